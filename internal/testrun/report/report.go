@@ -1,0 +1,100 @@
+// Package report reads the results of test runners into one form.
+//
+// [Parse] reads a file and tells its format by content. [GoStream] and
+// [CargoStream] read a running process line by line. Records are counted, never
+// a header's totals, and a repeated name stays a record of its own. Paths are
+// as the runner wrote them.
+package report
+
+// Limits on what is read and kept. Input past MaxSize, MaxTests or MaxValue is
+// refused; a longer message is cut.
+const (
+	MaxSize    = 2 << 30   // bytes in a report
+	MaxTests   = 2_000_000 // tests in a report
+	MaxValue   = 128 << 20 // bytes in one XML text, or in one test's JSON
+	MaxMessage = 4 << 10   // bytes kept of a message
+)
+
+// The values of [Report.Format].
+const (
+	JUnit = "junit"
+	TRX   = "trx"
+	Go    = "go-test-json"
+	Jest  = "jest-json" // vitest writes it too
+	Mocha = "mocha-json"
+	RSpec = "rspec-json"
+	Cargo = "cargo-test"
+)
+
+// Status is the outcome of a test.
+type Status uint8
+
+// An error counts as Failed; todo, pending and expected failures as Skipped.
+const (
+	Passed Status = iota
+	Failed
+	Skipped
+)
+
+func (s Status) String() string {
+	switch s {
+	case Passed:
+		return "passed"
+	case Skipped:
+		return "skipped"
+	}
+	return "failed"
+}
+
+// A Test is one result. Suite and Name together identify the test.
+type Test struct {
+	Suite   string // package, file, class or binary
+	Name    string // as a person knows it: "Parent/sub", "group > name"
+	File    string
+	Line    int    // of the failure where known, else of the test
+	Message string // failures and skips only
+
+	// ID is what selects the test in its runner, where Name does not. It may
+	// differ between trees.
+	ID string
+	// Runner and Dir say which tool ran the test, and in which folder. Whoever
+	// ran it sets them.
+	Runner, Dir string
+
+	Status     Status
+	Flaky      bool // passed on the runner's own retry
+	Unfinished bool // started and got no result; counts as Failed
+}
+
+// A Break is a package or file that did not build or load, or that failed
+// outside any test.
+type Break struct {
+	Suite, File string
+	Line        int
+	Message     string
+}
+
+// A Report is the results of one run.
+type Report struct {
+	Format string
+	Tests  []Test
+	Broken []Break
+	// Cut lists the suites whose run ended early (panic, exit, time-out,
+	// fail-fast), so that later tests may be hidden; "" is the whole run.
+	Cut []string
+}
+
+// Counts returns the number of tests with each status.
+func (r *Report) Counts() (passed, failed, skipped int) {
+	for i := range r.Tests {
+		switch r.Tests[i].Status {
+		case Passed:
+			passed++
+		case Skipped:
+			skipped++
+		default:
+			failed++
+		}
+	}
+	return passed, failed, skipped
+}

@@ -1,0 +1,107 @@
+package report
+
+import (
+	"encoding/xml"
+	"strings"
+)
+
+// trxRun reads a TestRun. Results and the definitions that give their classes
+// may come in either order, so they are joined at the end.
+func (x *xmlReader) trxRun() error {
+	type method struct{ class, name string }
+	type result struct {
+		test   *Test
+		method *method
+	}
+	var (
+		results  []result
+		methods  = map[string]*method{}
+		outcome  string
+		problems excerpt
+	)
+	methodOf := func(id string) *method {
+		if methods[id] == nil {
+			methods[id] = new(method)
+		}
+		return methods[id]
+	}
+	var visit func(e xml.StartElement) error
+	visit = func(e xml.StartElement) error {
+		switch e.Name.Local {
+		case "UnitTestResult":
+			t, err := x.trxResult(e)
+			results = append(results, result{x.add(t), methodOf(attr(e, "testId"))})
+			return err
+		case "UnitTest":
+			m := methodOf(attr(e, "id"))
+			return x.walk(nil, func(child xml.StartElement) error {
+				if child.Name.Local == "TestMethod" {
+					// Older tools add the assembly and its version after a comma.
+					class, _, _ := strings.Cut(attr(child, "className"), ", ")
+					name, _, _ := strings.Cut(attr(child, "name"), "(")
+					m.class, m.name = x.intern(class), name
+				}
+				return x.skip()
+			})
+		case "ResultSummary":
+			outcome = attr(e, "outcome")
+		case "RunInfo":
+			if attr(e, "outcome") == "Error" {
+				return x.walk(&problems, nil)
+			}
+		}
+		return x.walk(nil, visit)
+	}
+	if err := x.walk(nil, visit); err != nil {
+		return err
+	}
+	failed := false
+	for _, r := range results {
+		t, m := r.test, r.method
+		t.Suite, t.Name = m.class, strings.TrimPrefix(t.Name, m.class+".")
+		if name := strings.TrimPrefix(m.name, m.class+"."); name != t.Name {
+			t.ID = name
+		}
+		failed = failed || t.Status == Failed
+	}
+	aborted := outcome == "Aborted" || outcome == "Timeout" || strings.Contains(string(problems), "run was aborted")
+	if aborted {
+		x.cut("")
+	}
+	if aborted || !failed && (outcome == "Failed" || outcome == "Error") {
+		x.broken = append(x.broken, Break{Message: xmlMessage("the test run failed outside any test\n" + strings.TrimSpace(string(problems)))})
+	}
+	return nil
+}
+
+// trxResult reads one result. Its inner results, the rows of a data-driven
+// test, are summed up in its own outcome.
+func (x *xmlReader) trxResult(e xml.StartElement) (Test, error) {
+	t := Test{Name: attr(e, "testName"), Status: Failed}
+	switch attr(e, "outcome") {
+	case "Passed", "PassedButRunAborted", "Warning", "Completed":
+		t.Status = Passed
+		return t, x.skip()
+	case "NotExecuted", "Inconclusive", "Pending":
+		t.Status = Skipped
+	case "InProgress", "Aborted", "Disconnected":
+		t.Unfinished = true
+	}
+	var detail excerpt
+	var visit func(e xml.StartElement) error
+	visit = func(e xml.StartElement) error {
+		if e.Name.Local != "Message" && e.Name.Local != "StackTrace" {
+			return x.walk(nil, visit)
+		}
+		s, err := x.text()
+		detail.add(s + "\n")
+		if e.Name.Local == "StackTrace" && t.File == "" {
+			// Libraries built for release name their sources under "/_/".
+			t.File, t.Line = locate(s, func(f string) bool { return !strings.HasPrefix(f, "/_/") })
+		}
+		return err
+	}
+	err := x.walk(nil, visit)
+	t.Message = xmlMessage(string(detail))
+	return t, err
+}
