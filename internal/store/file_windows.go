@@ -1,0 +1,8 @@
+package store
+
+import (
+	"io/fs"
+	"time"
+)
+
+func statusTime(info fs.FileInfo) time.Time { return info.ModTime() }
