@@ -1,0 +1,114 @@
+// Package claude is the Claude Code client.
+package claude
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/belay/belay/internal/host"
+)
+
+// Host implements host.Host.
+type Host struct{}
+
+// Name implements host.Host.
+func (Host) Name() string { return "claude" }
+
+// Title implements host.Host.
+func (Host) Title() string { return "Claude Code" }
+
+// Hooks implements host.Host.
+func (Host) Hooks() []host.Hook {
+	return []host.Hook{
+		{Event: "SessionStart", Timeout: 60},
+		{Event: "UserPromptSubmit", Timeout: 30},
+		{Event: "PreToolUse", Timeout: 30},
+		{Event: "PreSkillShellCommand", Timeout: 30},
+		{Event: "PostToolUse", Timeout: 30},
+		{Event: "PostToolUseFailure", Timeout: 30},
+		{Event: "Stop", Timeout: 120},
+		{Event: "SubagentStart", Timeout: 30},
+		{Event: "SubagentStop", Timeout: 30},
+	}
+}
+
+// HookFile implements host.Host.
+func (Host) HookFile() (string, error) {
+	dir, err := host.ConfigDir("CLAUDE_CONFIG_DIR", ".claude")
+	return filepath.Join(dir, "settings.json"), err
+}
+
+// CheckKey implements host.Host. It knows the types of the common settings.
+func (Host) CheckKey(key string, value []byte) error {
+	switch key {
+	case "env", "permissions", "statusLine", "enabledPlugins", "sandbox":
+		if value[0] != '{' {
+			return errors.New("must be an object")
+		}
+	case "model", "apiKeyHelper", "outputStyle":
+		if value[0] != '"' {
+			return errors.New("must be a string")
+		}
+	case "disableAllHooks", "includeCoAuthoredBy", "enableAllProjectMcpServers":
+		if value[0] != 't' && value[0] != 'f' {
+			return errors.New("must be true or false")
+		}
+	}
+	return nil
+}
+
+// Disabled implements host.Host. The most local file that sets the switch wins.
+func (h Host) Disabled(projectRoot string) (setting, file string) {
+	var files []string
+	if user, err := h.HookFile(); err == nil {
+		files = append(files, user)
+	}
+	if projectRoot != "" {
+		dir := filepath.Join(projectRoot, ".claude")
+		files = append(files, filepath.Join(dir, "settings.json"), filepath.Join(dir, "settings.local.json"))
+	}
+	for _, path := range files {
+		data, _ := os.ReadFile(path) // the client ignores what it cannot read
+		_ = host.Members(bytes.TrimPrefix(data, []byte("\ufeff")), func(key string, value []byte) {
+			if key != "disableAllHooks" {
+				return
+			}
+			if setting, file = "", ""; string(value) == "true" {
+				setting, file = key, path
+			}
+		})
+	}
+	return setting, file
+}
+
+// Markers implements host.Host.
+func (Host) Markers() []string { return []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"} }
+
+// Credentials implements host.Host. A cloud's credentials go only when the
+// client uses that cloud; otherwise they are the project's own.
+func (Host) Credentials(env []string) []string {
+	uses := func(cloud string) bool {
+		switch strings.ToLower(host.Getenv(env, "CLAUDE_CODE_USE_"+cloud)) {
+		case "", "0", "false", "no", "off":
+			return false
+		}
+		return true
+	}
+	names := host.ModelKeys()
+	if uses("BEDROCK") || uses("MANTLE") || uses("ANTHROPIC_AWS") {
+		names = append(names, host.AWSKeys()...)
+	}
+	if uses("VERTEX") {
+		names = append(names, "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_OAUTH_ACCESS_TOKEN", "CLOUDSDK_AUTH_*")
+	}
+	if uses("FOUNDRY") {
+		names = append(names, "AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_*", "AZURE_FEDERATED_TOKEN_FILE", "AZURE_PASSWORD")
+	}
+	return host.Without(env, names...)
+}
+
+// Sandbox implements host.Host. The client lends none to other programs.
+func (Host) Sandbox(host.Event) (host.Sandbox, error) { return nil, nil }

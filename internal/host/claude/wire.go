@@ -1,0 +1,66 @@
+package claude
+
+import (
+	"fmt"
+
+	"github.com/belay/belay/internal/host"
+)
+
+// Decode implements host.Host.
+func (Host) Decode(payload []byte) (host.Event, error) {
+	e, err := host.DecodeCommon(payload)
+	if err != nil {
+		return e, err
+	}
+	t := &e.Tool
+	switch e.Name {
+	case "PreSkillShellCommand":
+		e.Kind = host.BeforeTool
+	case "PostToolUseFailure":
+		e.Kind, t.Failed = host.AfterTool, true
+	}
+	switch t.Name {
+	case "Bash":
+		t.Kind = host.Shell
+	case "Monitor":
+		t.Kind, t.Background = host.Shell, true
+	case "PowerShell":
+		t.Kind = host.PowerShell
+	case "Edit", "Write", "NotebookEdit":
+		t.Kind = host.Edit
+	case "Read":
+		t.Kind = host.Read
+	case "WebFetch", "WebSearch":
+		t.Kind = host.Fetch
+		return e, nil
+	case "Agent", "Task":
+		t.Kind, t.Background = host.Subagent, true // unless the input says otherwise
+	default:
+		return e, nil
+	}
+	file := host.File{Whole: t.Name == "Write"}
+	err = host.Members(t.Input, func(key string, value []byte) {
+		switch key {
+		case "command":
+			t.Command = host.String(value)
+		case "run_in_background":
+			t.Background = string(value) == "true"
+		case "file_path", "notebook_path":
+			file.Path = e.Abs(host.String(value))
+		case "content", "new_string", "new_source":
+			file.Added = host.String(value)
+		case "old_string":
+			file.Removed = host.String(value)
+		}
+	})
+	if err != nil {
+		return host.Event{}, fmt.Errorf("the input of %s is %w", t.Name, err)
+	}
+	if file.Path != "" {
+		t.Files = []host.File{file}
+	}
+	return e, nil
+}
+
+// Encode implements host.Host.
+func (Host) Encode(e host.Event, r host.Reply) []byte { return host.EncodeCommon(e, r) }

@@ -1,0 +1,186 @@
+package codex
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/text"
+)
+
+// A profile is Codex's permission_profile. It stays untyped, so that fields
+// which belay does not know reach the sandbox.
+type profile = map[string]any
+
+// Sandbox implements host.Host with `codex sandbox`. It starts one empty
+// command in it, so that a sandbox that cannot start is never taken for a
+// failing check.
+func (Host) Sandbox(e host.Event) (host.Sandbox, error) {
+	policy, err := lastProfile(e.Transcript)
+	if err != nil {
+		return nil, fmt.Errorf("reading the session's sandbox policy: %w", err)
+	}
+	if policy == nil {
+		policy = workspace(e.Cwd)
+	}
+	if policy["type"] == "disabled" || policy["type"] == "external" {
+		return nil, nil
+	}
+	program, err := exec.LookPath("codex")
+	if err != nil {
+		return nil, errors.New("codex is not on PATH, so checks cannot run in its sandbox; add it to PATH or run `belay check` in a terminal")
+	}
+	cache, settings, err := caches()
+	if err != nil {
+		return nil, err
+	}
+	// A narrower environment would lose the variables that tell a runner
+	// where to write its report. The user's exclude list still applies.
+	settings = append(settings, `inherit="all"`, "include_only=[]")
+	wrap := func(argv []string, dir string, writable []string) []string {
+		cwd := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/")}
+		state, _ := json.Marshal(map[string]any{ // it all came from JSON
+			"permissionProfile": allow(policy, append([]string{cache}, writable...)),
+			"sandboxCwd":        cwd.String(),
+		})
+		wrapped := []string{program, "sandbox", "--sandbox-state-json", string(state)}
+		for _, setting := range settings {
+			wrapped = append(wrapped, "-c", "shell_environment_policy."+setting)
+		}
+		return slices.Concat(wrapped, []string{"--"}, argv)
+	}
+	var out bytes.Buffer
+	exit, err := proc.Run(context.Background(), proc.Cmd{
+		Argv: wrap(proc.Shell("exit 0"), cache, nil), Dir: cache, Env: os.Environ(), Stderr: &out, Timeout: 30 * time.Second,
+	})
+	if err == nil && (exit.Code != 0 || exit.TimedOut) {
+		err = fmt.Errorf("exit %d: %s", exit.Code, text.Head(text.Plain(strings.TrimSpace(out.String())), 5))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("`codex sandbox` does not work here (%w); run `belay check` in a terminal", err)
+	}
+	return wrap, nil
+}
+
+// caches gives a folder of belay's to the toolchains that cannot start without
+// a cache. The user's own caches stay read-only, since what a test wrote there
+// would later run outside the sandbox. Go can use its cache that way once it
+// has set it up, which spares a cold build.
+func caches() (dir string, settings []string, err error) {
+	home, err := store.FindHome()
+	if err != nil {
+		return "", nil, err
+	}
+	if dir, err = home.Dir("sandbox-cache"); err != nil {
+		return "", nil, err
+	}
+	settings = []string{"set.UV_CACHE_DIR=" + quote(filepath.Join(dir, "uv"))}
+	goCache := os.Getenv("GOCACHE")
+	if goCache == "" {
+		user, _ := os.UserCacheDir()
+		goCache = filepath.Join(user, "go-build")
+	}
+	if _, err := os.Stat(filepath.Join(goCache, "ff")); err != nil { // the last folder that Go sets up
+		settings = append(settings, "set.GOCACHE="+quote(filepath.Join(dir, "go")))
+	}
+	return dir, settings, nil
+}
+
+func pathEntry(path, access string) map[string]any {
+	return map[string]any{"path": map[string]any{"type": "path", "path": path}, "access": access}
+}
+
+// workspace spells out Codex's :workspace profile for a session in cwd. By name
+// it would follow the command's folder, and could not be given more folders.
+func workspace(cwd string) profile {
+	special := func(kind, access string) any {
+		return map[string]any{"path": map[string]any{"type": "special", "value": map[string]any{"kind": kind}}, "access": access}
+	}
+	entries := []any{special("root", "read"), special("slash_tmp", "write"), special("tmpdir", "write")}
+	if cwd != "" {
+		entries = append(append(entries, pathEntry(cwd, "write")), protected(cwd)...)
+	}
+	return profile{"type": "managed", "network": "restricted", "file_system": map[string]any{"type": "restricted", "entries": entries}}
+}
+
+// protected lists what Codex keeps read-only within a writable folder.
+func protected(dir string) (entries []any) {
+	for _, name := range []string{".git", ".agents", ".codex", ".aws"} {
+		entry := pathEntry(filepath.Join(dir, name), "read")
+		entry["missing_path_behavior"] = "skip"
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+// allow returns a copy of a profile that may also write to the folders.
+func allow(p profile, folders []string) profile {
+	files, _ := p["file_system"].(map[string]any)
+	if files["type"] != "restricted" {
+		return p
+	}
+	entries, _ := files["entries"].([]any)
+	entries = slices.Clone(entries)
+	for _, folder := range folders {
+		entries = append(append(entries, pathEntry(folder, "write")), protected(folder)...)
+	}
+	p, files = maps.Clone(p), maps.Clone(files)
+	p["file_system"], files["entries"] = files, entries
+	return p
+}
+
+// lastProfile finds the newest turn_context, or nil if there is none. It reads
+// from the end, since a transcript grows to hundreds of megabytes.
+func lastProfile(transcript string) (profile, error) {
+	f, err := os.Open(transcript)
+	if transcript == "" || errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	const block = 1 << 20
+	var carry []byte // the end of a line that starts in an earlier block
+	for end := info.Size(); end > 0; end -= block {
+		start := max(0, end-block)
+		data := make([]byte, end-start, int(end-start)+len(carry))
+		if _, err := f.ReadAt(data, start); err != nil {
+			return nil, err
+		}
+		lines := bytes.Split(append(data, carry...), []byte("\n"))
+		if start > 0 {
+			carry, lines = lines[0][:min(len(lines[0]), 4*block)], lines[1:] // no policy is that long
+		}
+		for _, line := range slices.Backward(lines) {
+			var record struct {
+				Type    string
+				Payload struct {
+					Profile profile `json:"permission_profile"`
+				}
+			}
+			if bytes.Contains(line, []byte(`"turn_context"`)) && json.Unmarshal(line, &record) == nil && record.Type == "turn_context" {
+				return record.Payload.Profile, nil
+			}
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,196 @@
+package codex
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/belay/belay/internal/host"
+)
+
+// TrustFile implements host.Truster.
+func (Host) TrustFile() (string, error) { return inHome("config.toml") }
+
+// TrustHash implements host.Truster: SHA-256 of compact JSON with sorted keys.
+func (Host) TrustHash(h host.Hook, command string) string {
+	identity := fmt.Sprintf(`{"event_name":%s,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`,
+		quote(snake(h.Event)), quote(command), h.Timeout)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
+}
+
+// quote writes a string that is valid in JSON and in TOML.
+func quote(s string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(s) // strings always encode
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func snake(event string) string {
+	var out []rune
+	for i, r := range event {
+		if i > 0 && unicode.IsUpper(r) {
+			out = append(out, '_')
+		}
+		out = append(out, unicode.ToLower(r))
+	}
+	return string(out)
+}
+
+func trustKey(hookFile string, h host.Handler) string {
+	return fmt.Sprintf("%s:%s:%d:%d", hookFile, snake(h.Event), h.Group, h.Index)
+}
+
+type trust struct {
+	Hash    string `toml:"trusted_hash"`
+	Enabled *bool
+}
+
+func (t trust) runs(hash string) bool { return t.Hash == hash && (t.Enabled == nil || *t.Enabled) }
+
+func readTrust(text []byte) (map[string]trust, error) {
+	var config struct {
+		Hooks struct{ State map[string]trust }
+	}
+	err := toml.Unmarshal(bytes.TrimPrefix(text, []byte(bom)), &config)
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		err = fmt.Errorf("line %d: %w", line, err)
+	}
+	return config.Hooks.State, err
+}
+
+// Trusted implements host.Truster.
+func (h Host) Trusted(text []byte, hashes map[host.Handler]string) (bool, error) {
+	file, err := h.HookFile()
+	if err != nil {
+		return false, err
+	}
+	state, err := readTrust(text)
+	for handler, hash := range hashes {
+		if !state[trustKey(file, handler)].runs(hash) {
+			return false, err
+		}
+	}
+	return true, err
+}
+
+// EditTrust implements host.Truster. Dropping what it granted restores the
+// text byte for byte.
+func (h Host) EditTrust(text []byte, edit host.TrustEdit) ([]byte, error) {
+	file, err := h.HookFile()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := readTrust(text); err != nil {
+		return nil, err
+	}
+	body, hasBOM := strings.CutPrefix(string(text), bom)
+	rename := map[string]string{}
+	for _, handler := range slices.Concat(edit.Drop, slices.Collect(maps.Values(edit.Move))) {
+		rename[trustKey(file, handler)] = ""
+	}
+	for from, to := range edit.Move {
+		rename[trustKey(file, from)] = trustKey(file, to)
+	}
+	body = rekey(body, rename)
+
+	state, err := readTrust([]byte(body))
+	if err != nil {
+		return nil, errInline()
+	}
+	eol := "\n"
+	if strings.Contains(body, "\r\n") {
+		eol = "\r\n"
+	}
+	grants := map[string]string{}
+	for handler, hash := range edit.Grant {
+		grants[trustKey(file, handler)] = hash
+	}
+	for _, key := range slices.Sorted(maps.Keys(grants)) {
+		if state[key].runs(grants[key]) {
+			continue
+		}
+		if body = rekey(body, map[string]string{key: ""}); body != "" {
+			body += eol
+		}
+		body += "[hooks.state." + quote(key) + "]" + eol + "trusted_hash = " + quote(grants[key]) + eol
+	}
+	if _, err := readTrust([]byte(body)); err != nil {
+		return nil, errInline()
+	}
+	if hasBOM {
+		body = bom + body
+	}
+	return []byte(body), nil
+}
+
+func errInline() error {
+	return errors.New(`hooks.state is an inline table, which belay cannot edit; write its entries as [hooks.state."KEY"] tables`)
+}
+
+// rekey renames entries of hooks.state in valid TOML, and removes those whose
+// new name is empty.
+func rekey(text string, rename map[string]string) string {
+	type splice struct {
+		start, end int
+		with       string
+		table      bool
+	}
+	var splices []splice
+	var parser unstable.Parser
+	var table []string
+	for parser.Reset([]byte(text)); parser.NextExpression(); {
+		node := parser.Expression()
+		header := node.Kind != unstable.KeyValue
+		if header {
+			table = nil
+		}
+		path := slices.Clone(table)
+		var first, name unstable.Range
+		for keys := node.Key(); keys.Next(); {
+			if len(path) == len(table) {
+				first = keys.Node().Raw
+			}
+			if path = append(path, string(keys.Node().Data)); len(path) == 3 {
+				name = keys.Node().Raw
+			}
+		}
+		if header {
+			table = path
+		}
+		if len(path) < 3 || path[0] != "hooks" || path[1] != "state" {
+			continue
+		}
+		switch to, ok := rename[path[2]]; {
+		case ok && to == "":
+			start := strings.LastIndexByte(text[:first.Offset], '\n') + 1
+			end := max(int(first.Offset), int(node.Raw.Offset+node.Raw.Length))
+			line, _, _ := strings.Cut(text[end:], "\n")
+			splices = append(splices, splice{start: start, end: min(end+len(line)+1, len(text)), table: header})
+		case ok && name.Length > 0:
+			splices = append(splices, splice{start: int(name.Offset), end: int(name.Offset + name.Length), with: quote(to)})
+		}
+	}
+	for _, s := range slices.Backward(splices) {
+		before, after := text[:s.start], text[s.end:]
+		if s.table { // the line end that set the table apart goes with it
+			shorter := strings.TrimSuffix(strings.TrimSuffix(before, "\n"), "\r")
+			if after == "" || strings.HasSuffix(shorter, "\n") {
+				before = shorter
+			}
+		}
+		text = before + s.with + after
+	}
+	return text
+}

@@ -1,0 +1,156 @@
+// Package host describes a coding agent's client to the rest of belay: one
+// Event that comes in, one Reply that goes out, and where hooks are installed.
+// What is particular to a client lives in its subpackage; package hosts lists
+// them.
+package host
+
+import "encoding/json"
+
+// Kind is the moment in a session that an event reports.
+type Kind uint8
+
+// The kinds of event. Other stands for all that belay does not act on.
+const (
+	Other Kind = iota
+	SessionStart
+	Prompt
+	BeforeTool
+	AfterTool
+	Stop
+	SubagentStart
+	SubagentStop
+	SessionEnd
+)
+
+// Event is one hook call.
+type Event struct {
+	Kind        Kind
+	Name        string // the host's own name for the event
+	Session     string
+	Agent       string // the subagent's id, empty in the main thread
+	Cwd         string // on a tool event, possibly a subfolder of the session's
+	Transcript  string // empty when the host keeps none
+	Source      string // of a SessionStart: startup, resume, clear or compact
+	Prompt      string
+	LastMessage string
+	Continued   bool // a Stop hook already sent the agent back in this turn
+	Tool        Tool
+}
+
+// ToolKind is what a tool can do.
+type ToolKind uint8
+
+// The kinds of tool. An OtherTool does not write to the project.
+const (
+	OtherTool ToolKind = iota
+	Shell
+	PowerShell
+	Edit
+	Read
+	Fetch
+	MCP
+	Subagent
+)
+
+// Tool is the call that a BeforeTool or AfterTool event is about.
+type Tool struct {
+	ID, Name   string
+	Kind       ToolKind
+	Command    string // of a Shell or PowerShell call
+	Background bool   // the work goes on after AfterTool
+	Failed     bool   // false proves nothing: Codex never reports a failure
+	Files      []File
+	// Input and Response share memory with the payload. The Response of a
+	// failed call is its error text, as a JSON string.
+	Input, Response json.RawMessage
+}
+
+// File is one file that a tool reads or changes. A move is two: the old path
+// Deleted, and the new one.
+type File struct {
+	Path           string // absolute
+	Added, Removed string
+	Whole          bool // Added is the whole new content
+	Deleted        bool
+}
+
+// Reply is belay's answer to an event. The zero Reply has no opinion.
+type Reply struct {
+	Deny    string // BeforeTool: why the call must not run; wins over Ask
+	Ask     string // BeforeTool: why a person must decide
+	Block   string // Stop and SubagentStop: why the agent must go on
+	Context string // for the model; never makes a stopping agent go on
+	Notice  string // for the user
+}
+
+// Sandbox wraps a command that will run in dir, so that it has the rights of
+// the agent's own shell and may also write to the given existing folders.
+type Sandbox func(argv []string, dir string, writable []string) []string
+
+// Hook is one event that belay subscribes to, for all tools.
+type Hook struct {
+	Event   string
+	Timeout int // seconds
+}
+
+// Host is one client.
+type Host interface {
+	// Name is the client's program, and the argument of `belay hook`.
+	Name() string
+	// Title is the client's name in messages.
+	Title() string
+
+	// Decode reads a hook's payload, which must stay unchanged while the
+	// Event is in use.
+	Decode(payload []byte) (Event, error)
+	// Encode gives the hook's output: only what the client accepts on that
+	// event, within its size limits, and nil for no opinion. It never allows a
+	// call, and denies where the client cannot ask.
+	Encode(Event, Reply) []byte
+
+	// Credentials returns env without the client's credentials. Markers stay.
+	Credentials(env []string) []string
+	// Markers names the variables that show a shell to be this client's.
+	Markers() []string
+	// Sandbox returns nil if the client has none or the session runs without
+	// one, and an error if it cannot work on this machine.
+	Sandbox(Event) (Sandbox, error)
+
+	// Hooks lists the events to install.
+	Hooks() []Hook
+	// HookFile is the user-scope JSON file that holds them.
+	HookFile() (string, error)
+	// CheckKey reports a top-level member for which the client would drop
+	// that file.
+	CheckKey(key string, value []byte) error
+	// Disabled names the setting and the file that switch hooks off in a
+	// project, or returns empty strings.
+	Disabled(projectRoot string) (setting, file string)
+}
+
+// Handler is the place of one command in a hook file.
+type Handler struct {
+	Event        string
+	Group, Index int
+}
+
+// Truster is a Host that runs a handler only once the user has trusted it, by
+// its place in the hook file and a hash of its content.
+type Truster interface {
+	// TrustFile holds the record of trust.
+	TrustFile() (string, error)
+	// TrustHash is the hash of a command that is installed for a Hook.
+	TrustHash(h Hook, command string) string
+	// Trusted reports whether the text of TrustFile trusts all these hashes.
+	Trusted(text []byte, hashes map[Handler]string) (bool, error)
+	// EditTrust changes that text and keeps the rest of it as it is.
+	EditTrust(text []byte, edit TrustEdit) ([]byte, error)
+}
+
+// TrustEdit is a change to the record of trust. Drop and the keys of Move are
+// places before the hook file changed; the others are places after.
+type TrustEdit struct {
+	Drop  []Handler
+	Move  map[Handler]Handler
+	Grant map[Handler]string // to the hash
+}

@@ -1,0 +1,99 @@
+// Package hosts lists the clients that belay works with, and tells whether
+// this process runs under one.
+package hosts
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/claude"
+	"github.com/belay/belay/internal/host/codex"
+	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/store"
+)
+
+// CheckMarker is the variable that belay sets for the checks it runs. They run
+// code that an agent wrote, so they count as its shell.
+const CheckMarker = "BELAY_CHECK"
+
+// All returns every client.
+func All() []host.Host { return []host.Host{claude.Host{}, codex.Host{}} }
+
+// Named finds a client by its Name.
+func Named(name string) (host.Host, bool) {
+	for _, h := range All() {
+		if h.Name() == name {
+			return h, true
+		}
+	}
+	return nil, false
+}
+
+// InAgent reports whether this process runs in an agent's shell, and gives the
+// client's Name, or "check" within a check. Ancestors count too, so unsetting
+// a variable does not hide the agent, but only those that use the same belay
+// home: an agent may try belay out in a scratch home, as belay's tests do.
+func InAgent(home store.Home) (name string, yes bool) {
+	if name := marked(os.Environ()); name != "" {
+		return name, true
+	}
+	for _, a := range proc.Ancestors() {
+		if name := cmp.Or(program(a.Args), marked(a.Env)); name != "" && usesHome(a.Env, home) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+func marked(env []string) string {
+	for _, h := range All() {
+		for _, marker := range h.Markers() {
+			if host.Getenv(env, marker) != "" {
+				return h.Name()
+			}
+		}
+	}
+	if host.Getenv(env, CheckMarker) != "" {
+		return "check"
+	}
+	return ""
+}
+
+// program names the client that a command line runs, itself or through node.
+func program(args []string) string {
+	for _, arg := range args[:min(2, len(args))] {
+		name := strings.ToLower(filepath.Base(arg))
+		name = strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".js")
+		if _, ok := Named(name); ok {
+			return name
+		}
+		if name != "node" && name != "bun" {
+			break
+		}
+	}
+	return ""
+}
+
+func usesHome(env []string, home store.Home) bool {
+	theirs := host.Getenv(env, "BELAY_HOME")
+	if theirs == "" {
+		theirs = filepath.Join(cmp.Or(host.Getenv(env, "HOME"), host.Getenv(env, "USERPROFILE")), ".belay")
+	}
+	return filepath.IsAbs(theirs) && samePath(filepath.Clean(theirs), filepath.Clean(string(home)))
+}
+
+// samePath sees through links, also to a folder that does not exist yet.
+func samePath(a, b string) bool {
+	if a == b {
+		return true
+	}
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil || errB == nil {
+		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	}
+	return filepath.Base(a) == filepath.Base(b) && filepath.Dir(a) != a && samePath(filepath.Dir(a), filepath.Dir(b))
+}

@@ -1,0 +1,146 @@
+package host
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+// DecodeCommon reads the payload fields that the clients share. What a tool
+// does is left to the caller.
+func DecodeCommon(payload []byte) (Event, error) {
+	var e Event
+	err := Members(bytes.TrimPrefix(payload, []byte("\ufeff")), func(key string, value []byte) {
+		switch key {
+		case "hook_event_name":
+			e.Name = String(value)
+		case "session_id":
+			e.Session = String(value)
+		case "agent_id":
+			e.Agent = String(value)
+		case "cwd":
+			e.Cwd = String(value)
+		case "transcript_path":
+			e.Transcript = String(value)
+		case "source":
+			e.Source = String(value)
+		case "prompt":
+			e.Prompt = String(value)
+		case "last_assistant_message":
+			e.LastMessage = String(value)
+		case "stop_hook_active":
+			e.Continued = string(value) == "true"
+		case "tool_use_id":
+			e.Tool.ID = String(value)
+		case "tool_name":
+			e.Tool.Name = String(value)
+		case "tool_input":
+			e.Tool.Input = value
+		case "tool_response", "error":
+			e.Tool.Response = value
+		}
+	})
+	if err == nil && e.Name == "" {
+		err = errors.New("missing its hook_event_name")
+	}
+	if err != nil {
+		return Event{}, fmt.Errorf("the hook payload is %w", err)
+	}
+	e.Kind = kindOf(e.Name)
+	if strings.HasPrefix(e.Tool.Name, "mcp__") {
+		e.Tool.Kind = MCP
+	}
+	return e, nil
+}
+
+func kindOf(name string) Kind {
+	switch name {
+	case "SessionStart":
+		return SessionStart
+	case "UserPromptSubmit":
+		return Prompt
+	case "PreToolUse":
+		return BeforeTool
+	case "PostToolUse":
+		return AfterTool
+	case "Stop":
+		return Stop
+	case "SubagentStart":
+		return SubagentStart
+	case "SubagentStop":
+		return SubagentStop
+	case "SessionEnd":
+		return SessionEnd
+	}
+	return Other
+}
+
+// Abs resolves a path that a tool was given against the event's folder.
+func (e Event) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(e.Cwd, path)
+}
+
+// Codex drops a whole answer for one key that it does not know, or for a Stop
+// answer that has hookSpecificOutput.
+type output struct {
+	Decision string    `json:"decision,omitempty"`
+	Reason   string    `json:"reason,omitempty"`
+	Notice   string    `json:"systemMessage,omitempty"`
+	Specific *specific `json:"hookSpecificOutput,omitempty"`
+}
+
+type specific struct {
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision,omitempty"`
+	Reason   string `json:"permissionDecisionReason,omitempty"`
+	Context  string `json:"additionalContext,omitempty"`
+}
+
+// EncodeCommon writes a reply in the form that the clients share.
+func EncodeCommon(e Event, r Reply) []byte {
+	out := output{Notice: clip(r.Notice)}
+	own := specific{Event: e.Name}
+	switch e.Kind {
+	case Stop, SubagentStop:
+		if r.Block != "" {
+			out.Decision, out.Reason = "block", clip(strings.TrimSpace(r.Block+"\n\n"+r.Context))
+		}
+	case BeforeTool:
+		if r.Deny != "" {
+			own.Decision, own.Reason = "deny", clip(r.Deny)
+		} else if r.Ask != "" {
+			own.Decision, own.Reason = "ask", clip(r.Ask)
+		}
+		own.Context = clip(r.Context)
+	case SessionStart, Prompt, AfterTool, SubagentStart:
+		own.Context = clip(r.Context)
+	}
+	if own.Decision != "" || own.Context != "" {
+		out.Specific = &own
+	}
+	if out == (output{}) {
+		return nil
+	}
+	data, _ := json.Marshal(out) // strings always encode
+	return append(data, '\n')
+}
+
+// MaxText is the most bytes of one text in an answer. Near 10,000 both clients
+// move a text to a file and show the model only part of it.
+const MaxText = 9000
+
+// clip keeps the end as well as the start, since a message ends with the way
+// forward.
+func clip(s string) string {
+	if len(s) <= MaxText {
+		return s
+	}
+	const gap, tail = "\n[...]\n", 1500
+	return strings.ToValidUTF8(s[:MaxText-tail-len(gap)]+gap+s[len(s)-tail:], "")
+}
