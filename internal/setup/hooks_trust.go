@@ -1,0 +1,65 @@
+package setup
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/belay/belay/internal/host"
+)
+
+// A trustPlan is the edit to a host's record of trust that goes with an edit to
+// its hook file. It is zero for a host without one.
+type trustPlan struct {
+	fileEdit
+	untrusted bool // belay's handlers would not run without a grant
+}
+
+// planTrust keeps each foreign handler's trust with it when it moves, drops
+// that of belay's handlers that are gone, and may grant it to those that stay.
+func planTrust(old, next hookFile, grant bool) (trustPlan, error) {
+	truster, ok := old.host.(host.Truster)
+	if !ok {
+		return trustPlan{}, nil
+	}
+	path, err := truster.TrustFile()
+	if err != nil {
+		return trustPlan{}, err
+	}
+	plan := trustPlan{fileEdit: fileEdit{path: path}}
+	if plan.old, err = readOptional(path); err != nil {
+		return plan, err
+	}
+	hashes := map[host.Handler]string{}
+	var foreign []host.Handler // edits keep their order
+	for _, entry := range next.entries() {
+		if !entry.ours {
+			foreign = append(foreign, entry.Handler)
+		} else if hook, ok := next.wants(entry.Event); ok {
+			hashes[entry.Handler] = truster.TrustHash(hook, entry.command)
+		}
+	}
+	edit := host.TrustEdit{Move: map[host.Handler]host.Handler{}}
+	for _, entry := range old.entries() {
+		if !entry.ours {
+			if entry.Handler != foreign[0] {
+				edit.Move[entry.Handler] = foreign[0]
+			}
+			foreign = foreign[1:]
+		} else if hashes[entry.Handler] == "" {
+			edit.Drop = append(edit.Drop, entry.Handler)
+		}
+	}
+	plan.next, err = truster.EditTrust(slices.Clone(plan.old), edit)
+	if err == nil {
+		var trusted bool
+		trusted, err = truster.Trusted(plan.next, hashes)
+		plan.untrusted = !trusted
+	}
+	if err == nil && grant {
+		plan.next, err = truster.EditTrust(plan.next, host.TrustEdit{Grant: hashes})
+	}
+	if err != nil {
+		return plan, fmt.Errorf("%s: %w; correct the file and try again", path, err)
+	}
+	return plan, nil
+}
