@@ -1,0 +1,187 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// Pin ties a tree to the point in the repository's history at which it was taken.
+type Pin struct {
+	Tree    Tree   `json:"tree"`
+	Head    string `json:"head"` // "" before the first commit
+	Branch  string `json:"branch,omitempty"`
+	Time    int64  `json:"time"`              // Unix seconds
+	Mark    string `json:"mark,omitempty"`    // the last entry of HEAD's reflog
+	Repeats int    `json:"repeats,omitempty"` // how many entries had that mark
+}
+
+// Pin records that t is the baseline as of now.
+func (s *Store) Pin(ctx context.Context, t Tree) (p Pin, err error) {
+	p = Pin{Tree: t, Time: time.Now().Unix()}
+	if p.Head, err = s.repo.Head(ctx); err != nil || p.Head == "" {
+		return p, err
+	}
+	if p.Branch, err = s.repo.branch(ctx); err != nil {
+		return p, err
+	}
+	reflog, err := s.repo.reflog(ctx)
+	if len(reflog) > 0 {
+		p.Mark = reflog[len(reflog)-1].mark()
+	}
+	for _, entry := range reflog {
+		if entry.mark() == p.Mark {
+			p.Repeats++
+		}
+	}
+	return p, err
+}
+
+// Follow returns the pinned tree plus what has come in through git since, by
+// pull, merge, switch or rebase, and without the commits made in this worktree.
+// Current is a snapshot of the working tree. Follow keeps no state, so no
+// sequence of git commands in between can move such a commit into the result.
+func (s *Store) Follow(ctx context.Context, p Pin, current Tree) (Tree, error) {
+	head, err := s.repo.Head(ctx)
+	if err != nil {
+		return "", err
+	}
+	if head == p.Head || head == "" {
+		return p.Tree, nil
+	}
+	j, err := s.journey(ctx, p, head)
+	if err != nil {
+		return "", err
+	}
+	if j.onlyOwn {
+		return p.Tree, nil
+	}
+	result, err := s.TreeOf(ctx, head)
+	if err != nil {
+		return "", err
+	}
+	for _, w := range j.own {
+		if result, err = s.applyCommits(ctx, result, w.id, w.parent()); err != nil {
+			return "", err
+		}
+		for _, c := range w.absorbed {
+			if result, err = s.applyCommits(ctx, result, c.parent(), c.id); err != nil {
+				return "", err
+			}
+		}
+	}
+	return s.restore(ctx, result, j.start, p.Tree, current)
+}
+
+// journey is how HEAD got from a pin to where it is.
+type journey struct {
+	own     []work // in HEAD's history, newest first
+	onlyOwn bool   // nothing else separates HEAD from the pin
+	start   string // the pinned tree's changes against this commit may still be in the working tree
+}
+
+func (s *Store) journey(ctx context.Context, p Pin, head string) (journey, error) {
+	j := journey{start: p.Head}
+	span, previous := []string{"--topo-order", head}, commit{}
+	if p.Head != "" {
+		if err := checkIDs(p.Head); err != nil {
+			return j, err
+		}
+		pinned, err := s.repo.log(ctx, "-1", p.Head)
+		if err != nil {
+			return j, err
+		}
+		span, previous = append(span, "^"+p.Head), pinned[0]
+	}
+	commits, err := s.repo.log(ctx, span...)
+	if err != nil {
+		return j, err
+	}
+	reflog, err := s.repo.reflog(ctx)
+	if err != nil {
+		return j, err
+	}
+	entries := since(reflog, p)
+	made := ownWork{store: s}
+	made.replay(ctx, previous, entries)
+	if len(entries) == 0 || entries[len(entries)-1].id != head {
+		made.guess(ctx, p, commits)
+	}
+	for _, c := range commits {
+		if w, ok := made.find(ctx, c); ok {
+			j.own = append(j.own, w)
+		}
+	}
+	j.onlyOwn = len(j.own) > 0 && len(j.own) == len(commits) && commits[len(commits)-1].parent() == p.Head &&
+		!slices.ContainsFunc(j.own, func(w work) bool { return len(w.absorbed) > 0 })
+	if j.onlyOwn || p.Head == "" {
+		return j, nil
+	}
+
+	// A reset or a squash takes pinned commits out of the history but leaves
+	// their content in the files. A switch to other work does not.
+	branch, err := s.repo.branch(ctx)
+	if err != nil {
+		return j, err
+	}
+	if branch != "" && branch == p.Branch || len(entries) > 0 && !switched(p.Head, entries) {
+		base, err := s.repo.git().lookup(ctx, "merge-base", p.Head, head)
+		if base != "" {
+			j.start = base
+		}
+		return j, err
+	}
+	return j, nil
+}
+
+// switched reports whether a checkout moved HEAD to another commit.
+func switched(from string, entries []commit) bool {
+	for _, entry := range entries {
+		if entry.verb() == "checkout" && entry.id != from {
+			return true
+		}
+		from = entry.id
+	}
+	return false
+}
+
+// applyCommits carries the difference between two commits over to t.
+func (s *Store) applyCommits(ctx context.Context, t Tree, from, to string) (Tree, error) {
+	a, err := s.TreeOf(ctx, from)
+	if err != nil {
+		return "", err
+	}
+	b, err := s.TreeOf(ctx, to)
+	if err != nil {
+		return "", err
+	}
+	edits, err := s.merge(ctx, t, a, b, true)
+	if err != nil {
+		return "", err
+	}
+	return s.edit(ctx, t, edits)
+}
+
+// restore adds to t what the pinned tree had beyond start, except in files
+// where current agrees with t: there the user has stashed or dropped it.
+func (s *Store) restore(ctx context.Context, t Tree, start string, pinned, current Tree) (Tree, error) {
+	from, err := s.TreeOf(ctx, start)
+	if err != nil {
+		return "", err
+	}
+	edits, err := s.merge(ctx, t, from, pinned, false)
+	if err != nil || len(edits) == 0 {
+		return t, err
+	}
+	differing, err := s.deltas(ctx, t, current, "--no-renames")
+	if err != nil {
+		return "", err
+	}
+	kept := map[string]Entry{}
+	for _, d := range differing {
+		if e, ok := edits[d.path]; ok {
+			kept[d.path] = e
+		}
+	}
+	return s.edit(ctx, t, kept)
+}

@@ -1,0 +1,81 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"os"
+)
+
+// merge returns the edits that carry the change from base to theirs over to
+// ours, file by file and through renames. Where both changed the same lines,
+// theirsWin decides.
+func (s *Store) merge(ctx context.Context, ours, base, theirs Tree, theirsWin bool) (map[string]Entry, error) {
+	changes, err := s.deltas(ctx, base, theirs, "--no-renames")
+	if err != nil || len(changes) == 0 {
+		return nil, err
+	}
+	ourChanges, err := s.deltas(ctx, base, ours, "-M")
+	if err != nil {
+		return nil, err
+	}
+	changed := map[string]delta{}
+	for _, d := range ourChanges {
+		changed[d.path] = d
+		if d.from != "" {
+			changed[d.from] = d
+		}
+	}
+	edits := map[string]Entry{}
+	for _, d := range changes {
+		our, both := changed[d.path]
+		switch {
+		case !both:
+			edits[d.path] = d.new
+		case our.new == d.new:
+		case our.new.ID == "" && d.old.ID != "":
+			// Deleted on our side, which leaves nothing to change.
+		case d.new.ID == "" || d.new.IsLink() || our.new.IsLink():
+			if theirsWin {
+				edits[our.path] = d.new
+			}
+		default:
+			if edits[our.path], err = s.mergeFile(ctx, our.new, d.old, d.new, theirsWin); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return edits, nil
+}
+
+func (s *Store) mergeFile(ctx context.Context, ours, base, theirs Entry, theirsWin bool) (Entry, error) {
+	winner, flag := ours, "--ours"
+	if theirsWin {
+		winner, flag = theirs, "--theirs"
+	}
+	blobs, err := s.Blobs(ctx, ours.ID, base.ID, theirs.ID)
+	if err != nil {
+		return Entry{}, err
+	}
+	args := []string{"merge-file", "--stdout", flag}
+	for _, e := range []Entry{ours, base, theirs} {
+		if bytes.IndexByte(blobs[e.ID], 0) >= 0 {
+			return winner, nil
+		}
+		file := s.temp()
+		defer os.Remove(file)
+		if err := os.WriteFile(file, blobs[e.ID], 0o600); err != nil {
+			return Entry{}, err
+		}
+		args = append(args, file)
+	}
+	content, err := s.git().run(ctx, args...)
+	if err != nil {
+		return Entry{}, err
+	}
+	merged := Entry{Mode: ours.Mode}
+	if ours.Mode == base.Mode {
+		merged.Mode = theirs.Mode
+	}
+	merged.ID, err = s.writeBlob(ctx, content)
+	return merged, err
+}
