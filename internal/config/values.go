@@ -1,0 +1,164 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pelletier/go-toml/v2"
+)
+
+// kind is the type of a key's value.
+type kind uint8
+
+const (
+	command  kind = iota // string
+	folder               // string
+	globs                // []string
+	boolean              // bool
+	duration             // time.Duration
+)
+
+// convert checks a TOML value and gives it the key's Go type. An error
+// completes a sentence that starts with the key.
+func (k *key) convert(raw any) (any, error) {
+	s, isString := raw.(string)
+	switch k.kind {
+	case command:
+		if s = strings.TrimSpace(s); s == "" {
+			return nil, errors.New(`must be a command in quotes, such as "make test"`)
+		}
+		return s, printable(s)
+	case folder:
+		if !isString {
+			return nil, errors.New(`must be a folder in quotes, such as "web"`)
+		}
+		return path.Clean(strings.ReplaceAll(strings.TrimSpace(s), `\`, "/")), printable(s)
+	case globs:
+		return convertGlobs(raw)
+	case boolean:
+		if _, ok := raw.(bool); !ok {
+			return nil, errors.New("must be true or false, without quotes")
+		}
+		return raw, nil
+	}
+	d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(s, " ", "")))
+	if err != nil || d <= 0 {
+		return nil, errors.New(`must be a time above zero with its unit, such as "90s" or "5m"`)
+	}
+	if k.limit > 0 && d > k.limit {
+		return nil, fmt.Errorf(`must be at most "%.0fs"`, k.limit.Seconds())
+	}
+	return d, nil
+}
+
+func convertGlobs(raw any) ([]string, error) {
+	items, isList := raw.([]any)
+	if !isList {
+		items = []any{raw}
+	}
+	var list []string
+	for _, item := range items {
+		glob, _ := item.(string)
+		if glob = strings.TrimPrefix(strings.TrimSpace(glob), "./"); glob == "" {
+			return nil, errors.New(`must be a path in quotes or a list of them, such as ["out/*.xml"]`)
+		}
+		if !doublestar.ValidatePattern(glob) {
+			return nil, fmt.Errorf("holds %.80q, which is not a glob: close its [ or {", glob)
+		}
+		if err := printable(glob); err != nil {
+			return nil, err
+		}
+		list = append(list, glob)
+	}
+	return list, nil
+}
+
+// printable refuses what a person who is asked to trust the value could not see.
+func printable(s string) error {
+	for _, r := range s {
+		if r == unicode.ReplacementChar {
+			return errors.New("holds bytes that are not UTF-8: save the file as UTF-8")
+		}
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return fmt.Errorf("holds the control character %U: remove it, or use 'single quotes' if a backslash was meant", r)
+		}
+	}
+	return nil
+}
+
+// leaves reports whether a path or glob, taken from dir, could name something
+// outside the project on any system.
+func leaves(dir, glob string) bool {
+	glob = strings.ReplaceAll(glob, `\`, "/")
+	rest := glob
+	for strings.HasPrefix(rest, "../") {
+		rest = rest[len("../"):]
+	}
+	// After a wildcard or in an alternative, how far ".." climbs is unknown.
+	for part := range strings.FieldsFuncSeq(rest, func(r rune) bool { return strings.ContainsRune("/{,}", r) }) {
+		if part == ".." && rest != ".." {
+			return true
+		}
+	}
+	joined := path.Join(dir, glob)
+	return path.IsAbs(strings.TrimLeft(glob, "{")) || strings.HasPrefix(glob, "{") && strings.Contains(glob, ",/") ||
+		glob == "~" || strings.HasPrefix(glob, "~/") || len(glob) > 1 && glob[1] == ':' ||
+		joined == ".." || strings.HasPrefix(joined, "../")
+}
+
+// fromArgument reads a value as typed on a command line, as a TOML value.
+func (k *key) fromArgument(arg string) any {
+	switch k.kind {
+	case boolean:
+		switch strings.ToLower(strings.TrimSpace(arg)) {
+		case "true", "on", "yes":
+			return true
+		case "false", "off", "no":
+			return false
+		}
+	case globs:
+		var list struct{ V []any }
+		if toml.Unmarshal([]byte("v = "+arg), &list) == nil {
+			return list.V
+		}
+	}
+	return arg
+}
+
+// display is the inverse of fromArgument and convert.
+func display(value any) string {
+	switch v := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return v
+	case []string:
+		if len(v) <= 1 {
+			return strings.Join(v, "")
+		}
+		return literal(v)
+	case time.Duration:
+		return strings.Replace(strings.Replace(v.String(), "m0s", "m", 1), "h0m", "h", 1)
+	}
+	return fmt.Sprint(value)
+}
+
+// literal writes a value as TOML, on one line.
+func literal(value any) string {
+	switch v := value.(type) {
+	case bool:
+		return display(v)
+	case []string:
+		items := make([]string, len(v))
+		for i, item := range v {
+			items[i] = literal(item)
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`).Replace(display(value)) + `"`
+}
