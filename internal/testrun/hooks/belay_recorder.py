@@ -1,0 +1,238 @@
+"""Writes the results of pytest and unittest as belay's events. PYTEST_DONT_REWRITE
+
+sitecustomize loads this module and sets TOKEN.
+"""
+import json
+import os
+import re
+import sys
+import traceback
+
+HERE = os.path.dirname(__file__)
+
+
+class Log:
+    """The events of one invocation. While it is open, runners that tests start are left alone."""
+
+    def __init__(self, tool):
+        # Tests replace these; the recorder must not see their mocks.
+        self.dumps, self.write, self.getpid, self.pid = json.dumps, os.write, os.getpid, os.getpid()
+        name = os.path.join(HERE, "events", "%s-%s" % (tool, os.urandom(6).hex()))
+        self.fd = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        self.dir = os.getcwd()
+        os.environ.pop("BELAY_RUN")
+        self("begin", tool=tool, dir=self.dir)
+
+    def __call__(self, kind, **fields):
+        if self.getpid() == self.pid:
+            fields["message"] = fields.get("message", "")[:8000]
+            self.write(self.fd, (self.dumps(dict(kind=kind, **fields), separators=(",", ":")) + "\n").encode())
+
+    def close(self):
+        self("end")
+        os.close(self.fd)
+        os.environ["BELAY_RUN"] = TOKEN  # noqa: F821
+
+
+def outermost():
+    return os.environ.get("BELAY_RUN") == TOKEN  # noqa: F821
+
+
+def line_in(text, file):
+    """The last line of file that a traceback names."""
+    found = re.findall(r"(?:^|[\\/\s\"])" + re.escape(os.path.basename(file)) + r"(?::|\", line )(\d+)", text)
+    return int(found[-1]) if found else 0
+
+
+def explain(text):
+    """A pytest failure, with the error first."""
+    errors = [line[1:].strip() for line in text.splitlines() if line.startswith("E ")]
+    return "\n".join(errors[:20] + [""] + [text]) if errors else text
+
+
+def pytest_addoption(parser, pluginmanager):
+    if outermost():
+        pluginmanager.register(new_pytest_recorder(), "belay")
+
+
+def new_pytest_recorder():
+    import pytest
+
+    class Recorder:
+        log = None
+
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_load_initial_conftests(self, early_config):
+            self.log, self.tests, self.config = Log("pytest"), {}, early_config
+            self.options = os.environ.pop("PYTEST_ADDOPTS", "")
+            theirs = self.options.partition(" --continue-on-collection-errors")[2].strip() if HERE in self.options else self.options
+            if theirs:
+                os.environ["PYTEST_ADDOPTS"] = theirs
+            early_config.add_cleanup(self.close)
+            error = (yield).excinfo
+            if error and hasattr(error[1], "path"):  # a conftest.py that does not load
+                file, cause = str(error[1].path), error[1].__cause__ or error[1].__context__ or error[1]
+                self.log("broken", file=file, message="".join(traceback.format_exception_only(type(cause), cause)))
+            self.whole = False
+
+        def close(self):
+            if not self.whole:
+                self.log("cut")
+            self.log.close()
+            os.environ["PYTEST_ADDOPTS"] = self.options
+
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_cmdline_main(self, config):
+            option = config.option
+            option.maxfail, option.continue_on_collection_errors, option.looponfail = 0, True, False
+            self.whole = bool(getattr(option, "version", 0) or getattr(option, "help", 0))
+            if (getattr(option, "xmlpath", None) or "").startswith(HERE):
+                # belay's stand-in report is not needed, and overrode any in the settings.
+                words = config.getini("addopts")
+                option.xmlpath = None
+                for word, following in zip(words, words[1:] + [None]):
+                    flag, _, value = word.partition("=")
+                    if flag in ("--junitxml", "--junit-xml"):
+                        option.xmlpath = value or following
+
+        def place(self, nodeid):
+            file, _, name = nodeid.partition("::")
+            root = str(getattr(self.config, "rootpath", None) or self.config.rootdir)
+            return {"file": os.path.join(root, file) if file else "", "name": name or os.path.basename(file)}
+
+        def pytest_collectreport(self, report):
+            place = self.place(report.nodeid)
+            if report.failed:
+                text = report.longreprtext
+                if os.path.isfile(place["file"]):
+                    self.log("broken", file=place["file"], line=line_in(text, place["file"]), message=explain(text))
+                else:  # a folder, whose files are now unknown
+                    self.log("broken", file=place["file"], message=explain(text))
+                    self.log("cut")
+            elif report.skipped:
+                self.log("test", status="skipped", message=skip_reason(report), **place)
+
+        def pytest_deselected(self, items):
+            for item in items:
+                self.log("test", status="skipped", message="deselected", **self.place(item.nodeid))
+
+        def pytest_runtest_logstart(self, nodeid):
+            self.log("start", id=nodeid, **self.place(nodeid))
+
+        def pytest_runtest_logreport(self, report):
+            test = self.tests.setdefault(report.nodeid, dict(self.place(report.nodeid), id=report.nodeid, status="passed"))
+            if report.outcome == "rerun":
+                test["flaky"] = True
+            elif report.failed and test["status"] != "failed":
+                text = report.longreprtext
+                line = line_in(text, test["file"]) or (report.location[1] or 0) + 1
+                test.update(status="failed", flaky=False, message=explain(text), line=line)
+            elif report.skipped and test["status"] == "passed" and not hasattr(report, "context"):  # not a subtest
+                test.update(status="skipped", message=skip_reason(report), line=(report.location[1] or 0) + 1)
+            if report.when not in ("setup", "call"):  # teardown, or a crashed xdist worker
+                self.log("test", **self.tests.pop(report.nodeid))
+
+        def pytest_sessionfinish(self, session, exitstatus):
+            stopped = session.shouldstop or session.shouldfail or getattr(self, "interrupted", False)
+            self.whole = exitstatus in (0, 1, 5) and not stopped
+
+        def pytest_keyboard_interrupt(self):  # also pytest.exit(), whatever its code
+            self.interrupted = True
+
+    return Recorder()
+
+
+def skip_reason(report):
+    if hasattr(report, "wasxfail"):
+        return "expected to fail: " + report.wasxfail
+    return str(report.longrepr[2]) if isinstance(report.longrepr, tuple) else ""
+
+
+def watch_unittest(module):
+    run = module.TextTestRunner.run
+
+    def recorded(runner, suite):
+        if not outermost():
+            return run(runner, suite)
+        log, make = Log("unittest"), runner._makeResult
+        runner.failfast = False
+        runner._makeResult = lambda: UnittestRecorder(log, make()).result
+        try:
+            result = run(runner, suite)
+            if result.shouldStop:
+                log("cut")
+            return result
+        except BaseException:
+            log("cut")
+            raise
+        finally:
+            del runner._makeResult
+            log.close()
+
+    module.TextTestRunner.run = recorded
+
+
+class UnittestRecorder:
+    """Listens to the methods of a unittest result."""
+
+    def __init__(self, log, result):
+        self.log, self.result, self.test = log, result, None
+        self.listen("startTest", self.start)
+        self.listen("stopTest", self.stop)
+        self.listen("addError", self.fail)
+        self.listen("addFailure", self.fail)
+        self.listen("addSubTest", lambda test, _, error: error and self.fail(test, error))
+        self.listen("addSkip", self.skip)
+        self.listen("addExpectedFailure", lambda test, _: self.skip(test, "expected to fail"))
+        self.listen("addUnexpectedSuccess", lambda _: self.test.update(status="failed", message="unexpected success"))
+
+    def listen(self, name, listener):
+        method = getattr(self.result, name)
+        setattr(self.result, name, lambda *args, **named: (listener(*args), method(*args, **named))[1])
+
+    def file_of(self, dotted):
+        """The file of the longest module that a dotted name starts with."""
+        parts = dotted.split(".")
+        while parts:
+            files = [getattr(sys.modules.get(".".join(parts)), "__file__", None)]
+            files += [os.path.join(folder or self.log.dir, *parts) + ".py" for folder in sys.path]
+            for file in filter(None, files):
+                if os.path.isfile(file):
+                    return os.path.abspath(file)
+            parts.pop()
+        return ""
+
+    def start(self, test):
+        cls = type(test)
+        if cls.__module__ == "unittest.loader":  # stands for a module that failed or skipped as it loaded
+            self.test = None
+            return
+        own = cls.__module__ != "doctest"
+        file = os.path.join(self.log.dir, getattr(sys.modules.get(cls.__module__), "__file__", "")) if own else ""
+        name = "%s::%s" % (cls.__name__, getattr(test, "_testMethodName", test)) if own else test.id()
+        self.test = {"id": test.id(), "file": file, "name": name, "status": "passed"}
+        self.log("start", **self.test)
+
+    def stop(self, _):
+        if self.test and sys.exc_info()[0] is not KeyboardInterrupt:
+            self.log("test", **self.test)
+        self.test = None
+
+    def outside(self, test):
+        """The file of a load error, or of a fixture described as `setUpClass (module.Class)`."""
+        return self.file_of(getattr(test, "_testMethodName", None) or str(test).rpartition("(")[2].rstrip(")"))
+
+    def fail(self, test, error):
+        trace = "".join(traceback.format_exception(*error))
+        message = "".join(traceback.format_exception_only(*error[:2])) + "\n" + trace
+        if self.test is None:
+            file = self.outside(test)
+            self.log("broken", file=file, line=line_in(trace, file), message=trace.strip().splitlines()[-1] + "\n\n" + trace)
+        elif self.test["status"] != "failed":
+            self.test.update(status="failed", message=message, line=line_in(trace, self.test["file"]))
+
+    def skip(self, test, reason):
+        if self.test is None:
+            self.log("test", file=self.outside(test), name=test.id(), status="skipped", message=str(reason))
+        elif self.test["id"] == test.id():
+            self.test.update(status="skipped", message=str(reason))

@@ -1,0 +1,275 @@
+// Loaded by every Node process that a check starts. Attaches belay to jest,
+// vitest, mocha and node:test, and does nothing in any other program.
+'use strict';
+const fs = require('fs');
+const Module = require('module');
+const path = require('path');
+
+const [token] = fs.readFileSync(path.join(__dirname, 'settings'), 'utf8').split('\0');
+const { writeSync } = fs; // tests replace these
+const { stringify } = JSON;
+const outermost = () => process.env.BELAY_RUN === token;
+
+// begin opens the events of one invocation. From then on, runners that tests
+// start are left alone.
+function begin(tool, file) {
+  const fd = fs.openSync(path.join(__dirname, 'events', `${tool}-${process.pid}-${process.hrtime.bigint()}`), 'a');
+  const log = (kind, fields) => writeSync(fd, stringify({ kind, ...fields }) + '\n');
+  delete process.env.BELAY_RUN;
+  log('begin', { tool, dir: process.cwd(), file });
+  return log;
+}
+
+// failure gives the message of an error or text, and the first line of file in its stack.
+function failure(error, file) {
+  const stack = String((error && error.stack) || '');
+  const summary = String((error && error.message) || error || '');
+  const message = stack.includes(summary) ? stack : `${summary}\n${stack}`.trim();
+  const base = path.basename(file || '-');
+  const after = message.split(`${base}:`)[1] || message.split(`${encodeURI(base)}:`)[1];
+  return { message: message.slice(0, 8000), line: parseInt(after, 10) || 0 };
+}
+
+function jestConfig(real) {
+  async function readConfigs(...args) {
+    const read = await real.readConfigs(...args);
+    if (!outermost() || read.globalConfig.listTests || args[0].showConfig || args[0].clearCache) return read;
+    exports.log = begin('jest');
+    const reporters = [...(read.globalConfig.reporters || [['default', {}]]), [__filename, {}]];
+    const settings = { reporters, bail: 0, ci: true, updateSnapshot: 'none', watch: false, watchAll: false };
+    if (read.globalConfig.watch) settings.onlyChanged = false;
+    return { ...read, globalConfig: Object.freeze({ ...read.globalConfig, ...settings }) };
+  }
+  return Object.create(real, { readConfigs: { value: readConfigs, enumerable: true } });
+}
+
+const jestName = (test) => [...test.ancestorTitles, test.title].join(' > ');
+const jestPlace = (file) => ({ file: file.path, project: (file.context.config.displayName || {}).name });
+
+class JestReporter {
+  constructor() {
+    this.running = new Map();
+  }
+
+  onTestCaseStart(file, test) {
+    if (test.mode === 'skip' || test.mode === 'todo') return;
+    this.onTestCaseResult(file); // only the last to start can be the one that ends the run
+    this.running.set(file.path, true);
+    exports.log('start', { ...jestPlace(file), id: file.path, name: jestName(test) });
+  }
+
+  onTestCaseResult(file) {
+    if (this.running.delete(file.path)) exports.log('stop', { id: file.path });
+  }
+
+  onTestResult(file, result) {
+    const place = jestPlace(file);
+    this.onTestCaseResult(file);
+    if (result.testExecError) exports.log('broken', { ...place, ...failure(result.failureMessage || result.testExecError, file.path) });
+    for (const test of result.testResults) {
+      const status = test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped';
+      const detail = status === 'failed' ? failure(test.failureMessages.join('\n'), file.path) : { flaky: test.invocations > 1 };
+      exports.log('test', { ...place, name: jestName(test), status, ...detail });
+    }
+  }
+
+  onRunComplete(_, run) {
+    if (run.wasInterrupted || run.runExecError) exports.log('cut');
+    exports.log('end');
+    process.env.BELAY_RUN = token;
+  }
+}
+
+function watchMocha(Mocha) {
+  const { loadFilesAsync, run } = Mocha.prototype;
+  const logs = new WeakMap();
+  const logOf = (mocha) => {
+    if (!logs.has(mocha) && outermost()) logs.set(mocha, begin('mocha'));
+    return logs.get(mocha);
+  };
+  Mocha.prototype.loadFilesAsync = async function (...args) {
+    const log = logOf(this);
+    let file;
+    this.suite.on('pre-require', (_, loading) => (file = loading));
+    try {
+      return await loadFilesAsync.apply(this, args);
+    } catch (error) {
+      if (log) log('broken', { file, ...failure(error, file) });
+      throw error;
+    }
+  };
+  Mocha.prototype.run = function (...args) {
+    const log = logOf(this);
+    const runner = run.apply(this, args);
+    if (log) recordMocha(runner, log);
+    return runner;
+  };
+}
+
+function recordMocha(runner, log) {
+  const place = (test) => ({ id: 'current', file: test.file, name: test.titlePath().join(' > ') });
+  runner.on('test', (test) => log('start', place(test)));
+  runner.on('pass', (test) => log('test', { ...place(test), status: 'passed', flaky: test.currentRetry() > 0 }));
+  runner.on('pending', (test) => log('test', { ...place(test), status: 'skipped' }));
+  runner.on('fail', (test, error) => {
+    if (test.type === 'test') return log('test', { ...place(test), status: 'failed', ...failure(error, test.file) });
+    // A failed hook ends its suite, and an error outside any test the run.
+    const file = test.file || (test.parent && test.parent.file);
+    const { message, line } = failure(error, file);
+    log('stop', { id: 'current' });
+    log('broken', { file, line, message: `${test.title}: ${message}` });
+    log('cut', { file });
+  });
+  runner.once('end', () => {
+    if (runner._abort) log('cut');
+    log('end');
+  });
+}
+
+function watchModules() {
+  const load = Module._load;
+  const patched = new WeakSet();
+  Module._load = function (request, parent) {
+    const real = load.apply(this, arguments);
+    if (request === 'jest-config' && real.readConfigs && /@jest[\\/]core[\\/]/.test((parent && parent.filename) || '')) return jestConfig(real);
+    if (!/mocha|run-helpers/.test(request) || Object(real) !== real || patched.has(real)) return real;
+    if (typeof real === 'function' && real.prototype && real.prototype.loadFilesAsync) {
+      patched.add(real);
+      watchMocha(real);
+    } else if (request.includes('run-helpers') && typeof real.runMocha === 'function') {
+      const { runMocha } = real;
+      patched.add(real);
+      real.runMocha = (mocha, options) => {
+        if (!outermost()) return runMocha(mocha, options);
+        mocha.bail(false).options.bail = false;
+        return runMocha(mocha, { ...options, watch: false });
+      };
+    }
+    return real;
+  };
+}
+
+// vitest is an ES module, which cannot be patched, so it gets arguments.
+function addVitestArguments(main) {
+  const args = process.argv.slice(2).filter((arg) => !/^(-w|--watch(=.*)?|--ui|--run)$/.test(arg));
+  if (/^(list|init|bench|-v|--version|-h|--help)$/.test(args[0])) return;
+  if (args[0] === 'watch' || args[0] === 'dev') args[0] = 'run';
+  const chosen = args.some((arg) => /^--reporter(=|$)/.test(arg));
+  const added = ['--run', ...(chosen ? [] : ['--reporter=default']), `--reporter=${path.join(__dirname, 'vitest.mjs')}`];
+  args.splice(args.includes('--') ? args.indexOf('--') : args.length, 0, ...added);
+  process.argv.splice(2, Infinity, ...args);
+  globalThis[Symbol.for('belay')] = { log: begin('vitest'), failure, chosen, home: path.dirname(main) };
+}
+
+// Package managers put node's own folder first on PATH, before the shim that
+// restores this preload when a script replaces NODE_OPTIONS.
+function watchChildren(onTestFile) {
+  const { prototype } = require('child_process').ChildProcess;
+  const { spawn } = prototype;
+  const shims = path.join(__dirname, '..', 'bin');
+  prototype.spawn = function (options) {
+    const pairs = options.envPairs || [];
+    if (pairs.some((pair) => pair.startsWith('NODE_TEST_CONTEXT='))) onTestFile();
+    const i = pairs.findIndex((pair) => pair.startsWith('PATH='));
+    if (i >= 0 && outermost() && pairs[i].includes(shims)) pairs[i] = `PATH=${shims}${path.delimiter}${pairs[i].slice(5)}`;
+    return spawn.call(this, options);
+  };
+}
+
+// node:test is recorded in the process that runs the tests, from the events of
+// its TestsStream. Unlike a reporter this is synchronous, so process.exit
+// loses nothing, and it cannot clash with the reporters of the project.
+function watchNodeTest(main) {
+  const { Readable } = require('stream');
+  const child = Boolean(process.env.NODE_TEST_CONTEXT);
+  const queued = [];
+  const reported = [];
+  let log, crash, parent, planned, exited, seen, failed;
+
+  const open = () => {
+    log = begin('node:test', main);
+    const { exit } = process;
+    process.exit = function (...args) {
+      exited = exited || !planned;
+      return exit.apply(this, args);
+    };
+    process.on('uncaughtExceptionMonitor', (error) => (crash = crash || error));
+    // node:test reports its last results in an exit listener of its own.
+    const { emit } = process;
+    process.emit = function (type, ...args) {
+      const result = emit.call(this, type, ...args);
+      if (type === 'exit') close(process.exitCode || args[0]);
+      return result;
+    };
+  };
+
+  const close = (code) => {
+    if (code && !failed) {
+      log('broken', { file: main, ...failure(crash || `the file ended with exit code ${code}`, main) });
+    } else if (!seen && !exited && main && /\bassert\b/.test(fs.readFileSync(main, 'utf8'))) {
+      log('test', { file: main, name: path.basename(main), status: 'passed' }); // a script of bare assertions
+    }
+    if (!exited) log('end');
+  };
+
+  const named = (stack, data) => {
+    stack.splice(data.nesting, Infinity, data.name);
+    return stack.join(' > ');
+  };
+
+  const record = (type, data) => {
+    const file = process.execArgv.includes('--test') ? data.file : main;
+    const id = [data.file, data.line, data.column, data.nesting, data.name].join();
+    if (type === 'test:plan' && data.nesting === 0) planned = true;
+    if (type === 'test:dequeue') log('start', { id, file, name: named(queued, data) });
+    if (type === 'test:complete') log('stop', { id });
+    if (type === 'test:start') named(reported, data);
+    if (type !== 'test:pass' && type !== 'test:fail') return;
+    const { error, type: kind } = data.details || {};
+    const test = { id, file, name: named(reported, data), status: 'passed' };
+    seen = true;
+    if (data.skip !== undefined && data.skip !== false || data.todo !== undefined && data.todo !== false) {
+      test.status = 'skipped';
+    } else if (type === 'test:fail') {
+      const { message, line } = failure((error && error.cause) || error, file);
+      Object.assign(test, { status: 'failed', message, line: line || data.line });
+      failed = true;
+    }
+    if (kind !== 'suite' || test.status === 'skipped') return log('test', test);
+    log('stop', { id });
+    if (test.status === 'failed' && error.failureType !== 'subtestsFailed') log('broken', test);
+  };
+
+  const inherited = Object.getPrototypeOf(Readable.prototype);
+  function emit(type, data) {
+    if (typeof type === 'string' && type.startsWith('test:') && !parent && data && data.nesting !== undefined) {
+      const wholeFile = data.name && data.file === path.resolve(data.name);
+      if (!log && !wholeFile && data.name !== undefined && outermost()) open();
+      if (log && !wholeFile) record(type, data);
+    }
+    return inherited.emit.apply(this, arguments);
+  }
+  Object.defineProperty(Readable.prototype, 'emit', { value: emit, writable: true, configurable: true });
+  watchChildren(() => (parent = parent || !log));
+  if (child) open();
+}
+
+function mainFile() {
+  try {
+    return fs.realpathSync(process.argv[1]);
+  } catch {
+    return undefined; // node --eval, or a name without its extension
+  }
+}
+
+exports = module.exports = JestReporter;
+
+if (outermost() && require('worker_threads').isMainThread) {
+  const main = mainFile();
+  if (/[\\/]vitest[\\/]vitest\.mjs$/.test(main)) {
+    addVitestArguments(main);
+  } else {
+    watchModules();
+    watchNodeTest(main);
+  }
+}

@@ -1,0 +1,82 @@
+"""Loaded by every Python that a check starts. Attaches belay to pytest and unittest."""
+import os
+import sys
+
+
+def _belay():
+    here = os.path.dirname(os.path.abspath(__file__))
+    with open(os.path.join(here, "settings"), "rb") as settings:
+        token, root, origin = os.fsdecode(settings.read()).split("\0")
+    machinery = sys.modules["_frozen_importlib_external"]
+
+    def outdated(source, compiled):
+        # Python compares whole seconds and the size, and so misses a quick edit.
+        try:
+            source = os.path.abspath(source)
+            ours = source.startswith(root + os.sep) and "site-packages" not in source
+            return ours and os.stat(compiled).st_mtime_ns <= os.stat(source).st_ctime_ns
+        except OSError:
+            return False
+
+    def get_code(loader, name, cached=machinery.SourceFileLoader.get_code):
+        source = loader.get_filename(name)
+        if outdated(source, machinery.cache_from_source(source)):
+            return loader.source_to_code(loader.get_data(source), source)
+        return cached(loader, name)
+
+    # belay hides all bytecode from a Python that misses this file. This one can tell.
+    machinery.SourceFileLoader.get_code = get_code
+    if os.environ.get("PYTHONPYCACHEPREFIX") == os.path.join(here, "no-bytecode"):
+        del os.environ["PYTHONPYCACHEPREFIX"]
+        sys.pycache_prefix = None
+
+    # An environment outside the project points at the working tree, also when a copy runs.
+    for i, entry in enumerate(sys.path):
+        if (entry + os.sep).startswith(origin + os.sep) and not entry.startswith((root + os.sep, here)):
+            if "site-packages" not in entry and os.path.exists(root + entry[len(origin):]):
+                sys.path[i] = root + entry[len(origin):]
+
+    def load(name):
+        if name in sys.modules:
+            return sys.modules[name]
+        loader = machinery.SourceFileLoader(name, os.path.join(here, name + ".py"))
+        module = sys.modules[name] = type(sys)(name)
+        module.__file__, module.TOKEN = loader.path, token
+        loader.exec_module(module)
+        return module
+
+    def on_rewrite(module):
+        read = module._read_pyc
+        module._read_pyc = lambda source, pyc, *rest: None if outdated(source, pyc) else read(source, pyc, *rest)
+
+    def on_config(module):
+        load("belay_recorder")
+        module.default_plugins += ("belay_recorder",)
+
+    patches = {"_pytest.assertion.rewrite": on_rewrite}
+    if os.environ.get("BELAY_RUN") == token:
+        patches["_pytest.config"] = on_config
+        patches["unittest.runner"] = lambda module: load("belay_recorder").watch_unittest(module)
+
+    class AfterImport:
+        @staticmethod
+        def find_spec(name, path=None, target=None):
+            spec = machinery.PathFinder.find_spec(name, path) if name in patches else None
+            if spec is not None:
+                execute, patch = spec.loader.exec_module, patches.pop(name)
+                spec.loader.exec_module = lambda module: (execute(module), patch(module))
+            return spec
+
+    sys.meta_path.insert(0, AfterImport)
+
+    # Step aside for the sitecustomize that this one hides.
+    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
+    this = sys.modules.pop("sitecustomize")
+    try:
+        import sitecustomize  # noqa: F401
+    except ImportError:
+        sys.modules["sitecustomize"] = this
+
+
+if sys.version_info >= (3, 6):
+    _belay()

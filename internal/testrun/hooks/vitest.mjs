@@ -1,0 +1,77 @@
+// The reporter that preload.cjs adds to vitest's arguments.
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+const { log, failure, chosen, home } = globalThis[Symbol.for('belay')];
+
+export default class Reporter {
+  recorded = new Set();
+
+  async onInit(vitest) {
+    this.vitest = vitest;
+    for (const { config } of [vitest, ...(vitest.projects ?? [])]) {
+      config.bail = 0;
+      if (config.snapshotOptions) config.snapshotOptions.updateSnapshot = 'none';
+    }
+    if (vitest.cache?.results) vitest.cache.results.writeToCache = async () => {};
+    if (!chosen) await this.restoreReporters(vitest);
+  }
+
+  // A reporter on the command line replaces those in the project's settings.
+  async restoreReporters(vitest) {
+    const { config } = vitest.vite ?? vitest.server;
+    for (const entry of [config.test?.reporters ?? []].flat()) {
+      const [name, options = {}] = [entry].flat();
+      let reporter = name;
+      if (typeof name === 'string') {
+        if (name === 'default') continue;
+        const { ReportersMap } = await import(pathToFileURL(path.join(home, 'dist', 'reporters.js')));
+        if (!ReportersMap?.[name]) continue;
+        reporter = new ReportersMap[name](options);
+      }
+      vitest.reporters.push(reporter);
+      await reporter.onInit?.(vitest);
+    }
+  }
+
+  onTestModuleEnd(module) {
+    if (module.task) this.recordFile(module.task);
+  }
+
+  onTestRunEnd(_, errors) {
+    this.onFinished(undefined, errors);
+  }
+
+  // Called by vitest 3 and older; vitest 3 also calls onTestRunEnd.
+  onFinished(_, errors = []) {
+    if (this.ended) return;
+    this.ended = true;
+    for (const file of this.vitest.state.getFiles()) this.recordFile(file);
+    for (const error of errors) log('broken', { file: error.VITEST_TEST_PATH, ...failure(error, error.VITEST_TEST_PATH) });
+    log('end');
+  }
+
+  recordFile(file) {
+    if (this.recorded.has(file.id)) return;
+    this.recorded.add(file.id);
+    this.record(file, [], { file: file.filepath, project: file.projectName || undefined });
+  }
+
+  record(task, names, place) {
+    const { state, errors, retryCount } = task.result ?? {};
+    const problem = state === 'fail' && errors?.length ? failure(errors[0], place.file) : undefined;
+    if (task.tasks) {
+      if (problem && !problem.message.includes('No test found in suite')) log('broken', { ...place, ...problem });
+      // The tests under a failed hook are marked skipped, though nobody skipped them.
+      const hidden = (child) => problem && child.result?.state !== 'pass' && child.result?.state !== 'fail';
+      for (const child of task.tasks) if (!hidden(child)) this.record(child, [...names, child.name], place);
+      return;
+    }
+    const test = { ...place, name: names.join(' > ') };
+    if (state === 'pass') log('test', { ...test, status: 'passed', flaky: retryCount > 0 });
+    else if (state === 'fail') log('test', { ...test, status: 'failed', ...problem });
+    else if (['skip', 'todo'].some((word) => word === state || word === task.mode)) log('test', { ...test, status: 'skipped' });
+    else if (state === 'run') log('start', { ...test, id: task.id });
+    else log('cut', place);
+  }
+}
