@@ -122,8 +122,8 @@ func leadingNumber(s string) int {
 	return n
 }
 
-// lineIn returns the first line of file that a trace names, or else fallback.
-func lineIn(trace, file string, fallback int) int {
+// LineIn returns the first line of file that a trace names, or else fallback.
+func LineIn(trace, file string, fallback int) int {
 	name := baseName(file)
 	if _, line := locate(trace, func(f string) bool { return baseName(f) == name }); line > 0 {
 		return line

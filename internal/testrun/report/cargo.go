@@ -82,6 +82,15 @@ func (s *CargoStream) Line(raw []byte) []byte {
 		s.listed(line)
 		return raw
 	}
+	if s.bin != nil {
+		// A binary that dies leaves its line open for cargo's next words.
+		for _, next := range [...]string{"     Running ", "   Doc-tests ", "error: test failed"} {
+			if i := strings.Index(line, next); i > 0 && strings.HasSuffix(line[:i], " ... ") {
+				s.result(line[:i])
+				line = line[i:]
+			}
+		}
+	}
 	if binary, source, ok := cargoStart(line); ok {
 		s.endBinary(false)
 		s.seen, s.last, s.failures, s.output = true, false, 0, nil
@@ -122,7 +131,6 @@ func (s *CargoStream) cargoSays(line string) bool {
 		if s.failures == 0 {
 			s.b.broken = append(s.b.broken, Break{Suite: s.suite, Message: message(line + "\n" + string(s.output) + string(s.errors))})
 		}
-		// Nothing runs after the doc-tests of a lone crate, but that cannot be seen from here.
 		s.last, s.errors, s.inError = true, nil, false
 	case s.bin != nil:
 		return false
@@ -228,15 +236,16 @@ func (s *CargoStream) listed(line string) {
 
 func (bin *cargoBinary) endSection() {
 	if t := bin.section; t != nil {
-		explainPanic(t, string(bin.detail))
+		ExplainPanic(t, string(bin.detail))
 	}
 	bin.section, bin.detail = nil, bin.detail[:0]
 }
 
-// explainPanic sets a failed test's message and place from its output. The
+// ExplainPanic sets a failed Rust test's message and place from its output. The
 // panic goes first, without the thread's name and id.
-func explainPanic(t *Test, output string) {
-	if before, after, ok := strings.Cut(output, " panicked at "); ok {
+func ExplainPanic(t *Test, output string) {
+	if i := strings.LastIndex(output, " panicked at "); i >= 0 {
+		before, after := output[:i], output[i+len(" panicked at "):]
 		output = "panicked at " + strings.TrimSpace(after) + "\n" + before[:strings.LastIndexByte(before, '\n')+1]
 		if t.File == "" {
 			t.File, t.Line = locate(output, func(f string) bool { return strings.HasSuffix(f, ".rs") && !strings.HasPrefix(f, "/rustc/") })
@@ -263,7 +272,7 @@ func (s *CargoStream) endBinary(summed bool) {
 		if t.Status == Failed && (t.Message == "" || t.Unfinished) {
 			if _, after, ok := strings.Cut(string(s.output), "thread '"+printed+"'"); ok {
 				after, _, _ = strings.Cut(after, "\nthread '")
-				explainPanic(t, "thread '"+printed+"'"+after)
+				ExplainPanic(t, "thread '"+printed+"'"+after)
 			}
 		}
 	}

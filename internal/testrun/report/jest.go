@@ -61,13 +61,13 @@ func (r *jestRun) file(j *jsonReader) error {
 		t.Suite, t.File = name, name
 		if t.Status == Failed {
 			failed = true
-			t.Line = lineIn(t.Message, name, t.Line)
+			t.Line = LineIn(t.Message, name, t.Line)
 		}
 	}
 	if status == "failed" && !failed {
 		problem = message(problem)
 		problem = strings.TrimSpace(strings.TrimPrefix(problem, "● Test suite failed to run"))
-		j.broken = append(j.broken, Break{Suite: name, File: name, Line: lineIn(problem, name, 0), Message: cmp.Or(problem, "the file failed outside any test")})
+		j.broken = append(j.broken, Break{Suite: name, File: name, Line: LineIn(problem, name, 0), Message: cmp.Or(problem, "the file failed outside any test")})
 	}
 	r.files++
 	r.failed = r.failed || failed

@@ -26,7 +26,7 @@ func (x *xmlReader) junitSuite(e xml.StartElement, scope junitScope, root bool) 
 		case "error", "failure":
 			detail, err := x.junitDetail(child)
 			suite, _ := scope.identify("", "")
-			x.broken = append(x.broken, Break{Suite: suite, File: scope.file, Line: lineIn(detail, scope.file, 0), Message: xmlMessage(detail)})
+			x.broken = append(x.broken, Break{Suite: suite, File: scope.file, Line: LineIn(detail, scope.file, 0), Message: xmlMessage(detail)})
 			return err
 		}
 		return x.skip()
@@ -86,7 +86,7 @@ func (x *xmlReader) junitCase(e xml.StartElement, scope junitScope) error {
 	case Failed:
 		t.Message = xmlMessage(failure)
 		if t.File != "" {
-			t.Line = lineIn(failure, t.File, t.Line)
+			t.Line = LineIn(failure, t.File, t.Line)
 		} else if file, line := locate(failure, func(f string) bool { return f == class }); line > 0 {
 			t.File, t.Line = file, line
 		}

@@ -64,7 +64,7 @@ func (e *rspecExample) convert() Test {
 			detail = class + ": " + detail
 		}
 		t.Message = message(detail)
-		t.Line = lineIn(strings.Join(e.Exception.Backtrace, "\n"), t.File, t.Line)
+		t.Line = LineIn(strings.Join(e.Exception.Backtrace, "\n"), t.File, t.Line)
 	}
 	return t
 }
@@ -83,7 +83,7 @@ func (r *rspecRun) finish(j *jsonReader) {
 		if _, file, ok := strings.Cut(first, " loading "); ok {
 			file, _, _ = strings.Cut(strings.TrimSuffix(file, "."), " a `")
 			b.Suite = strings.TrimPrefix(file, "./")
-			b.File, b.Line = b.Suite, lineIn(m, file, 0)
+			b.File, b.Line = b.Suite, LineIn(m, file, 0)
 		}
 		j.broken = append(j.broken, b)
 	}
