@@ -26,6 +26,7 @@ type found struct {
 // walker collects what one ignored path holds.
 type walker struct {
 	*plan
+	sibling      bool // another project, whose build output is valid for any tree
 	found        []found
 	bytes, files int64
 }
@@ -89,13 +90,13 @@ func (w *walker) walk(ctx context.Context, from, to string, installed bool) {
 			return
 		}
 		if !installed {
-			if installed = isDependency(from); !installed && isOutputFolder(from) {
+			if installed = isDependency(from); !installed && w.staysBehind(from) {
 				return
 			}
 		}
 		w.found = append(w.found, found{from, to, info, installed})
 		w.walkChildren(ctx, from, to, installed)
-	case !installed && (isOutputFile(from) || mode&fs.ModeSymlink != 0 && isOutputFolder(from)):
+	case !installed && (isOutputFile(from) || mode&fs.ModeSymlink != 0 && w.staysBehind(from)):
 	case mode.IsRegular() || mode&fs.ModeSymlink != 0:
 		if !installed && !isExtension(from) {
 			w.bytes, w.files = w.bytes+info.Size(), w.files+1
@@ -140,6 +141,16 @@ func isDependencyCache(folder string) bool {
 		return filepath.Base(filepath.Dir(folder)) == "node_modules"
 	}
 	return false
+}
+
+func (w *walker) staysBehind(folder string) bool {
+	switch filepath.Base(folder) {
+	case "dist", "build", "out", "bin", "obj", "coverage", "target":
+		if w.sibling {
+			return exists(folder, "CACHEDIR.TAG")
+		}
+	}
+	return isOutputFolder(folder)
 }
 
 // isOutputFolder knows build output, caches and other worktrees, all of which

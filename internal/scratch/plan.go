@@ -98,6 +98,9 @@ func (p *plan) gather(ctx context.Context, s *git.Store, t git.Tree) error {
 			return err
 		}
 	}
+	if err := p.addInherited(ctx); err != nil {
+		return err
+	}
 	if err := p.addSiblings(ctx, manifests); err != nil {
 		return err
 	}

@@ -107,9 +107,9 @@ func TestSecretsAndLargeFiles(t *testing.T) {
 
 func TestLinksStayInTheCopy(t *testing.T) {
 	f := newFixture(t, files{"pkg/i": "base\n", "../outside": "outside\n"})
-	f.Sh(`git worktree add -q ../main; mkdir -p ../main/node_modules/.bin; cd ../main/node_modules
+	f.Sh(`git worktree add -q ../first; mkdir -p ../first/node_modules/.bin; cd ../first/node_modules
 		ln -s ../pkg rel; ln -s "${PWD%/*}/pkg" abs; echo "cat '${PWD%/*}/pkg/i'" >.bin/shim; echo dep >dep; echo other >../pkg/i
-		cd ../../project; ln -s ../main/node_modules .; ln -s "$PWD/pkg" abs; ln -s ../project/pkg round; ln -s .. up; ln -s ../outside out`)
+		cd ../../project; ln -s ../first/node_modules .; ln -s "$PWD/pkg" abs; ln -s ../project/pkg round; ln -s .. up; ln -s ../outside out`)
 	tree := f.snapshot()
 	f.Write(files{"pkg/i": "current\n"})
 	f.expect(f.prepare(tree), "cat abs/i round/i up/project/pkg/i node_modules/rel/i node_modules/abs/i; sh node_modules/.bin/shim; cat out; rm -r node_modules/*",
@@ -127,10 +127,20 @@ func TestSiblings(t *testing.T) {
 		"../lib/go.mod":      "module lib\ngo 1.21\n",
 		"../lib/lib.go":      "package lib\nconst Name = \"lib\"\n",
 		"../ui/package.json": `{"dependencies": {"deep": "link:../deep"}}`,
-		"../deep/i":          "deep\n",
+		"../deep/dist/i":     "deep\n",
 	})
-	f.expect(f.prepare(f.snapshot()), "go run .; cat ../deep/i; rm ../deep/i", "lib deep")
-	f.Read("../deep/i")
+	f.expect(f.prepare(f.snapshot()), "go run .; cat ../deep/dist/i; rm ../deep/dist/i", "lib deep")
+	f.Read("../deep/dist/i")
+}
+
+func TestWorktreeInsideTheMainCheckout(t *testing.T) {
+	testkit.Need(t, "node")
+	f := newFixture(t, files{"package.json": "{}", "pkg/index.js": "module.exports = 'base'"})
+	f.Write(files{"node_modules/dep/index.js": "module.exports = 'dep'", "pkg/index.js": "module.exports = 'main'"})
+	f.Sh("ln -s ../pkg node_modules/pkg; git worktree add -q .trees/x")
+	f.repo = must(git.Find(filepath.Join(f.Dir, ".trees/x")))
+	f.store = must(git.OpenStore(f.repo, filepath.Join(f.Home, "other")))
+	f.expect(f.prepare(f.snapshot()), `node -p "require('dep') + ' ' + require('pkg')"`, "dep base")
 }
 
 func TestPythonLoadsTheCopy(t *testing.T) {

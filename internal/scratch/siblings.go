@@ -41,7 +41,7 @@ func (p *plan) addSiblings(ctx context.Context, manifests map[string][]byte) err
 			to := p.mirror(from)
 			p.moves.add(from, to)
 			p.moves.add(real, to)
-			w := &walker{plan: p}
+			w := &walker{plan: p, sibling: true}
 			if info, err := os.Stat(real); err == nil && info.IsDir() {
 				w.walkChildren(ctx, real, to, false)
 			} else {
@@ -57,6 +57,22 @@ func (p *plan) addSiblings(ctx context.Context, manifests map[string][]byte) err
 					queue = append(queue, name)
 				}
 			}
+		}
+	}
+	return nil
+}
+
+// addInherited plans the packages that Node finds above a worktree which lies
+// inside the main checkout and has none of its own.
+func (p *plan) addInherited(ctx context.Context) error {
+	if !exists(p.origin, "package.json") || exists(p.origin, "node_modules") {
+		return nil
+	}
+	for up := filepath.Dir(p.origin); up != p.top; up = filepath.Dir(up) {
+		if from := filepath.Join(up, "node_modules"); exists(from) && exists(up, ".git") {
+			p.moves.add(from, p.mirror(from))
+			p.moves.add(up, p.root)
+			return p.addIgnored(ctx, from, p.mirror(from))
 		}
 	}
 	return nil
