@@ -47,8 +47,7 @@ func newCargoRun(r *run, in invocation) *cargoRun {
 }
 
 func cargoManifestIn(dir string) cargoManifest {
-	data, _ := os.ReadFile(filepath.Join(dir, "Cargo.toml"))
-	return parseCargoManifest(text.Decode(data))
+	return parseCargoManifest(readText(filepath.Join(dir, "Cargo.toml")))
 }
 
 func (c *cargoRun) line(line []byte) []byte {

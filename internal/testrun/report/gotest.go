@@ -37,6 +37,7 @@ type goPackage struct {
 	failed  *Test   // the latest test to fail
 	blamed  *Test   // the first test to fail since that line
 	summed  bool    // the binary printed its closing PASS or FAIL
+	exited  bool    // go printed the package's closing line while a test ran
 	noTests bool
 	noBuild bool
 	partial bool // the latest output did not end its line
@@ -144,7 +145,8 @@ func (s *GoStream) event(e *goEvent) (shown string) {
 	case "output":
 		return p.print(t, e)
 	case "pass", "fail", "skip", "bench":
-		if e.Test == "" {
+		// When a test exits with 0, go gives the package's pass to that test.
+		if e.Test == "" || p.exited {
 			return s.end(e)
 		}
 		delete(p.running, e.Test)
@@ -166,6 +168,8 @@ func (p *goPackage) print(t *goTest, e *goEvent) (shown string) {
 	switch {
 	case isGoFraming(line):
 		return ""
+	case t != nil && e.Package != "" && strings.Contains(line, "ok  \t"+e.Package+"\t"):
+		p.exited = true
 	case t != nil && (!t.bench || line != "PASS"):
 		t.output.add(e.Output)
 		return ""

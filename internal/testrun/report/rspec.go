@@ -52,7 +52,7 @@ func (e *rspecExample) convert() Test {
 	if i := strings.LastIndexByte(e.ID, '['); i > 0 {
 		suite = e.ID[:i]
 	}
-	t := Test{Suite: strings.TrimPrefix(suite, "./"), Name: e.Name, ID: e.ID, File: strings.TrimPrefix(e.File, "./"), Line: e.Line}
+	t := Test{Suite: strings.TrimPrefix(suite, "./"), Name: strings.TrimSpace(e.Name), ID: e.ID, File: strings.TrimPrefix(e.File, "./"), Line: e.Line}
 	switch e.Status {
 	case "passed":
 	case "pending":
