@@ -123,6 +123,8 @@ type Host interface {
 	// CheckKey reports a top-level member for which the client would drop
 	// that file.
 	CheckKey(key string, value []byte) error
+	// AcceptsBOM reports whether that file may start with a byte order mark.
+	AcceptsBOM() bool
 	// Disabled names the setting and the file that switch hooks off in a
 	// project, or returns empty strings.
 	Disabled(projectRoot string) (setting, file string)

@@ -56,6 +56,9 @@ func (f hookFile) blank() bool { return strings.Trim(f.text, " \t\r\n") == "" }
 
 // check finds the first thing for which the host would drop the file's hooks.
 func (f hookFile) check() (offset int, err error) {
+	if f.bom != "" && !f.host.AcceptsBOM() {
+		return 0, errors.New("starts with a byte order mark (save it as UTF-8 without BOM)")
+	}
 	if f.blank() {
 		return 0, nil
 	}

@@ -60,6 +60,9 @@ func (Host) CheckKey(key string, value []byte) error {
 	return nil
 }
 
+// AcceptsBOM implements host.Host.
+func (Host) AcceptsBOM() bool { return true }
+
 // Disabled implements host.Host. The most local file that sets the switch wins.
 func (h Host) Disabled(projectRoot string) (setting, file string) {
 	var files []string

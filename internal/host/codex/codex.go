@@ -62,12 +62,18 @@ func realPath(path string) string {
 }
 
 // CheckKey implements host.Host.
-func (Host) CheckKey(key string, _ []byte) error {
+func (Host) CheckKey(key string, value []byte) error {
 	if key != "hooks" && key != "description" {
 		return errors.New("is not a key that Codex knows")
 	}
+	if key == "description" && value[0] != '"' && value[0] != 'n' {
+		return errors.New("must be a string")
+	}
 	return nil
 }
+
+// AcceptsBOM implements host.Host.
+func (Host) AcceptsBOM() bool { return false }
 
 // readConfig fills in what it can: Codex does not start on a broken file.
 func readConfig(path string, into any) {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -44,7 +45,7 @@ func (Host) Sandbox(e host.Event) (host.Sandbox, error) {
 	if err != nil {
 		return nil, errors.New("codex is not on PATH, so checks cannot run in its sandbox; add it to PATH or run `belay check` in a terminal")
 	}
-	cache, settings, err := caches()
+	cache, settings, err := caches(policy)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +69,8 @@ func (Host) Sandbox(e host.Event) (host.Sandbox, error) {
 		Argv: wrap(proc.Shell("exit 0"), cache, nil), Dir: cache, Env: os.Environ(), Stderr: &out, Timeout: 30 * time.Second,
 	})
 	if err == nil && (exit.Code != 0 || exit.TimedOut) {
-		err = fmt.Errorf("exit %d: %s", exit.Code, text.Head(text.Plain(strings.TrimSpace(out.String())), 5))
+		said := strings.TrimSpace(text.Plain(out.String()))
+		err = fmt.Errorf("exit %d: %s", exit.Code, said[strings.LastIndexByte(said, '\n')+1:]) // warnings come first
 	}
 	if err != nil {
 		return nil, fmt.Errorf("`codex sandbox` does not work here (%w); run `belay check` in a terminal", err)
@@ -80,7 +82,7 @@ func (Host) Sandbox(e host.Event) (host.Sandbox, error) {
 // a cache. The user's own caches stay read-only, since what a test wrote there
 // would later run outside the sandbox. Go can use its cache that way once it
 // has set it up, which spares a cold build.
-func caches() (dir string, settings []string, err error) {
+func caches(policy profile) (dir string, settings []string, err error) {
 	home, err := store.FindHome()
 	if err != nil {
 		return "", nil, err
@@ -97,7 +99,29 @@ func caches() (dir string, settings []string, err error) {
 	if _, err := os.Stat(filepath.Join(goCache, "ff")); err != nil { // the last folder that Go sets up
 		settings = append(settings, "set.GOCACHE="+quote(filepath.Join(dir, "go")))
 	}
+	if !writesTemp(policy) {
+		temp, err := home.Dir("sandbox-cache", "tmp")
+		return dir, append(settings, "set.TMPDIR="+quote(temp)), err
+	}
 	return dir, settings, nil
+}
+
+// writesTemp reports whether a profile opens the temporary folder, which a
+// read-only session does not.
+func writesTemp(p profile) bool {
+	kind := "tmpdir"
+	if os.Getenv("TMPDIR") == "" {
+		kind = "slash_tmp"
+	}
+	files, _ := p["file_system"].(map[string]any)
+	entries, _ := files["entries"].([]any)
+	return files["type"] != "restricted" || slices.ContainsFunc(entries, func(entry any) bool {
+		return reflect.DeepEqual(entry, specialEntry(kind, "write"))
+	})
+}
+
+func specialEntry(kind, access string) any {
+	return map[string]any{"path": map[string]any{"type": "special", "value": map[string]any{"kind": kind}}, "access": access}
 }
 
 func pathEntry(path, access string) map[string]any {
@@ -107,10 +131,7 @@ func pathEntry(path, access string) map[string]any {
 // workspace spells out Codex's :workspace profile for a session in cwd. By name
 // it would follow the command's folder, and could not be given more folders.
 func workspace(cwd string) profile {
-	special := func(kind, access string) any {
-		return map[string]any{"path": map[string]any{"type": "special", "value": map[string]any{"kind": kind}}, "access": access}
-	}
-	entries := []any{special("root", "read"), special("slash_tmp", "write"), special("tmpdir", "write")}
+	entries := []any{specialEntry("root", "read"), specialEntry("slash_tmp", "write"), specialEntry("tmpdir", "write")}
 	if cwd != "" {
 		entries = append(append(entries, pathEntry(cwd, "write")), protected(cwd)...)
 	}

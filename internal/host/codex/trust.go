@@ -105,29 +105,11 @@ func (h Host) EditTrust(text []byte, edit host.TrustEdit) ([]byte, error) {
 	}
 	body = rekey(body, rename)
 
-	state, err := readTrust([]byte(body))
-	if err != nil {
-		return nil, errInline()
-	}
-	eol := "\n"
-	if strings.Contains(body, "\r\n") {
-		eol = "\r\n"
-	}
-	grants := map[string]string{}
-	for handler, hash := range edit.Grant {
-		grants[trustKey(file, handler)] = hash
-	}
-	for _, key := range slices.Sorted(maps.Keys(grants)) {
-		if state[key].runs(grants[key]) {
-			continue
-		}
-		if body = rekey(body, map[string]string{key: ""}); body != "" {
-			body += eol
-		}
-		body += "[hooks.state." + quote(key) + "]" + eol + "trusted_hash = " + quote(grants[key]) + eol
+	if trusted, _ := h.Trusted([]byte(body), edit.Grant); !trusted {
+		body = grant(body, file, edit.Grant)
 	}
 	if _, err := readTrust([]byte(body)); err != nil {
-		return nil, errInline()
+		return nil, errors.New(`hooks.state is an inline table, which belay cannot edit; write its entries as [hooks.state."KEY"] tables`)
 	}
 	if hasBOM {
 		body = bom + body
@@ -135,8 +117,24 @@ func (h Host) EditTrust(text []byte, edit host.TrustEdit) ([]byte, error) {
 	return []byte(body), nil
 }
 
-func errInline() error {
-	return errors.New(`hooks.state is an inline table, which belay cannot edit; write its entries as [hooks.state."KEY"] tables`)
+// grant puts the entries at the end of the text, in place of any older ones.
+func grant(text, hookFile string, hashes map[host.Handler]string) string {
+	eol := "\n"
+	if strings.Contains(text, "\r\n") {
+		eol = "\r\n"
+	}
+	var tables []string
+	drop := map[string]string{}
+	for handler, hash := range hashes {
+		key := trustKey(hookFile, handler)
+		drop[key] = ""
+		tables = append(tables, "[hooks.state."+quote(key)+"]"+eol+"trusted_hash = "+quote(hash)+eol)
+	}
+	slices.Sort(tables)
+	if text = rekey(text, drop); text != "" {
+		text += eol
+	}
+	return text + strings.Join(tables, eol)
 }
 
 // rekey renames entries of hooks.state in valid TOML, and removes those whose
@@ -183,7 +181,7 @@ func rekey(text string, rename map[string]string) string {
 		}
 	}
 	for _, s := range slices.Backward(splices) {
-		before, after := text[:s.start], text[s.end:]
+		before, after := text[:s.start], text[min(s.end, len(text)):]
 		if s.table { // the line end that set the table apart goes with it
 			shorter := strings.TrimSuffix(strings.TrimSuffix(before, "\n"), "\r")
 			if after == "" || strings.HasSuffix(shorter, "\n") {

@@ -1,0 +1,131 @@
+package hosts
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/testkit"
+)
+
+func TestDecodeTools(t *testing.T) {
+	const patch = `*** Begin Patch\r\n  *** Add File: 새 파일.md\r\n+a\r\n*** Update File: /q/b\n@@\n *** Delete File: context\n-x\n+y\n` +
+		`*** Update File: c\n*** Move to: ../d\n@@\n+z\n*** Delete File: e\n*** End Patch`
+	for _, c := range []struct {
+		host, event, tool, input string
+		kind                     host.Kind
+		want                     host.Tool
+	}{
+		{"claude", "PreSkillShellCommand", "Bash", `{"command":"a \"b\""}`, host.BeforeTool, host.Tool{Kind: host.Shell, Command: `a "b"`}},
+		{"claude", "PostToolUseFailure", "Bash", `{"command":"x"}`, host.AfterTool, host.Tool{Kind: host.Shell, Command: "x", Failed: true}},
+		{"claude", "PreToolUse", "Monitor", `{"command":"x"}`, host.BeforeTool, host.Tool{Kind: host.Shell, Command: "x", Background: true}},
+		{"claude", "PreToolUse", "PowerShell", `{"command":"x","run_in_background":true}`, host.BeforeTool, host.Tool{Kind: host.PowerShell, Command: "x", Background: true}},
+		{"claude", "PreToolUse", "Agent", `{"run_in_background":false}`, host.BeforeTool, host.Tool{Kind: host.Subagent}},
+		{"claude", "PreToolUse", "mcp__s__run", `{"command":"x"}`, host.BeforeTool, host.Tool{Kind: host.MCP}},
+		{"claude", "PreToolUse", "Write", `{"file_path":"a","content":"x"}`, host.BeforeTool, host.Tool{Kind: host.Edit, Files: []host.File{{Path: "/p/a", Added: "x", Whole: true}}}},
+		{"claude", "PreToolUse", "Edit", `{"file_path":"/a","old_string":"x","new_string":"y"}`, host.BeforeTool, host.Tool{Kind: host.Edit, Files: []host.File{{Path: "/a", Added: "y", Removed: "x"}}}},
+		{"claude", "PreToolUse", "Read", `{"file_path":"/a"}`, host.BeforeTool, host.Tool{Kind: host.Read, Files: []host.File{{Path: "/a"}}}},
+		{"codex", "PostToolUse", "Bash", `{"command":"x"}`, host.AfterTool, host.Tool{Kind: host.Shell, Command: "x"}},
+		{"codex", "PreToolUse", "apply_patch", `{"command":"` + patch + `"}`, host.BeforeTool, host.Tool{Kind: host.Edit, Files: []host.File{
+			{Path: "/p/새 파일.md", Added: "a\n", Whole: true}, {Path: "/q/b", Added: "y\n", Removed: "x\n"},
+			{Path: "/p/c", Deleted: true}, {Path: "/d", Added: "z\n"}, {Path: "/p/e", Deleted: true},
+		}}},
+	} {
+		h, _ := Named(c.host)
+		e, err := h.Decode([]byte(`{"cwd":"/p","transcript_path":null,"hook_event_name":"` + c.event + `","tool_name":"` + c.tool + `","tool_input":` + c.input + `}`))
+		c.want.Name, c.want.Input = c.tool, json.RawMessage(c.input)
+		if err != nil || e.Kind != c.kind || !reflect.DeepEqual(e.Tool, c.want) {
+			t.Errorf("%s %s: %+v, %v", c.host, c.tool, e, err)
+		}
+	}
+}
+
+func TestDecodeRefusesBadPayloads(t *testing.T) {
+	for _, h := range All() {
+		for _, payload := range []string{"", "[]", "{}", `{"hook_event_name":"Stop"`, `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":3}`} {
+			if _, err := h.Decode([]byte(payload)); err == nil {
+				t.Errorf("%s accepts %q", h.Name(), payload)
+			}
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add(`{"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":"*** Move to: a\n+b"}}`)
+	f.Fuzz(func(t *testing.T, payload string) {
+		for _, h := range All() {
+			if e, err := h.Decode([]byte(payload)); err == nil && !json.Valid(h.Encode(e, host.Reply{Notice: "n", Context: payload})) {
+				t.Fatal("the answer is not JSON")
+			}
+		}
+	})
+}
+
+func TestDecodeCaptures(t *testing.T) {
+	for name, dir := range map[string]string{"claude": "claude-code", "codex": "codex"} {
+		h, _ := Named(name)
+		files, _ := filepath.Glob(filepath.Join(testkit.Shared(t, "hosts/"+dir), "*.json"))
+		for _, file := range slices.DeleteFunc(files, func(f string) bool { return filepath.Base(f) == "statusline.json" }) {
+			data, _ := os.ReadFile(file)
+			e, err := h.Decode(data)
+			if err != nil || e.Session == "" || e.Cwd == "" || e.Tool.Kind == host.Shell && e.Tool.Command == "" || e.Tool.Kind == host.Edit && e.Tool.Files == nil {
+				t.Errorf("%s: %+v, %v", file, e, err)
+			}
+		}
+	}
+}
+
+func TestEncode(t *testing.T) {
+	before, stop := host.Event{Kind: host.BeforeTool, Name: "PreToolUse"}, host.Event{Kind: host.Stop, Name: "Stop"}
+	const decision = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"`
+	for _, c := range []struct {
+		host  string
+		event host.Event
+		reply host.Reply
+		want  string
+	}{
+		{"claude", before, host.Reply{Block: "b"}, ""},
+		{"claude", before, host.Reply{Ask: "a"}, decision + `ask","permissionDecisionReason":"a"}}`},
+		{"claude", before, host.Reply{Ask: "a", Deny: "d"}, decision + `deny","permissionDecisionReason":"d"}}`},
+		{"codex", before, host.Reply{Ask: "a"}, decision + `deny","permissionDecisionReason":"a"}}`},
+		{"claude", stop, host.Reply{Context: "c", Deny: "d"}, ""},
+		{"codex", stop, host.Reply{Block: "b", Context: "c", Notice: "n"}, `{"decision":"block","reason":"b\n\nc","systemMessage":"n"}`},
+	} {
+		h, _ := Named(c.host)
+		if got := strings.TrimSpace(string(h.Encode(c.event, c.reply))); got != c.want {
+			t.Errorf("%s %+v: %s", c.host, c.reply, got)
+		}
+	}
+	var out struct{ Reason string }
+	err := json.Unmarshal(All()[1].Encode(stop, host.Reply{Block: "a" + strings.Repeat("한", 9000) + "the fix"}), &out)
+	if err != nil || len(out.Reason) > host.MaxText || !strings.HasSuffix(out.Reason, "the fix") || strings.ContainsRune(out.Reason, utf8.RuneError) {
+		t.Errorf("a long reason became %d bytes, %v", len(out.Reason), err)
+	}
+}
+
+func TestCredentials(t *testing.T) {
+	dir := t.TempDir()
+	config := "\ufeff[model_providers.a]\r\nenv_key = 'A_KEY'\r\nenv_http_headers = { X-Team = 'A_TEAM' }\r\n"
+	if err := os.WriteFile(filepath.Join(dir, "config.toml"), []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	keep := []string{"CODEX_HOME=" + dir, "CLAUDECODE=1", "CODEX_THREAD_ID=1", "DATABASE_URL=x"}
+	for _, c := range []struct{ host, kept, dropped string }{
+		{"claude", "AWS_SECRET_ACCESS_KEY=x CLAUDE_CODE_USE_BEDROCK=0", "ANTHROPIC_API_KEY=x CLAUDE_CODE_OAUTH_TOKEN=x CLAUDE_CODE_MESSAGING_TOKEN=x OPENAI_API_KEY=x"},
+		{"claude", "CLAUDE_CODE_USE_BEDROCK=1 GOOGLE_APPLICATION_CREDENTIALS=x", "AWS_SECRET_ACCESS_KEY=x"},
+		{"claude", "CLAUDE_CODE_USE_VERTEX=true", "GOOGLE_APPLICATION_CREDENTIALS=x"},
+		{"codex", "AWS_SECRET_ACCESS_KEY=x", "A_KEY=x A_TEAM=x CODEX_API_KEY=x ANTHROPIC_AUTH_TOKEN=x"},
+	} {
+		h, _ := Named(c.host)
+		want := slices.Concat(keep, strings.Fields(c.kept))
+		if got := h.Credentials(slices.Concat(strings.Fields(c.dropped), want)); !slices.Equal(got, want) {
+			t.Errorf("%s kept %q", c.host, got)
+		}
+	}
+}
