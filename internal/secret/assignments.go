@@ -108,7 +108,7 @@ func (a *assignment) isSecret() bool {
 	case password:
 		literal = shell || generated || a.isChosenPassword()
 	case header:
-		literal = generated || a.quoted && len(v) >= 12 && (dotted | base64).all(v) && (digit.any(v) || looksRandom(v) || strings.HasSuffix(v, "="))
+		literal = generated || a.quoted && len(v) >= 12 && (dotted|base64).all(v) && (digit.any(v) || looksRandom(v) || strings.HasSuffix(v, "="))
 	case credential:
 		literal = generated || len(v) >= 16 && a.quoted && digit.any(v) && looksRandom(v) || shell && len(v) >= 8 && digit.any(v) && letter.any(v)
 	case vague:
