@@ -90,8 +90,6 @@ type event struct {
 	Flaky   bool
 }
 
-const maxMessage = 4000
-
 // collectEvents adds the invocations recorded by the hooks in a folder.
 func (r *run) collectEvents(folder string) {
 	for _, file := range matching(folder, "events/*") {
@@ -135,7 +133,7 @@ func readEvents(in io.Reader, suiteOf func(file string) string) (begin event, re
 		if e.File != file {
 			file, fileSuite = e.File, suiteOf(e.File)
 		}
-		t := report.Test{Suite: fileSuite, Name: e.Name, File: file, Line: e.Line, Flaky: e.Flaky, Message: text.Cut(e.Message, maxMessage)}
+		t := report.Test{Suite: fileSuite, Name: e.Name, File: file, Line: e.Line, Flaky: e.Flaky, Message: text.Cut(e.Message, report.MaxMessage)}
 		if e.Project != "" {
 			t.Suite += " [" + e.Project + "]"
 		}
@@ -162,7 +160,23 @@ func readEvents(in io.Reader, suiteOf func(file string) string) (begin event, re
 		rep.Cut = append(rep.Cut, suiteOf(begin.File))
 	}
 	addUnfinished(rep, running)
+	if begin.Tool == "node:test" {
+		selectByTitle(rep.Tests)
+	}
 	return begin, rep, nil
+}
+
+// selectByTitle sets each ID to the title that makes node:test run the test:
+// its own, or that of the test of which it is a subtest.
+func selectByTitle(tests []report.Test) {
+	outer := ""
+	for i, t := range slices.Backward(tests) { // a test is reported after its subtests
+		if outer == "" || !strings.HasPrefix(t.Name, outer+" > ") {
+			outer = t.Name
+		}
+		levels := strings.Split(outer, " > ")
+		tests[i].ID = levels[len(levels)-1]
+	}
 }
 
 func statusOf(word string) report.Status {

@@ -3,7 +3,6 @@ package testrun
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"os"
 	"path"
 	"path/filepath"
@@ -99,75 +98,55 @@ exit "${code:-1}"`
 func (goTest) attach(r *run) (func(), error) {
 	if len(r.argv) >= 2 && r.argv[0] == "go" && r.argv[1] == "test" && lookPath("go", r.env) != "" &&
 		!slices.ContainsFunc(r.argv, func(arg string) bool { return arg == "-c" || hasAnyPrefix(arg, "-C", "-list") }) {
-		return attachGoDirectly(r)
+		return attachGoDirectly(r), nil
 	}
 	r.countIn(r.temp("go"), endsGoTest)
 	return func() {
 		for _, marker := range matching(r.temp("go"), "*.dir") {
 			dir, _ := os.ReadFile(marker)
-			log := strings.TrimSuffix(marker, ".dir")
-			collectGo(r, strings.TrimSuffix(string(dir), "\n"), log)
+			var rep *report.Report
+			if log := strings.TrimSuffix(marker, ".dir"); hasGoEvents(log) {
+				rep = r.read(log)
+			}
+			addGo(r, strings.TrimSuffix(string(dir), "\n"), rep)
 		}
 	}, r.shim("go", goShim)
 }
 
 // attachGoDirectly serves a command that is just go test, without shell or shims.
-func attachGoDirectly(r *run) (func(), error) {
+func attachGoDirectly(r *run) (collect func()) {
 	args := slices.DeleteFunc(r.argv[2:], func(arg string) bool { return hasAnyPrefix(arg, "-failfast", "--failfast") })
 	r.argv, r.direct = append([]string{"go", "test", "-json", "-count=1"}, args...), true
 	r.setenv(activeVariable, "")
-	f, err := os.Create(r.temp("go.json"))
-	if err != nil {
-		return nil, err
-	}
-	log, tests := bufio.NewWriterSize(f, 64<<10), 0
-	r.count(func() int { return tests })
+	stream, started := &report.GoStream{}, false
+	r.count(stream.Finished)
 	r.filter(func(line []byte) []byte {
-		_, _ = log.Write(line) // Flush returns the error
-		_ = log.WriteByte('\n')
-		if endsGoTest(line) {
-			tests++
-		}
-		return goLineForPeople(line)
+		started = started || isGoEvent(line)
+		return stream.Line(line)
 	})
 	return func() {
-		defer f.Close()
-		if err := log.Flush(); err != nil {
-			r.unreadable(f.Name(), err)
-			return
+		var rep *report.Report
+		if started {
+			rep = stream.Report()
 		}
-		collectGo(r, r.dir, f.Name())
-	}, nil
+		addGo(r, r.dir, rep)
+	}
 }
+
+func isGoEvent(line []byte) bool { return bytes.Contains(line, []byte(`"Action":"`)) }
 
 func endsGoTest(line []byte) bool {
 	return bytes.Contains(line, []byte(`"Test":"`)) && bytes.Contains(line, []byte(`"Elapsed":`))
 }
 
-// goLineForPeople returns the text of an event, without the chatter of passing tests.
-func goLineForPeople(line []byte) []byte {
-	if !bytes.HasPrefix(line, []byte(`{"`)) {
-		return line
-	}
-	var e struct{ Output string }
-	if !bytes.Contains(line, []byte(`"Output":"`)) || bytes.Contains(line, []byte(`"Output":"=== `)) ||
-		bytes.Contains(line, []byte(`--- PASS: `)) || json.Unmarshal(line, &e) != nil {
-		return nil
-	}
-	return []byte(strings.TrimSuffix(e.Output, "\n"))
-}
-
-// collectGo adds one invocation of go test, and finds the folders of the files it names.
-func collectGo(r *run, dir, log string) {
+// addGo adds one invocation of go test, and finds the folders of the files it
+// names. rep is nil when go refused to start, and said why in the output.
+func addGo(r *run, dir string, rep *report.Report) {
 	r.expect()
 	if containsAny(r.result.Output, "module lookup disabled", "go: download go1", "GOTOOLCHAIN=local)") ||
 		strings.Contains(r.result.Output, "go: downloading") && strings.Contains(r.result.Output, ": dial tcp") {
 		r.unrunnable("a Go module or toolchain is not installed and cannot be fetched: run `" + inDir(r.relative(dir, "."), "go mod download") + "`")
 	}
-	if !hasGoEvents(log) {
-		return // go refused to start, and said why in the output
-	}
-	rep := r.read(log)
 	if rep == nil {
 		return
 	}
@@ -202,7 +181,7 @@ func hasGoEvents(log string) bool {
 	defer f.Close()
 	for lines := bufio.NewReader(f); err == nil; {
 		var line []byte
-		if line, _, err = lines.ReadLine(); bytes.Contains(line, []byte(`"Action":"`)) {
+		if line, _, err = lines.ReadLine(); isGoEvent(line) {
 			return true
 		}
 	}

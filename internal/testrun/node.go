@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -99,10 +100,7 @@ func (node) rerun(c Check, t report.Test) string {
 	case "mocha":
 		return inDir(t.Dir, launcher+"mocha "+file+" --grep "+pattern)
 	}
-	// node:test matches one level at a time.
-	if len(levels) > 1 {
-		pattern = text.ShellQuote("^(" + strings.Join(levels, "|") + ")$")
-	}
+	pattern = text.ShellQuote("^" + regexp.QuoteMeta(cmp.Or(t.ID, t.Name)) + "$")
 	return inDir(t.Dir, "node --test --test-name-pattern="+pattern+" "+file)
 }
 

@@ -41,7 +41,7 @@ func (pytest) attach(r *run) (func(), error) {
 	r.setenv("UV_NO_SYNC", "1")
 	r.setenv("UV_PYTHON_DOWNLOADS", "never")
 	// pytest expands the variables. The recorder knows these options by the last of them.
-	r.prependEnv("PYTEST_ADDOPTS", fmt.Sprintf("-o %s %s --continue-on-collection-errors",
+	r.prependEnv("PYTEST_ADDOPTS", fmt.Sprintf("--maxfail=0 -o %s %s --continue-on-collection-errors",
 		text.ShellQuote("cache_dir="+filepath.Join(home, "cache")),
 		text.ShellQuote("--junitxml="+filepath.Join(home, "junit", "$"+activeVariable, "$PWD", "report.xml"))), " ")
 	if venv := findVenv(upwards(r.dir, r.opts.Root)); venv != "" && venvHasPytest(venv) {

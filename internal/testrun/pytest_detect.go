@@ -219,6 +219,9 @@ func systemPytest() string {
 // hasPytest asks the interpreter only where its files do not tell: behind a
 // version manager's shim, or when pytest is not under its own prefix.
 func hasPytest(python string) bool {
+	if dir := filepath.Dir(python); filepath.Base(dir) == "shims" && !exists(filepath.Join(dir, "pytest")) {
+		return false // none of the manager's versions has it
+	}
 	prefix := filepath.Dir(filepath.Dir(python))
 	if resolved, err := filepath.EvalSymlinks(python); err == nil && !exists(filepath.Join(prefix, "pyvenv.cfg")) {
 		version := filepath.Base(resolved)

@@ -85,6 +85,10 @@ def new_pytest_recorder():
         def pytest_cmdline_main(self, config):
             option = config.option
             option.maxfail, option.continue_on_collection_errors, option.looponfail = 0, True, False
+            if getattr(option, "numprocesses", None) and "--" not in config.invocation_params.args:
+                # xdist's workers read the command line again.
+                added = ("--maxfail=0", "--continue-on-collection-errors", "-o", "cache_dir=" + os.path.join(HERE, "cache"))
+                object.__setattr__(config.invocation_params, "args", tuple(config.invocation_params.args) + added)
             self.whole = bool(getattr(option, "version", 0) or getattr(option, "help", 0))
             if (getattr(option, "xmlpath", None) or "").startswith(HERE):
                 # belay's stand-in report is not needed, and overrode any in the settings.
