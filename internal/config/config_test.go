@@ -92,6 +92,8 @@ func TestErrorsNameLineAndFix(t *testing.T) {
 		"[checks.'a.b']\nrun = 'c'":             `:2: "a.b" cannot name a check`,
 		"future = 1\nversion = 2":               ":2: version 2 needs a newer belay",
 		"stop = true\nSTOP = false":             ":2: stop is set twice",
+		"test = 'a\u00a0b'":                     ":1: test holds a no-break space",
+		"\ntest = “a”":                          ":2: not valid TOML (the line holds a no-break space or a curly quote",
 		"stop = 'no'":                           ":1: stop must be true or false",
 		"timeout = 30":                          ":1: timeout must be a time",
 		"stop_wait = '2m'":                      `:1: stop_wait must be at most "100s"`,

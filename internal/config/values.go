@@ -12,6 +12,9 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
+// noBreakSpace comes with text that is pasted from a web page.
+const noBreakSpace = '\u00a0'
+
 // kind is the type of a key's value.
 type kind uint8
 
@@ -83,6 +86,9 @@ func printable(s string) error {
 	for _, r := range s {
 		if r == unicode.ReplacementChar {
 			return errors.New("holds bytes that are not UTF-8: save the file as UTF-8")
+		}
+		if r == noBreakSpace {
+			return errors.New("holds a no-break space (U+00A0), which a shell takes for a letter: type a plain space")
 		}
 		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
 			return fmt.Errorf("holds the control character %U: remove it, or use 'single quotes' if a backslash was meant", r)

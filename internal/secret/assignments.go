@@ -18,9 +18,14 @@ func findAssignments(s string) []Match {
 	for _, operator := range [...]string{"=", ":"} {
 		for at := index(s, operator, 0); at >= 0; at = index(s, operator, at) {
 			name := nameBefore(s, at)
-			r := roleOf(name)
+			r := ordinary
+			if name != "" && !hasShortValue(s, at, name) {
+				r = roleOf(name)
+			}
 			if r == ordinary {
-				at++
+				for at < len(s) && s[at] == operator[0] {
+					at++
+				}
 				continue
 			}
 			a := assignment{name: name, role: r}
@@ -32,6 +37,17 @@ func findAssignments(s string) []Match {
 		}
 	}
 	return found
+}
+
+// shortestValue is the least that can be told from an ordinary word.
+const shortestValue = 6
+
+// hasShortValue spares the work of judging a name whose value is a word too
+// short to matter. A header's first word is only its scheme.
+func hasShortValue(s string, at int, name string) bool {
+	start := blank.skip(s, at+1)
+	end := alnum.skip(s[:min(len(s), start+shortestValue)], start)
+	return end > start && end-start < shortestValue && blank.has(byteAt(s, end)) && !endsWith(name, "authorization")
 }
 
 // nameBefore returns the name that the operator at s[at] assigns to, or "" if
@@ -97,7 +113,7 @@ func (a *assignment) readValue(s string, at int) int {
 
 func (a *assignment) isSecret() bool {
 	v := a.value
-	if len(v) < 6 || len(v) > 8192 || a.isCode() {
+	if len(v) < shortestValue || len(v) > 8192 || a.isCode() {
 		return false
 	}
 	// Only a shell or an env file writes NAME=word, and there a word is a literal.
@@ -145,7 +161,7 @@ func (a *assignment) isChosenPassword() bool {
 		return false
 	}
 	if !digit.any(v) {
-		return strings.ContainsAny(strings.TrimRight(v, "!"), "!@#$%^&") && !strings.ContainsAny(v, "[(") && v[0] != '#'
+		return strings.ContainsAny(strings.TrimRight(v, "!@"), "!@#$%^&") && !strings.ContainsAny(v, "[(") && v[0] != '#'
 	}
 	if a.quoted || !word.all(v) {
 		return true

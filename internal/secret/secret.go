@@ -38,7 +38,7 @@ func MaskValues(s string, env []string) string {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		value = strings.TrimSpace(value)
-		if len(value) < 6 || !IsSecretName(name) || isStockWord(value) || isPath(value) {
+		if len(value) < shortestValue || !IsSecretName(name) || isStockWord(value) || isPath(value) {
 			continue
 		}
 		for at := index(s, value, 0); at >= 0; at = index(s, value, at+len(value)) {

@@ -71,7 +71,7 @@ func TestWhatIsNoSecret(t *testing.T) {
 		`password = request.form["password"]`, `password = args.password2`, `connect(password=password1, a=b)`,
 		`PASSWORD=os.environ.get("A")`, `password: string;`, `password: Uint8Array`, `if password == "hunter2x":`,
 		`token = base64EncodedToken2`, `secret: this.config?.oauth2Secret`, `apiKey: process.env.S3_API_KEY,`,
-		`password = "Enter 8 characters"`, `"password": "Passwort"`, `"password": "비밀번호8자리"`, `PASSWORD = "auth.password"`,
+		`password = "Enter 8 characters"`, `"password": "Passwort"`, `passwd = "anonymous@"`, `"password": "비밀번호8자리"`, `PASSWORD = "auth.password"`,
 		`DB_PASSWORD=${DB_PASSWORD}`, `TOKEN=$(cat token1)`, `password: "{{ vault_pw1 }}"`, `token: ${{ secrets.NPM_TOKEN }}`,
 		`API_KEY=your-api-key-1`, `API_KEY=<key>`, `DB_PASSWORD=changeme`, `POSTGRES_PASSWORD=postgres`, `password = "password123"`,
 		`DB_PASSWORD=/run/secrets/db1`, `PASSWORD_FILE=a1b2c3d4`, `PWD=/home/a1/b2`, `--- PASS: TestA1b2 (0.00s)`, "secret: tls-secret-v2",

@@ -77,7 +77,7 @@ var formats = [...]format{
 
 const (
 	jwt      = "JSON web token"
-	shortest = 20 // no token has fewer bytes
+	shortest = 20 // no token has fewer bytes, and no prefix more
 )
 
 type prefix struct {
@@ -156,7 +156,7 @@ func (x *prefixIndex) tokenAt(s string, at int) Match {
 		return Match{}
 	}
 	for _, p := range x.byFirst[s[at]] {
-		if !strings.HasPrefix(s[at:], p.text) {
+		if p.text[len(p.text)-1] != s[at+len(p.text)-1] || !strings.HasPrefix(s[at:], p.text) {
 			continue
 		}
 		from := at + len(p.text)
