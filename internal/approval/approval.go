@@ -1,0 +1,103 @@
+// Package approval records what a person has agreed to. Each approval is bound
+// to a hash of what the person was shown, so a later change needs a new one.
+package approval
+
+import (
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/store"
+)
+
+// A Person is evidence that a person, not an agent, is acting. Everything that
+// loosens belay takes one, so no face can forget to ask.
+type Person struct{ via string }
+
+// AtTerminal vouches for whoever typed command, unless this process runs in an
+// agent's shell.
+func AtTerminal(home store.Home, command string) (Person, error) {
+	if name, yes := hosts.InAgent(home); yes {
+		return Person{}, fmt.Errorf("only a person may run `%s`, and this shell belongs to %s; ask the user to run it in a terminal of their own", command, name)
+	}
+	return Person{via: "terminal"}, nil
+}
+
+// Present returns an error for a Person that nobody vouched for.
+func (p Person) Present() error {
+	if p.via == "" {
+		return errors.New("this needs a person's consent")
+	}
+	return nil
+}
+
+// An Item waits for a person's decision.
+type Item struct {
+	ID     string `json:"id"`
+	Kind   string `json:"kind"`
+	Title  string `json:"title"`
+	Detail string `json:"detail,omitempty"`
+	// Deliberate items are approved only by their id, never with the rest.
+	Deliberate bool `json:"deliberate,omitempty"`
+	// Grant carries the approval out.
+	Grant func(Person) error `json:"-"`
+}
+
+// Hash binds an approval to the parts that a person is shown.
+func Hash(parts ...string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(h, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// ID shortens a Hash to what a person types.
+func ID(hash string) string { return hash[:8] }
+
+const schema = `CREATE TABLE approvals (
+	scope TEXT NOT NULL, kind TEXT NOT NULL, hash TEXT NOT NULL,
+	content TEXT NOT NULL, via TEXT NOT NULL, at INTEGER NOT NULL,
+	PRIMARY KEY (scope, kind, hash)) WITHOUT ROWID`
+
+// A Book holds the approvals of one scope, such as a clone.
+type Book struct {
+	db    *store.DB
+	scope string
+}
+
+// Open returns the book for scope.
+func Open(db *store.DB, scope string) (Book, error) {
+	return Book{db, scope}, db.Migrate("approval", schema)
+}
+
+// Record notes that who approved the thing with this hash. Content is what
+// Latest gives back, and may be empty.
+func (b Book) Record(who Person, kind, hash, content string) error {
+	if err := who.Present(); err != nil {
+		return err
+	}
+	_, err := b.db.Exec(`INSERT OR REPLACE INTO approvals VALUES (?, ?, ?, ?, ?, ?)`,
+		b.scope, kind, hash, content, who.via, time.Now().UnixNano())
+	return err
+}
+
+// Has reports whether a person approved the thing with this hash.
+func (b Book) Has(kind, hash string) (yes bool, err error) {
+	err = b.db.QueryRow(`SELECT count(*) FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`, b.scope, kind, hash).Scan(&yes)
+	return yes, err
+}
+
+// Latest returns the newest approval of a kind; hash is empty if there is none.
+func (b Book) Latest(kind string) (hash, content string, err error) {
+	err = b.db.QueryRow(`SELECT hash, content FROM approvals WHERE scope = ? AND kind = ? ORDER BY at DESC LIMIT 1`,
+		b.scope, kind).Scan(&hash, &content)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return hash, content, err
+}

@@ -1,0 +1,95 @@
+// Package project knows which project, clone and worktree a folder belongs to,
+// and where belay keeps what it knows about each.
+package project
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/store"
+)
+
+// A Place is one worktree. Its methods start no process and open no database,
+// so hooks can call them on every tool call.
+type Place struct {
+	Home store.Home
+	Repo *git.Repo
+}
+
+// Locate finds the worktree that holds dir. Outside one it returns git.ErrNoRepo.
+func Locate(home store.Home, dir string) (Place, error) {
+	repo, err := git.Find(dir)
+	return Place{Home: home, Repo: repo}, err
+}
+
+// Clone identifies the real git directory, which linked worktrees share.
+func (p Place) Clone() string { return Key(p.Repo.CommonDir) }
+
+// Worktree identifies this checkout.
+func (p Place) Worktree() string { return Key(p.Repo.Root) }
+
+// Key makes a short name for any text, fit to be a file's name.
+func Key(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Path names a file of this worktree's live state.
+func (p Place) Path(name string) string {
+	return p.Home.Path("worktrees", p.Worktree(), name)
+}
+
+// Dir creates a folder of this worktree's live state.
+func (p Place) Dir(name string) (string, error) {
+	return p.Home.Dir("worktrees", p.Worktree(), name)
+}
+
+// ConfigText reads the project's config as it is on disk, or nil without one.
+func (p Place) ConfigText() ([]byte, error) {
+	data, err := os.ReadFile(p.ConfigPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+// ConfigPath is where the project's config is, or would be.
+func (p Place) ConfigPath() string { return filepath.Join(p.Repo.Root, config.ProjectFile) }
+
+// A Flag is a switch on a clone. It is a file, since hooks test it on every call.
+type Flag string
+
+const (
+	// Trusted means that a person ran init here, so hooks may run checks.
+	Trusted Flag = "trusted"
+	// Paused means that hooks do nothing here.
+	Paused Flag = "paused"
+)
+
+// Is reports whether flag is set on this clone.
+func (p Place) Is(flag Flag) bool {
+	_, err := os.Stat(p.Home.Path("clones", p.Clone(), string(flag)))
+	return err == nil
+}
+
+// Set turns flag on or off for this clone.
+func (p Place) Set(flag Flag, on bool) error {
+	dir, err := p.Home.Dir("clones", p.Clone())
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(dir, string(flag))
+	if !on {
+		return os.RemoveAll(path)
+	}
+	return store.WriteFile(path, []byte(p.Repo.CommonDir+"\n"), 0o600)
+}
+
+// ClearFlags turns every flag off for every clone.
+func ClearFlags(home store.Home) error { return os.RemoveAll(home.Path("clones")) }

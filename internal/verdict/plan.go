@@ -1,0 +1,158 @@
+package verdict
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/testrun"
+)
+
+// testCheck names the command that --test or the config's `test` gives.
+const testCheck = "test"
+
+// checksOf lists the checks of a tree: the test command or else the detected
+// runners, and then the config's named checks.
+func (k *Checker) checksOf(src testrun.Source, cfg config.Config) []testrun.Check {
+	checks := []testrun.Check{{Name: testCheck, Dir: ".", Command: cfg.Test, Reports: cfg.Report}}
+	if cfg.Test == "" {
+		checks = testrun.Detect(src, k.project.Repo.Root)
+	}
+	for _, named := range cfg.Checks {
+		// A named check replaces a detected one of that name.
+		checks = slices.DeleteFunc(checks, func(c testrun.Check) bool { return c.Name == named.Name })
+		checks = append(checks, testrun.Check{
+			Name: named.Name, Dir: cmp.Or(named.Dir, "."), Command: named.Run, Reports: named.Report, Slow: named.Slow, Timeout: named.Timeout,
+		})
+	}
+	for i := range checks {
+		checks[i].Timeout = cmp.Or(checks[i].Timeout, cfg.Timeout)
+	}
+	return checks
+}
+
+// A plan is what to run on each side.
+type plan struct {
+	cfg          config.Config
+	now, earlier []testrun.Check
+	findings     []Finding
+}
+
+func (k *Checker) plan(ctx context.Context, req Request, base, current git.Tree) (p plan, err error) {
+	baseFS, err := k.trees.FS(ctx, base)
+	if err != nil {
+		return p, err
+	}
+	defer baseFS.Close()
+	currentFS, err := k.trees.FS(ctx, current)
+	if err != nil {
+		return p, err
+	}
+	defer currentFS.Close()
+
+	if p.cfg, p.findings, err = k.configFor(req, baseFS, currentFS); err != nil {
+		return p, err
+	}
+	if req.Test != "" {
+		p.cfg.Test, p.cfg.Checks = req.Test, nil
+	}
+	p.now = k.checksOf(currentFS, p.cfg)
+	p.earlier = filter(k.checksOf(baseFS, p.cfg), func(c testrun.Check) bool {
+		return slices.ContainsFunc(baseFS.Files(), func(file string) bool { return under(file, c.Dir) })
+	})
+	if req.Quick {
+		quick := func(c testrun.Check) bool { return !c.Slow }
+		p.now, p.earlier = filter(p.now, quick), filter(p.earlier, quick)
+	}
+	if req.Hosted {
+		err = k.keepTrusted(&p)
+	}
+	return p, err
+}
+
+// configFor returns the config to check by, and a finding if it changed without
+// a person's consent. A host then keeps to the last one that a person approved.
+func (k *Checker) configFor(req Request, baseFS, currentFS *git.TreeFS) (config.Config, []Finding, error) {
+	onDisk, err := k.project.ConfigText()
+	if err != nil {
+		return config.Config{}, nil, err
+	}
+	inBase, err := baseFS.ReadFile(config.ProjectFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return config.Config{}, nil, err
+	}
+	hash := config.Hash(onDisk)
+	latest, approvedText, err := k.book.Latest(approvedConfig)
+	if err != nil {
+		return config.Config{}, nil, err
+	}
+	ignored := onDisk != nil && !slices.Contains(currentFS.Files(), config.ProjectFile)
+	accepted := hash == latest || hash == config.Hash(inBase) || ignored && latest == ""
+	if accepted && req.Hosted {
+		if accepted, err = k.book.Has(approvedConfig, hash); err != nil {
+			return config.Config{}, nil, err
+		}
+	}
+	var findings []Finding
+	if !accepted {
+		findings = []Finding{{Kind: Policy, File: config.ProjectFile, Message: "belay's config changed, and no person has approved the change."}}
+		if req.Hosted {
+			onDisk = []byte(approvedText)
+		}
+	}
+	cfg, err := config.Load(k.project.Home, onDisk)
+	if err != nil {
+		return cfg, nil, UsageError{err}
+	}
+	return cfg, findings, nil
+}
+
+// keepTrusted takes out the commands that no person has seen.
+func (k *Checker) keepTrusted(p *plan) error {
+	unseen, err := k.unseen(slices.Concat(p.now, p.earlier))
+	if err != nil {
+		return err
+	}
+	isUnseen := func(c testrun.Check) bool { return slices.Contains(unseen, c.Command) }
+	for _, waiting := range filter(p.now, isUnseen) {
+		p.findings = append(p.findings, Finding{Kind: Unrun, Check: waiting.Name,
+			Message: "`" + waiting.Command + "` is new here, and runs only once a person allows it: belay approve"})
+		// Its tests are not gone, whatever ran them before.
+		p.earlier = slices.DeleteFunc(p.earlier, func(c testrun.Check) bool {
+			return c.Name == waiting.Name || c.Dir == waiting.Dir && named(p.now, c.Name) == nil
+		})
+	}
+	p.now = slices.DeleteFunc(p.now, isUnseen)
+	for i, check := range p.earlier {
+		if same := named(p.now, check.Name); same != nil && isUnseen(check) {
+			p.earlier[i] = *same
+		}
+	}
+	p.earlier = slices.DeleteFunc(p.earlier, isUnseen)
+	return nil
+}
+
+func (k *Checker) unseen(checks []testrun.Check) (commands []string, err error) {
+	for _, check := range checks {
+		seen, err := k.book.Has(approvedCommand, approval.Hash(check.Command))
+		if err != nil {
+			return nil, err
+		}
+		if !seen && !slices.Contains(commands, check.Command) {
+			commands = append(commands, check.Command)
+		}
+	}
+	return commands, nil
+}
+
+func named(checks []testrun.Check, name string) *testrun.Check {
+	if i := slices.IndexFunc(checks, func(c testrun.Check) bool { return c.Name == name }); i >= 0 {
+		return &checks[i]
+	}
+	return nil
+}

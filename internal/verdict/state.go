@@ -1,0 +1,236 @@
+package verdict
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/project"
+)
+
+const stateSchema = `CREATE TABLE verdict_state (worktree TEXT PRIMARY KEY, state BLOB NOT NULL)`
+
+// state is what belay remembers of a worktree between checks.
+type state struct {
+	Baseline *git.Pin
+	PinnedAt time.Time
+	// Last is the latest check, with its open findings only.
+	Last *Result
+	// Standing is the latest check against the baseline, by the configured commands.
+	Standing    *Result
+	StandingPin *git.Pin
+	// Owners says who caused each open finding, as worked out up to SeenTree.
+	Owners   map[string]string
+	SeenTree git.Tree
+	SeenAt   time.Time
+}
+
+type querier interface {
+	QueryRow(query string, args ...any) *sql.Row
+}
+
+func (k *Checker) state(q querier) (s state, err error) {
+	var data []byte
+	err = q.QueryRow(`SELECT state FROM verdict_state WHERE worktree = ?`, k.project.Worktree()).Scan(&data)
+	if errors.Is(err, sql.ErrNoRows) {
+		return s, nil
+	} else if err != nil {
+		return s, err
+	}
+	return s, json.Unmarshal(data, &s)
+}
+
+func (k *Checker) update(change func(*state)) error {
+	return k.project.DB.Tx(func(tx *sql.Tx) error {
+		s, err := k.state(tx)
+		if err != nil {
+			return err
+		}
+		change(&s)
+		data, err := json.Marshal(s)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(`INSERT OR REPLACE INTO verdict_state VALUES (?, ?)`, k.project.Worktree(), data)
+		return err
+	})
+}
+
+func (s *state) moveBaseline(pin git.Pin, at time.Time) {
+	s.Baseline, s.PinnedAt = &pin, at
+	s.Standing, s.Owners, s.SeenTree, s.SeenAt = nil, nil, pin.Tree, at
+}
+
+// baseFor chooses what to compare with: ref, the baseline, or git's default.
+func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.Tree) (base Base, err error) {
+	var commit string
+	switch {
+	case ref != "":
+		if commit, err = k.project.Repo.Resolve(ctx, ref); err != nil {
+			return base, UsageError{fmt.Errorf("--base: %w", err)}
+		}
+		base.Label = ref
+	case s.Baseline != nil:
+		base.Label = "the baseline of " + s.PinnedAt.Local().Format("Jan 2 15:04")
+		if base.Tree, err = k.trees.Follow(ctx, *s.Baseline, current); err != nil {
+			return base, fmt.Errorf("the baseline cannot be read: %w\nCompare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
+		}
+		return base, nil
+	default:
+		if commit, base.Label, err = k.project.Repo.DefaultBase(ctx); err != nil {
+			return base, err
+		}
+		if commit == "" {
+			base.Label = "an empty project"
+		}
+	}
+	base.Tree, err = k.trees.TreeOf(ctx, commit)
+	return base, err
+}
+
+// Pin makes the working tree the baseline, unless that would forgive an agent's
+// earlier work. lastWrite is when an agent last ran a tool that could write here.
+func (k *Checker) Pin(ctx context.Context, lastWrite time.Time) error {
+	at := time.Now()
+	pin, err := k.pinNow(ctx)
+	if err != nil {
+		return err
+	}
+	return k.update(func(s *state) {
+		if !s.holds(pin.Tree, lastWrite) {
+			s.moveBaseline(pin, at)
+		}
+	})
+}
+
+func (k *Checker) pinNow(ctx context.Context) (git.Pin, error) {
+	tree, err := k.trees.Snapshot(ctx)
+	if err != nil {
+		return git.Pin{}, err
+	}
+	return k.trees.Pin(ctx, tree)
+}
+
+// holds reports whether agents' work since the baseline is unchecked or has open findings.
+func (s *state) holds(tree git.Tree, lastWrite time.Time) bool {
+	switch {
+	case s.Baseline == nil || lastWrite.Before(s.PinnedAt) || tree == s.Baseline.Tree:
+		return false
+	case s.Standing == nil || lastWrite.After(s.Standing.At) && tree != s.Standing.Tree:
+		return true
+	}
+	return slices.ContainsFunc(s.Standing.Findings, func(f Finding) bool { return !f.Inherited && s.Owners[f.Key()] != Nobody })
+}
+
+// Last returns the latest check with its open findings, or nil before the first.
+func (k *Checker) Last() (*Result, error) {
+	s, err := k.state(k.project.DB)
+	return s.Last, err
+}
+
+// Changed reports whether the working tree differs from the one in result.
+func (k *Checker) Changed(ctx context.Context, result *Result) (bool, error) {
+	tree, err := k.trees.Snapshot(ctx)
+	return tree != result.Tree, err
+}
+
+// Snapshot records the working tree of a place, without opening the database.
+func Snapshot(ctx context.Context, place project.Place) (git.Tree, error) {
+	trees, err := openTrees(place)
+	if err != nil {
+		return "", err
+	}
+	return trees.Snapshot(ctx)
+}
+
+// Baseline returns when the baseline was pinned, or the zero time.
+func (k *Checker) Baseline() (time.Time, error) {
+	s, err := k.state(k.project.DB)
+	return s.PinnedAt, err
+}
+
+// conclude applies what is remembered to a result, and remembers the result.
+func (t *trial) conclude(ctx context.Context, was state, result *Result) (err error) {
+	standing := t.req.Base == "" && t.req.Test == ""
+	if t.req.Base == "" && was.Standing != nil && was.Baseline != nil {
+		carry(result.Findings, was.Standing.Findings)
+	}
+	if result.Findings, err = t.withoutApproved(result.Findings); err != nil {
+		return err
+	}
+	result.settle()
+	owners := was.Owners
+	if t.req.History != nil {
+		if owners, err = t.blame(ctx, was, result.Findings); err != nil {
+			return err
+		}
+	}
+	for i := range result.Findings {
+		result.Findings[i].Owner = owners[result.Findings[i].Key()]
+	}
+	pin, err := t.pinIfOpen(ctx, result)
+	if err != nil {
+		return err
+	}
+	kept := *result
+	kept.Findings = result.Open()
+	return t.update(func(s *state) {
+		s.Last = &kept
+		if !standing || !s.PinnedAt.Equal(was.PinnedAt) {
+			return
+		}
+		s.Standing, s.StandingPin = &kept, pin
+		if t.req.History != nil {
+			s.Owners, s.SeenTree, s.SeenAt = owners, result.Tree, result.At
+		}
+	})
+}
+
+// carry keeps an open failure open when git has brought it into the base, as a
+// squashed merge of the agent's own branch does.
+func carry(findings, open []Finding) {
+	kinds := map[string]Kind{}
+	for _, f := range filter(open, func(f Finding) bool { return f.Kind.Verdict() == Fail }) {
+		kinds[f.subject()] = f.Kind
+	}
+	for i, f := range findings {
+		if kind, ok := kinds[f.subject()]; ok && f.Kind == Preexisting {
+			findings[i].Kind = kind
+		}
+	}
+}
+
+// Tidy lets go of the snapshots that nothing refers to any more.
+func (k *Checker) Tidy(ctx context.Context) error {
+	unlock, err := k.lock(ctx, Request{})
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	s, err := k.state(k.project.DB)
+	if err != nil {
+		return err
+	}
+	keep := []git.Tree{s.SeenTree}
+	if s.Baseline != nil {
+		keep = append(keep, s.Baseline.Tree)
+	}
+	if s.Last != nil {
+		keep = append(keep, s.Last.Tree, s.Last.Base.Tree)
+	}
+	return k.trees.Expire(ctx, filter(keep, func(tree git.Tree) bool { return tree != "" }), 7*24*time.Hour)
+}
+
+// Unmended returns the failures that agents caused since the baseline, as of the last check.
+func (k *Checker) Unmended() ([]Finding, error) {
+	s, err := k.state(k.project.DB)
+	if err != nil || s.Standing == nil {
+		return nil, err
+	}
+	return filter(s.Standing.Findings, func(f Finding) bool { return f.Kind.Verdict() == Fail && f.Owner != Nobody }), nil
+}

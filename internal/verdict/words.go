@@ -1,0 +1,105 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/belay/belay/internal/text"
+)
+
+// Summarize says in a few words what keeps findings from a pass.
+func Summarize(findings []Finding) string {
+	open := filter(findings, Finding.Open)
+	if len(open) == 0 {
+		return "no regressions"
+	}
+	return Tally(open)
+}
+
+// Tally counts findings by kind: "1 regressed, 2 skipped".
+func Tally(findings []Finding) string {
+	count := map[Kind]int{}
+	for _, f := range findings {
+		count[f.Kind]++
+	}
+	var parts []string
+	for _, kind := range kinds {
+		switch n := count[kind]; {
+		case n == 0:
+		case kind == Policy:
+			parts = append(parts, "belay's config changed")
+		case kind == Unrun:
+			parts = append(parts, text.Count(n, "gap")+" in the evidence")
+		default:
+			parts = append(parts, strconv.Itoa(n)+" "+string(kind))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Name is the test, or else the nearest thing that the finding is about.
+func (f Finding) Name() string {
+	return text.Cut(text.Line(cmp.Or(f.Test, f.Suite, f.Check, f.File, "the checks")), 200)
+}
+
+// Where gives "file:line", as much of it as is known.
+func (f Finding) Where() string {
+	if f.Line > 0 && f.File != "" {
+		return text.Line(f.File) + ":" + strconv.Itoa(f.Line)
+	}
+	return text.Line(f.File)
+}
+
+// Title is the finding's name and place, on one line.
+func (f Finding) Title() string {
+	if where := f.Where(); where != "" && where != f.Name() {
+		return f.Name() + " (" + where + ")"
+	}
+	return f.Name()
+}
+
+// Describe lists findings with their messages and rerun commands, for an agent.
+// It stays within what hosts pass on whole.
+func Describe(findings []Finding) string {
+	const budget = 6000
+	var out strings.Builder
+	for i, f := range findings {
+		if out.Len() > budget {
+			fmt.Fprintf(&out, "... and %d more\n", len(findings)-i)
+			break
+		}
+		fmt.Fprintf(&out, "- %s: %s\n", f.Kind, f.Title())
+		if f.Message != "" {
+			fmt.Fprintln(&out, text.Indent(text.Cut(text.Plain(f.Message), 1200), "    "))
+		}
+		if f.Rerun != "" {
+			fmt.Fprintln(&out, "    rerun:", text.Cut(text.Line(f.Rerun), 500))
+		}
+	}
+	return out.String()
+}
+
+// Brief names the first few findings on one line, for the user.
+func Brief(findings []Finding) string {
+	const shown = 3
+	var parts []string
+	for _, f := range findings[:min(shown, len(findings))] {
+		switch f.Kind {
+		case Unrun, Policy:
+			parts = append(parts, strings.TrimRight(text.Line(text.Head(f.Message, 1)), ".:"))
+		default:
+			parts = append(parts, f.Name()+" ("+string(f.Kind)+")")
+		}
+	}
+	if more := len(findings) - shown; more > 0 {
+		parts = append(parts, fmt.Sprintf("%d more", more))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// explain puts belay's own sentence before the first lines of what a runner said.
+func explain(sentence, output string) string {
+	return strings.TrimSpace(sentence + "\n" + text.Head(text.Plain(output), 8))
+}
