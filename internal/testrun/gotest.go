@@ -117,7 +117,6 @@ func (goTest) attach(r *run) (func(), error) {
 func attachGoDirectly(r *run) (collect func()) {
 	args := slices.DeleteFunc(r.argv[2:], func(arg string) bool { return hasAnyPrefix(arg, "-failfast", "--failfast") })
 	r.argv, r.direct = append([]string{"go", "test", "-json", "-count=1"}, args...), true
-	r.setenv(activeVariable, "")
 	stream, started := &report.GoStream{}, false
 	r.count(stream.Finished)
 	r.filter(func(line []byte) []byte {

@@ -159,9 +159,10 @@ func withoutScript(p *project, dir string, pkg nodePackage, tests []string, hasI
 			return !strings.Contains("/"+file, "/test/") && !hasAnySuffix(name, ".test", "-test", "_test") && name != "test"
 		}
 		if hasInner || slices.ContainsFunc(plain, unseen) {
-			for _, file := range plain {
-				command += " " + text.ShellQuote("./"+file)
+			for i, file := range plain {
+				plain[i] = text.ShellQuote("./" + file)
 			}
+			command += " " + strings.Join(plain, " ")
 		}
 		return newCheck(dir, "node", command), nil
 	}
@@ -204,12 +205,13 @@ func runsInner(p *project, dir string, pkg nodePackage, words []string, inner st
 	}) {
 		return false
 	}
-	settings := string(pkg.Jest)
+	files := []string{string(pkg.Jest)}
 	for _, file := range p.under(dir) {
 		if path.Dir(file) == dir && hasAnyPrefix(path.Base(file), "jest.config.", "vitest.config.", "vite.config.", "vitest.workspace.") {
-			settings += path.Base(file) + " " + p.read(file)
+			files = append(files, path.Base(file), p.read(file))
 		}
 	}
+	settings := strings.Join(files, " ")
 	if containsAny(settings, "projects", "workspace") {
 		return isMember(settings, rel) || !hasOwnTests
 	}

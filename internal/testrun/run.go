@@ -104,7 +104,9 @@ func (r *run) attach() (collectors []func(), err error) {
 		}
 	}
 	collectors = append(collectors, r.attachReports())
-	if !r.direct {
+	if r.direct {
+		r.setenv(activeVariable, "") // any other runner is then one that a test started
+	} else {
 		r.prependEnv("PATH", r.temp(shimFolder), string(filepath.ListSeparator))
 	}
 	// The file system's clock, which stamps the reports, lags the system's.

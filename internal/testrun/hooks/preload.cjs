@@ -120,7 +120,7 @@ function recordMocha(runner, log) {
     log('broken', { file, line, message: `${test.title}: ${message}` });
     log('cut', { file });
   });
-  runner.once('end', () => {
+  runner.prependOnceListener('end', () => {
     if (runner._abort) log('cut');
     log('end');
   });

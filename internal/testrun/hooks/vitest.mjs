@@ -25,7 +25,7 @@ export default class Reporter {
       let reporter = name;
       if (typeof name === 'string') {
         if (name === 'default') continue;
-        const { ReportersMap } = await import(pathToFileURL(path.join(home, 'dist', 'reporters.js')));
+        const { ReportersMap } = await import(pathToFileURL(path.join(home, 'dist', 'reporters.js'))).catch(() => ({}));
         if (!ReportersMap?.[name]) continue;
         reporter = new ReportersMap[name](options);
       }
