@@ -147,19 +147,17 @@ func separateCargoTarget(r *run) {
 	if r.opts.Root == r.opts.Origin {
 		return
 	}
-	settings := ""
+	shared := r.getenv("CARGO_TARGET_DIR")+r.getenv("CARGO_BUILD_TARGET_DIR")+r.getenv("CARGO_BUILD_BUILD_DIR") != ""
 	folders := []string{cargoHome(r.env)}
 	for dir := r.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		folders = append(folders, filepath.Join(dir, ".cargo"))
 	}
 	for _, folder := range folders {
 		for _, name := range []string{"config", "config.toml"} {
-			data, _ := os.ReadFile(filepath.Join(folder, name))
-			settings += string(data)
+			shared = shared || containsAny(readText(filepath.Join(folder, name)), "target-dir", "build-dir")
 		}
 	}
-	if containsAny(settings, "target-dir", "build-dir") ||
-		r.getenv("CARGO_TARGET_DIR")+r.getenv("CARGO_BUILD_TARGET_DIR")+r.getenv("CARGO_BUILD_BUILD_DIR") != "" {
+	if shared {
 		r.setenv("CARGO_TARGET_DIR", filepath.Join(r.dir, "target"))
 		r.setenv("CARGO_BUILD_BUILD_DIR", filepath.Join(r.dir, "target"))
 	}

@@ -56,7 +56,7 @@ func (gradle) attach(r *run) (func(), error) {
 // gradleOutput is what Gradle's console tells beyond the reports.
 type gradleOutput struct {
 	spoke    bool
-	stale    string   // a test task that did not run
+	upToDate []string // tasks that did not run
 	compiler buildLog // errors with a place
 	wrong    buildLog // the reasons that the build failed, other than failing tests
 	reason   []string // the one being printed
@@ -77,8 +77,8 @@ func (g *gradleOutput) see(raw []byte) {
 		g.reason = append(g.reason, string(raw))
 	case bytes.HasPrefix(raw, []byte("> Task :")):
 		g.spoke = true
-		if line := string(raw); hasAnySuffix(line, ":test UP-TO-DATE", "Test UP-TO-DATE") && !strings.Contains(line, ":clean") {
-			g.stale = strings.Fields(line)[2]
+		if line := string(raw); strings.HasSuffix(line, " UP-TO-DATE") && containsAny(line, "test", "Test") {
+			g.upToDate = append(g.upToDate, strings.Fields(line)[2])
 		}
 	case bytes.HasPrefix(raw, []byte("e: ")), bytes.Contains(raw, []byte(".java:")) && bytes.Contains(raw, []byte(": error: ")):
 		g.compiler.add(string(raw))
@@ -103,8 +103,12 @@ func (g *gradleOutput) collect(r *run) {
 		r.addJVM("gradle", r.dir, module, scope, file)
 		tests = true
 	}
-	if g.stale != "" {
-		r.unrunnable("Gradle holds " + g.stale + " up to date and did not run it: put `cleanTest` before `test` in the command")
+	stale := slices.IndexFunc(g.upToDate, func(task string) bool {
+		project, name := path.Split(strings.ReplaceAll(task, ":", "/"))
+		return exists(filepath.Join(r.dir, project, "build", "test-results", name))
+	})
+	if stale >= 0 {
+		r.unrunnable("Gradle holds " + g.upToDate[stale] + " up to date and did not run it: put `cleanTest` before `test` in the command")
 	} else if !tests && len(g.compiler) == 0 {
 		return
 	}

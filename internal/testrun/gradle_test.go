@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/belay/belay/internal/testkit"
@@ -27,6 +28,10 @@ func TestGradle(t *testing.T) {
 	p.want(res, want...)
 	// The passing module is now up to date, and must run all the same.
 	p.want(p.run("make test"), want...)
+	// Started by its path from a script, Gradle gets no init script.
+	if res := p.run(`"$(PATH=${PATH#*:} command -v gradle)" :b:test`); len(res.Tests) > 0 || !strings.Contains(res.Unrunnable, "cleanTest") {
+		t.Errorf("an up-to-date task gave %+v", res)
+	}
 	p.wantRerun(res, "bad", "expected:<1> but was:<2>")
 	p.Edit("a/src/test/java/com/example/AppTest.java", "(1, 2)", "(1, nope)")
 	p.want(p.run(""), "broken  @a/src/test/java/com/example/AppTest.java:5", want[2], "cut")

@@ -31,11 +31,10 @@ func (phpunit) detect(p *project) []Check {
 		configured := slices.ContainsFunc(phpunitSettings(), func(name string) bool { return p.has(path.Join(dir, name)) })
 		// The packages of a monorepo repeat tests that the outer settings run.
 		if outer := nearest(covered, dir); outer != "" && !p.onDisk(path.Join(dir, "vendor")) {
-			settings := ""
-			for _, name := range phpunitSettings() {
-				settings += p.read(path.Join(outer, name))
-			}
-			if first, _, _ := strings.Cut(relativeTo(outer, dir), "/"); containsAny(settings, ">"+first+"/", ">./"+first+"/", ">"+first+"<", ">./"+first+"<") {
+			first, _, _ := strings.Cut(relativeTo(outer, dir), "/")
+			if slices.ContainsFunc(phpunitSettings(), func(name string) bool {
+				return containsAny(p.read(path.Join(outer, name)), ">"+first+"/", ">./"+first+"/", ">"+first+"<", ">./"+first+"<")
+			}) {
 				continue
 			}
 		}
@@ -148,12 +147,10 @@ func readPHPUnit(r *run, in invocation) *report.Report {
 		}
 		failed = failed || t.Status == report.Failed
 	}
-	settings := strings.Join(in.args, " ")
-	for _, name := range phpunitSettings() {
-		data, _ := os.ReadFile(in.resolve(name))
-		settings += string(data)
-	}
-	if failed && !strings.Contains(r.result.Output, "(100%)") && containsAny(settings, "--stop-on-", `stopOnFailure="true"`, `stopOnError="true"`, `stopOnDefect="true"`) {
+	stops := strings.Contains(strings.Join(in.args, " "), "--stop-on-") || slices.ContainsFunc(phpunitSettings(), func(name string) bool {
+		return containsAny(readText(in.resolve(name)), `stopOnFailure="true"`, `stopOnError="true"`, `stopOnDefect="true"`)
+	})
+	if failed && stops && !strings.Contains(r.result.Output, "(100%)") {
 		rep.Cut = append(rep.Cut, "")
 	}
 	return rep

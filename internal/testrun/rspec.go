@@ -52,7 +52,7 @@ formatter = RSpec::Core::Formatters::JsonFormatter.new(report)
 
 RSpec::Core::Reporter.prepend(Module.new do
   define_method(:notify) do |event, notification|
-    if Process.pid == owner && report.pos.zero?
+    if Process.pid == owner && !report.closed? && report.pos.zero?
       case event
       when :start then File.write(File.join(call, "count"), notification.count.to_s)
       when :message, :stop, :dump_summary, :close then formatter.public_send(event, notification)

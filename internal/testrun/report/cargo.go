@@ -195,7 +195,7 @@ func (s *CargoStream) result(line string) (passed bool) {
 	return t.Status == Passed
 }
 
-func (s *CargoStream) record(printed string, t Test) *Test {
+func (s *CargoStream) record(printed string, t Test) {
 	for _, mode := range [...]string{" - should panic", " - compile fail", " - compile"} {
 		printed = strings.TrimSuffix(printed, mode)
 	}
@@ -209,7 +209,6 @@ func (s *CargoStream) record(printed string, t Test) *Test {
 		s.failures++
 	}
 	s.bin.open, s.bin.tests[printed] = "", s.b.add(t)
-	return s.bin.tests[printed]
 }
 
 // listed handles the output of tests, printed after their results.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/xml"
+	"hash/maphash"
 	"strings"
 )
 
@@ -10,36 +11,31 @@ import (
 func (x *xmlReader) trxRun() error {
 	type method struct{ class, name string }
 	type result struct {
-		test   *Test
-		method *method
+		test *Test
+		id   uint64
 	}
 	var (
 		results  []result
-		methods  = map[string]*method{}
+		methods  = map[uint64]method{} // by a hash of the id, which is longer than most names
+		seed     = maphash.MakeSeed()
 		outcome  string
 		problems excerpt
 	)
-	methodOf := func(id string) *method {
-		if methods[id] == nil {
-			methods[id] = new(method)
-		}
-		return methods[id]
-	}
 	var visit func(e xml.StartElement) error
 	visit = func(e xml.StartElement) error {
 		switch e.Name.Local {
 		case "UnitTestResult":
 			t, err := x.trxResult(e)
-			results = append(results, result{x.add(t), methodOf(attr(e, "testId"))})
+			results = append(results, result{x.add(t), maphash.String(seed, attr(e, "testId"))})
 			return err
 		case "UnitTest":
-			m := methodOf(attr(e, "id"))
+			id := maphash.String(seed, attr(e, "id"))
 			return x.walk(nil, func(child xml.StartElement) error {
 				if child.Name.Local == "TestMethod" {
 					// Older tools add the assembly and its version after a comma.
 					class, _, _ := strings.Cut(attr(child, "className"), ", ")
 					name, _, _ := strings.Cut(attr(child, "name"), "(")
-					m.class, m.name = x.intern(class), name
+					methods[id] = method{x.intern(class), name}
 				}
 				return x.skip()
 			})
@@ -57,7 +53,7 @@ func (x *xmlReader) trxRun() error {
 	}
 	failed := false
 	for _, r := range results {
-		t, m := r.test, r.method
+		t, m := r.test, methods[r.id]
 		t.Suite, t.Name = m.class, strings.TrimPrefix(t.Name, m.class+".")
 		if name := strings.TrimPrefix(m.name, m.class+"."); name != t.Name {
 			t.ID = name
