@@ -49,8 +49,8 @@ func TestRealClientsRunTheHooksAndObeyReplies(t *testing.T) {
 			e, err := s.host.Decode([]byte(line))
 			s.must(err)
 			what := e.Prompt + e.Source + e.LastMessage + e.Tool.Command
-			for _, file := range e.Tool.Files {
-				what += strings.TrimPrefix(file.Path, a.Dir)
+			if len(e.Tool.Files) == 1 {
+				what = strings.TrimPrefix(e.Tool.Files[0].Path, a.Dir)
 			}
 			seen = append(seen, what)
 		}
