@@ -134,3 +134,27 @@ func TestUninstalledPackages(t *testing.T) {
 	wantUnrunnable(t, runClean(t, repo, "npm test"), "npm install")
 	wantUnrunnable(t, runClean(t, repo, "node --test"), "npm install")
 }
+
+func TestWorkspacesRunOnce(t *testing.T) {
+	for manager, script := range map[string]string{"npm": "npm test --workspaces", "pnpm": "pnpm -r test", "yarn": "yarn workspaces run test"} {
+		t.Run(manager, func(t *testing.T) {
+			testkit.Need(t, "node", manager)
+			t.Parallel()
+			files := testkit.Files{"package.json": `{"private": true, "workspaces": ["libs/*"], "scripts": {"test": "` + script + `"}}`}
+			files[map[string]string{"npm": ".npmrc", "pnpm": "pnpm-workspace.yaml", "yarn": "yarn.lock"}[manager]] = ""
+			if manager == "pnpm" {
+				files["pnpm-workspace.yaml"] = "packages:\n  - libs/*\n"
+			}
+			for _, name := range []string{"a", "b"} {
+				files["libs/"+name+"/package.json"] = `{"name": "` + name + `", "version": "1.0.0", "scripts": {"test": "node --test"}}`
+				files["libs/"+name+"/x.test.js"] = nodeTestImport + "test('same', () => {})"
+			}
+			repo := repoWith(t, files)
+			checks := Detect(treeOf(files), repo.Dir)
+			if len(checks) != 1 || checks[0].Command != manager+" test" {
+				t.Fatalf("checks = %+v", checks)
+			}
+			wantLines(t, runIn(t, repo, repo.Dir, checks[0]), "passed libs/a/x.test.js same", "passed libs/b/x.test.js same")
+		})
+	}
+}
