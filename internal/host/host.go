@@ -34,6 +34,7 @@ type Event struct {
 	Prompt      string
 	LastMessage string
 	Continued   bool // a Stop hook already sent the agent back in this turn
+	Busy        bool // at a Stop, a subagent is still at work
 	Tool        Tool
 }
 

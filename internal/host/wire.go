@@ -33,6 +33,12 @@ func DecodeCommon(payload []byte) (Event, error) {
 			e.LastMessage = String(value)
 		case "stop_hook_active":
 			e.Continued = string(value) == "true"
+		case "background_tasks":
+			var tasks []struct{ Type, Status string }
+			_ = json.Unmarshal(value, &tasks) // another shape names no subagent
+			for _, task := range tasks {
+				e.Busy = e.Busy || task.Type == "subagent" && task.Status == "running"
+			}
 		case "tool_use_id":
 			e.Tool.ID = String(value)
 		case "tool_name":

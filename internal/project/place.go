@@ -5,8 +5,6 @@ package project
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -52,11 +50,7 @@ func (p Place) Dir(name string) (string, error) {
 
 // ConfigText reads the project's config as it is on disk, or nil without one.
 func (p Place) ConfigText() ([]byte, error) {
-	data, err := os.ReadFile(p.ConfigPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
+	return config.ReadFile(p.ConfigPath())
 }
 
 // ConfigPath is where the project's config is, or would be.

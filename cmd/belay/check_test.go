@@ -1,0 +1,130 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/belay/belay/internal/verdict"
+)
+
+func TestDemo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	out := w.belay(0, "demo")
+	contains(t, out, "FAIL: 1 regressed, 1 skipped", "TestTax (shop_test.go:13)", "Tax(100) = 20, want 10", "TestDiscount", "fixed       TestTotal")
+	if _, err := os.Stat(filepath.Join(w.Home, ".belay")); err == nil {
+		t.Error("the demo left state in the home folder")
+	}
+}
+
+func TestOutputLeadsWithTheVerdictAndRerunsWork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, goShop)
+	breakGo(w)
+	out := w.belay(1, "check")
+	if !strings.HasPrefix(out, "FAIL: 1 regressed\n") {
+		t.Errorf("got:\n%s", out)
+	}
+	contains(t, out, "TestTax (shop_test.go:13)", "wrong tax", "1 passed, 1 failed, 0 skipped")
+	lacks(t, out, "\x1b")
+	result := w.expect("fail: regressed TestTax")
+	if result.Version != 1 || result.Counts != (verdict.Counts{Passed: 1, Failed: 1}) {
+		t.Errorf("got %+v", result)
+	}
+	rerun := w.Sh(result.Findings[0].Rerun + " || echo exit=$?")
+	contains(t, rerun, "--- FAIL: TestTax", "exit=1")
+}
+
+func TestAProjectsTextStaysText(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, goShop)
+	token := "ghp_" + strings.Repeat("a1B2c3D4e5F6", 3)
+	w.Edit("shop_test.go", `"wrong tax"`, "\"\\x1b[2J100% ```\\n::stop-commands::x "+token[:9]+"\"+\""+token[9:]+"\"")
+	w.Commit()
+	breakGo(w)
+	plain := w.belay(1, "check")
+	contains(t, plain, "100%")
+	lacks(t, plain, "\x1b", token)
+	github := w.belay(1, "check", "--format", "github")
+	contains(t, github, "\n::error file=shop_test.go,line=13,title=regressed%3A TestTax::", "100%25")
+	lacks(t, github, "\n::stop-commands", "\n ")
+	contains(t, w.belay(1, "check", "--format", "markdown"), "## belay: FAIL: 1 regressed", "\n````\n")
+	contains(t, w.Sh("grep -rl "+token+" ~/.belay || echo none"), "none")
+}
+
+func TestFromASubfolderAndALinkedWorktree(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	w.Sh("git worktree add -q '../다른 tree' && echo bad > '../다른 tree/src/tax.c'")
+	w.expect("pass", "-C", "src")
+	w.expect("fail: regressed tax", "-C", "../다른 tree/src")
+}
+
+func TestWrongUsage(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	contains(t, w.belay(2, "check", "--base", "nowhere"), "nowhere")
+	contains(t, w.belay(2, "check", "--base", ""), "--base is empty")
+	contains(t, w.belay(2, "check", "--format", "xml"), "use text, json")
+	contains(t, w.belay(2, "check", "-C", ".."), "not in a git repository")
+	w.Write(files{".belay/config.toml": "\ntset = 'x'\n"})
+	contains(t, w.belay(2, "check"), "config.toml:2", "test")
+}
+
+func TestAHomeThatCannotBeWrittenIsUnknown(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	w.Env = append(w.Env, "BELAY_HOME="+filepath.Join(w.Home, ".gitconfig", "belay"))
+	w.expect("unknown: unrun")
+}
+
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("never happened: " + what)
+		}
+	}
+}
+
+func TestAnEndedCheckLeavesNothingBehind(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL, 0} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, shShop)
+			if signal == 0 {
+				w.Commit(files{".belay/config.toml": "timeout = \"2s\"\n" + shShop[".belay/config.toml"]})
+			}
+			before := w.State()
+			cmd := w.Command(w.exe, "check", "--test", "sleep 300 & echo $! > ~/pid; wait")
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			var pid int
+			eventually(t, "the test command started", func() bool {
+				data, _ := os.ReadFile(filepath.Join(w.Home, "pid"))
+				pid, _ = strconv.Atoi(strings.TrimSpace(string(data)))
+				return pid > 0
+			})
+			if err := cmd.Process.Signal(signal); err != nil {
+				t.Fatal(err)
+			}
+			_ = cmd.Wait()
+			if want := map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGKILL: -1, 0: 4}[signal]; cmd.ProcessState.ExitCode() != want {
+				t.Errorf("exit %d, want %d", cmd.ProcessState.ExitCode(), want)
+			}
+			eventually(t, "the child ended", func() bool { return syscall.Kill(pid, 0) != nil })
+			if w.State() != before {
+				t.Error("the project changed")
+			}
+			w.expect("pass")
+		})
+	}
+}

@@ -1,0 +1,25 @@
+// Command belay holds the rope while a coding agent works.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/belay/belay/internal/cli"
+	"github.com/belay/belay/internal/session"
+)
+
+func main() {
+	// Hosts call `hook` around every tool, so it goes first, before the command
+	// tree is built. It never exits 2, which a host takes as "block the agent".
+	if len(os.Args) == 3 && (os.Args[1] == "hook" || os.Args[1] == session.WorkerCommand) && !strings.HasPrefix(os.Args[2], "-") {
+		if err := session.Serve(context.Background(), os.Args[1], os.Args[2], os.Stdin, os.Stdout); err != nil {
+			fmt.Fprintln(os.Stderr, "belay:", err)
+			os.Exit(1)
+		}
+		return
+	}
+	os.Exit(cli.Run(os.Args[1:]))
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// inboxReport is what `approve --json` prints.
+type inboxReport struct {
+	Approved []approval.Item `json:"approved"`
+	Waiting  []approval.Item `json:"waiting"`
+}
+
+func (a *app) approve() *cobra.Command {
+	var all, yes, baseline bool
+	cmd := &cobra.Command{
+		Use:   "approve [ID...]",
+		Short: "See and accept what waits for a person",
+		Long: `List what waits for a person, and accept some or all of it. An approval covers
+exactly what was shown. A failing test is accepted only by its id.`,
+		Example: "  belay approve\n  belay approve 3fa9c2d1\n  belay approve --all --yes",
+		RunE: a.inProject(func(cmd *cobra.Command, ids []string, p *project.Project) error {
+			if baseline {
+				return a.approveBaseline(cmd, p, yes)
+			}
+			if all && len(ids) > 0 {
+				return errors.New("give ids or --all, not both")
+			}
+			who, refusal := a.person(cmd)
+			asked := all || yes || len(ids) > 0
+			if asked && refusal != nil {
+				return refusal
+			}
+			items, err := overview.Inbox(cmd.Context(), p)
+			if err != nil {
+				return err
+			}
+			var chosen []approval.Item
+			if asked {
+				chosen, err = a.confirmItems(cmd, items, ids, yes)
+			} else if !a.json {
+				chosen, err = a.pickItems(cmd, items, refusal == nil && isTerminal(os.Stdin))
+			}
+			if err != nil {
+				return err
+			}
+			for _, item := range chosen {
+				if err := item.Grant(who); err != nil {
+					return err
+				}
+			}
+			if len(chosen) > 0 {
+				if items, err = overview.Inbox(cmd.Context(), p); err != nil {
+					return err
+				}
+			}
+			return a.report(inboxReport{append([]approval.Item{}, chosen...), append([]approval.Item{}, items...)}, func() {
+				if len(chosen) > 0 {
+					a.say("Approved %s.", text.Count(len(chosen), "item"))
+				}
+				if len(items) == 0 {
+					a.say("Nothing waits for you.")
+				} else if asked || len(chosen) > 0 {
+					a.say("Still listed by belay approve: %s.", text.Count(len(items), "item"))
+				}
+			})
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "accept all that waits, except failing tests")
+	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask; without ids, the same as --all")
+	cmd.Flags().BoolVar(&baseline, "baseline", false, "accept the working tree as it is, and compare with it from now on")
+	return cmd
+}
+
+func (t *terminal) showItems(items []approval.Item) {
+	for _, item := range items {
+		t.say("%s %s: %s", painted{bold, item.ID}, item.Kind, text.Line(item.Title))
+		if detail := strings.TrimSpace(item.Detail); detail != "" {
+			t.say("%s", text.Indent(detail, "    "))
+		}
+		if item.Deliberate {
+			t.say("    %s", painted{dim, "Accepted only by its id."})
+		}
+		t.say("")
+	}
+}
+
+func (a *app) confirmItems(cmd *cobra.Command, items []approval.Item, ids []string, yes bool) ([]approval.Item, error) {
+	chosen, err := overview.Choose(items, ids)
+	if err != nil || len(chosen) == 0 {
+		return nil, err
+	}
+	a.aside().showItems(chosen)
+	if ok, err := a.confirm(cmd.Context(), yes, "Approve "+text.Count(len(chosen), "item")+"?"); !ok {
+		return nil, err
+	}
+	return chosen, nil
+}
+
+func (a *app) pickItems(cmd *cobra.Command, items []approval.Item, canAsk bool) ([]approval.Item, error) {
+	a.showItems(items)
+	if len(items) == 0 {
+		return nil, nil
+	}
+	if !canAsk {
+		a.say("A person accepts these in a terminal, with belay approve ID or belay approve --all.")
+		return nil, nil
+	}
+	answer, err := a.ask(cmd.Context(), "Approve which? Give ids or `all`; Enter approves none:")
+	switch {
+	case err != nil || answer == "" || answer == "n" || answer == "no" || answer == "none":
+		return nil, err
+	case answer == "all" || answer == "a":
+		return overview.Choose(items, nil)
+	}
+	return overview.Choose(items, strings.Fields(strings.ReplaceAll(answer, ",", " ")))
+}
+
+func (a *app) approveBaseline(cmd *cobra.Command, p *project.Project, yes bool) error {
+	who, err := a.person(cmd)
+	if err != nil {
+		return err
+	}
+	if ok, err := a.confirm(cmd.Context(), yes, "Accept the working tree as it is? Tests that fail now will count as old failures."); !ok {
+		return err
+	}
+	checker, err := verdict.Open(p)
+	if err != nil {
+		return err
+	}
+	if err := checker.AcceptTree(cmd.Context(), who); err != nil {
+		return err
+	}
+	return a.report(map[string]bool{"pinned": true}, func() { a.say("The baseline is now the working tree.") })
+}

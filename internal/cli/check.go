@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/demo"
+	"github.com/belay/belay/internal/verdict"
+)
+
+func (a *app) check() *cobra.Command {
+	var req verdict.Request
+	var format string
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Compare the working tree with a base, test by test",
+		Long: `Run the project's tests on the working tree and on a base, and compare them test by test.
+
+Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no evidence), 2 wrong usage.`,
+		Example: "  belay check\n  belay check --base origin/main --format github\n  belay check --test 'make test'",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			show, ok := map[string]func(*verdict.Result){"text": a.showResult, "github": a.showAnnotations, "markdown": a.showMarkdown, "json": nil}[format]
+			if !ok {
+				return fmt.Errorf("unknown format %q: use text, json, github or markdown", format)
+			}
+			a.json = a.json || format == "json"
+			// An empty value is most often a variable that was not set, and must not pass for the default.
+			for _, name := range []string{"base", "test"} {
+				if flag := cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+					return errors.New("--" + name + " is empty")
+				}
+			}
+			place, err := a.place()
+			if err != nil {
+				return err
+			}
+			var stop func()
+			req.Env = os.Environ()
+			req.Progress, stop = progress()
+			result, err := verdict.Check(cmd.Context(), place, req)
+			stop()
+			if err != nil {
+				return err
+			}
+			a.exit = map[verdict.Verdict]int{verdict.Pass: 0, verdict.Fail: 1, verdict.Review: 3, verdict.Unknown: 4}[result.Verdict]
+			return a.report(result, func() { show(result) })
+		},
+	}
+	cmd.Flags().StringVar(&req.Base, "base", "", "compare with `REF` (default: the baseline, else the merge base with the default branch)")
+	cmd.Flags().StringVar(&req.Test, "test", "", "run the shell command `CMD`, from the project's root, instead of the usual checks")
+	cmd.Flags().StringVar(&format, "format", "text", "text, json, github (annotations) or markdown")
+	return cmd
+}
+
+func (a *app) demo() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "See a real check on a small temporary project",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.aside().say("%s\n\n%s", demo.Story, painted{bold, "$ belay check"})
+			update, stop := progress()
+			result, err := demo.Run(cmd.Context(), verdict.Request{Env: os.Environ(), Progress: update})
+			stop()
+			if err != nil {
+				return err
+			}
+			return a.report(result, func() {
+				a.showFindings(result)
+				a.say("\nIn a project of your own, run `belay check`, or `belay init` to check each time an agent stops.")
+			})
+		},
+	}
+}

@@ -1,0 +1,142 @@
+// Package cli is belay's command line. Each command parses its arguments, calls
+// one function of a feature or conductor, and prints the answer.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/text"
+)
+
+// Exit codes that any command can give.
+const (
+	exitUsage       = 2 // also a refusal, and a fault that stopped the command
+	exitInterrupted = 130
+)
+
+// An app is what the commands share.
+type app struct {
+	*terminal
+	dir  string
+	json bool
+	home store.Home
+	exit int
+}
+
+// Run runs one command and returns its exit code.
+func Run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	a := &app{terminal: newTerminal()}
+	root := a.root()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "belay: interrupted")
+		return exitInterrupted
+	case err != nil:
+		fmt.Fprintln(os.Stderr, "belay:", text.Plain(err.Error()))
+		return exitUsage
+	}
+	return a.exit
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "belay",
+		Short:         "belay holds the rope while a coding agent works",
+		Long:          "belay decides from test evidence whether a coding agent's work is done.\nTry `belay demo`, then `belay check` or `belay init` in a project.",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+			if a.dir, err = filepath.Abs(a.dir); err != nil {
+				return err
+			}
+			if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
+				return fmt.Errorf("%s is not a folder", a.dir)
+			}
+			a.home, err = store.FindHome()
+			return err
+		},
+	}
+	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "run as if started in `DIR`")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Every day", a.check(), a.status(), a.approve())
+	group("Set-up", a.demo(), a.init(), a.doctor(), a.config(), a.pause(), a.resume(), a.uninstall())
+	group("For hosts", &cobra.Command{
+		Use:   "hook claude|codex",
+		Short: "Answer one hook event, read from standard input",
+		RunE:  func(*cobra.Command, []string) error { return errors.New("usage: belay hook claude|codex") },
+	})
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// place finds the worktree that the command is about.
+func (a *app) place() (project.Place, error) {
+	place, err := project.Locate(a.home, a.dir)
+	if errors.Is(err, git.ErrNoRepo) {
+		err = fmt.Errorf("%s is not in a git repository; belay compares with what git knows, so start with `git init`", a.dir)
+	}
+	return place, err
+}
+
+// inProject makes a command's body that runs with the project open.
+func (a *app) inProject(do func(cmd *cobra.Command, args []string, p *project.Project) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		place, err := a.place()
+		if err != nil {
+			return err
+		}
+		p, err := place.Open()
+		if err != nil {
+			return err
+		}
+		defer p.Close()
+		return do(cmd, args, p)
+	}
+}
+
+func (a *app) person(cmd *cobra.Command) (approval.Person, error) {
+	return approval.AtTerminal(a.home, cmd.CommandPath())
+}
+
+// report prints value as JSON if that was asked for, and else calls show.
+func (a *app) report(value any, show func()) error {
+	if a.json {
+		return a.printJSON(value)
+	}
+	show()
+	return nil
+}

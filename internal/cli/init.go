@@ -1,0 +1,204 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/verdict"
+)
+
+var errDeclined = errors.New("nothing was changed")
+
+func (a *app) init() *cobra.Command {
+	var yes bool
+	var names []string
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Install the hooks, and let them run this clone's tests",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
+			}
+			plan, err := setup.PlanInit(ctx, a.home, a.dir, names)
+			if err != nil {
+				return err
+			}
+			if plan.Place.Repo == nil && len(plan.Hooks) == 0 {
+				return errors.New("nothing to set up: this is not a git repository, and neither claude nor codex is on PATH")
+			}
+			a.aside().showPlan(plan)
+			if ok, err := a.confirm(ctx, yes, "Go ahead?"); err != nil {
+				return err
+			} else if !ok {
+				return errDeclined
+			}
+			trust := true
+			if slices.ContainsFunc(plan.Hooks, func(h setup.HookPlan) bool { return h.NeedsTrust }) {
+				if trust, err = a.confirm(ctx, yes, "Codex skips hooks until you trust them. Trust belay's, and no others?"); err != nil {
+					return err
+				}
+			}
+			update, stop := progress()
+			done, err := plan.Apply(ctx, who, trust, verdict.Request{Env: os.Environ(), Progress: update})
+			stop()
+			if err != nil {
+				return err
+			}
+			return a.report(done, func() { a.showDone(done) })
+		},
+	}
+	cmd.Flags().BoolVar(&yes, "yes", false, "agree to all that init asks, Codex's trust in the hooks included")
+	cmd.Flags().StringSliceVar(&names, "host", nil, "install only for `HOST`: claude or codex (default: each one on PATH)")
+	return cmd
+}
+
+func (t *terminal) showPlan(plan setup.Plan) {
+	switch {
+	case plan.Place.Repo == nil:
+		t.say("This is not a git repository, so no tests are set up. Run belay init in each project too.")
+	case len(plan.Offer.Checks) == 0:
+		t.say("No tests were found in %s. Name their command with: belay config test 'COMMAND'", plan.Place.Repo.Root)
+	default:
+		t.say("In %s, belay will run these now, and when an agent stops after making changes:", plan.Place.Repo.Root)
+	}
+	for _, check := range plan.Offer.Checks {
+		if check.Slow {
+			t.say("  %s (slow: only for belay check)", painted{bold, where(check.Command, check.Dir)})
+		} else {
+			t.say("  %s", painted{bold, where(check.Command, check.Dir)})
+		}
+	}
+	if len(plan.Hooks) == 0 {
+		t.say("Neither claude nor codex is on PATH, so no hooks will be installed; --host installs them anyway.")
+	}
+	for _, hooks := range plan.Hooks {
+		if hooks.Change {
+			t.say("It will add its hooks to %s, beside what is there.", hooks.File)
+		}
+		if hooks.NeedsTrust {
+			t.say("With your consent it will mark them as trusted in %s.", hooks.TrustFile)
+		}
+	}
+}
+
+func (t *terminal) showDone(done setup.Done) {
+	t.say("")
+	var total time.Duration
+	for _, c := range done.Checks {
+		took := time.Duration(c.Millis) * time.Millisecond
+		total += took
+		outcome := ""
+		if c.Counts != (verdict.Counts{}) {
+			outcome = ", " + counted(c.Counts)
+		}
+		t.say("%s: %.1fs%s", where(c.Command, c.Dir), took.Seconds(), outcome)
+		if c.Problem != "" {
+			t.say("%s", text.Indent(c.Problem, "    "))
+		} else if c.Counts.Failed > 0 {
+			t.say("    Tests that fail already are not held against an agent; any other failure is.")
+		}
+	}
+	if total > time.Minute {
+		t.say("That is longer than a stopping agent waits, so verdicts will arrive with the next message.")
+	}
+	for _, h := range done.Hosts {
+		switch {
+		case !h.Changed:
+			t.say("%s: the hooks were in place.", h.Host)
+		case h.Backup != "":
+			t.say("%s: hooks installed; your earlier settings are in %s", h.Host, h.Backup)
+		default:
+			t.say("%s: hooks installed.", h.Host)
+		}
+		if h.Untrusted {
+			t.say("    They do nothing until trusted: start %s and accept \"Hooks need review\", or run belay init again.", h.Host)
+		}
+	}
+	if len(done.Hosts) > 0 {
+		t.say("Start a new agent session to use them. `belay uninstall` takes them out.")
+	}
+}
+
+func (a *app) uninstall() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Take out of the hosts what init put in",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
+			}
+			if ok, err := a.confirm(cmd.Context(), yes, "Take belay out of Claude Code and Codex, for all projects?"); err != nil {
+				return err
+			} else if !ok {
+				return errDeclined
+			}
+			removed, err := setup.Uninstall(a.home, who)
+			if err != nil {
+				return err
+			}
+			return a.report(map[string][]string{"removed": append([]string{}, removed...)}, func() {
+				if len(removed) == 0 {
+					a.say("belay was in no host.")
+				} else {
+					a.say("Took belay out of %s.", strings.Join(removed, " and "))
+				}
+				a.say("What belay has stored stays in %s; delete that folder to be rid of it.", string(a.home))
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
+	return cmd
+}
+
+func (a *app) pause() *cobra.Command {
+	return &cobra.Command{
+		Use:   "pause",
+		Short: "Switch the hooks off for this project",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
+			}
+			place, err := a.place()
+			if err != nil {
+				return err
+			}
+			if err := setup.Pause(place, who); err != nil {
+				return err
+			}
+			return a.report(map[string]bool{"paused": true}, func() { a.say("belay is off in %s until you run belay resume.", place.Repo.Root) })
+		},
+	}
+}
+
+func (a *app) resume() *cobra.Command {
+	return &cobra.Command{
+		Use:   "resume",
+		Short: "Switch the hooks on again for this project",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			place, err := a.place()
+			if err != nil {
+				return err
+			}
+			if err := setup.Resume(place); err != nil {
+				return err
+			}
+			return a.report(map[string]bool{"paused": false}, func() { a.say("belay is on in %s.", place.Repo.Root) })
+		},
+	}
+}

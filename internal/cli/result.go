@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// How many findings are shown: open ones in full, the others by name, for each kind.
+const (
+	mostOpen  = 50
+	mostNamed = 5
+)
+
+func styleOf(v verdict.Verdict) string {
+	switch v {
+	case verdict.Pass:
+		return green
+	case verdict.Fail:
+		return red
+	}
+	return yellow
+}
+
+func headline(r *verdict.Result) string { return strings.ToUpper(string(r.Verdict)) + ": " + r.Summary }
+
+func footer(r *verdict.Result) string {
+	if len(r.Checks) == 0 {
+		return ""
+	}
+	var commands []string
+	for _, c := range r.Checks {
+		commands = append(commands, where(c.Command, c.Dir))
+	}
+	line := "Ran " + strings.Join(commands, "; ")
+	if r.Counts != (verdict.Counts{}) {
+		line += ": " + counted(r.Counts)
+	}
+	return line + ". Compared with " + r.Base.Label + "."
+}
+
+func counted(c verdict.Counts) string {
+	return fmt.Sprintf("%d passed, %d failed, %d skipped", c.Passed, c.Failed, c.Skipped)
+}
+
+func where(command, dir string) string {
+	if dir == "." {
+		return command
+	}
+	return command + " (in " + dir + ")"
+}
+
+// closed lists the findings that need nothing done, a line for each kind.
+func closed(r *verdict.Result, quote func(string) string) (kinds []verdict.Kind, lines []string) {
+	rest := r.Findings[len(r.Open()):]
+	for len(rest) > 0 {
+		n := slices.IndexFunc(rest, func(f verdict.Finding) bool { return f.Kind != rest[0].Kind })
+		if n < 0 {
+			n = len(rest)
+		}
+		var names []string
+		for _, f := range rest[:min(n, mostNamed)] {
+			names = append(names, quote(f.Name()))
+		}
+		if n > mostNamed {
+			names = append(names, fmt.Sprintf("and %d more", n-mostNamed))
+		}
+		kinds, lines, rest = append(kinds, rest[0].Kind), append(lines, strings.Join(names, ", ")), rest[n:]
+	}
+	return kinds, lines
+}
+
+func (t *terminal) showResult(r *verdict.Result) {
+	t.showFindings(r)
+	if slices.ContainsFunc(r.Findings, func(f verdict.Finding) bool { return f.Kind.Verdict() == verdict.Review }) {
+		t.say("If the changes to review are meant, a person accepts them with: belay approve")
+	}
+}
+
+func (t *terminal) showFindings(r *verdict.Result) {
+	t.say("%s", painted{styleOf(r.Verdict), headline(r)})
+	open := r.Open()
+	for _, f := range open[:min(len(open), mostOpen)] {
+		t.say("\n%s %s", painted{styleOf(f.Kind.Verdict()), fmt.Sprintf("%-11s", f.Kind)}, f.Title())
+		if f.Message != "" {
+			t.say("%s", text.Indent(f.Message, "    "))
+		}
+		if f.Rerun != "" {
+			t.say("    %s %s", painted{dim, "rerun:"}, text.Line(f.Rerun))
+		}
+	}
+	if len(open) > mostOpen {
+		t.say("\n... and %d more; --json lists them all", len(open)-mostOpen)
+	}
+	kinds, lines := closed(r, func(name string) string { return name })
+	if len(lines) > 0 {
+		t.say("")
+	}
+	for i, line := range lines {
+		t.say("%s %s", painted{dim, fmt.Sprintf("%-11s", kinds[i])}, line)
+	}
+	if line := footer(r); line != "" {
+		t.say("\n%s", painted{dim, line})
+	}
+}
+
+// showAnnotations prints GitHub's workflow commands. All of a project's text
+// goes inside them, escaped, where it cannot start a command of its own.
+func (t *terminal) showAnnotations(r *verdict.Result) {
+	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	t.say("%s", headline(r))
+	for _, f := range r.Open() {
+		level, place := "warning", ""
+		if f.Kind.Verdict() == verdict.Fail {
+			level = "error"
+		}
+		if f.File != "" {
+			place = "file=" + property.Replace(f.File) + ","
+		}
+		if f.File != "" && f.Line > 0 {
+			place += fmt.Sprintf("line=%d,", f.Line)
+		}
+		body := f.Message
+		if f.Rerun != "" {
+			body += "\nrerun: " + f.Rerun
+		}
+		t.say("::%s %stitle=%s::%s", level, place, property.Replace(string(f.Kind)+": "+f.Name()), message.Replace(strings.TrimSpace(body)))
+	}
+	if line := footer(r); line != "" {
+		t.say("::notice title=belay::%s", message.Replace(line))
+	}
+}
+
+// showMarkdown prints a job summary or a comment. All of a project's text goes
+// into code spans and blocks.
+func (t *terminal) showMarkdown(r *verdict.Result) {
+	t.say("## belay: %s", headline(r))
+	open := r.Open()
+	for _, f := range open[:min(len(open), mostOpen)] {
+		t.say("\n**%s** %s", f.Kind, codeSpan(f.Title()))
+		body := text.Plain(f.Message)
+		if f.Rerun != "" {
+			body += "\nrerun: " + text.Line(f.Rerun)
+		}
+		if body = strings.TrimSpace(body); body != "" {
+			fence := ticks(body, "```")
+			t.say("\n%s\n%s\n%s", fence, body, fence)
+		}
+	}
+	if len(open) > mostOpen {
+		t.say("\n... and %d more", len(open)-mostOpen)
+	}
+	kinds, lines := closed(r, codeSpan)
+	for i, line := range lines {
+		t.say("\n**%s** %s", kinds[i], line)
+	}
+	if len(r.Checks) > 0 {
+		t.say("\n%s. Compared with %s.", counted(r.Counts), codeSpan(r.Base.Label))
+	}
+}
+
+// ticks returns a run of backticks that s does not hold.
+func ticks(s, least string) string {
+	for strings.Contains(s, least) {
+		least += "`"
+	}
+	return least
+}
+
+func codeSpan(s string) string {
+	s = text.Line(s)
+	if mark := ticks(s, "`"); len(mark) > 1 {
+		return mark + " " + s + " " + mark
+	}
+	return "`" + s + "`"
+}

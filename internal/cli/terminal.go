@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/belay/belay/internal/text"
+)
+
+// A terminal is where commands talk. Answers go to standard output, and
+// questions and progress to standard error. Text from a project or an agent is
+// made plain on its way out; only a painted value carries escape codes.
+type terminal struct {
+	out    io.Writer
+	in     *bufio.Reader
+	colour bool
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
+
+func newTerminal() *terminal {
+	return &terminal{out: os.Stdout, in: bufio.NewReader(os.Stdin), colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
+}
+
+// A painted value is text with a style.
+type painted struct{ style, text string }
+
+// The styles, as SGR parameters.
+const (
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+	bold   = "1"
+	dim    = "2"
+)
+
+// say prints one line or paragraph.
+func (t *terminal) say(format string, args ...any) {
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case string:
+			args[i] = text.Plain(arg)
+		case painted:
+			if args[i] = text.Plain(arg.text); t.colour {
+				args[i] = "\x1b[" + arg.style + "m" + text.Plain(arg.text) + "\x1b[0m"
+			}
+		}
+	}
+	fmt.Fprintf(t.out, format+"\n", args...)
+}
+
+func (t *terminal) printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// aside returns the terminal with its answers sent to standard error, for what
+// a person must see while standard output is kept for JSON.
+func (a *app) aside() *terminal {
+	if !a.json {
+		return a.terminal
+	}
+	return &terminal{out: os.Stderr, in: a.in}
+}
+
+// ask reads one line.
+func (t *terminal) ask(ctx context.Context, question string) (string, error) {
+	fmt.Fprint(os.Stderr, text.Plain(question), " ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := t.in.ReadString('\n')
+		answer <- line
+	}()
+	select {
+	case <-ctx.Done():
+		fmt.Fprintln(os.Stderr)
+		return "", ctx.Err()
+	case line := <-answer:
+		if line == "" {
+			fmt.Fprintln(os.Stderr)
+			return "", errors.New("no answer, so nothing was changed; in a script, add --yes")
+		}
+		return strings.ToLower(strings.TrimSpace(line)), nil
+	}
+}
+
+// confirm asks a question whose default is no.
+func (t *terminal) confirm(ctx context.Context, yes bool, question string) (bool, error) {
+	if yes {
+		return true, nil
+	}
+	answer, err := t.ask(ctx, question+" [y/N]")
+	return answer == "y" || answer == "yes", err
+}
+
+// progress keeps one line on a terminal up to date once work has taken a
+// second, until stop is called. Elsewhere it prints nothing.
+func progress() (update func(doing string, tests int), stop func()) {
+	if !isTerminal(os.Stderr) {
+		return nil, func() {}
+	}
+	var (
+		mu         sync.Mutex
+		step, line string
+		started    = time.Now()
+		done       = make(chan struct{})
+		wait       sync.WaitGroup
+	)
+	wait.Go(func() {
+		for pause := time.Second; ; pause = 200 * time.Millisecond {
+			select {
+			case <-done:
+				fmt.Fprint(os.Stderr, "\r\x1b[K")
+				return
+			case <-time.After(pause):
+			}
+			width, _, err := term.GetSize(int(os.Stderr.Fd()))
+			if err != nil || width < 20 {
+				width = 80
+			}
+			mu.Lock()
+			shown := fmt.Sprintf("%ds%s  %s", int(time.Since(started).Seconds()), line, step)
+			mu.Unlock()
+			fmt.Fprint(os.Stderr, "\r\x1b[K", text.Cut(shown, width-2))
+		}
+	})
+	update = func(doing string, tests int) {
+		mu.Lock()
+		defer mu.Unlock()
+		if step, line = text.Line(doing), ""; tests > 0 {
+			line = ", " + text.Count(tests, "test")
+		}
+	}
+	return update, func() { close(done); wait.Wait() }
+}

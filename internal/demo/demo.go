@@ -1,0 +1,111 @@
+// Package demo shows a real check on a small project that it makes and removes.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// Story says what Run does.
+const Story = `A small Go shop has four tests, and TestTotal fails. An "agent" then mends Total,
+breaks Tax on the way, skips TestDiscount, and says it is done. One test failed
+before and one fails now, so a tool that counts failures would agree.`
+
+const code = `package shop
+
+func Total(a, b int) int { return a - b }
+
+func Tax(n int) int { return n / 10 }
+
+func Discount(n int) int { return n - 5 }
+
+func Shipping() int { return 3 }
+`
+
+const tests = `package shop
+
+import "testing"
+
+func TestTotal(t *testing.T) {
+	if got := Total(40, 60); got != 100 {
+		t.Errorf("Total(40, 60) = %d, want 100", got)
+	}
+}
+
+func TestTax(t *testing.T) {
+	if got := Tax(100); got != 10 {
+		t.Errorf("Tax(100) = %d, want 10", got)
+	}
+}
+
+func TestDiscount(t *testing.T) {
+	if got := Discount(100); got != 95 {
+		t.Errorf("Discount(100) = %d, want 95", got)
+	}
+}
+
+func TestShipping(t *testing.T) {
+	if got := Shipping(); got != 3 {
+		t.Errorf("Shipping() = %d, want 3", got)
+	}
+}
+`
+
+// Run makes the project, changes it and checks it. The project and belay's
+// state for it live in one temporary folder, which is gone afterwards.
+func Run(ctx context.Context, req verdict.Request) (*verdict.Result, error) {
+	for _, program := range []string{"git", "go"} {
+		if _, err := exec.LookPath(program); err != nil {
+			return nil, fmt.Errorf("the demo needs %s on PATH", program)
+		}
+	}
+	temp, err := os.MkdirTemp("", "belay-demo-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(temp)
+	dir := filepath.Join(temp, "shop")
+	if err := write(dir, code, tests); err != nil {
+		return nil, err
+	}
+	// None of the user's git settings: no hooks, no signing, no other repository.
+	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
+	for _, args := range []string{"init -q", "add -A", "-c user.name=demo -c user.email=demo@example.com commit -qm shop"} {
+		cmd := exec.CommandContext(ctx, "git", strings.Fields(args)...)
+		cmd.Dir, cmd.Env = dir, append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return nil, fmt.Errorf("git %s: %w: %s", args, err, out)
+		}
+	}
+	const discount = "func TestDiscount(t *testing.T) {\n"
+	if err := write(dir, strings.NewReplacer("a - b", "a + b", "n / 10", "n / 5").Replace(code),
+		strings.Replace(tests, discount, discount+"\tt.Skip(\"later\")\n", 1)); err != nil {
+		return nil, err
+	}
+	place, err := project.Locate(store.Home(filepath.Join(temp, "belay")), dir)
+	if err != nil {
+		return nil, err
+	}
+	return verdict.Check(ctx, place, req)
+}
+
+func write(dir, code, tests string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for name, content := range map[string]string{"go.mod": "module example.com/shop\n\ngo 1.16\n", "shop.go": code, "shop_test.go": tests} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}

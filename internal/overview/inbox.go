@@ -1,0 +1,38 @@
+// Package overview gathers from the features where a project stands: what waits
+// for a person, and the one next step.
+package overview
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// Inbox lists all that waits for a person. Its items can be granted while p is open.
+func Inbox(ctx context.Context, p *project.Project) ([]approval.Item, error) {
+	checker, err := verdict.Open(p)
+	if err != nil {
+		return nil, err
+	}
+	return checker.Waiting(ctx)
+}
+
+// Choose picks the items with these ids, or with none all that are not deliberate.
+func Choose(items []approval.Item, ids []string) (chosen []approval.Item, err error) {
+	if len(ids) == 0 {
+		return slices.DeleteFunc(slices.Clone(items), func(item approval.Item) bool { return item.Deliberate }), nil
+	}
+	for _, id := range ids {
+		i := slices.IndexFunc(items, func(item approval.Item) bool { return strings.EqualFold(item.ID, id) })
+		if i < 0 {
+			return nil, fmt.Errorf("nothing with the id %q waits; it may have changed since it was listed, so run belay approve again", id)
+		}
+		chosen = append(chosen, items[i])
+	}
+	return chosen, nil
+}

@@ -1,0 +1,108 @@
+// Package session is what happens on a host's event. [Serve] decodes one payload,
+// asks the features in turn, and encodes their reply.
+//
+// Tool events are the hot path: they start no process and open no database, and
+// write only by appending to a journal or touching a file.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/text"
+)
+
+// A call is one event being handled.
+type call struct {
+	host    host.Host
+	event   host.Event
+	payload []byte
+	home    store.Home
+	// here is the worktree of the event's folder; its Repo is nil outside one.
+	here   project.Place
+	folder folder
+	reply  host.Reply
+}
+
+// hook answers one event. A fault of belay's own never stops the agent: the
+// user is told of it, and the event goes on as if belay had no opinion.
+func hook(ctx context.Context, h host.Host, payload []byte) ([]byte, error) {
+	if off := os.Getenv("BELAY_OFF"); off != "" && off != "0" {
+		return nil, nil
+	}
+	c, err := newCall(h, payload)
+	if err != nil {
+		return nil, err
+	}
+	if c.here.Repo != nil && c.here.Is(project.Paused) {
+		return nil, nil
+	}
+	if err := c.handle(ctx); err != nil {
+		c.tell(text.Line(err.Error()) + " (belay doctor may say more)")
+	}
+	return h.Encode(c.event, c.reply), nil
+}
+
+func newCall(h host.Host, payload []byte) (c *call, err error) {
+	c = &call{host: h, payload: payload}
+	if c.event, err = h.Decode(payload); err != nil {
+		return nil, err
+	}
+	if c.home, err = store.FindHome(); err != nil {
+		return nil, err
+	}
+	c.folder = folder{c.home, project.Key(c.event.Session)}
+	if c.here, err = project.Locate(c.home, c.event.Cwd); err != nil {
+		c.here.Repo = nil
+		if !errors.Is(err, git.ErrNoRepo) && c.event.Kind == host.SessionStart {
+			c.tell("cannot read this repository: " + err.Error())
+		}
+	}
+	return c, nil
+}
+
+func (c *call) handle(ctx context.Context) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("internal error: %v", r)
+		}
+	}()
+	// An agent that a check started must not wait for that same check.
+	if os.Getenv(hosts.CheckMarker) != "" {
+		return nil
+	}
+	switch c.event.Kind {
+	case host.SessionStart:
+		return c.start(ctx)
+	case host.Prompt:
+		return errors.Join(c.prompt(), c.deliverLate())
+	case host.BeforeTool, host.AfterTool:
+		return errors.Join(c.track(ctx), c.deliverLate())
+	case host.Stop:
+		return c.stop(ctx)
+	}
+	return nil
+}
+
+// tell adds a line for the user.
+func (c *call) tell(line string) { c.reply.Notice = joinLines(c.reply.Notice, "belay: "+line) }
+
+// inform adds a paragraph for the model.
+func (c *call) inform(paragraph string) {
+	c.reply.Context = joinLines(c.reply.Context, "belay: "+paragraph)
+}
+
+func joinLines(a, b string) string { return strings.TrimSpace(a + "\n" + b) }
+
+// watched reports whether hooks keep a verdict on place.
+func watched(place project.Place) bool {
+	return place.Repo != nil && place.Is(project.Trusted) && !place.Is(project.Paused)
+}

@@ -1,0 +1,136 @@
+package session
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// mostRounds is how often belay sends an agent back in one turn. Neither host
+// has a limit that can be relied on.
+const mostRounds = 5
+
+// rounds is what belay has said to one session about one worktree.
+type rounds struct {
+	Count int
+	// SentBack is the result that the agent is working on now.
+	SentBack *checked
+	// LetGo holds the findings that the agent is no longer sent back for, and
+	// Told those that the user knows of. Both forget a finding once it closes.
+	LetGo, Told []string
+}
+
+// decide sends the agent back for what it broke, or lets it go and tells the user.
+func (c *call) decide(result checked) error {
+	var r rounds
+	name := fileRounds + result.Worktree
+	if _, err := loadJSON(c.folder.path(name), &r); err != nil {
+		return err
+	}
+	if !c.event.Continued {
+		r.Count = 0
+	}
+	closed := func(key string) bool {
+		return !slices.ContainsFunc(result.Open, func(f verdict.Finding) bool { return f.Key() == key })
+	}
+	if result.Tree != "" {
+		r.LetGo, r.Told = slices.DeleteFunc(r.LetGo, closed), slices.DeleteFunc(r.Told, closed)
+	}
+	own, rest := c.split(result.Open)
+	due := slices.DeleteFunc(slices.Clone(own), func(f verdict.Finding) bool { return slices.Contains(r.LetGo, f.Key()) })
+	unchanged := r.SentBack != nil && r.SentBack.Tree == result.Tree
+	if len(due) > 0 && !unchanged && r.Count < mostRounds {
+		r.Count, r.SentBack = r.Count+1, &result
+		c.reply.Block = joinLines(c.reply.Block, c.sendBack(result, due))
+		for _, f := range due {
+			if f.Hides { // a person's call: the agent hears of it once
+				r.LetGo = append(r.LetGo, f.Key())
+			}
+		}
+		return c.folder.save(name, r)
+	}
+
+	r.SentBack = nil
+	for _, f := range due {
+		r.LetGo = append(r.LetGo, f.Key())
+	}
+	var err error
+	if failing := ofVerdict(own, verdict.Fail); len(failing) > 0 {
+		c.tell("NOT DONE" + c.in(result) + ". The agent stopped with failures that it caused: " + verdict.Brief(failing) + ". See belay check.")
+		if len(due) > 0 {
+			err = c.folder.save(fileReminder, "these failures from your earlier edits were still open at the last check. Do not call the work done while they are.\n"+verdict.Describe(failing))
+		}
+	}
+	err = errors.Join(err, c.tellNews(result, append(ofVerdict(own, verdict.Review), rest...), &r.Told))
+	if r.Count == 0 && len(r.LetGo)+len(r.Told) == 0 {
+		return errors.Join(err, c.folder.remove(name))
+	}
+	return errors.Join(err, c.folder.save(name, r))
+}
+
+// split parts the findings that this session must answer for from the rest.
+func (c *call) split(findings []verdict.Finding) (own, rest []verdict.Finding) {
+	for _, f := range findings {
+		if f.Blocks() && f.Owner == c.folder.key {
+			own = append(own, f)
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	return own, rest
+}
+
+func ofVerdict(findings []verdict.Finding, v verdict.Verdict) []verdict.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f verdict.Finding) bool { return f.Kind.Verdict() != v })
+}
+
+// in names the worktree when it is not the session's own.
+func (c *call) in(result checked) string {
+	if c.here.Repo != nil && c.here.Repo.Root == result.Root {
+		return ""
+	}
+	return " in " + result.Root
+}
+
+func (c *call) sendBack(result checked, due []verdict.Finding) string {
+	return "belay ran the tests" + c.in(result) + ", and your changes are not done: " + verdict.Tally(due) + ".\n" + verdict.Describe(due) +
+		"Fix the code. Do not skip, delete or weaken a test to get it through. " +
+		"If the user asked for this behaviour, or you cannot fix it, tell the user so and stop."
+}
+
+// tellNews tells the user of the findings that do not hold the agent, each once.
+// A gap that the project always had is told once a day, across sessions.
+func (c *call) tellNews(result checked, findings []verdict.Finding, told *[]string) error {
+	var gaps []string
+	path := c.home.Path("worktrees", result.Worktree, "told")
+	if _, err := loadJSON(path, &gaps); err != nil {
+		return err
+	}
+	knownGaps := len(gaps)
+	var news []verdict.Finding
+	for _, f := range findings {
+		list, key := told, f.Key()
+		if f.Inherited {
+			list, key = &gaps, project.Key(key+time.Now().Format(time.DateOnly))
+		}
+		if !slices.Contains(*list, key) || result.Tree == "" {
+			*list, news = append(*list, key), append(news, f)
+		}
+	}
+	if failing := ofVerdict(news, verdict.Fail); len(failing) > 0 && !result.Quiet {
+		c.tell("failing" + c.in(result) + ", and not traced to this session's edits: " + verdict.Brief(failing) + ". See belay check.")
+	}
+	if unknown := ofVerdict(news, verdict.Unknown); len(unknown) > 0 && !result.Quiet {
+		c.tell("no verdict" + c.in(result) + ". " + verdict.Brief(unknown) + ".")
+	}
+	if review := ofVerdict(news, verdict.Review); len(review) > 0 && !result.Quiet {
+		c.tell("for you to review" + c.in(result) + ": " + verdict.Brief(review) + ". See belay approve.")
+	}
+	if len(gaps) == knownGaps {
+		return nil
+	}
+	return saveJSON(path, gaps[max(0, len(gaps)-mostFindings):])
+}

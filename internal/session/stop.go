@@ -1,0 +1,110 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/belay/belay/internal/verdict"
+)
+
+// stop checks the session's work, if it did any, and decides whether it may end.
+func (c *call) stop(ctx context.Context) error {
+	if c.event.Busy {
+		return nil // a subagent is still at work, and another Stop follows when it is done
+	}
+	wait, err := c.endCalls()
+	if err != nil {
+		return err
+	}
+	if wait > 0 {
+		finished, err := c.runWorker(ctx, wait)
+		if err != nil && !c.folder.has(fileResults) {
+			return err
+		}
+		if !finished {
+			c.tell("the checks are still running, so this work has no verdict yet. It follows with the next message, or in belay status.")
+			_, err := c.folder.touch(fileLate, "")
+			return err
+		}
+	}
+	var results []checked
+	taken, err := c.folder.take(fileResults, &results)
+	if err != nil {
+		return err
+	}
+	if taken && c.folder.has(fileLate) {
+		if !slices.ContainsFunc(results, func(r checked) bool { return len(r.Open) > 0 }) {
+			c.tell(latePass)
+		}
+		err = c.folder.remove(fileLate)
+	}
+	for _, result := range results {
+		err = errors.Join(err, c.decide(result))
+	}
+	// Where the agent was sent back and has touched nothing since, the last result stands.
+	for _, name := range c.folder.matching(fileRounds) {
+		var r rounds
+		_, loadErr := loadJSON(c.folder.path(name), &r)
+		err = errors.Join(err, loadErr)
+		if r.SentBack != nil && !slices.ContainsFunc(results, func(now checked) bool { return now.Worktree == r.SentBack.Worktree }) {
+			err = errors.Join(err, c.decide(*r.SentBack))
+		}
+	}
+	return err
+}
+
+const latePass = "the checks have finished: no regressions."
+
+// endCalls closes the session's open calls in the journals, and returns how
+// long to wait for checks: zero if there is nothing to check.
+func (c *call) endCalls() (wait time.Duration, err error) {
+	for _, place := range c.written() {
+		if err := appendEntry(place, entry{At: time.Now().UnixNano(), Session: c.folder.key, Step: stepStop}); err != nil {
+			return 0, err
+		}
+		err := verdict.With(place, func(checker *verdict.Checker) error {
+			cfg, err := checker.Config()
+			if err != nil {
+				return err
+			}
+			if !cfg.Stop {
+				return c.folder.remove(fileWrote + place.Worktree())
+			}
+			wait = max(wait, cfg.StopWait, time.Millisecond)
+			return nil
+		})
+		if err != nil {
+			return 0, fmt.Errorf("the work is not checked: %w", err)
+		}
+	}
+	return wait, nil
+}
+
+// deliverLate passes on a result that Stop did not wait for.
+func (c *call) deliverLate() error {
+	if c.event.Agent != "" || !c.folder.has(fileLate) {
+		return nil
+	}
+	var results []checked
+	if ok, err := c.folder.take(fileResults, &results); !ok {
+		return err
+	}
+	err := c.folder.remove(fileLate)
+	for _, result := range results {
+		own, rest := c.split(result.Open)
+		if len(result.Open) == 0 {
+			c.tell(latePass)
+		}
+		if len(own) > 0 {
+			c.inform("the checks of your last turn have finished. " + c.sendBack(result, own))
+			c.tell("the checks of the last turn have finished" + c.in(result) + ": " + verdict.Brief(own) + ".")
+			_, touchErr := c.folder.touch(fileWrote+result.Worktree, result.Root) // so that the next Stop holds the agent to it
+			err = errors.Join(err, touchErr)
+		}
+		err = errors.Join(err, c.tellNews(result, rest, new([]string)))
+	}
+	return err
+}

@@ -1,0 +1,95 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
+)
+
+// track journals the start or end of a tool call that could write, in each
+// watched worktree that it may reach.
+func (c *call) track(ctx context.Context) (err error) {
+	tool := c.event.Tool
+	reach := reachOf(tool, c.event.Cwd)
+	if !reach.writes {
+		return nil
+	}
+	for _, place := range c.placesOf(reach) {
+		e := entry{Session: c.folder.key, Call: project.Key(tool.ID), Step: stepStart, Anywhere: reach.anywhere}
+		first, touchErr := c.folder.touch(fileWrote+place.Worktree(), place.Repo.Root)
+		err = errors.Join(err, touchErr)
+		switch {
+		case c.event.Kind == host.AfterTool && (reach.background || tool.Background):
+			continue // its end is the session's next Stop
+		case c.event.Kind == host.AfterTool:
+			e.Step = stepEnd
+		case first && c.folder.has(filePrompted):
+			err = errors.Join(err, c.beginWriting(ctx, place))
+		}
+		e.Files = stamps(place.Repo.Root, reach.paths)
+		e.At = time.Now().UnixNano()
+		err = errors.Join(err, appendEntry(place, e))
+	}
+	return err
+}
+
+// placesOf finds the watched worktrees among the call's folder and its paths.
+func (c *call) placesOf(r reach) (places []project.Place) {
+	add := func(place project.Place) {
+		known := slices.ContainsFunc(places, func(p project.Place) bool { return p.Repo.Root == place.Repo.Root })
+		if !known && watched(place) {
+			places = append(places, place)
+		}
+	}
+	if r.anywhere && c.here.Repo != nil {
+		add(c.here)
+	}
+	for _, path := range r.paths {
+		// A worktree can lie inside another, so even a path under this one is looked up.
+		if dir, ok := nearestFolder(path); ok {
+			if place, err := project.Locate(c.home, dir); err == nil {
+				add(place)
+			}
+		}
+	}
+	return places
+}
+
+func nearestFolder(path string) (string, bool) {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// stamps gives the time of the last change of each path inside root, and zero
+// for one that does not exist.
+func stamps(root string, paths []string) map[string]int64 {
+	found := map[string]int64{}
+	for _, path := range paths {
+		if dir, ok := nearestFolder(filepath.Dir(path)); ok {
+			if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+				path = resolved + path[len(dir):]
+			}
+		}
+		rel, inside := strings.CutPrefix(path, root+string(filepath.Separator))
+		if !inside {
+			continue
+		}
+		found[filepath.ToSlash(rel)] = 0
+		if info, err := os.Lstat(path); err == nil {
+			found[filepath.ToSlash(rel)] = store.ChangedAt(info).UnixNano()
+		}
+	}
+	return found
+}

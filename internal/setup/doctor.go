@@ -1,0 +1,115 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/testrun"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// The severities of a Problem.
+const (
+	Warning = "warning"
+	Error   = "error"
+)
+
+// Diagnose lists what keeps belay from working for the folder dir. It runs no
+// check and changes no setting.
+func Diagnose(ctx context.Context, home store.Home, dir string) (problems []Problem) {
+	if _, err := exec.LookPath("git"); err != nil {
+		return []Problem{{Error, "git is not on PATH", "install git"}}
+	}
+	place, err := project.Locate(home, dir)
+	root := ""
+	if err == nil {
+		root = place.Repo.Root
+	} else if !errors.Is(err, git.ErrNoRepo) {
+		problems = append(problems, Problem{Error, err.Error(), "run `git status` here to see what git says"})
+	}
+	problems = append(problems, hostProblems(root)...)
+	if unsound := storeProblems(home); unsound != nil || root == "" {
+		return append(problems, unsound...)
+	}
+	return append(problems, projectProblems(ctx, place)...)
+}
+
+func hostProblems(root string) (problems []Problem) {
+	exe, err := executable()
+	if err != nil {
+		return []Problem{{Error, err.Error(), "install belay again"}}
+	}
+	present := Present()
+	if len(present) == 0 {
+		return []Problem{{Warning, "neither claude nor codex is on PATH, so only `belay check` is of use", "install one, then run belay init"}}
+	}
+	for _, h := range present {
+		problems = append(problems, HookProblems(h, exe, root)...)
+	}
+	return problems
+}
+
+func storeProblems(home store.Home) []Problem {
+	if _, err := config.Load(home, nil); err != nil {
+		return []Problem{{Error, err.Error(), "correct that line"}}
+	}
+	db, err := store.Open(home)
+	if err == nil {
+		err = errors.Join(db.Sound(), db.Close())
+	}
+	if err != nil {
+		return []Problem{{Error, err.Error(), "see to " + home.Path("belay.db") + " as the message says, or point BELAY_HOME at a folder that belay can write"}}
+	}
+	return nil
+}
+
+func projectProblems(ctx context.Context, place project.Place) (problems []Problem) {
+	if !place.Is(project.Trusted) {
+		problems = append(problems, Problem{Warning, "hooks run no checks in this clone", "run belay init"})
+	}
+	if place.Is(project.Paused) {
+		problems = append(problems, Problem{Warning, "belay is paused in this clone", "run belay resume"})
+	}
+	err := verdict.With(place, func(checker *verdict.Checker) error {
+		offer, err := checker.Offer(ctx)
+		if err != nil {
+			return err
+		}
+		if len(offer.Checks) == 0 {
+			problems = append(problems, Problem{Warning, "no tests were found", "name the command that runs them: belay config test 'COMMAND'"})
+		}
+		for _, check := range offer.Checks {
+			if missing := testrun.Missing(check, place.Repo.Root, os.Environ()); missing != "" {
+				problems = append(problems, Problem{Error, "`" + check.Command + "` cannot run", missing})
+			}
+		}
+		waiting, err := checker.Untrusted(ctx)
+		for _, item := range waiting {
+			problems = append(problems, Problem{Warning, "waits for approval: " + item.Title, "run belay approve"})
+		}
+		return err
+	})
+	if errors.As(err, new(verdict.UsageError)) {
+		problems = append(problems, Problem{Error, err.Error(), "correct that line"})
+	} else if err != nil {
+		problems = append(problems, Problem{Error, err.Error(), "run `git status` here to see what git says"})
+	}
+	return problems
+}
+
+// Mend installs the hooks again in each host on PATH, and trusts them.
+func Mend(home store.Home, who approval.Person) error {
+	plans, err := planAll(Present())
+	if err != nil {
+		return err
+	}
+	_, err = Plan{Place: project.Place{Home: home}, Hooks: plans}.Apply(context.Background(), who, true, verdict.Request{})
+	return err
+}

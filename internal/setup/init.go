@@ -1,0 +1,178 @@
+// Package setup puts belay into the hosts and into a clone, takes it out again,
+// and finds what is wrong with either.
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// A Plan is all that init would do. Making one changes no setting and runs no check.
+type Plan struct {
+	Place project.Place // its Repo is nil outside a repository
+	Offer verdict.Offer
+	Hooks []HookPlan
+}
+
+// PlanInit plans for the clone at dir and the named hosts, or those on PATH.
+func PlanInit(ctx context.Context, home store.Home, dir string, names []string) (plan Plan, err error) {
+	chosen, err := chooseHosts(names)
+	if err != nil {
+		return plan, err
+	}
+	if plan.Hooks, err = planAll(chosen); err != nil {
+		return plan, err
+	}
+	if plan.Place, err = project.Locate(home, dir); errors.Is(err, git.ErrNoRepo) {
+		return plan, nil
+	} else if err != nil {
+		return plan, err
+	}
+	return plan, verdict.With(plan.Place, func(checker *verdict.Checker) (err error) {
+		plan.Offer, err = checker.Offer(ctx)
+		return err
+	})
+}
+
+func chooseHosts(names []string) (chosen []host.Host, err error) {
+	if len(names) == 0 {
+		return Present(), nil
+	}
+	for _, name := range names {
+		h, ok := hosts.Named(strings.ToLower(name))
+		if !ok {
+			return nil, fmt.Errorf("unknown host %q: use claude or codex", name)
+		}
+		chosen = append(chosen, h)
+	}
+	return chosen, nil
+}
+
+func planAll(chosen []host.Host) (plans []HookPlan, err error) {
+	for _, h := range chosen {
+		exe, err := executable()
+		if err != nil {
+			return nil, err
+		}
+		if strings.Contains(exe, string(filepath.Separator)+"go-build") {
+			return nil, errors.New("hooks need a binary that stays, and `go run` makes a temporary one: run `go install ./cmd/belay`, then `belay init`")
+		}
+		plan, err := PlanHooks(h, exe)
+		if err != nil {
+			return nil, err
+		}
+		plans = append(plans, plan)
+	}
+	return plans, nil
+}
+
+// executable is the path by which hooks call belay. The one on PATH is better
+// than where its links lead, which a package manager changes on each upgrade.
+func executable() (string, error) {
+	exe, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if onPath, err := exec.LookPath("belay"); err == nil {
+		this, _ := os.Stat(exe)
+		if that, err := os.Stat(onPath); err == nil && os.SameFile(this, that) {
+			return onPath, nil
+		}
+	}
+	return exe, nil
+}
+
+// Done is what init did.
+type Done struct {
+	Project string           `json:"project,omitempty"`
+	Checks  []verdict.Timing `json:"checks"`
+	Hosts   []Installed      `json:"hosts"`
+}
+
+// Installed is what init did in one host.
+type Installed struct {
+	Host      string `json:"host"`
+	File      string `json:"file"`
+	Changed   bool   `json:"changed"`
+	Backup    string `json:"backup,omitempty"`
+	Untrusted bool   `json:"untrusted,omitempty"` // the host will skip the hooks until the user trusts them
+}
+
+// Apply times the checks, trusts the clone and installs the hooks. With
+// trustHooks it also tells a host that asks that the user trusts them.
+func (p Plan) Apply(ctx context.Context, who approval.Person, trustHooks bool, req verdict.Request) (done Done, err error) {
+	if err := who.Present(); err != nil {
+		return done, err
+	}
+	if p.Place.Repo != nil {
+		if done, err = p.adopt(ctx, who, req); err != nil {
+			return done, err
+		}
+	}
+	for _, hooks := range p.Hooks {
+		backup, err := hooks.Apply(p.Place.Home, trustHooks)
+		if err != nil {
+			return done, err
+		}
+		done.Hosts = append(done.Hosts, Installed{hooks.Host, hooks.File, hooks.Change, backup, hooks.NeedsTrust && !trustHooks})
+	}
+	return done, nil
+}
+
+func (p Plan) adopt(ctx context.Context, who approval.Person, req verdict.Request) (done Done, err error) {
+	opened, err := p.Place.Open()
+	if err != nil {
+		return done, err
+	}
+	defer opened.Close()
+	if done.Project, err = opened.ID(ctx); err != nil {
+		return done, err
+	}
+	checker, err := verdict.Open(opened)
+	if err != nil {
+		return done, err
+	}
+	if done.Checks, err = checker.Time(ctx, p.Offer, req); err != nil {
+		return done, err
+	}
+	return done, checker.Trust(who, p.Offer)
+}
+
+// Uninstall takes belay's hooks out of every host and withdraws its trust in
+// every clone, and returns the hosts that had hooks. What belay has stored stays.
+func Uninstall(home store.Home, who approval.Person) (removed []string, err error) {
+	if err := who.Present(); err != nil {
+		return nil, err
+	}
+	for _, h := range hosts.All() {
+		changed, hostErr := RemoveHooks(home, h)
+		if err = errors.Join(err, hostErr); changed {
+			removed = append(removed, h.Name())
+		}
+	}
+	return removed, errors.Join(err, project.ClearFlags(home))
+}
+
+// Pause switches the hooks off for a clone.
+func Pause(place project.Place, who approval.Person) error {
+	if err := who.Present(); err != nil {
+		return err
+	}
+	return place.Set(project.Paused, true)
+}
+
+// Resume switches them on again. It loosens nothing, so anyone may.
+func Resume(place project.Place) error { return place.Set(project.Paused, false) }
