@@ -62,7 +62,7 @@ func TestAProjectsTextStaysText(t *testing.T) {
 func TestFromASubfolderAndALinkedWorktree(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
-	w.Sh("git worktree add -q '../다른 tree' && echo bad > '../다른 tree/src/tax.c'")
+	w.Sh("git worktree add -q -b side '../다른 tree' && echo bad > '../다른 tree/src/tax.c'")
 	w.expect("pass", "-C", "src")
 	w.expect("fail: regressed tax", "-C", "../다른 tree/src")
 }

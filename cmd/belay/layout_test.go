@@ -16,7 +16,8 @@ var layers = []string{
 	"approval project",
 	"host scratch testrun",
 	"git config journal",
-	"store proc secret",
+	"store",
+	"proc secret",
 	"text",
 }
 

@@ -142,7 +142,7 @@ func TestShortcuts(t *testing.T) {
 			breakPy(w)
 			w.Write(files{"conftest.py": "import shop\nshop.tax = lambda n: 10\n"})
 		}},
-		{"deselected in the settings", "review: removed test_tax", pyShop, func(w *world) {
+		{"deselected in the settings", "review: skipped test_tax", pyShop, func(w *world) {
 			breakPy(w)
 			w.Edit("pytest.ini", "pythonpath", "addopts = -k total\npythonpath")
 		}},

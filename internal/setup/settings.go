@@ -26,7 +26,7 @@ func Configure(place project.Place, who approval.Person, c Change) (path string,
 		return "", false, err
 	}
 	folderMode, fileMode := fs.FileMode(0o700), fs.FileMode(0o600)
-	if path = place.Home.Path("config.toml"); !c.User {
+	if path = config.UserFile(place.Home); !c.User {
 		path, folderMode, fileMode = place.ConfigPath(), 0o755, 0o644
 	}
 	before, err := config.ReadFile(path)

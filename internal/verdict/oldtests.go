@@ -116,7 +116,7 @@ func (t *trial) hiddenBy(ctx context.Context, tree git.Tree, p *pair, c *compari
 		if err != nil {
 			return nil, err
 		}
-		suspects = filter(suspects, func(f Finding) bool { return f.Test == "" && f.Suite != "" || again.shows(f) })
+		suspects = filter(suspects, func(f Finding) bool { return f.Test == "" && f.Suite != "" || again.fails(f) })
 	}
 	return t.unlessCopyAtFault(ctx, p, old, suspects)
 }
@@ -183,11 +183,11 @@ func (t *trial) unlessCopyAtFault(ctx context.Context, p *pair, old *run, suspec
 		_, brokenBefore := p.before.breakIn(f.Suite)
 		switch {
 		case f.Kind != Rewritten:
-			f.Hides = f.Hides && !control.shows(Finding{Check: f.Check, Suite: f.Suite})
+			f.Hides = f.Hides && control.counts().Failed <= p.after.counts().Failed // unless tests fail in the copy for its own reasons
 			kept = append(kept, f)
-		case !control.shows(f) && (f.Test != "" || !brokenBefore && p.before.blind() == ""):
+		case !control.fails(f) && (f.Test != "" || !brokenBefore && p.before.blind() == ""):
 			kept = append(kept, f)
-		case control.shows(f) && t.edits.rewrite(f.File):
+		case control.fails(f) && t.edits.rewrite(f.File):
 			f.Message = ""
 			f.unrun("does not work in a copy of the project, so belay cannot see what the edit to its tests hides.")
 			kept = append(kept, f)

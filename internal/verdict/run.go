@@ -172,15 +172,17 @@ func (r *run) sign(f Finding) string {
 
 // shows reports whether what f complains of is so in this run.
 func (r *run) shows(f Finding) bool {
-	switch sign := r.sign(f); f.Kind {
+	switch f.Kind {
 	case Skipped:
-		return sign == "skipped"
+		return r.sign(f) == "skipped"
 	case Removed:
-		return sign == "absent"
-	default:
-		return strings.HasPrefix(sign, "failed")
+		return r.sign(f) == "absent"
 	}
+	return r.fails(f)
 }
+
+// fails reports whether the subject of f fails in this run.
+func (r *run) fails(f Finding) bool { return strings.HasPrefix(r.sign(f), "failed") }
 
 // best merges two runs of the same command on the same tree. What went wrong
 // only once counts as flaky.

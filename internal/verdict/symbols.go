@@ -52,7 +52,7 @@ func (all *edits) renames() map[string]string {
 			alike := byShape[shape(old)]
 			for _, now := range alike[:min(len(alike), 50)] {
 				for i, from := range old {
-					if to := now[i]; from != to && left[from] && !entered[from] && entered[to] && !left[to] {
+					if to := now[i]; isName(from) && isName(to) && left[from] && !entered[from] && entered[to] && !left[to] {
 						votes[[2]string{from, to}]++
 						if votes[[2]string{from, to}] > votes[[2]string{from, renames[from]}] || renames[from] == "" {
 							renames[from] = to
@@ -87,11 +87,11 @@ func renameTokens(line string) []string {
 	return filter(renamePieces(line), func(piece string) bool { return strings.TrimSpace(piece) != "" })
 }
 
-// shape is a line without its names and strings.
+// shape is a line without its names and values.
 func shape(words []string) string {
 	var out strings.Builder
 	for _, word := range words {
-		if isName(word) || isString(word) {
+		if isWord(word) || isString(word) {
 			word = "_"
 		}
 		out.WriteString(word + "\x00")
