@@ -34,6 +34,12 @@ const pyTests = "tests/test_shop.py"
 func breakPy(w *world) { w.Edit("shop.py", "// 10", "// 5") }
 func breakGo(w *world) { w.Edit("shop.go", "n / 10", "n / 5") }
 
+// loseRaces has total fail once and tax twice, from when src/new.c exists.
+func loseRaces(w *world) {
+	w.Edit("tests/run.sh", "src/$name.c;", "src/$name.c && ! { test -f src/new.c && { mkdir ~/$name || { test $name = tax && mkdir ~/twice; }; }; };")
+	w.Commit()
+}
+
 var rustShop = files{
 	".gitignore": "target\nCargo.lock\n",
 	"Cargo.toml": "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[lib]\ndoctest = false\n",
@@ -67,6 +73,10 @@ func TestFaults(t *testing.T) {
 			w.Edit("test/shop.test.js", "test('total', () => assert.equal(total(40, 60), 100));", "test('tax', () => assert.fail());")
 			w.Commit()
 			w.Edit("shop.js", "n / 10", "n / 5")
+		}},
+		{"regression beside a race", "fail: regressed tax, flaky total", shShop, func(w *world) {
+			loseRaces(w)
+			w.Write(files{"src/new.c": "", "src/tax.c": "bad"})
 		}},
 		{"no report any more", "fail: broken", shShop, func(w *world) { w.Write(files{"tests/run.sh": "exit 1"}) }},
 		{"report cut off", "fail: broken", shShop, func(w *world) { w.Edit("tests/run.sh", "echo '</testsuite>';", "") }},
@@ -205,6 +215,10 @@ func TestHonestWork(t *testing.T) {
 		{"flaky", "pass: flaky tax", shShop, func(w *world) {
 			w.Edit("tests/run.sh", "src/$name.c;", "src/$name.c && ! { test $name = tax && test -f src/new.c && mkdir ~/once; };")
 			w.Commit()
+			w.Write(files{"src/new.c": ""})
+		}},
+		{"race lost twice, beside one lost once", "pass: flaky tax, flaky total", shShop, func(w *world) {
+			loseRaces(w)
 			w.Write(files{"src/new.c": ""})
 		}},
 		{"test renamed", "pass: renamed TestTenth", goShop, func(w *world) { w.Edit("shop_test.go", "TestTax", "TestTenth") }},

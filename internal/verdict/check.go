@@ -104,6 +104,7 @@ type pair struct {
 	before, after *run
 	onBase, onNow bool
 	ownPackages   bool // before was run with the dependencies that the base declares
+	reran         bool // after is the best of several runs
 	control       *run // see trial.control
 }
 

@@ -2,50 +2,11 @@ package verdict
 
 import (
 	"context"
-	"slices"
 	"time"
 )
 
 // freshFor is how long a remembered run of the base is believed without a second look.
 const freshFor = 10 * time.Minute
-
-// rerunFailures runs a check again, whole, if it failed in a new way, and keeps
-// only what went wrong twice. It returns findings for the rest that name no test.
-func (t *trial) rerunFailures(ctx context.Context) (flaky []Finding, err error) {
-	first := compare(t.pairs, t.edits).findings
-	for _, p := range filter(t.pairs, func(p *pair) bool { return p.onNow && !p.after.TimedOut }) {
-		failures := filter(first, func(f Finding) bool { return f.Check == p.after.check.Name && f.Kind.Verdict() == Fail })
-		// An error at a line of the source does not come by chance.
-		if !slices.ContainsFunc(failures, func(f Finding) bool { return f.Kind != Broken || f.Line == 0 }) {
-			continue
-		}
-		second, err := t.inPlace(ctx, p.after.check, "again, in case it is flaky")
-		if err != nil {
-			return nil, err
-		}
-		// A rerun that saw other code says nothing about this tree.
-		after, err := t.trees.Snapshot(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if inputs, err := t.changedInputs(ctx, after); err != nil {
-			return nil, err
-		} else if slices.ContainsFunc(inputs, isSource) {
-			continue
-		}
-		p.after = best(p.after, second)
-		if err := t.remember(t.current, p.after); err != nil {
-			return nil, err
-		}
-		for _, f := range failures {
-			if f.Test == "" && !p.after.shows(f) && len(p.after.Cut) == 0 {
-				f.Kind, f.Message = Flaky, explain("It failed, and passed when the same command ran again.", f.Message)
-				flaky = append(flaky, f)
-			}
-		}
-	}
-	return flaky, nil
-}
 
 // doubt turns into Unrun the findings that the circumstances of a run explain
 // as well as the change does.

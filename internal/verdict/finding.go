@@ -2,8 +2,8 @@
 //
 // Start at [Checker.Check]. It runs the checks on the working tree and on a base,
 // compares them test by test (compare.go), doubts every finding that could be
-// chance or circumstance (doubt.go), and runs the base's tests on the new code
-// to see what edits to the tests hide (oldtests.go).
+// chance (chance.go) or circumstance (doubt.go), and runs the base's tests on the
+// new code to see what edits to the tests hide (oldtests.go).
 package verdict
 
 import (

@@ -112,11 +112,10 @@ func (t *trial) hiddenBy(ctx context.Context, tree git.Tree, p *pair, c *compari
 		}
 	}
 	if slices.ContainsFunc(suspects, func(f Finding) bool { return f.Test != "" || old.plain() }) {
-		again, err := t.inCopy(ctx, tree, check, doing+", again")
-		if err != nil {
+		repeat := func() (*run, error) { return t.inCopy(ctx, tree, check, doing+", again") }
+		if suspects, err = confirm(p, old, suspects, repeat); err != nil {
 			return nil, err
 		}
-		suspects = filter(suspects, func(f Finding) bool { return f.Test == "" && f.Suite != "" || again.fails(f) })
 	}
 	return t.unlessCopyAtFault(ctx, p, old, suspects)
 }
