@@ -169,7 +169,7 @@ func (c *comparison) transition(old, now placed) {
 		c.add(now.finding(Regressed, ""))
 	case now.Failed > old.Failed:
 		c.add(now.finding(Failing, ""))
-	case now.Counts.Skipped > old.Counts.Skipped && now.Passed+now.Failed < old.Passed+old.Failed:
+	case now.Skipped > old.Skipped && now.Passed+now.Failed < old.Passed+old.Failed:
 		c.add(now.finding(Skipped, "It ran on the base, and is skipped now."))
 	case now.total() < old.total() && now.Passed < old.Passed && len(c.edits.tests) > 0:
 		c.add(now.finding(Removed, fmt.Sprintf("The base has %s of this name, and the working tree %d.", text.Count(old.total(), "test"), now.total())))

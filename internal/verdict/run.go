@@ -21,7 +21,7 @@ type tally struct {
 	Counts
 }
 
-func (t tally) total() int { return t.Passed + t.Failed + t.Counts.Skipped }
+func (t tally) total() int { return t.Passed + t.Failed + t.Skipped }
 
 // A run is one check's result on one tree.
 type run struct {
@@ -156,7 +156,7 @@ func (r *run) sign(f Finding) string {
 			return "absent"
 		case t.Failed > 0:
 			return said("failed", t.Message)
-		case t.Counts.Skipped > 0:
+		case t.Skipped > 0:
 			return "skipped"
 		}
 		return "passed"
