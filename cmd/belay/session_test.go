@@ -253,6 +253,45 @@ func TestStop(t *testing.T) {
 			}
 			c.isSentBack("tax")
 		},
+		"work merged from a worktree that is gone": func(_ *world, c *chat) {
+			c.shell("git worktree add -q -b side ../side && (cd ../side && echo bad > src/tax.c && git commit -qam tax) && " +
+				"git merge -q side && git worktree remove ../side && git branch -qd side")
+			c.isSentBack("regressed: tax")
+		},
+		"a merge that is under way": func(w *world, c *chat) {
+			w.Sh("git clone -q . ../other && cd ../other && echo bad > src/total.c && git commit -qam total")
+			c.shell("git fetch -q ../other main && git merge -q --no-ff --no-commit FETCH_HEAD")
+			c.stopsQuietly()
+		},
+		"its own failing test cannot be dropped": func(w *world, c *chat) {
+			c.shell("sed -i 's/total tax/total tax fee/' tests/run.sh")
+			c.isSentBack("failing: fee")
+			c.shell("git checkout tests")
+			c.stopsWithNotice("review", "fee (removed)")
+			w.belay(0, "approve", "--yes")
+			w.expect("pass")
+		},
+		"but it can be renamed": func(_ *world, c *chat) {
+			c.shell("sed -i 's/total tax/total tax fee/' tests/run.sh")
+			c.isSentBack("failing: fee")
+			c.shell("sed -i 's/fee/toll/' tests/run.sh && echo ok > src/toll.c")
+			c.stopsQuietly()
+		},
+		"what it has mended stays mended": func(w *world, _ *chat) {
+			w.Commit(files{"src/tax.c": "bad"})
+			c := w.chat("second")
+			c.write("src/tax.c", "ok")
+			c.stopsQuietly()
+			c.prompt()
+			c.write("src/tax.c", "bad")
+			c.isSentBack("regressed: tax")
+		},
+		"an open failure outlives a squashed merge": func(w *world, c *chat) {
+			c.write("src/tax.c", "bad")
+			c.isSentBack("tax")
+			w.Sh("git clone -q . ../other && cp src/tax.c ../other/src && git -C ../other commit -qam squashed && git checkout -q . && git pull -q ../other main")
+			w.expect("fail: regressed tax")
+		},
 		"paused": func(w *world, c *chat) {
 			w.belay(0, "pause")
 			c.write("src/tax.c", "bad")

@@ -70,7 +70,10 @@ exactly what was shown. A failing test is accepted only by its id.`,
 				if len(items) == 0 {
 					a.say("Nothing waits for you.")
 				} else if asked || len(chosen) > 0 {
-					a.say("Still listed by belay approve: %s.", text.Count(len(items), "item"))
+					a.say("Still waiting; a failing test is accepted only by its id:")
+					for _, item := range items {
+						a.say("  %s %s: %s", item.ID, item.Kind, text.Line(item.Title))
+					}
 				}
 			})
 		}),

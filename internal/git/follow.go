@@ -38,10 +38,24 @@ func (s *Store) Pin(ctx context.Context, t Tree) (p Pin, err error) {
 }
 
 // Follow returns the pinned tree plus what has come in through git since, by
-// pull, merge, switch or rebase, and without the commits made in this worktree.
+// pull, merge, switch or rebase, and without the commits made in this clone.
 // Current is a snapshot of the working tree. Follow keeps no state, so no
 // sequence of git commands in between can move such a commit into the result.
 func (s *Store) Follow(ctx context.Context, p Pin, current Tree) (Tree, error) {
+	result, err := s.followHead(ctx, p, current)
+	for _, incoming := range s.repo.merging() {
+		var base string
+		if err == nil {
+			base, err = s.repo.git().lookup(ctx, "merge-base", "HEAD", incoming)
+		}
+		if err == nil {
+			result, err = s.applyCommits(ctx, result, base, incoming)
+		}
+	}
+	return result, err
+}
+
+func (s *Store) followHead(ctx context.Context, p Pin, current Tree) (Tree, error) {
 	head, err := s.repo.Head(ctx)
 	if err != nil {
 		return "", err
@@ -101,11 +115,13 @@ func (s *Store) journey(ctx context.Context, p Pin, head string) (journey, error
 	if err != nil {
 		return j, err
 	}
-	entries := since(reflog, p)
+	entries := since(slices.Clone(reflog), p)
 	made := ownWork{store: s}
 	made.replay(ctx, previous, entries)
 	if len(entries) == 0 || entries[len(entries)-1].id != head {
 		made.guess(ctx, p, commits)
+	} else if err := made.nextDoor(ctx, p, commits, reflog); err != nil {
+		return j, err
 	}
 	for _, c := range commits {
 		if w, ok := made.find(ctx, c); ok {

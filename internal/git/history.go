@@ -166,3 +166,39 @@ func (o *ownWork) guess(ctx context.Context, p Pin, commits []commit) {
 		}
 	}
 }
+
+// nextDoor finds the commits made since the pin in another worktree of this
+// clone, which may be gone by now, and its reflog with it. They are the user's
+// new commits that HEAD never stood on when they were made and that no fetch brought.
+func (o *ownWork) nextDoor(ctx context.Context, p Pin, commits, reflog []commit) error {
+	commits = slices.DeleteFunc(slices.Clone(commits), func(c commit) bool {
+		_, own := o.find(ctx, c)
+		return own || c.authored < p.Time || slices.ContainsFunc(reflog, func(entry commit) bool {
+			return entry.identity() == c.identity() && strings.HasPrefix(entry.verb(), "commit")
+		})
+	})
+	if len(commits) == 0 {
+		return nil
+	}
+	repo := o.store.repo
+	fetched := []string{"--ignore-missing", "HEAD", "--not", "--remotes", "FETCH_HEAD"}
+	for _, entry := range reflog {
+		// A pull that merges or rebases ends on a commit of its own.
+		if verb := entry.verb(); strings.HasPrefix(verb, "pull") && entry.logged >= p.Time && !strings.HasSuffix(verb, "(pick)") && !strings.HasSuffix(verb, "(finish)") {
+			if fetched = append(fetched, entry.id); len(entry.parents) > 1 {
+				fetched[len(fetched)-1] = entry.parents[1]
+			}
+		}
+	}
+	local, err := repo.log(ctx, append(fetched, "--since=@"+strconv.FormatInt(p.Time, 10)+" +0000")...)
+	if err != nil {
+		return err
+	}
+	// A branch that was pushed still has its reflog.
+	onBranches, err := repo.log(ctx, "--walk-reflogs", "--branches", "--grep-reflog=^commit", "--max-count=1000")
+	local = append(local, onBranches...)
+	o.guess(ctx, p, slices.DeleteFunc(commits, func(c commit) bool {
+		return !slices.ContainsFunc(local, func(made commit) bool { return made.id == c.id })
+	}))
+	return err
+}

@@ -130,14 +130,24 @@ func (r *Repo) DefaultBase(ctx context.Context) (commit, label string, err error
 			continue
 		}
 		// Unrelated histories, shallow clones and an unborn HEAD have no merge base.
-		if commit, err := r.git().line(ctx, "merge-base", "HEAD", ref); err == nil {
-			return commit, strings.SplitN(ref, "/", 3)[2], nil
+		label := strings.SplitN(ref, "/", 3)[2]
+		if commit, err := r.git().line(ctx, slices.Concat([]string{"merge-base", ref, "HEAD"}, r.merging())...); err == nil {
+			return commit, label, nil
+		}
+		if _, err := os.Stat(filepath.Join(r.CommonDir, "shallow")); err == nil {
+			return "", "", fmt.Errorf("this shallow clone does not reach back to where HEAD left %s: run `git fetch --unshallow`, or name a base with --base", label)
 		}
 	}
 	if commit, err = r.Head(ctx); commit == "" {
 		return "", "no commits", err
 	}
 	return commit, "HEAD", nil
+}
+
+// merging returns the commits of a merge that is under way.
+func (r *Repo) merging() []string {
+	data, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD"))
+	return slices.DeleteFunc(strings.Fields(string(data)), func(id string) bool { return checkIDs(id) != nil })
 }
 
 // Remotes returns the project's network remotes as sorted "host/path" names,

@@ -48,7 +48,7 @@ func hostProblems(root string) (problems []Problem) {
 	}
 	present := Present()
 	if len(present) == 0 {
-		return []Problem{{Warning, "neither claude nor codex is on PATH, so only `belay check` is of use", "install one, then run belay init"}}
+		return []Problem{{Warning, "neither claude nor codex is on PATH, so their hooks were not looked at", "put yours on PATH, and run belay doctor again"}}
 	}
 	for _, h := range present {
 		problems = append(problems, HookProblems(h, exe, root)...)

@@ -3,6 +3,7 @@ package verdict
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"slices"
 
 	"github.com/belay/belay/internal/approval"
@@ -89,6 +90,8 @@ type trial struct {
 	plan
 	base, current git.Tree
 	edits         *edits
+	promises      []promise
+	switched      bool // git has moved the base since the promises were made
 	pairs         []*pair
 	idle          bool // nothing changed, so nothing was run
 
@@ -155,11 +158,16 @@ func (k *Checker) check(ctx context.Context, req Request) (*Result, error) {
 		return nil, err
 	}
 	defer unlock()
+	// Two large runs are most of the heap; the default would let it grow to twice that.
+	defer debug.SetGCPercent(debug.SetGCPercent(25))
 	was, err := k.state(k.project.DB)
 	if err != nil {
 		return nil, err
 	}
 	t := &trial{runner: runner{k, req}, tried: map[[2]string]*run{}, authored: map[Moment]map[string][]string{}}
+	if req.Base == "" {
+		t.promises = was.Promises
+	}
 	result := &Result{}
 	if err := t.runCurrent(ctx, was, result); err != nil {
 		return nil, err
@@ -188,11 +196,13 @@ func (t *trial) weigh(ctx context.Context) (findings []Finding, err error) {
 	if err := t.runBase(ctx); err != nil {
 		return nil, err
 	}
+	t.holdToPromises()
 	flaky, err := t.rerunFailures(ctx)
 	if err != nil {
 		return nil, err
 	}
 	found := compare(t.pairs, t.edits)
+	t.wordPromises(found.findings)
 	if err := t.doubt(ctx, found.findings); err != nil {
 		return nil, err
 	}

@@ -25,11 +25,11 @@ func (t *trial) runCurrent(ctx context.Context, was state, result *Result) (err 
 			return err
 		}
 		t.base, result.Tree = result.Base.Tree, t.current
+		t.switched = was.Standing != nil && was.Standing.Base.Tree != t.base
 		if t.plan, err = t.Checker.plan(ctx, t.req, t.base, t.current); err != nil {
 			return err
 		}
-		// An open failure that git has carried into the base must still be looked at.
-		if t.idle = t.req.Quick && t.base == t.current && (was.Standing == nil || was.Standing.Verdict != Fail); t.idle {
+		if t.idle = t.req.Quick && t.base == t.current && len(t.promises) == 0; t.idle {
 			t.pairs = nil
 			return nil
 		}

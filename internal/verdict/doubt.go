@@ -45,7 +45,7 @@ func (f *Finding) unrun(why string) {
 // change: a database may have gone down since, or a variable been unset.
 func (t *trial) doubtOldRun(ctx context.Context, p *pair, findings []*Finding) error {
 	blamed := filter(findings, func(f *Finding) bool {
-		return f.Kind == Regressed || f.Kind == Broken && f.Line == 0 || f.Kind == Skipped
+		return p.before.promised[f.id()] == "" && (f.Kind == Regressed || f.Kind == Broken && f.Line == 0 || f.Kind == Skipped)
 	})
 	if len(blamed) == 0 || !p.before.cached || p.ownPackages || time.Since(p.before.At) < freshFor && p.before.EnvKey == t.envKey() {
 		return nil
@@ -61,7 +61,7 @@ func (t *trial) doubtOldRun(ctx context.Context, p *pair, findings []*Finding) e
 			held = false
 		}
 	}
-	if !held {
+	if !held || p.before.promised != nil {
 		return nil
 	}
 	p.before.At, p.before.EnvKey = again.At, again.EnvKey

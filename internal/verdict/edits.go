@@ -3,6 +3,7 @@ package verdict
 import (
 	"bytes"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -51,8 +52,8 @@ func subtract(lines, others []string) (left []string) {
 // edits is the change between two trees, split into its test side and its code.
 // A file that holds both is on both lists.
 type edits struct {
-	tests, code []*edit
-	byPath      map[string]*edit
+	tests, code, prose []*edit
+	byPath             map[string]*edit
 }
 
 func readEdits(ctx context.Context, trees *git.Store, base, current git.Tree, checks []testrun.Check, extra []string) (*edits, error) {
@@ -93,6 +94,8 @@ func readEdits(ctx context.Context, trees *git.Store, base, current git.Tree, ch
 		}
 		if !testrun.IsInert(e.Path) {
 			all.code = append(all.code, e)
+		} else {
+			all.prose = append(all.prose, e)
 		}
 	}
 	return all, nil
@@ -103,7 +106,7 @@ func readEdits(ctx context.Context, trees *git.Store, base, current git.Tree, ch
 func loadContents(ctx context.Context, trees *git.Store, list []*edit) error {
 	list = filter(list, func(e *edit) bool {
 		_, mixed := testrun.Graft(e.Path, nil, nil)
-		return mixed || isSource(e.Path) || testrun.IsManifest(e.Path)
+		return mixed || slices.Contains([]string{".md", ".rst"}, path.Ext(e.Path)) || isSource(e.Path) || testrun.IsManifest(e.Path)
 	})
 	var ids []string
 	for _, e := range list {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -20,12 +22,8 @@ func (t *trial) runOldTests(ctx context.Context, c *comparison) error {
 	moved := slices.ContainsFunc(t.edits.tests, func(e *edit) bool { return e.Kind == 'R' })
 	var strict git.Tree
 	for _, p := range t.pairs {
-		check := p.after.check
-		isTests := !p.after.plain() || check.Name == testCheck // a linter has no opinion on old tests
-		if !p.onNow || !p.onBase && !moved || !isTests || p.after.blind() != "" || p.after.red() && !p.after.Reported {
-			continue
-		}
-		if !slices.ContainsFunc(t.edits.tests, func(e *edit) bool { return under(e.Path, check.Dir) || under(check.Dir+"/", path.Dir(e.Path)) }) {
+		if !p.onNow || !p.onBase && !moved || p.after.blind() != "" || p.after.red() && !p.after.Reported ||
+			!slices.ContainsFunc(t.edits.tests, func(e *edit) bool { return t.bearsOn(e, p.after) }) {
 			continue
 		}
 		var err error
@@ -43,6 +41,24 @@ func (t *trial) runOldTests(ctx context.Context, c *comparison) error {
 	return nil
 }
 
+// bearsOn reports whether an edit to the test side could change what a check finds.
+func (t *trial) bearsOn(e *edit, r *run) bool {
+	if r.plain() && slices.ContainsFunc(t.cfg.Checks, func(c config.Check) bool { return c.Name == r.check.Name }) {
+		// A linter has no opinion on old tests, but its own script can be weakened.
+		return e.grafted != nil || testrun.IsTestSide(e.Path, []testrun.Check{r.check}, nil) && !testrun.IsTestSide(e.Path, nil, nil)
+	}
+	return under(e.Path, r.check.Dir) || !isSource(e.Path) || !slices.ContainsFunc(t.now, func(other testrun.Check) bool {
+		return other.Dir != "." && under(e.Path, other.Dir) && !under(r.check.Dir+"/", other.Dir)
+	})
+}
+
+// isSetting tells a runner's settings from tests and their data.
+func isSetting(file string) bool {
+	name := path.Base(file)
+	return testrun.IsTestSide(name, nil, nil) && (strings.Contains(name, ".config.") || !isSource(name) && !slices.ContainsFunc(
+		[]string{".golden", ".snap", ".ambr", ".approved", ".verified", "expected"}, func(part string) bool { return strings.Contains(name, part) }))
+}
+
 // oldTestsTree is the new code with the base's test side.
 func (t *trial) oldTestsTree(ctx context.Context) (git.Tree, error) {
 	if len(t.edits.code) == 0 {
@@ -53,7 +69,7 @@ func (t *trial) oldTestsTree(ctx context.Context) (git.Tree, error) {
 	for _, e := range t.edits.tests {
 		if e.grafted != nil {
 			content[e.Path] = e.grafted
-		} else {
+		} else if e.Kind != 'A' || isSource(e.Path) || isSetting(e.Path) { // new data stays: an old test may look for it
 			paths = append(paths, e.Path, e.oldPath())
 		}
 	}
@@ -64,11 +80,14 @@ func (t *trial) oldTestsTree(ctx context.Context) (git.Tree, error) {
 // names, new places, and new files that the failures say the code needs.
 func (t *trial) followedTree(ctx context.Context, failures string) (git.Tree, error) {
 	renames := t.edits.renames()
+	codeMoved := slices.ContainsFunc(t.edits.code, func(e *edit) bool { return e.Kind == 'R' })
 	var paths []string
 	content := map[string][]byte{}
 	for _, e := range t.edits.tests {
 		stem := strings.TrimSuffix(path.Base(e.Path), path.Ext(e.Path))
 		switch {
+		case codeMoved && (isSetting(e.Path) || e.grafted != nil && !isSource(e.Path)): // they say where the code is
+		case e.Kind == 'A' && !isSource(e.Path) && !isSetting(e.Path):
 		case e.Kind == 'A' && (strings.Contains(failures, stem) || strings.Contains(failures, "/"+path.Base(path.Dir(e.Path)))) && !strings.Contains(stem, "conftest"):
 		case e.Kind != 'A' && isSource(e.Path):
 			content[e.Path] = e.followRenames(renames)
@@ -123,7 +142,8 @@ func (t *trial) hiddenBy(ctx context.Context, tree git.Tree, p *pair, c *compari
 // suspects lists what went wrong in a run of old tests, and not in the working tree.
 func (c *comparison) suspects(p *pair, old *run) (found []Finding) {
 	for t := range old.each {
-		if t.Failed == 0 {
+		// One that the base skipped, or expected to fail, guarded nothing.
+		if was := p.before.tests()[idOf(t.Test)]; t.Failed == 0 || was.Test != nil && was.Passed+was.Failed == 0 {
 			continue
 		}
 		now, present := p.after.tests()[idOf(t.Test)]
@@ -229,7 +249,10 @@ func (t *trial) inlineEdits(c *comparison) {
 			}
 		}
 	}
-	for _, e := range t.edits.code {
+	if len(t.edits.code) == 0 {
+		return
+	}
+	for _, e := range slices.Concat(t.edits.code, t.edits.prose) {
 		if check, ok := hosts[e.oldPath()]; ok {
 			if line := e.lostInlineTest(); line != "" {
 				c.add(Finding{Kind: Rewritten, Check: check, Suite: e.Path, File: e.Path,

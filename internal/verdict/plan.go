@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/belay/belay/internal/approval"
@@ -62,9 +64,13 @@ func (k *Checker) plan(ctx context.Context, req Request, base, current git.Tree)
 		p.cfg.Test, p.cfg.Checks = req.Test, nil
 	}
 	p.now = k.checksOf(currentFS, p.cfg)
-	p.earlier = filter(k.checksOf(baseFS, p.cfg), func(c testrun.Check) bool {
-		return slices.ContainsFunc(baseFS.Files(), func(file string) bool { return under(file, c.Dir) })
-	})
+	p.earlier = filter(k.checksOf(baseFS, p.cfg), func(c testrun.Check) bool { return holds(baseFS, c.Dir) })
+	// A sparse checkout leaves folders out; they cannot have changed.
+	absent := func(c testrun.Check) bool {
+		_, err := os.Stat(filepath.Join(k.project.Repo.Root, c.Dir))
+		return err != nil && holds(currentFS, c.Dir)
+	}
+	p.now, p.earlier = slices.DeleteFunc(p.now, absent), slices.DeleteFunc(p.earlier, absent)
 	if req.Quick {
 		quick := func(c testrun.Check) bool { return !c.Slow }
 		p.now, p.earlier = filter(p.now, quick), filter(p.earlier, quick)
@@ -73,6 +79,10 @@ func (k *Checker) plan(ctx context.Context, req Request, base, current git.Tree)
 		err = k.keepTrusted(&p)
 	}
 	return p, err
+}
+
+func holds(tree *git.TreeFS, dir string) bool {
+	return slices.ContainsFunc(tree.Files(), func(file string) bool { return under(file, dir) })
 }
 
 // configFor returns the config to check by, and a finding if it changed without

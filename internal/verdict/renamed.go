@@ -24,6 +24,8 @@ func (c *comparison) pairUp() {
 		}
 		return "\x00" + p.Suite
 	})
+	// A test that the base never had has no old text to compare.
+	c.pairWhere(func(old placed) bool { return old.in.promised[idOf(old.Test)] != "" }, func(p placed) string { return "\x00" + p.Suite })
 	for _, old := range c.gone {
 		if old.Passed+old.Failed == 0 {
 			continue // it was skipped, and guarded nothing
@@ -52,6 +54,10 @@ func (c *comparison) succeed(old, now placed) {
 
 // pairBy pairs, in order, the tests that have the same non-empty key.
 func (c *comparison) pairBy(key func(placed) string) {
+	c.pairWhere(func(placed) bool { return true }, key)
+}
+
+func (c *comparison) pairWhere(eligible func(old placed) bool, key func(placed) string) {
 	if len(c.gone) == 0 {
 		return
 	}
@@ -63,7 +69,7 @@ func (c *comparison) pairBy(key func(placed) string) {
 	taken := map[placed]bool{}
 	c.gone = slices.DeleteFunc(c.gone, func(old placed) bool {
 		k := key(old)
-		if k == "" || len(waiting[k]) == 0 {
+		if k == "" || len(waiting[k]) == 0 || !eligible(old) {
 			return false
 		}
 		// Among look-alikes, a failure goes with a failure, and a pass with a pass.
@@ -102,7 +108,8 @@ func (c *comparison) pairByBody() {
 	var candidates []candidate
 	holders := map[string][]int{}
 	for _, now := range c.fresh {
-		if b := c.edits.body(now.Test, newSide); b.found() && !c.edits.body(now.Test, oldSide).found() {
+		// A test whose title is made from a table has no body to find.
+		if b := c.edits.body(now.Test, newSide); (b.found() || c.edits.byPath[now.File] != nil) && !c.edits.body(now.Test, oldSide).found() {
 			own := substance(b.lines, leaf(now.Name))
 			for word := range own {
 				holders[word] = append(holders[word], len(candidates))

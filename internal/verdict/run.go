@@ -32,7 +32,9 @@ type run struct {
 
 	check  testrun.Check
 	cached bool
-	byID   map[testID]tally
+	// promised holds the tests of a base that count as passed because of a promise.
+	promised map[testID]Kind
+	byID     map[testID]tally
 }
 
 func idOf(t *report.Test) testID { return testID{t.Suite, t.Name} }

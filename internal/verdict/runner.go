@@ -3,7 +3,6 @@ package verdict
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"os"
 	"slices"
@@ -125,14 +124,14 @@ func (r runner) recall(tree git.Tree, check testrun.Check, earlier bool) (*run, 
 		return nil, err
 	}
 	ran := &run{check: check, cached: true}
-	return ran, json.Unmarshal(data, ran)
+	return ran, ran.decode(data)
 }
 
 func (r runner) remember(tree git.Tree, ran *run) error {
 	if ran.blind() != "" {
 		return nil // the cause may be gone next time
 	}
-	data, err := json.Marshal(ran)
+	data, err := ran.encode()
 	if err != nil {
 		return err
 	}

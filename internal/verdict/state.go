@@ -24,6 +24,7 @@ type state struct {
 	// Standing is the latest check against the baseline, by the configured commands.
 	Standing    *Result
 	StandingPin *git.Pin
+	Promises    []promise
 	// Owners says who caused each open finding, as worked out up to SeenTree.
 	Owners   map[string]string
 	SeenTree git.Tree
@@ -63,6 +64,7 @@ func (k *Checker) update(change func(*state)) error {
 
 func (s *state) moveBaseline(pin git.Pin, at time.Time) {
 	s.Baseline, s.PinnedAt = &pin, at
+	s.Promises = nil
 	s.Standing, s.Owners, s.SeenTree, s.SeenAt = nil, nil, pin.Tree, at
 }
 
@@ -157,9 +159,6 @@ func (k *Checker) Baseline() (time.Time, error) {
 // conclude applies what is remembered to a result, and remembers the result.
 func (t *trial) conclude(ctx context.Context, was state, result *Result) (err error) {
 	standing := t.req.Base == "" && t.req.Test == ""
-	if t.req.Base == "" && was.Standing != nil && was.Baseline != nil {
-		carry(result.Findings, was.Standing.Findings)
-	}
 	if result.Findings, err = t.withoutApproved(result.Findings); err != nil {
 		return err
 	}
@@ -185,24 +184,13 @@ func (t *trial) conclude(ctx context.Context, was state, result *Result) (err er
 			return
 		}
 		s.Standing, s.StandingPin = &kept, pin
+		if s.Baseline != nil {
+			s.Promises = t.renew(s.Promises, result.Findings)
+		}
 		if t.req.History != nil {
 			s.Owners, s.SeenTree, s.SeenAt = owners, result.Tree, result.At
 		}
 	})
-}
-
-// carry keeps an open failure open when git has brought it into the base, as a
-// squashed merge of the agent's own branch does.
-func carry(findings, open []Finding) {
-	kinds := map[string]Kind{}
-	for _, f := range filter(open, func(f Finding) bool { return f.Kind.Verdict() == Fail }) {
-		kinds[f.subject()] = f.Kind
-	}
-	for i, f := range findings {
-		if kind, ok := kinds[f.subject()]; ok && f.Kind == Preexisting {
-			findings[i].Kind = kind
-		}
-	}
 }
 
 // Tidy lets go of the snapshots that nothing refers to any more.

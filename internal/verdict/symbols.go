@@ -38,6 +38,21 @@ func (all *edits) renames() map[string]string {
 		}
 	}
 
+	// A constant that got another name and another value is another constant.
+	for _, e := range all.code {
+		removed, added := e.lines()
+		values := map[string]bool{}
+		for _, line := range added {
+			_, value := constant(line)
+			values[value] = true
+		}
+		for _, line := range removed {
+			if name, value := constant(line); name != "" && !values[value] {
+				entered[name] = true
+			}
+		}
+	}
+
 	votes := map[[2]string]int{}
 	renames := map[string]string{}
 	for _, e := range all.tests {
@@ -63,6 +78,18 @@ func (all *edits) renames() map[string]string {
 		}
 	}
 	return renames
+}
+
+// constant reads a line that gives a name a plain number or string.
+func constant(line string) (name, value string) {
+	words := tokens(strings.TrimRight(line, ";, \t"))
+	if n := len(words); n >= 3 && words[n-2] == "=" && !isName(words[n-1]) && (isWord(words[n-1]) || isString(words[n-1])) {
+		if colon := slices.Index(words, ":"); colon > 0 {
+			return words[colon-1], words[n-1]
+		}
+		return words[n-3], words[n-1]
+	}
+	return "", ""
 }
 
 func pathWords(file string) []string { return filter(tokens(file), isWord) }
