@@ -18,6 +18,8 @@ func Graft(file string, base, current []byte) (grafted []byte, ok bool) {
 	switch name := path.Base(file); {
 	case name == "package.json":
 		return graftPackage(base, current)
+	case isViteConfig(file):
+		return graftVite(base, current), true
 	case name == "pyproject.toml" || name == "setup.cfg":
 		find = pytestSections
 	case strings.HasSuffix(name, ".rs"):
@@ -143,6 +145,7 @@ func splitPackage(content []byte) (rest *hujson.Object, parts packageParts) {
 	}
 	rest, parts = &hujson.Object{}, packageParts{&hujson.Object{}, &hujson.Object{}, &hujson.Object{}}
 	nameOf := func(m hujson.ObjectMember) string { return m.Name.Value.(hujson.Literal).String() }
+	reached := parsePackage(string(bytes.TrimPrefix(content, []byte(bom)))).words("test")
 	for _, m := range whole.Members {
 		scripts, isObject := m.Value.Value.(*hujson.Object)
 		switch name := nameOf(m); {
@@ -153,7 +156,8 @@ func splitPackage(content []byte) (rest *hujson.Object, parts packageParts) {
 		case isObject:
 			for _, script := range scripts.Members {
 				to := parts.otherScripts
-				if body, ok := script.Value.Value.(hujson.Literal); ok && isTestScript(nameOf(script), body.String()) {
+				if body, ok := script.Value.Value.(hujson.Literal); ok && (isTestScript(nameOf(script), body.String()) ||
+					aboutTests(nameOf(script)) && hasWord(reached, nameOf(script))) {
 					to = parts.scripts
 				}
 				to.Members = append(to.Members, script)

@@ -39,6 +39,8 @@ func Run(ctx context.Context, c Check, opts Options) (Result, error) {
 		collect()
 	}
 	r.explainMissingProgram()
+	r.explainIdleMake()
+	r.markHiddenSteps()
 	if r.result.TimedOut && r.result.Expected {
 		r.result.Cut = append(r.result.Cut, "")
 	}

@@ -47,6 +47,7 @@ type run struct {
 	direct bool     // set by attach: start argv itself, without a shell
 	result Result
 
+	started  []launch
 	watchers []func(line []byte)
 	filters  []func(line []byte) []byte
 	counters []func() int
@@ -208,6 +209,7 @@ func (r *run) add(tool, dir string, rep *report.Report) {
 	for i := range rep.Broken {
 		rep.Broken[i].File = r.relative(dir, rep.Broken[i].File)
 	}
+	r.note(tool, folder, rep)
 	if r.result.Tests == nil {
 		r.result.Tests = rep.Tests
 	} else {

@@ -24,7 +24,7 @@ func IsTestSide(file string, checks []Check, extra []string) bool {
 		}
 	}
 	return inTestFolder(file) || isTestFile(file) || isRunnerSetting(path.Base(file)) || strings.HasSuffix(file, ".config/nextest.toml") ||
-		slices.ContainsFunc(checks, func(c Check) bool { return drives(c, file) })
+		bringsViteTests(checks, file) || slices.ContainsFunc(checks, func(c Check) bool { return slices.Contains(c.Scripts, file) || drives(c, file) })
 }
 
 func matchGlob(glob, name string) bool {
@@ -47,11 +47,15 @@ func inTestFolder(file string) bool {
 			"test-fixtures", "testfixtures", "unittests", "unit_tests", "unit-tests", "integration_tests", "integration-tests", "e2e", "cypress",
 			"testutil", "testutils", "test-utils", "test_utils", "testhelper", "testhelpers", "test-helpers", "test_helpers":
 			return true
+		case "testing": // deeper down, it is often a library's own API
+			if i == 0 && !goCode {
+				return true
+			}
 		case "spec", "specs":
 			if !goCode && !inSrc && !isProse(file) && !hasAnySuffix(file, ".py", ".rs", ".java") {
 				return true
 			}
-		case "fixtures", "golden", "goldens", "snapshots", "cassettes":
+		case "fixtures", "expected", "golden", "goldens", "snapshots", "cassettes":
 			if !isCode(file) {
 				return true
 			}
@@ -92,7 +96,8 @@ func isTestFile(file string) bool {
 	case ".snap", ".golden", ".ambr", ".snapshot", ".phpt", ".bats", ".feature":
 		return true
 	}
-	return hasAnySuffix(name, ".golden", ".approved", ".verified")
+	return hasAnySuffix(name, ".golden", ".approved", ".verified", "_expected", "-expected") || strings.Contains(path.Base(file), ".expected") ||
+		strings.HasPrefix(name, "expected") && !hasAnySuffix(file, ".c", ".cc", ".cpp", ".h", ".hpp", ".swift", ".vue", ".svelte")
 }
 
 func isRunnerSetting(name string) bool {

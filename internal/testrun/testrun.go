@@ -19,6 +19,9 @@ type Check struct {
 	Reports []string // globs of report files, relative to Dir
 	Slow    bool
 	Timeout time.Duration
+	Scripts []string // test-side files that the command or its runners' settings reach; see Resolve
+
+	viteTests map[string]bool // for each vite.config, whether it has a test key
 }
 
 // Source is a tree of files with slash-separated paths.

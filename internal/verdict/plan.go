@@ -34,6 +34,7 @@ func (k *Checker) checksOf(src testrun.Source, cfg config.Config) []testrun.Chec
 	}
 	for i := range checks {
 		checks[i].Timeout = cmp.Or(checks[i].Timeout, cfg.Timeout)
+		checks[i] = testrun.Resolve(checks[i], src)
 	}
 	return checks
 }

@@ -1,0 +1,32 @@
+package testrun
+
+import "testing"
+
+func TestHidesSteps(t *testing.T) {
+	tree := map[string]string{
+		"pnpm-workspace.yaml": "packages: ['p/*']", "p/a/package.json": `{"scripts": {"test": "jest"}}`, "p/b/package.json": `{"name": "b", "scripts": {"test": "jest"}}`,
+		"Makefile": "T = pytest\nci: lint\n\t$(T)\n\t-flake8\nlint:\n\truff\nall: ci\n\tmypy .\nloop:\n\t$(MAKE) loop\n",
+	}
+	for command, want := range map[string]bool{
+		"pytest && jest": true, "pytest a && pytest b": true, "pytest; flake8": true, "make all": true, "pnpm -r test": true,
+		"for d in a b; do pytest $d || exit 1; done": true, "ruff && pytest": false, "pytest && echo done": false, "pytest | tee log": false,
+		"if x; then pytest -x; else pytest; fi": false, "make": false, "make loop": false, "pnpm --filter b test": false,
+	} {
+		x := &expansion{read: func(file string) string { return tree[file] }, packages: func() []string { return []string{"p/a", "p/b"} }}
+		x.shell(command, scope{dir: "."})
+		red := launch{tool: "pytest", dir: ".", failed: true}
+		if hasAnyPrefix(command, "pnpm") {
+			red.tool, red.dir = "jest", "p/b"
+		}
+		if got := hidesSteps(x.steps, []launch{red}); got != want {
+			t.Errorf("%s: got %v", command, got)
+		}
+	}
+}
+
+func TestGraftKeepsViteCode(t *testing.T) {
+	got, _ := Graft("vite.config.ts", []byte(`{base: 1, test: {a: '}'}}`), []byte(`{base: 2, test: {alias: {}}}`))
+	if string(got) != `{base: 2, test: {a: '}'}}` {
+		t.Errorf("got %s", got)
+	}
+}
