@@ -1,6 +1,10 @@
 package testrun
 
-import "testing"
+import (
+	"maps"
+	"slices"
+	"testing"
+)
 
 func TestHidesSteps(t *testing.T) {
 	tree := map[string]string{
@@ -28,5 +32,20 @@ func TestGraftKeepsViteCode(t *testing.T) {
 	got, _ := Graft("vite.config.ts", []byte(`{base: 1, test: {a: '}'}}`), []byte(`{base: 2, test: {alias: {}}}`))
 	if string(got) != `{base: 2, test: {a: '}'}}` {
 		t.Errorf("got %s", got)
+	}
+}
+
+type textTree map[string]string
+
+func (m textTree) Files() []string                      { return slices.Collect(maps.Keys(m)) }
+func (m textTree) ReadFile(file string) ([]byte, error) { return []byte(m[file]), nil }
+
+func TestResolve(t *testing.T) {
+	tree := textTree{
+		"package.json": `{"scripts": {"pretest": "node build.js", "test": "node check.js && node src/shop.js && jest"}, "jest": {"setupFiles": ["<rootDir>/src/boot"]}}`,
+		"build.js":     "1", "check.js": "1", "src/shop.js": "1", "src/boot.ts": "1",
+	}
+	if got := Resolve(Check{Dir: ".", Command: "npm test"}, tree).Scripts; !slices.Equal(got, []string{"check.js", "src/boot.ts"}) {
+		t.Errorf("got %q", got)
 	}
 }
