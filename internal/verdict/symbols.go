@@ -165,6 +165,8 @@ func headerLength(lines []string) (n int) {
 		switch {
 		case inDoc || strings.HasPrefix(trimmed, `"""`):
 			inDoc = inDoc != (strings.Count(line, `"""`)%2 == 1)
+		case !isComment(line) && slices.Contains(tokens(strings.TrimRight(trimmed, "; ")), ";"): // a statement follows
+			return n
 		case depth > 0 || isImport(line) && !strings.HasPrefix(trimmed, "namespace"):
 			depth += strings.Count(line, "(") + strings.Count(line, "{") - strings.Count(line, ")") - strings.Count(line, "}")
 			n = i + 1
