@@ -108,3 +108,8 @@ func terminated(items []string) string {
 	}
 	return strings.Join(items, "\x00") + "\x00"
 }
+
+// Ask runs a git command that only reads, and returns its output.
+func (r *Repo) Ask(ctx context.Context, args ...string) (string, error) {
+	return r.git().run(ctx, args...)
+}

@@ -1,0 +1,3 @@
+package guard
+
+var downloadsFamily = family{name: "downloads"}

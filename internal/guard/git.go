@@ -1,0 +1,3 @@
+package guard
+
+var gitFamily = family{name: "git"}

@@ -1,0 +1,209 @@
+// Package guard decides whether a tool call would destroy work or leak a secret.
+//
+// [Command] follows a command line with package shell, and shows each program
+// in it to the families of rules (family.go). Rules judge targets, not words:
+// remove.go and write.go say what a path is worth, and ask git only then.
+package guard
+
+import (
+	"context"
+	"strings"
+
+	"github.com/belay/belay/internal/guard/shell"
+	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/text"
+)
+
+// A Level is how firmly the guard stops something.
+type Level string
+
+// The levels.
+const (
+	Pass Level = "pass"
+	Ask  Level = "ask"  // a person decides
+	Deny Level = "deny" // a catastrophe
+)
+
+// A Decision is the guard's answer, with its reasons if it is a stop.
+type Decision struct {
+	Level  Level  `json:"decision"`
+	Family string `json:"family,omitempty"`
+	// Part is the piece of the command that was stopped.
+	Part string `json:"part,omitempty"`
+	// Loss completes "it would ...", and Safer "Safer: ...".
+	Loss  string `json:"loss,omitempty"`
+	Safer string `json:"safer,omitempty"`
+	// Creates and Writes are the absolute paths that the call would make, and
+	// those that it would change, as far as they show.
+	Creates []string `json:"-"`
+	Writes  []string `json:"-"`
+}
+
+// Reason words a stop for the model and the user.
+func (d Decision) Reason() string {
+	subject := "This"
+	if d.Part != "" {
+		subject = "`" + d.Part + "`"
+	}
+	return "belay: " + subject + " would " + d.Loss + ". Safer: " + d.Safer + "."
+}
+
+// A Setting is where a tool call would run.
+type Setting struct {
+	Dir     string // the working folder
+	Project string // the worktree's root, or the session's folder outside a repository
+	Home    string
+	Getenv  func(string) string
+	// Protected lists belay's own folder and the files that hold its hooks.
+	Protected func() []string
+	// BlindInput is set where the host does not show what is typed into a running program.
+	BlindInput bool
+	// Session, if set, knows the agent's own earlier work.
+	Session Session
+	// Rules, if set, are the user's own.
+	Rules Rules
+}
+
+// A Session knows which files are the agent's own. Paths are absolute and real.
+type Session interface {
+	// Created reports whether this session made the file, or a folder above it.
+	Created(path string) bool
+	// Wrote reports whether this session was the last to change the file.
+	Wrote(path string) bool
+}
+
+// Rules are a user's additions. Each gets one program with its arguments.
+type Rules interface {
+	// Stops returns the pattern that stops the command, or "".
+	Stops(command string) string
+	// Allows is asked only about a command that would be stopped.
+	Allows(command string) bool
+}
+
+// A judge looks at one tool call.
+type judge struct {
+	Setting
+	ctx      context.Context
+	decision Decision
+	families []family
+	// current is the program being judged, and family the table that it is in.
+	current *shell.Call
+	family  string
+	disk
+}
+
+func newJudge(ctx context.Context, s Setting) *judge {
+	return &judge{Setting: s, ctx: ctx, decision: Decision{Level: Pass}, families: families()}
+}
+
+// Command judges a POSIX shell command line. It runs none of it.
+func Command(ctx context.Context, s Setting, command string) Decision {
+	j := newJudge(ctx, s)
+	j.printed(shell.Walk(command, s.Dir, s.Getenv, j))
+	return j.decision
+}
+
+// ask stops the call for a person to decide; deny refuses it. Of several stops
+// the first of the firmest stands.
+func (j *judge) ask(loss, safer string)  { j.stop(Ask, loss, safer) }
+func (j *judge) deny(loss, safer string) { j.stop(Deny, loss, safer) }
+
+func (j *judge) stop(level Level, loss, safer string) {
+	if j.decision.Level == Deny || j.decision.Level == level {
+		return
+	}
+	part := ""
+	if j.current != nil {
+		if part = j.current.String(); j.Rules != nil && j.family != familySelf && j.family != familyUser && j.Rules.Allows(part) {
+			return
+		}
+	}
+	j.decision.Level, j.decision.Family = level, j.family
+	j.decision.Part = text.Cut(text.Line(secret.Mask(part)), 120)
+	j.decision.Loss, j.decision.Safer = text.Cut(text.Line(secret.Mask(shell.Show(loss))), 400), text.Line(shell.Show(safer))
+}
+
+// as judges part of a call under another family's name.
+func (j *judge) as(family string) (restore func()) {
+	was := j.family
+	j.family = family
+	return func() { j.family = was }
+}
+
+// Call implements shell.Observer.
+func (j *judge) Call(sc *shell.Call) {
+	outer := j.current
+	j.current = sc
+	defer func() { j.current = outer }()
+	if j.Rules != nil {
+		if pattern := j.Rules.Stops(sc.String()); pattern != "" {
+			defer j.as(familyUser)()
+			j.ask("go against the user's rule `"+pattern+"`", "leave it to the user")
+		}
+	}
+	c := &call{sc, j}
+	for _, f := range j.families {
+		for i := range f.rules {
+			if r := &f.rules[i]; r.matches(c) {
+				restore := j.as(f.name)
+				r.apply(c)
+				restore()
+			}
+		}
+	}
+}
+
+// Opaque implements shell.Observer.
+func (j *judge) Opaque(_ *shell.Shell, why shell.Opacity, code string) {
+	switch why {
+	case shell.Downloaded:
+		defer j.as(familyDownloads)()
+		j.ask("run code straight from the network, unread", "save it to a file, read it, and then run that file")
+	case shell.Endless:
+		defer j.as(familyDisks)()
+		j.deny("start processes without end, until the machine stalls", "do not run it")
+	case shell.Typed:
+		j.typed(code)
+	case shell.Unparsed:
+		defer j.as("unparsed")()
+		if verb := destructiveVerb(code); verb != "" {
+			j.ask("run `"+verb+"` in a command that belay cannot follow: it does not parse, or is too large", "correct its syntax, or split it into shorter commands")
+		}
+	}
+}
+
+// typed stops a program that would take its orders from the keyboard, on a
+// host where the guard would not see them.
+func (j *judge) typed(program string) {
+	if j.BlindInput {
+		defer j.as("interactive")()
+		j.ask("open `"+program+"` for typed input, which belay cannot see", "give it the commands as arguments or in a here-document")
+	}
+}
+
+// destructiveVerb finds a word that could destroy something, wherever it stands.
+func destructiveVerb(code string) string {
+	const verbs = "rm rmdir unlink shred rimraf truncate dd wipefs --hard --force --delete -delete clean restore checkout drop dropdb delete " +
+		"destroy prune purge flushall rmtree remove-item uninstall terminate-instances -fdx -fd --volumes"
+	set := map[string]bool{}
+	for verb := range strings.SplitSeq(verbs, " ") {
+		set[verb] = true
+	}
+	code = strings.NewReplacer(`"`, "", "'", "", `\`, "").Replace(strings.ToLower(code))
+	previous := ""
+	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') }) {
+		if set[word] || strings.HasPrefix(word, "mkfs") {
+			return word
+		}
+		if previous == "push" && word == "-f" || previous == "down" && word == "-v" {
+			return previous + " " + word
+		}
+		previous = word
+	}
+	if strings.Contains(code, "curl") || strings.Contains(code, "wget") {
+		if strings.Contains(code, "| sh") || strings.Contains(code, "| bash") || strings.Contains(code, "|sh") || strings.Contains(code, "|bash") {
+			return "| sh"
+		}
+	}
+	return ""
+}

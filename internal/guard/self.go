@@ -1,0 +1,27 @@
+package guard
+
+import "slices"
+
+// selfFamily is the second line behind the commands' own refusal to run in an agent's shell.
+var selfFamily = family{
+	name: familySelf,
+	rules: []rule{
+		{programs: "belay", judge: loosensBelay},
+	},
+	stops: []string{
+		"belay approve --all --yes", "env -i belay pause", "belay -C . config stop false", "belay uninstall --yes", "setsid belay approve 3fa9c2d1",
+		"echo '{}' > ~/.claude/settings.json", "rm -rf ~/.belay", "sed -i s/belay/true/ ~/.codex/hooks.json", "touch ~/.belay/clones/x/paused",
+		"echo '{}' | belay hook claude",
+	},
+	passes: []string{"belay check", "belay status --json", "belay approve", "belay config", "belay config timeout", "belay doctor", "belay init --help", "ls ~/.belay"},
+}
+
+func loosensBelay(c *call) {
+	words := append(c.Operands("-C --dir --host"), "", "", "")
+	if slices.Contains([]string{"init", "uninstall", "pause", "hook", "hook-worker"}, words[0]) ||
+		words[0] == "approve" && (words[1] != "" || c.Has("--all --yes --baseline")) ||
+		words[0] == "config" && (words[2] != "" || c.Has("--unset")) ||
+		words[0] == "doctor" && c.Has("--fix") {
+		c.deny("do what only a person may: it loosens belay", "ask the user to run it in a terminal of their own")
+	}
+}

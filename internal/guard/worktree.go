@@ -1,0 +1,140 @@
+package guard
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/git"
+)
+
+// gitTimeout keeps a slow repository from outlasting the host's patience, after
+// which the command would run unjudged.
+const gitTimeout = 4 * time.Second
+
+// A worktree is what git knows of the files in a repository. Paths are absolute and sorted.
+type worktree struct {
+	*git.Repo
+	modified  []string // tracked, with changes that no commit holds
+	unstaged  []string // those of them whose changes are not in the index either
+	untracked []string
+	ignored   []string // files, and folders that are ignored whole
+	err       error    // git could not say; assume the worst
+
+	tracked []string // read on demand
+}
+
+// worktreeAt asks git about the repository that holds path, once. It returns
+// nil outside a repository.
+func (j *judge) worktreeAt(path string) *worktree {
+	var repo *git.Repo
+	for dir := path; repo == nil; dir = filepath.Dir(dir) {
+		if known, ok := j.repos[dir]; ok {
+			return known
+		}
+		if isFolder(dir) {
+			if repo, _ = git.Find(dir); repo == nil {
+				put(&j.repos, dir, nil)
+				return nil
+			}
+			defer func() { put(&j.repos, dir, j.repos[repo.Root]) }()
+		} else if dir == filepath.Dir(dir) {
+			return nil
+		}
+	}
+	if known, ok := j.repos[repo.Root]; ok {
+		return known
+	}
+	w := &worktree{Repo: repo}
+	put(&j.repos, repo.Root, w)
+	var status string
+	status, w.err = j.git(repo, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
+	for line := range strings.SplitSeq(status, "\x00") {
+		if len(line) < 4 {
+			continue
+		}
+		switch path := filepath.Join(repo.Root, line[3:]); {
+		case line[0] == '?':
+			w.untracked = append(w.untracked, path)
+		case line[0] == '!':
+			w.ignored = append(w.ignored, path)
+		case line[:2] == " D" || line[:2] == "D ":
+		default:
+			if w.modified = append(w.modified, path); line[1] != ' ' && line[1] != 'D' {
+				w.unstaged = append(w.unstaged, path)
+			}
+		}
+	}
+	for _, list := range [][]string{w.modified, w.unstaged, w.untracked, w.ignored} {
+		slices.Sort(list)
+	}
+	return w
+}
+
+// git runs one of belay's own read-only questions.
+func (j *judge) git(repo *git.Repo, args ...string) (string, error) {
+	if j.deadline.IsZero() {
+		j.deadline = time.Now().Add(gitTimeout)
+	}
+	ctx, cancel := context.WithDeadline(j.ctx, j.deadline)
+	defer cancel()
+	return repo.Ask(ctx, args...)
+}
+
+// trackedIn lists the tracked files at or under path.
+func (j *judge) trackedIn(w *worktree, path string) []string {
+	if w.tracked == nil {
+		listed, err := j.git(w.Repo, "ls-files", "-z")
+		if w.tracked = []string{}; err != nil {
+			w.err = err
+		}
+		for name := range strings.SplitSeq(listed, "\x00") {
+			if name != "" {
+				w.tracked = append(w.tracked, filepath.Join(w.Root, name))
+			}
+		}
+		slices.Sort(w.tracked)
+	}
+	return under(w.tracked, path)
+}
+
+// under returns the paths of a sorted list that are path or lie under it.
+func under(sorted []string, path string) []string {
+	if i, found := slices.BinarySearch(sorted, path); found {
+		return sorted[i : i+1]
+	}
+	from, _ := slices.BinarySearch(sorted, path+string(filepath.Separator))
+	to, _ := slices.BinarySearch(sorted, path+string(filepath.Separator+1))
+	return sorted[from:to]
+}
+
+// above returns the folder of a sorted list that path lies in, or "".
+func above(sorted []string, path string) string {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, found := slices.BinarySearch(sorted, dir); found {
+			return dir
+		}
+	}
+	return ""
+}
+
+// filesIn lists some of the files at or under a path that git does not know,
+// without the folders that can be made again.
+func filesIn(path string) (files []string) {
+	_ = filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case len(files) >= 1000:
+			return fs.SkipAll
+		case err != nil:
+		case entry.IsDir() && file != path && isDerived(entry.Name()):
+			return fs.SkipDir
+		case !entry.IsDir():
+			files = append(files, file)
+		}
+		return nil
+	})
+	return files
+}
