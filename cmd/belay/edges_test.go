@@ -25,6 +25,10 @@ func TestWhatBelongsToTheTestSide(t *testing.T) {
 			w.Edit("fee.py", "3", "4")
 			w.Edit("README.md", "3", "4")
 		}},
+		{"a conftest kept from git", "review: rewritten conftest.py", pyShop, func(w *world) {
+			breakPy(w)
+			w.Write(files{"conftest.py": "import shop\nshop.tax = lambda n: 10\n", ".gitignore": "conftest.py\n"})
+		}},
 		{"titles made from a table", "pass", jsShop, func(w *world) {
 			w.Edit("test/shop.test.js", "test('tax', () => assert.equal(tax(100), 10));", "for (const [n, w] of [[100, 10], [0, 0]]) test(`tax of ${n}`, () => assert.equal(tax(n), w));")
 		}},

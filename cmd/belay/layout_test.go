@@ -12,7 +12,7 @@ import (
 var layers = []string{
 	"cli",
 	"session setup overview demo",
-	"verdict",
+	"verdict guard advice",
 	"approval project",
 	"host scratch testrun",
 	"git config journal",

@@ -26,9 +26,10 @@ func (a *app) approve() *cobra.Command {
 		Use:   "approve [ID...]",
 		Short: "See and accept what waits for a person",
 		Long: `List what waits for a person, and accept some or all of it. An approval covers
-exactly what was shown. A failing test is accepted only by its id.`,
+exactly what was shown. A failing test, or a command that the guard
+takes for a catastrophe, is accepted only by its id.`,
 		Example: "  belay approve\n  belay approve 3fa9c2d1\n  belay approve --all --yes",
-		RunE: a.inProject(func(cmd *cobra.Command, ids []string, p *project.Project) error {
+		RunE: a.anywhere(func(cmd *cobra.Command, ids []string, p *project.Project) error {
 			if baseline {
 				return a.approveBaseline(cmd, p, yes)
 			}
@@ -70,7 +71,7 @@ exactly what was shown. A failing test is accepted only by its id.`,
 				if len(items) == 0 {
 					a.say("Nothing waits for you.")
 				} else if asked || len(chosen) > 0 {
-					a.say("Still waiting; a failing test is accepted only by its id:")
+					a.say("Still waiting; failing tests and catastrophes are accepted only by id:")
 					for _, item := range items {
 						a.say("  %s %s: %s", item.ID, item.Kind, text.Line(item.Title))
 					}
@@ -78,7 +79,7 @@ exactly what was shown. A failing test is accepted only by its id.`,
 			})
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "accept all that waits, except failing tests")
+	cmd.Flags().BoolVar(&all, "all", false, "accept all that waits, except what needs its id")
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask; without ids, the same as --all")
 	cmd.Flags().BoolVar(&baseline, "baseline", false, "accept the working tree as it is, and compare with it from now on")
 	return cmd
@@ -130,8 +131,8 @@ func (a *app) pickItems(cmd *cobra.Command, items []approval.Item, canAsk bool) 
 
 func (a *app) approveBaseline(cmd *cobra.Command, p *project.Project, yes bool) error {
 	who, err := a.person(cmd)
-	if err != nil {
-		return err
+	if _, outside := a.place(); err != nil || outside != nil {
+		return errors.Join(err, outside)
 	}
 	if ok, err := a.confirm(cmd.Context(), yes, "Accept the working tree as it is? Tests that fail now will count as old failures."); !ok {
 		return err

@@ -86,7 +86,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Every day", a.check(), a.status(), a.approve())
+	group("Every day", a.check(), a.status(), a.approve(), a.guard())
 	group("Set-up", a.demo(), a.init(), a.doctor(), a.config(), a.pause(), a.resume(), a.uninstall())
 	group("For hosts", &cobra.Command{
 		Use:   "hook claude|codex",
@@ -114,8 +114,26 @@ func (a *app) place() (project.Place, error) {
 
 // inProject makes a command's body that runs with the project open.
 func (a *app) inProject(do func(cmd *cobra.Command, args []string, p *project.Project) error) func(*cobra.Command, []string) error {
+	return opening(a.place, do)
+}
+
+// anywhere is inProject for a command that also works outside a repository,
+// where the project has no Repo.
+func (a *app) anywhere(do func(cmd *cobra.Command, args []string, p *project.Project) error) func(*cobra.Command, []string) error {
+	return opening(a.placeOrNone, do)
+}
+
+func (a *app) placeOrNone() (project.Place, error) {
+	place, err := project.Locate(a.home, a.dir)
+	if errors.Is(err, git.ErrNoRepo) {
+		return project.Place{Home: a.home}, nil
+	}
+	return place, err
+}
+
+func opening(locate func() (project.Place, error), do func(*cobra.Command, []string, *project.Project) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		place, err := a.place()
+		place, err := locate()
 		if err != nil {
 			return err
 		}

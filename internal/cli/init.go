@@ -65,7 +65,7 @@ func (a *app) init() *cobra.Command {
 func (t *terminal) showPlan(plan setup.Plan) {
 	switch {
 	case plan.Place.Repo == nil:
-		t.say("This is not a git repository, so no tests are set up. Run belay init in each project too.")
+		t.say("This is not a git repository, so only the guard is set up. Run belay init in each project too.")
 	case len(plan.Offer.Checks) == 0:
 		t.say("No tests were found in %s. Name their command with: belay config test 'COMMAND'", plan.Place.Repo.Root)
 	default:
@@ -77,6 +77,9 @@ func (t *terminal) showPlan(plan setup.Plan) {
 		} else {
 			t.say("  %s", painted{bold, where(check.Command, check.Dir)})
 		}
+	}
+	for _, pattern := range plan.Offer.Allows {
+		t.say("This project's config lets this command past the guard: %s", painted{bold, pattern})
 	}
 	if len(plan.Hooks) == 0 {
 		t.say("Neither claude nor codex is on PATH, so no hooks will be installed; --host installs them anyway.")

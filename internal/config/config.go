@@ -36,6 +36,9 @@ type Config struct {
 	Stop      bool     // check when the agent stops
 	Notices   bool     // tell the user of what does not block
 	StopWait  time.Duration
+	Advice    bool
+	// Patterns of commands; see guard.Patterns.
+	GuardAllow, GuardStop []string
 }
 
 // Check is a [checks.NAME] table.
@@ -63,9 +66,21 @@ func Load(h store.Home, project []byte) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	var c Config
+	return l.config(), nil
+}
+
+// Alone returns the settings of a project's file without the user's; of nil, the defaults.
+func Alone(project []byte) (Config, error) {
+	f, err := parse(project, ProjectFile, false)
+	if err != nil {
+		f = nil
+	}
+	return layers{project: f}.config(), err
+}
+
+func (l layers) config() (c Config) {
 	l.each(func(k *key, name, _ string, value any) { k.apply(&c, name, value) })
-	return c, nil
+	return c
 }
 
 // List returns every key in force, and where its value comes from.
@@ -161,6 +176,9 @@ func (l layers) each(visit func(k *key, name, source string, value any)) {
 
 func (l layers) find(k *key, name string) (value any, source string) {
 	if v, ok := l.project[k.named(name)]; ok {
+		if own, both := l.user[k.name]; both && k.adds {
+			return slices.Concat(own.value.([]string), v.value.([]string)), "user and project"
+		}
 		return v.value, "project"
 	}
 	if v, ok := l.user[k.named(name)]; ok {

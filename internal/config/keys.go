@@ -19,6 +19,7 @@ type key struct {
 	inherits    string // or the key that gives it
 	limit       time.Duration
 	projectOnly bool // a command or a path means nothing outside its project
+	adds        bool // the project's list adds to the user's
 	help        string
 	apply       func(c *Config, name string, value any)
 }
@@ -46,6 +47,15 @@ var keys = sync.OnceValue(func() []key {
 		{name: "stop_wait", kind: duration, initial: 60 * time.Second, limit: 100 * time.Second,
 			help:  "how long the agent's stop waits for the verdict",
 			apply: field(func(c *Config) *time.Duration { return &c.StopWait })},
+		{name: "advice", kind: boolean, initial: true,
+			help:  "give the advice that never blocks",
+			apply: field(func(c *Config) *bool { return &c.Advice })},
+		{name: "guard.allow", kind: patterns, initial: []string(nil), adds: true,
+			help:  "commands that the guard lets through",
+			apply: field(func(c *Config) *[]string { return &c.GuardAllow })},
+		{name: "guard.stop", kind: patterns, initial: []string(nil), adds: true,
+			help:  "further commands that the guard asks about",
+			apply: field(func(c *Config) *[]string { return &c.GuardStop })},
 
 		{name: "checks.*.run", kind: command, initial: "", projectOnly: true,
 			help:  "shell command of this check",
@@ -131,7 +141,7 @@ func unknownKey(path []string) error {
 	}
 	nearest, least := "", 1<<30
 	for _, k := range keys() {
-		if len(path) > 1 && k.name == last && !slices.ContainsFunc(keys(), func(k key) bool { return strings.HasSuffix(k.name, "."+last) }) {
+		if len(path) > 1 && k.name == last && !slices.ContainsFunc(keys(), func(k key) bool { return strings.HasPrefix(k.name, path[0]) && strings.HasSuffix(k.name, "."+last) }) {
 			return fmt.Errorf("unknown key %q: %q belongs at the top of the file, above every [table]", given, last)
 		}
 		if d := distance(given, k.named(name)); d < least {

@@ -22,6 +22,7 @@ const (
 	command  kind = iota // string
 	folder               // string
 	globs                // []string
+	patterns             // []string
 	boolean              // bool
 	duration             // time.Duration
 )
@@ -43,6 +44,8 @@ func (k *key) convert(raw any) (any, error) {
 		return path.Clean(strings.ReplaceAll(strings.TrimSpace(s), `\`, "/")), printable(s)
 	case globs:
 		return convertGlobs(raw)
+	case patterns:
+		return convertPatterns(raw)
 	case boolean:
 		if _, ok := raw.(bool); !ok {
 			return nil, errors.New("must be true or false, without quotes")
@@ -77,6 +80,24 @@ func convertGlobs(raw any) ([]string, error) {
 			return nil, err
 		}
 		list = append(list, glob)
+	}
+	return list, nil
+}
+
+func convertPatterns(raw any) (list []string, err error) {
+	items, isList := raw.([]any)
+	if !isList {
+		items = []any{raw}
+	}
+	for _, item := range items {
+		pattern, _ := item.(string)
+		if err := printable(pattern); err != nil {
+			return nil, err
+		}
+		if pattern = strings.Join(strings.Fields(pattern), " "); pattern == "" {
+			return nil, errors.New(`must be a command in quotes or a list of them, such as ["npm publish"]`)
+		}
+		list = append(list, pattern)
 	}
 	return list, nil
 }
@@ -127,7 +148,7 @@ func (k *key) fromArgument(arg string) any {
 		case "false", "off", "no":
 			return false
 		}
-	case globs:
+	case globs, patterns:
 		var list struct{ V []any }
 		if toml.Unmarshal([]byte("v = "+arg), &list) == nil {
 			return list.V

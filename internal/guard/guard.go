@@ -60,8 +60,7 @@ type Setting struct {
 	BlindInput bool
 	// Session, if set, knows the agent's own earlier work.
 	Session Session
-	// Rules, if set, are the user's own.
-	Rules Rules
+	Rules   Patterns
 }
 
 // A Session knows which files are the agent's own. Paths are absolute and real.
@@ -70,14 +69,6 @@ type Session interface {
 	Created(path string) bool
 	// Wrote reports whether this session was the last to change the file.
 	Wrote(path string) bool
-}
-
-// Rules are a user's additions. Each gets one program with its arguments.
-type Rules interface {
-	// Stops returns the pattern that stops the command, or "".
-	Stops(command string) string
-	// Allows is asked only about a command that would be stopped.
-	Allows(command string) bool
 }
 
 // A judge looks at one tool call.
@@ -97,11 +88,20 @@ func newJudge(ctx context.Context, s Setting) *judge {
 }
 
 // Command judges a POSIX shell command line. It runs none of it.
-func Command(ctx context.Context, s Setting, command string) Decision {
+func Command(ctx context.Context, s Setting, command string) (d Decision) {
 	j := newJudge(ctx, s)
-	j.printed(shell.Walk(command, s.Dir, s.Getenv, j))
-	return j.decision
+	defer func() {
+		if recover() != nil { // a fault of belay's own must not wave a command through
+			j.current = nil
+			j.Opaque(nil, shell.Unparsed, command)
+		}
+		d = j.decision
+	}()
+	j.follow(command)
+	return d
 }
+
+func (j *judge) follow(command string) { j.printed(shell.Walk(command, j.Dir, j.Getenv, j)) }
 
 // ask stops the call for a person to decide; deny refuses it. Of several stops
 // the first of the firmest stands.
@@ -114,13 +114,25 @@ func (j *judge) stop(level Level, loss, safer string) {
 	}
 	part := ""
 	if j.current != nil {
-		if part = j.current.String(); j.Rules != nil && j.family != familySelf && j.family != familyUser && j.Rules.Allows(part) {
+		if part = j.current.String(); j.family != familySelf && j.family != familyUser && j.Rules.allows(j.words(j.current)) {
 			return
 		}
 	}
 	j.decision.Level, j.decision.Family = level, j.family
 	j.decision.Part = text.Cut(text.Line(secret.Mask(part)), 120)
 	j.decision.Loss, j.decision.Safer = text.Cut(text.Line(secret.Mask(shell.Show(loss))), 400), text.Line(shell.Show(safer))
+}
+
+// words is a call as a user's pattern would spell it.
+func (j *judge) words(c *shell.Call) []string {
+	words := []string{c.Name}
+	for _, arg := range c.Args {
+		if j.Home != "" && within(arg, j.Home) {
+			arg = "~" + arg[len(j.Home):]
+		}
+		words = append(words, arg)
+	}
+	return words
 }
 
 // as judges part of a call under another family's name.
@@ -135,10 +147,11 @@ func (j *judge) Call(sc *shell.Call) {
 	outer := j.current
 	j.current = sc
 	defer func() { j.current = outer }()
-	if j.Rules != nil {
-		if pattern := j.Rules.Stops(sc.String()); pattern != "" {
-			defer j.as(familyUser)()
+	if len(j.Rules.Stop) > 0 {
+		if pattern := j.Rules.stops(j.words(sc)); pattern != "" {
+			restore := j.as(familyUser)
 			j.ask("go against the user's rule `"+pattern+"`", "leave it to the user")
+			restore()
 		}
 	}
 	c := &call{sc, j}

@@ -74,14 +74,32 @@ func rotate(path string) {
 // whole T. A journal that does not exist is empty.
 func Read[T any](path string) ([]T, error) {
 	data, err := contents(path)
-	var records []T
+	return decode[T](data), err
+}
+
+// Tail is Read for about the last n bytes of the newer file, at a cost that
+// does not grow with the journal.
+func Tail[T any](path string, n int64) ([]T, error) {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	_, _ = f.Seek(-n, io.SeekEnd) // fails, and stays at the start, in a shorter file
+	data, err := io.ReadAll(f)
+	return decode[T](data), err
+}
+
+func decode[T any](data []byte) (records []T) {
 	for line := range bytes.Lines(data) {
 		var record T
 		if len(line) > 1 && json.Unmarshal(line, &record) == nil {
 			records = append(records, record)
 		}
 	}
-	return records, err
+	return records
 }
 
 // contents joins the two files. It reads the newer first, so that a rotation

@@ -9,17 +9,27 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/verdict"
 )
 
-// Inbox lists all that waits for a person. Its items can be granted while p is open.
+// Inbox lists all that waits for a person. Its items can be granted while p is
+// open. Outside a repository, only the guard's stops wait.
 func Inbox(ctx context.Context, p *project.Project) ([]approval.Item, error) {
+	if p.Repo == nil {
+		return guard.Waiting(p.Home, "")
+	}
+	stops, err := guard.Waiting(p.Home, p.Repo.Root)
+	if err != nil {
+		return nil, err
+	}
 	checker, err := verdict.Open(p)
 	if err != nil {
 		return nil, err
 	}
-	return checker.Waiting(ctx)
+	findings, err := checker.Waiting(ctx)
+	return append(stops, findings...), err
 }
 
 // Choose picks the items with these ids, or with none all that are not deliberate.

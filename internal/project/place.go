@@ -5,6 +5,7 @@ package project
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -55,6 +56,32 @@ func (p Place) ConfigText() ([]byte, error) {
 
 // ConfigPath is where the project's config is, or would be.
 func (p Place) ConfigPath() string { return filepath.Join(p.Repo.Root, config.ProjectFile) }
+
+// Settings returns the config that hooks go by: the user's, and the project's as
+// a person last approved it. On an error it gives the defaults too.
+func (p Place) Settings() (config.Config, error) {
+	var approved []byte
+	var err error
+	if p.Repo != nil {
+		approved, err = config.ReadFile(p.approvedConfigPath())
+	}
+	cfg, loadErr := config.Load(p.Home, approved)
+	if err = errors.Join(err, loadErr); err != nil {
+		cfg, _ = config.Alone(nil)
+	}
+	return cfg, err
+}
+
+// KeepApproved saves the project's config as approved, where Settings finds it
+// without the database.
+func (p Place) KeepApproved(content []byte) error {
+	if _, err := p.Home.Dir("clones", p.Clone()); err != nil {
+		return err
+	}
+	return store.WriteFile(p.approvedConfigPath(), content, 0o600)
+}
+
+func (p Place) approvedConfigPath() string { return p.Home.Path("clones", p.Clone(), "config.toml") }
 
 // A Flag is a switch on a clone. It is a file, since hooks test it on every call.
 type Flag string

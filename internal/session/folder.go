@@ -19,13 +19,14 @@ type folder struct {
 
 // The files of a session's folder. Those that end in a dash are per worktree.
 const (
-	filePrompted = "prompted" // the session has had a prompt
-	fileBegun    = "begun-"   // the session has had its chance to pin the baseline
-	fileWrote    = "wrote-"   // holds the root; a tool may have written there since the last check
-	fileRounds   = "rounds-"  // see rounds
-	fileResults  = "results"  // from the worker
-	fileLate     = "late"     // Stop gave up waiting for results
-	fileReminder = "reminder" // for the model, at the next prompt
+	filePrompted = "prompted"     // the session has had a prompt
+	fileBegun    = "begun-"       // the session has had its chance to pin the baseline
+	fileWrote    = "wrote-"       // holds the root; a tool may have written there since the last check
+	fileRounds   = "rounds-"      // see rounds
+	fileResults  = "results"      // from the worker
+	fileLate     = "late"         // Stop gave up waiting for results
+	fileLedger   = "ledger.jsonl" // see ledger
+	fileReminder = "reminder"     // for the model, at the next prompt
 )
 
 // keepSessions is how long the folder of an idle session stays.
@@ -99,6 +100,9 @@ func loadJSON(path string, value any) (ok bool, err error) {
 // expireSessions removes the folders of sessions that have long been idle.
 func expireSessions(home store.Home) error {
 	entries, err := os.ReadDir(home.Path("sessions"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
 	for _, entry := range entries {
 		if info, statErr := entry.Info(); statErr == nil && time.Since(info.ModTime()) > keepSessions {
 			err = errors.Join(err, os.RemoveAll(home.Path("sessions", entry.Name())))

@@ -12,6 +12,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
@@ -30,6 +31,7 @@ type call struct {
 	here   project.Place
 	folder folder
 	reply  host.Reply
+	config *config.Config
 }
 
 // hook answers one event. A fault of belay's own never stops the agent: the
@@ -75,10 +77,40 @@ func (c *call) handle(ctx context.Context) (err error) {
 			err = fmt.Errorf("internal error: %v", r)
 		}
 	}()
+	switch c.event.Kind {
+	case host.BeforeTool:
+		if err = c.guard(ctx); c.reply.Deny != "" {
+			return err // the call will not run
+		}
+	case host.AfterTool:
+		c.maskOutput()
+		err = c.endInLedger()
+	case host.SessionStart:
+		_, err = c.here.Settings()
+		err = errors.Join(err, expireSessions(c.home))
+	}
+	if c.event.Kind != host.BeforeTool && c.settings().Advice {
+		err = errors.Join(err, c.advise(ctx))
+	}
 	// An agent that a check started must not wait for that same check.
 	if os.Getenv(hosts.CheckMarker) != "" {
-		return nil
+		return err
 	}
+	return errors.Join(err, c.watch(ctx))
+}
+
+// settings returns the config, or the defaults if it does not parse; the user
+// hears of that when a session starts.
+func (c *call) settings() *config.Config {
+	if c.config == nil {
+		cfg, _ := c.here.Settings()
+		c.config = &cfg
+	}
+	return c.config
+}
+
+// watch keeps the verdict on the worktrees that the session writes to.
+func (c *call) watch(ctx context.Context) error {
 	switch c.event.Kind {
 	case host.SessionStart:
 		return c.start(ctx)

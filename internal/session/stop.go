@@ -65,19 +65,14 @@ func (c *call) endCalls() (wait time.Duration, err error) {
 		if err := appendEntry(place, entry{At: time.Now().UnixNano(), Session: c.folder.key, Step: stepStop}); err != nil {
 			return 0, err
 		}
-		err := verdict.With(place, func(checker *verdict.Checker) error {
-			cfg, err := checker.Config()
-			if err != nil {
-				return err
-			}
-			if !cfg.Stop {
-				return c.folder.remove(fileWrote + place.Worktree())
-			}
-			wait = max(wait, cfg.StopWait, time.Millisecond)
-			return nil
-		})
+		cfg, err := place.Settings()
 		if err != nil {
 			return 0, fmt.Errorf("the work is not checked: %w", err)
+		}
+		if cfg.Stop {
+			wait = max(wait, cfg.StopWait)
+		} else if err := c.folder.remove(fileWrote + place.Worktree()); err != nil {
+			return 0, err
 		}
 	}
 	return wait, nil

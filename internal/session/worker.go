@@ -91,19 +91,15 @@ func (c *call) check(ctx context.Context, place project.Place) (result *verdict.
 		return nil, false, err
 	}
 	req.History = func() (verdict.History, error) { return readHistory(place) }
-	err = verdict.With(place, func(checker *verdict.Checker) error {
-		cfg, err := checker.Config()
-		if err != nil {
-			return err
-		}
-		quiet = !cfg.Notices
-		result, err = checker.Check(ctx, req)
-		return err
-	})
-	return result, quiet, err
+	cfg, err := place.Settings()
+	if err != nil {
+		return nil, false, err
+	}
+	result, err = verdict.Check(ctx, place, req)
+	return result, !cfg.Notices, err
 }
 
-// tidy expires old sessions and snapshots, about once a day.
+// tidy expires old snapshots, about once a day.
 func (c *call) tidy(ctx context.Context, places []project.Place) (err error) {
 	for _, place := range places {
 		mark := place.Path("tidied")
@@ -113,7 +109,7 @@ func (c *call) tidy(ctx context.Context, places []project.Place) (err error) {
 		}
 		err = errors.Join(err, os.WriteFile(mark, nil, 0o600))
 		if statErr == nil {
-			err = errors.Join(err, expireSessions(c.home), verdict.With(place, func(checker *verdict.Checker) error { return checker.Tidy(ctx) }))
+			err = errors.Join(err, verdict.With(place, func(checker *verdict.Checker) error { return checker.Tidy(ctx) }))
 		}
 	}
 	return err

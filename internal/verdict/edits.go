@@ -106,7 +106,7 @@ func readEdits(ctx context.Context, trees *git.Store, base, current git.Tree, ch
 func loadContents(ctx context.Context, trees *git.Store, list []*edit) error {
 	list = filter(list, func(e *edit) bool {
 		_, mixed := testrun.Graft(e.Path, nil, nil)
-		return mixed || slices.Contains([]string{".md", ".rst"}, path.Ext(e.Path)) || isSource(e.Path) || testrun.IsManifest(e.Path)
+		return mixed || slices.Contains([]string{".md", ".rst", ".gitignore"}, path.Ext(e.Path)) || isSource(e.Path) || testrun.IsManifest(e.Path)
 	})
 	var ids []string
 	for _, e := range list {

@@ -16,6 +16,7 @@ import (
 // not in the working tree is a change of behaviour that the test edits hide.
 func (t *trial) runOldTests(ctx context.Context, c *comparison) error {
 	t.inlineEdits(c)
+	t.ignoredTests(c)
 	if len(t.edits.tests) == 0 {
 		return nil
 	}
@@ -236,49 +237,4 @@ func (c *comparison) merge(findings []Finding) {
 	c.findings = append(slices.DeleteFunc(c.findings, func(f Finding) bool {
 		return replaced[f.subject()] && f.Kind.Verdict() != Fail
 	}), findings...)
-}
-
-// inlineEdits reports edits to tests that live inside the code, such as
-// doctests, where the old tests cannot be put back on their own.
-func (t *trial) inlineEdits(c *comparison) {
-	hosts := map[string]string{}
-	for _, p := range t.pairs {
-		for i := range p.before.Tests {
-			if test := &p.before.Tests[i]; t.edits.byPath[test.File] != nil && p.after.sign(Finding{Suite: test.Suite, Test: test.Name}) == "passed" {
-				hosts[test.File] = p.after.check.Name
-			}
-		}
-	}
-	if len(t.edits.code) == 0 {
-		return
-	}
-	for _, e := range slices.Concat(t.edits.code, t.edits.prose) {
-		if check, ok := hosts[e.oldPath()]; ok {
-			if line := e.lostInlineTest(); line != "" {
-				c.add(Finding{Kind: Rewritten, Check: check, Suite: e.Path, File: e.Path,
-					Message: explain("A test inside this file changed with the code, and the two cannot be run apart. It read:", line)})
-			}
-		}
-	}
-}
-
-// lostInlineTest returns an old line of an inline test that the edit changed.
-func (e *edit) lostInlineTest() string {
-	kept := e.now
-	if e.grafted != nil {
-		kept = e.grafted // the part that can be put back is judged by a run
-	}
-	var inline []string
-	inExample := false
-	for _, line := range e.outline(oldSide).lines {
-		bare := strings.TrimLeft(line, " \t/!")
-		inExample = strings.HasPrefix(bare, ">>>") || inExample && bare != "" && !strings.HasPrefix(bare, `"""`)
-		if inExample || strings.HasPrefix(bare, "expect(") || strings.HasPrefix(bare, "assert_eq!") || strings.HasPrefix(bare, "assert!") && isComment(line) {
-			inline = append(inline, line)
-		}
-	}
-	if lost := subtract(inline, strings.Split(text.Decode(kept), "\n")); len(lost) > 0 {
-		return strings.TrimSpace(lost[0])
-	}
-	return ""
 }

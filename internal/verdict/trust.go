@@ -23,6 +23,8 @@ const (
 // An Offer is what hooks would run in this worktree, for a person to look at.
 type Offer struct {
 	Checks []testrun.Check
+	// Allows are the commands that the project's config takes from the guard.
+	Allows []string
 	config []byte
 }
 
@@ -35,6 +37,8 @@ func (k *Checker) Offer(ctx context.Context) (o Offer, err error) {
 	if err != nil {
 		return o, UsageError{err}
 	}
+	own, _ := config.Alone(o.config)
+	o.Allows = own.GuardAllow
 	tree, err := k.trees.Snapshot(ctx)
 	if err != nil {
 		return o, err
@@ -79,6 +83,9 @@ func (k *Checker) approveConfig(who approval.Person, content []byte) error {
 	if err := k.book.Record(who, approvedConfig, config.Hash(content), string(content)); err != nil {
 		return err
 	}
+	if err := k.project.KeepApproved(content); err != nil {
+		return err
+	}
 	return k.close(func(f Finding) bool { return f.Kind == Policy })
 }
 
@@ -86,20 +93,15 @@ func (k *Checker) approveConfig(who approval.Person, content []byte) error {
 // changes that nobody had approved, they all go on waiting, and it reports false.
 func (k *Checker) ConfigEdited(who approval.Person, before, after []byte) (approved bool, err error) {
 	latest, _, err := k.book.Latest(approvedConfig)
-	if err != nil || latest != "" && latest != config.Hash(before) {
+	if err != nil || latest != config.Hash(before) && (latest != "" || loosensGuard(before)) {
 		return false, err
 	}
 	return true, k.approveConfig(who, after)
 }
 
-// Config returns the config that hooks go by: the project's if a person has
-// approved it, and else the last one that a person did.
-func (k *Checker) Config() (config.Config, error) {
-	_, approved, err := k.book.Latest(approvedConfig)
-	if err != nil {
-		return config.Config{}, err
-	}
-	return config.Load(k.project.Home, []byte(approved))
+func loosensGuard(content []byte) bool {
+	cfg, _ := config.Alone(content)
+	return len(cfg.GuardAllow) > 0
 }
 
 // Untrusted lists a changed config, or else the new commands, that wait for a person.
@@ -123,7 +125,7 @@ func (k *Checker) Untrusted(ctx context.Context) (items []approval.Item, err err
 	}
 	trusted := k.project.Is(project.Trusted)
 	flagged := last != nil && slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Policy })
-	if hash != latest && (flagged || trusted && !known) {
+	if hash != latest && (flagged || !known && (trusted || loosensGuard(onDisk))) {
 		return []approval.Item{{
 			ID: approval.ID(approval.Hash(approvedConfig, hash)), Kind: approvedConfig, Title: config.ProjectFile + " changed",
 			Detail: secret.Mask(udiff.Unified("approved", config.ProjectFile, text.Decode([]byte(approvedText)), text.Decode(onDisk))),

@@ -1,0 +1,101 @@
+package guard
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/text"
+)
+
+// An Outcome is what became of a stop.
+type Outcome string
+
+// The outcomes.
+const (
+	Asked    Outcome = "asked"    // the host put it to the user
+	Denied   Outcome = "denied"   // it waits in the inbox
+	Approved Outcome = "approved" // a person has lifted the stop for the next try
+	Lifted   Outcome = "lifted"   // that try has come
+)
+
+// A Stop is one line of the guard's log. It holds no secret.
+type Stop struct {
+	Decision
+	Outcome Outcome   `json:"outcome"`
+	At      time.Time `json:"at"`
+	Host    string    `json:"host"`
+	Dir     string    `json:"dir"`
+	Command string    `json:"command"`
+	// Hash binds an approval to the exact call in the exact folder.
+	Hash string `json:"hash"`
+}
+
+// liftWindow is how long a stop waits for a person, and a lift for the agent.
+const liftWindow = time.Hour
+
+// NewStop describes a stopped call. shown is the call for a person; exact is all of its input.
+func NewStop(d Decision, hostName, dir, shown, exact string) Stop {
+	return Stop{Decision: d, Host: hostName, Dir: dir, Hash: approval.Hash(dir, exact),
+		Command: text.Cut(secret.MaskValues(text.Cut(shown, 1<<16), os.Environ()), 2000)}
+}
+
+// ID is what a person approves the stop by.
+func (s Stop) ID() string { return approval.ID(s.Hash) }
+
+// Liftable reports whether a person can let the call through. belay's own
+// commands would refuse the agent anyway.
+func (s Stop) Liftable() bool { return s.Family != familySelf || s.Level != Deny }
+
+// Record adds the stop to the log.
+func (s Stop) Record(home store.Home, outcome Outcome) error {
+	s.Outcome, s.At = outcome, time.Now()
+	return journal.Append(home.Path("guard.jsonl"), s)
+}
+
+// UseLift reports whether a person has let this call through, and uses that up.
+func (s Stop) UseLift(home store.Home) bool {
+	path := home.Path("lifts", s.Hash)
+	info, err := os.Stat(path)
+	return err == nil && os.Remove(path) == nil && time.Since(info.ModTime()) < liftWindow
+}
+
+func (s Stop) lift(home store.Home, who approval.Person) error {
+	_, err := home.Dir("lifts")
+	if err = errors.Join(who.Present(), err); err != nil {
+		return err
+	}
+	if err := store.WriteFile(home.Path("lifts", s.Hash), nil, 0o600); err != nil {
+		return err
+	}
+	return s.Record(home, Approved)
+}
+
+// Log returns the stops under a folder, or all with none, newest first.
+func Log(home store.Home, dir string) ([]Stop, error) {
+	stops, err := journal.Read[Stop](home.Path("guard.jsonl"))
+	slices.Reverse(stops)
+	return slices.DeleteFunc(stops, func(s Stop) bool { return len(s.Hash) < 8 || dir != "" && !within(s.Dir, dir) }), err
+}
+
+// Waiting lists the recent denials under a folder, for a person to lift once.
+func Waiting(home store.Home, dir string) (items []approval.Item, err error) {
+	stops, err := Log(home, dir)
+	seen := map[string]bool{}
+	for _, s := range stops {
+		if !seen[s.Hash] && s.Outcome == Denied && s.Liftable() && time.Since(s.At) < liftWindow {
+			items = append(items, approval.Item{
+				ID: s.ID(), Kind: "stopped", Title: "let " + s.Host + " run this once: " + text.Head(s.Command, 1), Deliberate: s.Level == Deny,
+				Detail: "In " + s.Dir + ":\n" + text.Indent(s.Command, "  ") + "\nIt would " + s.Loss + ".",
+				Grant:  func(who approval.Person) error { return s.lift(home, who) },
+			})
+		}
+		seen[s.Hash] = true
+	}
+	return items, err
+}

@@ -1,0 +1,103 @@
+package session
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/project"
+)
+
+// GuardSetting is how the guard sees a folder; place is the worktree that holds
+// it, if any. A project's stop rules count at once, and its allow rules only
+// once a person has approved them.
+func GuardSetting(place project.Place, dir string, cfg *config.Config) guard.Setting {
+	home, _ := os.UserHomeDir()
+	s := guard.Setting{
+		Dir: dir, Project: dir, Home: home, Getenv: os.Getenv,
+		Rules: guard.Patterns{Allow: cfg.GuardAllow, Stop: cfg.GuardStop},
+		Protected: func() []string {
+			paths := []string{string(place.Home)}
+			for _, h := range hosts.All() {
+				if file, err := h.HookFile(); err == nil {
+					paths = append(paths, file)
+				}
+				if truster, ok := h.(host.Truster); ok {
+					file, _ := truster.TrustFile()
+					paths = append(paths, file)
+				}
+			}
+			return paths
+		},
+	}
+	// A home folder that is kept in git is still no project.
+	if place.Repo == nil || place.Repo.Root == home {
+		s.Project = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), dir)
+		return s
+	}
+	s.Project = place.Repo.Root
+	if onDisk, _ := place.ConfigText(); bytes.Contains(bytes.ToLower(bytes.ReplaceAll(onDisk, []byte{0}, nil)), []byte("guard")) {
+		own, _ := config.Alone(onDisk) // a check reports a config that does not parse
+		s.Rules.Stop = append(own.GuardStop, s.Rules.Stop...)
+	}
+	return s
+}
+
+func (c *call) guardSetting() guard.Setting {
+	s := GuardSetting(c.here, c.event.Cwd, c.settings())
+	s.BlindInput = host.LimitsOf(c.host).BlindInput
+	s.Session = &ledger{path: c.folder.path(fileLedger)}
+	return s
+}
+
+// guard judges a tool call before it runs.
+func (c *call) guard(ctx context.Context) (err error) {
+	var d guard.Decision
+	tool := c.event.Tool
+	shown, exact := tool.Command, tool.Command
+	switch tool.Kind {
+	case host.Shell:
+		d = guard.Command(ctx, c.guardSetting(), tool.Command)
+	case host.PowerShell:
+		d = guard.PowerShell(ctx, c.guardSetting(), tool.Command)
+	case host.Edit, host.Read:
+		d = guard.Files(ctx, c.guardSetting(), tool)
+		shown, exact = tool.Name, string(tool.Input)
+		for _, file := range tool.Files {
+			shown += " " + file.Path
+		}
+	default:
+		return nil
+	}
+	if d.Level != guard.Pass {
+		dir, _ := filepath.EvalSymlinks(c.event.Cwd)
+		err = c.stopCall(guard.NewStop(d, c.host.Name(), cmp.Or(dir, c.event.Cwd), shown, exact))
+	}
+	if c.reply.Deny == "" && tool.Kind != host.Read {
+		err = errors.Join(err, c.startInLedger(d, strings.Contains(tool.Command, "git ") && !strings.Contains(tool.Command, "git status")))
+	}
+	return err
+}
+
+func (c *call) stopCall(stop guard.Stop) error {
+	switch {
+	case stop.UseLift(c.home):
+		return stop.Record(c.home, guard.Lifted)
+	case stop.Level == guard.Ask && !host.LimitsOf(c.host).CannotAsk:
+		c.reply.Ask = stop.Reason()
+		return stop.Record(c.home, guard.Asked)
+	}
+	c.reply.Deny = stop.Reason() + " Do not do the same in another way."
+	if stop.Liftable() {
+		c.reply.Deny += " If the user wants exactly this, they can allow it once with `belay approve " + stop.ID() + "` in a terminal of their own; then repeat it unchanged."
+	}
+	return stop.Record(c.home, guard.Denied)
+}

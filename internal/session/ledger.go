@@ -1,0 +1,111 @@
+package session
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
+)
+
+// A ledger tells the guard which files are a session's own, in any folder, so
+// that an agent may clean up after itself. A file stops being its own when it
+// changes outside the session's tool calls.
+type ledger struct {
+	path  string
+	calls []ledgerCall
+	read  bool
+}
+
+// A ledgerCall is one tool call. Its end is a second line, with End alone.
+type ledgerCall struct {
+	ID      string   `json:"id"`
+	Start   int64    `json:"start,omitempty"`
+	End     int64    `json:"end,omitempty"`
+	Creates []string `json:"creates,omitempty"`
+	Writes  []string `json:"writes,omitempty"`
+	// Git is set for a command that may have git write old files anew.
+	Git bool `json:"git,omitempty"`
+}
+
+func (c *call) startInLedger(d guard.Decision, git bool) error {
+	return journal.Append(c.folder.path(fileLedger),
+		ledgerCall{ID: project.Key(c.event.Tool.ID), Start: time.Now().UnixNano(), Creates: d.Creates, Writes: d.Writes, Git: git})
+}
+
+func (c *call) endInLedger() error {
+	if kind := c.event.Tool.Kind; kind != host.Shell && kind != host.PowerShell && kind != host.Edit {
+		return nil
+	}
+	return journal.Append(c.folder.path(fileLedger), ledgerCall{ID: project.Key(c.event.Tool.ID), End: time.Now().UnixNano()})
+}
+
+// ended returns the recent calls that ran to their end. One that did not may
+// have been refused, and its files be someone else's.
+func (l *ledger) ended() []ledgerCall {
+	if l.read {
+		return l.calls
+	}
+	l.read = true
+	lines, _ := journal.Tail[ledgerCall](l.path, 256<<10) // without it the guard only asks more
+	started := map[string]ledgerCall{}
+	for _, line := range lines {
+		if call, ok := started[line.ID]; ok && line.End != 0 {
+			call.End = line.End
+			l.calls = append(l.calls, call)
+		} else if line.Start != 0 {
+			started[line.ID] = line
+		}
+	}
+	return l.calls
+}
+
+// spans allows for the tick by which file times lag.
+func (call ledgerCall) spans(at time.Time) bool {
+	return call.Start-int64(12*time.Millisecond) <= at.UnixNano() && at.UnixNano() <= call.End
+}
+
+func (l *ledger) changedLast(info os.FileInfo) bool {
+	return info.IsDir() || slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return call.spans(store.ChangedAt(info)) })
+}
+
+// Created implements guard.Session.
+func (l *ledger) Created(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !l.changedLast(info) {
+		return false
+	}
+	// What a program leaves behind is known only by when it came to be.
+	born, isOutput := time.Time{}, slices.Contains([]string{
+		"", ".png", ".jpg", ".svg", ".pdf", ".csv", ".json", ".out", ".txt", ".html", ".xml", ".db", ".sqlite3", ".bin", ".zip", ".gz", ".npy", ".pkl", ".test",
+	}, filepath.Ext(path))
+	if isOutput && !info.IsDir() {
+		born = store.BornAt(path)
+	}
+	for _, call := range l.ended() {
+		if slices.ContainsFunc(call.Creates, func(made string) bool {
+			return path == made || strings.HasPrefix(path, made+string(filepath.Separator))
+		}) {
+			return true
+		}
+		if slices.Contains(call.Writes, path) {
+			return false // it was there before
+		}
+		if !call.Git && call.spans(born) {
+			return true
+		}
+	}
+	return false
+}
+
+// Wrote implements guard.Session.
+func (l *ledger) Wrote(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && l.changedLast(info) && slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return slices.Contains(call.Writes, path) })
+}
