@@ -28,6 +28,7 @@ type Event struct {
 	Name        string // the host's own name for the event
 	Session     string
 	Agent       string // the subagent's id, empty in the main thread
+	AgentType   string // empty for a client's own subagents, such as compaction
 	Cwd         string // on a tool event, possibly a subfolder of the session's
 	Transcript  string // empty when the host keeps none
 	Source      string // of a SessionStart: startup, resume, clear or compact
@@ -82,6 +83,9 @@ type Reply struct {
 	Block   string // Stop and SubagentStop: why the agent must go on
 	Context string // for the model; never makes a stopping agent go on
 	Notice  string // for the user
+	// Output, on an AfterTool that has not Failed, is what the model reads in
+	// place of the tool's Response: valid JSON of the same shape.
+	Output string
 }
 
 // Sandbox wraps a command that will run in dir, so that it has the rights of

@@ -21,6 +21,8 @@ func DecodeCommon(payload []byte) (Event, error) {
 			e.Session = String(value)
 		case "agent_id":
 			e.Agent = String(value)
+		case "agent_type":
+			e.AgentType = String(value)
 		case "cwd":
 			e.Cwd = String(value)
 		case "transcript_path":
@@ -135,6 +137,28 @@ func EncodeCommon(e Event, r Reply) []byte {
 	}
 	data, _ := json.Marshal(out) // strings always encode
 	return append(data, '\n')
+}
+
+// Replaces reports whether the reply changes the event's tool result. No client
+// lets a hook change that of a failed call.
+func (r Reply) Replaces(e Event) bool {
+	return r.Output != "" && e.Kind == AfterTool && !e.Tool.Failed
+}
+
+// EncodeAround completes an answer that holds a tool result. The pieces are
+// JSON text that ends inside hookSpecificOutput. They are copied once, where
+// encoding/json would check a large result and copy it several times.
+func EncodeAround(r Reply, start, result, end string) []byte {
+	if r.Context != "" {
+		end += `,"additionalContext":"` + Escape(clip(r.Context)) + `"`
+	}
+	end += "}"
+	if r.Notice != "" {
+		end += `,"systemMessage":"` + Escape(clip(r.Notice)) + `"`
+	}
+	end += "}\n"
+	out := make([]byte, 0, len(start)+len(result)+len(end))
+	return append(append(append(out, start...), result...), end...)
 }
 
 // MaxText is the most bytes of one text in an answer. Near 10,000 both clients

@@ -56,6 +56,13 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 	if err != nil {
 		return host.Event{}, fmt.Errorf("the input of %s is %w", t.Name, err)
 	}
+	if file.Whole && e.Kind == host.AfterTool {
+		_ = host.Members(t.Response, func(key string, value []byte) { // a failed call has no members
+			if key == "originalFile" {
+				file.Removed = host.String(value)
+			}
+		})
+	}
 	if file.Path != "" {
 		t.Files = []host.File{file}
 	}
@@ -63,4 +70,9 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 }
 
 // Encode implements host.Host.
-func (Host) Encode(e host.Event, r host.Reply) []byte { return host.EncodeCommon(e, r) }
+func (Host) Encode(e host.Event, r host.Reply) []byte {
+	if !r.Replaces(e) {
+		return host.EncodeCommon(e, r)
+	}
+	return host.EncodeAround(r, `{"hookSpecificOutput":{"updatedToolOutput":`, r.Output, `,"hookEventName":"PostToolUse"`)
+}

@@ -2,6 +2,8 @@ package codex
 
 import "github.com/belay/belay/internal/host"
 
-// Limits tells host.LimitsOf that Codex runs a tool which a hook asks about, and
-// fires no hook for write_stdin.
-func (Host) Limits() host.Limits { return host.Limits{CannotAsk: true, BlindInput: true} }
+// Limits tells host.LimitsOf that Codex runs a tool which a hook asks about,
+// fires no hook for write_stdin, and gives a hook no exit status.
+func (Host) Limits() host.Limits {
+	return host.Limits{CannotAsk: true, BlindInput: true, NoExitStatus: true}
+}
