@@ -21,6 +21,7 @@ type disk struct {
 	protected []string
 	globbed   map[string]bool // deleted by pattern
 	deadline  time.Time       // for git
+	gits      gitLine
 }
 
 // A zone is whose a path is.

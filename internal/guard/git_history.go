@@ -1,0 +1,227 @@
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/guard/shell"
+)
+
+const (
+	gitDropsCommits = "drop commits"
+	gitSaferBranch  = "keep them first with git branch NAME or a push; git branch -d and git revert lose nothing"
+)
+
+// orphans names the commits that only tip holds once the refs in leaving are
+// gone and the revision kept stays, or returns "". known is false if there is no
+// such tip. Commits whose changes are in kept, as after a squash, are not lost.
+func (g *gitCall) orphans(s *gitState, tip, kept string, leaving []string) (lost string, known bool) {
+	if !gitIsName(tip) {
+		return "", false
+	}
+	if _, ok := g.query(s.Repo, "rev-parse", "--verify", "-q", tip); !ok {
+		return "", false
+	}
+	args := []string{"log", "--no-show-signature", "--format=%h %s", "--ignore-missing", tip, "--not"}
+	for _, ref := range leaving {
+		args = append(args, "--exclude="+ref)
+	}
+	if args = append(args, "--glob=refs/*"); gitIsName(kept) {
+		args = append(args, kept)
+	}
+	commits, ok := g.query(s.Repo, append(slices.Insert(args, 6, "--exclude=refs/stash"), "--")...)
+	if !ok || len(commits) == 0 {
+		return "", ok
+	}
+	if gitIsName(kept) {
+		if files, ok := g.missing(s, kept+"..."+tip, tip, kept); ok && len(files) == 0 {
+			return "", true
+		}
+	}
+	if lost = "the unmerged, unpushed commit " + commits[0]; len(commits) > 1 {
+		lost += fmt.Sprintf(" and %d more", len(commits)-1)
+	}
+	return lost, true
+}
+
+// missing lists the files that a range changes and that differ between the revisions compared.
+func (g *gitCall) missing(s *gitState, span string, compared ...string) ([]string, bool) {
+	diff := []string{"diff", "--name-only", "-z", "--no-renames"}
+	changed, ok := g.query(s.Repo, slices.Concat(diff, []string{span, "--"})...)
+	differing, also := g.query(s.Repo, slices.Concat(diff, compared, []string{"--"})...)
+	slices.Sort(differing)
+	return slices.DeleteFunc(changed, func(name string) bool {
+		_, found := slices.BinarySearch(differing, name)
+		return !found
+	}), ok && also
+}
+
+// moveBranch judges pointing a branch, which need not exist, at another revision.
+func (g *gitCall) moveBranch(branch, revision string) {
+	s := g.open(gitDropsCommits, true)
+	if s == nil {
+		return
+	}
+	tip, current := "refs/heads/"+branch, branch == g.currentBranch()
+	if _, switched := g.gits.branches[s.Root]; !shell.Known(branch) && current && !switched {
+		tip = "HEAD"
+	}
+	if s.copied[branch] || current && revision == "HEAD" {
+		return
+	}
+	for name, holds := range s.refs {
+		if current && holds && name != branch {
+			return
+		}
+	}
+	if current && s.committed {
+		g.ask("drop the commit that this command makes", gitSaferBranch)
+	} else if lost, _ := g.orphans(s, tip, revision, []string{tip}); lost != "" {
+		g.ask("drop "+lost, gitSaferBranch)
+	}
+}
+
+// deleteRefs judges deleting branches or tags, each named by prefix and a name.
+func (g *gitCall) deleteRefs(prefix string, names []string) {
+	s := g.open(gitDropsCommits, true)
+	if s == nil {
+		return
+	}
+	var refs []string
+	for _, name := range names {
+		refs = append(refs, prefix+name)
+	}
+	kept := g.currentBranch()
+	if slices.Contains(refs, "refs/heads/"+kept) {
+		kept = ""
+	}
+	for i, name := range names {
+		lost, known := g.orphans(s, refs[i], kept, refs)
+		if _, fresh := s.refs[name]; !known && (!fresh || s.committed) {
+			lost = "commits that are neither merged nor pushed, for all that belay can see"
+		}
+		if lost != "" && !s.copied[name] {
+			g.ask("delete "+name+" with "+lost, gitSaferBranch)
+			return
+		}
+	}
+}
+
+func (g *gitCall) branch() {
+	name, rest := g.first()
+	force := g.Has("-f --force")
+	switch {
+	case g.Has("--show-current"):
+		g.Out = g.currentBranch() + "\n"
+	case name == "" || g.Has("-r --remotes -a -l --list --contains --merged --no-merged -u --set-upstream-to"):
+	case g.Has("-D") || force && g.Has("-d --delete"):
+		g.deleteRefs("refs/heads/", g.operands())
+	case g.Has("-M -C") || force && g.Has("-m -c --move --copy"):
+		if len(rest) == 0 {
+			name, rest = "HEAD", []string{name}
+		}
+		if name != rest[0] {
+			g.moveBranch(rest[0], name)
+		}
+	case force:
+		g.moveBranch(name, append(rest, "HEAD")[0])
+	case !g.Has("-d -m --delete --move"):
+		g.note()
+	}
+}
+
+func (g *gitCall) updateRef() {
+	ref, rest := g.first()
+	if ref == "HEAD" {
+		ref = "refs/heads/" + g.currentBranch()
+	}
+	branch, isBranch := strings.CutPrefix(ref, "refs/heads/")
+	switch {
+	case g.Has("-d") && !strings.HasPrefix(ref, "refs/remotes/"):
+		g.deleteRefs("", []string{ref})
+	case isBranch && len(rest) > 0:
+		g.moveBranch(branch, rest[0])
+	}
+}
+
+// gitStashName spells the stash that operands name in one way.
+func gitStashName(operands []string) string {
+	name := cmp.Or(strings.Join(operands, ""), "0")
+	if strings.Trim(name, "0123456789") == "" {
+		return "stash@{" + name + "}"
+	}
+	return name
+}
+
+func (g *gitCall) stash() {
+	const safer = "look at it with git stash show -p, and keep it with git stash pop or git stash branch NAME"
+	action, rest := g.first()
+	if action != "drop" && action != "clear" {
+		g.note()
+		return
+	}
+	s := g.open("delete stashed changes", true)
+	if s == nil {
+		return
+	}
+	names := []string{gitStashName(rest)}
+	if action == "clear" {
+		if all, _ := g.query(s.Repo, "stash", "list", "--format=%gd"); len(all) > 0 {
+			names = all
+		}
+	}
+	if n := len(s.stashes); n > 0 && (action == "clear" || !s.applied[names[0]]) {
+		g.ask("delete the stashed changes in "+g.some(slices.Sorted(maps.Keys(s.stashes[n-1]))), safer)
+	}
+	for _, name := range names {
+		if s.applied[name] {
+			s.applied = nil // the others move up
+		} else if lost := g.stashed(s, name); lost != "" {
+			g.ask("delete "+name+" with "+lost, safer)
+			return
+		}
+	}
+}
+
+// stashed says what a stash holds that the files do not, or returns "".
+func (g *gitCall) stashed(s *gitState, name string) string {
+	const unknown = "whatever it holds"
+	if !gitIsName(name) {
+		return unknown
+	}
+	files, ok := g.missing(s, name+"^.."+name, name)
+	if !ok {
+		return unknown
+	}
+	untracked, _ := g.query(s.Repo, "ls-tree", "-r", "-z", "--name-only", name+"^3")
+	if files = append(files, untracked...); len(files) == 0 {
+		return ""
+	}
+	return "changes in " + g.some(files)
+}
+
+// expire stops the loss of what git keeps for undoing mistakes. The usual grace
+// of weeks is left alone.
+func (g *gitCall) expire() {
+	const loss = "erase the record from which lost commits and stashes are recovered"
+	action, _ := g.first()
+	soon := func(when string) bool {
+		return shell.Among(when, "now all 0") || !shell.Known(when) || strings.HasPrefix(when, "0.") ||
+			strings.Contains(when, "second") || strings.Contains(when, "minute") || strings.Contains(when, "hour")
+	}
+	times := append(g.Values("--prune --expire --expire-unreachable"), g.setting("gc.pruneExpire"), g.setting("gc.reflogExpire"), g.setting("gc.reflogExpireUnreachable"))
+	erases := slices.ContainsFunc(times, soon) || g.verb == "prune" && !g.Has("--expire") || g.verb == "reflog" && shell.Among(action, "delete drop")
+	if erases && !g.Has("-n") && g.open(loss, true) != nil {
+		g.ask(loss, "plain git gc, which keeps recent work recoverable")
+	}
+}
+
+func (g *gitCall) filter() {
+	const loss = "rewrite the whole history"
+	if !g.Has("--analyze --version") && g.open(loss, true) != nil {
+		g.ask(loss, "run it in a fresh clone in a temporary folder, and let the user check the result")
+	}
+}
