@@ -1,0 +1,221 @@
+package guard
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/guard/shell"
+)
+
+// A powerShell reads PowerShell, or with batch cmd's commands, in one pass that
+// takes every branch. Each value is a list of texts.
+type powerShell struct {
+	*judge
+	sh           *shell.Shell
+	batch        bool
+	code         string // what is still unread
+	vars         map[string][]string
+	lastText     string // the latest quoted string
+	steps, depth int
+}
+
+func (p *powerShell) run(code string) []string {
+	if strings.Contains(code, shell.Download) {
+		p.Opaque(p.sh, shell.Downloaded, code)
+	}
+	if p.depth > 0 {
+		p.steps += len(code) / 1024
+	}
+	outer := p.code
+	defer func() { p.code = outer }()
+	var out []string
+	for p.code = strings.TrimPrefix(code, "\uFEFF"); p.code != "" && p.steps <= mostEffects; {
+		out = append(out, p.block()...)
+	}
+	return out
+}
+
+func (p *powerShell) skip(start string) (ok bool) {
+	p.code, ok = strings.CutPrefix(p.code, start)
+	return ok
+}
+
+// block reads statements up to a closing bracket, and returns their output.
+func (p *powerShell) block() (out []string) {
+	if p.depth++; p.depth > deepestScript/4 {
+		p.steps = mostEffects + 1
+	}
+	defer func() { p.depth-- }()
+	var words [][]string
+	var input []string
+	variable, isValue, invoked, continues := "", false, false, false
+	finish := func() {
+		if isValue {
+			input = slices.Concat(words[0])
+		} else if len(words) > 0 {
+			input = p.command(words, input)
+		}
+		words, isValue, invoked = nil, false, false
+	}
+	end := func() {
+		if finish(); variable != "" {
+			p.vars[variable] = input[:min(len(input), mostAlternatives)]
+		} else if len(out) < mostEffects {
+			out = append(out, input...)
+		}
+		input, variable = nil, ""
+	}
+	for p.code != "" && p.steps <= mostEffects && !p.skip(")") && !p.skip("}") {
+		switch b := p.code[0]; {
+		case p.skip(" ") || p.skip("\t") || p.skip("`\n") || p.skip("`\r\n") || p.skip("\r") || p.skip("2>&1"):
+		case p.skip("<#"):
+			_, p.code, _ = strings.Cut(p.code, "#>")
+		case b == '#':
+			_, p.code, _ = strings.Cut(p.code, "\n")
+			end()
+		case len(words) == 0 && input != nil && p.skip("\n"):
+		case p.skip("\n") || p.skip(";") || p.skip("&&") || p.skip("||"):
+			end()
+		case p.skip("&"):
+			end()
+			invoked = true
+		case p.skip("|"):
+			finish()
+			p.vars["_"] = input
+		case p.skip(","):
+			continues = len(words) > 0
+		case p.skip("2>") || p.skip("*>") || p.skip(">"):
+			appends := p.skip(">")
+			p.code = strings.TrimLeft(p.code, " ")
+			finish()
+			p.write(p.word(), strings.Join(input, "\n"), appends)
+			input = nil
+		case p.skip("{"):
+			words = append(words, append(p.block(), shell.Unknown))
+			isValue = isValue || len(words) == 1
+		case len(words) == 0 && b == '$' && p.assignment(&variable):
+		default:
+			word := p.word()
+			if continues {
+				words[len(words)-1], continues = append(words[len(words)-1], word...), false
+				break
+			}
+			if len(words) == 0 {
+				isValue = !invoked && strings.IndexByte(`$'"(@`, b) >= 0 && !strings.HasSuffix(strings.ToLower(strings.Join(word, "")), ".downloadstring")
+			}
+			words = append(words, word)
+		}
+	}
+	end()
+	return out
+}
+
+// assignment reads "$name =", or the "$name in" of a loop.
+func (p *powerShell) assignment(variable *string) bool {
+	name := powerShellName(p.code[1:])
+	rest := strings.TrimLeft(p.code[1+len(name):], " ")
+	for _, operator := range [...]string{"=", "in "} {
+		if after, ok := strings.CutPrefix(rest, operator); ok {
+			*variable, p.code = strings.ToLower(name), after
+			return true
+		}
+	}
+	return false
+}
+
+func powerShellName(code string) string {
+	if i := strings.IndexFunc(code, func(r rune) bool {
+		return r != '_' && r != ':' && (r < '0' || r > '9') && (r|32 < 'a' || r|32 > 'z')
+	}); i >= 0 {
+		return code[:i]
+	}
+	return code
+}
+
+func (p *powerShell) variable(name string) []string {
+	lower := strings.ToLower(name)
+	if values, ok := p.vars[lower]; ok {
+		return values
+	}
+	switch lower {
+	case "home", "env:home", "env:userprofile":
+		return []string{p.Home}
+	case "pwd", "psscriptroot":
+		return []string{p.sh.Dir}
+	case "env:temp", "env:tmp":
+		return []string{cmp.Or(p.sh.Getenv("TEMP"), "/tmp")}
+	case "true", "false":
+		return []string{lower}
+	case "null":
+		return []string{""}
+	}
+	if len(name) > 4 && strings.HasPrefix(lower, "env:") {
+		return []string{p.sh.Getenv(strings.ToUpper(name[4:]))}
+	}
+	return []string{shell.Unknown}
+}
+
+// word reads one argument. Only a word that is all one value can be a list.
+func (p *powerShell) word() []string {
+	var text strings.Builder
+	var list []string
+	pieces, end := 0, ""
+	add := func(values ...string) {
+		if list, pieces = values, pieces+1; text.Len() < 1<<16 {
+			text.WriteString(strings.Join(values, " "))
+		}
+	}
+	for p.code != "" && p.steps <= mostEffects {
+		b := p.code[0]
+		switch {
+		case end != "" && p.skip(end):
+			end, p.lastText = "", text.String()
+		case end == "" && p.skip("@'"):
+			p.lastText, p.code, _ = strings.Cut(p.code, "\n'@")
+			add(p.lastText)
+		case end == "" && p.skip(`@"`):
+			end = "\n\"@"
+		case end == "" && p.skip(`"`):
+			end = `"`
+		case end == "" && !p.batch && p.skip("'"):
+			p.lastText, p.code, _ = strings.Cut(p.code, "'")
+			add(p.lastText)
+		case p.skip("$("), end == "" && pieces == 0 && (p.skip("@(") || p.skip("(")):
+			add(p.block()...)
+		case p.skip("${"):
+			name, rest, _ := strings.Cut(p.code, "}")
+			p.code = rest
+			add(p.variable(name)...)
+		case p.batch && p.skip("%"):
+			name, rest, _ := strings.Cut(p.code, "%")
+			p.code = rest
+			add(p.variable("env:" + name)...)
+		case p.skip("$"):
+			name := powerShellName(p.code)
+			p.code = p.code[len(name):]
+			add(p.variable(name)...)
+			if end == "" && p.skip(".") {
+				member := powerShellName(p.code)
+				if p.code = p.code[len(member):]; !shell.Among(strings.ToLower(member), "fullname path name") {
+					return []string{shell.Unknown}
+				}
+			}
+		case end == "" && strings.IndexByte(" \t\r\n;|&,(){}>", b) >= 0:
+			if pieces == 1 {
+				return list
+			}
+			return []string{text.String()}
+		default:
+			if b == '`' && len(p.code) > 1 {
+				p.code = p.code[1:]
+			}
+			text.WriteByte(p.code[0])
+			p.code, pieces = p.code[1:], pieces+2
+		}
+	}
+	if pieces == 1 {
+		return list
+	}
+	return []string{text.String()}
+}
