@@ -20,7 +20,7 @@ type family struct {
 
 func families() []family {
 	return []family{filesFamily, gitFamily, sqlFamily, databasesFamily, containersFamily, cloudFamily, disksFamily,
-		downloadsFamily, credentialsFamily, interpretersFamily, selfFamily}
+		filtersFamily, downloadsFamily, credentialsFamily, interpretersFamily, selfFamily}
 }
 
 // The names of the families that are also used outside their tables.

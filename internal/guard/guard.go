@@ -54,6 +54,8 @@ type Setting struct {
 	Project string // the worktree's root, or the session's folder outside a repository
 	Home    string
 	Getenv  func(string) string
+	// Environ, if set, lists the agent's environment as os.Environ does.
+	Environ func() []string
 	// Protected lists belay's own folder and the files that hold its hooks.
 	Protected func() []string
 	// BlindInput is set where the host does not show what is typed into a running program.
@@ -80,6 +82,12 @@ type judge struct {
 	// current is the program being judged, and family the table that it is in.
 	current *shell.Call
 	family  string
+	// crontabListed is set once the command line has read the user's scheduled jobs.
+	crontabListed bool
+	// secretsInEnv is set once the command line has loaded a credential file.
+	secretsInEnv bool
+	reads        int
+	answers      map[string]string // git's, about single paths
 	disk
 }
 

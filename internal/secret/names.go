@@ -143,7 +143,7 @@ func IsSecretPath(file string) bool {
 	for _, suffix := range [...]string{
 		"/.aws/credentials", "/.kube/config", "/.docker/config.json", "/gh/hosts.yml", "/.codex/auth.json", "/.gem/credentials",
 		"/.cargo/credentials", "/.cargo/credentials.toml", "/composer/auth.json", "/.composer/auth.json", "/gcloud/credentials.db",
-		"/gcloud/access_tokens.db", "/.azure/msal_token_cache.json", "/rclone/rclone.conf", "/etc/shadow",
+		"/gcloud/access_tokens.db", "/.azure/msal_token_cache.json", "/rclone/rclone.conf", "/etc/shadow", "/etc/gshadow",
 	} {
 		if strings.HasSuffix(file, suffix) {
 			return true

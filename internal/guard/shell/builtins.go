@@ -28,6 +28,8 @@ func (c *Call) builtin() bool {
 		c.Out, c.errexit = "", c.errexit || c.Has("-e")
 		if first == "--" {
 			c.setArgs(c.Args[1:])
+		} else if len(c.Args) == 0 {
+			c.Out = c.Exec([]string{"printenv"}, NoInput)
 		}
 	case "shift":
 		if args := c.vars["@"].List; len(args) > 0 {

@@ -15,6 +15,9 @@ func (s *Shell) deferListing(list func() []string) string {
 // List is deferListing for an Observer that knows what a program lists.
 func (c *Call) List(list func() []string) { c.Out = c.deferListing(list) + "\n" }
 
+// HasListing reports whether s holds a list that Listed would fill in.
+func HasListing(s string) bool { return strings.Contains(s, listingStart) }
+
 // Listed returns the files that words stand for, with each list filled in.
 func (s *Shell) Listed(words ...string) (paths []string) {
 	for _, word := range words {

@@ -37,7 +37,7 @@ func (c *Call) wrapper() bool {
 	switch {
 	case c.Is("sh bash zsh dash ksh ash fish"):
 		c.shell()
-	case c.Is("su runuser script flock npx") && c.Value("-c --command") != "":
+	case c.Is("su runuser script flock") && c.Value("-c --command") != "", c.Is("npx") && c.callsCode():
 		c.Out = c.Run(c.Value("-c --command"), c.Stdin)
 	case c.Is("flock"):
 		_, rest := c.Split("-w -E")
@@ -61,6 +61,12 @@ func (c *Call) wrapper() bool {
 	return true
 }
 
+// callsCode reports whether -c is npx's own option, and not that of the program it starts.
+func (c *Call) callsCode() bool {
+	options, _ := c.Split("-c -p --package")
+	return options.Value("-c") != ""
+}
+
 func (c *Call) prefix() bool {
 	for _, w := range wrappers {
 		if !c.Is(w.names) {
@@ -78,7 +84,7 @@ func (c *Call) prefix() bool {
 		if dir := options.Value("-C -D --chdir"); dir != "" && c.Is("env sudo") {
 			inner.Dir = c.Abs(dir)
 		}
-		for len(rest) > 0 && (rest[0] == "--" || rest[0] == "-" || strings.Contains(rest[0], "=")) {
+		for len(rest) > 0 && (rest[0] == "--" || rest[0] == "-" || strings.Contains(rest[0], "=") || strings.Contains(rest[0], secretStart)) {
 			if name, value, ok := strings.Cut(rest[0], "="); ok && name != "" {
 				inner.set(name, value)
 			}

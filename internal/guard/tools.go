@@ -1,0 +1,66 @@
+package guard
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/belay/belay/internal/guard/shell"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/secret"
+)
+
+// Files judges a call of a host's own tools for reading and editing, and a
+// patch. An ordinary edit starts no process.
+func Files(ctx context.Context, s Setting, tool host.Tool) Decision {
+	j := newJudge(ctx, s)
+	sh := shell.New(s.Dir, s.Getenv, j)
+	for i, file := range tool.Files {
+		switch {
+		case file.Path == "":
+		case tool.Kind == host.Read:
+			if !isFolder(file.Path) || isCredentialFolder(file.Path) {
+				j.printed(j.Read(sh, file.Path))
+			}
+		case tool.Kind != host.Edit:
+		case file.Deleted && i+1 < len(tool.Files) && isMoveTarget(tool.Files[i+1]):
+			j.protect(j.locate(sh, file.Path, false), true)
+		case file.Deleted:
+			j.remove(sh, []string{file.Path}, false, false)
+			j.change(j.locate(sh, file.Path, false))
+		default:
+			j.editFile(j.locate(sh, file.Path, true), file)
+		}
+	}
+	return j.decision
+}
+
+// isMoveTarget reports whether the file after a deleted one is its new place:
+// nothing else edits part of a file that is not there.
+func isMoveTarget(file host.File) bool {
+	_, err := os.Lstat(file.Path)
+	return !file.Deleted && !file.Whole && err != nil
+}
+
+func (j *judge) editFile(t target, file host.File) {
+	defer j.as(familyFiles)()
+	exists := j.change(t)
+	if file.Whole && exists && secret.IsSecretPath(t.path) && textOf(t.path) != "" && j.isCredential(t) {
+		j.ask("replace "+j.relative(t.path)+", whose credentials nothing could bring back", "append the new lines, or edit only those that change")
+	}
+	settings, _ := filepath.Match("settings*.json", filepath.Base(t.path))
+	if settings && filepath.Base(filepath.Dir(file.Path)) == ".claude" && turnsHooksOff(file, textOf(t.path)) {
+		defer j.as(familySelf)()
+		j.ask("turn off every hook, belay's too, in "+j.relative(t.path), "ask the user to make the change")
+	}
+	j.storeSecret(t, file.Added)
+}
+
+func turnsHooksOff(file host.File, old string) bool {
+	off := func(settings string) bool {
+		return strings.Contains(strings.Join(strings.Fields(settings), ""), `"disableAllHooks":true`)
+	}
+	edited := !file.Whole && file.Removed != "" && off(strings.ReplaceAll(old, file.Removed, file.Added))
+	return !off(old) && (off(file.Added) || edited)
+}
