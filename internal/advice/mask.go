@@ -18,6 +18,9 @@ const (
 	lead    = 512      // room for the name that marks a value as a secret
 )
 
+// Past mostSecrets the rest of a long string is masked unread, to bound the time.
+const mostSecrets = 100_000
+
 // Mask returns a tool's result with its secrets masked and every other byte as
 // it was, and the kinds of secret. Both are empty if it holds none. The values
 // of env's secret-named variables count, whatever they look like.
@@ -69,6 +72,7 @@ type masker struct {
 	text, scratch []byte
 	out           strings.Builder
 	copied        int // how much of the response out stands for
+	count         int
 	kinds         []string
 }
 
@@ -110,6 +114,10 @@ func (m *masker) scan(literal host.Literal) {
 			return
 		}
 		advance(stop)
+		if m.count > mostSecrets {
+			m.replace(at, end, m.kinds[0])
+			return
+		}
 	}
 }
 
@@ -154,6 +162,7 @@ func (m *masker) replace(start, end int, kind string) {
 		m.out.WriteString(secret.Masked)
 	}
 	m.copied = end
+	m.count++
 	if !slices.Contains(m.kinds, kind) {
 		m.kinds = append(m.kinds, kind)
 	}

@@ -160,9 +160,10 @@ func separate(source string, lang language) (code, comments string) {
 // quotedLength is 1 for a quote that its line does not close, as in a Rust lifetime.
 func quotedLength(s string) int {
 	for i := 1; i < len(s) && s[i] != '\n' && i < 2000; i++ {
-		if s[i] == '\\' {
+		switch s[i] {
+		case '\\':
 			i++
-		} else if s[i] == s[0] {
+		case s[0]:
 			return i + 1
 		}
 	}

@@ -28,9 +28,10 @@ func ChangeOf(file host.File, earlier []Change) Change {
 func (c Change) Seesaws(earlier []Change) bool {
 	same, opposite := 1, 0
 	for _, e := range earlier {
-		if e == c {
+		switch e {
+		case c:
 			same++
-		} else if e == (Change{c.File, c.To, c.From}) {
+		case Change{c.File, c.To, c.From}:
 			opposite++
 		}
 	}

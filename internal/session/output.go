@@ -1,0 +1,47 @@
+package session
+
+import (
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/belay/belay/internal/advice"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/text"
+)
+
+// fileSaid, with the hash of a subject, records that it has been spoken of.
+const fileSaid = "said-"
+
+// maskOutput keeps the secrets in a tool's result from the model.
+func (c *call) maskOutput() {
+	tool := c.event.Tool
+	if len(tool.Response) > advice.Readable {
+		// By default garbage may grow as large as the payload's buffer.
+		debug.SetGCPercent(5)
+	}
+	masked, kinds := advice.Mask(tool, os.Environ())
+	if masked == "" {
+		return
+	}
+	what := text.Line(strings.Join(kinds[:min(len(kinds), 3)], ", "))
+	if tool.Failed {
+		if c.firstTime("leaked", what) {
+			c.tell("a secret (" + what + ") reached the model in the output of a failed call, which " + c.host.Title() + " lets no hook mask. Replace it if it is real.")
+		}
+		return
+	}
+	c.reply.Output = masked
+	if c.firstTime("masked", c.event.Agent) {
+		c.inform("secrets in tool output (here: " + what + ") are shown to you as " + secret.Masked + ". The real values are unchanged. Never write " +
+			secret.Masked + " into a file or a command: edit around such a value, and refer to it by its variable or file.")
+	}
+}
+
+// firstTime reports whether the session has yet to hear of a subject, and notes
+// that it now has. Where no note can be kept, saying it twice beats never.
+func (c *call) firstTime(subject ...string) bool {
+	created, err := c.folder.touch(fileSaid+project.Key(strings.Join(subject, "\x00")), "")
+	return created || err != nil
+}
