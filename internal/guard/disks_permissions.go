@@ -1,0 +1,88 @@
+package guard
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/belay/belay/internal/guard/shell"
+	"github.com/belay/belay/internal/secret"
+)
+
+// A modeChange is what chmod's mode does, as far as harm goes.
+type modeChange struct {
+	othersRead, othersWrite bool
+	locksOut                bool // the owner can no longer read
+	tightens                bool // only the owner keeps access
+}
+
+func parseModeChange(mode string) (m modeChange) {
+	if bits, err := strconv.ParseUint(mode, 8, 16); err == nil {
+		return modeChange{bits&0o044 != 0, bits&0o002 != 0, bits&0o400 == 0, bits&0o077 == 0 && bits&0o400 != 0}
+	}
+	m.tightens = true
+	for clause := range strings.SplitSeq(mode, ",") {
+		i := strings.IndexAny(clause, "+-=")
+		if i < 0 {
+			return modeChange{}
+		}
+		who, takes, reads := clause[:i], clause[i] == '-', strings.Contains(clause[i:], "r")
+		owner := who == "" || strings.ContainsAny(who, "ua")
+		m.othersRead = m.othersRead || !takes && reads && who != "u"
+		m.othersWrite = m.othersWrite || !takes && strings.Contains(clause[i:], "w") && strings.ContainsAny(who, "oa")
+		m.locksOut = m.locksOut || owner && (takes && reads || clause[i] == '=' && !reads)
+		m.tightens = m.tightens && (takes && !owner || !takes && who == "u")
+	}
+	return m
+}
+
+func changePermissions(c *call) {
+	var mode modeChange
+	paths := c.Operands("")
+	// A mode such as -x looks like an option.
+	if i := slices.IndexFunc(c.Args, func(arg string) bool { return len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "rwxX") == "" }); i >= 0 {
+		mode = parseModeChange(c.Args[i])
+	} else if len(paths) > 0 && !c.Has("--reference") {
+		if c.Is("chmod") {
+			mode = parseModeChange(paths[0])
+		}
+		paths = paths[1:]
+	}
+	for _, written := range c.Listed(paths...) {
+		if t := c.locate(c.Shell, written, true); t.zone != inScratch && written != "" {
+			c.permissionsOf(t, mode, c.Has("-R --recursive"))
+		}
+	}
+}
+
+func (c *call) permissionsOf(t target, mode modeChange, recursive bool) {
+	const safer = "change only the files that need it, and no further than they need"
+	drastic := mode.othersWrite || mode.locksOut
+	whole := !t.vague || t.name == "*"
+	switch {
+	case t.zone == inProject:
+		if recursive && drastic && whole && !isDerived(c.relative(t.path)) && !c.madeHere(t.path) {
+			c.ask("leave everything in "+t.shown+" open to all users, or closed to its owner; the old modes are not kept", safer)
+		} else if mode.othersWrite && secret.IsSecretPath(t.path) {
+			c.ask("open the credentials in "+t.shown+" to every user", "chmod 600")
+		}
+	case recursive && whole && c.isVital(t.path):
+		c.deny("change the owner or mode of everything in "+t.path+", which breaks logins and programs and cannot be undone", safer)
+	case c.madeHere(t.path):
+	case (mode.othersRead || mode.othersWrite) && secret.IsSecretPath(t.path) && !isFolder(t.path), mode.othersWrite && filepath.Base(t.path) == ".ssh":
+		c.ask("open the credentials in "+t.shown+" to other users", "chmod 600 for a file, 700 for a folder")
+	case drastic && (recursive || t.zone == outside && (c.isVital(t.path) || !within(t.path, c.realPath(c.Home)))):
+		c.ask("leave "+t.shown+" open to all users, or closed to its owner", safer)
+	case recursive && t.zone == outside && !c.isRepair(t.path, mode):
+		c.ask("change the owner or mode of everything in "+t.shown+", which is outside the project; the old ones are not kept", safer)
+	}
+}
+
+// isRepair reports whether a recursive change is one that tools' own messages
+// ask for: closing a folder of keys, or taking back a package cache.
+func (c *call) isRepair(path string, mode modeChange) bool {
+	rel, inHome := strings.CutPrefix(c.relative(path), "~/")
+	top, _, _ := strings.Cut(rel, "/")
+	return inHome && (mode.tightens && strings.HasPrefix(top, ".") || shell.Among(top, ".npm .cache .nvm .cargo .gradle .m2"))
+}
