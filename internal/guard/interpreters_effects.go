@@ -116,13 +116,13 @@ func (r *scriptRun) start(args []scriptValue, dir scriptValue) scriptValue {
 		out := s.Exec(words, shell.Unknown)
 		return r.shown(out)
 	}
-	out := ""
+	var out strings.Builder
 	for _, arg := range args[:min(1, len(args))] {
 		for _, command := range arg.all() {
-			out += s.Run(command, shell.Unknown)
+			out.WriteString(s.Run(command, shell.Unknown))
 		}
 	}
-	return r.shown(out)
+	return r.shown(out.String())
 }
 
 // shown gives a program's output to the script. Whether it also reaches the

@@ -18,7 +18,11 @@ type powerShell struct {
 	vars         map[string][]string
 	lastText     string // the latest quoted string
 	steps, depth int
+	expanded     int // bytes
 }
+
+// mostExpanded bounds variables that grow by repeating themselves.
+const mostExpanded = 4 << 20
 
 func (p *powerShell) run(code string) []string {
 	if strings.Contains(code, shell.Download) {
@@ -56,7 +60,7 @@ func (p *powerShell) block() (out []string) {
 		} else if len(words) > 0 {
 			input = p.command(words, input)
 		}
-		words, isValue, invoked = nil, false, false
+		words, isValue, invoked, continues = nil, false, false, false
 	}
 	end := func() {
 		if finish(); variable != "" {
@@ -162,8 +166,11 @@ func (p *powerShell) word() []string {
 	var list []string
 	pieces, end := 0, ""
 	add := func(values ...string) {
-		if list, pieces = values, pieces+1; text.Len() < 1<<16 {
-			text.WriteString(strings.Join(values, " "))
+		joined := strings.Join(values, " ")
+		text.WriteString(joined)
+		list, pieces = values, pieces+1
+		if p.expanded += len(joined) + 16*len(values); p.expanded > mostExpanded {
+			p.steps = mostEffects + 1
 		}
 	}
 	for p.code != "" && p.steps <= mostEffects {

@@ -15,7 +15,7 @@ func TestPowerShell(t *testing.T) {
 		`Remove-Item dist, src -Recurse`,
 		`Remove-Item -Recurse C:\`,
 		`Remove-Item -Recurse 'D:\My Work'`,
-		`Remove-Item ..\other -Recurse -Confirm:$false`,
+		`Remove-Item ../other -Recurse -Confirm:$false`,
 		`Remove-Item * -Recurse`,
 		`Remove-Item . -Recurse -Include *.js`,
 		`del .env`,
