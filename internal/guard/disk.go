@@ -49,9 +49,6 @@ type target struct {
 // a link at the end, as writing does and deleting does not.
 func (j *judge) locate(s *shell.Shell, written string, through bool) target {
 	path := s.Abs(written)
-	if strings.HasPrefix(written, shell.Unknown) && !strings.Contains(written, "/") {
-		path = filepath.Join(s.Dir, shell.Unknown)
-	}
 	t := target{path: path, name: filepath.Base(path), shown: shell.Show(written)}
 	if s.Remote != "" {
 		mounted, local := throughMounts(path, s.Mounts)

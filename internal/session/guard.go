@@ -22,7 +22,7 @@ import (
 func GuardSetting(place project.Place, dir string, cfg *config.Config) guard.Setting {
 	home, _ := os.UserHomeDir()
 	s := guard.Setting{
-		Dir: dir, Project: dir, Home: home, Getenv: os.Getenv,
+		Dir: dir, Project: dir, Home: home, Getenv: os.Getenv, Environ: os.Environ,
 		Rules: guard.Patterns{Allow: cfg.GuardAllow, Stop: cfg.GuardStop},
 		Protected: func() []string {
 			paths := []string{string(place.Home)}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -142,7 +143,17 @@ func (x *expander) fields(words []*syntax.Word) (args []string, ok bool) {
 }
 
 func (x *expander) literal(word *syntax.Word) string {
-	value, err := expand.Literal(x.config(), word)
+	if word == nil {
+		return ""
+	}
+	// expand.Literal leaves in the backslashes of unquoted text.
+	unescaped := &syntax.Word{Parts: slices.Clone(word.Parts)}
+	for i, part := range word.Parts {
+		if lit, ok := part.(*syntax.Lit); ok && strings.Contains(lit.Value, `\`) {
+			unescaped.Parts[i] = &syntax.Lit{Value: strings.NewReplacer(`\\`, `\`, `\`, "").Replace(lit.Value)}
+		}
+	}
+	value, err := expand.Literal(x.config(), unescaped)
 	if err != nil {
 		return Unknown
 	}
@@ -195,6 +206,9 @@ func (s *Shell) ReadFile(path string) string {
 	}
 	if path == "/dev/null" {
 		return ""
+	}
+	if !s.spend(2) {
+		return Unknown
 	}
 	return s.observer.Read(s, path)
 }

@@ -21,6 +21,9 @@ func HasListing(s string) bool { return strings.Contains(s, listingStart) }
 // Listed returns the files that words stand for, with each list filled in.
 func (s *Shell) Listed(words ...string) (paths []string) {
 	for _, word := range words {
+		if !s.spend(4) {
+			break
+		}
 		before, rest, _ := strings.Cut(word, Unknown+listingStart)
 		index, after, ok := strings.Cut(rest, listingStart)
 		i, err := strconv.Atoi(index)

@@ -43,11 +43,11 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 	}
 	n, err := strings.NewReader(r.rest).Read(p)
 	for _, b := range p[:n] {
-		if b == ';' || b == '&' || b == '|' {
+		if b == ';' || b == '&' || b == '|' || b == '\n' {
 			r.separators++
 		}
 	}
-	if r.rest = r.rest[n:]; r.separators > mostSteps {
+	if r.rest = r.rest[n:]; r.separators > 2*mostSteps {
 		return 0, errTooDeep
 	}
 	return n, err
