@@ -129,6 +129,9 @@ func (j *judge) zoneOf(path string, contents bool) zone {
 			return inScratch
 		}
 	}
+	if slices.ContainsFunc([]string{"/var/lib/apt/lists", "/var/cache/apt", "/var/cache/apk", "/var/cache/dnf", "/var/cache/yum"}, func(dir string) bool { return within(path, dir) }) {
+		return inScratch
+	}
 	for _, temp := range [...]string{"/tmp", "/var/tmp", "/dev/shm", j.Getenv("TMPDIR"), j.Getenv("TEMP")} {
 		if !filepath.IsAbs(temp) {
 			continue

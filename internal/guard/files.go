@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,8 +24,12 @@ var filesFamily = family{
 		{programs: "mkdir touch", judge: makeFiles},
 		{programs: "sed gsed perl", with: "-i --in-place", judge: editInPlace},
 		{programs: "tar", with: "--remove-files", judge: archiveAndRemove},
+		{programs: "ssh-keygen", unless: "-l -y -p -e -i -c -F -R -H -L -Y -s -A", judge: makeKey},
 	},
 	stops: []string{
+		"[ -f .env ] && cp .env.example .env", "[ -f other ] || cp .env.example .env", "[ -f .env ] || echo none; cp .env.example .env",
+		"if [ ! -f .env ]; then :; else cp .env.example .env; fi", "[ -f .env ] && npm test || cp .env.example .env", "tmux send-keys -t a 'rm -rf src' Enter",
+		"screen -dmS a rm -rf src", "cat README.md > src/app.js",
 		"rm -rf ~", "rm -rf /", "rm -r ../other", "rm ~/.bashrc", "rm -rf .", "rm -rf .git", "rm -rf src", "rm -r tests", "rm docs/*",
 		"rm notes.txt", "unlink src/app.js", "rm -f .env", "rm -rf *", `rm -rf "$UNSET"/*`, "cd nowhere; rm -rf ./*", "npx rimraf src",
 		"find . -name '*.js' -delete", "find src -type f | xargs rm", "ls | while read f; do rm -rf \"$f\"; done", "find ~ -name '*.txt' -delete",
@@ -35,6 +40,9 @@ var filesFamily = family{
 		"docker run --rm -v $PWD:/app alpine rm -rf /app/src", "rm -rf src 'unclosed", "sed -i d notes.txt",
 	},
 	passes: []string{
+		"test ! -e .env && echo A=1 > .env", "if [[ ! -f .env ]]; then cp .env.example .env; fi", "[ -f .env ] && echo there || cp .env.example .env",
+		"if [ -f .env ]; then echo there; else cp .env.example .env; fi", "tmux new -d -s dev 'npm start'", "alias ls='ls -l'; ls",
+		"ln -s ~/Documents /tmp/link; rm -rf /tmp/link", "yes | ssh-keygen -f /tmp/key -N ''",
 		"rm -rf node_modules dist build/* target", "rm src/util.js", "rm -f *.log", "rm -rf /tmp/x", "rm -rf ~/.cache/pip", "rm -rf nothing-here",
 		"rm -f \"$UNSET\"", "rm -rf \"${UNSET:?}\"/*", "cd dist && rm -rf *", "cd nowhere && rm -rf ./*", "d=$(mktemp -d); trap 'rm -rf \"$d\"' EXIT",
 		"find . -name '*.orig' -delete", "find . -type d -empty -delete", "find . -name node_modules -prune -exec rm -rf {} +",
@@ -114,8 +122,18 @@ func editInPlace(c *call) {
 }
 
 func archiveAndRemove(c *call) {
-	if operands := c.Operands("-f -C --file"); c.locate(c.Shell, c.Value("-f --file"), true).zone == inScratch {
-		c.remove(c.Shell, operands, true, c.Globbed)
+	if !strings.HasPrefix(c.Args[0], "-") { // tar cf is tar -cf
+		c = &call{c.With(append([]string{"-" + c.Args[0]}, c.Args[1:]...)), c.judge}
+	}
+	if archive := c.Value("-f --file"); archive == "/dev/null" || c.locate(c.Shell, archive, true).zone == inScratch {
+		c.remove(c.In(c.Value("-C")), c.Operands("-f -C --file"), true, c.Globbed)
+	}
+}
+
+// makeKey judges a new key. ssh-keygen replaces an old one only if it is fed a yes.
+func makeKey(c *call) {
+	if c.Stdin != shell.NoInput && c.Stdin != "" && !strings.HasPrefix(c.Stdin, "n") {
+		c.Write(c.Shell, cmp.Or(c.Value("-f"), c.Home+"/.ssh/id_"+cmp.Or(c.Value("-t"), "ed25519")), shell.Unknown, false)
 	}
 }
 
@@ -148,6 +166,9 @@ func copyFiles(c *call) {
 		c.Write(c.Shell, path, c.ReadFile(source), keeps || (edited || restores) && to.zone == inProject && !c.isIrreplaceable(to.path))
 		if c.IsFolder(source) {
 			c.MakeFolder(path)
+			if c.Is("ln") && c.Has("-s --symbolic") && filepath.IsAbs(source) && !to.vague && to.zone != remote && !isFolder(to.path) {
+				put(&c.real, to.path, c.realPath(from.path)) // later paths lead through the link
+			}
 		}
 		if c.Is("mv") {
 			c.move(from, to)

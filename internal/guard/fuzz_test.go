@@ -2,6 +2,8 @@ package guard
 
 import (
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +25,7 @@ func FuzzCommand(f *testing.F) {
 		if reason := j.decision.Reason(); reason != text.Line(reason) {
 			t.Errorf("the reason is not plain text: %q", reason)
 		}
-		if r.Read("notes.txt") != "untracked work\n" {
+		if notes, _ := os.ReadFile(filepath.Join(r.Dir, "notes.txt")); string(notes) != "untracked work\n" {
 			t.Fatal("the command ran")
 		}
 	})

@@ -13,8 +13,13 @@ var gitFamily = family{
 	rules: []rule{
 		{programs: "git git-*", judge: judgeGit},
 		{programs: "patch", with: "-R --reverse", judge: reverseGitDiff},
+		{programs: "patch", unless: "-R --reverse", judge: applyPatches},
 	},
 	stops: []string{
+		"if ! git stash; then git reset --hard; fi", "if git stash; then :; else git checkout .; fi", "npm test && git commit -am x; git reset --hard",
+		"if npm test; then git commit -am x; fi; git reset --hard", "git diff | head > /tmp/p && git checkout .", "git diff > /tmp/p || git checkout .",
+		"git diff > /tmp/p && git checkout . && rm /tmp/p", "git diff > /tmp/p; rm /tmp/p; git checkout .", "git diff > /tmp/p; git checkout .; : > /tmp/p",
+		"git diff -w > /tmp/p && git checkout .",
 		"git reset --hard", "git reset --har HEAD", "git -C src --no-pager reset -q --hard", "git --git-dir=.git --work-tree=. reset --hard",
 		"git -c alias.undo='reset --hard' undo", "git -c 'alias.x=!rm -rf src' x", "git -C ../other reset --hard", "ssh prod git reset --hard",
 		"mkdir new && cd new && git reset --hard", "git stash && git stash pop && git reset --hard", "git add -A && git reset --hard",
@@ -32,6 +37,9 @@ var gitFamily = family{
 		`rm -rf "$(git rev-parse --show-toplevel)"`, "git ls-files -o --exclude-standard | xargs rm",
 	},
 	passes: []string{
+		"git diff --quiet || git stash; git reset --hard", "git stash || exit 1; git reset --hard", "if git stash; then git reset --hard; fi",
+		"npm test && git commit -am x && git reset --hard", "npm test && git stash || exit; git reset --hard", "git stash; npm test || git reset --hard",
+		"git diff | tee /tmp/p && git restore src", "git diff > /tmp/p; git checkout .; npm test; git apply /tmp/p; rm /tmp/p",
 		"git status", "git add -A", "git commit -m 'git reset --hard'", "git reset", "git reset --soft HEAD~1", "git reset --merge",
 		"git stash && git reset --hard", "git add -A && git commit -m wip && git reset --hard", "git commit -am wip && git checkout .",
 		"git checkout main", "git checkout -b topic", "git checkout -B topic", "git checkout -- README.md", "git checkout -- . ':!src'",
@@ -94,6 +102,8 @@ type gitCall struct {
 	gitDir, workTree string   // absolute, if given
 	config           []string // from -c
 	on               string   // the branch that a noted commit or push was on
+	doubts           int      // reasons why a noted command may not have saved anything
+	onlyCopy         bool     // a noted diff has been counted on
 }
 
 func judgeGit(c *call) {

@@ -154,6 +154,8 @@ const gitDiffOutput = shell.Unknown + "diff" + shell.Unknown + "\n"
 func (g *gitCall) applyPatch() {
 	if g.Has("-R --reverse") && !g.Has("--cached --check --stat") {
 		reverseGitDiff(g.call)
+	} else if !g.Has("--cached --check --stat") {
+		applyPatches(g.call)
 	}
 }
 

@@ -70,7 +70,7 @@ func (g *gitCall) revParse() {
 func (g *gitCall) listFiles() {
 	if g.verb == "diff" && !g.Has("--name-only") {
 		if !slices.ContainsFunc(g.operands(), func(word string) bool { return word != "HEAD" && !g.isPath(word) }) {
-			g.gits.diff, g.Out = g, gitDiffOutput
+			g.gits.diff, g.gits.diffBy, g.Out = g, g.current, gitDiffOutput
 		}
 		if g.Has("--no-index") {
 			g.reveal()

@@ -20,6 +20,9 @@ type gitLine struct {
 	branches map[string]string    // by root, the branch switched to
 	states   map[string]*gitState // by root
 	diff     *gitCall             // the latest that printed uncommitted changes
+	diffBy   *shell.Call          // the program that printed them
+	patches  map[string]*gitCall  // by file, the diffs that are saved there
+	replays  int                  // work spent on states, which each doubt makes anew
 }
 
 // gitKinds are the ways in which a file differs from the last commit.
@@ -106,9 +109,14 @@ func (g *gitCall) usesOnly(repo *git.Repo) bool {
 }
 
 func (j *judge) stateOf(w *worktree) *gitState {
+	const mostReplays = 10_000
 	s := j.gits.states[w.Root]
 	if s == nil {
 		s = &gitState{worktree: w, files: map[string]gitKinds{}}
+		if j.gits.replays += len(j.gits.noted); j.gits.replays > mostReplays {
+			j.ask("discard work after more git commands than belay can follow", "split it into shorter commands")
+			s.replayed = len(j.gits.noted)
+		}
 		for kind, paths := range [][]string{w.modified, w.unstaged, w.untracked, w.ignored} {
 			for _, path := range paths {
 				s.files[path] = 1 << kind
@@ -118,7 +126,7 @@ func (j *judge) stateOf(w *worktree) *gitState {
 	}
 	for ; s.replayed < len(j.gits.noted); s.replayed++ {
 		g := j.gits.noted[s.replayed]
-		if root, _ := g.root(); root == w.Root {
+		if root, _ := g.root(); root == w.Root && g.doubts == 0 {
 			s.replay(g)
 		}
 	}
@@ -165,6 +173,8 @@ func (s *gitState) replay(g *gitCall) {
 		if len(rest) == 0 || rest[0] == "HEAD" {
 			put(&s.copied, g.on, true)
 		}
+	case "diff":
+		s.replayPatch(g)
 	case "stash":
 		s.replayStash(g, first, rest)
 	}

@@ -82,6 +82,8 @@ type judge struct {
 	// current is the program being judged, and family the table that it is in.
 	current *shell.Call
 	family  string
+	// last is the program whose output a redirect or tee gets.
+	last *shell.Call
 	// crontabListed is set once the command line has read the user's scheduled jobs.
 	crontabListed bool
 	// secretsInEnv is set once the command line has loaded a credential file.
@@ -153,7 +155,9 @@ func (j *judge) as(family string) (restore func()) {
 // Call implements shell.Observer.
 func (j *judge) Call(sc *shell.Call) {
 	outer := j.current
-	j.current = sc
+	if j.current = sc; sc.Name != "tee" {
+		j.last = sc
+	}
 	defer func() { j.current = outer }()
 	if len(j.Rules.Stop) > 0 {
 		if pattern := j.Rules.stops(j.words(sc)); pattern != "" {

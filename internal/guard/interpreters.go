@@ -98,15 +98,18 @@ func followScript(c *call, language script.Language, code string, args []string)
 
 // evaluate follows a whole script, or a string that one evaluates.
 func (r *scriptRun) evaluate(code string) {
-	if strings.Contains(code, shell.Download) {
-		r.c.Opaque(r.sh, shell.Downloaded, code)
-	}
 	if r.tokens != nil {
 		r.effects += len(code) / 32
 	}
 	tokens, at := r.tokens, r.at
 	defer func() { r.tokens, r.at = tokens, at }()
-	if r.tokens = script.Tokens(r.language, code); len(r.tokens) >= script.MostTokens {
+	r.tokens = script.Tokens(r.language, code)
+	// Within a string a download is data, until something evaluates that string.
+	isCode := func(t script.Token) bool { return t.Kind != script.String && strings.Contains(t.Text, shell.Download) }
+	if strings.Contains(code, shell.Download) && (len(r.tokens) >= script.MostTokens || slices.ContainsFunc(r.tokens, isCode)) {
+		r.c.Opaque(r.sh, shell.Downloaded, code)
+	}
+	if len(r.tokens) >= script.MostTokens {
 		r.effects = mostEffects + 1
 		return
 	}

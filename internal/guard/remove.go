@@ -43,6 +43,9 @@ func (j *judge) remove(s *shell.Shell, paths []string, recursive, globbed bool) 
 func (j *judge) removeTarget(t target, recursive, globbed bool) {
 	if t.zone != remote {
 		j.protect(t, true)
+		if !t.vague {
+			j.losePatch(t.path)
+		}
 	}
 	whole := t.path
 	if globbed && !t.vague || t.name == "*" && !t.vague {

@@ -20,6 +20,7 @@ type worktree struct {
 	*git.Repo
 	modified  []string // tracked, with changes that no commit holds
 	unstaged  []string // those of them whose changes are not in the index either
+	staged    []string // those of them with changes in the index
 	untracked []string
 	ignored   []string // files, and folders that are ignored whole
 	err       error    // git could not say; assume the worst
@@ -63,12 +64,15 @@ func (j *judge) worktreeAt(path string) *worktree {
 			w.ignored = append(w.ignored, path)
 		case line[:2] == " D" || line[:2] == "D ":
 		default:
+			if line[0] != ' ' {
+				w.staged = append(w.staged, path)
+			}
 			if w.modified = append(w.modified, path); line[1] != ' ' && line[1] != 'D' {
 				w.unstaged = append(w.unstaged, path)
 			}
 		}
 	}
-	for _, list := range [][]string{w.modified, w.unstaged, w.untracked, w.ignored} {
+	for _, list := range [][]string{w.modified, w.unstaged, w.staged, w.untracked, w.ignored} {
 		slices.Sort(list)
 	}
 	return w

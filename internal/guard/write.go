@@ -24,9 +24,13 @@ func (j *judge) Write(s *shell.Shell, path, content string, appends bool) {
 		}
 		t := j.locate(s, written, true)
 		exists := j.change(t)
-		if !appends {
+		if !appends && !s.Absent(written) && !j.writesBack(t, content) {
 			j.overwrite(t, exists, content)
 		}
+		if !appends && !t.vague {
+			j.losePatch(t.path)
+		}
+		j.keepPatch(t, content)
 		j.storeSecret(t, content)
 		if old, ok := j.contents[t.path]; appends && ok && len(old) < 1<<16 {
 			content = old + content
@@ -35,6 +39,16 @@ func (j *judge) Write(s *shell.Shell, path, content string, appends bool) {
 			put(&j.contents, t.path, content)
 		}
 	}
+}
+
+// writesBack reports whether cat puts a file that the command line has just made
+// in the place of a project's file, which is an edit, as it is with cp and mv.
+func (j *judge) writesBack(t target, content string) bool {
+	if j.last == nil || j.last.Name != "cat" || len(j.last.Args) != 1 || t.zone != inProject || strings.TrimSpace(content) == "" {
+		return false
+	}
+	_, edited := j.contents[j.locate(j.last.Shell, j.last.Args[0], true).path]
+	return edited && !j.isIrreplaceable(t.path)
 }
 
 // change judges any change to a file, and reports whether the file exists.

@@ -10,6 +10,9 @@ import (
 	"mvdan.cc/sh/v3/expand"
 )
 
+// aliasPrefix starts the name of the variable that holds an alias.
+const aliasPrefix = "alias "
+
 // builtin follows what changes the shell itself, and the small programs that
 // paths are made with. It reports whether the call was one of them.
 func (c *Call) builtin() bool {
@@ -22,8 +25,16 @@ func (c *Call) builtin() bool {
 		c.changeDir()
 	case "pwd":
 		c.Out = c.Dir + "\n"
-	case "true", "false", ":", "exit", "return", "test", "[", "sleep":
+	case "true", "false", ":", "exit", "return", "sleep":
 		c.Out = ""
+	case "test", "[":
+		c.Out, c.tested = "", c.fileTest()
+	case "alias":
+		for _, arg := range c.Args {
+			if name, code, ok := strings.Cut(arg, "="); ok {
+				c.set(aliasPrefix+name, code)
+			}
+		}
 	case "set":
 		c.Out, c.errexit = "", c.errexit || c.Has("-e")
 		if first == "--" {

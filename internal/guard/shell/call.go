@@ -29,7 +29,8 @@ func (s *Shell) exec(args []string, stdin string, globbed bool) string {
 	if len(args) == 0 || !s.spend(1+len(args)/16) {
 		return ""
 	}
-	if strings.Contains(args[0], Download) {
+	// A downloaded version may be part of a program's path, as in /opt/node-$v/bin/node.
+	if strings.Contains(args[0], Download) && (Before(args[0]) == "" || Before(path.Base(args[0])) == "") {
 		s.observer.Opaque(s, Downloaded, args[0])
 	}
 	name := strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(args[0], `\`, "/"))), ".exe")
@@ -37,6 +38,9 @@ func (s *Shell) exec(args []string, stdin string, globbed bool) string {
 		name = name[:at]
 	}
 	c := &Call{Shell: s, Name: name, Args: args[1:], Stdin: stdin, Globbed: globbed, Out: Unknown, path: args[0]}
+	if !c.Is(dependable) {
+		s.fallible++
+	}
 	s.observer.Call(c)
 	if !c.builtin() && !c.wrapper() && !c.remote() && strings.Contains(c.path, "/") {
 		if code := s.ReadScript(c.path); code != Unknown && isShellScript(code) {

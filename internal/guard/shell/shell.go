@@ -28,6 +28,11 @@ type Observer interface {
 	Script(s *Shell, path string) string
 	// Opaque sees code that would run and cannot be followed.
 	Opaque(s *Shell, why Opacity, code string)
+	// Saves counts the calls so far that put work somewhere safe.
+	Saves() int
+	// Doubt adds n to the reasons why the saves numbered from up to, but not
+	// including, to may not have happened. A negative n takes reasons back.
+	Doubt(from, to, n int)
 }
 
 // An Opacity is a reason why code cannot be followed.
@@ -70,6 +75,7 @@ type walk struct {
 	temps    int
 	listings []func() []string
 	overrun  bool
+	conditions
 }
 
 // Limits, far above real commands. Past one, the whole line counts as Unparsed.
@@ -123,10 +129,8 @@ func (s *Shell) On(remote string) *Shell {
 
 // source follows code in this shell.
 func (s *Shell) source(code, stdin string) string {
-	if strings.Contains(code, Download) {
-		s.observer.Opaque(s, Downloaded, code)
-	}
 	if strings.TrimSpace(Bare(code)) == "" {
+		s.unread(code)
 		return Unknown
 	}
 	if s.depth++; s.depth > deepestCode {
@@ -134,14 +138,28 @@ func (s *Shell) source(code, stdin string) string {
 	}
 	defer func() { s.depth-- }()
 	if !s.spend(len(code) / 64) {
+		s.unread(code)
 		return Unknown
 	}
 	file, ok := parse(code)
 	if !ok {
+		s.unread(code)
 		s.observer.Opaque(s, Unparsed, code)
 		return Unknown
 	}
-	return s.list(file.Stmts, stdin)
+	out := s.list(file.Stmts, stdin)
+	if s.overrun {
+		s.unread(code)
+	}
+	return out
+}
+
+// unread reports a download in code that is not followed. In code that is, a
+// download counts where it names a program, and is data elsewhere.
+func (s *Shell) unread(code string) {
+	if strings.Contains(code, Download) {
+		s.observer.Opaque(s, Downloaded, code)
+	}
 }
 
 func (s *Shell) exit() (out string) {

@@ -27,6 +27,7 @@ func (s *Shell) statement(stmt *syntax.Stmt, stdin string) string {
 	}
 	if stmt.Background {
 		s = s.sub()
+		defer s.doubtSince(s.observer.Saves()) // nothing waits for it
 	}
 	type target struct {
 		path            string
@@ -77,9 +78,7 @@ func (s *Shell) command(command syntax.Command, stdin string) (out string) {
 	case *syntax.Block:
 		return s.list(node.Stmts, stdin)
 	case *syntax.IfClause:
-		for ; node != nil; node = node.Else {
-			out += s.list(append(slices.Clip(node.Cond), node.Then...), stdin)
-		}
+		return s.branches(node, stdin)
 	case *syntax.WhileClause:
 		// A loop that reads goes round once for each line.
 		lines := []string{stdin}
@@ -131,6 +130,9 @@ func (s *Shell) command(command syntax.Command, stdin string) (out string) {
 			}
 			return !ok
 		})
+		if test, ok := node.(*syntax.TestClause); ok {
+			s.tested = x.fileTest(test.X)
+		}
 	}
 	return out
 }
@@ -177,19 +179,7 @@ func (s *Shell) chain(node *syntax.BinaryCmd, stdin string) string {
 		}
 		return out
 	}
-	var out strings.Builder
-	out.WriteString(s.statement(links[0].X, stdin))
-	for _, link := range links {
-		if link.Op == syntax.OrStmt && leaves(link.Y) {
-			s.strayFrom = ""
-		}
-		if link.Op == syntax.OrStmt && strings.HasPrefix(out.String(), "/") {
-			s.statement(link.Y, stdin) // in $(pwd || echo .) the first has answered
-		} else {
-			out.WriteString(s.statement(link.Y, stdin))
-		}
-	}
-	return out.String()
+	return s.andOr(links, stdin)
 }
 
 // leaves reports whether a statement ends the script, the function or the round.
@@ -218,6 +208,11 @@ func (s *Shell) simple(node *syntax.CallExpr, stdin string) string {
 	}
 	if len(args) == 0 {
 		return ""
+	}
+	if alias := s.vars[aliasPrefix+args[0]].Str; alias != "" {
+		inner := runner.sub()
+		inner.set(aliasPrefix+args[0], "")
+		inner.Run(alias+` "$@"`, stdin, args[1:]...) // and go on, since not every shell expands aliases
 	}
 	if body := s.functions[args[0]]; body != nil {
 		return runner.function(args, body, stdin)

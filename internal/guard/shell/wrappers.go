@@ -45,6 +45,11 @@ func (c *Call) wrapper() bool {
 	case c.Is("watch"):
 		_, rest := c.Split("-n --interval")
 		c.Out = c.Run(strings.Join(rest, " "), NoInput)
+	case c.Is("tmux"):
+		c.tmux()
+	case c.Is("screen"):
+		_, rest := c.Split("-S -c -p -t -Logfile")
+		c.start(c.sub(), rest)
 	case c.Is("command"):
 		options, rest := c.Split("")
 		if options.Has("-v -V") {
@@ -118,13 +123,39 @@ func (c *Call) shell() {
 	switch {
 	case options.Has("-n --version --help"):
 	case options.Has("-c") && len(rest) > 0:
-		c.Out = c.Run(rest[0], c.Stdin, rest[min(2, len(rest)):]...)
+		inner := c.Shell
+		if len(rest) > 1 {
+			inner = c.sub()
+			inner.set("0", rest[1])
+		}
+		c.Out = inner.Run(rest[0], c.Stdin, rest[min(2, len(rest)):]...)
 	case len(rest) > 0 && !options.Has("-s") && rest[0] != "-" && rest[0] != "/dev/stdin":
 		c.Out = c.Run(c.ReadScript(rest[0]), c.Stdin, rest[1:]...)
 	case c.Stdin == NoInput:
 		c.observer.Opaque(c.Shell, Typed, c.String())
 	default:
 		c.Out = c.Run(c.Stdin, Unknown, rest...)
+	}
+}
+
+// tmux follows the command that a new pane starts with, or that is typed into one.
+func (c *Call) tmux() {
+	_, rest := c.Split("-L -S -f")
+	if len(rest) == 0 {
+		return
+	}
+	options, words := c.With(rest[1:]).Split("-s -n -t -c -e -x -y -F")
+	switch {
+	case len(words) == 0:
+	case Among(rest[0], "send send-keys"):
+		if last := len(words) - 1; Among(words[last], "Enter C-m") {
+			c.Run(strings.Join(words[:last], ""), Unknown)
+		}
+	case !Among(rest[0], "new new-session neww new-window splitw split-window respawn-pane run run-shell"):
+	case len(words) == 1:
+		c.In(options.Value("-c")).Run(words[0], Unknown)
+	default:
+		c.start(c.In(options.Value("-c")), words)
 	}
 }
 

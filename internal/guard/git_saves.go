@@ -1,0 +1,91 @@
+package guard
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/guard/shell"
+)
+
+// This file decides which of a command line's saves a later loss can count on.
+
+// Saves implements shell.Observer.
+func (j *judge) Saves() int { return len(j.gits.noted) }
+
+// Doubt implements shell.Observer. What undoes a save always counts.
+func (j *judge) Doubt(from, to, n int) {
+	for _, g := range j.gits.noted[from:to] {
+		if action, _ := g.first(); !shell.Among(g.verb, "reset restore") && (g.verb != "stash" || !shell.Among(action, "pop apply")) {
+			g.doubts += n
+			j.gits.states = nil
+		}
+	}
+}
+
+// keepPatch notes that the whole output of git diff is written to a file.
+func (j *judge) keepPatch(t target, content string) {
+	const complete = "-- -p -u -U* --unified=* --patch --binary --cached --staged --full-index --no-color --color=never --no-ext-diff --no-prefix --no-renames"
+	diff := j.gits.diff
+	if diff == nil || j.last != j.gits.diffBy || content != gitDiffOutput || t.vague || t.zone == remote || len(j.gits.patches) >= mostNoted ||
+		slices.ContainsFunc(diff.Args, func(arg string) bool { return !gitIsName(arg) && !matchesAny(arg, complete, " ") }) {
+		return
+	}
+	diff.note()
+	put(&j.gits.patches, t.path, diff)
+}
+
+// replayPatch takes the changes that a patch holds to be saved.
+func (s *gitState) replayPatch(g *gitCall) {
+	var binary []string
+	if !g.Has("--binary") {
+		counts, ok := g.query(s.Repo, "diff", "--numstat", "-z", "--no-renames", "--no-ext-diff", "--no-textconv", "HEAD", "--")
+		if !ok {
+			return
+		}
+		for _, line := range counts {
+			if name, ok := strings.CutPrefix(line, "-\t-\t"); ok {
+				binary = append(binary, filepath.Join(s.Root, name))
+			}
+		}
+	}
+	kinds, paths := gitUnstaged, slices.DeleteFunc(g.operands(), func(word string) bool { return word == "HEAD" })
+	if g.Has("--cached --staged") {
+		kinds = gitStaged
+	} else if slices.Contains(g.Args, "HEAD") {
+		kinds = gitChanged
+	}
+	for _, path := range g.surely(s, kinds, paths) {
+		switch {
+		case slices.Contains(binary, path):
+		case kinds == gitUnstaged && len(under(s.staged, path)) > 0:
+			s.files[path] = gitStaged
+		default:
+			s.files[path], g.onlyCopy = 0, true
+		}
+	}
+}
+
+// losePatch stops the loss of a patch that a discard has counted on.
+func (j *judge) losePatch(path string) {
+	for patch, diff := range j.gits.patches {
+		if !within(patch, path) {
+			continue
+		}
+		if diff.onlyCopy {
+			j.ask("delete "+j.relative(patch)+", the only copy of the discarded changes", "keep the patch, or use git stash push")
+		}
+		diff.doubts++
+		j.gits.states = nil
+		delete(j.gits.patches, patch)
+	}
+}
+
+// applyPatches notes that the changes in saved patches are back in the files.
+func applyPatches(c *call) {
+	for _, diff := range c.gits.patches {
+		diff.doubts++
+		c.gits.states = nil
+	}
+	c.gits.patches = nil
+}
