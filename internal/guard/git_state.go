@@ -15,6 +15,7 @@ import (
 // gitLine is what a command line has done with git so far. Harmless commands are
 // only noted; their effect is worked out when a destructive one follows.
 type gitLine struct {
+	found    map[string]*git.Repo // by folder
 	noted    []*gitCall
 	made     map[string]bool      // roots of new clones, repositories and worktrees
 	branches map[string]string    // by root, the branch switched to
@@ -66,8 +67,12 @@ func (g *gitCall) root() (string, *git.Repo) {
 		if g.gits.made[dir] {
 			return dir, nil
 		}
+		if repo := g.gits.found[dir]; repo != nil {
+			return repo.Root, repo
+		}
 		if isFolder(dir) {
 			if repo, err := git.Find(dir); err == nil {
+				put(&g.gits.found, dir, repo)
 				return repo.Root, repo
 			}
 			break
@@ -80,6 +85,9 @@ func (g *gitCall) root() (string, *git.Repo) {
 // it is a throwaway, or git cannot tell and the command is stopped for what it
 // could lose. With refs, the loss is in what linked worktrees share.
 func (g *gitCall) open(loss string, refs bool) *gitState {
+	if g.decision.Level != Pass {
+		return nil
+	}
 	root, repo := g.root()
 	t := g.locate(g.Shell, cmp.Or(g.workTree, "."), true)
 	if refs && g.gitDir != "" {
@@ -88,7 +96,7 @@ func (g *gitCall) open(loss string, refs bool) *gitState {
 		root = g.realPath(repo.CommonDir)
 		t.zone = g.zoneOf(root, false)
 	}
-	if g.decision.Level != Pass || t.zone == inScratch || root != "" && g.gitDir == "" && (repo == nil || g.madeHere(root)) {
+	if t.zone == inScratch || root != "" && g.gitDir == "" && (repo == nil || g.madeHere(root)) {
 		return nil
 	}
 	if repo != nil && g.usesOnly(repo) {

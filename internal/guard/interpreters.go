@@ -96,6 +96,18 @@ func followScript(c *call, language script.Language, code string, args []string)
 	c.Out += r.out.String()
 }
 
+// runsDownload reports whether a download in a script is code. Within a string it
+// is data, unless the script compiles strings in a way that is not followed.
+func runsDownload(tokens []script.Token) bool {
+	for i, t := range tokens {
+		if t.Kind != script.String && (strings.Contains(t.Text, shell.Download) || matchesAny(t.Text, "Function runIn* instance_eval class_eval", " ") ||
+			t.Text == "compile" && (i == 0 || tokens[i-1].Text != ".")) {
+			return true
+		}
+	}
+	return false
+}
+
 // evaluate follows a whole script, or a string that one evaluates.
 func (r *scriptRun) evaluate(code string) {
 	if r.tokens != nil {
@@ -104,9 +116,7 @@ func (r *scriptRun) evaluate(code string) {
 	tokens, at := r.tokens, r.at
 	defer func() { r.tokens, r.at = tokens, at }()
 	r.tokens = script.Tokens(r.language, code)
-	// Within a string a download is data, until something evaluates that string.
-	isCode := func(t script.Token) bool { return t.Kind != script.String && strings.Contains(t.Text, shell.Download) }
-	if strings.Contains(code, shell.Download) && (len(r.tokens) >= script.MostTokens || slices.ContainsFunc(r.tokens, isCode)) {
+	if strings.Contains(code, shell.Download) && (len(r.tokens) >= script.MostTokens || runsDownload(r.tokens)) {
 		r.c.Opaque(r.sh, shell.Downloaded, code)
 	}
 	if len(r.tokens) >= script.MostTokens {
