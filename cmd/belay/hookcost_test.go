@@ -47,10 +47,10 @@ func emptyProgram(b *testing.B) string {
 	return filepath.Join(dir, "empty")
 }
 
-// cpuAt returns a percentile of the samples' CPU time, in milliseconds.
-func cpuAt(samples []sample, percent int) float64 {
+// medianCPU is in milliseconds.
+func medianCPU(samples []sample) float64 {
 	slices.SortFunc(samples, func(a, b sample) int { return int(a.cpu - b.cpu) })
-	return samples[(len(samples)-1)*percent/100].cpu.Seconds() * 1000
+	return samples[len(samples)/2].cpu.Seconds() * 1000
 }
 
 func (w *world) fed(payload, program string, args ...string) *exec.Cmd {
@@ -75,10 +75,10 @@ func BenchmarkPreToolUse(b *testing.B) {
 		}
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(cpuAt(hooks, 50), "cpu-ms")
-	b.ReportMetric(cpuAt(hooks, 50)/cpuAt(empties, 50), "x-empty-program")
+	b.ReportMetric(medianCPU(hooks), "cpu-ms")
+	b.ReportMetric(medianCPU(hooks)/medianCPU(empties), "x-empty-program")
 	if rival != "" {
-		b.ReportMetric(cpuAt(rivals, 50)/cpuAt(hooks, 50), "x-less-than-cc-safety-net")
+		b.ReportMetric(medianCPU(rivals)/medianCPU(hooks), "x-less-than-cc-safety-net")
 	}
 }
 

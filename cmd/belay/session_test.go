@@ -300,7 +300,7 @@ func TestStop(t *testing.T) {
 			c.write("src/total.c", "bad")
 			c.isSentBack("regressed: total")
 		},
-		"a worktree that the session did not start in": func(w *world, c *chat) {
+		"a worktree that the session did not start in": func(_ *world, c *chat) {
 			c.shell("git worktree add -q ../side")
 			c.write("../side/src/tax.c", "bad")
 			c.isSentBack("side", "tax")
