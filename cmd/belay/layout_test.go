@@ -11,8 +11,11 @@ import (
 // package imports only from its own folder and from lines below its own.
 var layers = []string{
 	"cli",
-	"session setup overview demo",
-	"verdict guard advice",
+	"session",
+	"setup overview demo",
+	"work",
+	"activity",
+	"verdict task guard advice",
 	"approval project",
 	"host scratch testrun",
 	"git config journal",

@@ -401,7 +401,7 @@ func TestStatusGivesOneNextStep(t *testing.T) {
 	w.belay(0, "init", "--yes", "--host", "claude")
 	next("belay check")
 	w.expect("pass")
-	next("")
+	next("belay task add FILE")
 	time.Sleep(10 * time.Millisecond)
 	w.Edit("tests/run.sh", "total tax", "total")
 	contains(t, w.belay(0, "status"), "stale")

@@ -37,7 +37,9 @@ func (p Person) Present() error {
 
 // An Item waits for a person's decision.
 type Item struct {
-	ID     string `json:"id"`
+	ID string `json:"id"`
+	// Alias is another name by which a person may choose the item.
+	Alias  string `json:"alias,omitempty"`
 	Kind   string `json:"kind"`
 	Title  string `json:"title"`
 	Detail string `json:"detail,omitempty"`
@@ -100,4 +102,30 @@ func (b Book) Latest(kind string) (hash, content string, err error) {
 		err = nil
 	}
 	return hash, content, err
+}
+
+// LatestOfEach returns the newest hash of every kind that begins with prefix, by the rest of the kind.
+func (b Book) LatestOfEach(prefix string) (map[string]string, error) {
+	rows, err := b.db.Query(`SELECT kind, hash, max(at) FROM approvals WHERE scope = ?1 AND kind > ?2 AND kind < ?2 || char(1114111) GROUP BY kind`, b.scope, prefix)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	latest := map[string]string{}
+	for rows.Next() {
+		var kind, hash string
+		if err := rows.Scan(&kind, &hash, new(int64)); err != nil {
+			return nil, err
+		}
+		latest[kind[len(prefix):]] = hash
+	}
+	return latest, rows.Err()
+}
+
+// How says where and when an approval was given: "in a terminal, on 2026-12-31".
+func (b Book) How(kind, hash string) (string, error) {
+	var via string
+	var at int64
+	err := b.db.QueryRow(`SELECT via, at FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`, b.scope, kind, hash).Scan(&via, &at)
+	return "in a " + via + ", on " + time.Unix(0, at).Format(time.DateOnly), err
 }

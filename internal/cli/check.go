@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/demo"
 	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/work"
 )
 
 func (a *app) check() *cobra.Command {
@@ -42,12 +43,12 @@ Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no eviden
 			var stop func()
 			req.Env = os.Environ()
 			req.Progress, stop = progress()
-			result, err := verdict.Check(cmd.Context(), place, req)
+			result, err := work.Check(cmd.Context(), place, req, agentSession())
 			stop()
 			if err != nil {
 				return err
 			}
-			a.exit = map[verdict.Verdict]int{verdict.Pass: 0, verdict.Fail: 1, verdict.Review: 3, verdict.Unknown: 4}[result.Verdict]
+			a.exit = exitOf(result.Verdict)
 			return a.report(result, func() { show(result) })
 		},
 	}
@@ -55,6 +56,10 @@ Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no eviden
 	cmd.Flags().StringVar(&req.Test, "test", "", "run the shell command `CMD`, from the project's root, instead of the usual checks")
 	cmd.Flags().StringVar(&format, "format", "text", "text, json, github (annotations) or markdown")
 	return cmd
+}
+
+func exitOf(v verdict.Verdict) int {
+	return map[verdict.Verdict]int{verdict.Pass: 0, verdict.Fail: 1, verdict.Review: 3, verdict.Unknown: 4}[v]
 }
 
 func (a *app) demo() *cobra.Command {

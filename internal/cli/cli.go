@@ -19,6 +19,7 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/work"
 )
 
 // Exit codes that any command can give.
@@ -50,6 +51,9 @@ func Run(args []string) int {
 		return exitInterrupted
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "belay:", text.Plain(err.Error()))
+		if errors.As(err, new(*work.Refusal)) {
+			return 1
+		}
 		return exitUsage
 	}
 	return a.exit
@@ -86,7 +90,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Every day", a.check(), a.status(), a.approve(), a.guard())
+	group("Every day", a.check(), a.status(), a.approve(), a.task(), a.guard())
 	group("Set-up", a.demo(), a.init(), a.doctor(), a.config(), a.pause(), a.resume(), a.uninstall())
 	group("For hosts", &cobra.Command{
 		Use:   "hook claude|codex",

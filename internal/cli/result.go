@@ -25,8 +25,6 @@ func styleOf(v verdict.Verdict) string {
 	return yellow
 }
 
-func headline(r *verdict.Result) string { return strings.ToUpper(string(r.Verdict)) + ": " + r.Summary }
-
 func footer(r *verdict.Result) string {
 	if len(r.Checks) == 0 {
 		return ""
@@ -81,7 +79,7 @@ func (t *terminal) showResult(r *verdict.Result) {
 }
 
 func (t *terminal) showFindings(r *verdict.Result) {
-	t.say("%s", painted{styleOf(r.Verdict), headline(r)})
+	t.say("%s", painted{styleOf(r.Verdict), r.Headline()})
 	open := r.Open()
 	for _, f := range open[:min(len(open), mostOpen)] {
 		t.say("\n%s %s", painted{styleOf(f.Kind.Verdict()), fmt.Sprintf("%-11s", f.Kind)}, f.Title())
@@ -95,6 +93,10 @@ func (t *terminal) showFindings(r *verdict.Result) {
 	if len(open) > mostOpen {
 		t.say("\n... and %d more; --json lists them all", len(open)-mostOpen)
 	}
+	if len(r.Cases) > 0 {
+		t.say("\nCases of %s:", r.Task)
+		t.showCases(r.Cases)
+	}
 	kinds, lines := closed(r, func(name string) string { return name })
 	if len(lines) > 0 {
 		t.say("")
@@ -107,12 +109,25 @@ func (t *terminal) showFindings(r *verdict.Result) {
 	}
 }
 
+func (t *terminal) showCases(cases []verdict.Case) {
+	for i, c := range cases {
+		style := yellow
+		if c.Proved() {
+			style = green
+		}
+		t.say("%2d. %s: %s", i+1, painted{style, c.Word()}, text.Line(strings.TrimSuffix(c.Text+" ("+c.Target+")", " ()")))
+		if c.Weak || c.Standing == verdict.Later {
+			t.say("    %s", painted{dim, c.Detail})
+		}
+	}
+}
+
 // showAnnotations prints GitHub's workflow commands. All of a project's text
 // goes inside them, escaped, where it cannot start a command of its own.
 func (t *terminal) showAnnotations(r *verdict.Result) {
 	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-	t.say("%s", headline(r))
+	t.say("%s", r.Headline())
 	for _, f := range r.Open() {
 		level, place := "warning", ""
 		if f.Kind.Verdict() == verdict.Fail {
@@ -138,7 +153,7 @@ func (t *terminal) showAnnotations(r *verdict.Result) {
 // showMarkdown prints a job summary or a comment. All of a project's text goes
 // into code spans and blocks.
 func (t *terminal) showMarkdown(r *verdict.Result) {
-	t.say("## belay: %s", headline(r))
+	t.say("## belay: %s", r.Headline())
 	open := r.Open()
 	for _, f := range open[:min(len(open), mostOpen)] {
 		t.say("\n**%s** %s", f.Kind, codeSpan(f.Title()))

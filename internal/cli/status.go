@@ -1,67 +1,90 @@
 package cli
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/text"
 )
 
 func (a *app) status() *cobra.Command {
-	return &cobra.Command{
+	var all bool
+	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show where things stand, and the one next step",
 		Args:  cobra.NoArgs,
-		RunE: a.inProject(func(cmd *cobra.Command, _ []string, p *project.Project) error {
-			s, err := overview.Read(cmd.Context(), p)
-			if err != nil {
-				return err
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if all {
+				return a.anywhere(a.statusOfAll)(cmd, args)
 			}
-			return a.report(s, func() { a.showStatus(s) })
-		}),
+			return a.inProject(func(cmd *cobra.Command, _ []string, p *project.Project) error {
+				s, err := overview.Read(cmd.Context(), p)
+				if err != nil {
+					return err
+				}
+				return a.report(s, func() { a.showRows(s.Rows()) })
+			})(cmd, args)
+		},
 	}
+	cmd.Flags().BoolVar(&all, "all", false, "cover every project that belay knows, with the health of its hooks")
+	return cmd
 }
 
 func when(at time.Time) string { return at.Local().Format("Jan 2 15:04") }
 
-func (t *terminal) showStatus(s *overview.Status) {
-	state := "work is checked when an agent stops"
-	if s.Paused {
-		state = "paused"
-	} else if !s.Trusted {
-		state = "not set up for agents"
-	}
-	t.say("Project   %s (%s)", s.Root, state)
-	if !s.Baseline.IsZero() {
-		t.say("Baseline  pinned %s", when(s.Baseline))
-	}
-	switch {
-	case s.Last == nil:
-		t.say("Verdict   none yet")
-	case s.Stale:
-		t.say("Verdict   stale: files have changed since %s, when it was %s", when(s.Last.At), headline(s.Last))
-	default:
-		t.say("Verdict   %s (%s)", painted{styleOf(s.Last.Verdict), headline(s.Last)}, when(s.Last.At))
-	}
-	if s.Last != nil {
-		open := s.Last.Open()
-		for _, f := range open[:min(len(open), mostNamed)] {
-			if f.Test == "" {
-				t.say("          %s: %s", f.Kind, text.Line(text.Head(f.Message, 1)))
-			} else {
-				t.say("          %s: %s", f.Kind, f.Title())
-			}
+func (t *terminal) showRows(rows []overview.Row) {
+	for i, row := range rows {
+		label, style := row.Label, dim
+		if i > 0 && rows[i-1].Label == label {
+			label = ""
+		} else if label == "Next" {
+			style = bold
 		}
+		t.say("%s %s", painted{style, fmt.Sprintf("%-9s", label)}, row.Text)
 	}
-	for _, item := range s.Waiting[:min(len(s.Waiting), mostNamed)] {
-		t.say("Waiting   %s %s: %s", item.ID, item.Kind, text.Line(item.Title))
+}
+
+func (a *app) statusOfAll(cmd *cobra.Command, _ []string, p *project.Project) error {
+	type one struct {
+		*overview.Status
+		Hooks []setup.Problem `json:"hook_problems"`
 	}
-	if s.Next.Command == "" {
-		t.say("Next      %s", s.Next.What)
-	} else {
-		t.say("Next      %s: %s", s.Next.What, painted{bold, s.Next.Command})
+	known, err := p.Known()
+	if err != nil {
+		return err
 	}
+	projects := []one{}
+	for _, other := range known {
+		s, err := overview.Read(cmd.Context(), other)
+		if err != nil {
+			s = &overview.Status{Root: other.Repo.Root, Next: overview.Step{What: err.Error(), Command: "belay doctor"}}
+		}
+		projects = append(projects, one{s, append([]setup.Problem{}, setup.HostProblems(s.Root)...)})
+	}
+	return a.report(map[string]any{"projects": projects}, func() {
+		for _, s := range projects {
+			hooks, work := "in place", []string{}
+			if len(s.Hooks) > 0 {
+				hooks = s.Hooks[0].What + "; " + s.Hooks[0].Fix
+			} else if s.Paused || !s.Trusted {
+				hooks = "in place, but no checks run here"
+			}
+			if s.Active != nil {
+				work = append(work, s.Active.Slug+" is active")
+			}
+			work = append(work, fmt.Sprintf("%d queued, %d blocked, %d deferred, %d waiting for you", len(s.Queue), len(s.Blocked), len(s.Deferred), len(s.Waiting)))
+			a.showRows([]overview.Row{{Label: "Project", Text: text.Line(s.Root)}, {Label: "Hooks", Text: hooks}, {Label: "Tasks", Text: strings.Join(work, "; ")},
+				{Label: "Next", Text: s.Next.What + ": " + s.Next.Command}})
+			a.say("")
+		}
+		if len(projects) == 0 {
+			a.say("belay knows no project yet; run belay init in one.")
+		}
+	})
 }

@@ -37,6 +37,8 @@ type Config struct {
 	Notices   bool     // tell the user of what does not block
 	StopWait  time.Duration
 	Advice    bool
+	Plan      string // "off", "nudge" or "require"
+	TDD       bool
 	// Patterns of commands; see guard.Patterns.
 	GuardAllow, GuardStop []string
 }

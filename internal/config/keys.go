@@ -18,8 +18,9 @@ type key struct {
 	initial     any    // the default
 	inherits    string // or the key that gives it
 	limit       time.Duration
-	projectOnly bool // a command or a path means nothing outside its project
-	adds        bool // the project's list adds to the user's
+	choices     string // space-separated
+	projectOnly bool   // a command or a path means nothing outside its project
+	adds        bool   // the project's list adds to the user's
 	help        string
 	apply       func(c *Config, name string, value any)
 }
@@ -47,6 +48,12 @@ var keys = sync.OnceValue(func() []key {
 		{name: "stop_wait", kind: duration, initial: 60 * time.Second, limit: 100 * time.Second,
 			help:  "how long the agent's stop waits for the verdict",
 			apply: field(func(c *Config) *time.Duration { return &c.StopWait })},
+		{name: "plan", kind: choice, choices: "off nudge require", initial: "nudge",
+			help:  "what happens when an agent edits source without a task",
+			apply: field(func(c *Config) *string { return &c.Plan })},
+		{name: "tdd", kind: boolean, initial: false,
+			help:  "tell the agent when code comes before a failing test",
+			apply: field(func(c *Config) *bool { return &c.TDD })},
 		{name: "advice", kind: boolean, initial: true,
 			help:  "give the advice that never blocks",
 			apply: field(func(c *Config) *bool { return &c.Advice })},

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -22,6 +23,7 @@ const (
 	command  kind = iota // string
 	folder               // string
 	globs                // []string
+	choice               // string
 	patterns             // []string
 	boolean              // bool
 	duration             // time.Duration
@@ -44,6 +46,11 @@ func (k *key) convert(raw any) (any, error) {
 		return path.Clean(strings.ReplaceAll(strings.TrimSpace(s), `\`, "/")), printable(s)
 	case globs:
 		return convertGlobs(raw)
+	case choice:
+		if s = strings.ToLower(strings.TrimSpace(s)); !slices.Contains(strings.Fields(k.choices), s) {
+			return nil, fmt.Errorf(`must be one of "%s"`, strings.ReplaceAll(k.choices, " ", `", "`))
+		}
+		return s, nil
 	case patterns:
 		return convertPatterns(raw)
 	case boolean:

@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/work"
 )
 
 // Story says what Run does.
@@ -95,7 +96,7 @@ func Run(ctx context.Context, req verdict.Request) (*verdict.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return verdict.Check(ctx, place, req)
+	return work.Check(ctx, place, req, "")
 }
 
 func write(dir, code, tests string) error {

@@ -11,7 +11,8 @@ import (
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/work"
 )
 
 // Inbox lists all that waits for a person. Its items can be granted while p is
@@ -20,27 +21,37 @@ func Inbox(ctx context.Context, p *project.Project) ([]approval.Item, error) {
 	if p.Repo == nil {
 		return guard.Waiting(p.Home, "")
 	}
-	stops, err := guard.Waiting(p.Home, p.Repo.Root)
+	d, err := work.Open(p)
 	if err != nil {
 		return nil, err
 	}
-	checker, err := verdict.Open(p)
+	b, err := d.Board(ctx)
 	if err != nil {
 		return nil, err
 	}
-	findings, err := checker.Waiting(ctx)
-	return append(stops, findings...), err
+	return inbox(ctx, d, b, true)
 }
 
-// Choose picks the items with these ids, or with none all that are not deliberate.
+func inbox(ctx context.Context, d *work.Desk, b *task.Board, thorough bool) ([]approval.Item, error) {
+	stops, err := guard.Waiting(d.Project.Home, d.Project.Repo.Root)
+	if err != nil {
+		return nil, err
+	}
+	items, err := d.Waiting(ctx, b, thorough)
+	return append(stops, items...), err
+}
+
+// Choose picks the items with these ids or aliases, or with none all that are not deliberate.
 func Choose(items []approval.Item, ids []string) (chosen []approval.Item, err error) {
 	if len(ids) == 0 {
 		return slices.DeleteFunc(slices.Clone(items), func(item approval.Item) bool { return item.Deliberate }), nil
 	}
 	for _, id := range ids {
-		i := slices.IndexFunc(items, func(item approval.Item) bool { return strings.EqualFold(item.ID, id) })
+		i := slices.IndexFunc(items, func(item approval.Item) bool {
+			return strings.EqualFold(item.ID, id) || item.Alias != "" && item.Alias == task.Name(id)
+		})
 		if i < 0 {
-			return nil, fmt.Errorf("nothing with the id %q waits; it may have changed since it was listed, so run belay approve again", id)
+			return nil, fmt.Errorf("nothing named %q waits; it may have changed since it was listed, so run belay approve again", id)
 		}
 		chosen = append(chosen, items[i])
 	}

@@ -7,8 +7,10 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/work"
 )
 
 // A Status is where one worktree stands.
@@ -21,10 +23,39 @@ type Status struct {
 	Running  bool      `json:"running"`
 	// Last is the latest check, with its open findings. Stale means that the
 	// files have changed since, so that it proves nothing about them.
-	Last    *verdict.Result `json:"last_check,omitempty"`
-	Stale   bool            `json:"stale"`
+	Last  *verdict.Result `json:"last_check,omitempty"`
+	Stale bool            `json:"stale"`
+
+	Active *Active `json:"active,omitempty"`
+	// Queue is the approved tasks in the order of work, and Parked the verified
+	// ones that wait for their seal.
+	Queue    []Line        `json:"queue"`
+	Parked   []Line        `json:"parked"`
+	Blocked  []Line        `json:"blocked"`
+	Deferred []Line        `json:"deferred"`
+	Done     int           `json:"done"`
+	Quick    []string      `json:"quick,omitempty"`
+	Problems []*task.Error `json:"problems"`
+	Hints    []work.Hint   `json:"hints,omitempty"`
+
 	Waiting []approval.Item `json:"waiting"`
 	Next    Step            `json:"next"`
+}
+
+// A Line is a task in a list.
+type Line struct {
+	Slug   string     `json:"slug"`
+	Title  string     `json:"title"`
+	State  task.State `json:"state"`
+	Waits  []string   `json:"waits,omitempty"`
+	Reason string     `json:"reason,omitempty"`
+}
+
+// Active is the task that is being worked on.
+type Active struct {
+	Line
+	Goal  string         `json:"goal,omitempty"`
+	Cases []verdict.Case `json:"cases"`
 }
 
 // A Step is what to do next, and the command that starts it.
@@ -33,53 +64,114 @@ type Step struct {
 	Command string `json:"command,omitempty"`
 }
 
+func lineOf(e *task.Entry) Line { return Line{e.Slug, e.Title, e.State, e.Waits, e.Reason} }
+
+func lines(entries []*task.Entry, keep func(*task.Entry) bool) []Line {
+	list := []Line{}
+	for _, e := range entries {
+		if keep == nil || keep(e) {
+			list = append(list, lineOf(e))
+		}
+	}
+	return list
+}
+
+// Cases gives a task's cases as they stood at the last check that still holds.
+func Cases(e *task.Entry) []verdict.Case {
+	cases := []verdict.Case{}
+	for i, c := range e.Cases {
+		cases = append(cases, verdict.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line, Standing: work.Standing(e, i)})
+	}
+	return cases
+}
+
 // Read gathers the status. It runs no check.
 func Read(ctx context.Context, p *project.Project) (*Status, error) {
 	s := &Status{Version: 1, Root: p.Repo.Root, Trusted: p.Is(project.Trusted), Paused: p.Is(project.Paused), Waiting: []approval.Item{}}
-	checker, err := verdict.Open(p)
+	d, err := work.Open(p)
 	if err != nil {
 		return nil, err
 	}
-	if s.Baseline, err = checker.Baseline(); err != nil {
+	if s.Baseline, err = d.Checker.Baseline(); err != nil {
 		return nil, err
 	}
-	if s.Last, err = checker.Last(); err != nil {
+	if s.Last, err = d.Checker.Last(); err != nil {
 		return nil, err
 	}
-	if s.Last != nil {
-		if s.Stale, err = checker.Changed(ctx, s.Last); err != nil {
-			return nil, err
+	changed := d.Checker.Since(ctx)
+	s.Stale, s.Running = s.Last != nil && changed(s.Last.Tree), d.Checker.Running()
+	b, err := d.Tasks.Board(changed)
+	if err != nil {
+		return nil, err
+	}
+	if e, err := b.Find(b.Active); err == nil {
+		s.Active = &Active{lineOf(e), e.Goal, Cases(e)}
+	} else if b.Active != "" {
+		s.Active = &Active{Line: Line{Slug: b.Active, Title: "its file is gone or cannot be read"}}
+	}
+	s.Queue, s.Blocked, s.Done = lines(b.With(task.Approved), nil), lines(b.With(task.Blocked), nil), len(b.With(task.Done))
+	s.Parked = lines(b.With(task.Verified), func(e *task.Entry) bool { return !e.Current })
+	s.Deferred = lines(b.Entries, func(e *task.Entry) bool { return e.DeferredFrom != "" && e.Open() })
+	s.Quick, s.Problems, s.Hints = d.Tasks.Quick(3), b.Problems, d.Hints(ctx, b)
+
+	items, err := inbox(ctx, d, b, false)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range items {
+		// Failing tests can be accepted too, but they wait for the agent.
+		if item.Detail = ""; verdict.Kind(item.Kind).Verdict() != verdict.Fail {
+			s.Waiting = append(s.Waiting, item)
 		}
-	}
-	s.Running = checker.Running()
-	items, err := Inbox(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	for _, item := range slices.DeleteFunc(items, func(item approval.Item) bool { return item.Deliberate }) {
-		item.Detail = ""
-		s.Waiting = append(s.Waiting, item)
 	}
 	s.Next = s.next()
 	return s, nil
 }
 
 func (s *Status) next() Step {
+	fresh := s.Last != nil && !s.Stale
+	ready := slices.IndexFunc(s.Queue, func(l Line) bool { return len(l.Waits) == 0 })
+	// Other plans can wait while there is approved work to do.
+	urgent := slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.Kind != "plan" })
+	approve := Step{"look at " + text.Count(len(s.Waiting), "item") + " waiting for you", "belay approve"}
 	switch {
 	case s.Paused:
 		return Step{"switch belay on again", "belay resume"}
 	case s.Running:
 		return Step{"wait for the check that is running", "belay status"}
-	case s.Last != nil && !s.Stale && s.Last.Verdict == verdict.Fail:
+	case len(s.Problems) > 0:
+		return Step{"mend " + s.Problems[0].Error(), "belay task list"}
+	case fresh && s.Last.Verdict == verdict.Fail && !s.Last.Findings[0].OfGoal():
 		return Step{"mend " + s.Last.Findings[0].Name() + ", then check again", "belay check"}
+	case s.Active != nil && s.Active.State == "":
+		return Step{"put the file of " + s.Active.Slug + " back, or give the task up", "belay task drop " + s.Active.Slug}
+	case urgent && !(fresh && s.Last.Verdict == verdict.Fail && s.Active != nil && s.Active.State == task.Active):
+		return approve
+	case s.Active != nil:
+		return s.Active.next()
+	case len(s.Parked) > 0:
+		return Step{"seal the work that is verified", "belay task done --all"}
+	case ready >= 0:
+		return Step{"start \"" + s.Queue[ready].Title + "\"", "belay task start " + s.Queue[ready].Slug}
 	case len(s.Waiting) > 0:
-		return Step{"look at " + text.Count(len(s.Waiting), "item") + " waiting for you", "belay approve"}
+		return approve
+	case len(s.Blocked) > 0:
+		return Step{"settle what blocks " + s.Blocked[0].Slug + ", then go on with it", "belay task start " + s.Blocked[0].Slug}
+	case len(s.Queue) > 0:
+		return Step{s.Queue[0].Slug + " waits for " + s.Queue[0].Waits[0] + ", which is not under way", "belay task show " + s.Queue[0].Slug}
 	case !s.Trusted:
 		return Step{"have your agents' work checked when they stop", "belay init"}
-	case s.Last == nil || s.Stale:
+	case !fresh:
 		return Step{"check the working tree", "belay check"}
 	case s.Last.Verdict == verdict.Unknown:
 		return Step{"close the gap in the evidence, then check again", "belay check"}
 	}
-	return Step{What: "nothing is open; go on with your agent"}
+	return Step{"nothing is open; ask your agent to plan the next piece of work, or write a plan yourself", "belay task add FILE"}
+}
+
+func (a *Active) next() Step {
+	if i := slices.IndexFunc(a.Cases, func(c verdict.Case) bool { return c.Standing == verdict.NotProved }); i >= 0 {
+		return Step{"prove \"" + a.Cases[i].Text + "\"", "belay check"}
+	}
+	return Step{"seal " + a.Slug, "belay task done " + a.Slug}
 }

@@ -33,7 +33,7 @@ const schema = `CREATE TABLE project_aliases (alias TEXT PRIMARY KEY, project TE
 // ID returns the project's id, and gives it one the first time. A clone keeps
 // its id for good; a new clone takes the id of a known one with the same remote.
 func (p *Project) ID(ctx context.Context) (string, error) {
-	if err := p.DB.Migrate("project", schema); err != nil {
+	if err := p.DB.Migrate("project", schema, rootsSchema); err != nil {
 		return "", err
 	}
 	remotes, err := p.Repo.Remotes(ctx)
@@ -63,4 +63,38 @@ func (p *Project) ID(ctx context.Context) (string, error) {
 		return nil
 	})
 	return id, err
+}
+
+const rootsSchema = `CREATE TABLE project_roots (root TEXT PRIMARY KEY, seen INTEGER NOT NULL) WITHOUT ROWID`
+
+// Remember adds this worktree to those that Known lists.
+func (p *Project) Remember() error {
+	if err := p.DB.Migrate("project", schema, rootsSchema); err != nil {
+		return err
+	}
+	_, err := p.DB.Exec(`INSERT OR REPLACE INTO project_roots VALUES (?, unixepoch())`, p.Repo.Root)
+	return err
+}
+
+// Known lists the remembered worktrees that still exist, the latest first. They
+// share p's database.
+func (p *Project) Known() (known []*Project, err error) {
+	if err := p.DB.Migrate("project", schema, rootsSchema); err != nil {
+		return nil, err
+	}
+	rows, err := p.DB.Query(`SELECT root FROM project_roots ORDER BY seen DESC, root`)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var root string
+		if err := rows.Scan(&root); err != nil {
+			return nil, err
+		}
+		if place, err := Locate(p.Home, root); err == nil && place.Repo.Root == root {
+			known = append(known, &Project{place, p.DB})
+		}
+	}
+	return known, rows.Err()
 }

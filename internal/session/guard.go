@@ -77,7 +77,7 @@ func (c *call) guard(ctx context.Context) (err error) {
 	default:
 		return nil
 	}
-	if d.Level != guard.Pass {
+	if c.writes = d.Writes; d.Level != guard.Pass {
 		dir, _ := filepath.EvalSymlinks(c.event.Cwd)
 		err = c.stopCall(guard.NewStop(d, c.host.Name(), cmp.Or(dir, c.event.Cwd), shown, exact))
 	}

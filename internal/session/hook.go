@@ -32,6 +32,8 @@ type call struct {
 	folder folder
 	reply  host.Reply
 	config *config.Config
+	// writes are the files that the tool is about to change, as far as the guard saw.
+	writes []string
 }
 
 // hook answers one event. A fault of belay's own never stops the agent: the
@@ -112,11 +114,16 @@ func (c *call) settings() *config.Config {
 // watch keeps the verdict on the worktrees that the session writes to.
 func (c *call) watch(ctx context.Context) error {
 	switch c.event.Kind {
-	case host.SessionStart:
+	case host.SessionStart, host.SubagentStart:
 		return c.start(ctx)
 	case host.Prompt:
 		return errors.Join(c.prompt(), c.deliverLate())
-	case host.BeforeTool, host.AfterTool:
+	case host.BeforeTool:
+		if err := c.gate(); err != nil || c.reply.Deny != "" {
+			return err
+		}
+		fallthrough
+	case host.AfterTool:
 		return errors.Join(c.track(ctx), c.deliverLate())
 	case host.Stop:
 		return c.stop(ctx)

@@ -59,7 +59,7 @@ func (c *call) decide(result checked) error {
 	}
 	var err error
 	if failing := ofVerdict(own, verdict.Fail); len(failing) > 0 {
-		c.tell("NOT DONE" + c.in(result) + ". The agent stopped with failures that it caused: " + verdict.Brief(failing) + ". See belay check.")
+		c.tell("NOT DONE" + c.in(result) + ". The agent stopped with these still open: " + verdict.Brief(failing) + ". See belay check.")
 		if len(due) > 0 {
 			err = c.folder.save(fileReminder, "these failures from your earlier edits were still open at the last check. Do not call the work done while they are.\n"+verdict.Describe(failing))
 		}
@@ -96,6 +96,11 @@ func (c *call) in(result checked) string {
 }
 
 func (c *call) sendBack(result checked, due []verdict.Finding) string {
+	if !slices.ContainsFunc(due, func(f verdict.Finding) bool { return !f.OfGoal() }) {
+		return "belay: the task is not done: " + verdict.Tally(due) + ".\n" + verdict.Describe(due) +
+			"Go on with these cases. If you cannot, block the task with the reason, or propose to defer a case, through belay's task tool. " +
+			"If you need an answer from the user first, ask for it and stop."
+	}
 	return "belay ran the tests" + c.in(result) + ", and your changes are not done: " + verdict.Tally(due) + ".\n" + verdict.Describe(due) +
 		"Fix the code. Do not skip, delete or weaken a test to get it through. " +
 		"If the user asked for this behaviour, or you cannot fix it, tell the user so and stop."

@@ -28,7 +28,7 @@ func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.W
 		return err
 	}
 	if command == WorkerCommand {
-		return work(ctx, h, payload)
+		return runChecks(ctx, h, payload)
 	}
 	reply, err := hook(ctx, h, payload)
 	if len(reply) > 0 {

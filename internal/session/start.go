@@ -2,10 +2,14 @@ package session
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/belay/belay/internal/activity"
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/work"
 )
 
 // start pins the baseline, and passes on what earlier sessions left open.
@@ -13,31 +17,24 @@ func (c *call) start(ctx context.Context) error {
 	if !watched(c.here) {
 		return nil
 	}
-	return verdict.With(c.here, func(checker *verdict.Checker) error {
+	return work.With(c.here, func(d *work.Desk) error {
+		if c.event.Kind == host.SubagentStart {
+			return c.brief(ctx, d)
+		}
 		if c.event.Source != "compact" {
 			if _, err := c.folder.touch(fileBegun+c.here.Worktree(), ""); err != nil {
 				return err
 			}
-			if err := pin(ctx, c.here, checker); err != nil {
+			if err := errors.Join(activity.Pin(ctx, c.here, d.Checker), d.Project.Remember()); err != nil {
 				return err
 			}
 		}
-		failing, err := checker.Unmended()
+		failing, err := d.Checker.Unmended()
 		if len(failing) > 0 {
 			c.inform("the last check of this project found failures from earlier agent work. Mention them if they bear on the request.\n" + verdict.Describe(failing))
 		}
-		return err
+		return errors.Join(err, c.brief(ctx, d))
 	})
-}
-
-// pin moves the baseline of a worktree to its present state, unless agents'
-// earlier work there is unchecked or has open findings.
-func pin(ctx context.Context, place project.Place, checker *verdict.Checker) error {
-	h, err := readHistory(place)
-	if err != nil {
-		return err
-	}
-	return checker.Pin(ctx, h.lastWrite())
 }
 
 // prompt marks the start of a turn.
@@ -63,7 +60,7 @@ func (c *call) beginWriting(ctx context.Context, place project.Place) error {
 		return err
 	}
 	if first { // the session started somewhere else, or before init
-		if err := verdict.With(place, func(checker *verdict.Checker) error { return pin(ctx, place, checker) }); err != nil {
+		if err := verdict.With(place, func(checker *verdict.Checker) error { return activity.Pin(ctx, place, checker) }); err != nil {
 			return err
 		}
 	}
@@ -72,5 +69,5 @@ func (c *call) beginWriting(ctx context.Context, place project.Place) error {
 	if err != nil {
 		return nil //nolint:nilerr // the check on Stop meets the same fault, and reports it
 	}
-	return appendEntry(place, entry{At: at.UnixNano(), Session: c.folder.key, Step: stepTurn, Tree: tree})
+	return activity.Append(place, activity.Entry{At: at.UnixNano(), Session: c.folder.key, Step: activity.StepTurn, Tree: tree})
 }

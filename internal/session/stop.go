@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/verdict"
 )
 
@@ -42,7 +43,7 @@ func (c *call) stop(ctx context.Context) error {
 		err = c.folder.remove(fileLate)
 	}
 	for _, result := range results {
-		err = errors.Join(err, c.decide(result))
+		err = errors.Join(err, c.decide(result), c.gateAtStop(result))
 	}
 	// Where the agent was sent back and has touched nothing since, the last result stands.
 	for _, name := range c.folder.matching(fileRounds) {
@@ -62,7 +63,7 @@ const latePass = "the checks have finished: no regressions."
 // long to wait for checks: zero if there is nothing to check.
 func (c *call) endCalls() (wait time.Duration, err error) {
 	for _, place := range c.written() {
-		if err := appendEntry(place, entry{At: time.Now().UnixNano(), Session: c.folder.key, Step: stepStop}); err != nil {
+		if err := activity.Append(place, activity.Entry{At: time.Now().UnixNano(), Session: c.folder.key, Step: activity.StepStop}); err != nil {
 			return 0, err
 		}
 		cfg, err := place.Settings()

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
@@ -23,20 +24,20 @@ func (c *call) track(ctx context.Context) (err error) {
 		return nil
 	}
 	for _, place := range c.placesOf(reach) {
-		e := entry{Session: c.folder.key, Call: project.Key(tool.ID), Step: stepStart, Anywhere: reach.anywhere}
+		e := activity.Entry{Session: c.folder.key, Call: project.Key(tool.ID), Step: activity.StepStart, Anywhere: reach.anywhere}
 		first, touchErr := c.folder.touch(fileWrote+place.Worktree(), place.Repo.Root)
 		err = errors.Join(err, touchErr)
 		switch {
 		case c.event.Kind == host.AfterTool && (reach.background || tool.Background):
 			continue // its end is the session's next Stop
 		case c.event.Kind == host.AfterTool:
-			e.Step = stepEnd
+			e.Step = activity.StepEnd
 		case first && c.folder.has(filePrompted):
 			err = errors.Join(err, c.beginWriting(ctx, place))
 		}
 		e.Files = stamps(place.Repo.Root, reach.paths)
 		e.At = time.Now().UnixNano()
-		err = errors.Join(err, appendEntry(place, e))
+		err = errors.Join(err, activity.Append(place, e))
 	}
 	return err
 }

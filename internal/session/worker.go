@@ -9,11 +9,13 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/work"
 )
 
 // WorkerCommand is the hidden command that runs the checks for a Stop.
@@ -25,6 +27,9 @@ type checked struct {
 	Tree           git.Tree
 	Open           []verdict.Finding
 	Quiet          bool // the user has turned notices off
+	// Unplanned is the source that changed with no task, and Plan the gate's setting.
+	Unplanned []string
+	Plan      string
 }
 
 // mostFindings bounds what is passed on; `belay check` shows the rest.
@@ -58,9 +63,9 @@ func (c *call) runWorker(ctx context.Context, wait time.Duration) (finished bool
 	}
 }
 
-// work checks every worktree that the session of a Stop payload wrote to, and
+// runChecks checks every worktree that the session of a Stop payload wrote to, and
 // leaves the results in the session's folder.
-func work(ctx context.Context, h host.Host, payload []byte) error {
+func runChecks(ctx context.Context, h host.Host, payload []byte) error {
 	c, err := newCall(h, payload)
 	if err != nil {
 		return err
@@ -69,12 +74,14 @@ func work(ctx context.Context, h host.Host, payload []byte) error {
 	places := c.written()
 	for _, place := range places {
 		started := time.Now()
-		result, quiet, err := c.check(ctx, place)
+		own := checked{Root: place.Repo.Root, Worktree: place.Worktree()}
+		result, err := c.check(ctx, place, &own)
 		if err != nil {
 			result = verdict.NoEvidence(err)
 		}
 		open := result.Open()
-		results = append(results, checked{place.Repo.Root, place.Worktree(), result.Tree, open[:min(len(open), mostFindings)], quiet})
+		own.Tree, own.Open = result.Tree, open[:min(len(open), mostFindings)]
+		results = append(results, own)
 		if info, err := os.Stat(c.folder.path(fileWrote + place.Worktree())); err == nil && info.ModTime().Before(started) {
 			_ = c.folder.remove(fileWrote + place.Worktree()) // if it stays, the next Stop checks once more
 		}
@@ -85,18 +92,24 @@ func work(ctx context.Context, h host.Host, payload []byte) error {
 	return c.tidy(ctx, places)
 }
 
-func (c *call) check(ctx context.Context, place project.Place) (result *verdict.Result, quiet bool, err error) {
+func (c *call) check(ctx context.Context, place project.Place, own *checked) (result *verdict.Result, err error) {
 	req := verdict.Request{Hosted: true, Quick: true, Env: c.host.Credentials(os.Environ())}
 	if req.Sandbox, err = c.host.Sandbox(c.event); err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	req.History = func() (verdict.History, error) { return readHistory(place) }
+	req.History = func() (verdict.History, error) { return activity.Read(place) }
 	cfg, err := place.Settings()
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	result, err = verdict.Check(ctx, place, req)
-	return result, !cfg.Notices, err
+	own.Quiet, own.Plan = !cfg.Notices, cfg.Plan
+	err = work.With(place, func(d *work.Desk) error {
+		if result, err = d.Check(ctx, req, c.folder.key); err == nil && cfg.Plan != "off" {
+			own.Unplanned, err = c.unplanned(ctx, d, result)
+		}
+		return err
+	})
+	return result, err
 }
 
 // tidy expires old snapshots, about once a day.
@@ -109,7 +122,7 @@ func (c *call) tidy(ctx context.Context, places []project.Place) (err error) {
 		}
 		err = errors.Join(err, os.WriteFile(mark, nil, 0o600))
 		if statErr == nil {
-			err = errors.Join(err, verdict.With(place, func(checker *verdict.Checker) error { return checker.Tidy(ctx) }))
+			err = errors.Join(err, work.With(place, func(d *work.Desk) error { return d.Tidy(ctx) }))
 		}
 	}
 	return err

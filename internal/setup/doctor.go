@@ -11,8 +11,10 @@ import (
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/work"
 )
 
 // The severities of a Problem.
@@ -34,14 +36,15 @@ func Diagnose(ctx context.Context, home store.Home, dir string) (problems []Prob
 	} else if !errors.Is(err, git.ErrNoRepo) {
 		problems = append(problems, Problem{Error, err.Error(), "run `git status` here to see what git says"})
 	}
-	problems = append(problems, hostProblems(root)...)
+	problems = append(problems, HostProblems(root)...)
 	if unsound := storeProblems(home); unsound != nil || root == "" {
 		return append(problems, unsound...)
 	}
 	return append(problems, projectProblems(ctx, place)...)
 }
 
-func hostProblems(root string) (problems []Problem) {
+// HostProblems lists why the hosts on PATH would not call belay in a project; root may be empty.
+func HostProblems(root string) (problems []Problem) {
 	exe, err := executable()
 	if err != nil {
 		return []Problem{{Error, err.Error(), "install belay again"}}
@@ -77,7 +80,13 @@ func projectProblems(ctx context.Context, place project.Place) (problems []Probl
 	if place.Is(project.Paused) {
 		problems = append(problems, Problem{Warning, "belay is paused in this clone", "run belay resume"})
 	}
-	err := verdict.With(place, func(checker *verdict.Checker) error {
+	err := work.With(place, func(d *work.Desk) error {
+		checker := d.Checker
+		b, err := d.Board(ctx)
+		if err != nil {
+			return err
+		}
+		problems = append(problems, taskProblems(b)...)
 		offer, err := checker.Offer(ctx)
 		if err != nil {
 			return err
@@ -90,7 +99,7 @@ func projectProblems(ctx context.Context, place project.Place) (problems []Probl
 				problems = append(problems, Problem{Error, "`" + check.Command + "` cannot run", missing})
 			}
 		}
-		waiting, err := checker.Untrusted(ctx)
+		waiting, err := checker.Untrusted(ctx, true)
 		for _, item := range waiting {
 			problems = append(problems, Problem{Warning, "waits for approval: " + item.Title, "run belay approve"})
 		}
@@ -100,6 +109,26 @@ func projectProblems(ctx context.Context, place project.Place) (problems []Probl
 		problems = append(problems, Problem{Error, err.Error(), "correct that line"})
 	} else if err != nil {
 		problems = append(problems, Problem{Error, err.Error(), "run `git status` here to see what git says"})
+	}
+	return problems
+}
+
+func taskProblems(b *task.Board) (problems []Problem) {
+	for _, problem := range b.Problems {
+		problems = append(problems, Problem{Error, problem.Error(), "correct that line"})
+	}
+	for _, e := range b.Entries {
+		if e.State == task.Claimed {
+			problems = append(problems, Problem{Warning, e.File + " was moved there without belay", "run belay approve " + e.Slug + ", or belay task reopen " + e.Slug})
+		}
+		for _, need := range e.Waits {
+			if other, err := b.Find(need); err != nil || other.State == task.Dropped {
+				problems = append(problems, Problem{Warning, e.Slug + " needs " + need + ", which is missing or dropped", "add or reopen that task, or take it out of " + e.File})
+			}
+		}
+	}
+	if _, err := b.Find(b.Active); b.Active != "" && err != nil {
+		problems = append(problems, Problem{Error, "the active task " + b.Active + " has no usable file", "put it back, or run belay task drop " + b.Active})
 	}
 	return problems
 }

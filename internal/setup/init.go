@@ -141,6 +141,9 @@ func (p Plan) adopt(ctx context.Context, who approval.Person, req verdict.Reques
 	if done.Project, err = opened.ID(ctx); err != nil {
 		return done, err
 	}
+	if err := opened.Remember(); err != nil {
+		return done, err
+	}
 	checker, err := verdict.Open(opened)
 	if err != nil {
 		return done, err

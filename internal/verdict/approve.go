@@ -26,7 +26,7 @@ func (t *trial) withoutApproved(findings []Finding) (kept []Finding, err error) 
 	}
 	allTests := approval.Hash(testSide...)
 	for _, f := range findings {
-		if !f.Open() || f.Kind == Policy || f.Kind == Unrun {
+		if !f.Open() || f.Kind == Policy || f.Kind == Unrun || f.OfGoal() {
 			kept = append(kept, f)
 			continue
 		}
@@ -50,13 +50,14 @@ func (t *trial) withoutApproved(findings []Finding) (kept []Finding, err error) 
 }
 
 // Waiting lists what a person can decide: a changed config, new commands, and
-// the findings of the last check. Failures are accepted only one by one.
-func (k *Checker) Waiting(ctx context.Context) ([]approval.Item, error) {
+// the findings of the last check. Failures are accepted only one by one. Unless
+// thorough, it looks for new commands only when that check met one.
+func (k *Checker) Waiting(ctx context.Context, thorough bool) ([]approval.Item, error) {
 	last, err := k.Last()
 	if err != nil {
 		return nil, err
 	}
-	items, err := k.Untrusted(ctx)
+	items, err := k.Untrusted(ctx, thorough)
 	if err != nil || last == nil {
 		return items, err
 	}
@@ -66,7 +67,7 @@ func (k *Checker) Waiting(ctx context.Context) ([]approval.Item, error) {
 			ID: approval.ID(f.Hash), Kind: string(f.Kind), Title: f.Title(), Detail: f.Message, Deliberate: f.Kind.Verdict() == Fail,
 			Grant: func(who approval.Person) error { return k.accept(who, f.Hash) },
 		}
-		if !item.Deliberate && !shown[f.File] {
+		if !item.Deliberate && !f.OfGoal() && !shown[f.File] {
 			shown[f.File] = true
 			patch, err := k.patchFor(ctx, last, f)
 			if err != nil {
@@ -110,7 +111,7 @@ func (k *Checker) close(settled func(Finding) bool) error {
 			}
 		}
 		if closed && now.Baseline != nil && now.Standing != nil && now.StandingPin != nil &&
-			!slices.ContainsFunc(now.Standing.Findings, func(f Finding) bool { return !f.Inherited }) {
+			!slices.ContainsFunc(now.Standing.Findings, func(f Finding) bool { return !f.Inherited && !f.OfGoal() }) {
 			now.moveBaseline(*now.StandingPin, now.Standing.At)
 		}
 	})
@@ -129,6 +130,27 @@ func (k *Checker) AcceptTree(ctx context.Context, who approval.Person) error {
 	return k.update(func(s *state) {
 		s.moveBaseline(pin, at)
 		s.Last = nil
+	})
+}
+
+// Advance makes the tree of a passed check the baseline.
+func (k *Checker) Advance(ctx context.Context, passed *Result) error {
+	pin, err := k.trees.Pin(ctx, passed.Tree)
+	if err != nil {
+		return err
+	}
+	return k.update(func(s *state) { s.moveBaseline(pin, passed.At) })
+}
+
+// Release drops what the last check said of a task that is no longer being worked on.
+func (k *Checker) Release(task string) error {
+	return k.update(func(s *state) {
+		for _, result := range []*Result{s.Last, s.Standing} {
+			if result != nil && result.Task == task {
+				result.Task, result.Cases, result.Findings = "", nil, slices.DeleteFunc(result.Findings, Finding.OfGoal)
+				result.settle()
+			}
+		}
 	})
 }
 

@@ -51,7 +51,9 @@ func (t *trial) blame(ctx context.Context, was state, findings []Finding) (_ map
 	owners := map[string]string{}
 	for _, f := range filter(findings, Finding.Open) {
 		owner, known := was.Owners[f.Key()]
-		if !known && f.Blocks() {
+		if f.OfGoal() {
+			owner = f.Owner
+		} else if !known && f.Blocks() {
 			if owner, err = t.ownerOf(ctx, f, moments); err != nil {
 				return nil, err
 			}

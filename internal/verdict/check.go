@@ -67,6 +67,8 @@ type Request struct {
 	// the working tree, and runs nothing when the tree is the base.
 	Quick   bool
 	Sandbox host.Sandbox
+	// Goal, if set, adds the cases of a task.
+	Goal *Goal
 	// History, if set, has each open finding given its owner.
 	History func() (History, error)
 	// Progress, if set, is told what is being done and how many tests have ended.
@@ -109,17 +111,6 @@ type pair struct {
 	ownPackages   bool // before was run with the dependencies that the base declares
 	reran         bool // after is the best of several runs
 	control       *run // see trial.control
-}
-
-// Check is [Checker.Check] for a caller that has nothing open.
-func Check(ctx context.Context, place project.Place, req Request) (result *Result, err error) {
-	if openErr := With(place, func(k *Checker) error {
-		result, err = k.Check(ctx, req)
-		return nil
-	}); openErr != nil {
-		return NoEvidence(openErr), nil
-	}
-	return result, err
 }
 
 // Check compares the working tree with a base. Whatever keeps it from gathering
@@ -177,7 +168,13 @@ func (k *Checker) check(ctx context.Context, req Request) (*Result, error) {
 			return nil, err
 		}
 	}
-	result.Findings = append(result.Findings, t.findings...)
+	if req.Goal != nil {
+		if result.Cases, result.Findings, err = t.prove(ctx, result.Findings); err != nil {
+			return nil, err
+		}
+		result.Task = req.Goal.Name
+	}
+	result.Findings, result.Edited = append(result.Findings, t.findings...), t.edits.sizes()
 	for _, p := range filter(t.pairs, func(p *pair) bool { return p.onNow }) {
 		counts := p.after.counts()
 		result.Checks = append(result.Checks, p.after.summary())

@@ -127,6 +127,28 @@ func loadContents(ctx context.Context, trees *git.Store, list []*edit) error {
 	return err
 }
 
+// sizes counts the changed lines of each source file that is no test.
+func (all *edits) sizes() map[string]int {
+	if all == nil {
+		return nil
+	}
+	sizes := map[string]int{}
+	for _, e := range filter(all.code, func(e *edit) bool { return isSource(e.Path) }) {
+		removed, added := e.lines()
+		sizes[e.Path] = max(len(removed), len(added))
+	}
+	return sizes
+}
+
+// Edited is Result.Edited between any two trees.
+func (k *Checker) Edited(ctx context.Context, from, to git.Tree) (map[string]int, error) {
+	all, err := readEdits(ctx, k.trees, from, to, nil, nil)
+	return all.sizes(), err
+}
+
+// IsCode reports whether a file is source that is no test.
+func IsCode(file string) bool { return isSource(file) && !testrun.IsTestSide(file, nil, nil) }
+
 // dependenciesChanged reports whether an installed package may have been
 // upgraded or dropped. New packages, and the project's own version, do not count.
 func (all *edits) dependenciesChanged() bool {

@@ -8,6 +8,7 @@ package verdict
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -33,6 +34,8 @@ const (
 	Broken      Kind = "broken"
 	Regressed   Kind = "regressed"
 	Failing     Kind = "failing"
+	Unproven    Kind = "unproven"
+	Manual      Kind = "manual"
 	Unrun       Kind = "unrun"
 	Policy      Kind = "policy"
 	Skipped     Kind = "skipped"
@@ -46,16 +49,16 @@ const (
 )
 
 // kinds is the order in which findings are shown.
-var kinds = [...]Kind{Broken, Regressed, Failing, Unrun, Policy, Skipped, Removed, Rewritten, Preexisting, Flaky, Fixed, Added, Renamed}
+var kinds = [...]Kind{Broken, Regressed, Failing, Unproven, Unrun, Policy, Skipped, Removed, Rewritten, Manual, Preexisting, Flaky, Fixed, Added, Renamed}
 
 // Verdict is the verdict that a finding of this kind causes.
 func (k Kind) Verdict() Verdict {
 	switch k {
-	case Broken, Regressed, Failing:
+	case Broken, Regressed, Failing, Unproven:
 		return Fail
 	case Unrun:
 		return Unknown
-	case Policy, Skipped, Removed, Rewritten:
+	case Policy, Skipped, Removed, Rewritten, Manual:
 		return Review
 	}
 	return Pass
@@ -97,6 +100,11 @@ func (f Finding) Open() bool { return f.Kind.Verdict() != Pass }
 // Blocks reports whether the agent that caused this is sent back for it.
 func (f Finding) Blocks() bool { return f.Kind.Verdict() == Fail || f.Hides }
 
+// OfGoal reports whether the finding is about a task's plan, not about a test run.
+func (f Finding) OfGoal() bool {
+	return f.Kind == Unproven || f.Kind == Manual || f.Kind == Policy && f.Suite != ""
+}
+
 // Counts are numbers of tests.
 type Counts struct {
 	Passed  int `json:"passed"`
@@ -128,9 +136,14 @@ type Result struct {
 	Counts   Counts    `json:"counts"`
 	Findings []Finding `json:"findings"`
 	Checks   []Ran     `json:"checks"`
-	Base     Base      `json:"base"`
-	Tree     git.Tree  `json:"tree,omitempty"`
-	At       time.Time `json:"at"`
+	// Task names the task whose Cases these are.
+	Task  string `json:"task,omitempty"`
+	Cases []Case `json:"cases,omitempty"`
+	// Edited gives the number of changed lines of each source file that is no test.
+	Edited map[string]int `json:"-"`
+	Base   Base           `json:"base"`
+	Tree   git.Tree       `json:"tree,omitempty"`
+	At     time.Time      `json:"at"`
 }
 
 // NoEvidence is the result when err kept belay from checking at all.
@@ -155,6 +168,9 @@ func (r *Result) settle() {
 		r.Checks = []Ran{}
 	}
 	r.Summary = Summarize(r.Findings)
+	if proved := len(filter(r.Cases, Case.Proved)); r.Task != "" {
+		r.Summary += fmt.Sprintf("; %d of %d cases of %s proved", proved, len(r.Cases), r.Task)
+	}
 }
 
 // Open returns the findings that keep the verdict from being a pass.

@@ -43,6 +43,7 @@ func (k *Checker) checksOf(src testrun.Source, cfg config.Config) []testrun.Chec
 type plan struct {
 	cfg          config.Config
 	now, earlier []testrun.Check
+	slow         []testrun.Check // left out
 	findings     []Finding
 }
 
@@ -74,6 +75,7 @@ func (k *Checker) plan(ctx context.Context, req Request, base, current git.Tree)
 	p.now, p.earlier = slices.DeleteFunc(p.now, absent), slices.DeleteFunc(p.earlier, absent)
 	if req.Quick {
 		quick := func(c testrun.Check) bool { return !c.Slow }
+		p.slow = filter(p.now, func(c testrun.Check) bool { return c.Slow })
 		p.now, p.earlier = filter(p.now, quick), filter(p.earlier, quick)
 	}
 	if req.Hosted {

@@ -74,7 +74,7 @@ func (t *trial) renew(promises []promise, findings []Finding) []promise {
 		if kind == Fixed {
 			kind = Regressed
 		}
-		if f.Test != "" && kind.Verdict() == Fail && len(promises) < mostPromises && !slices.ContainsFunc(promises, func(pr promise) bool {
+		if f.Test != "" && !f.OfGoal() && kind.Verdict() == Fail && len(promises) < mostPromises && !slices.ContainsFunc(promises, func(pr promise) bool {
 			return pr.Test == f.Test && pr.Suite == f.Suite && pr.Check == f.Check
 		}) {
 			promises = append(promises, promise{f.Check, f.Suite, f.Test, f.File, kind})

@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
+	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/project"
 )
@@ -126,7 +129,7 @@ func (s *state) holds(tree git.Tree, lastWrite time.Time) bool {
 	case s.Standing == nil || lastWrite.After(s.Standing.At) && tree != s.Standing.Tree:
 		return true
 	}
-	return slices.ContainsFunc(s.Standing.Findings, func(f Finding) bool { return !f.Inherited && s.Owners[f.Key()] != Nobody })
+	return slices.ContainsFunc(s.Standing.Findings, func(f Finding) bool { return !f.Inherited && !f.OfGoal() && s.Owners[f.Key()] != Nobody })
 }
 
 // Last returns the latest check with its open findings, or nil before the first.
@@ -135,10 +138,26 @@ func (k *Checker) Last() (*Result, error) {
 	return s.Last, err
 }
 
-// Changed reports whether the working tree differs from the one in result.
-func (k *Checker) Changed(ctx context.Context, result *Result) (bool, error) {
-	tree, err := k.trees.Snapshot(ctx)
-	return tree != result.Tree, err
+// Since takes a snapshot when first asked, and tells whether it differs from a
+// tree in more than belay's plans and notes. What cannot be compared has changed.
+func (k *Checker) Since(ctx context.Context) (changed func(git.Tree) bool) {
+	now := sync.OnceValues(func() (git.Tree, error) { return k.trees.Snapshot(ctx) })
+	return func(then git.Tree) bool {
+		tree, err := now()
+		if err != nil || tree == then {
+			return err != nil
+		}
+		changes, err := k.trees.Diff(ctx, then, tree)
+		return err != nil || slices.ContainsFunc(changes, func(c git.Change) bool {
+			return !strings.HasPrefix(c.Path, ".belay/") || c.Path == config.ProjectFile
+		})
+	}
+}
+
+// BaselinePin returns the baseline, which Pin must have set.
+func (k *Checker) BaselinePin() (*git.Pin, error) {
+	s, err := k.state(k.project.DB)
+	return s.Baseline, err
 }
 
 // Snapshot records the working tree of a place, without opening the database.
@@ -193,8 +212,8 @@ func (t *trial) conclude(ctx context.Context, was state, result *Result) (err er
 	})
 }
 
-// Tidy lets go of the snapshots that nothing refers to any more.
-func (k *Checker) Tidy(ctx context.Context) error {
+// Tidy lets go of the snapshots that nothing refers to any more, and keeps those given.
+func (k *Checker) Tidy(ctx context.Context, keep ...git.Tree) error {
 	unlock, err := k.lock(ctx, Request{})
 	if err != nil {
 		return err
@@ -204,7 +223,7 @@ func (k *Checker) Tidy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	keep := []git.Tree{s.SeenTree}
+	keep = append(keep, s.SeenTree)
 	if s.Baseline != nil {
 		keep = append(keep, s.Baseline.Tree)
 	}
@@ -220,5 +239,5 @@ func (k *Checker) Unmended() ([]Finding, error) {
 	if err != nil || s.Standing == nil {
 		return nil, err
 	}
-	return filter(s.Standing.Findings, func(f Finding) bool { return f.Kind.Verdict() == Fail && f.Owner != Nobody }), nil
+	return filter(s.Standing.Findings, func(f Finding) bool { return f.Kind.Verdict() == Fail && !f.OfGoal() && f.Owner != Nobody }), nil
 }

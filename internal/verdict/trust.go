@@ -86,7 +86,7 @@ func (k *Checker) approveConfig(who approval.Person, content []byte) error {
 	if err := k.project.KeepApproved(content); err != nil {
 		return err
 	}
-	return k.close(func(f Finding) bool { return f.Kind == Policy })
+	return k.close(func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() })
 }
 
 // ConfigEdited approves a person's own edit of the config. If the config held
@@ -105,7 +105,7 @@ func loosensGuard(content []byte) bool {
 }
 
 // Untrusted lists a changed config, or else the new commands, that wait for a person.
-func (k *Checker) Untrusted(ctx context.Context) (items []approval.Item, err error) {
+func (k *Checker) Untrusted(ctx context.Context, thorough bool) (items []approval.Item, err error) {
 	last, err := k.Last()
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func (k *Checker) Untrusted(ctx context.Context) (items []approval.Item, err err
 		return nil, err
 	}
 	trusted := k.project.Is(project.Trusted)
-	flagged := last != nil && slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Policy })
+	flagged := last != nil && slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() })
 	if hash != latest && (flagged || !known && (trusted || loosensGuard(onDisk))) {
 		return []approval.Item{{
 			ID: approval.ID(approval.Hash(approvedConfig, hash)), Kind: approvedConfig, Title: config.ProjectFile + " changed",
@@ -132,7 +132,7 @@ func (k *Checker) Untrusted(ctx context.Context) (items []approval.Item, err err
 			Grant:  func(who approval.Person) error { return k.approveConfig(who, onDisk) },
 		}}, nil
 	}
-	if !trusted {
+	if !trusted || !thorough && (last == nil || !slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Unrun })) {
 		return nil, nil
 	}
 	offer, err := k.Offer(ctx)

@@ -29,7 +29,9 @@ func Tally(findings []Finding) string {
 		switch n := count[kind]; {
 		case n == 0:
 		case kind == Policy:
-			parts = append(parts, "belay's config changed")
+			parts = append(parts, "a change that waits for approval")
+		case kind == Manual:
+			parts = append(parts, text.Count(n, "case")+" for a person")
 		case kind == Unrun:
 			parts = append(parts, text.Count(n, "gap")+" in the evidence")
 		default:
@@ -103,3 +105,17 @@ func Brief(findings []Finding) string {
 func explain(sentence, output string) string {
 	return strings.TrimSpace(sentence + "\n" + text.Head(text.Plain(output), 8))
 }
+
+// Word is the case's standing, as a person reads it.
+func (c Case) Word() string {
+	switch {
+	case c.Weak:
+		return "verified (weakly)"
+	case c.Standing == Waiting:
+		return "waiting for a person"
+	}
+	return string(c.Standing)
+}
+
+// Headline is the verdict with its summary.
+func (r *Result) Headline() string { return strings.ToUpper(string(r.Verdict)) + ": " + r.Summary }

@@ -97,3 +97,8 @@ func samePath(a, b string) bool {
 	}
 	return filepath.Base(a) == filepath.Base(b) && filepath.Dir(a) != a && samePath(filepath.Dir(a), filepath.Dir(b))
 }
+
+// Session returns the id of the agent session whose shell has this environment, or "".
+func Session(env []string) string {
+	return cmp.Or(host.Getenv(env, "CLAUDE_CODE_SESSION_ID"), host.Getenv(env, "CODEX_SESSION_ID"))
+}

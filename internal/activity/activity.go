@@ -1,6 +1,9 @@
-package session
+// Package activity keeps, for each worktree, a journal of when agents ran tools
+// that could write, and tells from it who changed a file.
+package activity
 
 import (
+	"context"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,8 +17,8 @@ import (
 	"github.com/belay/belay/internal/verdict"
 )
 
-// An entry is one line of a worktree's journal. It holds no command and no code.
-type entry struct {
+// An Entry is one line of a worktree's journal. It holds no command and no code.
+type Entry struct {
 	At      int64  `json:"at"`
 	Session string `json:"session"`
 	Step    string `json:"step"`
@@ -27,16 +30,18 @@ type entry struct {
 	Tree  git.Tree         `json:"tree,omitempty"`
 }
 
+// The steps.
 const (
-	stepTurn  = "turn"  // the session is about to write, and found Tree
-	stepStart = "start" // of a tool call
-	stepEnd   = "end"
-	stepStop  = "stop" // ends every call of the session that is still open
+	StepTurn  = "turn"  // the session is about to write, and found Tree
+	StepStart = "start" // of a tool call
+	StepEnd   = "end"
+	StepStop  = "stop" // ends every call of the session that is still open
 )
 
 const journalFile = "calls.jsonl"
 
-func appendEntry(place project.Place, e entry) error {
+// Append adds an entry, without a lock or a sync.
+func Append(place project.Place, e Entry) error {
 	return journal.Append(place.Path(journalFile), e)
 }
 
@@ -49,17 +54,19 @@ type span struct {
 	named      map[string]bool // true for the files that changed during the call
 }
 
-// history tells which session wrote a file. Hosts do not say what a shell
+// A History tells which session wrote a file. Hosts do not say what a shell
 // command changed, so it matches the file's time of change with the calls' spans.
-type history struct {
-	root  string
-	spans []*span
-	turns []verdict.Moment
+type History struct {
+	root   string
+	spans  []*span
+	turns  []verdict.Moment
+	latest map[string]verdict.Moment // each session's latest turn
 }
 
-func readHistory(place project.Place) (*history, error) {
-	entries, err := journal.Read[entry](place.Path(journalFile))
-	h := &history{root: place.Repo.Root}
+// Read returns what the journal still holds.
+func Read(place project.Place) (*History, error) {
+	entries, err := journal.Read[Entry](place.Path(journalFile))
+	h := &History{root: place.Repo.Root, latest: map[string]verdict.Moment{}}
 	type started struct {
 		*span
 		files map[string]int64
@@ -72,27 +79,28 @@ func readHistory(place project.Place) (*history, error) {
 		}
 		begun, known := open[e.Session][e.Call]
 		switch e.Step {
-		case stepTurn:
+		case StepTurn:
 			h.turns = append(h.turns, verdict.Moment{Tree: e.Tree, At: time.Unix(0, e.At)})
-		case stepStop:
+			h.latest[e.Session] = h.turns[len(h.turns)-1]
+		case StepStop:
 			for _, s := range open[e.Session] {
 				s.end = e.At
 			}
 			clear(open[e.Session])
-		case stepStart, stepEnd:
-			if !known || e.Step == stepStart {
+		case StepStart, StepEnd:
+			if !known || e.Step == StepStart {
 				begun = started{&span{session: e.Session, start: e.At, end: math.MaxInt64, anywhere: e.Anywhere, named: map[string]bool{}}, e.Files}
 				open[e.Session][e.Call] = begun
 				h.spans = append(h.spans, begun.span)
 			}
-			if e.Step == stepEnd && !known { // its start was missed: it ran since the session's previous entry
+			if e.Step == StepEnd && !known { // its start was missed: it ran since the session's previous entry
 				begun.start, begun.files = previous[e.Session], nil
 			}
 			for file, stamp := range e.Files {
 				was, seen := begun.files[file]
 				begun.named[file] = seen && stamp != was || !seen && stamp >= begun.start
 			}
-			if e.Step == stepEnd {
+			if e.Step == StepEnd {
 				begun.end, begun.ended = e.At, true
 				delete(open[e.Session], e.Call)
 			}
@@ -102,8 +110,8 @@ func readHistory(place project.Place) (*history, error) {
 	return h, err
 }
 
-// lastWrite is when an agent last started a call that could write.
-func (h *history) lastWrite() time.Time {
+// LastWrite is when an agent last started a call that could write.
+func (h *History) LastWrite() time.Time {
 	var last int64
 	for _, s := range h.spans {
 		last = max(last, s.start)
@@ -114,11 +122,16 @@ func (h *history) lastWrite() time.Time {
 	return time.Unix(0, last)
 }
 
-func (h *history) Turns(since time.Time) []verdict.Moment {
+// TurnOf returns the working tree as a session found it when it last began to write.
+func (h *History) TurnOf(session string) verdict.Moment { return h.latest[session] }
+
+// Turns implements verdict.History.
+func (h *History) Turns(since time.Time) []verdict.Moment {
 	return slices.DeleteFunc(slices.Clone(h.turns), func(m verdict.Moment) bool { return m.At.Before(since) })
 }
 
-func (h *history) Authors(path string, from, to time.Time) (authors []string) {
+// Authors implements verdict.History.
+func (h *History) Authors(path string, from, to time.Time) (authors []string) {
 	changed, exact := h.changedAt(path)
 	// File times come from a clock that lags by a tick, or by seconds on some file systems.
 	lag := int64(12 * time.Millisecond)
@@ -171,7 +184,7 @@ func prefer(spans []*span, better func(*span) bool) []*span {
 
 // changedAt is when path last changed. A deleted file has only the time of its
 // folder, which later changes there move on, so that is not exact.
-func (h *history) changedAt(path string) (at int64, exact bool) {
+func (h *History) changedAt(path string) (at int64, exact bool) {
 	exact = true
 	for file := filepath.Join(h.root, path); len(file) >= len(h.root); file, exact = filepath.Dir(file), false {
 		if info, err := os.Lstat(file); err == nil {
@@ -179,4 +192,14 @@ func (h *history) changedAt(path string) (at int64, exact bool) {
 		}
 	}
 	return 0, false
+}
+
+// Pin moves the baseline of a worktree to its present state, unless agents'
+// earlier work there is unchecked or has open findings.
+func Pin(ctx context.Context, place project.Place, checker *verdict.Checker) error {
+	h, err := Read(place)
+	if err != nil {
+		return err
+	}
+	return checker.Pin(ctx, h.LastWrite())
 }

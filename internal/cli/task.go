@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/work"
+)
+
+func (a *app) task() *cobra.Command {
+	return parent("task", "Plan work as cases, and prove each before it is done",
+		a.taskAdd(), a.taskList(), a.taskShow(), a.taskStart(), a.taskDone(), a.taskBlock(), a.taskDefer(), a.taskDrop(), a.taskReopen(), a.taskRetro(), a.taskQuick())
+}
+
+// atDesk makes a command that works on the project's tasks.
+func (a *app) atDesk(use, short string, args cobra.PositionalArgs, do func(ctx context.Context, d *work.Desk, args []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: args, RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) error {
+		d, err := work.Open(p)
+		if err != nil {
+			return err
+		}
+		return do(cmd.Context(), d, args)
+	})}
+}
+
+func first(args []string) string { return strings.Join(args[:min(1, len(args))], "") }
+
+func (a *app) taskAdd() *cobra.Command {
+	var from string
+	cmd := a.atDesk("add FILE|-", "File a plan as a task, named after its title", cobra.ArbitraryArgs, func(ctx context.Context, d *work.Desk, args []string) error {
+		if from != "" {
+			return a.addFrom(ctx, d, append([]string{from}, args...)) // the shell may have expanded the glob
+		}
+		if len(args) != 1 {
+			return errors.New("give one file, - for standard input, or --from GLOB")
+		}
+		name, path := args[0], args[0]
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(a.dir, path)
+		}
+		var content []byte
+		var err error
+		if name == "-" {
+			name = "stdin"
+			content, err = io.ReadAll(io.LimitReader(a.in, task.MaxSize+1))
+		} else {
+			content, err = work.ReadPlan(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+		}
+		if err != nil {
+			return err
+		}
+		t, err := d.Add(ctx, name, content)
+		if err != nil {
+			return err
+		}
+		return a.report(t, func() {
+			a.say("Added %s, with %s.", t.File, text.Count(len(t.Cases), "case"))
+			for _, warning := range t.Warnings {
+				a.say("%s %s", painted{yellow, "note:"}, warning)
+			}
+			a.say("A person approves it with: belay approve %s", t.Slug)
+		})
+	})
+	cmd.Example = "  belay task add plan.md\n  belay task add --from 'docs/specs/*.md'"
+	cmd.Flags().StringVar(&from, "from", "", "make one task of each document that `GLOB` matches; a rerun adds only new ones")
+	return cmd
+}
+
+func (a *app) addFrom(ctx context.Context, d *work.Desk, globs []string) error {
+	all := []work.Sourced{}
+	for _, glob := range globs {
+		tasks, err := d.AddFrom(ctx, a.dir, glob)
+		if err != nil {
+			return err
+		}
+		all = append(all, tasks...)
+	}
+	return a.report(map[string]any{"tasks": all}, func() {
+		for _, t := range all {
+			a.say("%s %s, from %s", map[bool]string{true: "added", false: "kept "}[t.New], t.Slug, t.Source)
+		}
+	})
+}
+
+func (a *app) taskList() *cobra.Command {
+	return a.atDesk("list", "List every task with its state", cobra.NoArgs, func(ctx context.Context, d *work.Desk, _ []string) error {
+		b, err := d.Board(ctx)
+		if err != nil {
+			return err
+		}
+		if len(b.Problems) > 0 {
+			a.exit = 1
+		}
+		return a.report(b, func() {
+			for _, e := range b.With(task.Active, task.Verified, task.Approved, task.Planned, task.Blocked, task.Claimed) {
+				a.say("%s %s", painted{bold, fmt.Sprintf("%-9s", e.State)}, text.Line(overview.Line{Slug: e.Slug, Title: e.Title, Waits: e.Waits, Reason: e.Reason}.String()))
+			}
+			for _, e := range b.With(task.Done, task.Dropped) {
+				a.say("%s", painted{dim, fmt.Sprintf("%-9s %s: %s", e.State, e.Slug, text.Line(e.Title))})
+			}
+			for _, problem := range b.Problems {
+				a.say("%s %s", painted{red, "error:"}, problem.Error())
+			}
+			if len(b.Entries)+len(b.Problems) == 0 {
+				a.say("There are no tasks yet. Ask your agent to plan one, or run: belay task add FILE")
+			}
+		})
+	})
+}
+
+func (a *app) taskShow() *cobra.Command {
+	return a.atDesk("show [SLUG]", "Show a task, and how each case stands", cobra.MaximumNArgs(1), func(ctx context.Context, d *work.Desk, args []string) error {
+		b, err := d.Board(ctx)
+		if err != nil {
+			return err
+		}
+		e, err := work.Find(b, first(args))
+		if err != nil {
+			return err
+		}
+		return a.report(e, func() {
+			a.say("%s (%s)\n\n%s", painted{bold, e.Slug + ": " + string(e.State)}, e.File, e.Text())
+			if e.State == task.Done {
+				a.say("%s", e.Receipt)
+			} else {
+				a.showCases(overview.Cases(e))
+			}
+			if e.Reason != "" {
+				a.say("Blocked: %s", e.Reason)
+			}
+			if len(e.Waits) > 0 {
+				a.say("It waits for %s.", strings.Join(e.Waits, ", "))
+			}
+			if e.Changed {
+				a.say("The plan has changed since it was approved; belay approve shows how.")
+			}
+			if e.Elsewhere {
+				a.say("It was finished in another clone; its receipt informs, and proves nothing here.")
+			}
+			for _, warning := range e.Warnings {
+				a.say("%s %s", painted{yellow, "note:"}, warning)
+			}
+		})
+	})
+}

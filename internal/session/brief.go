@@ -1,0 +1,66 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/work"
+)
+
+// brief gives a session that starts, has been compacted, or starts a subagent
+// the goal and the open cases of the active task.
+func (c *call) brief(ctx context.Context, d *work.Desk) error {
+	b, err := d.Board(ctx)
+	if err != nil {
+		return err
+	}
+	e, err := b.Find(b.Active)
+	switch {
+	case err != nil:
+	case e.Session == "" || e.Session == c.folder.key:
+		c.inform("the active task is " + work.Brief(e))
+	case c.event.Kind == host.SessionStart:
+		c.inform("another session started this task, and you are not held to it. If the user asks you to go on with it, take it over with belay's task tool (start): " + work.Brief(e))
+	}
+	if c.event.Kind != host.SessionStart || c.event.Source == "compact" {
+		return nil
+	}
+	return c.briefQueue(ctx, d, b)
+}
+
+func (c *call) briefQueue(ctx context.Context, d *work.Desk, b *task.Board) error {
+	var parts, deferred []string
+	for _, state := range []task.State{task.Approved, task.Planned, task.Blocked} {
+		if n := len(b.With(state)); n > 0 {
+			parts = append(parts, text.Count(n, string(state)+" task"))
+		}
+	}
+	for _, e := range b.Entries {
+		if e.DeferredFrom != "" && e.Open() && len(deferred) < 5 {
+			deferred = append(deferred, e.Slug)
+		}
+	}
+	if len(deferred) > 0 {
+		parts = append(parts, "deferred: "+text.Line(strings.Join(deferred, ", ")))
+	}
+	if len(parts) > 0 {
+		c.inform("open here: " + strings.Join(parts, "; ") + ". Its status tool gives the next step.")
+	}
+	others, err := overview.Elsewhere(d.Project)
+	if others != "" {
+		c.inform("open tasks in other projects, for the user's information only: " + others + ".")
+	}
+	// A commit raises the question once; a later one raises it again.
+	for _, hint := range d.Hints(ctx, b) {
+		if e, _ := b.Find(hint.Slug); e != nil && e.Asked != hint.Commit {
+			c.tell(hint.Question() + " Only proof closes it; see belay status.")
+			err = errors.Join(err, d.Tasks.Update(hint.Slug, func(p *task.Progress) { p.Asked = hint.Commit }))
+		}
+	}
+	return err
+}

@@ -1,0 +1,67 @@
+package task
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/secret"
+)
+
+// Approve records that a person agrees to the plan as it is.
+func (s *Store) Approve(who approval.Person, t *Task) error {
+	return s.book.Record(who, planKind+t.Slug, t.Hash(), secret.Mask(t.Plan()))
+}
+
+// Approver says how the plan was approved, for a receipt.
+func (s *Store) Approver(t *Task) (string, error) { return s.book.How(planKind+t.Slug, t.Hash()) }
+
+// Waiting lists the plans that a person has not approved as they are, and the
+// tasks that are only claimed to be done. An item's Alias is the task's slug.
+func (s *Store) Waiting(b *Board) (items []approval.Item, err error) {
+	unusable := map[string]bool{}
+	for _, problem := range b.Problems {
+		unusable[problem.File] = true
+	}
+	for _, e := range b.With(Planned, Blocked, Claimed) {
+		item := approval.Item{ID: approval.ID(e.Hash()), Alias: e.Slug, Kind: "plan", Title: e.Title + " (" + e.Slug + ")",
+			Grant: func(who approval.Person) error { return s.Approve(who, e.Task) }}
+		switch {
+		case unusable[e.File] || len(e.Cases) == 0 && e.State != Claimed || e.State == Blocked && !e.Changed:
+			continue
+		case e.State == Claimed:
+			item.ID, item.Kind, item.Deliberate = approval.ID(approval.Hash(e.File, e.Hash())), "claimed", true
+			item.Detail = e.File + " was put there without belay, in this clone at least, so nothing here proves it. Approve to take it as it stands;\n" +
+				"to go on with the task instead, run: belay task reopen " + e.Slug
+			item.Grant = func(who approval.Person) error { return s.acceptClaim(who, e.Task) }
+		case e.Changed:
+			_, was, err := s.book.Latest(planKind + e.Slug)
+			if err != nil {
+				return nil, err
+			}
+			item.Kind, item.Detail = "changed plan", udiff.Unified("approved", e.File, was, secret.Mask(e.Plan()))
+		default:
+			item.Detail = strings.Join(slices.Concat([]string{e.Text()}, e.Warnings), "\n")
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+func (s *Store) acceptClaim(who approval.Person, t *Task) error {
+	if err := who.Present(); err != nil {
+		return err
+	}
+	if t.folder() == DoneFolder {
+		if err := s.recordSeal(t, "A person took this task as done, without proof."); err != nil {
+			return err
+		}
+	}
+	return s.forget(t.Slug)
+}
+
+func (s *Store) forget(slug string) error {
+	return s.Update(slug, func(p *Progress) { *p = Progress{} })
+}

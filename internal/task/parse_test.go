@@ -1,0 +1,157 @@
+package task
+
+import (
+	"math/rand/v2"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/unicode/norm"
+)
+
+const sample = `---
+needs: [rate-table, 요금]  # first
+priority: high
+scope: ["src/**/*.{ts,tsx}", docs]
+---
+# 빈 비밀번호 refused
+
+## 목표
+Use std::vector, and ` + "`a ::test b`" + `.
+
+## Cases
+- An empty password is refused ::test TestEmpty
+- A valid login still works ::keeps "accepts a known user"
+- Types are clean ::check types
+- It looks right ::manual
+`
+
+func mustParse(t *testing.T, content string) *Task {
+	t.Helper()
+	task, err := Parse("a.md", []byte(content))
+	if err != nil {
+		t.Fatalf("%v in:\n%s", err, content)
+	}
+	return task
+}
+
+func casesOf(t *Task) (cases []string) {
+	for _, c := range t.Cases {
+		cases = append(cases, c.Text+"|"+string(c.Binding)+"|"+c.Target)
+	}
+	return cases
+}
+
+func TestParse(t *testing.T) {
+	got := mustParse(t, sample)
+	want := []string{"An empty password is refused|test|TestEmpty", "A valid login still works|keeps|accepts a known user", "Types are clean|check|types", "It looks right|manual|"}
+	if !reflect.DeepEqual(casesOf(got), want) || got.Title != "빈 비밀번호 refused" || got.Priority != 1 || got.Cases[1].Line != 13 ||
+		!reflect.DeepEqual(got.Needs, []string{"rate-table", "요금"}) || !strings.HasPrefix(got.Goal, "Use std::vector") {
+		t.Errorf("got %+v", got)
+	}
+	if !got.InScope("src/a/b.tsx") || !got.InScope("docs/a.md") || got.InScope("src/a.go") {
+		t.Errorf("scope %q", got.Scope)
+	}
+}
+
+func TestTheWayAFileIsSavedChangesNothing(t *testing.T) {
+	replace := func(pairs ...string) func(string) string { return strings.NewReplacer(pairs...).Replace }
+	ways := []func(string) string{
+		replace("\n", "\n\n"), replace("\n", " \t\n"), replace("\n- ", "\n* "), replace("\n- ", "\n  1. "), replace("\n- ", "\n- [x] "),
+		replace("::test T", "::Test T", "priority: high", "Priority: HIGH"), replace(`"accepts a known user"`, "“accepts a known user”"),
+		replace(" ::manual", "\u00a0::manual"), replace(" ::check types", " `::check types`"), replace("is refused ::", "is\n  refused ::"),
+		replace("TestEmpty", "TestLater"), replace("[rate-table, 요금]", "\n  - rate-table\n  - '요금'"), norm.NFD.String,
+		func(s string) string { return "\n" + strings.TrimRight(s, "\n") },
+	}
+	encodings := []func(string) string{replace(), replace("\n", "\r\n"), replace("\n", "\r"), func(s string) string { return "\uFEFF" + s }, func(s string) string {
+		s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
+		return s
+	}}
+	want, random := mustParse(t, sample), rand.New(rand.NewPCG(5, 6))
+	for range 500 {
+		content := sample
+		for _, i := range slices.Sorted(slices.Values(random.Perm(len(ways))[:3])) {
+			content = ways[i](content)
+		}
+		if got := mustParse(t, encodings[random.IntN(len(encodings))](content)); got.Hash() != want.Hash() {
+			t.Fatalf("%q reads as\n%s", content, got.Plan())
+		}
+	}
+}
+
+func TestAnyOtherChangeNeedsANewApproval(t *testing.T) {
+	for old, changed := range map[string]string{
+		"- It looks right ::manual\n": "", "::test TestEmpty": "::keeps TestEmpty", "known user": "user", "is refused": "is accepted",
+		"rate-table, ": "", "Use std": "Avoid std", "- Types are clean ::check types": "<!-- - Types are clean ::check types -->",
+		"- It looks right ::manual": "```\n- It looks right ::manual\n```",
+	} {
+		if mustParse(t, strings.Replace(sample, old, changed, 1)).Hash() == mustParse(t, sample).Hash() {
+			t.Errorf("%q to %q keeps the approval", old, changed)
+		}
+	}
+}
+
+func TestErrorsNameTheLine(t *testing.T) {
+	for content, want := range map[string]string{
+		"":                                  "a.md:1: has no title",
+		"# T\n\n- a ::tests X":              "a.md:3: ::tests is no binding",
+		"# T\n- ::test X":                   "a.md:2: say in words",
+		"# T\n- a ::keeps":                  "a.md:2: ::keeps needs a name",
+		"# T\n- a ::test X ::manual":        "a.md:2: a case has one binding",
+		"# T\na ::test X":                   "a.md:2: a case must be a list item",
+		"# T\n- a ::file ../x":              "a.md:2: ::file must name a file inside",
+		"# T\n```\n- a ::manual":            "never closed",
+		"# T\n- \xbc\xb3 ::manual":          "a.md:2: holds bytes that are not UTF-8",
+		"---\nneds: a\n---\n# T":            `a.md:2: unknown key "neds"`,
+		"---\nneeds: a\nNeeds: b\n---\n# T": "a.md:3: needs is set twice",
+		"---\npriority: soon\n---\n# T":     "a.md:2: priority must be",
+		"---\nneeds: a\n":                   "a.md:1: this --- is never closed",
+		strings.Repeat("a", MaxSize+1):      "larger than 256 KB",
+	} {
+		if _, err := Parse("a.md", []byte(content)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: got %v, want %q", content, err, want)
+		}
+	}
+	if got := mustParse(t, "# T\n## Non-goals\n- fine\n## Cases\n- a ::manual\n- forgot").Warnings; len(got) != 1 || !strings.HasPrefix(got[0], "a.md:6:") {
+		t.Errorf("warnings: %q", got)
+	}
+}
+
+func TestSlugify(t *testing.T) {
+	for title, want := range map[string]string{
+		"Don't ../leak  $HOME!": "dont-leak-home", "빈 비밀번호 거부": "빈-비밀번호-거부", "???": "task", strings.Repeat("한", 50): strings.Repeat("한", 20),
+	} {
+		if got := Slugify(title); got != want {
+			t.Errorf("%q: got %q, want %q", title, got, want)
+		}
+	}
+}
+
+func TestTheManualsExample(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/tasks.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, example, _ := strings.Cut(string(manual), "```markdown\n")
+	example, _, _ = strings.Cut(example, "```")
+	if got := mustParse(t, example); len(got.Cases) != 6 || Slugify(got.Title) != "refuse-empty-credentials" || got.Goal != "A login without a password never reaches the database." {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(sample))
+	f.Add([]byte("T\n==\n- a `::test` ::\n<!--\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		first, err := Parse("a.md", data)
+		if err != nil {
+			return
+		}
+		if again, err := Parse("a.md", []byte(withReceipt(first, "- done ::manual"))); err != nil || again.Hash() != first.Hash() {
+			t.Errorf("sealed, %q reads differently: %v", data, err)
+		}
+	})
+}

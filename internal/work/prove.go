@@ -1,0 +1,208 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// Check is [Desk.Check] for a caller that has nothing open.
+func Check(ctx context.Context, place project.Place, req verdict.Request, session string) (result *verdict.Result, err error) {
+	if openErr := With(place, func(d *Desk) error {
+		result, err = d.Check(ctx, req, session)
+		return nil
+	}); openErr != nil {
+		return verdict.NoEvidence(openErr), nil
+	}
+	return result, err
+}
+
+// Check gives the verdict, with the cases of the active task. An agent session
+// gets them only if the task is its own; a person, with no session, always does.
+func (d *Desk) Check(ctx context.Context, req verdict.Request, session string) (*verdict.Result, error) {
+	slug, p, err := d.Tasks.Current()
+	if err != nil {
+		return verdict.NoEvidence(err), nil
+	}
+	if slug == "" || req.Base != "" || session != "" && p.Session != "" && p.Session != session {
+		return d.Checker.Check(ctx, req)
+	}
+	b, err := d.Tasks.Board(func(git.Tree) bool { return true })
+	if err != nil {
+		return verdict.NoEvidence(err), nil
+	}
+	if b.Active == "" {
+		return d.Checker.Check(ctx, req)
+	}
+	if p.Session == "" && session != "" && req.Quick {
+		p.Session = session
+		if err := d.Tasks.Update(slug, func(p *task.Progress) { p.Session = session }); err != nil {
+			return verdict.NoEvidence(err), nil
+		}
+	}
+	e, err := b.Find(slug)
+	if err != nil {
+		req.Goal = &verdict.Goal{Name: slug, File: string(task.OpenFolder) + "/" + slug + ".md", Base: *p.Base,
+			Unapproved: "The active task " + slug + " cannot be read: " + err.Error() + ". Put its file right, or drop it."}
+		return d.Checker.Check(ctx, req)
+	}
+	e.Session = p.Session
+	return d.prove(ctx, e, req)
+}
+
+// prove checks a started task, and remembers how its cases stood.
+func (d *Desk) prove(ctx context.Context, e *task.Entry, req verdict.Request) (*verdict.Result, error) {
+	req.Goal = &verdict.Goal{Name: e.Slug, File: e.File, Base: *e.Base, Session: e.Session}
+	for _, c := range e.Cases {
+		req.Goal.Cases = append(req.Goal.Cases, verdict.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line})
+	}
+	if e.Changed {
+		req.Goal.Unapproved = "The plan of " + e.Slug + " changed, and no person has approved the change."
+	} else if e.State == task.Claimed {
+		req.Goal.Unapproved = "The file of " + e.Slug + " was moved by hand, which does not finish it."
+	}
+	result, err := d.Checker.Check(ctx, req)
+	if err != nil || result.Task == "" || req.Test != "" {
+		return result, err
+	}
+	proof := &task.Proof{Tree: result.Tree, At: result.At, Of: e.ProofKey(),
+		Complete: result.Verdict == verdict.Pass, Handed: result.Verdict == verdict.Pass || result.Verdict == verdict.Review}
+	for _, c := range result.Cases {
+		proof.Standings = append(proof.Standings, string(c.Standing))
+		proof.Complete = proof.Complete && c.Proved()
+	}
+	return result, d.Tasks.Update(e.Slug, func(p *task.Progress) {
+		if p.Base != nil {
+			p.Proof = proof
+		}
+	})
+}
+
+// A Sealing is the outcome of asking for a task's seal.
+type Sealing struct {
+	Slug   string `json:"slug"`
+	Sealed bool   `json:"sealed"`
+	// File is where the task is now, with its receipt.
+	File string `json:"file"`
+	// Result is the check that it took, if it got that far; Refusal says why it did not.
+	Result  *verdict.Result `json:"check,omitempty"`
+	Refusal string          `json:"refusal,omitempty"`
+}
+
+// Done runs every check afresh, and seals the task if the verdict is a pass and
+// each case is proved. Without proof it changes nothing.
+func (d *Desk) Done(ctx context.Context, name, retro string, req verdict.Request) (s Sealing, err error) {
+	b, err := d.Board(ctx)
+	if err != nil {
+		return s, err
+	}
+	e, err := Find(b, name)
+	if err != nil {
+		return s, err
+	}
+	s = Sealing{Slug: e.Slug, File: e.File}
+	if err = ready(e); err == nil && e.Base == nil {
+		err = refuse("%s was not started here, so there is no base to prove it against; run `belay task start %s` first", e.Slug, e.Slug)
+	}
+	if err == nil {
+		req.Base, req.Test, req.Quick = "", "", false
+		s.Result, err = d.prove(ctx, e, req)
+	}
+	if err == nil && (s.Result.Verdict != verdict.Pass || len(s.Result.Cases) == 0 || slices.ContainsFunc(s.Result.Cases, func(c verdict.Case) bool { return !c.Proved() })) {
+		err = refuse("%s is not done: %s", e.Slug, s.Result.Summary)
+	}
+	if err == nil {
+		err = d.seal(ctx, e, retro, &s)
+	}
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		s.Refusal, err = refusal.Reason, nil
+	}
+	return s, err
+}
+
+func (d *Desk) seal(ctx context.Context, proved *task.Entry, retro string, s *Sealing) error {
+	return d.changeOne(ctx, proved.Slug, func(_ *task.Board, e *task.Entry) error {
+		if err := ready(e); err != nil {
+			return err
+		}
+		if e.Stale || e.ProofKey() != proved.ProofKey() {
+			return refuse("%s or the code changed while the checks ran; ask again", e.File)
+		}
+		approver, err := d.Tasks.Approver(e.Task)
+		if err != nil {
+			return err
+		}
+		if name, _ := d.Project.Repo.Ask(ctx, "config", "user.name"); strings.TrimSpace(name) != "" {
+			approver = "by " + text.Line(strings.TrimSpace(name)) + ", " + approver
+		}
+		if err := d.Tasks.Seal(e.Task, receipt(e, approver, retro, s.Result)); err != nil {
+			return err
+		}
+		s.Sealed, s.File = true, e.File
+		return errors.Join(d.Checker.Release(e.Slug), d.Checker.Advance(ctx, s.Result))
+	})
+}
+
+// receipt informs teammates. It proves nothing: anyone can write one.
+func receipt(e *task.Entry, approver, retro string, r *verdict.Result) string {
+	var out strings.Builder
+	base := "no commit yet"
+	if e.Base.Head != "" {
+		base = "commit " + e.Base.Head[:12]
+	}
+	fmt.Fprintf(&out, "## Receipt\n\n- Sealed: %s\n- Approved %s\n- Base: %s\n- Verdict: %s, with %d passed, %d failed and %d skipped\n\n",
+		r.At.UTC().Format(time.RFC3339), approver, base, r.Verdict, r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)
+	for i, c := range r.Cases {
+		fmt.Fprintf(&out, "%d. %s: %s\n", i+1, c.Word(), strings.TrimSuffix(c.Text+" ("+c.Target+")", " ()"))
+	}
+	if retro = strings.TrimSpace(retro); retro != "" {
+		out.WriteString("\n## Retro\n" + text.Cut(retro, 16<<10) + "\n")
+	}
+	return out.String()
+}
+
+// DoneAll tries to seal each task that was started here, those that others need first.
+func (d *Desk) DoneAll(ctx context.Context, req verdict.Request) (all []Sealing, err error) {
+	tried := map[string]bool{}
+	for {
+		b, err := d.Board(ctx)
+		if err != nil {
+			return all, err
+		}
+		started := b.With(task.Verified, task.Active, task.Approved)
+		i := slices.IndexFunc(started, func(e *task.Entry) bool { return e.Base != nil && !tried[e.Slug] && len(e.Waits) == 0 })
+		if i < 0 {
+			return all, nil
+		}
+		tried[started[i].Slug] = true
+		s, err := d.Done(ctx, started[i].Slug, "", req)
+		if err != nil {
+			return all, err
+		}
+		all = append(all, s)
+	}
+}
+
+// Tidy lets go of old snapshots, but not of those that tasks stand on.
+func (d *Desk) Tidy(ctx context.Context) error {
+	b, err := d.Board(ctx)
+	if err != nil {
+		return err
+	}
+	var keep []git.Tree
+	for _, e := range b.Entries {
+		if e.Base != nil {
+			keep = append(keep, e.Base.Tree)
+		}
+	}
+	return d.Checker.Tidy(ctx, keep...)
+}

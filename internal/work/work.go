@@ -1,0 +1,174 @@
+// Package work is a task's life: each action is written once here, and called
+// by the command line, MCP and the hooks alike.
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// A Desk is the tasks and the verdict of one worktree.
+type Desk struct {
+	Project *project.Project
+	Tasks   *task.Store
+	Checker *verdict.Checker
+}
+
+// Open returns the desk of a worktree.
+func Open(p *project.Project) (d *Desk, err error) {
+	d = &Desk{Project: p}
+	if d.Tasks, err = task.Open(p); err != nil {
+		return nil, err
+	}
+	d.Checker, err = verdict.Open(p)
+	return d, err
+}
+
+// With opens the database and the desk of a place for the length of do.
+func With(place project.Place, do func(*Desk) error) error {
+	p, err := place.Open()
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	d, err := Open(p)
+	if err != nil {
+		return err
+	}
+	return do(d)
+}
+
+// A Refusal is belay's "no" to a well-formed request, with the way forward.
+type Refusal struct{ Reason string }
+
+func (r *Refusal) Error() string { return r.Reason }
+
+func refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
+
+// Board returns every task with its state.
+func (d *Desk) Board(ctx context.Context) (*task.Board, error) {
+	return d.Tasks.Board(d.Checker.Since(ctx))
+}
+
+// change runs do on the board while no one else changes the tasks.
+func (d *Desk) change(ctx context.Context, do func(*task.Board) error) error {
+	unlock, err := d.Tasks.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	b, err := d.Board(ctx)
+	if err != nil {
+		return err
+	}
+	return do(b)
+}
+
+func (d *Desk) changeOne(ctx context.Context, name string, do func(*task.Board, *task.Entry) error) error {
+	return d.change(ctx, func(b *task.Board) error {
+		e, err := Find(b, name)
+		if err != nil {
+			return err
+		}
+		return do(b, e)
+	})
+}
+
+// Find returns a task by name, or with none the active one.
+func Find(b *task.Board, name string) (*task.Entry, error) {
+	if name == "" && b.Active == "" {
+		return nil, errors.New("no task is active, so name one; `belay task list` shows them")
+	} else if name == "" {
+		name = b.Active
+	}
+	return b.Find(name)
+}
+
+// Add files a task. name is what errors call the text.
+func (d *Desk) Add(ctx context.Context, name string, content []byte) (t *task.Task, err error) {
+	err = d.change(ctx, func(b *task.Board) error {
+		t, err = d.Tasks.Add(b, name, content)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t, d.Project.Remember()
+}
+
+// A Sourced task was made from a document, now or earlier.
+type Sourced struct {
+	*task.Task
+	New bool `json:"new"`
+}
+
+// AddFrom makes one task of each document that a glob matches, relative to dir.
+// A document that has its task already is left alone.
+func (d *Desk) AddFrom(ctx context.Context, dir, glob string) (tasks []Sourced, err error) {
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		return nil, err
+	}
+	if !filepath.IsAbs(glob) {
+		glob = filepath.Join(dir, glob)
+	}
+	root := d.Project.Repo.Root
+	rel, err := filepath.Rel(root, glob)
+	if err != nil || !filepath.IsLocal(rel) {
+		return nil, fmt.Errorf("%s is outside the project", glob)
+	}
+	files, err := doublestar.Glob(os.DirFS(root), filepath.ToSlash(rel), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	if err != nil || len(files) == 0 {
+		return nil, errors.Join(fmt.Errorf("no file matches %s", rel), err)
+	}
+	err = d.change(ctx, func(b *task.Board) error {
+		for _, file := range files {
+			if strings.HasPrefix(file, ".belay/") || strings.HasPrefix(file, ".git/") || strings.Contains(file, "node_modules/") {
+				continue
+			}
+			content, err := ReadPlan(os.DirFS(root), file)
+			if err != nil {
+				return err
+			}
+			t, isNew, err := d.Tasks.AddFrom(b, file, content)
+			if err != nil {
+				return err
+			}
+			tasks = append(tasks, Sourced{t, isNew})
+		}
+		return nil
+	})
+	return tasks, errors.Join(err, d.Project.Remember())
+}
+
+// ReadPlan reads no more of a file than it takes to refuse one that is too large.
+func ReadPlan(files fs.FS, name string) ([]byte, error) {
+	f, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, task.MaxSize+1))
+}
+
+// Waiting lists the plans and findings that wait for a person.
+func (d *Desk) Waiting(ctx context.Context, b *task.Board, thorough bool) ([]approval.Item, error) {
+	plans, err := d.Tasks.Waiting(b)
+	if err != nil {
+		return nil, err
+	}
+	findings, err := d.Checker.Waiting(ctx, thorough)
+	return append(plans, findings...), err
+}
