@@ -209,7 +209,7 @@ func (j *judge) typed(program string) {
 // destructiveVerb finds a word that could destroy something, wherever it stands.
 func destructiveVerb(code string) string {
 	const verbs = "rm rmdir unlink shred rimraf truncate dd wipefs --hard --force --delete -delete clean restore checkout drop dropdb delete " +
-		"destroy prune purge flushall rmtree remove-item uninstall terminate-instances -fdx -fd --volumes"
+		"destroy prune purge flushall rmtree remove rmsync unlinksync remove-item uninstall terminate-instances -fdx -fd --volumes"
 	set := map[string]bool{}
 	for verb := range strings.SplitSeq(verbs, " ") {
 		set[verb] = true
