@@ -133,6 +133,7 @@ func (s *Status) next() Step {
 	ready := slices.IndexFunc(s.Queue, func(l Line) bool { return len(l.Waits) == 0 })
 	// Other plans can wait while there is approved work to do.
 	urgent := slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.Kind != "plan" })
+	casesOpen := fresh && s.Last.Verdict == verdict.Fail && s.Active != nil && s.Active.State == task.Active
 	approve := Step{"look at " + text.Count(len(s.Waiting), "item") + " waiting for you", "belay approve"}
 	switch {
 	case s.Paused:
@@ -145,7 +146,7 @@ func (s *Status) next() Step {
 		return Step{"mend " + s.Last.Findings[0].Name() + ", then check again", "belay check"}
 	case s.Active != nil && s.Active.State == "":
 		return Step{"put the file of " + s.Active.Slug + " back, or give the task up", "belay task drop " + s.Active.Slug}
-	case urgent && !(fresh && s.Last.Verdict == verdict.Fail && s.Active != nil && s.Active.State == task.Active):
+	case urgent && !casesOpen:
 		return approve
 	case s.Active != nil:
 		return s.Active.next()

@@ -71,9 +71,10 @@ func splitList(value string, split bool) (items []string) {
 	}
 	depth := 0
 	for item := range strings.FieldsFuncSeq(value, func(r rune) bool {
-		if r == '{' {
+		switch r {
+		case '{':
 			depth++
-		} else if r == '}' {
+		case '}':
 			depth--
 		}
 		return split && r == ',' && depth <= 0
