@@ -58,8 +58,11 @@ type parser struct {
 	plan strings.Builder
 }
 
-// tidy undoes the spaces that editors and pasting bring.
+// tidy undoes the spaces and colours that editors and pasting bring.
 func tidy(line string) string {
+	if strings.Contains(line, "\x1b") {
+		line = text.Plain(line)
+	}
 	return strings.Join(strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }), " ")
 }
 

@@ -64,6 +64,7 @@ func TestTheWayAFileIsSavedChangesNothing(t *testing.T) {
 		replace("::test T", "::Test T", "priority: high", "Priority: HIGH"), replace(`"accepts a known user"`, "“accepts a known user”"),
 		replace(" ::manual", "\u00a0::manual"), replace(" ::check types", " `::check types`"), replace("is refused ::", "is\n  refused ::"),
 		replace("TestEmpty", "TestLater"), replace("[rate-table, 요금]", "\n  - rate-table\n  - '요금'"), norm.NFD.String,
+		replace("# 빈", "\x1b[1m# 빈"),
 		func(s string) string { return "\n" + strings.TrimRight(s, "\n") },
 	}
 	encodings := []func(string) string{replace(), replace("\n", "\r\n"), replace("\n", "\r"), func(s string) string { return "\uFEFF" + s }, func(s string) string {
