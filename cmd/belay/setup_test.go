@@ -4,6 +4,7 @@ package main
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -24,7 +25,7 @@ func TestInitAndUninstall(t *testing.T) {
 	w.exe = filepath.Join(w.Dir, "../my tools/belay")
 	project := w.State()
 
-	contains(t, w.belay(2, "init"), "sh tests/run.sh", "--yes")
+	contains(t, w.belay(2, "init"), "sh tests/run.sh", "--yes", ".claude.json", "mcp__belay", ".codex/skills")
 	if out := w.run("n\n", "init"); out.exit != 2 || w.Read("../home/.claude/settings.json") != settings {
 		t.Fatalf("a refusal changed something: %+v", out)
 	}
@@ -36,14 +37,14 @@ func TestInitAndUninstall(t *testing.T) {
 
 	w.Sh("mv '../my tools' ../moved")
 	w.exe = filepath.Join(w.Dir, "../moved/belay")
-	w.belay(2, "doctor")
+	contains(t, w.belay(2, "doctor"), "the hooks in", "the MCP server belay in")
 	w.belay(0, "doctor", "--fix")
 
 	contains(t, w.belay(0, "uninstall", "--yes"), "claude and codex")
 	if got := w.Read("../home/.claude/settings.json"); got != settings || w.State() != project {
 		t.Errorf("settings are now:\n%s", got)
 	}
-	lacks(t, w.Sh("ls -A ~"), ".codex")
+	lacks(t, w.Sh("ls -A ~ ~/.claude"), ".codex", ".claude.json", "skills")
 }
 
 func TestInitChangesNothingIfAnySettingsFileIsBroken(t *testing.T) {
@@ -53,6 +54,28 @@ func TestInitChangesNothingIfAnySettingsFileIsBroken(t *testing.T) {
 	w.Write(files{"../home/.codex/hooks.json": "{\n\"hooks\": {},\n}"})
 	contains(t, w.belay(2, "init", "--yes"), "hooks.json")
 	lacks(t, w.Sh("ls -A ~"), ".claude")
+}
+
+func TestInitChangesNothingIfTheServerListIsBroken(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	withHosts(w)
+	w.Write(files{"../home/.claude.json": "{\n\"oauth\": \"cut"})
+	contains(t, w.belay(2, "init", "--yes"), ".claude.json: line 2")
+	lacks(t, w.Sh("ls -A ~"), ".claude\n", ".codex")
+}
+
+func TestDoctorMendsServerAndSkills(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	withHosts(w)
+	w.Env = append(w.Env, "CLAUDE_CONFIG_DIR="+filepath.Join(w.Dir, "../my claude"))
+	w.belay(0, "init", "--yes")
+	w.Sh("rm -r '../my claude/.claude.json' ~/.codex/skills/belay-plan; echo mine >> '../my claude/skills/belay-plan/SKILL.md'")
+	w.Write(files{"../home/.codex/config.toml": strings.Replace(w.Read("../home/.codex/config.toml"), "BELAY_HOME", "MINE", 1)})
+	contains(t, w.belay(2, "doctor"), "MCP server is missing", "config.toml is outdated", ".codex/skills are missing")
+	contains(t, w.belay(0, "doctor", "--fix"), "No problems")
+	contains(t, w.belay(0, "uninstall", "--yes"), "belay-plan/SKILL.md holds your own text")
 }
 
 func TestDoctorNamesTheFix(t *testing.T) {

@@ -11,7 +11,7 @@ func (a *app) doctor() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find what is wrong with the set-up, each problem with its fix",
-		Long:  "Look at the hooks, this project's checks and belay's store.\n\nExit status: 0 all is well, 1 warnings, 2 errors.",
+		Long:  "Look at the hooks, the MCP server, the skills, this project's checks and belay's store.\n\nExit status: 0 all is well, 1 warnings, 2 errors.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if fix {
@@ -39,6 +39,6 @@ func (a *app) doctor() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&fix, "fix", false, "first install and trust the hooks again, for each host on PATH")
+	cmd.Flags().BoolVar(&fix, "fix", false, "first install the hooks, the MCP server and the skills again, and trust the hooks, for each host on PATH")
 	return cmd
 }

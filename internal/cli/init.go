@@ -21,7 +21,7 @@ func (a *app) init() *cobra.Command {
 	var names []string
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Install the hooks, and let them run this clone's tests",
+		Short: "Install hooks, tools and skills, and let belay run this clone's tests",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
@@ -91,6 +91,22 @@ func (t *terminal) showPlan(plan setup.Plan) {
 		if hooks.NeedsTrust {
 			t.say("With your consent it will mark them as trusted in %s.", hooks.TrustFile)
 		}
+		t.showKit(hooks.Kit)
+	}
+}
+
+func (t *terminal) showKit(kit setup.KitPlan) {
+	if kit.ServerFile != "" {
+		t.say("It will register its MCP server, which gives the agent belay's tools, in %s.", kit.ServerFile)
+	}
+	if kit.Rule != "" {
+		t.say("It will add %s to permissions.allow in %s, so that those tools run without a prompt. Approvals still need you.", kit.Rule, kit.RuleFile)
+	}
+	if kit.SkillDir != "" {
+		t.say("It will put its current skills in %s.", kit.SkillDir)
+	}
+	for _, note := range kit.Kept {
+		t.say("%s", note)
 	}
 }
 
@@ -123,6 +139,11 @@ func (t *terminal) showDone(done setup.Done) {
 		default:
 			t.say("%s: hooks installed.", h.Host)
 		}
+		if h.KitChanged && len(h.Kept) > 0 {
+			t.say("    MCP server and skills installed, apart from what stays as you have it.")
+		} else if h.KitChanged {
+			t.say("    MCP server and skills installed.")
+		}
 		if h.Untrusted {
 			t.say("    They do nothing until trusted: start %s and accept \"Hooks need review\", or run belay init again.", h.Host)
 		}
@@ -148,15 +169,18 @@ func (a *app) uninstall() *cobra.Command {
 			} else if !ok {
 				return errDeclined
 			}
-			removed, err := setup.Uninstall(a.home, who)
+			removed, kept, err := setup.Uninstall(a.home, who)
 			if err != nil {
 				return err
 			}
-			return a.report(map[string][]string{"removed": append([]string{}, removed...)}, func() {
+			return a.report(map[string][]string{"removed": append([]string{}, removed...), "kept": append([]string{}, kept...)}, func() {
 				if len(removed) == 0 {
 					a.say("belay was in no host.")
 				} else {
 					a.say("Took belay out of %s.", strings.Join(removed, " and "))
+				}
+				for _, note := range kept {
+					a.say("%s", note)
 				}
 				a.say("What belay has stored stays in %s; delete that folder to be rid of it.", string(a.home))
 			})

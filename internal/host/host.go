@@ -133,6 +133,11 @@ type Host interface {
 	// Disabled names the setting and the file that switch hooks off in a
 	// project, or returns empty strings.
 	Disabled(projectRoot string) (setting, file string)
+
+	// ServerFile is the user-scope file that lists MCP servers.
+	ServerFile() (string, error)
+	// SkillDir is the user-scope folder that holds a folder for each skill.
+	SkillDir() (string, error)
 }
 
 // Handler is the place of one command in a hook file.

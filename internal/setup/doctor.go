@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/config"
@@ -55,6 +56,11 @@ func HostProblems(root string) (problems []Problem) {
 	}
 	for _, h := range present {
 		problems = append(problems, HookProblems(h, exe, root)...)
+		for _, problem := range kitProblems(h, exe) {
+			if !slices.ContainsFunc(problems, func(p Problem) bool { return p.What == problem.What }) {
+				problems = append(problems, problem)
+			}
+		}
 	}
 	return problems
 }
@@ -133,9 +139,9 @@ func taskProblems(b *task.Board) (problems []Problem) {
 	return problems
 }
 
-// Mend installs the hooks again in each host on PATH, and trusts them.
+// Mend installs hooks, server and skills again in each host on PATH, and trusts the hooks.
 func Mend(home store.Home, who approval.Person) error {
-	plans, err := planAll(Present())
+	plans, err := planAll(home, Present())
 	if err != nil {
 		return err
 	}

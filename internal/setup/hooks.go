@@ -30,9 +30,10 @@ func Present() []host.Host {
 type HookPlan struct {
 	Host       string // the host's Name
 	File       string
-	Change     bool   // File would change
-	NeedsTrust bool   // the host will skip the hooks until they are trusted
-	TrustFile  string // where Apply records trust, for a host that has one
+	Change     bool    // File would change
+	NeedsTrust bool    // the host will skip the hooks until they are trusted
+	TrustFile  string  // where Apply records trust, for a host that has one
+	Kit        KitPlan // set by PlanInit
 
 	host host.Host
 	exe  string

@@ -18,9 +18,12 @@ import (
 // Without one, removal still takes out every handler, and leaves an empty file.
 type hookReceipt struct {
 	Command string
-	Created []string          // files and folders, innermost first
-	Empty   map[string]string // the text of objects and lists that were there and empty
-	Blank   *string           // the file's text, if it held no JSON
+	Created []string           // files and folders, innermost first
+	Empty   map[string]string  // the text of objects and lists that were there and empty
+	Blank   *string            // the file's text, if it held no JSON
+	Server  string             // the program of the MCP server
+	Rule    bool               // belay added the rule that allows its tools
+	Vacant  map[string]vacancy // where the server and the rule went
 	path    string
 }
 

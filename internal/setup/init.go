@@ -33,7 +33,7 @@ func PlanInit(ctx context.Context, home store.Home, dir string, names []string) 
 	if err != nil {
 		return plan, err
 	}
-	if plan.Hooks, err = planAll(chosen); err != nil {
+	if plan.Hooks, err = planAll(home, chosen); err != nil {
 		return plan, err
 	}
 	if plan.Place, err = project.Locate(home, dir); errors.Is(err, git.ErrNoRepo) {
@@ -61,7 +61,7 @@ func chooseHosts(names []string) (chosen []host.Host, err error) {
 	return chosen, nil
 }
 
-func planAll(chosen []host.Host) (plans []HookPlan, err error) {
+func planAll(home store.Home, chosen []host.Host) (plans []HookPlan, err error) {
 	for _, h := range chosen {
 		exe, err := executable()
 		if err != nil {
@@ -74,6 +74,11 @@ func planAll(chosen []host.Host) (plans []HookPlan, err error) {
 		if err != nil {
 			return nil, err
 		}
+		k, _, err := loadKit(home, h, exe)
+		if err != nil {
+			return nil, err
+		}
+		plan.Kit = k.summary(h)
 		plans = append(plans, plan)
 	}
 	return plans, nil
@@ -109,9 +114,12 @@ type Installed struct {
 	Changed   bool   `json:"changed"`
 	Backup    string `json:"backup,omitempty"`
 	Untrusted bool   `json:"untrusted,omitempty"` // the host will skip the hooks until the user trusts them
+
+	KitChanged bool     `json:"tools_changed"` // the MCP server or the skills
+	Kept       []string `json:"kept,omitempty"`
 }
 
-// Apply times the checks, trusts the clone and installs the hooks. With
+// Apply times the checks, trusts the clone and installs into the hosts. With
 // trustHooks it also tells a host that asks that the user trusts them.
 func (p Plan) Apply(ctx context.Context, who approval.Person, trustHooks bool, req verdict.Request) (done Done, err error) {
 	if err := who.Present(); err != nil {
@@ -123,11 +131,11 @@ func (p Plan) Apply(ctx context.Context, who approval.Person, trustHooks bool, r
 		}
 	}
 	for _, hooks := range p.Hooks {
-		backup, err := hooks.Apply(p.Place.Home, trustHooks)
+		installed, err := hooks.install(p.Place.Home, trustHooks)
 		if err != nil {
 			return done, err
 		}
-		done.Hosts = append(done.Hosts, Installed{hooks.Host, hooks.File, hooks.Change, backup, hooks.NeedsTrust && !trustHooks})
+		done.Hosts = append(done.Hosts, installed)
 	}
 	return done, nil
 }
@@ -154,19 +162,21 @@ func (p Plan) adopt(ctx context.Context, who approval.Person, req verdict.Reques
 	return done, checker.Trust(who, p.Offer)
 }
 
-// Uninstall takes belay's hooks out of every host and withdraws its trust in
-// every clone, and returns the hosts that had hooks. What belay has stored stays.
-func Uninstall(home store.Home, who approval.Person) (removed []string, err error) {
+// Uninstall takes belay out of every host and withdraws its trust in
+// every clone, and returns the hosts that had it and a sentence on each thing
+// left to the user. What belay has stored stays.
+func Uninstall(home store.Home, who approval.Person) (removed, kept []string, err error) {
 	if err := who.Present(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, h := range hosts.All() {
-		changed, hostErr := RemoveHooks(home, h)
+		changed, left, hostErr := removeAll(home, h)
+		kept = append(kept, left...)
 		if err = errors.Join(err, hostErr); changed {
 			removed = append(removed, h.Name())
 		}
 	}
-	return removed, errors.Join(err, project.ClearFlags(home))
+	return removed, kept, errors.Join(err, project.ClearFlags(home))
 }
 
 // Pause switches the hooks off for a clone.

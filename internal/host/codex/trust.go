@@ -62,12 +62,24 @@ func readTrust(text []byte) (map[string]trust, error) {
 	var config struct {
 		Hooks struct{ State map[string]trust }
 	}
-	err := toml.Unmarshal(bytes.TrimPrefix(text, []byte(bom)), &config)
+	err := decode(text, &config)
+	return config.Hooks.State, err
+}
+
+func decode(text []byte, into any) error {
+	err := toml.Unmarshal(bytes.TrimPrefix(text, []byte(bom)), into)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		err = fmt.Errorf("line %d: %w", line, err)
 	}
-	return config.Hooks.State, err
+	return err
+}
+
+func lineEnd(text string) string {
+	if strings.Contains(text, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 // Trusted implements host.Truster.
@@ -103,7 +115,7 @@ func (h Host) EditTrust(text []byte, edit host.TrustEdit) ([]byte, error) {
 	for from, to := range edit.Move {
 		rename[trustKey(file, from)] = trustKey(file, to)
 	}
-	body = rekey(body, rename)
+	body = rekey(body, []string{"hooks", "state"}, rename)
 
 	if trusted, _ := h.Trusted([]byte(body), edit.Grant); !trusted {
 		body = grant(body, file, edit.Grant)
@@ -119,10 +131,7 @@ func (h Host) EditTrust(text []byte, edit host.TrustEdit) ([]byte, error) {
 
 // grant puts the entries at the end of the text, in place of any older ones.
 func grant(text, hookFile string, hashes map[host.Handler]string) string {
-	eol := "\n"
-	if strings.Contains(text, "\r\n") {
-		eol = "\r\n"
-	}
+	eol := lineEnd(text)
 	var tables []string
 	drop := map[string]string{}
 	for handler, hash := range hashes {
@@ -131,15 +140,15 @@ func grant(text, hookFile string, hashes map[host.Handler]string) string {
 		tables = append(tables, "[hooks.state."+quote(key)+"]"+eol+"trusted_hash = "+quote(hash)+eol)
 	}
 	slices.Sort(tables)
-	if text = rekey(text, drop); text != "" {
+	if text = rekey(text, []string{"hooks", "state"}, drop); text != "" {
 		text += eol
 	}
 	return text + strings.Join(tables, eol)
 }
 
-// rekey renames entries of hooks.state in valid TOML, and removes those whose
+// rekey renames entries of one table in valid TOML, and removes those whose
 // new name is empty.
-func rekey(text string, rename map[string]string) string {
+func rekey(text string, under []string, rename map[string]string) string {
 	type splice struct {
 		start, end int
 		with       string
@@ -160,17 +169,17 @@ func rekey(text string, rename map[string]string) string {
 			if len(path) == len(table) {
 				first = keys.Node().Raw
 			}
-			if path = append(path, string(keys.Node().Data)); len(path) == 3 {
+			if path = append(path, string(keys.Node().Data)); len(path) == len(under)+1 {
 				name = keys.Node().Raw
 			}
 		}
 		if header {
 			table = path
 		}
-		if len(path) < 3 || path[0] != "hooks" || path[1] != "state" {
+		if len(path) <= len(under) || !slices.Equal(path[:len(under)], under) {
 			continue
 		}
-		switch to, ok := rename[path[2]]; {
+		switch to, ok := rename[path[len(under)]]; {
 		case ok && to == "":
 			start := strings.LastIndexByte(text[:first.Offset], '\n') + 1
 			end := max(int(first.Offset), int(node.Raw.Offset+node.Raw.Length))
@@ -186,6 +195,8 @@ func rekey(text string, rename map[string]string) string {
 			shorter := strings.TrimSuffix(strings.TrimSuffix(before, "\n"), "\r")
 			if after == "" || strings.HasSuffix(shorter, "\n") {
 				before = shorter
+			} else {
+				after = strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n")
 			}
 		}
 		text = before + s.with + after

@@ -1,0 +1,189 @@
+package setup
+
+import (
+	"os/exec"
+	"slices"
+
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/skills"
+)
+
+// A kit is the change to what a host gets beside the hooks: the MCP server, the
+// rule that allows its tools, and the skills. It shares files and a receipt
+// with the hooks, so it goes in after them and comes out before them.
+type kit struct {
+	server serverPlan
+	rule   fileEdit
+	skills skillPlan
+}
+
+// planKit plans for the belay at exe, or with an empty exe for removal. It
+// writes nothing, and notes in the receipt what removal will need.
+func planKit(h host.Host, exe string, receipt *hookReceipt) (k kit, err error) {
+	settings, err := readHookFile(h)
+	if err != nil {
+		return k, err
+	}
+	if k.server, err = planServer(h, exe, receipt); err != nil {
+		return k, err
+	}
+	if k.rule, err = planRule(settings, exe != "" && !k.server.foreign, receipt); err != nil {
+		return k, err
+	}
+	dir, err := h.SkillDir()
+	if err != nil {
+		return k, err
+	}
+	var shipped []skills.Skill
+	if exe != "" {
+		shipped = skills.All()
+	}
+	k.skills, err = planSkills(dir, shipped)
+	return k, err
+}
+
+func loadKit(home store.Home, h host.Host, exe string) (kit, *hookReceipt, error) {
+	path, err := h.HookFile()
+	if err != nil {
+		return kit{}, nil, err
+	}
+	receipt, err := readHookReceipt(home, path)
+	if err != nil {
+		return kit{}, nil, err
+	}
+	k, err := planKit(h, exe, receipt)
+	return k, receipt, err
+}
+
+func (k kit) edits() []fileEdit {
+	return slices.Concat(changed(k.server.fileEdit, k.rule), k.skills.write)
+}
+
+// backUp copies the settings that will change. A JSON list of servers is left
+// out, since the client keeps its sign-in in the same file.
+func (k kit) backUp(home store.Home, h host.Host) (string, error) {
+	edits := changed(k.rule)
+	if _, plainSettings := h.(host.ServerEditor); plainSettings {
+		edits = append(edits, changed(k.server.fileEdit)...)
+	}
+	return backUp(home, h.Name(), edits)
+}
+
+// applyKit reads the files anew just before it writes, since a running client
+// rewrites them.
+func applyKit(home store.Home, h host.Host, exe string) (did bool, err error) {
+	k, receipt, err := loadKit(home, h, exe)
+	edits := k.edits()
+	if err != nil || len(edits)+len(k.skills.remove) == 0 {
+		return false, err
+	}
+	if exe != "" {
+		receipt.Server = exe
+		for _, edit := range edits {
+			receipt.noteCreated(edit.path)
+		}
+		if err := receipt.save(); err != nil {
+			return false, err
+		}
+	}
+	if err := writeAll(edits); err != nil {
+		return false, err
+	}
+	return true, k.skills.prune()
+}
+
+// KitPlan is what init would do in one host beside the hooks. A field is empty
+// if that part needs no change.
+type KitPlan struct {
+	ServerFile     string
+	Rule, RuleFile string
+	SkillDir       string
+	Kept           []string // a sentence on each thing that is left as the user has it
+}
+
+func (k kit) summary(h host.Host) (plan KitPlan) {
+	if changed(k.server.fileEdit) != nil {
+		plan.ServerFile = k.server.path
+	}
+	if permitter, ok := h.(host.Permitter); ok && changed(k.rule) != nil && !k.server.foreign {
+		plan.Rule, plan.RuleFile = permitter.ServerRule(), k.rule.path
+	}
+	if k.skills.changes() {
+		plan.SkillDir = k.skills.dir
+	}
+	if k.server.foreign {
+		plan.Kept = append(plan.Kept, "The MCP server named belay in "+k.server.path+" is not one that belay installed, so it stays as it is.")
+	}
+	for _, path := range k.skills.kept {
+		plan.Kept = append(plan.Kept, path+" holds your own text, so it stays as it is.")
+	}
+	return plan
+}
+
+// kitProblems lists why an agent would lack the tools or skills of the belay at
+// exe. A missing rule is none: the user may prefer to be asked.
+func kitProblems(h host.Host, exe string) (problems []Problem) {
+	const mend = "run `belay doctor --fix`"
+	k, err := planKit(h, exe, &hookReceipt{})
+	if err != nil {
+		return []Problem{{Error, err.Error(), "correct the file, then " + mend}}
+	}
+	entry := "the MCP server belay in " + k.server.path
+	if k.server.found == nil {
+		problems = append(problems, Problem{Error, "belay's MCP server is missing from " + k.server.path, mend})
+	} else if command := k.server.found.Command; k.server.foreign {
+		problems = append(problems, Problem{Warning, entry + " is not one that belay installed", "rename or remove that entry, then " + mend})
+	} else if found, err := exec.LookPath(command); err != nil {
+		problems = append(problems, Problem{Error, entry + " calls " + command + ", which is no longer there", mend})
+	} else if !sameFile(found, exe) {
+		problems = append(problems, Problem{Warning, entry + " calls " + command + ", not this belay at " + exe, mend})
+	} else if same, err := planServer(h, command, &hookReceipt{}); err == nil && changed(same.fileEdit) != nil {
+		problems = append(problems, Problem{Warning, entry + " is outdated", mend})
+	}
+	if k.skills.changes() {
+		problems = append(problems, Problem{Warning, "belay's skills in " + k.skills.dir + " are missing or outdated", mend})
+	}
+	for _, path := range k.skills.behind {
+		problems = append(problems, Problem{Warning, path + " holds your own text, and belay has another version", "move that file away, then " + mend})
+	}
+	return problems
+}
+
+// install puts hooks and kit into one host.
+func (p HookPlan) install(home store.Home, trust bool) (done Installed, err error) {
+	done = Installed{Host: p.Host, File: p.File, Changed: p.Change, Untrusted: p.NeedsTrust && !trust}
+	k, _, err := loadKit(home, p.host, p.exe)
+	if err != nil {
+		return done, err
+	}
+	done.Kept = k.summary(p.host).Kept
+	if done.Backup, err = k.backUp(home, p.host); err != nil {
+		return done, err
+	}
+	backup, err := p.Apply(home, trust)
+	if err != nil {
+		return done, err
+	}
+	if backup != "" {
+		done.Backup = backup
+	}
+	done.KitChanged, err = applyKit(home, p.host, p.exe)
+	return done, err
+}
+
+// removeAll takes kit and hooks out of one host, and says what it left.
+func removeAll(home store.Home, h host.Host) (removed bool, kept []string, err error) {
+	k, _, err := loadKit(home, h, "")
+	if err != nil {
+		return false, nil, err
+	}
+	if _, err := k.backUp(home, h); err != nil {
+		return false, nil, err
+	}
+	if removed, err = applyKit(home, h, ""); err != nil {
+		return removed, nil, err
+	}
+	hooks, err := RemoveHooks(home, h)
+	return removed || hooks, k.summary(h).Kept, err
+}
