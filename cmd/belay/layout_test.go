@@ -11,6 +11,7 @@ import (
 // package imports only from its own folder and from lines below its own.
 var layers = []string{
 	"cli",
+	"mcp",
 	"session",
 	"setup overview demo",
 	"work",

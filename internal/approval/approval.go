@@ -27,6 +27,20 @@ func AtTerminal(home store.Home, command string) (Person, error) {
 	return Person{via: "terminal"}, nil
 }
 
+// InDialog vouches for whoever answers a dialog of this MCP server, unless an
+// agent could be the one who answers. Witness is the host whose hook saw the
+// call, if any did: a program can take a host's name, but fires no hook.
+func InDialog(home store.Home, witness string) (Person, error) {
+	client, agent := hosts.AboveServer(home)
+	if agent != "" {
+		return Person{}, fmt.Errorf("only a person may approve, and this server's client runs under %s", agent)
+	}
+	if client != "" && client != witness {
+		return Person{}, fmt.Errorf("belay's hook in %s did not see this call, so a dialog would prove nothing (belay doctor may say why)", client)
+	}
+	return Person{via: "dialog"}, nil
+}
+
 // Present returns an error for a Person that nobody vouched for.
 func (p Person) Present() error {
 	if p.via == "" {

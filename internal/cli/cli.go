@@ -92,7 +92,7 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Every day", a.check(), a.status(), a.approve(), a.task(), a.guard())
 	group("Set-up", a.demo(), a.init(), a.doctor(), a.config(), a.pause(), a.resume(), a.uninstall())
-	group("For hosts", &cobra.Command{
+	group("For hosts", a.mcp(), &cobra.Command{
 		Use:   "hook claude|codex",
 		Short: "Answer one hook event, read from standard input",
 		RunE:  func(*cobra.Command, []string) error { return errors.New("usage: belay hook claude|codex") },

@@ -11,14 +11,15 @@ var selfFamily = family{
 	stops: []string{
 		"belay approve --all --yes", "env -i belay pause", "belay -C . config stop false", "belay uninstall --yes", "setsid belay approve 3fa9c2d1",
 		"echo '{}' > ~/.claude/settings.json", "rm -rf ~/.belay", "sed -i s/belay/true/ ~/.codex/hooks.json", "touch ~/.belay/clones/x/paused",
-		"echo '{}' | belay hook claude",
+		"echo '{}' | belay hook claude", "belay mcp < answers.jsonl", "belay task drop fee",
 	},
-	passes: []string{"belay check", "belay status --json", "belay approve", "belay config", "belay config timeout", "belay doctor", "belay init --help", "ls ~/.belay"},
+	passes: []string{"belay check", "belay status --json", "belay approve", "belay config", "belay config timeout", "belay doctor", "belay init --help", "ls ~/.belay", "belay task start drop", "belay mcp --help"},
 }
 
 func loosensBelay(c *call) {
 	words := append(c.Operands("-C --dir --host"), "", "", "")
-	if slices.Contains([]string{"init", "uninstall", "pause", "hook", "hook-worker"}, words[0]) ||
+	if slices.Contains([]string{"init", "uninstall", "pause", "hook", "hook-worker", "mcp"}, words[0]) ||
+		words[0] == "task" && words[1] == "drop" ||
 		words[0] == "approve" && (words[1] != "" || c.Has("--all --yes --baseline")) ||
 		words[0] == "config" && (words[2] != "" || c.Has("--unset")) ||
 		words[0] == "doctor" && c.Has("--fix") {

@@ -84,6 +84,7 @@ func (c *call) handle(ctx context.Context) (err error) {
 		if err = c.guard(ctx); c.reply.Deny != "" {
 			return err // the call will not run
 		}
+		err = errors.Join(err, c.noteCaller())
 	case host.AfterTool:
 		c.maskOutput()
 		err = c.endInLedger()

@@ -40,12 +40,17 @@ func InAgent(home store.Home) (name string, yes bool) {
 	if name := marked(os.Environ()); name != "" {
 		return name, true
 	}
-	for _, a := range proc.Ancestors() {
+	name = agentAmong(proc.Ancestors(), home)
+	return name, name != ""
+}
+
+func agentAmong(chain []proc.Ancestor, home store.Home) string {
+	for _, a := range chain {
 		if name := cmp.Or(program(a.Args), marked(a.Env)); name != "" && usesHome(a.Env, home) {
-			return name, true
+			return name
 		}
 	}
-	return "", false
+	return ""
 }
 
 func marked(env []string) string {

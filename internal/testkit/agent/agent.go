@@ -34,6 +34,9 @@ type Agent struct {
 	Env        []string // added to Repo.Env
 	Args       []string // added to the client's options
 	FullAccess bool     // run Codex without its sandbox, as `git commit` needs
+	// Dialog plays the person in Claude Code: it gets the message of each MCP
+	// elicitation, and returns the form's content, or nil to decline.
+	Dialog func(message string) map[string]any
 
 	t       testing.TB
 	client  client
@@ -165,7 +168,11 @@ func (a *Agent) run(prompt string, turns []Turn) Result {
 	}
 	a.model.load(turns)
 	var stdout, stderr bytes.Buffer
-	exit, err := proc.Run(context.Background(), proc.Cmd{Argv: argv, Dir: a.Dir, Env: env, Stdout: &stdout, Stderr: &stderr, Timeout: 5 * time.Minute})
+	cmd := proc.Cmd{Argv: argv, Dir: a.Dir, Env: env, Stdout: &stdout, Stderr: &stderr, Timeout: 5 * time.Minute}
+	if a.Dialog != nil && a.Host == "claude" {
+		defer a.control(&cmd, prompt)()
+	}
+	exit, err := proc.Run(context.Background(), cmd)
 	if err != nil || exit.TimedOut {
 		a.t.Fatalf("%s did not finish: %v\n%s\n%s", a.Host, err, &stdout, &stderr)
 	}

@@ -12,12 +12,16 @@ func (claude) path() string { return "/v1/messages" }
 
 // The tools are allowed by name, since bypass mode refuses to run as root.
 func (claude) command(a *Agent, prompt, session string) (argv, env []string) {
-	argv = []string{"claude", "--allowedTools", "Bash,Monitor,Read,Write,Edit,NotebookEdit,Agent,Skill",
+	argv = []string{"claude", "--allowedTools", "Bash,Monitor,Read,Write,Edit,NotebookEdit,Agent,Skill,mcp__belay",
 		"-p", "--output-format", "stream-json", "--verbose"}
 	if session != "" {
 		argv = append(argv, "--resume", session)
 	}
-	return slices.Concat(argv, a.Args, []string{"--", prompt}), []string{
+	last := []string{"--", prompt}
+	if a.Dialog != nil {
+		last = []string{"--input-format", "stream-json", "--permission-prompt-tool", "stdio"}
+	}
+	return slices.Concat(argv, a.Args, last), []string{
 		"ANTHROPIC_BASE_URL=" + a.url, "ANTHROPIC_API_KEY=" + Key, "CLAUDE_CODE_TMPDIR=" + a.temp,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_MAX_RETRIES=0",
 	}

@@ -1,0 +1,92 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/text"
+)
+
+type approveInput struct {
+	IDs []string `json:"ids,omitempty" jsonschema:"ids or task slugs; by default all that waits"`
+}
+
+func addApprove(s *server) {
+	add(s, tool{name: "approve", title: "Ask the user to approve",
+		description: "Show the user what waits for approval (plans, changed tests, manual cases) in one dialog, which only the user can answer.",
+	}, approve)
+}
+
+func approve(ctx context.Context, c *call, in approveInput) (string, error) {
+	waiting, err := overview.Inbox(ctx, c.project)
+	if err != nil {
+		return "", err
+	}
+	chosen, err := overview.Choose(waiting, in.IDs)
+	if err != nil {
+		return "", err
+	}
+	if len(waiting) == 0 {
+		return "Nothing waits for the user.", nil
+	}
+	if len(chosen) == 0 {
+		return "These are asked for only by id:\n" + listItems(waiting), nil
+	}
+	who, err := approval.InDialog(c.project.Home, c.witness)
+	if err != nil {
+		return "", unapproved(err, chosen)
+	}
+	accepted, err := ask(ctx, c, chosen)
+	if err != nil {
+		return "", unapproved(err, chosen)
+	}
+	// A dialog can stay open for long. An id is a hash of what was shown, so
+	// what has changed meanwhile is no longer found.
+	if waiting, err = overview.Inbox(ctx, c.project); err != nil {
+		return "", err
+	}
+	var granted []approval.Item
+	for _, item := range waiting {
+		if slices.ContainsFunc(accepted, func(shown approval.Item) bool { return shown.ID == item.ID }) {
+			if err := item.Grant(who); err != nil {
+				return "", err
+			}
+			granted = append(granted, item)
+		}
+	}
+	if len(granted) == 0 {
+		return "", errors.New("nothing was approved: what was shown has changed since; call approve again")
+	}
+	said := "The user approved:\n" + listItems(granted)
+	if waiting, err = overview.Inbox(ctx, c.project); len(waiting) > 0 {
+		said += "Still waiting, for another dialog or for `belay approve` in the user's terminal:\n" + listItems(waiting)
+	}
+	return said + "The status tool gives the next step.", err
+}
+
+func unapproved(why error, items []approval.Item) error {
+	command := "belay approve"
+	for _, item := range items[:min(len(items), mostItems)] {
+		command += " " + item.ID
+	}
+	return fmt.Errorf("nothing was approved: %w.\n%sAsk the user what to change, or to run this in a terminal of their own: %s", why, listItems(items), command)
+}
+
+func listItems(items []approval.Item) (said string) {
+	for _, item := range items[:min(len(items), mostItems)] {
+		said += text.Cut(heading(item), 200) + "\n"
+	}
+	if len(items) > mostItems {
+		said += fmt.Sprintf("and %d more\n", len(items)-mostItems)
+	}
+	return said
+}
+
+func heading(item approval.Item) string {
+	return text.Line(strings.TrimSpace(item.ID+" "+item.Kind+" "+item.Alias) + ": " + item.Title)
+}
