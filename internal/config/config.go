@@ -39,6 +39,8 @@ type Config struct {
 	Advice    bool
 	Plan      string // "off", "nudge" or "require"
 	TDD       bool
+	History   Period // of prompts and replies
+	Recall    bool   // on each prompt
 	// Patterns of commands; see guard.Patterns.
 	GuardAllow, GuardStop []string
 }

@@ -27,6 +27,7 @@ const (
 	patterns             // []string
 	boolean              // bool
 	duration             // time.Duration
+	period               // Period
 )
 
 // convert checks a TOML value and gives it the key's Go type. An error
@@ -53,6 +54,8 @@ func (k *key) convert(raw any) (any, error) {
 		return s, nil
 	case patterns:
 		return convertPatterns(raw)
+	case period:
+		return ParsePeriod(s)
 	case boolean:
 		if _, ok := raw.(bool); !ok {
 			return nil, errors.New("must be true or false, without quotes")
