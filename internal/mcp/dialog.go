@@ -29,23 +29,9 @@ type object = map[string]any
 // ask shows items in one form, and returns those that the person ticked. A
 // client may accept a form by itself, so an answer without a tick is a no.
 func ask(ctx context.Context, c *call, items []approval.Item) ([]approval.Item, error) {
-	message, shown := compose(items)
+	message, fields, shown := form(c.witness, items)
 	if len(shown) == 0 {
 		return nil, errors.New("it is too long to show in a dialog")
-	}
-	fields := object{}
-	for _, item := range shown {
-		fields[item.ID] = object{"type": "boolean", "title": "Approve " + text.Cut(heading(item), 50)}
-		// Claude Code shows three lines of a message, and one of a description.
-		// Its form scrolls, so there each line is a row, whose value is ignored.
-		if c.witness == "claude" {
-			for i, row := range rows(item) {
-				fields[fmt.Sprintf("%s.%05d", item.ID, i)] = object{"type": "boolean", "title": "| " + row}
-			}
-		}
-	}
-	if len(shown) > 1 {
-		fields[everything] = object{"type": "boolean", "title": "Approve all"}
 	}
 	reply, err := c.request.Session.Elicit(ctx, &sdk.ElicitParams{Message: message, RequestedSchema: object{"type": "object", "properties": fields}})
 	if err != nil {
@@ -55,12 +41,49 @@ func ask(ctx context.Context, c *call, items []approval.Item) ([]approval.Item, 
 		return nil, errors.New("the dialog was closed or declined, or this session cannot show one")
 	}
 	accepted := slices.DeleteFunc(shown, func(item approval.Item) bool {
-		return reply.Content[item.ID] != true && (item.Deliberate || reply.Content[everything] != true)
+		return reply.Content[item.ID] != true && (item.Deliberate || c.witness == "codex" || reply.Content[everything] != true)
 	})
 	if len(accepted) == 0 {
 		return nil, errors.New("the user ticked nothing")
 	}
 	return accepted, nil
+}
+
+// form lays items out so that the host shows all of their text.
+func form(host string, items []approval.Item) (message string, fields object, shown []approval.Item) {
+	if host == "codex" {
+		return pages(items)
+	}
+	message, shown = compose(items)
+	fields = object{}
+	for _, item := range shown {
+		fields[item.ID] = object{"type": "boolean", "title": "Approve " + text.Cut(heading(item), 50)}
+		// Claude Code shows three lines of a message, and one of a description.
+		// Its form scrolls, so there each line is a row, whose value is ignored.
+		if host == "claude" {
+			for i, row := range rows(item) {
+				fields[fmt.Sprintf("%s.%05d", item.ID, i)] = object{"type": "boolean", "title": "| " + row}
+			}
+		}
+	}
+	if len(shown) > 1 {
+		fields[everything] = object{"type": "boolean", "title": "Approve all"}
+	}
+	return message, fields, shown
+}
+
+// pages is the form for Codex, which gives each field a page that does not
+// scroll, and answers yes on Enter unless the default is no.
+func pages(items []approval.Item) (message string, fields object, shown []approval.Item) {
+	const mostRows = 15 // what a terminal of 24 lines has left
+	fields = object{}
+	for _, item := range items {
+		if lines := rows(item); len(lines) <= mostRows && len(shown) < mostItems {
+			fields[item.ID] = object{"type": "boolean", "default": false, "title": "Approve " + item.Kind + " " + item.ID, "description": strings.Join(lines, "\n")}
+			shown = append(shown, item)
+		}
+	}
+	return "belay: approve these?", fields, shown
 }
 
 // rows breaks all of an item's text into lines that fit a terminal of 80
