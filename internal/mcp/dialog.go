@@ -75,7 +75,7 @@ func form(host string, items []approval.Item) (message string, fields object, sh
 // pages is the form for Codex, which gives each field a page that does not
 // scroll, and answers yes on Enter unless the default is no.
 func pages(items []approval.Item) (message string, fields object, shown []approval.Item) {
-	const mostRows = 15 // what a terminal of 24 lines has left
+	const mostRows = 13 // what a terminal of 24 lines has left
 	fields = object{}
 	for _, item := range items {
 		if lines := rows(item); len(lines) <= mostRows && len(shown) < mostItems {

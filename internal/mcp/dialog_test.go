@@ -23,7 +23,7 @@ func TestRowsFitAndLoseNothing(t *testing.T) {
 }
 
 func TestCodexIsAskedOnlyWhatFitsAPage(t *testing.T) {
-	_, fields, shown := form("codex", []approval.Item{{ID: "long", Detail: strings.Repeat("line\n", 16)}, {ID: "short", Detail: "line"}})
+	_, fields, shown := form("codex", []approval.Item{{ID: "long", Detail: strings.Repeat("line\n", 14)}, {ID: "short", Detail: "line"}})
 	if len(shown) != 1 || len(fields) != 1 || fields["short"].(object)["default"] != false {
 		t.Errorf("shown %v in %v", shown, fields)
 	}
