@@ -157,7 +157,7 @@ func unknownKey(path []string) error {
 		if len(path) > 1 && k.name == last && !slices.ContainsFunc(keys(), func(k key) bool { return strings.HasPrefix(k.name, path[0]) && strings.HasSuffix(k.name, "."+last) }) {
 			return fmt.Errorf("unknown key %q: %q belongs at the top of the file, above every [table]", given, last)
 		}
-		if d := distance(given, k.named(name)); d < least {
+		if d := distance(given, k.named(name)); d < least || d == least && len(path) > 1 && k.isNamed() {
 			nearest, least = k.named(name), d
 		}
 	}
