@@ -1,0 +1,183 @@
+package memory
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// A Judgement is what someone found when they relied on a memory.
+type Judgement string
+
+// The judgements.
+const (
+	Confirmed Judgement = "confirmed"
+	Wrong     Judgement = "refuted"
+	Ambiguous Judgement = "ambiguous"
+	Helped    Judgement = "helped"
+	Unhelpful Judgement = "unhelpful"
+)
+
+// Judge records a judgement and returns the memory as it then stands.
+// Confirming brings back one that was refuted, retired or expired. An ambiguous
+// one can be recalled but is not suggested. A solution retires once it has
+// failed three times and more often than it helped.
+func (s *Store) Judge(id string, j Judgement) (it Item, err error) {
+	err = s.write(func(w *writer) error {
+		if it, err = s.get(w, id); err != nil {
+			return err
+		}
+		if it.Status == Superseded {
+			return fmt.Errorf("%s was superseded: judge the memory that replaced it", id)
+		}
+		switch j {
+		case Confirmed:
+			if it.Expired(now()) {
+				it.Expires = time.Time{}
+			}
+			it.Status, it.Doubted = Active, false
+			it.Strength++
+		case Wrong:
+			it.Status = Refuted
+		case Ambiguous:
+			it.Doubted = true
+		case Helped:
+			it.Uses++
+		case Unhelpful:
+			if it.Misses++; it.Kind == Solution && it.Status == Active && it.Misses >= 3 && it.Misses > it.Uses {
+				it.Status = Retired
+			}
+		default:
+			return fmt.Errorf("%q is no judgement: use confirmed, refuted, ambiguous, helped or unhelpful", j)
+		}
+		it.Stage, it.Updated = it.stage(), now()
+		return w.put(&it)
+	})
+	return it, err
+}
+
+func (it Item) stage() Stage {
+	switch net := it.Uses - it.Misses; {
+	case it.Kind != Solution:
+		return ""
+	case net >= 5:
+		return Proven
+	case net >= 3:
+		return Verified
+	case net >= 1:
+		return Candidate
+	}
+	return Experiment
+}
+
+// shortestQuote keeps a forgotten word or two from being cut out of every conversation.
+const shortestQuote = 12
+
+// Forget deletes memories, all or none, and cuts their text out of the turns
+// that quote it. Nothing of them stays in the database's files or its backups.
+func (s *Store) Forget(ids ...string) error {
+	err := s.write(func(w *writer) error {
+		doomed := map[int64]Item{}
+		for _, id := range ids {
+			it, err := s.get(w, id)
+			if err != nil {
+				return err
+			}
+			doomed[it.key] = it
+		}
+		for _, it := range doomed {
+			if err := w.remove(it); err != nil {
+				return err
+			}
+		}
+		for _, it := range doomed {
+			if err := w.unquote(it); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.scrub()
+}
+
+func (w *writer) unquote(it Item) error {
+	quote := strings.TrimRight(it.Text, ".!")
+	if len(quote) < shortestQuote || it.Kind == Turn {
+		return nil
+	}
+	turns, err := items(w, `kind = 'turn' AND ? IN ('', project) AND instr(text, ?)`, it.Project, quote)
+	for i := 0; err == nil && i < len(turns); i++ {
+		turns[i].Text = strings.ReplaceAll(turns[i].Text, quote, "[forgotten]")
+		err = w.put(&turns[i])
+	}
+	return err
+}
+
+// scrub removes what deleted rows leave behind. FTS5 keeps their terms until it merges.
+func (s *Store) scrub() error {
+	if _, err := s.db.Exec(`INSERT INTO memory_index (memory_index) VALUES ('optimize')`); err != nil {
+		return err
+	}
+	return s.db.Scrub()
+}
+
+// Pruned counts what Prune deleted, or would.
+type Pruned struct {
+	Turns    int `json:"turns"`
+	Expired  int `json:"expired"`
+	Inactive int `json:"inactive"` // superseded, refuted or retired
+}
+
+// Total is the number of memories.
+func (p Pruned) Total() int { return p.Turns + p.Expired + p.Inactive }
+
+// Prune deletes, in every project and as thoroughly as Forget, what has expired
+// or no longer holds, and the turns older than olderTurns. With 0 every turn
+// goes, and with less none.
+func (s *Store) Prune(olderTurns time.Duration, dryRun bool) (Pruned, error) {
+	p, err := s.prune(olderTurns, dryRun, `status != 'active' OR expires != 0 AND expires <= ?3`)
+	if err != nil || dryRun || p.Total() == 0 {
+		return p, err
+	}
+	return p, s.scrub()
+}
+
+// DropTurns deletes only the turns older than age, and does not rewrite the
+// database, so it is fit to run unasked.
+func (s *Store) DropTurns(age time.Duration) (int, error) {
+	p, err := s.prune(age, false, `?3 IS NULL`)
+	return p.Turns, err
+}
+
+func (s *Store) prune(age time.Duration, dryRun bool, also string) (p Pruned, err error) {
+	err = s.write(func(w *writer) error {
+		t := now()
+		doomed, err := items(w, `kind = 'turn' AND ?1 AND at <= ?2 OR `+also, age >= 0, t.Add(-age).UnixMilli(), t.UnixMilli())
+		if err != nil {
+			return err
+		}
+		for _, it := range doomed {
+			switch {
+			case it.Kind == Turn:
+				p.Turns++
+			case it.Status == Active:
+				p.Expired++
+			default:
+				p.Inactive++
+			}
+			if !dryRun {
+				if err := w.remove(it); err != nil {
+					return err
+				}
+			}
+		}
+		if dryRun {
+			return nil
+		}
+		return w.run(`DELETE FROM memory_offers WHERE at < ?`, t.AddDate(0, -3, 0).UnixMilli())
+	})
+	return p, err
+}

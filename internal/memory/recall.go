@@ -1,0 +1,197 @@
+package memory
+
+import (
+	"cmp"
+	"database/sql"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/memory/rank"
+)
+
+// A Query searches the project Scope, whose files lie under Root, and the global memories.
+type Query struct {
+	Scope, Root, Text string
+	Limit             int    // 10 if unset
+	All               bool   // other projects too
+	Kinds             []Kind // none means all
+}
+
+// A Hit is a memory that was found.
+type Hit struct {
+	Item
+	Score       float64  `json:"score"`
+	ProjectName string   `json:"project_name,omitempty"` // set for another project's memory
+	Changed     []string `json:"changed,omitempty"`      // its files that have changed since
+}
+
+// Recall returns the best matches for any text, the best first.
+func (s *Store) Recall(q Query) ([]Hit, error) {
+	ix, err := s.index(q.Scope, q.All)
+	if err != nil {
+		return nil, err
+	}
+	ix.kinds = q.Kinds
+	if q.Limit <= 0 {
+		q.Limit = 10
+	}
+	results, err := rank.Search(ix, rank.Parse(q.Text, time.Now()), q.Limit)
+	if err != nil {
+		return nil, err
+	}
+	return s.hits(results[:min(len(results), q.Limit)], q.Scope, q.Root)
+}
+
+// Suggest returns the few memories that clearly fit a prompt, and notes them so
+// that the session is offered each only once. It leaves out the session's own turns.
+func (s *Store) Suggest(scope, root, session, prompt string) ([]Hit, error) {
+	q := rank.Parse(prompt, time.Now())
+	if q.Chatter() {
+		return nil, nil
+	}
+	ix, err := s.index(scope, false)
+	if err != nil {
+		return nil, err
+	}
+	err = each(s.db, func(rows *sql.Rows) error {
+		var thread int64
+		err := rows.Scan(&thread)
+		ix.hidden = append(ix.hidden, thread)
+		return err
+	}, `SELECT DISTINCT key >> ? FROM memories WHERE project = ? AND session = ? AND session != '' AND key & ? != 0`,
+		rank.TurnBits, scope, session, 1<<rank.TurnBits-1)
+	if err != nil {
+		return nil, err
+	}
+	results, err := rank.Search(ix, q, 10)
+	if err != nil {
+		return nil, err
+	}
+	hits, err := s.hits(rank.Clear(results), scope, root)
+	if err != nil {
+		return nil, err
+	}
+	// An earlier prompt in the same words tells the agent nothing, nor does a second copy of a hit.
+	said := map[string]bool{}
+	asked := rank.Fold(shorten(prompt, MaxText))
+	hits = slices.DeleteFunc(hits, func(h Hit) bool {
+		text := rank.Fold(h.Text)
+		again := said[text]
+		said[text] = true
+		return again || h.Doubted || h.Kind == Turn && text == asked
+	})
+	return s.offer(session, hits[:min(len(hits), mostSuggested)])
+}
+
+const mostSuggested = 3
+
+// offer keeps the hits that are new to a session.
+func (s *Store) offer(session string, hits []Hit) (fresh []Hit, err error) {
+	for _, h := range hits {
+		result, err := s.db.Exec(`INSERT OR IGNORE INTO memory_offers VALUES (?, ?, ?)`, session, h.key, now().UnixMilli())
+		if err != nil {
+			return nil, err
+		}
+		if n, _ := result.RowsAffected(); n > 0 {
+			fresh = append(fresh, h)
+		}
+	}
+	return fresh, nil
+}
+
+// OfferAgain lets a session be offered everything anew, as it needs after compaction.
+func (s *Store) OfferAgain(session string) error {
+	_, err := s.db.Exec(`DELETE FROM memory_offers WHERE session = ?`, session)
+	return err
+}
+
+func (s *Store) hits(results []rank.Result, scope, root string) ([]Hit, error) {
+	hits := []Hit{}
+	for _, r := range results {
+		found, err := items(s.db, `key = ?`, r.Key)
+		if err != nil {
+			return nil, err
+		}
+		for _, it := range found {
+			h := Hit{Item: it, Score: r.Score}
+			if it.Project == scope {
+				h.Changed = it.Changed(root)
+			} else if it.Project != "" {
+				// A project that came in by import has no name here, and goes by its id.
+				_ = s.db.QueryRow(`SELECT name FROM project_names WHERE project = ?`, it.Project).Scan(&h.ProjectName)
+				h.ProjectName = cmp.Or(h.ProjectName, it.Project)
+			}
+			hits = append(hits, h)
+		}
+	}
+	return hits, nil
+}
+
+// An index is the part of the store that one search may see.
+type index struct {
+	db          querier
+	projects    []string
+	prefixes    []string
+	docs, terms int
+	kinds       []Kind
+	hidden      []int64 // threads
+}
+
+func (s *Store) index(scope string, all bool) (*index, error) {
+	ix := &index{db: s.db}
+	return ix, each(s.db, func(rows *sql.Rows) error {
+		var project string
+		var docs, terms int
+		err := rows.Scan(&project, &docs, &terms)
+		ix.projects, ix.prefixes = append(ix.projects, project), append(ix.prefixes, prefix(project))
+		ix.docs, ix.terms = ix.docs+docs, ix.terms+terms
+		return err
+	}, `SELECT project, docs, terms FROM memory_sizes WHERE docs > 0 AND (? OR project IN (?, ''))`, all, scope)
+}
+
+func (ix *index) Size() (docs, terms int) { return ix.docs, ix.terms }
+
+func (ix *index) Counts(terms []string) ([]int, error) {
+	counts := make([]int, len(terms))
+	return counts, each(ix.db, func(rows *sql.Rows) error {
+		var i, docs int
+		err := rows.Scan(&i, &docs)
+		counts[i] += docs
+		return err
+	}, `SELECT t.key, docs FROM json_each(?) p CROSS JOIN json_each(?) t CROSS JOIN memory_terms ON term = p.value || t.value`, list(ix.prefixes), list(terms))
+}
+
+func (ix *index) Keys(term string, limit int) (keys []int64, err error) {
+	// Terms hold only letters and digits, so they need no escaping.
+	match := `"` + strings.Join(ix.prefixes, term+`" OR "`) + term + `"`
+	turns := len(ix.kinds) == 0 || slices.Contains(ix.kinds, Turn)
+	err = each(ix.db, func(rows *sql.Rows) error {
+		var joined string
+		err := rows.Scan(&joined)
+		for field := range strings.SplitSeq(joined, ",") {
+			if key, _ := strconv.ParseInt(field, 10, 64); key != 0 && !slices.Contains(ix.hidden, key>>rank.TurnBits) {
+				keys = append(keys, key)
+			}
+		}
+		return err
+	}, `SELECT coalesce(group_concat(rowid), '') FROM (SELECT rowid FROM memory_index WHERE memory_index MATCH ? AND (? OR rowid & ? = 0) ORDER BY rowid DESC LIMIT ?)`,
+		match, turns, 1<<rank.TurnBits-1, limit)
+	return keys, err
+}
+
+func (ix *index) Docs(keys []int64) (docs []rank.Doc, err error) {
+	err = each(ix.db, func(rows *sql.Rows) error {
+		var d rank.Doc
+		var project, kind string
+		var at int64
+		err := rows.Scan(&d.Key, &project, &kind, &at, &d.Strength, &d.Terms)
+		if d.At = time.UnixMilli(at); slices.Contains(ix.projects, project) && (len(ix.kinds) == 0 || slices.Contains(ix.kinds, Kind(kind))) {
+			docs = append(docs, d)
+		}
+		return err
+	}, `SELECT key, project, kind, at, strength, terms FROM memories
+		WHERE key IN (SELECT value FROM json_each(?)) AND status = 'active' AND (expires = 0 OR expires > ?)`, list(keys), now().UnixMilli())
+	return docs, err
+}

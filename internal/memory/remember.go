@@ -1,0 +1,214 @@
+package memory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/memory/rank"
+	"github.com/belay/belay/internal/secret"
+)
+
+// A Draft is something to remember. Only Text is needed.
+type Draft struct {
+	Text       string    `json:"text"`
+	Kind       Kind      `json:"kind,omitempty"`
+	Keywords   []string  `json:"keywords,omitempty"`
+	Files      []string  `json:"files,omitempty"`
+	Global     bool      `json:"global,omitempty"`
+	Supersedes string    `json:"supersedes,omitempty"`
+	Expires    time.Time `json:"expires,omitzero"`
+	How        string    `json:"how,omitempty"`
+	Author     string    `json:"author,omitempty"`
+}
+
+// Outcome is what became of a Draft.
+type Outcome string
+
+// The outcomes. With Replaced, the draft is stored and the memory that it names is superseded.
+const (
+	Stored       Outcome = "stored"
+	Strengthened Outcome = "strengthened"
+	Replaced     Outcome = "superseded"
+	Refused      Outcome = "refused"
+)
+
+// A Fate reports on one Draft.
+type Fate struct {
+	ID      string  `json:"id,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	Why     string  `json:"why,omitempty"`
+	Masked  bool    `json:"masked,omitempty"` // a secret was taken out
+}
+
+// Remember stores drafts in a project whose files lie under root, and gives
+// each one's fate in order. A refused draft does not hold up the others.
+func (s *Store) Remember(scope, root string, drafts ...Draft) ([]Fate, error) {
+	fates, ready := make([]Fate, len(drafts)), make([]Item, len(drafts))
+	for i, d := range drafts {
+		it := Item{ID: newID(), Project: scope, Kind: d.Kind, Text: d.Text, Keywords: d.Keywords,
+			Supersedes: d.Supersedes, Expires: d.Expires, How: d.How, Author: d.Author}
+		masked, err := it.clean()
+		switch {
+		case err != nil:
+		case it.Kind == Turn:
+			err = errors.New("the kind must be fact, solution, note or preference")
+		case it.Expired(now()):
+			err = errors.New("its expiry is in the past: give a later one, or none")
+		case rank.Fold(strings.ReplaceAll(it.Text, secret.Masked, "")) == "":
+			err = errors.New("it holds no words, or only a secret: say where the secret is kept instead")
+		case d.Global:
+			it.Project = ""
+		default:
+			it.Files, err = hashFiles(root, d.Files, it.Text)
+		}
+		if ready[i], fates[i].Masked = it, masked; err != nil {
+			fates[i].Outcome, fates[i].Why = Refused, err.Error()
+		}
+	}
+	err := s.write(func(w *writer) error {
+		for i := range ready {
+			if fates[i].Outcome != Refused {
+				if err := s.Within(scope).keep(w, ready[i], &fates[i]); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return fates, nil
+}
+
+func (s *Store) keep(w *writer, it Item, fate *Fate) error {
+	fate.Outcome = Stored
+	var old Item
+	if it.Supersedes != "" {
+		var err error
+		if old, err = s.get(w, it.Supersedes); errors.Is(err, ErrNotFound) {
+			fate.Outcome, fate.Why = Refused, "it supersedes "+err.Error()
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	same, err := items(w, `digest = ? AND digest != 0 AND project = ? AND status = 'active' LIMIT 1`, digest(it.Project, it.Text), it.Project)
+	if err != nil {
+		return err
+	}
+	if len(same) > 0 {
+		it, fate.Outcome = same[0].restated(it), Strengthened
+	}
+	if old.key != 0 && old.key != it.key {
+		old.Status, old.Updated, fate.Outcome = Superseded, now(), Replaced
+		if err := w.put(&old); err != nil {
+			return err
+		}
+	}
+	fate.ID = it.ID
+	return w.put(&it)
+}
+
+// restated is the memory after someone has said it again.
+func (it Item) restated(again Item) Item {
+	it.Strength++
+	if it.Expired(now()) || !again.Expires.IsZero() {
+		it.Expires = again.Expires
+	}
+	it.Updated, it.Doubted, it.How = now(), false, cmp.Or(again.How, it.How)
+	if again.Supersedes == it.ID {
+		it.Text = again.Text
+	} else {
+		it.Supersedes = cmp.Or(again.Supersedes, it.Supersedes)
+	}
+	if it.Kind == Fact {
+		it.Kind, it.Stage = again.Kind, again.Stage
+	}
+	for _, word := range again.Keywords {
+		if len(it.Keywords) < MaxKeywords && !slices.Contains(it.Keywords, word) {
+			it.Keywords = append(it.Keywords, word)
+		}
+	}
+	if len(again.Files) > 0 {
+		it.Files = again.Files
+	}
+	return it
+}
+
+// AddTurn keeps a prompt or a reply as the next turn of a session.
+func (s *Store) AddTurn(scope, session, role, text string, at time.Time) error {
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	it := Item{ID: newID(), Project: scope, Kind: Turn, Text: text, Session: session, Role: role, At: at.UTC()}
+	if _, err := it.clean(); err != nil {
+		return err
+	}
+	return s.write(func(w *writer) error { return w.put(&it) })
+}
+
+// clean masks and checks every field that came from outside, and fills in the defaults.
+func (it *Item) clean() (masked bool, err error) {
+	mask := func(s string) string {
+		s = strings.TrimSpace(tidy(s))
+		hidden := secret.Mask(s)
+		masked = masked || hidden != s
+		return hidden
+	}
+	it.Kind, it.Status = Kind(strings.ToLower(string(cmp.Or(it.Kind, Fact)))), cmp.Or(it.Status, Active)
+	if it.Kind == Turn {
+		// Masking comes before the last cut, which could leave half a secret unrecognised.
+		it.Text = shorten(mask(shorten(it.Text, 16*MaxText)), MaxText)
+	}
+	switch {
+	case !slices.Contains([]Kind{Fact, Solution, Note, Preference, Turn}, it.Kind):
+		return false, errors.New("the kind must be fact, solution, note or preference")
+	case !slices.Contains([]Status{Active, Superseded, Refuted, Retired}, it.Status):
+		return false, errors.New("the status must be active, superseded, refuted or retired")
+	case len(it.Text) > MaxText || len(it.How) > MaxText:
+		return false, fmt.Errorf("it is longer than %d bytes: split it, or keep it in a file and remember the path", MaxText)
+	case len(it.Keywords) > MaxKeywords || len(it.Files) > MaxFiles:
+		return false, fmt.Errorf("give at most %d keywords and %d files", MaxKeywords, MaxFiles)
+	case slices.ContainsFunc(append([]string{it.ID, it.Session, it.Role, it.Author, it.Supersedes}, it.Keywords...), func(s string) bool { return len(s) > maxLabel }):
+		return false, fmt.Errorf("keep ids, keywords and names within %d bytes", maxLabel)
+	case it.At.Year() > 9999 || it.Expires.Year() > 9999:
+		return false, errors.New("give a date before the year 10000")
+	}
+	if it.Kind != Turn {
+		it.Text, it.Strength = mask(it.Text), max(it.Strength, 1)
+	}
+	if it.Text == "" {
+		return false, errors.New("it has no text")
+	}
+	it.How, it.Author, it.Role = mask(it.How), mask(it.Author), mask(it.Role)
+	var keywords []string
+	for _, word := range it.Keywords {
+		if word = mask(word); word != "" && !slices.Contains(keywords, word) {
+			keywords = append(keywords, word)
+		}
+	}
+	it.Keywords, it.Stage = keywords, it.stage()
+	it.At = cmp.Or(it.At, now())
+	it.Updated = cmp.Or(it.Updated, it.At)
+	return masked, nil
+}
+
+func tidy(s string) string {
+	s = strings.ReplaceAll(strings.TrimPrefix(s, "\ufeff"), "\r\n", "\n")
+	return strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", ""), "\ufffd")
+}
+
+// shorten keeps the start and the end of a text, within limit bytes.
+func shorten(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	const gap = "\n[…]\n"
+	half := (limit - len(gap)) / 2
+	return strings.ToValidUTF8(s[:half], "") + gap + strings.ToValidUTF8(s[len(s)-half:], "")
+}

@@ -1,0 +1,117 @@
+package memory
+
+import (
+	"crypto/sha256"
+	"database/sql"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/belay/belay/internal/memory/rank"
+)
+
+type querier interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+}
+
+// each calls f for every row of a query.
+func each(db querier, f func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := db.Query(query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := f(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// eachItem calls f for every memory that the end of a query selects.
+func eachItem(db querier, f func(Item) error, where string, args ...any) error {
+	return each(db, func(rows *sql.Rows) error {
+		var it Item
+		var text, detail string
+		if err := rows.Scan(&it.key, &it.terms, &text, &detail); err != nil {
+			return err
+		}
+		if err := json.Unmarshal([]byte(detail), &it); err != nil {
+			return fmt.Errorf("memory row %d: %w", it.key, err)
+		}
+		it.Text = text
+		return f(it)
+	}, `SELECT key, terms, text, detail FROM memories WHERE `+where, args...)
+}
+
+func items(db querier, where string, args ...any) (found []Item, err error) {
+	err = eachItem(db, func(it Item) error { found = append(found, it); return nil }, where, args...)
+	return found, err
+}
+
+// list is a slice of strings or numbers as an argument for json_each.
+func list[T ~string | ~int64](values []T) string {
+	data, _ := json.Marshal(append([]T{}, values...)) // these types cannot fail
+	return string(data)
+}
+
+// digest is the same for texts of one project that differ only in case, spacing or punctuation.
+func digest(project, text string) int64 {
+	sum := sha256.Sum256([]byte(project + "\x00" + rank.Fold(text)))
+	return int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+// Get returns a memory of any status.
+func (s *Store) Get(id string) (Item, error) { return s.get(s.db, id) }
+
+func (s *Store) get(db querier, id string) (Item, error) {
+	found, err := items(db, `id = ?1 AND (?2 IS NULL OR project IN (?2, '')) ORDER BY project DESC`, id, s.within)
+	switch {
+	case err != nil:
+		return Item{}, err
+	case len(found) == 0:
+		return Item{}, fmt.Errorf("%q: %w", id, ErrNotFound)
+	case len(found) > 1 && s.within == nil:
+		return Item{}, fmt.Errorf("%d projects have a memory %q: run this in the project that you mean", len(found), id)
+	}
+	return found[0], nil
+}
+
+// A Filter chooses what List returns.
+type Filter struct {
+	Scope    string // this project and the global memories
+	All      bool   // every project
+	Kinds    []Kind // none means all but turns
+	Session  string
+	Inactive bool // also what is superseded, refuted, retired or expired
+	Limit    int  // 0 means no limit
+}
+
+// List returns memories, the newest first.
+func (s *Store) List(f Filter) ([]Item, error) {
+	if len(f.Kinds) == 0 {
+		f.Kinds = []Kind{Fact, Solution, Note, Preference}
+	}
+	if f.Limit <= 0 {
+		f.Limit = -1
+	}
+	where := `digest != 0 AND key IN (SELECT key FROM memories WHERE digest != 0) AND ` // spares reading the turns
+	for _, kind := range f.Kinds {
+		if kind == Turn {
+			where = ""
+		}
+	}
+	return items(s.db, where+`(?1 OR project IN (?2, '')) AND kind IN (SELECT value FROM json_each(?3)) AND ?4 IN ('', session)
+		AND (?5 OR status = 'active' AND (expires = 0 OR expires > ?6)) ORDER BY at DESC, key DESC LIMIT ?7`,
+		f.All, f.Scope, list(f.Kinds), f.Session, f.Inactive, now().UnixMilli(), f.Limit)
+}
+
+// Count is how many active memories, turns too, a project can search.
+func (s *Store) Count(scope string) (n int, err error) {
+	err = s.db.QueryRow(`SELECT coalesce(sum(docs), 0) FROM memory_sizes WHERE project IN (?, '')`, scope).Scan(&n)
+	return n, err
+}

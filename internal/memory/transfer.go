@@ -1,0 +1,98 @@
+package memory
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strconv"
+)
+
+// Imported counts the rows of an import.
+type Imported struct {
+	Added   int `json:"added"`
+	Updated int `json:"updated"`
+	Skipped int `json:"skipped"` // here already
+	Masked  int `json:"masked"`
+}
+
+// Import stores rows, all or none, each in the project that it names: set
+// Project first, since "" is global. A row needs only Text, and keeps its id
+// and time. Rows with a session and no kind are that conversation's turns, in
+// order. A row whose id is in its project already replaces that memory only if
+// it was updated later, and one without an id gets it from its content, so a
+// second run adds nothing.
+func (s *Store) Import(rows []Item) (n Imported, err error) {
+	ready, repeats := make([]Item, len(rows)), map[string]int{}
+	for i, it := range rows {
+		if it.Kind == "" && it.Session != "" {
+			it.Kind = Turn
+		}
+		it.key, it.terms = 0, ""
+		masked, err := it.clean()
+		if err != nil {
+			return Imported{}, fmt.Errorf("memory %d: %w", i+1, err)
+		}
+		if masked {
+			n.Masked++
+		}
+		if it.ID == "" {
+			it.ID = contentID(it, repeats)
+		}
+		ready[i] = it
+	}
+	err = s.write(func(w *writer) error {
+		for i := range ready {
+			it := &ready[i]
+			// A fact without an id of its own may be here under another.
+			known, err := w.number(`SELECT key FROM memories WHERE id = ? AND project = ?`, it.ID, it.Project)
+			if err == nil && known == 0 && rows[i].ID == "" && it.Kind != Turn {
+				known, err = w.number(`SELECT key FROM memories WHERE digest = ? AND digest != 0`, digest(it.Project, it.Text))
+			}
+			if err != nil {
+				return err
+			}
+			if known != 0 && !rows[i].Updated.IsZero() {
+				old, err := items(w, `key = ?`, known)
+				if err != nil {
+					return err
+				}
+				if it.Updated.After(old[0].Updated) && (it.Kind == Turn) == (old[0].Kind == Turn) {
+					it.ID, it.key, it.terms = old[0].ID, known, old[0].terms
+				}
+			}
+			switch {
+			case known == 0:
+				n.Added++
+			case it.key != 0:
+				n.Updated++
+			default:
+				n.Skipped++
+				continue
+			}
+			if err := w.put(it); err != nil {
+				return err
+			}
+		}
+		return w.run(`DELETE FROM memory_tombstones WHERE EXISTS (SELECT 1 FROM memories m WHERE m.id = memory_tombstones.id)`)
+	})
+	if err != nil {
+		return Imported{}, err
+	}
+	return n, nil
+}
+
+// contentID tells equal turns of a conversation apart by counting them.
+func contentID(it Item, repeats map[string]int) string {
+	content := it.Project + "\x00" + it.Session + "\x00" + it.Role + "\x00" + it.Text
+	if it.Kind == Turn {
+		repeats[content]++
+		content += "\x00" + strconv.Itoa(repeats[content])
+	}
+	sum := sha256.Sum256([]byte(content))
+	return "m" + hex.EncodeToString(sum[:8])
+}
+
+// Export calls each for every memory of every project, with turns in their order.
+func (s *Store) Export(each func(Item) error) error {
+	return eachItem(s.db, each, `1 ORDER BY key`)
+}

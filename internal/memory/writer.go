@@ -1,0 +1,190 @@
+package memory
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/memory/rank"
+)
+
+// A writer changes rows in one transaction, and keeps the index and its counts in step.
+type writer struct {
+	*sql.Tx
+	revision, thread int64
+	statements       map[string]*sql.Stmt
+	entries          []entry
+}
+
+// An entry is a row to put into the index (+1) or take out of it (-1).
+type entry struct {
+	key            int64
+	project, terms string
+	sign           int
+}
+
+func (s *Store) write(f func(*writer) error) error {
+	return s.db.Tx(func(tx *sql.Tx) error {
+		w := &writer{Tx: tx, statements: map[string]*sql.Stmt{}}
+		if err := tx.QueryRow(`SELECT revision, thread FROM memory_clock`).Scan(&w.revision, &w.thread); err != nil {
+			return err
+		}
+		if err := f(w); err != nil {
+			return err
+		}
+		if err := w.index(); err != nil {
+			return err
+		}
+		return w.run(`UPDATE memory_clock SET revision = ?, thread = ?`, w.revision, w.thread)
+	})
+}
+
+// prepared compiles a statement once. The transaction's end closes it.
+func (w *writer) prepared(query string) (stmt *sql.Stmt, err error) {
+	if stmt = w.statements[query]; stmt == nil {
+		stmt, err = w.Prepare(query)
+		w.statements[query] = stmt
+	}
+	return stmt, err
+}
+
+func (w *writer) run(query string, args ...any) error {
+	stmt, err := w.prepared(query)
+	if err == nil {
+		_, err = stmt.Exec(args...)
+	}
+	return err
+}
+
+// number runs a query for one number, which is 0 if there is no row.
+func (w *writer) number(query string, args ...any) (n int64, err error) {
+	stmt, err := w.prepared(query)
+	if err == nil {
+		err = stmt.QueryRow(args...).Scan(&n)
+	}
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	}
+	return n, err
+}
+
+// prefix marks the index terms of a project.
+func prefix(project string) string {
+	sum := sha256.Sum256([]byte(project))
+	return hex.EncodeToString(sum[:4])
+}
+
+func newID() string { return "m" + strings.ToLower(rand.Text()[:11]) }
+
+// place gives a new memory its key: a turn follows the last of its session.
+func (w *writer) place(it *Item) error {
+	if it.Kind == Turn {
+		last, err := w.number(`SELECT key FROM memories WHERE project = ? AND session = ? AND session != '' ORDER BY key DESC LIMIT 1`, it.Project, it.Session)
+		if it.key = last + 1; err != nil || rank.IsTurn(last) && rank.IsTurn(it.key) {
+			return err
+		}
+	}
+	w.thread++
+	it.key = rank.Key(w.thread, it.Kind == Turn)
+	return nil
+}
+
+// put stores a new memory, or a changed one that was read in this transaction.
+func (w *writer) put(it *Item) error {
+	if it.key == 0 {
+		if err := w.place(it); err != nil {
+			return err
+		}
+	}
+	terms := ""
+	if it.Status == Active {
+		terms = rank.Indexed(it.Text, it.Keywords)
+	}
+	w.reindex(it, terms)
+	w.revision++
+	it.Revision = w.revision
+	rest := *it
+	rest.Text = ""
+	detail, err := json.Marshal(rest)
+	if err != nil {
+		return err
+	}
+	var same, expires int64
+	if it.Kind != Turn {
+		same = digest(it.Project, it.Text)
+	}
+	if !it.Expires.IsZero() {
+		expires = cmp.Or(it.Expires.UnixMilli(), -1)
+	}
+	return w.run(`INSERT OR REPLACE INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		it.key, it.ID, it.Project, string(it.Kind), string(it.Status), it.Session, it.At.UnixMilli(), expires,
+		it.Strength+it.Uses-it.Misses, it.Revision, same, it.terms, it.Text, string(detail))
+}
+
+// remove deletes a memory, and leaves a tombstone of its id.
+func (w *writer) remove(it Item) error {
+	w.reindex(&it, "")
+	if err := w.run(`DELETE FROM memories WHERE key = ?`, it.key); err != nil {
+		return err
+	}
+	w.revision++
+	return w.run(`INSERT OR REPLACE INTO memory_tombstones VALUES (?, ?)`, it.ID, w.revision)
+}
+
+func (w *writer) reindex(it *Item, terms string) {
+	if terms == it.terms {
+		return
+	}
+	if it.terms != "" {
+		w.entries = append(w.entries, entry{it.key, it.Project, it.terms, -1})
+	}
+	if it.terms = terms; terms != "" {
+		w.entries = append(w.entries, entry{it.key, it.Project, terms, +1})
+	}
+}
+
+// index applies the entries in the order of their keys, since FTS5 starts a new
+// segment whenever a key goes down.
+func (w *writer) index() error {
+	slices.SortStableFunc(w.entries, func(a, b entry) int { return cmp.Compare(a.key, b.key) })
+	counts, sizes := map[string]int{}, map[string][2]int{}
+	for _, e := range w.entries {
+		terms, mark := strings.Fields(e.terms), prefix(e.project)
+		sizes[e.project] = [2]int{sizes[e.project][0] + e.sign, sizes[e.project][1] + e.sign*len(terms)}
+		slices.Sort(terms)
+		terms = slices.Compact(terms)
+		for i := range terms {
+			terms[i] = mark + terms[i]
+			counts[terms[i]] += e.sign
+		}
+		query := `INSERT INTO memory_index (rowid, terms) VALUES (?, ?)`
+		if e.sign < 0 {
+			query = `INSERT INTO memory_index (memory_index, rowid, terms) VALUES ('delete', ?, ?)`
+		}
+		if err := w.run(query, e.key, strings.Join(terms, " ")); err != nil {
+			return err
+		}
+	}
+	for _, term := range slices.Sorted(maps.Keys(counts)) {
+		err := w.run(`INSERT INTO memory_terms VALUES (?, ?) ON CONFLICT DO UPDATE SET docs = docs + excluded.docs`, term, counts[term])
+		if err == nil && counts[term] <= 0 {
+			err = w.run(`DELETE FROM memory_terms WHERE term = ? AND docs <= 0`, term)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for project, size := range sizes {
+		if err := w.run(`INSERT INTO memory_sizes VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET docs = docs + excluded.docs, terms = terms + excluded.terms`, project, size[0], size[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
