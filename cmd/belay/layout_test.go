@@ -15,7 +15,7 @@ var layers = []string{
 	"session",
 	"setup overview demo",
 	"work",
-	"activity",
+	"activity rule",
 	"verdict task guard advice",
 	"approval project",
 	"host scratch testrun",

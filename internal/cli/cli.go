@@ -91,6 +91,7 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	group("Every day", a.check(), a.status(), a.approve(), a.task(), a.guard())
+	group("Rules", a.rule(), a.profile())
 	group("Set-up", a.demo(), a.init(), a.doctor(), a.config(), a.pause(), a.resume(), a.uninstall())
 	group("For hosts", a.mcp(), &cobra.Command{
 		Use:   "hook claude|codex",

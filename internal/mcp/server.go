@@ -43,6 +43,7 @@ func Serve(ctx context.Context, home store.Home, dir, version string) error {
 	addCheck(s)
 	addTask(s)
 	addApprove(s)
+	addRule(s)
 	if err := s.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (c *call) handle(ctx context.Context) (err error) {
 	}()
 	switch c.event.Kind {
 	case host.BeforeTool:
-		if err = c.guard(ctx); c.reply.Deny != "" {
+		if err = errors.Join(c.guard(ctx), c.checkCall()); c.reply.Deny != "" {
 			return err // the call will not run
 		}
 		err = errors.Join(err, c.noteCaller())
@@ -92,6 +92,7 @@ func (c *call) handle(ctx context.Context) (err error) {
 		_, err = c.here.Settings()
 		err = errors.Join(err, expireSessions(c.home))
 	}
+	err = errors.Join(err, c.rules(ctx))
 	if c.event.Kind != host.BeforeTool && c.settings().Advice {
 		err = errors.Join(err, c.advise(ctx))
 	}

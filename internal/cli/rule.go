@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/rule"
+	"github.com/belay/belay/internal/text"
+)
+
+func (a *app) rule() *cobra.Command {
+	return parent("rule", "Keep what agents must do and avoid", a.ruleAdd(), a.ruleList(),
+		a.ruleSwitch("suppress", "Switch a rule off", true), a.ruleSwitch("activate", "Switch a rule on again", false))
+}
+
+// withRules makes a command that works on the rules, in the project of its folder.
+func (a *app) withRules(use, short string, args cobra.PositionalArgs, do func(cmd *cobra.Command, args []string, b *rule.Book, here rule.Reach) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: args, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
+		scope, err := p.Scope(cmd.Context(), a.dir)
+		if err != nil {
+			return err
+		}
+		b, err := rule.Open(p.DB)
+		if err != nil {
+			return err
+		}
+		return do(cmd, args, b, rule.Reach{Project: scope.ID})
+	})}
+}
+
+func (a *app) ruleAdd() *cobra.Command {
+	var r rule.Rule
+	var check rule.Check
+	var narrow bool
+	kinds := []string{rule.OnCommand, rule.OnPath, rule.OnLine, rule.OnReply}
+	cmd := a.withRules("add TEXT", "Add a rule, for every project unless --project is given", cobra.MinimumNArgs(1), func(cmd *cobra.Command, args []string, b *rule.Book, here rule.Reach) error {
+		who, err := a.person(cmd)
+		if err != nil {
+			return err
+		}
+		if r.Text = strings.Join(args, " "); narrow {
+			r.Reach = here
+		}
+		for _, kind := range kinds {
+			if cmd.Flags().Changed(kind) {
+				check.Kind, r.Check = kind, &check
+			}
+		}
+		if r.Check == nil && len(check.Bad)+len(check.Good)+len(check.In) > 0 {
+			return errors.New("--bad, --good and --in belong to a check: add --command, --path, --line or --reply")
+		}
+		done, err := b.Add(who, r, here.Project)
+		if err != nil {
+			return err
+		}
+		brief, err := b.Brief(here)
+		if err != nil {
+			return err
+		}
+		return a.report(done, func() {
+			a.say("belay %s", done.String())
+			if len(brief.Left) > 0 {
+				a.say("%s %s did not fit into what agents are told; see belay rule list", painted{yellow, "note:"}, text.Count(len(brief.Left), "rule"))
+			}
+		})
+	})
+	cmd.Example = "  belay rule add 'Write commit messages in English'\n  belay rule add --project 'Use pnpm' --command 'npm install|i' --bad 'npm i' --good 'pnpm i'"
+	flags := cmd.Flags()
+	flags.BoolVar(&narrow, "project", false, "hold only in this project")
+	flags.StringVar(&r.Replaces, "replaces", "", "take the place of the rule with this `ID`")
+	flags.StringVar(&check.Pattern, rule.OnCommand, "", "stop a program that is run with these `WORDS`")
+	flags.StringVar(&check.Pattern, rule.OnPath, "", "stop changes to files that match `GLOB`")
+	flags.StringVar(&check.Pattern, rule.OnLine, "", "stop added lines that match `REGEXP`")
+	flags.StringVar(&check.Pattern, rule.OnReply, "", "send back a reply that matches `REGEXP`")
+	flags.StringVar(&check.In, "in", "", "apply --line only to files that match `GLOB`")
+	flags.StringArrayVar(&check.Bad, "bad", nil, "an `EXAMPLE` that the check must stop")
+	flags.StringArrayVar(&check.Good, "good", nil, "an `EXAMPLE` that the check must let pass")
+	cmd.MarkFlagsMutuallyExclusive(kinds...)
+	return cmd
+}
+
+func (a *app) ruleList() *cobra.Command {
+	var all bool
+	cmd := a.withRules("list", "List the rules, with how each has fared", cobra.NoArgs, func(_ *cobra.Command, _ []string, b *rule.Book, here rule.Reach) error {
+		entries, err := b.List(here, all)
+		if err != nil {
+			return err
+		}
+		return a.report(map[string]any{"rules": entries}, func() {
+			for _, e := range entries {
+				a.showRule(e, here)
+			}
+			if len(entries) == 0 {
+				a.say("There are no rules here. Correct your agent in chat, or run: belay rule add TEXT")
+			}
+		})
+	})
+	cmd.Flags().BoolVar(&all, "all", false, "include the rules of other projects")
+	return cmd
+}
+
+func (a *app) showRule(e rule.Entry, here rule.Reach) {
+	where := e.Where()
+	if e.Project != "" && e.Project != here.Project {
+		where = "another project"
+	} else if e.Session != "" {
+		where = "one session"
+	}
+	if e.State == "replaced" {
+		e.State += " by " + e.ReplacedBy
+	}
+	a.say("%s %s", painted{bold, e.ID}, e.Text)
+	a.say("  %s", painted{dim, fmt.Sprintf("%s, %s; said %s, used in %s, broken %s", e.State, where,
+		text.Count(e.Repeats+1, "time"), text.Count(e.Uses, "session"), text.Count(e.Violations, "time"))})
+	if e.Quote != "" {
+		a.say("  you wrote: “%s”", e.Quote)
+	}
+	if e.Check != nil {
+		a.say("  check: %s", e.Check.String())
+	}
+	if e.Left {
+		a.say("  %s", painted{yellow, "does not fit into what agents are told"})
+	}
+	if e.Suggestion != "" {
+		a.say("  %s", painted{yellow, e.Suggestion})
+	}
+}
+
+func (a *app) ruleSwitch(verb, short string, off bool) *cobra.Command {
+	return a.withRules(verb+" ID", short, cobra.ExactArgs(1), func(cmd *cobra.Command, args []string, b *rule.Book, _ rule.Reach) error {
+		who, err := a.person(cmd)
+		if err != nil {
+			return err
+		}
+		r, err := b.Suppress(who, args[0], off)
+		if err != nil {
+			return err
+		}
+		return a.report(r, func() {
+			if off {
+				a.say("Suppressed %s: %s\nTo bring it back: belay rule activate %s", r.ID, r.Text, r.ID)
+			} else {
+				a.say("Activated %s: %s", r.ID, r.Text)
+			}
+		})
+	})
+}
