@@ -99,6 +99,7 @@ func TestRuleChecksNeedNoDatabase(t *testing.T) {
 func TestRuleQuoteMustBeAPersons(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
+	w.Sh("rm -rf .git") // rules need no repository
 	c, server := w.chat("one"), connect(t, w, nil)
 	transcript := filepath.Join(t.TempDir(), "one.jsonl")
 	if err := os.WriteFile(transcript, []byte(`{"type":"user","promptId":"1","turnOrigin":"human"}`+"\n"+`{"type":"user","promptId":"2","turnOrigin":"scheduled"}`), 0o600); err != nil {
