@@ -22,7 +22,7 @@ type ruleInput struct {
 }
 
 func addRule(s *server) {
-	add(s, tool{name: "rule", title: "Record a correction", anywhere: true, anywhere: true,
+	add(s, tool{name: "rule", title: "Record a correction", anywhere: true,
 		description: "Record the user's correction as a one-sentence rule.",
 	}, doRule)
 }
