@@ -43,7 +43,7 @@ func Run(args []string) int {
 	defer stop()
 	a := &app{terminal: newTerminal()}
 	root := a.root()
-	root.SetArgs(args)
+	root.SetArgs(shieldQuery(root, args))
 	err := root.ExecuteContext(ctx)
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -92,6 +92,7 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Every day", a.check(), a.status(), a.approve(), a.task(), a.guard())
 	group("Rules", a.rule(), a.profile())
+	group("Memory", a.remember(), a.recall(), a.memory(), a.export(), a.importFile())
 	group("Set-up", a.demo(), a.init(), a.doctor(), a.config(), a.pause(), a.resume(), a.uninstall())
 	group("For hosts", a.mcp(), &cobra.Command{
 		Use:   "hook claude|codex",

@@ -23,7 +23,7 @@ type call struct {
 	witness string
 }
 
-func (s *server) open(req *sdk.CallToolRequest) (*call, error) {
+func (s *server) open(req *sdk.CallToolRequest, anywhere bool) (*call, error) {
 	c := &call{request: req}
 	toolUse, _ := req.Params.Meta["claudecode/toolUseId"].(string)
 	id, _ := req.Params.Meta["sessionId"].(string)
@@ -35,6 +35,8 @@ func (s *server) open(req *sdk.CallToolRequest) (*call, error) {
 	}
 	place, err := project.Locate(s.home, c.caller.Cwd)
 	switch {
+	case errors.Is(err, git.ErrNoRepo) && anywhere:
+		place = project.Place{Home: s.home}
 	case errors.Is(err, git.ErrNoRepo):
 		return nil, fmt.Errorf("%s is not in a git repository, so belay has nothing to do here", c.caller.Cwd)
 	case err != nil:

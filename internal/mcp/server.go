@@ -43,6 +43,8 @@ func Serve(ctx context.Context, home store.Home, dir, version string) error {
 	addCheck(s)
 	addTask(s)
 	addApprove(s)
+	addRemember(s)
+	addRecall(s)
 	addRule(s)
 	if err := s.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
 		return err
@@ -55,6 +57,7 @@ func Serve(ctx context.Context, home store.Home, dir, version string) error {
 type tool struct {
 	name, title, description string
 	readOnly                 bool
+	anywhere                 bool // it also works outside a git repository
 }
 
 // add registers a tool, whose arguments are the fields of In. An error from do
@@ -71,7 +74,7 @@ func add[In any](s *server, t tool, do func(context.Context, *call, In) (string,
 					result = answer("", fmt.Errorf("internal error: %v", r))
 				}
 			}()
-			c, err := s.open(req)
+			c, err := s.open(req, t.anywhere)
 			if err != nil {
 				return answer("", err), nil, nil
 			}

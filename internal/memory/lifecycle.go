@@ -138,7 +138,7 @@ func (p Pruned) Total() int { return p.Turns + p.Expired + p.Inactive }
 // or no longer holds, and the turns older than olderTurns. With 0 every turn
 // goes, and with less none.
 func (s *Store) Prune(olderTurns time.Duration, dryRun bool) (Pruned, error) {
-	p, err := s.prune(olderTurns, dryRun, `status != 'active' OR expires != 0 AND expires <= ?3`)
+	p, err := s.prune(olderTurns, dryRun, `OR status != 'active' OR expires != 0 AND expires <= ?3`)
 	if err != nil || dryRun || p.Total() == 0 {
 		return p, err
 	}
@@ -146,16 +146,17 @@ func (s *Store) Prune(olderTurns time.Duration, dryRun bool) (Pruned, error) {
 }
 
 // DropTurns deletes only the turns older than age, and does not rewrite the
-// database, so it is fit to run unasked.
+// database, so it is fit to run unasked. It spares turns without a role, which
+// someone imported on purpose.
 func (s *Store) DropTurns(age time.Duration) (int, error) {
-	p, err := s.prune(age, false, `?3 IS NULL`)
+	p, err := s.prune(age, false, `AND ?3 AND detail ->> 'role' != ''`)
 	return p.Turns, err
 }
 
 func (s *Store) prune(age time.Duration, dryRun bool, also string) (p Pruned, err error) {
 	err = s.write(func(w *writer) error {
 		t := now()
-		doomed, err := items(w, `kind = 'turn' AND ?1 AND at <= ?2 OR `+also, age >= 0, t.Add(-age).UnixMilli(), t.UnixMilli())
+		doomed, err := items(w, `kind = 'turn' AND ?1 AND at <= ?2 `+also, age >= 0, t.Add(-age).UnixMilli(), t.UnixMilli())
 		if err != nil {
 			return err
 		}

@@ -100,7 +100,7 @@ func (c *call) handle(ctx context.Context) (err error) {
 	if os.Getenv(hosts.CheckMarker) != "" {
 		return err
 	}
-	return errors.Join(err, c.watch(ctx))
+	return errors.Join(err, c.watch(ctx), c.memorise(ctx))
 }
 
 // settings returns the config, or the defaults if it does not parse; the user

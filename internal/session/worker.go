@@ -14,6 +14,7 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
 )
@@ -64,11 +65,14 @@ func (c *call) runWorker(ctx context.Context, wait time.Duration) (finished bool
 }
 
 // runChecks checks every worktree that the session of a Stop payload wrote to, and
-// leaves the results in the session's folder.
+// leaves the results in the session's folder. For a SessionStart it backs up the store.
 func runChecks(ctx context.Context, h host.Host, payload []byte) error {
 	c, err := newCall(h, payload)
 	if err != nil {
 		return err
+	}
+	if c.event.Kind == host.SessionStart {
+		return store.Backup(c.home)
 	}
 	var results []checked
 	places := c.written()

@@ -34,6 +34,7 @@ func (Host) Hooks() []host.Hook {
 		{Event: "Stop", Timeout: 120},
 		{Event: "SubagentStart", Timeout: 30},
 		{Event: "SubagentStop", Timeout: 30},
+		{Event: "SessionEnd", Timeout: 3},
 	}
 }
 

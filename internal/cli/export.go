@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/archive"
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/text"
+)
+
+// fromDir resolves a path that the user typed.
+func (a *app) fromDir(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(a.dir, path)
+}
+
+func (a *app) export() *cobra.Command {
+	return &cobra.Command{Use: "export [FILE]", Short: "Write all memories, history, cards and rules as JSON lines", Args: cobra.MaximumNArgs(1),
+		RunE: a.anywhere(func(_ *cobra.Command, args []string, p *project.Project) error {
+			if len(args) == 0 || args[0] == "-" {
+				_, err := archive.Export(p, a.out)
+				return err
+			}
+			path := a.fromDir(args[0])
+			f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+			if errors.Is(err, fs.ErrExist) {
+				return fmt.Errorf("%s exists: name a new file, or delete that one", path)
+			} else if err != nil {
+				return err
+			}
+			n, err := archive.Export(p, f)
+			if err = errors.Join(err, f.Close()); err != nil {
+				return errors.Join(err, os.Remove(path))
+			}
+			return a.report(map[string]any{"file": path, "rows": n}, func() { a.say("Wrote %s to %s.", text.Count(n, "row"), path) })
+		})}
+}
+
+func (a *app) importFile() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{Use: "import FILE.jsonl", Short: "Bring in an export, or facts and conversations of your own", Args: cobra.ExactArgs(1),
+		RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
+			plan, err := archive.Read(cmd.Context(), p, a.dir, a.fromDir(args[0]))
+			if err != nil {
+				return err
+			}
+			var who approval.Person
+			if plan.NeedsPerson() {
+				if who, err = a.person(cmd); err != nil {
+					return err
+				}
+			}
+			own, err := config.Load(a.home, nil)
+			if err != nil {
+				return err
+			}
+			for _, line := range plan.Preview(own.History.Duration()) {
+				a.aside().say("%s", line)
+			}
+			if ok, err := a.confirm(cmd.Context(), yes, "Import this?"); err != nil {
+				return err
+			} else if !ok {
+				a.exit = 1
+				a.aside().say("Nothing was imported.")
+				return nil
+			}
+			done, err := plan.Apply(p, who)
+			if err != nil {
+				return err
+			}
+			return a.report(done, func() {
+				a.say("Imported: %d added, %d updated, %d already here, %d with a secret masked.", done.Added, done.Updated, done.Skipped, done.Masked)
+				if done.Cards+done.Rules > 0 {
+					a.say("Cards, rules and profile are merged with yours.")
+				}
+			})
+		})}
+	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
+	return cmd
+}

@@ -1,0 +1,289 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/handover"
+	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/promote"
+	"github.com/belay/belay/internal/text"
+)
+
+// A mind is the memory as seen from the command's folder.
+type mind struct {
+	*memory.Store
+	cards       *handover.Store
+	scope, root string
+}
+
+// holder is the view in which an id is looked up: this project's if it has
+// the id, since imported ids may repeat, and else every project's.
+func (m mind) holder(id string) *memory.Store {
+	if _, err := m.Within(m.scope).Get(id); err == nil {
+		return m.Within(m.scope)
+	}
+	return m.Store
+}
+
+func (a *app) inMind(use, short string, args cobra.PositionalArgs, do func(cmd *cobra.Command, m mind, args []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: args, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
+		scope, err := p.Scope(cmd.Context(), a.dir)
+		if err != nil {
+			return err
+		}
+		m := mind{scope: scope.ID, root: a.dir}
+		if p.Repo != nil {
+			m.root = p.Repo.Root
+		}
+		if m.Store, err = memory.Open(p.DB); err != nil {
+			return err
+		}
+		if m.cards, err = handover.Open(p.DB); err != nil {
+			return err
+		}
+		return do(cmd, m, args)
+	})}
+}
+
+func (a *app) remember() *cobra.Command {
+	var d memory.Draft
+	var expires string
+	cmd := a.inMind("remember TEXT", "Save something for later sessions", cobra.MinimumNArgs(1), func(_ *cobra.Command, m mind, args []string) (err error) {
+		if d.Expires, err = memory.ParseExpiry(expires); err != nil {
+			return err
+		}
+		d.Text = strings.Join(args, " ")
+		for i, file := range d.Files {
+			d.Files[i] = a.fromDir(file)
+		}
+		fates, err := m.Remember(m.scope, m.root, d)
+		if err != nil {
+			return err
+		}
+		if fates[0].Outcome == memory.Refused {
+			return errors.New("not saved: " + fates[0].Why)
+		}
+		return a.report(fates[0], func() { a.say("%s", fates[0].String()) })
+	})
+	flags := cmd.Flags()
+	flags.BoolVar(&d.Global, "global", false, "it holds in every project")
+	flags.StringVar((*string)(&d.Kind), "kind", "", "fact (the default), solution, note or preference")
+	flags.StringSliceVar(&d.Keywords, "keywords", nil, "further `WORDS` to find it by, separated by commas")
+	flags.StringArrayVar(&d.Files, "file", nil, "a `FILE` that it depends on; may be repeated")
+	flags.StringVar(&expires, "expires", "", "`WHEN` it stops holding: 2027-03-01, or 30d")
+	flags.StringVar(&d.Supersedes, "supersedes", "", "the `ID` of the memory that it corrects")
+	return cmd
+}
+
+func (a *app) recall() *cobra.Command {
+	var q memory.Query
+	cmd := a.inMind("recall QUERY", "Search memories and past conversations", cobra.MinimumNArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+		if q.Limit < 1 {
+			return errors.New("--limit must be at least 1")
+		}
+		q.Scope, q.Root, q.Text = m.scope, m.root, strings.Join(args, " ")
+		hits, err := m.Recall(q)
+		if err != nil {
+			return err
+		}
+		return a.report(map[string]any{"results": append([]memory.Hit{}, hits...)}, func() {
+			for _, hit := range hits {
+				a.say("%s\n%s", painted{dim, hit.Label()}, text.Indent(text.Cut(hit.Text, 600), "  "))
+			}
+			if len(hits) == 0 {
+				a.say("Nothing matches.")
+			}
+		})
+	})
+	cmd.Flags().IntVar(&q.Limit, "limit", 5, "show at most `N` results")
+	cmd.Flags().BoolVar(&q.All, "all", false, "search other projects too")
+	return cmd
+}
+
+// shieldQuery lets a query of recall begin with a dash, as "--force fails" does:
+// whatever is not one of the command's flags moves behind "--".
+func shieldQuery(root *cobra.Command, args []string) []string {
+	at := slices.Index(args, "recall")
+	if at < 0 || slices.Contains(args[:at], "--") {
+		return args
+	}
+	if cmd, _, err := root.Find(args[:at+1]); err != nil || cmd.Name() != "recall" {
+		return args
+	}
+	flags, words := slices.Clone(args[:at+1]), []string{"--"}
+	for i := at + 1; i < len(args); i++ {
+		switch name, _, joined := strings.Cut(args[i], "="); name {
+		case "--":
+			return slices.Concat(flags, words, args[i+1:])
+		case "--limit", "--dir", "-C":
+			if flags = append(flags, args[i]); !joined && i+1 < len(args) {
+				i++
+				flags = append(flags, args[i])
+			}
+		case "--all", "--json", "--help", "-h":
+			flags = append(flags, args[i])
+		default:
+			words = append(words, args[i])
+		}
+	}
+	return append(flags, words...)
+}
+
+func (a *app) memory() *cobra.Command {
+	return parent("memory", "See, judge and delete what is remembered", a.memoryList(), a.memoryShow(),
+		a.memoryJudge("confirm", "Record that a memory proved true", memory.Confirmed),
+		a.memoryJudge("refute", "Record that a memory is wrong, so that it no longer comes back", memory.Wrong),
+		a.memoryForget(), a.memoryPrune(), a.memoryPromote())
+}
+
+func (a *app) memoryList() *cobra.Command {
+	var f memory.Filter
+	var kind string
+	var promoted bool
+	cmd := a.inMind("list", "List memories and hand-over cards, the newest first", cobra.NoArgs, func(_ *cobra.Command, m mind, _ []string) error {
+		if promoted {
+			return a.showSkills(promote.List())
+		}
+		cards, err := m.cards.List(m.scope)
+		if err != nil {
+			return err
+		}
+		if f.Scope = m.scope; kind != "" {
+			f.Kinds, cards = []memory.Kind{memory.Kind(strings.ToLower(kind))}, nil
+			if !slices.Contains([]memory.Kind{memory.Fact, memory.Solution, memory.Note, memory.Preference, memory.Turn}, f.Kinds[0]) {
+				return errors.New("--kind must be fact, solution, note, preference or turn")
+			}
+		}
+		items, err := m.List(f)
+		if err != nil {
+			return err
+		}
+		return a.report(map[string]any{"memories": append([]memory.Item{}, items...), "cards": append([]handover.Card{}, cards...)}, func() {
+			for _, c := range cards {
+				a.say("%s (%s) %s", c.ID, c.Title(), text.Cut(c.Next, 100))
+			}
+			for _, item := range items {
+				a.say("%s", m.Seen(item, m.scope, m.root).Line(160))
+			}
+			if len(cards)+len(items) == 0 {
+				a.say("Nothing is remembered here. Start with: belay remember TEXT")
+			}
+		})
+	})
+	cmd.Flags().StringVar(&kind, "kind", "", "only this `KIND`: fact, solution, note, preference or turn")
+	cmd.Flags().BoolVar(&f.All, "all", false, "other projects' memories too")
+	cmd.Flags().BoolVar(&f.Inactive, "inactive", false, "also what is superseded, refuted, retired or expired")
+	cmd.Flags().BoolVar(&promoted, "promoted", false, "list the skills that promote wrote")
+	return cmd
+}
+
+func (a *app) memoryShow() *cobra.Command {
+	return a.inMind("show ID", "Show a memory or a card in full", cobra.ExactArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+		if c, ok, err := m.cards.Get(args[0]); err != nil {
+			return err
+		} else if ok {
+			return a.report(c, func() { a.say("%s (%s)\n%s", c.ID, c.Title(), c.String()) })
+		}
+		item, err := m.holder(args[0]).Get(args[0])
+		if err != nil {
+			return err
+		}
+		hit := m.Seen(item, m.scope, m.root)
+		return a.report(hit, func() { a.say("%s", hit.Detail()) })
+	})
+}
+
+func (a *app) memoryJudge(verb, short string, j memory.Judgement) *cobra.Command {
+	return a.inMind(verb+" ID", short, cobra.ExactArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+		item, err := m.holder(args[0]).Judge(args[0], j)
+		if err != nil {
+			return err
+		}
+		return a.report(item, func() { a.say("%s is %s.", item.ID, string(j)) })
+	})
+}
+
+func (a *app) memoryForget() *cobra.Command {
+	return a.inMind("forget ID...", "Delete memories or cards for good", cobra.MinimumNArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+		var cards, ids []string
+		view := m.Within(m.scope)
+		for _, id := range args {
+			if _, ok, err := m.cards.Get(id); err != nil {
+				return err
+			} else if ok {
+				cards = append(cards, id)
+			} else if ids = append(ids, id); m.holder(id) == m.Store {
+				view = m.Store
+			}
+		}
+		if len(ids) > 0 {
+			if err := view.Forget(ids...); err != nil {
+				return fmt.Errorf("could not forget: %w", err)
+			}
+		}
+		for _, id := range cards {
+			if err := m.cards.Retire(id); err != nil {
+				return err
+			}
+		}
+		return a.report(map[string]any{"forgotten": args}, func() { a.say("Forgot %s.", strings.Join(args, ", ")) })
+	})
+}
+
+func (a *app) memoryPrune() *cobra.Command {
+	var dry bool
+	cmd := a.inMind("prune", "Delete old history and what no longer holds, in every project", cobra.NoArgs, func(_ *cobra.Command, m mind, _ []string) error {
+		own, err := config.Load(a.home, nil)
+		if err != nil {
+			return err
+		}
+		n, err := m.Prune(own.History.Duration(), dry)
+		if err != nil {
+			return err
+		}
+		verb := "Deleted"
+		if dry {
+			verb = "Would delete"
+		}
+		return a.report(n, func() {
+			a.say("%s %s of history, %d expired, and %d superseded, refuted or retired.", verb, text.Count(n.Turns, "turn"), n.Expired, n.Inactive)
+		})
+	})
+	cmd.Flags().BoolVar(&dry, "dry-run", false, "only count")
+	return cmd
+}
+
+func (a *app) memoryPromote() *cobra.Command {
+	return a.inMind("promote ID", "Turn a proven solution into a skill", cobra.ExactArgs(1), func(cmd *cobra.Command, m mind, args []string) error {
+		who, err := a.person(cmd)
+		if err != nil {
+			return err
+		}
+		item, err := m.holder(args[0]).Get(args[0])
+		if err != nil {
+			return err
+		}
+		return a.showSkills(promote.Write(who, item))
+	})
+}
+
+func (a *app) showSkills(skills []promote.Skill, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.report(map[string]any{"skills": skills}, func() {
+		for _, skill := range skills {
+			a.say("%s: %s", skill.ID, skill.Path)
+		}
+		if len(skills) == 0 {
+			a.say("No memory has been promoted.")
+		}
+	})
+}

@@ -1,0 +1,107 @@
+package memory
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/text"
+)
+
+// Label gives a hit's id, kind and date, and every reason to doubt it.
+func (h Hit) Label() string {
+	parts := []string{strings.TrimSpace(h.Role + " " + string(h.Stage) + " " + string(h.Kind)), h.At.Local().Format(time.DateOnly)}
+	if h.Project == "" {
+		parts = append(parts, "global")
+	}
+	if h.ProjectName != "" {
+		parts = append(parts, "from another project: "+h.ProjectName)
+	}
+	if h.Status != Active {
+		parts = append(parts, string(h.Status))
+	}
+	if h.Doubted {
+		parts = append(parts, "in doubt")
+	}
+	if len(h.Changed) > 0 {
+		parts = append(parts, "changed since: "+text.Cut(strings.Join(h.Changed, " "), 100))
+	}
+	return text.Line(h.ID + " (" + strings.Join(parts, ", ") + ")")
+}
+
+// Line is the label and as much text as fits one line of width characters.
+func (h Hit) Line(width int) string {
+	line := []rune(h.Label() + " " + text.Line(h.Text))
+	if len(line) > width {
+		return string(line[:max(0, width-1)]) + "…"
+	}
+	return string(line)
+}
+
+// Detail is the whole memory.
+func (h Hit) Detail() string {
+	said := h.Label() + "\n" + h.Text
+	add := func(label, value string) {
+		if value != "" {
+			said += "\n" + label + ": " + value
+		}
+	}
+	add("Keywords", strings.Join(h.Keywords, ", "))
+	add("Files", strings.Join(slices.Sorted(maps.Keys(h.Files)), ", "))
+	add("Verified by", h.How)
+	add("Supersedes", h.Supersedes)
+	if !h.Expires.IsZero() {
+		add("Expires", h.Expires.Local().Format(time.DateOnly))
+	}
+	return said
+}
+
+func (f Fate) String() string {
+	said := strings.TrimSpace(string(f.Outcome) + " " + f.ID)
+	if f.Outcome == Replaced {
+		said = "stored " + f.ID + ", and the earlier one is superseded"
+	}
+	if f.Why != "" {
+		said += ": " + f.Why
+	}
+	if f.Masked {
+		said += " (a secret was masked)"
+	}
+	return said
+}
+
+// ParseExpiry reads a date, which holds until that day ends, or a time from
+// now. Empty and "never" give the zero time.
+func ParseExpiry(s string) (time.Time, error) {
+	if day, err := time.ParseInLocation(time.DateOnly, strings.TrimSpace(s), time.Local); err == nil {
+		return day.AddDate(0, 0, 1).Add(-time.Second), nil
+	}
+	if at, err := time.Parse(time.RFC3339, s); err == nil {
+		return at, nil
+	}
+	if d, err := time.ParseDuration(s); err == nil && d > 0 {
+		return time.Now().Add(d), nil
+	}
+	period, err := config.ParsePeriod(cmp.Or(s, "never"))
+	if err != nil {
+		return time.Time{}, errors.New("expires must be a date such as 2027-03-01, or a time from now such as 30d")
+	}
+	if period == 0 {
+		return time.Time{}, nil
+	}
+	return time.Now().Add(period.Duration()), nil
+}
+
+// Seen is an item as it looks from the project scope, whose files lie under root.
+func (s *Store) Seen(it Item, scope, root string) Hit {
+	if it.Project == "" || it.Project == scope {
+		return Hit{Item: it, Changed: it.Changed(root)}
+	}
+	hit := Hit{Item: it, ProjectName: it.Project}
+	_ = s.db.QueryRow(`SELECT name FROM project_names WHERE project = ?`, it.Project).Scan(&hit.ProjectName) // else its id will do
+	return hit
+}
