@@ -324,6 +324,7 @@ func TestNothingRunsWithoutInitOrWithoutAWrite(t *testing.T) {
 		w.Env = append(env[:len(env):len(env)], "PATH="+filepath.Join(w.Dir, "../bin")+":/usr/bin:/bin")
 		return func() { w.Env = env }
 	}
+	w.chat("first") // a clone's first session reads its remotes, to find the project's memory
 	restore := spy()
 	c := w.chat("untrusted")
 	c.write("src/total.c", "still ok")

@@ -56,7 +56,12 @@ func parse(data []byte) (*rows, error) {
 	r := &rows{}
 	var faults []error
 	n := 0
-	for line := range strings.Lines(text.Decode(data)) {
+	content := text.Decode(data)
+	if strings.HasPrefix(strings.TrimSpace(content), "[") {
+		return r, errors.New("line 1: this is a JSON array; write one object on each line, as jq -c '.[]' does")
+	}
+	// JSON allows no carriage return within a string, so each one ends a line.
+	for line := range strings.Lines(strings.ReplaceAll(content, "\r", "\n")) {
 		n++
 		// Files that were joined have a byte order mark at each seam.
 		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" {

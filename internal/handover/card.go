@@ -136,12 +136,12 @@ func (c *Card) Vague() bool {
 
 // String is the card's content, a part on each line.
 func (c *Card) String() string {
-	said := "Next: " + c.Next
+	parts := []string{"Next: " + c.Next}
 	for _, note := range c.Failed {
-		said += "\nAlready failed: " + note
+		parts = append(parts, "Already failed: "+note)
 	}
 	for _, note := range c.Keep {
-		said += "\nKeep: " + note
+		parts = append(parts, "Keep: "+note)
 	}
-	return said
+	return strings.Join(parts, "\n")
 }

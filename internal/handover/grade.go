@@ -80,11 +80,11 @@ func Opening(ctx context.Context, repo *git.Repo, cards []Card, now time.Time) (
 	first := max(0, slices.IndexFunc(cards, func(c Card) bool { return c.Branch == branch }))
 	c := cards[first]
 	commits, err := c.commitsSince(ctx, repo)
-	said := c.describe(now, branch, commits)
+	parts := []string{c.describe(now, branch, commits)}
 	for _, other := range slices.Delete(cards, first, first+1)[:min(3, len(cards)-1)] {
-		said += fmt.Sprintf("\nAnother card, %s, for %s: %s", other.ID, other.Title(), text.Cut(other.Next, 100))
+		parts = append(parts, fmt.Sprintf("Another card, %s, for %s: %s", other.ID, other.Title(), text.Cut(other.Next, 100)))
 	}
-	return said, err
+	return strings.Join(parts, "\n"), err
 }
 
 func (c *Card) describe(now time.Time, branch string, commits []string) string {

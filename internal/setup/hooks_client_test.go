@@ -52,9 +52,12 @@ func TestRealClientsRunTheHooksAndObeyReplies(t *testing.T) {
 			if len(e.Tool.Files) == 1 {
 				what = strings.TrimPrefix(e.Tool.Files[0].Path, a.Dir)
 			}
+			if e.Kind == host.SessionEnd {
+				what = "end"
+			}
 			seen = append(seen, what)
 		}
-		if want := "startup,Work,touch stopped,/a.txt,/a.txt,exit 3,exit 3,first,done"; strings.Join(seen, ",") != want {
+		if want := "startup,Work,touch stopped,/a.txt,/a.txt,exit 3,exit 3,first,done,end"; strings.Join(seen, ",") != want {
 			t.Errorf("events: %q\n%s", seen, got.Stderr)
 		}
 	})
