@@ -13,9 +13,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -44,12 +44,15 @@ type Agent struct {
 	url     string
 	temp    string
 	session string
+	roaming atomic.Bool // clients start in folders that the rig does not know
 }
 
 // A client is all that differs between the hosts.
 type client interface {
 	// command resumes a session if one is given.
-	command(a *Agent, prompt, session string) (argv, env []string)
+	command(a *Agent, prompt, session string) []string
+	// env leads the client to the scripted model.
+	env(a *Agent) []string
 	// path is where the client posts to the model.
 	path() string
 	// answer gives the events that stream a turn, the nth of its model.
@@ -112,9 +115,9 @@ func New(t testing.TB, name string, repo *testkit.Repo) *Agent {
 	if name == "codex" {
 		a.client = codex{}
 	}
-	a.model = &model{agent: a}
+	a.model = &model{agent: a, last: Say("done"), closed: make(chan struct{})}
 	server := httptest.NewServer(a.model)
-	t.Cleanup(server.Close)
+	t.Cleanup(func() { close(a.model.closed); server.Close() })
 	a.url = server.URL
 	// The clients put sockets here, whose paths must be short.
 	temp, err := os.MkdirTemp("", "agent")
@@ -147,25 +150,13 @@ func (a *Agent) Resume(prompt string, turns ...Turn) Result {
 
 func (a *Agent) run(prompt string, turns []Turn) Result {
 	a.t.Helper()
-	argv, own := a.client.command(a, prompt, a.session)
+	argv := a.client.command(a, prompt, a.session)
 	program, err := exec.LookPath(argv[0])
 	if err != nil {
 		a.t.Fatal(err)
 	}
 	argv[0] = program
-	env := slices.Concat(a.Repo.Env, own, []string{"TMPDIR=" + a.temp, "XDG_RUNTIME_DIR=" + a.temp, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1"})
-	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
-		env = append(env, name+"="+a.url, strings.ToLower(name)+"="+a.url)
-	}
-	if runtime.GOOS != "windows" {
-		env = append(env, "SHELL=/bin/bash")
-	}
-	env = append(env, a.Env...)
-	for _, pair := range env {
-		if strings.HasPrefix(pair, "PATH=") {
-			env = append(env, "AGENT_"+pair)
-		}
-	}
+	env := a.environ()
 	a.model.load(turns)
 	var stdout, stderr bytes.Buffer
 	cmd := proc.Cmd{Argv: argv, Dir: a.Dir, Env: env, Stdout: &stdout, Stderr: &stderr, Timeout: 5 * time.Minute}
@@ -190,7 +181,7 @@ func (a *Agent) run(prompt string, turns []Turn) Result {
 }
 
 func (a *Agent) abs(path string) string {
-	if filepath.IsAbs(path) {
+	if filepath.IsAbs(path) || a.roaming.Load() {
 		return path
 	}
 	return filepath.Join(a.Dir, path)

@@ -11,8 +11,8 @@ type claude struct{}
 func (claude) path() string { return "/v1/messages" }
 
 // The tools are allowed by name, since bypass mode refuses to run as root.
-func (claude) command(a *Agent, prompt, session string) (argv, env []string) {
-	argv = []string{"claude", "--allowedTools", "Bash,Monitor,Read,Write,Edit,NotebookEdit,Agent,Skill,mcp__belay",
+func (claude) command(a *Agent, prompt, session string) []string {
+	argv := []string{"claude", "--allowedTools", "Bash,Monitor,Read,Write,Edit,NotebookEdit,Agent,Skill,mcp__belay",
 		"-p", "--output-format", "stream-json", "--verbose"}
 	if session != "" {
 		argv = append(argv, "--resume", session)
@@ -21,14 +21,21 @@ func (claude) command(a *Agent, prompt, session string) (argv, env []string) {
 	if a.Dialog != nil {
 		last = []string{"--input-format", "stream-json", "--permission-prompt-tool", "stdio"}
 	}
-	return slices.Concat(argv, a.Args, last), []string{
+	return slices.Concat(argv, a.Args, last)
+}
+
+func (claude) env(a *Agent) []string {
+	return []string{
 		"ANTHROPIC_BASE_URL=" + a.url, "ANTHROPIC_API_KEY=" + Key, "CLAUDE_CODE_TMPDIR=" + a.temp,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_MAX_RETRIES=0",
 	}
 }
 
 func (claude) answer(a *Agent, turn Turn, _ []byte, n int) []object {
+	spent := turn.spent()
 	switch {
+	case turn.structured:
+		turn = Tool("StructuredOutput", turn.input)
 	case turn.shell != "":
 		turn = Tool("Bash", object{"command": turn.shell})
 	case turn.path != "":
@@ -39,15 +46,24 @@ func (claude) answer(a *Agent, turn Turn, _ []byte, n int) []object {
 		block = object{"type": "tool_use", "id": fmt.Sprintf("toolu_%024d", n), "name": turn.tool, "input": object{}}
 		delta, stop = object{"type": "input_json_delta", "partial_json": encode(turn.input)}, "tool_use"
 	}
-	usage := object{"input_tokens": 100, "output_tokens": 10}
-	return []object{
+	// As in the real API, the output is counted only at the end of the stream.
+	first := object{"input_tokens": spent.input, "output_tokens": min(spent.output, 1), "cache_read_input_tokens": spent.cached}
+	last := object{"output_tokens": spent.output}
+	if spent == (usage{}) {
+		first, last = object{}, object{}
+	}
+	events := []object{
 		{"type": "message_start", "message": object{
-			"id": fmt.Sprintf("msg_%024d", n), "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": usage,
+			"id": fmt.Sprintf("msg_%024d", n), "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": first,
 		}},
 		{"type": "content_block_start", "index": 0, "content_block": block},
 		{"type": "content_block_delta", "index": 0, "delta": delta},
 		{"type": "content_block_stop", "index": 0},
-		{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage},
+		{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": last},
 		{"type": "message_stop"},
 	}
+	if turn.cut {
+		return events[:3]
+	}
+	return events
 }

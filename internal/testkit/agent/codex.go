@@ -14,29 +14,36 @@ func (codex) path() string { return "/v1/responses" }
 
 // The settings are options, so that config.toml holds only what a test or belay
 // wrote. /tmp is closed to the sandbox because the scratch home is in it.
-func (codex) command(a *Agent, prompt, session string) (argv, env []string) {
+func (c codex) command(a *Agent, prompt, session string) []string {
 	sandbox := "workspace-write"
 	if a.FullAccess {
 		sandbox = "danger-full-access"
 	}
-	argv = []string{"codex", "exec", "--json", "--skip-git-repo-check", "-s", sandbox}
-	for _, setting := range []string{
-		`model_provider="scripted"`,
-		`model_providers.scripted={name="scripted",base_url="` + a.url + `/v1",wire_api="responses",env_key="OPENAI_API_KEY",request_max_retries=0,stream_max_retries=0}`,
-		"analytics.enabled=false",
-		"check_for_update_on_startup=false",
-		"sandbox_workspace_write.exclude_slash_tmp=true",
-	} {
+	argv := []string{"codex", "exec", "--json", "--skip-git-repo-check", "-s", sandbox}
+	for _, setting := range c.settings(a) {
 		argv = append(argv, "-c", setting)
 	}
 	argv = slices.Concat(argv, a.Args)
 	if session != "" {
 		argv = append(argv, "resume", session)
 	}
-	return append(argv, "--", prompt), []string{"OPENAI_API_KEY=" + Key}
+	return append(argv, "--", prompt)
 }
 
+func (codex) settings(a *Agent) []string {
+	return []string{
+		`model_provider="scripted"`,
+		`model_providers.scripted={name="scripted",base_url="` + a.url + `/v1",wire_api="responses",env_key="OPENAI_API_KEY",request_max_retries=0,stream_max_retries=0}`,
+		"analytics.enabled=false",
+		"check_for_update_on_startup=false",
+		"sandbox_workspace_write.exclude_slash_tmp=true",
+	}
+}
+
+func (codex) env(*Agent) []string { return []string{"OPENAI_API_KEY=" + Key} }
+
 func (codex) answer(a *Agent, turn Turn, request []byte, n int) []object {
+	spent := turn.spent()
 	switch {
 	case turn.shell != "": // the longest wait, so that the next turn sees it finished
 		turn = Tool("exec_command", object{"cmd": turn.shell, "yield_time_ms": 30000})
@@ -51,11 +58,19 @@ func (codex) answer(a *Agent, turn Turn, request []byte, n int) []object {
 		item["call_id"] = fmt.Sprint("call_", n)
 	}
 	id := fmt.Sprint("resp_", n)
-	return []object{
-		{"type": "response.created", "response": object{"id": id}},
-		{"type": "response.output_item.done", "item": item},
-		{"type": "response.completed", "response": object{"id": id, "usage": object{"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}}},
+	created := object{"type": "response.created", "response": object{"id": id}}
+	if turn.cut {
+		item["content"] = []object{}
+		return []object{created, {"type": "response.output_item.added", "item": item}, {"type": "response.output_text.delta", "delta": turn.text}}
 	}
+	response := object{"id": id}
+	if spent != (usage{}) {
+		response["usage"] = object{
+			"input_tokens": spent.input + spent.cached, "input_tokens_details": object{"cached_tokens": spent.cached},
+			"output_tokens": spent.output, "total_tokens": spent.input + spent.cached + spent.output,
+		}
+	}
+	return []object{created, {"type": "response.output_item.done", "item": item}, {"type": "response.completed", "response": response}}
 }
 
 // toolCall calls a tool directly if the request offers it, and otherwise from a
