@@ -193,3 +193,12 @@ func TestHostRecallsInItsOwnProjectOnly(t *testing.T) {
 		}
 	})
 }
+
+func TestAForgottenPromptIsGoneFromEveryFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	w.chat("first").send("UserPromptSubmit", map[string]any{"prompt": "the launch is called zanzibarquux"})
+	found := decode[struct{ Results []struct{ ID string } }](t, w.belay(0, "recall", "--json", "zanzibarquux"))
+	w.belay(0, "memory", "forget", found.Results[0].ID)
+	contains(t, w.Sh("grep -rl zanzibarquux ~/.belay || echo none"), "none")
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/promote"
+	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -221,6 +222,13 @@ func (a *app) memoryForget() *cobra.Command {
 				cards = append(cards, id)
 			} else if ids = append(ids, id); m.holder(id) == m.Store {
 				view = m.Store
+			}
+		}
+		for _, id := range ids {
+			if item, err := view.Get(id); err == nil && item.Role != "" {
+				if err := session.ForgetPrompts(a.home, item.Session); err != nil {
+					return err
+				}
 			}
 		}
 		if len(ids) > 0 {

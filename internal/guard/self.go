@@ -20,7 +20,7 @@ func loosensBelay(c *call) {
 	words := append(c.Operands("-C --dir --host"), "", "", "")
 	if slices.Contains([]string{"init", "uninstall", "pause", "hook", "hook-worker", "mcp"}, words[0]) ||
 		words[0] == "rule" && slices.Contains([]string{"add", "suppress", "activate"}, words[1]) || words[0] == "profile" && words[1] != "show" ||
-		words[0] == "task" && words[1] == "drop" ||
+		words[0] == "task" && words[1] == "drop" || words[0] == "memory" && words[1] == "promote" || words[0] == "drive" && words[1] != "stop" ||
 		words[0] == "approve" && (words[1] != "" || c.Has("--all --yes --baseline")) ||
 		words[0] == "config" && (words[2] != "" || c.Has("--unset")) ||
 		words[0] == "doctor" && c.Has("--fix") {

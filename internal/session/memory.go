@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -39,9 +40,21 @@ func (c *call) memorise(ctx context.Context) error {
 			return errors.Join(c.folder.remove(fileMidTurn), c.keepReply())
 		}
 	case host.SessionEnd:
+		if !c.keepsHistory() {
+			return errors.Join(c.folder.remove(fileMidTurn), ForgetPrompts(c.home, c.folder.key))
+		}
 		return c.folder.remove(fileMidTurn)
 	}
 	return nil
+}
+
+// ForgetPrompts removes the copies of its prompts that a session's folder holds.
+func ForgetPrompts(home store.Home, session string) error {
+	if !filepath.IsLocal(session) {
+		return nil // an imported conversation can have any name
+	}
+	f := folder{home, session}
+	return errors.Join(f.remove(filePrompts), f.remove(filePrompts+".1"), f.remove(fileTrail))
 }
 
 func (c *call) withMemory(ctx context.Context, do func(ctx context.Context, p *project.Project, m *memory.Store, scope string) error) error {
