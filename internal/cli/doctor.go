@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/setup"
@@ -14,16 +16,24 @@ func (a *app) doctor() *cobra.Command {
 		Long:  "Look at the hooks, the MCP server, the skills, this project's checks and belay's store.\n\nExit status: 0 all is well, 1 warnings, 2 errors.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			problems := []setup.Problem{}
 			if fix {
 				who, err := a.person(cmd)
 				if err != nil {
 					return err
 				}
-				if err := setup.Mend(a.home, who); err != nil {
+				restored, err := setup.MendStore(a.home, who)
+				if err != nil {
 					return err
 				}
+				problems = append(problems, restored...)
+				if err := setup.Mend(a.home, who); err != nil && restored == nil {
+					return err
+				} else if err != nil {
+					return fmt.Errorf("%s\n%w", restored[0].What, err)
+				}
 			}
-			problems := append([]setup.Problem{}, setup.Diagnose(cmd.Context(), a.home, a.dir)...)
+			problems = append(problems, setup.Diagnose(cmd.Context(), a.home, a.dir)...)
 			for _, p := range problems {
 				if a.exit = max(a.exit, 1); p.Severity == setup.Error {
 					a.exit = 2
@@ -39,6 +49,6 @@ func (a *app) doctor() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&fix, "fix", false, "first install the hooks, the MCP server and the skills again, and trust the hooks, for each host on PATH")
+	cmd.Flags().BoolVar(&fix, "fix", false, "first restore a damaged store, install the hooks, the MCP server and the skills again, and trust the hooks, for each host on PATH")
 	return cmd
 }

@@ -69,9 +69,9 @@ func storeProblems(home store.Home) []Problem {
 	if _, err := config.Load(home, nil); err != nil {
 		return []Problem{{Error, err.Error(), "correct that line"}}
 	}
-	db, err := store.Open(home)
-	if err == nil {
-		err = errors.Join(db.Sound(), db.Close())
+	err := home.Sound()
+	if errors.Is(err, store.ErrDamaged) {
+		return []Problem{{Error, err.Error(), "run belay doctor --fix"}}
 	}
 	if err != nil {
 		return []Problem{{Error, err.Error(), "see to " + home.Path("belay.db") + " as the message says, or point BELAY_HOME at a folder that belay can write"}}
@@ -137,6 +137,16 @@ func taskProblems(b *task.Board) (problems []Problem) {
 		problems = append(problems, Problem{Error, "the active task " + b.Active + " has no usable file", "put it back, or run belay task drop " + b.Active})
 	}
 	return problems
+}
+
+// MendStore sets a damaged store aside and restores its newest sound backup.
+// It says so in a warning, since what came after that backup is missing.
+func MendStore(home store.Home, _ approval.Person) ([]Problem, error) {
+	r, err := store.Restore(home)
+	if err != nil || r.SetAside == "" {
+		return nil, err
+	}
+	return []Problem{{Warning, r.String(), "delete that folder when you no longer need it: belay memory forget does not reach it"}}, nil
 }
 
 // Mend installs hooks, server and skills again in each host on PATH, and trusts the hooks.

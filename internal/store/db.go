@@ -28,7 +28,7 @@ const settings = "_txlock=immediate&_pragma=busy_timeout(15000)&_pragma=synchron
 // Errors that leave the file as it was found.
 var (
 	ErrNewer   = errors.New("was written by a newer belay: upgrade belay")
-	ErrDamaged = errors.New("is damaged: restore it from a backup, or move it away to start with an empty store")
+	ErrDamaged = errors.New("is damaged: run `belay doctor --fix` to set it aside and restore the newest backup")
 )
 
 // DB is belay.db. Any number of processes may have it open.

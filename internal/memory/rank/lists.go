@@ -51,7 +51,7 @@ var everyday = sync.OnceValue(func() map[string]bool {
 	short shorter long longer simple simpler small smaller big bigger quick quickly faster slow bit little less much many lot time minute moment sec
 	think mean know understand want need like work fail pass break happen help seem matter sense ready left miss forget remember ask answer question
 	new old whole together down around away far without clear clearer readable concise brief briefly different possible necessary true point care careful
-	prefer recommend choose pick decide finally almost enough even ever always anymore earlier wrap call day come find figure worry sound`, stem)
+	prefer recommend choose pick decide finally almost enough even ever always anymore earlier wrap call day come find figure worry sound ship docs documentation debug`, stem)
 })
 
 // Korean words are everyday if they are one of the whole words, or start with one of the stems.
