@@ -70,11 +70,11 @@ func approve(ctx context.Context, c *call, in approveInput) (string, error) {
 }
 
 func unapproved(why error, items []approval.Item) error {
-	command := "belay approve"
+	command := []string{"belay approve"}
 	for _, item := range items[:min(len(items), mostItems)] {
-		command += " " + item.ID
+		command = append(command, item.ID)
 	}
-	return fmt.Errorf("nothing was approved: %w.\n%sAsk the user what to change, or to run this in a terminal of their own: %s", why, listItems(items), command)
+	return fmt.Errorf("nothing was approved: %w.\n%sAsk the user what to change, or to run this in a terminal of their own: %s", why, listItems(items), strings.Join(command, " "))
 }
 
 func listItems(items []approval.Item) (said string) {
