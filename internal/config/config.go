@@ -43,6 +43,8 @@ type Config struct {
 	Recall    bool   // on each prompt
 	// Patterns of commands; see guard.Patterns.
 	GuardAllow, GuardStop []string
+
+	Judge Judge
 }
 
 // Check is a [checks.NAME] table.

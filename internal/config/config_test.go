@@ -48,6 +48,7 @@ func TestLayersHoweverTheFileIsSaved(t *testing.T) {
 		{Name: "e2e", Run: "play", Dir: "web", Report: []string{"../out/*.xml"}, Slow: true, Timeout: time.Hour},
 		{Name: "lint", Run: "vet\nlint", Dir: ".", Timeout: 5 * time.Minute},
 	}}
+	want.Judge = Judge{Transport: "auto", Timeout: 3 * time.Minute, DailyTokens: 1_000_000}
 	for _, doc := range []string{
 		sample, "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"), utf16(sample), "# \xbc\xb3\nversion = 1\n" + sample,
 		strings.NewReplacer("timeout", "Timeout", "checks.lint", "CHECKS.Lint", `"5m"`, `'300s'`).Replace(sample),

@@ -120,6 +120,9 @@ func (k *key) accept(name string, raw any, user bool) (any, error) {
 	if user && k.projectOnly {
 		return nil, fmt.Errorf("%s belongs to one project: set it in that project's %s", k.named(name), ProjectFile)
 	}
+	if !user && k.userOnly {
+		return nil, fmt.Errorf("%s is each user's own choice, and no project's: set it with belay config --user", k.name)
+	}
 	value, err := k.convert(raw)
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", k.named(name), err)

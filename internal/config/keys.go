@@ -20,13 +20,14 @@ type key struct {
 	limit       time.Duration
 	choices     string // space-separated
 	projectOnly bool   // a command or a path means nothing outside its project
+	userOnly    bool   // a project must not spend the user's tokens or say where their code goes
 	adds        bool   // the project's list adds to the user's
 	help        string
 	apply       func(c *Config, name string, value any)
 }
 
 var keys = sync.OnceValue(func() []key {
-	return []key{
+	return append([]key{
 		{name: "test", kind: command, initial: "", projectOnly: true,
 			help:  "shell command that runs the tests, in place of the detected ones",
 			apply: field(func(c *Config) *string { return &c.Test })},
@@ -85,7 +86,7 @@ var keys = sync.OnceValue(func() []key {
 		{name: "checks.*.timeout", kind: duration, inherits: "timeout", projectOnly: true,
 			help:  "how long it may run",
 			apply: checkField(func(c *Check) *time.Duration { return &c.Timeout })},
-	}
+	}, judgeKeys()...)
 })
 
 func field[T any](of func(*Config) *T) func(*Config, string, any) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -20,14 +21,17 @@ const noBreakSpace = '\u00a0'
 type kind uint8
 
 const (
-	command  kind = iota // string
-	folder               // string
-	globs                // []string
-	choice               // string
-	patterns             // []string
-	boolean              // bool
-	duration             // time.Duration
-	period               // Period
+	command   kind = iota // string
+	folder                // string
+	globs                 // []string
+	choice                // string
+	patterns              // []string
+	boolean               // bool
+	duration              // time.Duration
+	period                // Period
+	modelName             // string
+	address               // string
+	tokens                // int64
 )
 
 // convert checks a TOML value and gives it the key's Go type. An error
@@ -54,6 +58,12 @@ func (k *key) convert(raw any) (any, error) {
 		return s, nil
 	case patterns:
 		return convertPatterns(raw)
+	case modelName:
+		return convertModel(s)
+	case address:
+		return convertAddress(s)
+	case tokens:
+		return convertTokens(raw)
 	case period:
 		return ParsePeriod(s)
 	case boolean:
@@ -158,6 +168,10 @@ func (k *key) fromArgument(arg string) any {
 		case "false", "off", "no":
 			return false
 		}
+	case tokens:
+		if n, err := strconv.ParseInt(strings.NewReplacer(",", "", "_", "", " ", "").Replace(arg), 10, 64); err == nil {
+			return n
+		}
 	case globs, patterns:
 		var list struct{ V []any }
 		if toml.Unmarshal([]byte("v = "+arg), &list) == nil {
@@ -188,7 +202,7 @@ func display(value any) string {
 // literal writes a value as TOML, on one line.
 func literal(value any) string {
 	switch v := value.(type) {
-	case bool:
+	case bool, int64:
 		return display(v)
 	case []string:
 		items := make([]string, len(v))
