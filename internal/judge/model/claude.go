@@ -20,12 +20,13 @@ func askClaude(ctx context.Context, ask Ask, empty string) (Answer, error) {
 		return Answer{}, err
 	}
 	answer := Answer{Model: cmp.Or(ask.Model, "haiku")}
-	tools, turns := "", "4"
+	tools, turns := "", "8" // the client allows five tries at the schema
 	if ask.Dir != "" {
 		tools, turns = "Read,Grep,Glob", "30"
 	}
 	argv := []string{"claude", "-p", "--output-format", "stream-json", "--verbose", "--safe-mode", "--no-session-persistence",
 		"--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands", "--permission-mode", "dontAsk",
+		"--settings", `{"permissions":{"blockReadsOutsideWorkingDirectories":true}}`, // whatever the user's rules allow
 		"--tools", tools, "--max-turns", turns, "--model", answer.Model, "--system-prompt-file", system}
 	if len(ask.Schema) > 0 {
 		argv = append(argv, "--json-schema", string(ask.Schema))

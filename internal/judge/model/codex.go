@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/belay/belay/internal/host"
@@ -68,7 +69,7 @@ func codexCommand(ask Ask, model, empty string, own codexSettings) ([]string, er
 	argv := []string{"codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"}
 	settings := []string{
 		`approval_policy="never"`, `web_search="disabled"`, "notify=[]", "project_doc_max_bytes=0", "project_root_markers=[]", `developer_instructions=""`,
-		"skills.include_instructions=false", "agents.enabled=false", "analytics.enabled=false", `history.persistence="none"`,
+		"skills.include_instructions=false", "skills.bundled.enabled=false", "agents.enabled=false", "analytics.enabled=false", `history.persistence="none"`,
 		"allow_login_shell=false", `shell_environment_policy.inherit="core"`, "model_instructions_file=" + strconv.Quote(system),
 		`default_permissions="belay-judge"`,
 	}
@@ -80,7 +81,11 @@ func codexCommand(ask Ask, model, empty string, own codexSettings) ([]string, er
 		if err != nil {
 			return nil, err
 		}
-		readable += "," + strconv.Quote(dir) + `="read"`
+		install, err := codexInstall()
+		if err != nil {
+			return nil, err
+		}
+		readable += "," + strconv.Quote(dir) + `="read",` + strconv.Quote(install) + `="read"`
 		ask.System += "\n\nThe files that you may read are in " + dir
 	}
 	settings = append(settings, "permissions.belay-judge.filesystem={"+readable+"}")
@@ -92,7 +97,12 @@ func codexCommand(ask Ask, model, empty string, own codexSettings) ([]string, er
 	for name := range own.Servers {
 		servers = append(servers, strconv.Quote(name)+"={enabled=false}")
 	}
-	for _, setting := range append(settings, "mcp_servers={"+strings.Join(servers, ",")+"}") {
+	// A "$name" in the prompt, as shell and PHP have them, would send the skill of that name.
+	var skills []string
+	for _, path := range own.skills {
+		skills = append(skills, "{path="+strconv.Quote(path)+",enabled=false}")
+	}
+	for _, setting := range append(settings, "mcp_servers={"+strings.Join(servers, ",")+"}", "skills.config=["+strings.Join(skills, ",")+"]") {
 		argv = append(argv, "-c", setting)
 	}
 	if model != "" {
@@ -107,17 +117,41 @@ func codexCommand(ask Ask, model, empty string, own codexSettings) ([]string, er
 	return append(argv, "-"), os.WriteFile(system, []byte(cmp.Or(ask.System, "Answer the question.")), 0o600)
 }
 
-// codexSettings is what matters here of the user's config.toml.
+// codexInstall is where the client's own program is, which its sandbox starts
+// before each command. Under npm that is another package than the one on PATH.
+func codexInstall() (string, error) {
+	path, err := proc.LookPath("codex", "", nil)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if above, _, ok := strings.Cut(filepath.ToSlash(path), "/node_modules/"); ok {
+		path = filepath.Join(above, "node_modules")
+	}
+	return path, err
+}
+
+// codexSettings is what matters here of the user's set-up.
 type codexSettings struct {
 	Model    string         `toml:"model"`
 	Provider string         `toml:"model_provider"`
 	Servers  map[string]any `toml:"mcp_servers"`
+	skills   []string       // the SKILL.md files
 }
 
 func readCodexSettings() (s codexSettings, err error) {
 	dir, err := host.ConfigDir("CODEX_HOME", ".codex")
 	if err != nil {
 		return s, err
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return s, err
+	}
+	for _, root := range []string{filepath.Join(dir, "skills"), filepath.Join(home, ".agents", "skills")} {
+		found, _ := doublestar.Glob(os.DirFS(root), "{*,*/*,*/*/*,*/*/*/*}/SKILL.md") // fails only for a bad pattern
+		for _, skill := range found {
+			s.skills = append(s.skills, filepath.Join(root, skill))
+		}
 	}
 	path := filepath.Join(dir, "config.toml")
 	data, err := os.ReadFile(path)
