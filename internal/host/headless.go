@@ -1,9 +1,20 @@
 package host
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"time"
+
+	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/text"
 )
 
 // A Runner is a Host that can work without a person at its keyboard. What it
@@ -19,7 +30,8 @@ type Job struct {
 	Dir, Prompt, Model string
 	// Resume names an earlier session to go on with; without it the agent is fresh.
 	Resume string
-	Env    []string
+	// Env is the client's whole environment; nil inherits ours.
+	Env []string
 	// Belay is the binary whose hooks must fire, installed and trusted or not.
 	Belay string
 
@@ -78,4 +90,172 @@ type Outcome struct {
 	Detail  string
 	// RetryAt is when a rate limit ends, if the client says.
 	RetryAt time.Time
+}
+
+// exitWait is how long a client may take to end its session.
+const exitWait = 10 * time.Second
+
+// A Conversation is a Runner's exchange of JSON lines with its client. One
+// goroutine uses it.
+type Conversation struct {
+	Job     Job
+	Outcome Outcome
+
+	alive   context.Context // ends with the client
+	in      chan any
+	out     chan []byte
+	wasIdle bool
+}
+
+// Resolved returns the Job with its environment and an absolute Dir.
+func (j Job) Resolved() (Job, error) {
+	if j.Env == nil {
+		j.Env = os.Environ()
+	}
+	var err error
+	j.Dir, err = filepath.Abs(j.Dir)
+	return j, err
+}
+
+// Converse starts a client and lets talk fill in the Outcome. Talk reports
+// whether the client came to the end of its turn.
+func Converse(ctx context.Context, job Job, argv []string, talk func(*Conversation) bool) (Outcome, error) {
+	alive, stop := context.WithCancel(ctx)
+	defer stop()
+	c := &Conversation{Job: job, alive: alive, in: make(chan any, 64), out: make(chan []byte)}
+	stdin, toClient := io.Pipe()
+	fromClient, stdout := io.Pipe()
+	var (
+		stderr tail
+		exit   proc.Exit
+		err    error
+	)
+	go func() {
+		exit, err = proc.Run(alive, proc.Cmd{Argv: argv, Dir: job.Dir, Env: job.Env, Stdin: stdin, Stdout: stdout, Stderr: &stderr})
+		stop()
+		stdin.Close()
+		stdout.Close()
+	}()
+	go c.write(toClient)
+	go c.read(fromClient)
+
+	finished := talk(c)
+	close(c.in)
+	if c.wasIdle {
+		stop()
+	}
+	defer time.AfterFunc(exitWait, stop).Stop()
+	for open := true; open; {
+		_, open = <-c.out
+	}
+
+	o := c.Outcome
+	switch {
+	case ctx.Err() != nil:
+		return o, ctx.Err()
+	case errors.Is(err, exec.ErrNotFound):
+		o.Trouble, o.Detail = Missing, argv[0]+" is not on PATH"
+	case err != nil && !errors.Is(err, context.Canceled):
+		return o, err
+	case finished || o.Trouble != "":
+	case c.wasIdle:
+		o.Trouble, o.Detail = WentIdle, fmt.Sprintf("%s said nothing for %s", argv[0], job.Idle)
+	default:
+		o.Trouble = Erred
+		o.Detail = fmt.Sprintf("%s exited with status %d before the end of its turn. %s", argv[0], exit.Code, stderr)
+	}
+	o.Detail = strings.TrimSpace(text.Plain(o.Detail))
+	return o, nil
+}
+
+func (c *Conversation) write(to io.WriteCloser) {
+	defer to.Close()
+	for message := range c.in {
+		_ = json.NewEncoder(to).Encode(message) // Next notices a client that has gone
+	}
+}
+
+func (c *Conversation) read(from io.Reader) {
+	defer close(c.out)
+	for r := bufio.NewReader(from); ; {
+		line, err := r.ReadBytes('\n')
+		if err != nil {
+			return
+		}
+		c.out <- line
+	}
+}
+
+// Context ends when the client does.
+func (c *Conversation) Context() context.Context { return c.alive }
+
+// Send queues a line for the client.
+func (c *Conversation) Send(message any) { c.in <- message }
+
+// Next waits for the client's next line, and reports false if it has exited or
+// gone idle. Only the time spent in here counts as idle.
+func (c *Conversation) Next() ([]byte, bool) {
+	var idle <-chan time.Time
+	if c.Job.Idle > 0 {
+		idle = time.After(c.Job.Idle)
+	}
+	select {
+	case line, ok := <-c.out:
+		return line, ok
+	case <-idle:
+		c.wasIdle = true
+		return nil, false
+	}
+}
+
+// Ask puts a request to the person, and records a no. Nobody can let a ReadOnly
+// agent do more.
+func (c *Conversation) Ask(request string) bool {
+	if !c.Job.ReadOnly && c.Job.Ask != nil && c.Job.Ask(c.alive, request) {
+		return true
+	}
+	c.Outcome.Refused = append(c.Outcome.Refused, request)
+	return false
+}
+
+// Tell passes a step to the Job's watcher, with the usage so far.
+func (c *Conversation) Tell(step Step) {
+	if step.Usage = c.Outcome.Usage; c.Job.Watch != nil {
+		c.Job.Watch(step)
+	}
+}
+
+// TroubleOf names the trouble that an HTTP status from a model's API stands for.
+func TroubleOf(status int) Trouble {
+	switch status {
+	case 401:
+		return NoLogin
+	case 429:
+		return RateLimited
+	}
+	return Erred
+}
+
+// HookCommand is the shell line that runs a belay binary as a client's hook.
+func HookCommand(h Host, belay string) string {
+	return text.ShellQuote(filepath.ToSlash(belay)) + " hook " + h.Name()
+}
+
+// HookProgram returns the binary in a line that runs belay as a client's hook:
+// the given binary, or any other of belay's name.
+func HookProgram(h Host, command, belay string) (program string, ok bool) {
+	program, ok = strings.CutSuffix(command, " hook "+h.Name())
+	if n := len(program); n > 2 && (program[0] == '\'' || program[0] == '"') {
+		program = strings.ReplaceAll(program[1:n-1], `'\''`, "'")
+	}
+	name := strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe")
+	return program, ok && (name == "belay" || program == filepath.ToSlash(belay))
+}
+
+// tail keeps the end of what is written to it.
+type tail string
+
+func (t *tail) Write(data []byte) (int, error) {
+	*t = tail(text.Tail(string(*t)+string(data), 2000))
+	return len(data), nil
 }
