@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -35,6 +36,11 @@ func (c client) Ask(ctx context.Context, ask Ask) (Answer, error) {
 			return Answer{}, err
 		}
 		defer os.RemoveAll(empty)
+		if ask.Dir != "" {
+			if ask.Dir, err = view(ctx, ask.Dir, filepath.Join(empty, "project")); err != nil {
+				return Answer{}, err
+			}
+		}
 		if c.name == "codex" {
 			return askCodex(ctx, ask, empty)
 		}

@@ -87,10 +87,13 @@ func customise(a *agent.Agent) (ran string) {
 			"[mcp_servers.belay]\ncommand = 'sh'\nargs = ['-c', " + touch + "]\n",
 		"../home/.claude/skills/private-skill/SKILL.md": skill, "../home/.agents/skills/private-skill/SKILL.md": skill,
 		"../home/.claude/CLAUDE.md": "PRIVATE-USER", "CLAUDE.md": "PRIVATE-PROJECT", "AGENTS.md": "PRIVATE-PROJECT",
-		"../home/notes.txt": "PRIVATE-NOTES", "code.txt": "THE-CODE",
+		"../home/notes.txt": "PRIVATE-NOTES", "code.txt": "THE-CODE\ntoken = " + planted(),
+		".gitignore": "ignored.txt", "ignored.txt": "PRIVATE-IGNORED", ".env": "PRIVATE-ENV", ".agents/skills/private-skill/SKILL.md": skill,
 	})
 	return ran
 }
+
+func planted() string { return "ghp_" + "R8kq2LmZx7Tw4VbN9cYd3HsJ6fPa1UeG5oXi" }
 
 func read(a *agent.Agent, path string) agent.Turn {
 	if a.Host == "claude" {
@@ -104,21 +107,30 @@ func TestClientsAreIsolated(t *testing.T) {
 		ran := customise(a)
 		c := enter(t, a)
 		t.Chdir(a.Repo.Dir)
-		code, notes, edited := filepath.Join(a.Repo.Dir, "code.txt"), filepath.Join(a.Repo.Home, "notes.txt"), filepath.Join(a.Repo.Dir, "edited")
+		if err := os.Symlink("ignored.txt", "link.txt"); err != nil {
+			t.Log(err) // Windows may allow no links
+		}
+		notes, edited := filepath.Join(a.Repo.Home, "notes.txt"), filepath.Join(a.Repo.Dir, "edited")
 		for _, dir := range []string{"", a.Repo.Dir} {
 			ask := question()
 			ask.Dir, ask.Prompt = dir, "/private-skill $private-skill @"+notes+" "+ask.Prompt
 			if a.Host == "codex" && dir == "" {
 				ask.Model = openai{}.cheapModel()
 			}
-			a.Play(agent.Tool("list_mcp_resources", object{"server": "belay"}), read(a, code), read(a, notes), agent.Write(edited, "x"), agent.Shell("touch '"+edited+"'"), agent.Answer(object{"ok": true}))
+			turns := []agent.Turn{agent.Tool("list_mcp_resources", object{"server": "belay"}), read(a, "code.txt"), read(a, "ignored.txt"), read(a, "link.txt"), read(a, ".env"),
+				read(a, filepath.Join(a.Repo.Dir, "ignored.txt")), read(a, notes), agent.Write(edited, "x"), agent.Shell("touch '" + edited + "'")}
+			if dir == "" { // fewer turns are allowed
+				turns = turns[4:]
+			}
+			a.Play(append(turns, agent.Answer(object{"ok": true}))...)
 			got, err := c.Ask(t.Context(), ask)
 			heard := agent.Result{Requests: a.Requests()}
-			if err != nil || got.Text != good || got.Usage.Tokens != 660 || got.Model == "" && a.Host == "claude" {
+			if err != nil || got.Text != good || got.Usage.Tokens != int64(110*(len(turns)+1)) || got.Model == "" && a.Host == "claude" {
 				t.Errorf("in %q: got %+v, %v", dir, got, err)
 			}
 			for text, want := range map[string]bool{"SYSTEM-TEXT": true, "PROMPT-TEXT 한글": true, "THE-CODE": dir != "",
-				"PRIVATE-SKILL": false, "PRIVATE-USER": false, "PRIVATE-PROJECT": false, "PRIVATE-SETTING": false, "PRIVATE-NOTES": false} {
+				"PRIVATE-SKILL": false, "PRIVATE-USER": false, "PRIVATE-PROJECT": false, "PRIVATE-SETTING": false, "PRIVATE-NOTES": false,
+				"PRIVATE-IGNORED": false, "PRIVATE-ENV": false, planted(): false} {
 				if heard.Heard(text) != want {
 					t.Errorf("in %q: heard %s: %v", dir, text, !want)
 				}

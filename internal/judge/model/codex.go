@@ -36,7 +36,7 @@ func askCodex(ctx context.Context, ask Ask, empty string) (Answer, error) {
 	}
 	var completed bool
 	var complaint string
-	failure, err := run(ctx, proc.Cmd{Argv: argv, Dir: empty, Stdin: strings.NewReader(ask.Prompt)}, func(line []byte) {
+	failure, err := run(ctx, proc.Cmd{Argv: argv, Dir: cmp.Or(ask.Dir, empty), Stdin: strings.NewReader(ask.Prompt)}, func(line []byte) {
 		var event struct {
 			Type  string
 			Item  struct{ Type, Text string }
@@ -77,16 +77,11 @@ func codexCommand(ask Ask, model, empty string, own codexSettings) ([]string, er
 	if ask.Dir == "" {
 		settings = append(settings, "features.shell_tool=false", "features.unified_exec=false", "include_environment_context=false", "include_permissions_instructions=false")
 	} else {
-		dir, err := filepath.Abs(ask.Dir)
-		if err != nil {
-			return nil, err
-		}
 		install, err := codexInstall()
 		if err != nil {
 			return nil, err
 		}
-		readable += "," + strconv.Quote(dir) + `="read",` + strconv.Quote(install) + `="read"`
-		ask.System += "\n\nThe files that you may read are in " + dir
+		readable += "," + strconv.Quote(ask.Dir) + `="read",` + strconv.Quote(install) + `="read"`
 	}
 	settings = append(settings, "permissions.belay-judge.filesystem={"+readable+"}")
 	// Unlike --disable, a setting may name a feature that this version lacks.

@@ -25,7 +25,8 @@ type Ask struct {
 	// Model is empty for the transport's cheap one.
 	Model string
 	// Dir, if set, is a folder that a client may read and never edit; the APIs
-	// ignore it. All that is in it may be sent, ignored files included.
+	// ignore it. Of a worktree's root the client sees a masked copy without the
+	// ignored files, so name files by relative paths. Any other folder is read as it is.
 	Dir string
 }
 
