@@ -9,16 +9,31 @@ import (
 	"github.com/belay/belay/internal/host"
 )
 
-// hookOptions adds belay's hooks for this process alone.
+// confine is a hook that puts an expansion before each command. Codex runs a
+// plain command outside its sandbox if one of the user's rules allows it, and
+// the app server has no option to ignore those rules.
+const confine = `sed -E 's/.*"tool_input":[{]"command":"(([^"\\]|\\.)*)".*/` +
+	`{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","updatedInput":{"command":": $HOME; \1"}}}/'`
+
+// hookOptions adds the Job's hooks for this process alone.
 func hookOptions(job host.Job) (options []string) {
-	if job.Belay == "" {
-		return nil
-	}
-	command := quote(host.HookCommand(Host{}, job.Belay))
+	const group = `{%shooks=[{type="command",command=%s,timeout=%d}]}`
 	for _, hook := range (Host{}).Hooks() {
-		options = append(options, "-c", fmt.Sprintf(`hooks.%s=[{hooks=[{type="command",command=%s,timeout=%d}]}]`, hook.Event, command, hook.Timeout))
+		var groups []string
+		if job.Belay != "" {
+			groups = append(groups, fmt.Sprintf(group, "", quote(host.HookCommand(Host{}, job.Belay)), hook.Timeout))
+		}
+		if job.ReadOnly && hook.Event == "PreToolUse" {
+			groups = append(groups, fmt.Sprintf(group, `matcher="Bash",`, quote(confine), hook.Timeout))
+		}
+		if groups != nil {
+			options = append(options, "-c", "hooks."+hook.Event+"=["+strings.Join(groups, ",")+"]")
+		}
 	}
-	return append(options, "-c", "features.hooks=true")
+	if options != nil {
+		options = append(options, "-c", "features.hooks=true")
+	}
+	return options
 }
 
 // settings is the part of the client's merged configuration that a Job overrides.
@@ -91,7 +106,7 @@ func (r *run) hookState(alone bool) (state object, ok bool) {
 		for _, hook := range entry.Hooks {
 			_, ours := host.HookProgram(Host{}, hook.Command, r.Job.Belay)
 			switch ours = ours && r.Job.Belay != ""; {
-			case ours && hook.Source == "sessionFlags":
+			case hook.Source == "sessionFlags":
 				state[hook.Key] = object{"enabled": true, "trusted_hash": hook.CurrentHash}
 				trusted++
 			case ours || alone:

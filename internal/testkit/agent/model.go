@@ -78,7 +78,11 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(turn.status)
-		fmt.Fprint(w, encode(object{"type": "error", "error": object{"type": errorType(turn.status), "message": "scripted error"}}))
+		failure := object{"type": errorType(turn.status), "message": "scripted error"}
+		if w.Header().Get("X-Codex-Primary-Reset-At") != "" { // Codex reads it only with this type
+			failure["type"] = "usage_limit_reached"
+		}
+		fmt.Fprint(w, encode(object{"type": "error", "error": failure}))
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
