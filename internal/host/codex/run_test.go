@@ -326,3 +326,13 @@ func TestRunTellsWhenALimitEnds(t *testing.T) {
 		}
 	})
 }
+
+func TestRunKeepsTheGuard(t *testing.T) {
+	belay := testkit.Binary(t)
+	each(t, func(t *testing.T, r *rig) {
+		r.job.Belay, r.job.Allow = belay, []string{"Bash"}
+		r.run("", agent.Shell("touch a && belay pause"), agent.Shell("touch b"))
+		r.exist(false, "a")
+		r.exist(true, "b")
+	})
+}
