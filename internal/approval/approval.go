@@ -61,6 +61,9 @@ type Item struct {
 	Deliberate bool `json:"deliberate,omitempty"`
 	// Grant carries the approval out.
 	Grant func(Person) error `json:"-"`
+	// Amend is set for a plan with suggestions. It is Grant with some of them, by
+	// their numbers in Detail, taken into the plan or kept for later.
+	Amend func(who Person, take, later []int) error `json:"-"`
 }
 
 // Hash binds an approval to the parts that a person is shown.

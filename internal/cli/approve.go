@@ -2,7 +2,9 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,6 +24,7 @@ type inboxReport struct {
 
 func (a *app) approve() *cobra.Command {
 	var all, yes, baseline bool
+	var take, later []int
 	cmd := &cobra.Command{
 		Use:   "approve [ID...]",
 		Short: "See and accept what waits for a person",
@@ -35,6 +38,10 @@ takes for a catastrophe, is accepted only by its id.`,
 			}
 			if all && len(ids) > 0 {
 				return errors.New("give ids or --all, not both")
+			}
+			amends := len(take)+len(later) > 0
+			if amends && len(ids) != 1 {
+				return errors.New("--take and --defer go with one plan: belay approve SLUG --take 1,3 --defer 2")
 			}
 			who, refusal := a.person(cmd)
 			asked := all || yes || len(ids) > 0
@@ -55,7 +62,17 @@ takes for a catastrophe, is accepted only by its id.`,
 				return err
 			}
 			for _, item := range chosen {
-				if err := item.Grant(who); err != nil {
+				switch {
+				case amends && item.Amend == nil:
+					err = fmt.Errorf("%s has no suggestions as it is worded now; belay judge plan SLUG asks for them", ids[0])
+				case amends:
+					err = item.Amend(who, take, later)
+				case item.Amend != nil && !yes && isTerminal(os.Stdin):
+					err = a.askSuggestions(cmd, who, item)
+				default:
+					err = item.Grant(who)
+				}
+				if err != nil {
 					return err
 				}
 			}
@@ -82,7 +99,28 @@ takes for a catastrophe, is accepted only by its id.`,
 	cmd.Flags().BoolVar(&all, "all", false, "accept all that waits, except what needs its id")
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask; without ids, the same as --all")
 	cmd.Flags().BoolVar(&baseline, "baseline", false, "accept the working tree as it is, and compare with it from now on")
+	cmd.Flags().IntSliceVar(&take, "take", nil, "add the judge's suggestions with these `NUMBERS` to the plan")
+	cmd.Flags().IntSliceVar(&later, "defer", nil, "make planned tasks of the suggestions with these `NUMBERS`")
 	return cmd
+}
+
+// askSuggestions approves a plan with the suggestions that the person picks.
+func (a *app) askSuggestions(cmd *cobra.Command, who approval.Person, item approval.Item) error {
+	var picked [2][]int
+	for i, question := range [...]string{"Take which suggestions into " + item.Alias + "?", "Defer which? The rest are dismissed."} {
+		answer, err := a.ask(cmd.Context(), question+" Numbers, or Enter for none:")
+		if err != nil {
+			return err
+		}
+		for word := range strings.FieldsSeq(strings.ReplaceAll(answer, ",", " ")) {
+			n, err := strconv.Atoi(word)
+			if err != nil {
+				return fmt.Errorf("%q is not a number, so %s is not approved; run belay approve again", word, item.Alias)
+			}
+			picked[i] = append(picked[i], n)
+		}
+	}
+	return item.Amend(who, picked[0], picked[1])
 }
 
 func (t *terminal) showItems(items []approval.Item) {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
@@ -54,12 +56,30 @@ func (a *app) init() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.report(done, func() { a.showDone(done) })
+			if err := a.report(done, func() { a.showDone(done) }); err != nil || yes || len(plan.Hooks) == 0 || !isTerminal(os.Stdin) {
+				return err
+			}
+			return a.offerJudge(cmd, who)
 		},
 	}
 	cmd.Flags().BoolVar(&yes, "yes", false, "agree to all that init asks, Codex's trust in the hooks included")
 	cmd.Flags().StringSliceVar(&names, "host", nil, "install only for `HOST`: claude or codex (default: each one on PATH)")
 	return cmd
+}
+
+// offerJudge asks about the one setting that spends tokens unprompted, which --yes never agrees to.
+func (a *app) offerJudge(cmd *cobra.Command, who approval.Person) error {
+	place := project.Place{Home: a.home}
+	if cfg, err := place.Settings(); err != nil || cfg.Judge.OnStop {
+		return err
+	}
+	const question = "Have a second model read each change when an agent stops? It sends masked code and spends tokens."
+	if ok, _ := a.confirm(cmd.Context(), false, question); !ok { // no answer is a no: the set-up is complete
+		return nil
+	}
+	on := "true"
+	_, _, err := setup.Configure(place, who, setup.Change{Key: "judge.on_stop", Value: &on, User: true})
+	return err
 }
 
 func (t *terminal) showPlan(plan setup.Plan) {

@@ -109,6 +109,9 @@ func (c *call) sendBack(result checked, due []verdict.Finding) string {
 // tellNews tells the user of the findings that do not hold the agent, each once.
 // A gap that the project always had is told once a day, across sessions.
 func (c *call) tellNews(result checked, findings []verdict.Finding, told *[]string) error {
+	if result.Advice != "" {
+		c.tell(result.Advice)
+	}
 	var gaps []string
 	path := c.home.Path("worktrees", result.Worktree, "told")
 	if _, err := loadJSON(path, &gaps); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/activity"
@@ -31,6 +32,8 @@ type checked struct {
 	// Unplanned is the source that changed with no task, and Plan the gate's setting.
 	Unplanned []string
 	Plan      string
+	// Advice is what the judge has to tell the user.
+	Advice string
 }
 
 // mostFindings bounds what is passed on; `belay check` shows the rest.
@@ -110,6 +113,10 @@ func (c *call) check(ctx context.Context, place project.Place, own *checked) (re
 	err = work.With(place, func(d *work.Desk) error {
 		if result, err = d.Check(ctx, req, c.folder.key); err == nil && cfg.Plan != "off" {
 			own.Unplanned, err = c.unplanned(ctx, d, result)
+		}
+		// Work that is about to be sent back is not worth the tokens or the wait.
+		if err == nil && cfg.Judge.OnStop && !slices.ContainsFunc(result.Open(), verdict.Finding.Blocks) {
+			own.Advice = d.AdviseOnStop(ctx, work.Judging{Host: c.host.Name()})
 		}
 		return err
 	})

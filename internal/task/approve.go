@@ -1,6 +1,7 @@
 package task
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +14,38 @@ import (
 // Approve records that a person agrees to the plan as it is.
 func (s *Store) Approve(who approval.Person, t *Task) error {
 	return s.book.Record(who, planKind+t.Slug, t.Hash(), secret.Mask(t.Plan()))
+}
+
+// ApproveWith adds cases to a plan and approves the result; each case in later
+// becomes a planned task of its own. The caller holds Lock.
+func (s *Store) ApproveWith(who approval.Person, b *Board, t *Task, cases, later []string) error {
+	if err := who.Present(); err != nil {
+		return err
+	}
+	last := t.Cases[len(t.Cases)-1]
+	first := t.lines[last.Line-1]
+	indent := first[:len(first)-len(strings.TrimLeft(first, " \t"))]
+	lines := slices.Clone(t.lines)
+	for i, c := range cases {
+		lines = slices.Insert(lines, last.last+i, indent+"- "+c)
+	}
+	amended, err := Parse(t.File, []byte(strings.Join(lines, "\n")))
+	if err != nil {
+		return err
+	}
+	for _, c := range later {
+		title, _, _ := strings.Cut(c, " ::")
+		content := fmt.Appendf(nil, "---\ndeferred_from: %s\n---\n# %s\n\n## Goal\nSuggested for \"%s\".\n\n## Cases\n- %s\n", t.Slug, title, t.Title, c)
+		if _, err := s.Add(b, t.File+" (deferred)", content); err != nil {
+			return err
+		}
+	}
+	if len(cases) > 0 {
+		if err := s.write(t.File, amended.Text()); err != nil {
+			return err
+		}
+	}
+	return s.Approve(who, amended)
 }
 
 // Approver says how the plan was approved, for a receipt.

@@ -22,6 +22,8 @@ type Goal struct {
 	Session string
 	// Unapproved, if set, says why the plan is not the one that a person agreed to.
 	Unapproved string
+	// Read, if set, may settle a ::file case that would else wait for a person.
+	Read func(ctx context.Context, tree git.Tree, c *Case) error
 }
 
 // A Case is one thing to prove, and how it stands.
@@ -82,6 +84,12 @@ func (t *trial) prove(ctx context.Context, findings []Finding) (cases []Case, _ 
 			// A person's word holds for the code that they looked at.
 			f.Kind, f.Hash = Manual, approval.Hash(goal.Name, c.Text, c.Target, string(p.base), p.edits.digest())
 			err = p.byPerson(&c, f.Hash)
+			// Only an approved plan may spend tokens. The hash stays, so a person can overrule the model.
+			if err == nil && c.Binding == "file" && c.Standing == Waiting && goal.Read != nil && goal.Unapproved == "" {
+				if err = goal.Read(ctx, t.current, &c); c.Standing == NotProved {
+					f.Kind = Unproven
+				}
+			}
 		case "check":
 			p.byCheck(&c)
 		default:

@@ -61,7 +61,7 @@ func (d *Desk) Check(ctx context.Context, req verdict.Request, session string) (
 
 // prove checks a started task, and remembers how its cases stood.
 func (d *Desk) prove(ctx context.Context, e *task.Entry, req verdict.Request) (*verdict.Result, error) {
-	req.Goal = &verdict.Goal{Name: e.Slug, File: e.File, Base: *e.Base, Session: e.Session}
+	req.Goal = &verdict.Goal{Name: e.Slug, File: e.File, Base: *e.Base, Session: e.Session, Read: d.fileReader()}
 	for _, c := range e.Cases {
 		req.Goal.Cases = append(req.Goal.Cases, verdict.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line})
 	}

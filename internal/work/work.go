@@ -169,6 +169,9 @@ func (d *Desk) Waiting(ctx context.Context, b *task.Board, thorough bool) ([]app
 	if err != nil {
 		return nil, err
 	}
+	if err := d.suggest(ctx, b, plans); err != nil {
+		return nil, err
+	}
 	findings, err := d.Checker.Waiting(ctx, thorough)
 	return append(plans, findings...), err
 }
