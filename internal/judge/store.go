@@ -71,7 +71,7 @@ type Spending struct {
 
 // Today returns the day's spending.
 func (j *Judge) Today() (Spending, error) {
-	s := Spending{Cap: int64(j.cfg.Judge.DailyTokens)}
+	s := Spending{Cap: j.cfg.Judge.DailyTokens}
 	err := j.db.QueryRow(`SELECT count(*), coalesce(sum(tokens), 0), total(cost) FROM judge_spending WHERE day = ?`,
 		time.Now().Format(time.DateOnly)).Scan(&s.Calls, &s.Tokens, &s.Cost)
 	return s, err
@@ -79,7 +79,7 @@ func (j *Judge) Today() (Spending, error) {
 
 // reserve books a call before it is made, so that calls at the same time share the cap.
 func (j *Judge) reserve(purpose Purpose, tokens int64, now time.Time) (entry int64, err error) {
-	day, limit := now.Format(time.DateOnly), int64(j.cfg.Judge.DailyTokens)
+	day, limit := now.Format(time.DateOnly), j.cfg.Judge.DailyTokens
 	err = j.db.Tx(func(tx *sql.Tx) error {
 		var spent int64
 		if err := tx.QueryRow(`SELECT coalesce(sum(tokens), 0) FROM judge_spending WHERE day = ?`, day).Scan(&spent); err != nil {

@@ -121,11 +121,11 @@ func (d *Desk) AdviseOnStop(ctx context.Context, j Judging) string {
 	if len(a.Points) == 0 {
 		return ""
 	}
-	said := "a second model's advice, which proves nothing:"
+	said := []string{"a second model's advice, which proves nothing:"}
 	for _, p := range a.Points {
-		said += "\n" + p.String()
+		said = append(said, p.String())
 	}
-	return said
+	return strings.Join(said, "\n")
 }
 
 // fileReader returns what reads the ::file cases of one check.
