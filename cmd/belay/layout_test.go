@@ -15,7 +15,7 @@ var layers = []string{
 	"session",
 	"setup overview demo archive promote",
 	"work",
-	"activity rule judge",
+	"activity rule judge notes",
 	"verdict task guard advice handover memory",
 	"approval project",
 	"host scratch testrun",
