@@ -14,6 +14,7 @@ var layers = []string{
 	"mcp",
 	"session",
 	"setup overview demo archive promote",
+	"drive",
 	"work",
 	"activity rule judge notes",
 	"verdict task guard advice handover memory",

@@ -41,6 +41,15 @@ func InDialog(home store.Home, witness string) (Person, error) {
 	return Person{via: "dialog"}, nil
 }
 
+// Ahead is the same person, agreeing beforehand to what they will not be shown. A
+// receipt then reads "in a " + how.
+func (p Person) Ahead(how string) Person {
+	if p.via != "" {
+		p.via = how
+	}
+	return p
+}
+
 // Present returns an error for a Person that nobody vouched for.
 func (p Person) Present() error {
 	if p.via == "" {

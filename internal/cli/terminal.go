@@ -21,9 +21,10 @@ import (
 // questions and progress to standard error. Text from a project or an agent is
 // made plain on its way out; only a painted value carries escape codes.
 type terminal struct {
-	out    io.Writer
-	in     *bufio.Reader
-	colour bool
+	out     io.Writer
+	in      *bufio.Reader
+	colour  bool
+	pending chan string // the read that is under way
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
@@ -78,16 +79,26 @@ func (a *app) aside() *terminal {
 // ask reads one line.
 func (t *terminal) ask(ctx context.Context, question string) (string, error) {
 	fmt.Fprint(os.Stderr, text.Plain(question), " ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := t.in.ReadString('\n')
-		answer <- line
-	}()
+	// A line typed for a question that was given up on must not answer this one.
+	select {
+	case <-t.pending:
+		t.pending = nil
+	default:
+	}
+	if t.pending == nil {
+		answer := make(chan string, 1)
+		t.pending = answer
+		go func() {
+			line, _ := t.in.ReadString('\n')
+			answer <- line
+		}()
+	}
 	select {
 	case <-ctx.Done():
 		fmt.Fprintln(os.Stderr)
 		return "", ctx.Err()
-	case line := <-answer:
+	case line := <-t.pending:
+		t.pending = nil
 		if line == "" {
 			fmt.Fprintln(os.Stderr)
 			return "", errors.New("no answer, so nothing was changed; in a script, add --yes")
@@ -103,6 +114,13 @@ func (t *terminal) confirm(ctx context.Context, yes bool, question string) (bool
 	}
 	answer, err := t.ask(ctx, question+" [y/N]")
 	return answer == "y" || answer == "yes", err
+}
+
+func width() int {
+	if columns, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && columns >= 20 {
+		return columns
+	}
+	return 80
 }
 
 // progress keeps one line on a terminal up to date once work has taken a
@@ -126,14 +144,10 @@ func progress() (update func(doing string, tests int), stop func()) {
 				return
 			case <-time.After(pause):
 			}
-			width, _, err := term.GetSize(int(os.Stderr.Fd()))
-			if err != nil || width < 20 {
-				width = 80
-			}
 			mu.Lock()
 			shown := fmt.Sprintf("%ds%s  %s", int(time.Since(started).Seconds()), line, step)
 			mu.Unlock()
-			fmt.Fprint(os.Stderr, "\r\x1b[K", text.Cut(shown, width-2))
+			fmt.Fprint(os.Stderr, "\r\x1b[K", text.Cut(shown, width()-2))
 		}
 	})
 	update = func(doing string, tests int) {

@@ -28,19 +28,20 @@ func UserFile(h store.Home) string { return h.Path("config.toml") }
 
 // Config is the settings in force.
 type Config struct {
-	Test      string   // replaces the detected checks
-	Report    []string // globs
-	Timeout   time.Duration
-	TestFiles []string // globs that add to the test side
-	Checks    []Check  // sorted by name
-	Stop      bool     // check when the agent stops
-	Notices   bool     // tell the user of what does not block
-	StopWait  time.Duration
-	Advice    bool
-	Plan      string // "off", "nudge" or "require"
-	TDD       bool
-	History   Period // of prompts and replies
-	Recall    bool   // on each prompt
+	Test          string   // replaces the detected checks
+	Report        []string // globs
+	Timeout       time.Duration
+	TestFiles     []string // globs that add to the test side
+	Checks        []Check  // sorted by name
+	Stop          bool     // check when the agent stops
+	Notices       bool     // tell the user of what does not block
+	StopWait      time.Duration
+	Advice        bool
+	Plan          string // "off", "nudge" or "require"
+	TDD           bool
+	CommitMessage string
+	History       Period // of prompts and replies
+	Recall        bool   // on each prompt
 	// Patterns of commands; see guard.Patterns.
 	GuardAllow, GuardStop []string
 
@@ -49,12 +50,13 @@ type Config struct {
 
 // Check is a [checks.NAME] table.
 type Check struct {
-	Name    string // in lower case
-	Run     string
-	Dir     string   // clean and slash-separated; "." is the root
-	Report  []string // globs, relative to Dir
-	Slow    bool
-	Timeout time.Duration // Config.Timeout unless the table sets its own
+	Name     string // in lower case
+	Run      string
+	Dir      string   // clean and slash-separated; "." is the root
+	Report   []string // globs, relative to Dir
+	Slow     bool
+	External bool
+	Timeout  time.Duration // Config.Timeout unless the table sets its own
 }
 
 // Setting is one key as `belay config` shows it. Set accepts its Value.

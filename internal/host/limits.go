@@ -6,6 +6,8 @@ type Limits struct {
 	CannotAsk bool
 	// BlindInput means that text typed into a running program fires no hook.
 	BlindInput bool
+	// NoCost means that it reports tokens, and no money.
+	NoCost bool
 	// NoExitStatus means that a failed command is reported like any other.
 	NoExitStatus bool
 }

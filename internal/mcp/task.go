@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/drive"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
@@ -14,7 +15,7 @@ import (
 )
 
 type taskInput struct {
-	Action string   `json:"action" jsonschema:"add, show, list, start, done, block, defer, reopen, quick or retro"`
+	Action string   `json:"action" jsonschema:"add, show, list, start, next, done, block, defer, reopen, quick or retro"`
 	Slug   string   `json:"slug,omitempty" jsonschema:"the task; by default the active one"`
 	Plan   string   `json:"plan,omitempty" jsonschema:"add: Markdown with a # title, ## Goal and ## Cases. A case is a list item that ends in ::test NAME (new test), ::keeps NAME, ::changes NAME, ::check NAME, ::file PATH or ::manual"`
 	Text   string   `json:"text,omitempty" jsonschema:"block: the reason; quick: the change; retro or done: what was learned"`
@@ -24,7 +25,7 @@ type taskInput struct {
 
 func addTask(s *server) {
 	add(s, tool{name: "task", title: "Plan and finish tasks",
-		description: "Work on tasks: add a plan, start it once approved, done to prove and seal it, block if you cannot finish, defer cases, quick to log a trivial change that needs no plan.",
+		description: "Work on tasks: add a plan, start it once approved (next: the next of all approved), done to prove and seal it, block if you cannot finish, defer cases, quick to log a trivial change that needs no plan.",
 	}, doTask)
 }
 
@@ -46,6 +47,8 @@ func doTask(ctx context.Context, c *call, in taskInput) (string, error) {
 			return "", err
 		}
 		return "Started: " + work.Brief(e) + "\nThe check tool shows how the cases stand, and task (done) seals the task.", nil
+	case "next":
+		return drive.Next(ctx, d, c.session())
 	case "done":
 		return sealTasks(ctx, c, d, in)
 	case "block":
@@ -64,7 +67,7 @@ func doTask(ctx context.Context, c *call, in taskInput) (string, error) {
 	case "retro":
 		return "Added to the receipt.", d.Retro(ctx, in.Slug, in.Text)
 	default:
-		return "", fmt.Errorf("unknown action %q: use add, show, list, start, done, block, defer, reopen, quick or retro", action)
+		return "", fmt.Errorf("unknown action %q: use add, show, list, start, next, done, block, defer, reopen, quick or retro", action)
 	}
 }
 

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/guard"
@@ -55,6 +57,9 @@ func (c *call) guardSetting() guard.Setting {
 	s := GuardSetting(c.here, c.event.Cwd, c.settings())
 	s.BlindInput = host.LimitsOf(c.host).BlindInput
 	s.Session = &ledger{path: c.folder.path(fileLedger)}
+	if began, err := strconv.ParseInt(os.Getenv(hosts.DriveMarker), 10, 64); err == nil && c.here.Repo != nil {
+		s.Session = driven{s.Session, c.here.Repo.Root, time.Unix(0, began)}
+	}
 	return s
 }
 

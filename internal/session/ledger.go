@@ -11,6 +11,7 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/store"
 )
 
@@ -108,4 +109,25 @@ func (l *ledger) Created(path string) bool {
 func (l *ledger) Wrote(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && l.changedLast(info) && slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return slices.Contains(call.Writes, path) })
+}
+
+// driven makes the work of a task's earlier tries an agent's own: a drive began
+// the task on a clean tree, so all that has changed there since is theirs.
+type driven struct {
+	guard.Session
+	root  string
+	began time.Time
+}
+
+func (d driven) holds(path string) bool {
+	return strings.HasPrefix(path, d.root+string(filepath.Separator)) && !secret.IsSecretPath(path)
+}
+
+func (d driven) Created(path string) bool {
+	return d.holds(path) && store.BornAt(path).After(d.began) || d.Session.Created(path)
+}
+
+func (d driven) Wrote(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && d.holds(path) && store.ChangedAt(info).After(d.began) || d.Session.Wrote(path)
 }

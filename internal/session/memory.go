@@ -11,6 +11,7 @@ import (
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
@@ -24,7 +25,8 @@ const notesBudget = 1500
 
 // memorise keeps the conversation, and brings back what bears on it.
 func (c *call) memorise(ctx context.Context) error {
-	if c.event.Agent != "" {
+	// A drive writes its own prompts, with the memories that fit them.
+	if c.event.Agent != "" || os.Getenv(hosts.DriveMarker) != "" {
 		return nil
 	}
 	switch c.event.Kind {

@@ -24,7 +24,7 @@ type keptPrompt struct{ ID, Text string }
 
 func (c *call) keepPrompt() error {
 	said := strings.TrimSpace(c.event.Prompt)
-	if said == "" || c.event.Agent != "" || strings.HasPrefix(said, "<task-notification>") {
+	if said == "" || c.event.Agent != "" || os.Getenv(hosts.DriveMarker) != "" || strings.HasPrefix(said, "<task-notification>") {
 		return nil
 	}
 	if said = secret.MaskValues(said, os.Environ()); len(said) > 2*promptEnds {

@@ -4,15 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/activity"
+	"github.com/belay/belay/internal/drive"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/work"
 )
 
 // stop checks the session's work, if it did any, and decides whether it may end.
 func (c *call) stop(ctx context.Context) error {
+	if os.Getenv(hosts.DriveMarker) != "" {
+		return nil
+	}
 	if c.event.Busy {
 		return nil // a subagent is still at work, and another Stop follows when it is done
 	}
@@ -54,7 +61,21 @@ func (c *call) stop(ctx context.Context) error {
 			err = errors.Join(err, c.decide(*r.SentBack))
 		}
 	}
+	if wait > 0 && c.reply.Block == "" && watched(c.here) {
+		err = errors.Join(err, c.holdToQueue(ctx))
+	}
 	return err
+}
+
+// holdToQueue keeps a chat that was asked to do all tasks from stopping between two.
+func (c *call) holdToQueue(ctx context.Context) error {
+	return work.With(c.here, func(d *work.Desk) error {
+		holds, err := drive.Holds(ctx, d, c.folder.key)
+		if holds {
+			c.reply.Block = "belay: approved tasks are still ready. Go on with the task tool (next), unless the user has asked you to stop."
+		}
+		return err
+	})
 }
 
 const latePass = "the checks have finished: no regressions."

@@ -37,6 +37,8 @@ type Entry struct {
 	Changed bool `json:"changed,omitempty"`
 	// Elsewhere is set for a task that was finished in another clone.
 	Elsewhere bool `json:"elsewhere,omitempty"`
+	// SealedElsewhere is set for an open file whose task was sealed on another branch of this clone.
+	SealedElsewhere bool `json:"sealed_elsewhere,omitempty"`
 	// Waits lists the tasks that must be done first.
 	Waits []string `json:"waits,omitempty"`
 	Progress

@@ -98,6 +98,7 @@ func (s *Store) Board(changed func(git.Tree) bool) (*Board, error) {
 	for _, e := range b.Entries {
 		hash := e.Hash()
 		e.Progress = progress[e.Slug]
+		e.SealedElsewhere = seals[hash] && e.folder() == OpenFolder && e.Base == nil
 		e.Changed = approved[e.Slug] != "" && approved[e.Slug] != hash
 		e.Stale = e.Proof != nil && (e.Proof.Of != e.ProofKey() || changed(e.Proof.Tree))
 		switch folder := e.folder(); {

@@ -145,7 +145,7 @@ func (p *proof) byPerson(c *Case, hash string) error {
 
 func (p *proof) byCheck(c *Case) {
 	switch pair := p.pairOf(c.Target); {
-	case pair != nil && pair.onNow && pair.after.Exit == 0 && pair.after.blind() == "" && pair.after.counts().Failed+len(pair.after.Broken) == 0:
+	case pair != nil && pair.onNow && pair.after.passes():
 		c.Standing = Verified
 	case pair != nil && pair.onNow:
 		c.Detail = "`" + pair.after.check.Command + "` does not pass."

@@ -67,6 +67,9 @@ type Request struct {
 	// the working tree, and runs nothing when the tree is the base.
 	Quick   bool
 	Sandbox host.Sandbox
+	// Recent accepts a remembered run of the working tree, and Skip leaves checks out by name.
+	Recent bool
+	Skip   []string
 	// Goal, if set, adds the cases of a task.
 	Goal *Goal
 	// History, if set, has each open finding given its owner.

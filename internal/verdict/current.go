@@ -67,7 +67,7 @@ func (t *trial) runChecks(ctx context.Context) (fresh []*run, err error) {
 	t.pairs = nil
 	for _, check := range t.now {
 		var ran *run
-		if t.req.Quick {
+		if t.req.Quick || t.req.Recent {
 			if ran, err = t.recall(t.current, check, false); err != nil {
 				return nil, err
 			}

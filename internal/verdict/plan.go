@@ -67,8 +67,11 @@ func (k *Checker) plan(ctx context.Context, req Request, base, current git.Tree)
 	}
 	p.now = k.checksOf(currentFS, p.cfg)
 	p.earlier = filter(k.checksOf(baseFS, p.cfg), func(c testrun.Check) bool { return holds(baseFS, c.Dir) })
-	// A sparse checkout leaves folders out; they cannot have changed.
+	// Beside those that are asked to stay out: a sparse checkout lacks folders, which cannot have changed.
 	absent := func(c testrun.Check) bool {
+		if slices.Contains(req.Skip, c.Name) || isExternal(p.cfg, c.Name) {
+			return true
+		}
 		_, err := os.Stat(filepath.Join(k.project.Repo.Root, c.Dir))
 		return err != nil && holds(currentFS, c.Dir)
 	}
@@ -82,6 +85,10 @@ func (k *Checker) plan(ctx context.Context, req Request, base, current git.Tree)
 		err = k.keepTrusted(&p)
 	}
 	return p, err
+}
+
+func isExternal(cfg config.Config, name string) bool {
+	return slices.ContainsFunc(cfg.Checks, func(c config.Check) bool { return c.Name == name && c.External })
 }
 
 func holds(tree *git.TreeFS, dir string) bool {

@@ -160,7 +160,7 @@ func receipt(e *task.Entry, approver, retro string, r *verdict.Result) string {
 		base = "commit " + e.Base.Head[:12]
 	}
 	fmt.Fprintf(&out, "## Receipt\n\n- Sealed: %s\n- Approved %s\n- Base: %s\n- Verdict: %s, with %d passed, %d failed and %d skipped\n\n",
-		r.At.UTC().Format(time.RFC3339), approver, base, r.Verdict, r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)
+		r.At.Format(time.DateOnly), approver, base, r.Verdict, r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)
 	for i, c := range r.Cases {
 		fmt.Fprintf(&out, "%d. %s: %s\n", i+1, c.Word(), strings.TrimSuffix(c.Text+" ("+c.Target+")", " ()"))
 	}

@@ -19,6 +19,10 @@ import (
 // code that an agent wrote, so they count as its shell.
 const CheckMarker = "BELAY_CHECK"
 
+// DriveMarker is set for the agents of a drive, which judges their work itself.
+// It holds the time, in Unix nanoseconds, at which their task began on a clean tree.
+const DriveMarker = "BELAY_DRIVE"
+
 // All returns every client.
 func All() []host.Host { return []host.Host{claude.Host{}, codex.Host{}} }
 

@@ -1,0 +1,350 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/work"
+)
+
+// Options are one start, or resumption, of a drive.
+type Options struct {
+	Who     approval.Person
+	Request string
+	// Adjust applies the settings that were given this time.
+	Adjust func(*Settings)
+	// Auto approves the plans of Request. Worktree leaves the user's checkout
+	// alone. Retry tries a wall again although nothing that belay sees has changed.
+	Auto, Worktree, Retry bool
+
+	// Approve shows the plans to a person, and Ask an agent's request.
+	Approve func(ctx context.Context, plans []approval.Item) (bool, error)
+	Ask     func(ctx context.Context, request string) bool
+	// Tell hears each Event. It is never called twice at once.
+	Tell func(Event)
+}
+
+// An Event is one thing that happened in a drive.
+type Event struct {
+	At   time.Time `json:"at"`
+	Task string    `json:"task,omitempty"`
+	Step string    `json:"step"`
+	Text string    `json:"text,omitempty"`
+	// Passing marks progress within a step, which a log can do without.
+	Passing bool  `json:"-"`
+	Tests   int   `json:"tests,omitempty"`
+	Round   int   `json:"round"`
+	Tokens  int64 `json:"tokens"`
+}
+
+// A driver is a drive in progress.
+type driver struct {
+	Options
+	origin *project.Project // where the drive was started; it holds the Run
+	main   *work.Desk       // where its branch is checked out
+	host   host.Host
+
+	mu      sync.Mutex // for run and Tell
+	run     *Run
+	counted time.Time // up to when run.Elapsed counts
+	// landing is held by whoever changes the branch or its checkout.
+	landing sync.Mutex
+
+	sandboxOnce sync.Once
+	box         host.Sandbox
+	boxErr      error
+}
+
+var errStopped = errors.New("stopped")
+
+const lockFile, stopFile = "drive.lock", "drive.stop"
+
+// Running reports whether a drive is under way in a worktree.
+func Running(place project.Place) bool {
+	unlock, ok := tryLock(place)
+	if ok {
+		unlock()
+	}
+	return !ok
+}
+
+func tryLock(place project.Place) (unlock func(), ok bool) {
+	// Long enough to outlast a look by Running.
+	ctx, cancel := context.WithTimeout(context.Background(), 60*time.Millisecond)
+	defer cancel()
+	unlock, err := proc.Lock(ctx, place.Path(lockFile), nil)
+	return unlock, err == nil
+}
+
+// Stop ends the worktree's drive and waits until it has, or reports that there is none.
+func Stop(ctx context.Context, place project.Place) (was bool, err error) {
+	if !Running(place) {
+		return false, nil
+	}
+	if err := os.WriteFile(place.Path(stopFile), nil, 0o600); err != nil {
+		return true, err
+	}
+	unlock, err := proc.Lock(ctx, place.Path(lockFile), nil)
+	if err == nil {
+		unlock()
+	}
+	return true, err
+}
+
+// Go drives until all is done or a wall stands in the way. A stop is no error.
+func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
+	if err := o.Who.Present(); err != nil {
+		return nil, err
+	}
+	if !p.Is(project.Trusted) {
+		return nil, errors.New("a drive runs this project's checks unattended, so see and allow them first: belay init")
+	}
+	unlock, ok := tryLock(p.Place)
+	if !ok {
+		return nil, errors.New("a drive is running in this worktree already; `belay drive stop` ends it")
+	}
+	defer unlock()
+	if err := os.RemoveAll(p.Path(stopFile)); err != nil {
+		return nil, err
+	}
+	d := &driver{Options: o, origin: p, counted: time.Now()}
+	if err := d.open(ctx); err != nil {
+		return nil, err
+	}
+	stopped, err := d.within(ctx, d.drive)
+	ctx = context.WithoutCancel(ctx)
+	w, isWall := errors.AsType[*Wall](err)
+	if isWall && w != d.run.Wall && !w.free() {
+		w.Standing = d.standing(ctx)
+	}
+	saveErr := d.update(func(r *Run) {
+		if r.Ended = err == nil && !stopped; err == nil || isWall {
+			r.Wall = w
+		}
+	})
+	if err != nil && !isWall || saveErr != nil {
+		return nil, errors.Join(err, saveErr)
+	}
+	return d.report(ctx, stopped)
+}
+
+// within runs do until the time is up or someone stops the drive.
+func (d *driver) within(ctx context.Context, do func(context.Context) error) (stopped bool, err error) {
+	inner, cancel := context.WithCancelCause(ctx)
+	var watcher sync.WaitGroup
+	left := d.run.Settings.Limits.Time - d.run.Elapsed
+	if left <= 0 {
+		left = time.Minute // no round can start, but what is sealed can still be committed
+	}
+	watcher.Go(func() {
+		for deadline := time.After(left); ; {
+			select {
+			case <-inner.Done():
+				return
+			case <-deadline:
+				cancel(d.run.outOfTime(""))
+			case <-time.After(100 * time.Millisecond):
+				if os.Remove(d.origin.Path(stopFile)) == nil {
+					cancel(errStopped)
+				}
+			}
+		}
+	})
+	err = do(inner)
+	cause := context.Cause(inner)
+	cancel(nil)
+	watcher.Wait()
+	if w, ok := errors.AsType[*Wall](cause); ok && err != nil {
+		return false, w
+	} else if cause != nil && err != nil {
+		return true, nil
+	}
+	return false, err
+}
+
+// open takes up the unfinished drive, or begins a new one.
+func (d *driver) open(ctx context.Context) (err error) {
+	if d.run, err = Latest(d.origin); err != nil {
+		return err
+	}
+	resumes := d.run != nil && !d.run.Ended && d.run.Chat == "" && (d.Request == "" || d.Request == d.run.Request)
+	if !resumes && d.run != nil && !d.run.Ended && slices.ContainsFunc(d.run.Jobs, (*Job).underWay) && d.run.Chat == "" {
+		return fmt.Errorf("the drive on %s has unfinished work; let it end first with `belay drive`", d.run.Branch)
+	}
+	if !resumes {
+		earlier := d.run
+		d.run = &Run{Request: d.Request, Settings: Defaults(), Started: time.Now(), Jobs: []*Job{}}
+		// What is left of a night goes on where that night's commits are.
+		if branch, _ := gitIn(ctx, d.origin.Repo.Root, "branch", "--show-current"); earlier != nil && d.Request == "" && !d.Worktree && branch == earlier.Branch {
+			d.run.Branch, d.run.Dir = branch, d.origin.Repo.Root
+		}
+	}
+	if d.Adjust != nil {
+		d.Adjust(&d.run.Settings)
+	}
+	if d.host, err = chooseHost(d.run.Settings.Host); err != nil {
+		return err
+	}
+	d.run.Settings.Host = d.host.Name()
+	if d.main, err = work.Open(d.origin); err != nil {
+		return err
+	}
+	if !resumes && !d.Worktree {
+		return requireClean(ctx, d.origin.Repo.Root)
+	}
+	return nil
+}
+
+func chooseHost(name string) (host.Host, error) {
+	if h, ok := hosts.Named(name); ok {
+		return h, nil
+	} else if name != "" {
+		return nil, fmt.Errorf("unknown host %q: use claude or codex", name)
+	}
+	for _, h := range hosts.All() {
+		if _, err := exec.LookPath(h.Name()); err == nil {
+			return h, nil
+		}
+	}
+	return hosts.All()[0], nil // it is a wall, once there is work for it
+}
+
+func (d *driver) drive(ctx context.Context) error {
+	if err := d.enter(ctx); err != nil {
+		return err
+	}
+	if w := d.run.Wall; w != nil && !w.free() && !d.Retry && w.Standing == d.standing(ctx) {
+		return w
+	}
+	if err := d.plan(ctx); err != nil {
+		return err
+	}
+	for {
+		if err := d.workThrough(ctx); err != nil {
+			return err
+		}
+		if filed, err := d.replan(ctx); err != nil || !filed {
+			return err
+		}
+	}
+}
+
+// standing identifies all that a person could change to lift a wall.
+func (d *driver) standing(ctx context.Context) string {
+	parts := []string{fmt.Sprintf("%+v", d.run.Settings)}
+	if tree, err := d.main.Checker.Snapshot(ctx); err == nil {
+		parts = append(parts, string(tree))
+	}
+	if b, err := d.main.Board(ctx); err == nil {
+		for _, e := range b.Entries {
+			parts = append(parts, e.Slug, string(e.State))
+		}
+	}
+	return approval.Hash(parts...)
+}
+
+// workThrough does every task that can be done, as many at once as is allowed.
+func (d *driver) workThrough(ctx context.Context) (err error) {
+	type ending struct {
+		slug string
+		err  error
+	}
+	ended, running := make(chan ending), map[string]bool{}
+	for {
+		for err == nil && len(running) < d.run.Settings.Parallel {
+			var job *Job
+			if job, err = d.next(ctx, running); job == nil {
+				break
+			}
+			running[job.Slug] = true
+			go func() { ended <- ending{job.Slug, d.work(ctx, job)} }()
+		}
+		if len(running) == 0 {
+			return err
+		}
+		// After a wall no task starts, and those under way meet it themselves or finish.
+		e := <-ended
+		if delete(running, e.slug); err == nil {
+			err = e.err
+		}
+	}
+}
+
+// next picks the task to work on: an unfinished one, or the first in the queue.
+func (d *driver) next(ctx context.Context, running map[string]bool) (job *Job, err error) {
+	d.landing.Lock()
+	defer d.landing.Unlock()
+	inPlace := func(j *Job) bool { return j.underWay() && j.Dir == d.main.Project.Repo.Root }
+	d.mu.Lock()
+	unfinished := slices.IndexFunc(d.run.Jobs, func(j *Job) bool { return j.underWay() && !running[j.Slug] })
+	exclusive := slices.ContainsFunc(d.run.Jobs, inPlace)
+	d.mu.Unlock()
+	if unfinished >= 0 {
+		return d.run.Jobs[unfinished], nil
+	} else if exclusive {
+		return nil, nil
+	}
+	b, err := d.main.Board(ctx)
+	if err != nil {
+		return nil, err
+	}
+	queue := slices.DeleteFunc(b.With(task.Active, task.Verified, task.Approved), func(e *task.Entry) bool {
+		return running[e.Slug] || len(e.Waits) > 0 || e.SealedElsewhere || d.run.Request != "" && !slices.Contains(d.run.Filed, e.Slug)
+	})
+	if len(queue) == 0 {
+		return nil, nil
+	}
+	// The active task goes first: no other can start beside it.
+	e := queue[max(0, slices.IndexFunc(queue, func(e *task.Entry) bool { return e.Current }))]
+	if w := d.limit(true); w != nil {
+		return nil, w
+	}
+	return d.begin(ctx, e)
+}
+
+func (d *driver) limit(newTask bool) *Wall {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.count()
+	return d.run.limit(newTask)
+}
+
+func (d *driver) count() {
+	now := time.Now()
+	d.run.Elapsed, d.counted = d.run.Elapsed+now.Sub(d.counted), now
+}
+
+// update changes the Run and saves it.
+func (d *driver) update(change func(*Run)) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.count()
+	change(d.run)
+	return d.run.save(d.origin)
+}
+
+func (d *driver) tell(e Event) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if e.At, e.Round, e.Tokens = time.Now(), d.run.Rounds, d.run.Spent.Tokens; d.Tell != nil {
+		d.Tell(e)
+	}
+}
+
+// step announces what is being done for a task, and saves it for the views.
+func (d *driver) step(job *Job, step, detail string) error {
+	d.tell(Event{Task: job.Slug, Step: step, Text: detail})
+	return d.update(func(*Run) { job.Step = step })
+}

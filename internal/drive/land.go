@@ -1,0 +1,206 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// seal proves the task once more on top of all that has landed meanwhile, and
+// lands it before anything else can.
+func (w *worker) seal(ctx context.Context, req verdict.Request) error {
+	w.landing.Lock()
+	defer w.landing.Unlock()
+	if conflicts, err := w.catchUp(ctx); err != nil || conflicts != "" {
+		return errors.Join(err, w.conflicted(conflicts))
+	}
+	// Nothing is run twice: the runs of the check just made are belay's own, and of this very tree.
+	req.Recent = true
+	s, err := w.desk.Done(ctx, w.job.Slug, w.retro(), req)
+	switch {
+	case err != nil:
+		return err
+	case s.Sealed:
+		return w.commit(ctx)
+	case s.Result != nil && w.failed(s.Result):
+		return w.record(s.Result)
+	}
+	return w.giveUp(NeedsPerson, "it cannot be sealed", s.Refusal)
+}
+
+func (w *worker) conflicted(files string) error {
+	if files == "" {
+		return nil
+	}
+	w.tell(Event{Task: w.job.Slug, Step: "conflict", Text: text.Line(files)})
+	return w.fail("Other tasks have landed meanwhile, and conflict with this work. Resolve the conflict markers in these files, keeping what both sides meant:\n"+files,
+		[]string{"conflict"}, "conflict at "+w.job.Base)
+}
+
+// catchUp carries the work of a task's own worktree onto the tip of the branch.
+func (w *worker) catchUp(ctx context.Context) (conflicts string, err error) {
+	tip, err := gitIn(ctx, w.main.Project.Repo.Root, "rev-parse", "HEAD")
+	if err != nil || tip == w.job.Base || w.desk == w.main {
+		return "", err
+	}
+	held, _, err := keep(ctx, w.desk, w.job.Base, "Work on "+w.job.Slug)
+	if err != nil {
+		return "", err
+	}
+	if held == w.job.Base {
+		held = tip
+	}
+	if err := w.update(func(*Run) { w.job.Moving, w.job.Base = held, tip }); err != nil {
+		return "", err
+	}
+	return w.move(ctx)
+}
+
+// finishMoving completes a catchUp that a crash cut off.
+func (w *worker) finishMoving(ctx context.Context) error {
+	if w.job.Moving == "" {
+		return nil
+	}
+	w.landing.Lock()
+	defer w.landing.Unlock()
+	conflicts, err := w.move(ctx)
+	return errors.Join(err, w.conflicted(conflicts))
+}
+
+// move can be taken again from any point: the work is safe in the commit job.Moving.
+func (w *worker) move(ctx context.Context) (conflicts string, err error) {
+	dir := w.job.Dir
+	own := filepath.Join(dir, string(task.OpenFolder), w.job.Slug+".md")
+	plan, _ := os.ReadFile(own) // it may have had the names of its tests filled in
+	_, _ = gitIn(ctx, dir, "reset", "--quiet")
+	if _, err := gitIn(ctx, dir, "clean", "--quiet", "--force", "-d", "--", ".", ":(exclude)"+filepath.ToSlash(own[len(dir)+1:])); err != nil {
+		return "", err
+	}
+	if _, err := gitIn(ctx, dir, "reset", "--quiet", "--hard", w.job.Base); err != nil {
+		return "", err
+	}
+	if w.job.Moving != w.job.Base {
+		_, pickErr := gitIn(ctx, dir, "cherry-pick", "--no-commit", w.job.Moving)
+		if conflicts, err = gitIn(ctx, dir, "diff", "--name-only", "--diff-filter=U"); err != nil || pickErr != nil && conflicts == "" {
+			return "", errors.Join(pickErr, err)
+		}
+	}
+	_, err = gitIn(ctx, dir, "reset", "--quiet")
+	if err = errors.Join(err, copyPlans(ctx, w.main.Project.Repo.Root, dir)); plan != nil {
+		err = errors.Join(err, os.WriteFile(own, plan, 0o644))
+	}
+	if err = errors.Join(err, w.desk.StartAt(ctx, w.job.Slug, session, w.job.Base)); err != nil {
+		return "", err
+	}
+	return conflicts, w.update(func(*Run) { w.job.Moving = "" })
+}
+
+// land commits a task that was sealed before a crash or a refused commit.
+func (w *worker) land(ctx context.Context) error {
+	w.landing.Lock()
+	defer w.landing.Unlock()
+	root := w.main.Project.Repo.Root
+	tip, err := gitIn(ctx, root, "rev-parse", "HEAD")
+	if err != nil {
+		return err
+	}
+	head, err := gitIn(ctx, w.job.Dir, "rev-parse", "HEAD")
+	if err != nil {
+		return err
+	}
+	_, notLanded := gitIn(ctx, root, "merge-base", "--is-ancestor", head, tip)
+	committed := head != w.job.Base
+	// Its proof is of another tree if the files, or the branch, have changed since.
+	if !committed && (tip != w.job.Base || w.desk.ChangedSinceSeal(ctx)) || committed && notLanded != nil && tip != w.job.Base {
+		if _, err := gitIn(ctx, w.job.Dir, "reset", "--quiet", w.job.Base); err != nil {
+			return err
+		}
+		return w.desk.Reopen(ctx, w.job.Slug)
+	}
+	return w.commit(ctx)
+}
+
+// commit makes the task's one commit, with the user's hooks, and puts it on the branch.
+func (w *worker) commit(ctx context.Context) error {
+	dir, root := w.job.Dir, w.main.Project.Repo.Root
+	open, done := string(task.OpenFolder)+"/"+w.job.Slug+".md", string(task.DoneFolder)+"/"+w.job.Slug+".md"
+	head, err := gitIn(ctx, dir, "rev-parse", "HEAD")
+	if err != nil {
+		return err
+	}
+	if head == w.job.Base {
+		if head, err = w.makeCommit(ctx, open, done); err != nil {
+			return err
+		}
+	}
+	if w.desk != w.main {
+		// The plan's file there gives way to the one in done/; the commit holds its text.
+		_, _ = gitIn(ctx, root, "checkout", "--quiet", "HEAD", "--", open) // if git tracks it
+		if _, err := gitIn(ctx, root, "merge", "--quiet", "--ff-only", head); err != nil {
+			return wall(Commit, "the branch would not take the commit of "+w.job.Slug, err.Error(), "put that right in "+root+", then run: belay drive")
+		}
+	}
+	for _, checkout := range []string{root, w.origin.Repo.Root} {
+		if _, err := gitIn(ctx, checkout, "clean", "--quiet", "--force", "--", open); err != nil {
+			return err
+		}
+	}
+	if err := w.update(func(*Run) { w.job.Commit, w.job.Step = head, "committed" }); err != nil {
+		return err
+	}
+	w.tell(Event{Task: w.job.Slug, Step: "committed", Text: head[:10] + " " + w.job.Title})
+	if w.desk != w.main {
+		return w.discard(ctx, dir)
+	}
+	return nil
+}
+
+func (w *worker) makeCommit(ctx context.Context, open, done string) (string, error) {
+	cfg, err := w.origin.Settings()
+	if err != nil {
+		return "", err
+	}
+	dir := w.job.Dir
+	message := strings.NewReplacer("{title}", text.Line(w.job.Title), "{slug}", w.job.Slug, "{number}", strconv.Itoa(w.run.commits()+1)).Replace(cfg.CommitMessage)
+	for _, args := range [][]string{{"reset", "--quiet"}, append([]string{"add", "--all"}, notPlans...), {"rm", "--quiet", "--cached", "--ignore-unmatch", "--", open}} {
+		if _, err := gitIn(ctx, dir, args...); err != nil {
+			return "", err
+		}
+	}
+	_, _ = gitIn(ctx, dir, "add", "--", done) // unless the project ignores .belay
+	if _, err := gitIn(ctx, dir, "commit", "--quiet", "--allow-empty", "--message", message); ctx.Err() != nil {
+		return "", ctx.Err()
+	} else if err != nil {
+		return "", wall(Commit, "git refused the commit of "+w.job.Slug, err.Error(), "put that right in "+dir+", then run: belay drive")
+	}
+	// A hook may have changed the files that were proved.
+	if w.desk.ChangedSinceSeal(ctx) {
+		if err := w.update(func(*Run) { w.job.Risks = append(w.job.Risks, "a commit hook changed files after they were checked") }); err != nil {
+			return "", err
+		}
+	}
+	return gitIn(ctx, dir, "rev-parse", "HEAD")
+}
+
+// retro is written by rule, and marked so. Nothing in it becomes a memory or a rule.
+func (w *worker) retro() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "Automatic, from a drive; no person has read it. It took %s.\n", tries(len(w.job.Tries)))
+	for i, try := range w.job.Tries {
+		if try.Failed != "" {
+			fmt.Fprintf(&out, "- Try %d fell short: %s\n", i+1, text.Line(text.Head(try.Failed, 2)))
+		}
+	}
+	for _, risk := range w.job.Risks {
+		out.WriteString("- Risk: " + risk + "\n")
+	}
+	return out.String()
+}

@@ -1,0 +1,120 @@
+package drive
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/text"
+)
+
+// A Report is how a drive ended.
+type Report struct {
+	*Run
+	// Done means that every task of the drive is committed and every --until check passes.
+	Done    bool `json:"done"`
+	Stopped bool `json:"stopped,omitempty"`
+	// Left lists the open tasks, each with why it was not done.
+	Left []string `json:"left"`
+	// Unapproved counts the other tasks, which no drive takes up.
+	Unapproved int `json:"unapproved,omitempty"`
+}
+
+func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
+	r := &Report{Run: d.run, Stopped: stopped, Left: []string{}}
+	b, err := d.main.Board(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, problem := range b.Problems {
+		r.Left = append(r.Left, problem.Error())
+	}
+	// A fix task that got stuck is no loss once its check passes.
+	mended := len(d.run.Settings.Until) > 0 && d.run.Wall == nil
+	for _, e := range b.Entries {
+		own := slices.Index(d.run.Filed, e.Slug)
+		switch job := d.run.job(e.Slug); {
+		case !e.Open() || e.SealedElsewhere && job == nil || d.run.Request != "" && own < 0 || mended && own >= len(d.run.Plans):
+		case e.State == task.Planned && job == nil && own < 0: // never part of a drive
+			r.Unapproved++
+		case e.State == task.Planned:
+			r.Left = append(r.Left, e.Slug+" waits for approval: belay approve "+e.Slug)
+		case e.State == task.Blocked:
+			r.Left = append(r.Left, e.Slug+" is blocked: "+text.Head(e.Reason, 1))
+		case len(e.Waits) > 0:
+			r.Left = append(r.Left, e.Slug+" waits for "+strings.Join(e.Waits, ", "))
+		default:
+			r.Left = append(r.Left, e.Slug+" is not finished")
+		}
+	}
+	r.Done = !stopped && d.run.Wall == nil && len(r.Left) == 0 && (r.Unapproved == 0 || d.run.commits() > 0)
+	if d.run.Dir != d.origin.Repo.Root && r.Done && r.Unapproved == 0 {
+		return r, d.discard(ctx, d.run.Dir)
+	}
+	// Blocked tasks can be reopened, and the drive then goes on where it was.
+	return r, d.update(func(run *Run) { run.Ended = run.Ended && (r.Done || len(run.Jobs) == 0) })
+}
+
+// String is the last report, for a person.
+func (r *Report) String() string {
+	var out strings.Builder
+	line := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n", args...) }
+	showWall := func(w *Wall) {
+		if w.Evidence != "" {
+			line("%s", text.Indent(text.Head(w.Evidence, 10), "      "))
+		}
+		line("    To lift it: %s", w.Lift)
+	}
+	switch commits := text.Count(r.commits(), "commit"); {
+	case r.Done && r.commits() == 0:
+		line("DONE: there was nothing to do")
+	case r.Done:
+		line("DONE: %s on %s, not pushed", commits, r.Branch)
+	case r.Stopped:
+		line("STOPPED after %s; `belay drive` goes on", commits)
+	case r.commits() > 0:
+		line("NOT DONE: %s on %s", commits, r.Branch)
+	default:
+		line("NOT DONE: nothing was committed")
+	}
+	for _, j := range r.Jobs {
+		switch {
+		case j.Commit != "":
+			line("  %s %s (%s)", j.Commit[:10], j.Title, tries(len(j.Tries)))
+		case j.Wall != nil:
+			line("  stuck: %s (%s)", j.Title, j.Wall.Error())
+			if showWall(j.Wall); j.Side != "" {
+				line("    Its work is on %s", j.Side)
+			}
+		}
+		for _, risk := range j.Risks {
+			line("    risk: %s", risk)
+		}
+	}
+	if r.Wall != nil {
+		line("  wall: %s", r.Wall.Error())
+		showWall(r.Wall)
+	}
+	for _, left := range r.Left {
+		line("  left: %s", left)
+	}
+	if r.Unapproved > 0 {
+		line("  %s not approved, and so not driven: belay approve", text.Count(r.Unapproved, "task"))
+	}
+	spent := fmt.Sprintf("%d tokens", r.Spent.Tokens)
+	if r.Spent.Cost > 0 {
+		spent += fmt.Sprintf(" ($%.2f)", r.Spent.Cost)
+	}
+	line("Spent %s, %s and %s.", text.Count(r.Rounds, "round"), r.Elapsed.Round(time.Second), spent)
+	return strings.TrimSpace(out.String())
+}
+
+func tries(n int) string {
+	if n == 1 {
+		return "1 try"
+	}
+	return fmt.Sprintf("%d tries", n)
+}
