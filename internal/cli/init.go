@@ -125,6 +125,9 @@ func (t *terminal) showKit(kit setup.KitPlan) {
 	if kit.SkillDir != "" {
 		t.say("It will put its current skills in %s.", kit.SkillDir)
 	}
+	if kit.CardDir != "" {
+		t.say("It will put its reviewer and planner subagents in %s.", kit.CardDir)
+	}
 	for _, note := range kit.Kept {
 		t.say("%s", note)
 	}

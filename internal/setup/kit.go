@@ -1,21 +1,22 @@
 package setup
 
 import (
+	"errors"
 	"os/exec"
 	"slices"
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/skills"
 )
 
 // A kit is the change to what a host gets beside the hooks: the MCP server, the
-// rule that allows its tools, and the skills. It shares files and a receipt
-// with the hooks, so it goes in after them and comes out before them.
+// rule that allows its tools, the skills and the subagents. It shares files and a
+// receipt with the hooks, so it goes in after them and comes out before them.
 type kit struct {
 	server serverPlan
 	rule   fileEdit
-	skills skillPlan
+	skills pagePlan
+	cards  pagePlan
 }
 
 // planKit plans for the belay at exe, or with an empty exe for removal. It
@@ -31,15 +32,10 @@ func planKit(h host.Host, exe string, receipt *hookReceipt) (k kit, err error) {
 	if k.rule, err = planRule(settings, exe != "" && !k.server.foreign, receipt); err != nil {
 		return k, err
 	}
-	dir, err := h.SkillDir()
-	if err != nil {
+	if k.skills, err = planSkills(h, exe != ""); err != nil {
 		return k, err
 	}
-	var shipped []skills.Skill
-	if exe != "" {
-		shipped = skills.All()
-	}
-	k.skills, err = planSkills(dir, shipped)
+	k.cards, err = planCards(h, exe != "")
 	return k, err
 }
 
@@ -57,7 +53,7 @@ func loadKit(home store.Home, h host.Host, exe string) (kit, *hookReceipt, error
 }
 
 func (k kit) edits() []fileEdit {
-	return slices.Concat(changed(k.server.fileEdit, k.rule), k.skills.write)
+	return slices.Concat(changed(k.server.fileEdit, k.rule), k.skills.write, k.cards.write)
 }
 
 // backUp copies the settings that will change. A JSON list of servers is left
@@ -75,7 +71,7 @@ func (k kit) backUp(home store.Home, h host.Host) (string, error) {
 func applyKit(home store.Home, h host.Host, exe string) (did bool, err error) {
 	k, receipt, err := loadKit(home, h, exe)
 	edits := k.edits()
-	if err != nil || len(edits)+len(k.skills.remove) == 0 {
+	if err != nil || len(edits)+len(k.skills.remove)+len(k.cards.remove) == 0 {
 		return false, err
 	}
 	if exe != "" {
@@ -90,7 +86,7 @@ func applyKit(home store.Home, h host.Host, exe string) (did bool, err error) {
 	if err := writeAll(edits); err != nil {
 		return false, err
 	}
-	return true, k.skills.prune()
+	return true, errors.Join(k.skills.prune(), k.cards.prune())
 }
 
 // KitPlan is what init would do in one host beside the hooks. A field is empty
@@ -99,6 +95,7 @@ type KitPlan struct {
 	ServerFile     string
 	Rule, RuleFile string
 	SkillDir       string
+	CardDir        string
 	Kept           []string // a sentence on each thing that is left as the user has it
 }
 
@@ -112,10 +109,13 @@ func (k kit) summary(h host.Host) (plan KitPlan) {
 	if k.skills.changes() {
 		plan.SkillDir = k.skills.dir
 	}
+	if k.cards.changes() {
+		plan.CardDir = k.cards.dir
+	}
 	if k.server.foreign {
 		plan.Kept = append(plan.Kept, "The MCP server named belay in "+k.server.path+" is not one that belay installed, so it stays as it is.")
 	}
-	for _, path := range k.skills.kept {
+	for _, path := range slices.Concat(k.skills.kept, k.cards.kept) {
 		plan.Kept = append(plan.Kept, path+" holds your own text, so it stays as it is.")
 	}
 	return plan
@@ -141,13 +141,7 @@ func kitProblems(h host.Host, exe string) (problems []Problem) {
 	} else if same, err := planServer(h, command, &hookReceipt{}); err == nil && changed(same.fileEdit) != nil {
 		problems = append(problems, Problem{Warning, entry + " is outdated", mend})
 	}
-	if k.skills.changes() {
-		problems = append(problems, Problem{Warning, "belay's skills in " + k.skills.dir + " are missing or outdated", mend})
-	}
-	for _, path := range k.skills.behind {
-		problems = append(problems, Problem{Warning, path + " holds your own text, and belay has another version", "move that file away, then " + mend})
-	}
-	return problems
+	return slices.Concat(problems, k.skills.problems(mend), k.cards.problems(mend))
 }
 
 // install puts hooks and kit into one host.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/skills"
 )
 
@@ -168,6 +169,28 @@ func TestSkillsFollowTheBinaryUnlessEdited(t *testing.T) {
 	for path, text := range theirs {
 		if s.read(path) != text {
 			t.Errorf("%s changed", path)
+		}
+	}
+}
+
+func TestCardsFollowTheBinaryUnlessEdited(t *testing.T) {
+	for name, ext := range map[string]string{"claude": ".md", "codex": ".toml"} {
+		s := newHookSite(t, name, t.TempDir())
+		dir, _ := s.host.(host.Delegator).CardDir()
+		at := func(name string) string { return filepath.Join(dir, name+ext) }
+		old := "old\n# " + stamp("old\n# ") + "\n"
+		s.write(at("belay-planner"), old)
+		s.write(at("belay-retired"), old)
+		s.write(at("mine"), old)
+		s.installAll(kitExe)
+		if !strings.Contains(s.read(at("belay-planner")), "You draft plans") || s.read(at("belay-retired")) != "" {
+			t.Errorf("%s: %q", name, s.contents(dir))
+		}
+		edited := "mine\n" + s.read(at("belay-reviewer"))
+		s.write(at("belay-reviewer"), edited)
+		kept := s.uninstallAll()
+		if want := map[string]string{dir: "", at("mine"): old, at("belay-reviewer"): edited}; !maps.Equal(s.contents(dir), want) || !strings.Contains(kept, at("belay-reviewer")) {
+			t.Errorf("%s: kept %s, left %q", name, kept, s.contents(dir))
 		}
 	}
 }

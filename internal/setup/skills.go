@@ -10,12 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/skills"
 )
 
-// stampStart begins the last line of an installed skill, which holds a hash of
-// the rest. So the file itself shows whose it is and whether it was edited.
-const stampStart = "\n<!-- belay "
+// stampStart begins the comment that ends an installed page, which holds a hash
+// of the rest. So the file itself shows whose it is and whether it was edited.
+const stampStart = "<!-- belay "
 
 func stamp(body string) string {
 	sum := sha256.Sum256([]byte(plain(body)))
@@ -33,45 +34,84 @@ func unedited(text string) bool {
 	return at >= 0 && text[at:] == stamp(text[:at])
 }
 
-// A skillPlan brings a host's folder of skills in line with those shipped.
-type skillPlan struct {
-	dir    string
-	write  []fileEdit
-	remove []string
-	kept   []string // edited by the user, or their own under a name of belay's
-	behind []string // those of kept that do not stem from the shipped text
+// A page is a skill or a subagent's card, up to where its stamp goes.
+type page struct{ path, body string }
+
+// A pagePlan brings a host's folder of skills or cards in line with those shipped.
+type pagePlan struct {
+	what, dir string
+	write     []fileEdit
+	remove    []string
+	kept      []string // edited by the user, or their own under a name of belay's
+	behind    []string // those of kept that do not stem from the shipped text
 }
 
-// planSkills touches only files that belay wrote and nobody edited. With
-// nothing shipped it plans their removal.
-func planSkills(dir string, shipped []skills.Skill) (skillPlan, error) {
-	plan := skillPlan{dir: dir}
-	folders, err := os.ReadDir(dir)
+// planSkills plans to install the skills, or to remove them.
+func planSkills(h host.Host, install bool) (pagePlan, error) {
+	dir, err := h.SkillDir()
+	if err != nil {
+		return pagePlan{}, err
+	}
+	var shipped []page
+	if install {
+		for _, skill := range skills.All() {
+			shipped = append(shipped, page{filepath.Join(dir, skill.Name, skills.File), skill.Text + "\n"})
+		}
+	}
+	return planPages("skills", dir, skills.File, shipped)
+}
+
+// planCards plans to install the subagents, or to remove them.
+func planCards(h host.Host, install bool) (pagePlan, error) {
+	delegator, ok := h.(host.Delegator)
+	if !ok {
+		return pagePlan{}, nil
+	}
+	dir, err := delegator.CardDir()
+	if err != nil {
+		return pagePlan{}, err
+	}
+	var shipped []page
+	if install {
+		for _, card := range skills.Cards() {
+			name, text := delegator.CardFile(card)
+			if text += "\n"; filepath.Ext(name) == ".toml" {
+				text += "# "
+			}
+			shipped = append(shipped, page{filepath.Join(dir, name), text})
+		}
+	}
+	return planPages("subagents", dir, "", shipped)
+}
+
+// planPages touches only files that belay wrote and nobody edited. Each entry
+// of dir is a folder with the file inner, or with an empty inner a page itself.
+func planPages(what, dir, inner string, shipped []page) (pagePlan, error) {
+	plan := pagePlan{what: what, dir: dir}
+	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return plan, err
 	}
-	for _, skill := range shipped {
-		path := filepath.Join(dir, skill.Name, skills.File)
-		old, err := readOptional(path)
+	for _, p := range shipped {
+		old, err := readOptional(p.path)
 		if err != nil {
 			return plan, err
 		}
-		switch next := skill.Text + stamp(skill.Text) + "\n"; {
+		switch next := p.body + stamp(p.body) + "\n"; {
 		case plain(string(old)) == plain(next):
 		case old == nil || unedited(string(old)):
-			plan.write = append(plan.write, fileEdit{path, old, []byte(next)})
+			plan.write = append(plan.write, fileEdit{p.path, old, []byte(next)})
 		default:
-			if plan.kept = append(plan.kept, path); !strings.Contains(string(old), stamp(skill.Text)) {
-				plan.behind = append(plan.behind, path)
+			if plan.kept = append(plan.kept, p.path); !strings.Contains(string(old), stamp(p.body)) {
+				plan.behind = append(plan.behind, p.path)
 			}
 		}
 	}
-	for _, folder := range folders {
-		name := folder.Name()
-		if !strings.HasPrefix(name, "belay-") || slices.ContainsFunc(shipped, func(s skills.Skill) bool { return s.Name == name }) {
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name(), inner)
+		if !strings.HasPrefix(entry.Name(), "belay-") || slices.ContainsFunc(shipped, func(p page) bool { return p.path == path }) {
 			continue
 		}
-		path := filepath.Join(dir, name, skills.File)
 		old, _ := os.ReadFile(path) // what cannot be read is not known to be belay's
 		if unedited(string(old)) {
 			plan.remove = append(plan.remove, path)
@@ -82,16 +122,28 @@ func planSkills(dir string, shipped []skills.Skill) (skillPlan, error) {
 	return plan, nil
 }
 
-func (p skillPlan) changes() bool { return len(p.write)+len(p.remove) > 0 }
+func (p pagePlan) changes() bool { return len(p.write)+len(p.remove) > 0 }
 
-func (p skillPlan) prune() error {
+// prune removes pages, and the folders that they leave empty inside p.dir.
+func (p pagePlan) prune() error {
 	for _, path := range p.remove {
 		if err := os.Remove(path); err != nil {
 			return err
 		}
-		if info, err := os.Lstat(filepath.Dir(path)); err == nil && info.IsDir() {
-			_ = os.Remove(filepath.Dir(path)) // fails if the user keeps files there
+		folder := filepath.Dir(path)
+		if info, err := os.Lstat(folder); err == nil && info.IsDir() && folder != p.dir {
+			_ = os.Remove(folder) // fails if the user keeps files there
 		}
 	}
 	return nil
+}
+
+func (p pagePlan) problems(mend string) (problems []Problem) {
+	if p.changes() {
+		problems = append(problems, Problem{Warning, "belay's " + p.what + " in " + p.dir + " are missing or outdated", mend})
+	}
+	for _, path := range p.behind {
+		problems = append(problems, Problem{Warning, path + " holds your own text, and belay has another version", "move that file away, then " + mend})
+	}
+	return problems
 }

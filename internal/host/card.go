@@ -1,0 +1,14 @@
+package host
+
+// A Card describes a subagent that reads and reports, and changes nothing.
+// Name and Description are one line each.
+type Card struct{ Name, Description, Prompt string }
+
+// A Delegator is a Host that reads subagents from a folder, one file each.
+type Delegator interface {
+	// CardDir is that folder, in user scope.
+	CardDir() (string, error)
+	// CardFile gives a card's file name and text, with the fewest rights that
+	// the client can give a subagent.
+	CardFile(Card) (name, text string)
+}
