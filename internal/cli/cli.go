@@ -90,7 +90,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Every day", a.check(), a.status(), a.approve(), a.task(), a.drive(), a.guard(), a.judge())
+	group("Every day", a.check(), a.status(), a.approve(), a.task(), a.notes(), a.drive(), a.guard(), a.judge())
 	group("Rules", a.rule(), a.profile())
 	group("Memory", a.remember(), a.recall(), a.memory(), a.export(), a.importFile())
 	group("Set-up", a.demo(), a.init(), a.doctor(), a.config(), a.pause(), a.resume(), a.uninstall())

@@ -11,6 +11,7 @@ import (
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/notes"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/promote"
 	"github.com/belay/belay/internal/session"
@@ -21,6 +22,7 @@ import (
 type mind struct {
 	*memory.Store
 	cards       *handover.Store
+	book        *notes.Book
 	scope, root string
 }
 
@@ -39,7 +41,7 @@ func (a *app) inMind(use, short string, args cobra.PositionalArgs, do func(cmd *
 		if err != nil {
 			return err
 		}
-		m := mind{scope: scope.ID, root: a.dir}
+		m := mind{scope: scope.ID, root: a.dir, book: notes.Open(p.Place)}
 		if p.Repo != nil {
 			m.root = p.Repo.Root
 		}
@@ -94,11 +96,18 @@ func (a *app) recall() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.report(map[string]any{"results": append([]memory.Hit{}, hits...)}, func() {
+		noted, unread := m.book.Lookup(q.Text, q.Limit)
+		return a.report(map[string]any{"results": append([]memory.Hit{}, hits...), "notes": noted}, func() {
+			if unread != nil {
+				a.say("%s %s", painted{yellow, "note:"}, unread.Error())
+			}
+			for _, hit := range noted {
+				a.say("%s\n  %s", painted{dim, hit.File}, hit.Line(600))
+			}
 			for _, hit := range hits {
 				a.say("%s\n%s", painted{dim, hit.Label()}, text.Indent(text.Cut(hit.Text, 600), "  "))
 			}
-			if len(hits) == 0 {
+			if len(hits)+len(noted) == 0 {
 				a.say("Nothing matches.")
 			}
 		})

@@ -29,7 +29,9 @@ func doRecall(ctx context.Context, c *call, in recallInput) (string, error) {
 	if len(in.IDs) > 0 {
 		for _, id := range in.IDs {
 			detail, err := m.detail(id, in.All)
-			if errors.Is(err, memory.ErrNotFound) {
+			if note, ok := noteInFull(c, id); ok {
+				detail = note
+			} else if errors.Is(err, memory.ErrNotFound) {
 				detail = id + " is not in this project; another project's needs all."
 			} else if err != nil {
 				return "", err
@@ -42,10 +44,11 @@ func doRecall(ctx context.Context, c *call, in recallInput) (string, error) {
 		return "", errors.New("give a query, or ids to read in full")
 	}
 	hits, err := m.Recall(memory.Query{Scope: m.scope, Root: m.root, Text: in.Query, Limit: 8, All: in.All})
-	if len(hits) == 0 {
+	noted := fittingNotes(c, in.Query, 4)
+	if len(hits) == 0 && noted == "" {
 		return "Nothing matches. Try other words, or another language.", err
 	}
-	said += " Pass ids to read one in full."
+	said += " Pass ids to read one in full." + noted
 	for _, hit := range hits {
 		said += "\n- " + hit.Line(280)
 	}

@@ -46,6 +46,7 @@ func Serve(ctx context.Context, home store.Home, dir, version string) error {
 	addRemember(s)
 	addRecall(s)
 	addRule(s)
+	addNotes(s)
 	if err := s.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
 		return err
 	}

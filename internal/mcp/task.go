@@ -36,7 +36,11 @@ func doTask(ctx context.Context, c *call, in taskInput) (string, error) {
 	}
 	switch action := strings.ToLower(strings.TrimSpace(in.Action)); action {
 	case "add":
-		return addPlan(ctx, d, in.Plan)
+		said, err := addPlan(ctx, d, in.Plan)
+		if fitting := fittingNotes(c, in.Plan, 5); fitting != "" {
+			said += "\nFrom the project's notes; tell the user if the plan goes against one:" + fitting
+		}
+		return said, err
 	case "list":
 		return listTasks(ctx, d)
 	case "show":
@@ -80,10 +84,10 @@ func addPlan(ctx context.Context, d *work.Desk, plan string) (string, error) {
 		return "", err
 	}
 	said := fmt.Sprintf("Added %s (%s), with %s.\n", t.Slug, t.File, text.Count(len(t.Cases), "case"))
-	return said + notes(t) + "Add any other plans, then ask the user with the approve tool.", nil
+	return said + planWarnings(t) + "Add any other plans, then ask the user with the approve tool.", nil
 }
 
-func notes(t *task.Task) (said string) {
+func planWarnings(t *task.Task) (said string) {
 	for _, warning := range t.Warnings {
 		said += fmt.Sprintln("Note:", warning)
 	}
@@ -125,7 +129,7 @@ func showTask(ctx context.Context, d *work.Desk, slug string) (string, error) {
 	if e.State != task.Done {
 		standing = listCases(overview.Cases(e))
 	}
-	return said + notes(e.Task) + "\n" + e.Text() + "\n" + standing, nil
+	return said + planWarnings(e.Task) + "\n" + e.Text() + "\n" + standing, nil
 }
 
 func sealTasks(ctx context.Context, c *call, d *work.Desk, in taskInput) (string, error) {

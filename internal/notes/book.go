@@ -137,3 +137,11 @@ func clean(s string) string {
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(clean(s)), " ") }
+
+// Added words the outcome of adding something to a file.
+func Added(added bool, what, file string) string {
+	if added {
+		return "Added " + what + " to " + file
+	}
+	return "Nothing new: the notes already have " + what + "."
+}

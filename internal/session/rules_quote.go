@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ import (
 // promptEnds is how much is kept of either end of a long prompt; its middle is
 // pasted text.
 const promptEnds = 16 << 10
+
+var errNoPrompts = errors.New("belay's hook has seen no prompt of this session, so it cannot check the quote")
 
 // A keptPrompt is a message of the user's, masked, to check quotes against.
 type keptPrompt struct{ ID, Text string }
@@ -83,7 +86,7 @@ func (who Caller) prompts(p *project.Project) (typed []string, err error) {
 		return nil, err
 	}
 	if len(kept) == 0 || who.Session == "" {
-		return nil, errors.New("belay's hook has seen no prompt of this session, so it cannot check the quote; the user can run: belay rule add TEXT")
+		return nil, fmt.Errorf("%w; the user can run: belay rule add TEXT", errNoPrompts)
 	}
 	var untyped []string
 	h, _ := hosts.Named(who.Host)

@@ -80,6 +80,7 @@ func storeProblems(home store.Home) []Problem {
 }
 
 func projectProblems(ctx context.Context, place project.Place) (problems []Problem) {
+	problems = notesProblems(place)
 	if !place.Is(project.Trusted) {
 		problems = append(problems, Problem{Warning, "hooks run no checks in this clone", "run belay init"})
 	}

@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/notes"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/work"
+)
+
+func (a *app) notes() *cobra.Command {
+	return parent("notes", "Keep decisions, a glossary, a map and an agenda in the repository",
+		parent("decision", "Record choices and their reasons", a.decisionAdd(), a.decisionList(), a.decisionShow(), a.decisionRetire()),
+		parent("term", "Keep the project's glossary", a.termAdd(), a.termList(), a.termShow()),
+		parent("map", "Keep the map of the code in step with it", a.mapStatus(), a.mapStamp()),
+		parent("agenda", "Queue the questions that a person must decide", a.agendaShow(), a.agendaAdd(), a.agendaAnswer()))
+}
+
+// inBook makes a command that works on the project's notes.
+func (a *app) inBook(use, short string, args cobra.PositionalArgs, do func(ctx context.Context, b *notes.Book, args []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
+		place, err := a.place()
+		if err != nil {
+			return err
+		}
+		return do(cmd.Context(), notes.Open(place), args)
+	}}
+}
+
+// reportText is report for an answer of plain text, unless err is set.
+func (a *app) reportText(value any, said string, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.report(value, func() { a.say("%s", said) })
+}
+
+func eachLine[T fmt.Stringer](all []T, none string) string {
+	if len(all) == 0 {
+		return none
+	}
+	lines := make([]string, len(all))
+	for i, one := range all {
+		lines[i] = text.Line(one.String())
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (a *app) decisionAdd() *cobra.Command {
+	var body string
+	cmd := a.inBook("add TITLE", "Record a decision", cobra.MinimumNArgs(1), func(_ context.Context, b *notes.Book, args []string) error {
+		if body == "-" {
+			piped, err := io.ReadAll(io.LimitReader(a.in, notes.MaxSize+1))
+			if err != nil {
+				return err
+			}
+			if body = string(piped); len(body) > notes.MaxSize {
+				return errors.New("the body is over 1 MB; shorten it")
+			}
+		}
+		d, added, err := b.AddDecision(notes.Decision{Title: strings.Join(args, " "), Body: body})
+		return a.reportText(map[string]any{"decision": d, "added": added}, notes.Added(added, "decision "+d.ID, d.File), err)
+	})
+	cmd.Flags().StringVar(&body, "body", "", "the reasons and the options turned down, as `TEXT`, or - for standard input")
+	return cmd
+}
+
+func (a *app) decisionList() *cobra.Command {
+	var all bool
+	cmd := a.inBook("list", "List the decisions that hold", cobra.NoArgs, func(_ context.Context, b *notes.Book, _ []string) error {
+		found, err := b.Decisions()
+		found = slices.DeleteFunc(append([]notes.Decision{}, found...), func(d notes.Decision) bool { return !all && !d.Active() })
+		return errors.Join(a.reportText(map[string]any{"decisions": found}, eachLine(found, "No decision holds. Add one with: belay notes decision add TITLE"), nil), err)
+	})
+	cmd.Flags().BoolVar(&all, "all", false, "list retired ones too")
+	return cmd
+}
+
+func (a *app) decisionShow() *cobra.Command {
+	return a.inBook("show ID", "Show a decision in full", cobra.ExactArgs(1), func(_ context.Context, b *notes.Book, args []string) error {
+		d, err := b.Decision(args[0])
+		return a.reportText(d, d.Detail(), err)
+	})
+}
+
+func (a *app) decisionRetire() *cobra.Command {
+	var reason, successor string
+	cmd := a.inBook("retire ID", "Stop offering a decision; its file stays", cobra.ExactArgs(1), func(_ context.Context, b *notes.Book, args []string) error {
+		d, err := b.Retire(args[0], reason, successor)
+		return a.reportText(d, d.String(), err)
+	})
+	cmd.Flags().StringVar(&reason, "reason", "", "why it no longer holds, as `TEXT`")
+	cmd.Flags().StringVar(&successor, "successor", "", "the `ID` of the decision that replaces it")
+	return cmd
+}
+
+func (a *app) termAdd() *cobra.Command {
+	var avoid []string
+	cmd := a.inBook("add NAME DEFINITION", "Define a term", cobra.ExactArgs(2), func(_ context.Context, b *notes.Book, args []string) error {
+		added, err := b.AddTerm(notes.Term{Name: args[0], Definition: args[1], Avoid: avoid})
+		return a.reportText(map[string]any{"added": added}, notes.Added(added, text.Line(args[0]), notes.GlossaryFile), err)
+	})
+	cmd.Flags().StringArrayVar(&avoid, "avoid", nil, "a `WORD` not to use for it; may be repeated")
+	return cmd
+}
+
+func (a *app) termList() *cobra.Command {
+	return a.inBook("list", "List the terms", cobra.NoArgs, func(_ context.Context, b *notes.Book, _ []string) error {
+		terms, err := b.Terms()
+		return a.reportText(map[string]any{"terms": append([]notes.Term{}, terms...)}, eachLine(terms, "There are no terms yet. Add one with: belay notes term add NAME DEFINITION"), err)
+	})
+}
+
+func (a *app) termShow() *cobra.Command {
+	return a.inBook("show NAME", "Show a term, by its name or a word to avoid", cobra.MinimumNArgs(1), func(_ context.Context, b *notes.Book, args []string) error {
+		terms, err := b.Term(strings.Join(args, " "))
+		return a.reportText(map[string]any{"terms": terms}, eachLine(terms, ""), err)
+	})
+}
+
+func (a *app) mapStatus() *cobra.Command {
+	return a.inBook("status", "List the parts that changes have touched", cobra.NoArgs, func(ctx context.Context, b *notes.Book, _ []string) error {
+		s, err := b.Map(ctx)
+		return a.reportText(s, s.String(), err)
+	})
+}
+
+func (a *app) mapStamp() *cobra.Command {
+	var covers []string
+	cmd := a.inBook("stamp PART", "Record that a part describes the current commit", cobra.MinimumNArgs(1), func(ctx context.Context, b *notes.Book, args []string) error {
+		if len(args) > 1 {
+			return errors.New("give one part, and put each glob in quotes after its own --covers")
+		}
+		commit, err := b.Stamp(ctx, args[0], covers)
+		return a.reportText(map[string]any{"part": args[0], "commit": commit}, fmt.Sprintf("Stamped %s with %.12s.", args[0], commit), err)
+	})
+	cmd.Flags().StringArrayVar(&covers, "covers", nil, "a folder or `GLOB` that the part is about, from the project's root; may be repeated")
+	return cmd
+}
+
+func (a *app) agendaShow() *cobra.Command {
+	return a.inBook("show", "Show the agenda, with each question's number", cobra.NoArgs, func(_ context.Context, b *notes.Book, _ []string) error {
+		agenda, err := b.Agenda()
+		if err != nil {
+			return err
+		}
+		return a.reportText(agenda, agenda.String(), nil)
+	})
+}
+
+func (a *app) agendaAdd() *cobra.Command {
+	return a.inBook("add destination|open|vague|out TEXT", "Put something on the agenda", cobra.MinimumNArgs(2), func(_ context.Context, b *notes.Book, args []string) error {
+		added, err := b.Ask(args[0], strings.Join(args[1:], " "))
+		return a.reportText(map[string]any{"added": added}, notes.Added(added, "it", notes.AgendaFile), err)
+	})
+}
+
+func (a *app) agendaAnswer() *cobra.Command {
+	var build bool
+	cmd := &cobra.Command{Use: "answer N TEXT", Short: "Answer a question, which makes it a decision", Args: cobra.MinimumNArgs(2),
+		RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) (err error) {
+			r := notes.Reply{Text: strings.Join(args[1:], " ")}
+			if r.Number, err = strconv.Atoi(strings.Trim(args[0], "[].#")); err != nil {
+				return fmt.Errorf("%q is not a question's number; see belay notes agenda show", args[0])
+			}
+			if r.By, err = a.person(cmd); err != nil {
+				return err
+			}
+			if build {
+				r.FileTask = work.Filer(cmd.Context(), p)
+			}
+			done, err := notes.Open(p.Place).Answer(r)
+			return a.reportText(done, done.String(), err)
+		})}
+	cmd.Flags().BoolVar(&build, "task", false, "also file a planned task to carry it out")
+	return cmd
+}

@@ -1,0 +1,13 @@
+package setup
+
+import (
+	"github.com/belay/belay/internal/notes"
+	"github.com/belay/belay/internal/project"
+)
+
+func notesProblems(place project.Place) (problems []Problem) {
+	for _, p := range notes.Open(place).Problems() {
+		problems = append(problems, Problem{Warning, p.What, p.Fix})
+	}
+	return problems
+}
