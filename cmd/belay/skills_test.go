@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/testkit"
 	"github.com/belay/belay/internal/testkit/agent"
 	"github.com/belay/belay/skills"
 )
@@ -23,6 +25,8 @@ func named(skill skills.Skill, pattern string) (found []string) {
 	}
 	return found
 }
+
+func title(skill skills.Skill) string { return named(skill, `\n---\n(# [A-Za-z ,]+)`)[0] }
 
 func TestSkillsAreSmallAndWellFormed(t *testing.T) {
 	all := skills.All()
@@ -37,7 +41,8 @@ func TestSkillsAreSmallAndWellFormed(t *testing.T) {
 		}
 		contains(t, strings.Join(strings.Fields(skill.Text), " "), "user's language", "- Done:", "- Next:", "- How:", "- Or:")
 		for _, name := range named(skill, `\b(belay-[a-z-]+)`) {
-			if !slices.ContainsFunc(all, func(s skills.Skill) bool { return s.Name == name }) {
+			if !slices.ContainsFunc(all, func(s skills.Skill) bool { return s.Name == name }) &&
+				!slices.ContainsFunc(skills.Cards(), func(c host.Card) bool { return c.Name == name }) {
 				t.Errorf("%s names the skill %s", skill.Name, name)
 			}
 		}
@@ -52,7 +57,10 @@ func TestSkillsNameRealCommands(t *testing.T) {
 			seen++
 			command := strings.Fields(regexp.MustCompile(`^([a-z]+( |$))*`).FindString(line))
 			help := w.belay(0, append(command, "--help")...)
-			contains(t, help, "  belay "+strings.Join(command, " ")+" ")
+			usage := "  belay " + strings.Join(command, ` ([a-z]+\|)*`) + "[ |]" // the last word may be one of several arguments
+			if !regexp.MustCompile(usage).MatchString(help) {
+				t.Errorf("%s names `belay %s`:\n%s", skill.Name, line, help)
+			}
 			for _, flag := range regexp.MustCompile(` --?[a-zA-Z][a-z-]*`).FindAllString(line, -1) {
 				if !regexp.MustCompile(flag + `[ ,]`).MatchString(help) {
 					t.Errorf("%s: `belay %s` has no%s", skill.Name, line, flag)
@@ -86,14 +94,73 @@ func TestHostListsAndLoadsSkills(t *testing.T) {
 				t.Errorf("%s is not listed", skill.Name)
 			}
 		}
-		const body = "Question the request"
-		if r.Heard(body) {
-			t.Error("a skill was loaded unasked")
+		for _, skill := range skills.All() {
+			if r.Heard(title(skill)) {
+				t.Errorf("%s was loaded unasked", skill.Name)
+			}
 		}
-		if r = a.Run(map[string]string{"claude": "/", "codex": "$"}[a.Host] + "belay-plan a fee"); !r.Heard(body) {
-			t.Errorf("belay-plan was not loaded\n%s%s", r.Stdout, r.Stderr)
+		// One session loads them all: by the Skill tool, or by mentions in Codex.
+		prompt, turns := "Use", []agent.Turn(nil)
+		for _, skill := range skills.All() {
+			if a.Host == "codex" {
+				prompt += " $" + skill.Name
+			} else if skill.Name == "belay-plan" {
+				prompt = "/belay-plan a fee"
+			} else {
+				turns = append(turns, agent.Tool("Skill", map[string]any{"skill": skill.Name}))
+			}
+		}
+		r = a.Run(prompt, turns...)
+		for _, skill := range skills.All() {
+			if !r.Heard(title(skill)) {
+				t.Errorf("%s was not loaded\n%s", skill.Name, r.Stderr)
+			}
 		}
 	})
+}
+
+func TestHostRunsTheReviewer(t *testing.T) {
+	inHosts(t, shShop, func(t *testing.T, w *world, a *agent.Agent) {
+		const prompt = "You look for faults in a change"
+		turns := map[string][]agent.Turn{
+			"claude": {
+				agent.Tool("Agent", map[string]any{"description": "Look", "prompt": "Look", "subagent_type": "belay-reviewer", "run_in_background": false}),
+				agent.Write("by-write", "x"), agent.Shell("touch by-shell"),
+			},
+			"codex": {
+				agent.Tool("spawn_agent", map[string]any{"task_name": "a", "message": "Look", "fork_turns": "none", "agent_type": "belay-reviewer"}),
+				agent.Tool("wait_agent", map[string]any{}),
+			},
+		}[a.Host]
+		before := w.State()
+		r := a.Run("Review it", turns...)
+		if r.FirstHeard("belay-planner") != 0 || r.FirstHeard(prompt) < 1 {
+			t.Errorf("the planner was not listed, or the reviewer did not start\n%s%s", r.Stdout, r.Stderr)
+		}
+		if r.Unused != 0 || w.State() != before {
+			t.Errorf("the reviewer wrote, or did not try to\n%s", r.Stdout)
+		}
+	})
+}
+
+func TestBelayAddsLittleToTheFirstRequest(t *testing.T) {
+	t.Parallel()
+	const budget = 5000
+	a := agent.New(t, "claude", testkit.NewRepo(t))
+	w := inRepo(t, a.Repo, shShop)
+	without := a.Run("Hello")
+	requests(t, without, 1)
+	w.belay(0, "init", "--yes", "--host", a.Host)
+	with := a.Run("Hello")
+	requests(t, with, 1)
+	contains(t, with.Requests[0], "mcp__belay__status", "belay-reviewer")
+	for _, skill := range skills.All() { // a client drops descriptions when its list grows too long
+		contains(t, with.Requests[0], named(skill, `(?m)^description: ([^"\n]+)`)...)
+	}
+	added := len(with.Requests[0]) - len(without.Requests[0])
+	if t.Logf("belay adds %d bytes", added); added > budget {
+		t.Errorf("that is more than %d", budget)
+	}
 }
 
 // toolSchemas asks `belay mcp` for the fields of each tool.
@@ -110,6 +177,7 @@ func toolSchemas(t *testing.T, w *world) map[string]map[string]json.RawMessage {
 		Result struct {
 			Tools []struct {
 				Name        string
+				Description string
 				InputSchema struct{ Properties map[string]json.RawMessage }
 			}
 		}
@@ -127,6 +195,9 @@ func toolSchemas(t *testing.T, w *world) map[string]map[string]json.RawMessage {
 	schemas := map[string]map[string]json.RawMessage{}
 	for _, tool := range reply.Result.Tools {
 		schemas[tool.Name] = tool.InputSchema.Properties
+		if _, actions, ok := strings.Cut(tool.Description, "action: "); ok { // listed there, not in the field
+			schemas[tool.Name]["action"] = []byte(strings.Fields(actions)[0])
+		}
 	}
 	return schemas
 }
