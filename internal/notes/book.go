@@ -90,8 +90,11 @@ func (b *Book) read(file string) (string, error) {
 	if !wide && (!utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0) {
 		return "", fmt.Errorf("%s is not UTF-8; save it in that encoding", file)
 	}
-	return text.Decode(data), nil
+	return decode(data), nil
 }
+
+// decode takes a lone carriage return as a line end, as Markdown does.
+func decode(data []byte) string { return strings.ReplaceAll(text.Decode(data), "\r", "\n") }
 
 // list names the Markdown files of a folder, in order.
 func (b *Book) list(folder string) (files []string, err error) {
@@ -133,7 +136,7 @@ func (b *Book) write(file, content string) error {
 
 // clean makes given text fit for a file that will be committed.
 func clean(s string) string {
-	return strings.TrimSpace(secret.Mask(text.Plain(text.Decode([]byte(s)))))
+	return strings.TrimSpace(secret.Mask(text.Plain(decode([]byte(s)))))
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(clean(s)), " ") }

@@ -52,7 +52,7 @@ func parseGlossary(content string) (terms []Term) {
 	for i, line := range prose(content) {
 		item, _ := unbullet(line)
 		level, _ := heading(line)
-		if m := avoidLine().FindStringSubmatch(item); m != nil && t != nil && !strings.HasPrefix(item, "**Avoid**") {
+		if m := avoidLine().FindStringSubmatch(item); m != nil && t != nil {
 			t.Avoid, ended = append(t.Avoid, words(m[1])...), true
 		} else if m := termLine().FindStringSubmatch(item); m != nil {
 			terms = append(terms, Term{Name: strings.TrimSpace(m[1]), Definition: strings.TrimSpace(m[2]), Line: i + 1})
@@ -137,7 +137,7 @@ func withAvoided(content string, old Term, avoid []string) (string, bool) {
 	lines, end := prose(content), old.Line
 	for i := end; i < len(lines); i++ {
 		item, _ := unbullet(lines[i])
-		if level, _ := heading(lines[i]); level > 0 || termLine().MatchString(item) {
+		if level, _ := heading(lines[i]); level > 0 || termLine().MatchString(item) && !avoidLine().MatchString(item) {
 			break
 		}
 		if lines[i] != "" {

@@ -80,9 +80,11 @@ func globs(values []string) []string {
 }
 
 func (b *Book) uncommitted(ctx context.Context) (files []string, err error) {
-	entries, err := b.files(ctx, "--no-optional-locks", "status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=all", "--", ":!.belay")
+	entries, err := b.files(ctx, "--no-optional-locks", "status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=all")
 	for _, entry := range entries {
-		files = append(files, entry[min(len(entry), len("XY ")):])
+		if file := entry[min(len(entry), len("XY ")):]; !strings.HasPrefix(file, ".belay/") {
+			files = append(files, file)
+		}
 	}
 	return files, err
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/belay/belay/internal/text"
 )
 
 // fold is the form in which names and sentences are compared.
@@ -18,7 +20,7 @@ func fold(s string) string {
 func prose(content string) []string {
 	lines, until := strings.Split(content, "\n"), ""
 	for i, line := range lines {
-		line = strings.TrimSpace(line)
+		line = strings.TrimSpace(strings.ReplaceAll(text.Plain(line), "\u00a0", " "))
 		lines[i] = ""
 		switch {
 		case until != "":
