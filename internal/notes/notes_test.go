@@ -128,11 +128,11 @@ func TestLookup(t *testing.T) {
 		"대여를 연장": "대여", "caching": "1", "why not redis?": "1", "list the policies": "Policy", "the": "", "": "", "Show free disk space in a status bar": "",
 	} {
 		hits, _ := b.Lookup(query, 5)
-		got := ""
+		var got []string
 		for _, hit := range hits {
-			got += hit.ID
+			got = append(got, hit.ID)
 		}
-		same(t, query+"="+got, query+"="+want)
+		same(t, query+"="+strings.Join(got, ","), query+"="+want)
 	}
 }
 
