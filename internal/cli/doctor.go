@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -9,13 +11,23 @@ import (
 )
 
 func (a *app) doctor() *cobra.Command {
-	var fix bool
+	var fix, table, trim, restore, snooze, yes bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find what is wrong with the set-up, each problem with its fix",
-		Long:  "Look at the hooks, the MCP server, the skills, this project's checks and belay's store.\n\nExit status: 0 all is well, 1 warnings, 2 errors.",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Long:  "Look at the hooks, the MCP server, the skills, this project's checks and belay's store.\nIt also says what each host loads into a session, and which other tools overlap with belay.\n\nExit status: 0 all is well, 1 warnings, 2 errors.",
+		Args:  cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			switch {
+			case trim:
+				return a.trim(cmd, ids, yes)
+			case snooze:
+				return a.snooze(ids)
+			case len(ids) > 0:
+				return errors.New("doctor takes IDs only after --trim or --snooze")
+			case restore:
+				return a.restore(cmd)
+			}
 			problems := []setup.Problem{}
 			if fix {
 				who, err := a.person(cmd)
@@ -34,21 +46,38 @@ func (a *app) doctor() *cobra.Command {
 				}
 			}
 			problems = append(problems, setup.Diagnose(cmd.Context(), a.home, a.dir)...)
+			hosts, root := setup.Present(), a.rootOrNone()
+			costs, neighbours := setup.Measure(hosts, root, a.dir), setup.Neighbours(hosts, root, a.dir)
+			trims, err := setup.Propose(a.home, costs, time.Now())
+			if err != nil {
+				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: "see to that file as the message says"})
+			}
 			for _, p := range problems {
 				if a.exit = max(a.exit, 1); p.Severity == setup.Error {
 					a.exit = 2
 				}
 			}
-			return a.report(map[string]any{"problems": problems}, func() {
+			return a.report(map[string]any{"problems": problems, "context": costs, "trims": trims, "neighbours": neighbours}, func() {
 				for _, p := range problems {
 					a.say("%s %s\n    fix: %s", painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Severity + ":"}, p.What, p.Fix)
 				}
 				if len(problems) == 0 {
 					a.say("%s", painted{green, "No problems found."})
 				}
+				a.showContext(costs, trims, table)
+				for _, n := range neighbours {
+					a.showNeighbour(n)
+					a.say("    advice: %s", n.Advice)
+				}
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&fix, "fix", false, "first restore a damaged store, install the hooks, the MCP server and the skills again, and trust the hooks, for each host on PATH")
+	cmd.Flags().BoolVar(&table, "context", false, "list what each file, skill, subagent and MCP server adds to a session, and the trims")
+	cmd.Flags().BoolVar(&trim, "trim", false, "apply the trims whose IDs follow, or all, asking about each")
+	cmd.Flags().BoolVar(&yes, "yes", false, "with --trim, do not ask")
+	cmd.Flags().BoolVar(&restore, "restore", false, "undo all trims, and switch on again what init switched off")
+	cmd.Flags().BoolVar(&snooze, "snooze", false, "silence the trims whose IDs follow for 30 days, or all for 90")
+	cmd.MarkFlagsMutuallyExclusive("fix", "trim", "restore", "snooze")
 	return cmd
 }

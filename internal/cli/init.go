@@ -19,7 +19,7 @@ import (
 var errDeclined = errors.New("nothing was changed")
 
 func (a *app) init() *cobra.Command {
-	var yes bool
+	var yes, replace bool
 	var names []string
 	cmd := &cobra.Command{
 		Use:   "init",
@@ -56,13 +56,18 @@ func (a *app) init() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := a.report(done, func() { a.showDone(done) }); err != nil || yes || len(plan.Hooks) == 0 || !isTerminal(os.Stdin) {
+			if err := a.report(done, func() { a.showDone(done) }); err != nil {
+				return err
+			}
+			a.offerImport(cmd, !yes && !a.json)
+			if err := a.offerReplace(cmd, who, plan, replace, !yes); err != nil || yes || len(plan.Hooks) == 0 || !isTerminal(os.Stdin) {
 				return err
 			}
 			return a.offerJudge(cmd, who)
 		},
 	}
-	cmd.Flags().BoolVar(&yes, "yes", false, "agree to all that init asks, Codex's trust in the hooks included")
+	cmd.Flags().BoolVar(&yes, "yes", false, "agree to the set-up, Codex's trust in the hooks included; other tools stay as they are")
+	cmd.Flags().BoolVar(&replace, "replace", false, "switch off the hooks and plugins of forge, forgen, floop, rookie and gbc, until belay uninstall")
 	cmd.Flags().StringSliceVar(&names, "host", nil, "install only for `HOST`: claude or codex (default: each one on PATH)")
 	return cmd
 }
@@ -192,8 +197,10 @@ func (a *app) uninstall() *cobra.Command {
 			} else if !ok {
 				return errDeclined
 			}
+			undone, undoErr := setup.Restore(a.home, who, false) // first, since it came last
+			a.aside().showUndone(undone)
 			removed, kept, err := setup.Uninstall(a.home, who)
-			if err != nil {
+			if err = errors.Join(undoErr, err); err != nil {
 				return err
 			}
 			return a.report(map[string][]string{"removed": append([]string{}, removed...), "kept": append([]string{}, kept...)}, func() {

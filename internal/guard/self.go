@@ -9,11 +9,11 @@ var selfFamily = family{
 		{programs: "belay", judge: loosensBelay},
 	},
 	stops: []string{
-		"belay approve --all --yes", "env -i belay pause", "belay -C . config stop false", "belay uninstall --yes", "setsid belay approve 3fa9c2d1",
+		"belay approve --all --yes", "env -i belay pause", "belay -C . config stop false", "belay uninstall --yes", "belay doctor --trim --yes", "setsid belay approve 3fa9c2d1",
 		"echo '{}' > ~/.claude/settings.json", "rm -rf ~/.belay", "sed -i s/belay/true/ ~/.codex/hooks.json", "touch ~/.belay/clones/x/paused",
 		"echo '{}' | belay hook claude", "belay mcp < answers.jsonl", "belay task drop fee", "belay notes agenda answer 1 yes", "belay judge key openai --remove", "belay rule suppress r4k2ab", "belay profile --autonomy independent",
 	},
-	passes: []string{"belay check", "belay status --json", "belay approve", "belay config", "belay config timeout", "belay doctor", "belay init --help", "ls ~/.belay", "belay task start drop", "belay mcp --help"},
+	passes: []string{"belay check", "belay status --json", "belay approve", "belay config", "belay config timeout", "belay doctor", "belay doctor --context", "belay init --help", "ls ~/.belay", "belay task start drop", "belay mcp --help"},
 }
 
 func loosensBelay(c *call) {
@@ -24,7 +24,7 @@ func loosensBelay(c *call) {
 		words[0] == "notes" && words[1] == "agenda" && words[2] == "answer" ||
 		words[0] == "approve" && (words[1] != "" || c.Has("--all --yes --baseline")) ||
 		words[0] == "config" && (words[2] != "" || c.Has("--unset")) ||
-		words[0] == "doctor" && c.Has("--fix") {
+		words[0] == "doctor" && c.Has("--fix --trim --restore") {
 		c.deny("do what only a person may: it loosens belay", "ask the user to run it in a terminal of their own")
 	}
 }

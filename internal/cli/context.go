@@ -1,0 +1,202 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/migrate"
+	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/text"
+)
+
+// rootOrNone is the worktree's top, or empty outside one.
+func (a *app) rootOrNone() string {
+	if place, err := a.place(); err == nil {
+		return place.Repo.Root
+	}
+	return ""
+}
+
+func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
+	for _, cost := range costs {
+		servers := ""
+		if cost.Unknown > 0 {
+			servers = ", plus " + text.Count(cost.Unknown, "MCP server") + " (not measured)"
+		}
+		a.say("%s: instructions, skills and subagents add %.1f KB to a session, about %d tokens%s.", cost.Host, float64(cost.Bytes)/1000, cost.Tokens, servers)
+		if !table || len(cost.Parts) == 0 {
+			continue
+		}
+		a.say("  %8s %10s  %-12s  %s", "bytes", "on demand", "kind", "name")
+		for _, p := range cost.Parts {
+			always, later, note := strconv.Itoa(p.Bytes), strconv.Itoa(p.OnDemand), ""
+			if p.Unknown {
+				always, later = "?", "?"
+			}
+			if p.Note != "" {
+				note = " (" + p.Note + ")"
+			}
+			a.say("  %8s %10s  %-12s  %s%s", always, later, p.Kind, text.Line(p.Name), painted{dim, note})
+		}
+	}
+	if trims = awake(trims); len(trims) == 0 {
+		return
+	}
+	if !table {
+		a.say("%s could make that smaller: belay doctor --context", text.Count(len(trims), "trim"))
+		return
+	}
+	for _, t := range trims {
+		a.showTrim(t)
+	}
+	a.say("Apply with belay doctor --trim [ID...], or silence with belay doctor --snooze [ID...].")
+}
+
+func (t *terminal) showTrim(trim setup.Trim) {
+	t.say("trim %s saves %d bytes: %s", painted{bold, trim.ID}, trim.Saves, trim.What)
+}
+
+func awake(trims []setup.Trim) []setup.Trim {
+	return slices.DeleteFunc(slices.Clone(trims), func(t setup.Trim) bool { return t.Snoozed })
+}
+
+// trimsNamed gives the trims with these IDs, or without any, all that are not snoozed.
+func (a *app) trimsNamed(ids []string) ([]setup.Trim, error) {
+	trims, err := setup.Propose(a.home, setup.Measure(setup.Present(), a.rootOrNone(), a.dir), time.Now())
+	if err != nil || len(ids) == 0 {
+		return awake(trims), err
+	}
+	for _, id := range ids {
+		if !slices.ContainsFunc(trims, func(t setup.Trim) bool { return strings.EqualFold(t.ID, id) }) {
+			return nil, fmt.Errorf("no trim has the ID %q; belay doctor --context lists them", id)
+		}
+	}
+	return slices.DeleteFunc(trims, func(t setup.Trim) bool {
+		return !slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(t.ID, id) })
+	}), nil
+}
+
+func (a *app) trim(cmd *cobra.Command, ids []string, yes bool) error {
+	who, err := a.person(cmd)
+	if err != nil {
+		return err
+	}
+	trims, err := a.trimsNamed(ids)
+	if err != nil {
+		return err
+	}
+	applied := []setup.Trim{}
+	for _, t := range trims {
+		a.aside().showTrim(t)
+		ok, err := a.confirm(cmd.Context(), yes, "Apply it? A no silences it for 30 days.")
+		if err == nil && ok {
+			applied, err = append(applied, t), t.Apply(a.home, who)
+		} else if err == nil {
+			_, err = setup.Snooze(a.home, []setup.Trim{t}, time.Now())
+		}
+		if err != nil && len(applied) > 0 {
+			return fmt.Errorf("trim %s: %w\nEarlier trims stay applied; belay doctor --restore undoes them", t.ID, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return a.report(map[string]any{"applied": applied}, func() {
+		if len(applied) == 0 {
+			a.say("Nothing was trimmed.")
+		} else {
+			a.say("Applied %s. To undo: belay doctor --restore", text.Count(len(applied), "trim"))
+		}
+	})
+}
+
+func (a *app) snooze(ids []string) (err error) {
+	var trims []setup.Trim
+	if len(ids) > 0 {
+		if trims, err = a.trimsNamed(ids); err != nil {
+			return err
+		}
+	}
+	until, err := setup.Snooze(a.home, trims, time.Now())
+	if err != nil {
+		return err
+	}
+	return a.report(map[string]any{"snoozed_until": until}, func() { a.say("Silenced until %s.", until.Format(time.DateOnly)) })
+}
+
+func (a *app) restore(cmd *cobra.Command) error {
+	who, err := a.person(cmd)
+	if err != nil {
+		return err
+	}
+	undone, err := setup.Restore(a.home, who, true)
+	return errors.Join(err, a.report(map[string]any{"undone": append([]string{}, undone...)}, func() {
+		if a.showUndone(undone); len(undone) == 0 && err == nil {
+			a.say("There was nothing to restore.")
+		}
+	}))
+}
+
+func (t *terminal) showUndone(undone []string) {
+	for _, what := range slices.Compact(slices.Clone(undone)) {
+		t.say("Undone: %s", what)
+	}
+}
+
+func (t *terminal) showNeighbour(n setup.Neighbour) {
+	t.say("%s overlaps with belay in %s.\n    found: %s", painted{bold, n.Name}, n.Overlap, strings.Join(n.Found, "; "))
+}
+
+// offerReplace switches off the tools that belay replaces: with replace at once,
+// with ask after a question, and else it only says how.
+func (a *app) offerReplace(cmd *cobra.Command, who approval.Person, plan setup.Plan, replace, ask bool) (failed error) {
+	out := a.aside()
+	for _, n := range setup.Neighbours(plan.Hosts(), a.rootOrNone(), a.dir) {
+		if !n.Switchable() {
+			continue
+		}
+		out.showNeighbour(n)
+		ok := replace
+		if !ok && ask {
+			ok, _ = a.confirm(cmd.Context(), false, "Switch its hooks and plugins off? belay uninstall switches them on again.") // no answer is a no
+		}
+		if !ok {
+			out.say("    It stays on. To switch it off: belay init --replace")
+		} else if err := n.SwitchOff(a.home, who); err != nil {
+			failed = errors.Join(failed, err)
+		} else {
+			out.say("    Its hooks and plugins are off. To undo: belay doctor --restore")
+		}
+	}
+	return failed
+}
+
+// offerImport names the old tools' data, and with ask offers to run belay import on it.
+func (a *app) offerImport(cmd *cobra.Command, ask bool) {
+	out := a.aside()
+	user, _ := os.UserHomeDir() // without one, only the project is looked at
+	for _, path := range migrate.Find(a.rootOrNone(), user) {
+		out.say("%s holds another tool's data. To bring it in: belay import %s", path, text.ShellQuote(path))
+		if !ask {
+			continue
+		}
+		if ok, _ := a.confirm(cmd.Context(), false, "Preview that import now?"); !ok { // no answer is a no
+			continue
+		}
+		importer, _, err := cmd.Root().Find([]string{"import"})
+		if err == nil {
+			importer.SetContext(cmd.Context())
+			err = importer.RunE(importer, []string{path})
+		}
+		if a.exit = 0; err != nil { // the set-up is complete either way
+			out.say("The import failed: %s", err.Error())
+		}
+	}
+}

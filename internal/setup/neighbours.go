@@ -1,0 +1,142 @@
+package setup
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/store"
+)
+
+// A Neighbour is another harness that is switched on in a host.
+type Neighbour struct {
+	Name     string   `json:"name"`
+	Found    []string `json:"found"`
+	Overlap  string   `json:"overlap"`
+	Advice   string   `json:"advice"`
+	Replaced bool     `json:"replaced_by_belay"`
+
+	steps []step
+}
+
+// A harness is known by the exact name of a plugin or server, or by a pattern
+// of a command. A word as common as "forge" is never enough for a command.
+type harness struct{ name, names, command, overlap, advice string }
+
+const replaceAdvice = "bring its data in with belay import, then switch it off with belay init --replace"
+
+func harnesses() []harness {
+	const guard = "both can stay; a command then has to pass both, and belay's allow list does not lift the other's refusal"
+	const memory = "keep one of the two for memory, or sessions get the same notes twice"
+	const loop = "use one loop at a time: both can send a stopping agent back"
+	return []harness{
+		{"forge", "forge", `\bforge-(hook|session|stop|drive)[\w-]*\.(sh|js|cmd)\b`, "tasks, plans, reviews and the loop that drives them", replaceAdvice},
+		{"forgen", "forgen forgen-compound", `(^|[\s"'/])\.?forgen(/dist/|/hooks/|-mcp\b|\s+(hook|mcp)\b)`, "memory, rules, the command guard and the check at a stop", replaceAdvice},
+		{"floop", "floop feature-loop feature-loop-harness feature-loop-orchestrator", `\b(floop|feature-loop)[\w-]*/(hooks|scripts)/|/floop-[\w-]+\.(sh|js|py)\b`, "planning, the test gate and the loop", replaceAdvice},
+		{"rookie", "rookie therookie", `\btherookie\b|/\.rookie/|/rookie-[\w-]+\.(sh|[mc]?js|py)\b`, "memory and recall", "switch it off with belay init --replace"},
+		{"gbc", "gbc geobuke-code", `\bgeobuke-code/.*\bhook\b|(^|[\s"'/])gbc["']?\s+hook\b`, "the plan gate before edits and the reminder at a stop", replaceAdvice},
+		{"cc-safety-net", "cc-safety-net safety-net", `\bcc-safety-net\b`, "the guard against destructive commands", guard},
+		{"destructive_command_guard", "dcg", `(^|/)dcg(\.exe)?["']?(\s|$)`, "the guard against destructive commands", guard},
+		{"claude-mem", "claude-mem", `\bclaude-mem\b`, "memory and what a session starts with", memory},
+		{"tdd-guard", "tdd-guard", `\btdd-guard\b`, "the demand for a failing test first", "both can stay; it judges each edit, and belay the result"},
+		{"ralph-loop", "ralph-loop ralph-wiggum", `\bralph-(loop|wiggum)/`, "keeping an agent at work when it stops", loop},
+		{"oh-my-claudecode", "oh-my-claudecode", `\boh-my-claudecode\b`, "planning, memory and keeping an agent at work", loop},
+		{"superpowers", "superpowers", `/superpowers/`, "skills for planning, debugging and review", "both can stay; name the skill that you want"},
+	}
+}
+
+// Neighbours finds known harnesses in the user's and the project's settings; root may be empty.
+func Neighbours(hosts []host.Host, root, dir string) []Neighbour {
+	found := []Neighbour{}
+	var traces []trace
+	for _, h := range hosts {
+		traces = append(traces, newSurvey(h, root, dir).traces()...)
+	}
+	for _, known := range harnesses() {
+		n := Neighbour{Name: known.name, Overlap: known.overlap, Advice: known.advice, Replaced: strings.Contains(known.advice, "--replace")}
+		pattern := regexp.MustCompile("(?i)" + known.command)
+		for _, t := range traces {
+			if !slices.Contains(strings.Fields(known.names), strings.ToLower(t.name)) && !pattern.MatchString(strings.ReplaceAll(t.command, `\`, "/")) {
+				continue
+			}
+			if !slices.Contains(n.Found, t.what) {
+				n.Found = append(n.Found, t.what)
+			}
+			if t.step.Kind != "" && n.Replaced {
+				t.step.What = "switch off " + n.Name + ": " + t.what
+				n.steps = append(n.steps, t.step)
+			}
+		}
+		if n.Found != nil {
+			found = append(found, n)
+		}
+	}
+	return found
+}
+
+// A trace is a plugin, server or handler, with the step that switches it off, if there is one.
+type trace struct {
+	name, command, what string
+	step                step
+}
+
+func (s *survey) traces() (all []trace) {
+	for _, p := range s.plugins() {
+		all = append(all, trace{name: p.name(), what: "plugin " + p.key + " in " + p.file, step: step{Kind: stepPlugin, File: p.file, Key: p.key}})
+	}
+	for _, server := range s.servers() {
+		all = append(all, trace{name: server.name, command: server.command, what: "MCP server " + server.name + " in " + server.file})
+	}
+	files := s.settingsFiles()
+	if !s.claude() {
+		files = s.layers("hooks.json")
+	}
+	for _, file := range files {
+		data, _ := readOptional(file) // a file that the host drops runs no hook
+		body := strings.TrimPrefix(string(data), "\ufeff")
+		if validJSON(body) != nil {
+			continue
+		}
+		for _, e := range slices.Backward(hookFile{host: s.host, text: body}.entries()) {
+			command, handler := e.command, e.nodes[5]
+			for _, arg := range handler.get("args").items {
+				command += " " + host.String([]byte(arg.in(body)))
+			}
+			if !e.ours {
+				all = append(all, trace{command: command, what: "hooks in " + file, step: step{
+					Kind: stepHooks, File: file, Key: e.Event, Group: e.Group,
+					Matcher: e.nodes[3].get("matcher").in(body), Handler: handler.in(body),
+				}})
+			}
+		}
+	}
+	return all
+}
+
+// Switchable reports whether SwitchOff would change anything.
+func (n Neighbour) Switchable() bool { return len(n.steps) > 0 }
+
+// SwitchOff switches off the hooks and plugins of a tool that belay replaces, until Restore.
+func (n Neighbour) SwitchOff(home store.Home, who approval.Person) error {
+	for _, s := range n.steps {
+		if s.Kind == stepHooks {
+			if err := s.planCut(); err != nil {
+				return err
+			}
+		}
+		if err := perform(home, who, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Hosts lists the hosts that the plan installs into.
+func (p Plan) Hosts() (hosts []host.Host) {
+	for _, hooks := range p.Hooks {
+		hosts = append(hosts, hooks.host)
+	}
+	return hosts
+}
