@@ -1,8 +1,8 @@
 // Package session is what happens on a host's event. [Serve] decodes one payload,
 // asks the features in turn, and encodes their reply.
 //
-// Tool events are the hot path: they start no process and open no database, and
-// write only by appending to a journal or touching a file.
+// Tool events are the hot path: they write only by appending to a journal or
+// touching a file, and read the database only before an edit of source.
 package session
 
 import (
