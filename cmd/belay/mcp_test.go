@@ -85,7 +85,7 @@ func TestMCPTools(t *testing.T) {
 	contains(t, c.call(true, "task", fields{"action": "list"}), "blocked fee", "no key")
 	c.call(true, "task", fields{"action": "start", "slug": "fee"})
 	contains(t, c.call(true, "task", fields{"action": "defer", "cases": []string{"2"}}), "approve tool")
-	w.addTest("fee", true)
+	w.addTest("fee")
 	c.call(false, "task", fields{"action": "done"})
 	w.belay(0, "approve", "fee", "--yes")
 	contains(t, c.call(true, "check", nil), "PASS", "1. verified")

@@ -150,7 +150,7 @@ func TestCardRetiresWithItsTask(t *testing.T) {
 	connect(t, w, nil).call(true, "remember", fields{"card": fields{"next": "Write src/fee.c"}})
 	c := &chat{world: w, id: "next"}
 	contains(t, c.starts("startup"), "Write src/fee.c")
-	w.addTest("fee", true)
+	w.addTest("fee")
 	w.belay(0, "task", "done")
 	lacks(t, c.starts("startup"), "Write src/fee.c")
 }

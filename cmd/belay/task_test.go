@@ -39,12 +39,10 @@ func (w *world) isIn(slug string, want task.State) {
 	}
 }
 
-// addTest gives shShop one more test, which passes if its source is written too.
-func (w *world) addTest(name string, withSource bool) {
+// addTest gives shShop one more test, and the source that makes it pass.
+func (w *world) addTest(name string) {
 	w.Edit("tests/run.sh", "for name in ", "for name in "+name+" ")
-	if withSource {
-		w.Write(files{"src/" + name + ".c": "ok"})
-	}
+	w.Write(files{"src/" + name + ".c": "ok"})
 }
 
 func TestATasksLife(t *testing.T) {
@@ -59,7 +57,7 @@ func TestATasksLife(t *testing.T) {
 	w.belay(0, "task", "start", "fee")
 	w.expect("fail: unproven A fee, unproven logged, manual looks")
 
-	w.addTest("fee", true)
+	w.addTest("fee")
 	w.Edit(feeFile, "charged ::test", "charged ::test fee")
 	w.belay(0, "task", "defer", "fee", "logged")
 	w.isIn("it-is-logged", task.Planned)
@@ -204,10 +202,10 @@ func TestVerifiedWorkCanBeParked(t *testing.T) {
 	w.started("A fee ::test fee")
 	w.belay(0, "approve", "toll", "--yes")
 	contains(t, w.belay(1, "task", "start", "toll"), "fee is active")
-	w.addTest("fee", true)
+	w.addTest("fee")
 	w.expect("pass")
 	w.belay(0, "task", "start", "toll")
-	w.addTest("toll", true)
+	w.addTest("toll")
 	w.belay(0, "task", "done", "--all")
 	w.isIn("fee", task.Done)
 	w.isIn("toll", task.Done)
