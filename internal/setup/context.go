@@ -35,6 +35,7 @@ type Part struct {
 	Note     string `json:"note,omitempty"`
 
 	body string
+	cut  int  // bytes past the host's limit
 	rule bool // a file of a rules folder, which nothing else refers to
 }
 

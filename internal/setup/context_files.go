@@ -81,7 +81,7 @@ func (s *survey) codexInstructions() {
 			p := Part{Kind: kindInstructions, Name: s.short(path), File: path, Bytes: len(body), Personal: i == 0, body: body}
 			if !p.Personal {
 				if p.Bytes > left {
-					p.Bytes, p.Note = left, "Codex cuts off its end"
+					p.Bytes, p.cut, p.Note = left, p.Bytes-left, "Codex cuts off its end"
 				}
 				left -= p.Bytes
 			}

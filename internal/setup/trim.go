@@ -16,6 +16,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/text"
 )
 
 const (
@@ -126,14 +127,14 @@ func split(p Part) (s step, titles []string, saves int) {
 	for _, section := range sections {
 		heading, _, _ := strings.Cut(section, "\n")
 		pointer := heading + "\nBefore work on this topic, read this section in `" + strings.TrimSuffix(p.Name, ".md") + suffix + "`." + eol + eol
-		if len(body)-saves <= oversized || len(section) < 4*len(pointer) || mustStay(section) || strings.Count(body, heading+"\n") > 1 {
+		if p.Bytes+p.cut-saves <= oversized || len(section) < 4*len(pointer) || mustStay(section) || strings.Count(body, heading+"\n") > 1 {
 			continue
 		}
 		s.Splices = append(s.Splices, splice{section, pointer})
 		titles = append(titles, fmt.Sprintf("%q", strings.Trim(heading, "# \r")))
-		saves += len(section) - len(pointer)
+		saves += len(text.Decode([]byte(section))) - len(text.Decode([]byte(pointer)))
 	}
-	return s, titles, max(0, p.Bytes-(len(body)-saves))
+	return s, titles, max(0, saves-p.cut)
 }
 
 // mustStay holds for a section with a prohibition, which has to be known before

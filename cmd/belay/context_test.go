@@ -1,0 +1,186 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/testkit/agent"
+)
+
+type doctorReport struct {
+	Context    []setup.Cost
+	Trims      []setup.Trim
+	Neighbours []setup.Neighbour
+}
+
+func (w *world) examine() doctorReport {
+	return decode[doctorReport](w.t, w.run("", "doctor", "--json").stdout)
+}
+
+func (w *world) age(days int, paths ...string) {
+	for _, path := range paths {
+		if err := os.Chtimes(filepath.Join(w.Dir, path), time.Time{}, time.Now().AddDate(0, 0, -days)); err != nil {
+			w.t.Fatal(err)
+		}
+	}
+}
+
+func skillCard(name string) string {
+	return "---\nname: " + name + "\ndescription: >\n  Helps with\n  " + name + "\n---\nSteps.\n"
+}
+
+func TestContextCountsWhatTheHostLoads(t *testing.T) {
+	marked := files{
+		"CLAUDE.md":               "\ufeffmark-1 @docs/안내\\ a.md and `@docs/code.md`\r\n```\r\n@docs/code.md\r\n```\r\n",
+		"docs/안내 a.md":            "mark-2 @../CLAUDE.md\n",
+		"docs/code.md":            "mark-3\n",
+		"AGENTS.md":               "mark-4\n",
+		"AGENTS.override.md":      "mark-5\n",
+		".claude/rules/deep/a.md": "mark-6\n",
+		".claude/rules/lazy.md":   "---\npaths:\n  - \"*.rs\"\n---\nmark-7\n",
+		"CLAUDE.local.md":         "mark-8\n",
+	}
+	inHosts(t, shShop, func(t *testing.T, w *world, a *agent.Agent) {
+		w.Write(marked)
+		counted := map[string]bool{}
+		for _, cost := range w.examine().Context {
+			for _, part := range cost.Parts {
+				counted[part.Name] = counted[part.Name] || cost.Host == a.Host && part.Bytes > 0
+			}
+		}
+		r := a.Run("Hello", agent.Say("Hello."))
+		for name, body := range marked {
+			if mark := body[strings.Index(body, "mark-"):][:6]; r.Heard(mark) != counted[name] {
+				t.Errorf("%s: loaded %v, counted %v", name, r.Heard(mark), counted[name])
+			}
+		}
+	})
+}
+
+func TestTrimsNeedApprovalAndRestoreExactly(t *testing.T) {
+	t.Parallel()
+	long := "\ufeff# Shop\r\n\r\n## Rules\r\n" + strings.Repeat("Never push.\r\n", 700) + "## 배경\r\n```\r\n## code\r\n```\r\n" + strings.Repeat("History. ", 700)
+	w := newWorld(t, shShop, files{"CLAUDE.md": long, ".claude/rules/a.md": "Use tabs.\n", ".claude/rules/b.md": "Use tabs.\r\n"})
+	withHosts(w)
+	w.belay(0, "init", "--yes")
+	const home = "../home/.claude/"
+	w.Write(files{
+		".mcp.json":                   `{"mcpServers":{"db":{"command":"touch","args":["started"]}}}`,
+		home + "skills/idle/SKILL.md": skillCard("idle"), home + "skills/busy/SKILL.md": skillCard("busy"), home + "skills/fresh/SKILL.md": skillCard("fresh"),
+		home + "projects/p/new.jsonl": `{"type":"attachment","names":["idle","busy"]}` + "\n" + `{"type":"tool_use","name":"Skill","input":{"skill":"busy"}}`,
+	})
+	w.Sh("touch -t 202001010000 ~/.claude/skills/belay-*/SKILL.md")
+	w.age(40, home+"skills/idle/SKILL.md", home+"skills/busy/SKILL.md")
+	lacks(t, w.belay(0, "doctor", "--context"), "uses the skill") // too little history to tell
+	w.Write(files{home + "projects/p/old.jsonl": "{}"})
+	w.age(35, home+"projects/p/old.jsonl")
+	const state = "find . ~/.claude -name .git -prune -o -type f -exec cksum {} + -o -print | sort"
+	before := w.Sh(state)
+
+	contains(t, w.belay(0, "doctor"), "claude: ", "2 MCP servers (not measured)", "3 trims")
+	contains(t, w.belay(0, "doctor", "--context"), `move "배경" to CLAUDE.details.md`, "b.md repeats", "uses the skill idle", "not started")
+	contains(t, w.belay(2, "doctor", "--trim"), "--yes")
+	contains(t, w.belay(2, "doctor", "--trim", "nope", "--yes"), "no trim has the ID")
+	if w.Sh(state) != before {
+		t.Fatal("files changed without approval")
+	}
+	was := w.examine()
+	contains(t, w.belay(0, "doctor", "--trim", "--yes"), "Applied 3 trims")
+	saved := 0
+	for _, trim := range was.Trims {
+		saved += trim.Saves
+	}
+	if got := was.Context[0].Bytes - w.examine().Context[0].Bytes; got != saved {
+		t.Errorf("saved %d bytes, promised %d", got, saved)
+	}
+	contains(t, w.Read("CLAUDE.md"), "Never push.", "CLAUDE.details.md")
+
+	details := w.Read("CLAUDE.details.md")
+	w.Write(files{"CLAUDE.details.md": details + "Mine."})
+	contains(t, w.belay(2, "doctor", "--restore"), "was edited")
+	w.Write(files{"CLAUDE.details.md": details})
+	w.belay(0, "doctor", "--restore")
+	if after := w.Sh(state); after != before {
+		t.Errorf("before:\n%s\nafter:\n%s", before, after)
+	}
+
+	contains(t, w.belay(0, "doctor", "--snooze", was.Trims[0].ID), "Silenced")
+	contains(t, w.belay(0, "doctor"), "2 trims")
+	w.run("n\n", "doctor", "--trim", was.Trims[1].ID)
+	contains(t, w.belay(0, "doctor"), "1 trim ")
+	w.belay(0, "doctor", "--snooze")
+	lacks(t, w.belay(0, "doctor"), "could make")
+}
+
+func TestInitReplacesOldToolsOnlyWhenTold(t *testing.T) {
+	t.Parallel()
+	const gbc = `{"type": "command", "command": "node \"C:\\npm\\geobuke-code\\dist\\cli.js\" hook stop"}`
+	old := files{
+		"../home/.claude/settings.json": "{\r\n\t\"enabledPlugins\": {\"forge@forge\":  true, \"claude-mem@x\": true, \"forge-ui@x\": true},\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [\r\n" +
+			`{"type":"command","command":"node /lib/@wooojin/forgen/dist/hooks/stop-guard.js"} , {"type":"command","command":"forge fmt"}]}]}}`,
+		".claude/settings.json":      `{"hooks":{"Stop":[{"hooks":[ ` + gbc + ` ]},{"hooks":[` + gbc + `]}]}}`,
+		"../home/.codex/hooks.json":  `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"forgen hook stop"}]}]}}`,
+		"../home/.codex/config.toml": "[plugins.\"forge@forge\"]\nenabled = true # mine\n",
+	}
+	w := newWorld(t, shShop)
+	withHosts(w)
+	w.Write(old)
+	w.Write(files{".gbc/spec.md": "- [ ] totals add up\n"})
+	names := func() (all string) {
+		for _, n := range w.examine().Neighbours {
+			all += n.Name + " "
+		}
+		return all
+	}
+	contains(t, w.belay(0, "init", "--yes"), "belay init --replace", "belay import ")
+	if got := names(); got != "forge forgen gbc claude-mem " {
+		t.Fatalf("neighbours: %s", got)
+	}
+	contains(t, w.belay(0, "doctor"), "No problems", "claude-mem overlaps")
+	contains(t, w.run("y\nn\nn\nn\ny\n", "init").stdout, "are off")
+	if got := names(); got != "forge forgen claude-mem " {
+		t.Fatalf("neighbours after a yes for gbc: %s", got)
+	}
+	w.Write(files{".claude/settings.json": `{"model":"opus"}`})
+	w.belay(0, "doctor", "--restore")
+	contains(t, w.Read(".claude/settings.json"), "opus", "geobuke-code")
+
+	w.Write(files{".claude/settings.json": old[".claude/settings.json"]})
+	w.belay(0, "init", "--yes", "--replace")
+	if got := names(); got != "claude-mem " {
+		t.Errorf("neighbours after --replace: %s", got)
+	}
+	contains(t, w.Read("../home/.claude/settings.json"), "forge fmt", `"forge-ui@x": true`)
+	contains(t, w.belay(0, "doctor"), "No problems")
+	w.belay(0, "uninstall", "--yes")
+	for path, want := range old {
+		if got := w.Read(path); got != want {
+			t.Errorf("%s is now:\n%s", path, got)
+		}
+	}
+}
+
+func TestHostKeepsBelaysHooksBesideAnEmptiedGroup(t *testing.T) {
+	t.Parallel()
+	agent.Each(t, func(t *testing.T, a *agent.Agent) {
+		w := inRepo(t, a.Repo, shShop)
+		file := decode[setup.Done](t, w.run("", "init", "--yes", "--json", "--host", a.Host).stdout).Hosts[0].File
+		w.belay(0, "uninstall", "--yes")
+		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(file, []byte(`{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"gbc hook stop"}]}]}}`), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		contains(t, w.belay(0, "init", "--yes", "--replace", "--host", a.Host), "are off")
+		if r := a.Run("Tidy up", agent.Shell("echo bad > src/tax.c"), agent.Say("Done."), agent.Say("It is done.")); !r.Heard("tax is wrong") {
+			t.Errorf("the stop hook did not run:\n%s%s", r.Stdout, r.Stderr)
+		}
+	})
+}
