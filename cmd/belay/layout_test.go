@@ -12,7 +12,7 @@ import (
 var layers = []string{
 	"cli",
 	"mcp",
-	"session",
+	"session migrate",
 	"setup overview demo archive promote",
 	"drive",
 	"work",
