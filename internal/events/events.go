@@ -1,0 +1,98 @@
+// Package events is the log behind belay's statistics. An event holds a time,
+// counts and short hashes, and never code, a command, a prompt or a name.
+package events
+
+import (
+	"time"
+
+	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/store"
+)
+
+// A Kind says what happened.
+type Kind string
+
+// The kinds, each with what its ID and N mean.
+const (
+	Checked  Kind = "check"    // ID is the worktree; see Check
+	SentBack Kind = "back"     // ID is the worktree
+	Accepted Kind = "accepted" // a person took failures as they are; ID is the worktree
+	Paused   Kind = "paused"
+	Guarded  Kind = "guard"  // ID is the call
+	Lifted   Kind = "lifted" // ID is the call
+
+	TaskStarted  Kind = "started"  // ID is the task, N its cases
+	TaskDeferred Kind = "deferred" // ID is the task, N the cases moved out
+	TaskDone     Kind = "done"     // ID is the task, N its cases
+	TaskLeft     Kind = "left"     // blocked or dropped; ID is the worktree
+
+	RuleRecorded Kind = "rule"
+	RuleEnforced Kind = "enforced"
+	Remembered   Kind = "saved"
+	Offered      Kind = "offered" // N memories went with a prompt
+	Judged       Kind = "judge"   // N is tokens
+
+	Hook Kind = "hook" // N is microseconds
+)
+
+// An Event is one line of the log.
+type Event struct {
+	At      int64   `json:"t"` // Unix seconds
+	Kind    Kind    `json:"k"`
+	Project string  `json:"p,omitempty"` // the clone's key; empty outside a repository
+	ID      string  `json:"id,omitempty"`
+	N       int64   `json:"n,omitempty"`
+	Cost    float64 `json:"usd,omitempty"`
+	Check   *Check  `json:"c,omitempty"`
+}
+
+// A Check is what one verdict came to.
+type Check struct {
+	Verdict string `json:"v"`
+	Passed  int    `json:"p,omitempty"`
+	Failed  int    `json:"f,omitempty"`
+	Skipped int    `json:"s,omitempty"`
+	// Caught counts the regressions that the check before did not have.
+	Caught int `json:"new,omitempty"`
+	// Clear means that the usual checks ran, and left nothing to send an agent back for.
+	Clear bool `json:"clear,omitempty"`
+	// Edited means that the files differ from those of the check before.
+	Edited bool   `json:"edited,omitempty"`
+	Task   string `json:"task,omitempty"`
+}
+
+// A Log is one file. Each rotates by itself, so that frequent events never push out rare ones.
+type Log string
+
+// The logs.
+const (
+	Work  Log = "work.jsonl"
+	Use   Log = "use.jsonl"
+	Hooks Log = "hooks.jsonl"
+)
+
+// Path is where the log's newer file is.
+func (l Log) Path(home store.Home) string { return home.Path("stats", string(l)) }
+
+func (k Kind) log() Log {
+	switch k {
+	case Hook:
+		return Hooks
+	case RuleRecorded, RuleEnforced, Remembered, Offered, Judged:
+		return Use
+	default:
+		return Work
+	}
+}
+
+// Record adds an event with one unsynced append. A failure is dropped, since
+// statistics must never stand in the way of the work that they count.
+func Record(home store.Home, e Event) {
+	if home == "" {
+		return
+	}
+	if e.At == 0 {
+		e.At = time.Now().Unix()
+	}
+	_ = journal.Append(e.Kind.log().Path(home), e)
+}

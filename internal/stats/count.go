@@ -1,0 +1,184 @@
+package stats
+
+import (
+	"math"
+	"time"
+
+	"github.com/belay/belay/internal/events"
+)
+
+const (
+	mostHistory = 200
+	mostDays    = 366
+	// Hook times fall into buckets that each reach this much further than the last.
+	bucketGrowth = 1.02
+)
+
+// A counter builds a Summary. It sees events from before the query's time too,
+// since a task or a stop can span that edge.
+type counter struct {
+	Summary
+	since   int64
+	now     time.Time
+	days    map[string]*Day
+	open    map[subject]*progress
+	stops   stops
+	rounds  int
+	buckets [1024]int
+}
+
+// A subject is a task, a call or a worktree of one project.
+type subject struct{ project, id string }
+
+type progress struct{ planned, rounds int }
+
+func newCounter(q Query, now time.Time) *counter {
+	c := &counter{since: q.Since.Unix(), now: now, days: map[string]*Day{}, open: map[subject]*progress{}}
+	c.Version, c.Days, c.History = 1, []Day{}, []Verdict{}
+	c.stops = stops{FalseStops: &c.FalseStops, since: c.since, calls: map[subject]int64{}, work: map[subject]sentBack{}}
+	if !q.Since.IsZero() {
+		c.Since = &q.Since
+	}
+	return c
+}
+
+func (c *counter) day(e events.Event) *Day {
+	date := time.Unix(e.At, 0).Format(time.DateOnly)
+	if c.days[date] == nil {
+		c.days[date] = &Day{Date: date}
+	}
+	return c.days[date]
+}
+
+func (c *counter) add(e events.Event) {
+	c.followTask(e)
+	newStop := c.stops.follow(e)
+	if e.At < c.since {
+		return
+	}
+	switch e.Kind {
+	case events.Checked:
+		c.addCheck(e)
+	case events.SentBack:
+		c.SentBack++
+		c.day(e).SentBack++
+	case events.Guarded:
+		if newStop {
+			c.Guard.Stops++
+			c.day(e).GuardStops++
+		}
+	case events.TaskDone:
+		c.Tasks.Done++
+		c.day(e).TasksDone++
+	case events.RuleRecorded:
+		c.Rules.Recorded++
+	case events.RuleEnforced:
+		c.Rules.Enforced++
+	case events.Remembered:
+		c.Memory.Saved++
+	case events.Offered:
+		c.Memory.Prompts++
+		c.Memory.Offered += int(e.N)
+	case events.Judged:
+		c.Judge.Calls++
+		c.Judge.Tokens += e.N
+		c.day(e).JudgeTokens += e.N
+		if e.Cost > 0 && c.Judge.Cost == nil {
+			c.Judge.Cost = new(e.Cost)
+		} else if e.Cost > 0 {
+			*c.Judge.Cost += e.Cost
+		}
+	case events.Hook:
+		c.Hooks.Calls++
+		bucket := math.Round(math.Log(float64(max(e.N, 1))) / math.Log(bucketGrowth))
+		c.buckets[min(int(bucket), len(c.buckets)-1)]++
+	default: // counted by followTask or stops, or written by a newer belay
+	}
+}
+
+func (c *counter) addCheck(e events.Event) {
+	if e.Check == nil {
+		return
+	}
+	day := c.day(e)
+	c.Checks.add(e.Check.Verdict)
+	day.Checks.add(e.Check.Verdict)
+	c.Regressions += e.Check.Caught
+	day.Regressions += e.Check.Caught
+	c.History = append(c.History[max(0, len(c.History)+1-mostHistory):],
+		Verdict{time.Unix(e.At, 0), e.Check.Verdict, e.Check.Passed, e.Check.Failed, e.Check.Skipped})
+}
+
+func (v *Verdicts) add(verdict string) {
+	v.Total++
+	switch verdict {
+	case "pass":
+		v.Pass++
+	case "fail":
+		v.Fail++
+	case "review":
+		v.Review++
+	default:
+		v.Unknown++
+	}
+}
+
+func (c *counter) followTask(e events.Event) {
+	task := subject{e.Project, e.ID}
+	if e.Check != nil {
+		task.id = e.Check.Task
+	}
+	switch p := c.open[task]; {
+	case e.Kind == events.TaskStarted && p == nil:
+		c.open[task] = &progress{planned: int(e.N)}
+	case p == nil:
+	case e.Check != nil && (e.Check.Edited || p.rounds == 0):
+		p.rounds++
+	case e.Kind == events.TaskDeferred:
+		p.planned -= int(e.N)
+	case e.Kind == events.TaskDone:
+		delete(c.open, task)
+		if e.At >= c.since {
+			c.Tasks.Sample++
+			c.Tasks.Cases += int(e.N)
+			c.Tasks.Late += max(0, int(e.N)-max(0, p.planned))
+			c.rounds += max(1, p.rounds)
+		}
+	}
+}
+
+func (c *counter) finish() *Summary {
+	c.stops.finish(c.now.Unix())
+	c.Tasks.Rounds, c.Tasks.LateRate = ratio(c.rounds, c.Tasks.Sample), ratio(c.Tasks.Late, c.Tasks.Cases)
+	c.Guard.Lifted = c.FalseStops.Lifted
+	c.Guard.LiftRate = ratio(c.Guard.Lifted, c.Guard.Stops)
+	c.Hooks.Median, c.Hooks.P95 = c.hookTime(0.5), c.hookTime(0.95)
+	year, month, today := c.now.Date()
+	for back := mostDays - 1; back >= 0; back-- {
+		date := time.Date(year, month, today-back, 12, 0, 0, 0, time.Local).Format(time.DateOnly)
+		if day := c.days[date]; day != nil {
+			c.Days = append(c.Days, *day)
+		} else if len(c.Days) > 0 {
+			c.Days = append(c.Days, Day{Date: date})
+		}
+	}
+	return new(c.Summary)
+}
+
+// hookTime gives, in milliseconds, the time that a share of the calls kept within.
+func (c *counter) hookTime(share float64) *float64 {
+	seen := 0
+	for i, n := range &c.buckets {
+		if seen += n; n > 0 && float64(seen) >= share*float64(c.Hooks.Calls) {
+			return new(math.Round(math.Pow(bucketGrowth, float64(i))) / 1000)
+		}
+	}
+	return nil
+}
+
+func ratio(part, whole int) *float64 {
+	if whole == 0 {
+		return nil
+	}
+	return new(float64(part) / float64(whole))
+}

@@ -1,0 +1,69 @@
+package stats
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/belay/belay/internal/text"
+)
+
+// Dash stands for a figure that has no sample.
+const Dash = "-"
+
+// A Row is one figure in words.
+type Row struct{ Label, Text string }
+
+// Rows gives every figure, always the same ones in the same order.
+func (s *Summary) Rows() []Row {
+	row := func(label string, sample int, format string, args ...any) Row {
+		if sample == 0 {
+			return Row{label, Dash}
+		}
+		return Row{label, fmt.Sprintf(format, args...)}
+	}
+	c, t, f := s.Checks, s.Tasks, s.FalseStops
+	falseStops := row("False stops (estimate)", f.Sample, "%s of %d: %d lifted, %d accepted, %d paused; against %d fixed, %d left standing",
+		Percent(f.Rate), f.Sample, f.Lifted, f.Accepted, f.Paused, f.Fixed, f.Stood)
+	if f.Undecided > 0 {
+		falseStops.Text += fmt.Sprintf(" (%d undecided)", f.Undecided)
+	}
+	cost := "cost not reported"
+	if s.Judge.Cost != nil {
+		cost = fmt.Sprintf("$%.3f", *s.Judge.Cost)
+	}
+	return []Row{
+		row("Checks", c.Total, "%d: %d pass, %d fail, %d review, %d unknown", c.Total, c.Pass, c.Fail, c.Review, c.Unknown),
+		row("Regressions caught", c.Total, "%d", s.Regressions),
+		row("Agent sent back", c.Total+s.SentBack, "%s", text.Count(s.SentBack, "time")),
+		{"Tasks done", strconv.Itoa(t.Done)},
+		row("Rounds per task", t.Sample, "%s, over %s", decimal(t.Rounds), text.Count(t.Sample, "task")),
+		row("Cases found late", t.Cases, "%d of %d (%s)", t.Late, t.Cases, Percent(t.LateRate)),
+		{"Guard stops", strconv.Itoa(s.Guard.Stops)},
+		row("Lifted by a person", s.Guard.Stops, "%d of %d (%s)", s.Guard.Lifted, s.Guard.Stops, Percent(s.Guard.LiftRate)),
+		falseStops,
+		{"Rules", fmt.Sprintf("%d recorded, enforced %s", s.Rules.Recorded, text.Count(s.Rules.Enforced, "time"))},
+		{"Memories", fmt.Sprintf("%d saved, %d offered with %s", s.Memory.Saved, s.Memory.Offered, text.Count(s.Memory.Prompts, "prompt"))},
+		row("Judge spend", s.Judge.Calls, "%s, %d tokens, %s", text.Count(s.Judge.Calls, "call"), s.Judge.Tokens, cost),
+		row("Hook time", s.Hooks.Calls, "median %s ms, 95%% within %s ms, over %s", decimal(s.Hooks.Median), decimal(s.Hooks.P95), text.Count(s.Hooks.Calls, "call")),
+	}
+}
+
+// Percent words a rate. Only none is 0%, and only all is 100%.
+func Percent(rate *float64) string {
+	switch {
+	case rate == nil:
+		return Dash
+	case *rate > 0 && *rate < 0.01:
+		return "<1%"
+	case *rate > 0.99 && *rate < 1:
+		return ">99%"
+	}
+	return fmt.Sprintf("%.0f%%", *rate*100)
+}
+
+func decimal(n *float64) string {
+	if n == nil {
+		return Dash
+	}
+	return strconv.FormatFloat(*n, 'f', 1, 64)
+}
