@@ -22,7 +22,7 @@ var layers = []string{
 	"events host scratch testrun",
 	"git config journal",
 	"store",
-	"proc secret",
+	"proc secret gate",
 	"text",
 }
 

@@ -47,6 +47,7 @@ func Serve(ctx context.Context, home store.Home, dir, version string) error {
 	addRecall(s)
 	addRule(s)
 	addNotes(s)
+	defer addShow(s)()
 	if err := s.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
 		return err
 	}
