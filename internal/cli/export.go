@@ -9,9 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/archive"
-	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/text"
 )
@@ -44,47 +42,4 @@ func (a *app) export() *cobra.Command {
 			}
 			return a.report(map[string]any{"file": path, "rows": n}, func() { a.say("Wrote %s to %s.", text.Count(n, "row"), path) })
 		})}
-}
-
-func (a *app) importFile() *cobra.Command {
-	var yes bool
-	cmd := &cobra.Command{Use: "import FILE.jsonl", Short: "Bring in an export, or facts and conversations of your own", Args: cobra.ExactArgs(1),
-		RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
-			plan, err := archive.Read(cmd.Context(), p, a.dir, a.fromDir(args[0]))
-			if err != nil {
-				return err
-			}
-			var who approval.Person
-			if plan.NeedsPerson() {
-				if who, err = a.person(cmd); err != nil {
-					return err
-				}
-			}
-			own, err := config.Load(a.home, nil)
-			if err != nil {
-				return err
-			}
-			for _, line := range plan.Preview(own.History.Duration()) {
-				a.aside().say("%s", line)
-			}
-			if ok, err := a.confirm(cmd.Context(), yes, "Import this?"); err != nil {
-				return err
-			} else if !ok {
-				a.exit = 1
-				a.aside().say("Nothing was imported.")
-				return nil
-			}
-			done, err := plan.Apply(p, who)
-			if err != nil {
-				return err
-			}
-			return a.report(done, func() {
-				a.say("Imported: %d added, %d updated, %d already here, %d with a secret masked.", done.Added, done.Updated, done.Skipped, done.Masked)
-				if done.Cards+done.Rules > 0 {
-					a.say("Cards, rules and profile are merged with yours.")
-				}
-			})
-		})}
-	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
-	return cmd
 }
