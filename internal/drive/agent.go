@@ -107,7 +107,8 @@ func (d *driver) runOnce(ctx context.Context, slug string, job host.Job) (host.O
 		d.tell(Event{Task: slug, Step: "agent", Text: secret.Mask(text.Head(cmp.Or(step.Tool, step.Said), 1)), Passing: true})
 	}
 	outcome, err := d.host.(host.Runner).Run(inner, job)
-	if count(outcome.Usage); err != nil && ctx.Err() == nil && inner.Err() != nil {
+	_ = count(outcome.Usage) // the next limit sees it
+	if err != nil && ctx.Err() == nil && inner.Err() != nil {
 		err = context.Cause(inner)
 	}
 	return outcome, err

@@ -15,7 +15,7 @@ import (
 func TestAChatMeetsTheSameWalls(t *testing.T) {
 	r := testkit.NewRepo(t)
 	plans := testkit.Files{}
-	for _, name := range strings.Split("abcdefghij", "") {
+	for name := range strings.SplitSeq("abcdefghij", "") {
 		plans[".belay/tasks/"+name+".md"] = "# Task " + name + "\n- It works ::test\n"
 	}
 	r.Commit(plans)
