@@ -11,12 +11,12 @@ import (
 // package imports only from its own folder and from lines below its own.
 var layers = []string{
 	"cli",
-	"mcp",
+	"mcp web",
 	"statusline session migrate",
 	"setup overview demo archive promote",
 	"drive",
 	"work",
-	"activity stats rule judge notes",
+	"activity stats rule judge notes show",
 	"verdict task guard advice handover memory",
 	"approval project",
 	"events host scratch testrun",

@@ -103,7 +103,7 @@ func (g *Gate) Wrap(pages http.Handler) http.Handler {
 			http.Error(w, "belay answers only its own pages, at "+g.Origin()+".", http.StatusForbidden)
 		case r.ContentLength > MostBody:
 			http.Error(w, "That is more than 1 MiB. Go back and shorten it.", http.StatusRequestEntityTooLarge)
-		case !keyed && (!g.hasCookie(r) || !reads && !same(r.PostFormValue("gate-key"), g.key)):
+		case !keyed && (r.URL.Query().Has("key") || !g.hasCookie(r) || !reads && !same(r.PostFormValue("gate-key"), g.key)):
 			http.Error(w, "This needs the key. Open the whole address that belay printed, with JavaScript on.", http.StatusUnauthorized)
 		case r.URL.Path == Script:
 			h.Set("Content-Type", "text/javascript; charset=utf-8")
