@@ -11,7 +11,7 @@ import (
 // package imports only from its own folder and from lines below its own.
 var layers = []string{
 	"cli",
-	"mcp web",
+	"mcp web tui",
 	"statusline session migrate",
 	"setup overview demo archive promote",
 	"drive",

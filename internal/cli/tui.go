@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/tui"
+)
+
+func (a *app) tui() *cobra.Command {
+	var o tui.Options
+	cmd := &cobra.Command{
+		Use:   "tui",
+		Short: "Work with an agent in a full-screen cockpit",
+		Long: `Talk to Claude Code or Codex under belay, with a tab for each project, and
+answer what waits for you. Press ? there for the keys.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if a.json {
+				return errors.New("belay tui prints no JSON; use belay status --json")
+			}
+			if o.Place, err = a.place(); err != nil {
+				return err
+			}
+			return tui.Run(cmd.Context(), o)
+		},
+	}
+	cmd.Flags().StringVar(&o.Host, "host", "", "claude or codex (default: the first on PATH)")
+	cmd.Flags().StringVar(&o.Model, "model", "", "the agent's model (default: the host's)")
+	return cmd
+}

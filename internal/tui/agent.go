@@ -1,0 +1,168 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// A chat is a tab's conversation with an agent.
+type chat struct {
+	host    host.Host
+	model   string // as asked for
+	running string // the model that the client named
+	session string
+	spent   host.Usage
+}
+
+// chooseHost finds a client by name, or else the first that is installed. With
+// none installed the panels still work, and a prompt says what is missing.
+func chooseHost(name string) (host.Host, error) {
+	if name != "" {
+		if h, ok := hosts.Named(strings.ToLower(name)); ok {
+			return h, nil
+		}
+		return nil, fmt.Errorf("there is no host %q; use claude or codex", name)
+	}
+	all := hosts.All()
+	return all[max(0, slices.IndexFunc(all, func(h host.Host) bool {
+		_, err := proc.LookPath(h.Name(), ".", nil)
+		return err == nil
+	}))], nil
+}
+
+// prompt starts the tab's conversation or goes on with it.
+func (c *cockpit) prompt(t *tab, words string) {
+	exe, err := os.Executable()
+	if t.failed(err) {
+		return
+	}
+	h, before := t.chat.host, t.chat.spent
+	count := func(now host.Usage) {
+		t.chat.spent = host.Usage{Tokens: before.Tokens + now.Tokens, Cost: before.Cost + now.Cost, Context: cmp.Or(now.Context, t.chat.spent.Context)}
+	}
+	job := host.Job{
+		Dir: t.place.Repo.Root, Prompt: t.invocation(words), Model: t.chat.model, Resume: t.chat.session, Belay: exe,
+		Ask: func(ctx context.Context, request string) bool { return c.ask(ctx, t, request) },
+		Watch: func(step host.Step) {
+			c.post(func() {
+				if count(step.Usage); step.Tool != "" {
+					t.say(dim, "  · ", secret.Mask(text.Head(visible(step.Tool), 1)))
+				} else if step.Said != "" {
+					t.say(plain, "● ", step.Said)
+				}
+			})
+		},
+	}
+	c.start(t, h.Title()+" is working", func(ctx context.Context) func() {
+		job.Checks = t.approvedChecks(ctx)
+		outcome, err := h.(host.Runner).Run(ctx, job)
+		stopped := ctx.Err() != nil
+		return func() {
+			count(outcome.Usage)
+			t.chat.session, t.chat.running = cmp.Or(outcome.Session, t.chat.session), cmp.Or(outcome.Model, t.chat.running)
+			if t.withdraw(); stopped {
+				t.note("Stopped.")
+			} else if !t.failed(err) {
+				t.failed(trouble(h, outcome))
+			}
+		}
+	})
+}
+
+// approvedChecks lists the commands that the agent may run unasked. Where
+// anything but a plan waits, such as a changed config, it asks for each.
+func (t *tab) approvedChecks(ctx context.Context) (commands []string) {
+	if !t.place.Is(project.Trusted) {
+		return nil
+	}
+	// A fault costs only a question, and the status line reports it.
+	_ = t.with(func(p *project.Project) error {
+		items, err := overview.Inbox(ctx, p)
+		if err != nil || slices.ContainsFunc(items, func(item approval.Item) bool { return !isPlan(item) }) {
+			return err
+		}
+		checker, err := verdict.Open(p)
+		if err != nil {
+			return err
+		}
+		offer, err := checker.Offer(ctx)
+		for _, check := range offer.Checks {
+			commands = append(commands, check.Command)
+		}
+		return err
+	})
+	return commands
+}
+
+func trouble(h host.Host, o host.Outcome) error {
+	detail := secret.Mask(o.Detail)
+	switch o.Trouble {
+	case "":
+		return nil
+	case host.Missing:
+		return fmt.Errorf("%s; install %s, or choose another with /new claude|codex", detail, h.Title())
+	case host.NoLogin:
+		return fmt.Errorf("%s is not signed in; run %s in another terminal and sign in (%s)", h.Title(), h.Name(), detail)
+	case host.RateLimited:
+		if !o.RetryAt.IsZero() {
+			detail += "; it ends " + o.RetryAt.Local().Format("Jan 2 15:04")
+		}
+		return fmt.Errorf("%s has hit a rate limit: %s", h.Title(), detail)
+	}
+	return fmt.Errorf("%s ended with an error: %s", h.Title(), detail)
+}
+
+// newChat forgets the conversation. Args may name a host, and then a model.
+func (c *cockpit) newChat(args string) {
+	t := c.tab
+	if t.job != nil {
+		c.hint = "This tab is at work; Esc stops it."
+		return
+	}
+	next := chat{host: t.chat.host, model: t.chat.model}
+	if name, model, _ := strings.Cut(args, " "); name != "" {
+		h, err := chooseHost(name)
+		if t.failed(err) {
+			return
+		}
+		next = chat{host: h, model: strings.TrimSpace(model)}
+	}
+	t.chat, t.skills = next, skillsOf(next.host)
+	t.note("A new conversation with " + next.host.Title() + ".")
+}
+
+// meter words the model, the cost and the context. What is not known is a dash.
+func (ch chat) meter() string {
+	cost := "–"
+	if ch.spent.Cost > 0 {
+		cost = fmt.Sprintf("$%.2f", ch.spent.Cost)
+	}
+	model := strings.TrimSpace(ch.host.Name() + " " + cmp.Or(ch.running, ch.model))
+	return fmt.Sprintf("%s · cost %s · context %s · tokens %s", model, cost, tokens(ch.spent.Context), tokens(ch.spent.Tokens))
+}
+
+func tokens(n int64) string {
+	switch {
+	case n == 0:
+		return "–"
+	case n < 1000:
+		return fmt.Sprint(n)
+	case n < 999_950:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprintf("%.1fM", float64(n)/1e6)
+}

@@ -1,0 +1,191 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/work"
+)
+
+// inbox goes through all that waits, the agent's question first.
+func (c *cockpit) inbox() {
+	t := c.tab
+	if t.panel, t.reviewed = t.request, nil; t.panel == nil {
+		c.nextItem(t)
+	}
+}
+
+// hold covers the log between two items, so that an answer typed ahead neither
+// decides what has not been shown nor goes to the agent. Release reports
+// whether the person is still there.
+func (t *tab) hold() (release func() bool) {
+	held := &prompt{title: "Inbox", body: []entry{{style: dim, mark: "  ", text: "Reading…"}}, answer: func(string) bool { return false }}
+	t.panel = held
+	return func() bool {
+		there := t.panel == held
+		if there {
+			t.panel = nil
+		}
+		return there
+	}
+}
+
+func (c *cockpit) nextItem(t *tab) {
+	release := t.hold()
+	c.refresh(t, func() {
+		if !release() || t.failed(t.fault) {
+			return
+		}
+		if at := slices.IndexFunc(t.status.Waiting, func(item approval.Item) bool { return !slices.Contains(t.reviewed, item.ID) }); at >= 0 {
+			t.panel = c.itemPrompt(t, t.status.Waiting[at], at)
+		} else if len(t.status.Waiting) == 0 {
+			t.note("Nothing waits for you.")
+		}
+	})
+}
+
+func isPlan(item approval.Item) bool { return item.Kind == "plan" || item.Kind == "changed plan" }
+
+func (c *cockpit) itemPrompt(t *tab, item approval.Item, at int) *prompt {
+	p := &prompt{title: fmt.Sprintf("Inbox, %d of %d", at+1, len(t.status.Waiting)), choices: choices}
+	p.body = []entry{{style: bold, mark: "  ", text: item.Kind + ": " + item.Title}, {}}
+	diff := strings.Contains(item.Detail, "\n@@ ")
+	for row := range strings.SplitSeq(strings.TrimSpace(item.Detail), "\n") {
+		e := entry{mark: "  ", text: row}
+		if diff && strings.HasPrefix(row, "+") {
+			e.style = green
+		} else if diff && strings.HasPrefix(row, "-") {
+			e.style = red
+		}
+		p.body = append(p.body, e)
+	}
+	if item.Deliberate {
+		p.choices = item.ID + " approves · n refuse · d defer, then Enter"
+	} else if item.Amend != nil {
+		p.body = append(p.body, entry{}, entry{style: dim, mark: "  ", text: "To approve with suggestions, answer by their numbers: take 1,3 defer 2"})
+	}
+	p.answer = func(words string) bool { return c.answerItem(t, item, words) }
+	return p
+}
+
+func (c *cockpit) answerItem(t *tab, item approval.Item, words string) bool {
+	take, keep, picks := suggestions(words)
+	d := decide(words)
+	if strings.EqualFold(words, item.ID) || picks && item.Amend != nil {
+		d = approve
+	} else if d == undecided || d == approve && item.Deliberate {
+		return false
+	}
+	if t.panel = nil; d != amend {
+		t.reviewed = append(t.reviewed, item.ID)
+	}
+	switch {
+	case d == later:
+		t.note("Deferred: " + item.Title)
+	case d == amend:
+		if err := c.editItem(t, item); t.failed(err) {
+			c.hint = err.Error()
+		}
+	case d == refuse && item.Kind != "plan":
+		t.say(yellow, "✗ ", "Not approved: "+item.Title)
+		t.line.set("I do not approve this (" + item.Kind + ": " + text.Line(item.Title) + "). ")
+		return true
+	case d == refuse:
+		c.settle(t, item, "Dropped", func(p *project.Project, who approval.Person, _ approval.Item) error {
+			desk, err := work.Open(p)
+			if err != nil {
+				return err
+			}
+			return desk.Drop(c.ctx, who, item.Alias)
+		})
+		return true
+	default:
+		c.settle(t, item, "Approved", func(_ *project.Project, who approval.Person, now approval.Item) error {
+			if picks && now.Amend != nil {
+				return now.Amend(who, take, keep)
+			}
+			return now.Grant(who)
+		})
+		return true
+	}
+	c.nextItem(t)
+	return true
+}
+
+// settle acts on an item if it still is what the person was shown.
+func (c *cockpit) settle(t *tab, shown approval.Item, done string, act func(*project.Project, approval.Person, approval.Item) error) {
+	release := t.hold()
+	c.spawn(func() {
+		err := t.with(func(p *project.Project) error {
+			who, err := t.person()
+			if err != nil {
+				return err
+			}
+			items, err := overview.Inbox(c.ctx, p)
+			if err != nil {
+				return err
+			}
+			for _, now := range items {
+				if now.ID == shown.ID && now.Kind == shown.Kind && now.Alias == shown.Alias && (now.Amend == nil || now.Detail == shown.Detail) {
+					return act(p, who, now)
+				}
+			}
+			return errors.New("it has changed since it was shown, so nothing was done; F7 or /inbox shows what waits now")
+		})
+		c.post(func() {
+			if err == nil {
+				t.say(green, "✓ ", done+": "+shown.Title)
+			}
+			if there := release(); !t.failed(err) && there {
+				c.nextItem(t)
+			}
+		})
+	})
+}
+
+func (c *cockpit) editItem(t *tab, item approval.Item) error {
+	if !isPlan(item) {
+		return errors.New("only a plan can be edited here; refuse this to tell the agent what you want")
+	}
+	var file string
+	if err := work.With(t.place, func(d *work.Desk) error {
+		board, err := d.Board(c.ctx)
+		if err != nil {
+			return err
+		}
+		e, err := work.Find(board, item.Alias)
+		if err == nil {
+			file = e.File
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	return c.editFile(filepath.Join(t.place.Repo.Root, file))
+}
+
+// suggestions reads an answer such as "take 1,3 defer 2".
+func suggestions(answer string) (take, keep []int, ok bool) {
+	var into *[]int
+	for word := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(answer, ",", " "))) {
+		switch n, err := strconv.Atoi(word); {
+		case word == "take":
+			into = &take
+		case word == "defer":
+			into = &keep
+		case err != nil || into == nil:
+			return nil, nil, false
+		default:
+			*into = append(*into, n)
+		}
+	}
+	return take, keep, len(take)+len(keep) > 0
+}

@@ -1,0 +1,192 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/stats"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// A panel is a page that covers a tab's log.
+type panel struct {
+	title string
+	body  []entry
+	top   int // the first row shown
+
+	// answer, if set, gets each line that is entered, and reports whether it was one of the choices.
+	answer  func(words string) bool
+	choices string
+}
+
+// table lays rows out under their labels, each of which is written once.
+func table(rows []overview.Row) (body []entry) {
+	widest := 0
+	for _, row := range rows {
+		widest = max(widest, cells(row.Label))
+	}
+	for i, row := range rows {
+		if i > 0 && row.Label == rows[i-1].Label {
+			row.Label = ""
+		}
+		body = append(body, entry{mark: "  " + pad(row.Label, widest+2), text: row.Text})
+	}
+	return body
+}
+
+// show opens a panel at once, and fills it when read has run beside the cockpit.
+func (c *cockpit) show(title string, read func(*project.Project) (panel, error)) {
+	t, shown := c.tab, &panel{title: title, body: []entry{{style: dim, mark: "  ", text: "Reading…"}}}
+	t.panel = shown
+	c.spawn(func() {
+		var filled panel
+		if err := t.with(func(p *project.Project) (err error) {
+			filled, err = read(p)
+			return err
+		}); err != nil {
+			filled = panel{body: []entry{{style: red, mark: "✗ ", text: err.Error()}}}
+		}
+		filled.title = title
+		c.post(func() { *shown = filled })
+	})
+}
+
+func (c *cockpit) showHelp() {
+	rows := []overview.Row{
+		{Label: "Enter", Text: "Send the line; Ctrl+J adds a line, Ctrl+G opens your editor"},
+		{Label: "!COMMAND", Text: "Run a shell command (30 s, 64 KB)"},
+		{Label: "Tab", Text: "Complete a /command or a /skill"},
+		{Label: "Up, Down", Text: "Earlier prompts; PgUp and PgDn scroll"},
+		{Label: "Alt+1 to 9", Text: "Turn to a tab"},
+		{Label: "Esc", Text: "Close a panel, or stop the agent"},
+	}
+	for _, cmd := range commands() {
+		rows = append(rows, overview.Row{Label: strings.TrimSpace(strings.ToUpper(cmd.key) + " /" + cmd.name), Text: strings.TrimPrefix(cmd.args+": "+cmd.about, ": ")})
+	}
+	c.tab.panel = &panel{title: "Help", body: table(rows)}
+}
+
+func (c *cockpit) showSkills() {
+	t := c.tab
+	t.skills = skillsOf(t.chat.host)
+	var rows []overview.Row
+	for _, s := range t.skills {
+		rows = append(rows, overview.Row{Label: "/" + s.name, Text: s.about})
+	}
+	if len(rows) == 0 {
+		rows = []overview.Row{{Text: t.chat.host.Title() + " has no skills yet; belay init installs belay's."}}
+	}
+	t.panel = &panel{title: "Skills", body: table(rows)}
+}
+
+func (c *cockpit) showTasks() {
+	c.show("Tasks", func(p *project.Project) (panel, error) {
+		status, err := overview.Read(c.ctx, p)
+		if err != nil {
+			return panel{}, err
+		}
+		return panel{body: table(slices.DeleteFunc(status.Rows(), func(row overview.Row) bool { return row.Label == "Verdict" }))}, nil
+	})
+}
+
+func (c *cockpit) showVerdict() {
+	c.show("Verdict", func(p *project.Project) (panel, error) {
+		status, err := overview.Read(c.ctx, p)
+		if err != nil {
+			return panel{}, err
+		} else if status.Last == nil {
+			return panel{body: []entry{{mark: "  ", text: "No check has run yet; /check runs one."}}}, nil
+		}
+		return panel{body: describe(status.Last, status.Stale)}, nil
+	})
+}
+
+func describe(r *verdict.Result, stale bool) (body []entry) {
+	add := func(s style, mark, words string) { body = append(body, entry{style: s, mark: mark, text: words}) }
+	if stale {
+		add(yellow, "  ", "Stale: files have changed since this check; /check runs another.")
+	}
+	add(styleOf(r.Verdict), "  ", r.Headline())
+	add(dim, "  ", fmt.Sprintf("%d passed, %d failed, %d skipped · %s", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped, r.At.Local().Format("Jan 2 15:04")))
+	for _, f := range r.Open() {
+		add(plain, "", "")
+		add(styleOf(f.Kind.Verdict()), "  ", string(f.Kind)+": "+f.Title())
+		if f.Message != "" {
+			add(plain, "    ", text.Head(text.Plain(f.Message), 20))
+		}
+		if f.Rerun != "" {
+			add(dim, "    ", f.Rerun)
+		}
+	}
+	for i, proof := range r.Cases {
+		if i == 0 {
+			add(plain, "", "")
+		}
+		add(plain, fmt.Sprintf("  %d. ", i+1), proof.Word()+": "+proof.Text)
+	}
+	return body
+}
+
+func (c *cockpit) showStats() {
+	c.show("Statistics", func(p *project.Project) (panel, error) {
+		summary, err := stats.Read(p.Home, stats.Query{Project: p.Clone()})
+		if err != nil {
+			return panel{}, err
+		}
+		var rows []overview.Row
+		for _, row := range summary.Rows() {
+			rows = append(rows, overview.Row(row))
+		}
+		return panel{body: table(rows)}, nil
+	})
+}
+
+func (c *cockpit) showProjects() {
+	t := c.tab
+	c.show("Projects", func(p *project.Project) (panel, error) {
+		known, err := p.Known()
+		if err != nil {
+			return panel{}, err
+		} else if len(known) == 0 {
+			known = append(known, p)
+		}
+		shown := panel{choices: "A number opens a project, then Enter; /open DIR opens any other"}
+		for i, other := range known {
+			var next string
+			if status, err := overview.Read(c.ctx, other); err != nil {
+				next = err.Error()
+			} else {
+				next = "Next: " + status.Next.What
+			}
+			shown.body = append(shown.body, entry{mark: fmt.Sprintf("%3d  ", i+1), text: other.Repo.Root}, entry{style: dim, mark: "     ", text: next})
+		}
+		shown.answer = func(words string) bool {
+			n, err := strconv.Atoi(words)
+			if err != nil || n < 1 || n > len(known) {
+				return false
+			}
+			t.panel = nil
+			c.open(known[n-1].Place)
+			return true
+		}
+		return shown, nil
+	})
+}
+
+func locate(home store.Home, dir string) (project.Place, error) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return project.Place{}, fmt.Errorf("%s is not a folder", dir)
+	}
+	place, err := project.Locate(home, dir)
+	if err != nil {
+		return place, fmt.Errorf("cannot open %s: %w", dir, err)
+	}
+	return place, nil
+}

@@ -1,0 +1,99 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/approval"
+)
+
+// A prompt is a panel that asks for a decision. The answer is a word on the
+// prompt line and then Enter, so one that appears amid typing takes no stray key
+// for a yes.
+type prompt = panel
+
+type decision int
+
+const (
+	undecided decision = iota
+	approve
+	refuse
+	amend
+	later
+)
+
+const choices = "y approve · n refuse · e edit · d defer, then Enter"
+
+func decide(answer string) decision {
+	switch strings.ToLower(answer) {
+	case "y", "yes", "approve":
+		return approve
+	case "n", "no", "refuse":
+		return refuse
+	case "e", "edit":
+		return amend
+	case "d", "defer":
+		return later
+	}
+	return undecided
+}
+
+func (t *tab) person() (approval.Person, error) {
+	return approval.AtTerminal(t.place.Home, "belay tui")
+}
+
+// ask puts an agent's request to the person, and waits. It runs beside the cockpit.
+func (c *cockpit) ask(ctx context.Context, t *tab, request string) bool {
+	reply := make(chan bool, 1)
+	answer := func(words string) bool {
+		switch decide(words) {
+		case undecided:
+			return false
+		case later:
+			t.panel = nil
+			t.note("Deferred. The agent waits; F7 or /inbox asks again.")
+			return true
+		case approve:
+			_, err := t.person()
+			if reply <- !t.failed(err); err == nil {
+				t.say(green, "  ✓ ", "Approved.")
+			}
+		case refuse:
+			reply <- false
+			t.say(yellow, "  ✗ ", "Refused.")
+		case amend:
+			edited, err := c.editText(request)
+			if err != nil || edited == "" || edited == strings.TrimSpace(request) {
+				t.failed(err)
+				c.hint = "Nothing was changed."
+				return true
+			}
+			// The turn ends here, or the agent would go on without hearing of the edit.
+			t.job.stop()
+			t.queue = slices.Insert(t.queue, 0, "I stopped your last request. Do this instead:\n"+edited)
+		}
+		t.withdraw()
+		return true
+	}
+	c.post(func() {
+		t.request = &prompt{title: t.chat.host.Title() + " asks to go ahead", body: []entry{{mark: "  ", text: request}}, choices: choices, answer: answer}
+		if t.panel == nil { // an answer meant for another prompt must not land on this one
+			t.panel = t.request
+		}
+	})
+	select {
+	case yes := <-reply:
+		return yes
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// withdraw takes the agent's question away.
+func (t *tab) withdraw() {
+	if t.panel == t.request {
+		t.panel = nil
+	}
+	t.request = nil
+}
