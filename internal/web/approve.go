@@ -1,0 +1,67 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/drive"
+	"github.com/belay/belay/internal/overview"
+)
+
+// seal identifies all that the page shows of an item. The item's id would not
+// do: it is short, and leaves out the suggestions and the diff.
+func seal(item approval.Item) string {
+	return approval.Hash(item.ID, item.Kind, item.Title, item.Detail)
+}
+
+func (v *visit) approve(ctx context.Context) (string, error) {
+	items, err := overview.Inbox(ctx, v.project)
+	if err != nil {
+		return "", err
+	}
+	i := slices.IndexFunc(items, func(item approval.Item) bool { return seal(item) == v.form.Get("seal") })
+	if i < 0 {
+		return "", errors.New("not approved: it has changed since this page was drawn, or no longer waits; read it again")
+	}
+	item := items[i]
+	if item.Deliberate && v.form.Get("sure") == "" {
+		return "", errors.New("not approved: tick the box to accept this one")
+	}
+	take, badTake := numbers(v.form.Get("take"))
+	later, badLater := numbers(v.form.Get("later"))
+	if err := errors.Join(badTake, badLater); err != nil {
+		return "", err
+	}
+	done := "Approved: " + item.Title
+	if item.Amend != nil {
+		return done, item.Amend(v.site.Who, take, later)
+	}
+	return done, item.Grant(v.site.Who)
+}
+
+func numbers(list string) (all []int, err error) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
+		n, err := strconv.Atoi(word)
+		if err != nil {
+			return nil, fmt.Errorf("not approved: %q is not the number of a suggestion", word)
+		}
+		all = append(all, n)
+	}
+	return all, nil
+}
+
+func (v *visit) stopDrive(ctx context.Context) (string, error) {
+	if v.project.Repo == nil {
+		return "", errNoRepo
+	}
+	was, err := drive.Stop(ctx, v.project.Place)
+	if !was {
+		return "No drive is running.", err
+	}
+	return "Stopped. belay drive resumes it.", err
+}

@@ -1,0 +1,107 @@
+package web
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/text"
+)
+
+//go:embed pages static
+var files embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"seal":   seal,
+		"lines":  lines,
+		"count":  text.Count,
+		"base":   filepath.Base,
+		"when":   when,
+		"span":   func(d time.Duration) string { return d.Round(time.Second).String() },
+		"inside": func(f frame, data any) frame { f.Data = data; return f },
+	}).ParseFS(files, "pages/*.html"))
+})
+
+// A frame is what every page is drawn from. Data is the page's own part.
+type frame struct {
+	Page, Title, Root, Query string
+	ReadOnly, Err            error
+	Data                     any
+	Body                     template.HTML
+	key                      string
+}
+
+type tab struct{ Page, Path, Title string }
+
+// Tabs are the pages of the navigation.
+func (frame) Tabs() []tab {
+	return []tab{{"inbox", "/", "Inbox"}, {"verdict", "/verdict", "Verdict"}, {"drive", "/drive", "Drive"}, {"memory", "/memory", "Memory"},
+		{"rules", "/rules", "Rules"}, {"guard", "/guard", "Guard"}, {"stats", "/stats", "Statistics"}, {"projects", "/projects", "Projects"}}
+}
+
+// Key names the project, and is empty for the one that belay was started in.
+func (f frame) Key() string { return f.key }
+
+// Link is an address within the same project, with pairs of names and values as its query.
+func (f frame) Link(path string, pairs ...string) string {
+	query := url.Values{}
+	if f.key != "" {
+		query.Set("p", f.key)
+	}
+	for i := 0; i+1 < len(pairs); i += 2 {
+		query.Set(pairs[i], pairs[i+1])
+	}
+	return (&url.URL{Path: path, RawQuery: query.Encode()}).String()
+}
+
+func (f frame) draw(w http.ResponseWriter) {
+	var body, whole bytes.Buffer
+	if f.Err == nil {
+		f.Err = templates().ExecuteTemplate(&body, f.Page, f)
+	}
+	f.Body = template.HTML(body.String()) //nolint:gosec // The template has just escaped it.
+	if err := templates().ExecuteTemplate(&whole, "frame", f); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	if f.Err != nil {
+		w.WriteHeader(http.StatusConflict)
+	}
+	// Control characters could make what a person approves read as something else.
+	_, _ = w.Write([]byte(text.Plain(whole.String())))
+}
+
+type line struct{ Class, Text string }
+
+// lines marks up an item's detail. Only within a diff is a leading dash a removal, not a bullet.
+func lines(item approval.Item) (all []line) {
+	inDiff := false
+	for s := range strings.Lines(strings.TrimSpace(item.Detail)) {
+		l := line{Text: strings.TrimRight(s, "\r\n")}
+		switch {
+		case item.Kind == "plan" || item.Kind == "stopped":
+			if strings.HasPrefix(s, "#") {
+				l.Class = "head"
+			}
+		case strings.HasPrefix(s, "@@ "):
+			l.Class, inDiff = "hunk", true
+		case inDiff && s[0] == '+':
+			l.Class = "add"
+		case inDiff && s[0] == '-':
+			l.Class = "del"
+		case s[0] != ' ' && s[0] != '\\':
+			inDiff = false
+		}
+		all = append(all, l)
+	}
+	return all
+}

@@ -1,0 +1,147 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/rule"
+	"github.com/belay/belay/internal/session"
+)
+
+// folder is where the visit's memories and rules belong.
+func (v *visit) folder() string { return cmp.Or(v.root(), v.site.Dir) }
+
+func (v *visit) openMemory(ctx context.Context) (m *memory.Store, scope string, err error) {
+	s, err := v.project.Scope(ctx, v.folder())
+	if err != nil {
+		return nil, "", err
+	}
+	m, err = memory.Open(v.project.DB)
+	return m, s.ID, err
+}
+
+// typed is the form's text, with the line ends that a terminal would give.
+func (v *visit) typed() string { return strings.ReplaceAll(v.form.Get("text"), "\r\n", "\n") }
+
+func (v *visit) memory(ctx context.Context) (any, error) {
+	m, scope, err := v.openMemory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if q := strings.TrimSpace(v.form.Get("q")); q != "" {
+		return m.Recall(memory.Query{Scope: scope, Root: v.folder(), Text: q, Limit: 50})
+	}
+	items, err := m.List(memory.Filter{Scope: scope, Limit: most})
+	var hits []memory.Hit
+	for _, item := range items {
+		hits = append(hits, m.Seen(item, scope, v.folder()))
+	}
+	return hits, err
+}
+
+// remember saves a new memory, or one that supersedes the form's id and keeps all but its text.
+func (v *visit) remember(ctx context.Context) (string, error) {
+	m, scope, err := v.openMemory(ctx)
+	if err != nil {
+		return "", err
+	}
+	d := memory.Draft{Global: v.form.Get("everywhere") != ""}
+	if id := v.form.Get("id"); id != "" {
+		old, err := m.Within(scope).Get(id)
+		switch {
+		case err != nil:
+			return "", err
+		case old.Status != memory.Active:
+			return "", errors.New("not saved: this memory is " + string(old.Status) + " by now")
+		case old.Text == v.typed():
+			return "Nothing changed.", nil
+		}
+		d = memory.Draft{Kind: old.Kind, Keywords: old.Keywords, Files: slices.Sorted(maps.Keys(old.Files)), Global: old.Project == "", Supersedes: old.ID, Expires: old.Expires}
+	}
+	d.Text = v.typed()
+	fates, err := m.Remember(scope, v.folder(), d)
+	if err != nil {
+		return "", err
+	}
+	if fates[0].Outcome == memory.Refused {
+		return "", errors.New("not saved: " + fates[0].Why)
+	}
+	return fates[0].String(), nil
+}
+
+func (v *visit) forget(ctx context.Context) (string, error) {
+	m, scope, err := v.openMemory(ctx)
+	if err != nil {
+		return "", err
+	}
+	m = m.Within(scope)
+	item, err := m.Get(v.form.Get("id"))
+	if err == nil && item.Role != "" {
+		err = session.ForgetPrompts(v.project.Home, item.Session)
+	}
+	if err != nil {
+		return "", err
+	}
+	return "Forgot " + item.ID + ".", m.Forget(item.ID)
+}
+
+func (v *visit) openRules(ctx context.Context) (b *rule.Book, here rule.Reach, entries []rule.Entry, err error) {
+	s, err := v.project.Scope(ctx, v.folder())
+	if err == nil {
+		b, err = rule.Open(v.project.DB)
+	}
+	if here.Project = s.ID; err == nil {
+		entries, err = b.List(here, false)
+	}
+	return b, here, entries, err
+}
+
+func (v *visit) rules(ctx context.Context) (any, error) {
+	_, _, entries, err := v.openRules(ctx)
+	return slices.DeleteFunc(entries, func(e rule.Entry) bool { return !v.matches(e.ID, e.Text, e.Quote, e.State) }), err
+}
+
+// addRule saves a new rule, or one that replaces the form's id and keeps its reach and its check.
+func (v *visit) addRule(ctx context.Context) (string, error) {
+	b, here, entries, err := v.openRules(ctx)
+	if err != nil {
+		return "", err
+	}
+	r := rule.Rule{Text: v.typed()}
+	if id := v.form.Get("id"); id != "" {
+		i := slices.IndexFunc(entries, func(e rule.Entry) bool { return e.ID == id && e.State == "active" })
+		if i < 0 {
+			return "", errors.New("not saved: that rule is no longer active")
+		}
+		old := entries[i]
+		if old.Text == r.Text {
+			return "Nothing changed.", nil
+		}
+		r.Reach, r.Check, r.Never, r.Replaces = old.Reach, old.Check, old.Never, id
+	} else if v.form.Get("everywhere") == "" {
+		r.Reach = here
+	}
+	done, err := b.Add(v.site.Who, r, here.Project)
+	if err != nil {
+		return "", err
+	}
+	return "belay " + done.String(), nil
+}
+
+func (v *visit) switchRule(context.Context) (string, error) {
+	b, err := rule.Open(v.project.DB)
+	if err != nil {
+		return "", err
+	}
+	off := v.form.Get("off") != ""
+	r, err := b.Suppress(v.site.Who, v.form.Get("id"), off)
+	if off {
+		return "Suppressed: " + r.Text, err
+	}
+	return "Activated: " + r.Text, err
+}

@@ -1,0 +1,172 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/drive"
+	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/show"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/work"
+)
+
+// most is how many rows a list shows.
+const most = 200
+
+var errNoRepo = errors.New("this folder is not in a git repository; choose one under Projects")
+
+// A card is a task with the standing of its cases.
+type card struct {
+	*task.Entry
+	Standings []verdict.Case
+	Proved    int
+}
+
+func newCard(e *task.Entry) card {
+	c := card{Entry: e, Standings: overview.Cases(e)}
+	for _, one := range c.Standings {
+		if one.Proved() {
+			c.Proved++
+		}
+	}
+	return c
+}
+
+type column struct {
+	Name  string
+	Cards []card
+	More  int
+}
+
+func columns(b *task.Board) []column {
+	of := func(name string, limit int, states ...task.State) column {
+		entries := b.With(states...)
+		c := column{Name: name, More: max(0, len(entries)-limit)}
+		for _, e := range entries[:len(entries)-c.More] {
+			c.Cards = append(c.Cards, newCard(e))
+		}
+		return c
+	}
+	return []column{
+		of("Planned", most, task.Planned, task.Claimed),
+		of("Approved", most, task.Approved),
+		of("In work", most, task.Active, task.Verified, task.Blocked),
+		of("Done", 12, task.Done),
+	}
+}
+
+func (v *visit) board(ctx context.Context) (*work.Desk, *task.Board, error) {
+	if v.project.Repo == nil {
+		return nil, nil, errNoRepo
+	}
+	d, err := work.Open(v.project)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err := d.Board(ctx)
+	return d, b, err
+}
+
+func (v *visit) inbox(ctx context.Context) (any, error) {
+	var page struct {
+		Items   []approval.Item
+		Shown   []show.Item
+		Status  *overview.Status
+		Columns []column
+		Tasks   int
+	}
+	var err error
+	if page.Shown, err = show.Waiting(v.project.Home); err != nil {
+		return nil, err
+	}
+	if page.Items, err = overview.Inbox(ctx, v.project); err != nil || v.project.Repo == nil {
+		return page, err
+	}
+	if page.Status, err = overview.Read(ctx, v.project); err != nil {
+		return nil, err
+	}
+	_, b, err := v.board(ctx)
+	if err != nil {
+		return nil, err
+	}
+	page.Columns, page.Tasks = columns(b), len(b.Entries)
+	return page, nil
+}
+
+func (v *visit) task(ctx context.Context) (any, error) {
+	d, b, err := v.board(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e, err := b.Find(v.form.Get("name"))
+	if err != nil {
+		return nil, err
+	}
+	page := struct {
+		Task  card
+		Items []approval.Item
+		Last  *verdict.Result
+	}{Task: newCard(e)}
+	if page.Items, err = d.Waiting(ctx, b, false); err != nil {
+		return nil, err
+	}
+	page.Items = slices.DeleteFunc(page.Items, func(item approval.Item) bool { return item.Alias != e.Slug })
+	last, err := d.Checker.Last()
+	if last != nil && last.Task == e.Slug && !e.Stale {
+		page.Last = last
+		for i, c := range page.Task.Standings {
+			if i < len(last.Cases) && last.Cases[i].Text == c.Text && last.Cases[i].Standing == c.Standing {
+				page.Task.Standings[i] = last.Cases[i]
+			}
+		}
+	}
+	return page, err
+}
+
+func (v *visit) drive(context.Context) (any, error) {
+	if v.project.Repo == nil {
+		return nil, errNoRepo
+	}
+	run, err := drive.Latest(v.project)
+	return struct {
+		Run     *drive.Run
+		Running bool
+	}{run, drive.Running(v.project.Place)}, err
+}
+
+func (v *visit) guard(context.Context) (any, error) {
+	stops, err := guard.Log(v.project.Home, v.root())
+	stops = slices.DeleteFunc(stops, func(s guard.Stop) bool { return !v.matches(s.Command, s.Loss, string(s.Outcome)) })
+	return stops[:min(most, len(stops))], err
+}
+
+// matches reports whether the texts hold every word of the page's search.
+func (v *visit) matches(texts ...string) bool {
+	all := strings.ToLower(strings.Join(texts, " "))
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(v.form.Get("q"))), func(word string) bool { return !strings.Contains(all, word) })
+}
+
+func (v *visit) projects(ctx context.Context) (any, error) {
+	type one struct {
+		*overview.Status
+		Key string
+	}
+	known, err := v.site.known(v.project)
+	var all []one
+	for _, p := range known {
+		s, err := overview.Read(ctx, p)
+		if err != nil {
+			s = &overview.Status{Next: overview.Step{What: err.Error(), Command: "belay doctor"}}
+		}
+		s.Root = cmp.Or(s.Root, p.Repo.Root)
+		all = append(all, one{s, p.Worktree()})
+	}
+	return all, err
+}
