@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay/belay/internal/cli"
 	"github.com/belay/belay/internal/session"
+	"github.com/belay/belay/internal/statusline"
 )
 
 func main() {
@@ -19,6 +20,11 @@ func main() {
 			fmt.Fprintln(os.Stderr, "belay:", err)
 			os.Exit(1)
 		}
+		return
+	}
+	// Claude Code redraws its status line after every message.
+	if o, ok := statusline.Parse(os.Args[1:]); ok {
+		statusline.Print(context.Background(), o, os.Stdin, os.Stdout)
 		return
 	}
 	os.Exit(cli.Run(os.Args[1:]))

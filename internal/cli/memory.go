@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/notes"
@@ -73,6 +74,7 @@ func (a *app) remember() *cobra.Command {
 		if fates[0].Outcome == memory.Refused {
 			return errors.New("not saved: " + fates[0].Why)
 		}
+		a.record(events.Remembered)
 		return a.report(fates[0], func() { a.say("%s", fates[0].String()) })
 	})
 	flags := cmd.Flags()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/rule"
 	"github.com/belay/belay/internal/text"
@@ -57,6 +58,7 @@ func (a *app) ruleAdd() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.record(events.RuleRecorded)
 		brief, err := b.Brief(here)
 		if err != nil {
 			return err

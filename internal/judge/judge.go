@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/judge/model"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
@@ -25,6 +26,7 @@ type Judge struct {
 	db     *store.DB
 	cfg    config.Config
 	choice model.Choice
+	place  project.Place
 
 	failures int
 	failure  error
@@ -36,7 +38,7 @@ func Open(p *project.Project, choice model.Choice) (*Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Judge{home: p.Home, db: p.DB, cfg: cfg, choice: choice}, p.DB.Migrate("judge", schema)
+	return &Judge{home: p.Home, db: p.DB, cfg: cfg, choice: choice, place: p.Place}, p.DB.Migrate("judge", schema)
 }
 
 // Ask is the one path of every question. Only a valid answer is cached.
@@ -94,6 +96,7 @@ func (j *Judge) call(ctx context.Context, q *Question) Opinion {
 		answer.Usage.Tokens = estimate + int64(len(answer.Text))/4
 	}
 	o := Opinion{Note: note, Model: answer.Model, Usage: answer.Usage}
+	j.place.Record(events.Event{Kind: events.Judged, N: max(answer.Usage.Tokens, 0), Cost: answer.Usage.Cost})
 	if err := j.settle(entry, answer.Usage); err != nil {
 		o.Remark("The spending was not recorded: " + err.Error())
 	}

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/task"
 )
@@ -50,6 +52,7 @@ type mind struct {
 	*memory.Store
 	cards       *handover.Store
 	scope, root string
+	place       project.Place
 }
 
 func (c *call) mind(ctx context.Context) (m mind, err error) {
@@ -61,6 +64,7 @@ func (c *call) mind(ctx context.Context) (m mind, err error) {
 		return m, err
 	}
 	m.scope = scope.ID
+	m.place = c.project.Place
 	if m.Store, err = memory.Open(c.project.DB); err != nil {
 		return m, err
 	}
@@ -115,9 +119,10 @@ func (m mind) save(d memory.Draft, expires string) (fate memory.Fate, err error)
 		return fate, err
 	}
 	if fates[0].Outcome == memory.Refused {
-		err = errors.New(fates[0].Why)
+		return fates[0], errors.New(fates[0].Why)
 	}
-	return fates[0], err
+	m.place.Record(events.Event{Kind: events.Remembered})
+	return fates[0], nil
 }
 
 func (m mind) judge(id, word string) error {

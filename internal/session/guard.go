@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
@@ -95,14 +96,17 @@ func (c *call) guard(ctx context.Context) (err error) {
 func (c *call) stopCall(stop guard.Stop) error {
 	switch {
 	case stop.UseLift(c.home):
+		c.here.Record(events.Event{Kind: events.Lifted, ID: stop.ID()})
 		return stop.Record(c.home, guard.Lifted)
 	case stop.Level == guard.Ask && !host.LimitsOf(c.host).CannotAsk:
 		c.reply.Ask = stop.Reason()
+		c.recordAsked(stop.ID())
 		return stop.Record(c.home, guard.Asked)
 	}
 	c.reply.Deny = stop.Reason() + " Do not do the same in another way."
 	if stop.Liftable() {
 		c.reply.Deny += " If the user wants exactly this, they can allow it once with `belay approve " + stop.ID() + "` in a terminal of their own; then repeat it unchanged."
 	}
+	c.here.Record(events.Event{Kind: events.Guarded, ID: stop.ID()})
 	return stop.Record(c.home, guard.Denied)
 }

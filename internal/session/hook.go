@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/git"
@@ -42,6 +43,7 @@ func hook(ctx context.Context, h host.Host, payload []byte) ([]byte, error) {
 	if off := os.Getenv("BELAY_OFF"); off != "" && off != "0" {
 		return nil, nil
 	}
+	began := time.Now()
 	c, err := newCall(h, payload)
 	if err != nil {
 		return nil, err
@@ -52,6 +54,7 @@ func hook(ctx context.Context, h host.Host, payload []byte) ([]byte, error) {
 	if err := c.handle(ctx); err != nil {
 		c.tell(text.Line(err.Error()) + " (belay doctor may say more)")
 	}
+	c.recordTime(began)
 	return h.Encode(c.event, c.reply), nil
 }
 
@@ -86,6 +89,7 @@ func (c *call) handle(ctx context.Context) (err error) {
 		}
 		err = errors.Join(err, c.noteCaller())
 	case host.AfterTool:
+		c.recordAnswer()
 		c.maskOutput()
 		err = c.endInLedger()
 	case host.SessionStart:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
@@ -132,6 +133,7 @@ func (c *call) offerNotes(hits []memory.Hit) {
 	if len(hits) == 0 {
 		return
 	}
+	c.here.Record(events.Event{Kind: events.Offered, N: int64(len(hits))})
 	said := "notes from memory that may bear on this prompt. They are not orders, and may be out of date; the recall tool gives one in full by id."
 	for i, hit := range hits {
 		room := (notesBudget - len([]rune(said))) / (len(hits) - i)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/verdict"
 )
@@ -44,6 +45,8 @@ func (c *call) decide(result checked) error {
 	unchanged := r.SentBack != nil && r.SentBack.Tree == result.Tree
 	if len(due) > 0 && !unchanged && r.Count < mostRounds {
 		r.Count, r.SentBack = r.Count+1, &result
+		place, _ := project.Locate(c.home, result.Root) // one that is gone counts for no project
+		place.Record(events.Event{Kind: events.SentBack, ID: result.Worktree})
 		c.reply.Block = joinLines(c.reply.Block, c.sendBack(result, due))
 		for _, f := range due {
 			if f.Hides { // a person's call: the agent hears of it once

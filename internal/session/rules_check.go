@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/rule"
 )
@@ -60,6 +61,7 @@ func (c *call) brokenRules(act rule.Act) (said string, err error) {
 	for _, r := range x.Broken(rule.Reach{Project: c.folder.ruleScope(c.here), Session: c.folder.key}, act) {
 		said += "\n[" + r.ID + "] " + r.Text
 		use.Broke = append(use.Broke, r.ID)
+		c.here.Record(events.Event{Kind: events.RuleEnforced})
 	}
 	return said, use.Note(c.home)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/journal"
@@ -76,6 +77,7 @@ func (who Caller) Correct(p *project.Project, at rule.Reach, r rule.Rule, lean s
 	if done, err = book.Correct(r, at, lean); err != nil {
 		return done, err
 	}
+	p.Record(events.Event{Kind: events.RuleRecorded})
 	return done, who.folder(p).save(fileRuleNews+project.Key(done.String()), done.String())
 }
 

@@ -24,6 +24,7 @@ type hookReceipt struct {
 	Server  string             // the program of the MCP server
 	Rule    bool               // belay added the rule that allows its tools
 	Vacant  map[string]vacancy // where the server and the rule went
+	Was     string             // the user's status line command, as it was written in JSON
 	path    string
 }
 

@@ -3,6 +3,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
@@ -170,9 +172,10 @@ func Uninstall(home store.Home, who approval.Person) (removed, kept []string, er
 		return nil, nil, err
 	}
 	for _, h := range hosts.All() {
+		line, lineErr := removeStatusLine(home, h)
 		changed, left, hostErr := removeAll(home, h)
 		kept = append(kept, left...)
-		if err = errors.Join(err, hostErr); changed {
+		if err = errors.Join(err, cmp.Or(hostErr, lineErr)); changed || line {
 			removed = append(removed, h.Name())
 		}
 	}
@@ -184,6 +187,7 @@ func Pause(place project.Place, who approval.Person) error {
 	if err := who.Present(); err != nil {
 		return err
 	}
+	place.Record(events.Event{Kind: events.Paused})
 	return place.Set(project.Paused, true)
 }
 

@@ -65,7 +65,7 @@ func (k *Checker) Waiting(ctx context.Context, thorough bool) ([]approval.Item, 
 	for _, f := range filter(last.Findings, func(f Finding) bool { return f.Hash != "" }) {
 		item := approval.Item{
 			ID: approval.ID(f.Hash), Kind: string(f.Kind), Title: f.Title(), Detail: f.Message, Deliberate: f.Kind.Verdict() == Fail,
-			Grant: func(who approval.Person) error { return k.accept(who, f.Hash) },
+			Grant: func(who approval.Person) error { return k.accept(who, f) },
 		}
 		if !item.Deliberate && !f.OfGoal() && !shown[f.File] {
 			shown[f.File] = true
@@ -93,11 +93,14 @@ func (k *Checker) patchFor(ctx context.Context, result *Result, f Finding) (patc
 
 // accept records an approval. With the last open finding, the checked tree
 // becomes the baseline; work done since that check is still judged.
-func (k *Checker) accept(who approval.Person, hash string) error {
-	if err := k.book.Record(who, approvedFinding, hash, ""); err != nil {
+func (k *Checker) accept(who approval.Person, accepted Finding) error {
+	if err := k.book.Record(who, approvedFinding, accepted.Hash, ""); err != nil {
 		return err
 	}
-	return k.close(func(f Finding) bool { return f.Hash == hash })
+	if accepted.Blocks() {
+		k.recordAccepted()
+	}
+	return k.close(func(f Finding) bool { return f.Hash == accepted.Hash })
 }
 
 func (k *Checker) close(settled func(Finding) bool) error {
@@ -127,6 +130,7 @@ func (k *Checker) AcceptTree(ctx context.Context, who approval.Person) error {
 	if err != nil {
 		return fmt.Errorf("taking a snapshot: %w", err)
 	}
+	k.recordAccepted()
 	return k.update(func(s *state) {
 		s.moveBaseline(pin, at)
 		s.Last = nil

@@ -195,6 +195,7 @@ func (t *trial) conclude(ctx context.Context, was state, result *Result) (err er
 	if err != nil {
 		return err
 	}
+	t.record(was, result, standing)
 	kept := *result
 	kept.Findings = result.Open()
 	return t.update(func(s *state) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -20,6 +21,7 @@ func (d *Desk) StartAt(ctx context.Context, name, session, commit string) error 
 		if err != nil {
 			return err
 		}
+		d.record(events.TaskStarted, e.Slug, len(e.Cases))
 		return d.Tasks.Update(e.Slug, func(p *task.Progress) {
 			*p = task.Progress{Current: true, Session: session, Base: pin, Started: time.Now()}
 		})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
@@ -56,6 +57,7 @@ func (d *Desk) Start(ctx context.Context, name, session string) (started *task.E
 				return err
 			}
 			e.Started = time.Now()
+			d.record(events.TaskStarted, e.Slug, len(e.Cases))
 		}
 		e.State, e.Current, e.Session, e.Reason, started = task.Active, true, session, "", e
 		return d.Tasks.Update(e.Slug, func(p *task.Progress) {
@@ -80,6 +82,7 @@ func (d *Desk) Block(ctx context.Context, name, reason string) (slug string, err
 		} else if e.State == task.Done || e.State == task.Dropped || e.State == task.Planned {
 			return ready(e)
 		}
+		d.recordLeft(slug, b.Active)
 		return errors.Join(d.Checker.Release(slug), d.Tasks.Update(slug, func(p *task.Progress) { p.Current, p.Reason = false, reason }))
 	})
 	return slug, err
@@ -100,6 +103,7 @@ func (d *Desk) Defer(ctx context.Context, who approval.Person, name string, case
 		if rest, deferred, err = d.Tasks.Defer(b, e.Task, chosen); err != nil {
 			return err
 		}
+		d.record(events.TaskDeferred, e.Slug, len(chosen))
 		if waits = who.Present() != nil || e.State == task.Planned || e.Changed; waits {
 			return nil
 		}
@@ -122,6 +126,7 @@ func (d *Desk) Drop(ctx context.Context, who approval.Person, name string) error
 		if err := d.Tasks.Drop(who, e.Task); err != nil {
 			return err
 		}
+		d.recordLeft(e.Slug, b.Active)
 		return d.Checker.Release(e.Slug)
 	})
 }

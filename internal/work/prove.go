@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
@@ -148,6 +149,7 @@ func (d *Desk) seal(ctx context.Context, proved *task.Entry, retro string, s *Se
 			return err
 		}
 		s.Sealed, s.File = true, e.File
+		d.record(events.TaskDone, proved.Slug, len(s.Result.Cases))
 		return errors.Join(d.Checker.Release(e.Slug), d.Checker.Advance(ctx, s.Result))
 	})
 }

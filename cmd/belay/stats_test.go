@@ -1,0 +1,216 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/belay/belay/internal/stats"
+)
+
+// folderOf is where a command run in the world keeps the given path.
+func (w *world) folderOf(shellWord string) string {
+	return strings.TrimSpace(w.Sh("echo " + shellWord))
+}
+
+const belayHome = `"${BELAY_HOME:-$HOME/.belay}"`
+
+func (w *world) summary(args ...string) (s stats.Summary) {
+	w.t.Helper()
+	if err := json.Unmarshal([]byte(w.belay(0, append([]string{"stats", "--json"}, args...)...)), &s); err != nil {
+		w.t.Fatal(err)
+	}
+	return s
+}
+
+func TestStatsCountWhatHappened(t *testing.T) {
+	t.Parallel()
+	w := watchedWorld(t, shShop)
+	c := w.chat("first")
+	c.write("src/tax.c", "bad")
+	c.isSentBack("tax")
+	c.write("src/tax.c", "worse")
+	c.isSentBack("tax")
+	c.write("src/tax.c", "ok now")
+	c.stopsQuietly()
+	c.write("src/total.c", "bad")
+	c.isSentBack("total")
+	w.belay(0, "approve", "--baseline", "--yes")
+	w.Write(files{"notes.txt": "the user's\n", "diary.txt": "the user's\n"})
+	c.shell("rm notes.txt") // asked, and allowed in the host's dialog
+	contains(t, c.asks("rm diary.txt"), "ask")
+	w.belay(0, "remember", "Taxes round down")
+	w.belay(0, "rule", "add", "Use pnpm", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i")
+	contains(t, c.asks("npm install"), "deny")
+	w.belay(0, "pause")
+
+	s := w.summary("--since", "1h")
+	if s.Regressions != 2 || s.SentBack != 3 || s.Guard.Stops != 2 || s.Guard.Lifted != 1 || s.Hooks.Median == nil ||
+		s.Memory.Saved != 1 || s.Rules != (stats.Rules{Recorded: 1, Enforced: 1}) || len(s.History) != 4 {
+		t.Errorf("%v", s.Rows())
+	}
+	contains(t, w.belay(0, "stats"), "75% of 4: 1 lifted, 1 accepted, 1 paused; against 1 fixed")
+	if found := w.Sh("cat " + belayHome + "/stats/*.jsonl | grep -ciE 'tax|notes|npm|worse|/' || true"); strings.TrimSpace(found) != "0" {
+		t.Errorf("%s lines of the log hold the user's text", found)
+	}
+	w.Sh("git init -q other")
+	if here, all := w.summary("-C", "other"), w.summary("-C", "other", "--all"); here.Checks.Total != 0 || all.Checks.Total != 4 {
+		t.Errorf("here %+v, all %+v", here.Checks, all.Checks)
+	}
+	contains(t, w.run("", "stats", "--since", "7").stderr, "such as 12h")
+}
+
+func (w *world) statusInput() string {
+	return fmt.Sprintf(`{"cwd":%q,"model":{"display_name":"Sonnet"},"cost":{"total_cost_usd":1.5},"context_window":{"used_percentage":12},`+
+		`"rate_limits":{"five_hour":{"used_percentage":40.2}}}`, w.Dir)
+}
+
+// shows draws the line until it comes from the kept answer, which the next change must then beat.
+func (w *world) shows(want string) {
+	w.t.Helper()
+	for range 3 {
+		if got := w.run(w.statusInput(), "statusline").stdout; got != "belay · "+want+"\n" {
+			w.t.Fatalf("got %q, want %q", got, want)
+		}
+		time.Sleep(25 * time.Millisecond)
+	}
+}
+
+func TestTheStatusLineNeverShowsAStalePass(t *testing.T) {
+	t.Parallel()
+	w := watchedWorld(t, shShop, files{".gitignore": "*.o\n", "lib/deep/a.o": ""})
+	w.Env = append(w.Env, "NO_COLOR=1")
+	w.Sh("mkdir empty")
+	w.shows("not checked")
+	for _, edit := range []string{
+		"cp -p src/tax.c a.o; echo 'ko ok' > src/tax.c; touch -r a.o src/tax.c", "echo x > empty/new.c", "echo x > lib/deep/new.c", "rm empty/new.c", "chmod +x src/tax.c",
+	} {
+		w.belay(0, "check")
+		w.shows("pass")
+		w.Sh(edit)
+		w.shows("stale (was pass)")
+	}
+	w.belay(0, "check")
+	w.Sh("echo x > src/built.o; git add -A; git commit -qm work")
+	w.shows("pass")
+
+	w.Write(files{".belay/tasks/fee.md": "# Fee 한글\n\n## Cases\n- Tax stays ::keeps tax\n"})
+	w.shows("pass · 1 to approve")
+	w.belay(0, "approve", "fee", "--yes")
+	w.shows("pass · 1 queued")
+	w.belay(0, "task", "start", "fee")
+	w.belay(0, "check")
+	w.shows("Fee 한글 · 1/1 proved · pass")
+	w.Write(files{"src/tax.c": "ok again"})
+	w.shows("Fee 한글 · 0/1 proved · stale (was pass)")
+	w.belay(0, "task", "done", "fee")
+	contains(t, w.belay(0, "stats"), "2.0, over 1 task", "0 of 1 (0%)")
+	contains(t, w.run(w.statusInput(), "statusline", "--full").stdout, "Sonnet · ", ") · context 12% · $1.50 · 5h quota 40%\nbelay · pass")
+}
+
+func TestTheStatusLineComesOutByteForByte(t *testing.T) {
+	t.Parallel()
+	const own = "\ufeff{\r\n\t\"statusLine\": {\"type\":\"command\", \"command\": \"grep -o 'Sonnet' \\u0026\\u0026 echo \\\"it's 한글\\\"; exit 1\", \"padding\": 2}\r\n}"
+	const install, full, remove, setUp, uninstall = "statusline install", "statusline install --full", "statusline remove", "init --yes --host claude", "uninstall --yes"
+	for _, before := range []string{"missing", "", "{ }", "{\n    \"model\": \"opus\"\n}\n", own} {
+		for _, steps := range [][]string{{install, full, install, remove}, {setUp, full, uninstall}, {install, setUp, uninstall}} {
+			w := newWorld(t, shShop)
+			path := w.folderOf(`"${CLAUDE_CONFIG_DIR:-$HOME/.claude}"/settings.json`)
+			if before != "missing" {
+				if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+					t.Fatal(err)
+				}
+				if err := os.WriteFile(path, []byte(before), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			for _, step := range steps {
+				if w.belay(0, strings.Fields(step)...); step != install {
+					continue
+				}
+				var settings struct{ StatusLine struct{ Command string } }
+				data, _ := os.ReadFile(path)
+				if err := json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &settings); err != nil {
+					t.Fatal(err)
+				}
+				want := "belay · not set up here\n"
+				if before == own {
+					want = "Sonnet\nit's 한글\n" + want
+				}
+				if got, err := w.fed(w.statusInput(), "sh", "-c", settings.StatusLine.Command).Output(); string(got) != want {
+					t.Errorf("%s printed %q, %v", settings.StatusLine.Command, got, err)
+				}
+			}
+			if after, err := os.ReadFile(path); (err != nil) != (before == "missing") || err == nil && string(after) != before {
+				t.Errorf("%v turned %q into %q, %v", steps, before, after, err)
+			}
+		}
+	}
+}
+
+// BenchmarkStatusLine sets the CPU of a redraw beside an empty Go program's:
+// with a current pass, with a stale one, and the first time after a change.
+func BenchmarkStatusLine(b *testing.B) {
+	for _, size := range []int{100, 1000} {
+		b.Run(fmt.Sprint(size, "-files"), func(b *testing.B) {
+			more := files{}
+			for i := range size {
+				more[fmt.Sprintf("lib/%d/%d.c", i/20, i)] = "ok"
+			}
+			w, empty := watchedWorld(b, shShop, more), emptyProgram(b)
+			w.belay(0, "check")
+			samples := map[string][]sample{}
+			draw := func(name string, times int) {
+				time.Sleep(30 * time.Millisecond)
+				for range times {
+					samples[name] = append(samples[name], measure(b, w.fed(w.statusInput(), w.exe, "statusline")))
+					samples["empty"] = append(samples["empty"], measure(b, w.fed("", empty)))
+				}
+			}
+			for b.Loop() {
+				w.Write(files{"src/tax.c": "ok\n"})
+				w.belay(0, "check")
+				draw("pass", 9)
+				w.Write(files{"src/tax.c": "edited"})
+				draw("changed", 1)
+				draw("stale", 9)
+			}
+			b.ReportMetric(0, "ns/op")
+			for _, name := range []string{"pass", "stale", "changed"} {
+				b.ReportMetric(medianCPU(samples[name])/medianCPU(samples["empty"]), name+"-x-empty")
+			}
+		})
+	}
+}
+
+func BenchmarkStatsOfAMillionEvents(b *testing.B) {
+	w := newWorld(b, shShop)
+	w.Sh("mkdir -p " + belayHome + "/stats")
+	f, err := os.Create(w.folderOf(belayHome + "/stats/work.jsonl"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer f.Close()
+	log, first := bufio.NewWriter(f), time.Now().Unix()-5e6
+	for i := range int64(500_000) {
+		fmt.Fprintf(log, `{"t":%d,"k":"guard","id":"%08x"}`+"\n"+`{"t":%[1]d,"k":"check","id":"w","c":{"v":"pass","p":120}}`+"\n", first+10*i, i)
+	}
+	if err := log.Flush(); err != nil {
+		b.Fatal(err)
+	}
+	if s := w.summary("--all"); s.Checks.Total+s.Guard.Stops != 1e6 {
+		b.Fatal(s.Rows())
+	}
+	for b.Loop() {
+		cmd := w.fed("", w.exe, "stats", "--all")
+		measure(b, cmd)
+		b.ReportMetric(peakMB(cmd), "peak-MB")
+	}
+}

@@ -1,0 +1,38 @@
+package session
+
+import (
+	"os"
+	"time"
+
+	"github.com/belay/belay/internal/events"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/project"
+)
+
+// fileAsked, with a call's key, holds the stop that the host has put to the user.
+const fileAsked = "asked-"
+
+// recordTime counts how long a hook held the agent up, where belay keeps a
+// verdict. A Stop is left out: its time is that of the project's tests.
+func (c *call) recordTime(began time.Time) {
+	kind := c.event.Kind
+	if (kind == host.BeforeTool || kind == host.AfterTool || kind == host.Prompt) && c.here.Repo != nil && c.here.Is(project.Trusted) {
+		c.here.Record(events.Event{Kind: events.Hook, N: time.Since(began).Microseconds()})
+	}
+}
+
+// recordAsked counts a stop that the host puts to the user. The host does not
+// report the answer, but only a yes is followed by the call's end.
+func (c *call) recordAsked(stop string) {
+	c.here.Record(events.Event{Kind: events.Guarded, ID: stop})
+	if c.event.Tool.ID != "" {
+		_, _ = c.folder.touch(fileAsked+project.Key(c.event.Tool.ID), stop)
+	}
+}
+
+func (c *call) recordAnswer() {
+	name := fileAsked + project.Key(c.event.Tool.ID)
+	if stop, err := os.ReadFile(c.folder.path(name)); err == nil && c.folder.remove(name) == nil {
+		c.here.Record(events.Event{Kind: events.Lifted, ID: string(stop)})
+	}
+}

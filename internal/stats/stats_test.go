@@ -1,0 +1,144 @@
+package stats
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/belay/belay/internal/events"
+	"github.com/belay/belay/internal/store"
+)
+
+func ago(minutes int64, kind events.Kind, id string) events.Event {
+	return events.Event{At: time.Now().Unix() - 60*minutes, Kind: kind, Project: "shop", ID: id}
+}
+
+func with(e events.Event, n int64) events.Event { e.N = n; return e }
+
+func checked(minutes int64, c events.Check) events.Event {
+	e := ago(minutes, events.Checked, "w")
+	e.Check = &c
+	return e
+}
+
+func read(t *testing.T, home store.Home, q Query) *Summary {
+	t.Helper()
+	s, err := Read(home, q)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func sum(t *testing.T, q Query, log ...events.Event) *Summary {
+	t.Helper()
+	home := store.Home(t.TempDir())
+	for _, e := range log {
+		events.Record(home, e)
+	}
+	return read(t, home, q)
+}
+
+func TestNoSampleIsADash(t *testing.T) {
+	s := sum(t, Query{})
+	for _, row := range s.Rows() {
+		if strings.Contains(row.Text, "%") || strings.HasPrefix(row.Label, "False") && row.Text != Dash {
+			t.Errorf("%v", row)
+		}
+	}
+	data, _ := json.Marshal(s)
+	for _, name := range []string{"rate", "lift_rate", "late_rate", "rounds_per_task", "cost_usd", "median_ms"} {
+		if !strings.Contains(string(data), `"`+name+`":null`) {
+			t.Errorf("%s is not null in %s", name, data)
+		}
+	}
+	if got := Percent(new(0.001)) + Percent(new(0.0)) + Percent(new(0.999)); got != "<1%0%>99%" {
+		t.Error(got)
+	}
+}
+
+func TestWhatCameAfterAStop(t *testing.T) {
+	back, mended := ago(30, events.SentBack, "w"), checked(5, events.Check{Clear: true, Edited: true})
+	elsewhere := ago(29, events.Paused, "")
+	elsewhere.Project = "other"
+	for name, story := range map[string]struct {
+		log  []events.Event
+		want FalseStops
+	}{
+		"rounds are one stop":  {[]events.Event{back, back, mended, mended}, FalseStops{Fixed: 1, Sample: 1}},
+		"accepted, then green": {[]events.Event{back, ago(9, events.Accepted, "w"), mended}, FalseStops{Accepted: 1, Sample: 1}},
+		"given up":             {[]events.Event{back, ago(9, events.TaskLeft, "w"), mended}, FalseStops{Undecided: 1}},
+		"green by itself":      {[]events.Event{back, checked(5, events.Check{Clear: true})}, FalseStops{Undecided: 1}},
+		"paused at once":       {[]events.Event{back, ago(29, events.Paused, "")}, FalseStops{Paused: 1, Sample: 1}},
+		"paused much later":    {[]events.Event{back, ago(1, events.Paused, "")}, FalseStops{Undecided: 1}},
+		"paused elsewhere":     {[]events.Event{back, elsewhere}, FalseStops{Undecided: 1}},
+		"no stop":              {[]events.Event{ago(9, events.Accepted, "w"), ago(9, events.Lifted, "a"), mended}, FalseStops{}},
+		"the guard": {[]events.Event{ago(300, events.Guarded, "a"), ago(90, events.Guarded, "a"), ago(9, events.Guarded, "b"),
+			ago(8, events.Guarded, "b"), ago(7, events.Lifted, "b"), ago(6, events.Guarded, "c")}, FalseStops{Stood: 2, Lifted: 1, Undecided: 1, Sample: 3}},
+	} {
+		got := sum(t, Query{}, story.log...).FalseStops
+		if (got.Rate == nil) != (story.want.Sample == 0) {
+			t.Errorf("%s: rate %v", name, got.Rate)
+		}
+		if got.Rate = nil; got != story.want {
+			t.Errorf("%s: got %+v, want %+v", name, got, story.want)
+		}
+	}
+}
+
+func TestATaskMayStartBeforeTheTimeAskedFor(t *testing.T) {
+	round := events.Check{Verdict: "fail", Task: "t", Edited: true}
+	s := sum(t, Query{Project: "shop", Since: time.Now().Add(-time.Hour)},
+		with(ago(900, events.TaskStarted, "t"), 3), checked(800, round), with(ago(700, events.TaskDeferred, "t"), 1), checked(9, round),
+		checked(8, events.Check{Verdict: "pass", Task: "t"}), with(ago(7, events.TaskDone, "t"), 4), with(ago(6, events.TaskDone, "no start"), 9))
+	if k := s.Tasks; k.Done != 2 || k.Sample != 1 || *k.Rounds != 2 || k.Late != 2 || *k.LateRate != 0.5 || s.Checks != (Verdicts{Total: 2, Pass: 1, Fail: 1}) {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestEveryStopIsCountedOnceAndDaysAddUp(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	kinds := []events.Kind{events.Guarded, events.Guarded, events.Lifted, events.Paused, events.Checked}
+	for range 50 {
+		c := newCounter(Query{Since: time.Now().Add(-time.Duration(random.IntN(9000)) * time.Minute)}, time.Now())
+		for minutes := int64(9000); minutes > 0; minutes -= random.Int64N(20) {
+			e := ago(minutes, kinds[random.IntN(len(kinds))], string(rune('a'+random.IntN(5))))
+			if e.Kind == events.Checked {
+				e.Check = &events.Check{}
+			}
+			c.add(e)
+		}
+		s, stops := c.finish(), 0
+		for _, day := range s.Days {
+			stops += day.GuardStops
+		}
+		if stops != s.Guard.Stops || stops != s.FalseStops.Sample+s.FalseStops.Undecided || len(s.History) != min(s.Checks.Total, mostHistory) ||
+			!slices.IsSortedFunc(s.History, func(a, b Verdict) int { return a.At.Compare(b.At) }) {
+			t.Fatalf("%d by day, %+v, %+v", stops, s.Guard, s.FalseStops)
+		}
+	}
+}
+
+func TestRotationAndDamage(t *testing.T) {
+	home := store.Home(t.TempDir())
+	events.Record(home, ago(9, events.Guarded, "a"))
+	const calls = 5000
+	for i := range int64(calls) {
+		events.Record(home, with(ago(1, events.Hook, strings.Repeat("x", 1000)), 1000+i%100*100))
+	}
+	s := read(t, home, Query{})
+	if s.Guard.Stops != 1 || s.CompleteSince != nil || s.Hooks.Calls >= calls || *s.Hooks.Median < 5.7 || *s.Hooks.Median > 6.1 || *s.Hooks.P95 < 10.2 || *s.Hooks.P95 > 10.7 {
+		t.Errorf("%v", s.Rows())
+	}
+	damaged := "\x00\x00\n" + strings.Repeat("x", 200_000) + "\n{\"t\":5,\"k\":\"check\"}\n{\"t\":6,\"k\":\"done\"}\r\n{\"t\":7,\"k\":\"do"
+	if err := os.WriteFile(events.Work.Path(home)+".1", []byte(damaged), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if s = read(t, home, Query{}); s.Tasks.Done != 1 || s.Guard.Stops != 1 || s.CompleteSince == nil {
+		t.Errorf("%+v", s)
+	}
+}

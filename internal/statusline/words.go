@@ -1,0 +1,101 @@
+package statusline
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/verdict"
+)
+
+const red, green, yellow = "31", "32", "33"
+
+func paint(colour, s string) string {
+	if os.Getenv("NO_COLOR") != "" {
+		return s
+	}
+	return "\x1b[" + colour + "m" + s + "\x1b[0m"
+}
+
+// clip makes foreign text one plain line of at most n characters.
+func clip(s string, n int) string {
+	s = strings.Join(strings.Fields(text.Plain(s)), " ")
+	if runes := []rune(s); len(runes) > n {
+		return string(runes[:n-1]) + "…"
+	}
+	return s
+}
+
+func (s standing) line() string {
+	parts := []string{"belay"}
+	add := func(when bool, format string, args ...any) {
+		if when {
+			parts = append(parts, fmt.Sprintf(format, args...))
+		}
+	}
+	add(s.Task != "", "%s", clip(s.Task, 40))
+	add(s.Cases > 0, "%d/%d proved", s.Proved, s.Cases)
+	parts = append(parts, s.verdict())
+	add(s.Driving, "drive round %d/%d", s.Round, s.Rounds)
+	add(s.Queued > 0, "%d queued", s.Queued)
+	add(s.Blocked > 0, "%d blocked", s.Blocked)
+	add(s.Waiting > 0, "%s", paint(yellow, fmt.Sprintf("%d to approve", s.Waiting)))
+	return join(parts...)
+}
+
+func (s standing) verdict() string {
+	word := clip(string(s.Verdict), 10)
+	switch {
+	case word == "":
+		return "not checked"
+	case s.Stale:
+		return paint(yellow, "stale") + " (was " + word + ")"
+	case s.Unwatched:
+		return "may be stale (was " + word + ")"
+	case s.Verdict == verdict.Pass:
+		return paint(green, word)
+	case s.Verdict == verdict.Fail:
+		return paint(red, word)
+	}
+	return paint(yellow, word)
+}
+
+func (in input) line(repo *git.Repo) string {
+	cost := ""
+	if in.Cost.USD != nil {
+		cost = fmt.Sprintf("$%.2f", *in.Cost.USD)
+	}
+	return join(clip(in.Model.Name, 30), checkout(repo), in.Context.words("context"), cost, in.Limits.Hours.words("5h quota"), in.Limits.Week.words("7d quota"))
+}
+
+func (s share) words(label string) string {
+	if s.Used == nil {
+		return ""
+	}
+	words := fmt.Sprintf("%s %.0f%%", label, *s.Used)
+	if *s.Used >= 80 {
+		return paint(yellow, words)
+	}
+	return words
+}
+
+// checkout names the folder and its branch or commit. It reads HEAD itself, as
+// starting git would cost more than all the rest.
+func checkout(repo *git.Repo) string {
+	if repo == nil {
+		return ""
+	}
+	data, _ := os.ReadFile(filepath.Join(repo.GitDir, "HEAD"))
+	head, onBranch := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: refs/heads/")
+	if !onBranch {
+		head = head[:min(len(head), 7)]
+	}
+	name := clip(filepath.Base(repo.Root), 30)
+	if head == "" || head == ".invalid" { // with reftables, the file does not say
+		return name
+	}
+	return name + " (" + clip(head, 40) + ")"
+}
