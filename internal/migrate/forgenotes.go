@@ -87,12 +87,15 @@ func (plan *Plan) keepVariant(f *File, key, content string) {
 	}
 }
 
-// boldTerm reads "**Term**: words" and "**Term:** words".
+// boldTerm reads "**Term**: words", "**Term:** words" and "**Term** — remark:".
 func boldTerm(l line) (name, rest string, ok bool) {
 	inner, opens := strings.CutPrefix(l.text, "**")
 	name, rest, closes := strings.Cut(inner, "**")
 	if aside, after, has := strings.Cut(rest, "):"); has && strings.HasPrefix(strings.TrimSpace(aside), "(") {
 		name, rest = name+" "+strings.TrimSpace(aside)+")", ":"+after
+	}
+	if remark, ends := strings.CutSuffix(strings.TrimSpace(rest), ":"); ends && strings.IndexAny(remark, "—–-[") == 0 {
+		rest = ":" + strings.TrimLeft(remark, "—–- ")
 	}
 	ok = !l.code && opens && closes && len(name) > 1 && (strings.HasPrefix(rest, ":") || strings.HasSuffix(name, ":"))
 	return strings.TrimSuffix(name, ":"), strings.TrimPrefix(rest, ":"), ok

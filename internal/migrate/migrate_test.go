@@ -88,3 +88,11 @@ func FuzzOldTextStaysText(f *testing.F) {
 		}
 	})
 }
+
+func TestTermsAsTheyAreWritten(t *testing.T) {
+	for written, want := range map[string]bool{"**Loan**: a": true, "**Loan:** a": true, "**Loan** — [planned]:": true, "**Loan** is stressed here": false} {
+		if name, _, ok := boldTerm(line{text: written}); ok != want || name != "Loan" {
+			t.Errorf("%s gave %q, %t", written, name, ok)
+		}
+	}
+}

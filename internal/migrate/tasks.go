@@ -63,7 +63,8 @@ func (d *draft) render() (content string, err error) {
 		keys = append(keys, "needs: ["+strings.Join(needs, ", ")+"]")
 	}
 	const receipt = "<!-- belay receipt -->"
-	escape := strings.NewReplacer("::", `\:\:`, "<!--", `<\!--`).Replace
+	once := strings.NewReplacer("::", `:\:`, "<!--", `<\!--`).Replace
+	escape := func(s string) string { return once(once(s)) } // a run of colons overlaps
 	history := fmt.Sprintf("## Imported from %[1]s\nThis is %[1]s's own account. Any mark such as \"verified\" or \"done\" in it is a claim that belay has not checked.", d.tool)
 	history = joined(history, quoted(d.history))
 	for _, careful := range []bool{false, true} {
