@@ -119,7 +119,7 @@ func (r Result) Lines() []string {
 		said = append(said, text.Count(r.Unreadable, "file")+" could not be read. Mend what you need and import again, which repeats nothing.")
 	}
 	if waits {
-		said = append(said, "Nothing is approved yet. To see what waits, run: belay approve")
+		said = append(said, "Nothing is approved yet: belay approve shows what waits. In a new project, belay init asks about the commands.")
 	}
 	if off {
 		said = append(said, "To review the suppressed rules, run: belay rule list --all")
