@@ -60,7 +60,8 @@ func (c *cockpit) prompt(t *tab, words string) {
 		Watch: func(step host.Step) {
 			c.post(func() {
 				if count(step.Usage); step.Tool != "" {
-					t.say(dim, "  · ", secret.Mask(text.Head(visible(step.Tool), 1)))
+					call := strings.Replace(step.Tool, ": "+t.place.Repo.Root+string(os.PathSeparator), ": ", 1)
+					t.say(dim, "  · ", text.Head(visible(secret.Mask(call)), 1))
 				} else if step.Said != "" {
 					t.say(plain, "● ", step.Said)
 				}
@@ -148,10 +149,12 @@ func (c *cockpit) newChat(args string) {
 // meter words the model, the cost and the context. What is not known is a dash.
 func (ch chat) meter() string {
 	cost := "–"
-	if ch.spent.Cost > 0 {
+	if ch.spent.Cost >= 0.01 {
 		cost = fmt.Sprintf("$%.2f", ch.spent.Cost)
+	} else if ch.spent.Cost > 0 {
+		cost = "<$0.01"
 	}
-	model := strings.TrimSpace(ch.host.Name() + " " + cmp.Or(ch.running, ch.model))
+	model := cmp.Or(ch.running, ch.model, ch.host.Title())
 	return fmt.Sprintf("%s · cost %s · context %s · tokens %s", model, cost, tokens(ch.spent.Context), tokens(ch.spent.Tokens))
 }
 

@@ -38,24 +38,33 @@ func (t *tab) hold() (release func() bool) {
 	}
 }
 
+// nextItem reads the inbox itself, since a status leaves out what the items say.
 func (c *cockpit) nextItem(t *tab) {
 	release := t.hold()
-	c.refresh(t, func() {
-		if !release() || t.failed(t.fault) {
-			return
-		}
-		if at := slices.IndexFunc(t.status.Waiting, func(item approval.Item) bool { return !slices.Contains(t.reviewed, item.ID) }); at >= 0 {
-			t.panel = c.itemPrompt(t, t.status.Waiting[at], at)
-		} else if len(t.status.Waiting) == 0 {
-			t.note("Nothing waits for you.")
-		}
+	c.refresh(t)
+	c.spawn(func() {
+		var items []approval.Item
+		err := t.with(func(p *project.Project) (err error) {
+			items, err = overview.Inbox(c.ctx, p)
+			return err
+		})
+		c.post(func() {
+			if !release() || t.failed(err) {
+				return
+			}
+			if at := slices.IndexFunc(items, func(item approval.Item) bool { return !slices.Contains(t.reviewed, item.ID) }); at >= 0 {
+				t.panel = c.itemPrompt(t, items[at], fmt.Sprintf("Inbox, %d of %d", at+1, len(items)))
+			} else if len(items) == 0 {
+				t.note("Nothing waits for you.")
+			}
+		})
 	})
 }
 
 func isPlan(item approval.Item) bool { return item.Kind == "plan" || item.Kind == "changed plan" }
 
-func (c *cockpit) itemPrompt(t *tab, item approval.Item, at int) *prompt {
-	p := &prompt{title: fmt.Sprintf("Inbox, %d of %d", at+1, len(t.status.Waiting)), choices: choices}
+func (c *cockpit) itemPrompt(t *tab, item approval.Item, title string) *prompt {
+	p := &prompt{title: title, choices: choices}
 	p.body = []entry{{style: bold, mark: "  ", text: item.Kind + ": " + item.Title}, {}}
 	diff := strings.Contains(item.Detail, "\n@@ ")
 	for row := range strings.SplitSeq(strings.TrimSpace(item.Detail), "\n") {

@@ -149,13 +149,16 @@ func (c *cockpit) showStats() {
 }
 
 func (c *cockpit) showProjects() {
-	t := c.tab
+	t, tabs := c.tab, slices.Clone(c.tabs)
 	c.show("Projects", func(p *project.Project) (panel, error) {
 		known, err := p.Known()
 		if err != nil {
 			return panel{}, err
-		} else if len(known) == 0 {
-			known = append(known, p)
+		}
+		for _, open := range tabs {
+			if !slices.ContainsFunc(known, func(k *project.Project) bool { return k.Worktree() == open.place.Worktree() }) {
+				known = append(known, &project.Project{Place: open.place, DB: p.DB})
+			}
 		}
 		shown := panel{choices: "A number opens a project, then Enter; /open DIR opens any other"}
 		for i, other := range known {

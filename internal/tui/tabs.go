@@ -109,7 +109,7 @@ func (c *cockpit) open(place project.Place) {
 	var err error
 	t.line.history, err = readHistory(historyPath(place))
 	t.failed(err)
-	c.refresh(t, nil)
+	c.refresh(t)
 }
 
 func (c *cockpit) openDir(dir string) {
@@ -134,23 +134,28 @@ func (c *cockpit) closeTab() {
 	}
 }
 
-// refresh reads where the project stands, and then calls then, if it is set.
-func (c *cockpit) refresh(t *tab, then func()) {
-	t.reading++
+// read finds where the project stands, and returns the function that tells the tab.
+func (t *tab) read(ctx context.Context) (apply func()) {
 	began := time.Now()
+	var status *overview.Status
+	err := t.with(func(p *project.Project) (err error) {
+		status, err = overview.Read(ctx, p)
+		return err
+	})
+	return func() {
+		if began.After(t.readAt) {
+			t.status, t.fault, t.readAt = status, err, began
+		}
+	}
+}
+
+func (c *cockpit) refresh(t *tab) {
+	t.reading++
 	c.spawn(func() {
-		var status *overview.Status
-		err := t.with(func(p *project.Project) (err error) {
-			status, err = overview.Read(c.ctx, p)
-			return err
-		})
+		apply := t.read(c.ctx)
 		c.post(func() {
-			if t.reading--; began.After(t.readAt) {
-				t.status, t.fault, t.readAt = status, err, began
-			}
-			if then != nil {
-				then()
-			}
+			t.reading--
+			apply()
 		})
 	})
 }
@@ -163,10 +168,12 @@ func (c *cockpit) start(t *tab, what string, do func(context.Context) (finish fu
 	c.spawn(func() {
 		defer stop()
 		finish := do(ctx)
+		apply := t.read(c.ctx)
 		c.post(func() {
 			t.job = nil
 			finish()
-			c.refresh(t, func() { t.tellNews(began) })
+			apply()
+			t.tellNews(began)
 			for t.job == nil && len(t.queue) > 0 {
 				next := t.queue[0]
 				t.queue = t.queue[1:]

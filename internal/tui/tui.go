@@ -112,7 +112,7 @@ func (c *cockpit) loop() error {
 			apply()
 		case <-tick.C:
 			if t := c.tab; t.reading == 0 && time.Since(t.readAt) > refreshEvery {
-				c.refresh(t, nil)
+				c.refresh(t)
 			}
 		}
 	}

@@ -166,7 +166,8 @@ func (c *cockpit) check(t *tab) {
 	c.start(t, "The check is running", func(ctx context.Context) func() {
 		result, err := work.Check(ctx, t.place, verdict.Request{Env: os.Environ()}, "")
 		return func() {
-			if !t.failed(err) && result.Verdict == verdict.Unknown {
+			// A result without a tree is not stored, so the status would not tell of it.
+			if !t.failed(err) && result.Tree == "" {
 				t.say(yellow, "■ ", result.Headline())
 			}
 		}
