@@ -128,9 +128,10 @@ func readForgePlan(s *source, f *File, stage string, tdd bool) *forgePlan {
 			tdd = value == "on"
 			p.keys = append(p.keys, fmt.Sprint("tdd: ", tdd))
 		default:
-			if key == "task" {
+			switch key {
+			case "task":
 				p.number, _ = strconv.Atoi(value) // 0 is none
-			} else if key == "part" {
+			case "part":
 				_, _ = fmt.Sscanf(value, "%d/%d", &p.part, &p.parts) // likewise
 			}
 			marks = append(marks, oneLine(comment))

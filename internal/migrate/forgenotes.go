@@ -170,9 +170,10 @@ func (plan *Plan) glossary(f *File) {
 func splitAvoid(list string) (words []string) {
 	depth := 0
 	for word := range strings.FieldsFuncSeq(list, func(r rune) bool {
-		if r == '(' {
+		switch r {
+		case '(':
 			depth++
-		} else if r == ')' {
+		case ')':
 			depth--
 		}
 		return r == ',' && depth <= 0

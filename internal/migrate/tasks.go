@@ -159,9 +159,10 @@ func (plan *Plan) addTask(d *draft, here bool) {
 		return
 	}
 	folder := task.DoneFolder
-	if d.standing == planned {
+	switch d.standing {
+	case planned:
 		folder = task.OpenFolder
-	} else if d.standing == withdrawn {
+	case withdrawn:
 		folder = task.DroppedFolder
 	}
 	item := plan.addToProject(d.from, string(d.standing), d.slug, d.source(), sum, func() error {
