@@ -33,7 +33,10 @@ type part struct {
 
 // stack scales slots to the tallest. A few slots leave room to their left, rather than grow wide.
 func stack(title, from, to string, slots [][]part) chart {
-	c := chart{Title: title, From: from, To: to, Width: 10 * max(len(slots), 14)}
+	c := chart{Title: title, From: from, To: to, Width: 10 * max(len(slots), 30)}
+	if c.Width > 10*len(slots) {
+		c.From = ""
+	}
 	for _, slot := range slots {
 		var sum int64
 		for _, p := range slot {
@@ -67,7 +70,7 @@ func daily(days []stats.Day) (charts []chart) {
 			}
 			slots = append(slots, slot)
 		}
-		charts = append(charts, stack(title, "since "+days[0].Date, "today", slots))
+		charts = append(charts, stack(title, days[0].Date, "today", slots))
 	}
 	add("Checks", func(d stats.Day) []part {
 		return []part{{"pass", "pass", int64(d.Checks.Pass)}, {"review", "review", int64(d.Checks.Review)}, {"unknown", "unknown", int64(d.Checks.Unknown)}, {"fail", "fail", int64(d.Checks.Fail)}}

@@ -3,13 +3,16 @@ package web
 import (
 	"bytes"
 	"embed"
+	"fmt"
 	"html/template"
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/text"
@@ -20,13 +23,14 @@ var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"seal":   seal,
-		"lines":  lines,
-		"count":  text.Count,
-		"base":   filepath.Base,
-		"when":   when,
-		"span":   func(d time.Duration) string { return d.Round(time.Second).String() },
-		"inside": func(f frame, data any) frame { f.Data = data; return f },
+		"seal":    seal,
+		"lines":   lines,
+		"count":   text.Count,
+		"base":    filepath.Base,
+		"when":    when,
+		"span":    span,
+		"grouped": grouped,
+		"inside":  func(f frame, data any) frame { f.Data = data; return f },
 	}).ParseFS(files, "pages/*.html"))
 })
 
@@ -76,8 +80,30 @@ func (f frame) draw(w http.ResponseWriter) {
 	if f.Err != nil {
 		w.WriteHeader(http.StatusConflict)
 	}
-	// Control characters could make what a person approves read as something else.
-	_, _ = w.Write([]byte(text.Plain(whole.String())))
+	_, _ = w.Write(bytes.Map(visible, whole.Bytes()))
+}
+
+// visible marks the characters that could make what a person approves read as
+// something else. It goes one by one: to cut out a whole escape sequence, as for
+// a terminal, could take markup with it.
+func visible(r rune) rune {
+	if unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
+		return unicode.ReplacementChar
+	}
+	return r
+}
+
+// span words a duration without the zeros at its end.
+func span(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.Round(time.Second).String())
+}
+
+// grouped sets a count's thousands apart.
+func grouped(n int64) string {
+	if n < 1000 {
+		return strconv.FormatInt(n, 10)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
 }
 
 type line struct{ Class, Text string }

@@ -25,6 +25,15 @@ func TestOnlyADiffHasRemovals(t *testing.T) {
 	}
 }
 
+func TestControlCharactersHideNothing(t *testing.T) {
+	item := approval.Item{Kind: "plan", Title: "Fee \x1b]0;", Detail: "drop the table\a \u202eesrever"}
+	w := httptest.NewRecorder()
+	frame{Page: "items", Data: []approval.Item{item}}.draw(w)
+	if page := w.Body.String(); !strings.Contains(page, "drop the table") || strings.ContainsAny(page, "\x1b\a\u202e") {
+		t.Errorf("%q", page)
+	}
+}
+
 func TestBarsFillTheirChartAndStayInside(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
