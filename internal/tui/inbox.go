@@ -147,7 +147,7 @@ func (c *cockpit) settle(t *tab, shown approval.Item, done string, act func(*pro
 					return act(p, who, now)
 				}
 			}
-			return errors.New("it has changed since it was shown, so nothing was done; F7 or /inbox shows what waits now")
+			return fmt.Errorf("%s has changed since it was shown, so nothing was done; F7 shows what waits now", shown.Title)
 		})
 		c.post(func() {
 			if err == nil {
