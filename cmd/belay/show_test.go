@@ -107,6 +107,25 @@ func TestShowAChoiceIsAnsweredInABrowser(t *testing.T) {
 	lacks(t, w.Sh("cd ~/.belay && ls -R"), "show")
 }
 
+func TestShowIsInTheInboxUnderAnotherKey(t *testing.T) {
+	t.Parallel()
+	w, p := newWorld(t, shShop), browser.New(t)
+	ui, c := w.ui(), connect(t, w, nil)
+	_, agentKey, _ := strings.Cut(putOnShow(c, signInChoice()), "?")
+	inbox, _, _ := strings.Cut(ui.link("/"), "?")
+	ui.ask(http.StatusUnauthorized, "GET", inbox+"?"+agentKey, nil)
+	p.Open(ui.link("/"))
+	p.Click(`a[href^="/show/"]`)
+	p.WaitText("Confirm and send")
+	contains(t, fmt.Sprint(p.InFrame(0, "document.body.innerText")), "Sign in")
+	p.Click("#option-1")
+	p.Click("#confirm")
+	contains(t, c.call(true, "show", fields{"action": "wait"}), "option 1: One column")
+	putOnShow(c, signInChoice())
+	c.Close()
+	lacks(t, ui.get("/"), "Which sign-in form?")
+}
+
 const hostileMockUp = `<meta http-equiv="refresh" content="0;url=TRAP/refresh"><base href="TRAP/" target="_top">
 <link rel="preconnect" href="TRAP"><LINK/rel=dns-prefetch href="TRAP"><link rel="prefetch" href="TRAP/prefetch"><link rel="stylesheet" href="TRAP/css">
 <style>@import "TRAP/import"; @font-face{font-family:f;src:url(TRAP/font)} body{font-family:f;background:url(TRAP/background)}
@@ -142,7 +161,6 @@ func TestShowAHostileMockUpReachesNothing(t *testing.T) {
 	} {
 		title := fmt.Sprintf(`%d </title><img src="%s/title">`, i, trap.URL)
 		putOnShow(c, fields{"title": title, "html": fill(hostileMockUp + bait), "options": []fields{{"label": title}}})
-		p.Open(page)
 		p.WaitText(title)
 		p.Click("iframe")
 		time.Sleep(200 * time.Millisecond) // for what must not happen

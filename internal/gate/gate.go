@@ -23,7 +23,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"strconv"
@@ -107,7 +106,7 @@ func (g *Gate) Wrap(pages http.Handler) http.Handler {
 			http.Error(w, "This needs the key. Open the whole address that belay printed, with JavaScript on.", http.StatusUnauthorized)
 		case r.URL.Path == Script:
 			h.Set("Content-Type", "text/javascript; charset=utf-8")
-			io.WriteString(w, script)
+			fmt.Fprint(w, script)
 		default:
 			if keyed {
 				http.SetCookie(w, &http.Cookie{Name: g.cookieName(), Value: g.cookie, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})

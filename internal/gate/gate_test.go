@@ -1,7 +1,7 @@
 package gate
 
 import (
-	"io"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -72,14 +72,14 @@ func TestWhoGetsThrough(t *testing.T) {
 func TestABrowserPostsButItsCookieDoesNot(t *testing.T) {
 	g, p := listen(t), browser.New(t)
 	go g.Serve(t.Context(), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { //nolint:errcheck // ends with the test
-		io.WriteString(w, `<!doctype html><script src="/gate.js"></script><form method="post"><button name="action" value="yes">Go</button></form>got `+r.PostFormValue("action"))
+		fmt.Fprint(w, `<!doctype html><script src="/gate.js"></script><form method="post"><button name="action" value="yes">Go</button></form>got `+r.PostFormValue("action"))
 	}))
 	p.Open(g.URL())
 	if at := p.Eval("location.href"); at != g.Origin()+"/" {
 		t.Errorf("the address is still %s", at)
 	}
 
-	neighbour := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { io.WriteString(w, r.Header.Get("Cookie")) }))
+	neighbour := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Cookie")) }))
 	defer neighbour.Close()
 	p.Open(neighbour.URL)
 	r, w := httptest.NewRequest("POST", g.Origin(), nil), httptest.NewRecorder()

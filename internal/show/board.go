@@ -39,7 +39,7 @@ func (b *Board) Put(root string, q Question) (address string, err error) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if _, err := b.current(); errors.Is(err, ErrNothing) {
+	if errors.Is(b.renew(), ErrNothing) {
 		if err := b.start(); err != nil {
 			return "", err
 		}
@@ -74,22 +74,22 @@ func (b *Board) keep(ctx context.Context) {
 			return
 		case <-time.After(renewal):
 			b.mu.Lock()
-			_, _ = b.current() // a busy store is tried again next time
+			_ = b.renew() // a busy store is tried again next time
 			b.mu.Unlock()
 		}
 	}
 }
 
-// current renews the page and returns it, or ends it if it has been idle too long.
-func (b *Board) current() (*page, error) {
+// renew keeps the page alive, or ends it if it has been idle too long.
+func (b *Board) renew() error {
 	if b.page == nil {
-		return nil, ErrNothing
+		return ErrNothing
 	}
 	live, err := b.page.db.renew(b.page.id)
 	if err == nil && !live {
-		return nil, errors.Join(ErrNothing, b.end())
+		return errors.Join(ErrNothing, b.end())
 	}
-	return b.page, err
+	return err
 }
 
 // Wait returns the answer to the present question, or nil if none comes in time.
@@ -114,7 +114,7 @@ func (b *Board) read() (*Answer, error) {
 	}
 	r, err := b.page.db.get(b.page.id)
 	if err == nil && r.Serial == 0 { // lapsed while the machine slept
-		_, err = b.current()
+		err = b.renew()
 	}
 	return r.Answer, err
 }

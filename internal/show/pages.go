@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"io"
 	"net/http"
+	"path/filepath"
 	"strconv"
 	"sync"
 
@@ -21,7 +22,7 @@ var assets embed.FS
 
 var layout = sync.OnceValue(func() *template.Template {
 	next := func(n int) int { return n + 1 }
-	return template.Must(template.New("page.html").Funcs(template.FuncMap{"next": next}).ParseFS(assets, "page.html"))
+	return template.Must(template.New("page.html").Funcs(template.FuncMap{"next": next, "base": filepath.Base}).ParseFS(assets, "page.html"))
 })
 
 // Handler serves the page of every board, with a link back to "/". It belongs
