@@ -63,7 +63,7 @@ func (r *Report) String() string {
 	var out strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n", args...) }
 	showWall := func(w *Wall) {
-		if w.Evidence != "" {
+		if !strings.Contains(w.Cause, w.Evidence) {
 			line("%s", text.Indent(text.Head(w.Evidence, 10), "      "))
 		}
 		line("    To lift it: %s", w.Lift)
