@@ -13,7 +13,7 @@ var layers = []string{
 	"cli",
 	"mcp web tui",
 	"statusline session migrate",
-	"setup overview demo archive promote",
+	"setup overview demo archive promote team",
 	"drive",
 	"work",
 	"activity stats rule judge notes show",

@@ -157,7 +157,7 @@ func (r *Repo) Remotes(ctx context.Context) ([]string, error) {
 	var names []string
 	for _, record := range records(out) {
 		_, address, _ := strings.Cut(record, "\n")
-		if name := remoteName(address); name != "" {
+		if name := RemoteName(address); name != "" {
 			names = append(names, name)
 		}
 	}
@@ -165,7 +165,9 @@ func (r *Repo) Remotes(ctx context.Context) ([]string, error) {
 	return slices.Compact(names), err
 }
 
-func remoteName(address string) string {
+// RemoteName is what every spelling of one remote has in common: host and path,
+// without a scheme, a user, a port or ".git". It is empty for a local path.
+func RemoteName(address string) string {
 	scheme, rest, isURL := strings.Cut(address, "://")
 	if !isURL {
 		rest = address

@@ -242,7 +242,7 @@ func TestRepo(t *testing.T) {
 func FuzzRemoteName(f *testing.F) {
 	f.Add("p/a#s@s")
 	f.Fuzz(func(t *testing.T, password string) {
-		if got := remoteName("https://user:" + password + "@example.com/o/r"); got != "example.com/o/r" {
+		if got := RemoteName("https://user:" + password + "@example.com/o/r"); got != "example.com/o/r" {
 			t.Errorf("got %q", got)
 		}
 	})
