@@ -1,0 +1,146 @@
+package board
+
+import (
+	_ "embed" // the page and its style
+	"errors"
+	"html/template"
+	"io"
+	"log/slog"
+	"net/http"
+	"sync"
+
+	"github.com/belay/belay/internal/team/account"
+	"github.com/belay/belay/internal/team/api"
+)
+
+var (
+	//go:embed page.html
+	pageHTML string
+	//go:embed style.css
+	styleCSS string
+
+	pageTemplate = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(pageHTML)) })
+)
+
+// Pages serves /projects and all below it. The pages only read, and run no script.
+func (b *Board) Pages() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /projects", b.show)
+	mux.HandleFunc("GET /projects/{$}", b.show)
+	mux.HandleFunc("GET /projects/{project}", b.show)
+	mux.HandleFunc("GET /projects/tasks/{task}", b.show)
+	mux.HandleFunc("POST /projects/sign-in", b.signIn)
+	mux.HandleFunc("POST /projects/sign-out", b.signOut)
+	mux.HandleFunc("GET /projects/style.css", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/css; charset=utf-8")
+		_, _ = io.WriteString(w, styleCSS)
+	})
+	guarded := http.NewCrossOriginProtection().Handler(mux)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Referrer-Policy", "same-origin")
+		h.Set("Cache-Control", "no-store")
+		guarded.ServeHTTP(w, r)
+	})
+}
+
+// A page is the sign-in form if it has no Account, and else a Task or the board of Current.
+type page struct {
+	Account, Problem string
+	Projects         []Project
+	Current          account.Space
+	Columns          []column
+	Task             *Task
+}
+
+type column struct {
+	Status string
+	Cards  []card
+}
+
+type card struct {
+	Task
+	Under string // the parent's title
+}
+
+func (b *Board) show(w http.ResponseWriter, r *http.Request) {
+	var p page
+	a, err := b.visitor(r)
+	if err == nil {
+		err = b.fill(&p, r, a)
+	}
+	if err != nil && !errors.Is(err, account.ErrToken) {
+		fail(w, p, err)
+		return
+	}
+	render(w, http.StatusOK, p)
+}
+
+func (b *Board) fill(p *page, r *http.Request, a account.Account) (err error) {
+	p.Account = a.Name
+	if p.Projects, err = b.projects(r.Context(), a); err != nil {
+		return err
+	}
+	if id := r.PathValue("task"); id != "" {
+		task, space, err := b.Task(r.Context(), a, id)
+		if err == nil {
+			p.Task, p.Current = &task, space
+		}
+		return err
+	}
+	id := r.PathValue("project")
+	if id == "" {
+		if len(p.Projects) == 0 {
+			return nil
+		}
+		id = p.Projects[0].ID
+	}
+	if p.Current, err = b.readable(r.Context(), a, id); err != nil {
+		return err
+	}
+	tasks, err := b.list(r.Context(), id)
+	p.Columns = columns(tasks)
+	return err
+}
+
+func columns(tasks []Task) (all []column) {
+	titles := map[string]string{}
+	for _, t := range tasks {
+		titles[t.ID] = t.Title
+	}
+	for _, status := range statuses() {
+		c := column{Status: status}
+		for _, t := range tasks {
+			if t.Status != status {
+				continue
+			}
+			one := card{Task: t}
+			if t.Parent != nil {
+				one.Under = titles[*t.Parent]
+			}
+			c.Cards = append(c.Cards, one)
+		}
+		if len(c.Cards) > 0 || status != "dropped" {
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+func fail(w http.ResponseWriter, p page, err error) {
+	problem := api.Explain(err)
+	if problem == nil {
+		slog.Error("board page", "error", err)
+		problem = &api.Problem{Status: http.StatusInternalServerError, Text: "The server cannot read the board. Try again shortly."}
+	}
+	p.Problem = problem.Text
+	render(w, problem.Status, p)
+}
+
+func render(w http.ResponseWriter, status int, p page) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_ = pageTemplate().Execute(w, p) // the browser has gone
+}
