@@ -203,6 +203,13 @@ func TestStanding(t *testing.T) {
 		if ts := ana.tasks(); fmt.Sprint(r.Orphans) != "[c]" || ts[0].Parent != nil || *ts[1].Parent != ts[0].ID {
 			ana.Fatalf("%v %+v", r.Orphans, ts)
 		}
+		publish(`{"slug":"b","state":"active"}`)
+		bo := ana.other("bo")
+		must(ana.T, ana.board.accounts.Share(ana.Context(), ana.account, ana.project, "bo", account.Writer))
+		const standing = `{"space":"PID","tasks":[{"slug":"b","state":%q}]}`
+		if bo.want(200, "POST tasks/standing", standing, "queued").Changed != 0 || bo.want(200, "POST tasks/standing", standing, "done").Changed != 1 {
+			ana.Fatal("a teammate's idle clone undid progress, or their work did not count")
+		}
 		ana.want(400, "POST tasks/standing", `{"tasks":[]}`)
 	})
 }

@@ -123,8 +123,17 @@ type published struct {
 	Orphans []string `json:"orphans"` // slugs whose parent is unknown, or would close a cycle or nest too deep
 }
 
-// publish passes over a standing that is older than the board's, as that of a
-// machine which has not pulled. A bad parent does not hold up the other tasks.
+// behind reports whether a standing is older news than the board's. Without a
+// time, that is one of a waiting task which someone else has taken up: every
+// clone has the task's file, but only one does the work.
+func (t *tree) behind(s wire.Task, known Task) bool {
+	if s.Updated.IsZero() {
+		return statusOf(s.State) == "todo" && known.Status != "todo" && known.UpdatedBy != t.author
+	}
+	return s.Updated.Before(known.Standing)
+}
+
+// publish passes over the standings that are behind. A bad parent does not hold up the other tasks.
 func (t *tree) publish(standings []wire.Task) (published, error) {
 	done := published{Project: t.space, Orphans: []string{}}
 	type update struct {
@@ -143,7 +152,7 @@ func (t *tree) publish(standings []wire.Task) (published, error) {
 		if err != nil {
 			return done, err
 		}
-		if !s.Updated.IsZero() && s.Updated.Before(was.Standing) {
+		if t.behind(s, was) {
 			continue
 		}
 		task := was
