@@ -15,7 +15,7 @@ var layers = []string{
 	"statusline session migrate",
 	"setup overview demo archive promote team",
 	"drive",
-	"work",
+	"work embed",
 	"activity stats rule judge notes show",
 	"verdict task guard advice handover memory",
 	"approval project",

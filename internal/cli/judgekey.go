@@ -16,8 +16,8 @@ import (
 func (a *app) judgeKey() *cobra.Command {
 	var remove bool
 	cmd := &cobra.Command{
-		Use:   "key anthropic|openai",
-		Short: "Save an API key for the judge, from the terminal or standard input",
+		Use:   "key anthropic|openai|embeddings",
+		Short: "Save an API key for the judge or for recall by meaning, from the terminal or standard input",
 		// Cobra's own errors would repeat an argument, which may be the key.
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -38,10 +38,14 @@ func (a *app) judgeKey() *cobra.Command {
 				err = model.RemoveKey(a.home, who, provider)
 			} else {
 				var key []byte
-				if key, err = a.readKey(cmd.Context()); err == nil {
+				if key, err = a.readSecret(cmd.Context(), "key"); err == nil {
 					err = model.SaveKey(a.home, who, provider, string(key))
 				}
-				done = "Saved the key in " + path + ". Only the judge uses it."
+				user := "the judge"
+				if provider == "embeddings" {
+					user = "recall"
+				}
+				done = "Saved the key in " + path + ". Only " + user + " uses it."
 			}
 			if err != nil {
 				return err
@@ -53,8 +57,8 @@ func (a *app) judgeKey() *cobra.Command {
 	return cmd
 }
 
-// readKey reads without echo from a terminal, and otherwise to the end of the input.
-func (a *app) readKey(ctx context.Context) ([]byte, error) {
+// readSecret reads without echo from a terminal, and otherwise to the end of the input.
+func (a *app) readSecret(ctx context.Context, what string) ([]byte, error) {
 	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(a.in, model.MaxKey+1)) }
 	fd := int(os.Stdin.Fd())
 	if state, err := term.GetState(fd); err == nil {
@@ -62,7 +66,7 @@ func (a *app) readKey(ctx context.Context) ([]byte, error) {
 			_ = term.Restore(fd, state)
 			fmt.Fprintln(os.Stderr)
 		}()
-		fmt.Fprint(os.Stderr, "Paste the key, which will not show, and press Enter: ")
+		fmt.Fprintf(os.Stderr, "Paste the %s, which will not show, and press Enter: ", what)
 		read = func() ([]byte, error) { return term.ReadPassword(fd) }
 	}
 	var key []byte

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
@@ -89,17 +90,24 @@ func (a *app) remember() *cobra.Command {
 
 func (a *app) recall() *cobra.Command {
 	var q memory.Query
-	cmd := a.inMind("recall QUERY", "Search memories and past conversations", cobra.MinimumNArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+	cmd := a.inMind("recall QUERY", "Search memories and past conversations", cobra.MinimumNArgs(1), func(cmd *cobra.Command, m mind, args []string) error {
 		if q.Limit < 1 {
 			return errors.New("--limit must be at least 1")
 		}
 		q.Scope, q.Root, q.Text = m.scope, m.root, strings.Join(args, " ")
-		hits, err := m.Recall(q)
+		hits, warning, err := embed.Recall(cmd.Context(), a.home, m.Store, q)
 		if err != nil {
 			return err
 		}
 		noted, unread := m.book.Lookup(q.Text, q.Limit)
-		return a.report(map[string]any{"results": append([]memory.Hit{}, hits...), "notes": noted}, func() {
+		found := map[string]any{"results": append([]memory.Hit{}, hits...), "notes": noted}
+		if warning != "" {
+			found["warning"] = warning
+		}
+		return a.report(found, func() {
+			if warning != "" {
+				a.say("%s %s", painted{yellow, "note:"}, warning)
+			}
 			if unread != nil {
 				a.say("%s %s", painted{yellow, "note:"}, unread.Error())
 			}

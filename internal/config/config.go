@@ -41,11 +41,13 @@ type Config struct {
 	TDD           bool
 	CommitMessage string
 	History       Period // of prompts and replies
+	TeamHistory   bool   // sync prompts and replies too
 	Recall        bool   // on each prompt
 	// Patterns of commands; see guard.Patterns.
 	GuardAllow, GuardStop []string
 
-	Judge Judge
+	Judge      Judge
+	Embeddings Embeddings
 }
 
 // Check is a [checks.NAME] table.

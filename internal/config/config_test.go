@@ -49,6 +49,7 @@ func TestLayersHoweverTheFileIsSaved(t *testing.T) {
 		{Name: "lint", Run: "vet\nlint", Dir: ".", Timeout: 5 * time.Minute},
 	}}
 	want.Judge = Judge{Transport: "auto", Timeout: 3 * time.Minute, DailyTokens: 1_000_000}
+	want.Embeddings = Embeddings{Model: "text-embedding-3-small", Timeout: 10 * time.Second}
 	for _, doc := range []string{
 		sample, "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"), utf16(sample), "# \xbc\xb3\nversion = 1\n" + sample,
 		strings.NewReplacer("timeout", "Timeout", "checks.lint", "CHECKS.Lint", `"5m"`, `'300s'`).Replace(sample),

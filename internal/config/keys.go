@@ -64,6 +64,9 @@ var keys = sync.OnceValue(func() []key {
 		{name: "history", kind: period, initial: Period(90),
 			help:  "how long prompts and replies are kept for search, or never",
 			apply: field(func(c *Config) *Period { return &c.History })},
+		{name: "team_history", kind: boolean, initial: false, userOnly: true,
+			help:  "sync prompts and replies with your team server, for your account alone",
+			apply: field(func(c *Config) *bool { return &c.TeamHistory })},
 		{name: "recall", kind: boolean, initial: true,
 			help:  "add the memories that clearly fit a prompt",
 			apply: field(func(c *Config) *bool { return &c.Recall })},
@@ -92,7 +95,7 @@ var keys = sync.OnceValue(func() []key {
 		{name: "checks.*.timeout", kind: duration, inherits: "timeout", projectOnly: true,
 			help:  "how long it may run",
 			apply: checkField(func(c *Check) *time.Duration { return &c.Timeout })},
-	}, judgeKeys()...)
+	}, append(judgeKeys(), embeddingsKeys()...)...)
 })
 
 func field[T any](of func(*Config) *T) func(*Config, string, any) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/memory"
 )
 
@@ -43,16 +44,19 @@ func doRecall(ctx context.Context, c *call, in recallInput) (string, error) {
 	if strings.TrimSpace(in.Query) == "" {
 		return "", errors.New("give a query, or ids to read in full")
 	}
-	hits, err := m.Recall(memory.Query{Scope: m.scope, Root: m.root, Text: in.Query, Limit: 8, All: in.All})
+	hits, warning, err := embed.Recall(ctx, c.project.Home, m.Store, memory.Query{Scope: m.scope, Root: m.root, Text: in.Query, Limit: 8, All: in.All})
+	if warning != "" {
+		warning = "\n" + warning
+	}
 	noted := fittingNotes(c, in.Query, 4)
 	if len(hits) == 0 && noted == "" {
-		return "Nothing matches. Try other words, or another language.", err
+		return "Nothing matches. Try other words, or another language." + warning, err
 	}
 	said += " Pass ids to read one in full." + noted
 	for _, hit := range hits {
 		said += "\n- " + hit.Line(280)
 	}
-	return said, err
+	return said + warning, err
 }
 
 func (m mind) detail(id string, all bool) (string, error) {

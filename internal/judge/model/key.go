@@ -15,11 +15,11 @@ import (
 // MaxKey is the longest key, in bytes.
 const MaxKey = 8192
 
-// KeyFile names the file of a provider's key, which is "anthropic" or "openai".
+// KeyFile names the file of a provider's key, which is "anthropic", "openai" or "embeddings".
 // The guard knows it for a credential by its name.
 func KeyFile(home store.Home, provider string) (string, error) {
-	if provider != "anthropic" && provider != "openai" {
-		return "", errors.New("name the provider: anthropic, or openai for any OpenAI-compatible API")
+	if provider != "anthropic" && provider != "openai" && provider != "embeddings" {
+		return "", errors.New("name the provider: anthropic, or openai for any OpenAI-compatible API, or embeddings for recall by meaning")
 	}
 	return home.Path("judge-" + provider + ".key"), nil
 }
@@ -54,6 +54,9 @@ func RemoveKey(home store.Home, who approval.Person, provider string) error {
 	}
 	return nil
 }
+
+// EmbeddingsKey returns the key that was saved for the embeddings endpoint, or "".
+func EmbeddingsKey(home store.Home) (string, error) { return loadKey(home, "embeddings") }
 
 // loadKey gives "" if there is no key.
 func loadKey(home store.Home, provider string) (string, error) {

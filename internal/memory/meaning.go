@@ -1,0 +1,203 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/memory/rank"
+	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/text"
+)
+
+// Meaning is a model that places texts of like meaning near each other.
+type Meaning struct {
+	Model string // vectors of different models are never compared
+	Turns bool   // conversation turns may be sent too
+	// Embed returns one vector for each text, all of one length.
+	Embed func(ctx context.Context, texts []string) ([][]float32, error)
+}
+
+// Fused is the result of RecallByMeaning.
+type Fused struct {
+	Hits    []Hit
+	Waiting int   // memories that have no vector yet, and were searched by words alone
+	Failure error // of the model; Hits then holds what could be found without it
+}
+
+const (
+	vectorBatch   = 32
+	vectorBatches = 8               // in one recall
+	vectorTime    = 3 * time.Second // after which a recall starts no further batch
+	vectorText    = 1500            // bytes, to suit models that read 512 tokens
+	leastCosine   = 0.25
+	fusionDepth   = 50 // places of each list that count
+	fusionDamping = 60 // the usual constant of reciprocal rank fusion
+)
+
+// The triggers drop a vector in the transaction that deletes or rewords its
+// memory, whichever code does that. An edit is an INSERT OR REPLACE.
+const vectorSchema = `
+CREATE TABLE memory_vectors (key INTEGER NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, PRIMARY KEY (key, model));
+CREATE TRIGGER memory_vectors_deleted AFTER DELETE ON memories BEGIN
+	DELETE FROM memory_vectors WHERE key = OLD.key;
+END;
+CREATE TRIGGER memory_vectors_edited BEFORE INSERT ON memories BEGIN
+	DELETE FROM memory_vectors WHERE key = NEW.key
+		AND NOT EXISTS (SELECT 1 FROM memories WHERE key = NEW.key AND text = NEW.text AND terms = NEW.terms);
+END`
+
+// embeddable selects what a query may see and the model may read, by the arguments of Meaning.filter.
+const embeddable = `status = 'active' AND (expires = 0 OR expires > ?1) AND (?2 OR project IN (?3, '')) AND (?4 OR kind != 'turn')
+	AND (?5 = '[]' OR kind IN (SELECT value FROM json_each(?5)))`
+
+// A vector of another length is from another model of the same name.
+const unembedded = embeddable + ` AND NOT EXISTS
+	(SELECT 1 FROM memory_vectors v WHERE v.key = memories.key AND model = ?6 AND length(vector) = ?7)`
+
+func (m Meaning) filter(q Query, dimensions int) []any {
+	return []any{now().UnixMilli(), q.All, q.Scope, m.Turns, list(q.Kinds), m.Model, 4 * dimensions}
+}
+
+// RecallByMeaning is Recall with the nearest vectors fused in. It first makes
+// a bounded number of the vectors that are missing. It waits for the model, so
+// it is not for hooks.
+func (s *Store) RecallByMeaning(ctx context.Context, q Query, m Meaning) (f Fused, err error) {
+	if q.Limit <= 0 {
+		q.Limit = 10
+	}
+	var asked [][]float32
+	if strings.TrimSpace(q.Text) != "" {
+		asked, f.Failure = m.Embed(ctx, []string{outgoing(q.Text)})
+	}
+	if len(asked) == 0 {
+		f.Hits, err = s.Recall(q)
+		return f, err
+	}
+	if err := s.db.Migrate("memory_vectors", vectorSchema); err != nil {
+		return f, err
+	}
+	filter := m.filter(q, len(asked[0]))
+	if f.Failure, err = s.catchUp(ctx, m, filter); err != nil {
+		return f, err
+	}
+	if err := s.db.QueryRow(`SELECT count(*) FROM memories WHERE `+unembedded, filter...).Scan(&f.Waiting); err != nil {
+		return f, err
+	}
+	limit := q.Limit
+	q.Limit = max(limit, fusionDepth)
+	near, err := s.nearest(unit(asked[0]), filter)
+	if err != nil {
+		return f, err
+	}
+	worded, err := s.Recall(q)
+	if err != nil {
+		return f, err
+	}
+	fused := fuse(worded, near[:min(len(near), q.Limit)])
+	f.Hits, err = s.hits(fused[:min(len(fused), limit)], q.Scope, q.Root)
+	return f, err
+}
+
+// outgoing masks before it cuts, since half a secret would not be recognised.
+func outgoing(s string) string { return text.Cut(secret.Mask(s), vectorText) }
+
+// catchUp makes missing vectors: memories before turns, and the newest first.
+func (s *Store) catchUp(ctx context.Context, m Meaning, filter []any) (failure, err error) {
+	start := time.Now()
+	for n := 0; n < vectorBatches && time.Since(start) < vectorTime; n++ {
+		batch, err := items(s.db, unembedded+` ORDER BY kind = 'turn', key DESC LIMIT ?8`, slices.Concat(filter, []any{vectorBatch})...)
+		if err != nil || len(batch) == 0 {
+			return nil, err
+		}
+		texts := make([]string, len(batch))
+		for i, it := range batch {
+			texts[i] = outgoing(strings.TrimSpace(it.Text + "\n" + strings.Join(it.Keywords, ", ")))
+		}
+		vectors, failure := m.Embed(ctx, texts)
+		if failure != nil {
+			return failure, nil
+		}
+		if err := s.keepVectors(m.Model, batch, vectors); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// keepVectors leaves out the memories that were edited or forgotten while the model worked.
+func (s *Store) keepVectors(model string, batch []Item, vectors [][]float32) error {
+	return s.db.Tx(func(tx *sql.Tx) error {
+		for i, it := range batch {
+			var blob []byte
+			for _, x := range unit(vectors[i]) {
+				blob = binary.LittleEndian.AppendUint32(blob, math.Float32bits(x))
+			}
+			if _, err := tx.Exec(`INSERT OR REPLACE INTO memory_vectors SELECT key, ?, ? FROM memories WHERE key = ? AND text = ? AND terms = ?`,
+				model, blob, it.key, it.Text, it.terms); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// unit scales a vector to length 1, so that a dot product is a cosine.
+func unit(v []float32) []float32 {
+	var squares float64
+	for _, x := range v {
+		squares += float64(x) * float64(x)
+	}
+	length := cmp.Or(math.Sqrt(squares), 1)
+	scaled := make([]float32, len(v))
+	for i, x := range v {
+		scaled[i] = float32(float64(x) / length)
+	}
+	return scaled
+}
+
+func (s *Store) nearest(asked []float32, filter []any) (near []rank.Result, err error) {
+	err = each(s.db, func(rows *sql.Rows) error {
+		var r rank.Result
+		var blob sql.RawBytes
+		if err := rows.Scan(&r.Key, &blob); err != nil {
+			return err
+		}
+		for i, x := range asked {
+			r.Score += float64(x * math.Float32frombits(binary.LittleEndian.Uint32(blob[4*i:])))
+		}
+		if r.Score >= leastCosine {
+			near = append(near, r)
+		}
+		return nil
+	}, `SELECT key, vector FROM memory_vectors CROSS JOIN memories USING (key) WHERE model = ?6 AND length(vector) = ?7 AND `+embeddable, filter...)
+	slices.SortFunc(near, bestFirst)
+	return near, err
+}
+
+func bestFirst(a, b rank.Result) int {
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Key, a.Key))
+}
+
+// fuse goes by places, because a word score and a cosine share no scale.
+func fuse(worded []Hit, near []rank.Result) (fused []rank.Result) {
+	scores := map[int64]float64{}
+	for place, h := range worded {
+		scores[h.key] += 1 / float64(fusionDamping+place+1)
+	}
+	for place, r := range near {
+		scores[r.Key] += 1 / float64(fusionDamping+place+1)
+	}
+	for key, score := range scores {
+		var r rank.Result
+		r.Key, r.Score = key, score
+		fused = append(fused, r)
+	}
+	slices.SortFunc(fused, bestFirst)
+	return fused
+}
