@@ -1,0 +1,195 @@
+package memories
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/team/api"
+	"github.com/belay/belay/internal/team/db"
+	"github.com/belay/belay/internal/team/wire"
+)
+
+// A miss is an entry of a batch that was not stored.
+type miss struct {
+	Section string `json:"section"`
+	Index   int    `json:"index"`
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+}
+
+// A tally reports on what one section stored.
+type tally struct {
+	IDs          []string `json:"ids"`
+	Masked       int      `json:"masked"`
+	Attributed   bool     `json:"project_attributed"` // something was stored, and none of it globally
+	Unattributed int      `json:"unattributed"`
+	Skipped      []string `json:"supersedes_skipped,omitempty"`
+}
+
+type receipt struct {
+	AllCommitted  bool   `json:"all_committed"`
+	Rejected      []miss `json:"rejected"`
+	Failed        []miss `json:"failed"`
+	Cards         tally  `json:"working_cards"`
+	Rules         tally  `json:"self_rules"`
+	Evidence      tally  `json:"evidence"`
+	Verifications tally  `json:"verifications"`
+}
+
+// A fate is what a transaction made of a draft.
+type fate struct {
+	id      string
+	skipped []string
+	err     error
+}
+
+// mutate stores a batch in one transaction. A rejected entry does not hold up
+// the others; if the transaction fails, all the others are reported as failed.
+func (s *Store) mutate(c *api.Call) (any, error) {
+	var b batch
+	if err := c.Decode(&b); err != nil {
+		return nil, err
+	}
+	n := len(b.Cards.Items) + len(b.Rules) + len(b.Evidence) + len(b.Verifications)
+	if n == 0 {
+		return nil, api.Invalid("nothing to save: give working_cards.items, self_rules, evidence or verifications")
+	}
+	if err := c.Batch(n); err != nil {
+		return nil, err
+	}
+	drafts := b.drafts()
+	if err := s.attribute(c, b, drafts); err != nil {
+		return nil, err
+	}
+	var spaces []string
+	for _, d := range drafts {
+		if d.refusal == nil {
+			spaces = append(spaces, d.space)
+		}
+	}
+	fates := make([]fate, n)
+	err := s.write(c.Context(), c.Account, spaces, func(w *writer) error {
+		for i, d := range drafts {
+			switch {
+			case d.refusal != nil:
+				continue
+			case d.section == verificationSection:
+				fates[i] = fate{id: d.item.ID, err: w.judge(d)}
+			default:
+				fates[i] = w.keep(d)
+			}
+			if err := fates[i].err; err != nil && !refused(err) {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		slog.ErrorContext(c.Context(), "a batch was not stored", "error", err)
+	}
+	return report(drafts, fates, err == nil), nil
+}
+
+func report(drafts []draft, fates []fate, committed bool) receipt {
+	none := tally{IDs: []string{}}
+	out := receipt{false, []miss{}, []miss{}, none, none, none, none}
+	tallies := map[string]*tally{cardSection: &out.Cards, ruleSection: &out.Rules, evidenceSection: &out.Evidence, verificationSection: &out.Verifications}
+	for i, d := range drafts {
+		if r, ok := errors.AsType[*refusal](cmp.Or(d.refusal, fates[i].err)); ok {
+			out.Rejected = append(out.Rejected, miss{d.section, d.index, r.reason, r.text})
+			continue
+		}
+		if !committed {
+			out.Failed = append(out.Failed, miss{d.section, d.index, "insert_failed", "the database did not take it: send it again"})
+			continue
+		}
+		t := tallies[d.section]
+		t.IDs, t.Skipped = append(t.IDs, fates[i].id), append(t.Skipped, fates[i].skipped...)
+		if d.masked {
+			t.Masked++
+		}
+		if d.global {
+			t.Unattributed++
+		}
+		t.Attributed = t.Unattributed == 0
+	}
+	out.AllCommitted = len(out.Rejected)+len(out.Failed) == 0
+	return out
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+// keep stores a draft, or strengthens the memory that says the same, so that a
+// retry adds no copy. It supersedes only memories of the same shelf.
+func (w *writer) keep(d draft) (f fate) {
+	private := personal(d.item.Kind)
+	shelf, err := w.shelf(d.space, private)
+	if err != nil {
+		return fate{err: err}
+	}
+	same, err := records(w.ctx, w.tx, `shelf = $1 AND digest = $2 AND digest != 0 AND kind != 'turn' LIMIT 1`, shelf, digest(d.item.Text))
+	if err != nil {
+		return fate{err: err}
+	}
+	r, it := record{shelf: shelf, typ: wire.Memory, id: db.NewID()}, d.item
+	if len(same) > 0 {
+		r, it = same[0], same[0].item()
+		if it.Expired(now()) || !d.item.Expires.IsZero() {
+			it.Expires = d.item.Expires
+		}
+		it.Doubted, it.How = false, cmp.Or(d.item.How, it.How)
+		for _, word := range d.item.Keywords {
+			if len(it.Keywords) < memory.MaxKeywords && !slices.Contains(it.Keywords, word) {
+				it.Keywords = append(it.Keywords, word)
+			}
+		}
+	}
+	r.space, r.task = d.space, cmp.Or(d.task, r.task)
+	it.Status, it.Strength, it.At, it.Updated = memory.Active, it.Strength+1, cmp.Or(it.At, now()), now()
+	for _, id := range d.supersedes {
+		parent, err := w.get(d.space, private, wire.Memory, id)
+		if err != nil {
+			return fate{err: err}
+		}
+		if parent.body == "" || id == r.id {
+			f.skipped = append(f.skipped, id)
+			continue
+		}
+		old := parent.item()
+		old.Status, old.Updated, it.Supersedes = memory.Superseded, now(), cmp.Or(it.Supersedes, id)
+		if err := w.putItem(&parent, old); err != nil {
+			return fate{err: err}
+		}
+	}
+	f.id, f.err = r.id, w.putItem(&r, it)
+	return f
+}
+
+// judge records a verification as the local store's Judge does.
+func (w *writer) judge(d draft) error {
+	r, err := w.get(d.space, d.private, wire.Memory, d.item.ID)
+	it := r.item()
+	switch {
+	case err != nil:
+		return err
+	case r.body == "":
+		return refuse("not_found", "the memory was deleted")
+	case it.Status == memory.Superseded:
+		return refuse("superseded", "verify the memory that replaced it")
+	case d.judgement == memory.Wrong:
+		it.Status = memory.Refuted
+	case d.judgement == memory.Ambiguous:
+		it.Doubted = true
+	default:
+		if it.Expired(now()) {
+			it.Expires = time.Time{}
+		}
+		it.Status, it.Doubted, it.Strength, it.How = memory.Active, false, it.Strength+1, cmp.Or(d.item.How, it.How)
+	}
+	it.Updated = now()
+	return w.putItem(&r, it)
+}
