@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/team/client"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -28,7 +30,14 @@ func (a *app) status() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.report(s, func() { a.showRows(s.Rows()) })
+				rows, team := s.Rows(), client.Describe(p.Place)
+				if team != nil {
+					rows = slices.Insert(rows, max(0, len(rows)-1), overview.Row{Label: "Team", Text: text.Line(team.String())})
+				}
+				return a.report(struct {
+					*overview.Status
+					Team *client.Status `json:"team,omitempty"`
+				}{s, team}, func() { a.showRows(rows) })
 			})(cmd, args)
 		},
 	}

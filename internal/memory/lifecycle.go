@@ -86,7 +86,7 @@ func (s *Store) Forget(ids ...string) error {
 			doomed[it.key] = it
 		}
 		for _, it := range doomed {
-			if err := w.remove(it); err != nil {
+			if err := w.forget(it); err != nil {
 				return err
 			}
 		}

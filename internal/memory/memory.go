@@ -73,6 +73,7 @@ type Item struct {
 	Supersedes string            `json:"supersedes,omitempty"`
 	How        string            `json:"how,omitempty"` // how it was verified
 	Author     string            `json:"author,omitempty"`
+	Teammate   string            `json:"teammate,omitempty"` // the other account that wrote it, as the team server says
 	Strength   int               `json:"strength,omitempty"` // times stated or confirmed
 	Uses       int               `json:"uses,omitempty"`     // times it helped
 	Misses     int               `json:"misses,omitempty"`   // times it did not
@@ -113,7 +114,7 @@ INSERT INTO memory_clock VALUES (0, 0)`
 
 // Open makes the tables if they are missing.
 func Open(db *store.DB) (*Store, error) {
-	if err := db.Migrate("memory", schema); err != nil {
+	if err := db.Migrate("memory", schema, forgottenSchema); err != nil {
 		return nil, err
 	}
 	return &Store{db: db}, nil

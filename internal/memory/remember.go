@@ -174,7 +174,7 @@ func (it *Item) clean() (masked bool, err error) {
 		return false, fmt.Errorf("it is longer than %d bytes: split it, or keep it in a file and remember the path", MaxText)
 	case len(it.Keywords) > MaxKeywords || len(it.Files) > MaxFiles:
 		return false, fmt.Errorf("give at most %d keywords and %d files", MaxKeywords, MaxFiles)
-	case slices.ContainsFunc(append([]string{it.ID, it.Session, it.Role, it.Author, it.Supersedes}, it.Keywords...), func(s string) bool { return len(s) > maxLabel }):
+	case slices.ContainsFunc(append([]string{it.ID, it.Session, it.Role, it.Author, it.Teammate, it.Supersedes}, it.Keywords...), func(s string) bool { return len(s) > maxLabel }):
 		return false, fmt.Errorf("keep ids, keywords and names within %d bytes", maxLabel)
 	case it.At.Year() > 9999 || it.Expires.Year() > 9999:
 		return false, errors.New("give a date before the year 10000")

@@ -36,6 +36,9 @@ func Write(who approval.Person, item memory.Item) (written []Skill, err error) {
 	if err := who.Present(); err != nil {
 		return nil, err
 	}
+	if item.Teammate != "" {
+		return nil, fmt.Errorf("%s wrote %s, and a teammate's memory never becomes an order: remember it in your own words first", item.Teammate, item.ID)
+	}
 	if proven := item.Stage == memory.Verified || item.Stage == memory.Proven || item.Strength > 1; !proven || item.Kind != memory.Solution || item.Status != memory.Active {
 		return nil, fmt.Errorf("%s is not a proven solution: one becomes so by helping three times, or by belay memory confirm ID", item.ID)
 	}

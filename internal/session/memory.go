@@ -32,7 +32,7 @@ func (c *call) memorise(ctx context.Context) error {
 	}
 	switch c.event.Kind {
 	case host.SessionStart:
-		return errors.Join(c.withMemory(ctx, c.openSession), c.backUp(ctx))
+		return errors.Join(c.withMemory(ctx, c.openSession), c.backUp(ctx), c.syncTeam())
 	case host.Prompt:
 		if strings.HasPrefix(c.event.Prompt, "<task-notification>") {
 			return nil // the host's words, not the user's
@@ -44,9 +44,9 @@ func (c *call) memorise(ctx context.Context) error {
 		}
 	case host.SessionEnd:
 		if !c.keepsHistory() {
-			return errors.Join(c.folder.remove(fileMidTurn), ForgetPrompts(c.home, c.folder.key))
+			return errors.Join(c.folder.remove(fileMidTurn), ForgetPrompts(c.home, c.folder.key), c.syncTeam())
 		}
-		return c.folder.remove(fileMidTurn)
+		return errors.Join(c.folder.remove(fileMidTurn), c.syncTeam())
 	}
 	return nil
 }

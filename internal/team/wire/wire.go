@@ -29,7 +29,7 @@ const (
 // A Change is a write to the record that its space, Type and ID name. A private
 // record belongs to the account that wrote it: no other can read, change or
 // collide with it. Every type but Memory is private whatever the flag says, and
-// so is a memory of kind turn.
+// so is a memory of kind turn or preference.
 type Change struct {
 	Type    string          `json:"type"`
 	ID      string          `json:"id"`
@@ -53,7 +53,7 @@ type Record struct {
 // SyncRequest is the body of POST sync, for one space. The server takes the
 // changes in order, commits, and then answers with what follows Cursor.
 type SyncRequest struct {
-	Key     string   `json:"key"`             // belay's project id; "" is the account's global space
+	Key     string   `json:"key"`             // as account.KeyOf gives it; "" is the account's global space
 	Name    string   `json:"name,omitempty"`  // of the project, if the space has to be made
 	Space   string   `json:"space,omitempty"` // from an earlier answer. If given it decides, not Key; 404 if out of reach
 	Cursor  int64    `json:"cursor,omitempty"`

@@ -1,0 +1,221 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/team/client"
+	"github.com/belay/belay/internal/text"
+)
+
+// detachedSync bounds a sync that nobody watches. The next one goes on from where it stopped.
+const detachedSync = 10 * time.Minute
+
+func (a *app) teamClient() []*cobra.Command {
+	return []*cobra.Command{a.teamLogin(), a.teamLogout(), a.teamSync(), a.teamStatus(), a.teamShare()}
+}
+
+func (a *app) teamLogin() *cobra.Command {
+	var local bool
+	cmd := &cobra.Command{
+		Use:   "login [URL]",
+		Short: "Save a token for a team server, from the terminal, standard input or " + client.EnvToken,
+		// Cobra's own errors would repeat an argument, which may be the token.
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return errors.New("a token on the command line stays in the shell's history: give the address alone, and paste the token")
+			}
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
+			}
+			place, err := a.placeOrNone()
+			if err != nil {
+				return err
+			}
+			before, _ := client.Find(place) // only for its address
+			address, err := client.Address(cmp.Or(first(args), os.Getenv(client.EnvURL), before.URL))
+			if err != nil {
+				return err
+			}
+			token := []byte(os.Getenv(client.EnvToken))
+			if len(token) == 0 {
+				if token, err = a.readSecret(cmd.Context(), "token"); err != nil {
+					return err
+				}
+			}
+			l, err := client.LogIn(cmd.Context(), who, place, address, string(token), local)
+			if err != nil {
+				return err
+			}
+			return a.report(map[string]any{"url": l.URL, "account": l.Account, "local": local}, func() {
+				a.say("Logged in to %s as %s. Memories sync when a session starts or ends, or now with belay team sync.", l.URL, l.Account)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&local, "local", false, "use this login for this project only")
+	return cmd
+}
+
+func (a *app) teamLogout() *cobra.Command {
+	var local bool
+	cmd := &cobra.Command{
+		Use:   "logout",
+		Short: "Delete the saved token; what was synced stays",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
+			}
+			place, err := a.placeOrNone()
+			if err != nil {
+				return err
+			}
+			if err := client.LogOut(who, place, local); err != nil {
+				return err
+			}
+			left := client.Describe(place)
+			return a.report(map[string]any{"team": left}, func() {
+				if a.say("Logged out."); left != nil {
+					a.say("Another login applies here: %s", left.String())
+				}
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&local, "local", false, "delete this project's own login")
+	return cmd
+}
+
+func (a *app) teamSync() *cobra.Command {
+	var join string
+	var detached bool
+	cmd := &cobra.Command{
+		Use:   "sync",
+		Short: "Exchange memories and rules with the team server, and publish tasks",
+		Args:  cobra.NoArgs,
+		RunE: a.anywhere(func(cmd *cobra.Command, _ []string, p *project.Project) error {
+			ctx := cmd.Context()
+			l, err := client.Find(p.Place)
+			if err != nil {
+				return err
+			}
+			if detached {
+				var cancel context.CancelFunc
+				ctx, cancel = context.WithTimeout(ctx, detachedSync)
+				defer cancel()
+			}
+			// An agent can set its own shell's environment, and so choose the server.
+			if join != "" || l.Source == client.FromEnvironment && !detached {
+				who, err := a.person(cmd)
+				if err == nil && join != "" {
+					err = l.Join(ctx, who, p, join)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			r, err := l.Sync(ctx, p)
+			if err != nil {
+				return err
+			}
+			return a.report(r, func() { a.showSync(r) })
+		}),
+	}
+	cmd.Flags().StringVar(&join, "join", "", "from now on, sync this project with the one that `OWNER` shares")
+	cmd.Flags().BoolVar(&detached, "detached", false, "run for a hook")
+	cmd.Flag("detached").Hidden = true
+	return cmd
+}
+
+func (a *app) showSync(r client.Report) {
+	a.say("Synced as %s: %d sent, %d received, %d deleted here, %s published.", r.Account, r.Sent, r.Received, r.Deleted, text.Count(r.Tasks, "task"))
+	if r.Conflicts > 0 {
+		a.say("%s: both wordings are kept; belay memory list shows them.", text.Count(r.Conflicts, "conflict"))
+	}
+	if r.ReadOnly > 0 {
+		a.say("Not sent, since you may only read this project: %s.", text.Count(r.ReadOnly, "change"))
+	}
+	if r.OtherAccount > 0 {
+		a.say("Not sent, since they were synced with another account: %s.", text.Count(r.OtherAccount, "record"))
+	}
+	for _, note := range r.Notes {
+		a.say("%s", text.Line(note))
+	}
+}
+
+func (a *app) teamStatus() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status",
+		Short: "Show the login, the last sync, and the projects that the server gives you",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			place, err := a.placeOrNone()
+			if err != nil {
+				return err
+			}
+			s := client.Describe(place)
+			l, err := client.Find(place)
+			if s == nil {
+				return a.report(map[string]any{"team": nil}, func() { a.say("%s", client.ErrLoggedOut.Error()) })
+			} else if err != nil {
+				return err
+			}
+			me, err := l.Me(cmd.Context())
+			s.Account = cmp.Or(me.Name, s.Account)
+			result := map[string]any{"team": s, "projects": me.Projects}
+			if err != nil {
+				result["error"], a.exit = err.Error(), 1
+			}
+			return a.report(result, func() {
+				if a.say("%s", s.String()); err != nil {
+					a.say("%s", err.Error())
+				}
+				for _, p := range me.Projects {
+					a.say("  %s", text.Line(cmp.Or(p.Key, "global")+": "+p.Role+", owned by "+p.Owner))
+				}
+			})
+		},
+	}
+}
+
+func (a *app) teamShare() *cobra.Command {
+	var writer, remove bool
+	cmd := &cobra.Command{
+		Use:   "share NAME",
+		Short: "Let another account read or write this project's memories and tasks",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) error {
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
+			}
+			l, err := client.Find(p.Place)
+			if err != nil {
+				return err
+			}
+			role, done := "reader", "can now read this project's memories and tasks"
+			if writer {
+				role, done = "writer", "can now read and change this project's memories and tasks"
+			} else if remove {
+				role, done = "", "is no longer a member; what they have synced stays on their machines"
+			}
+			if err := l.Share(cmd.Context(), who, p, args[0], role); err != nil {
+				return err
+			}
+			return a.report(map[string]any{"name": args[0], "role": role}, func() { a.say("%s %s.", args[0], done) })
+		}),
+	}
+	cmd.Flags().Bool("reader", false, "they may read (the default)")
+	cmd.Flags().BoolVar(&writer, "writer", false, "they may also add, change and delete")
+	cmd.Flags().BoolVar(&remove, "remove", false, "take their access away")
+	cmd.MarkFlagsMutuallyExclusive("reader", "writer", "remove")
+	return cmd
+}

@@ -1,0 +1,100 @@
+package memory
+
+import "database/sql"
+
+// Only Forget writes here, so that tidying one machine deletes nothing on another.
+const forgottenSchema = `CREATE TABLE memory_forgotten (project TEXT, id TEXT, PRIMARY KEY (project, id)) WITHOUT ROWID`
+
+func (w *writer) forget(it Item) error {
+	if err := w.remove(it); err != nil {
+		return err
+	}
+	return w.run(`INSERT OR IGNORE INTO memory_forgotten VALUES (?, ?)`, it.Project, it.ID)
+}
+
+// Forgotten lists the ids of a scope that were deleted on purpose and have not been imported since.
+func (s *Store) Forgotten(scope string) (ids []string, err error) {
+	err = each(s.db, func(rows *sql.Rows) error {
+		ids = append(ids, "")
+		return rows.Scan(&ids[len(ids)-1])
+	}, `SELECT id FROM memory_forgotten f WHERE project = ? AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.id = f.id AND m.project = f.project)`, scope)
+	return ids, err
+}
+
+// Cleaned returns an item from outside as the store would keep it.
+func (it Item) Cleaned() (Item, error) {
+	_, err := it.clean()
+	return it, err
+}
+
+// An Arrival is news of one memory from another machine.
+type Arrival struct {
+	ID      string
+	Deleted bool
+	// Merge is given the memory that is here, or nil, and returns the cleaned items
+	// to store. One with another id is added only if that id is new.
+	Merge func(here *Item) []Item
+}
+
+// Receive takes arrivals into a scope in one transaction, so that no edit slips
+// between a Merge and its result. What was forgotten stays so, and a deletion is
+// as thorough as Forget. It returns how many memories it deleted.
+func (s *Store) Receive(scope string, arrivals []Arrival) (deleted int, err error) {
+	if len(arrivals) == 0 {
+		return 0, nil
+	}
+	err = s.write(func(w *writer) error {
+		for _, a := range arrivals {
+			here, open, err := w.lookUp(scope, a.ID)
+			switch {
+			case err != nil:
+			case a.Deleted && here != nil:
+				deleted++
+				if err = w.forget(*here); err == nil {
+					err = w.unquote(*here)
+				}
+			case !a.Deleted && open:
+				err = w.merge(scope, a, here)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil || deleted == 0 {
+		return 0, err
+	}
+	return deleted, s.scrub()
+}
+
+// lookUp finds a memory, and says whether its id may be written.
+func (w *writer) lookUp(scope, id string) (here *Item, open bool, err error) {
+	found, err := items(w, `id = ? AND project = ?`, id, scope)
+	if err != nil {
+		return nil, false, err
+	} else if len(found) > 0 {
+		return &found[0], true, nil
+	}
+	forgotten, err := w.number(`SELECT 1 FROM memory_forgotten WHERE project = ? AND id = ?`, scope, id)
+	return nil, forgotten == 0, err
+}
+
+func (w *writer) merge(scope string, a Arrival, here *Item) error {
+	for _, it := range a.Merge(here) {
+		it.Project, it.key, it.terms = scope, 0, ""
+		if it.ID != a.ID {
+			if taken, open, err := w.lookUp(scope, it.ID); err != nil {
+				return err
+			} else if taken != nil || !open {
+				continue
+			}
+		} else if here != nil {
+			it.key, it.terms = here.key, here.terms
+		}
+		if err := w.put(&it); err != nil {
+			return err
+		}
+	}
+	return nil
+}

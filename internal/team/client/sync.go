@@ -1,0 +1,211 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/rule"
+	"github.com/belay/belay/internal/team/wire"
+)
+
+const reader = "reader"
+
+// A Report says what a sync did.
+type Report struct {
+	Account   string `json:"account"`
+	Sent      int    `json:"sent"`
+	Received  int    `json:"received"`
+	Deleted   int    `json:"deleted"`
+	Conflicts int    `json:"conflicts"`
+	Tasks     int    `json:"tasks"`
+	// ReadOnly and OtherAccount count the changes that stay on this machine.
+	ReadOnly     int      `json:"read_only"`
+	OtherAccount int      `json:"other_account"`
+	Notes        []string `json:"notes,omitempty"`
+}
+
+func (r *Report) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// An exchange syncs one scope: a project, or the global one.
+type exchange struct {
+	ledger
+	login           Login
+	key, name, role string
+	memories        *memory.Store
+	rules           *rule.Book
+	report          *Report
+}
+
+// withServer runs do as the only sync on this machine.
+func (l Login) withServer(ctx context.Context, p *project.Project, do func(wire.Me) error) error {
+	unlock, err := proc.Lock(ctx, p.Home.Path("team", "sync.lock"), nil)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	me, err := l.Me(ctx)
+	if err != nil {
+		return err
+	}
+	return do(me)
+}
+
+func (l Login) open(ctx context.Context, p *project.Project, me wire.Me, global bool, report *Report) (x *exchange, err error) {
+	x = &exchange{ledger: ledger{db: p.DB, server: l.URL, account: me.Name}, login: l, report: report}
+	if !global {
+		scope, err := p.Scope(ctx, p.Repo.Root)
+		if err != nil {
+			return nil, err
+		}
+		remotes, err := p.Repo.Remotes(ctx)
+		if err != nil {
+			return nil, err
+		}
+		x.scope, x.name, x.key = scope.ID, scope.Name, keyOf(remotes, p.Repo.Root, me)
+	}
+	cfg, err := config.Load(p.Home, nil)
+	if err != nil {
+		return nil, err
+	}
+	if x.memories, err = memory.Open(p.DB); err != nil {
+		return nil, err
+	}
+	if x.rules, err = rule.Open(p.DB); err != nil {
+		return nil, err
+	}
+	if err := p.DB.Migrate("team-client", schema); err != nil {
+		return nil, err
+	}
+	err = p.DB.QueryRow(`SELECT space, cursor, history FROM team_links WHERE server = ? AND account = ? AND scope = ?`,
+		x.server, x.account, x.scope).Scan(&x.space, &x.cursor, &x.history)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, err
+	}
+	if cfg.TeamHistory && !x.history {
+		x.cursor = 0 // for the turns that were passed over
+	}
+	x.history = cfg.TeamHistory
+	return x, nil
+}
+
+// keyOf names a project as account.KeyOf does: by a remote, preferring one that the server knows.
+func keyOf(remotes []string, root string, me wire.Me) string {
+	for _, remote := range remotes {
+		if slices.ContainsFunc(me.Projects, func(p wire.Project) bool { return p.Key == "remote:"+remote }) {
+			return "remote:" + remote
+		}
+	}
+	if len(remotes) > 0 {
+		return "remote:" + remotes[0]
+	}
+	return "folder:" + root
+}
+
+func (x *exchange) run(ctx context.Context) error {
+	if err := x.pull(ctx); err != nil {
+		return err
+	}
+	return x.push(ctx)
+}
+
+// Sync brings the project and the global scope in step with the server, and
+// publishes the project's tasks. A project's own login leaves the global scope
+// alone. It may be repeated, or stopped at any point.
+func (l Login) Sync(ctx context.Context, p *project.Project) (r Report, err error) {
+	err = l.withServer(ctx, p, func(me wire.Me) (err error) {
+		if r.Account = me.Name; p.Repo != nil {
+			err = l.syncProject(ctx, p, me, &r)
+		}
+		if l.Source == FromProject {
+			return err
+		}
+		x, globalErr := l.open(ctx, p, me, true, &r)
+		if globalErr == nil {
+			globalErr = x.run(ctx)
+		}
+		return cmp.Or(err, globalErr)
+	})
+	s := l.status(p.Place)
+	if s.Account, s.Problem = cmp.Or(r.Account, s.Account), ""; err != nil {
+		s.Problem = err.Error()
+	} else {
+		s.Synced = time.Now()
+	}
+	return r, errors.Join(err, writeJSON(l.statusPath(p.Place), s))
+}
+
+func (l Login) syncProject(ctx context.Context, p *project.Project, me wire.Me, r *Report) error {
+	x, err := l.open(ctx, p, me, false, r)
+	if err != nil {
+		return err
+	}
+	if err := x.run(ctx); err != nil {
+		return err
+	}
+	for _, other := range me.Projects {
+		if other.Key == x.key && other.ID != x.space && other.Owner != me.Name {
+			r.note("%s shares this project with you; to move your memories there: belay team sync --join %[1]s", other.Owner)
+		}
+	}
+	if x.role == reader {
+		return nil
+	}
+	return x.publish(ctx, p)
+}
+
+// Join makes the project sync with the space that owner shares, or with the
+// account's own. It takes a person, since it decides who reads their memories.
+func (l Login) Join(ctx context.Context, who approval.Person, p *project.Project, owner string) error {
+	if err := who.Present(); err != nil {
+		return err
+	}
+	return l.withServer(ctx, p, func(me wire.Me) error {
+		x, err := l.open(ctx, p, me, p.Repo == nil, &Report{})
+		if err != nil {
+			return err
+		}
+		space := ""
+		if i := slices.IndexFunc(me.Projects, func(q wire.Project) bool { return q.Key == x.key && q.Owner == owner }); i >= 0 {
+			if space = me.Projects[i].ID; space == x.space {
+				return nil
+			}
+		} else if owner != me.Name {
+			return fmt.Errorf("%s does not share this project with you; they can run belay team share %s in it", owner, me.Name)
+		}
+		return x.move(space)
+	})
+}
+
+// Share gives an account the role reader or writer in the project, or with "" takes it away.
+func (l Login) Share(ctx context.Context, who approval.Person, p *project.Project, account, role string) error {
+	if err := who.Present(); err != nil {
+		return err
+	}
+	return l.withServer(ctx, p, func(me wire.Me) error {
+		x, err := l.open(ctx, p, me, false, &Report{})
+		if err != nil {
+			return err
+		}
+		if err := x.pull(ctx); err != nil { // finds or makes the space
+			return err
+		}
+		method, body := http.MethodDelete, map[string]string{"project_id": x.space, "name": account}
+		if role != "" {
+			method, body["role"] = http.MethodPut, role
+		}
+		return l.call(ctx, method, "projects/members", body, nil)
+	})
+}
