@@ -92,7 +92,7 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Every day", a.check(), a.status(), a.approve(), a.task(), a.notes(), a.drive(), a.guard(), a.judge())
 	group("Rules", a.rule(), a.profile())
-	group("Memory", a.remember(), a.recall(), a.memory(), a.export(), a.importFile())
+	group("Memory", a.remember(), a.recall(), a.memory(), a.export(), a.importFile(), a.team())
 	group("Views", a.ui(), a.tui(), a.stats(), a.statusLine())
 	group("Set-up", a.demo(), a.init(), a.doctor(), a.config(), a.pause(), a.resume(), a.uninstall())
 	group("For hosts", a.mcp(), &cobra.Command{
