@@ -1,0 +1,48 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+func TestRecallByMeaning(t *testing.T) {
+	var calls atomic.Int64
+	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		calls.Add(1)
+		var in struct{ Input []string }
+		if err := json.NewDecoder(r.Body).Decode(&in); err != nil || r.Header.Get("Authorization") != "Bearer own" {
+			t.Errorf("the request is not valid or not signed: %v", err)
+		}
+		var data []fields
+		for _, s := range in.Input {
+			data = append(data, fields{"embedding": []int{strings.Count(s, "tunnel") + strings.Count(s, "터널")}})
+		}
+		_ = json.NewEncoder(w).Encode(fields{"data": data})
+	}))
+	defer endpoint.Close()
+	w := newWorld(t)
+	w.remembered(stagingFact)
+	lacks(t, w.belay(0, "recall", "터널"), "zebra7")
+	w.belay(0, "config", "--user", "embeddings.endpoint", endpoint.URL)
+	contains(t, w.run("own\n", "judge", "key", "embeddings").stdout, "Only recall uses it")
+
+	contains(t, w.chat("s").prompts(stagingPrompt), "zebra7")
+	if calls.Load() != 0 {
+		t.Fatal("a hook called the endpoint")
+	}
+	contains(t, w.belay(0, "recall", "터널"), "zebra7")
+	tools := connect(t, w, nil)
+	contains(t, tools.call(true, "recall", fields{"query": "터널"}), "zebra7")
+
+	endpoint.Close()
+	contains(t, tools.call(true, "recall", fields{"query": "wireguard"}), "zebra7", "goes on by words")
+	again := w.belay(0, "recall", "wireguard")
+	contains(t, again, "zebra7")
+	lacks(t, again, "goes on by words")
+}
