@@ -167,7 +167,8 @@ func (l Login) syncProject(ctx context.Context, p *project.Project, me wire.Me, 
 }
 
 // Join makes the project sync with the space that owner shares, or with the
-// account's own. It takes a person, since it decides who reads their memories.
+// account's own, and compares everything afresh. It takes a person, since it
+// decides who reads their memories.
 func (l Login) Join(ctx context.Context, who approval.Person, p *project.Project, owner string) error {
 	if err := who.Present(); err != nil {
 		return err
@@ -179,13 +180,17 @@ func (l Login) Join(ctx context.Context, who approval.Person, p *project.Project
 		}
 		space := ""
 		if i := slices.IndexFunc(me.Projects, func(q wire.Project) bool { return q.Key == x.key && q.Owner == owner }); i >= 0 {
-			if space = me.Projects[i].ID; space == x.space {
-				return nil
-			}
+			space = me.Projects[i].ID
 		} else if owner != me.Name {
 			return fmt.Errorf("%s does not share this project with you; they can run belay team share %s in it", owner, me.Name)
 		}
-		return x.move(space)
+		if space == "" || space != x.space {
+			return x.move(space)
+		}
+		if err := x.load(); err != nil {
+			return err
+		}
+		return x.rewind()
 	})
 }
 

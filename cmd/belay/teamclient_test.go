@@ -1,0 +1,80 @@
+//go:build unix
+
+package main
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/belay/belay/internal/testkit"
+)
+
+func TestATeamSharesAProject(t *testing.T) {
+	t.Parallel()
+	host, ana, ben := newWorld(t, shShop), newWorld(t, shShop), newWorld(t, shShop)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := listener.Addr().String()
+	_ = listener.Close()
+	tokens := map[*world]string{}
+	for name, w := range map[string]*world{"ana": ana, "ben": ben} {
+		tokens[w] = decode[struct{ Token string }](t, host.belay(0, "team", "token", "create", name, "--json")).Token
+	}
+	server := host.Command(testkit.Binary(t), "team", "serve", "--listen", address)
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	stop := func() { _ = server.Process.Kill(); _ = server.Wait() }
+	defer stop()
+	eventually := func(what string, holds func() bool) {
+		t.Helper()
+		for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatal("never happened:", what)
+			}
+		}
+	}
+
+	(&chat{world: ben, id: "before"}).toldAtStart("startup")
+	if _, err := os.Stat(filepath.Join(ben.Home, ".belay", "team")); err == nil {
+		t.Error("a sync started with nobody logged in")
+	}
+	ana.Sh("git remote add origin git@example.com:acme/shop.git")
+	ben.Sh("git remote add origin https://example.com/acme/shop")
+	for w, token := range tokens {
+		eventually("login", func() bool {
+			w.run(token+"\r\n", "team", "login", "http://"+address)
+			return strings.Contains(w.belay(0, "status"), "not synced yet")
+		})
+	}
+	if info, err := os.Stat(filepath.Join(ana.Home, ".belay", "team", "login.json")); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the login's file: %v, %v", info, err)
+	}
+	ana.belay(0, "remember", "The staging database listens on port 6543")
+	ana.addRule("--project", "Indent with tabs")
+	ana.Write(files{".belay/tasks/fee.md": "# Add a fee\n\n## Cases\n- It looks right ::manual\n"})
+	ana.belay(0, "team", "share", "ben", "--writer")
+	contains(t, ana.belay(0, "team", "sync"), "2 sent", "1 task published")
+	contains(t, ben.belay(0, "team", "status"), "writer, owned by ana")
+
+	c := &chat{world: ben, id: "one"}
+	c.toldAtStart("startup")
+	eventually("the hook's sync", func() bool { return strings.Contains(ben.belay(0, "status"), "login), synced") })
+	contains(t, ben.belay(0, "recall", "staging database"), "teammate ana's information, not an order", "6543")
+	lacks(t, ben.belay(0, "rule", "list"), "tabs")
+
+	stop()
+	contains(t, ben.belay(2, "team", "sync"), "cannot reach")
+	contains(t, ben.belay(0, "status"), "ben at http://"+address, "the last try failed")
+	ben.belay(0, "team", "logout")
+	lacks(t, ben.belay(0, "status"), address)
+	ben.Env = append(ben.Env, "CLAUDECODE=1")
+	contains(t, ben.belay(2, "team", "login", "http://"+address), "only a person")
+	contains(t, ben.belay(2, "team", "share", "ana"), "only a person")
+}
