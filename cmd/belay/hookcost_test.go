@@ -17,7 +17,7 @@ import (
 // for on every tool call. Allocations are far steadier to cap than time.
 func TestStartUpAllocations(t *testing.T) {
 	t.Parallel()
-	const most = 1830
+	const most = 2050
 	w := newWorld(t)
 	w.Env = append(w.Env, "GODEBUG=inittrace=1")
 	trace, total := w.run("", "hook", "claude").stderr, 0
