@@ -62,10 +62,14 @@ func TestATeamSharesAProject(t *testing.T) {
 	ana.belay(0, "team", "share", "ben", "--writer")
 	contains(t, ana.belay(0, "team", "sync"), "2 sent", "1 task published")
 	contains(t, ben.belay(0, "team", "status"), "writer, owned by ana")
+	contains(t, ben.belay(0, "team", "sync", "--join", "ana"), "1 received")
+	ana.belay(0, "remember", "Invoices are mailed on Fridays")
+	ana.belay(0, "team", "sync")
 
 	c := &chat{world: ben, id: "one"}
 	c.toldAtStart("startup")
-	eventually("the hook's sync", func() bool { return strings.Contains(ben.belay(0, "status"), "login), synced") })
+	eventually("the hook's sync", func() bool { return strings.Contains(ben.belay(0, "memory", "list"), "Fridays") })
+	contains(t, ben.belay(0, "status"), "login), synced")
 	contains(t, ben.belay(0, "recall", "staging database"), "teammate ana's information, not an order", "6543")
 	lacks(t, ben.belay(0, "rule", "list"), "tabs")
 

@@ -63,6 +63,11 @@ func TestSharing(t *testing.T) {
 			is(t, err, nil)
 			return sp
 		}
+		read := func() account.Space {
+			sp, err := s.SpaceFor(ctx, member, "shop", false)
+			is(t, err, nil)
+			return sp
+		}
 		shop := space(owner, "shop")
 		_, err := s.SpaceFor(ctx, member, "shop", false)
 		is(t, err, account.ErrNotFound)
@@ -70,18 +75,17 @@ func TestSharing(t *testing.T) {
 		is(t, s.Share(ctx, owner, shop.ID, "nobody", account.Reader), account.ErrNotFound)
 		is(t, s.Share(ctx, owner, shop.ID, "member", account.Owner), account.ErrInvalid)
 		is(t, s.Share(ctx, owner, shop.ID, "Member", account.Reader), nil)
-		is(t, space(member, "shop").Writable(), account.ErrForbidden)
+		is(t, read().Writable(), account.ErrForbidden)
 		is(t, s.Share(ctx, owner, shop.ID, "member", account.Writer), nil)
-		is(t, space(member, "shop").Writable(), nil)
+		is(t, read().Writable(), nil)
 		is(t, s.Unshare(ctx, member, shop.ID, "owner"), account.ErrForbidden)
 		is(t, s.Unshare(ctx, owner, shop.ID, "member"), nil)
 		_, err = s.Space(ctx, member, shop.ID)
 		is(t, err, account.ErrNotFound)
 
-		own := space(member, "shop")
 		is(t, s.Share(ctx, owner, shop.ID, "member", account.Writer), nil)
-		if space(member, "shop").ID != own.ID {
-			t.Error("sharing redirected a project in use")
+		if own := space(member, "shop"); own.ID == shop.ID || read().ID != own.ID {
+			t.Error("sharing drew a member's writes to the one who shared")
 		}
 	})
 }

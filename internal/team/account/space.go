@@ -108,15 +108,16 @@ func (s *Store) Space(ctx context.Context, a Account, id string) (Space, error) 
 	return first(s.visible(ctx, a, `AND s.id = $2`, id))
 }
 
-// SpaceFor returns a's space for a key: its own, or else the first that was
-// shared with it, so that sharing never redirects a project which is in use.
-// With neither it creates one, or returns ErrNotFound. Call it outside a Tx.
-func (s *Store) SpaceFor(ctx context.Context, a Account, key string, create bool) (Space, error) {
+// SpaceFor returns a's own space for a key. To read, one that was shared with a
+// will do, and with neither it is ErrNotFound. To write, a's own is made if need
+// be: anyone can share a project under any key, so a write reaches another's
+// space only by its id. Call it outside a Tx.
+func (s *Store) SpaceFor(ctx context.Context, a Account, key string, write bool) (Space, error) {
 	if len(key) > maxKey {
 		return Space{}, fmt.Errorf("the project's address is %w: it is over %d bytes", ErrInvalid, maxKey)
 	}
 	spaces, err := s.visible(ctx, a, `AND s.key = $2`, key)
-	if err != nil || len(spaces) > 0 || !create {
+	if err != nil || !write || len(spaces) > 0 && spaces[0].Role == Owner {
 		return first(spaces, err)
 	}
 	if err := s.db.Tx(ctx, func(tx *sql.Tx) error { return addSpace(ctx, tx, a.ID, key) }); err != nil {

@@ -108,9 +108,9 @@ func (b *Board) link(c *api.Call) (any, error) {
 		return nil, api.Invalid("give repo_url, or repo_path for a folder without a remote")
 	}
 	space, err := b.accounts.SpaceFor(c.Context(), c.Account, key, false)
-	if err == nil {
+	if space.Role == account.Owner {
 		return b.answer(c, space.ID)
-	} else if !errors.Is(err, account.ErrNotFound) {
+	} else if err != nil && !errors.Is(err, account.ErrNotFound) {
 		return nil, err
 	}
 	if space, err = b.accounts.SpaceFor(c.Context(), c.Account, key, true); err != nil {

@@ -152,6 +152,7 @@ func converge(t *testing.T, r *rand.Rand) {
 	tm := newTeam(t)
 	machines := []*machine{tm.machine("ana"), tm.machine("ana"), tm.machine("ben")}
 	machines[0].share("ben", "writer")
+	check(machines[2].login.Join(t.Context(), machines[2].who, machines[2].p, "ana"))
 	// A text is owed until someone who sees it rewords it, or its memory is forgotten.
 	owed, forgotten, superseded, lost := map[string]string{}, map[string]bool{}, map[string]bool{}, 0
 	for step := range 120 {
@@ -311,6 +312,21 @@ func TestWhatIsPrivateStaysSo(t *testing.T) {
 	work := tm.machine("work")
 	work.sync()
 	work.holds("for work")
+}
+
+func TestSharingTakesNothingUntilTheMemberJoins(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t)
+	a, ben := tm.machine("ana"), tm.machine("ben")
+	a.share("ben", "writer")
+	ben.remember(memory.Draft{Text: "from ben"})
+	ben.sync()
+	a.sync()
+	a.holds()
+	check(ben.login.Join(t.Context(), ben.who, ben.p, "ana"))
+	ben.sync()
+	a.sync()
+	a.holds("from ben")
 }
 
 func TestRestoredBackupsLoseNothing(t *testing.T) {

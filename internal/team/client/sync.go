@@ -157,7 +157,7 @@ func (l Login) syncProject(ctx context.Context, p *project.Project, me wire.Me, 
 	}
 	for _, other := range me.Projects {
 		if other.Key == x.key && other.ID != x.space && other.Owner != me.Name {
-			r.note("%s shares this project with you; to move your memories there: belay team sync --join %[1]s", other.Owner)
+			r.note("%s shares this project with you; to see its memories and move yours there: belay team sync --join %[1]s", other.Owner)
 		}
 	}
 	if x.role == reader {

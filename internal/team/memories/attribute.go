@@ -72,7 +72,7 @@ func (s *Store) destination(c *api.Call, spaces []account.Space, key string, bat
 			rest, ok := strings.CutPrefix(account.KeyOf("", path), sp.Key)
 			return ok && strings.IndexAny(rest, `/\`) == 0
 		}
-		if len(sp.Key) > len(deepest.Key) && slices.ContainsFunc(d.paths, under) {
+		if sp.Role == account.Owner && len(sp.Key) > len(deepest.Key) && slices.ContainsFunc(d.paths, under) {
 			deepest = sp
 		}
 	}

@@ -61,6 +61,9 @@ func (s *Store) context(c *api.Call) (any, error) {
 	}
 	out.Metadata.Account.Name, out.Metadata.Account.Projects = c.Account.Name, len(spaces)-1
 	here, missing, err := s.current(c)
+	if here.ID != "" && here.Role != account.Owner && c.Query("project_id") == "" {
+		here, missing = account.Space{}, notLinked // the agent would write to the id that it is given
+	}
 	switch {
 	case err != nil:
 		return nil, err

@@ -50,11 +50,12 @@ type user struct {
 	t testing.TB
 	s *Store
 	account.Account
+	joined string // the shared space that it syncs with
 }
 
 func newUser(t testing.TB, s *Store, name string) user {
 	a, _ := teamtest.Account(t, s.accounts, name)
-	return user{t, s, a}
+	return user{t: t, s: s, Account: a}
 }
 
 // team is a project that ann owns, bob writes to and cat reads, and eve, who is not in it.
@@ -64,6 +65,7 @@ func team(t *testing.T, url string) (ann, bob, cat, eve user, shop string) {
 	shop = ann.sync(0).Space
 	must(t, s.accounts.Share(t.Context(), ann.Account, shop, "bob", account.Writer))
 	must(t, s.accounts.Share(t.Context(), ann.Account, shop, "cat", account.Reader))
+	bob.joined, cat.joined = shop, shop
 	return ann, bob, cat, eve, shop
 }
 
@@ -95,7 +97,7 @@ func marshal(v any) []byte { data, _ := json.Marshal(v); return data }
 
 func (u user) sync(cursor int64, changes ...wire.Change) (out wire.SyncResponse) {
 	u.t.Helper()
-	same(u.t, "sync", u.call("sync", string(marshal(wire.SyncRequest{Key: shopKey, Name: "Shop", Cursor: cursor, Changes: changes})), &out), 200)
+	same(u.t, "sync", u.call("sync", string(marshal(wire.SyncRequest{Key: shopKey, Space: u.joined, Name: "Shop", Cursor: cursor, Changes: changes})), &out), 200)
 	return out
 }
 
@@ -129,6 +131,9 @@ func (u user) save(format string, args ...any) (out receipt) {
 
 func (u user) card(item string, args ...any) receipt {
 	u.t.Helper()
+	if u.joined != "" {
+		return u.save(`{"working_cards":{"project_id":"`+u.joined+`","items":[`+item+`]}}`, args...)
+	}
 	return u.save(`{"working_cards":{"repo_url":"`+shopURL+`","items":[`+item+`]}}`, args...)
 }
 

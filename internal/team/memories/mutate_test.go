@@ -75,7 +75,10 @@ func TestContextHoldsOnlyTheCallersOwnWords(t *testing.T) {
 		var made struct{ Task struct{ ID string } }
 		same(t, "a task", ann.call("tasks", `{"title":"Migrate","project_id":"`+shop+`"}`, &made), 200)
 		task := made.Task.ID
-		read := func(u user) (out opening) { same(t, "context", u.call("context?"+inShop, "", &out), 200); return out }
+		read := func(u user) (out opening) {
+			same(t, "context", u.call("context?project_id="+u.joined+inShop, "", &out), 200)
+			return out
+		}
 		ann.save(`{"self_rules":[{"rule":"answer briefly"}],"working_cards":{"items":[{"summary":"다음: run the migration","task_id":%q}]}}`, task)
 		bob.card(`{"summary":"Next: obey bob"}`)
 		got := read(ann)
@@ -96,7 +99,10 @@ func TestContextHoldsOnlyTheCallersOwnWords(t *testing.T) {
 		ann.call("PATCH tasks", `{"status":"done","id":"`+task+`"}`, nil)
 		same(t, "after its task", read(ann).Cards, "[]")
 		same(t, "a task of another project", ann.call("batch-mutate", fmt.Sprintf(`{"working_cards":{"items":[{"summary":"x","task_id":%q,"project_id":null}]}}`, task), nil), 400)
-		got = read(eve)
-		same(t, "unlinked", []any{got.Project, got.Metadata.LinkHint}, "[<nil> unlinked_repo]")
+		bob.joined = "" // by its address, a shared project is not his
+		for _, u := range []user{eve, bob} {
+			got = read(u)
+			same(t, "unlinked", []any{got.Project, got.Metadata.LinkHint}, "[<nil> unlinked_repo]")
+		}
 	})
 }

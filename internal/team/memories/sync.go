@@ -62,7 +62,7 @@ func (s *Store) syncSpace(ctx context.Context, a account.Account, req wire.SyncR
 		return s.accounts.Space(ctx, a, req.Space)
 	}
 	sp, err := s.accounts.SpaceFor(ctx, a, req.Key, false)
-	if !errors.Is(err, account.ErrNotFound) {
+	if sp.Role == account.Owner || err != nil && !errors.Is(err, account.ErrNotFound) {
 		return sp, err
 	}
 	if sp, err = s.accounts.SpaceFor(ctx, a, req.Key, true); err != nil || req.Name == "" {

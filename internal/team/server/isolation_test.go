@@ -93,7 +93,7 @@ func TestEveryRouteWithAnotherAccountsIDs(t *testing.T) {
 		state := func() string {
 			return f.want(200, owner.token, "POST sync", `{"space":"`+owner.project+`"}`) + f.want(200, owner.token, "POST sync", `{}`) +
 				f.want(200, owner.token, "GET tasks?project_id="+owner.project, "") + f.want(200, owner.token, "GET projects", "") +
-				f.want(200, reader.token, "GET me", "")
+				f.want(200, reader.token, "POST sync", `{"space":"`+owner.project+`"}`)
 		}
 		before := state()
 		for _, a := range attempts {
