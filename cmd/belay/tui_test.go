@@ -77,9 +77,9 @@ func (p *pane) see(wants ...string) string {
 }
 
 // idle waits for an answer and for the end of its turn.
-func (p *pane) idle(want string) string {
+func (p *pane) idle(want string) {
 	p.t.Helper()
-	return p.until(want+" at rest", func(screen string) bool {
+	p.until(want+" at rest", func(screen string) bool {
 		return strings.Contains(screen, want) && strings.Contains(screen, "\n"+strings.Repeat("─", 30))
 	})
 }
