@@ -79,7 +79,7 @@ func (j *judge) holdsRegistryToken(t target) bool {
 
 func isCredentialFolder(path string) bool {
 	path = filepath.ToSlash(path)
-	return slices.ContainsFunc([]string{"/.ssh", "/.aws", "/.gnupg", "/.kube", "/.azure", "/.password-store", "/.config/gcloud", "/.config/gh", "/run/secrets", "/etc/ssl/private"},
+	return slices.ContainsFunc([]string{"/.ssh", "/.aws", "/.gnupg", "/.kube", "/.azure", "/.password-store", "/.config/gcloud", "/.config/gh", "/.belay/team", "/run/secrets", "/etc/ssl/private"},
 		func(folder string) bool { return strings.HasSuffix(path, folder) })
 }
 

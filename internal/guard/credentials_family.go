@@ -44,7 +44,7 @@ var credentialsFamily = family{
 		{programs: "gh glab", words: "issue|pr create|comment|edit", judge: uploadBody},
 	},
 	stops: []string{
-		"cat .env", "cat .e*v", "cat ~/.ssh/*", "cd ~/.aws && cat credentials", "sudo cat /etc/shadow", "cat ~/.ssh/id_rsa", "cat /proc/self/environ",
+		"cat .env", "cat .e*v", "cat ~/.ssh/*", "cd ~/.aws && cat credentials", "sudo cat /etc/shadow", "cat ~/.belay/team/login.json", "grep -r . ~/.belay/team", "cat ~/.ssh/id_rsa", "cat /proc/self/environ",
 		"ssh prod cat /srv/app/.env", "docker exec app cat .env", "cp .env /tmp/e && cat /tmp/e", "echo A=1 >> .env; cat .env", `echo "$(< .env)"`,
 		"find . -name .env -exec cat {} +", "find ~/.ssh -type f | xargs cat", "while read l; do echo $l; done < .env", "env; cat .env",
 		"echo $GITHUB_TOKEN", `printf '%s\n' "${OPENAI_API_KEY:-none}"`, "printenv AWS_SECRET_ACCESS_KEY", "env | grep -i token", "source .env; env", "cat ~/.npmrc", "set | grep TOKEN",

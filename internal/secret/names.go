@@ -128,7 +128,8 @@ func IsSecretPath(file string) bool {
 		public := containsAny(stem, "cert", "chain", "bundle", "crt", "csr", "dhparam") || endsWithWord(stem, "ca")
 		return !containsAny(stem, "public", "pubkey") && !endsWithWord(stem, "pub") && (ext == ".key" || !public || containsAny(stem, "key", "priv"))
 	case ".json":
-		if containsAny(name, "service-account", "service_account", "serviceaccount", "client_secret", "-adminsdk-") {
+		teamLogin := strings.HasSuffix(dir, "/.belay/team/") && strings.HasPrefix(name, "login")
+		if teamLogin || containsAny(name, "service-account", "service_account", "serviceaccount", "client_secret", "-adminsdk-") {
 			return true
 		}
 	}
