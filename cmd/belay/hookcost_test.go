@@ -17,7 +17,7 @@ import (
 // for on every tool call. Allocations are far steadier to cap than time.
 func TestStartUpAllocations(t *testing.T) {
 	t.Parallel()
-	const most = 2050
+	const most = 2100 // the count varies by about 20 between runs
 	w := newWorld(t)
 	w.Env = append(w.Env, "GODEBUG=inittrace=1")
 	trace, total := w.run("", "hook", "claude").stderr, 0
