@@ -4,7 +4,6 @@ package board
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"net/http"
 	"strings"
@@ -111,19 +110,4 @@ func clean(fields ...field) error {
 		*f.value = secret.Mask(*f.value)
 	}
 	return nil
-}
-
-// each calls f for every row of a query.
-func each(ctx context.Context, q db.Querier, f func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := f(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }

@@ -64,21 +64,6 @@ func (s *Store) Routes() []api.Route {
 	}
 }
 
-// each calls f for every row of a query.
-func each(ctx context.Context, q db.Querier, f func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := f(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
 // params collects the arguments of a query while its text is built.
 type params []any
 
@@ -115,7 +100,7 @@ func (s *Store) view(ctx context.Context, a account.Account, spaces ...account.S
 		byID[sp.ID], ids = sp, append(ids, sp.ID)
 	}
 	query := `SELECT id, space, owner, docs, terms FROM memory_shelves WHERE owner IN ('', $1) AND space IN (` + bind(&p, ids...) + `)`
-	err := each(ctx, s.db, func(rows *sql.Rows) error {
+	err := db.Each(ctx, s.db, func(rows *sql.Rows) error {
 		var id int64
 		var space, owner string
 		var docs, terms int

@@ -45,7 +45,7 @@ func (r *record) scan(rows *sql.Rows) error {
 }
 
 func records(ctx context.Context, q db.Querier, where string, args ...any) (found []record, err error) {
-	err = each(ctx, q, func(rows *sql.Rows) error {
+	err = db.Each(ctx, q, func(rows *sql.Rows) error {
 		found = append(found, record{})
 		return found[len(found)-1].scan(rows)
 	}, selectRecords+where, args...)

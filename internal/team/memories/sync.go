@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
+	"github.com/belay/belay/internal/team/db"
 	"github.com/belay/belay/internal/team/wire"
 	"github.com/belay/belay/internal/text"
 )
@@ -141,7 +142,7 @@ func (s *Store) pull(ctx context.Context, a account.Account, cursor int64, resp 
 		parts = append(parts, selectRecords+`version > $1 AND version <= $2 AND shelf = `+bind(&p, id))
 	}
 	size := 0
-	return each(ctx, s.db, func(rows *sql.Rows) error {
+	return db.Each(ctx, s.db, func(rows *sql.Rows) error {
 		if n := len(resp.Records); n == wire.MaxChanges || size >= wire.MaxBatch {
 			resp.More, resp.Cursor = true, resp.Records[n-1].Version
 			return nil
