@@ -243,15 +243,8 @@ func (a *app) memoryForget() *cobra.Command {
 				view = m.Store
 			}
 		}
-		for _, id := range ids {
-			if item, err := view.Get(id); err == nil && item.Role != "" {
-				if err := session.ForgetPrompts(a.home, item.Session); err != nil {
-					return err
-				}
-			}
-		}
 		if len(ids) > 0 {
-			if err := view.Forget(ids...); err != nil {
+			if err := session.Forget(a.home, view, ids...); err != nil {
 				return fmt.Errorf("could not forget: %w", err)
 			}
 		}

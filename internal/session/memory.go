@@ -44,15 +44,27 @@ func (c *call) memorise(ctx context.Context) error {
 		}
 	case host.SessionEnd:
 		if !c.keepsHistory() {
-			return errors.Join(c.folder.remove(fileMidTurn), ForgetPrompts(c.home, c.folder.key), c.syncTeam())
+			return errors.Join(c.folder.remove(fileMidTurn), forgetPrompts(c.home, c.folder.key), c.syncTeam())
 		}
 		return errors.Join(c.folder.remove(fileMidTurn), c.syncTeam())
 	}
 	return nil
 }
 
-// ForgetPrompts removes the copies of its prompts that a session's folder holds.
-func ForgetPrompts(home store.Home, session string) error {
+// Forget deletes memories and, for a turn, the copies that its session's folder holds.
+func Forget(home store.Home, m *memory.Store, ids ...string) error {
+	for _, id := range ids {
+		if item, err := m.Get(id); err == nil && item.Role != "" {
+			if err := forgetPrompts(home, item.Session); err != nil {
+				return err
+			}
+		}
+	}
+	return m.Forget(ids...)
+}
+
+// forgetPrompts removes the copies of its prompts that a session's folder holds.
+func forgetPrompts(home store.Home, session string) error {
 	if !filepath.IsLocal(session) {
 		return nil // an imported conversation can have any name
 	}

@@ -81,13 +81,10 @@ func (v *visit) forget(ctx context.Context) (string, error) {
 	}
 	m = m.Within(scope)
 	item, err := m.Get(v.form.Get("id"))
-	if err == nil && item.Role != "" {
-		err = session.ForgetPrompts(v.project.Home, item.Session)
-	}
 	if err != nil {
 		return "", err
 	}
-	return "Forgot " + item.ID + ".", m.Forget(item.ID)
+	return "Forgot " + item.ID + ".", session.Forget(v.project.Home, m, item.ID)
 }
 
 func (v *visit) openRules(ctx context.Context) (b *rule.Book, here rule.Reach, entries []rule.Entry, err error) {
