@@ -1,11 +1,8 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
-	"encoding/binary"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -35,9 +32,6 @@ const (
 	vectorBatches = 8               // in one recall
 	vectorTime    = 3 * time.Second // after which a recall starts no further batch
 	vectorText    = 1500            // bytes, to suit models that read 512 tokens
-	leastCosine   = 0.25
-	fusionDepth   = 50 // places of each list that count
-	fusionDamping = 60 // the usual constant of reciprocal rank fusion
 )
 
 // The triggers drop a vector in the transaction that deletes or rewords its
@@ -73,7 +67,7 @@ func (s *Store) RecallByMeaning(ctx context.Context, q Query, m Meaning) (f Fuse
 	}
 	var asked [][]float32
 	if strings.TrimSpace(q.Text) != "" {
-		asked, f.Failure = m.Embed(ctx, []string{outgoing(q.Text)})
+		asked, f.Failure = m.Embed(ctx, []string{Outgoing(q.Text)})
 	}
 	if len(asked) == 0 {
 		f.Hits, err = s.Recall(q)
@@ -90,8 +84,8 @@ func (s *Store) RecallByMeaning(ctx context.Context, q Query, m Meaning) (f Fuse
 		return f, err
 	}
 	limit := q.Limit
-	q.Limit = max(limit, fusionDepth)
-	near, err := s.nearest(unit(asked[0]), filter)
+	q.Limit = max(limit, rank.FusionDepth)
+	near, err := s.nearest(rank.Unit(asked[0]), filter)
 	if err != nil {
 		return f, err
 	}
@@ -99,13 +93,17 @@ func (s *Store) RecallByMeaning(ctx context.Context, q Query, m Meaning) (f Fuse
 	if err != nil {
 		return f, err
 	}
-	fused := fuse(worded, near[:min(len(near), q.Limit)])
+	places := make([]rank.Result, len(worded))
+	for i, h := range worded {
+		places[i].Key = h.key
+	}
+	fused := rank.Fuse(places, near[:min(len(near), q.Limit)])
 	f.Hits, err = s.hits(fused[:min(len(fused), limit)], q.Scope, q.Root)
 	return f, err
 }
 
-// outgoing masks before it cuts, since half a secret would not be recognised.
-func outgoing(s string) string { return text.Cut(secret.Mask(s), vectorText) }
+// Outgoing is what a model may read of a text. It masks before it cuts, since half a secret would not be recognised.
+func Outgoing(s string) string { return text.Cut(secret.Mask(s), vectorText) }
 
 // catchUp makes missing vectors: memories before turns, and the newest first.
 func (s *Store) catchUp(ctx context.Context, m Meaning, filter []any) (failure, err error) {
@@ -117,7 +115,7 @@ func (s *Store) catchUp(ctx context.Context, m Meaning, filter []any) (failure, 
 		}
 		texts := make([]string, len(batch))
 		for i, it := range batch {
-			texts[i] = outgoing(strings.TrimSpace(it.Text + "\n" + strings.Join(it.Keywords, ", ")))
+			texts[i] = Outgoing(strings.TrimSpace(it.Text + "\n" + strings.Join(it.Keywords, ", ")))
 		}
 		vectors, failure := m.Embed(ctx, texts)
 		if failure != nil {
@@ -134,31 +132,13 @@ func (s *Store) catchUp(ctx context.Context, m Meaning, filter []any) (failure, 
 func (s *Store) keepVectors(model string, batch []Item, vectors [][]float32) error {
 	return s.db.Tx(func(tx *sql.Tx) error {
 		for i, it := range batch {
-			var blob []byte
-			for _, x := range unit(vectors[i]) {
-				blob = binary.LittleEndian.AppendUint32(blob, math.Float32bits(x))
-			}
 			if _, err := tx.Exec(`INSERT OR REPLACE INTO memory_vectors SELECT key, ?, ? FROM memories WHERE key = ? AND text = ? AND terms = ?`,
-				model, blob, it.key, it.Text, it.terms); err != nil {
+				model, rank.Pack(vectors[i]), it.key, it.Text, it.terms); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-}
-
-// unit scales a vector to length 1, so that a dot product is a cosine.
-func unit(v []float32) []float32 {
-	var squares float64
-	for _, x := range v {
-		squares += float64(x) * float64(x)
-	}
-	length := cmp.Or(math.Sqrt(squares), 1)
-	scaled := make([]float32, len(v))
-	for i, x := range v {
-		scaled[i] = float32(float64(x) / length)
-	}
-	return scaled
 }
 
 func (s *Store) nearest(asked []float32, filter []any) (near []rank.Result, err error) {
@@ -168,36 +148,12 @@ func (s *Store) nearest(asked []float32, filter []any) (near []rank.Result, err 
 		if err := rows.Scan(&r.Key, &blob); err != nil {
 			return err
 		}
-		for i, x := range asked {
-			r.Score += float64(x * math.Float32frombits(binary.LittleEndian.Uint32(blob[4*i:])))
-		}
-		if r.Score >= leastCosine {
+		if cosine, ok := rank.Near(asked, blob); ok {
+			r.Score = cosine
 			near = append(near, r)
 		}
 		return nil
 	}, `SELECT key, vector FROM memory_vectors CROSS JOIN memories USING (key) WHERE model = ?6 AND length(vector) = ?7 AND `+embeddable, filter...)
-	slices.SortFunc(near, bestFirst)
+	slices.SortFunc(near, rank.BestFirst)
 	return near, err
-}
-
-func bestFirst(a, b rank.Result) int {
-	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Key, a.Key))
-}
-
-// fuse goes by places, because a word score and a cosine share no scale.
-func fuse(worded []Hit, near []rank.Result) (fused []rank.Result) {
-	scores := map[int64]float64{}
-	for place, h := range worded {
-		scores[h.key] += 1 / float64(fusionDamping+place+1)
-	}
-	for place, r := range near {
-		scores[r.Key] += 1 / float64(fusionDamping+place+1)
-	}
-	for key, score := range scores {
-		var r rank.Result
-		r.Key, r.Score = key, score
-		fused = append(fused, r)
-	}
-	slices.SortFunc(fused, bestFirst)
-	return fused
 }
