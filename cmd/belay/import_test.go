@@ -6,11 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/belay/belay/internal/migrate"
+	"github.com/belay/belay/internal/rule"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/internal/text"
 )
 
 func TestImportKeepsClaimsApartAndRepeatsNothing(t *testing.T) {
@@ -70,4 +73,67 @@ func TestImportAccountsForEverySample(t *testing.T) {
 		}
 		contains(t, w.belay(0, "import", folder), "0 added")
 	}
+}
+
+func TestImportBringsWhatForgenLearned(t *testing.T) {
+	t.Parallel()
+	const me = "../home/.forgen/me/"
+	w := newWorld(t, shShop)
+	w.Write(files{
+		me + "forge-profile.json": `{"base_packs":{"quality_pack":"균형형","communication_pack":"상세형"},"axes":{
+			"quality_safety":{"score":0.5,"facets":{"verification_depth":0.9,"stop_threshold":0.57,"change_conservatism":7}},
+			"communication_style":{"facets":{"verbosity":0.65}},"autonomy":{"facets":{"approval_threshold":1}}}}`,
+		me + "rules/a.json":    `{"rule_id":"r1","policy":"Use tabs","evidence_refs":["e2"]}`,
+		me + "behavior/1.json": `{"evidence_id":"e1","type":"explicit_correction","summary":"use tabs"}`,
+		me + "behavior/2.json": `{"evidence_id":"e2","type":"explicit_correction","summary":"No spaces, I said"}`,
+		me + "behavior/3.json": "\ufeff" + `{"type":"explicit_correction","summary":"Quokka logs go to stderr","raw_payload":{"kind":"prefer-from-now"}}`,
+		me + "behavior/4.json": `{"type":"behavior_observation","summary":"Quokka diffs are read first"}`,
+		me + "behavior/5.json": `{"type":"session_summary","summary":"Quokka release went well"}`,
+		me + "behavior/6.json": `{"type":"explicit_correction","summary":"Quokka typo here","raw_payload":{"kind":"fix-now"}}`,
+	})
+	contains(t, w.belay(0, "import", me, "--yes"), "verification, verbosity", "axes.facets.change_conservatism", "axes.autonomy", "axes.score", "No spaces, I said")
+	contains(t, w.belay(0, "import", me, "--yes"), "0 added")
+	profile := decode[rule.View](t, w.run("", "profile", "show", "--json").stdout)
+	for facet, want := range map[string]int{"verification": 90, "stopping": 55, "caution": 55, "verbosity": 65, "initiative": 60} {
+		if profile.Facets[facet] != want {
+			t.Errorf("%s is %d, want %d", facet, profile.Facets[facet], want)
+		}
+	}
+	if len(profile.Suggestions) > 0 {
+		t.Errorf("the import suggests %q", profile.Suggestions)
+	}
+	contains(t, w.begin("s").HookSpecificOutput.AdditionalContext, "Use tabs", "Verify more than seems needed", "Use fewer words")
+	contains(t, w.belay(0, "rule", "list", "--json"), `"repeats": 1`)
+	found := w.belay(0, "recall", "quokka")
+	contains(t, found, "logs go to stderr", "forgen observed: Quokka diffs")
+	lacks(t, found, "release went well", "typo here")
+}
+
+func TestInitOffersTheImportOnATerminal(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "tmux")
+	w := newWorld(t, shShop, files{".gbc/spec.md": "- [ ] totals add up\n", ".forge/backlog/a.md": "<!-- forge-slug: pay -->\n# Pay\n- [ ] S1. It pays\n"})
+	w.Write(files{"../home/.forgen/me/rules/a.json": `{"policy":"Use tabs"}`})
+	p := &pane{w, t.TempDir()}
+	p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "200", "-y", "100", "-c", w.Dir, "sh", "-c", text.ShellQuote(w.exe)+` init --host claude; echo "ended with $?"; read line`)
+	t.Cleanup(func() { p.tmux("kill-server") })
+	const preview, agree = "Preview that import now?", "Import this?"
+	for i, step := range [][2]string{
+		{"Go ahead?", "y"},
+		{preview, "y"}, {agree, "y"}, // .forge
+		{preview, "y"}, {agree, "n"}, // .gbc
+		{preview, "y"}, {agree, "y"}, // ~/.forgen
+		{"second model", "n"},
+	} {
+		p.until(step[0], func(screen string) bool {
+			lines := strings.Split(strings.TrimSpace(screen), "\n")
+			return strings.Count(screen, "[y/N]") == i+1 && strings.Contains(lines[len(lines)-1], step[0])
+		})
+		p.enter(step[1])
+	}
+	p.see("Nothing was imported", "ended with 0")
+	w.isIn("pay", task.Planned)
+	lacks(t, w.Sh("cat .belay/tasks/*"), "totals")
+	contains(t, w.belay(0, "rule", "list"), "Use tabs")
+	w.Sh("git diff --exit-code .forge .gbc")
 }

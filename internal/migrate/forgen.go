@@ -28,7 +28,7 @@ func (plan *Plan) forgen(s *source) {
 			plan.forgenRule(f, scope)
 		}
 		for _, f := range s.under(root+"behavior/", ".json") {
-			s.skip("it is evidence for rules, of which belay keeps none", f.name)
+			plan.forgenEvidence(f, scope)
 		}
 		for _, f := range s.under(root+"solutions/", ".md") {
 			if strings.HasPrefix(path.Base(f.name), "starter-") {
@@ -62,6 +62,7 @@ func (plan *Plan) forgenProfile(f *File) {
 		f.fail(errors.New("has no base_packs, so it is no profile of version 2"))
 		return
 	}
+	agreed := map[string]string{}
 	// In the order of rule.Axes, and of each axis's packs.
 	for i, names := range [][]string{
 		{"quality_pack", "보수형", "균형형", "속도형"},
@@ -80,11 +81,13 @@ func (plan *Plan) forgenProfile(f *File) {
 			f.drop("%s, since you chose %s", names[0], now)
 			continue
 		}
+		agreed[axis.Name] = pack
 		item := plan.add(f, "profile answer", axis.Name+": "+pack, func() error {
 			return plan.importRow(map[string]any{"type": "profile", "packs": map[string]string{axis.Name: pack}})
 		})
 		item.obeyed, item.Here = true, mine.Packs[axis.Name] == pack
 	}
+	plan.forgenFacets(f, take[map[string]any](o, "axes"), agreed, mine)
 	f.dropRest("base_packs.", take[map[string]any](o, "base_packs"))
 	f.dropRest("", o)
 }

@@ -27,6 +27,10 @@ type offer struct {
 	key     string
 	updated time.Time
 	session bool
+
+	id       string
+	evidence []string // the ids of the records behind it
+	stated   int      // how many of those are corrections by the user
 }
 
 func (plan *Plan) forgenRule(f *File, scope string) {
@@ -40,6 +44,7 @@ func (plan *Plan) forgenRule(f *File, scope string) {
 		f.fail(errors.New("is damaged: the rule has no policy"))
 		return
 	}
+	r.id, r.evidence = f.word(o, "rule_id"), f.words(o, "evidence_refs")
 	r.key = scope + " " + cmp.Or(f.word(o, "render_key"), r.Text)
 	live := func(state string) bool { return state == "" || state == "active" || state == "flagged" }
 	status, phase, mined := f.word(o, "status"), f.word(o.child("lifecycle"), "phase"), f.word(o, "source") == "behavior_inference"
