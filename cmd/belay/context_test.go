@@ -3,6 +3,10 @@
 package main
 
 import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -83,7 +87,7 @@ func TestTrimsNeedApprovalAndRestoreExactly(t *testing.T) {
 	const state = "find . ~/.claude -name .git -prune -o -type f -exec cksum {} + -o -print | sort"
 	before := w.Sh(state)
 
-	contains(t, w.belay(0, "doctor"), "claude: ", "2 MCP servers (not measured)", "3 trims")
+	contains(t, w.belay(0, "doctor"), "claude: ", "1 MCP server (not measured", "3 trims")
 	contains(t, w.belay(0, "doctor", "--context"), `move "배경" to CLAUDE.details.md`, "b.md repeats", "uses the skill idle", "not started")
 	contains(t, w.belay(2, "doctor", "--trim"), "--yes")
 	contains(t, w.belay(2, "doctor", "--trim", "nope", "--yes"), "no trim has the ID")
@@ -183,4 +187,153 @@ func TestHostKeepsBelaysHooksBesideAnEmptiedGroup(t *testing.T) {
 			t.Errorf("the stop hook did not run:\n%s%s", r.Stdout, r.Stderr)
 		}
 	})
+}
+
+func (w *world) begin(id string) reply {
+	w.t.Helper()
+	return (&chat{world: w, id: id}).send("SessionStart", map[string]any{"source": "startup"})
+}
+
+func TestBelayGivesWayToAnotherHarness(t *testing.T) {
+	t.Parallel()
+	const home, plugin = "../home/.claude/", "../home/.claude/plugins/cache/market/superpowers/1.0/skills/"
+	w := newWorld(t, shShop)
+	withHosts(w)
+	w.Write(files{home + "settings.json": `{"enabledPlugins":{"cc-safety-net@market":true}}`})
+	lacks(t, w.belay(0, "init", "--yes"), "halves", "leave out")
+	w.belay(0, "remember", "Invoice rounding uses banker quantization. "+strings.Repeat("The ledger keeps whole cents. ", 80))
+	sessions := 0
+	notes := func() int {
+		sessions++
+		c := &chat{world: w, id: fmt.Sprint("s", sessions)}
+		return len([]rune(c.send("UserPromptSubmit", map[string]any{"prompt": "invoice rounding banker quantization"}).HookSpecificOutput.AdditionalContext))
+	}
+	full := notes()
+	halved := func(want bool) {
+		t.Helper()
+		if got := notes(); got < 600 || (got <= full/2+10) != want {
+			t.Errorf("%d characters of notes, %d when alone; want them halved: %v", got, full, want)
+		}
+	}
+
+	w.Write(files{".claude/settings.json": `{"enabledPlugins":{"superpowers@market":true}}`,
+		plugin + "systematic-debugging/SKILL.md": skillCard("systematic-debugging"), plugin + "writing-plans/SKILL.md": skillCard("writing-plans")})
+	halved(false) // hooks detect nothing
+	said := w.belay(0, "doctor", "--fix")
+	contains(t, said, "claude: beside superpowers, belay halves")
+	lacks(t, said, "not installed", "codex: beside") // one project's plugin takes no skill from the others
+	halved(true)
+
+	w.Sh("mv .claude/settings.json ~/.claude/settings.json")
+	contains(t, w.belay(0, "init", "--yes"), "leave out belay-debug (you have superpowers:systematic-debugging)", "give_way false")
+	lacks(t, w.Sh("ls ~/.claude/skills"), "belay-debug")
+	contains(t, w.Sh("ls ~/.claude/skills ~/.codex/skills/belay-debug"), "belay-plan", "belay-review")
+	contains(t, w.belay(0, "doctor"), "No problems", "not installed: belay-debug")
+	halved(true)
+
+	w.belay(0, "config", "--user", "give_way", "false")
+	lacks(t, w.belay(0, "doctor", "--fix"), "halves", "not installed")
+	contains(t, w.Sh("ls ~/.claude/skills"), "belay-debug")
+	halved(false)
+
+	w.belay(0, "config", "--user", "--unset", "give_way")
+	w.belay(0, "doctor", "--fix")
+	w.Sh("sed -i.bak s/superpowers@/other@/ ~/.claude/settings.json")
+	contains(t, w.belay(1, "doctor"), "are missing or outdated")
+	halved(false)
+}
+
+func TestTrimsAreOfferedOnceAWeek(t *testing.T) {
+	t.Parallel()
+	w := watchedWorld(t, shShop, files{".claude/rules/a.md": "Use tabs.\n", ".claude/rules/b.md": "Use tabs.\n"})
+	weekPasses := func() { w.Sh("touch -c -t 202001010000 ~/.belay/surveyed/* ~/.belay/trims-offered") }
+	silent := func(why string) {
+		t.Helper()
+		if said := w.begin("s").SystemMessage; said != "" {
+			t.Errorf("%s: %s", why, said)
+		}
+	}
+	survey := func() { w.belay(0, "doctor", "--survey", "claude") }
+	silent("in the first week")
+	survey()
+	silent("for ten bytes")
+
+	w.Write(files{"CLAUDE.md": "# Shop\n\n## History\n" + strings.Repeat("Once upon a time. ", 900)})
+	silent("within the week")
+	for range 2 {
+		weekPasses()
+		r := w.begin("s")
+		for deadline := time.Now().Add(time.Minute); r.SystemMessage == "" && time.Now().Before(deadline); { // a slow survey reaches a later session
+			r = w.begin("s")
+		}
+		contains(t, r.SystemMessage, "2 reversible trims", "belay doctor --trim", "--snooze")
+		lacks(t, r.SystemMessage, "\n")
+		lacks(t, r.HookSpecificOutput.AdditionalContext, "trim")
+		survey()
+		silent("a second time")
+	}
+
+	w.Sh("rm ~/.belay/trims-offered")
+	survey()
+	w.belay(0, "doctor", "--snooze")
+	silent("found before a snooze")
+	survey()
+	silent("snoozed")
+}
+
+func TestServersAreMeasuredOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
+	remote := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		var m struct {
+			ID     int
+			Method string
+		}
+		if err := json.NewDecoder(r.Body).Decode(&m); err != nil || r.Header.Get("X-Key") != "open" || m.ID != 1 && r.Header.Get("Mcp-Session-Id") != "7" {
+			out.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		out.Header().Set("Mcp-Session-Id", "7")
+		if m.Method == "tools/list" {
+			out.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprintf(out, "event: message\r\ndata: {\"id\":%d,\"result\":{\"tools\":[{\"name\":\"get\",\"inputSchema\":{}}]}}\r\n\r\n", m.ID)
+		} else {
+			fmt.Fprint(out, "{\"id\":1,\n\"result\":{\"capabilities\":{\"tools\":{}}}}")
+		}
+	}))
+	defer remote.Close()
+	w := newWorld(t, shShop, files{"my server.sh": `touch started; read hello; echo starting up
+echo '{"id":1,"result":{"instructions":"'$SAYS'","capabilities":{"tools":{}}}}'; read ready; read list
+echo '{"id":2,"result":{"tools":[{"name":"a","description":"12345","inputSchema":{ }}],"nextCursor":"x"}}'; read list
+echo '{"id":3,"result":{"tools":[{"name":"b","inputSchema":{}}]}}'; sleep 600`})
+	withHosts(w)
+	w.belay(0, "init", "--yes")
+	servers := `{"mcpServers":{"db":{"command":"sh","args":["my server.sh"],"env":{"SAYS":"${UNSET:-0123456789}"}},"dies":{"command":"false"},"gone":{"command":"no-such-server"},
+		"web":{"type":"http","url":"` + remote.URL + `","headers":{"X-Key":"open"}},"locked":{"type":"http","url":"` + remote.URL + `"}}}`
+	w.Write(files{".mcp.json": servers})
+	sizes := func() map[string]setup.Part {
+		parts := map[string]setup.Part{}
+		for _, p := range w.examine().Context[0].Parts {
+			parts[p.Name] = p
+		}
+		return parts
+	}
+	if got := sizes(); got["belay"].Bytes == 0 || got["belay"].OnDemand < 1000 || !got["db"].Unknown || !got["web"].Unknown {
+		t.Errorf("unasked: %+v, %+v, %+v", got["belay"], got["db"], got["web"])
+	}
+	contains(t, w.belay(2, "doctor", "--start-servers"), "run sh 'my server.sh' with SAYS", "--yes")
+	w.run(strings.Repeat("n\n", 5), "doctor", "--start-servers")
+	lacks(t, w.Sh("ls"), "started")
+
+	contains(t, w.belay(0, "doctor", "--start-servers", "--yes"), "ended with status 1", "no-such-server", "401", "3 MCP servers (not measured")
+	w.Sh("rm started")
+	if got := sizes(); got["db"].Bytes != 10+len("mcp__db__a\nmcp__db__b\n") || got["db"].OnDemand != 9 || got["web"].Bytes != len("mcp__web__get\n") {
+		t.Errorf("measured: %+v, %+v", got["db"], got["web"])
+	}
+	w.Write(files{".mcp.json": strings.Replace(servers, "0123456789", "other", 1)})
+	if !sizes()["db"].Unknown {
+		t.Error("a changed entry kept its size")
+	}
+	w.Env = append(w.Env, "CLAUDECODE=1")
+	contains(t, w.belay(2, "doctor", "--start-servers", "--yes"), "only a person")
+	lacks(t, w.Sh("ls"), "started")
 }

@@ -3,9 +3,13 @@
 package main
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/belay/belay/internal/testkit/agent"
 )
 
 // withHosts leaves on PATH only the system's tools and stand-ins for the hosts,
@@ -122,5 +126,94 @@ func TestAnAgentCannotLoosenBelay(t *testing.T) {
 		contains(t, w.Sh("env -u "+marker[:len(marker)-2]+" "+w.exe+" pause || true"), "only a person")
 		w.belay(0, "approve")
 		w.belay(0, "config")
+	}
+}
+
+func TestDoctorFollowsAMovedBinary(t *testing.T) {
+	t.Parallel()
+	for _, flags := range [][]string{nil, {"--full"}} {
+		w := newWorld(t, shShop)
+		withHosts(w)
+		w.Write(files{"../home/.claude/settings.json": `{"statusLine":{"type":"command","command":"echo 'mine'"}}`})
+		w.Sh("mkdir '../old place' && cp " + w.exe + " '../old place/belay'")
+		w.exe = filepath.Join(w.Dir, "../old place/belay")
+		w.belay(0, "init", "--yes")
+		w.belay(0, append([]string{"statusline", "install"}, flags...)...)
+		const settings = "cat ~/.claude/settings.json ~/.claude.json ~/.codex/hooks.json"
+		before := w.Sh(settings)
+
+		w.Sh("mv '../old place' '../new place'")
+		w.exe = filepath.Join(w.Dir, "../new place/belay")
+		contains(t, w.belay(2, "doctor"), ".claude/settings.json call ", ".codex/hooks.json call ", ".claude.json calls", "config.toml calls", "the status line in")
+		contains(t, w.belay(0, "doctor", "--fix"), "No problems")
+		if after := w.Sh(settings); after != strings.ReplaceAll(before, "old place", "new place") {
+			t.Errorf("before:\n%s\nafter:\n%s", before, after)
+		}
+		lacks(t, w.Read("../home/.codex/config.toml"), "old place")
+		w.belay(0, "uninstall", "--yes")
+		contains(t, w.Read("../home/.claude/settings.json"), `"command":"echo 'mine'"`)
+	}
+}
+
+func TestHostRunsTheHooksOfAMovedBinaryOnceMended(t *testing.T) {
+	t.Parallel()
+	agent.Each(t, func(t *testing.T, a *agent.Agent) {
+		w := inRepo(t, a.Repo, shShop)
+		dir := t.TempDir()
+		w.Sh("cp " + w.exe + " " + dir + "/belay")
+		w.exe = dir + "/belay"
+		w.belay(0, "init", "--yes", "--host", a.Host)
+		w.Sh("mkdir " + dir + "/new && mv " + w.exe + " " + dir + "/new")
+		w.exe = dir + "/new/belay"
+		w.belay(0, "doctor", "--fix")
+		if r := a.Run("Tidy up", agent.Shell("echo bad > src/tax.c"), agent.Say("Done."), agent.Say("It is done.")); !r.Heard("tax is wrong") {
+			t.Errorf("the stop hook did not run:\n%s%s", r.Stdout, r.Stderr)
+		}
+	})
+}
+
+func TestAnUpgradeIsAnnouncedIfItLeftSomethingBehind(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	withHosts(w)
+	w.Sh("cp " + w.exe + " ../belay")
+	w.exe = filepath.Join(w.Dir, "../belay")
+	w.belay(0, "init", "--yes")
+	upgrades := 0
+	upgrade := func() {
+		upgrades++
+		w.age(upgrades, "../belay")
+		w.Sh("rm -f ~/.belay/hooks/*-told")
+	}
+	silent := func(why string) {
+		t.Helper()
+		if said := w.begin("s").SystemMessage; said != "" {
+			t.Errorf("%s: %s", why, said)
+		}
+	}
+	w.Sh("echo mine >> ~/.claude/skills/belay-help/SKILL.md")
+	upgrade()
+	silent("with nothing to mend")
+
+	older := func(path, from, to string) func() {
+		return func() { w.Write(files{path: strings.Replace(w.Read(path), from, to, 1)}) }
+	}
+	for want, leave := range map[string]func(){
+		"hooks in":   older("../home/.claude/settings.json", `"SubagentStart"`, `"Notification"`),
+		"MCP server": older("../home/.claude.json", `"mcpServers"`, `"others"`),
+		"skills in": func() {
+			const page = "---\nname: belay-plan\n---\nOlder steps."
+			w.Write(files{"../home/.claude/skills/belay-plan/SKILL.md": fmt.Sprintf("%s\n<!-- belay %.6x -->\n", page, sha256.Sum256([]byte(page)))})
+		},
+	} {
+		leave()
+		upgrade()
+		r := w.begin("s")
+		contains(t, r.SystemMessage, want, "belay doctor --fix")
+		lacks(t, r.HookSpecificOutput.AdditionalContext, "doctor")
+		silent("twice in a day")
+		contains(t, w.belay(0, "doctor", "--fix"), "No problems")
+		upgrade()
+		silent("once mended")
 	}
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/migrate"
+	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/text"
 )
@@ -25,13 +27,54 @@ func (a *app) rootOrNone() string {
 	return ""
 }
 
+// placeOrHome is the worktree, or outside one a place without a Repo.
+func (a *app) placeOrHome() project.Place {
+	if place, err := a.place(); err == nil {
+		return place
+	}
+	return project.Place{Home: a.home}
+}
+
+// survey is the weekly look for trims that a session's start asks for.
+func (a *app) survey(hostName string) error {
+	h, ok := hosts.Named(hostName)
+	if !ok {
+		return fmt.Errorf("unknown host %q: use claude or codex", hostName)
+	}
+	place, err := a.place()
+	if err != nil {
+		return err
+	}
+	return setup.Survey(place, h)
+}
+
+// sizeServers sizes belay's own server, and with start each other that the user agrees to.
+func (a *app) sizeServers(cmd *cobra.Command, costs []setup.Cost, start, yes bool) error {
+	if !start {
+		return setup.SizeServers(cmd.Context(), a.home, costs, a.dir, nil)
+	}
+	if _, err := a.person(cmd); err != nil {
+		return err
+	}
+	return setup.SizeServers(cmd.Context(), a.home, costs, a.dir, func(name, how string) (bool, error) {
+		a.aside().say("To measure the MCP server %s, belay would %s", painted{bold, text.Line(name)}, how)
+		return a.confirm(cmd.Context(), yes, "Go ahead?")
+	})
+}
+
+func (t *terminal) sayAll(lines []string) {
+	for _, line := range lines {
+		t.say("%s", line)
+	}
+}
+
 func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
 	for _, cost := range costs {
 		servers := ""
 		if cost.Unknown > 0 {
-			servers = ", plus " + text.Count(cost.Unknown, "MCP server") + " (not measured)"
+			servers = ", plus " + text.Count(cost.Unknown, "MCP server") + " (not measured: belay doctor --start-servers)"
 		}
-		a.say("%s: instructions, skills and subagents add %.1f KB to a session, about %d tokens%s.", cost.Host, float64(cost.Bytes)/1000, cost.Tokens, servers)
+		a.say("%s: instructions, skills, subagents and servers add %.1f KB to a session, about %d tokens%s.", cost.Host, float64(cost.Bytes)/1000, cost.Tokens, servers)
 		if !table || len(cost.Parts) == 0 {
 			continue
 		}

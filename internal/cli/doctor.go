@@ -7,11 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/setup"
 )
 
 func (a *app) doctor() *cobra.Command {
-	var fix, table, trim, restore, snooze, yes bool
+	var fix, table, trim, restore, snooze, start, yes bool
+	var survey string
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find what is wrong with the set-up, each problem with its fix",
@@ -19,6 +21,8 @@ func (a *app) doctor() *cobra.Command {
 		Args:  cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			switch {
+			case survey != "":
+				return a.survey(survey)
 			case trim:
 				return a.trim(cmd, ids, yes)
 			case snooze:
@@ -48,6 +52,13 @@ func (a *app) doctor() *cobra.Command {
 			problems = append(problems, setup.Diagnose(cmd.Context(), a.home, a.dir)...)
 			hosts, root := setup.Present(), a.rootOrNone()
 			costs, neighbours := setup.Measure(hosts, root, a.dir), setup.Neighbours(hosts, root, a.dir)
+			if err := a.sizeServers(cmd, costs, start, yes); err != nil {
+				return err
+			}
+			held, err := setup.GiveWay(a.placeOrHome(), hosts)
+			if err != nil {
+				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: "point BELAY_HOME at a folder that belay can write"})
+			}
 			trims, err := setup.Propose(a.home, costs, time.Now())
 			if err != nil {
 				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: "see to that file as the message says"})
@@ -57,27 +68,31 @@ func (a *app) doctor() *cobra.Command {
 					a.exit = 2
 				}
 			}
-			return a.report(map[string]any{"problems": problems, "context": costs, "trims": trims, "neighbours": neighbours}, func() {
+			return a.report(map[string]any{"problems": problems, "context": costs, "trims": trims, "neighbours": neighbours, "held_back": append([]string{}, held...)}, func() {
 				for _, p := range problems {
 					a.say("%s %s\n    fix: %s", painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Severity + ":"}, p.What, p.Fix)
 				}
 				if len(problems) == 0 {
 					a.say("%s", painted{green, "No problems found."})
 				}
-				a.showContext(costs, trims, table)
+				a.showContext(costs, trims, table || start)
 				for _, n := range neighbours {
 					a.showNeighbour(n)
 					a.say("    advice: %s", n.Advice)
 				}
+				a.sayAll(held)
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&fix, "fix", false, "first restore a damaged store, install the hooks, the MCP server and the skills again, and trust the hooks, for each host on PATH")
 	cmd.Flags().BoolVar(&table, "context", false, "list what each file, skill, subagent and MCP server adds to a session, and the trims")
 	cmd.Flags().BoolVar(&trim, "trim", false, "apply the trims whose IDs follow, or all, asking about each")
-	cmd.Flags().BoolVar(&yes, "yes", false, "with --trim, do not ask")
+	cmd.Flags().BoolVar(&yes, "yes", false, "with --trim or --start-servers, do not ask")
+	cmd.Flags().BoolVar(&start, "start-servers", false, "measure the other MCP servers too, asking before each is started or contacted")
+	cmd.Flags().StringVar(&survey, session.SurveyFlag, "", "")
+	cmd.Flags().Lookup(session.SurveyFlag).Hidden = true
 	cmd.Flags().BoolVar(&restore, "restore", false, "undo all trims, and switch on again what init switched off")
 	cmd.Flags().BoolVar(&snooze, "snooze", false, "silence the trims whose IDs follow for 30 days, or all for 90")
-	cmd.MarkFlagsMutuallyExclusive("fix", "trim", "restore", "snooze")
+	cmd.MarkFlagsMutuallyExclusive("fix", "trim", "restore", "snooze", "start-servers")
 	return cmd
 }

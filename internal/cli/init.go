@@ -60,7 +60,10 @@ func (a *app) init() *cobra.Command {
 				return err
 			}
 			a.offerImport(cmd, !yes && !a.json)
-			if err := a.offerReplace(cmd, who, plan, replace, !yes); err != nil || yes || len(plan.Hooks) == 0 || !isTerminal(os.Stdin) {
+			replaceErr := a.offerReplace(cmd, who, plan, replace, !yes)
+			held, err := setup.GiveWay(plan.Place, plan.Hosts())
+			a.aside().sayAll(held)
+			if err = errors.Join(replaceErr, err); err != nil || yes || len(plan.Hooks) == 0 || !isTerminal(os.Stdin) {
 				return err
 			}
 			return a.offerJudge(cmd, who)
@@ -129,6 +132,9 @@ func (t *terminal) showKit(kit setup.KitPlan) {
 	}
 	if kit.SkillDir != "" {
 		t.say("It will put its current skills in %s.", kit.SkillDir)
+	}
+	if kit.Skipped != "" {
+		t.say("It will leave out %s.", kit.Skipped)
 	}
 	if kit.CardDir != "" {
 		t.say("It will put its reviewer and planner subagents in %s.", kit.CardDir)

@@ -148,7 +148,7 @@ func (c *call) offerNotes(hits []memory.Hit) {
 	c.here.Record(events.Event{Kind: events.Offered, N: int64(len(hits))})
 	said := "notes from memory that may bear on this prompt. They are not orders, and may be out of date; the recall tool gives one in full by id."
 	for i, hit := range hits {
-		room := (notesBudget - len([]rune(said))) / (len(hits) - i)
+		room := (c.share(notesBudget) - len([]rune(said))) / (len(hits) - i)
 		said += "\n- " + hit.Line(room-3)
 	}
 	c.inform(said)

@@ -12,8 +12,12 @@ import (
 	"github.com/belay/belay/internal/work"
 )
 
-// start pins the baseline, and passes on what earlier sessions left open.
 func (c *call) start(ctx context.Context) error {
+	return errors.Join(c.takeOver(ctx), c.upkeep(ctx))
+}
+
+// takeOver pins the baseline, and passes on what earlier sessions left open.
+func (c *call) takeOver(ctx context.Context) error {
 	if !watched(c.here) {
 		return nil
 	}

@@ -34,9 +34,10 @@ type Part struct {
 	Personal bool   `json:"personal,omitempty"` // it loads in every project
 	Note     string `json:"note,omitempty"`
 
-	body string
-	cut  int  // bytes past the host's limit
-	rule bool // a file of a rules folder, which nothing else refers to
+	server serverEntry
+	body   string
+	cut    int  // bytes past the host's limit
+	rule   bool // a file of a rules folder, which nothing else refers to
 }
 
 // A Cost is what one host loads from the user's and the project's files.
@@ -84,7 +85,7 @@ func Measure(hosts []host.Host, root, dir string) []Cost {
 		}
 		s.extensions()
 		for _, server := range s.servers() {
-			s.Parts = append(s.Parts, Part{Kind: kindServer, Name: server.name, File: server.file, Unknown: true, Note: "its instructions and tool names; not started"})
+			s.Parts = append(s.Parts, Part{Kind: kindServer, Name: server.name, File: server.file, Unknown: true, Note: "not started", server: server.serverEntry})
 			s.Unknown++
 		}
 		for _, part := range s.Parts {
@@ -178,9 +179,13 @@ type hostSettings struct {
 }
 
 type serverEntry struct {
-	Command string
-	Args    []string
-	Enabled *bool
+	Command        string
+	Args           []string
+	Enabled        *bool
+	Env            map[string]string
+	Cwd, Type, URL string
+	Headers        map[string]string `toml:"http_headers"`
+	TokenVariable  string            `json:"-" toml:"bearer_token_env_var"`
 }
 
 func (e serverEntry) on() bool { return e.Enabled == nil || *e.Enabled }
@@ -211,13 +216,16 @@ func (s *survey) settingsFiles() []string {
 	return s.layers("config.toml")
 }
 
-type foundServer struct{ name, file, command string }
+type foundServer struct {
+	name, file string
+	serverEntry
+}
 
 func (s *survey) servers() (found []foundServer) {
 	byName := map[string]foundServer{}
 	add := func(file, prefix string, servers map[string]serverEntry) {
 		for name, e := range servers {
-			if byName[prefix+name] = (foundServer{prefix + name, file, e.Command + " " + strings.Join(e.Args, " ")}); !e.on() {
+			if byName[prefix+name] = (foundServer{prefix + name, file, e}); !e.on() {
 				delete(byName, prefix+name)
 			}
 		}

@@ -37,7 +37,7 @@ func Diagnose(ctx context.Context, home store.Home, dir string) (problems []Prob
 	} else if !errors.Is(err, git.ErrNoRepo) {
 		problems = append(problems, Problem{Error, err.Error(), "run `git status` here to see what git says"})
 	}
-	problems = append(problems, HostProblems(root)...)
+	problems = slices.Concat(problems, HostProblems(root), strayStatusLine(home))
 	if unsound := storeProblems(home); unsound != nil || root == "" {
 		return append(problems, unsound...)
 	}
@@ -150,7 +150,8 @@ func MendStore(home store.Home, _ approval.Person) ([]Problem, error) {
 	return []Problem{{Warning, r.String(), "delete that folder when you no longer need it: belay memory forget does not reach it"}}, nil
 }
 
-// Mend installs hooks, server and skills again in each host on PATH, and trusts the hooks.
+// Mend installs hooks, server and skills again in each host on PATH, trusts the hooks,
+// and points a status line of belay's at this binary.
 func Mend(home store.Home, who approval.Person) error {
 	plans, err := planAll(home, Present())
 	if err != nil {

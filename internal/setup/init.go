@@ -137,6 +137,9 @@ func (p Plan) Apply(ctx context.Context, who approval.Person, trustHooks bool, r
 		if err != nil {
 			return done, err
 		}
+		if err := hooks.mendStatusLine(p.Place.Home, who); err != nil {
+			return done, err
+		}
 		done.Hosts = append(done.Hosts, installed)
 	}
 	return done, nil

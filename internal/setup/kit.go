@@ -17,11 +17,13 @@ type kit struct {
 	rule   fileEdit
 	skills pagePlan
 	cards  pagePlan
+	skip   []twin
 }
 
 // planKit plans for the belay at exe, or with an empty exe for removal. It
 // writes nothing, and notes in the receipt what removal will need.
-func planKit(h host.Host, exe string, receipt *hookReceipt) (k kit, err error) {
+func planKit(h host.Host, exe string, receipt *hookReceipt, skip []twin) (k kit, err error) {
+	k.skip = skip
 	settings, err := readHookFile(h)
 	if err != nil {
 		return k, err
@@ -32,7 +34,7 @@ func planKit(h host.Host, exe string, receipt *hookReceipt) (k kit, err error) {
 	if k.rule, err = planRule(settings, exe != "" && !k.server.foreign, receipt); err != nil {
 		return k, err
 	}
-	if k.skills, err = planSkills(h, exe != ""); err != nil {
+	if k.skills, err = planSkills(h, exe != "", skip); err != nil {
 		return k, err
 	}
 	k.cards, err = planCards(h, exe != "")
@@ -48,7 +50,7 @@ func loadKit(home store.Home, h host.Host, exe string) (kit, *hookReceipt, error
 	if err != nil {
 		return kit{}, nil, err
 	}
-	k, err := planKit(h, exe, receipt)
+	k, err := planKit(h, exe, receipt, skipped(home, h))
 	return k, receipt, err
 }
 
@@ -95,6 +97,7 @@ type KitPlan struct {
 	ServerFile     string
 	Rule, RuleFile string
 	SkillDir       string
+	Skipped        string // the skills that another plugin makes needless
 	CardDir        string
 	Kept           []string // a sentence on each thing that is left as the user has it
 }
@@ -109,6 +112,7 @@ func (k kit) summary(h host.Host) (plan KitPlan) {
 	if k.skills.changes() {
 		plan.SkillDir = k.skills.dir
 	}
+	plan.Skipped = describeTwins(k.skip)
 	if k.cards.changes() {
 		plan.CardDir = k.cards.dir
 	}
@@ -124,8 +128,7 @@ func (k kit) summary(h host.Host) (plan KitPlan) {
 // kitProblems lists why an agent would lack the tools or skills of the belay at
 // exe. A missing rule is none: the user may prefer to be asked.
 func kitProblems(h host.Host, exe string) (problems []Problem) {
-	const mend = "run `belay doctor --fix`"
-	k, err := planKit(h, exe, &hookReceipt{})
+	k, err := planKit(h, exe, &hookReceipt{}, absentTwins(h))
 	if err != nil {
 		return []Problem{{Error, err.Error(), "correct the file, then " + mend}}
 	}
@@ -141,7 +144,7 @@ func kitProblems(h host.Host, exe string) (problems []Problem) {
 	} else if same, err := planServer(h, command, &hookReceipt{}); err == nil && changed(same.fileEdit) != nil {
 		problems = append(problems, Problem{Warning, entry + " is outdated", mend})
 	}
-	return slices.Concat(problems, k.skills.problems(mend), k.cards.problems(mend))
+	return slices.Concat(problems, k.skills.problems(), k.cards.problems())
 }
 
 // install puts hooks and kit into one host.
@@ -162,8 +165,10 @@ func (p HookPlan) install(home store.Home, trust bool) (done Installed, err erro
 	if backup != "" {
 		done.Backup = backup
 	}
-	done.KitChanged, err = applyKit(home, p.host, p.exe)
-	return done, err
+	if done.KitChanged, err = applyKit(home, p.host, p.exe); err != nil {
+		return done, err
+	}
+	return done, noteBuild(home, p.host)
 }
 
 // removeAll takes kit and hooks out of one host, and says what it left.

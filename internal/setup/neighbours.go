@@ -19,11 +19,23 @@ type Neighbour struct {
 	Replaced bool     `json:"replaced_by_belay"`
 
 	steps []step
+	talks bool
 }
 
 // A harness is known by the exact name of a plugin or server, or by a pattern
 // of a command. A word as common as "forge" is never enough for a command.
 type harness struct{ name, names, command, overlap, advice string }
+
+func (k harness) named(name string) bool {
+	return slices.Contains(strings.Fields(k.names), strings.ToLower(name))
+}
+
+func (k harness) replaced() bool { return strings.Contains(k.advice, "--replace") }
+
+// talks holds for a harness that adds to every session, as a guard or an idle loop does not.
+func (k harness) talks() bool {
+	return k.replaced() || k.name == "claude-mem" || k.name == "oh-my-claudecode" || k.name == "superpowers"
+}
 
 const replaceAdvice = "bring its data in with belay import, then switch it off with belay init --replace"
 
@@ -49,16 +61,20 @@ func harnesses() []harness {
 
 // Neighbours finds known harnesses in the user's and the project's settings; root may be empty.
 func Neighbours(hosts []host.Host, root, dir string) []Neighbour {
-	found := []Neighbour{}
 	var traces []trace
 	for _, h := range hosts {
 		traces = append(traces, newSurvey(h, root, dir).traces()...)
 	}
+	return recognise(traces)
+}
+
+func recognise(traces []trace) []Neighbour {
+	found := []Neighbour{}
 	for _, known := range harnesses() {
-		n := Neighbour{Name: known.name, Overlap: known.overlap, Advice: known.advice, Replaced: strings.Contains(known.advice, "--replace")}
+		n := Neighbour{Name: known.name, Overlap: known.overlap, Advice: known.advice, Replaced: known.replaced(), talks: known.talks()}
 		pattern := regexp.MustCompile("(?i)" + known.command)
 		for _, t := range traces {
-			if !slices.Contains(strings.Fields(known.names), strings.ToLower(t.name)) && !pattern.MatchString(strings.ReplaceAll(t.command, `\`, "/")) {
+			if !known.named(t.name) && !pattern.MatchString(strings.ReplaceAll(t.command, `\`, "/")) {
 				continue
 			}
 			if !slices.Contains(n.Found, t.what) {
@@ -87,7 +103,7 @@ func (s *survey) traces() (all []trace) {
 		all = append(all, trace{name: p.name(), what: "plugin " + p.key + " in " + p.file, step: step{Kind: stepPlugin, File: p.file, Key: p.key}})
 	}
 	for _, server := range s.servers() {
-		all = append(all, trace{name: server.name, command: server.command, what: "MCP server " + server.name + " in " + server.file})
+		all = append(all, trace{name: server.name, command: server.Command + " " + strings.Join(server.Args, " "), what: "MCP server " + server.name + " in " + server.file})
 	}
 	files := s.settingsFiles()
 	if !s.claude() {

@@ -46,8 +46,8 @@ type pagePlan struct {
 	behind    []string // those of kept that do not stem from the shipped text
 }
 
-// planSkills plans to install the skills, or to remove them.
-func planSkills(h host.Host, install bool) (pagePlan, error) {
+// planSkills plans to install the skills, but for those to skip, or to remove them.
+func planSkills(h host.Host, install bool, skip []twin) (pagePlan, error) {
 	dir, err := h.SkillDir()
 	if err != nil {
 		return pagePlan{}, err
@@ -55,7 +55,9 @@ func planSkills(h host.Host, install bool) (pagePlan, error) {
 	var shipped []page
 	if install {
 		for _, skill := range skills.All() {
-			shipped = append(shipped, page{filepath.Join(dir, skill.Name, skills.File), skill.Text + "\n"})
+			if !slices.ContainsFunc(skip, func(t twin) bool { return t.ours == skill.Name }) {
+				shipped = append(shipped, page{filepath.Join(dir, skill.Name, skills.File), skill.Text + "\n"})
+			}
 		}
 	}
 	return planPages("skills", dir, skills.File, shipped)
@@ -138,7 +140,7 @@ func (p pagePlan) prune() error {
 	return nil
 }
 
-func (p pagePlan) problems(mend string) (problems []Problem) {
+func (p pagePlan) problems() (problems []Problem) {
 	if p.changes() {
 		problems = append(problems, Problem{Warning, "belay's " + p.what + " in " + p.dir + " are missing or outdated", mend})
 	}

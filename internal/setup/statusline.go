@@ -59,16 +59,18 @@ func (s statusLine) commandFor(exe string, full bool) string {
 	return command
 }
 
+// unquote is the inverse of text.ShellQuote, and reports whether word came from it.
+func unquote(word string) (string, bool) {
+	plain := word
+	if len(word) > 1 && word[0] == '\'' {
+		plain = strings.ReplaceAll(word[1:len(word)-1], `'\''`, "'")
+	}
+	return plain, text.ShellQuote(plain) == word
+}
+
 // carried is the inverse of commandFor. Unless the command is known to be
 // belay's, its program must have belay's name.
 func carried(command string, known bool) (own string, hadOwn, ours bool) {
-	unquote := func(word string) (string, bool) {
-		plain := word
-		if len(word) > 1 && word[0] == '\'' {
-			plain = strings.ReplaceAll(word[1:len(word)-1], `'\''`, "'")
-		}
-		return plain, text.ShellQuote(plain) == word
-	}
 	for at := range len(command) {
 		rest, found := strings.CutPrefix(command[at:], " statusline")
 		if !found {

@@ -82,7 +82,7 @@ func withLedger(home store.Home, do func(*ledger) error) error {
 	if err != nil {
 		return err
 	}
-	return do(book)
+	return errors.Join(do(book), os.RemoveAll(home.Path(offersFolder)))
 }
 
 // perform records a step before it takes it, so that a crash loses nothing.

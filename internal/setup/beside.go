@@ -1,0 +1,161 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
+)
+
+// GiveWayOff is how a user gets back all that belay holds back beside another harness.
+const GiveWayOff = "belay config --user give_way false, then belay doctor --fix"
+
+// A twin is a skill of belay's, and the plugin's skill that does the same job.
+type twin struct{ ours, theirs string }
+
+// twinOf names belay's skill for the job of another harness's skill. The skills
+// that plan, prove and remember are no one's twins, since they drive belay itself.
+func twinOf(theirs string) string {
+	switch theirs {
+	case "systematic-debugging", "debug":
+		return "belay-debug"
+	case "requesting-code-review", "code-review", "review":
+		return "belay-review"
+	case "security-review", "security-audit":
+		return "belay-security-audit"
+	case "finishing-a-development-branch", "release", "ship":
+		return "belay-ship"
+	case "docker":
+		return "belay-docker"
+	}
+	return ""
+}
+
+// personal surveys only the user's own settings, which hold in every project.
+func personal(h host.Host) *survey {
+	file, _ := h.HookFile() // HostProblems reports a missing home
+	return newSurvey(h, "", filepath.Dir(file))
+}
+
+// twins lists belay's skills whose job a known plugin does in every project. A
+// tool that belay replaces does not count: its user is about to lose its skills.
+func twins(h host.Host) (found []twin) {
+	s := personal(h)
+	for _, p := range s.plugins() {
+		if p.dir != "" && slices.ContainsFunc(harnesses(), func(k harness) bool { return k.named(p.name()) && !k.replaced() }) {
+			s.skills(p.dir, Part{Plugin: p.name()})
+		}
+	}
+	for _, part := range s.Parts {
+		ours := twinOf(strings.TrimPrefix(part.Name, part.Plugin+":"))
+		if ours != "" && !slices.ContainsFunc(found, func(t twin) bool { return t.ours == ours }) {
+			found = append(found, twin{ours, part.Name})
+		}
+	}
+	return found
+}
+
+// skipped is the twins that an install leaves out.
+func skipped(home store.Home, h host.Host) []twin {
+	if cfg, err := config.Load(home, nil); err != nil || !cfg.GiveWay { // doctor reports a broken config
+		return nil
+	}
+	return twins(h)
+}
+
+// absentTwins is the twins that are not installed, which is no fault.
+func absentTwins(h host.Host) []twin {
+	dir, _ := h.SkillDir() // planSkills reports a missing home
+	return slices.DeleteFunc(twins(h), func(t twin) bool {
+		_, err := os.Stat(filepath.Join(dir, t.ours, "SKILL.md"))
+		return err == nil
+	})
+}
+
+func describeTwins(found []twin) string {
+	var pairs []string
+	for _, t := range found {
+		pairs = append(pairs, t.ours+" (you have "+t.theirs+")")
+	}
+	return strings.Join(pairs, ", ")
+}
+
+// talkers names the known harnesses that put text of their own into a session.
+func (s *survey) talkers() (names []string) {
+	for _, n := range recognise(s.traces()) {
+		if n.talks {
+			names = append(names, n.Name)
+		}
+	}
+	return names
+}
+
+// besideMarks gives the file that stands for all projects, then the one for this worktree.
+func besideMarks(place project.Place, h host.Host) []string {
+	marks := []string{place.Home.Path("beside", h.Name())}
+	if place.Repo != nil {
+		marks = append(marks, marks[0]+"-"+place.Worktree())
+	}
+	return marks
+}
+
+// Crowded reports whether GiveWay last found another harness that talks to the
+// model in this host. It reads no settings, so that a hook can afford it.
+func Crowded(place project.Place, h host.Host) bool {
+	return slices.ContainsFunc(besideMarks(place, h), func(mark string) bool {
+		_, err := os.Stat(mark)
+		return err == nil
+	})
+}
+
+// GiveWay records for Crowded which hosts have such a harness, and returns a
+// sentence on each thing that belay holds back. place.Repo may be nil.
+func GiveWay(place project.Place, hosts []host.Host) (said []string, err error) {
+	cfg, _ := place.Settings() // doctor reports a broken config
+	for _, h := range hosts {
+		names, marks := personal(h).talkers(), besideMarks(place, h)
+		everywhere := names != nil
+		err = errors.Join(err, setMark(marks[0], everywhere))
+		if place.Repo != nil {
+			if !everywhere {
+				names = newSurvey(h, place.Repo.Root, place.Repo.Root).talkers()
+			}
+			err = errors.Join(err, setMark(marks[1], !everywhere && names != nil))
+		}
+		if names != nil && cfg.GiveWay {
+			said = append(said, fmt.Sprintf("%s: beside %s, belay halves the memory notes that it adds to a prompt. Your rules stay whole.", h.Name(), strings.Join(names, " and ")))
+		}
+		if absent := absentTwins(h); len(absent) > 0 {
+			said = append(said, h.Name()+": not installed: "+describeTwins(absent)+".")
+		}
+	}
+	if said != nil {
+		said = append(said, "To have all of belay: "+GiveWayOff)
+	}
+	return said, err
+}
+
+// setMark makes an empty file, or removes it. It writes only if that changes
+// something, since doctor also runs in sandboxes.
+func setMark(path string, on bool) error {
+	if _, err := os.Lstat(path); (err == nil) == on {
+		return nil
+	} else if !on {
+		return os.RemoveAll(path)
+	}
+	return writeState(path, nil)
+}
+
+func writeState(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return store.WriteFile(path, data, 0o600)
+}

@@ -1,0 +1,85 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/text"
+)
+
+const (
+	week = 7 * day
+	// worthOffering is how many bytes of every session trims must save to be worth a line.
+	worthOffering = 1000
+	// offersFolder holds the lines that wait to be shown. A trim or a snooze voids them all.
+	offersFolder = "offers"
+	// fileOffered has the time of the last offer in any project, since most trims concern all.
+	fileOffered = "trims-offered"
+)
+
+func surveyMark(place project.Place) string { return place.Home.Path("surveyed", place.Worktree()) }
+
+func offerFile(place project.Place) string { return place.Home.Path(offersFolder, place.Worktree()) }
+
+func within(path string, span time.Duration) bool {
+	info, err := os.Stat(path)
+	return err == nil && time.Since(info.ModTime()).Abs() < span
+}
+
+// SurveyDue reports whether a week has passed since the last Survey of this
+// worktree and the last offer, and if so starts the next week. The first week
+// starts with the first call.
+func SurveyDue(place project.Place) (bool, error) {
+	mark := surveyMark(place)
+	if _, err := os.Stat(mark); err != nil {
+		return false, setMark(mark, true)
+	}
+	if within(mark, week) || within(place.Home.Path(fileOffered), week) {
+		return false, nil
+	}
+	return true, writeState(mark, nil)
+}
+
+// Survey looks again at what a host loads in a worktree, and leaves a line for
+// TakeOffer if trims that are not snoozed would save enough. It may read a
+// month of transcripts, so a hook runs it in a process of its own.
+func Survey(place project.Place, h host.Host) error {
+	hosts, root := []host.Host{h}, place.Repo.Root
+	_, wayErr := GiveWay(place, hosts)
+	for _, other := range Present() { // a skill may be linked from the other host
+		if other.Name() != h.Name() {
+			hosts = append(hosts, other)
+		}
+	}
+	trims, err := Propose(place.Home, Measure(hosts, root, root), time.Now())
+	count, saves := 0, 0
+	for _, t := range trims {
+		if !t.Snoozed {
+			count, saves = count+1, saves+t.Saves
+		}
+	}
+	if err != nil || saves < worthOffering {
+		return errors.Join(wayErr, err, setMark(offerFile(place), false))
+	}
+	line := fmt.Sprintf("%s would take %.1f KB off each session. To choose: belay doctor --trim; to hear no more for 90 days: belay doctor --snooze",
+		text.Count(count, "reversible trim"), float64(saves)/1000)
+	return errors.Join(wayErr, writeState(offerFile(place), []byte(line)))
+}
+
+// TakeOffer returns the line that Survey left, once; it is empty if there is none.
+func TakeOffer(place project.Place) (string, error) {
+	path, offered := offerFile(place), place.Home.Path(fileOffered)
+	line, err := readOptional(path)
+	if line == nil {
+		return "", err
+	}
+	fresh := within(path, week) && !within(offered, week)
+	if taken := os.Remove(path) == nil; !taken || !fresh {
+		return "", nil
+	}
+	return string(line), writeState(offered, nil)
+}

@@ -1,0 +1,127 @@
+package setup
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/store"
+)
+
+// mend is the fix for whatever an install puts right.
+const mend = "run `belay doctor --fix`"
+
+// thisBuild tells this binary from the one before an upgrade or a move, without reading it.
+func thisBuild() (string, error) {
+	exe, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(exe)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintln(exe, info.Size(), info.ModTime().UnixNano()), nil
+}
+
+func buildFile(home store.Home, h host.Host) string { return home.Path("hooks", h.Name()+".build") }
+
+// noteBuild records that a host's set-up fits this binary.
+func noteBuild(home store.Home, h host.Host) error {
+	build, err := thisBuild()
+	if err != nil {
+		return err
+	}
+	return writeState(buildFile(home, h), []byte(build))
+}
+
+// Outdated returns a line for the user if another binary set this host up and
+// doctor --fix would change something; at most once a day. While the binary is
+// the same it reads one small file.
+func Outdated(home store.Home, h host.Host) (string, error) {
+	build, err := thisBuild()
+	if err != nil {
+		return "", nil //nolint:nilerr // the binary is being replaced; the next session looks again
+	}
+	told := buildFile(home, h) + "-told"
+	if fits, _ := os.ReadFile(buildFile(home, h)); string(fits) == build || within(told, day) {
+		return "", nil
+	}
+	file, err := h.HookFile()
+	if err != nil {
+		return "", err
+	}
+	if receipt, err := readHookReceipt(home, file); err != nil || receipt.Command == "" {
+		return "", err // hooks that init did not write are the user's own affair
+	}
+	exe, err := executable()
+	if err != nil {
+		return "", err
+	}
+	problems := slices.Concat(HookProblems(h, exe, ""), kitProblems(h, exe), statusLineProblems(home, h, exe))
+	i := slices.IndexFunc(problems, func(p Problem) bool { return strings.HasPrefix(p.Fix, "run `belay ") })
+	if i < 0 {
+		return "", noteBuild(home, h)
+	}
+	return "this binary is not the one that set up " + h.Title() + ", and " + problems[i].What + ". In a terminal of your own, run: belay doctor --fix", writeState(told, nil)
+}
+
+// program returns the binary that belay's own status line calls, and whether
+// that line stands in place of the user's.
+func (s statusLine) program() (exe string, full bool) {
+	command := host.String([]byte(s.command.in(s.doc.text)))
+	for _, full := range []bool{true, false} {
+		if word, ok := strings.CutSuffix(command, strings.TrimPrefix(s.commandFor("x", full), "x")); ok {
+			exe, _ = unquote(word)
+			return exe, full
+		}
+	}
+	return "", false
+}
+
+func statusLineProblems(home store.Home, h host.Host, exe string) []Problem {
+	if h.Name() != statusHost {
+		return nil
+	}
+	s, err := readStatusLine(home, h)
+	if err != nil || !s.ours { // HookProblems reports a broken file
+		return nil
+	}
+	program, _ := s.program()
+	calls := "the status line in " + s.file.path + " calls " + program
+	if found, err := exec.LookPath(program); err != nil {
+		return []Problem{{Error, calls + ", which is no longer there", mend}}
+	} else if !sameFile(found, exe) {
+		return []Problem{{Warning, calls + ", not this belay at " + exe, mend}}
+	}
+	return nil
+}
+
+// strayStatusLine is statusLineProblems for this binary.
+func strayStatusLine(home store.Home) []Problem {
+	exe, err := executable()
+	if err != nil {
+		return nil // HostProblems reports it
+	}
+	h, _ := hosts.Named(statusHost)
+	return statusLineProblems(home, h, exe)
+}
+
+// mendStatusLine points a status line of belay's at this binary, and installs none.
+func (p HookPlan) mendStatusLine(home store.Home, who approval.Person) error {
+	if statusLineProblems(home, p.host, p.exe) == nil {
+		return nil
+	}
+	s, err := readStatusLine(home, p.host)
+	if err != nil {
+		return err
+	}
+	_, full := s.program()
+	_, err = InstallStatusLine(home, who, full)
+	return err
+}
