@@ -189,9 +189,9 @@ func TestHostKeepsBelaysHooksBesideAnEmptiedGroup(t *testing.T) {
 	})
 }
 
-func (w *world) begin(id string) reply {
+func (w *world) begin() reply {
 	w.t.Helper()
-	return (&chat{world: w, id: id}).send("SessionStart", map[string]any{"source": "startup"})
+	return (&chat{world: w, id: "s"}).send("SessionStart", map[string]any{"source": "startup"})
 }
 
 func TestBelayGivesWayToAnotherHarness(t *testing.T) {
@@ -249,7 +249,7 @@ func TestTrimsAreOfferedOnceAWeek(t *testing.T) {
 	weekPasses := func() { w.Sh("touch -c -t 202001010000 ~/.belay/surveyed/* ~/.belay/trims-offered") }
 	silent := func(why string) {
 		t.Helper()
-		if said := w.begin("s").SystemMessage; said != "" {
+		if said := w.begin().SystemMessage; said != "" {
 			t.Errorf("%s: %s", why, said)
 		}
 	}
@@ -262,9 +262,9 @@ func TestTrimsAreOfferedOnceAWeek(t *testing.T) {
 	silent("within the week")
 	for range 2 {
 		weekPasses()
-		r := w.begin("s")
+		r := w.begin()
 		for deadline := time.Now().Add(time.Minute); r.SystemMessage == "" && time.Now().Before(deadline); { // a slow survey reaches a later session
-			r = w.begin("s")
+			r = w.begin()
 		}
 		contains(t, r.SystemMessage, "2 reversible trims", "belay doctor --trim", "--snooze")
 		lacks(t, r.SystemMessage, "\n")

@@ -102,7 +102,7 @@ func TestImportBringsWhatForgenLearned(t *testing.T) {
 	if len(profile.Suggestions) > 0 {
 		t.Errorf("the import suggests %q", profile.Suggestions)
 	}
-	contains(t, w.begin("s").HookSpecificOutput.AdditionalContext, "Use tabs", "Verify more than seems needed", "Use fewer words")
+	contains(t, w.begin().HookSpecificOutput.AdditionalContext, "Use tabs", "Verify more than seems needed", "Use fewer words")
 	contains(t, w.belay(0, "rule", "list", "--json"), `"repeats": 1`)
 	found := w.belay(0, "recall", "quokka")
 	contains(t, found, "logs go to stderr", "forgen observed: Quokka diffs")

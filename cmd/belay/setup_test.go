@@ -187,7 +187,7 @@ func TestAnUpgradeIsAnnouncedIfItLeftSomethingBehind(t *testing.T) {
 	}
 	silent := func(why string) {
 		t.Helper()
-		if said := w.begin("s").SystemMessage; said != "" {
+		if said := w.begin().SystemMessage; said != "" {
 			t.Errorf("%s: %s", why, said)
 		}
 	}
@@ -208,7 +208,7 @@ func TestAnUpgradeIsAnnouncedIfItLeftSomethingBehind(t *testing.T) {
 	} {
 		leave()
 		upgrade()
-		r := w.begin("s")
+		r := w.begin()
 		contains(t, r.SystemMessage, want, "belay doctor --fix")
 		lacks(t, r.HookSpecificOutput.AdditionalContext, "doctor")
 		silent("twice in a day")
@@ -216,4 +216,10 @@ func TestAnUpgradeIsAnnouncedIfItLeftSomethingBehind(t *testing.T) {
 		upgrade()
 		silent("once mended")
 	}
+
+	older("../home/.codex/hooks.json", `"SessionStart"`, `"PreCompact"`)()
+	upgrade()
+	start := (&chat{world: w, id: "x"}).payload("SessionStart", map[string]any{"source": "startup"})
+	contains(t, w.run(start, "hook", "codex").stdout, ".codex/hooks.json", "belay doctor --fix")
+	contains(t, w.belay(0, "doctor", "--fix"), "No problems") // which takes in Codex's trust in the new hooks
 }
