@@ -175,8 +175,12 @@ func (plan *Plan) Apply(p *project.Project, who approval.Person) (done Result, e
 		err = errors.Join(err, p.Adopt(identity))
 	}
 	for _, c := range plan.Cards {
-		err = errors.Join(err, s.cards.Import(c))
-		done.Cards++
+		if cardErr := s.cards.Import(c); errors.Is(cardErr, handover.ErrRetired) {
+			done.Forgotten++
+		} else {
+			err = errors.Join(err, cardErr)
+			done.Cards++
+		}
 	}
 	for _, r := range plan.rules {
 		if ruleErr := s.rules.Import(r.row); ruleErr != nil {

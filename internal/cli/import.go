@@ -8,6 +8,7 @@ import (
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/archive"
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/migrate"
 	"github.com/belay/belay/internal/project"
 )
@@ -80,6 +81,9 @@ func (a *app) importLines(cmd *cobra.Command, p *project.Project, path string, y
 	}
 	return a.report(done, func() {
 		a.say("Imported: %d added, %d updated, %d already here, %d with a secret masked.", done.Added, done.Updated, done.Skipped, done.Masked)
+		if done.Forgotten > 0 {
+			a.say("%s", memory.LeftOut(done.Forgotten))
+		}
 		if done.Cards+done.Rules > 0 {
 			a.say("Cards, rules and profile are merged with yours.")
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,8 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/config"
-	"github.com/belay/belay/internal/embed"
-	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/notes"
@@ -57,110 +56,12 @@ func (a *app) inMind(use, short string, args cobra.PositionalArgs, do func(cmd *
 	})}
 }
 
-func (a *app) remember() *cobra.Command {
-	var d memory.Draft
-	var expires string
-	cmd := a.inMind("remember TEXT", "Save something for later sessions", cobra.MinimumNArgs(1), func(_ *cobra.Command, m mind, args []string) (err error) {
-		if d.Expires, err = memory.ParseExpiry(expires); err != nil {
-			return err
-		}
-		d.Text = strings.Join(args, " ")
-		for i, file := range d.Files {
-			d.Files[i] = a.fromDir(file)
-		}
-		fates, err := m.Remember(m.scope, m.root, d)
-		if err != nil {
-			return err
-		}
-		if fates[0].Outcome == memory.Refused {
-			return errors.New("not saved: " + fates[0].Why)
-		}
-		a.record(events.Remembered)
-		return a.report(fates[0], func() { a.say("%s", fates[0].String()) })
-	})
-	flags := cmd.Flags()
-	flags.BoolVar(&d.Global, "global", false, "it holds in every project")
-	flags.StringVar((*string)(&d.Kind), "kind", "", "fact (the default), solution, note or preference")
-	flags.StringSliceVar(&d.Keywords, "keywords", nil, "further `WORDS` to find it by, separated by commas")
-	flags.StringArrayVar(&d.Files, "file", nil, "a `FILE` that it depends on; may be repeated")
-	flags.StringVar(&expires, "expires", "", "`WHEN` it stops holding: 2027-03-01, or 30d")
-	flags.StringVar(&d.Supersedes, "supersedes", "", "the `ID` of the memory that it corrects")
-	return cmd
-}
-
-func (a *app) recall() *cobra.Command {
-	var q memory.Query
-	cmd := a.inMind("recall QUERY", "Search memories and past conversations", cobra.MinimumNArgs(1), func(cmd *cobra.Command, m mind, args []string) error {
-		if q.Limit < 1 {
-			return errors.New("--limit must be at least 1")
-		}
-		q.Scope, q.Root, q.Text = m.scope, m.root, strings.Join(args, " ")
-		hits, warning, err := embed.Recall(cmd.Context(), a.home, m.Store, q)
-		if err != nil {
-			return err
-		}
-		noted, unread := m.book.Lookup(q.Text, q.Limit)
-		found := map[string]any{"results": append([]memory.Hit{}, hits...), "notes": noted}
-		if warning != "" {
-			found["warning"] = warning
-		}
-		return a.report(found, func() {
-			if warning != "" {
-				a.say("%s %s", painted{yellow, "note:"}, warning)
-			}
-			if unread != nil {
-				a.say("%s %s", painted{yellow, "note:"}, unread.Error())
-			}
-			for _, hit := range noted {
-				a.say("%s\n  %s", painted{dim, hit.File}, hit.Line(600))
-			}
-			for _, hit := range hits {
-				a.say("%s\n%s", painted{dim, hit.Label()}, text.Indent(text.Cut(hit.Text, 600), "  "))
-			}
-			if len(hits)+len(noted) == 0 {
-				a.say("Nothing matches.")
-			}
-		})
-	})
-	cmd.Flags().IntVar(&q.Limit, "limit", 5, "show at most `N` results")
-	cmd.Flags().BoolVar(&q.All, "all", false, "search other projects too")
-	return cmd
-}
-
-// shieldQuery lets a query of recall begin with a dash, as "--force fails" does:
-// whatever is not one of the command's flags moves behind "--".
-func shieldQuery(root *cobra.Command, args []string) []string {
-	at := slices.Index(args, "recall")
-	if at < 0 || slices.Contains(args[:at], "--") {
-		return args
-	}
-	if cmd, _, err := root.Find(args[:at+1]); err != nil || cmd.Name() != "recall" {
-		return args
-	}
-	flags, words := slices.Clone(args[:at+1]), []string{"--"}
-	for i := at + 1; i < len(args); i++ {
-		switch name, _, joined := strings.Cut(args[i], "="); name {
-		case "--":
-			return slices.Concat(flags, words, args[i+1:])
-		case "--limit", "--dir", "-C":
-			if flags = append(flags, args[i]); !joined && i+1 < len(args) {
-				i++
-				flags = append(flags, args[i])
-			}
-		case "--all", "--json", "--help", "-h":
-			flags = append(flags, args[i])
-		default:
-			words = append(words, args[i])
-		}
-	}
-	return append(flags, words...)
-}
-
 func (a *app) memory() *cobra.Command {
 	return parent("memory", "See, judge and delete what is remembered", a.memoryList(), a.memoryShow(),
 		a.memoryJudge("confirm", "Record that a memory proved true", memory.Confirmed),
 		a.memoryJudge("refute", "Record that a memory is wrong, so that it no longer comes back", memory.Wrong),
-		a.memoryForget(), a.memoryPrune(), a.memoryPromote())
+		a.memoryJudge("doubt", "Record that a memory is ambiguous, so that only a search finds it", memory.Ambiguous),
+		a.memoryBrief(), a.memoryStats(), a.memoryForget(), a.memoryPrune(), a.memoryPromote())
 }
 
 func (a *app) memoryList() *cobra.Command {
@@ -205,11 +106,16 @@ func (a *app) memoryList() *cobra.Command {
 }
 
 func (a *app) memoryShow() *cobra.Command {
-	return a.inMind("show ID", "Show a memory or a card in full", cobra.ExactArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+	return a.inMind("show ID", "Show a memory, a card or a session's conversation", cobra.ExactArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+		if turns, err := m.Conversation(m.scope, args[0]); err != nil {
+			return err
+		} else if turns != "" {
+			return a.report(map[string]string{"id": args[0], "text": turns}, func() { a.say("%s", turns) })
+		}
 		if c, ok, err := m.cards.Get(args[0]); err != nil {
 			return err
 		} else if ok {
-			return a.report(c, func() { a.say("%s (%s)\n%s", c.ID, c.Title(), c.String()) })
+			return a.report(c, func() { a.showCard(c) })
 		}
 		item, err := m.holder(args[0]).Get(args[0])
 		if err != nil {
@@ -221,12 +127,59 @@ func (a *app) memoryShow() *cobra.Command {
 }
 
 func (a *app) memoryJudge(verb, short string, j memory.Judgement) *cobra.Command {
-	return a.inMind(verb+" ID", short, cobra.ExactArgs(1), func(_ *cobra.Command, m mind, args []string) error {
-		item, err := m.holder(args[0]).Judge(args[0], j)
+	var evidence string
+	cmd := a.inMind(verb+" ID", short, cobra.ExactArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+		item, err := m.holder(args[0]).JudgeBy(args[0], j, evidence)
 		if err != nil {
 			return err
 		}
 		return a.report(item, func() { a.say("%s is %s.", item.ID, string(j)) })
+	})
+	cmd.Flags().StringVar(&evidence, "verified-by", "", "the `EVIDENCE`, such as a command and its result")
+	return cmd
+}
+
+func (a *app) showCard(c handover.Card) {
+	a.say("%s (%s)\n%s", c.ID, c.Title(), c.String())
+	for _, flag := range c.Flags() {
+		a.say("%s", painted{yellow, flag})
+	}
+}
+
+func (a *app) memoryBrief() *cobra.Command {
+	var last int
+	cmd := a.inMind("brief", "Show what the latest session gets back after compaction", cobra.NoArgs, func(_ *cobra.Command, m mind, _ []string) error {
+		if last < 1 {
+			return errors.New("--last must be at least 1")
+		}
+		cards, err := m.cards.List(m.scope)
+		if err != nil {
+			return err
+		}
+		pads := session.Notepads(a.home, m.scope, last)
+		return a.report(map[string]any{"sessions": pads, "cards": append([]handover.Card{}, cards...)}, func() {
+			for _, pad := range pads {
+				a.say("%s (last prompt %s)\n%s", painted{bold, pad.ID}, pad.Prompted.Local().Format("2006-01-02 15:04"), cmp.Or(pad.Record, "Nothing is on record."))
+			}
+			if len(pads) == 0 {
+				a.say("No session of the last 7 days is on record here.")
+			}
+			for _, c := range cards {
+				a.showCard(c)
+			}
+		})
+	})
+	cmd.Flags().IntVar(&last, "last", 1, "show the last `N` sessions")
+	return cmd
+}
+
+func (a *app) memoryStats() *cobra.Command {
+	return a.inMind("stats", "Count memories by kind, and solutions by stage", cobra.NoArgs, func(_ *cobra.Command, m mind, _ []string) error {
+		stats, err := m.Stats(m.scope)
+		if err != nil {
+			return err
+		}
+		return a.report(stats, func() { a.say("%s", stats.String()) })
 	})
 }
 

@@ -3,13 +3,16 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/events"
+	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/rule"
+	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -21,16 +24,21 @@ func (a *app) rule() *cobra.Command {
 // withRules makes a command that works on the rules, in the project of its folder.
 func (a *app) withRules(use, short string, args cobra.PositionalArgs, do func(cmd *cobra.Command, args []string, b *rule.Book, here rule.Reach) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
-		scope, err := p.Scope(cmd.Context(), a.dir)
+		b, here, err := a.openRules(cmd, p)
 		if err != nil {
 			return err
 		}
-		b, err := rule.Open(p.DB)
-		if err != nil {
-			return err
-		}
-		return do(cmd, args, b, rule.Reach{Project: scope.ID})
+		return do(cmd, args, b, here)
 	})}
+}
+
+func (a *app) openRules(cmd *cobra.Command, p *project.Project) (*rule.Book, rule.Reach, error) {
+	scope, err := p.Scope(cmd.Context(), a.dir)
+	if err != nil {
+		return nil, rule.Reach{}, err
+	}
+	b, err := rule.Open(p.DB)
+	return b, rule.Reach{Project: scope.ID}, err
 }
 
 func (a *app) ruleAdd() *cobra.Command {
@@ -73,6 +81,8 @@ func (a *app) ruleAdd() *cobra.Command {
 	cmd.Example = "  belay rule add 'Write commit messages in English'\n  belay rule add --project 'Use pnpm' --command 'npm install|i' --bad 'npm i' --good 'pnpm i'"
 	flags := cmd.Flags()
 	flags.BoolVar(&narrow, "project", false, "hold only in this project")
+	flags.StringVar(&r.Category, "category", "", "what it is about: "+rule.Categories)
+	flags.StringVar(&r.Confidence, "confidence", "", "high (the default), medium, or low for a tentative rule")
 	flags.StringVar(&r.Replaces, "replaces", "", "take the place of the rule with this `ID`")
 	flags.StringVar(&check.Pattern, rule.OnCommand, "", "stop a program that is run with these `WORDS`")
 	flags.StringVar(&check.Pattern, rule.OnPath, "", "stop changes to files that match `GLOB`")
@@ -87,21 +97,44 @@ func (a *app) ruleAdd() *cobra.Command {
 
 func (a *app) ruleList() *cobra.Command {
 	var all bool
-	cmd := a.withRules("list", "List the rules, with how each has fared", cobra.NoArgs, func(_ *cobra.Command, _ []string, b *rule.Book, here rule.Reach) error {
+	var category string
+	cmd := &cobra.Command{Use: "list", Short: "List the rules, with how each has fared", Args: cobra.NoArgs}
+	cmd.RunE = a.anywhere(func(cmd *cobra.Command, _ []string, p *project.Project) error {
+		only, err := rule.ParseCategory(category)
+		if err != nil {
+			return err
+		}
+		b, here, err := a.openRules(cmd, p)
+		if err != nil {
+			return err
+		}
 		entries, err := b.List(here, all)
 		if err != nil {
 			return err
 		}
-		return a.report(map[string]any{"rules": entries}, func() {
+		entries = slices.DeleteFunc(entries, func(e rule.Entry) bool { return only != "" && e.Category != only })
+		m, err := memory.Open(p.DB)
+		if err != nil {
+			return err
+		}
+		habits, err := session.Habits(m, b, here.Project)
+		if err != nil {
+			return err
+		}
+		return a.report(map[string]any{"rules": entries, "habits": habits}, func() {
 			for _, e := range entries {
 				a.showRule(e, here)
 			}
 			if len(entries) == 0 {
-				a.say("There are no rules here. Correct your agent in chat, or run: belay rule add TEXT")
+				a.say("There are no %s here. Correct your agent in chat, or run: belay rule add TEXT", strings.TrimSpace(only+" rules"))
+			}
+			for _, habit := range habits {
+				a.say("%s %s", painted{yellow, "note:"}, habit.String())
 			}
 		})
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "include the rules of other projects")
+	cmd.Flags().StringVar(&category, "category", "", "only rules about this: "+rule.Categories)
 	return cmd
 }
 
@@ -115,8 +148,14 @@ func (a *app) showRule(e rule.Entry, here rule.Reach) {
 	if e.State == "replaced" {
 		e.State += " by " + e.ReplacedBy
 	}
+	if e.Category != "" {
+		where += ", " + e.Category
+	}
+	if e.Replaces != "" {
+		where += ", in place of " + e.Replaces
+	}
 	a.say("%s %s", painted{bold, e.ID}, e.Text)
-	a.say("  %s", painted{dim, fmt.Sprintf("%s, %s; said %s, used in %s, broken %s", e.State, where,
+	a.say("  %s", painted{dim, fmt.Sprintf("%s, %s; %s confidence; said %s, used in %s, broken %s", e.State, where, e.Confidence,
 		text.Count(e.Repeats+1, "time"), text.Count(e.Uses, "session"), text.Count(e.Violations, "time"))})
 	if e.Quote != "" {
 		a.say("  you wrote: “%s”", e.Quote)

@@ -65,7 +65,7 @@ func lines(output string) (list []string) {
 // Opening is what a session is told of a project's cards, given newest first:
 // the newest of the present branch in full and graded, and the others by name.
 // A recovered card is offered only until a session has worked past it.
-func Opening(ctx context.Context, repo *git.Repo, cards []Card, now time.Time) (string, error) {
+func Opening(ctx context.Context, repo *git.Repo, cards []Card, now time.Time, visits func() []Visit) (string, error) {
 	cards = slices.DeleteFunc(slices.Clone(cards), func(c Card) bool { return c.Recovered && c.Later > 0 })
 	if len(cards) == 0 {
 		return "", nil
@@ -80,14 +80,24 @@ func Opening(ctx context.Context, repo *git.Repo, cards []Card, now time.Time) (
 	first := max(0, slices.IndexFunc(cards, func(c Card) bool { return c.Branch == branch }))
 	c := cards[first]
 	commits, err := c.commitsSince(ctx, repo)
-	parts := []string{c.describe(now, branch, commits)}
+	flags := c.Flags()
+	if err == nil && len(commits) > 0 && c.Branch == branch {
+		var gone []string
+		if gone, err = c.gone(ctx, repo); len(gone) > 0 {
+			flags = append(flags, "contradicted: later commits removed or moved "+Some(gone))
+		}
+	}
+	parts := []string{c.describe(now, branch, commits, flags)}
+	if c.Later > 0 && c.Grade(now, len(commits)) == Stale {
+		parts = append(parts, c.since(visits()))
+	}
 	for _, other := range slices.Delete(cards, first, first+1)[:min(3, len(cards)-1)] {
 		parts = append(parts, fmt.Sprintf("Another card, %s, for %s: %s", other.ID, other.Title(), text.Cut(other.Next, 100)))
 	}
 	return strings.Join(parts, "\n"), err
 }
 
-func (c *Card) describe(now time.Time, branch string, commits []string) string {
+func (c *Card) describe(now time.Time, branch string, commits, flags []string) string {
 	grade := c.Grade(now, len(commits))
 	facts := []string{string(grade), "saved " + ago(now.Sub(c.At))}
 	if c.Later > 0 {
@@ -104,14 +114,46 @@ func (c *Card) describe(now time.Time, branch string, commits []string) string {
 	if c.Branch != branch && c.Branch != "" {
 		said += "\nIt is from branch " + c.Branch + ", which is not checked out here."
 	}
-	if c.Vague() {
-		said += "\nThis next action is vague: ask the user what they mean to do."
+	for _, flag := range flags {
+		said += "\nThis card is " + flag + "."
+	}
+	if len(flags) > 0 {
+		said += " Ask the user what to do first."
 	}
 	if grade == Stale {
 		said += "\nIt may be out of date: check it against git and belay's recall tool first."
 	}
 	if len(commits) > 0 {
 		said += "\nCommits since: " + strings.Join(commits, "; ")
+	}
+	return said
+}
+
+// A Visit is what belay's journal shows of one session.
+type Visit struct {
+	Session string
+	At      time.Time // its last prompt
+	Request string    // empty if history is off
+	Files   []string  // that its tools set out to change
+}
+
+// since sums up the last three of the visits, given oldest first, that came after the card.
+func (c *Card) since(visits []Visit) string {
+	visits = slices.DeleteFunc(visits, func(v Visit) bool { return v.Session == c.Session || !v.At.After(c.At) })
+	if len(visits) == 0 {
+		return "Of the later sessions only their number is known."
+	}
+	said := "Later sessions, from belay's journal (unsaved and unchecked):"
+	for _, v := range visits[max(0, len(visits)-3):] {
+		said += "\n- " + v.At.Local().Format(time.DateOnly)
+		if v.Request != "" {
+			said += ", last asked: " + text.Cut(v.Request, 120)
+		}
+		if len(v.Files) == 0 {
+			said += " (no change is on record)"
+		} else {
+			said += " (reported changes: " + text.Cut(Some(v.Files), 200) + ")"
+		}
 	}
 	return said
 }

@@ -2,7 +2,9 @@ package handover
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -15,7 +17,11 @@ import (
 const schema = `CREATE TABLE cards (
 	project TEXT NOT NULL, line TEXT NOT NULL, id TEXT NOT NULL UNIQUE,
 	at INTEGER NOT NULL, expires INTEGER NOT NULL, card TEXT NOT NULL,
-	PRIMARY KEY (project, line))`
+	PRIMARY KEY (project, line));
+CREATE TABLE cards_retired (id TEXT PRIMARY KEY) WITHOUT ROWID`
+
+// ErrRetired means that an imported card was forgotten or done here.
+var ErrRetired = errors.New("that card has retired")
 
 // Type marks a card among the rows of an export.
 const Type = "card"
@@ -105,10 +111,15 @@ func (s *Store) where(condition string, args ...any) (cards []Card, err error) {
 	return cards, rows.Err()
 }
 
-// Retire deletes a card.
+// Retire deletes a card, so that no import brings it back.
 func (s *Store) Retire(id string) error {
-	_, err := s.db.Exec(`DELETE FROM cards WHERE id = ?`, id)
-	return err
+	return s.db.Tx(func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`INSERT OR IGNORE INTO cards_retired SELECT id FROM cards WHERE id = ?`, id); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`DELETE FROM cards WHERE id = ?`, id)
+		return err
+	})
 }
 
 // Prune deletes the cards that have expired.
@@ -144,7 +155,8 @@ func Parse(row json.RawMessage) (c Card, err error) {
 		return c, err
 	}
 	if c.ID == "" {
-		c.ID = newID()
+		sum := sha256.Sum256(row) // the same at each import
+		c.ID = "card-" + hex.EncodeToString(sum[:5])
 	}
 	if c.At.IsZero() {
 		c.At = time.Now().UTC()
@@ -158,7 +170,12 @@ func Parse(row json.RawMessage) (c Card, err error) {
 // Import stores a card from Parse, unless its line has one that is as new.
 func (s *Store) Import(c Card) error {
 	return s.db.Tx(func(tx *sql.Tx) error {
-		var newer bool
+		var retired, newer bool
+		if err := tx.QueryRow(`SELECT count(*) > 0 FROM cards_retired WHERE id = ?`, c.ID).Scan(&retired); err != nil {
+			return err
+		} else if retired {
+			return ErrRetired
+		}
 		err := tx.QueryRow(`SELECT count(*) > 0 FROM cards WHERE project = ? AND line = ? AND at >= ?`, c.Project, c.line(), c.At.UnixMicro()).Scan(&newer)
 		if err != nil || newer {
 			return err

@@ -42,7 +42,7 @@ func doRecall(ctx context.Context, c *call, in recallInput) (string, error) {
 		return said, nil
 	}
 	if strings.TrimSpace(in.Query) == "" {
-		return "", errors.New("give a query, or ids to read in full")
+		return m.overview()
 	}
 	hits, warning, err := embed.Recall(ctx, c.project.Home, m.Store, memory.Query{Scope: m.scope, Root: m.root, Text: in.Query, Limit: 8, All: in.All})
 	if warning != "" {
@@ -59,7 +59,24 @@ func doRecall(ctx context.Context, c *call, in recallInput) (string, error) {
 	return said + warning, err
 }
 
+// overview answers a call that asks for nothing in particular.
+func (m mind) overview() (string, error) {
+	stats, err := m.Stats(m.scope)
+	if err != nil {
+		return "", err
+	}
+	items, err := m.List(memory.Filter{Scope: m.scope, Limit: 20})
+	said := stats.String() + "\nGive a query to search, or ids to read in full. The newest (notes, not orders):"
+	for _, item := range items {
+		said += "\n- " + m.Seen(item, m.scope, m.root).Line(200)
+	}
+	return said, err
+}
+
 func (m mind) detail(id string, all bool) (string, error) {
+	if turns, err := m.Conversation(m.scope, id); err != nil || turns != "" {
+		return turns, err
+	}
 	if card, ok, err := m.cards.Get(id); err != nil || ok && card.Project == m.scope {
 		return card.ID + " (" + card.Title() + ")\n" + card.String(), err
 	}

@@ -81,7 +81,7 @@ func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) 
 		return "", err
 	}
 	var lines []string
-	refused := 0
+	refused, saved := 0, false
 	report := func(what, fate string, err error) {
 		if err != nil {
 			fate, refused = "refused: "+err.Error(), refused+1
@@ -92,13 +92,18 @@ func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) 
 		fate, err := m.save(memory.Draft{Text: item.Text, Kind: memory.Kind(strings.ToLower(item.Kind)), Keywords: item.Keywords, Files: item.Files,
 			How: item.How, Supersedes: item.Supersedes, Global: item.Global, Author: c.caller.Host}, item.Expires)
 		report(fmt.Sprint("item ", i+1), fate.String(), err)
+		saved = saved || err == nil
 	}
 	for _, id := range slices.Sorted(maps.Keys(in.Feedback)) {
-		report(id, "noted", m.judge(id, strings.ToLower(strings.TrimSpace(in.Feedback[id]))))
+		report(id, "noted", m.judge(id, in.Feedback[id]))
 	}
 	if in.Card != nil {
 		fate, err := c.saveCard(ctx, m, *in.Card)
 		report("card", fate, err)
+		saved = saved || err == nil
+	}
+	if saved {
+		_ = c.caller.Saved(c.project) // at worst the session is offered for a wrap-up that it had
 	}
 	said := strings.Join(lines, "\n")
 	switch refused {
@@ -125,13 +130,16 @@ func (m mind) save(d memory.Draft, expires string) (fate memory.Fate, err error)
 	return fates[0], nil
 }
 
-func (m mind) judge(id, word string) error {
+// judge takes a word, which a colon and the evidence may follow.
+func (m mind) judge(id, feedback string) error {
+	word, evidence, _ := strings.Cut(feedback, ":")
+	word = strings.ToLower(strings.TrimSpace(word))
 	card, ok, err := m.cards.Get(id)
 	switch {
 	case err != nil:
 		return err
 	case !ok || card.Project != m.scope:
-		_, err = m.Within(m.scope).Judge(id, memory.Judgement(word))
+		_, err = m.Within(m.scope).JudgeBy(id, memory.Judgement(word), evidence)
 		return err
 	case word != "done":
 		return errors.New("a card takes only done; to correct it, save a new one")
@@ -159,8 +167,8 @@ func (c *call) saveCard(ctx context.Context, m mind, in cardInput) (fate string,
 	}
 	card, err = m.cards.Save(card)
 	fate = "stored " + card.ID + " for " + card.Title()
-	if card.Vague() {
-		fate += "; its next action is vague, so save it again naming a file or a command"
+	if flags := card.Flags(); len(flags) > 0 {
+		fate += "; save it again, since it is " + strings.Join(flags, ", and ")
 	}
 	return fate, err
 }

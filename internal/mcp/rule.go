@@ -17,6 +17,8 @@ type ruleInput struct {
 	Scope      string      `json:"scope,omitempty" jsonschema:"session, always or never"`
 	Everywhere bool        `json:"everywhere,omitempty" jsonschema:"only if the user says all projects"`
 	Replaces   string      `json:"replaces,omitempty" jsonschema:"a rule's id"`
+	Category   string      `json:"category,omitempty" jsonschema:"workflow, code, voice, safety, identity or preference"`
+	Confidence string      `json:"confidence,omitempty" jsonschema:"low if the user is unsure"`
 	Lean       string      `json:"lean,omitempty" jsonschema:"profile facet to move, as verbosity-"`
 	Check      *rule.Check `json:"check,omitempty" jsonschema:"to enforce it. kind: command (npm install|i), path (glob), line or reply (regex); bad examples match, good do not"`
 }
@@ -57,7 +59,7 @@ func doRule(ctx context.Context, c *call, in ruleInput) (string, error) {
 }
 
 func recordRule(c *call, at rule.Reach, in ruleInput) (string, error) {
-	r := rule.Rule{Text: in.Text, Quote: in.Quote, Check: in.Check, Replaces: in.Replaces}
+	r := rule.Rule{Text: in.Text, Quote: in.Quote, Check: in.Check, Replaces: in.Replaces, Category: in.Category, Confidence: in.Confidence}
 	if !in.Everywhere {
 		r.Project = at.Project
 	}

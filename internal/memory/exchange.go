@@ -3,16 +3,39 @@ package memory
 import "database/sql"
 
 // Only Forget writes here, so that tidying one machine deletes nothing on another.
-const forgottenSchema = `CREATE TABLE memory_forgotten (project TEXT, id TEXT, PRIMARY KEY (project, id)) WITHOUT ROWID`
+// The digest lets an import know the same words under another id.
+const forgottenSchema = `CREATE TABLE memory_forgotten (project TEXT, id TEXT, digest INTEGER NOT NULL, PRIMARY KEY (project, id)) WITHOUT ROWID;
+CREATE INDEX memory_forgotten_digests ON memory_forgotten (digest)`
 
 func (w *writer) forget(it Item) error {
 	if err := w.remove(it); err != nil {
 		return err
 	}
-	return w.run(`INSERT OR IGNORE INTO memory_forgotten VALUES (?, ?)`, it.Project, it.ID)
+	return w.run(`INSERT OR REPLACE INTO memory_forgotten VALUES (?, ?, ?)`, it.Project, it.ID, it.digest())
 }
 
-// Forgotten lists the ids of a scope that were deleted on purpose and have not been imported since.
+// digest is 0 for a turn, which is not the same turn for having the same words.
+func (it Item) digest() int64 {
+	if it.Kind == Turn {
+		return 0
+	}
+	return digest(it.Project, it.Text)
+}
+
+const forgottenQuery = `SELECT EXISTS (SELECT 1 FROM memory_forgotten WHERE project = ?1 AND id = ?2)
+	OR ?3 != 0 AND EXISTS (SELECT 1 FROM memory_forgotten WHERE digest = ?3)`
+
+// Forgot reports whether the user has forgotten a row, by its id or its words,
+// so that Import would leave it out.
+func (s *Store) Forgot(row Item) (forgot bool, err error) {
+	if _, err := row.clean(); err != nil {
+		return false, err
+	}
+	err = s.db.QueryRow(forgottenQuery, row.Project, row.ID, row.digest()).Scan(&forgot)
+	return forgot, err
+}
+
+// Forgotten lists the ids of a scope that were deleted on purpose.
 func (s *Store) Forgotten(scope string) (ids []string, err error) {
 	err = each(s.db, func(rows *sql.Rows) error {
 		ids = append(ids, "")

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/belay/belay/internal/secret"
 )
 
 // A Judgement is what someone found when they relied on a memory.
@@ -22,7 +24,14 @@ const (
 // Confirming brings back one that was refuted, retired or expired. An ambiguous
 // one can be recalled but is not suggested. A solution retires once it has
 // failed three times and more often than it helped.
-func (s *Store) Judge(id string, j Judgement) (it Item, err error) {
+func (s *Store) Judge(id string, j Judgement) (Item, error) { return s.JudgeBy(id, j, "") }
+
+// JudgeBy is Judge with the evidence, which becomes how the memory was verified.
+func (s *Store) JudgeBy(id string, j Judgement, evidence string) (it Item, err error) {
+	if len(evidence) > MaxText {
+		return it, fmt.Errorf("keep the evidence within %d bytes", MaxText)
+	}
+	evidence = secret.Mask(strings.TrimSpace(tidy(evidence)))
 	err = s.write(func(w *writer) error {
 		if it, err = s.get(w, id); err != nil {
 			return err
@@ -49,6 +58,9 @@ func (s *Store) Judge(id string, j Judgement) (it Item, err error) {
 			}
 		default:
 			return fmt.Errorf("%q is no judgement: use confirmed, refuted, ambiguous, helped or unhelpful", j)
+		}
+		if evidence != "" && j != Helped && j != Unhelpful {
+			it.How = shorten(fmt.Sprintf("%s (%s on %s)", evidence, j, time.Now().Format(time.DateOnly)), MaxText)
 		}
 		it.Stage, it.Updated = it.stage(), now()
 		return w.put(&it)

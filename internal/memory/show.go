@@ -77,6 +77,11 @@ func (f Fate) String() string {
 	return said
 }
 
+// LeftOut tells the user that an import passed over n things that they had deleted.
+func LeftOut(n int) string {
+	return "Left out " + text.Count(n, "item") + " that you had belay forget; belay remember TEXT saves one anew."
+}
+
 // ParseExpiry reads a date, which holds until that day ends, or a time from
 // now. Empty and "never" give the zero time.
 func ParseExpiry(s string) (time.Time, error) {

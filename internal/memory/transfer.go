@@ -13,6 +13,8 @@ type Imported struct {
 	Updated int `json:"updated"`
 	Skipped int `json:"skipped"` // here already
 	Masked  int `json:"masked"`
+	// Forgotten rows were left out, since the user had deleted them.
+	Forgotten int `json:"forgotten"`
 }
 
 // Import stores rows, all or none, each in the project that it names: set
@@ -20,7 +22,7 @@ type Imported struct {
 // and time. Rows with a session and no kind are that conversation's turns, in
 // order. A row whose id is in its project already replaces that memory only if
 // it was updated later, and one without an id gets it from its content, so a
-// second run adds nothing.
+// second run adds nothing. What the user forgot stays out.
 func (s *Store) Import(rows []Item) (n Imported, err error) {
 	ready, repeats := make([]Item, len(rows)), map[string]int{}
 	for i, it := range rows {
@@ -50,6 +52,14 @@ func (s *Store) Import(rows []Item) (n Imported, err error) {
 			}
 			if err != nil {
 				return err
+			}
+			if known == 0 {
+				if forgot, err := w.number(forgottenQuery, it.Project, it.ID, it.digest()); err != nil {
+					return err
+				} else if forgot != 0 {
+					n.Forgotten++
+					continue
+				}
 			}
 			if known != 0 && !rows[i].Updated.IsZero() {
 				old, err := items(w, `key = ?`, known)

@@ -116,16 +116,13 @@ func (w *writer) put(it *Item) error {
 	if err != nil {
 		return err
 	}
-	var same, expires int64
-	if it.Kind != Turn {
-		same = digest(it.Project, it.Text)
-	}
+	var expires int64
 	if !it.Expires.IsZero() {
 		expires = cmp.Or(it.Expires.UnixMilli(), -1)
 	}
 	return w.run(`INSERT OR REPLACE INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		it.key, it.ID, it.Project, string(it.Kind), string(it.Status), it.Session, it.At.UnixMilli(), expires,
-		it.Strength+it.Uses-it.Misses, it.Revision, same, it.terms, it.Text, string(detail))
+		it.Strength+it.Uses-it.Misses, it.Revision, it.digest(), it.terms, it.Text, string(detail))
 }
 
 // remove deletes a memory, and leaves a tombstone of its id.

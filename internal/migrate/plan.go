@@ -48,6 +48,8 @@ type Item struct {
 	From string `json:"from"`
 	// Here means that an earlier import brought it, or that belay has it anyway.
 	Here bool `json:"here,omitempty"`
+	// Forgotten marks a memory that the user deleted, which stays out.
+	Forgotten bool `json:"forgotten,omitempty"`
 	// Failed says why Apply could not store it.
 	Failed string `json:"failed,omitempty"`
 
@@ -194,8 +196,12 @@ func (plan *Plan) remember(f *File, name string, m memory.Item) {
 		return err
 	})
 	item.Here = !slices.ContainsFunc(parts, func(part memory.Item) bool {
-		_, err := plan.memories.Within(plan.scope).Get(part.ID)
-		return err != nil
+		if _, err := plan.memories.Within(plan.scope).Get(part.ID); err == nil {
+			return false
+		}
+		forgot, _ := plan.memories.Forgot(part) // storing it reports a fault
+		item.Forgotten = item.Forgotten || forgot
+		return !forgot
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -18,7 +19,10 @@ const (
 func (plan *Plan) Preview() (said []string) {
 	say := func(format string, args ...any) { said = append(said, text.Line(fmt.Sprintf(format, args...))) }
 	fresh := plan.New()
-	say("Found %s in %s; %d already here.", text.Count(len(plan.Items), "item"), text.Count(len(plan.Files), "file"), len(plan.Items)-len(fresh))
+	say("Found %s in %s; %d already here.", text.Count(len(plan.Items), "item"), text.Count(len(plan.Files), "file"), plan.Result().Skipped)
+	if n := plan.Result().Forgotten; n > 0 {
+		say("%s", memory.LeftOut(n))
+	}
 	kinds, items := group(fresh, func(it *Item) string { return it.Kind })
 	for _, kind := range kinds {
 		said = append(said, fmt.Sprintf("  %s: %d", kind, len(items[kind])))
@@ -77,6 +81,7 @@ func group[T any](all []T, key func(T) string) (keys []string, by map[string][]T
 type Result struct {
 	Added      int `json:"added"`
 	Skipped    int `json:"skipped"` // here already
+	Forgotten  int `json:"forgotten"`
 	Failed     int `json:"failed"`
 	Unreadable int `json:"unreadable"`
 	*Plan
@@ -87,6 +92,8 @@ func (plan *Plan) Result() Result {
 	r := Result{Plan: plan}
 	for _, it := range plan.Items {
 		switch {
+		case it.Here && it.Forgotten:
+			r.Forgotten++
 		case it.Here:
 			r.Skipped++
 		case it.Failed != "":

@@ -46,12 +46,15 @@ func For(db *store.DB, scope, session string) (text string, left int, err error)
 }
 
 // Brief chooses what fits, in order of precedence.
-func (b *Book) Brief(at Reach) (Brief, error) {
+func (b *Book) Brief(at Reach) (Brief, error) { return b.BriefIn(at, "") }
+
+// BriefIn is Brief for a host that is in a permission mode.
+func (b *Book) BriefIn(at Reach, mode string) (Brief, error) {
 	c, err := read(b.db.Query)
-	return c.brief(at), err
+	return c.brief(at, mode), err
 }
 
-func (c contents) brief(at Reach) (b Brief) {
+func (c contents) brief(at Reach, mode string) (b Brief) {
 	var lines []Line
 	seen := map[string]bool{}
 	for _, r := range holding(c.rules, at) {
@@ -60,6 +63,9 @@ func (c contents) brief(at Reach) (b Brief) {
 		}
 	}
 	for _, sentence := range c.profile.Sentences() {
+		lines = append(lines, Line{Group: styleGroup, Text: sentence})
+	}
+	if sentence := c.profile.trust(mode); sentence != "" {
 		lines = append(lines, Line{Group: styleGroup, Text: sentence})
 	}
 	for _, line := range lines {
@@ -81,6 +87,8 @@ func (r Rule) Line() Line {
 	said := "[" + r.ID + "] "
 	if r.strength() > 0 {
 		said += "(firm) "
+	} else if r.strength() < 0 {
+		said += "(tentative) "
 	}
 	switch said += r.Text; {
 	case r.Quote == "":

@@ -54,7 +54,7 @@ func (b *Book) List(at Reach, all bool) ([]Entry, error) {
 		return nil, err
 	}
 	uses, err := journal.Read[Use](usesPath(b.home))
-	left := c.brief(at).Left
+	left := c.brief(at, "").Left
 	entries := []Entry{}
 	for _, r := range c.rules {
 		from := at
@@ -64,6 +64,7 @@ func (b *Book) List(at Reach, all bool) ([]Entry, error) {
 			}
 		}
 		e := Entry{Rule: r, State: "active", ReplacedBy: replaced(c.rules, from)[r.ID], Left: slices.Contains(left, r.ID)}
+		e.Confidence = r.Sureness()
 		if e.count(uses, time.Now()); r.Suppressed {
 			e.State, e.Suggestion = "suppressed", ""
 		} else if e.ReplacedBy != "" {

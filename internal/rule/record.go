@@ -81,6 +81,7 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 			return done, fmt.Errorf("no rule here has the id %q; the list of rules gives the ids", text.Cut(r.Replaces, 40))
 		}
 		r.Replaces, done.Replaced = c.rules[i].ID, new(c.rules[i])
+		r.Category = cmp.Or(r.Category, done.Replaced.Category)
 	}
 	wanted := gist(r.Text)
 	i := slices.IndexFunc(c.rules, func(old Rule) bool { return old.Covers(at) && gist(old.Text) == wanted })
@@ -117,6 +118,11 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 		old.Replaces = r.Replaces
 	}
 	old.Repeats++
+	old.Category = cmp.Or(r.Category, old.Category)
+	// Saying it again ends a doubt, and only a person can raise a new one.
+	if old.Confidence = r.Confidence; r.Quote != "" {
+		old.Confidence = ""
+	}
 	old.Suppressed, old.Never, old.Check = false, old.Never || r.Never, cmp.Or(r.Check, old.Check)
 	done.Rule, done.Repeat = *old, true
 	return done, nil

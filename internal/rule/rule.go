@@ -31,6 +31,10 @@ type Rule struct {
 	// Never marks a prohibition, which starts out strong.
 	Never bool   `json:"never,omitempty"`
 	Check *Check `json:"check,omitempty"`
+	// Category is one of Categories, or empty.
+	Category string `json:"category,omitempty"`
+	// Confidence is low, medium or high, as someone stated it: see Sureness.
+	Confidence string `json:"confidence,omitempty"`
 	// Replaces is the rule that yields to this one, wherever this one holds.
 	Replaces   string    `json:"replaces,omitempty"`
 	Repeats    int       `json:"repeats,omitempty"`
@@ -67,15 +71,40 @@ func (r Reach) width() int {
 	return 2
 }
 
+// Categories are what a rule can be about.
+const Categories = "workflow, code, voice, safety, identity or preference"
+
+// ParseCategory reads one of Categories, or none.
+func ParseCategory(s string) (string, error) {
+	s = strings.ToLower(strings.TrimSpace(s))
+	if s != "" && !slices.Contains(strings.Split(strings.Replace(Categories, " or ", ", ", 1), ", "), s) {
+		return "", fmt.Errorf("a category is %s, not %q", Categories, text.Cut(s, 40))
+	}
+	return s, nil
+}
+
+// Sureness is the rule's confidence. Unless one was stated, it is medium for an
+// agent's wording of something said once, and else high.
+func (r Rule) Sureness() string {
+	if r.Confidence == "" && r.Quote != "" && r.strength() == 0 && gist(r.Quote) != gist(r.Text) {
+		return "medium"
+	}
+	return cmp.Or(r.Confidence, "high")
+}
+
+// strength is above 0 for a firm rule, and below for a tentative one.
 func (r Rule) strength() int {
-	if r.Never {
+	switch {
+	case r.Confidence == "low":
+		return -1
+	case r.Never:
 		return r.Repeats + 1
 	}
 	return r.Repeats
 }
 
 // clean masks and validates what came from outside.
-func (r *Rule) clean() error {
+func (r *Rule) clean() (err error) {
 	if len(r.Text) > 100*mostText {
 		return fmt.Errorf("a rule holds at most %d characters", mostText)
 	}
@@ -85,6 +114,12 @@ func (r *Rule) clean() error {
 	}
 	if gist(r.Text) == "" {
 		return errors.New("a rule needs text")
+	}
+	if r.Category, err = ParseCategory(r.Category); err != nil {
+		return err
+	}
+	if r.Confidence = strings.ToLower(strings.TrimSpace(r.Confidence)); !slices.Contains([]string{"", "low", "medium", "high"}, r.Confidence) {
+		return fmt.Errorf("a confidence is low, medium or high, not %q", text.Cut(r.Confidence, 40))
 	}
 	if r.Check != nil {
 		return r.Check.verify()

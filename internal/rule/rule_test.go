@@ -71,7 +71,7 @@ func TestAnyHistoryGivesABriefThatFitsAndLosesNothing(t *testing.T) {
 				t.Fatalf("what was just recorded does not hold")
 			}
 		}
-		b := c.brief(at)
+		b := c.brief(at, "")
 		if said := b.String(); utf8.RuneCountInString(said) > mostChars || len(b.Lines)+len(b.Left) != len(holding(c.rules, at)) {
 			t.Fatalf("%d lines and %d left:\n%s", len(b.Lines), len(b.Left), said)
 		}

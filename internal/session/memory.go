@@ -43,12 +43,18 @@ func (c *call) memorise(ctx context.Context) error {
 			return errors.Join(c.folder.remove(fileMidTurn), c.keepReply())
 		}
 	case host.SessionEnd:
-		if !c.keepsHistory() {
-			return errors.Join(c.folder.remove(fileMidTurn), forgetPrompts(c.home, c.folder.key), c.syncTeam())
-		}
-		return errors.Join(c.folder.remove(fileMidTurn), c.syncTeam())
+		return errors.Join(c.closeSession(), c.syncTeam())
 	}
 	return nil
+}
+
+func (c *call) closeSession() (err error) {
+	if !c.keepsHistory() {
+		err = forgetPrompts(c.home, c.folder.key)
+	} else if c.folder.has(fileUnsaved) {
+		_, err = c.folder.touch(fileEnded, "")
+	}
+	return errors.Join(err, c.folder.remove(fileMidTurn))
 }
 
 // Forget deletes memories and, for a turn, the copies that its session's folder holds.
@@ -95,14 +101,16 @@ func (c *call) openSession(ctx context.Context, p *project.Project, m *memory.St
 		return err
 	}
 	if c.event.Source == "compact" {
-		c.retrace()
-		return errors.Join(m.OfferAgain(c.folder.key), c.offerCard(ctx, p, cards, scope))
+		return errors.Join(c.retrace(), m.OfferAgain(c.folder.key), c.offerCard(ctx, p, cards, scope))
 	}
-	err = errors.Join(c.folder.remove(fileMidTurn), c.recoverCrashes(ctx, cards, scope), c.offerCard(ctx, p, cards, scope), cards.Prune())
+	err = errors.Join(c.folder.remove(fileMidTurn), c.folder.remove(fileEnded), c.recoverCrashes(ctx, cards, scope), c.offerCard(ctx, p, cards, scope), cards.Prune())
 	// History spans projects, so only the user's own setting deletes it, and only if it parses.
 	if own, loadErr := config.Load(c.home, nil); loadErr == nil {
 		_, pruneErr := m.DropTurns(own.History.Duration())
 		err = errors.Join(err, pruneErr)
+	}
+	if c.event.Source != "resume" && c.settings().Advice {
+		err = errors.Join(err, c.offerExtraction(m, scope), c.offerHabit(p, m, scope))
 	}
 	return err
 }
@@ -135,6 +143,12 @@ func (c *call) hearPrompt(_ context.Context, p *project.Project, m *memory.Store
 	if c.keepsHistory() && strings.TrimSpace(prompt) != "" {
 		t.Requests = append(t.Requests[max(0, len(t.Requests)-2):], text.Line(text.Cut(prompt, 800)))
 		err = errors.Join(err, m.AddTurn(scope, c.folder.key, "user", prompt, t.Prompted))
+	}
+	err = errors.Join(err, c.nudge(t.Prompts))
+	t.Prompts++
+	if t.Unsaved++; t.Unsaved == worthExtracting {
+		_, markErr := c.folder.touch(fileUnsaved, "")
+		err = errors.Join(err, markErr)
 	}
 	_, touchErr := c.folder.touch(fileMidTurn, "")
 	return errors.Join(err, touchErr, c.folder.save(fileTrail, t))

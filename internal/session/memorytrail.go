@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
@@ -33,6 +34,42 @@ type trail struct {
 	Host         int       // the host's process id, or 0
 	Prompted     time.Time // the last prompt
 	Requests     []string  // the last few, masked; none if history is off
+	Prompts      int       // since the last compaction
+	Unsaved      int       // prompts since the agent last saved a memory or a card
+}
+
+// A past is a session that has been prompted, and may still be running.
+type past struct {
+	folder
+	trail
+}
+
+// pastSessions lists a project's sessions whose folders hold a file, by the time
+// of their last prompts.
+func pastSessions(home store.Home, scope, holding string) (found []past) {
+	entries, _ := os.ReadDir(home.Path("sessions")) // none before the first session
+	for _, entry := range entries {
+		if f := (folder{home, entry.Name()}); f.has(holding) {
+			if t := f.trail(); t.Project == scope {
+				found = append(found, past{f, t})
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b past) int { return a.Prompted.Compare(b.Prompted) })
+	return found
+}
+
+// visits describes a project's last few sessions.
+func visits(home store.Home, scope string) (found []handover.Visit) {
+	all := pastSessions(home, scope, fileTrail)
+	for _, s := range all[max(0, len(all)-4):] {
+		v := handover.Visit{Session: s.key, At: s.Prompted, Files: s.touched(s.Dir, time.Time{})}
+		if n := len(s.Requests); n > 0 {
+			v.Request = s.Requests[n-1]
+		}
+		found = append(found, v)
+	}
+	return found
 }
 
 func (f folder) trail() (t trail) {
@@ -76,17 +113,13 @@ func (f folder) touched(dir string, since time.Time) (files []string) {
 }
 
 // recoverCrashes builds a card for each session of the project that wrote in a
-// turn which never ended, and whose host is gone.
+// turn which never ended, and whose host is gone. The latest comes last, so
+// that its card is the newest.
 func (c *call) recoverCrashes(ctx context.Context, cards *handover.Store, scope string) (err error) {
-	entries, _ := os.ReadDir(c.home.Path("sessions")) // none before the first session
-	for _, entry := range entries {
-		f := folder{c.home, entry.Name()}
-		if f.key == c.folder.key || !f.has(fileMidTurn) {
-			continue
-		}
-		t := f.trail()
+	for _, s := range pastSessions(c.home, scope, fileMidTurn) {
+		f, t := s.folder, s.trail
 		// Of sessions that start at once, the one that removes the mark goes on.
-		if t.Project != scope || t.Host == 0 || proc.Running(t.Host) || os.Remove(f.path(fileMidTurn)) != nil {
+		if f.key == c.folder.key || t.Host == 0 || proc.Running(t.Host) || os.Remove(f.path(fileMidTurn)) != nil {
 			continue
 		}
 		w := handover.Wreck{Project: scope, Session: f.key, Began: t.Prompted, Files: f.touched(t.Dir, t.Prompted)}
@@ -124,7 +157,7 @@ func (c *call) offerCard(ctx context.Context, p *project.Project, cards *handove
 			all = slices.DeleteFunc(all, func(card handover.Card) bool { return card.Task == e.Slug && cards.Retire(card.ID) == nil })
 		}
 	}
-	said, err := handover.Opening(ctx, c.here.Repo, all, time.Now())
+	said, err := handover.Opening(ctx, c.here.Repo, all, time.Now(), func() []handover.Visit { return visits(c.home, scope) })
 	if said != "" {
 		c.inform(said)
 	}
@@ -132,16 +165,42 @@ func (c *call) offerCard(ctx context.Context, p *project.Project, cards *handove
 }
 
 // retrace gives back what compaction may have dropped.
-func (c *call) retrace() {
-	t := c.folder.trail()
+func (c *call) retrace() error {
+	s := past{c.folder, c.folder.trail()}
+	if record := s.record(c.memoryRoot()); record != "" {
+		c.inform("a record of this session before compaction, oldest first; some of it may be done.\n" + record)
+	}
+	if s.Prompts == 0 {
+		return nil
+	}
+	s.Prompts = 0
+	return s.save(fileTrail, s.trail)
+}
+
+func (s past) record(root string) string {
 	var parts []string
-	for _, request := range t.Requests {
+	for _, request := range s.Requests {
 		parts = append(parts, "The user asked: "+text.Cut(request, 400))
 	}
-	if files := c.folder.touched(c.memoryRoot(), time.Time{}); len(files) > 0 {
-		parts = append(parts, "Files you wrote to: "+handover.Some(files))
+	if files := s.touched(root, time.Time{}); len(files) > 0 {
+		parts = append(parts, "Files written to: "+handover.Some(files))
 	}
-	if len(parts) > 0 {
-		c.inform("a record of this session before compaction, oldest first; some of it may be done.\n" + strings.Join(parts, "\n"))
+	return strings.Join(parts, "\n")
+}
+
+// A Notepad is what belay would give a session back after compaction, apart from the card.
+type Notepad struct {
+	// ID gives the whole conversation to recall and to memory show.
+	ID       string    `json:"id"`
+	Prompted time.Time `json:"prompted"`
+	Record   string    `json:"record"`
+}
+
+// Notepads returns those of a project's last n sessions, the latest first.
+func Notepads(home store.Home, scope string, n int) []Notepad {
+	pads, all := []Notepad{}, pastSessions(home, scope, fileTrail)
+	for _, s := range slices.Backward(all[max(0, len(all)-n):]) {
+		pads = append(pads, Notepad{memory.SessionPrefix + s.key, s.Prompted, s.record(s.Dir)})
 	}
+	return pads
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ const (
 // toldRules is what the session's main thread has been told.
 type toldRules struct {
 	Revision, Project string
+	Mode              string // the host's permission mode
 	Lines             []rule.Line
 }
 
@@ -53,13 +55,14 @@ func (c *call) tellRules(ctx context.Context) error {
 	var told toldRules
 	known, _ := loadJSON(c.folder.path(fileRules), &told) // if it is damaged, all is told again
 	fresh := c.event.Kind != host.Prompt && (c.event.Source != "resume" || !known)
+	mode := cmp.Or(c.permissionMode(), told.Mode)
 	if c.event.Kind == host.Prompt {
 		x, err := rule.ReadIndex(c.home)
-		if err == nil && x.Revision == told.Revision && (x.Revision == "" || told.Project == c.folder.ruleScope(c.here)) {
+		if err == nil && x.Revision == told.Revision && (x.Revision == "" || told.Mode == mode && told.Project == c.folder.ruleScope(c.here)) {
 			return nil
 		}
 	}
-	now, brief, profile, err := c.readRules(ctx)
+	now, brief, profile, err := c.readRules(ctx, mode)
 	if err != nil {
 		return fmt.Errorf("your rules did not reach the agent: %w", err)
 	}
@@ -75,7 +78,7 @@ func (c *call) tellRules(ctx context.Context) error {
 	if c.event.Kind == host.SubagentStart || now.Revision == "" && !known {
 		return nil
 	}
-	if len(brief.Left) > 0 && c.event.Source != "compact" {
+	if len(brief.Left) > 0 && c.event.Source != "compact" && (said != "" || now.Revision != told.Revision) {
 		c.tell(fmt.Sprintf("%s did not fit into the 4,000 characters that the agent is told (%s). Make room with belay rule list and belay rule suppress.",
 			text.Count(len(brief.Left), "rule"), text.Cut(strings.Join(slices.Compact(brief.Left), ", "), 200)))
 	}
@@ -93,8 +96,18 @@ func (c *call) tellRules(ctx context.Context) error {
 	return errors.Join(use.Note(c.home), c.folder.save(fileRules, now))
 }
 
+// permissionMode is empty for an event that does not give it.
+func (c *call) permissionMode() (mode string) {
+	_ = host.Members(c.payload, func(key string, value []byte) { // the payload has been decoded once
+		if key == "permission_mode" {
+			mode = host.String(value)
+		}
+	})
+	return mode
+}
+
 // readRules creates nothing where nothing is stored.
-func (c *call) readRules(ctx context.Context) (now toldRules, brief rule.Brief, profile rule.Profile, err error) {
+func (c *call) readRules(ctx context.Context, mode string) (now toldRules, brief rule.Brief, profile rule.Profile, err error) {
 	_, noStore := os.Stat(c.home.Path("belay.db"))
 	if _, noIndex := os.Stat(c.home.Path("rules")); noStore != nil && noIndex != nil {
 		return now, brief, profile, nil
@@ -115,10 +128,10 @@ func (c *call) readRules(ctx context.Context) (now toldRules, brief rule.Brief, 
 	if err != nil {
 		return now, brief, profile, err
 	}
-	if brief, err = book.Brief(at); err != nil {
+	if brief, err = book.BriefIn(at, mode); err != nil {
 		return now, brief, profile, err
 	}
-	now.Project, now.Lines = at.Project, brief.Lines
+	now.Project, now.Mode, now.Lines = at.Project, mode, brief.Lines
 	profile, err = book.Profile()
 	return now, brief, profile, err
 }

@@ -1,0 +1,92 @@
+package memory
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/text"
+)
+
+// SessionPrefix, with a session's name, is the id of its whole conversation.
+const SessionPrefix = "session-"
+
+// Prompts calls visit for the short prompts among a project's last 1,000 turns,
+// the newest first. A long one is mostly pasted text.
+func (s *Store) Prompts(scope string, visit func(session, text string)) error {
+	return each(s.db, func(rows *sql.Rows) error {
+		var session, said string
+		err := rows.Scan(&session, &said)
+		visit(session, said)
+		return err
+	}, `SELECT session, text FROM memories WHERE key IN (SELECT key FROM memories WHERE project = ? AND session != '' ORDER BY key DESC LIMIT 1000)
+		AND kind = 'turn' AND length(text) <= 2000 AND detail ->> 'role' = 'user' ORDER BY key DESC`, scope)
+}
+
+// Conversation gives the last turns of the session with an id, in order, a line
+// each and in about 16,000 characters. It is empty for any other id.
+func (s *Store) Conversation(scope, id string) (string, error) {
+	const budget, mostTurns = 16000, 120
+	session, ok := strings.CutPrefix(id, SessionPrefix)
+	if !ok {
+		return "", nil
+	}
+	turns, err := items(s.db, `project = ? AND session = ? AND session != '' AND kind = 'turn' ORDER BY key DESC LIMIT ?`, scope, session, mostTurns)
+	if len(turns) == 0 {
+		return "", err
+	}
+	slices.Reverse(turns)
+	said, left := fmt.Sprintf("%s: its last %s, oldest first. A turn's id gives it in full.", text.Line(id), text.Count(len(turns), "turn")), budget
+	for i, turn := range turns {
+		line := []rune(text.Line(turn.ID + " " + turn.Role + ": " + turn.Text))
+		if room := left / (len(turns) - i); len(line) > room {
+			line = append(line[:room-1], '…')
+		}
+		said, left = said+"\n"+string(line), left-len(line)
+	}
+	return said, err
+}
+
+// Stats counts what a project can see.
+type Stats struct {
+	Kinds    map[Kind]int  `json:"kinds"`  // of what still holds
+	Stages   map[Stage]int `json:"stages"` // of those solutions
+	Doubted  int           `json:"doubted"`
+	Inactive int           `json:"inactive"` // expired, superseded, refuted or retired
+}
+
+// Stats counts a project's memories and the global ones.
+func (s *Store) Stats(scope string) (Stats, error) {
+	n := Stats{Kinds: map[Kind]int{}, Stages: map[Stage]int{}}
+	err := each(s.db, func(rows *sql.Rows) error {
+		var it Item
+		var holds bool
+		var count int
+		err := rows.Scan(&it.Kind, &holds, &it.Stage, &it.Doubted, &count)
+		if !holds {
+			n.Inactive += count
+			return err
+		}
+		if n.Kinds[it.Kind] += count; it.Stage != "" {
+			n.Stages[it.Stage] += count
+		}
+		if it.Doubted {
+			n.Doubted += count
+		}
+		return err
+	}, `SELECT kind, status = 'active' AND (expires = 0 OR expires > ?), coalesce(detail ->> 'stage', ''), coalesce(detail ->> 'doubted', 0), count(*)
+		FROM memories WHERE project IN (?, '') GROUP BY 1, 2, 3, 4`, now().UnixMilli(), scope)
+	return n, err
+}
+
+func (n Stats) String() string {
+	var kinds, stages []string
+	for _, kind := range []Kind{Fact, Solution, Note, Preference, Turn} {
+		kinds = append(kinds, text.Count(n.Kinds[kind], string(kind)))
+	}
+	for _, stage := range []Stage{Experiment, Candidate, Verified, Proven} {
+		stages = append(stages, fmt.Sprint(n.Stages[stage], " ", stage))
+	}
+	return fmt.Sprintf("%s.\nSolutions: %s.\nIn doubt: %d. No longer holding: %d.", strings.Join(kinds, ", "), strings.Join(stages, ", "), n.Doubted, n.Inactive)
+}
