@@ -7,11 +7,14 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/belay/belay/internal/stats"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/testkit"
 )
 
 // A secondModel gives its answer to every request, and keeps the last one.
@@ -54,6 +57,9 @@ func TestJudgeDiffSendsAndBelievesOnlyWhatItMay(t *testing.T) {
 	out := w.belay(0, "judge", "diff", "--base", "HEAD")
 	contains(t, out, "b.py:1", "Dropped 1", "200 of")
 	lacks(t, out, "Invented")
+	if got := w.summary().Scope; got != (stats.Scope{Diffs: 2, Ripple: 2}) {
+		t.Errorf("%+v", got)
+	}
 	lacks(t, m.request.Load().(string), token, "private")
 	w.belay(0, "config", "--user", "judge.daily_tokens", "201")
 	w.Write(files{"c.py": "x\n"})
@@ -86,9 +92,11 @@ func TestJudgeThroughATasksLife(t *testing.T) {
 
 	m.flags(`"kind":"refuted","file":"fee.c","line":1,"text":"Wrong."`)
 	w.belay(1, "judge", "check")
+	contains(t, m.request.Load().(string), "test run", "0 failed", "(file fee.c): unproven")
 	w.Write(files{"fee.c": "two\n"})
 	m.flags(`"kind":"refuted","file":"fee.c","line":9,"text":"Wrong."`)
-	contains(t, w.belay(0, "judge", "check"), "Dropped 1")
+	contains(t, w.belay(0, "judge", "check"), "Dropped 1", "no test run")
+	lacks(t, m.request.Load().(string), "0 failed")
 	w.Write(files{"fee.c": "fee\n"})
 	contains(t, w.belay(4, "judge", "check"), "2 rounds")
 
@@ -102,4 +110,33 @@ func TestJudgeThroughATasksLife(t *testing.T) {
 	contains(t, w.belay(0, "judge", "score"), "fee: compliant")
 	contains(t, w.belay(1, "judge", "replay", "--samples", "3"), "3 the same, 3 flipped")
 	contains(t, w.belay(1, "judge", "replay", "--examples"), "20 the same, 20 flipped")
+}
+
+func TestATerminalAsksAboutSuggestions(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "tmux")
+	w := newWorld(t, shShop)
+	m := w.secondModel()
+	w.planned("Tax stays ::keeps tax")
+	m.flags(`"kind":"missing","text":"A.","case":"Zero is free"`, `"kind":"missing","text":"B.","case":"Refunds work"`, `"kind":"missing","text":"C.","case":"Gold plating"`)
+	w.belay(0, "judge", "plan", "fee")
+	for _, try := range []struct {
+		take, later, want string
+		state             task.State
+	}{{"1", "1", "named twice", task.Planned}, {"4", "", "no suggestion 4", task.Planned}, {"1,", " 2", "Approved 1 item", task.Approved}} {
+		p := &pane{w, t.TempDir()}
+		p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "160", "-y", "50", "-c", w.Dir, "sh", "-c", `"$0" approve fee; read line`, w.exe)
+		t.Cleanup(func() { p.tmux("kill-server") })
+		p.see("3. missing: C.", "[y/N]")
+		p.enter("y")
+		p.see("Take which")
+		p.enter(try.take)
+		p.see("Defer which")
+		p.enter(try.later)
+		p.see(try.want)
+		w.isIn("fee", try.state)
+	}
+	contains(t, w.Read(feeFile), "- Zero is free ::test")
+	w.isIn("refunds-work", task.Planned)
+	lacks(t, w.Sh("cat .belay/tasks/*"), "Gold plating")
 }

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/stats"
+	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/internal/testkit/agent"
 )
 
 // folderOf is where a command run in the world keeps the given path.
@@ -91,6 +93,7 @@ func TestTheStatusLineNeverShowsAStalePass(t *testing.T) {
 	w.shows("not checked")
 	for _, edit := range []string{
 		"cp -p src/tax.c a.o; echo 'ko ok' > src/tax.c; touch -r a.o src/tax.c", "echo x > empty/new.c", "echo x > lib/deep/new.c", "rm empty/new.c", "chmod +x src/tax.c",
+		"echo x > b.o; echo x > ':(top)b.c'", "mv lib old", "echo '# note' >> .gitignore",
 	} {
 		w.belay(0, "check")
 		w.shows("pass")
@@ -113,6 +116,96 @@ func TestTheStatusLineNeverShowsAStalePass(t *testing.T) {
 	w.belay(0, "task", "done", "fee")
 	contains(t, w.belay(0, "stats"), "2.0, over 1 task", "0 of 1 (0%)")
 	contains(t, w.run(w.statusInput(), "statusline", "--full").stdout, "Sonnet · ", ") · context 12% · $1.50 · 5h quota 40%\nbelay · pass")
+}
+
+func TestARedrawStartsNoGit(t *testing.T) {
+	t.Parallel()
+	w := watchedWorld(t, shShop)
+	w.Env = append(w.Env, "NO_COLOR=1")
+	w.shows("not checked")
+	trace := filepath.Join(t.TempDir(), "trace")
+	shows := func(want string) {
+		t.Helper()
+		plain := w.Env
+		w.Env = append(plain[:len(plain):len(plain)], "PATH="+filepath.Dir(trace))
+		w.shows(want)
+		w.Env = plain
+		if ran, err := os.ReadFile(trace); err == nil {
+			t.Fatalf("for %q it ran git %s", want, ran)
+		}
+	}
+	if err := os.WriteFile(filepath.Join(filepath.Dir(trace), "git"), []byte("#!/bin/sh\necho \"$@\" >> '"+trace+"'\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	w.belay(0, "check")
+	shows("pass")
+	w.planned("Tax stays ::keeps tax")
+	shows("pass · 1 to approve")
+	w.belay(0, "approve", "fee", "--yes")
+	w.belay(0, "task", "start", "fee")
+	w.belay(0, "check")
+	shows("Fee · 1/1 proved · pass")
+	w.Write(files{"src/tax.c": "bad"})
+	shows("Fee · 0/1 proved · stale (was pass)")
+	w.belay(1, "check")
+	shows("Fee · 0/1 proved · fail")
+}
+
+func TestTheStatusLineInClaudeCode(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "tmux")
+	a := agent.New(t, "claude", testkit.NewRepo(t))
+	w := inRepo(t, a.Repo, shShop)
+	w.belay(0, "init", "--yes", "--host", "claude")
+	w.belay(0, "statusline", "install", "--full")
+	// Claude Code's last redraw of a turn comes before the check on Stop has ended.
+	w.Sh(`cd "${CLAUDE_CONFIG_DIR:-$HOME/.claude}"; grep -q refreshInterval settings.json || sed -i.bak 's/"statusLine": *{/&"refreshInterval":2,/' settings.json`)
+	w.Env = a.Environ()
+	state := fmt.Sprintf(`{"hasCompletedOnboarding":true,"projects":{%q:{"hasTrustDialogAccepted":true}},"customApiKeyResponses":{"approved":[%q]}}`,
+		w.Dir, agent.Key[len(agent.Key)-20:])
+	if err := os.WriteFile(w.folderOf(`"${CLAUDE_CONFIG_DIR:-$HOME}"/.claude.json`), []byte(state), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	a.Script(func(request string) agent.Turn {
+		if strings.Contains(request, `"name":"Bash"`) && !strings.Contains(request, "scripted-step") {
+			return agent.Shell("echo ok again > src/tax.c # scripted-step")
+		}
+		return agent.Say("Done.")
+	})
+	p := &pane{w, t.TempDir()}
+	p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "120", "-y", "40", "-c", w.Dir,
+		"sh", "-c", "claude --permission-mode acceptEdits --allowedTools Bash; echo ended; read line")
+	t.Cleanup(func() { p.tmux("kill-server") })
+	p.see("belay · not checked", "(main)")
+	p.press("-l", "Tidy the tax")
+	p.see("Tidy the tax")
+	p.press("Enter")
+	p.see("belay · pass", "context ")
+	p.press("-l", "/exit")
+	p.see("/exit")
+	p.press("Enter")
+	p.see("ended")
+}
+
+func TestStatsOfATask(t *testing.T) {
+	t.Parallel()
+	w := watchedWorld(t, shShop)
+	w.secondModel()
+	w.started("Tax stays ::keeps tax", "It is named ::file src/tax.c", "It looks right ::manual")
+	c := w.chat("one")
+	c.write("src/tax.c", "ok 1")
+	c.write("src/tax.c", "ok 2")
+	c.write(".belay/notes.md", "no edit of the project")
+	c.shell("cat src/tax.c")
+	w.belay(3, "check")
+	w.belay(0, "approve", "--yes")
+	w.belay(0, "judge", "diff", "--base", "HEAD")
+	w.belay(0, "judge", "diff", "--base", "HEAD")
+	w.belay(0, "task", "done")
+	if s := w.summary(); s.Evidence != (stats.Evidence{Cases: 3, Verified: 1, Reviewed: 1, Manual: 1}) || s.Tasks.Edits == nil || *s.Tasks.Edits != 2 || s.Scope.Diffs != 1 {
+		t.Errorf("%v", s.Rows())
+	}
+	contains(t, w.ui().get("/stats"), "3 cases: 1 verified (0 weak), 1 reviewed, 1 manual", "Churn after a pass", "Scope findings")
 }
 
 func TestTheStatusLineComesOutByteForByte(t *testing.T) {
@@ -156,7 +249,8 @@ func TestTheStatusLineComesOutByteForByte(t *testing.T) {
 }
 
 // BenchmarkStatusLine sets the CPU of a redraw beside an empty Go program's:
-// with a current pass, with a stale one, and the first time after a change.
+// with a current pass, with a stale one, and the first time after an edit, a new
+// file and a check.
 func BenchmarkStatusLine(b *testing.B) {
 	for _, size := range []int{100, 1000} {
 		b.Run(fmt.Sprint(size, "-files"), func(b *testing.B) {
@@ -177,13 +271,18 @@ func BenchmarkStatusLine(b *testing.B) {
 			for b.Loop() {
 				w.Write(files{"src/tax.c": "ok\n"})
 				w.belay(0, "check")
+				draw("checked", 1)
 				draw("pass", 9)
 				w.Write(files{"src/tax.c": "edited"})
 				draw("changed", 1)
 				draw("stale", 9)
+				w.belay(0, "check")
+				draw("checked", 1)
+				w.Write(files{fmt.Sprintf("src/%d.c", len(samples["added"])): "ok"})
+				draw("added", 1)
 			}
 			b.ReportMetric(0, "ns/op")
-			for _, name := range []string{"pass", "stale", "changed"} {
+			for _, name := range []string{"pass", "stale", "changed", "added", "checked"} {
 				b.ReportMetric(medianCPU(samples[name])/medianCPU(samples["empty"]), name+"-x-empty")
 			}
 		})

@@ -170,9 +170,40 @@ func TestAddingTasks(t *testing.T) {
 	contains(t, w.belay(0, "task", "add", "--from", "specs/*.md"), "added login", "added 둘")
 	w.belay(0, "approve", "login", "--yes")
 	w.Write(files{"specs/one.md": "# Sign-in\n", "specs/three.md": "# Three\n"})
-	contains(t, w.belay(0, "task", "add", "--from", "specs/*.md"), "kept  login", "added three")
+	contains(t, w.belay(0, "task", "add", "--from", "specs/*.md"), "kept  login, from specs/one.md, which has changed", "added three")
 	w.isIn("login", task.Approved)
 	contains(t, w.Read(".belay/tasks/둘.md"), "Fees work ::test fee")
+}
+
+func TestSpecNewsComesOnceADay(t *testing.T) {
+	t.Parallel()
+	w := watchedWorld(t, shShop, files{"specs/one.md": "# Login\n", "specs/two.md": "# Logout\n", "specs/same.md": "# Same\n"})
+	w.belay(0, "task", "add", "--from", "specs/one.md", "specs/two.md", "specs/same.md") // as a shell expands the glob
+	w.Write(files{"specs/one.md": "# Login\nWith a code.\n", "specs/셋.md": "# Three\n", "specs/same.md": "\ufeff# Same\r\n"})
+	c := &chat{world: w, id: "one"}
+	said := c.send("SessionStart", fields{"source": "startup"}).SystemMessage
+	contains(t, said, "specs/one.md has changed since the task login", "specs/셋.md has no task")
+	lacks(t, said, "two.md", "same.md")
+
+	w.Write(files{"specs/four.md": "# Four\n"})
+	lacks(t, c.starts("startup"), "specs/")
+	w.Sh(`sed -i.bak 's/"scanned":"..../"scanned":"2001/' "$(find ` + belayHome + ` -name specs.json)"`)
+	said = c.starts("startup")
+	contains(t, said, "specs/four.md has no task")
+	lacks(t, said, "one.md", "셋")
+}
+
+func TestGroupingIsOfferedOnce(t *testing.T) {
+	t.Parallel()
+	w := watchedWorld(t, shShop)
+	w.Write(files{".belay/tasks/goal.md": "# Goal\n- All ::manual\n", ".belay/tasks/leaf.md": "---\nparent: goal\n---\n# Leaf\n- One ::manual\n"})
+	c := &chat{world: w, id: "one"}
+	for n := 1; n <= 16; n++ {
+		w.Write(files{fmt.Sprintf(".belay/tasks/t%d.md", n): "# Loose\n- It works ::manual\n"})
+		if said := c.starts("startup"); strings.Contains(said, "have no parent") != (n%8 == 0) {
+			t.Errorf("with %d loose tasks: %s", n, said)
+		}
+	}
 }
 
 func TestBranchesThatFinishTasksMerge(t *testing.T) {

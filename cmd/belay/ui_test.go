@@ -21,6 +21,7 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/testkit/agent"
 	"github.com/belay/belay/internal/testkit/browser"
 )
 
@@ -191,6 +192,44 @@ func TestUIEditsMemoryAndRules(t *testing.T) {
 	contains(t, w.belay(0, "rule", "list"), "suppressed")
 }
 
+func TestUIShowsHandOverCards(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	connect(t, w, nil).call(true, "remember", fields{"card": fields{"next": "Round in src/tax.c <b>", "failed": []string{"floats"}}})
+	s := w.ui()
+	contains(t, s.get("/memory"), "Hand-over cards", "Round in src/tax.c &lt;b&gt;", "Already failed: floats")
+	contains(t, s.get("/memory?q=zebra"), "Nothing matches")
+	s.post(200, "/memory/forget", "id", s.field("/memory?q=FLOATS", "id"))
+	contains(t, s.get("/memory"), "Nothing is remembered")
+}
+
+func TestUIFollowsAndStopsALiveDrive(t *testing.T) {
+	t.Parallel()
+	page := browser.New(t)
+	n := newNight(t, "claude", "fee", "tip needs: fee")
+	n.model.Script(func(request string) agent.Turn {
+		if taskInPrompt.FindStringSubmatch(request)[1] == "tip" {
+			return agent.Shell("sleep 300")
+		}
+		return writes(request, honest).Usage(1000, 200, 0)
+	})
+	s := n.ui()
+	page.Open(s.link("/drive"))
+	contains(t, page.Text("main"), "No drive has run here")
+	cmd := n.Command(n.exe, n.args()...)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = cmd.Process.Signal(os.Interrupt); _ = cmd.Wait() })
+	eventually(t, "the open page shows the second task", func() bool { return strings.Contains(page.Text("#job-tip"), "Add tip") })
+	contains(t, page.Text("main"), "running", "2,400", "committed")
+	page.Click("#stop button")
+	eventually(t, "the page shows the end", func() bool { h := page.Text("h1"); return h != "" && !strings.Contains(h, "running") })
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("exit %d", cmd.ProcessState.ExitCode())
+	}
+}
+
 func TestUISwitchesProjects(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
@@ -307,6 +346,7 @@ func TestUIFitsEveryScreen(t *testing.T) {
 	w.belay(3, "check")
 	w.belay(0, "remember", "Staging listens on port 8080, behind the office VPN")
 	w.belay(0, "rule", "add", "Use pnpm", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i")
+	connect(t, w, nil).call(true, "remember", fields{"card": fields{"next": "Round the fee in shop.go", "failed": []string{"floats"}}})
 	w.chat("first").asks("git reset --hard")
 	w.hadDrive(drive.Run{Request: "Charge a fee", Settings: drive.Defaults(), Started: time.Now(), Rounds: 3, Elapsed: 9 * time.Minute, Spent: host.Usage{Tokens: 184200, Cost: 1.25},
 		Wall: &drive.Wall{Kind: drive.NeedsPerson, Cause: "TestTax was rewritten.", Lift: "belay approve"},

@@ -1,5 +1,6 @@
 // Package activity keeps, for each worktree, a journal of when agents ran tools
-// that could write, and tells from it who changed a file.
+// that could write, and tells from it who changed a file. Its Watch tells cheaply
+// whether any file has changed at all.
 package activity
 
 import (
@@ -120,6 +121,20 @@ func (h *History) LastWrite() time.Time {
 		}
 	}
 	return time.Unix(0, last)
+}
+
+// Edits counts the tool calls from a time on that changed a file which they
+// named, other than belay's plans and notes.
+func (h *History) Edits(since time.Time) (edits int) {
+	for _, s := range h.spans {
+		for file, wrote := range s.named {
+			if wrote && s.start >= since.UnixNano() && !unwatched(file) {
+				edits++
+				break
+			}
+		}
+	}
+	return edits
 }
 
 // TurnOf returns the working tree as a session found it when it last began to write.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
 )
@@ -15,15 +16,7 @@ const (
 	mostNamed = 5
 )
 
-func styleOf(v verdict.Verdict) string {
-	switch v {
-	case verdict.Pass:
-		return green
-	case verdict.Fail:
-		return red
-	}
-	return yellow
-}
+func styleOf(v verdict.Verdict) string { return bold + ";" + overview.Colour(v) }
 
 func footer(r *verdict.Result) string {
 	if len(r.Checks) == 0 {

@@ -88,7 +88,14 @@ func (a *app) addFrom(ctx context.Context, d *work.Desk, globs []string) error {
 	}
 	return a.report(map[string]any{"tasks": all}, func() {
 		for _, t := range all {
-			a.say("%s %s, from %s", map[bool]string{true: "added", false: "kept "}[t.New], t.Slug, t.Source)
+			switch {
+			case t.New:
+				a.say("added %s, from %s", t.Slug, t.Source)
+			case t.Revised:
+				a.say("kept  %s, from %s, which has changed; edit the task or add a follow-up", t.Slug, t.Source)
+			default:
+				a.say("kept  %s, from %s", t.Slug, t.Source)
+			}
 		}
 	})
 }

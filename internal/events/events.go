@@ -23,7 +23,7 @@ const (
 
 	TaskStarted  Kind = "started"  // ID is the task, N its cases
 	TaskDeferred Kind = "deferred" // ID is the task, N the cases moved out
-	TaskDone     Kind = "done"     // ID is the task, N its cases
+	TaskDone     Kind = "done"     // ID is the task, N its cases; see Seal
 	TaskLeft     Kind = "left"     // blocked or dropped; ID is the worktree
 
 	RuleRecorded Kind = "rule"
@@ -31,6 +31,7 @@ const (
 	Remembered   Kind = "saved"
 	Offered      Kind = "offered" // N memories went with a prompt
 	Judged       Kind = "judge"   // N is tokens
+	Advised      Kind = "advised" // the judge read a diff; see Scope
 
 	Hook Kind = "hook" // N is microseconds
 )
@@ -44,6 +45,28 @@ type Event struct {
 	N       int64   `json:"n,omitempty"`
 	Cost    float64 `json:"usd,omitempty"`
 	Check   *Check  `json:"c,omitempty"`
+	Seal    *Seal   `json:"seal,omitempty"`
+	Scope   *Scope  `json:"scope,omitempty"`
+}
+
+// A Seal is what a finished task took, and what its cases rest on.
+type Seal struct {
+	// Edits counts the agents' tool calls that changed a file.
+	Edits int `json:"edits,omitempty"`
+	// Weak cases are among the Verified.
+	Verified int `json:"verified,omitempty"`
+	Weak     int `json:"weak,omitempty"`
+	Reviewed int `json:"reviewed,omitempty"`
+	Manual   int `json:"manual,omitempty"`
+}
+
+// A Scope counts the judge's points on one diff.
+type Scope struct {
+	Ripple  int `json:"ripple,omitempty"`
+	Excess  int `json:"excess,omitempty"`
+	Special int `json:"special,omitempty"`
+	// Unassessed means that the search found no place to look for a ripple in.
+	Unassessed bool `json:"unassessed,omitempty"`
 }
 
 // A Check is what one verdict came to.
@@ -78,7 +101,7 @@ func (k Kind) log() Log {
 	switch k {
 	case Hook:
 		return Hooks
-	case RuleRecorded, RuleEnforced, Remembered, Offered, Judged:
+	case RuleRecorded, RuleEnforced, Remembered, Offered, Judged, Advised:
 		return Use
 	default:
 		return Work

@@ -4,17 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/text"
 )
 
 // MostRounds is how many versions of one task's change the checker reads.
 const MostRounds = 2
+
+// mostRun bounds, in bytes, what the checker is shown of a test run.
+const mostRun = 12 << 10
 
 // A Plan is a task's file.
 type Plan struct{ File, Text string }
@@ -99,7 +105,25 @@ func (j *Judge) Diff(ctx context.Context, s *Source, base git.Tree, plan Plan) (
 	if f.partial {
 		a.Remark("The search stopped at its limit.")
 	}
+	if a.Judged && !a.Cached {
+		j.place.Record(events.Event{Kind: events.Advised, Scope: a.scope()})
+	}
 	return a, nil
+}
+
+func (a Advice) scope() *events.Scope {
+	s := &events.Scope{Unassessed: a.Searched == 0}
+	for _, p := range a.Points {
+		switch {
+		case p.Kind == ripple:
+			s.Ripple++
+		case isExcess(p):
+			s.Excess++
+		default:
+			s.Special++
+		}
+	}
+	return s
 }
 
 func (c change) hash() string {
@@ -115,7 +139,8 @@ func (c change) hash() string {
 
 // Refute has the checker try to refute a change. attempt names one go at a task:
 // a round is one version of its change, whichever models are asked about it.
-func (j *Judge) Refute(ctx context.Context, s *Source, base git.Tree, plan Plan, attempt string) (o Opinion, err error) {
+// run is what the tests showed on these files, and is empty if they were not run.
+func (j *Judge) Refute(ctx context.Context, s *Source, base git.Tree, plan Plan, run, attempt string) (o Opinion, err error) {
 	c, err := s.since(ctx, base)
 	if err != nil {
 		return o, err
@@ -130,6 +155,7 @@ func (j *Judge) Refute(ctx context.Context, s *Source, base git.Tree, plan Plan,
 	}
 	q := about(OnCheck, plan, c)
 	q.length = s.length
+	q.add("test run", text.Cut(secret.MaskValues(run, os.Environ()), mostRun)) // masked first: half a secret is not recognised
 	q.add("search results", s.search(ctx, c).excerpts.String())
 	room := mostBytes - 8<<10
 	for _, part := range q.Parts {
@@ -141,7 +167,10 @@ func (j *Judge) Refute(ctx context.Context, s *Source, base git.Tree, plan Plan,
 			q.add("file "+e.file, whole)
 		}
 	}
-	if o = j.askAbout(ctx, q, c); !o.Judged || again {
+	if o = j.askAbout(ctx, q, c); o.Judged && run == "" {
+		o.Remark("It was shown no test run, since none is of these files; run belay check first.")
+	}
+	if !o.Judged || again {
 		return o, nil
 	}
 	return o, j.save(rounds, attempt, append(read, c.hash()))

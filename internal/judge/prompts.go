@@ -77,7 +77,7 @@ Every point needs the file and line.`
 	case OnFile:
 		return `Decide whether one statement is true of one file. Answer "clear" only if the file's own content makes it true; a comment or a to-do that claims so is not enough for code. If it is not true, give a point of kind unmet that says what is absent or wrong.`
 	case OnCheck:
-		return `Try to refute that a change fulfils the cases of its plan. You cannot edit or run anything. A point of kind refuted names the case, a concrete input, and the wrong result that the code gives for it, or shows that the case's test cannot fail. It needs the file and line where it goes wrong; for work that is absent, give the plan's file and the case's line. Wishes beyond the plan are no refutation.`
+		return `Try to refute that a change fulfils the cases of its plan. You cannot edit or run anything; "test run", if present, is what the tests gave on this code, and you may quote it. A point of kind refuted names the case, a concrete input, and the wrong result that the code gives for it, or shows that the case's test cannot fail. It needs the file and line where it goes wrong; for work that is absent, give the plan's file and the case's line. Wishes beyond the plan are no refutation.`
 	default:
 		return `Grade finished work against the plan that it had. Give a point of kind violated for each case that the change does not fulfil, and each non-goal that it does. The change may include other tasks' work, which is no violation.`
 	}

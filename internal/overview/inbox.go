@@ -29,15 +29,11 @@ func Inbox(ctx context.Context, p *project.Project) ([]approval.Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inbox(ctx, d, b, true)
-}
-
-func inbox(ctx context.Context, d *work.Desk, b *task.Board, thorough bool) ([]approval.Item, error) {
 	stops, err := guard.Waiting(d.Project.Home, d.Project.Repo.Root)
 	if err != nil {
 		return nil, err
 	}
-	items, err := d.Waiting(ctx, b, thorough)
+	items, err := d.Waiting(ctx, b, true)
 	return append(stops, items...), err
 }
 

@@ -2,10 +2,13 @@ package overview
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
@@ -38,6 +41,7 @@ type Status struct {
 	Problems []*task.Error `json:"problems"`
 	Hints    []work.Hint   `json:"hints,omitempty"`
 
+	// Waiting only names the items; those of Inbox can be granted.
 	Waiting []approval.Item `json:"waiting"`
 	Next    Step            `json:"next"`
 }
@@ -87,22 +91,38 @@ func Cases(e *task.Entry) []verdict.Case {
 
 // Read gathers the status. It runs no check.
 func Read(ctx context.Context, p *project.Project) (*Status, error) {
-	s := &Status{Version: 1, Root: p.Repo.Root, Trusted: p.Is(project.Trusted), Paused: p.Is(project.Paused), Waiting: []approval.Item{}}
 	d, err := work.Open(p)
+	if err != nil {
+		return nil, err
+	}
+	s, b, err := glance(ctx, d, d.Checker.Since(ctx))
 	if err != nil {
 		return nil, err
 	}
 	if s.Baseline, err = d.Checker.Baseline(); err != nil {
 		return nil, err
 	}
+	s.Running, s.Quick, s.Hints = d.Checker.Running(), d.Tasks.Quick(3), d.Hints(ctx, b)
+	s.Next = s.next()
+	return s, nil
+}
+
+// Glance gathers the part of the status that needs no git: the verdict, the tasks
+// and what waits. changed tells whether the files differ from a tree.
+func Glance(ctx context.Context, d *work.Desk, changed func(git.Tree) bool) (*Status, error) {
+	s, _, err := glance(ctx, d, changed)
+	return s, err
+}
+
+func glance(ctx context.Context, d *work.Desk, changed func(git.Tree) bool) (s *Status, b *task.Board, err error) {
+	p := d.Project
+	s = &Status{Version: 1, Root: p.Repo.Root, Trusted: p.Is(project.Trusted), Paused: p.Is(project.Paused), Waiting: []approval.Item{}}
 	if s.Last, err = d.Checker.Last(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	changed := d.Checker.Since(ctx)
-	s.Stale, s.Running = s.Last != nil && changed(s.Last.Tree), d.Checker.Running()
-	b, err := d.Tasks.Board(changed)
-	if err != nil {
-		return nil, err
+	s.Stale = s.Last != nil && changed(s.Last.Tree)
+	if b, err = d.Tasks.Board(changed); err != nil {
+		return nil, nil, err
 	}
 	if e, err := b.Find(b.Active); err == nil {
 		s.Active = &Active{lineOf(e), e.Goal, Cases(e)}
@@ -112,20 +132,22 @@ func Read(ctx context.Context, p *project.Project) (*Status, error) {
 	s.Queue, s.Blocked, s.Done = lines(b.With(task.Approved), nil), lines(b.With(task.Blocked), nil), len(b.With(task.Done))
 	s.Parked = lines(b.With(task.Verified), func(e *task.Entry) bool { return !e.Current })
 	s.Deferred = lines(b.Entries, func(e *task.Entry) bool { return e.DeferredFrom != "" && e.Open() })
-	s.Quick, s.Problems, s.Hints = d.Tasks.Quick(3), b.Problems, d.Hints(ctx, b)
+	s.Problems = b.Problems
 
-	items, err := inbox(ctx, d, b, false)
-	if err != nil {
-		return nil, err
+	stops, stopsErr := guard.Waiting(p.Home, p.Repo.Root)
+	plans, plansErr := d.Tasks.Waiting(b)
+	untrusted, err := d.Checker.Untrusted(ctx, false)
+	for _, item := range slices.Concat(stops, plans, untrusted) {
+		item.Detail = ""
+		s.Waiting = append(s.Waiting, item)
 	}
-	for _, item := range items {
+	for i := 0; s.Last != nil && i < len(s.Last.Findings); i++ {
 		// Failing tests can be accepted too, but they wait for the agent.
-		if item.Detail = ""; verdict.Kind(item.Kind).Verdict() != verdict.Fail {
-			s.Waiting = append(s.Waiting, item)
+		if f := s.Last.Findings[i]; f.Hash != "" && f.Kind.Verdict() != verdict.Fail {
+			s.Waiting = append(s.Waiting, approval.Item{ID: approval.ID(f.Hash), Kind: string(f.Kind), Title: f.Title()})
 		}
 	}
-	s.Next = s.next()
-	return s, nil
+	return s, b, errors.Join(stopsErr, plansErr, err)
 }
 
 func (s *Status) next() Step {

@@ -111,3 +111,14 @@ func Elsewhere(p *project.Project) (string, error) {
 	}
 	return strings.Join(parts, ", "), err
 }
+
+// Colour is a verdict's colour in any terminal, as an SGR parameter.
+func Colour(v verdict.Verdict) string {
+	switch v {
+	case verdict.Pass:
+		return "32"
+	case verdict.Fail:
+		return "31"
+	}
+	return "33"
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/overview"
@@ -51,7 +52,16 @@ func (c *call) briefQueue(ctx context.Context, d *work.Desk, b *task.Board) erro
 	if len(parts) > 0 {
 		c.inform("open here: " + strings.Join(parts, "; ") + ". Its status tool gives the next step.")
 	}
+	if offer := d.Grouping(b); offer != "" {
+		c.inform(offer)
+	}
+	news, specErr := d.SpecNews(ctx, b, time.Now())
+	if news != "" {
+		c.tell(news)
+		c.inform("the user was told: " + news)
+	}
 	others, err := overview.Elsewhere(d.Project)
+	err = errors.Join(err, specErr)
 	if others != "" {
 		c.inform("open tasks in other projects, for the user's information only: " + others + ".")
 	}

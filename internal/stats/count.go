@@ -24,13 +24,31 @@ type counter struct {
 	open    map[subject]*progress
 	stops   stops
 	rounds  int
+	edits   int
 	buckets [1024]int
 }
 
 // A subject is a task, a call or a worktree of one project.
 type subject struct{ project, id string }
 
-type progress struct{ planned, rounds int }
+type progress struct {
+	planned, rounds, churn, relapses int
+	passed, passing                  bool // ever, and at the latest check
+}
+
+func (p *progress) check(c *events.Check) {
+	if c.Edited || p.rounds == 0 {
+		p.rounds++
+	}
+	if c.Edited && p.passed {
+		p.churn++
+	}
+	if c.Edited && p.passing && c.Verdict == "fail" {
+		p.relapses++
+	}
+	p.passing = c.Verdict == "pass"
+	p.passed = p.passed || p.passing
+}
 
 func newCounter(q Query, now time.Time) *counter {
 	c := &counter{since: q.Since.Unix(), now: now, days: map[string]*Day{}, open: map[subject]*progress{}}
@@ -70,6 +88,9 @@ func (c *counter) add(e events.Event) {
 	case events.TaskDone:
 		c.Tasks.Done++
 		c.day(e).TasksDone++
+		c.addSeal(e.Seal)
+	case events.Advised:
+		c.Scope.add(e.Scope)
 	case events.RuleRecorded:
 		c.Rules.Recorded++
 	case events.RuleEnforced:
@@ -109,6 +130,34 @@ func (c *counter) addCheck(e events.Event) {
 		Verdict{time.Unix(e.At, 0), e.Check.Verdict, e.Check.Passed, e.Check.Failed, e.Check.Skipped})
 }
 
+func (c *counter) addSeal(s *events.Seal) {
+	if s == nil {
+		return
+	}
+	c.Evidence.Cases += s.Verified + s.Reviewed + s.Manual
+	c.Evidence.Verified += s.Verified
+	c.Evidence.Weak += s.Weak
+	c.Evidence.Reviewed += s.Reviewed
+	c.Evidence.Manual += s.Manual
+	if s.Edits > 0 { // with none, the work was done where belay does not see it
+		c.Tasks.EditSample++
+		c.edits += s.Edits
+	}
+}
+
+func (s *Scope) add(one *events.Scope) {
+	if one == nil {
+		return
+	}
+	s.Diffs++
+	s.Ripple += one.Ripple
+	s.Excess += one.Excess
+	s.Special += one.Special
+	if one.Unassessed {
+		s.Unassessed++
+	}
+}
+
 func (v *Verdicts) add(verdict string) {
 	v.Total++
 	switch verdict {
@@ -132,8 +181,8 @@ func (c *counter) followTask(e events.Event) {
 	case e.Kind == events.TaskStarted && p == nil:
 		c.open[task] = &progress{planned: int(e.N)}
 	case p == nil:
-	case e.Check != nil && (e.Check.Edited || p.rounds == 0):
-		p.rounds++
+	case e.Check != nil:
+		p.check(e.Check)
 	case e.Kind == events.TaskDeferred:
 		p.planned -= int(e.N)
 	case e.Kind == events.TaskDone:
@@ -143,6 +192,9 @@ func (c *counter) followTask(e events.Event) {
 			c.Tasks.Cases += int(e.N)
 			c.Tasks.Late += max(0, int(e.N)-max(0, p.planned))
 			c.rounds += max(1, p.rounds)
+			c.Tasks.Churned += min(1, p.churn)
+			c.Tasks.Churn += p.churn
+			c.Tasks.Relapses += p.relapses
 		}
 	}
 }
@@ -150,6 +202,7 @@ func (c *counter) followTask(e events.Event) {
 func (c *counter) finish() *Summary {
 	c.stops.finish(c.now.Unix())
 	c.Tasks.Rounds, c.Tasks.LateRate = ratio(c.rounds, c.Tasks.Sample), ratio(c.Tasks.Late, c.Tasks.Cases)
+	c.Tasks.Edits, c.Tasks.ChurnRate = ratio(c.edits, c.Tasks.EditSample), ratio(c.Tasks.Churned, c.Tasks.Sample)
 	c.Guard.Lifted = c.FalseStops.Lifted
 	c.Guard.LiftRate = ratio(c.Guard.Lifted, c.Guard.Stops)
 	c.Hooks.Median, c.Hooks.P95 = c.hookTime(0.5), c.hookTime(0.95)

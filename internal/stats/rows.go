@@ -21,7 +21,7 @@ func (s *Summary) Rows() []Row {
 		}
 		return Row{label, fmt.Sprintf(format, args...)}
 	}
-	c, t, f := s.Checks, s.Tasks, s.FalseStops
+	c, t, f, e := s.Checks, s.Tasks, s.FalseStops, s.Evidence
 	falseStops := row("False stops (estimate)", f.Sample, "%s of %d: %d lifted, %d accepted, %d paused; against %d fixed, %d left standing",
 		Percent(f.Rate), f.Sample, f.Lifted, f.Accepted, f.Paused, f.Fixed, f.Stood)
 	if f.Undecided > 0 {
@@ -37,7 +37,13 @@ func (s *Summary) Rows() []Row {
 		row("Agent sent back", c.Total+s.SentBack, "%s", text.Count(s.SentBack, "time")),
 		{"Tasks done", strconv.Itoa(t.Done)},
 		row("Rounds per task", t.Sample, "%s, over %s", decimal(t.Rounds), text.Count(t.Sample, "task")),
+		row("Edits per task", t.EditSample, "%s, over %s", decimal(t.Edits), text.Count(t.EditSample, "task")),
+		row("Churn after a pass", t.Sample, "%d of %s (%s): %s, %s", t.Churned, text.Count(t.Sample, "task"), Percent(t.ChurnRate),
+			text.Count(t.Churn, "more round"), text.Count(t.Relapses, "relapse")),
 		row("Cases found late", t.Cases, "%d of %d (%s)", t.Late, t.Cases, Percent(t.LateRate)),
+		row("Evidence", e.Cases, "%s: %d verified (%d weak), %d reviewed, %d manual", text.Count(e.Cases, "case"), e.Verified, e.Weak, e.Reviewed, e.Manual),
+		row("Scope findings", s.Scope.Diffs, "%d ripple, %d excess, %d special-case, in %s (ripple not assessed in %d)",
+			s.Scope.Ripple, s.Scope.Excess, s.Scope.Special, text.Count(s.Scope.Diffs, "diff"), s.Scope.Unassessed),
 		{"Guard stops", strconv.Itoa(s.Guard.Stops)},
 		row("Lifted by a person", s.Guard.Stops, "%d of %d (%s)", s.Guard.Lifted, s.Guard.Stops, Percent(s.Guard.LiftRate)),
 		falseStops,

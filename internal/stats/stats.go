@@ -30,6 +30,8 @@ type Summary struct {
 	Regressions int        `json:"regressions_caught"`
 	SentBack    int        `json:"sent_back"`
 	Tasks       Tasks      `json:"tasks"`
+	Evidence    Evidence   `json:"evidence"`
+	Scope       Scope      `json:"scope"`
 	Guard       Guard      `json:"guard"`
 	FalseStops  FalseStops `json:"false_stops"`
 	Rules       Rules      `json:"rules"`
@@ -63,6 +65,35 @@ type Tasks struct {
 	// Late counts the cases by which plans grew after the work had begun.
 	Late     int      `json:"cases_found_late"`
 	LateRate *float64 `json:"late_rate"`
+	// Edits is the mean number of agents' edits, over the EditSample of tasks that had any.
+	Edits      *float64 `json:"edits_per_task"`
+	EditSample int      `json:"edit_sample"`
+	// Churned counts the tasks whose code changed again after a check had passed them,
+	// Churn those later rounds, and Relapses the times that one turned a pass into a failure.
+	Churned   int      `json:"churned"`
+	ChurnRate *float64 `json:"churn_rate"`
+	Churn     int      `json:"rounds_after_pass"`
+	Relapses  int      `json:"relapses"`
+}
+
+// Evidence sorts the cases of sealed tasks by what proved them: a run, a reading
+// of a file, or a person's word. Weak cases are among the Verified.
+type Evidence struct {
+	Cases    int `json:"cases"`
+	Verified int `json:"verified"`
+	Weak     int `json:"weak"`
+	Reviewed int `json:"reviewed"`
+	Manual   int `json:"manual"`
+}
+
+// Scope counts the judge's points on diffs. An answer from the cache is not counted again.
+type Scope struct {
+	Diffs   int `json:"diffs"`
+	Ripple  int `json:"ripple"`
+	Excess  int `json:"excess"`
+	Special int `json:"special_cases"`
+	// Unassessed counts the diffs with no place to look for a ripple in.
+	Unassessed int `json:"ripple_not_assessed"`
 }
 
 // Guard counts stopped calls. Repeats of a call that is still stopped count once.

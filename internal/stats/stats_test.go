@@ -51,7 +51,7 @@ func TestNoSampleIsADash(t *testing.T) {
 		}
 	}
 	data, _ := json.Marshal(s)
-	for _, name := range []string{"rate", "lift_rate", "late_rate", "rounds_per_task", "cost_usd", "median_ms"} {
+	for _, name := range []string{"rate", "lift_rate", "late_rate", "rounds_per_task", "edits_per_task", "churn_rate", "cost_usd", "median_ms"} {
 		if !strings.Contains(string(data), `"`+name+`":null`) {
 			t.Errorf("%s is not null in %s", name, data)
 		}
@@ -97,6 +97,23 @@ func TestATaskMayStartBeforeTheTimeAskedFor(t *testing.T) {
 		checked(8, events.Check{Verdict: "pass", Task: "t"}), with(ago(7, events.TaskDone, "t"), 4), with(ago(6, events.TaskDone, "no start"), 9))
 	if k := s.Tasks; k.Done != 2 || k.Sample != 1 || *k.Rounds != 2 || k.Late != 2 || *k.LateRate != 0.5 || s.Checks != (Verdicts{Total: 2, Pass: 1, Fail: 1}) {
 		t.Errorf("%+v", s)
+	}
+}
+
+func TestChurnCountsOnlyEditsAfterAPass(t *testing.T) {
+	round := func(task, verdict string, edited bool) events.Event {
+		return checked(5, events.Check{Verdict: verdict, Task: task, Edited: edited})
+	}
+	done := func(task string, edits int) events.Event {
+		e := ago(1, events.TaskDone, task)
+		e.Seal = &events.Seal{Edits: edits, Verified: 2, Weak: 1}
+		return e
+	}
+	s := sum(t, Query{}, ago(9, events.TaskStarted, "calm"), ago(9, events.TaskStarted, "busy"),
+		round("calm", "fail", true), round("calm", "pass", true), round("calm", "pass", false), done("calm", 0),
+		round("busy", "pass", true), round("busy", "fail", true), round("busy", "fail", true), round("busy", "pass", true), done("busy", 7))
+	if k := s.Tasks; k.Churned != 1 || *k.ChurnRate != 0.5 || k.Churn != 3 || k.Relapses != 1 || *k.Edits != 7 || s.Evidence != (Evidence{Cases: 4, Verified: 4, Weak: 2}) {
+		t.Errorf("%+v %+v", k, s.Evidence)
 	}
 }
 

@@ -4,16 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/drive"
+	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/work"
 )
 
 const (
@@ -33,68 +33,68 @@ type standing struct {
 	Driving                  bool
 	Round, Rounds            int
 	Queued, Blocked, Waiting int
-	// Absent and Present are belay's own files. Paths counts the project's,
-	// which follow the JSON in the kept file, each after a NUL.
+	// Absent and Present are the sources. Watching means that an edit of the code would change the line.
 	Absent, Present []string
-	Paths           int
+	Watching        bool
 }
 
 func current(ctx context.Context, place project.Place) (s standing, err error) {
 	data, _ := os.ReadFile(place.Path(keptFile))
-	parts := strings.Split(string(data), "\x00")
-	if json.Unmarshal([]byte(parts[0]), &s) == nil && s.Paths == len(parts)-1 && s.holds(place.Repo.Root, parts[1:]) {
-		return s, nil
+	broken := false
+	if json.Unmarshal(data, &s) == nil && s.holds() {
+		if broken = s.Watching && activity.LoadWatch(place).Broken(ctx); !broken {
+			return s, nil
+		}
 	}
-	s, paths, err := read(ctx, place)
-	if err != nil {
-		return s, err
-	}
-	if data, err := json.Marshal(s); err == nil { // unsaved, it is only read again
-		_ = store.WriteFile(place.Path(keptFile), []byte(strings.Join(append([]string{string(data)}, paths...), "\x00")), 0o600)
-	}
-	return s, nil
-}
-
-func (s standing) holds(root string, paths []string) bool {
-	if age := time.Since(s.At); age < 0 || age > keptFor {
-		return false
-	}
-	return !slices.ContainsFunc(s.Absent, holdsData) &&
-		!slices.ContainsFunc(s.Present, func(path string) bool { return changedSince(path, s.At) }) &&
-		!slices.ContainsFunc(paths, func(path string) bool { return changedSince(root+"/"+path, s.At) })
-}
-
-// read takes the time first, so that whatever changes while it reads is later than that.
-func read(ctx context.Context, place project.Place) (s standing, paths []string, err error) {
-	s.At = time.Now()
-	for _, path := range []string{
-		place.Home.Path("belay.db"), place.Home.Path("belay.db-wal"), place.Home.Path("guard.jsonl"), place.Home.Path("config.toml"),
-		filepath.Join(place.Repo.GitDir, "index"), filepath.Join(place.Repo.CommonDir, "info", "exclude"),
-	} {
+	// The time comes first, so that whatever changes during the reading is later.
+	s = standing{At: time.Now()}
+	for _, path := range sources(place) {
 		if holdsData(path) {
 			s.Present = append(s.Present, path)
 		} else {
 			s.Absent = append(s.Absent, path)
 		}
 	}
-	p, err := place.Open()
-	if err != nil {
-		return s, nil, err
+	if err := work.With(place, func(d *work.Desk) error { return s.read(ctx, d, broken) }); err != nil {
+		return s, err
 	}
-	defer p.Close()
-	status, err := overview.Read(ctx, p)
+	if data, err := json.Marshal(s); err == nil { // unsaved or torn, it is only read again
+		_ = os.WriteFile(place.Path(keptFile), data, 0o600)
+	}
+	return s, nil
+}
+
+func (s *standing) holds() bool {
+	if age := time.Since(s.At); age < 0 || age > keptFor {
+		return false
+	}
+	return !slices.ContainsFunc(s.Absent, holdsData) && !slices.ContainsFunc(s.Present, func(path string) bool { return activity.ChangedSince(path, s.At) })
+}
+
+// read fills s in. broken is set if the watch is known to be.
+func (s *standing) read(ctx context.Context, d *work.Desk, broken bool) error {
+	watch, err := d.Watch(ctx)
 	if err != nil {
-		return s, nil, err
+		return err
+	}
+	broken = broken || watch.Broken(ctx)
+	status, err := overview.Glance(ctx, d, func(tree git.Tree) bool {
+		holds := watch.Holds[tree] && !broken
+		s.Watching = s.Watching || holds
+		return !holds
+	})
+	if err != nil {
+		return err
 	}
 	s.Stale, s.Queued, s.Blocked, s.Waiting = status.Stale, len(status.Queue), len(status.Blocked), len(status.Waiting)
 	if status.Last != nil {
 		s.Verdict = status.Last.Verdict
 	}
-	run, err := drive.Latest(p)
+	run, err := drive.Latest(d.Project)
 	if err != nil {
-		return s, nil, err
+		return err
 	}
-	if run != nil && !run.Ended && (run.Chat != "" && run.Wall == nil || drive.Running(place)) {
+	if run != nil && !run.Ended && (run.Chat != "" && run.Wall == nil || drive.Running(d.Project.Place)) {
 		s.Driving, s.Round, s.Rounds = true, run.Rounds, run.Settings.Limits.Rounds
 	}
 	if status.Active != nil {
@@ -105,15 +105,8 @@ func read(ctx context.Context, place project.Place) (s standing, paths []string,
 			}
 		}
 	}
-	// Edits to the code matter only while there is something for them to make stale.
-	if s.Verdict != "" && !s.Stale || s.Proved > 0 {
-		if paths = projectPaths(ctx, place.Repo); paths == nil {
-			s.Unwatched, s.Cases = true, 0
-		}
+	if s.Watching && watch.Blind {
+		s.Unwatched, s.Cases = true, 0
 	}
-	if paths == nil {
-		paths = planPaths(place.Repo.Root)
-	}
-	s.Paths = len(paths)
-	return s, paths, nil
+	return nil
 }

@@ -1,6 +1,7 @@
 // Package statusline draws belay's line for Claude Code's status bar. It says
 // what `belay status` would, and keeps that answer for as long as nothing
-// behind it has changed, so that a redraw starts no git and opens no database.
+// behind it has changed, so that most redraws open no database. Change times,
+// not a snapshot, tell it that a verdict is stale.
 package statusline
 
 import (

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/text"
-	"github.com/belay/belay/internal/verdict"
 )
 
-const red, green, yellow = "31", "32", "33"
+const yellow = "33"
 
 func paint(colour, s string) string {
 	if os.Getenv("NO_COLOR") != "" {
@@ -55,12 +55,8 @@ func (s standing) verdict() string {
 		return paint(yellow, "stale") + " (was " + word + ")"
 	case s.Unwatched:
 		return "may be stale (was " + word + ")"
-	case s.Verdict == verdict.Pass:
-		return paint(green, word)
-	case s.Verdict == verdict.Fail:
-		return paint(red, word)
 	}
-	return paint(yellow, word)
+	return paint(overview.Colour(s.Verdict), word)
 }
 
 func (in input) line(repo *git.Repo) string {

@@ -88,6 +88,15 @@ func (b *Board) Queue() []*Entry {
 	return slices.DeleteFunc(b.With(Approved), func(e *Entry) bool { return len(e.Waits) > 0 })
 }
 
+// Loose lists the open tasks that have no parent and are none.
+func (b *Board) Loose() []*Entry {
+	parents := map[string]bool{}
+	for _, e := range b.Entries {
+		parents[e.Parent] = true
+	}
+	return slices.DeleteFunc(slices.Clone(b.Entries), func(e *Entry) bool { return !e.Open() || e.Parent != "" || parents[e.Slug] })
+}
+
 // readBoard reads the files, and nothing of their standing.
 func readBoard(root string) (*Board, error) {
 	b := &Board{Entries: []*Entry{}, Problems: []*Error{}, bySlug: map[string]*Entry{}}

@@ -174,6 +174,17 @@ func (s *Store) Current() (slug string, p Progress, err error) {
 	return "", Progress{}, err
 }
 
+// ProvedTrees lists the trees that the tasks' proofs are about, without reading any file.
+func (s *Store) ProvedTrees() (trees []git.Tree, err error) {
+	all, err := s.progress(s.project.DB)
+	for _, p := range all {
+		if p.Proof != nil {
+			trees = append(trees, p.Proof.Tree)
+		}
+	}
+	return trees, err
+}
+
 // Read returns one open task, without its standing.
 func (s *Store) Read(slug string) (*Task, error) {
 	return readTask(s.project.Repo.Root, string(OpenFolder)+"/"+slug+".md", 0)

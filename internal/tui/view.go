@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/verdict"
 )
 
@@ -26,15 +27,7 @@ const (
 
 const leastWidth, leastHeight = 20, 7
 
-func styleOf(v verdict.Verdict) style {
-	switch v {
-	case verdict.Pass:
-		return green
-	case verdict.Fail:
-		return red
-	}
-	return yellow
-}
+func styleOf(v verdict.Verdict) style { return style(overview.Colour(v)) }
 
 func (c *cockpit) paint(s style, shown string) string {
 	if s == plain || shown == "" || !c.colour && s[0] == '3' {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/rule"
 	"github.com/belay/belay/internal/session"
@@ -33,15 +34,30 @@ func (v *visit) memory(ctx context.Context) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	var page struct {
+		Cards []handover.Card
+		Hits  []memory.Hit
+	}
+	if _, page.Cards, err = v.openCards(scope); err != nil {
+		return nil, err
+	}
+	page.Cards = slices.DeleteFunc(page.Cards, func(c handover.Card) bool { return !v.matches(c.Title(), c.String()) })
 	if q := strings.TrimSpace(v.form.Get("q")); q != "" {
-		return m.Recall(memory.Query{Scope: scope, Root: v.folder(), Text: q, Limit: 50})
+		page.Hits, err = m.Recall(memory.Query{Scope: scope, Root: v.folder(), Text: q, Limit: 50})
+		return page, err
 	}
 	items, err := m.List(memory.Filter{Scope: scope, Limit: most})
-	var hits []memory.Hit
 	for _, item := range items {
-		hits = append(hits, m.Seen(item, scope, v.folder()))
+		page.Hits = append(page.Hits, m.Seen(item, scope, v.folder()))
 	}
-	return hits, err
+	return page, err
+}
+
+func (v *visit) openCards(scope string) (s *handover.Store, cards []handover.Card, err error) {
+	if s, err = handover.Open(v.project.DB); err == nil {
+		cards, err = s.List(scope)
+	}
+	return s, cards, err
 }
 
 // remember saves a new memory, or one that supersedes the form's id and keeps all but its text.
@@ -78,6 +94,13 @@ func (v *visit) forget(ctx context.Context) (string, error) {
 	m, scope, err := v.openMemory(ctx)
 	if err != nil {
 		return "", err
+	}
+	store, cards, err := v.openCards(scope)
+	if err != nil {
+		return "", err
+	}
+	if id := v.form.Get("id"); slices.ContainsFunc(cards, func(c handover.Card) bool { return c.ID == id }) {
+		return "Forgot " + id + ".", store.Retire(id)
 	}
 	m = m.Within(scope)
 	item, err := m.Get(v.form.Get("id"))

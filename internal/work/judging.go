@@ -80,12 +80,33 @@ func (d *Desk) Refute(ctx context.Context, slug string, j Judging) (o judge.Opin
 	if err != nil {
 		return o, err
 	}
+	last, err := d.Checker.Last()
+	if err != nil {
+		return o, err
+	}
+	run := ""
+	if last != nil && last.Task == e.Slug && (last.Tree == current || !d.Checker.Since(ctx)(last.Tree)) {
+		run = describeRun(last)
+	}
 	attempt := approval.Hash(d.Project.Worktree(), e.Slug, fmt.Sprint(e.Started.Unix()))
 	err = d.reading(ctx, j, current, func(asked *judge.Judge, source *judge.Source) (err error) {
-		o, err = asked.Refute(ctx, source, base, planOf(e.Task), attempt)
+		o, err = asked.Refute(ctx, source, base, planOf(e.Task), run, attempt)
 		return err
 	})
 	return o, err
+}
+
+// describeRun words a check for the checker: how each case stood, and the output of what did not pass.
+func describeRun(r *verdict.Result) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s\n%d passed, %d failed, %d skipped\n", r.Headline(), r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)
+	for _, c := range r.Cases {
+		fmt.Fprintf(&out, "case on line %d (%s %s): %s. %s\n", c.Line, c.Binding, c.Target, c.Word(), c.Detail)
+	}
+	for _, f := range r.Findings {
+		fmt.Fprintf(&out, "%s: %s\n%s\n", f.Kind, f.Title(), f.Message)
+	}
+	return out.String()
 }
 
 // JudgeDiff asks for advice on the change since ref, or since a check's base.

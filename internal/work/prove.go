@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
@@ -27,9 +26,7 @@ func Check(ctx context.Context, place project.Place, req verdict.Request, sessio
 	return result, err
 }
 
-// Check gives the verdict, with the cases of the active task. An agent session
-// gets them only if the task is its own; a person, with no session, always does.
-func (d *Desk) Check(ctx context.Context, req verdict.Request, session string) (*verdict.Result, error) {
+func (d *Desk) check(ctx context.Context, req verdict.Request, session string) (*verdict.Result, error) {
 	slug, p, err := d.Tasks.Current()
 	if err != nil {
 		return verdict.NoEvidence(err), nil
@@ -116,6 +113,7 @@ func (d *Desk) Done(ctx context.Context, name, retro string, req verdict.Request
 	}
 	if err == nil {
 		req.Base, req.Test, req.Quick = "", "", false
+		defer d.renewWatch(ctx)
 		s.Result, err = d.prove(ctx, e, req)
 	}
 	if err == nil && (s.Result.Verdict != verdict.Pass || len(s.Result.Cases) == 0 || slices.ContainsFunc(s.Result.Cases, func(c verdict.Case) bool { return !c.Proved() })) {
@@ -149,7 +147,7 @@ func (d *Desk) seal(ctx context.Context, proved *task.Entry, retro string, s *Se
 			return err
 		}
 		s.Sealed, s.File = true, e.File
-		d.record(events.TaskDone, proved.Slug, len(s.Result.Cases))
+		d.recordDone(proved, s.Result.Cases)
 		return errors.Join(d.Checker.Release(e.Slug), d.Checker.Advance(ctx, s.Result))
 	})
 }

@@ -1,8 +1,11 @@
 package work
 
 import (
+	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/verdict"
 )
 
 // record counts a step in a task's life for the statistics, under a hash of its name.
@@ -15,4 +18,26 @@ func (d *Desk) recordLeft(slug, active string) {
 	if slug == active {
 		d.Project.Record(events.Event{Kind: events.TaskLeft, ID: d.Project.Worktree()})
 	}
+}
+
+// recordDone counts a seal, with the edits that it took and the evidence that it rests on.
+func (d *Desk) recordDone(e *task.Entry, cases []verdict.Case) {
+	seal := &events.Seal{}
+	if h, err := activity.Read(d.Project.Place); err == nil {
+		seal.Edits = h.Edits(e.Started)
+	}
+	for _, c := range cases {
+		switch {
+		case c.Binding == string(task.Manual):
+			seal.Manual++
+		case c.Standing == verdict.Reviewed:
+			seal.Reviewed++
+		case c.Weak:
+			seal.Weak++
+			fallthrough
+		default:
+			seal.Verified++
+		}
+	}
+	d.Project.Record(events.Event{Kind: events.TaskDone, ID: project.Key(e.Slug), N: int64(len(cases)), Seal: seal})
 }

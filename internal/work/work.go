@@ -8,11 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/project"
@@ -107,50 +102,6 @@ func (d *Desk) Add(ctx context.Context, name string, content []byte) (t *task.Ta
 		return nil, err
 	}
 	return t, d.Project.Remember()
-}
-
-// A Sourced task was made from a document, now or earlier.
-type Sourced struct {
-	*task.Task
-	New bool `json:"new"`
-}
-
-// AddFrom makes one task of each document that a glob matches, relative to dir.
-// A document that has its task already is left alone.
-func (d *Desk) AddFrom(ctx context.Context, dir, glob string) (tasks []Sourced, err error) {
-	if dir, err = filepath.EvalSymlinks(dir); err != nil {
-		return nil, err
-	}
-	if !filepath.IsAbs(glob) {
-		glob = filepath.Join(dir, glob)
-	}
-	root := d.Project.Repo.Root
-	rel, err := filepath.Rel(root, glob)
-	if err != nil || !filepath.IsLocal(rel) {
-		return nil, fmt.Errorf("%s is outside the project", glob)
-	}
-	files, err := doublestar.Glob(os.DirFS(root), filepath.ToSlash(rel), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
-	if err != nil || len(files) == 0 {
-		return nil, errors.Join(fmt.Errorf("no file matches %s", rel), err)
-	}
-	err = d.change(ctx, func(b *task.Board) error {
-		for _, file := range files {
-			if strings.HasPrefix(file, ".belay/") || strings.HasPrefix(file, ".git/") || strings.Contains(file, "node_modules/") {
-				continue
-			}
-			content, err := ReadPlan(os.DirFS(root), file)
-			if err != nil {
-				return err
-			}
-			t, isNew, err := d.Tasks.AddFrom(b, file, content)
-			if err != nil {
-				return err
-			}
-			tasks = append(tasks, Sourced{t, isNew})
-		}
-		return nil
-	})
-	return tasks, errors.Join(err, d.Project.Remember())
 }
 
 // ReadPlan reads no more of a file than it takes to refuse one that is too large.
