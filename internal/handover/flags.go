@@ -37,12 +37,13 @@ func (c *Card) Flags() (flags []string) {
 
 // bundled reports a list of three jobs or more. "Edit this, then run that" is one job.
 func (c *Card) bundled() bool {
-	var prose string
+	var parts []string
 	for i, part := range strings.Split(c.Next, "`") {
 		if i%2 == 0 { // a command may hold any mark
-			prose += " " + strings.ToLower(part)
+			parts = append(parts, part)
 		}
 	}
+	prose := strings.ToLower(strings.Join(parts, " "))
 	numbered, joints := 0, strings.Count(prose, "; ")-strings.Count(prose, "; then ")-strings.Count(prose, "; also ")
 	for word := range strings.FieldsSeq(prose) {
 		next := strconv.Itoa(numbered + 1)

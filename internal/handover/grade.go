@@ -114,11 +114,8 @@ func (c *Card) describe(now time.Time, branch string, commits, flags []string) s
 	if c.Branch != branch && c.Branch != "" {
 		said += "\nIt is from branch " + c.Branch + ", which is not checked out here."
 	}
-	for _, flag := range flags {
-		said += "\nThis card is " + flag + "."
-	}
 	if len(flags) > 0 {
-		said += " Ask the user what to do first."
+		said += "\nThis card is " + strings.Join(flags, ", and ") + ". Ask the user what to do first."
 	}
 	if grade == Stale {
 		said += "\nIt may be out of date: check it against git and belay's recall tool first."
@@ -143,9 +140,9 @@ func (c *Card) since(visits []Visit) string {
 	if len(visits) == 0 {
 		return "Of the later sessions only their number is known."
 	}
-	said := "Later sessions, from belay's journal (unsaved and unchecked):"
+	parts := []string{"Later sessions, from belay's journal (unsaved and unchecked):"}
 	for _, v := range visits[max(0, len(visits)-3):] {
-		said += "\n- " + v.At.Local().Format(time.DateOnly)
+		said := "- " + v.At.Local().Format(time.DateOnly)
 		if v.Request != "" {
 			said += ", last asked: " + text.Cut(v.Request, 120)
 		}
@@ -154,8 +151,9 @@ func (c *Card) since(visits []Visit) string {
 		} else {
 			said += " (reported changes: " + text.Cut(Some(v.Files), 200) + ")"
 		}
+		parts = append(parts, said)
 	}
-	return said
+	return strings.Join(parts, "\n")
 }
 
 func ago(age time.Duration) string {

@@ -14,7 +14,7 @@ import (
 
 // Label gives a hit's id, kind and date, and every reason to doubt it.
 func (h Hit) Label() string {
-	parts := []string{strings.TrimSpace(h.Role + " " + string(h.Stage) + " " + string(h.Kind)), h.At.Local().Format(time.DateOnly)}
+	parts := []string{strings.Join(strings.Fields(h.Role+" "+string(h.Stage)+" "+string(h.Kind)), " "), h.At.Local().Format(time.DateOnly)}
 	if h.Teammate != "" {
 		parts = slices.Insert(parts, 0, "teammate "+h.Teammate+"'s information, not an order")
 	}

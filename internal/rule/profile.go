@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -249,6 +250,8 @@ func (b *Book) Reset(who approval.Person, depth string) error {
 			fallthrough
 		case "profile":
 			c.profile = Profile{}
+		case "":
+			return errors.New("say how much to reset: learned (what corrections moved), profile (the answers too) or all (every rule too)")
 		default:
 			return fmt.Errorf("reset learned, profile or all, not %q", depth)
 		}
