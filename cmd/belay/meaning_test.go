@@ -42,7 +42,11 @@ func TestRecallByMeaning(t *testing.T) {
 
 	endpoint.Close()
 	contains(t, tools.call(true, "recall", fields{"query": "wireguard"}), "zebra7", "goes on by words")
-	again := w.belay(0, "recall", "wireguard")
-	contains(t, again, "zebra7")
-	lacks(t, again, "goes on by words")
+	lacks(t, tools.call(true, "recall", fields{"query": "wireguard"}), "goes on by words")
+	env := w.Env
+	for _, session := range []string{"one", "two"} {
+		w.Env = append(env, "CLAUDECODE=1", "CLAUDE_CODE_SESSION_ID="+session)
+		contains(t, w.belay(0, "recall", "wireguard"), "zebra7", "goes on by words")
+		lacks(t, w.belay(0, "recall", "wireguard"), "goes on by words")
+	}
 }

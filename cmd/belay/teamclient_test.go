@@ -73,6 +73,21 @@ func TestATeamSharesAProject(t *testing.T) {
 	contains(t, ben.belay(0, "recall", "staging database"), "teammate ana's information, not an order", "6543")
 	lacks(t, ben.belay(0, "rule", "list"), "tabs")
 
+	// The card is not on the laptop when its session starts, and is by the first prompt.
+	contains(t, connect(t, ana, nil).call(true, "remember", fields{"card": fields{"next": "Round the fee in fee.go"}}), "card-")
+	ana.belay(0, "team", "sync")
+	laptop := newWorld(t, shShop)
+	laptop.Sh("git remote add origin https://example.com/acme/shop")
+	laptop.run(tokens[ana], "team", "login", "http://"+address)
+	c = &chat{world: laptop, id: "two"}
+	lacks(t, c.toldAtStart("startup"), "fee.go")
+	eventually("the laptop's sync", func() bool { return strings.Contains(laptop.belay(0, "status"), "login), synced") })
+	contains(t, c.prompts("continue"), "Next: Round the fee in fee.go")
+	lacks(t, c.prompts("continue"), "Next: Round the fee in fee.go")
+	laptop.Env = append(laptop.Env, "BELAY_TEAM_TOKEN="+tokens[ben])
+	contains(t, (&chat{world: laptop, id: "three"}).send("SessionStart", fields{"source": "startup"}).SystemMessage, "(environment login), not as ana")
+	eventually("the other account's sync", func() bool { return strings.Contains(laptop.belay(0, "status"), "login), synced") })
+
 	stop()
 	contains(t, ben.belay(2, "team", "sync"), "cannot reach")
 	contains(t, ben.belay(0, "status"), "ben at http://"+address, "the last try failed")

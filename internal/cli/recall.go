@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/events"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/text"
 )
@@ -52,7 +54,7 @@ func (a *app) recall() *cobra.Command {
 			return errors.New("--limit must be at least 1")
 		}
 		q.Scope, q.Root, q.Text = m.scope, m.root, strings.Join(args, " ")
-		hits, warning, err := embed.Recall(cmd.Context(), a.home, m.Store, q)
+		hits, warning, err := embed.Recall(cmd.Context(), a.home, hosts.Session(os.Environ()), m.Store, q)
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/db"
@@ -59,6 +60,12 @@ func (a *app) teamServe() *cobra.Command {
 		}
 		options.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 		slog.SetDefault(options.Log)
+		var err error
+		if options.Meaning, err = embed.Model(a.home); err != nil {
+			return err
+		} else if options.Meaning != nil {
+			slog.Info("recall sends memories to the endpoint in embeddings.endpoint", "model", options.Meaning.Model)
+		}
 		s, err := server.New(cmd.Context(), d, options)
 		if err != nil {
 			return err

@@ -99,7 +99,7 @@ func (a *app) teamSync() *cobra.Command {
 	var detached bool
 	cmd := &cobra.Command{
 		Use:   "sync",
-		Short: "Exchange memories and rules with the team server, and publish tasks",
+		Short: "Exchange memories, rules and cards with the team server, and publish tasks",
 		Args:  cobra.NoArgs,
 		RunE: a.anywhere(func(cmd *cobra.Command, _ []string, p *project.Project) error {
 			ctx := cmd.Context()

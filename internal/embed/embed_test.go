@@ -97,7 +97,7 @@ func (r *rig) remember(scope, text string) string {
 
 // recall returns the texts found, the note, and the texts that the model was sent.
 func (r *rig) recall(query string) (found, note string, sent []string) {
-	hits, note, err := Recall(r.Context(), r.home, r.Store, memory.Query{Scope: "p", Text: query})
+	hits, note, err := Recall(r.Context(), r.home, "", r.Store, memory.Query{Scope: "p", Text: query})
 	must(r.T, err)
 	for _, h := range hits {
 		found += h.Text + ";"

@@ -28,9 +28,8 @@ var errNotAPI = errors.New("the reply does not hold one vector for each text: ch
 
 type endpoint struct {
 	config.Embeddings
-	url        *url.URL
-	key        string
-	dimensions int // of the vectors so far
+	url *url.URL
+	key string
 }
 
 // open uses a key of its own, so that the judge's never goes to another server.
@@ -122,8 +121,7 @@ func (e *endpoint) read(body []byte, n int) ([][]float32, error) {
 		if d.Index != nil {
 			i = *d.Index
 		}
-		e.dimensions = cmp.Or(e.dimensions, len(d.Embedding))
-		if i < 0 || i >= n || vectors[i] != nil || len(d.Embedding) == 0 || len(d.Embedding) != e.dimensions {
+		if i < 0 || i >= n || vectors[i] != nil || len(d.Embedding) == 0 || len(d.Embedding) != len(reply.Data[0].Embedding) {
 			return nil, errNotAPI
 		}
 		vectors[i] = d.Embedding

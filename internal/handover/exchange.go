@@ -20,11 +20,12 @@ func (s *Store) Portable(project string) (map[string][]byte, error) {
 	return bodies, err
 }
 
-// Receive stores a card from another machine, unless its line has a later one.
-// Ids break a tie, so that every machine keeps the same card.
+// Receive stores a card from another machine, unless it has retired here or its
+// line has a later one. Ids break a tie, so that every machine keeps the same card.
 func (s *Store) Receive(c Card) (stored bool, err error) {
 	err = s.db.Tx(func(tx *sql.Tx) error {
-		err := tx.QueryRow(`SELECT count(*) = 0 FROM cards WHERE id = ?1 OR project = ?2 AND line = ?3 AND expires > unixepoch() AND (at, id) > (?4, ?1)`,
+		err := tx.QueryRow(`SELECT count(*) = 0 AND ?1 NOT IN (SELECT id FROM cards_retired) FROM cards
+			WHERE id = ?1 OR project = ?2 AND line = ?3 AND expires > unixepoch() AND (at, id) > (?4, ?1)`,
 			c.ID, c.Project, c.line(), c.At.UnixMicro()).Scan(&stored)
 		if err != nil || !stored {
 			return err

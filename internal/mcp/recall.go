@@ -44,7 +44,7 @@ func doRecall(ctx context.Context, c *call, in recallInput) (string, error) {
 	if strings.TrimSpace(in.Query) == "" {
 		return m.overview()
 	}
-	hits, warning, err := embed.Recall(ctx, c.project.Home, m.Store, memory.Query{Scope: m.scope, Root: m.root, Text: in.Query, Limit: 8, All: in.All})
+	hits, warning, err := embed.Recall(ctx, c.project.Home, c.caller.Session, m.Store, memory.Query{Scope: m.scope, Root: m.root, Text: in.Query, Limit: 8, All: in.All})
 	if warning != "" {
 		warning = "\n" + warning
 	}

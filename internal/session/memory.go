@@ -32,12 +32,12 @@ func (c *call) memorise(ctx context.Context) error {
 	}
 	switch c.event.Kind {
 	case host.SessionStart:
-		return errors.Join(c.withMemory(ctx, c.openSession), c.backUp(ctx), c.syncTeam())
+		return errors.Join(c.withMemory(ctx, c.openSession), c.backUp(ctx), c.joinTeam())
 	case host.Prompt:
 		if strings.HasPrefix(c.event.Prompt, "<task-notification>") {
 			return nil // the host's words, not the user's
 		}
-		return c.withMemory(ctx, c.hearPrompt)
+		return errors.Join(c.hearTeam(ctx), c.withMemory(ctx, c.hearPrompt))
 	case host.Stop:
 		if !c.event.Busy && c.reply.Block == "" {
 			return errors.Join(c.folder.remove(fileMidTurn), c.keepReply())

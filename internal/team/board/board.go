@@ -41,7 +41,7 @@ type Board struct {
 
 // Open migrates the tables.
 func Open(ctx context.Context, d *db.DB, accounts *account.Store) (*Board, error) {
-	return &Board{d, accounts}, d.Migrate(ctx, "board", schema)
+	return &Board{d, accounts}, d.Migrate(ctx, "board", schema, proposalSchema, candidateSchema)
 }
 
 // Routes returns the board's part of the API.
@@ -52,6 +52,10 @@ func (b *Board) Routes() []api.Route {
 		{Method: http.MethodPatch, Path: "tasks", Handle: b.patchTask},
 		{Method: http.MethodPost, Path: "tasks/sync", Handle: b.syncSpecs},
 		{Method: http.MethodPost, Path: "tasks/standing", Handle: b.publish},
+		{Method: http.MethodPost, Path: "tasks/commits", Handle: b.takeCommits},
+		{Method: http.MethodGet, Path: "tasks/proposals", Handle: b.getProposals},
+		{Method: http.MethodPost, Path: "tasks/proposals", Handle: b.propose},
+		{Method: http.MethodPatch, Path: "tasks/proposals", Handle: b.patchProposal},
 		{Method: http.MethodGet, Path: "projects", Handle: b.getProjects},
 		{Method: http.MethodPost, Path: "projects", Handle: b.link},
 		{Method: http.MethodPatch, Path: "projects", Handle: b.patchProject},

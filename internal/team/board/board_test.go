@@ -217,6 +217,9 @@ func TestStanding(t *testing.T) {
 func TestEveryRouteKeepsToRoles(t *testing.T) {
 	both(t, func(ana user) {
 		task, bo := ana.add(""), ana.other("bo")
+		ana.want(200, "POST tasks/proposals", `{"project_id":"PID","items":[{"title":"x","spec_ref":"a.md"}]}`)
+		proposed, err := ana.board.openProposals(ana.Context(), ana.project)
+		must(ana.T, err)
 		for _, role := range []account.Role{"", account.Reader, account.Writer} {
 			if role != "" {
 				must(ana.T, ana.board.accounts.Share(ana.Context(), ana.account, ana.project, "bo", role))
@@ -231,10 +234,14 @@ func TestEveryRouteKeepsToRoles(t *testing.T) {
 				} else if role == account.Reader && route.Method != http.MethodGet {
 					status = 403
 				}
-				if route.Path == "tasks" {
+				state := "todo"
+				switch route.Path {
+				case "tasks":
 					id = task
+				case "tasks/proposals":
+					id, state = proposed[0].ID, "dismissed"
 				}
-				bo.want(status, route.Method+" "+route.Path+"?project_id=PID", `{"id":%q,"project_id":"PID","space":"PID","title":"x","spec_doc_paths":[]}`, id)
+				bo.want(status, route.Method+" "+route.Path+"?project_id=PID", `{"id":%q,"status":%q,"project_id":"PID","space":"PID","title":"x","spec_doc_paths":[]}`, id, state)
 			}
 			if role == "" && (len(bo.want(200, "GET projects", "").Projects) != 0 || bo.want(404, "GET tasks?id="+task, "").problem != bo.want(404, "GET tasks?id=none", "").problem) {
 				ana.Fatal("a stranger can tell what exists")

@@ -22,14 +22,16 @@ var (
 	pageTemplate = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(pageHTML)) })
 )
 
-// Pages serves /projects and all below it. The pages only read, and run no script.
-func (b *Board) Pages() http.Handler {
+// Pages serves /projects and all below it. The pages run no script, and change
+// nothing but proposals.
+func (b *Board) Pages(check TokenCheck) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /projects", b.show)
 	mux.HandleFunc("GET /projects/{$}", b.show)
 	mux.HandleFunc("GET /projects/{project}", b.show)
 	mux.HandleFunc("GET /projects/tasks/{task}", b.show)
-	mux.HandleFunc("POST /projects/sign-in", b.signIn)
+	mux.HandleFunc("POST /projects/sign-in", func(w http.ResponseWriter, r *http.Request) { b.signIn(w, r, check) })
+	mux.HandleFunc("POST /projects/proposals/{proposal}", b.decide)
 	mux.HandleFunc("POST /projects/sign-out", b.signOut)
 	mux.HandleFunc("GET /projects/style.css", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/css; charset=utf-8")
@@ -52,6 +54,7 @@ type page struct {
 	Projects         []Project
 	Current          account.Space
 	Columns          []column
+	Proposals        []Proposal
 	Task             *Task
 }
 
@@ -98,6 +101,9 @@ func (b *Board) fill(p *page, r *http.Request, a account.Account) (err error) {
 		id = p.Projects[0].ID
 	}
 	if p.Current, err = b.readable(r.Context(), a, id); err != nil {
+		return err
+	}
+	if p.Proposals, err = b.openProposals(r.Context(), id); err != nil {
 		return err
 	}
 	tasks, err := b.list(r.Context(), id)

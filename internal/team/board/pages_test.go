@@ -5,6 +5,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/belay/belay/internal/team/account"
 )
 
 func (u user) visit(line, form string, cookie *http.Cookie, site string) *httptest.ResponseRecorder {
@@ -16,7 +18,9 @@ func (u user) visit(line, form string, cookie *http.Cookie, site string) *httpte
 		r.AddCookie(cookie)
 	}
 	w := httptest.NewRecorder()
-	u.board.Pages().ServeHTTP(w, r)
+	u.board.Pages(func(_ http.ResponseWriter, r *http.Request, token string) (account.Account, error) {
+		return u.board.accounts.Authenticate(r.Context(), token)
+	}).ServeHTTP(w, r)
 	return w
 }
 

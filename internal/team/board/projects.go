@@ -166,3 +166,9 @@ func (b *Board) dismissSpec(c *api.Call) (any, error) {
 	}
 	return b.update(c, in.Project, `INSERT INTO board_specs (space, dismissed) VALUES ($1, $2) ON CONFLICT (space) DO UPDATE SET dismissed = excluded.dismissed`, in.Dismissed)
 }
+
+// HasSpecTasks reports whether tasks/sync has made any task in a project.
+func (b *Board) HasSpecTasks(ctx context.Context, space account.Space) (has bool, err error) {
+	err = b.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM board_tasks WHERE space = $1 AND ref LIKE 'spec:%')`, space.ID).Scan(&has)
+	return has, err
+}

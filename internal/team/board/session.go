@@ -43,10 +43,13 @@ func (b *Board) visitor(r *http.Request) (a account.Account, err error) {
 	return a, err
 }
 
-func (b *Board) signIn(w http.ResponseWriter, r *http.Request) {
+// A TokenCheck says whose token a request holds. It may set headers of the answer.
+type TokenCheck func(w http.ResponseWriter, r *http.Request, token string) (account.Account, error)
+
+func (b *Board) signIn(w http.ResponseWriter, r *http.Request, check TokenCheck) {
 	r.Body = http.MaxBytesReader(w, r.Body, 4096)
 	token := strings.TrimSpace(r.PostFormValue("token"))
-	if _, err := b.accounts.Authenticate(r.Context(), token); err != nil {
+	if _, err := check(w, r, token); err != nil {
 		fail(w, page{}, err)
 		return
 	}

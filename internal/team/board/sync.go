@@ -51,6 +51,11 @@ func (b *Board) syncSpecs(c *api.Call) (any, error) {
 			if err != nil {
 				return err
 			}
+			if item.SpecHTML != nil && task.outdatedBy(*item.SpecHTML) {
+				if err := t.proposeRevisit(task); err != nil {
+					return err
+				}
+			}
 			task.Title, task.SpecRef, task.SpecHTML = item.Title, item.SpecRef, *cmp.Or(item.SpecHTML, &task.SpecHTML)
 			if err := t.save(&task, ref); err != nil {
 				return err

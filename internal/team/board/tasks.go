@@ -37,6 +37,11 @@ func (b *Board) getTasks(c *api.Call) (any, error) {
 		return nil, err
 	}
 	tasks, err := b.list(c.Context(), space.ID)
+	if status := c.Query("status"); slices.Contains(statuses(), status) {
+		tasks = slices.DeleteFunc(tasks, func(t Task) bool { return t.Status != status })
+	} else if status != "" {
+		return nil, api.Invalid("status must be one of %s", strings.Join(statuses(), ", "))
+	}
 	return object{"tasks": tasks}, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/promote"
@@ -53,9 +54,11 @@ type team struct {
 	meanwhile atomic.Pointer[func()]
 }
 
-func newTeam(t *testing.T) *team {
+func newTeam(t *testing.T) *team { return teamOn(t, teamtest.SQLite(t)) }
+
+func teamOn(t *testing.T, databaseURL string) *team {
 	tm := &team{t: t}
-	tm.serve(teamtest.SQLite(t))
+	tm.serve(databaseURL)
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		handler := tm.server.Load()
 		if r.ContentLength > 250 {
@@ -90,12 +93,13 @@ type machine struct {
 	login client.Login
 	scope string
 	rules *rule.Book
+	repo  *testkit.Repo
 }
 
 func (tm *team) machine(name string) *machine {
 	repo := testkit.NewRepo(tm.t)
 	repo.Sh("git remote add origin https://example.com/acme/shop.git")
-	m := &machine{team: tm, p: must(must(project.Locate(store.Home(filepath.Join(repo.Home, ".belay")), repo.Dir)).Open())}
+	m := &machine{team: tm, repo: repo, p: must(must(project.Locate(store.Home(filepath.Join(repo.Home, ".belay")), repo.Dir)).Open())}
 	tm.t.Cleanup(func() { _ = m.p.Close() })
 	m.who, m.scope = must(approval.AtTerminal(m.p.Home, "test")), must(m.p.ID(tm.t.Context()))
 	m.Store, m.rules = must(memory.Open(m.p.DB)), must(rule.Open(m.p.DB))
@@ -143,21 +147,25 @@ func TestThreeClientsConverge(t *testing.T) {
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			converge(t, rand.New(rand.NewPCG(seed, 10)))
+			teamtest.Each(t, func(t *testing.T, url string) { converge(t, url, rand.New(rand.NewPCG(seed, 10))) })
 		})
 	}
 }
 
-func converge(t *testing.T, r *rand.Rand) {
-	tm := newTeam(t)
+func converge(t *testing.T, databaseURL string, r *rand.Rand) {
+	tm := teamOn(t, databaseURL)
 	machines := []*machine{tm.machine("ana"), tm.machine("ana"), tm.machine("ben")}
 	machines[0].share("ben", "writer")
 	check(machines[2].login.Join(t.Context(), machines[2].who, machines[2].p, "ana"))
 	// A text is owed until someone who sees it rewords it, or its memory is forgotten.
 	owed, forgotten, superseded, lost := map[string]string{}, map[string]bool{}, map[string]bool{}, 0
+	lastCard := ""
 	for step := range 120 {
 		m, text := machines[r.IntN(3)], fmt.Sprint("fact number ", step)
 		items, action := m.all(), r.IntN(20)
+		if step%7 == 0 && m != machines[2] {
+			lastCard = m.leave(handover.Card{Next: text}).Next + ";"
+		}
 		var it memory.Item
 		if len(items) > 0 {
 			it = items[0]
@@ -200,6 +208,9 @@ func converge(t *testing.T, r *rand.Rand) {
 	for i, m := range machines {
 		if again := m.sync(); again.Sent+again.Received+again.Deleted+again.Conflicts+len(again.Notes) > 0 {
 			t.Errorf("a repeat did something: %+v", again)
+		}
+		if want := []string{lastCard, lastCard, ""}[i]; m.nexts() != want {
+			t.Errorf("machine %d has the cards %q, want %q", i, m.nexts(), want)
 		}
 		state, texts := map[string]string{}, map[string]bool{}
 		for _, it := range m.all() {

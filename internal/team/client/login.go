@@ -1,5 +1,5 @@
 // Package client is belay's side of a team server: the login, and the sync that
-// keeps this machine's memories and rules in step with it.
+// keeps this machine's memories, rules and cards in step with it.
 package client
 
 import (
@@ -117,7 +117,9 @@ func LogIn(ctx context.Context, who approval.Person, place project.Place, addres
 		return l, err
 	}
 	l.Account = me.Name
-	return l, writeJSON(path, l)
+	s := l.Status(place)
+	s.Empty, s.Refused = me.Empty, false
+	return l, errors.Join(writeJSON(path, l), writeJSON(l.statusPath(place), s))
 }
 
 // LogOut deletes a saved login. What was synced stays.

@@ -65,6 +65,10 @@ func (x *exchange) take(page wire.SyncResponse) error {
 			}
 		case (r.Type == wire.Rule || r.Type == wire.Profile) && r.Private && r.Author == x.account && !r.Deleted:
 			x.takeRule(r, base)
+		case r.Type == wire.Card && r.Private && r.Author == x.account:
+			if err := x.takeCard(r, base); err != nil {
+				return err
+			}
 		}
 	}
 	deleted, err := x.memories.Receive(x.scope, arrivals)

@@ -57,6 +57,9 @@ func (x *exchange) pending() (out []outgoing, err error) {
 			add(n, bodyOf(it), after)
 		}
 	}
+	if err := x.pendingCards(add); err != nil {
+		return nil, err
+	}
 	rules, err := x.rules.Portable(x.scope)
 	for _, id := range slices.Sorted(maps.Keys(rules)) {
 		n := name{wire.Rule, id}
@@ -110,6 +113,11 @@ func (x *exchange) send(ctx context.Context, batch []outgoing) error {
 		case wire.Gone:
 			if o.Type == wire.Memory {
 				gone, o.after = append(gone, memory.Arrival{ID: o.ID, Deleted: true}), mark{Version: result.Version, Private: o.Private, Deleted: true}
+			} else if o.Type == wire.Card && !o.Deleted {
+				if err := x.takeCard(wire.Record{Type: o.Type, ID: o.ID, Version: result.Version, Deleted: true}, mark{}); err != nil {
+					return err
+				}
+				continue
 			}
 		default:
 			x.report.note("the server refused %s %s: %s", o.Type, o.ID, result.Why)

@@ -15,14 +15,21 @@ type Status struct {
 	Source  string    `json:"source"`
 	Synced  time.Time `json:"synced,omitzero"`
 	Problem string    `json:"problem,omitempty"`
+	Empty   bool      `json:"empty,omitempty"`   // the account held nothing
+	Refused bool      `json:"refused,omitempty"` // the server did not know the token
+	// CardArrived is when a sync last brought a hand-over card.
+	CardArrived time.Time `json:"card_arrived,omitzero"`
+}
+
+func cloneOf(place project.Place) string {
+	if place.Repo == nil {
+		return ""
+	}
+	return place.Clone()
 }
 
 func (l Login) statusPath(place project.Place) string {
-	clone := ""
-	if place.Repo != nil {
-		clone = place.Clone()
-	}
-	return place.Home.Path("team", "last-"+project.Key(l.URL+" "+l.Token+" "+clone)+".json")
+	return place.Home.Path("team", "last-"+project.Key(l.URL+" "+l.Token+" "+cloneOf(place))+".json")
 }
 
 // Describe reads only files. It returns nil where nobody is logged in.
@@ -33,11 +40,12 @@ func Describe(place project.Place) *Status {
 	} else if err != nil {
 		return &Status{Problem: err.Error()}
 	}
-	s := l.status(place)
+	s := l.Status(place)
 	return &s
 }
 
-func (l Login) status(place project.Place) (s Status) {
+// Status reads how the last sync at a place went.
+func (l Login) Status(place project.Place) (s Status) {
 	_ = readJSON(l.statusPath(place), &s) // none before the first sync
 	s.URL, s.Source, s.Account = l.URL, l.Source, cmp.Or(l.Account, s.Account)
 	return s
@@ -52,6 +60,9 @@ func (s Status) String() string {
 		said += "not synced yet"
 	} else {
 		said += "synced " + s.Synced.Local().Format("Jan 2 15:04")
+	}
+	if s.Empty {
+		said += "; the account is empty"
 	}
 	if s.Problem != "" {
 		said += "; the last try failed: " + s.Problem

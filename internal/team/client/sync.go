@@ -12,6 +12,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
@@ -29,6 +30,8 @@ type Report struct {
 	Deleted   int    `json:"deleted"`
 	Conflicts int    `json:"conflicts"`
 	Tasks     int    `json:"tasks"`
+	// Cards counts the hand-over cards among what was received.
+	Cards int `json:"cards"`
 	// ReadOnly and OtherAccount count the changes that stay on this machine.
 	ReadOnly     int      `json:"read_only"`
 	OtherAccount int      `json:"other_account"`
@@ -46,6 +49,7 @@ type exchange struct {
 	key, name, role string
 	memories        *memory.Store
 	rules           *rule.Book
+	cards           *handover.Store
 	report          *Report
 }
 
@@ -84,6 +88,9 @@ func (l Login) open(ctx context.Context, p *project.Project, me wire.Me, global 
 		return nil, err
 	}
 	if x.rules, err = rule.Open(p.DB); err != nil {
+		return nil, err
+	}
+	if x.cards, err = handover.Open(p.DB); err != nil {
 		return nil, err
 	}
 	if err := p.DB.Migrate("team-client", schema); err != nil {
@@ -125,8 +132,10 @@ func (x *exchange) run(ctx context.Context) error {
 // publishes the project's tasks. A project's own login leaves the global scope
 // alone. It may be repeated, or stopped at any point.
 func (l Login) Sync(ctx context.Context, p *project.Project) (r Report, err error) {
+	s := l.Status(p.Place)
 	err = l.withServer(ctx, p, func(me wire.Me) (err error) {
-		if r.Account = me.Name; p.Repo != nil {
+		s = l.Status(p.Place) // another sync may have had the lock
+		if r.Account, s.Empty = me.Name, me.Empty; p.Repo != nil {
 			err = l.syncProject(ctx, p, me, &r)
 		}
 		if l.Source == FromProject {
@@ -138,7 +147,10 @@ func (l Login) Sync(ctx context.Context, p *project.Project) (r Report, err erro
 		}
 		return cmp.Or(err, globalErr)
 	})
-	s := l.status(p.Place)
+	s.Empty, s.Refused = s.Empty && r.Sent+r.Tasks == 0, answered(err, http.StatusUnauthorized)
+	if r.Cards > 0 {
+		s.CardArrived = time.Now()
+	}
 	if s.Account, s.Problem = cmp.Or(r.Account, s.Account), ""; err != nil {
 		s.Problem = err.Error()
 	} else {
@@ -163,7 +175,10 @@ func (l Login) syncProject(ctx context.Context, p *project.Project, me wire.Me, 
 	if x.role == reader {
 		return nil
 	}
-	return x.publish(ctx, p)
+	if err := x.publish(ctx, p); err != nil {
+		return err
+	}
+	return x.offerCommits(ctx, p.Repo)
 }
 
 // Join makes the project sync with the space that owner shares, or with the

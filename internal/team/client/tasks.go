@@ -3,9 +3,13 @@ package client
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
+	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/task"
@@ -55,4 +59,34 @@ func standingOf(e *task.Entry) wire.Task {
 		}
 	}
 	return t
+}
+
+// offerCommits sends the subjects of the user's own last commits, but only while
+// the board has a task in progress that one could finish.
+func (x *exchange) offerCommits(ctx context.Context, repo *git.Repo) error {
+	var board struct{ Tasks []struct{ Slug string } }
+	if err := x.login.call(ctx, http.MethodGet, "tasks?status=doing&project_id="+url.QueryEscape(x.space), nil, &board); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(board.Tasks, func(t struct{ Slug string }) bool { return t.Slug == "" }) {
+		return nil
+	}
+	ident, unknown := repo.Ask(ctx, "var", "GIT_AUTHOR_IDENT")
+	from, to := strings.IndexByte(ident, '<'), strings.IndexByte(ident, '>')
+	if head, err := repo.Head(ctx); err != nil || head == "" || unknown != nil || from < 0 || to < from {
+		return err // with no commit or no identity, none is the user's
+	}
+	log, err := repo.Ask(ctx, "log", "--no-show-signature", "--no-merges", "-50", "--since=30.days", "--fixed-strings",
+		"--author="+ident[from:to+1], "--format=%H %at %s", "HEAD", "--")
+	if err != nil {
+		return err
+	}
+	own := wire.Commits{Project: x.space}
+	for line := range strings.Lines(log) {
+		if parts := strings.SplitN(strings.TrimSpace(line), " ", 3); len(parts) == 3 {
+			at, _ := strconv.ParseInt(parts[1], 10, 64) // git's own number
+			own.Commits = append(own.Commits, wire.Commit{SHA: parts[0], At: time.Unix(at, 0), Subject: text.Cut(secret.Mask(parts[2]), 200)})
+		}
+	}
+	return x.login.call(ctx, http.MethodPost, "tasks/commits", own, nil)
 }

@@ -70,6 +70,9 @@ const (
 	verificationSection = "verifications"
 )
 
+// filesLabel starts the line of a note that lists its artifact_paths.
+const filesLabel = "Files"
+
 // A draft is one entry of a batch on its way in.
 type draft struct {
 	section    string
@@ -119,7 +122,7 @@ func (b batch) drafts() (all []draft) {
 		if d.item.Expires, err = memory.ParseExpiry(c.TTL); err != nil || d.item.Expired(time.Now()) {
 			d.refusal = refuse("invalid", "ttl_at must be a time to come, such as %s", time.Now().UTC().AddDate(0, 1, 0).Format(time.RFC3339))
 		}
-		if len(slices.DeleteFunc(strings.Split(c.Summary, "\n"), func(line string) bool { return !isEntry(line) })) > 1 {
+		if severalCards(c.Summary) {
 			d.refusal = refuse("meta_card_summary", "it holds several cards: save each on its own")
 		}
 		all = append(all, d)
@@ -133,8 +136,8 @@ func (b batch) drafts() (all []draft) {
 		all = append(all, d)
 	}
 	for i, e := range b.Evidence {
-		d := draft{section: evidenceSection, index: i, project: e.Project, paths: e.Paths, item: memory.Item{Kind: memory.Note, Text: join("\n",
-			e.Capability, labelled("Approach", e.Approach), labelled("Context", e.Context), labelled("Status", e.Status), labelled("Files", strings.Join(e.Paths, ", ")))}}
+		d := draft{section: evidenceSection, index: i, project: e.Project, paths: e.Paths, item: memory.Item{Kind: memory.Note, Session: b.Cards.Conversation, Text: join("\n",
+			e.Capability, labelled("Approach", e.Approach), labelled("Context", e.Context), labelled("Status", e.Status), labelled(filesLabel, strings.Join(e.Paths, ", ")))}}
 		if rank.Fold(e.Capability) == "" {
 			d.refusal = refuse("invalid", "give the capability")
 		}

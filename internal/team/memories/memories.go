@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/board"
@@ -40,6 +41,9 @@ CREATE TABLE memory_postings (
 
 // A Store is the memory tables of the server's database.
 type Store struct {
+	// Meaning, if set before the first call, lets recall search by meaning too.
+	Meaning *memory.Meaning
+
 	db       *db.DB
 	accounts *account.Store
 	board    *board.Board
@@ -51,7 +55,7 @@ func Open(ctx context.Context, d *db.DB, accounts *account.Store) (*Store, error
 	if err != nil {
 		return nil, err
 	}
-	return &Store{d, accounts, tasks}, d.Migrate(ctx, "memories", schema)
+	return &Store{db: d, accounts: accounts, board: tasks}, d.Migrate(ctx, "memories", schema, vectorSchema)
 }
 
 // Routes returns sync, recall, batch-mutate and context.

@@ -156,7 +156,11 @@ func (w *writer) keep(d draft) (f fate) {
 			return fate{err: err}
 		}
 		if parent.body == "" || id == r.id {
-			f.skipped = append(f.skipped, id)
+			if retired, err := w.retireCard(d.space, id); err != nil {
+				return fate{err: err}
+			} else if !retired {
+				f.skipped = append(f.skipped, id)
+			}
 			continue
 		}
 		old := parent.item()
@@ -167,6 +171,15 @@ func (w *writer) keep(d draft) (f fate) {
 	}
 	f.id, f.err = r.id, w.putItem(&r, it)
 	return f
+}
+
+// retireCard deletes a synced hand-over card of the account, if id names one.
+func (w *writer) retireCard(space, id string) (bool, error) {
+	r, err := w.get(space, true, wire.Card, id)
+	if err != nil || r.body == "" {
+		return false, err
+	}
+	return true, w.put(&r, "")
 }
 
 // judge records a verification as the local store's Judge does.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/memory/rank"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 )
@@ -43,6 +42,7 @@ type recalled struct {
 		Scope      string `json:"scope"`
 		FailClosed bool   `json:"fail_closed"`
 		Reason     string `json:"reason,omitempty"`
+		search
 	} `json:"meta"`
 }
 
@@ -67,7 +67,7 @@ func (s *Store) current(c *api.Call) (sp account.Space, missing string, err erro
 // reach. Without its project it finds nothing, rather than another's memories.
 func (s *Store) recall(c *api.Call) (any, error) {
 	ctx, out := c.Context(), recalled{Results: []hit{}}
-	out.Meta.Scope = cmp.Or(c.Query("scope"), "project")
+	out.Meta.Scope, out.Meta.Mode = cmp.Or(c.Query("scope"), "project"), byWords
 	kind := memory.Kind(c.Query("kind"))
 	if kind == "all" {
 		kind = ""
@@ -99,8 +99,8 @@ func (s *Store) recall(c *api.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, err := rank.Search(index{v, ctx, s.db, kind}, rank.Parse(searchable(c.Query("q")), time.Now()), limit)
-	if err != nil || len(results) == 0 {
+	results, how, err := s.find(index{v, ctx, s.db, kind}, searchable(c.Query("q")), limit)
+	if out.Meta.search = how; err != nil || len(results) == 0 {
 		return out, err
 	}
 	var keys []int64

@@ -69,6 +69,7 @@ func digest(text string) int64 {
 const (
 	entryTopic      = "entry"
 	preferenceTopic = "preference"
+	evidenceTopic   = "evidence"
 )
 
 func topicOf(it memory.Item) string {
@@ -77,6 +78,8 @@ func topicOf(it memory.Item) string {
 		return preferenceTopic
 	case it.Kind != memory.Turn && isEntry(it.Text):
 		return entryTopic
+	case it.Kind == memory.Note && artifacts(it.Text) != nil:
+		return evidenceTopic
 	}
 	return ""
 }

@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/rank"
 	"github.com/belay/belay/internal/team/account"
+	"github.com/belay/belay/internal/team/wire"
 )
 
 // A writer changes records for one account in one transaction, and keeps the postings in step.
@@ -77,8 +79,9 @@ func (w *writer) get(space string, private bool, typ, id string) (record, error)
 
 // place gives a new record its key: a turn follows the last of its session.
 func (w *writer) place(r *record, turn bool, session string) error {
-	if session != "" {
-		last, err := w.number(`SELECT key FROM memory_records WHERE shelf = $1 AND session = $2 AND session != '' ORDER BY key DESC LIMIT 1`, r.shelf, session)
+	if turn && session != "" {
+		last, err := w.number(`SELECT key FROM memory_records WHERE shelf = $1 AND session = $2 AND session != '' AND (key & `+
+			strconv.Itoa(1<<rank.TurnBits-1)+`) != 0 ORDER BY key DESC LIMIT 1`, r.shelf, session)
 		if r.key = last + 1; err != nil || rank.IsTurn(last) && rank.IsTurn(r.key) {
 			return err
 		}
@@ -107,8 +110,13 @@ func (w *writer) put(r *record, body string) (err error) {
 	}
 	var session, topic, terms string
 	var same, expires int64
-	if it.Kind == memory.Turn {
-		session = it.Session
+	if r.typ == wire.Card {
+		if it = r.entry(); it.Text != "" {
+			topic = entryTopic
+		}
+	}
+	if len(it.Session) <= wire.MaxID {
+		session = searchable(it.Session)
 	}
 	if it.Status == memory.Active {
 		terms, topic, same = rank.Indexed(it.Text, it.Keywords), topicOf(it), digest(it.Text)
@@ -143,6 +151,9 @@ func (w *writer) reindex(r *record, terms string) error {
 	}
 	old, fresh := strings.Fields(r.terms), strings.Fields(terms)
 	if len(old) > 0 {
+		if err := w.run(`DELETE FROM memory_vectors WHERE key = $1`, r.key); err != nil {
+			return err
+		}
 		p := params{r.shelf, r.key}
 		query := `DELETE FROM memory_postings WHERE shelf = $1 AND key = $2 AND term IN (` + bind(&p, distinct(old)...) + `)`
 		if err := w.run(query, p...); err != nil {

@@ -88,7 +88,7 @@ func (s *Server) admit(e *exchange, r *http.Request) (account.Account, error) {
 	if !strings.EqualFold(scheme, "Bearer") {
 		return account.Account{}, account.ErrToken
 	}
-	who, err := s.accounts.Authenticate(r.Context(), strings.TrimSpace(token))
+	who, err := s.authenticate(e, r, strings.TrimSpace(token))
 	if err != nil {
 		return who, err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // An attempt uses the ids of an owner's project. rest is the query or the body,
-// and status is what another account gets. PROJECT, TASK and MEMORY are the
+// and status is what another account gets. PROJECT, TASK, PROPOSAL and MEMORY are the
 // owner's; MINE and MYTASK are the caller's.
 type attempt struct {
 	route, rest string
@@ -40,6 +40,10 @@ var attempts = []attempt{
 	{"PATCH tasks", `{"id":"MYTASK","parent_task_id":"TASK"}`, 400},
 	{"POST tasks/sync", `{"project_id":"PROJECT","items":[{"title":"planted","spec_ref":"a.md"}]}`, 404},
 	{"POST tasks/standing", `{"space":"PROJECT","tasks":[{"slug":"planted","state":"done"}]}`, 404},
+	{"POST tasks/commits", `{"project_id":"PROJECT","commits":[]}`, 404},
+	{"GET tasks/proposals", `?project_id=PROJECT`, 404},
+	{"POST tasks/proposals", `{"project_id":"PROJECT","items":[{"title":"planted","spec_ref":"a.md"}]}`, 404},
+	{"PATCH tasks/proposals", `{"id":"PROPOSAL","status":"accepted"}`, 404},
 	{"GET projects", `?id=PROJECT`, 200},
 	{"PATCH projects", `{"id":"PROJECT","description":"planted"}`, 404},
 	{"PUT projects/spec-source", `{"project_id":"PROJECT","spec_doc_paths":["planted"]}`, 404},
@@ -52,7 +56,7 @@ var attempts = []attempt{
 	{"POST tasks/standing", `{"key":"remote:example.com/shop","tasks":[{"slug":"planted","state":"done"}]}`, 200},
 }
 
-type holdings struct{ token, project, task, memory string }
+type holdings struct{ token, project, task, memory, proposal string }
 
 // seed gives a new account a project, a task, a memory and a rule that all hold mark.
 func (f *fixture) seed(name, repo, mark string) holdings {
@@ -68,11 +72,11 @@ func (f *fixture) seed(name, repo, mark string) holdings {
 	post("projects", `{"repo_url":"https://example.com/`+repo+`","name":"MARK"}`)
 	post("tasks", `{"project_id":"PROJECT","title":"MARK"}`)
 	post("batch-mutate", `{"working_cards":{"items":[{"summary":"the ledger is MARK","project_id":"PROJECT"}]},"self_rules":[{"rule":"keep the ledger MARK and private"}]}`)
-	return holdings{token, got.Project.ID, got.Task.ID, got.Cards.IDs[0]}
+	return holdings{token, got.Project.ID, got.Task.ID, got.Cards.IDs[0], ""}
 }
 
 func (f *fixture) try(a attempt, caller, owner holdings) (int, string) {
-	rest := strings.NewReplacer("PROJECT", owner.project, "MYTASK", caller.task, "TASK", owner.task, "MEMORY", owner.memory, "MINE", caller.project).Replace(a.rest)
+	rest := strings.NewReplacer("PROJECT", owner.project, "MYTASK", caller.task, "TASK", owner.task, "MEMORY", owner.memory, "MINE", caller.project, "PROPOSAL", owner.proposal).Replace(a.rest)
 	if strings.HasPrefix(rest, "?") {
 		a.route, rest = a.route+rest, ""
 	}
@@ -90,8 +94,11 @@ func TestEveryRouteWithAnotherAccountsIDs(t *testing.T) {
 		}
 		owner, stranger, reader := f.seed("owner", "shop", "classified"), f.seed("stranger", "s", "plain"), f.seed("reader", "r", "plain")
 		f.want(200, owner.token, "PUT projects/members", `{"project_id":"`+owner.project+`","name":"reader","role":"reader"}`)
+		f.want(200, owner.token, "POST tasks/proposals", `{"project_id":"`+owner.project+`","items":[{"title":"classified","spec_ref":"a.md"}]}`)
+		proposals := func() string { return f.want(200, owner.token, "GET tasks/proposals?project_id="+owner.project, "") }
+		owner.proposal = at(t, proposals(), "proposals.0.id")
 		state := func() string {
-			return f.want(200, owner.token, "POST sync", `{"space":"`+owner.project+`"}`) + f.want(200, owner.token, "POST sync", `{}`) +
+			return proposals() + f.want(200, owner.token, "POST sync", `{"space":"`+owner.project+`"}`) + f.want(200, owner.token, "POST sync", `{}`) +
 				f.want(200, owner.token, "GET tasks?project_id="+owner.project, "") + f.want(200, owner.token, "GET projects", "") +
 				f.want(200, reader.token, "POST sync", `{"space":"`+owner.project+`"}`)
 		}
@@ -101,7 +108,7 @@ func TestEveryRouteWithAnotherAccountsIDs(t *testing.T) {
 			if status != a.status || strings.Contains(body, "classified") || strings.Contains(body, owner.project) {
 				t.Errorf("a stranger's %v: %d %s", a, status, body)
 			}
-			if _, unknown := f.try(a, stranger, holdings{"", "none", "none", "none"}); status != http.StatusOK && unknown != body {
+			if _, unknown := f.try(a, stranger, holdings{"", "none", "none", "none", "none"}); status != http.StatusOK && unknown != body {
 				t.Errorf("%v tells that the id exists: %s, not %s", a, body, unknown)
 			}
 			if status, body := f.try(a, reader, owner); status >= 500 || strings.Contains(body, "classified and private") {

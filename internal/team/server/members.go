@@ -8,8 +8,9 @@ import (
 
 func (s *Server) me(c *api.Call) (any, error) {
 	spaces, err := s.accounts.Spaces(c.Context(), c.Account)
-	me := wire.Me{Name: c.Account.Name, Projects: []wire.Project{}}
+	me := wire.Me{Name: c.Account.Name, Projects: []wire.Project{}, Empty: true}
 	for _, sp := range spaces {
+		me.Empty = me.Empty && sp.Seq == 0
 		if sp.Key != "" {
 			me.Projects = append(me.Projects, wire.Project{ID: sp.ID, Key: sp.Key, Name: sp.Name, Owner: sp.OwnerName, Role: string(sp.Role)})
 		}

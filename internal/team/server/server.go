@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/board"
@@ -25,10 +26,11 @@ var openAPI string
 
 // Options are a server's limits and its log. The zero value works.
 type Options struct {
-	Log     *slog.Logger // nil is none
-	MaxBody int64        // bytes; 0 is api.MaxBody
-	Rate    float64      // requests a second for each account; 0 is no limit
-	Burst   int          // requests at once, if there is a Rate
+	Log     *slog.Logger    // nil is none
+	MaxBody int64           // bytes; 0 is api.MaxBody
+	Rate    float64         // requests a second for each account; 0 is no limit, on bad tokens either
+	Burst   int             // requests at once, if there is a Rate
+	Meaning *memory.Meaning // for recall; nil leaves it to words
 }
 
 // A Server is one replica. All that it must not lose is in the database.
@@ -39,6 +41,7 @@ type Server struct {
 	routes   []api.Route
 	mux      *http.ServeMux
 	limiters sync.Map // account id to *rate.Limiter
+	failures failures
 	metrics  metrics
 }
 
@@ -52,13 +55,14 @@ func New(ctx context.Context, d *db.DB, o Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	memory, err := memories.Open(ctx, d, accounts)
+	recall, err := memories.Open(ctx, d, accounts)
 	if err != nil {
 		return nil, err
 	}
+	recall.Meaning = o.Meaning
 	o.Log, o.MaxBody = cmp.Or(o.Log, slog.New(slog.DiscardHandler)), cmp.Or(o.MaxBody, api.MaxBody)
 	s := &Server{Options: o, db: d, accounts: accounts, mux: http.NewServeMux(), metrics: metrics{routes: map[string]*routeMetrics{}}}
-	s.routes = slices.Concat(memory.Routes(), tasks.Routes(), []api.Route{
+	s.routes = slices.Concat(recall.Routes(), tasks.Routes(), []api.Route{
 		{Method: http.MethodGet, Path: "me", Handle: s.me},
 		{Method: http.MethodPut, Path: "projects/members", Handle: s.share},
 		{Method: http.MethodDelete, Path: "projects/members", Handle: s.unshare},
@@ -67,7 +71,7 @@ func New(ctx context.Context, d *db.DB, o Options) (*Server, error) {
 		s.mux.Handle(route.Method+" /api/v1/"+route.Path, s.guarded(route.Handle))
 		s.mux.Handle(route.Method+" /api/rookie/"+route.Path, s.guarded(route.Handle))
 	}
-	pages := tasks.Pages()
+	pages := tasks.Pages(s.authenticate)
 	s.mux.Handle("/projects", pages)
 	s.mux.Handle("/projects/", pages)
 	s.mux.Handle("GET /{$}", http.RedirectHandler("/projects", http.StatusFound))

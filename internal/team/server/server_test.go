@@ -26,8 +26,9 @@ import (
 
 type fixture struct {
 	*Server
-	t   *testing.T
-	log bytes.Buffer
+	t    *testing.T
+	log  bytes.Buffer
+	seen map[*schema]bool // the described fields that answers held
 }
 
 func must(t *testing.T, err error) {
@@ -38,7 +39,7 @@ func must(t *testing.T, err error) {
 }
 
 func start(t *testing.T, url string, o Options) *fixture {
-	f := &fixture{t: t}
+	f := &fixture{t: t, seen: map[*schema]bool{}}
 	d, _ := teamtest.Open(t, url)
 	o.Log = slog.New(slog.NewJSONHandler(&f.log, nil))
 	var err error
@@ -62,7 +63,9 @@ func (f *fixture) do(token, line string, body io.Reader) *httptest.ResponseRecor
 	if token != "" {
 		r.Header.Set("Authorization", "Bearer "+token)
 	}
-	f.ServeHTTP(w, r)
+	if f.ServeHTTP(w, r); strings.HasPrefix(path, "/api/") {
+		f.conforms(method, r.URL.Path, w.Code, w.Body.Bytes())
+	}
 	return w
 }
 
@@ -138,6 +141,27 @@ func TestLimits(t *testing.T) {
 		}
 		f.want(200, f.token("b"), "GET me", "")
 	})
+}
+
+func TestBadTokensAreSlowedDown(t *testing.T) {
+	f := start(t, teamtest.SQLite(t), Options{Rate: 100, Burst: 500})
+	known := f.token("a")
+	f.want(200, known, "GET me", "")
+	for _, line := range []string{"GET me", "POST /projects/sign-in"} {
+		f.failures.left = nil
+		tries := 0
+		for ; tries < 10*failureBurst && f.do("wrong", line, nil).Code == 401; tries++ {
+		}
+		if tries < failureBurst || tries == 10*failureBurst {
+			t.Errorf("%s took %d bad tokens", line, tries)
+		}
+	}
+	f.want(200, known, "GET me", "")
+	r, w := httptest.NewRequest("GET", "/api/v1/me", nil), httptest.NewRecorder()
+	r.RemoteAddr, r.Header = "[::1]:1", http.Header{"Authorization": {"Bearer wrong"}}
+	if f.ServeHTTP(w, r); w.Code != 401 {
+		t.Errorf("another address: %d", w.Code)
+	}
 }
 
 func TestProbesMetricsAndLog(t *testing.T) {

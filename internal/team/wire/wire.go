@@ -18,7 +18,8 @@ const (
 )
 
 // The types of record. The body of a Memory is a memory.Item, whose id, project,
-// revision and author the receiver ignores. The other bodies are opaque to the server.
+// revision and author the receiver ignores. That of a Card is a handover.Card.
+// The other bodies are opaque to the server.
 const (
 	Memory  = "memory"
 	Rule    = "rule"
@@ -105,6 +106,7 @@ func ConflictID(id string, body []byte) string {
 type Me struct {
 	Name     string    `json:"name"`
 	Projects []Project `json:"projects"`
+	Empty    bool      `json:"empty"` // nothing was ever written in its reach
 }
 
 // A Project is a space that the account owns or is a member of.
@@ -137,4 +139,17 @@ type Task struct {
 	Cases    int       `json:"cases,omitempty"`
 	Proven   int       `json:"proven,omitempty"`
 	Updated  time.Time `json:"updated,omitzero"`
+}
+
+// Commits is the body of POST tasks/commits: the caller's own, the newest first.
+type Commits struct {
+	Project string   `json:"project_id"`
+	Commits []Commit `json:"commits"`
+}
+
+// A Commit may be the one that finishes a task on the board.
+type Commit struct {
+	SHA     string    `json:"sha"`
+	Subject string    `json:"subject"`
+	At      time.Time `json:"at"`
 }
