@@ -273,7 +273,7 @@ func BenchmarkStatusLine(b *testing.B) {
 				w.belay(0, "check")
 				draw("checked", 1)
 				draw("pass", 9)
-				w.Write(files{"src/tax.c": "edited"})
+				w.Write(files{"src/tax.c": "ok, edited"})
 				draw("changed", 1)
 				draw("stale", 9)
 				w.belay(0, "check")

@@ -175,6 +175,13 @@ func TestAddingTasks(t *testing.T) {
 	contains(t, w.Read(".belay/tasks/둘.md"), "Fees work ::test fee")
 }
 
+func TestDeferAllIsNoPartOfAWord(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	w.planned("Install works ::manual", "Fees work ::manual")
+	contains(t, w.belay(2, "task", "defer", "fee", "all"), "block or drop")
+}
+
 func TestSpecNewsComesOnceADay(t *testing.T) {
 	t.Parallel()
 	w := watchedWorld(t, shShop, files{"specs/one.md": "# Login\n", "specs/two.md": "# Logout\n", "specs/same.md": "# Same\n"})

@@ -95,9 +95,12 @@ func (s *Store) AddFrom(b *Board, source string, content []byte) (t *Task, isNew
 // deferredTo marks the line that a deferred case leaves behind.
 const deferredTo = "(deferred to "
 
-// Choose finds cases by number, counting from 1, or by a part of their text.
+// Choose finds cases by number, counting from 1, or by a part of their text; "all" is every one.
 func (t *Task) Choose(selectors []string) (chosen []Case, err error) {
 	for _, selector := range selectors {
+		if strings.EqualFold(selector, "all") {
+			return t.Cases, nil
+		}
 		var matches []Case
 		for i, c := range t.Cases {
 			if selector == fmt.Sprint(i+1) || selector == c.Target || strings.EqualFold(selector, c.Text) {
