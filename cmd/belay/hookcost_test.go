@@ -70,7 +70,7 @@ func BenchmarkPreToolUse(b *testing.B) {
 	for b.Loop() {
 		hooks = append(hooks, measure(b, w.fed(payload, w.exe, "hook", "claude")))
 		empties = append(empties, measure(b, w.fed(payload, empty)))
-		if rival != "" && len(hooks)%20 == 1 {
+		if rival != "" && len(hooks)%5 == 1 {
 			rivals = append(rivals, measure(b, w.fed(payload, rival, "hook", "--claude-code")))
 		}
 	}

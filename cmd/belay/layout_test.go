@@ -23,7 +23,7 @@ var layers = []string{
 	"git config journal",
 	"store",
 	"proc secret gate",
-	"text",
+	"text warm",
 }
 
 func TestImportsPointDown(t *testing.T) {

@@ -1,4 +1,8 @@
 // Command belay holds the rope while a coding agent works.
+//
+// A hook ends within milliseconds, so it needs no goroutine that follows the CPU limit.
+//
+//go:debug updatemaxprocs=0
 package main
 
 import (
@@ -10,6 +14,7 @@ import (
 	"github.com/belay/belay/internal/cli"
 	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/statusline"
+	_ "github.com/belay/belay/internal/warm" // runs before the other initialisers
 )
 
 func main() {

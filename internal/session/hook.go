@@ -17,6 +17,7 @@ import (
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
@@ -93,6 +94,7 @@ func (c *call) handle(ctx context.Context) (err error) {
 		c.maskOutput()
 		err = c.endInLedger()
 	case host.SessionStart:
+		proc.HugePages()
 		_, err = c.here.Settings()
 		err = errors.Join(err, expireSessions(c.home))
 	}

@@ -11,8 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"github.com/belay/belay/internal/proc"
 )
@@ -43,9 +44,7 @@ func Open(h Home) (*DB, error) {
 		return nil, err
 	}
 	path := h.Path("belay.db")
-	// In a URI, '?' and '#' in the path are escaped. The slash is for C:\.
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings}
-	pool, err := sql.Open("sqlite", uri.String())
+	pool, err := SQLite(path, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +54,15 @@ func Open(h Home) (*DB, error) {
 		return nil, db.explain(err)
 	}
 	return db, nil
+}
+
+// SQLite names the database at path, with FTS5 and the settings of a URI's query.
+// Its write-ahead log gets the mode of the file, which must exist before first use.
+func SQLite(path, settings string) (*sql.DB, error) {
+	// In a URI, '?' and '#' in the path are escaped. The slash is for C:\.
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	uri.RawQuery = settings + "&modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
+	return driver.Open(uri.String(), fts5.Register)
 }
 
 func (db *DB) prepare() error {
@@ -71,8 +79,7 @@ func (db *DB) prepare() error {
 		return err
 	}
 	defer unlock()
-	// SQLite would make the file readable by all. An existing one must not be
-	// opened here, since closing it would drop this process's locks on it.
+	// SQLite would make the file readable by all.
 	if f, err := os.OpenFile(db.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
 		f.Close()
 	} else if !errors.Is(err, os.ErrExist) {
@@ -169,10 +176,8 @@ func (db *DB) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		if code := e.Code() & 0xff; code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
-			err = fmt.Errorf("%w (%w)", ErrDamaged, err)
-		}
+	if errors.Is(err, sqlite3.CORRUPT) || errors.Is(err, sqlite3.NOTADB) {
+		err = fmt.Errorf("%w (%w)", ErrDamaged, err)
 	}
 	if errors.Is(err, ErrNewer) || errors.Is(err, ErrDamaged) {
 		return fmt.Errorf("%s %w", db.path, err)

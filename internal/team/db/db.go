@@ -18,7 +18,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite" // registers the driver
 
 	"github.com/belay/belay/internal/store"
 )
@@ -110,8 +109,7 @@ func openSQLite(ctx context.Context, path string) (*DB, error) {
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		file.Close() // SQLite would make it readable by all
 	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings}
-	pool, err := sql.Open("sqlite", uri.String())
+	pool, err := store.SQLite(path, settings)
 	if err != nil {
 		return nil, err
 	}
