@@ -20,6 +20,7 @@ var layers = []string{
 	"verdict task guard advice handover memory",
 	"approval project",
 	"events host scratch testrun",
+	"lang",
 	"git config journal",
 	"store",
 	"proc secret gate",

@@ -158,8 +158,6 @@ func TestTheStatusLineInClaudeCode(t *testing.T) {
 	w := inRepo(t, a.Repo, shShop)
 	w.belay(0, "init", "--yes", "--host", "claude")
 	w.belay(0, "statusline", "install", "--full")
-	// Claude Code's last redraw of a turn comes before the check on Stop has ended.
-	w.Sh(`cd "${CLAUDE_CONFIG_DIR:-$HOME/.claude}"; grep -q refreshInterval settings.json || sed -i.bak 's/"statusLine": *{/&"refreshInterval":2,/' settings.json`)
 	w.Env = a.Environ()
 	state := fmt.Sprintf(`{"hasCompletedOnboarding":true,"projects":{%q:{"hasTrustDialogAccepted":true}},"customApiKeyResponses":{"approved":[%q]}}`,
 		w.Dir, agent.Key[len(agent.Key)-20:])

@@ -43,6 +43,7 @@ type Config struct {
 	History       Period // of prompts and replies
 	TeamHistory   bool   // sync prompts and replies too
 	Recall        bool   // on each prompt
+	Language      string // "auto", "en" or "ko"
 	GiveWay       bool   // to other harnesses
 	// Patterns of commands; see guard.Patterns.
 	GuardAllow, GuardStop []string

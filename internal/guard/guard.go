@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/text"
 )
@@ -41,11 +42,10 @@ type Decision struct {
 
 // Reason words a stop for the model and the user.
 func (d Decision) Reason() string {
-	subject := "This"
-	if d.Part != "" {
-		subject = "`" + d.Part + "`"
+	if d.Part == "" {
+		return lang.F("belay: This would %s. Safer: %s.", d.Loss, d.Safer)
 	}
-	return "belay: " + subject + " would " + d.Loss + ". Safer: " + d.Safer + "."
+	return lang.F("belay: `%s` would %s. Safer: %s.", d.Part, d.Loss, d.Safer)
 }
 
 // A Setting is where a tool call would run.

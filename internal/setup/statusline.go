@@ -125,7 +125,8 @@ func InstallStatusLine(home store.Home, who approval.Person, full bool) (file st
 	case len(s.doc.walk(statusKey)) > 1:
 		return "", fmt.Errorf("%s has a %q without a \"command\"; give it one or take it out, and try again", s.file.path, statusKey)
 	default:
-		s.doc.add(`{"type":"command","command":`+quoteJSON(receipt.Command)+`}`, statusKey)
+		// Claude Code's last redraw of a turn comes before the check on Stop has ended.
+		s.doc.add(`{"type":"command","refreshInterval":2,"command":`+quoteJSON(receipt.Command)+`}`, statusKey)
 	}
 	receipt.noteCreated(s.file.path)
 	if err := receipt.save(); err != nil {
