@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/belay/belay/internal/text"
 )
 
 // A line is the text being typed, with the prompts before it.
@@ -76,7 +78,7 @@ func (l *line) cut(from, to int) { l.runes, l.at = slices.Delete(l.runes, from, 
 // step returns the position one character away, its combining marks included.
 func (l *line) step(by int) int {
 	at := min(max(l.at+by, 0), len(l.runes))
-	for at > 0 && at < len(l.runes) && runeCells(l.runes[at]) == 0 {
+	for at > 0 && at < len(l.runes) && text.RuneWidth(l.runes[at]) == 0 {
 		at += by
 	}
 	return at
@@ -124,7 +126,7 @@ func (l *line) layout(n int) (rows []string, y, x int) {
 		if !unicode.IsGraphic(r) && r != '\n' {
 			shown = visible(shown)
 		}
-		need := cells(shown)
+		need := text.Width(shown)
 		if used+need > n {
 			end()
 		}

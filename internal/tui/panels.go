@@ -30,13 +30,13 @@ type panel struct {
 func table(rows []overview.Row) (body []entry) {
 	widest := 0
 	for _, row := range rows {
-		widest = max(widest, cells(row.Label))
+		widest = max(widest, text.Width(row.Label))
 	}
 	for i, row := range rows {
 		if i > 0 && row.Label == rows[i-1].Label {
 			row.Label = ""
 		}
-		body = append(body, entry{mark: "  " + pad(row.Label, widest+2), text: row.Text})
+		body = append(body, entry{mark: "  " + text.Pad(row.Label, widest+2), text: row.Text})
 	}
 	return body
 }

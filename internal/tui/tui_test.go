@@ -26,7 +26,7 @@ func anyText() *rapid.Generator[string] {
 
 func TestCells(t *testing.T) {
 	for s, want := range map[string]int{"abc": 3, "한글": 4, "\u1112\u1161\u11ab": 2, "e\u0301": 1, "Ａｱ": 3, "😀": 2} {
-		if got := cells(s); got != want {
+		if got := text.Width(s); got != want {
 			t.Errorf("%q takes %d columns, want %d", s, got, want)
 		}
 	}
@@ -38,7 +38,7 @@ func TestWrapFitsAndLosesNothing(t *testing.T) {
 		s, n := anyText().Draw(t, "s"), rapid.IntRange(2, 40).Draw(t, "n")
 		lines := wrap(s, n)
 		for _, line := range append(slices.Clone(lines), clip(s, n)) {
-			if cells(line) > n || !utf8.ValidString(line) || line != text.Line(line) {
+			if text.Width(line) > n || !utf8.ValidString(line) || line != text.Line(line) {
 				t.Fatalf("bad line %q", line)
 			}
 		}
@@ -71,7 +71,7 @@ func TestEveryFrameFitsTheTerminal(t *testing.T) {
 				t.Fatalf("%d rows, cursor at %d,%d", len(f.rows), f.x, f.y)
 			}
 			for _, row := range f.rows {
-				if cells(text.Plain(row)) > c.width || strings.ContainsFunc(row, func(r rune) bool { return unicode.IsControl(r) && r != esc }) ||
+				if text.Width(text.Plain(row)) > c.width || strings.ContainsFunc(row, func(r rune) bool { return unicode.IsControl(r) && r != esc }) ||
 					strings.Count(row, "\x1b") != 2*strings.Count(row, "\x1b[0m") {
 					t.Fatalf("bad row %q", row)
 				}

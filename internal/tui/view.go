@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
 )
 
@@ -40,12 +41,12 @@ func (c *cockpit) paint(s style, shown string) string {
 func (e *entry) wrapped(width int) []string {
 	if e.rows == nil || e.width != width {
 		mark, words := visible(e.mark), e.text
-		if cells(mark) > width/2 {
+		if text.Width(mark) > width/2 {
 			mark, words = "", mark+words
 		}
-		e.rows, e.width = wrap(words, width-cells(mark)), width
+		e.rows, e.width = wrap(words, width-text.Width(mark)), width
 		for i := range e.rows {
-			e.rows[i], mark = mark+e.rows[i], pad("", cells(mark))
+			e.rows[i], mark = mark+e.rows[i], text.Pad("", text.Width(mark))
 		}
 	}
 	return e.rows
@@ -116,7 +117,7 @@ func (c *cockpit) rule(s style, words string) string {
 	if words != "" {
 		words = " " + clip(words, c.width-4) + " "
 	}
-	return c.paint(dim, "─") + c.paint(s, words) + c.paint(dim, strings.Repeat("─", c.width-1-cells(words)))
+	return c.paint(dim, "─") + c.paint(s, words) + c.paint(dim, strings.Repeat("─", c.width-1-text.Width(words)))
 }
 
 // prompting says what the prompt line is for just now.
@@ -203,6 +204,6 @@ func (c *cockpit) footer() string {
 	if c.width < 60 {
 		help = ""
 	}
-	room := c.width - cells(standing+help)
-	return c.paint(dim, pad(clip(t.chat.meter(), room-1), room)) + c.paint(s, standing) + c.paint(dim, help)
+	room := c.width - text.Width(standing+help)
+	return c.paint(dim, text.Pad(clip(t.chat.meter(), room-1), room)) + c.paint(s, standing) + c.paint(dim, help)
 }

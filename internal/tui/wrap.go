@@ -4,31 +4,8 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/belay/belay/internal/text"
 )
-
-// runeCells is how many columns a terminal gives to r.
-func runeCells(r rune) int {
-	switch {
-	case r < 0x300:
-		return 1
-	case r >= 0x1160 && r <= 0x11ff, r >= 0xd7b0 && r <= 0xd7ff: // Hangul vowels and finals join their syllable
-		return 0
-	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
-}
-
-func cells(s string) (n int) {
-	for _, r := range s {
-		n += runeCells(r)
-	}
-	return n
-}
 
 // visible replaces what a terminal would act on with a sign for it. Unlike
 // text.Plain it drops nothing, so a command cannot hide a part of itself from
@@ -50,7 +27,7 @@ func visible(s string) string {
 // fitting returns the length in bytes of the longest start of s within n columns.
 func fitting(s string, n int) int {
 	for i, r := range s {
-		if n -= runeCells(r); n < 0 {
+		if n -= text.RuneWidth(r); n < 0 {
 			return i
 		}
 	}
@@ -66,8 +43,6 @@ func clip(s string, n int) string {
 	}
 	return s[:fitting(s, n-1)] + "…"
 }
-
-func pad(s string, n int) string { return s + strings.Repeat(" ", max(0, n-cells(s))) }
 
 // wrap breaks s into visible lines of at most n columns, at spaces where it can.
 // An n under 2 counts as 2, the width of one wide character.
