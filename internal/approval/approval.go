@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/store"
 )
 
@@ -74,6 +75,12 @@ type Item struct {
 	// their numbers in Detail, taken into the plan or kept for later.
 	Amend func(who Person, take, later []int) error `json:"-"`
 }
+
+// Word is the item's kind in the user's language.
+func (i Item) Word() string { return lang.T(lang.Text(i.Kind)) }
+
+// These are the kinds of item, beside those of findings and the states of tasks.
+var _ = [...]lang.Text{"plan", "changed plan", "stopped", "config", "command"}
 
 // Hash binds an approval to the parts that a person is shown.
 func Hash(parts ...string) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/text"
 )
@@ -44,6 +45,17 @@ const (
 	Irreversible WallKind = "irreversible"
 	NeedsPerson  WallKind = "person"
 )
+
+// Word is the wall's name in the user's language.
+func (k WallKind) Word() string { return lang.T(lang.Text(k)) }
+
+// These are the words that the catalogue must hold for Word.
+var _ = [...]lang.Text{
+	lang.Text(Rounds), lang.Text(Time), lang.Text(Unmeasured), lang.Text(Budget), lang.Text(Host),
+	lang.Text(MissingTool), lang.Text(Login), lang.Text(Commit), lang.Text(Replans), lang.Text(Waiting),
+	lang.Text(Unapproved), lang.Text(NoPlan), lang.Text(Tries), lang.Text(NoProgress), lang.Text(Tension),
+	lang.Text(Scope), lang.Text(Irreversible), lang.Text(NeedsPerson),
+}
 
 func (w *Wall) Error() string { return string(w.Kind) + ": " + w.Cause }
 

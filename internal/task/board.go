@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // A State is where a task stands. It is derived, never written in the file.
@@ -28,6 +30,15 @@ const (
 	Claimed State = "claimed"
 	Dropped State = "dropped"
 )
+
+// Word is the state in the user's language.
+func (s State) Word() string { return lang.T(lang.Text(s)) }
+
+// These are the words that the catalogue must hold for Word.
+var _ = [...]lang.Text{
+	lang.Text(Planned), lang.Text(Approved), lang.Text(Active), lang.Text(Verified), lang.Text(Blocked),
+	lang.Text(Done), lang.Text(Claimed), lang.Text(Dropped),
+}
 
 // An Entry is a task with its standing.
 type Entry struct {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -110,12 +111,30 @@ func explain(sentence, output string) string {
 func (c Case) Word() string {
 	switch {
 	case c.Weak:
-		return "verified (weakly)"
+		return lang.T("verified (weakly)")
 	case c.Standing == Waiting:
-		return "waiting for a person"
+		return lang.T("waiting for a person")
 	}
-	return string(c.Standing)
+	return c.Standing.Word()
 }
 
 // Headline is the verdict with its summary.
-func (r *Result) Headline() string { return strings.ToUpper(string(r.Verdict)) + ": " + r.Summary }
+func (r *Result) Headline() string { return strings.ToUpper(r.Verdict.Word()) + ": " + r.Summary }
+
+// Word is the verdict in the user's language.
+func (v Verdict) Word() string { return lang.T(lang.Text(v)) }
+
+// Word is the kind in the user's language.
+func (k Kind) Word() string { return lang.T(lang.Text(k)) }
+
+// Word is the standing in the user's language.
+func (s Standing) Word() string { return lang.T(lang.Text(s)) }
+
+// These are the words that the catalogue must hold for the methods above.
+var _ = [...]lang.Text{
+	lang.Text(Fail), lang.Text(Unknown), lang.Text(Review), lang.Text(Pass),
+	lang.Text(Broken), lang.Text(Regressed), lang.Text(Failing), lang.Text(Unproven), lang.Text(Unrun),
+	lang.Text(Policy), lang.Text(Skipped), lang.Text(Removed), lang.Text(Rewritten), lang.Text(Manual),
+	lang.Text(Preexisting), lang.Text(Flaky), lang.Text(Fixed), lang.Text(Added), lang.Text(Renamed),
+	lang.Text(Verified), lang.Text(Reviewed), lang.Text(Waiting), lang.Text(NotProved), lang.Text(Later),
+}
