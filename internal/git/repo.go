@@ -51,9 +51,15 @@ func Find(dir string) (*Repo, error) {
 // openRepo opens the worktree whose root is exactly root.
 func openRepo(root string) (*Repo, error) {
 	gitDir := filepath.Join(root, ".git")
-	target, linked := readPointer(gitDir, "gitdir:")
-	if linked {
-		gitDir = target
+	info, err := os.Lstat(gitDir)
+	if err != nil {
+		return nil, ErrNoRepo
+	}
+	linked := false
+	if !info.IsDir() {
+		if target, ok := readPointer(gitDir, "gitdir:"); ok {
+			gitDir, linked = target, true
+		}
 	}
 	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil {
 		if linked {
@@ -61,9 +67,10 @@ func openRepo(root string) (*Repo, error) {
 		}
 		return nil, ErrNoRepo
 	}
-	gitDir, err := filepath.EvalSymlinks(gitDir)
-	if err != nil {
-		return nil, err
+	if !info.IsDir() {
+		if gitDir, err = filepath.EvalSymlinks(gitDir); err != nil {
+			return nil, err
+		}
 	}
 	common := gitDir
 	if target, ok := readPointer(filepath.Join(gitDir, "commondir"), ""); ok {
