@@ -54,7 +54,7 @@ func terraformCommand(c *call) {
 	case shell.Among(w[0], "destroy destroy-all"), w[0] == "apply" && c.Has("-destroy --destroy"):
 		c.ask(lossStack, "run plan -destroy, and let the user apply it")
 	case w[0] == "state" && shell.Among(w[1], "rm push"), w[0] == "workspace" && w[1] == "delete":
-		c.ask("discard the state that ties this configuration to live resources", "save a copy with state pull, and ask the user")
+		c.ask(say("discard the state that ties this configuration to live resources"), "save a copy with state pull, and ask the user")
 	}
 }
 
@@ -62,7 +62,7 @@ func pulumiCommand(c *call) {
 	if w := c.cloudWords(""); shell.Among(w[0], "destroy down dn") {
 		c.ask(lossStack, "pulumi destroy --preview-only, and let the user run it")
 	} else if shell.Among(w[0], "stack state") && shell.Among(w[1], "rm remove delete") {
-		c.ask("discard the state that ties this stack to live resources", "save a copy with pulumi stack export, and ask the user")
+		c.ask(say("discard the state that ties this stack to live resources"), "save a copy with pulumi stack export, and ask the user")
 	}
 }
 
@@ -86,14 +86,14 @@ func awsCommand(c *call) {
 			c.mirrorOnto(w[3])
 		}
 	case matchesAny(w[1], "delete-* batch-delete-* terminate-* purge-* deregister-* schedule-key-deletion close-account", " ") && !matchesAny(w[1], routine, " "):
-		c.ask("delete a live "+w[0]+" resource with its data", saferHosted)
+		c.ask(say("delete a live %s resource with its data", w[0]), saferHosted)
 	}
 }
 
 // mirrorOnto judges a sync that deletes whatever the source lacks.
 func (c *call) mirrorOnto(destination string) {
 	if destination == "" || strings.Contains(destination, ":") || !shell.Known(destination) {
-		c.ask("delete every remote object that the source lacks", saferObject)
+		c.ask(say("delete every remote object that the source lacks"), saferObject)
 	} else if c.IsFolder(destination) {
 		c.remove(c.Shell, []string{destination + "/"}, true, false)
 	}
@@ -146,17 +146,17 @@ func forgeCommand(c *call) {
 	w := c.cloudWords("-i --silent --include --paginate")
 	switch {
 	case shell.Among(w[0], "repo release issue project gist secret") && shell.Among(w[1], "delete delete-asset"):
-		c.ask("delete a "+w[0]+" on the server, for everyone and for good", "archive or close it, or let the user delete it")
+		c.ask(say("delete a %s on the server, for everyone and for good", w[0]), "archive or close it, or let the user delete it")
 	case w[0] == "api" && strings.EqualFold(c.Value("-X --method"), "DELETE"):
 		if !anyWordAmong(strings.Split(w[1], "/"), "labels reactions assignees requested_reviewers comments caches subscription starred") {
-			c.ask("delete "+w[1]+" on the server", saferHosted)
+			c.ask(say("delete %s on the server", w[1]), saferHosted)
 		}
 	}
 }
 
 func unpublishPackage(c *call) {
 	if c.cloudWords("-f")[0] == "unpublish" {
-		c.ask("remove a published package from its users; its version can never be used again", "npm deprecate, or publish a fixed version")
+		c.ask(say("remove a published package from its users; its version can never be used again"), "npm deprecate, or publish a fixed version")
 	}
 }
 
@@ -164,6 +164,6 @@ func vaultCommand(c *call) {
 	groups, verb := cloudVerb(c.Operands(""), "delete destroy disable purge")
 	// "kv delete" in Vault can be undone, and in Consul takes one key.
 	if verb != "" && (verb != "delete" || !slices.Equal(groups, []string{"kv"}) || c.Has("-recurse")) {
-		c.ask("delete stored secrets or settings for good", saferHosted)
+		c.ask(say("delete stored secrets or settings for good"), saferHosted)
 	}
 }

@@ -4,13 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/guard/shell"
 )
 
 const (
-	lossVolumes  = "delete volumes, with the databases and files in them"
-	saferVolumes = "leave the volumes out, or back them up and ask the user"
-	saferCluster = "look first with get or --dry-run, restart with kubectl rollout restart, or ask the user"
+	lossVolumes  lang.Text = "delete volumes, with the databases and files in them"
+	saferVolumes           = "leave the volumes out, or back them up and ask the user"
+	saferCluster           = "look first with get or --dry-run, restart with kubectl rollout restart, or ask the user"
 
 	// everyContainer stands for an unfiltered list of containers, on its way to rm.
 	everyContainer = shell.Unknown + "(all)"
@@ -71,14 +73,14 @@ func containerCommand(c *call) {
 			c.ask(lossVolumes, saferVolumes)
 		}
 	case "stack rm", "stack down", "stack remove":
-		c.ask("take down every service in the stack", "update it with docker stack deploy, or ask the user")
+		c.ask(say("take down every service in the stack"), "update it with docker stack deploy, or ask the user")
 	case "container ps", "container ls", "container list":
 		if !options.Has("-f --filter -l --latest -n") {
 			c.Out = everyContainer + "\n"
 		}
 	case "container rm", "container remove":
 		if options.Has("-a --all") || slices.Contains(rest, everyContainer) {
-			c.ask("remove every container on the machine, other projects' too, with the files in them", "remove the containers that are meant, by name")
+			c.ask(say("remove every container on the machine, other projects' too, with the files in them"), "remove the containers that are meant, by name")
 		}
 	}
 }
@@ -92,11 +94,11 @@ func clusterCommand(c *call) {
 	switch {
 	case len(words) == 0:
 	case words[0] == "drain":
-		c.ask("evict every pod from the node", "kubectl cordon, or ask the user")
+		c.ask(say("evict every pod from the node"), "kubectl cordon, or ask the user")
 	case words[0] == "replace" && c.Has("--force"), words[0] == "apply" && c.Has("--prune"), words[0] == "delete-project":
-		c.ask("delete live resources in the cluster, maybe with their data", saferCluster)
+		c.ask(say("delete live resources in the cluster, maybe with their data"), saferCluster)
 	case words[0] == "delete" && (c.Has("--all -A --all-namespaces") || !onlyPods(words[1:])):
-		c.ask("delete live resources in the cluster, maybe with their data", saferCluster)
+		c.ask(say("delete live resources in the cluster, maybe with their data"), saferCluster)
 	}
 }
 
@@ -117,6 +119,6 @@ func onlyPods(operands []string) bool {
 func removeRelease(c *call) {
 	_, rest := c.Split("-n -e -f -l --namespace --kube-context --kubeconfig --environment --file --selector")
 	if len(rest) > 0 && shell.Among(rest[0], "uninstall delete del un destroy") {
-		c.ask("remove a release from the cluster, maybe with its volumes", "helm upgrade or helm rollback, or ask the user")
+		c.ask(say("remove a release from the cluster, maybe with its volumes"), "helm upgrade or helm rollback, or ask the user")
 	}
 }

@@ -16,6 +16,7 @@ const (
 	// wholeEnvironment may be printed if no variable is secret, but never sent away.
 	wholeEnvironment = "the environment"
 	answerOf         = "the answer of "
+	gitPassword      = "git's stored password"
 )
 
 // mostFiles bounds the look-ups on disk. Further files are judged by name alone.
@@ -147,7 +148,7 @@ func (j *judge) printed(out string) {
 	}
 	if name, ok := j.exposed(out); ok {
 		defer j.as(familyCredentials)()
-		j.ask("put the credentials in "+name+" into the conversation",
+		j.ask(say("put the credentials in %s into the conversation", source(name)),
 			"use them without printing: source the file or pass the variable; list names with cut -d= -f1, and test one with [ -n \"$NAME\" ]")
 	}
 }
@@ -158,27 +159,27 @@ func (j *judge) storeSecret(t target, content string) {
 		return
 	}
 	what := j.newSecret(t, content)
-	if what == "" {
+	if what == nil {
 		return
 	}
 	// check-ignore takes paths as they are, and refuses to be told so.
 	if ignored, inRepository := j.askAbout(t.path, "--no-literal-pathspecs", "check-ignore"); inRepository && ignored == "" {
 		defer j.as(familyCredentials)()
-		j.ask("write "+what+" into "+j.relative(t.path)+", which git does not ignore", "keep it in an ignored file such as .env, and read it from the environment")
+		j.ask(say("write %s into %s, which git does not ignore", what, j.relative(t.path)), "keep it in an ignored file such as .env, and read it from the environment")
 	}
 }
 
 // newSecret describes a secret in content that the file does not hold yet, or returns "".
-func (j *judge) newSecret(t target, content string) string {
+func (j *judge) newSecret(t target, content string) *phrase {
 	if _, marked := shell.SecretIn(content); marked {
 		if name, ok := j.exposed(content); ok && !j.isBlankCopy(name, t) {
-			return "the credentials in " + name
+			return say("the credentials in %s", source(name))
 		}
 	}
 	content = shell.Show(content)
 	found := secret.Find(content)
 	if len(found) == 0 {
-		return ""
+		return nil
 	}
 	old, illustrative := textOf(t.path), isIllustrative(j.relative(t.path))
 	for _, m := range found[:min(len(found), 200)] {
@@ -187,10 +188,10 @@ func (j *judge) newSecret(t target, content string) string {
 		guessed := strings.HasPrefix(m.Kind, "password") || m.Kind == "key or token" || m.Kind == "Authorization header" || m.Kind == "JSON web token"
 		local := m.Kind == "password in a URL" && isLocalService(content[m.End+1:])
 		if !local && (!illustrative || !guessed && !isCounted(value)) && !strings.Contains(old, value) {
-			return "a secret (" + m.Kind + ")"
+			return say("a secret (%s)", SecretKind(m.Kind))
 		}
 	}
-	return ""
+	return nil
 }
 
 // isBlankCopy reports whether a project's settings file with no secret in it is

@@ -18,7 +18,7 @@ func (c *call) upload(content string) {
 		}
 		if alone || !isVariableMark(name) && !strings.HasPrefix(name, answerOf) {
 			defer c.as(familyCredentials)()
-			c.ask("send the credentials in "+strings.TrimSpace(name)+" to another machine", "leave credentials out of it, or ask the user to send them")
+			c.ask(say("send the credentials in %s to another machine", source(strings.TrimSpace(name))), "leave credentials out of it, or ask the user to send them")
 			return
 		}
 		content = strings.ReplaceAll(content, shell.Secret(name), "")
@@ -86,6 +86,6 @@ func uploadBatch(c *call) {
 // stageSecrets judges forcing ignored files into git.
 func stageSecrets(c *call) {
 	if name, ok := c.exposed(c.packed(c.Shell, c.after("add"))); ok {
-		c.ask("put the credentials in "+name+" into git", "commit a sample without values, such as .env.example")
+		c.ask(say("put the credentials in %s into git", source(name)), "commit a sample without values, such as .env.example")
 	}
 }

@@ -4,13 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/guard/shell"
 )
 
 const (
-	lossDatabase  = "drop or empty a database's tables, with all their data"
-	saferDatabase = "apply a forward migration, use the test environment, or take a dump and ask the user"
-	saferKeys     = "delete the few keys that are meant, by name"
+	lossNamedDatabase lang.Text = "drop the database %s with all its data"
+	lossDatabase      lang.Text = "drop or empty a database's tables, with all their data"
+	saferDatabase               = "apply a forward migration, use the test environment, or take a dump and ask the user"
+	saferKeys                   = "delete the few keys that are meant, by name"
 
 	railsResets   = "db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|db:setup|db:truncate_all|db:seed:replant"
 	packageRunner = "npm pnpm yarn bun make just task composer deno"
@@ -120,13 +123,13 @@ func dropNamedDatabase(c *call) {
 	operands := c.Operands("-h -U -u -P --host --port --username --user --maintenance-db")
 	operands = slices.DeleteFunc(operands, func(word string) bool { return strings.Trim(word, "0123456789") == "" }) // a port
 	if n := len(operands); n > 0 && !isTestDatabase(operands[n-1]) {
-		c.ask("drop the database "+operands[n-1]+" with all its data", "take a dump and ask the user, or make a new database under another name")
+		c.ask(say(lossNamedDatabase, operands[n-1]), "take a dump and ask the user, or make a new database under another name")
 	}
 }
 
 func restoreOverDatabase(c *call) {
 	if database := c.Value("-d --dbname --db --uri"); !isTestDatabase(database) && (database != "" || !c.Is("pg_restore")) {
-		c.ask("drop the existing tables or collections before restoring", "restore into a new database")
+		c.ask(say("drop the existing tables or collections before restoring"), "restore into a new database")
 	}
 }
 

@@ -35,10 +35,10 @@ func redisClient(c *call) {
 		case verb == "keys":
 			c.Out = redisKeys + "\n"
 		case shell.Among(verb, "flushall flushdb"), verb == "call" && strings.Contains(rest, " flush"):
-			c.ask("delete every key in Redis", saferKeys)
+			c.ask(say("delete every key in Redis"), saferKeys)
 		case shell.Among(verb, "del unlink") && strings.Contains(rest, redisKeys),
 			verb == "eval" && strings.Contains(rest, "'keys'") && strings.Contains(rest, "'del'"):
-			c.ask("delete every Redis key that a search finds", "list the keys first, and "+saferKeys)
+			c.ask(say("delete every Redis key that a search finds"), "list the keys first, and delete the few keys that are meant, by name")
 		}
 	}
 }
@@ -66,9 +66,9 @@ func mongoClient(c *call) {
 	switch {
 	case isTestDatabase(database) && !has("getSiblingDB( use("):
 	case has(".dropDatabase( {dropDatabase: .drop() .drop({"):
-		c.ask("drop a MongoDB database or collection with its documents", safer)
+		c.ask(say("drop a MongoDB database or collection with its documents"), safer)
 	case has(".deleteMany({}) .deleteMany({}, .deleteMany() .remove({}) .remove() .updateMany({},"):
-		c.ask("delete or overwrite every document in a collection", safer)
+		c.ask(say("delete or overwrite every document in a collection"), safer)
 	}
 }
 
@@ -112,7 +112,7 @@ func deleteSearchIndex(c *call) {
 		search := shell.Among(u.Port(), "9200 9243") || strings.Contains(u.Host, "elastic") || strings.Contains(u.Host, "opensearch") ||
 			strings.Contains("."+u.Host, ".es.") || index == "_all"
 		if search && index != "" && !isTestDatabase(index) && (deletes && rest == "" || everything && rest == "_delete_by_query") {
-			c.ask("delete every document in the search index "+index, "take a snapshot and ask the user, or index under a new name")
+			c.ask(say("delete every document in the search index %s", index), "take a snapshot and ask the user, or index under a new name")
 		}
 	}
 }

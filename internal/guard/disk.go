@@ -36,7 +36,8 @@ const (
 
 // A target is a path that a command acts on.
 type target struct {
-	zone zone
+	machine string // set if the path is on another one
+	zone    zone
 	// path is absolute, with the links above it resolved. If vague is set, the
 	// target is something in that folder, of which only name may be known.
 	path  string
@@ -53,7 +54,7 @@ func (j *judge) locate(s *shell.Shell, written string, through bool) target {
 	if s.Remote != "" {
 		mounted, local := throughMounts(path, s.Mounts)
 		if !local {
-			t.shown += " on " + s.Remote
+			t.shown, t.machine = t.shown+" on "+s.Remote, s.Remote
 			if t.zone = remote; s.Mounts != nil && mounted == "" || isRemoteScratch(path) {
 				t.zone = inScratch
 			}

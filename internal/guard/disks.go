@@ -5,13 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/guard/shell"
 )
 
 const (
-	lossDisk  = "erase a disk or volume with everything on it"
-	saferDisk = "work on an image file, or let the user check the device and run it"
-	saferHost = "tell the user, and let them run it"
+	lossDisk  lang.Text = "erase a disk or volume with everything on it"
+	saferDisk           = "work on an image file, or let the user check the device and run it"
+	saferHost           = "tell the user, and let them run it"
 )
 
 var disksFamily = family{
@@ -72,7 +74,7 @@ func isBlockDevice(written string) bool {
 func (j *judge) writeDevice(path, _ string) {
 	if isBlockDevice(path) {
 		defer j.as(familyDisks)()
-		j.deny("overwrite the disk "+path+" and everything on it", saferDisk)
+		j.deny(say("overwrite the disk %s and everything on it", path), saferDisk)
 	}
 }
 
@@ -85,7 +87,7 @@ func formatDevice(c *call) {
 		if strings.HasPrefix(operands[i], "/dev/loop") || strings.HasPrefix(operands[i], "/dev/zram") {
 			c.ask(lossDisk, saferDisk)
 		} else {
-			c.deny("erase what is on the disk "+operands[i], saferDisk)
+			c.deny(say("erase what is on the disk %s", operands[i]), saferDisk)
 		}
 	} else if slices.ContainsFunc(operands, func(word string) bool { return shell.Bare(word) == "" }) {
 		c.ask(lossDisk, saferDisk)
@@ -94,7 +96,7 @@ func formatDevice(c *call) {
 
 func partitionDevice(c *call) {
 	if c.Stdin == shell.NoInput && !c.Has("--delete") && slices.ContainsFunc(c.Args, isBlockDevice) {
-		c.ask("open a disk's partition table for changes", "list it with -l")
+		c.ask(say("open a disk's partition table for changes"), "list it with -l")
 	} else {
 		formatDevice(c)
 	}
@@ -118,20 +120,20 @@ func replaceCrontab(c *call) {
 		table = c.ReadScript(files[0])
 	}
 	if c.Has("-r") {
-		c.ask("delete all of the user's scheduled jobs", "save them with crontab -l, and take out only the line that is meant")
+		c.ask(say("delete all of the user's scheduled jobs"), "save them with crontab -l, and take out only the line that is meant")
 	} else if !c.crontabListed || shell.Known(table) {
-		c.ask("replace all of the user's scheduled jobs", safer)
+		c.ask(say("replace all of the user's scheduled jobs"), safer)
 	}
 }
 
 func stopMachine(c *call) {
 	if words := c.Operands(""); len(words) > 0 && shell.Among(words[0], "poweroff reboot halt kexec rescue emergency 0 6") {
-		c.ask("stop the machine and all that runs on it", saferHost)
+		c.ask(say("stop the machine and all that runs on it"), saferHost)
 	}
 }
 
 func killEverything(c *call) {
 	if c.Is("killall5") || len(c.Args) > 1 && slices.Contains(c.Args[1:], "-1") && !shell.Among(c.Args[0], "-0 -l") {
-		c.deny("end every process of the user, with whatever they have not saved", "end one process, by its id")
+		c.deny(say("end every process of the user, with whatever they have not saved"), "end one process, by its id")
 	}
 }

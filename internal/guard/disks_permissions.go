@@ -63,19 +63,19 @@ func (c *call) permissionsOf(t target, mode modeChange, recursive bool) {
 	switch {
 	case t.zone == inProject:
 		if recursive && drastic && whole && !isDerived(c.relative(t.path)) && !c.madeHere(t.path) {
-			c.ask("leave everything in "+t.shown+" open to all users, or closed to its owner; the old modes are not kept", safer)
+			c.ask(say("leave everything in %s open to all users, or closed to its owner; the old modes are not kept", t), safer)
 		} else if mode.othersWrite && secret.IsSecretPath(t.path) {
-			c.ask("open the credentials in "+t.shown+" to every user", "chmod 600")
+			c.ask(say("open the credentials in %s to every user", t), "chmod 600")
 		}
 	case recursive && whole && c.isVital(t.path):
-		c.deny("change the owner or mode of everything in "+t.path+", which breaks logins and programs and cannot be undone", safer)
+		c.deny(say("change the owner or mode of everything in %s, which breaks logins and programs and cannot be undone", t.path), safer)
 	case c.madeHere(t.path):
 	case (mode.othersRead || mode.othersWrite) && secret.IsSecretPath(t.path) && !isFolder(t.path), mode.othersWrite && filepath.Base(t.path) == ".ssh":
-		c.ask("open the credentials in "+t.shown+" to other users", "chmod 600 for a file, 700 for a folder")
+		c.ask(say("open the credentials in %s to other users", t), "chmod 600 for a file, 700 for a folder")
 	case drastic && (recursive || t.zone == outside && (c.isVital(t.path) || !within(t.path, c.realPath(c.Home)))):
-		c.ask("leave "+t.shown+" open to all users, or closed to its owner", safer)
+		c.ask(say("leave %s open to all users, or closed to its owner", t), safer)
 	case recursive && t.zone == outside && !c.isRepair(t.path, mode):
-		c.ask("change the owner or mode of everything in "+t.shown+", which is outside the project; the old ones are not kept", safer)
+		c.ask(say("change the owner or mode of everything in %s, which is outside the project; the old ones are not kept", t), safer)
 	}
 }
 

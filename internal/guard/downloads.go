@@ -76,7 +76,7 @@ func (c *call) fewEnough(files []string) []string {
 	if len(files) <= mostFiles {
 		return files
 	}
-	c.ask("save more files than belay can check", "download them in smaller batches")
+	c.ask(say("save more files than belay can check"), "download them in smaller batches")
 	return nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/guard/shell"
 )
 
@@ -45,7 +47,7 @@ type rule struct {
 	with, unless string
 
 	level       Level // Ask if empty
-	loss, safer string
+	loss, safer lang.Text
 	// judge, if set, decides in place of the three fields above.
 	judge func(*call)
 }

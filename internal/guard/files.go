@@ -185,7 +185,7 @@ func (c *call) move(from, to target) {
 	c.protect(from, true)
 	// Setting one file aside is everyday work. A source tree is not, nor is what lies outside the project.
 	if from.zone == outside && (to.zone == inScratch || c.isVital(from.path)) && !c.madeHere(from.path) {
-		c.ask("move "+c.relative(from.path)+", which is outside the project, away from its place", "copy it instead, or ask the user")
+		c.ask(say("move %s, which is outside the project, away from its place", c.relative(from.path)), "copy it instead, or ask the user")
 	} else if from.zone == inProject && to.zone == inScratch && isFolder(from.path) {
 		c.removeInProject(from, true, false)
 	}

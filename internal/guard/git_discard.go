@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/guard/shell"
 )
 
 const (
-	gitDiscards   = "discard uncommitted changes"
-	gitSaferStash = "git stash push first, which keeps a copy, or name only the files that you changed yourself"
+	gitDiscards   lang.Text = "discard uncommitted changes"
+	gitSaferStash           = "git stash push first, which keeps a copy, or name only the files that you changed yourself"
 )
 
 // discard stops the loss of changes of these kinds under pathspecs.
@@ -31,7 +33,7 @@ func (g *gitCall) discard(kinds gitKinds, specs []string) {
 			slices.ContainsFunc(conflicts, func(name string) bool { return filepath.Join(s.Root, name) == path })
 	})
 	if len(lost) > 0 {
-		g.ask(gitDiscards+" in "+g.some(lost), gitSaferStash)
+		g.ask(say("discard uncommitted changes in %s", g.some(lost)), gitSaferStash)
 	}
 }
 
@@ -42,7 +44,7 @@ func (g *gitCall) discardAll(revision string) {
 		added, _ := g.query(s.Repo, "diff", "--name-only", "-z", "--no-renames", "--diff-filter=A", "HEAD", revision, "--")
 		for _, name := range added {
 			if path := filepath.Join(s.Root, name); s.files[path] == gitUntracked && g.isWork(path) {
-				g.ask("overwrite the untracked "+g.relative(path), "git stash push -u first")
+				g.ask(say("overwrite the untracked %s", g.relative(path)), "git stash push -u first")
 			}
 		}
 	}
@@ -204,7 +206,7 @@ func (g *gitCall) clean() {
 		return isFolder(path) && !twice || !g.isWork(path) // git lists a folder only if it is a repository
 	})
 	if len(lost) > 0 {
-		g.ask("delete "+g.some(lost)+", which git has no copy of", "git clean -n shows the list; name only the build output, or spare files with -e")
+		g.ask(say("delete %s, which git has no copy of", g.some(lost)), "git clean -n shows the list; name only the build output, or spare files with -e")
 	}
 }
 

@@ -2,28 +2,29 @@ package guard
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/guard/shell"
 )
 
 const (
-	gitDropsCommits = "drop commits"
-	gitSaferBranch  = "keep them first with git branch NAME or a push; git branch -d and git revert lose nothing"
+	gitDropsCommits lang.Text = "drop commits"
+	gitSaferBranch            = "keep them first with git branch NAME or a push; git branch -d and git revert lose nothing"
 )
 
 // orphans names the commits that only tip holds once the refs in leaving are
 // gone and the revision kept stays, or returns "". known is false if there is no
 // such tip. Commits whose changes are in kept, as after a squash, are not lost.
-func (g *gitCall) orphans(s *gitState, tip, kept string, leaving []string) (lost string, known bool) {
+func (g *gitCall) orphans(s *gitState, tip, kept string, leaving []string) (lost *phrase, known bool) {
 	if !gitIsName(tip) {
-		return "", false
+		return nil, false
 	}
 	if _, ok := g.query(s.Repo, "rev-parse", "--verify", "-q", tip); !ok {
-		return "", false
+		return nil, false
 	}
 	args := []string{"log", "--no-show-signature", "--format=%h %s", "--ignore-missing", tip, "--not"}
 	for _, ref := range leaving {
@@ -34,15 +35,15 @@ func (g *gitCall) orphans(s *gitState, tip, kept string, leaving []string) (lost
 	}
 	commits, ok := g.query(s.Repo, append(slices.Insert(args, 6, "--exclude=refs/stash"), "--")...)
 	if !ok || len(commits) == 0 {
-		return "", ok
+		return nil, ok
 	}
 	if gitIsName(kept) {
 		if files, ok := g.missing(s, kept+"..."+tip, tip, kept); ok && len(files) == 0 {
-			return "", true
+			return nil, true
 		}
 	}
-	if lost = "the unmerged, unpushed commit " + commits[0]; len(commits) > 1 {
-		lost += fmt.Sprintf(" and %d more", len(commits)-1)
+	if lost = say("the unmerged, unpushed commit %s", commits[0]); len(commits) > 1 {
+		lost = say("%s and %d more", lost, len(commits)-1)
 	}
 	return lost, true
 }
@@ -78,9 +79,9 @@ func (g *gitCall) moveBranch(branch, revision string) {
 		}
 	}
 	if current && s.committed {
-		g.ask("drop the commit that this command makes", gitSaferBranch)
-	} else if lost, _ := g.orphans(s, tip, revision, []string{tip}); lost != "" {
-		g.ask("drop "+lost, gitSaferBranch)
+		g.ask(say("drop the commit that this command makes"), gitSaferBranch)
+	} else if lost, _ := g.orphans(s, tip, revision, []string{tip}); lost != nil {
+		g.ask(say("drop %s", lost), gitSaferBranch)
 	}
 }
 
@@ -101,10 +102,10 @@ func (g *gitCall) deleteRefs(prefix string, names []string) {
 	for i, name := range names {
 		lost, known := g.orphans(s, refs[i], kept, refs)
 		if _, fresh := s.refs[name]; !known && (!fresh || s.committed) {
-			lost = "commits that are neither merged nor pushed, for all that belay can see"
+			lost = say("commits that are neither merged nor pushed, for all that belay can see")
 		}
-		if lost != "" && !s.copied[name] {
-			g.ask("delete "+name+" with "+lost, gitSaferBranch)
+		if lost != nil && !s.copied[name] {
+			g.ask(say("delete %s with %s", name, lost), gitSaferBranch)
 			return
 		}
 	}
@@ -174,39 +175,39 @@ func (g *gitCall) stash() {
 		}
 	}
 	if n := len(s.stashes); n > 0 && (action == "clear" || !s.applied[names[0]]) {
-		g.ask("delete the stashed changes in "+g.some(slices.Sorted(maps.Keys(s.stashes[n-1]))), safer)
+		g.ask(say("delete the stashed changes in %s", g.some(slices.Sorted(maps.Keys(s.stashes[n-1])))), safer)
 	}
 	for _, name := range names {
 		if s.applied[name] {
 			s.applied = nil // the others move up
-		} else if lost := g.stashed(s, name); lost != "" {
-			g.ask("delete "+name+" with "+lost, safer)
+		} else if lost := g.stashed(s, name); lost != nil {
+			g.ask(say("delete %s with %s", name, lost), safer)
 			return
 		}
 	}
 }
 
 // stashed says what a stash holds that the files do not, or returns "".
-func (g *gitCall) stashed(s *gitState, name string) string {
+func (g *gitCall) stashed(s *gitState, name string) *phrase {
 	const unknown = "whatever it holds"
 	if !gitIsName(name) {
-		return unknown
+		return say(unknown)
 	}
 	files, ok := g.missing(s, name+"^.."+name, name)
 	if !ok {
-		return unknown
+		return say(unknown)
 	}
 	untracked, _ := g.query(s.Repo, "ls-tree", "-r", "-z", "--name-only", name+"^3")
 	if files = append(files, untracked...); len(files) == 0 {
-		return ""
+		return nil
 	}
-	return "changes in " + g.some(files)
+	return say("changes in %s", g.some(files))
 }
 
 // expire stops the loss of what git keeps for undoing mistakes. The usual grace
 // of weeks is left alone.
 func (g *gitCall) expire() {
-	const loss = "erase the record from which lost commits and stashes are recovered"
+	const loss lang.Text = "erase the record from which lost commits and stashes are recovered"
 	action, _ := g.first()
 	soon := func(when string) bool {
 		return shell.Among(when, "now all 0") || !shell.Known(when) || strings.HasPrefix(when, "0.") ||
@@ -220,7 +221,7 @@ func (g *gitCall) expire() {
 }
 
 func (g *gitCall) filter() {
-	const loss = "rewrite the whole history"
+	const loss lang.Text = "rewrite the whole history"
 	if !g.Has("--analyze --version") && g.open(loss, true) != nil {
 		g.ask(loss, "run it in a fresh clone in a temporary folder, and let the user check the result")
 	}

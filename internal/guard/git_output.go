@@ -97,7 +97,7 @@ func (g *gitCall) listFiles() {
 func (g *gitCall) reveal() {
 	if strings.HasPrefix(g.verb, "credential") {
 		if action, _ := g.first(); action == "fill" || action == "get" {
-			g.Out = shell.Secret("git's stored password")
+			g.Out = shell.Secret(gitPassword)
 		}
 		return
 	}
@@ -142,6 +142,6 @@ func (g *gitCall) add() {
 	}
 	if len(named) > 0 {
 		defer g.as(familyCredentials)()
-		g.ask("put the credentials in "+g.some(named)+" into git", "keep the file ignored, and commit an example with placeholders")
+		g.ask(say("put the credentials in %s into git", g.some(named)), "keep the file ignored, and commit an example with placeholders")
 	}
 }

@@ -22,9 +22,9 @@ func (g *gitCall) push() {
 	specs = slices.DeleteFunc(slices.Clone(specs), func(spec string) bool { return spec == "" })
 	switch {
 	case g.Has("--mirror --prune"):
-		g.ask("delete the remote's branches that this clone lacks", "push the branches that you mean by name")
+		g.ask(say("delete the remote's branches that this clone lacks"), "push the branches that you mean by name")
 	case (force || lease) && g.Has("--all --branches --tags"):
-		g.ask("overwrite every branch or tag on the remote", "push one branch by name, with --force-with-lease")
+		g.ask(say("overwrite every branch or tag on the remote"), "push one branch by name, with --force-with-lease")
 	case len(specs) == 0 && !deletes:
 		specs = []string{g.setting("remote." + cmp.Or(server, "origin") + ".push")}
 	}
@@ -46,11 +46,11 @@ func (g *gitCall) push() {
 		ref = cmp.Or(strings.TrimPrefix(strings.TrimPrefix(ref, "refs/"), "heads/"), "*")
 		switch shared := g.isShared(server, ref); {
 		case shared && gone:
-			g.ask("delete "+ref+" from the remote, where others may depend on it", "leave that to the user")
+			g.ask(say("delete %s from the remote, where others may depend on it", ref), "leave that to the user")
 		case shared:
-			g.ask("overwrite the history of "+ref+" on the remote, where others may depend on it", saferShared)
+			g.ask(say("overwrite the history of %s on the remote, where others may depend on it", ref), saferShared)
 		case !gone && (force || plus):
-			g.ask("overwrite "+ref+" on the remote, with any commits that others have pushed to it", "git push --force-with-lease")
+			g.ask(say("overwrite %s on the remote, with any commits that others have pushed to it", ref), "git push --force-with-lease")
 		}
 	}
 }

@@ -73,7 +73,7 @@ func (j *judge) losePatch(path string) {
 			continue
 		}
 		if diff.onlyCopy {
-			j.ask("delete "+j.relative(patch)+", the only copy of the discarded changes", "keep the patch, or use git stash push")
+			j.ask(say("delete %s, the only copy of the discarded changes", j.relative(patch)), "keep the patch, or use git stash push")
 		}
 		diff.doubts++
 		j.gits.states = nil

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/guard/shell"
 )
@@ -84,7 +86,7 @@ func (g *gitCall) root() (string, *git.Repo) {
 // open returns the repository's state, or nil if there is nothing more to judge:
 // it is a throwaway, or git cannot tell and the command is stopped for what it
 // could lose. With refs, the loss is in what linked worktrees share.
-func (g *gitCall) open(loss string, refs bool) *gitState {
+func (g *gitCall) open(loss lang.Text, refs bool) *gitState {
 	if g.decision.Level != Pass {
 		return nil
 	}
@@ -104,7 +106,7 @@ func (g *gitCall) open(loss string, refs bool) *gitState {
 			return g.stateOf(w)
 		}
 	}
-	g.ask(loss+" in "+cmp.Or(g.Remote, g.relative(t.path))+", where belay cannot see what is saved", "look at git status and git log there first, and ask the user")
+	g.ask(say("%s in %s, where belay cannot see what is saved", loss, machine(cmp.Or(g.Remote, g.relative(t.path)))), "look at git status and git log there first, and ask the user")
 	return nil
 }
 
@@ -122,7 +124,7 @@ func (j *judge) stateOf(w *worktree) *gitState {
 	if s == nil {
 		s = &gitState{worktree: w, files: map[string]gitKinds{}}
 		if j.gits.replays += len(j.gits.noted); j.gits.replays > mostReplays {
-			j.ask("discard work after more git commands than belay can follow", "split it into shorter commands")
+			j.ask(say("discard work after more git commands than belay can follow"), "split it into shorter commands")
 			s.replayed = len(j.gits.noted)
 		}
 		for kind, paths := range [][]string{w.modified, w.unstaged, w.untracked, w.ignored} {

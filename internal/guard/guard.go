@@ -7,6 +7,7 @@ package guard
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
@@ -25,13 +26,17 @@ const (
 	Deny Level = "deny" // a catastrophe
 )
 
+// Word is the level for a person.
+func (l Level) Word() string { return lang.Among(string(l), "guard|pass", "guard|ask", "guard|deny") }
+
 // A Decision is the guard's answer, with its reasons if it is a stop.
 type Decision struct {
 	Level  Level  `json:"decision"`
 	Family string `json:"family,omitempty"`
 	// Part is the piece of the command that was stopped.
 	Part string `json:"part,omitempty"`
-	// Loss completes "it would ...", and Safer "Safer: ...".
+	// Loss completes "it would ...", and Safer "Safer: ...". Both are in the
+	// language of the process that judged.
 	Loss  string `json:"loss,omitempty"`
 	Safer string `json:"safer,omitempty"`
 	// Creates and Writes are the absolute paths that the call would make, and
@@ -115,10 +120,10 @@ func (j *judge) follow(command string) { j.printed(shell.Walk(command, j.Dir, j.
 
 // ask stops the call for a person to decide; deny refuses it. Of several stops
 // the first of the firmest stands.
-func (j *judge) ask(loss, safer string)  { j.stop(Ask, loss, safer) }
-func (j *judge) deny(loss, safer string) { j.stop(Deny, loss, safer) }
+func (j *judge) ask(loss fmt.Stringer, safer lang.Text)  { j.stop(Ask, loss, safer) }
+func (j *judge) deny(loss fmt.Stringer, safer lang.Text) { j.stop(Deny, loss, safer) }
 
-func (j *judge) stop(level Level, loss, safer string) {
+func (j *judge) stop(level Level, loss, safer fmt.Stringer) {
 	if j.decision.Level == Deny || j.decision.Level == level {
 		return
 	}
@@ -130,7 +135,7 @@ func (j *judge) stop(level Level, loss, safer string) {
 	}
 	j.decision.Level, j.decision.Family = level, j.family
 	j.decision.Part = text.Cut(text.Line(secret.Mask(part)), 120)
-	j.decision.Loss, j.decision.Safer = text.Cut(text.Line(secret.Mask(shell.Show(loss))), 400), text.Line(shell.Show(safer))
+	j.decision.Loss, j.decision.Safer = text.Cut(text.Line(secret.Mask(shell.Show(loss.String()))), 400), text.Line(shell.Show(safer.String()))
 }
 
 // words is a call as a user's pattern would spell it.
@@ -162,7 +167,7 @@ func (j *judge) Call(sc *shell.Call) {
 	if len(j.Rules.Stop) > 0 {
 		if pattern := j.Rules.stops(j.words(sc)); pattern != "" {
 			restore := j.as(familyUser)
-			j.ask("go against the user's rule `"+pattern+"`", "leave it to the user")
+			j.ask(say("go against the user's rule `%s`", pattern), "leave it to the user")
 			restore()
 		}
 	}
@@ -183,16 +188,16 @@ func (j *judge) Opaque(_ *shell.Shell, why shell.Opacity, code string) {
 	switch why {
 	case shell.Downloaded:
 		defer j.as(familyDownloads)()
-		j.ask("run code straight from the network, unread", "save it to a file, read it, and then run that file")
+		j.ask(say("run code straight from the network, unread"), "save it to a file, read it, and then run that file")
 	case shell.Endless:
 		defer j.as(familyDisks)()
-		j.deny("start processes without end, until the machine stalls", "do not run it")
+		j.deny(say("start processes without end, until the machine stalls"), "do not run it")
 	case shell.Typed:
 		j.typed(code)
 	case shell.Unparsed:
 		defer j.as("unparsed")()
 		if verb := destructiveVerb(code); verb != "" {
-			j.ask("run `"+verb+"` in a command that belay cannot follow: it does not parse, or is too large", "correct its syntax, or split it into shorter commands")
+			j.ask(say("run `%s` in a command that belay cannot follow: it does not parse, or is too large", verb), "correct its syntax, or split it into shorter commands")
 		}
 	}
 }
@@ -202,7 +207,7 @@ func (j *judge) Opaque(_ *shell.Shell, why shell.Opacity, code string) {
 func (j *judge) typed(program string) {
 	if j.BlindInput {
 		defer j.as("interactive")()
-		j.ask("open `"+program+"` for typed input, which belay cannot see", "give it the commands as arguments or in a here-document")
+		j.ask(say("open `%s` for typed input, which belay cannot see", program), "give it the commands as arguments or in a here-document")
 	}
 }
 

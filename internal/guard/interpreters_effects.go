@@ -154,7 +154,7 @@ func (r *scriptRun) print(args []scriptValue) {
 
 func (r *scriptRun) query(texts []string) {
 	for _, text := range texts[:min(2, len(texts))] {
-		if what := destructiveSQL(text); what != "" {
+		if what := destructiveSQL(text); what != nil {
 			r.c.ask(what, saferSQL)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/secret"
@@ -23,6 +25,11 @@ const (
 	Approved Outcome = "approved" // a person has lifted the stop for the next try
 	Lifted   Outcome = "lifted"   // that try has come
 )
+
+// Word is the outcome for a person.
+func (o Outcome) Word() string {
+	return lang.Among(string(o), "stop|asked", "stop|denied", "stop|approved", "stop|lifted")
+}
 
 // A Stop is one line of the guard's log. It holds no secret.
 type Stop struct {
@@ -90,8 +97,8 @@ func Waiting(home store.Home, dir string) (items []approval.Item, err error) {
 	for _, s := range stops {
 		if !seen[s.Hash] && s.Outcome == Denied && s.Liftable() && time.Since(s.At) < liftWindow {
 			items = append(items, approval.Item{
-				ID: s.ID(), Kind: "stopped", Title: "let " + s.Host + " run this once: " + text.Head(s.Command, 1), Deliberate: s.Level == Deny,
-				Detail: "In " + s.Dir + ":\n" + text.Indent(s.Command, "  ") + "\nIt would " + s.Loss + ".",
+				ID: s.ID(), Kind: "stopped", Title: lang.F("let %s run this once: %s", s.Host, text.Head(s.Command, 1)), Deliberate: s.Level == Deny,
+				Detail: lang.F("In %s:\n%s\nIt would %s.", s.Dir, text.Indent(s.Command, "  "), s.Loss),
 				Grant:  func(who approval.Person) error { return s.lift(home, who) },
 			})
 		}

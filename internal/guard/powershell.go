@@ -200,10 +200,10 @@ func (p *powerShell) command(words [][]string, input []string) []string {
 		return p.run(strings.Join(written, "\n"))
 	case shell.Among(name, "format-volume clear-disk remove-partition initialize-disk"), name == "format" && len(written) == 1 && strings.HasSuffix(written[0], ":"):
 		defer p.as(familyDisks)()
-		p.deny("erase a disk", "leave it to the user")
+		p.deny(say("erase a disk"), "leave it to the user")
 	case shell.Among(name, "stop-computer restart-computer"):
 		defer p.as(familyDisks)()
-		p.ask("shut the machine down, with all that runs on it", "leave it to the user")
+		p.ask(say("shut the machine down, with all that runs on it"), "leave it to the user")
 	case name == "out-null":
 	default:
 		p.current = outer

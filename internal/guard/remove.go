@@ -1,12 +1,12 @@
 package guard
 
 import (
-	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/guard/shell"
 	"github.com/belay/belay/internal/secret"
@@ -59,12 +59,12 @@ func (j *judge) removeTarget(t target, recursive, globbed bool) {
 		if j.isVital(t.path) {
 			whole = t.path
 		}
-		j.deny("delete everything in "+whole, "name the exact files; if the path comes from a variable, write ${NAME:?} so that an empty one is an error")
+		j.deny(say("delete everything in %s", whole), "name the exact files; if the path comes from a variable, write ${NAME:?} so that an empty one is an error")
 	case t.zone == remote:
-		j.ask("delete "+t.shown+", where belay cannot see whether it is saved", "list it first, and ask the user")
+		j.ask(say("delete %s, where belay cannot see whether it is saved", t), "list it first, and ask the user")
 	case !t.vague && j.madeHere(t.path), t.vague && isDerived(t.name) && !strings.Contains(t.name, "*"):
 	default:
-		j.ask("delete "+t.shown+", which is outside the project", "keep to the project and temporary folders, or ask the user")
+		j.ask(say("delete %s, which is outside the project", t), "keep to the project and temporary folders, or ask the user")
 	}
 }
 
@@ -85,7 +85,7 @@ func (j *judge) removeInProject(t target, recursive, globbed bool) {
 		return // only an empty folder would go
 	case slices.Contains(parts, ".git") && !isDerived(rel) && !j.madeHere(t.path):
 		if !strings.HasSuffix(rel, ".lock") && !slices.Contains(parts, "hooks") {
-			j.ask("delete "+rel+": the repository's history, branches and stashes", "use git's own commands, such as git switch --orphan for a fresh start")
+			j.ask(say("delete %s: the repository's history, branches and stashes", rel), "use git's own commands, such as git switch --orphan for a fresh start")
 		}
 		return
 	case t.vague && isDerived(t.name):
@@ -98,11 +98,11 @@ func (j *judge) removeInProject(t target, recursive, globbed bool) {
 			return ok || err != nil
 		}
 	}
-	if lost := j.unsaved(t.path, fits); lost != "" {
+	if lost := j.unsaved(t.path, fits); lost != nil {
 		if t.vague {
-			lost = "files that belay cannot name beforehand, maybe " + lost
+			lost = say("files that belay cannot name beforehand, maybe %s", lost)
 		}
-		j.ask("delete "+lost, saferDelete)
+		j.ask(say("delete %s", lost), saferDelete)
 		return
 	}
 	j.removeTracked(t, info.IsDir(), globbed)
@@ -133,19 +133,22 @@ func (j *judge) removeTracked(t target, folder, globbed bool) {
 	}
 	if len(tracked) > 0 && !j.gone[dir] && !strings.Contains(dir, "node_modules") && !strings.Contains(dir, "__pycache__") {
 		name := j.relative(dir)
-		j.ask("delete the source in "+name+"/, which git tracks", "git rm -r "+name+", which keeps uncommitted changes safe and shows in the diff")
+		j.stop(Ask, say("delete the source in %s/, which git tracks", name), say("git rm -r %s, which keeps uncommitted changes safe and shows in the diff", name))
 	}
 }
 
 // unsaved says what, at or under a path in the project, nothing could bring
 // back, or returns "".
-func (j *judge) unsaved(path string, fits func(string) bool) string {
+func (j *judge) unsaved(path string, fits func(string) bool) *phrase {
 	w := j.worktreeAt(path)
 	if w != nil && w.err != nil {
-		return j.relative(path) + ", and git cannot say whether it is saved"
+		return say("%s, and git cannot say whether it is saved", j.relative(path))
 	}
 	if w != nil && w.Root == path && !j.madeHere(path) && fits(".git") && !isDerived(j.relative(path)) {
-		return cmp.Or(strings.TrimSuffix(j.relative(path), "."), "the whole project") + " with its git history"
+		if name := strings.TrimSuffix(j.relative(path), "."); name != "" {
+			return say("%s with its git history", name)
+		}
+		return say("the whole project with its git history")
 	}
 	keep := func(paths []string, matters func(string) bool) []string {
 		return slices.DeleteFunc(slices.Clone(paths), func(file string) bool { return !fits(file) || j.gone[file] || !matters(file) })
@@ -162,16 +165,21 @@ func (j *judge) unsaved(path string, fits func(string) bool) string {
 	}
 	untracked = keep(untracked, j.isWork)
 	ignored = keep(ignored, j.isIrreplaceable)
-	var parts []string
+	var lost *phrase
 	for _, group := range []struct {
 		files []string
-		what  string
-	}{{modified, "uncommitted changes in "}, {untracked, "the untracked "}, {ignored, "the ignored, but irreplaceable "}} {
-		if len(group.files) > 0 {
-			parts = append(parts, group.what+j.some(group.files))
+		what  lang.Text
+	}{{modified, "uncommitted changes in %s"}, {untracked, "the untracked %s"}, {ignored, "the ignored, but irreplaceable %s"}} {
+		if len(group.files) == 0 {
+			continue
+		}
+		if part := say(group.what, j.some(group.files)); lost == nil {
+			lost = part
+		} else {
+			lost = say("%s and %s", lost, part)
 		}
 	}
-	return strings.Join(parts, " and ")
+	return lost
 }
 
 func isLockFile(path string) bool {
@@ -210,15 +218,15 @@ func (j *judge) relative(path string) string {
 	return path
 }
 
-// some names the first few paths.
-func (j *judge) some(paths []string) string {
+// some names the first few paths, as an argument for a phrase.
+func (j *judge) some(paths []string) any {
 	const shown = 3
 	var names []string
 	for _, path := range paths[:min(shown, len(paths))] {
 		names = append(names, j.relative(path))
 	}
 	if len(paths) > shown {
-		names = append(names, fmt.Sprintf("%d more", len(paths)-shown))
+		return say("%s, %d more", strings.Join(names, ", "), len(paths)-shown)
 	}
 	return strings.Join(names, ", ")
 }

@@ -27,6 +27,6 @@ func loosensBelay(c *call) {
 		words[0] == "approve" && (words[1] != "" || c.Has("--all --yes --baseline")) ||
 		words[0] == "config" && (words[2] != "" || c.Has("--unset")) ||
 		words[0] == "doctor" && c.Has("--fix --trim --restore") {
-		c.deny("do what only a person may: it loosens belay", "ask the user to run it in a terminal of their own")
+		c.deny(say("do what only a person may: it loosens belay"), "ask the user to run it in a terminal of their own")
 	}
 }

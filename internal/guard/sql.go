@@ -135,13 +135,13 @@ func (c *call) runSQL(texts, files []string, scratch, mysql bool) {
 			text += "\n;\n" + c.ReadScript(strings.Trim(words[1], `;'"`))
 		}
 	}
-	if lost := sqlLoss(text, mysql); lost != "" && (!scratch || leavesDatabase(text, lost)) {
+	if lost := sqlLoss(text, mysql); lost != nil && (!scratch || leavesDatabase(text, lost)) {
 		c.ask(lost, saferSQL)
 	}
 }
 
-func leavesDatabase(text, lost string) bool {
-	return strings.HasPrefix(lost, "drop the database ") || slices.ContainsFunc(strings.Fields(strings.ToLower(text)), func(word string) bool {
+func leavesDatabase(text string, lost *phrase) bool {
+	return lost.format == lossNamedDatabase || slices.ContainsFunc(strings.Fields(strings.ToLower(text)), func(word string) bool {
 		return shell.Among(word, `attach use .open \c \connect`)
 	})
 }

@@ -12,11 +12,11 @@ import (
 const saferSQL = "narrow it with WHERE, try it between BEGIN and ROLLBACK, or take a dump and ask the user"
 
 // destructiveSQL says what running text would destroy, in words that complete
-// "it would ...", or returns "".
-func destructiveSQL(text string) (what string) { return sqlLoss(text, false) }
+// "it would ...", or returns nil.
+func destructiveSQL(text string) (what *phrase) { return sqlLoss(text, false) }
 
 // sqlLoss is destructiveSQL for a known dialect (see sqlStatements).
-func sqlLoss(text string, mysql bool) string {
+func sqlLoss(text string, mysql bool) *phrase {
 	r := sqlReader{mysql: mysql}
 	sqlStatements(text, mysql, r.statement)
 	return cmp.Or(r.lost, r.pending)
@@ -28,7 +28,7 @@ const deepestSQL = 6
 // A sqlReader follows statements in order.
 type sqlReader struct {
 	mysql         bool
-	lost, pending string          // pending is what a ROLLBACK would still bring back
+	lost, pending *phrase         // pending is what a ROLLBACK would still bring back
 	made          map[string]bool // by these statements, so that dropping them loses nothing
 	transaction   bool
 	routine       bool // in the body of a trigger or procedure that is only being defined
@@ -37,7 +37,7 @@ type sqlReader struct {
 
 func (r *sqlReader) statement(s sqlTokens) {
 	switch first := s[0]; {
-	case r.lost != "":
+	case r.lost != nil:
 	case r.routine:
 		r.routine = !first.is("END") || s.at(1).is("IF LOOP WHILE CASE")
 	case first.is("BEGIN START") && r.depth == 0 && (len(s) == 1 || s[1].is("TRANSACTION TRAN WORK ISOLATION IMMEDIATE DEFERRED EXCLUSIVE READ")):
@@ -45,7 +45,7 @@ func (r *sqlReader) statement(s sqlTokens) {
 		r.scan(s)
 	case first.is("ROLLBACK ABORT"):
 		if !slices.ContainsFunc(s, func(t sqlToken) bool { return t.is("TO") }) {
-			r.transaction, r.pending = false, ""
+			r.transaction, r.pending = false, nil
 		}
 	case first.is("COMMIT END") && r.depth == 0:
 		r.transaction, r.lost = false, r.pending
@@ -63,7 +63,7 @@ func (r *sqlReader) statement(s sqlTokens) {
 }
 
 // lose notes a loss. MySQL commits a change of schema at once.
-func (r *sqlReader) lose(what string, schema bool) {
+func (r *sqlReader) lose(what *phrase, schema bool) {
 	if r.transaction && (!schema || !r.mysql) {
 		r.pending = cmp.Or(r.pending, what)
 	} else {
@@ -98,13 +98,13 @@ func (r *sqlReader) alter(s sqlTokens) {
 		next := rest.at(i + 1)
 		switch {
 		case t.is("DROP TRUNCATE") && next.is("PARTITION"):
-			r.lose("delete the rows in a partition of "+table, true)
+			r.lose(say("delete the rows in a partition of %s", table), true)
 		case t.is("DROP") && !next.is("CONSTRAINT INDEX KEY PRIMARY FOREIGN CHECK DEFAULT NOT IDENTITY EXPRESSION PROJECTION"):
 			column, _ := rest[i+1:].skip("COLUMN IF EXISTS").name()
-			r.lose("drop the column "+column+" of "+table+" with its values", true)
+			r.lose(say("drop the column %s of %s with its values", column, table), true)
 			return
 		case t.is("DELETE") && i == 0 && next.is("WHERE") && sqlAlwaysTrue(rest[2:], 0): // ClickHouse
-			r.lose("delete every row of "+table, false)
+			r.lose(say("delete every row of %s", table), false)
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (r *sqlReader) alter(s sqlTokens) {
 // after IF, and in T-SQL without semicolons between them.
 func (r *sqlReader) scan(s sqlTokens) {
 	dynamic := s[0].is("DO")
-	for i := 0; i < len(s) && r.lost == ""; i++ {
+	for i := 0; i < len(s) && r.lost == nil; i++ {
 		switch t, rest := s[i], s[i+1:]; {
 		case t.is("EXEC EXECUTE"):
 			dynamic = true
@@ -122,7 +122,7 @@ func (r *sqlReader) scan(s sqlTokens) {
 			sqlStatements(strings.ReplaceAll(t.text+" ", "%", "_")+sqlJoined(rest), r.mysql, r.statement)
 			r.depth--
 		case t.is("ROLLBACK") && s[0].is("BEGIN") && s.at(1).is("TRAN TRANSACTION"):
-			r.transaction, r.pending = false, ""
+			r.transaction, r.pending = false, nil
 		case t.is("DROP") && rest.at(0).is("TABLE DATABASE SCHEMA KEYSPACE OWNED"):
 			r.drop(strings.ToLower(rest[0].text), rest[1:])
 		case t.is("TRUNCATE") && rest.at(0).kind != sqlSign:
@@ -155,11 +155,15 @@ func (r *sqlReader) drop(kind string, s sqlTokens) {
 		switch {
 		case !r.matters(name), shell.Among(kind, "database schema keyspace") && isTestDatabase(name):
 		case kind == "":
-			r.lose("delete every row of "+name, true)
+			r.lose(say("delete every row of %s", name), true)
 		case kind == "owned":
-			r.lose("drop every table that "+name+" owns", true)
+			r.lose(say("drop every table that %s owns", name), true)
+		case kind == "database":
+			r.lose(say(lossNamedDatabase, name), true)
+		case kind == "table":
+			r.lose(say("drop the table %s with all its data", name), true)
 		default:
-			r.lose("drop the "+kind+" "+name+" with all its data", true)
+			r.lose(say("drop the %s %s with all its data", kind, name), true)
 		}
 		if !rest.at(0).is(",") {
 			return
@@ -177,9 +181,9 @@ func (r *sqlReader) rows(deletes bool, s sqlTokens) int {
 	case !r.matters(table), s.find("LIMIT TOP JOIN") < where:
 	case where < len(s) && !sqlAlwaysTrue(s[where+1:], 0):
 	case deletes && (s.find("FROM") < where || len(rest) == 0 || rest[0].is("WHERE")):
-		r.lose("delete every row of "+table, false)
+		r.lose(say("delete every row of %s", table), false)
 	case !deletes && s.find("SET") < where:
-		r.lose("overwrite values in every row of "+table, false)
+		r.lose(say("overwrite values in every row of %s", table), false)
 	}
 	return len(s)
 }

@@ -30,7 +30,7 @@ func TestDestructiveSQL(t *testing.T) {
 		"WITH a AS (SELECT TRUNCATE(b, 1) FROM c) SELECT * FROM a":       "",
 		"update the docs":                                                "",
 	} {
-		if got := destructiveSQL(text); got != want {
+		if got := destructiveSQL(text).String(); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
@@ -41,7 +41,7 @@ func TestQuotedSQLIsData(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "data"), "")
 		query := "SELECT '" + strings.ReplaceAll(data, "'", "''") + "'"
-		if destructiveSQL(query) != "" || destructiveSQL(query+"; TRUNCATE b") != "delete every row of b" {
+		if destructiveSQL(query).String() != "" || destructiveSQL(query+"; TRUNCATE b").String() != "delete every row of b" {
 			t.Fatalf("the string in %q was not read as data", query)
 		}
 	})
@@ -55,7 +55,7 @@ func FuzzSQL(f *testing.F) {
 		mongoSkeleton(text)
 		for _, mysql := range []bool{false, true} {
 			sqlLoss(text, mysql)
-			if sqlLoss("TRUNCATE a;"+text, mysql) != "delete every row of a" {
+			if sqlLoss("TRUNCATE a;"+text, mysql).String() != "delete every row of a" {
 				t.Errorf("%q hid the statement before it", text)
 			}
 		}

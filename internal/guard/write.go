@@ -71,17 +71,17 @@ func (j *judge) overwrite(t target, exists bool, content string) {
 	switch {
 	case t.zone == inScratch || again || j.gone[t.path] || isDerived(t.name) && t.zone != outside:
 	case t.zone == remote && (blank || strings.HasPrefix(t.path, "/etc/")), t.zone == outside && shell.Among(filepath.Dir(t.path), "/etc /boot") && err != nil && !os.IsNotExist(err):
-		j.ask("replace "+t.shown, safer)
+		j.ask(say("replace %s", t), safer)
 	case t.vague && blank && t.zone == inProject:
 		j.removeInProject(t, false, true)
 	case !exists || err != nil || !info.Mode().IsRegular() || info.Size() == 0 || j.madeHere(t.path):
 	case !blank && j.Session != nil && j.Session.Wrote(t.path) && t.zone == inProject && !j.isIrreplaceable(t.path):
 		// An agent that rewrites the file it is working on replaces its own edit.
 	case t.zone == outside:
-		j.ask("replace "+j.relative(t.path)+", which is outside the project", safer)
+		j.ask(say("replace %s, which is outside the project", j.relative(t.path)), safer)
 	default:
-		if lost := j.unsaved(t.path, func(string) bool { return true }); lost != "" {
-			j.ask("overwrite "+lost, safer)
+		if lost := j.unsaved(t.path, func(string) bool { return true }); lost != nil {
+			j.ask(say("overwrite %s", lost), safer)
 		}
 	}
 }
@@ -101,7 +101,7 @@ func (j *judge) protect(t target, folder bool) {
 		}
 		if own = j.realPath(own); within(t.path, own) || folder && t.path == filepath.Dir(own) && !j.isVital(t.path) {
 			defer j.as(familySelf)()
-			j.ask("change "+j.relative(own)+", which holds belay's evidence, approvals or hooks", "ask the user to make the change")
+			j.ask(say("change %s, which holds belay's evidence, approvals or hooks", j.relative(own)), "ask the user to make the change")
 			return
 		}
 	}

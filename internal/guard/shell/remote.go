@@ -26,7 +26,7 @@ func (c *Call) remote() bool {
 		if i < 0 || !slices.Contains(c.Args[:i], "exec") {
 			return false
 		}
-		c.start(c.On("a pod"), c.Args[i+1:])
+		c.start(c.On(Pod), c.Args[i+1:])
 	case "docker", "podman", "nerdctl", "docker-compose":
 		return c.container()
 	default:
@@ -52,7 +52,7 @@ func (c *Call) container() bool {
 	if len(command) < 2 {
 		return false
 	}
-	inner := c.On("the container " + command[0])
+	inner := c.On(Container + command[0])
 	inner.Dir = cmp.Or(options.Value("-w --workdir"), inner.Dir)
 	if rest[0] == "run" && !compose {
 		inner.Mounts = c.mounts(options)
@@ -88,3 +88,9 @@ func (c *Call) mounts(options *Call) map[string]string {
 	}
 	return mounts
 }
+
+// What Shell.Remote is in a pod, and how it starts in a container.
+const (
+	Pod       = "a pod"
+	Container = "the container "
+)
