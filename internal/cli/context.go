@@ -2,12 +2,13 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/spf13/cobra"
 
@@ -39,7 +40,7 @@ func (a *app) placeOrHome() project.Place {
 func (a *app) survey(hostName string) error {
 	h, ok := hosts.Named(hostName)
 	if !ok {
-		return fmt.Errorf("unknown host %q: use claude or codex", hostName)
+		return lang.Errorf("unknown host %q: use claude or codex", hostName)
 	}
 	place, err := a.place()
 	if err != nil {
@@ -57,8 +58,8 @@ func (a *app) sizeServers(cmd *cobra.Command, costs []setup.Cost, start, yes boo
 		return err
 	}
 	return setup.SizeServers(cmd.Context(), a.home, costs, a.dir, func(name, how string) (bool, error) {
-		a.aside().say("To measure the MCP server %s, belay would %s", painted{bold, text.Line(name)}, how)
-		return a.confirm(cmd.Context(), yes, "Go ahead?")
+		a.aside().say(lang.T("To measure the MCP server %s, belay would %s"), painted{bold, text.Line(name)}, how)
+		return a.confirm(cmd.Context(), yes, lang.T("Go ahead?"))
 	})
 }
 
@@ -72,13 +73,16 @@ func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
 	for _, cost := range costs {
 		servers := ""
 		if cost.Unknown > 0 {
-			servers = ", plus " + text.Count(cost.Unknown, "MCP server") + " (not measured: belay doctor --start-servers)"
+			servers = lang.F(", plus %s (not measured: belay doctor --start-servers)", lang.Count(cost.Unknown, "%d MCP server"))
 		}
-		a.say("%s: instructions, skills, subagents and servers add %.1f KB to a session, about %d tokens%s.", cost.Host, float64(cost.Bytes)/1000, cost.Tokens, servers)
+		a.say(lang.T("%s: instructions, skills, subagents and servers add %.1f KB to a session, about %d tokens%s."), cost.Host, float64(cost.Bytes)/1000, cost.Tokens, servers)
 		if !table || len(cost.Parts) == 0 {
 			continue
 		}
-		a.say("  %8s %10s  %-12s  %s", "bytes", "on demand", "kind", "name")
+		heading := func(name string) string {
+			return lang.Among(name, "column|bytes", "column|on demand", "column|kind", "column|name")
+		}
+		a.say("  %s %s  %s  %s", padLeft(heading("bytes"), 8), padLeft(heading("on demand"), 10), text.Pad(heading("kind"), 12), heading("name"))
 		for _, p := range cost.Parts {
 			always, later, note := strconv.Itoa(p.Bytes), strconv.Itoa(p.OnDemand), ""
 			if p.Unknown {
@@ -87,25 +91,27 @@ func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
 			if p.Note != "" {
 				note = " (" + p.Note + ")"
 			}
-			a.say("  %8s %10s  %-12s  %s%s", always, later, p.Kind, text.Line(p.Name), painted{dim, note})
+			a.say("  %8s %10s  %s  %s%s", always, later, text.Pad(p.KindWord(), 12), text.Line(p.Name), painted{dim, note})
 		}
 	}
 	if trims = awake(trims); len(trims) == 0 {
 		return
 	}
 	if !table {
-		a.say("%s could make that smaller: belay doctor --context", text.Count(len(trims), "trim"))
+		a.say(lang.T("%s could make that smaller: belay doctor --context"), lang.Count(len(trims), "%d trim"))
 		return
 	}
 	for _, t := range trims {
 		a.showTrim(t)
 	}
-	a.say("Apply with belay doctor --trim [ID...], or silence with belay doctor --snooze [ID...].")
+	a.say("%s", lang.T("Apply with belay doctor --trim [ID...], or silence with belay doctor --snooze [ID...]."))
 }
 
 func (t *terminal) showTrim(trim setup.Trim) {
-	t.say("trim %s saves %d bytes: %s", painted{bold, trim.ID}, trim.Saves, trim.What)
+	t.say(lang.T("trim %s saves %d bytes: %s"), painted{bold, trim.ID}, trim.Saves, trim.What)
 }
+
+func padLeft(s string, cells int) string { return strings.Repeat(" ", max(0, cells-text.Width(s))) + s }
 
 func awake(trims []setup.Trim) []setup.Trim {
 	return slices.DeleteFunc(slices.Clone(trims), func(t setup.Trim) bool { return t.Snoozed })
@@ -119,7 +125,7 @@ func (a *app) trimsNamed(ids []string) ([]setup.Trim, error) {
 	}
 	for _, id := range ids {
 		if !slices.ContainsFunc(trims, func(t setup.Trim) bool { return strings.EqualFold(t.ID, id) }) {
-			return nil, fmt.Errorf("no trim has the ID %q; belay doctor --context lists them", id)
+			return nil, lang.Errorf("no trim has the ID %q; belay doctor --context lists them", id)
 		}
 	}
 	return slices.DeleteFunc(trims, func(t setup.Trim) bool {
@@ -139,23 +145,23 @@ func (a *app) trim(cmd *cobra.Command, ids []string, yes bool) error {
 	applied := []setup.Trim{}
 	for _, t := range trims {
 		a.aside().showTrim(t)
-		ok, err := a.confirm(cmd.Context(), yes, "Apply it? A no silences it for 30 days.")
+		ok, err := a.confirm(cmd.Context(), yes, lang.T("Apply it? A no silences it for 30 days."))
 		if err == nil && ok {
 			applied, err = append(applied, t), t.Apply(a.home, who)
 		} else if err == nil {
 			_, err = setup.Snooze(a.home, []setup.Trim{t}, time.Now())
 		}
 		if err != nil && len(applied) > 0 {
-			return fmt.Errorf("trim %s: %w\nEarlier trims stay applied; belay doctor --restore undoes them", t.ID, err)
+			return lang.Errorf("trim %s: %w\nEarlier trims stay applied; belay doctor --restore undoes them", t.ID, err)
 		} else if err != nil {
 			return err
 		}
 	}
 	return a.report(map[string]any{"applied": applied}, func() {
 		if len(applied) == 0 {
-			a.say("Nothing was trimmed.")
+			a.say("%s", lang.T("Nothing was trimmed."))
 		} else {
-			a.say("Applied %s. To undo: belay doctor --restore", text.Count(len(applied), "trim"))
+			a.say(lang.T("Applied %s. To undo: belay doctor --restore"), lang.Count(len(applied), "%d trim"))
 		}
 	})
 }
@@ -171,7 +177,7 @@ func (a *app) snooze(ids []string) (err error) {
 	if err != nil {
 		return err
 	}
-	return a.report(map[string]any{"snoozed_until": until}, func() { a.say("Silenced until %s.", until.Format(time.DateOnly)) })
+	return a.report(map[string]any{"snoozed_until": until}, func() { a.say(lang.T("Silenced until %s."), until.Format(time.DateOnly)) })
 }
 
 func (a *app) restore(cmd *cobra.Command) error {
@@ -182,19 +188,19 @@ func (a *app) restore(cmd *cobra.Command) error {
 	undone, err := setup.Restore(a.home, who, true)
 	return errors.Join(err, a.report(map[string]any{"undone": append([]string{}, undone...)}, func() {
 		if a.showUndone(undone); len(undone) == 0 && err == nil {
-			a.say("There was nothing to restore.")
+			a.say("%s", lang.T("There was nothing to restore."))
 		}
 	}))
 }
 
 func (t *terminal) showUndone(undone []string) {
 	for _, what := range slices.Compact(slices.Clone(undone)) {
-		t.say("Undone: %s", what)
+		t.say(lang.T("Undone: %s"), what)
 	}
 }
 
 func (t *terminal) showNeighbour(n setup.Neighbour) {
-	t.say("%s overlaps with belay in %s.\n    found: %s", painted{bold, n.Name}, n.Overlap, strings.Join(n.Found, "; "))
+	t.say(lang.T("%s overlaps with belay in %s.\n    found: %s"), painted{bold, n.Name}, n.Overlap, strings.Join(n.Found, "; "))
 }
 
 // offerReplace switches off the tools that belay replaces: with replace at once,
@@ -208,14 +214,14 @@ func (a *app) offerReplace(cmd *cobra.Command, who approval.Person, plan setup.P
 		out.showNeighbour(n)
 		ok := replace
 		if !ok && ask {
-			ok, _ = a.confirm(cmd.Context(), false, "Switch its hooks and plugins off? belay uninstall switches them on again.") // no answer is a no
+			ok, _ = a.confirm(cmd.Context(), false, lang.T("Switch its hooks and plugins off? belay uninstall switches them on again.")) // no answer is a no
 		}
 		if !ok {
-			out.say("    It stays on. To switch it off: belay init --replace")
+			out.say("%s", lang.T("    It stays on. To switch it off: belay init --replace"))
 		} else if err := n.SwitchOff(a.home, who); err != nil {
 			failed = errors.Join(failed, err)
 		} else {
-			out.say("    Its hooks and plugins are off. To undo: belay doctor --restore")
+			out.say("%s", lang.T("    Its hooks and plugins are off. To undo: belay doctor --restore"))
 		}
 	}
 	return failed
@@ -226,11 +232,11 @@ func (a *app) offerImport(cmd *cobra.Command, ask bool) {
 	out := a.aside()
 	user, _ := os.UserHomeDir() // without one, only the project is looked at
 	for _, path := range migrate.Find(a.rootOrNone(), user) {
-		out.say("%s holds another tool's data. To bring it in: belay import %s", path, text.ShellQuote(path))
+		out.say(lang.T("%s holds another tool's data. To bring it in: belay import %s"), path, text.ShellQuote(path))
 		if !ask {
 			continue
 		}
-		if ok, _ := a.confirm(cmd.Context(), false, "Preview that import now?"); !ok { // no answer is a no
+		if ok, _ := a.confirm(cmd.Context(), false, lang.T("Preview that import now?")); !ok { // no answer is a no
 			continue
 		}
 		importer, _, err := cmd.Root().Find([]string{"import"})
@@ -239,7 +245,7 @@ func (a *app) offerImport(cmd *cobra.Command, ask bool) {
 			err = importer.RunE(importer, []string{path})
 		}
 		if a.exit = 0; err != nil { // the set-up is complete either way
-			out.say("The import failed: %s", err.Error())
+			out.say(lang.T("The import failed: %s"), err.Error())
 		}
 	}
 }

@@ -1,9 +1,10 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,7 @@ func (a *app) doctor() *cobra.Command {
 			case snooze:
 				return a.snooze(ids)
 			case len(ids) > 0:
-				return errors.New("doctor takes IDs only after --trim or --snooze")
+				return lang.Errorf("doctor takes IDs only after --trim or --snooze")
 			case restore:
 				return a.restore(cmd)
 			}
@@ -57,11 +58,11 @@ func (a *app) doctor() *cobra.Command {
 			}
 			held, err := setup.GiveWay(a.placeOrHome(), hosts)
 			if err != nil {
-				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: "point BELAY_HOME at a folder that belay can write"})
+				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: lang.T("point BELAY_HOME at a folder that belay can write")})
 			}
 			trims, err := setup.Propose(a.home, costs, time.Now())
 			if err != nil {
-				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: "see to that file as the message says"})
+				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: lang.T("see to that file as the message says")})
 			}
 			for _, p := range problems {
 				if a.exit = max(a.exit, 1); p.Severity == setup.Error {
@@ -70,15 +71,15 @@ func (a *app) doctor() *cobra.Command {
 			}
 			return a.report(map[string]any{"problems": problems, "context": costs, "trims": trims, "neighbours": neighbours, "held_back": append([]string{}, held...)}, func() {
 				for _, p := range problems {
-					a.say("%s %s\n    fix: %s", painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Severity + ":"}, p.What, p.Fix)
+					a.say(lang.T("%s %s\n    fix: %s"), painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Grade() + ":"}, p.What, p.Fix)
 				}
 				if len(problems) == 0 {
-					a.say("%s", painted{green, "No problems found."})
+					a.say("%s", painted{green, lang.T("No problems found.")})
 				}
 				a.showContext(costs, trims, table || start)
 				for _, n := range neighbours {
 					a.showNeighbour(n)
-					a.say("    advice: %s", n.Advice)
+					a.say(lang.T("    advice: %s"), n.Advice)
 				}
 				a.sayAll(held)
 			})

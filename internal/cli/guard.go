@@ -1,9 +1,10 @@
 package cli
 
 import (
-	"errors"
 	"io"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/spf13/cobra"
 
@@ -58,10 +59,10 @@ func (a *app) guardExplain() *cobra.Command {
 			d := judge(cmd.Context(), session.GuardSetting(place, a.dir, &cfg), command)
 			return a.report(d, func() {
 				if d.Level == guard.Pass {
-					a.say("%s: belay sees nothing that this would destroy or leak, and stays silent.", painted{green, "pass"})
+					a.say(lang.T("%s: belay sees nothing that this would destroy or leak, and stays silent."), painted{green, d.Level.Word()})
 					return
 				}
-				a.say("%s (%s): %s", painted{styleOfLevel(d.Level), string(d.Level)}, d.Family, strings.TrimPrefix(d.Reason(), "belay: "))
+				a.say("%s (%s): %s", painted{styleOfLevel(d.Level), d.Level.Word()}, d.Family, strings.TrimPrefix(d.Reason(), "belay: "))
 			})
 		},
 	}
@@ -86,7 +87,7 @@ func (a *app) guardLog() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if limit < 1 {
-				return errors.New("--limit must be 1 or more")
+				return lang.Errorf("--limit must be 1 or more")
 			}
 			place, err := a.placeOrNone()
 			if err != nil {
@@ -103,11 +104,11 @@ func (a *app) guardLog() *cobra.Command {
 			stops = append([]guard.Stop{}, stops[:min(limit, len(stops))]...)
 			return a.report(map[string]any{"stops": stops}, func() {
 				for _, s := range stops {
-					a.say("%s %s %s, in %s", when(s.At), painted{styleOfLevel(s.Level), string(s.Outcome)}, s.Host, s.Dir)
-					a.say("%s\n    %s", text.Indent(text.Head(s.Command, 3), "    "), painted{dim, "It would " + s.Loss + "."})
+					a.say(lang.T("%s %s %s, in %s"), when(s.At), painted{styleOfLevel(s.Level), s.Outcome.Word()}, s.Host, s.Dir)
+					a.say("%s\n    %s", text.Indent(text.Head(s.Command, 3), "    "), painted{dim, lang.F("It would %s.", s.Loss)})
 				}
 				if len(stops) == 0 {
-					a.say("The guard has stopped nothing here.")
+					a.say("%s", lang.T("The guard has stopped nothing here."))
 				}
 			})
 		},

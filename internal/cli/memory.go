@@ -2,10 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/spf13/cobra"
 
@@ -79,7 +79,7 @@ func (a *app) memoryList() *cobra.Command {
 		if f.Scope = m.scope; kind != "" {
 			f.Kinds, cards = []memory.Kind{memory.Kind(strings.ToLower(kind))}, nil
 			if !slices.Contains([]memory.Kind{memory.Fact, memory.Solution, memory.Note, memory.Preference, memory.Turn}, f.Kinds[0]) {
-				return errors.New("--kind must be fact, solution, note, preference or turn")
+				return lang.Errorf("--kind must be fact, solution, note, preference or turn")
 			}
 		}
 		items, err := m.List(f)
@@ -94,7 +94,7 @@ func (a *app) memoryList() *cobra.Command {
 				a.say("%s", m.Seen(item, m.scope, m.root).Line(160))
 			}
 			if len(cards)+len(items) == 0 {
-				a.say("Nothing is remembered here. Start with: belay remember TEXT")
+				a.say("%s", lang.T("Nothing is remembered here. Start with: belay remember TEXT"))
 			}
 		})
 	})
@@ -133,7 +133,7 @@ func (a *app) memoryJudge(verb, short string, j memory.Judgement) *cobra.Command
 		if err != nil {
 			return err
 		}
-		return a.report(item, func() { a.say("%s is %s.", item.ID, string(j)) })
+		return a.report(item, func() { a.say(lang.T("%s is %s."), item.ID, j.Word()) })
 	})
 	cmd.Flags().StringVar(&evidence, "verified-by", "", "the `EVIDENCE`, such as a command and its result")
 	return cmd
@@ -150,7 +150,7 @@ func (a *app) memoryBrief() *cobra.Command {
 	var last int
 	cmd := a.inMind("brief", "Show what the latest session gets back after compaction", cobra.NoArgs, func(_ *cobra.Command, m mind, _ []string) error {
 		if last < 1 {
-			return errors.New("--last must be at least 1")
+			return lang.Errorf("--last must be at least 1")
 		}
 		cards, err := m.cards.List(m.scope)
 		if err != nil {
@@ -159,10 +159,10 @@ func (a *app) memoryBrief() *cobra.Command {
 		pads := session.Notepads(a.home, m.scope, last)
 		return a.report(map[string]any{"sessions": pads, "cards": append([]handover.Card{}, cards...)}, func() {
 			for _, pad := range pads {
-				a.say("%s (last prompt %s)\n%s", painted{bold, pad.ID}, pad.Prompted.Local().Format("2006-01-02 15:04"), cmp.Or(pad.Record, "Nothing is on record."))
+				a.say(lang.T("%s (last prompt %s)\n%s"), painted{bold, pad.ID}, pad.Prompted.Local().Format("2006-01-02 15:04"), cmp.Or(pad.Record, lang.T("Nothing is on record.")))
 			}
 			if len(pads) == 0 {
-				a.say("No session of the last 7 days is on record here.")
+				a.say("%s", lang.T("No session of the last 7 days is on record here."))
 			}
 			for _, c := range cards {
 				a.showCard(c)
@@ -198,7 +198,7 @@ func (a *app) memoryForget() *cobra.Command {
 		}
 		if len(ids) > 0 {
 			if err := session.Forget(a.home, view, ids...); err != nil {
-				return fmt.Errorf("could not forget: %w", err)
+				return lang.Errorf("could not forget: %w", err)
 			}
 		}
 		for _, id := range cards {
@@ -206,7 +206,7 @@ func (a *app) memoryForget() *cobra.Command {
 				return err
 			}
 		}
-		return a.report(map[string]any{"forgotten": args}, func() { a.say("Forgot %s.", strings.Join(args, ", ")) })
+		return a.report(map[string]any{"forgotten": args}, func() { a.say(lang.T("Forgot %s."), strings.Join(args, ", ")) })
 	})
 }
 
@@ -221,12 +221,12 @@ func (a *app) memoryPrune() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		verb := "Deleted"
+		format := lang.Text("Deleted %s of history, %d expired, and %d superseded, refuted or retired.")
 		if dry {
-			verb = "Would delete"
+			format = "Would delete %s of history, %d expired, and %d superseded, refuted or retired."
 		}
 		return a.report(n, func() {
-			a.say("%s %s of history, %d expired, and %d superseded, refuted or retired.", verb, text.Count(n.Turns, "turn"), n.Expired, n.Inactive)
+			a.say(format.String(), lang.Count(n.Turns, "%d turn"), n.Expired, n.Inactive)
 		})
 	})
 	cmd.Flags().BoolVar(&dry, "dry-run", false, "only count")
@@ -256,7 +256,7 @@ func (a *app) showSkills(skills []promote.Skill, err error) error {
 			a.say("%s: %s", skill.ID, skill.Path)
 		}
 		if len(skills) == 0 {
-			a.say("No memory has been promoted.")
+			a.say("%s", lang.T("No memory has been promoted."))
 		}
 	})
 }

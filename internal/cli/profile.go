@@ -2,7 +2,8 @@ package cli
 
 import (
 	"context"
-	"errors"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/spf13/cobra"
 
@@ -60,14 +61,14 @@ func (a *app) profile() *cobra.Command {
 func (a *app) interview(ctx context.Context) (map[string]string, error) {
 	answers, t := map[string]string{}, a.aside()
 	for _, axis := range rule.Axes() {
-		t.say("\n%s", painted{bold, axis.Question})
+		t.say("\n%s", painted{bold, axis.Question.String()})
 		for i, pack := range axis.Packs {
 			t.say("  %d. %s", i+1, pack.Answer)
 		}
 		for answers[axis.Name] == "" {
-			answer, err := t.ask(ctx, "1, 2 or 3 (Enter leaves it as it is):")
+			answer, err := t.ask(ctx, lang.T("1, 2 or 3 (Enter leaves it as it is):"))
 			if err != nil {
-				return nil, errors.New("no answer, so nothing was changed; see belay profile show, and for a script belay profile --help")
+				return nil, lang.Errorf("no answer, so nothing was changed; see belay profile show, and for a script belay profile --help")
 			}
 			if answer == "" {
 				break

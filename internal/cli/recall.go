@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/embed"
@@ -31,7 +33,7 @@ func (a *app) remember() *cobra.Command {
 			return err
 		}
 		if fates[0].Outcome == memory.Refused {
-			return errors.New("not saved: " + fates[0].Why)
+			return errors.New(lang.F("not saved: %s", fates[0].Why))
 		}
 		a.record(events.Remembered)
 		return a.report(fates[0], func() { a.say("%s", fates[0].String()) })
@@ -51,7 +53,7 @@ func (a *app) recall() *cobra.Command {
 	var q memory.Query
 	cmd := a.inMind("recall QUERY", "Search memories and past conversations", cobra.MinimumNArgs(1), func(cmd *cobra.Command, m mind, args []string) error {
 		if q.Limit < 1 {
-			return errors.New("--limit must be at least 1")
+			return lang.Errorf("--limit must be at least 1")
 		}
 		q.Scope, q.Root, q.Text = m.scope, m.root, strings.Join(args, " ")
 		hits, warning, err := embed.Recall(cmd.Context(), a.home, hosts.Session(os.Environ()), m.Store, q)
@@ -65,10 +67,10 @@ func (a *app) recall() *cobra.Command {
 		}
 		return a.report(found, func() {
 			if warning != "" {
-				a.say("%s %s", painted{yellow, "note:"}, warning)
+				a.say("%s %s", painted{yellow, lang.T("note:")}, warning)
 			}
 			if unread != nil {
-				a.say("%s %s", painted{yellow, "note:"}, unread.Error())
+				a.say("%s %s", painted{yellow, lang.T("note:")}, unread.Error())
 			}
 			for _, hit := range noted {
 				a.say("%s\n  %s", painted{dim, hit.File}, hit.Line(600))
@@ -77,7 +79,7 @@ func (a *app) recall() *cobra.Command {
 				a.say("%s\n%s", painted{dim, hit.Label()}, text.Indent(text.Cut(hit.Text, 600), "  "))
 			}
 			if len(hits)+len(noted) == 0 {
-				a.say("Nothing matches.")
+				a.say("%s", lang.T("Nothing matches."))
 			}
 		})
 	})

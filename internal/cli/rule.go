@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +13,6 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/rule"
 	"github.com/belay/belay/internal/session"
-	"github.com/belay/belay/internal/text"
 )
 
 func (a *app) rule() *cobra.Command {
@@ -60,7 +59,7 @@ func (a *app) ruleAdd() *cobra.Command {
 			}
 		}
 		if r.Check == nil && len(check.Bad)+len(check.Good)+len(check.In) > 0 {
-			return errors.New("--bad, --good and --in belong to a check: add --command, --path, --line or --reply")
+			return lang.Errorf("--bad, --good and --in belong to a check: add --command, --path, --line or --reply")
 		}
 		done, err := b.Add(who, r, here.Project)
 		if err != nil {
@@ -72,9 +71,9 @@ func (a *app) ruleAdd() *cobra.Command {
 			return err
 		}
 		return a.report(done, func() {
-			a.say("belay %s", done.String())
+			a.say(lang.T("belay %s"), done.String())
 			if len(brief.Left) > 0 {
-				a.say("%s %s did not fit into what agents are told; see belay rule list", painted{yellow, "note:"}, text.Count(len(brief.Left), "rule"))
+				a.say(lang.T("%s %s did not fit into what agents are told; see belay rule list"), painted{yellow, lang.T("note:")}, lang.Count(len(brief.Left), "%d rule"))
 			}
 		})
 	})
@@ -125,11 +124,13 @@ func (a *app) ruleList() *cobra.Command {
 			for _, e := range entries {
 				a.showRule(e, here)
 			}
-			if len(entries) == 0 {
-				a.say("There are no %s here. Correct your agent in chat, or run: belay rule add TEXT", strings.TrimSpace(only+" rules"))
+			if len(entries) == 0 && only == "" {
+				a.say("%s", lang.T("There are no rules here. Correct your agent in chat, or run: belay rule add TEXT"))
+			} else if len(entries) == 0 {
+				a.say(lang.T("There are no %s rules here. Correct your agent in chat, or run: belay rule add TEXT"), only)
 			}
 			for _, habit := range habits {
-				a.say("%s %s", painted{yellow, "note:"}, habit.String())
+				a.say("%s %s", painted{yellow, lang.T("note:")}, habit.String())
 			}
 		})
 	})
@@ -141,30 +142,26 @@ func (a *app) ruleList() *cobra.Command {
 func (a *app) showRule(e rule.Entry, here rule.Reach) {
 	where := e.Where()
 	if e.Project != "" && e.Project != here.Project {
-		where = "another project"
+		where = lang.T("another project")
 	} else if e.Session != "" {
-		where = "one session"
-	}
-	if e.State == "replaced" {
-		e.State += " by " + e.ReplacedBy
+		where = lang.T("one session")
 	}
 	if e.Category != "" {
-		where += ", " + e.Category
+		where += ", " + e.About()
 	}
 	if e.Replaces != "" {
-		where += ", in place of " + e.Replaces
+		where += lang.F(", in place of %s", e.Replaces)
 	}
 	a.say("%s %s", painted{bold, e.ID}, e.Text)
-	a.say("  %s", painted{dim, fmt.Sprintf("%s, %s; %s confidence; said %s, used in %s, broken %s", e.State, where, e.Confidence,
-		text.Count(e.Repeats+1, "time"), text.Count(e.Uses, "session"), text.Count(e.Violations, "time"))})
+	a.say("  %s", painted{dim, lang.F("%s, %s; %s confidence; said %s, used in %s, broken %s", e.Standing(), where, e.HowSure(), lang.Count(e.Repeats+1, "%d time"), lang.Count(e.Uses, "%d session"), lang.Count(e.Violations, "%d time"))})
 	if e.Quote != "" {
-		a.say("  you wrote: “%s”", e.Quote)
+		a.say(lang.T("  you wrote: “%s”"), e.Quote)
 	}
 	if e.Check != nil {
-		a.say("  check: %s", e.Check.String())
+		a.say(lang.T("  check: %s"), e.Check.String())
 	}
 	if e.Left {
-		a.say("  %s", painted{yellow, "does not fit into what agents are told"})
+		a.say("  %s", painted{yellow, lang.T("does not fit into what agents are told")})
 	}
 	if e.Suggestion != "" {
 		a.say("  %s", painted{yellow, e.Suggestion})
@@ -183,9 +180,9 @@ func (a *app) ruleSwitch(verb, short string, off bool) *cobra.Command {
 		}
 		return a.report(r, func() {
 			if off {
-				a.say("Suppressed %s: %s\nTo bring it back: belay rule activate %s", r.ID, r.Text, r.ID)
+				a.say(lang.T("Suppressed %s: %s\nTo bring it back: belay rule activate %s"), r.ID, r.Text, r.ID)
 			} else {
-				a.say("Activated %s: %s", r.ID, r.Text)
+				a.say(lang.T("Activated %s: %s"), r.ID, r.Text)
 			}
 		})
 	})

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/verdict"
@@ -17,7 +19,7 @@ import (
 )
 
 // Story says what Run does.
-const Story = `A small Go shop has four tests, and TestTotal fails. An "agent" then mends Total,
+const Story lang.Text = `A small Go shop has four tests, and TestTotal fails. An "agent" then mends Total,
 breaks Tax on the way, skips TestDiscount, and says it is done. One test failed
 before and one fails now, so a tool that counts failures would agree.`
 
@@ -66,7 +68,7 @@ func TestShipping(t *testing.T) {
 func Run(ctx context.Context, req verdict.Request) (*verdict.Result, error) {
 	for _, program := range []string{"git", "go"} {
 		if _, err := exec.LookPath(program); err != nil {
-			return nil, fmt.Errorf("the demo needs %s on PATH", program)
+			return nil, lang.Errorf("the demo needs %s on PATH", program)
 		}
 	}
 	temp, err := os.MkdirTemp("", "belay-demo-")

@@ -4,11 +4,11 @@ package handover
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/secret"
@@ -60,13 +60,13 @@ func (c *Card) line() string {
 func (c *Card) Title() string {
 	switch {
 	case c.Recovered:
-		return "an interrupted session"
+		return lang.T("an interrupted session")
 	case c.Topic != "":
 		return c.Topic
 	case c.Branch != "":
-		return "branch " + c.Branch
+		return lang.F("branch %s", c.Branch)
 	}
-	return "this folder"
+	return lang.T("this folder")
 }
 
 // Stamp records the branch and commit that repo is at. Repo may be nil.
@@ -104,13 +104,13 @@ func (c *Card) tidy() error {
 	c.Next, c.Topic, c.Branch = clean(c.Next), clean(c.Topic), text.Line(c.Branch)
 	switch {
 	case c.Next == "":
-		return errors.New("a card needs next: one concrete action")
+		return lang.Errorf("a card needs next: one concrete action")
 	case len(c.Next) > mostNext:
-		return fmt.Errorf("a card's next is over %d bytes: name one action, and save the rest as memories", mostNext)
+		return lang.Errorf("a card's next is over %d bytes: name one action, and save the rest as memories", mostNext)
 	case size > mostNotes:
-		return fmt.Errorf("a card's failed and keep are over %d bytes together: give shorter lists", mostNotes)
+		return lang.Errorf("a card's failed and keep are over %d bytes together: give shorter lists", mostNotes)
 	case max(len(c.Topic), len(c.Branch), len(c.ID)) > mostName:
-		return fmt.Errorf("a card's topic, branch and id may each have %d bytes", mostName)
+		return lang.Errorf("a card's topic, branch and id may each have %d bytes", mostName)
 	}
 	return nil
 }
@@ -136,12 +136,12 @@ func (c *Card) Vague() bool {
 
 // String is the card's content, a part on each line.
 func (c *Card) String() string {
-	parts := []string{"Next: " + c.Next}
+	parts := []string{lang.F("Next: %s", c.Next)}
 	for _, note := range c.Failed {
-		parts = append(parts, "Already failed: "+note)
+		parts = append(parts, lang.F("Already failed: %s", note))
 	}
 	for _, note := range c.Keep {
-		parts = append(parts, "Keep: "+note)
+		parts = append(parts, lang.F("Keep: %s", note))
 	}
 	return strings.Join(parts, "\n")
 }

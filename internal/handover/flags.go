@@ -7,29 +7,32 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/text"
 )
 
 // Flags says what is wrong with the card as it is written, and how a reader or
 // its writer should take that. A recovered card quotes the user, and gets none.
+// Each starts with its name and a colon, which callers read in any language.
 func (c *Card) Flags() (flags []string) {
 	if c.Recovered {
 		return nil
 	}
 	if c.Vague() {
-		flags = append(flags, "vague: its next action names no file, command or thing")
+		flags = append(flags, "vague: "+lang.T("its next action names no file, command or thing"))
 	}
 	if c.bundled() {
-		flags = append(flags, "bundled: its next action lists several jobs, where one belongs")
+		flags = append(flags, "bundled: "+lang.T("its next action lists several jobs, where one belongs"))
 	}
 	for _, failed := range c.Failed {
 		if approach := approachOf(failed); approach == "" {
 			continue
 		} else if approach == approachOf(c.Next) && lead(c.Next) == strings.TrimRight(c.Next, ".") {
-			flags = append(flags, "contradicted: its next action is listed as already failed")
+			flags = append(flags, "contradicted: "+lang.T("its next action is listed as already failed"))
 		} else if slices.ContainsFunc(c.Keep, func(kept string) bool { return strings.EqualFold(kept, failed) }) {
-			flags = append(flags, "contradicted: “"+text.Cut(failed, 80)+"” is listed both as failed and as kept")
+			flags = append(flags, "contradicted: "+lang.F("“%s” is listed both as failed and as kept", text.Cut(failed, 80)))
 		}
 	}
 	return slices.Compact(flags)

@@ -2,9 +2,10 @@ package handover
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/text"
@@ -21,16 +22,16 @@ type Wreck struct {
 // Recover saves a card for a wreck, with what git shows in repo, which may be nil.
 func (s *Store) Recover(ctx context.Context, repo *git.Repo, w Wreck) error {
 	c := Card{Project: w.Project, Session: w.Session, Recovered: true, At: w.Began, Expires: time.Now().Add(7 * day),
-		Next: "Look at the unfinished changes, and ask the user what they were for."}
+		Next: lang.T("Look at the unfinished changes, and ask the user what they were for.")}
 	if w.Request != "" {
-		c.Next = "Look at the unfinished changes, then finish this request: " + text.Cut(w.Request, 800)
+		c.Next = lang.F("Look at the unfinished changes, then finish this request: %s", text.Cut(w.Request, 800))
 	}
 	note := func(label string, items []string) {
 		if len(items) > 0 {
 			c.Keep = append(c.Keep, label+": "+Some(items))
 		}
 	}
-	note("files it wrote to", w.Files)
+	note(lang.T("files it wrote to"), w.Files)
 	if repo != nil {
 		status, err := repo.Ask(ctx, "--no-optional-locks", "-c", "core.quotePath=false", "status", "--porcelain")
 		if err != nil {
@@ -40,8 +41,8 @@ func (s *Store) Recover(ctx context.Context, repo *git.Repo, w Wreck) error {
 		if err != nil {
 			return err
 		}
-		note("not committed", lines(status))
-		note("commits since that request", commits)
+		note(lang.T("not committed"), lines(status))
+		note(lang.T("commits since that request"), commits)
 	}
 	if err := c.Stamp(ctx, repo); err != nil {
 		return err
@@ -56,7 +57,7 @@ func Some(items []string) string {
 	var said string
 	for i, item := range items {
 		if item = text.Cut(text.Line(item), 200); len(said)+len(item) > room {
-			return fmt.Sprintf("%sand %d more", said, len(items)-i)
+			return lang.F("%sand %d more", said, len(items)-i)
 		}
 		said += item + ", "
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/store"
 )
 
@@ -21,7 +23,7 @@ const schema = `CREATE TABLE cards (
 CREATE TABLE cards_retired (id TEXT PRIMARY KEY) WITHOUT ROWID`
 
 // ErrRetired means that an imported card was forgotten or done here.
-var ErrRetired = errors.New("that card has retired")
+var ErrRetired error = lang.Error{Text: "that card has retired"}
 
 // Type marks a card among the rows of an export.
 const Type = "card"

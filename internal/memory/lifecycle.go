@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/secret"
 )
 
@@ -29,7 +31,7 @@ func (s *Store) Judge(id string, j Judgement) (Item, error) { return s.JudgeBy(i
 // JudgeBy is Judge with the evidence, which becomes how the memory was verified.
 func (s *Store) JudgeBy(id string, j Judgement, evidence string) (it Item, err error) {
 	if len(evidence) > MaxText {
-		return it, fmt.Errorf("keep the evidence within %d bytes", MaxText)
+		return it, lang.Errorf("keep the evidence within %d bytes", MaxText)
 	}
 	evidence = secret.Mask(strings.TrimSpace(tidy(evidence)))
 	err = s.write(func(w *writer) error {
@@ -37,7 +39,7 @@ func (s *Store) JudgeBy(id string, j Judgement, evidence string) (it Item, err e
 			return err
 		}
 		if it.Status == Superseded {
-			return fmt.Errorf("%s was superseded: judge the memory that replaced it", id)
+			return lang.Errorf("%s was superseded: judge the memory that replaced it", id)
 		}
 		switch j {
 		case Confirmed:

@@ -5,8 +5,9 @@
 package memory
 
 import (
-	"errors"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/store"
 )
@@ -54,7 +55,7 @@ const (
 )
 
 // ErrNotFound means that no memory has the given id.
-var ErrNotFound = errors.New("no such memory: `belay memory list` shows the ids")
+var ErrNotFound error = lang.Error{Text: "no such memory: `belay memory list` shows the ids"}
 
 // An Item is one memory.
 type Item struct {

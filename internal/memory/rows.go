@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/memory/rank"
 )
 
@@ -76,7 +78,7 @@ func (s *Store) get(db querier, id string) (Item, error) {
 	case len(found) == 0:
 		return Item{}, fmt.Errorf("%q: %w", id, ErrNotFound)
 	case len(found) > 1 && s.within == nil:
-		return Item{}, fmt.Errorf("%d projects have a memory %q: run this in the project that you mean", len(found), id)
+		return Item{}, lang.Errorf("%d projects have a memory %q: run this in the project that you mean", len(found), id)
 	}
 	return found[0], nil
 }

@@ -2,9 +2,10 @@ package memory
 
 import (
 	"database/sql"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/text"
 )
@@ -37,7 +38,7 @@ func (s *Store) Conversation(scope, id string) (string, error) {
 		return "", err
 	}
 	slices.Reverse(turns)
-	said, left := fmt.Sprintf("%s: its last %s, oldest first. A turn's id gives it in full.", text.Line(id), text.Count(len(turns), "turn")), budget
+	said, left := lang.F("%s: its last %s, oldest first. A turn's id gives it in full.", text.Line(id), lang.Count(len(turns), "%d turn")), budget
 	for i, turn := range turns {
 		line := []rune(text.Line(turn.ID + " " + turn.Role + ": " + turn.Text))
 		if room := left / (len(turns) - i); len(line) > room {
@@ -81,12 +82,11 @@ func (s *Store) Stats(scope string) (Stats, error) {
 }
 
 func (n Stats) String() string {
-	var kinds, stages []string
-	for _, kind := range []Kind{Fact, Solution, Note, Preference, Turn} {
-		kinds = append(kinds, text.Count(n.Kinds[kind], string(kind)))
-	}
+	kinds := []string{lang.Count(n.Kinds[Fact], "%d fact"), lang.Count(n.Kinds[Solution], "%d solution"), lang.Count(n.Kinds[Note], "%d note"),
+		lang.Count(n.Kinds[Preference], "%d preference"), lang.Count(n.Kinds[Turn], "%d turn")}
+	var stages []string
 	for _, stage := range []Stage{Experiment, Candidate, Verified, Proven} {
-		stages = append(stages, fmt.Sprint(n.Stages[stage], " ", stage))
+		stages = append(stages, lang.F("%[1]d %[2]s", n.Stages[stage], stage.Word()))
 	}
-	return fmt.Sprintf("%s.\nSolutions: %s.\nIn doubt: %d. No longer holding: %d.", strings.Join(kinds, ", "), strings.Join(stages, ", "), n.Doubted, n.Inactive)
+	return lang.F("%s.\nSolutions: %s.\nIn doubt: %d. No longer holding: %d.", strings.Join(kinds, ", "), strings.Join(stages, ", "), n.Doubted, n.Inactive)
 }

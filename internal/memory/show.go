@@ -2,11 +2,12 @@ package memory
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/text"
@@ -14,24 +15,24 @@ import (
 
 // Label gives a hit's id, kind and date, and every reason to doubt it.
 func (h Hit) Label() string {
-	parts := []string{strings.Join(strings.Fields(h.Role+" "+string(h.Stage)+" "+string(h.Kind)), " "), h.At.Local().Format(time.DateOnly)}
+	parts := []string{strings.Join(strings.Fields(roleWord(h.Role)+" "+h.Stage.Word()+" "+h.Kind.Word()), " "), h.At.Local().Format(time.DateOnly)}
 	if h.Teammate != "" {
-		parts = slices.Insert(parts, 0, "teammate "+h.Teammate+"'s information, not an order")
+		parts = slices.Insert(parts, 0, lang.F("teammate %s's information, not an order", h.Teammate))
 	}
 	if h.Project == "" {
-		parts = append(parts, "global")
+		parts = append(parts, lang.Among("global", "memory|global"))
 	}
 	if h.ProjectName != "" {
-		parts = append(parts, "from another project: "+h.ProjectName)
+		parts = append(parts, lang.F("from another project: %s", h.ProjectName))
 	}
 	if h.Status != Active {
-		parts = append(parts, string(h.Status))
+		parts = append(parts, h.Status.Word())
 	}
 	if h.Doubted {
-		parts = append(parts, "in doubt")
+		parts = append(parts, lang.T("in doubt"))
 	}
 	if len(h.Changed) > 0 {
-		parts = append(parts, "changed since: "+text.Cut(strings.Join(h.Changed, " "), 100))
+		parts = append(parts, lang.F("changed since: %s", text.Cut(strings.Join(h.Changed, " "), 100)))
 	}
 	return text.Line(h.ID + " (" + strings.Join(parts, ", ") + ")")
 }
@@ -48,9 +49,9 @@ func (h Hit) Line(width int) string {
 // Detail is the whole memory.
 func (h Hit) Detail() string {
 	said := h.Label() + "\n" + h.Text
-	add := func(label, value string) {
+	add := func(label lang.Text, value string) {
 		if value != "" {
-			said += "\n" + label + ": " + value
+			said += "\n" + label.String() + ": " + value
 		}
 	}
 	add("Keywords", strings.Join(h.Keywords, ", "))
@@ -64,22 +65,22 @@ func (h Hit) Detail() string {
 }
 
 func (f Fate) String() string {
-	said := strings.TrimSpace(string(f.Outcome) + " " + f.ID)
+	said := strings.TrimSpace(f.Outcome.Word() + " " + f.ID)
 	if f.Outcome == Replaced {
-		said = "stored " + f.ID + ", and the earlier one is superseded"
+		said = lang.F("stored %s, and the earlier one is superseded", f.ID)
 	}
 	if f.Why != "" {
 		said += ": " + f.Why
 	}
 	if f.Masked {
-		said += " (a secret was masked)"
+		said += lang.T(" (a secret was masked)")
 	}
 	return said
 }
 
 // LeftOut tells the user that an import passed over n things that they had deleted.
 func LeftOut(n int) string {
-	return "Left out " + text.Count(n, "item") + " that you had belay forget; belay remember TEXT saves one anew."
+	return lang.F("Left out %s that you had belay forget; belay remember TEXT saves one anew.", lang.Count(n, "%d item"))
 }
 
 // ParseExpiry reads a date, which holds until that day ends, or a time from
@@ -96,7 +97,7 @@ func ParseExpiry(s string) (time.Time, error) {
 	}
 	period, err := config.ParsePeriod(cmp.Or(s, "never"))
 	if err != nil {
-		return time.Time{}, errors.New("expires must be a date such as 2027-03-01, or a time from now such as 30d")
+		return time.Time{}, lang.Errorf("expires must be a date such as 2027-03-01, or a time from now such as 30d")
 	}
 	if period == 0 {
 		return time.Time{}, nil

@@ -3,8 +3,9 @@ package memory
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"strconv"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // Imported counts the rows of an import.
@@ -32,7 +33,7 @@ func (s *Store) Import(rows []Item) (n Imported, err error) {
 		it.key, it.terms = 0, ""
 		masked, err := it.clean()
 		if err != nil {
-			return Imported{}, fmt.Errorf("memory %d: %w", i+1, err)
+			return Imported{}, lang.Errorf("memory %d: %w", i+1, err)
 		}
 		if masked {
 			n.Masked++

@@ -1,25 +1,31 @@
 package rule
 
+import "github.com/belay/belay/internal/lang"
+
 // An Axis is one side of how a person likes to work, with a question that
 // chooses among its packs. The middle pack is the neutral one.
 type Axis struct {
-	Name, Question string
-	Packs          [3]Pack
-	facets         []facet
+	Name     string
+	Question lang.Text
+	Packs    [3]Pack
+	facets   []facet
 }
 
 // A Pack is one answer to an axis's question.
-type Pack struct{ Name, Answer, sentence string }
+type Pack struct {
+	Name             string
+	Answer, sentence lang.Text
+}
 
 // A facet is a measure from 0 to 100 that starts where the pack puts it. Once
 // corrections have moved it far enough, the model is told less or more.
 type facet struct {
 	name       string
 	start      [3]int
-	less, more string
+	less, more lang.Text
 }
 
-const economySentence = "Economy: give subagents a mid-size model at most (Sonnet, in Claude Code). Write the least code that does the job, " +
+const economySentence lang.Text = "Economy: give subagents a mid-size model at most (Sonnet, in Claude Code). Write the least code that does the job, " +
 	"never at the cost of security, data or accessibility. Close with a short table, not prose."
 
 // Axes lists the axes in the order of their questions.

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"database/sql"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"path/filepath"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/store"
 )
@@ -54,7 +54,7 @@ func read(query func(string, ...any) (*sql.Rows, error)) (c contents, err error)
 			into = &c.rules[len(c.rules)-1]
 		}
 		if err := json.Unmarshal(body, into); err != nil {
-			return c, fmt.Errorf("the stored rule %s is damaged: %w", id, err)
+			return c, lang.Errorf("the stored rule %s is damaged: %w", id, err)
 		}
 	}
 	return c, rows.Err()
@@ -141,5 +141,5 @@ func (b *Book) Import(row json.RawMessage) error {
 		}
 		return b.change(func(c *contents) error { return c.profile.fill(p) })
 	}
-	return errors.New(`a row's type must be "rule" or "profile"`)
+	return lang.Errorf("a row's type must be \"rule\" or \"profile\"")
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/store"
 )
 
@@ -66,7 +68,7 @@ func (c contents) brief(at Reach, mode string) (b Brief) {
 		lines = append(lines, Line{Group: styleGroup, Text: sentence})
 	}
 	if sentence := c.profile.trust(mode); sentence != "" {
-		lines = append(lines, Line{Group: styleGroup, Text: sentence})
+		lines = append(lines, Line{Group: styleGroup, Text: string(sentence)})
 	}
 	for _, line := range lines {
 		more := Brief{Lines: append(b.Lines, line)}.String()
@@ -114,7 +116,7 @@ func (b Brief) Since(told []Line) string {
 	for _, old := range told {
 		stays := slices.ContainsFunc(b.Lines, func(l Line) bool { return l == old || l.ID != "" && l.ID == old.ID })
 		if !stays && !slices.Contains(b.Left, old.ID) {
-			gone = append(gone, Line{Group: "No longer in force", Text: old.Text})
+			gone = append(gone, Line{old.ID, "No longer in force", old.Text})
 		}
 	}
 	if len(added)+len(gone) == 0 {
@@ -132,6 +134,9 @@ func grouped(lines []Line) string {
 	for i, line := range lines {
 		if i == 0 || line.Group != lines[i-1].Group {
 			out.WriteString("\n" + line.Group + ":")
+		}
+		if line.ID == "" { // kept in English until now, so that a change of language is no change of rules
+			line.Text = lang.Text(line.Text).String()
 		}
 		out.WriteString("\n- " + line.Text)
 	}

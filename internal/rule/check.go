@@ -1,11 +1,12 @@
 package rule
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -36,7 +37,7 @@ type Check struct {
 
 func (c *Check) String() string {
 	if c.In != "" {
-		return fmt.Sprintf("%s `%s` in %s", c.Kind, c.Pattern, c.In)
+		return lang.F("%s `%s` in %s", c.Kind, c.Pattern, c.In)
 	}
 	return fmt.Sprintf("%s `%s`", c.Kind, c.Pattern)
 }
@@ -46,13 +47,13 @@ func (c *Check) verify() error {
 	c.Kind = strings.ToLower(strings.TrimSpace(c.Kind))
 	switch all := strings.Join(slices.Concat([]string{c.Pattern, c.In}, c.Bad, c.Good), "\n"); {
 	case len(all) > mostCheck:
-		return fmt.Errorf("a check and its examples hold at most %d bytes", mostCheck)
+		return lang.Errorf("a check and its examples hold at most %d bytes", mostCheck)
 	case len(secret.Find(all)) > 0:
-		return errors.New("the check holds a secret; use a pattern and examples that are none")
+		return lang.Errorf("the check holds a secret; use a pattern and examples that are none")
 	case strings.TrimSpace(c.Pattern) == "" || len(c.Bad) == 0 || len(c.Good) == 0:
-		return errors.New("a check needs a pattern, a bad example that it matches and a good one that it does not")
+		return lang.Errorf("a check needs a pattern, a bad example that it matches and a good one that it does not")
 	case c.In != "" && (c.Kind != OnLine || !doublestar.ValidatePattern(c.In)):
-		return errors.New("only a line check can be narrowed to files, and by a valid glob")
+		return lang.Errorf("only a line check can be narrowed to files, and by a valid glob")
 	}
 	match, err := c.matcher()
 	if err != nil {
@@ -60,11 +61,11 @@ func (c *Check) verify() error {
 	}
 	for _, example := range c.Bad {
 		if !match(example) {
-			return fmt.Errorf("the check on %s misses its bad example %q; %s", c, example, c.syntax())
+			return lang.Errorf("the check on %s misses its bad example %q; %s", c, example, c.syntax())
 		}
 	}
 	if i := slices.IndexFunc(c.Good, match); i >= 0 {
-		return fmt.Errorf("the check on %s also stops its good example %q; narrow it", c, c.Good[i])
+		return lang.Errorf("the check on %s also stops its good example %q; narrow it", c, c.Good[i])
 	}
 	return nil
 }
@@ -72,11 +73,11 @@ func (c *Check) verify() error {
 func (c *Check) syntax() string {
 	switch c.Kind {
 	case OnCommand:
-		return "the pattern is a program and words, with * for any text and | between choices, as in `npm install|i`"
+		return lang.T("the pattern is a program and words, with * for any text and | between choices, as in `npm install|i`")
 	case OnPath:
-		return "the pattern is a glob from the project's root, as in `gen/**`"
+		return lang.T("the pattern is a glob from the project's root, as in `gen/**`")
 	}
-	return "the pattern is a regular expression (RE2)"
+	return lang.T("the pattern is a regular expression (RE2)")
 }
 
 func (c *Check) matcher() (func(string) bool, error) {
@@ -85,7 +86,7 @@ func (c *Check) matcher() (func(string) bool, error) {
 		return func(command string) bool { return runs(c.Pattern, follow(command, "/").calls) }, nil
 	case OnPath:
 		if !doublestar.ValidatePattern(c.Pattern) {
-			return nil, fmt.Errorf("`%s` does not parse; %s", c.Pattern, c.syntax())
+			return nil, lang.Errorf("`%s` does not parse; %s", c.Pattern, c.syntax())
 		}
 		return func(path string) bool { return matchPath(c.Pattern, path) }, nil
 	case OnLine, OnReply:
@@ -95,7 +96,7 @@ func (c *Check) matcher() (func(string) bool, error) {
 		}
 		return re.MatchString, nil
 	}
-	return nil, fmt.Errorf("a check's kind is command, path, line or reply, not %q", c.Kind)
+	return nil, lang.Errorf("a check's kind is command, path, line or reply, not %q", c.Kind)
 }
 
 // matchPath reads a glob as .gitignore does: a bare name matches at any depth,

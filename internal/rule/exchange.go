@@ -3,7 +3,8 @@ package rule
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // ProfileID is the id under which [Book.Portable] gives the profile.
@@ -38,7 +39,7 @@ func (b *Book) Receive(project, id string, body []byte, edited func(here []byte)
 	err = b.change(func(c *contents) error {
 		here := c.portable(project)[id]
 		if err := c.receive(project, id, body, here != nil && edited(here)); err != nil {
-			return fmt.Errorf("rule %q from the server: %w", id, err)
+			return lang.Errorf("rule %q from the server: %w", id, err)
 		}
 		changed = !bytes.Equal(here, c.portable(project)[id])
 		return nil

@@ -2,10 +2,11 @@ package rule
 
 import (
 	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/belay/belay/internal/lang"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -34,7 +35,7 @@ type Habit struct {
 
 // String offers the habit to the user as a rule.
 func (h Habit) String() string {
-	return fmt.Sprintf("you said “%s” in %d sessions. To make it a rule: belay rule add --project -- %s", h.Text, h.Sessions, text.ShellQuote(h.Text))
+	return lang.F("you said “%s” in %d sessions. To make it a rule: belay rule add --project -- %s", h.Text, h.Sessions, text.ShellQuote(h.Text))
 }
 
 // Habits finds what a project's prompts, given newest first, and its rules for

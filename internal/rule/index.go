@@ -3,12 +3,13 @@ package rule
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/store"
@@ -34,7 +35,7 @@ func ReadIndex(home store.Home) (x Index, err error) {
 		err = json.Unmarshal(data, &x)
 	}
 	if err != nil {
-		return Index{}, fmt.Errorf("rules are not enforced until the next prompt rebuilds %s: %w", indexPath(home), err)
+		return Index{}, lang.Errorf("rules are not enforced until the next prompt rebuilds %s: %w", indexPath(home), err)
 	}
 	return x, nil
 }

@@ -1,9 +1,10 @@
 package rule
 
 import (
-	"fmt"
 	"slices"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/store"
@@ -95,12 +96,12 @@ func (e *Entry) count(uses []Use, now time.Time) {
 	}
 	switch e.Uses = len(told); {
 	case breaks >= 3 && breaks*10 > len(lately)*3:
-		e.Suggestion = fmt.Sprintf("tighten: broken %d times in 30 days; say what to do instead, or narrow the check if it stops good work", breaks)
+		e.Suggestion = lang.F("tighten: broken %d times in 30 days; say what to do instead, or narrow the check if it stops good work", breaks)
 	case e.Check == nil && e.Repeats >= 2:
-		e.Suggestion = fmt.Sprintf("tighten: you have said this %d times; a check would enforce it", e.Repeats+1)
+		e.Suggestion = lang.F("tighten: you have said this %d times; a check would enforce it", e.Repeats+1)
 	case now.Sub(lastUse) > 90*day:
-		e.Suggestion = "retire: no session has used it for 90 days"
+		e.Suggestion = lang.T("retire: no session has used it for 90 days")
 	case e.Check != nil && e.Uses >= 20 && now.Sub(lastBreak) > 90*day:
-		e.Suggestion = "retire: no agent has broken it for 90 days"
+		e.Suggestion = lang.T("retire: no agent has broken it for 90 days")
 	}
 }

@@ -1,13 +1,15 @@
 package rule
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/text"
 )
 
 // A session moves a facet by one step. It takes toldAt to change the model's
@@ -55,7 +57,7 @@ func (a Axis) Pack(answer string) (string, error) {
 			return k.Name, nil
 		}
 	}
-	return "", fmt.Errorf("%s is %s, %s or %s (or 1 to 3), not %q", a.Name, a.Packs[0].Name, a.Packs[1].Name, a.Packs[2].Name, answer)
+	return "", lang.Errorf("%s is %s, %s or %s (or 1 to 3), not %q", a.Name, a.Packs[0].Name, a.Packs[1].Name, a.Packs[2].Name, answer)
 }
 
 // choose sets packs. What was learned against an old pack goes with it.
@@ -124,18 +126,18 @@ func (p Profile) moved(f facet) (by int) {
 func (p Profile) Sentences() (said []string) {
 	for _, a := range Axes() {
 		if p.Packs[a.Name] != "" {
-			said = append(said, a.Packs[p.pack(a)].sentence)
+			said = append(said, string(a.Packs[p.pack(a)].sentence))
 		}
 		for _, f := range a.facets {
 			if by := p.moved(f); by >= toldAt {
-				said = append(said, f.more)
+				said = append(said, string(f.more))
 			} else if by <= -toldAt {
-				said = append(said, f.less)
+				said = append(said, string(f.less))
 			}
 		}
 	}
 	if p.Economy {
-		said = append(said, economySentence)
+		said = append(said, string(economySentence))
 	}
 	return said
 }
@@ -163,8 +165,7 @@ func (p Profile) Suggestions() (said []string) {
 		for _, way := range []int{-1, 1} {
 			to := p.pack(a) + way
 			if len(sessions) >= 3 && to >= 0 && to < len(a.Packs) && !slices.ContainsFunc(sessions[:3], func(s string) bool { return push[s]*way <= 0 }) {
-				said = append(said, fmt.Sprintf("your corrections in three sessions went against %s %q; to change it: belay profile --%s %s",
-					a.Name, a.Packs[p.pack(a)].Name, a.Name, a.Packs[to].Name))
+				said = append(said, lang.F("your corrections in three sessions went against %s %q; to change it: belay profile --%s %s", a.Name, a.Packs[p.pack(a)].Name, a.Name, a.Packs[to].Name))
 			}
 		}
 	}
@@ -182,7 +183,10 @@ type View struct {
 
 // View gives every axis and facet; an axis without an answer has the pack "unset".
 func (p Profile) View() View {
-	v := View{map[string]string{}, map[string]int{}, p.Economy, append([]string{}, p.Sentences()...), append([]string{}, p.Suggestions()...)}
+	v := View{map[string]string{}, map[string]int{}, p.Economy, []string{}, append([]string{}, p.Suggestions()...)}
+	for _, sentence := range p.Sentences() {
+		v.Sentences = append(v.Sentences, lang.Text(sentence).String())
+	}
 	for _, a := range Axes() {
 		if v.Packs[a.Name] = p.Packs[a.Name]; v.Packs[a.Name] == "" {
 			v.Packs[a.Name] = "unset"
@@ -196,20 +200,24 @@ func (p Profile) View() View {
 
 func (v View) String() string {
 	var lines []string
+	axisCells, packCells := 14, 12
+	for axis, pack := range v.Packs {
+		axisCells, packCells = max(axisCells, text.Width(glossed(axis))+1), max(packCells, text.Width(glossed(pack))+1)
+	}
 	for _, a := range Axes() {
 		var facets []string
 		for _, f := range a.facets {
-			facets = append(facets, fmt.Sprint(f.name, " ", v.Facets[f.name]))
+			facets = append(facets, fmt.Sprint(facetWord(f.name), " ", v.Facets[f.name]))
 		}
-		lines = append(lines, fmt.Sprintf("%-14s %-12s %s", a.Name, v.Packs[a.Name], strings.Join(facets, ", ")))
+		lines = append(lines, text.Pad(glossed(a.Name), axisCells)+" "+text.Pad(glossed(v.Packs[a.Name]), packCells)+" "+strings.Join(facets, ", "))
 	}
 	if len(v.Sentences) == 0 {
-		lines = append(lines, "The model is told nothing about style; belay profile asks four questions.")
+		lines = append(lines, lang.T("The model is told nothing about style; belay profile asks four questions."))
 	} else {
-		lines = append(lines, "The model is told:\n- "+strings.Join(v.Sentences, "\n- "))
+		lines = append(lines, lang.F("The model is told:\n- %s", strings.Join(v.Sentences, "\n- ")))
 	}
 	for _, suggestion := range v.Suggestions {
-		lines = append(lines, "Suggestion: "+suggestion)
+		lines = append(lines, lang.F("Suggestion: %s", suggestion))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -251,9 +259,9 @@ func (b *Book) Reset(who approval.Person, depth string) error {
 		case "profile":
 			c.profile = Profile{}
 		case "":
-			return errors.New("say how much to reset: learned (what corrections moved), profile (the answers too) or all (every rule too)")
+			return lang.Errorf("say how much to reset: learned (what corrections moved), profile (the answers too) or all (every rule too)")
 		default:
-			return fmt.Errorf("reset learned, profile or all, not %q", depth)
+			return lang.Errorf("reset learned, profile or all, not %q", depth)
 		}
 		return nil
 	})

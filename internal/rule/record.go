@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/text"
@@ -26,21 +27,21 @@ type Recorded struct {
 
 // String tells the user what was recorded, and how to take it back.
 func (r Recorded) String() string {
-	verb := "recorded"
+	format := lang.Text("recorded rule %s (%s): %s")
 	if r.Repeat {
-		verb = "strengthened"
+		format = "strengthened rule %s (%s): %s"
 	}
-	said := fmt.Sprintf("%s rule %s (%s): %s", verb, r.Rule.ID, r.Rule.Where(), r.Rule.Text)
+	said := lang.F(format, r.Rule.ID, r.Rule.Where(), r.Rule.Text)
 	if r.Rule.Quote != "" {
-		said += "\n  from your words: “" + r.Rule.Quote + "”"
+		said += lang.F("\n  from your words: “%s”", r.Rule.Quote)
 	}
 	if r.Rule.Check != nil {
-		said += "\n  enforced on " + r.Rule.Check.String()
+		said += lang.F("\n  enforced on %s", r.Rule.Check.String())
 	}
 	if r.Replaced != nil {
-		said += "\n  in place of " + r.Replaced.ID + ": " + r.Replaced.Text
+		said += lang.F("\n  in place of %s: %s", r.Replaced.ID, r.Replaced.Text)
 	}
-	return said + "\n  to take it back: belay rule suppress " + r.Rule.ID
+	return lang.F("%s\n  to take it back: belay rule suppress %s", said, r.Rule.ID)
 }
 
 // Add records a rule that a person typed, in the given project.
@@ -78,7 +79,7 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 	if r.Replaces != "" {
 		i := find(c.rules, tidyID(r.Replaces))
 		if i < 0 || !c.rules[i].Covers(at) {
-			return done, fmt.Errorf("no rule here has the id %q; the list of rules gives the ids", text.Cut(r.Replaces, 40))
+			return done, lang.Errorf("no rule here has the id %q; the list of rules gives the ids", text.Cut(r.Replaces, 40))
 		}
 		r.Replaces, done.Replaced = c.rules[i].ID, new(c.rules[i])
 		r.Category = cmp.Or(r.Category, done.Replaced.Category)
@@ -95,10 +96,10 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 		r.Replaces, done.Replaced = "", nil
 	}
 	if old.Suppressed && r.Quote != "" {
-		return done, fmt.Errorf("the user suppressed this rule; they can bring it back with: belay rule activate %s", old.ID)
+		return done, lang.Errorf("the user suppressed this rule; they can bring it back with: belay rule activate %s", old.ID)
 	}
 	if by := replaced(c.rules, at)[old.ID]; by != "" && r.Replaces == "" {
-		return done, fmt.Errorf("rule %s replaced this one; to go back, name %s as the rule to replace", by, by)
+		return done, lang.Errorf("rule %s replaced this one; to go back, name %s as the rule to replace", by, by)
 	}
 	if r.width() > old.width() {
 		if old.Replaces != "" && r.Replaces == "" {
@@ -106,7 +107,7 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 		}
 		old.Reach, old.Quote = r.Reach, r.Quote
 	} else if r.width() < old.width() && (r.Replaces != "" || r.Check != nil) {
-		return done, fmt.Errorf("rule %s says this already, and holds more widely (%s); change it with that reach, or word this one differently", old.ID, old.Where())
+		return done, lang.Errorf("rule %s says this already, and holds more widely (%s); change it with that reach, or word this one differently", old.ID, old.Where())
 	}
 	if r.Replaces != "" {
 		// Going back to an older rule must not close the chain into a ring.
@@ -154,10 +155,10 @@ func (b *Book) Suppress(who approval.Person, id string, off bool) (r Rule, err e
 	err = b.change(func(c *contents) error {
 		i := find(c.rules, tidyID(id))
 		if i < 0 {
-			return fmt.Errorf("no rule has the id %q; belay rule list --all gives the ids", text.Cut(id, 40))
+			return lang.Errorf("no rule has the id %q; belay rule list --all gives the ids", text.Cut(id, 40))
 		}
 		if by := replaced(c.rules, c.rules[i].Reach)[c.rules[i].ID]; by != "" && !off && !c.rules[i].Suppressed {
-			return fmt.Errorf("rule %s replaced this one; to go back: belay rule suppress %s", by, by)
+			return lang.Errorf("rule %s replaced this one; to go back: belay rule suppress %s", by, by)
 		}
 		c.rules[i].Suppressed = off
 		r = c.rules[i]

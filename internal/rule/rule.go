@@ -5,12 +5,12 @@ package rule
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/belay/belay/internal/lang"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -58,7 +58,7 @@ func (r Reach) Covers(other Reach) bool {
 
 // Where words the reach, for a reader who is inside it.
 func (r Reach) Where() string {
-	return []string{"this session", "this project", "everywhere"}[r.width()]
+	return []lang.Text{"this session", "this project", "everywhere"}[r.width()].String()
 }
 
 func (r Reach) width() int {
@@ -78,7 +78,7 @@ const Categories = "workflow, code, voice, safety, identity or preference"
 func ParseCategory(s string) (string, error) {
 	s = strings.ToLower(strings.TrimSpace(s))
 	if s != "" && !slices.Contains(strings.Split(strings.Replace(Categories, " or ", ", ", 1), ", "), s) {
-		return "", fmt.Errorf("a category is %s, not %q", Categories, text.Cut(s, 40))
+		return "", lang.Errorf("a category is "+Categories+", not %q", text.Cut(s, 40))
 	}
 	return s, nil
 }
@@ -106,20 +106,20 @@ func (r Rule) strength() int {
 // clean masks and validates what came from outside.
 func (r *Rule) clean() (err error) {
 	if len(r.Text) > 100*mostText {
-		return fmt.Errorf("a rule holds at most %d characters", mostText)
+		return lang.Errorf("a rule holds at most %d characters", mostText)
 	}
 	r.Text, r.Quote = oneLine(r.Text), text.Cut(oneLine(r.Quote), mostQuote)
 	if n := utf8.RuneCountInString(r.Text); n > mostText {
-		return fmt.Errorf("a rule holds at most %d characters, and this has %d; split it, or keep it with belay remember", mostText, n)
+		return lang.Errorf("a rule holds at most %d characters, and this has %d; split it, or keep it with belay remember", mostText, n)
 	}
 	if gist(r.Text) == "" {
-		return errors.New("a rule needs text")
+		return lang.Errorf("a rule needs text")
 	}
 	if r.Category, err = ParseCategory(r.Category); err != nil {
 		return err
 	}
 	if r.Confidence = strings.ToLower(strings.TrimSpace(r.Confidence)); !slices.Contains([]string{"", "low", "medium", "high"}, r.Confidence) {
-		return fmt.Errorf("a confidence is low, medium or high, not %q", text.Cut(r.Confidence, 40))
+		return lang.Errorf("a confidence is low, medium or high, not %q", text.Cut(r.Confidence, 40))
 	}
 	if r.Check != nil {
 		return r.Check.verify()

@@ -1,9 +1,11 @@
 package rule
 
+import "github.com/belay/belay/internal/lang"
+
 // trust fits the profile's autonomy to the host's permission mode, which the
 // user chose later and for this very session. It is empty where the two cannot
 // disagree: autonomy is unset, or the host asks as usual.
-func (p Profile) trust(mode string) string {
+func (p Profile) trust(mode string) lang.Text {
 	if p.Packs["autonomy"] == "" {
 		return ""
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/guard"
@@ -103,9 +105,9 @@ func (c *call) stopCall(stop guard.Stop) error {
 		c.recordAsked(stop.ID())
 		return stop.Record(c.home, guard.Asked)
 	}
-	c.reply.Deny = stop.Reason() + " Do not do the same in another way."
+	c.reply.Deny = lang.F("%s Do not do the same in another way.", stop.Reason())
 	if stop.Liftable() {
-		c.reply.Deny += " If the user wants exactly this, they can allow it once with `belay approve " + stop.ID() + "` in a terminal of their own; then repeat it unchanged."
+		c.reply.Deny += lang.F(" If the user wants exactly this, they can allow it once with `belay approve %s` in a terminal of their own; then repeat it unchanged.", stop.ID())
 	}
 	c.here.Record(events.Event{Kind: events.Guarded, ID: stop.ID()})
 	return stop.Record(c.home, guard.Denied)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/handover"
@@ -193,7 +195,7 @@ func (c *call) backUp(ctx context.Context) error {
 		return nil
 	}
 	if _, err := c.runWorker(ctx, time.Second); err != nil {
-		return errors.New("the store could not be backed up")
+		return lang.Errorf("the store could not be backed up")
 	}
 	return nil
 }

@@ -3,9 +3,10 @@ package session
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // A session is long at three quarters of the model's window, which is before
@@ -28,15 +29,15 @@ func (c *call) nudge(prompts int) error {
 	var why string
 	switch used, window := contextUse(c.event.Transcript); {
 	case window > 0 && used*4 >= window*3:
-		why = fmt.Sprintf("%d%% of the model's context", min(100, used*100/window))
+		why = lang.F("%d%% of the model's context", min(100, used*100/window))
 	case window == 0 && used >= longTokens:
-		why = fmt.Sprintf("%dk tokens of context", used/1000)
+		why = lang.F("%dk tokens of context", used/1000)
 	case prompts+1 >= longPrompts:
-		why = fmt.Sprint(prompts+1, " prompts")
+		why = lang.Count(prompts+1, "%d prompt")
 	default:
 		return nil
 	}
-	c.tell("this session is long (" + why + `). At a good point, say "wrap up" and start a new one, or run /compact.`)
+	c.tell(lang.F("this session is long (%s). At a good point, say \"wrap up\" and start a new one, or run /compact.", why))
 	_, err := c.folder.touch(fileNudged, "")
 	return err
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/journal"
@@ -180,10 +182,10 @@ func (c *call) retrace() error {
 func (s past) record(root string) string {
 	var parts []string
 	for _, request := range s.Requests {
-		parts = append(parts, "The user asked: "+text.Cut(request, 400))
+		parts = append(parts, lang.F("The user asked: %s", text.Cut(request, 400)))
 	}
 	if files := s.touched(root, time.Time{}); len(files) > 0 {
-		parts = append(parts, "Files written to: "+handover.Some(files))
+		parts = append(parts, lang.F("Files written to: %s", handover.Some(files)))
 	}
 	return strings.Join(parts, "\n")
 }

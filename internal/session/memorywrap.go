@@ -2,10 +2,11 @@ package session
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/proc"
@@ -48,8 +49,8 @@ func (c *call) offerExtraction(m *memory.Store, scope string) error {
 		} else if kept == "" {
 			continue // history is off, or was deleted
 		}
-		what := fmt.Sprintf("a session of %s ended with %d prompts and no wrap-up.", s.Prompted.Local().Format(time.DateOnly), s.Unsaved)
-		c.tell(what + ` To keep what it learned, say "wrap up the last session".`)
+		what := lang.F("a session of %s ended with %d prompts and no wrap-up.", s.Prompted.Local().Format(time.DateOnly), s.Unsaved)
+		c.tell(lang.F("%s To keep what it learned, say \"wrap up the last session\".", what))
 		c.inform(what + " Only if the user asks to wrap that one up, read it with belay's recall tool (ids: " + id + ") and follow the belay-remember skill.")
 		return s.clearUnsaved()
 	}

@@ -5,7 +5,10 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/advice"
+	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/text"
@@ -28,7 +31,11 @@ func (c *call) maskOutput() {
 	what := text.Line(strings.Join(kinds[:min(len(kinds), 3)], ", "))
 	if tool.Failed {
 		if c.firstTime("leaked", what) {
-			c.tell("a secret (" + what + ") reached the model in the output of a failed call, which " + c.host.Title() + " lets no hook mask. Replace it if it is real.")
+			var said []string
+			for _, kind := range kinds[:min(len(kinds), 3)] {
+				said = append(said, guard.SecretKind(kind).String())
+			}
+			c.tell(lang.F("a secret (%s) reached the model in the output of a failed call, which %s lets no hook mask. Replace it if it is real.", text.Line(strings.Join(said, ", ")), c.host.Title()))
 		}
 		return
 	}

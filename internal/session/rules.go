@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/project"
@@ -64,7 +65,7 @@ func (c *call) tellRules(ctx context.Context) error {
 	}
 	now, brief, profile, err := c.readRules(ctx, mode)
 	if err != nil {
-		return fmt.Errorf("your rules did not reach the agent: %w", err)
+		return lang.Errorf("your rules did not reach the agent: %w", err)
 	}
 	said := brief.Since(told.Lines)
 	if fresh && (c.event.Kind == host.SessionStart || len(brief.Lines) > 0) {
@@ -79,8 +80,7 @@ func (c *call) tellRules(ctx context.Context) error {
 		return nil
 	}
 	if len(brief.Left) > 0 && c.event.Source != "compact" && (said != "" || now.Revision != told.Revision) {
-		c.tell(fmt.Sprintf("%s did not fit into the 4,000 characters that the agent is told (%s). Make room with belay rule list and belay rule suppress.",
-			text.Count(len(brief.Left), "rule"), text.Cut(strings.Join(slices.Compact(brief.Left), ", "), 200)))
+		c.tell(lang.F("%s did not fit into the 4,000 characters that the agent is told (%s). Make room with belay rule list and belay rule suppress.", lang.Count(len(brief.Left), "%d rule"), text.Cut(strings.Join(slices.Compact(brief.Left), ", "), 200)))
 	}
 	if c.event.Source == "startup" {
 		for _, suggestion := range profile.Suggestions() {

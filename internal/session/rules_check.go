@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/rule"
@@ -29,7 +31,7 @@ func (c *call) checkCall() error {
 	}
 	broken, err := c.brokenRules(act)
 	if broken != "" {
-		c.reply.Deny = "belay: this breaks the user's rule." + broken + "\nKeep to the rule, and do not do the same in another way. If it is wrong here, ask the user, who can run `belay rule suppress ID`."
+		c.reply.Deny = lang.F("belay: this breaks the user's rule.%s\nKeep to the rule, and do not do the same in another way. If it is wrong here, ask the user, who can run `belay rule suppress ID`.", broken)
 	}
 	return err
 }
@@ -46,7 +48,7 @@ func (c *call) checkReply() error {
 	if _, markErr := c.folder.touch(fileReplied, ""); markErr != nil {
 		return errors.Join(err, markErr) // without the mark there would be no end
 	}
-	c.reply.Block = joinLines(c.reply.Block, "belay: your reply breaks the user's rule."+broken+"\nAnswer again, keeping to it.")
+	c.reply.Block = joinLines(c.reply.Block, lang.F("belay: your reply breaks the user's rule.%s\nAnswer again, keeping to it.", broken))
 	return err
 }
 

@@ -2,11 +2,12 @@ package setup
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/host"
@@ -82,7 +83,7 @@ func absentTwins(h host.Host) []twin {
 func describeTwins(found []twin) string {
 	var pairs []string
 	for _, t := range found {
-		pairs = append(pairs, t.ours+" (you have "+t.theirs+")")
+		pairs = append(pairs, lang.F("%s (you have %s)", t.ours, t.theirs))
 	}
 	return strings.Join(pairs, ", ")
 }
@@ -130,14 +131,14 @@ func GiveWay(place project.Place, hosts []host.Host) (said []string, err error) 
 			err = errors.Join(err, setMark(marks[1], !everywhere && names != nil))
 		}
 		if names != nil && cfg.GiveWay {
-			said = append(said, fmt.Sprintf("%s: beside %s, belay halves the memory notes that it adds to a prompt. Your rules stay whole.", h.Name(), strings.Join(names, " and ")))
+			said = append(said, lang.F("%s: beside %s, belay halves the memory notes that it adds to a prompt. Your rules stay whole.", h.Name(), strings.Join(names, lang.Among(" and ", "list| and "))))
 		}
 		if absent := absentTwins(h); len(absent) > 0 {
-			said = append(said, h.Name()+": not installed: "+describeTwins(absent)+".")
+			said = append(said, lang.F("%s: not installed: %s.", h.Name(), describeTwins(absent)))
 		}
 	}
 	if said != nil {
-		said = append(said, "To have all of belay: "+GiveWayOff)
+		said = append(said, lang.T("To have all of belay: "+GiveWayOff))
 	}
 	return said, err
 }

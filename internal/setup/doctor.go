@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"slices"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/git"
@@ -28,14 +30,14 @@ const (
 // check and changes no setting.
 func Diagnose(ctx context.Context, home store.Home, dir string) (problems []Problem) {
 	if _, err := exec.LookPath("git"); err != nil {
-		return []Problem{{Error, "git is not on PATH", "install git"}}
+		return []Problem{{Error, lang.T("git is not on PATH"), lang.T("install git")}}
 	}
 	place, err := project.Locate(home, dir)
 	root := ""
 	if err == nil {
 		root = place.Repo.Root
 	} else if !errors.Is(err, git.ErrNoRepo) {
-		problems = append(problems, Problem{Error, err.Error(), "run `git status` here to see what git says"})
+		problems = append(problems, Problem{Error, err.Error(), lang.T("run `git status` here to see what git says")})
 	}
 	problems = slices.Concat(problems, HostProblems(root), strayStatusLine(home))
 	if unsound := storeProblems(home); unsound != nil || root == "" {
@@ -48,11 +50,11 @@ func Diagnose(ctx context.Context, home store.Home, dir string) (problems []Prob
 func HostProblems(root string) (problems []Problem) {
 	exe, err := executable()
 	if err != nil {
-		return []Problem{{Error, err.Error(), "install belay again"}}
+		return []Problem{{Error, err.Error(), lang.T("install belay again")}}
 	}
 	present := Present()
 	if len(present) == 0 {
-		return []Problem{{Warning, "neither claude nor codex is on PATH, so their hooks were not looked at", "put yours on PATH, and run belay doctor again"}}
+		return []Problem{{Warning, lang.T("neither claude nor codex is on PATH, so their hooks were not looked at"), lang.T("put yours on PATH, and run belay doctor again")}}
 	}
 	for _, h := range present {
 		problems = append(problems, HookProblems(h, exe, root)...)
@@ -67,14 +69,14 @@ func HostProblems(root string) (problems []Problem) {
 
 func storeProblems(home store.Home) []Problem {
 	if _, err := config.Load(home, nil); err != nil {
-		return []Problem{{Error, err.Error(), "correct that line"}}
+		return []Problem{{Error, err.Error(), lang.T("correct that line")}}
 	}
 	err := home.Sound()
 	if errors.Is(err, store.ErrDamaged) {
-		return []Problem{{Error, err.Error(), "run belay doctor --fix"}}
+		return []Problem{{Error, err.Error(), lang.T("run belay doctor --fix")}}
 	}
 	if err != nil {
-		return []Problem{{Error, err.Error(), "see to " + home.Path("belay.db") + " as the message says, or point BELAY_HOME at a folder that belay can write"}}
+		return []Problem{{Error, err.Error(), lang.F("see to %s as the message says, or point BELAY_HOME at a folder that belay can write", home.Path("belay.db"))}}
 	}
 	return nil
 }
@@ -82,10 +84,10 @@ func storeProblems(home store.Home) []Problem {
 func projectProblems(ctx context.Context, place project.Place) (problems []Problem) {
 	problems = notesProblems(place)
 	if !place.Is(project.Trusted) {
-		problems = append(problems, Problem{Warning, "hooks run no checks in this clone", "run belay init"})
+		problems = append(problems, Problem{Warning, lang.T("hooks run no checks in this clone"), lang.T("run belay init")})
 	}
 	if place.Is(project.Paused) {
-		problems = append(problems, Problem{Warning, "belay is paused in this clone", "run belay resume"})
+		problems = append(problems, Problem{Warning, lang.T("belay is paused in this clone"), lang.T("run belay resume")})
 	}
 	err := work.With(place, func(d *work.Desk) error {
 		checker := d.Checker
@@ -99,43 +101,43 @@ func projectProblems(ctx context.Context, place project.Place) (problems []Probl
 			return err
 		}
 		if len(offer.Checks) == 0 {
-			problems = append(problems, Problem{Warning, "no tests were found", "name the command that runs them: belay config test 'COMMAND'"})
+			problems = append(problems, Problem{Warning, lang.T("no tests were found"), lang.T("name the command that runs them: belay config test 'COMMAND'")})
 		}
 		for _, check := range offer.Checks {
 			if missing := testrun.Missing(check, place.Repo.Root, os.Environ()); missing != "" {
-				problems = append(problems, Problem{Error, "`" + check.Command + "` cannot run", missing})
+				problems = append(problems, Problem{Error, lang.F("`%s` cannot run", check.Command), missing})
 			}
 		}
 		waiting, err := checker.Untrusted(ctx, true)
 		for _, item := range waiting {
-			problems = append(problems, Problem{Warning, "waits for approval: " + item.Title, "run belay approve"})
+			problems = append(problems, Problem{Warning, lang.F("waits for approval: %s", item.Title), lang.T("run belay approve")})
 		}
 		return err
 	})
 	if errors.As(err, new(verdict.UsageError)) {
-		problems = append(problems, Problem{Error, err.Error(), "correct that line"})
+		problems = append(problems, Problem{Error, err.Error(), lang.T("correct that line")})
 	} else if err != nil {
-		problems = append(problems, Problem{Error, err.Error(), "run `git status` here to see what git says"})
+		problems = append(problems, Problem{Error, err.Error(), lang.T("run `git status` here to see what git says")})
 	}
 	return problems
 }
 
 func taskProblems(b *task.Board) (problems []Problem) {
 	for _, problem := range b.Problems {
-		problems = append(problems, Problem{Error, problem.Error(), "correct that line"})
+		problems = append(problems, Problem{Error, problem.Error(), lang.T("correct that line")})
 	}
 	for _, e := range b.Entries {
 		if e.State == task.Claimed {
-			problems = append(problems, Problem{Warning, e.File + " was moved there without belay", "run belay approve " + e.Slug + ", or belay task reopen " + e.Slug})
+			problems = append(problems, Problem{Warning, lang.F("%s was moved there without belay", e.File), lang.F("run belay approve %s, or belay task reopen %s", e.Slug, e.Slug)})
 		}
 		for _, need := range e.Waits {
 			if other, err := b.Find(need); err != nil || other.State == task.Dropped {
-				problems = append(problems, Problem{Warning, e.Slug + " needs " + need + ", which is missing or dropped", "add or reopen that task, or take it out of " + e.File})
+				problems = append(problems, Problem{Warning, lang.F("%s needs %s, which is missing or dropped", e.Slug, need), lang.F("add or reopen that task, or take it out of %s", e.File)})
 			}
 		}
 	}
 	if _, err := b.Find(b.Active); b.Active != "" && err != nil {
-		problems = append(problems, Problem{Error, "the active task " + b.Active + " has no usable file", "put it back, or run belay task drop " + b.Active})
+		problems = append(problems, Problem{Error, lang.F("the active task %s has no usable file", b.Active), lang.F("put it back, or run belay task drop %s", b.Active)})
 	}
 	return problems
 }
@@ -147,7 +149,7 @@ func MendStore(home store.Home, _ approval.Person) ([]Problem, error) {
 	if err != nil || r.SetAside == "" {
 		return nil, err
 	}
-	return []Problem{{Warning, r.String(), "delete that folder when you no longer need it: belay memory forget does not reach it"}}, nil
+	return []Problem{{Warning, r.String(), lang.T("delete that folder when you no longer need it: belay memory forget does not reach it")}}, nil
 }
 
 // Mend installs hooks, server and skills again in each host on PATH, trusts the hooks,

@@ -3,11 +3,12 @@ package setup
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
@@ -161,7 +162,7 @@ func writeAll(edits []fileEdit) error {
 				err = errors.Join(err, store.WriteFile(done.path, done.old, 0o600))
 			}
 		}
-		return fmt.Errorf("cannot write %s: %w", edit.path, err)
+		return lang.Errorf("cannot write %s: %w", edit.path, err)
 	}
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/text"
 )
@@ -45,7 +47,7 @@ func readHookFile(h host.Host, commands ...string) (f hookFile, err error) {
 	f.bom = string(f.saved[:len(f.saved)-len(f.text)])
 	if offset, err := f.check(); err != nil {
 		line := 1 + strings.Count(f.text[:offset], "\n")
-		return f, fmt.Errorf("%s:%d: %w; %s cannot use this file, so correct it and try again", f.path, line, err, h.Title())
+		return f, lang.Errorf("%s:%d: %w; %s cannot use this file, so correct it and try again", f.path, line, err, h.Title())
 	}
 	return f, nil
 }
@@ -57,52 +59,52 @@ func (f hookFile) blank() bool { return strings.Trim(f.text, " \t\r\n") == "" }
 // check finds the first thing for which the host would drop the file's hooks.
 func (f hookFile) check() (offset int, err error) {
 	if f.bom != "" && !f.host.AcceptsBOM() {
-		return 0, errors.New("starts with a byte order mark (save it as UTF-8 without BOM)")
+		return 0, lang.Errorf("starts with a byte order mark (save it as UTF-8 without BOM)")
 	}
 	if f.blank() {
 		return 0, nil
 	}
 	if !utf8.ValidString(f.text) {
-		return 0, errors.New("not saved as UTF-8")
+		return 0, lang.Errorf("not saved as UTF-8")
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(f.text), new(json.RawMessage))); ok {
-		return max(0, int(syntax.Offset)-1), fmt.Errorf("%w (strict JSON has no comments or trailing commas)", syntax)
+		return max(0, int(syntax.Offset)-1), lang.Errorf("%w (strict JSON has no comments or trailing commas)", syntax)
 	}
-	fail := func(n jsonNode, name, fault string) {
+	fail := func(n jsonNode, fault error) {
 		if err == nil {
-			offset, err = n.from, fmt.Errorf("%s %s", name, fault)
+			offset, err = n.from, fault
 		}
 	}
-	want := func(n jsonNode, name, kinds, what string) {
+	want := func(n jsonNode, name any, kinds string, what lang.Text) {
 		if n.kind != 0 && !strings.ContainsRune(kinds, rune(n.kind)) {
-			fail(n, name, "must be "+what)
+			fail(n, lang.Errorf("%s must be %s", name, what))
 		}
 		for _, item := range n.items {
 			if n.kind == '{' && n.get(item.key).start != item.start {
-				fail(item, strconv.Quote(item.key), "appears twice")
+				fail(item, lang.Errorf("%q appears twice", item.key))
 			}
 		}
 	}
 	root := parseJSON(f.text)
-	if want(root, "the file", "{", "a JSON object"); err != nil {
+	if want(root, lang.Text("the file"), "{", "a JSON object"); err != nil {
 		return offset, err
 	}
 	for _, member := range root.items {
 		if fault := f.host.CheckKey(member.key, []byte(member.in(f.text))); fault != nil {
-			fail(member, strconv.Quote(member.key), fault.Error())
+			fail(member, fmt.Errorf("%q %w", member.key, fault))
 		}
 	}
 	want(root.get("hooks"), `"hooks"`, "{", "an object")
 	for _, event := range root.get("hooks").items {
 		want(event, strconv.Quote(event.key), "[", "a list")
 		for _, group := range event.items {
-			want(group, "a group of hooks", "{", "an object")
+			want(group, lang.Text("a group of hooks"), "{", "an object")
 			want(group.get("matcher"), `"matcher"`, `"n`, "a string")
-			want(group.get("hooks"), `a group's "hooks"`, "[", "a list")
+			want(group.get("hooks"), lang.Text(`a group's "hooks"`), "[", "a list")
 			for _, handler := range group.get("hooks").items {
-				want(handler, "a hook", "{", "an object")
+				want(handler, lang.Text("a hook"), "{", "an object")
 				if handler.get("type").kind != '"' {
-					fail(handler, "a hook", `must have a "type"`)
+					fail(handler, lang.Errorf(`a hook must have a "type"`))
 				}
 				want(handler.get("command"), `"command"`, `"`, "a string")
 				want(handler.get("timeout"), `"timeout"`, "0n", "a number")

@@ -1,10 +1,11 @@
 package setup
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/host"
 )
@@ -19,12 +20,11 @@ type Problem struct {
 // HookProblems lists why a host would not call the belay at exe on every event.
 // projectRoot may be empty.
 func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
-	report := func(severity, fix, format string, args ...any) {
-		problems = append(problems, Problem{Severity: severity, What: fmt.Sprintf(format, args...), Fix: fix})
+	report := func(severity, fix string, format lang.Text, args ...any) {
+		problems = append(problems, Problem{Severity: severity, What: lang.F(format, args...), Fix: fix})
 	}
-	rerun := "run `belay init --host " + h.Name() + "`"
 	if setting, file := h.Disabled(projectRoot); setting != "" {
-		report("error", "remove "+setting+" from that file", "%s in %s switches off all hooks of %s", setting, file, h.Title())
+		report("error", lang.F("remove %s from that file", setting), "%s in %s switches off all hooks of %s", setting, file, h.Title())
 	}
 	f, err := readHookFile(h, hookCommand(h, exe))
 	var record trustPlan
@@ -32,13 +32,12 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 		record, err = planTrust(f, f, false)
 	}
 	if err != nil {
-		report("error", "correct the file, then "+rerun, "%v", err)
-		return problems
+		return append(problems, Problem{Error, err.Error(), lang.F("correct the file, then run `belay init --host %s`", h.Name())})
 	}
 	entries := f.entries()
 	i := slices.IndexFunc(entries, func(e hookEntry) bool { return e.ours })
 	if i < 0 {
-		report("error", rerun, "belay's hooks are missing from %s", f.path)
+		report("error", rerun(h), "belay's hooks are missing from %s", f.path)
 		return problems
 	}
 	installed, _ := hookProgram(h, entries[i].command)
@@ -46,18 +45,27 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 	f.commands = append([]string{entries[i].command}, f.commands...)
 	switch {
 	case err != nil:
-		report("error", rerun, "the hooks in %s call %s, which is no longer there", f.path, installed)
+		report("error", rerun(h), "the hooks in %s call %s, which is no longer there", f.path, installed)
 	case !sameFile(found, exe):
-		report("warning", rerun, "the hooks in %s call %s, not this belay at %s", f.path, installed, exe)
+		report("warning", rerun(h), "the hooks in %s call %s, not this belay at %s", f.path, installed, exe)
 	}
 	if f.install(&hookReceipt{}).text != f.text {
-		report("warning", rerun, "belay's hooks in %s are incomplete or outdated", f.path)
+		report("warning", rerun(h), "belay's hooks in %s are incomplete or outdated", f.path)
 	}
 	if record.untrusted {
-		report("error", rerun+" and agree to trust them", "%s skips belay's hooks, since %s does not trust them", h.Title(), record.path)
+		report("error", rerunAndTrust(h), "%s skips belay's hooks, since %s does not trust them", h.Title(), record.path)
 	}
 	return problems
 }
+
+func rerun(h host.Host) string { return lang.F("run `belay init --host %s`", h.Name()) }
+
+func rerunAndTrust(h host.Host) string {
+	return lang.F("run `belay init --host %s` and agree to trust them", h.Name())
+}
+
+// Grade is the severity for a person.
+func (p Problem) Grade() string { return lang.Among(p.Severity, "severity|warning", "severity|error") }
 
 func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)

@@ -1,8 +1,9 @@
 package setup
 
 import (
-	"fmt"
 	"slices"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/host"
 )
@@ -59,7 +60,7 @@ func planTrust(old, next hookFile, grant bool) (trustPlan, error) {
 		plan.next, err = truster.EditTrust(plan.next, host.TrustEdit{Grant: hashes})
 	}
 	if err != nil {
-		return plan, fmt.Errorf("%s: %w; correct the file and try again", path, err)
+		return plan, lang.Errorf("%s: %w; correct the file and try again", path, err)
 	}
 	return plan, nil
 }

@@ -6,11 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/events"
@@ -56,7 +57,7 @@ func chooseHosts(names []string) (chosen []host.Host, err error) {
 	for _, name := range names {
 		h, ok := hosts.Named(strings.ToLower(name))
 		if !ok {
-			return nil, fmt.Errorf("unknown host %q: use claude or codex", name)
+			return nil, lang.Errorf("unknown host %q: use claude or codex", name)
 		}
 		chosen = append(chosen, h)
 	}
@@ -70,7 +71,7 @@ func planAll(home store.Home, chosen []host.Host) (plans []HookPlan, err error) 
 			return nil, err
 		}
 		if strings.Contains(exe, string(filepath.Separator)+"go-build") {
-			return nil, errors.New("hooks need a binary that stays, and `go run` makes a temporary one: run `go install ./cmd/belay`, then `belay init`")
+			return nil, lang.Errorf("hooks need a binary that stays, and `go run` makes a temporary one: run `go install ./cmd/belay`, then `belay init`")
 		}
 		plan, err := PlanHooks(h, exe)
 		if err != nil {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/store"
@@ -24,13 +26,16 @@ type Neighbour struct {
 
 // A harness is known by the exact name of a plugin or server, or by a pattern
 // of a command. A word as common as "forge" is never enough for a command.
-type harness struct{ name, names, command, overlap, advice string }
+type harness struct {
+	name, names, command string
+	overlap, advice      lang.Text
+}
 
 func (k harness) named(name string) bool {
 	return slices.Contains(strings.Fields(k.names), strings.ToLower(name))
 }
 
-func (k harness) replaced() bool { return strings.Contains(k.advice, "--replace") }
+func (k harness) replaced() bool { return strings.Contains(string(k.advice), "--replace") }
 
 // talks holds for a harness that adds to every session, as a guard or an idle loop does not.
 func (k harness) talks() bool {
@@ -71,7 +76,7 @@ func Neighbours(hosts []host.Host, root, dir string) []Neighbour {
 func recognise(traces []trace) []Neighbour {
 	found := []Neighbour{}
 	for _, known := range harnesses() {
-		n := Neighbour{Name: known.name, Overlap: known.overlap, Advice: known.advice, Replaced: known.replaced(), talks: known.talks()}
+		n := Neighbour{Name: known.name, Overlap: known.overlap.String(), Advice: known.advice.String(), Replaced: known.replaced(), talks: known.talks()}
 		pattern := regexp.MustCompile("(?i)" + known.command)
 		for _, t := range traces {
 			if !known.named(t.name) && !pattern.MatchString(strings.ReplaceAll(t.command, `\`, "/")) {
@@ -81,7 +86,7 @@ func recognise(traces []trace) []Neighbour {
 				n.Found = append(n.Found, t.what)
 			}
 			if t.step.Kind != "" && n.Replaced {
-				t.step.What = "switch off " + n.Name + ": " + t.what
+				t.step.What = lang.F("switch off %s: %s", n.Name, t.what)
 				n.steps = append(n.steps, t.step)
 			}
 		}
@@ -100,10 +105,10 @@ type trace struct {
 
 func (s *survey) traces() (all []trace) {
 	for _, p := range s.plugins() {
-		all = append(all, trace{name: p.name(), what: "plugin " + p.key + " in " + p.file, step: step{Kind: stepPlugin, File: p.file, Key: p.key}})
+		all = append(all, trace{name: p.name(), what: lang.F("plugin %s in %s", p.key, p.file), step: step{Kind: stepPlugin, File: p.file, Key: p.key}})
 	}
 	for _, server := range s.servers() {
-		all = append(all, trace{name: server.name, command: server.Command + " " + strings.Join(server.Args, " "), what: "MCP server " + server.name + " in " + server.file})
+		all = append(all, trace{name: server.name, command: server.Command + " " + strings.Join(server.Args, " "), what: lang.F("MCP server %s in %s", server.name, server.file)})
 	}
 	files := s.settingsFiles()
 	if !s.claude() {
@@ -121,7 +126,7 @@ func (s *survey) traces() (all []trace) {
 				command += " " + host.String([]byte(arg.in(body)))
 			}
 			if !e.ours {
-				all = append(all, trace{command: command, what: "hooks in " + file, step: step{
+				all = append(all, trace{command: command, what: lang.F("hooks in %s", file), step: step{
 					Kind: stepHooks, File: file, Key: e.Event, Group: e.Group,
 					Matcher: e.nodes[3].get("matcher").in(body), Handler: handler.in(body),
 				}})

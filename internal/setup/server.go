@@ -3,11 +3,12 @@ package setup
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/tailscale/hujson"
 
@@ -43,7 +44,7 @@ func planServer(h host.Host, exe string, receipt *hookReceipt) (plan serverPlan,
 		}
 	}
 	if err != nil {
-		return plan, fmt.Errorf("%s: %w; correct the file and try again", plan.path, err)
+		return plan, lang.Errorf("%s: %w; correct the file and try again", plan.path, err)
 	}
 	return plan, nil
 }
@@ -64,21 +65,21 @@ func (jsonServers) Server(data []byte) (*host.Server, error) {
 		return nil, nil
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
-		return nil, fmt.Errorf("line %d: %w", 1+strings.Count(text[:max(0, syntax.Offset-1)], "\n"), syntax)
+		return nil, lang.Errorf("line %d: %w", 1+strings.Count(text[:max(0, syntax.Offset-1)], "\n"), syntax)
 	}
 	value, err := hujson.Parse([]byte(text))
 	if err != nil {
-		return nil, errors.New("not JSON in UTF-8") // the parser's message may quote a credential
+		return nil, lang.Errorf("not JSON in UTF-8") // the parser's message may quote a credential
 	}
 	root := nodeOf(value)
 	servers := root.get("mcpServers")
 	if root.kind != '{' || servers.kind != 0 && servers.kind != '{' {
-		return nil, errors.New(`the file and its "mcpServers" must be JSON objects`)
+		return nil, lang.Errorf("the file and its \"mcpServers\" must be JSON objects")
 	}
 	for _, n := range []jsonNode{root, servers} {
 		for _, item := range n.items {
 			if (item.key == "mcpServers" || item.key == host.ServerName) && n.get(item.key).start != item.start {
-				return nil, fmt.Errorf("%q appears twice", item.key)
+				return nil, lang.Errorf("%q appears twice", item.key)
 			}
 		}
 	}
@@ -125,7 +126,7 @@ func planRule(f hookFile, install bool, receipt *hookReceipt) (fileEdit, error) 
 	nodes, at := d.walk("permissions", "allow"), -1
 	if len(nodes) == 3 {
 		if nodes[2].kind != '[' {
-			return edit, fmt.Errorf("%s: permissions.allow must be a list; correct the file and try again", f.path)
+			return edit, lang.Errorf("%s: permissions.allow must be a list; correct the file and try again", f.path)
 		}
 		at = slices.IndexFunc(nodes[2].items, func(n jsonNode) bool { return host.String([]byte(n.in(d.text))) == permitter.ServerRule() })
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/skills"
 )
@@ -142,10 +144,10 @@ func (p pagePlan) prune() error {
 
 func (p pagePlan) problems() (problems []Problem) {
 	if p.changes() {
-		problems = append(problems, Problem{Warning, "belay's " + p.what + " in " + p.dir + " are missing or outdated", mend})
+		problems = append(problems, Problem{Warning, lang.F("belay's %s in %s are missing or outdated", lang.Among(p.what, "pages|skills", "pages|subagents"), p.dir), mend.String()})
 	}
 	for _, path := range p.behind {
-		problems = append(problems, Problem{Warning, path + " holds your own text, and belay has another version", "move that file away, then " + mend})
+		problems = append(problems, Problem{Warning, lang.F("%s holds your own text, and belay has another version", path), lang.T("move that file away, then run `belay doctor --fix`")})
 	}
 	return problems
 }

@@ -3,11 +3,12 @@ package setup
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host"
@@ -123,7 +124,7 @@ func InstallStatusLine(home store.Home, who approval.Person, full bool) (file st
 		}
 		s.doc.text = s.command.replace(s.doc.text, quoteJSON(receipt.Command))
 	case len(s.doc.walk(statusKey)) > 1:
-		return "", fmt.Errorf("%s has a %q without a \"command\"; give it one or take it out, and try again", s.file.path, statusKey)
+		return "", lang.Errorf("%s has a %q without a \"command\"; give it one or take it out, and try again", s.file.path, statusKey)
 	default:
 		// Claude Code's last redraw of a turn comes before the check on Stop has ended.
 		s.doc.add(`{"type":"command","refreshInterval":2,"command":`+quoteJSON(receipt.Command)+`}`, statusKey)

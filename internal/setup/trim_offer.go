@@ -2,13 +2,13 @@ package setup
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/text"
 )
 
 const (
@@ -65,8 +65,7 @@ func Survey(place project.Place, h host.Host) error {
 	if err != nil || saves < worthOffering {
 		return errors.Join(wayErr, err, setMark(offerFile(place), false))
 	}
-	line := fmt.Sprintf("%s would take %.1f KB off each session. To choose: belay doctor --trim; to hear no more for 90 days: belay doctor --snooze",
-		text.Count(count, "reversible trim"), float64(saves)/1000)
+	line := lang.F("%s would take %.1f KB off each session. To choose: belay doctor --trim; to hear no more for 90 days: belay doctor --snooze", lang.Count(count, "%d reversible trim"), float64(saves)/1000)
 	return errors.Join(wayErr, writeState(offerFile(place), []byte(line)))
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
+
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
@@ -14,7 +16,7 @@ import (
 )
 
 // mend is the fix for whatever an install puts right.
-const mend = "run `belay doctor --fix`"
+const mend lang.Text = "run `belay doctor --fix`"
 
 // thisBuild tells this binary from the one before an upgrade or a move, without reading it.
 func thisBuild() (string, error) {
@@ -64,11 +66,13 @@ func Outdated(home store.Home, h host.Host) (string, error) {
 		return "", err
 	}
 	problems := slices.Concat(HookProblems(h, exe, ""), kitProblems(h, exe), statusLineProblems(home, h, exe))
-	i := slices.IndexFunc(problems, func(p Problem) bool { return strings.HasPrefix(p.Fix, "run `belay ") })
+	i := slices.IndexFunc(problems, func(p Problem) bool {
+		return slices.Contains([]string{mend.String(), rerun(h), rerunAndTrust(h)}, p.Fix)
+	})
 	if i < 0 {
 		return "", noteBuild(home, h)
 	}
-	return "this binary is not the one that set up " + h.Title() + ", and " + problems[i].What + ". In a terminal of your own, run: belay doctor --fix", writeState(told, nil)
+	return lang.F("this binary is not the one that set up %s, and %s. In a terminal of your own, run: belay doctor --fix", h.Title(), problems[i].What), writeState(told, nil)
 }
 
 // program returns the binary that belay's own status line calls, and whether
@@ -93,11 +97,10 @@ func statusLineProblems(home store.Home, h host.Host, exe string) []Problem {
 		return nil
 	}
 	program, _ := s.program()
-	calls := "the status line in " + s.file.path + " calls " + program
 	if found, err := exec.LookPath(program); err != nil {
-		return []Problem{{Error, calls + ", which is no longer there", mend}}
+		return []Problem{{Error, lang.F("the status line in %s calls %s, which is no longer there", s.file.path, program), mend.String()}}
 	} else if !sameFile(found, exe) {
-		return []Problem{{Warning, calls + ", not this belay at " + exe, mend}}
+		return []Problem{{Warning, lang.F("the status line in %s calls %s, not this belay at %s", s.file.path, program, exe), mend.String()}}
 	}
 	return nil
 }
