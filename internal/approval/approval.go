@@ -23,7 +23,7 @@ type Person struct{ via string }
 // agent's shell.
 func AtTerminal(home store.Home, command string) (Person, error) {
 	if name, yes := hosts.InAgent(home); yes {
-		return Person{}, fmt.Errorf("only a person may run `%s`, and this shell belongs to %s; ask the user to run it in a terminal of their own", command, name)
+		return Person{}, lang.Errorf("only a person may run `%s`, and this shell belongs to %s; ask the user to run it in a terminal of their own", command, name)
 	}
 	return Person{via: "terminal"}, nil
 }
@@ -34,10 +34,10 @@ func AtTerminal(home store.Home, command string) (Person, error) {
 func InDialog(home store.Home, witness string) (Person, error) {
 	client, agent := hosts.AboveServer(home)
 	if agent != "" {
-		return Person{}, fmt.Errorf("only a person may approve, and this server's client runs under %s", agent)
+		return Person{}, lang.Errorf("only a person may approve, and this server's client runs under %s", agent)
 	}
 	if client != "" && client != witness {
-		return Person{}, fmt.Errorf("belay's hook in %s did not see this call, so a dialog would prove nothing (belay doctor may say why)", client)
+		return Person{}, lang.Errorf("belay's hook in %s did not see this call, so a dialog would prove nothing (belay doctor may say why)", client)
 	}
 	return Person{via: "dialog"}, nil
 }
@@ -54,7 +54,7 @@ func (p Person) Ahead(how string) Person {
 // Present returns an error for a Person that nobody vouched for.
 func (p Person) Present() error {
 	if p.via == "" {
-		return errors.New("this needs a person's consent")
+		return lang.Errorf("this needs a person's consent")
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/text"
@@ -37,11 +37,11 @@ takes for a catastrophe, is accepted only by its id.`,
 				return a.approveBaseline(cmd, p, yes)
 			}
 			if all && len(ids) > 0 {
-				return errors.New("give ids or --all, not both")
+				return lang.Errorf("give ids or --all, not both")
 			}
 			amends := len(take)+len(later) > 0
 			if amends && len(ids) != 1 {
-				return errors.New("--take and --defer go with one plan: belay approve SLUG --take 1,3 --defer 2")
+				return lang.Errorf("--take and --defer go with one plan: belay approve SLUG --take 1,3 --defer 2")
 			}
 			who, refusal := a.person(cmd)
 			asked := all || yes || len(ids) > 0
@@ -64,7 +64,7 @@ takes for a catastrophe, is accepted only by its id.`,
 			for _, item := range chosen {
 				switch {
 				case amends && item.Amend == nil:
-					err = fmt.Errorf("%s has no suggestions as it is worded now; belay judge plan SLUG asks for them", ids[0])
+					err = lang.Errorf("%s has no suggestions as it is worded now; belay judge plan SLUG asks for them", ids[0])
 				case amends:
 					err = item.Amend(who, take, later)
 				case item.Amend != nil && !yes && isTerminal(os.Stdin):
@@ -83,14 +83,14 @@ takes for a catastrophe, is accepted only by its id.`,
 			}
 			return a.report(inboxReport{append([]approval.Item{}, chosen...), append([]approval.Item{}, items...)}, func() {
 				if len(chosen) > 0 {
-					a.say("Approved %s.", text.Count(len(chosen), "item"))
+					a.speak("Approved %s.", lang.Count(len(chosen), "%d item"))
 				}
 				if len(items) == 0 {
-					a.say("Nothing waits for you.")
+					a.speak("Nothing waits for you.")
 				} else if asked || len(chosen) > 0 {
-					a.say("Still waiting; failing tests and catastrophes are accepted only by id:")
+					a.speak("Still waiting; failing tests and catastrophes are accepted only by id:")
 					for _, item := range items {
-						a.say("  %s %s: %s", item.ID, item.Kind, text.Line(item.Title))
+						a.say("  %s %s: %s", item.ID, item.Word(), text.Line(item.Title))
 					}
 				}
 			})
@@ -107,15 +107,15 @@ takes for a catastrophe, is accepted only by its id.`,
 // askSuggestions approves a plan with the suggestions that the person picks.
 func (a *app) askSuggestions(cmd *cobra.Command, who approval.Person, item approval.Item) error {
 	var picked [2][]int
-	for i, question := range [...]string{"Take which suggestions into " + item.Alias + "?", "Defer which? The rest are dismissed."} {
-		answer, err := a.ask(cmd.Context(), question+" Numbers, or Enter for none:")
+	for i, question := range [...]string{lang.F("Take which suggestions into %s?", item.Alias), lang.T("Defer which? The rest are dismissed.")} {
+		answer, err := a.ask(cmd.Context(), lang.F("%s Numbers, or Enter for none:", question))
 		if err != nil {
 			return err
 		}
 		for word := range strings.FieldsSeq(strings.ReplaceAll(answer, ",", " ")) {
 			n, err := strconv.Atoi(word)
 			if err != nil {
-				return fmt.Errorf("%q is not a number, so %s is not approved; run belay approve again", word, item.Alias)
+				return lang.Errorf("%q is not a number, so %s is not approved; run belay approve again", word, item.Alias)
 			}
 			picked[i] = append(picked[i], n)
 		}
@@ -125,12 +125,12 @@ func (a *app) askSuggestions(cmd *cobra.Command, who approval.Person, item appro
 
 func (t *terminal) showItems(items []approval.Item) {
 	for _, item := range items {
-		t.say("%s %s: %s", painted{bold, item.ID}, item.Kind, text.Line(item.Title))
+		t.say("%s %s: %s", painted{bold, item.ID}, item.Word(), text.Line(item.Title))
 		if detail := strings.TrimSpace(item.Detail); detail != "" {
 			t.say("%s", text.Indent(detail, "    "))
 		}
 		if item.Deliberate {
-			t.say("    %s", painted{dim, "Accepted only by its id."})
+			t.say("    %s", painted{dim, lang.T("Accepted only by its id.")})
 		}
 		t.say("")
 	}
@@ -142,7 +142,7 @@ func (a *app) confirmItems(cmd *cobra.Command, items []approval.Item, ids []stri
 		return nil, err
 	}
 	a.aside().showItems(chosen)
-	if ok, err := a.confirm(cmd.Context(), yes, "Approve "+text.Count(len(chosen), "item")+"?"); !ok {
+	if ok, err := a.confirm(cmd.Context(), yes, lang.F("Approve %s?", lang.Count(len(chosen), "%d item"))); !ok {
 		return nil, err
 	}
 	return chosen, nil
@@ -154,14 +154,14 @@ func (a *app) pickItems(cmd *cobra.Command, items []approval.Item, canAsk bool) 
 		return nil, nil
 	}
 	if !canAsk {
-		a.say("A person accepts these in a terminal, with belay approve ID or belay approve --all.")
+		a.speak("A person accepts these in a terminal, with belay approve ID or belay approve --all.")
 		return nil, nil
 	}
-	answer, err := a.ask(cmd.Context(), "Approve which? Give ids or `all`; Enter approves none:")
+	answer, err := a.ask(cmd.Context(), lang.T("Approve which? Give ids or `all`; Enter approves none:"))
 	switch {
-	case err != nil || answer == "" || answer == "n" || answer == "no" || answer == "none":
+	case err != nil || answer == "" || answer == "n" || answer == "no" || answer == "none" || answer == "아니요":
 		return nil, err
-	case answer == "all" || answer == "a":
+	case answer == "all" || answer == "a" || answer == "모두":
 		return overview.Choose(items, nil)
 	}
 	return overview.Choose(items, strings.Fields(strings.ReplaceAll(answer, ",", " ")))
@@ -172,7 +172,7 @@ func (a *app) approveBaseline(cmd *cobra.Command, p *project.Project, yes bool) 
 	if _, outside := a.place(); err != nil || outside != nil {
 		return errors.Join(err, outside)
 	}
-	if ok, err := a.confirm(cmd.Context(), yes, "Accept the working tree as it is? Tests that fail now will count as old failures."); !ok {
+	if ok, err := a.confirm(cmd.Context(), yes, lang.T("Accept the working tree as it is? Tests that fail now will count as old failures.")); !ok {
 		return err
 	}
 	checker, err := verdict.Open(p)
@@ -182,5 +182,5 @@ func (a *app) approveBaseline(cmd *cobra.Command, p *project.Project, yes bool) 
 	if err := checker.AcceptTree(cmd.Context(), who); err != nil {
 		return err
 	}
-	return a.report(map[string]bool{"pinned": true}, func() { a.say("The baseline is now the working tree.") })
+	return a.report(map[string]bool{"pinned": true}, func() { a.speak("The baseline is now the working tree.") })
 }

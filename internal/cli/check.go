@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/demo"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
 )
@@ -27,13 +26,13 @@ Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no eviden
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			show, ok := map[string]func(*verdict.Result){"text": a.showResult, "github": a.showAnnotations, "markdown": a.showMarkdown, "json": nil}[format]
 			if !ok {
-				return fmt.Errorf("unknown format %q: use text, json, github or markdown", format)
+				return lang.Errorf("unknown format %q: use text, json, github or markdown", format)
 			}
 			a.json = a.json || format == "json"
 			// An empty value is most often a variable that was not set, and must not pass for the default.
 			for _, name := range []string{"base", "test"} {
 				if flag := cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
-					return errors.New("--" + name + " is empty")
+					return lang.Errorf("--%s is empty", name)
 				}
 			}
 			place, err := a.place()
@@ -77,7 +76,7 @@ func (a *app) demo() *cobra.Command {
 			}
 			return a.report(result, func() {
 				a.showFindings(result)
-				a.say("\nIn a project of your own, run `belay check`, or `belay init` to check each time an agent stops.")
+				a.speak("\nIn a project of your own, run `belay check`, or `belay init` to check each time an agent stops.")
 			})
 		},
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/drive"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/text"
 )
@@ -35,7 +35,7 @@ Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
 				return err
 			}
 			if l := given.Limits; given.Parallel < 1 || given.Parallel > 16 || l.Rounds < 1 || min(l.Time, given.Idle, given.Wait) <= 0 || l.Tokens < 0 || l.Cost < 0 {
-				return errors.New("--parallel takes 1 to 16, and limits and times must be above zero")
+				return lang.Errorf("--parallel takes 1 to 16, and limits and times must be above zero")
 			}
 			o.Request, o.Adjust = strings.TrimSpace(strings.Join(args, " ")), adjuster(cmd, given)
 			shown := &driveView{app: a}
@@ -109,7 +109,7 @@ func (a *app) driveStop() *cobra.Command {
 				return err
 			}
 			return a.report(map[string]bool{"stopped": was}, func() {
-				a.say("%s", map[bool]string{true: "The drive has stopped.", false: "No drive is running here."}[was])
+				a.say("%s", map[bool]string{true: lang.T("The drive has stopped."), false: lang.T("No drive is running here.")}[was])
 			})
 		}}
 }
@@ -133,7 +133,7 @@ func (v *driveView) clear() {
 func (v *driveView) tell(e drive.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	line := strings.TrimLeft(e.Task+": "+e.Step, ": ")
+	line := strings.TrimLeft(e.Task+": "+drive.StepWord(e.Step), ": ")
 	if e.Text != "" {
 		line += ": " + text.Line(e.Text)
 	}
@@ -145,7 +145,7 @@ func (v *driveView) tell(e drive.Event) {
 	}
 	if !v.json && !v.quiet && isTerminal(os.Stderr) {
 		v.live = true
-		fmt.Fprint(os.Stderr, text.Cut(fmt.Sprintf("round %d, %d tokens, %s  %s", e.Round, e.Tokens, text.Count(e.Tests, "test"), line), width()-2))
+		fmt.Fprint(os.Stderr, text.Cut(lang.F("round %d, %d tokens, %s  %s", e.Round, e.Tokens, lang.Count(e.Tests, "%d test"), line), width()-2))
 	}
 }
 
@@ -165,13 +165,13 @@ func (v *driveView) question(ctx context.Context, before func(), question string
 }
 
 func (v *driveView) approve(ctx context.Context, plans []approval.Item) (bool, error) {
-	yes, _ := v.question(ctx, func() { v.aside().showItems(plans) }, "Approve "+text.Count(len(plans), "task")+", and drive?")
+	yes, _ := v.question(ctx, func() { v.aside().showItems(plans) }, lang.F("Approve %s, and drive?", lang.Count(len(plans), "%d task")))
 	return yes, ctx.Err()
 }
 
 func (v *driveView) ask(ctx context.Context, request string) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	yes, _ := v.question(ctx, func() { v.aside().say("The agent asks to use:\n%s", text.Indent(request, "    ")) }, "Allow it once? No answer in a minute means no.")
+	yes, _ := v.question(ctx, func() { v.aside().speak("The agent asks to use:\n%s", text.Indent(request, "    ")) }, lang.T("Allow it once? No answer in a minute means no."))
 	return yes
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
@@ -26,22 +27,22 @@ func footer(r *verdict.Result) string {
 	for _, c := range r.Checks {
 		commands = append(commands, where(c.Command, c.Dir))
 	}
-	line := "Ran " + strings.Join(commands, "; ")
+	line := lang.F("Ran %s", strings.Join(commands, "; "))
 	if r.Counts != (verdict.Counts{}) {
 		line += ": " + counted(r.Counts)
 	}
-	return line + ". Compared with " + r.Base.Label + "."
+	return lang.F("%s. Compared with %s.", line, r.Base.Label)
 }
 
 func counted(c verdict.Counts) string {
-	return fmt.Sprintf("%d passed, %d failed, %d skipped", c.Passed, c.Failed, c.Skipped)
+	return lang.F("%d passed, %d failed, %d skipped", c.Passed, c.Failed, c.Skipped)
 }
 
 func where(command, dir string) string {
 	if dir == "." {
 		return command
 	}
-	return command + " (in " + dir + ")"
+	return lang.F("%s (in %s)", command, dir)
 }
 
 // closed lists the findings that need nothing done, a line for each kind.
@@ -57,7 +58,7 @@ func closed(r *verdict.Result, quote func(string) string) (kinds []verdict.Kind,
 			names = append(names, quote(f.Name()))
 		}
 		if n > mostNamed {
-			names = append(names, fmt.Sprintf("and %d more", n-mostNamed))
+			names = append(names, lang.F("and %d more", n-mostNamed))
 		}
 		kinds, lines, rest = append(kinds, rest[0].Kind), append(lines, strings.Join(names, ", ")), rest[n:]
 	}
@@ -67,7 +68,7 @@ func closed(r *verdict.Result, quote func(string) string) (kinds []verdict.Kind,
 func (t *terminal) showResult(r *verdict.Result) {
 	t.showFindings(r)
 	if slices.ContainsFunc(r.Findings, func(f verdict.Finding) bool { return f.Kind.Verdict() == verdict.Review }) {
-		t.say("If the changes to review are meant, a person accepts them with: belay approve")
+		t.speak("If the changes to review are meant, a person accepts them with: belay approve")
 	}
 }
 
@@ -75,19 +76,19 @@ func (t *terminal) showFindings(r *verdict.Result) {
 	t.say("%s", painted{styleOf(r.Verdict), r.Headline()})
 	open := r.Open()
 	for _, f := range open[:min(len(open), mostOpen)] {
-		t.say("\n%s %s", painted{styleOf(f.Kind.Verdict()), fmt.Sprintf("%-11s", f.Kind)}, f.Title())
+		t.say("\n%s %s", painted{styleOf(f.Kind.Verdict()), text.Pad(f.Kind.Word(), 11)}, f.Title())
 		if f.Message != "" {
 			t.say("%s", text.Indent(f.Message, "    "))
 		}
 		if f.Rerun != "" {
-			t.say("    %s %s", painted{dim, "rerun:"}, text.Line(f.Rerun))
+			t.say("    %s %s", painted{dim, lang.T("rerun:")}, text.Line(f.Rerun))
 		}
 	}
 	if len(open) > mostOpen {
-		t.say("\n... and %d more; --json lists them all", len(open)-mostOpen)
+		t.speak("\n... and %d more; --json lists them all", len(open)-mostOpen)
 	}
 	if len(r.Cases) > 0 {
-		t.say("\nCases of %s:", r.Task)
+		t.speak("\nCases of %s:", r.Task)
 		t.showCases(r.Cases)
 	}
 	kinds, lines := closed(r, func(name string) string { return name })
@@ -95,7 +96,7 @@ func (t *terminal) showFindings(r *verdict.Result) {
 		t.say("")
 	}
 	for i, line := range lines {
-		t.say("%s %s", painted{dim, fmt.Sprintf("%-11s", kinds[i])}, line)
+		t.say("%s %s", painted{dim, text.Pad(kinds[i].Word(), 11)}, line)
 	}
 	if line := footer(r); line != "" {
 		t.say("\n%s", painted{dim, line})
@@ -134,9 +135,9 @@ func (t *terminal) showAnnotations(r *verdict.Result) {
 		}
 		body := f.Message
 		if f.Rerun != "" {
-			body += "\nrerun: " + f.Rerun
+			body += "\n" + lang.T("rerun:") + " " + f.Rerun
 		}
-		t.say("::%s %stitle=%s::%s", level, place, property.Replace(string(f.Kind)+": "+f.Name()), message.Replace(strings.TrimSpace(body)))
+		t.say("::%s %stitle=%s::%s", level, place, property.Replace(f.Kind.Word()+": "+f.Name()), message.Replace(strings.TrimSpace(body)))
 	}
 	if line := footer(r); line != "" {
 		t.say("::notice title=belay::%s", message.Replace(line))
@@ -149,10 +150,10 @@ func (t *terminal) showMarkdown(r *verdict.Result) {
 	t.say("## belay: %s", r.Headline())
 	open := r.Open()
 	for _, f := range open[:min(len(open), mostOpen)] {
-		t.say("\n**%s** %s", f.Kind, codeSpan(f.Title()))
+		t.say("\n**%s** %s", f.Kind.Word(), codeSpan(f.Title()))
 		body := text.Plain(f.Message)
 		if f.Rerun != "" {
-			body += "\nrerun: " + text.Line(f.Rerun)
+			body += "\n" + lang.T("rerun:") + " " + text.Line(f.Rerun)
 		}
 		if body = strings.TrimSpace(body); body != "" {
 			fence := ticks(body, "```")
@@ -160,14 +161,14 @@ func (t *terminal) showMarkdown(r *verdict.Result) {
 		}
 	}
 	if len(open) > mostOpen {
-		t.say("\n... and %d more", len(open)-mostOpen)
+		t.speak("\n... and %d more", len(open)-mostOpen)
 	}
 	kinds, lines := closed(r, codeSpan)
 	for i, line := range lines {
-		t.say("\n**%s** %s", kinds[i], line)
+		t.say("\n**%s** %s", kinds[i].Word(), line)
 	}
 	if len(r.Checks) > 0 {
-		t.say("\n%s. Compared with %s.", counted(r.Counts), codeSpan(r.Base.Label))
+		t.speak("\n%s. Compared with %s.", counted(r.Counts), codeSpan(r.Base.Label))
 	}
 }
 

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/setup"
@@ -30,14 +30,25 @@ func (a *app) status() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				var hooks []setup.Problem
+				if s.Trusted && !s.Paused {
+					hooks = setup.Unhooked(s.Root)
+				}
+				if len(hooks) > 0 {
+					s.Next = overview.Step{What: lang.T("mend the hooks, without which no agent's work is checked"), Command: "belay doctor --fix"}
+				}
 				rows, team := s.Rows(), client.Describe(p.Place)
+				for _, problem := range hooks {
+					rows = slices.Insert(rows, len(rows)-1, overview.Row{Label: lang.T("Hooks"), Text: text.Line(problem.What)})
+				}
 				if team != nil {
-					rows = slices.Insert(rows, max(0, len(rows)-1), overview.Row{Label: "Team", Text: text.Line(team.String())})
+					rows = slices.Insert(rows, max(0, len(rows)-1), overview.Row{Label: lang.T("Team"), Text: text.Line(team.String())})
 				}
 				return a.report(struct {
 					*overview.Status
-					Team *client.Status `json:"team,omitempty"`
-				}{s, team}, func() { a.showRows(rows) })
+					Team  *client.Status  `json:"team,omitempty"`
+					Hooks []setup.Problem `json:"hook_problems,omitempty"`
+				}{s, team, hooks}, func() { a.showRows(rows) })
 			})(cmd, args)
 		},
 	}
@@ -45,17 +56,17 @@ func (a *app) status() *cobra.Command {
 	return cmd
 }
 
-func when(at time.Time) string { return at.Local().Format("Jan 2 15:04") }
+func when(at time.Time) string { return at.Local().Format(lang.T("Jan 2 15:04")) }
 
 func (t *terminal) showRows(rows []overview.Row) {
 	for i, row := range rows {
 		label, style := row.Label, dim
 		if i > 0 && rows[i-1].Label == label {
 			label = ""
-		} else if label == "Next" {
+		} else if label == lang.T("Next") {
 			style = bold
 		}
-		t.say("%s %s", painted{style, fmt.Sprintf("%-9s", label)}, row.Text)
+		t.say("%s %s", painted{style, text.Pad(label, 9)}, row.Text)
 	}
 }
 
@@ -78,22 +89,22 @@ func (a *app) statusOfAll(cmd *cobra.Command, _ []string, p *project.Project) er
 	}
 	return a.report(map[string]any{"projects": projects}, func() {
 		for _, s := range projects {
-			hooks, work := "in place", []string{}
+			hooks, work := lang.T("in place"), []string{}
 			if len(s.Hooks) > 0 {
 				hooks = s.Hooks[0].What + "; " + s.Hooks[0].Fix
 			} else if s.Paused || !s.Trusted {
-				hooks = "in place, but no checks run here"
+				hooks = lang.T("in place, but no checks run here")
 			}
 			if s.Active != nil {
-				work = append(work, s.Active.Slug+" is active")
+				work = append(work, lang.F("%s is active", s.Active.Slug))
 			}
-			work = append(work, fmt.Sprintf("%d queued, %d blocked, %d deferred, %d waiting for you", len(s.Queue), len(s.Blocked), len(s.Deferred), len(s.Waiting)))
-			a.showRows([]overview.Row{{Label: "Project", Text: text.Line(s.Root)}, {Label: "Hooks", Text: hooks}, {Label: "Tasks", Text: strings.Join(work, "; ")},
-				{Label: "Next", Text: s.Next.What + ": " + s.Next.Command}})
+			work = append(work, lang.F("%d queued, %d blocked, %d deferred, %d waiting for you", len(s.Queue), len(s.Blocked), len(s.Deferred), len(s.Waiting)))
+			a.showRows([]overview.Row{{Label: lang.T("Project"), Text: text.Line(s.Root)}, {Label: lang.T("Hooks"), Text: hooks}, {Label: lang.T("Tasks"), Text: strings.Join(work, "; ")},
+				{Label: lang.T("Next"), Text: s.Next.What + ": " + s.Next.Command}})
 			a.say("")
 		}
 		if len(projects) == 0 {
-			a.say("belay knows no project yet; run belay init in one.")
+			a.speak("belay knows no project yet; run belay init in one.")
 		}
 	})
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
@@ -43,7 +43,7 @@ func (a *app) taskAdd() *cobra.Command {
 			return a.addFrom(ctx, d, append([]string{from}, args...)) // the shell may have expanded the glob
 		}
 		if len(args) != 1 {
-			return errors.New("give one file, - for standard input, or --from GLOB")
+			return lang.Errorf("give one file, - for standard input, or --from GLOB")
 		}
 		name, path := args[0], args[0]
 		if !filepath.IsAbs(path) {
@@ -65,11 +65,11 @@ func (a *app) taskAdd() *cobra.Command {
 			return err
 		}
 		return a.report(t, func() {
-			a.say("Added %s, with %s.", t.File, text.Count(len(t.Cases), "case"))
+			a.speak("Added %s, with %s.", t.File, lang.Count(len(t.Cases), "%d case"))
 			for _, warning := range t.Warnings {
-				a.say("%s %s", painted{yellow, "note:"}, warning)
+				a.say("%s %s", painted{yellow, lang.T("note:")}, warning)
 			}
-			a.say("A person approves it with: belay approve %s", t.Slug)
+			a.speak("A person approves it with: belay approve %s", t.Slug)
 		})
 	})
 	cmd.Example = "  belay task add plan.md\n  belay task add --from 'docs/specs/*.md'"
@@ -90,15 +90,18 @@ func (a *app) addFrom(ctx context.Context, d *work.Desk, globs []string) error {
 		for _, t := range all {
 			switch {
 			case t.New:
-				a.say("added %s, from %s", t.Slug, t.Source)
+				a.speak("added %s, from %s", t.Slug, t.Source)
 			case t.Revised:
-				a.say("kept  %s, from %s, which has changed; edit the task or add a follow-up", t.Slug, t.Source)
+				a.speak("kept  %s, from %s, which has changed; edit the task or add a follow-up", t.Slug, t.Source)
 			default:
-				a.say("kept  %s, from %s", t.Slug, t.Source)
+				a.speak("kept  %s, from %s", t.Slug, t.Source)
 			}
 		}
 	})
 }
+
+// stateWidth is the width of the column of states.
+func stateWidth() int { return max(9, text.Width(task.Claimed.Word())) }
 
 func (a *app) taskList() *cobra.Command {
 	return a.atDesk("list", "List every task with its state", cobra.NoArgs, func(ctx context.Context, d *work.Desk, _ []string) error {
@@ -111,16 +114,16 @@ func (a *app) taskList() *cobra.Command {
 		}
 		return a.report(b, func() {
 			for _, e := range b.With(task.Active, task.Verified, task.Approved, task.Planned, task.Blocked, task.Claimed) {
-				a.say("%s %s", painted{bold, fmt.Sprintf("%-9s", e.State)}, text.Line(overview.Line{Slug: e.Slug, Title: e.Title, Waits: e.Waits, Reason: e.Reason}.String()))
+				a.say("%s %s", painted{bold, text.Pad(e.State.Word(), stateWidth())}, text.Line(overview.Line{Slug: e.Slug, Title: e.Title, Waits: e.Waits, Reason: e.Reason}.String()))
 			}
 			for _, e := range b.With(task.Done, task.Dropped) {
-				a.say("%s", painted{dim, fmt.Sprintf("%-9s %s: %s", e.State, e.Slug, text.Line(e.Title))})
+				a.say("%s", painted{dim, fmt.Sprintf("%s %s: %s", text.Pad(e.State.Word(), stateWidth()), e.Slug, text.Line(e.Title))})
 			}
 			for _, problem := range b.Problems {
-				a.say("%s %s", painted{red, "error:"}, problem.Error())
+				a.say("%s %s", painted{red, lang.T("error:")}, problem.Error())
 			}
 			if len(b.Entries)+len(b.Problems) == 0 {
-				a.say("There are no tasks yet. Ask your agent to plan one, or run: belay task add FILE")
+				a.speak("There are no tasks yet. Ask your agent to plan one, or run: belay task add FILE")
 			}
 		})
 	})
@@ -137,26 +140,26 @@ func (a *app) taskShow() *cobra.Command {
 			return err
 		}
 		return a.report(e, func() {
-			a.say("%s (%s)\n\n%s", painted{bold, e.Slug + ": " + string(e.State)}, e.File, e.Text())
+			a.say("%s (%s)\n\n%s", painted{bold, e.Slug + ": " + e.State.Word()}, e.File, e.Text())
 			if e.State == task.Done {
 				a.say("%s", e.Receipt)
 			} else {
 				a.showCases(overview.Cases(e))
 			}
 			if e.Reason != "" {
-				a.say("Blocked: %s", e.Reason)
+				a.speak("Blocked: %s", e.Reason)
 			}
 			if len(e.Waits) > 0 {
-				a.say("It waits for %s.", strings.Join(e.Waits, ", "))
+				a.speak("It waits for %s.", strings.Join(e.Waits, ", "))
 			}
 			if e.Changed {
-				a.say("The plan has changed since it was approved; belay approve shows how.")
+				a.speak("The plan has changed since it was approved; belay approve shows how.")
 			}
 			if e.Elsewhere {
-				a.say("It was finished in another clone; its receipt informs, and proves nothing here.")
+				a.speak("It was finished in another clone; its receipt informs, and proves nothing here.")
 			}
 			for _, warning := range e.Warnings {
-				a.say("%s %s", painted{yellow, "note:"}, warning)
+				a.say("%s %s", painted{yellow, lang.T("note:")}, warning)
 			}
 		})
 	})

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/verdict"
@@ -36,7 +36,7 @@ func (a *app) taskStart() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.did(e.Slug, e.State, "Started: "+work.Brief(e)+"\n`belay check` shows how the cases stand, and `belay task done` seals the task.")
+		return a.did(e.Slug, e.State, lang.F("Started: %s\n`belay check` shows how the cases stand, and `belay task done` seals the task.", work.Brief(e)))
 	})
 }
 
@@ -45,7 +45,7 @@ func (a *app) taskDone() *cobra.Command {
 	var retro string
 	cmd := a.atDesk("done [SLUG]", "Run everything afresh, and seal the task if each case is proved", cobra.MaximumNArgs(1), func(ctx context.Context, d *work.Desk, args []string) (err error) {
 		if all && (len(args) > 0 || retro != "") {
-			return errors.New("--all takes no slug and no retro")
+			return lang.Errorf("--all takes no slug and no retro")
 		}
 		update, stop := progress()
 		req, sealings := verdict.Request{Env: os.Environ(), Progress: update}, make([]work.Sealing, 1)
@@ -77,19 +77,19 @@ func (a *app) taskDone() *cobra.Command {
 func (t *terminal) showSealings(sealings []work.Sealing, offerRetro bool) {
 	for _, s := range sealings {
 		if !s.Sealed {
-			if t.say("%s %s", painted{red, "Not sealed:"}, s.Refusal); s.Result != nil {
+			if t.say("%s %s", painted{red, lang.T("Not sealed:")}, s.Refusal); s.Result != nil {
 				t.showResult(s.Result)
 			}
 			continue
 		}
-		t.say("%s %s, with its receipt in %s", painted{green, "DONE:"}, s.Slug, s.File)
+		t.speak("%s %s, with its receipt in %s", painted{green, lang.T("DONE:")}, s.Slug, s.File)
 		t.showCases(s.Result.Cases)
 		if offerRetro {
-			t.say("If it taught you something: belay task retro %s 'TEXT'", s.Slug)
+			t.speak("If it taught you something: belay task retro %s 'TEXT'", s.Slug)
 		}
 	}
 	if len(sealings) == 0 {
-		t.say("No task has been started, so there is nothing to seal.")
+		t.speak("No task has been started, so there is nothing to seal.")
 	}
 }
 
@@ -100,7 +100,7 @@ func (a *app) taskBlock() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.did(slug, task.Blocked, slug+" is blocked. `belay task start "+slug+"` goes on with it.")
+		return a.did(slug, task.Blocked, lang.F("%s is blocked. `belay task start %s` goes on with it.", slug, slug))
 	})
 	cmd.Flags().StringVar(&reason, "reason", "", "the reason, if not given as arguments")
 	return cmd
@@ -115,10 +115,10 @@ func (a *app) taskDefer() *cobra.Command {
 		}
 		return a.report(map[string]any{"deferred": deferred, "waits": waits}, func() {
 			for _, t := range deferred {
-				a.say("Deferred to %s", t.File)
+				a.speak("Deferred to %s", t.File)
 			}
 			if waits {
-				a.say("It counts once a person approves the changed plan: belay approve %s", task.Name(args[0]))
+				a.speak("It counts once a person approves the changed plan: belay approve %s", task.Name(args[0]))
 			}
 		})
 	})
@@ -133,7 +133,7 @@ func (a *app) taskDrop() *cobra.Command {
 		if err := d.Drop(ctx, who, args[0]); err != nil {
 			return err
 		}
-		return a.did(args[0], task.Dropped, "Dropped. Code that was written for it stays as it is. `belay task reopen "+task.Name(args[0])+"` brings the task back.")
+		return a.did(args[0], task.Dropped, lang.F("Dropped. Code that was written for it stays as it is. `belay task reopen %s` brings the task back.", task.Name(args[0])))
 	})
 	cmd.Flags().Bool("yes", false, "accepted for scripts; nothing is asked, since reopen undoes a drop")
 	return cmd
@@ -152,7 +152,7 @@ func (a *app) taskReopen() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.did(e.Slug, e.State, e.Slug+" is open again, and "+string(e.State)+".")
+		return a.did(e.Slug, e.State, lang.F("%s is open again, and %s.", e.Slug, e.State.Word()))
 	})
 }
 
@@ -161,7 +161,7 @@ func (a *app) taskRetro() *cobra.Command {
 		if err := d.Retro(ctx, args[0], strings.Join(args[1:], " ")); err != nil {
 			return err
 		}
-		return a.did(args[0], task.Done, "Added to the receipt.")
+		return a.did(args[0], task.Done, lang.T("Added to the receipt."))
 	})
 }
 
@@ -172,7 +172,7 @@ func (a *app) taskQuick() *cobra.Command {
 			return err
 		}
 		return a.report(map[string]string{"file": file}, func() {
-			a.say("Logged in %s. Past %d source files or %d lines, it needs a plan.", file, work.QuickFiles, work.QuickLines)
+			a.speak("Logged in %s. Past %d source files or %d lines, it needs a plan.", file, work.QuickFiles, work.QuickLines)
 		})
 	})
 }

@@ -4,16 +4,17 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/term"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -60,6 +61,9 @@ func (t *terminal) say(format string, args ...any) {
 	fmt.Fprintf(t.out, format+"\n", args...)
 }
 
+// speak is say in the user's language.
+func (t *terminal) speak(format lang.Text, args ...any) { t.say(format.String(), args...) }
+
 func (t *terminal) printJSON(value any) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetEscapeHTML(false)
@@ -101,7 +105,7 @@ func (t *terminal) ask(ctx context.Context, question string) (string, error) {
 		t.pending = nil
 		if line == "" {
 			fmt.Fprintln(os.Stderr)
-			return "", errors.New("no answer, so nothing was changed; in a script, add --yes")
+			return "", lang.Errorf("no answer, so nothing was changed; in a script, add --yes")
 		}
 		return strings.ToLower(strings.TrimSpace(line)), nil
 	}
@@ -113,7 +117,7 @@ func (t *terminal) confirm(ctx context.Context, yes bool, question string) (bool
 		return true, nil
 	}
 	answer, err := t.ask(ctx, question+" [y/N]")
-	return answer == "y" || answer == "yes", err
+	return slices.Contains([]string{"y", "yes", "예", "네"}, answer), err
 }
 
 func width() int {
@@ -145,7 +149,7 @@ func progress() (update func(doing string, tests int), stop func()) {
 			case <-time.After(pause):
 			}
 			mu.Lock()
-			shown := fmt.Sprintf("%ds%s  %s", int(time.Since(started).Seconds()), line, step)
+			shown := lang.F("%ds%s  %s", int(time.Since(started).Seconds()), line, step)
 			mu.Unlock()
 			fmt.Fprint(os.Stderr, "\r\x1b[K", text.Cut(shown, width()-2))
 		}
@@ -154,7 +158,7 @@ func progress() (update func(doing string, tests int), stop func()) {
 		mu.Lock()
 		defer mu.Unlock()
 		if step, line = text.Line(doing), ""; tests > 0 {
-			line = ", " + text.Count(tests, "test")
+			line = ", " + lang.Count(tests, "%d test")
 		}
 	}
 	return update, func() { close(done); wait.Wait() }

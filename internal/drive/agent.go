@@ -12,6 +12,7 @@ import (
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
@@ -25,7 +26,7 @@ func (d *driver) engage(ctx context.Context, slug string, began time.Time, job h
 	}
 	s := d.run.Settings
 	if s.Limits.Cost > 0 && host.LimitsOf(d.host).NoCost {
-		return host.Outcome{}, wall(Budget, d.host.Title()+" reports no cost, so a limit on it cannot be kept", "", "belay drive --max-cost 0 --max-tokens N")
+		return host.Outcome{}, wall(Budget, lang.F("%s reports no cost, so a limit on it cannot be kept", d.host.Title()), "", "belay drive --max-cost 0 --max-tokens N")
 	}
 	exe, err := os.Executable()
 	if err != nil {
@@ -41,11 +42,11 @@ func (d *driver) engage(ctx context.Context, slug string, began time.Time, job h
 		case err != nil:
 			return outcome, err
 		case outcome.Trouble == host.Missing:
-			return outcome, d.unspent(wall(MissingTool, d.host.Name()+" is not on PATH", outcome.Detail, "install it, or drive with another --host"))
+			return outcome, d.unspent(wall(MissingTool, lang.F("%s is not on PATH", d.host.Name()), outcome.Detail, lang.T("install it, or drive with another --host")))
 		case outcome.Trouble == host.NoLogin:
-			return outcome, d.unspent(wall(Login, d.host.Title()+" is not signed in", outcome.Detail, "sign in, then run: belay drive --retry"))
+			return outcome, d.unspent(wall(Login, lang.F("%s is not signed in", d.host.Title()), outcome.Detail, lang.T("sign in, then run: belay drive --retry")))
 		case outcome.Trouble == "" && outcome.Usage.Tokens == 0 && s.Limits.Tokens+int64(s.Limits.Cost*100) > 0:
-			return outcome, wall(Unmeasured, "what the agent spent cannot be measured", d.host.Title()+" reported no usage", "belay drive --max-tokens 0 --max-cost 0, to go on without a budget")
+			return outcome, wall(Unmeasured, lang.T("what the agent spent cannot be measured"), lang.F("%s reported no usage", d.host.Title()), lang.T("belay drive --max-tokens 0 --max-cost 0, to go on without a budget"))
 		case outcome.Trouble != host.RateLimited:
 			return outcome, nil
 		}
@@ -53,7 +54,7 @@ func (d *driver) engage(ctx context.Context, slug string, began time.Time, job h
 		if !outcome.RetryAt.IsZero() {
 			wait = max(time.Until(outcome.RetryAt), time.Second)
 		}
-		if err := d.pause(ctx, slug, wait, d.host.Title()+" has hit a rate limit"); err != nil {
+		if err := d.pause(ctx, slug, wait, lang.F("%s has hit a rate limit", d.host.Title())); err != nil {
 			return outcome, err
 		}
 	}
@@ -72,14 +73,14 @@ func (d *driver) pause(ctx context.Context, slug string, wait time.Duration, why
 	var late *Wall
 	if err := d.update(func(r *Run) {
 		if r.Elapsed+wait >= r.Settings.Limits.Time {
-			late = r.outOfTime(why + ", and the wait of " + wait.Round(time.Second).String() + " would pass it")
+			late = r.outOfTime(lang.F("%s, and the wait of %s would pass it", why, wait.Round(time.Second).String()))
 		}
 	}); err != nil {
 		return err
 	} else if late != nil {
 		return late
 	}
-	d.tell(Event{Task: slug, Step: "wait", Text: why + "; trying again in " + wait.Round(time.Second).String()})
+	d.tell(Event{Task: slug, Step: "wait", Text: lang.F("%s; trying again in %s", why, wait.Round(time.Second).String())})
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
@@ -139,7 +140,7 @@ func (w *worker) try(ctx context.Context, e *task.Entry) error {
 		return err
 	}
 	job.Prompt = w.prompt(e, job.Checks, notes)
-	if err := w.step(w.job, "agent", fmt.Sprintf("try %d: %s", len(w.job.Tries)+1, w.job.Title)); err != nil {
+	if err := w.step(w.job, "agent", lang.F("try %d: %s", len(w.job.Tries)+1, w.job.Title)); err != nil {
 		return err
 	}
 	began := time.Now()
@@ -149,10 +150,10 @@ func (w *worker) try(ctx context.Context, e *task.Entry) error {
 	}
 	try := Try{Said: secret.Mask(text.Cut(outcome.Text, 1500)), Erred: outcome.Trouble != "", Refused: outcome.Refused[:min(5, len(outcome.Refused))]}
 	if try.Erred {
-		try.Said = secret.Mask(text.Cut(w.host.Title()+" ended with "+string(outcome.Trouble)+": "+outcome.Detail, 1500))
+		try.Said = secret.Mask(text.Cut(lang.F("%s ended with %s: %s", w.host.Title(), string(outcome.Trouble), outcome.Detail), 1500))
 	}
 	if stops, _ := guard.Log(w.origin.Home, w.job.Dir); len(stops) > 0 && stops[0].At.After(began) && stops[0].Outcome != guard.Lifted {
-		try.Stopped = stops[0].Command + "\nIt would " + stops[0].Loss + "."
+		try.Stopped = lang.F("%s\nIt would %s.", stops[0].Command, stops[0].Loss)
 	}
 	var hostWall *Wall
 	if err := w.update(func(r *Run) {
@@ -160,7 +161,7 @@ func (w *worker) try(ctx context.Context, e *task.Entry) error {
 			r.Errors = 0
 		} else if r.Errors >= mostTries {
 			// The fault is the host's, so the task keeps its tries.
-			r.Errors, hostWall = 0, wall(Host, w.host.Title()+" failed three times in a row", try.Said, "see to it, then run: belay drive --retry")
+			r.Errors, hostWall = 0, wall(Host, lang.F("%s failed three times in a row", w.host.Title()), try.Said, lang.T("see to it, then run: belay drive --retry"))
 			w.job.Tries = slices.DeleteFunc(w.job.Tries, func(t Try) bool { return t.Erred })
 			return
 		}
@@ -171,7 +172,7 @@ func (w *worker) try(ctx context.Context, e *task.Entry) error {
 		return hostWall
 	}
 	if _, reason, blocked := strings.Cut("\n"+outcome.Text, "\n"+blockedMark); blocked && try.Stopped == "" {
-		return w.giveUp(NeedsPerson, "the agent cannot go on without a person", reason)
+		return w.giveUp(NeedsPerson, lang.T("the agent cannot go on without a person"), reason)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/work"
 )
@@ -44,7 +45,7 @@ func (r *Run) nextInChat(ctx context.Context, desk *work.Desk) (string, error) {
 			return "No approved task is ready. Sum up what was done, and what the status tool says waits for the user.", nil
 		}
 		if r.Wall = r.limit(true); r.Wall != nil {
-			r.Wall.Lift = "the user starts a new session, or runs belay drive"
+			r.Wall.Lift = lang.T("the user starts a new session, or runs belay drive")
 			return fmt.Sprintf("Stop here, at a wall (%s). Tell the user; to lift it, %s.", r.Wall.Error(), r.Wall.Lift), nil
 		}
 		e, job := queue[0], r.job(queue[0].Slug)
@@ -53,8 +54,8 @@ func (r *Run) nextInChat(ctx context.Context, desk *work.Desk) (string, error) {
 			r.Jobs = append(r.Jobs, job)
 		}
 		if len(job.Tries) >= mostTries {
-			job.Wall, job.Tries = wall(Tries, "three tries failed", "", "belay task reopen "+e.Slug), nil
-			if _, err := desk.Block(ctx, e.Slug, "three tries failed"); err != nil {
+			job.Wall, job.Tries = wall(Tries, lang.T("three tries failed"), "", "belay task reopen "+e.Slug), nil
+			if _, err := desk.Block(ctx, e.Slug, lang.T("three tries failed")); err != nil {
 				return "", err
 			}
 			continue

@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
@@ -109,11 +110,11 @@ func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
 		return nil, err
 	}
 	if !p.Is(project.Trusted) {
-		return nil, errors.New("a drive runs this project's checks unattended, so see and allow them first: belay init")
+		return nil, lang.Errorf("a drive runs this project's checks unattended, so see and allow them first: belay init")
 	}
 	unlock, ok := tryLock(p.Place)
 	if !ok {
-		return nil, errors.New("a drive is running in this worktree already; `belay drive stop` ends it")
+		return nil, lang.Errorf("a drive is running in this worktree already; `belay drive stop` ends it")
 	}
 	defer unlock()
 	if err := os.RemoveAll(p.Path(stopFile)); err != nil {
@@ -181,7 +182,7 @@ func (d *driver) open(ctx context.Context) (err error) {
 	}
 	resumes := d.run != nil && !d.run.Ended && d.run.Chat == "" && (d.Request == "" || d.Request == d.run.Request)
 	if !resumes && d.run != nil && !d.run.Ended && slices.ContainsFunc(d.run.Jobs, (*Job).underWay) && d.run.Chat == "" {
-		return fmt.Errorf("the drive on %s has unfinished work; let it end first with `belay drive`", d.run.Branch)
+		return lang.Errorf("the drive on %s has unfinished work; let it end first with `belay drive`", d.run.Branch)
 	}
 	if !resumes {
 		earlier := d.run
@@ -211,7 +212,7 @@ func chooseHost(name string) (host.Host, error) {
 	if h, ok := hosts.Named(name); ok {
 		return h, nil
 	} else if name != "" {
-		return nil, fmt.Errorf("unknown host %q: use claude or codex", name)
+		return nil, lang.Errorf("unknown host %q: use claude or codex", name)
 	}
 	for _, h := range hosts.All() {
 		if _, err := exec.LookPath(h.Name()); err == nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
@@ -46,7 +46,7 @@ func gitWith(ctx context.Context, dir string, env []string, args ...string) (str
 		case err != nil || exit.Code == 0:
 			return strings.TrimRight(stdout.String(), "\n"), err
 		case patience == 0 || !strings.Contains(stderr.String(), ".lock"): // an editor's git, or one of a killed drive, lets go soon
-			return "", fmt.Errorf("git %s failed:\n%s", args[0], text.Tail(stdout.String()+stderr.String(), 20))
+			return "", lang.Errorf("git %s failed:\n%s", args[0], text.Tail(stdout.String()+stderr.String(), 20))
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
@@ -54,11 +54,11 @@ func gitWith(ctx context.Context, dir string, env []string, args ...string) (str
 
 func requireClean(ctx context.Context, dir string) error {
 	if _, err := gitIn(ctx, dir, "rev-parse", "--verify", "HEAD"); err != nil {
-		return errors.New("a drive builds on a commit, and this repository has none yet")
+		return lang.Errorf("a drive builds on a commit, and this repository has none yet")
 	}
 	status, err := gitIn(ctx, dir, append([]string{"status", "--porcelain"}, notPlans...)...)
 	if status != "" {
-		return fmt.Errorf("a drive commits all that changes, so it needs a clean tree: commit or stash this, or add --worktree\n%s", text.Head(status, 10))
+		return lang.Errorf("a drive commits all that changes, so it needs a clean tree: commit or stash this, or add --worktree\n%s", text.Head(status, 10))
 	}
 	return err
 }
@@ -113,7 +113,7 @@ func (d *driver) onBranch(ctx context.Context) error {
 		return err
 	}
 	if err := requireClean(ctx, dir); err != nil {
-		return fmt.Errorf("the drive's branch is %s, and this checkout is on another: %w", d.run.Branch, err)
+		return lang.Errorf("the drive's branch is %s, and this checkout is on another: %w", d.run.Branch, err)
 	}
 	args := []string{"switch", "--quiet", "--create", d.run.Branch}
 	if d.hasBranch(ctx, d.run.Branch) {

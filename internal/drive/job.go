@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/text"
@@ -56,7 +57,7 @@ func (d *driver) healthy(ctx context.Context) error {
 	offer, err := d.main.Checker.Offer(ctx)
 	for _, check := range offer.Checks {
 		if missing := testrun.Missing(check, d.main.Project.Repo.Root, os.Environ()); missing != "" {
-			return wall(MissingTool, "`"+check.Command+"` cannot run", "", missing)
+			return wall(MissingTool, lang.F("`%s` cannot run", check.Command), "", missing)
 		}
 	}
 	return err
@@ -103,15 +104,15 @@ func (w *worker) advance(ctx context.Context) error {
 	n := len(w.job.Tries)
 	switch {
 	case err != nil:
-		return w.giveUp(NeedsPerson, "its file can no longer be read", err.Error())
+		return w.giveUp(NeedsPerson, lang.T("its file can no longer be read"), err.Error())
 	case e.State == task.Done && w.job.Cleared:
 		return w.land(ctx)
 	case e.State == task.Done || e.State == task.Claimed: // the agent has gone ahead of the checker
 		return w.desk.Reopen(ctx, e.Slug)
 	case e.State == task.Blocked && n > 0:
-		return w.giveUp(NeedsPerson, "the agent cannot go on without a person", e.Reason)
+		return w.giveUp(NeedsPerson, lang.T("the agent cannot go on without a person"), e.Reason)
 	case e.Changed || e.State == task.Planned || e.State == task.Dropped:
-		return w.giveUp(NeedsPerson, "its plan was changed, which needs approval", "belay approve shows the change")
+		return w.giveUp(NeedsPerson, lang.T("its plan was changed, which needs approval"), lang.T("belay approve shows the change"))
 	case !e.Current || e.Session != session:
 		return w.desk.StartAt(ctx, e.Slug, session, w.job.Base)
 	case n > 0 && w.job.Tries[n-1].Failed == "":
@@ -125,7 +126,7 @@ func (w *worker) advance(ctx context.Context) error {
 
 func (w *worker) giveUp(kind WallKind, cause, evidence string) error {
 	return w.update(func(*Run) {
-		w.job.Wall = wall(kind, cause, evidence, "settle it, then run: belay task reopen "+w.job.Slug+" && belay drive")
+		w.job.Wall = wall(kind, cause, evidence, lang.F("settle it, then run: belay task reopen %s && belay drive", w.job.Slug))
 	})
 }
 
@@ -137,7 +138,7 @@ func (w *worker) request() (req verdict.Request, err error) {
 		req.Env = h.Credentials(req.Env)
 	}
 	if req.Sandbox, err = w.sandbox(); err != nil {
-		return req, wall(MissingTool, w.host.Title()+"'s sandbox does not work here", err.Error(), "mend that, or drive with another --host")
+		return req, wall(MissingTool, lang.F("%s's sandbox does not work here", w.host.Title()), err.Error(), lang.T("mend that, or drive with another --host"))
 	}
 	return req, nil
 }
@@ -166,7 +167,7 @@ func (w *worker) judge(ctx context.Context, e *task.Entry) error {
 			return errors.Join(err, w.record(result))
 		}
 		if outside, err := w.outsideScope(ctx, e); err != nil || outside != "" {
-			return errors.Join(err, w.giveUp(Scope, "the work reaches outside its scope ("+strings.Join(e.Scope, ", ")+")", outside))
+			return errors.Join(err, w.giveUp(Scope, lang.F("the work reaches outside its scope (%s)", strings.Join(e.Scope, ", ")), outside))
 		}
 		if err := w.secondOpinion(ctx, result); err != nil || !w.job.Cleared {
 			return err
@@ -186,7 +187,7 @@ func (w *worker) record(r *verdict.Result) error {
 	w.tell(Event{Task: w.job.Slug, Step: "verdict", Text: r.Headline() + ": " + verdict.Brief(open), Tests: r.Counts.Passed + r.Counts.Failed})
 	// An agent can put back a test that it skipped; it cannot stand in for a person or mend the machine.
 	if !slices.ContainsFunc(open, func(f verdict.Finding) bool { return f.Blocks() || f.Kind == verdict.Skipped }) {
-		return w.giveUp(NeedsPerson, "only a person can settle what is left ("+r.Summary+")", verdict.Describe(open))
+		return w.giveUp(NeedsPerson, lang.F("only a person can settle what is left (%s)", r.Summary), verdict.Describe(open))
 	}
 	var keys []string
 	for _, f := range open {
@@ -235,7 +236,7 @@ func (w *worker) setAside(ctx context.Context) error {
 		}
 	}
 	if side = strings.TrimRight(side, "+"); w.hasBranch(ctx, side) {
-		reason = w.job.Wall.Cause + "; its work is on the branch " + side + "\n\n" + w.job.Wall.Evidence
+		reason = lang.F("%s; its work is on the branch %s\n\n%s", w.job.Wall.Cause, side, w.job.Wall.Evidence)
 		if err := w.update(func(*Run) { w.job.Side = side }); err != nil {
 			return err
 		}

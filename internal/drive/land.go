@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
@@ -33,7 +34,7 @@ func (w *worker) seal(ctx context.Context, req verdict.Request) error {
 	case s.Result != nil && w.failed(s.Result):
 		return w.record(s.Result)
 	}
-	return w.giveUp(NeedsPerson, "it cannot be sealed", s.Refusal)
+	return w.giveUp(NeedsPerson, lang.T("it cannot be sealed"), s.Refusal)
 }
 
 func (w *worker) conflicted(files string) error {
@@ -41,7 +42,7 @@ func (w *worker) conflicted(files string) error {
 		return nil
 	}
 	w.tell(Event{Task: w.job.Slug, Step: "conflict", Text: text.Line(files)})
-	return w.fail("Other tasks have landed meanwhile, and conflict with this work. Resolve the conflict markers in these files, keeping what both sides meant:\n"+files,
+	return w.fail(lang.F("Other tasks have landed meanwhile, and conflict with this work. Resolve the conflict markers in these files, keeping what both sides meant:\n%s", files),
 		[]string{"conflict"}, "conflict at "+w.job.Base)
 }
 
@@ -145,7 +146,7 @@ func (w *worker) commit(ctx context.Context) error {
 		// The plan's file there gives way to the one in done/; the commit holds its text.
 		_, _ = gitIn(ctx, root, "checkout", "--quiet", "HEAD", "--", open) // if git tracks it
 		if _, err := gitIn(ctx, root, "merge", "--quiet", "--ff-only", head); err != nil {
-			return wall(Commit, "the branch would not take the commit of "+w.job.Slug, err.Error(), "put that right in "+root+", then run: belay drive")
+			return wall(Commit, lang.F("the branch would not take the commit of %s", w.job.Slug), err.Error(), lang.F("put that right in %s, then run: belay drive", root))
 		}
 	}
 	for _, checkout := range []string{root, w.origin.Repo.Root} {
@@ -179,11 +180,13 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 	if _, err := gitIn(ctx, dir, "commit", "--quiet", "--allow-empty", "--message", message); ctx.Err() != nil {
 		return "", ctx.Err()
 	} else if err != nil {
-		return "", wall(Commit, "git refused the commit of "+w.job.Slug, err.Error(), "put that right in "+dir+", then run: belay drive")
+		return "", wall(Commit, lang.F("git refused the commit of %s", w.job.Slug), err.Error(), lang.F("put that right in %s, then run: belay drive", dir))
 	}
 	// A hook may have changed the files that were proved.
 	if w.desk.ChangedSinceSeal(ctx) {
-		if err := w.update(func(*Run) { w.job.Risks = append(w.job.Risks, "a commit hook changed files after they were checked") }); err != nil {
+		if err := w.update(func(*Run) {
+			w.job.Risks = append(w.job.Risks, lang.T("a commit hook changed files after they were checked"))
+		}); err != nil {
 			return "", err
 		}
 	}
@@ -193,7 +196,7 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 // retro is written by rule, and marked so. Nothing in it becomes a memory or a rule.
 func (w *worker) retro() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "Automatic, from a drive; no person has read it. It took %s.\n", tries(len(w.job.Tries)))
+	fmt.Fprintf(&out, "Automatic, from a drive; no person has read it. It took "+string(tries(len(w.job.Tries)))+".\n", len(w.job.Tries))
 	for i, try := range w.job.Tries {
 		if try.Failed != "" {
 			fmt.Fprintf(&out, "- Try %d fell short: %s\n", i+1, text.Line(text.Head(try.Failed, 2)))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
 )
@@ -28,7 +29,7 @@ func (d *driver) criticise(ctx context.Context) error {
 		}
 		_ = d.spend(opinion.Usage) // the next limit sees it
 		if !opinion.Judged {
-			d.tell(Event{Task: slug, Step: "judge", Text: "the plan is not judged: " + opinion.Why})
+			d.tell(Event{Task: slug, Step: "judge", Text: lang.F("the plan is not judged: %s", opinion.Why)})
 		}
 		for _, point := range opinion.Points {
 			d.tell(Event{Task: slug, Step: "judge", Text: point.Text})
@@ -43,12 +44,12 @@ func (w *worker) secondOpinion(ctx context.Context, result *verdict.Result) erro
 	var risks []string
 	for _, c := range result.Cases {
 		if c.Weak {
-			risks = append(risks, "the test of \""+c.Text+"\" fails on the old code only because what it calls is not there")
+			risks = append(risks, lang.F("the test of \"%s\" fails on the old code only because what it calls is not there", c.Text))
 		}
 	}
 	for _, f := range result.Findings {
 		if f.Kind == verdict.Flaky {
-			risks = append(risks, f.Name()+" is flaky")
+			risks = append(risks, lang.F("%s is flaky", f.Name()))
 		}
 	}
 	if !w.run.Settings.NoJudge {
@@ -69,13 +70,13 @@ func (w *worker) secondOpinion(ctx context.Context, result *verdict.Result) erro
 				return err
 			}
 			if w.job.Refuted >= mostRefutations {
-				return w.giveUp(NeedsPerson, "the tests pass, but the checker has refuted the work twice", points.String())
+				return w.giveUp(NeedsPerson, lang.T("the tests pass, but the checker has refuted the work twice"), points.String())
 			}
 			w.tell(Event{Task: w.job.Slug, Step: "refuted", Text: opinion.Points[0].Text})
-			return w.fail("The tests pass, but a second model refutes the work. Mend what it has right:\n"+points.String(), []string{"refuted"}, "refuted "+string(result.Tree))
+			return w.fail(lang.F("The tests pass, but a second model refutes the work. Mend what it has right:\n%s", points.String()), []string{"refuted"}, "refuted "+string(result.Tree))
 		}
 		if !opinion.Judged {
-			risks = append(risks, "the checker gave no opinion: "+opinion.Why)
+			risks = append(risks, lang.F("the checker gave no opinion: %s", opinion.Why))
 		}
 		if opinion.Note != "" {
 			risks = append(risks, opinion.Note)

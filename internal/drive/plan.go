@@ -3,7 +3,6 @@ package drive
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
 )
@@ -57,21 +57,21 @@ func (p Plan) markdown(earlier []string) []byte {
 func readPlans(answer []byte) ([]Plan, error) {
 	var parsed struct{ Tasks []Plan }
 	if err := json.Unmarshal(answer, &parsed); err != nil {
-		return nil, errors.New("the answer was not the JSON that the schema asks for")
+		return nil, lang.Errorf("the answer was not the JSON that the schema asks for")
 	}
 	if n := len(parsed.Tasks); n < 1 || n > 10 {
-		return nil, fmt.Errorf("the answer has %d tasks, not 1 to 10", n)
+		return nil, lang.Errorf("the answer has %d tasks, not 1 to 10", n)
 	}
 	for i, p := range parsed.Tasks {
 		if slices.ContainsFunc(p.Needs, func(n int) bool { return n < 1 || n > i }) {
-			return nil, fmt.Errorf("task %d needs one that does not come before it", i+1)
+			return nil, lang.Errorf("task %d needs one that does not come before it", i+1)
 		}
 		t, err := task.Parse(fmt.Sprintf("task %d", i+1), p.markdown(slices.Repeat([]string{"earlier"}, i)))
 		if err != nil {
 			return nil, err
 		}
 		if len(t.Cases) == 0 || len(t.Cases) != len(p.Cases) {
-			return nil, fmt.Errorf("each case of task %d must end in one binding, and it needs at least one", i+1)
+			return nil, lang.Errorf("each case of task %d must end in one binding, and it needs at least one", i+1)
 		}
 	}
 	return parsed.Tasks, nil
@@ -112,7 +112,7 @@ func (d *driver) askPlanner(ctx context.Context) error {
 	}
 	prompt := fmt.Sprintf(plannerPrompt, strings.Join(names, ", "), text.Indent(d.run.Request, "> "))
 	job := host.Job{Dir: d.main.Project.Repo.Root, Prompt: prompt, ReadOnly: true, Schema: json.RawMessage(plannerSchema)}
-	d.tell(Event{Step: "plan", Text: "cutting the request into tasks"})
+	d.tell(Event{Step: "plan", Text: lang.T("cutting the request into tasks")})
 	for range 2 {
 		outcome, runErr := d.engage(ctx, "", time.Now(), job)
 		if runErr != nil {
@@ -120,18 +120,18 @@ func (d *driver) askPlanner(ctx context.Context) error {
 		}
 		var plans []Plan
 		if plans, err = readPlans(outcome.Answer); outcome.Trouble != "" {
-			err = errors.New(d.host.Title() + " ended with " + string(outcome.Trouble) + ": " + outcome.Detail)
+			err = lang.Errorf("%s ended with %s: %s", d.host.Title(), outcome.Trouble, outcome.Detail)
 		} else if err == nil {
 			return d.update(func(r *Run) { r.Plans = plans })
 		}
 		job.Prompt = prompt + "\nAn earlier answer could not be used: " + err.Error()
 	}
-	return wall(NoPlan, "the planner gave no usable plan, twice", err.Error(), "reword the request, write the tasks yourself, or run: belay drive --retry")
+	return wall(NoPlan, lang.T("the planner gave no usable plan, twice"), err.Error(), lang.T("reword the request, write the tasks yourself, or run: belay drive --retry"))
 }
 
 // file adds a task to the drive, unless a crash has left the very same one.
 func (d *driver) file(ctx context.Context, content []byte) error {
-	t, err := task.Parse("the drive's plan", content)
+	t, err := task.Parse(lang.T("the drive's plan"), content)
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func (d *driver) file(ctx context.Context, content []byte) error {
 		return e.Open() && e.State != task.Blocked && e.Plan() == t.Plan() && !slices.Contains(d.run.Filed, e.Slug)
 	}); i >= 0 {
 		t = b.Entries[i].Task
-	} else if t, err = d.main.Add(ctx, "the drive's plan", content); err != nil {
+	} else if t, err = d.main.Add(ctx, lang.T("the drive's plan"), content); err != nil {
 		return err
 	}
 	return d.update(func(r *Run) { r.Filed = append(r.Filed, t.Slug) })
@@ -166,7 +166,7 @@ func (d *driver) agree(ctx context.Context) error {
 		if who = d.Who; err != nil {
 			return err
 		} else if !yes {
-			return wall(Unapproved, "the plans are not approved", strings.Join(d.run.Filed, "\n"), "edit them in "+d.main.Project.Repo.Root+"/.belay/tasks, then run: belay drive")
+			return wall(Unapproved, lang.T("the plans are not approved"), strings.Join(d.run.Filed, "\n"), lang.F("edit them in %s/.belay/tasks, then run: belay drive", d.main.Project.Repo.Root))
 		}
 	}
 	for _, item := range items {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
 )
@@ -41,13 +42,13 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 		case e.State == task.Planned && job == nil && own < 0: // never part of a drive
 			r.Unapproved++
 		case e.State == task.Planned:
-			r.Left = append(r.Left, e.Slug+" waits for approval: belay approve "+e.Slug)
+			r.Left = append(r.Left, lang.F("%s waits for approval: belay approve %s", e.Slug, e.Slug))
 		case e.State == task.Blocked:
-			r.Left = append(r.Left, e.Slug+" is blocked: "+text.Head(e.Reason, 1))
+			r.Left = append(r.Left, lang.F("%s is blocked: %s", e.Slug, text.Head(e.Reason, 1)))
 		case len(e.Waits) > 0:
-			r.Left = append(r.Left, e.Slug+" waits for "+strings.Join(e.Waits, ", "))
+			r.Left = append(r.Left, lang.F("%s waits for %s", e.Slug, strings.Join(e.Waits, ", ")))
 		default:
-			r.Left = append(r.Left, e.Slug+" is not finished")
+			r.Left = append(r.Left, lang.F("%s is not finished", e.Slug))
 		}
 	}
 	r.Done = !stopped && d.run.Wall == nil && len(r.Left) == 0 && (r.Unapproved == 0 || d.run.commits() > 0)
@@ -61,14 +62,14 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 // String is the last report, for a person.
 func (r *Report) String() string {
 	var out strings.Builder
-	line := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n", args...) }
+	line := func(format lang.Text, args ...any) { fmt.Fprintln(&out, lang.F(format, args...)) }
 	showWall := func(w *Wall) {
 		if !strings.Contains(w.Cause, w.Evidence) {
-			line("%s", text.Indent(text.Head(w.Evidence, 10), "      "))
+			fmt.Fprintln(&out, text.Indent(text.Head(w.Evidence, 10), "      "))
 		}
 		line("    To lift it: %s", w.Lift)
 	}
-	switch commits := text.Count(r.commits(), "commit"); {
+	switch commits := lang.Count(r.commits(), "%d commit"); {
 	case r.Done && r.commits() == 0:
 		line("DONE: there was nothing to do")
 	case r.Done:
@@ -83,7 +84,7 @@ func (r *Report) String() string {
 	for _, j := range r.Jobs {
 		switch {
 		case j.Commit != "":
-			line("  %s %s (%s)", j.Commit[:10], j.Title, tries(len(j.Tries)))
+			fmt.Fprintf(&out, "  %s %s (%s)\n", j.Commit[:10], j.Title, lang.F(tries(len(j.Tries)), len(j.Tries)))
 		case j.Wall != nil:
 			line("  stuck: %s (%s)", j.Title, j.Wall.Error())
 			if showWall(j.Wall); j.Side != "" {
@@ -102,19 +103,26 @@ func (r *Report) String() string {
 		line("  left: %s", left)
 	}
 	if r.Unapproved > 0 {
-		line("  %s not approved, and so not driven: belay approve", text.Count(r.Unapproved, "task"))
+		line("  %s not approved, and so not driven: belay approve", lang.Count(r.Unapproved, "%d task"))
 	}
-	spent := fmt.Sprintf("%d tokens", r.Spent.Tokens)
+	spent := lang.F("%d tokens", r.Spent.Tokens)
 	if r.Spent.Cost > 0 {
 		spent += fmt.Sprintf(" ($%.2f)", r.Spent.Cost)
 	}
-	line("Spent %s, %s and %s.", text.Count(r.Rounds, "round"), r.Elapsed.Round(time.Second), spent)
+	line("Spent %s, %s and %s.", lang.Count(r.Rounds, "%d round"), r.Elapsed.Round(time.Second), spent)
 	return strings.TrimSpace(out.String())
 }
 
-func tries(n int) string {
+// tries is the format that counts n tries.
+func tries(n int) lang.Text {
 	if n == 1 {
-		return "1 try"
+		return "%d try"
 	}
-	return fmt.Sprintf("%d tries", n)
+	return "%d tries"
 }
+
+// StepWord is the step of an Event or a Job in the user's language.
+func StepWord(step string) string { return lang.T(lang.Text(step)) }
+
+// These are the words that the catalogue must hold for StepWord.
+var _ = [...]lang.Text{"plan", "judge", "agent", "check", "verdict", "checker", "refuted", "conflict", "committed", "stuck", "until", "wait"}

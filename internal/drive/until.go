@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
@@ -22,7 +23,7 @@ func (d *driver) look(ctx context.Context, name string) (verdict.Sight, *Watch, 
 		return sight, nil, err
 	}
 	if sight.Unrunnable != "" {
-		return sight, nil, wall(MissingTool, "the check "+name+" cannot run", "", sight.Unrunnable)
+		return sight, nil, wall(MissingTool, lang.F("the check %s cannot run", name), "", sight.Unrunnable)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -69,13 +70,13 @@ func (d *driver) replan(ctx context.Context) (filed bool, err error) {
 		case err != nil:
 			return false, err
 		case sight.Passes:
-			d.tell(Event{Step: "until", Text: name + " passes"})
+			d.tell(Event{Step: "until", Text: lang.F("%s passes", name)})
 		case sight.External:
 			external = append(external, name)
 		case w.Regressions >= 2:
-			return false, wall(Tension, "fixes keep breaking the check "+name, w.Evidence, "decide what must give way, then run: belay drive")
+			return false, wall(Tension, lang.F("fixes keep breaking the check %s", name), w.Evidence, lang.T("decide what must give way, then run: belay drive"))
 		case w.Stalls >= 2:
-			return false, wall(NoProgress, "two fix tasks have not moved the check "+name, w.Evidence, "look at it yourself, then run: belay drive")
+			return false, wall(NoProgress, lang.F("two fix tasks have not moved the check %s", name), w.Evidence, lang.T("look at it yourself, then run: belay drive"))
 		default:
 			red = append(red, name)
 		}
@@ -84,8 +85,8 @@ func (d *driver) replan(ctx context.Context) (filed bool, err error) {
 		return false, d.await(ctx, external)
 	}
 	if d.run.Replans >= mostReplans && !d.Retry {
-		return false, wall(Replans, "after three rounds of fix tasks, "+strings.Join(red, " and ")+" still fails", d.run.Checks[red[0]].Evidence,
-			"look at it yourself, or allow one more round with: belay drive --retry")
+		return false, wall(Replans, lang.F("after three rounds of fix tasks, %s still fails", strings.Join(red, " "+lang.T("and")+" ")), d.run.Checks[red[0]].Evidence,
+			lang.T("look at it yourself, or allow one more round with: belay drive --retry"))
 	}
 	if d.run.Replans >= mostReplans {
 		d.Retry = false
@@ -130,7 +131,7 @@ func (d *driver) fileFix(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	d.tell(Event{Task: t.Slug, Step: "plan", Text: name + " fails, so a fix task is filed"})
+	d.tell(Event{Task: t.Slug, Step: "plan", Text: lang.F("%s fails, so a fix task is filed", name)})
 	return d.main.Tasks.Approve(d.Who.Ahead("drive with --until "+name+", unread"), t)
 }
 
@@ -139,9 +140,9 @@ func (d *driver) await(ctx context.Context, names []string) error {
 	for _, name := range names {
 		for w := d.run.Checks[name]; !w.Passes; {
 			if w.Stalls >= 2 {
-				return wall(Waiting, "two waits have brought no news of the external check "+name, w.Evidence, "see to it, then run: belay drive")
+				return wall(Waiting, lang.F("two waits have brought no news of the external check %s", name), w.Evidence, lang.T("see to it, then run: belay drive"))
 			}
-			if err := d.pause(ctx, "", d.run.Settings.Wait, name+" does not pass yet"); err != nil {
+			if err := d.pause(ctx, "", d.run.Settings.Wait, lang.F("%s does not pass yet", name)); err != nil {
 				return err
 			}
 			if err := d.update(func(*Run) { w.Stalls++ }); err != nil {

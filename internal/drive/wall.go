@@ -57,7 +57,7 @@ var _ = [...]lang.Text{
 	lang.Text(Scope), lang.Text(Irreversible), lang.Text(NeedsPerson),
 }
 
-func (w *Wall) Error() string { return string(w.Kind) + ": " + w.Cause }
+func (w *Wall) Error() string { return w.Kind.Word() + ": " + w.Cause }
 
 func wall(kind WallKind, cause, evidence, lift string) *Wall {
 	return &Wall{Kind: kind, Cause: cause, Evidence: text.Cut(secret.Mask(strings.TrimSpace(text.Plain(evidence))), 2000), Lift: lift}
@@ -81,7 +81,7 @@ func (r *Run) limit(newTask bool) *Wall {
 	l := r.Settings.Limits
 	switch {
 	case r.Rounds >= l.Rounds:
-		return wall(Rounds, fmt.Sprintf("all %d rounds are used", l.Rounds), "", "belay drive --max-rounds N, with a larger N")
+		return wall(Rounds, lang.F("all %d rounds are used", l.Rounds), "", lang.T("belay drive --max-rounds N, with a larger N"))
 	case r.Elapsed >= l.Time:
 		return r.outOfTime("")
 	}
@@ -90,24 +90,27 @@ func (r *Run) limit(newTask bool) *Wall {
 
 func (r *Run) overBudget(newTask bool) *Wall {
 	l, done := r.Settings.Limits, float64(r.commits())
+	tokens := func(n float64) string { return lang.F("%.0f tokens", n) }
+	dollars := func(n float64) string { return fmt.Sprintf("$%.2f", n) }
 	for _, b := range []struct {
 		spent, most float64
-		unit, flag  string
-	}{{float64(r.Spent.Tokens), float64(l.Tokens), "%.0f tokens", "--max-tokens"}, {r.Spent.Cost, l.Cost, "$%.2f", "--max-cost"}} {
-		evidence, lift := fmt.Sprintf(b.unit+" of "+b.unit+" spent", b.spent, b.most), "belay drive "+b.flag+" N, with a larger N"
+		amount      func(float64) string
+		flag        string
+	}{{float64(r.Spent.Tokens), float64(l.Tokens), tokens, "--max-tokens"}, {r.Spent.Cost, l.Cost, dollars, "--max-cost"}} {
+		evidence, lift := lang.F("%s of %s spent", b.amount(b.spent), b.amount(b.most)), lang.F("belay drive %s N, with a larger N", b.flag)
 		switch {
 		case b.most == 0:
 		case b.spent >= b.most:
-			return wall(Budget, "the budget is spent", evidence, lift)
+			return wall(Budget, lang.T("the budget is spent"), evidence, lift)
 		case newTask && done > 0 && b.most-b.spent < b.spent/done:
-			return wall(Budget, "what is left of the budget will not cover another task", evidence+fmt.Sprintf(", about "+b.unit+" a task", b.spent/done), lift)
+			return wall(Budget, lang.T("what is left of the budget will not cover another task"), lang.F("%s, about %s a task", evidence, b.amount(b.spent/done)), lift)
 		}
 	}
 	return nil
 }
 
 func (r *Run) outOfTime(evidence string) *Wall {
-	return wall(Time, "the time limit of "+r.Settings.Limits.Time.Round(time.Second).String()+" is reached", evidence, "belay drive --max-time TIME, with a longer time")
+	return wall(Time, lang.F("the time limit of %s is reached", r.Settings.Limits.Time.Round(time.Second).String()), evidence, lang.T("belay drive --max-time TIME, with a longer time"))
 }
 
 // stuck returns the wall that a task's failed tries add up to, if any.
@@ -118,20 +121,20 @@ func (j *Job) stuck() *Wall {
 		return nil
 	}
 	last := tries[n-1]
-	lift := "settle it or change the plan, then run: belay task reopen " + j.Slug + " && belay drive"
+	lift := lang.F("settle it or change the plan, then run: belay task reopen %s && belay drive", j.Slug)
 	evidence := last.Failed
 	if len(last.Refused) > 0 {
-		evidence += "\nThe agent was refused: " + strings.Join(last.Refused, "; ") + ". --allow TOOL permits more."
+		evidence += lang.F("\nThe agent was refused: %s. --allow TOOL permits more.", strings.Join(last.Refused, "; "))
 	}
 	switch {
 	case last.Stopped != "":
-		return wall(Irreversible, "the agent wanted an action that cannot be undone", last.Stopped, "do that yourself if it is right; "+lift)
+		return wall(Irreversible, lang.T("the agent wanted an action that cannot be undone"), last.Stopped, lang.F("do that yourself if it is right; %s", lift))
 	case n >= 3 && len(last.Open) > 0 && slices.Equal(last.Open, tries[n-3].Open) && !slices.Equal(last.Open, tries[n-2].Open):
-		return wall(Tension, "each fix breaks what the one before had mended", tries[n-2].Failed+"\nand then again:\n"+evidence, lift)
+		return wall(Tension, lang.T("each fix breaks what the one before had mended"), lang.F("%s\nand then again:\n%s", tries[n-2].Failed, evidence), lift)
 	case n >= 2 && !last.Erred && !tries[n-2].Erred && last.Tree == tries[n-2].Tree:
-		return wall(NoProgress, "a second try changed nothing", evidence, lift)
+		return wall(NoProgress, lang.T("a second try changed nothing"), evidence, lift)
 	case n >= mostTries:
-		return wall(Tries, "three tries failed", evidence, lift)
+		return wall(Tries, lang.T("three tries failed"), evidence, lift)
 	}
 	return nil
 }

@@ -79,7 +79,7 @@ func unapproved(why error, items []approval.Item) error {
 
 func listItems(items []approval.Item) (said string) {
 	for _, item := range items[:min(len(items), mostItems)] {
-		said += text.Cut(heading(item), 200) + "\n"
+		said += text.Cut(heading(item, item.Kind), 200) + "\n"
 	}
 	if len(items) > mostItems {
 		said += fmt.Sprintf("and %d more\n", len(items)-mostItems)
@@ -87,6 +87,6 @@ func listItems(items []approval.Item) (said string) {
 	return said
 }
 
-func heading(item approval.Item) string {
-	return text.Line(strings.TrimSpace(item.ID+" "+item.Kind+" "+item.Alias) + ": " + item.Title)
+func heading(item approval.Item, kind string) string {
+	return text.Line(strings.TrimSpace(item.ID+" "+kind+" "+item.Alias) + ": " + item.Title)
 }

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -57,7 +58,7 @@ func form(host string, items []approval.Item) (message string, fields object, sh
 	message, shown = compose(items)
 	fields = object{}
 	for _, item := range shown {
-		fields[item.ID] = object{"type": "boolean", "title": "Approve " + text.Cut(heading(item), 50)}
+		fields[item.ID] = object{"type": "boolean", "title": lang.F("Approve %s", text.Cut(heading(item, item.Word()), 50))}
 		// Claude Code shows three lines of a message, and one of a description.
 		// Its form scrolls, so there each line is a row, whose value is ignored.
 		if host == "claude" {
@@ -67,7 +68,7 @@ func form(host string, items []approval.Item) (message string, fields object, sh
 		}
 	}
 	if len(shown) > 1 {
-		fields[everything] = object{"type": "boolean", "title": "Approve all"}
+		fields[everything] = object{"type": "boolean", "title": lang.T("Approve all")}
 	}
 	return message, fields, shown
 }
@@ -79,11 +80,11 @@ func pages(items []approval.Item) (message string, fields object, shown []approv
 	fields = object{}
 	for _, item := range items {
 		if lines := rows(item); len(lines) <= mostRows && len(shown) < mostItems {
-			fields[item.ID] = object{"type": "boolean", "default": false, "title": "Approve " + item.Kind + " " + item.ID, "description": strings.Join(lines, "\n")}
+			fields[item.ID] = object{"type": "boolean", "default": false, "title": lang.F("Approve %s", item.Word()+" "+item.ID), "description": strings.Join(lines, "\n")}
 			shown = append(shown, item)
 		}
 	}
-	return "belay: approve these?", fields, shown
+	return lang.T("belay: approve these?"), fields, shown
 }
 
 // rows breaks all of an item's text into lines that fit a terminal of 80
@@ -110,14 +111,14 @@ func rows(item approval.Item) (lines []string) {
 
 // compose words as many whole items as fit.
 func compose(items []approval.Item) (message string, shown []approval.Item) {
-	message = "belay: approve these?"
+	message = lang.T("belay: approve these?")
 	for _, item := range items {
-		part := "\n\n" + heading(item)
+		part := "\n\n" + heading(item, item.Word())
 		if detail := strings.TrimSpace(text.Plain(item.Detail)); detail != "" {
 			part += "\n" + text.Indent(detail, "  ")
 		}
 		if item.Deliberate {
-			part += "\n  Accepted only by its own tick."
+			part += "\n  " + lang.T("Accepted only by its own tick.")
 		}
 		if len(shown) < mostItems && len(message)+len(part) <= mostMessage {
 			message, shown = message+part, append(shown, item)

@@ -4,12 +4,12 @@ package overview
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/work"
@@ -47,7 +47,7 @@ func Choose(items []approval.Item, ids []string) (chosen []approval.Item, err er
 			return strings.EqualFold(item.ID, id) || item.Alias != "" && item.Alias == task.Name(id)
 		})
 		if i < 0 {
-			return nil, fmt.Errorf("nothing named %q waits; it may have changed since it was listed, so run belay approve again", id)
+			return nil, lang.Errorf("nothing named %q waits; it may have changed since it was listed, so run belay approve again", id)
 		}
 		chosen = append(chosen, items[i])
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
 )
@@ -127,7 +127,7 @@ func glance(ctx context.Context, d *work.Desk, changed func(git.Tree) bool) (s *
 	if e, err := b.Find(b.Active); err == nil {
 		s.Active = &Active{lineOf(e), e.Goal, Cases(e)}
 	} else if b.Active != "" {
-		s.Active = &Active{Line: Line{Slug: b.Active, Title: "its file is gone or cannot be read"}}
+		s.Active = &Active{Line: Line{Slug: b.Active, Title: lang.T("its file is gone or cannot be read")}}
 	}
 	s.Queue, s.Blocked, s.Done = lines(b.With(task.Approved), nil), lines(b.With(task.Blocked), nil), len(b.With(task.Done))
 	s.Parked = lines(b.With(task.Verified), func(e *task.Entry) bool { return !e.Current })
@@ -156,45 +156,45 @@ func (s *Status) next() Step {
 	// Other plans can wait while there is approved work to do.
 	urgent := slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.Kind != "plan" })
 	casesOpen := fresh && s.Last.Verdict == verdict.Fail && s.Active != nil && s.Active.State == task.Active
-	approve := Step{"look at " + text.Count(len(s.Waiting), "item") + " waiting for you", "belay approve"}
+	approve := Step{lang.F("look at %s waiting for you", lang.Count(len(s.Waiting), "%d item")), "belay approve"}
 	switch {
 	case s.Paused:
-		return Step{"switch belay on again", "belay resume"}
+		return Step{lang.T("switch belay on again"), "belay resume"}
 	case s.Running:
-		return Step{"wait for the check that is running", "belay status"}
+		return Step{lang.T("wait for the check that is running"), "belay status"}
 	case len(s.Problems) > 0:
-		return Step{"mend " + s.Problems[0].Error(), "belay task list"}
+		return Step{lang.F("mend %s", s.Problems[0].Error()), "belay task list"}
 	case fresh && s.Last.Verdict == verdict.Fail && !s.Last.Findings[0].OfGoal():
-		return Step{"mend " + s.Last.Findings[0].Name() + ", then check again", "belay check"}
+		return Step{lang.F("mend %s, then check again", s.Last.Findings[0].Name()), "belay check"}
 	case s.Active != nil && s.Active.State == "":
-		return Step{"put the file of " + s.Active.Slug + " back, or give the task up", "belay task drop " + s.Active.Slug}
+		return Step{lang.F("put the file of %s back, or give the task up", s.Active.Slug), "belay task drop " + s.Active.Slug}
 	case urgent && !casesOpen:
 		return approve
 	case s.Active != nil:
 		return s.Active.next()
 	case len(s.Parked) > 0:
-		return Step{"seal the work that is verified", "belay task done --all"}
+		return Step{lang.T("seal the work that is verified"), "belay task done --all"}
 	case ready >= 0:
-		return Step{"start \"" + s.Queue[ready].Title + "\"", "belay task start " + s.Queue[ready].Slug}
+		return Step{lang.F("start \"%s\"", s.Queue[ready].Title), "belay task start " + s.Queue[ready].Slug}
 	case len(s.Waiting) > 0:
 		return approve
 	case len(s.Blocked) > 0:
-		return Step{"settle what blocks " + s.Blocked[0].Slug + ", then go on with it", "belay task start " + s.Blocked[0].Slug}
+		return Step{lang.F("settle what blocks %s, then go on with it", s.Blocked[0].Slug), "belay task start " + s.Blocked[0].Slug}
 	case len(s.Queue) > 0:
-		return Step{s.Queue[0].Slug + " waits for " + s.Queue[0].Waits[0] + ", which is not under way", "belay task show " + s.Queue[0].Slug}
+		return Step{lang.F("%s waits for %s, which is not under way", s.Queue[0].Slug, s.Queue[0].Waits[0]), "belay task show " + s.Queue[0].Slug}
 	case !s.Trusted:
-		return Step{"have your agents' work checked when they stop", "belay init"}
+		return Step{lang.T("have your agents' work checked when they stop"), "belay init"}
 	case !fresh:
-		return Step{"check the working tree", "belay check"}
+		return Step{lang.T("check the working tree"), "belay check"}
 	case s.Last.Verdict == verdict.Unknown:
-		return Step{"close the gap in the evidence, then check again", "belay check"}
+		return Step{lang.T("close the gap in the evidence, then check again"), "belay check"}
 	}
-	return Step{"nothing is open; ask your agent to plan the next piece of work, or write a plan yourself", "belay task add FILE"}
+	return Step{lang.T("nothing is open; ask your agent to plan the next piece of work, or write a plan yourself"), "belay task add FILE"}
 }
 
 func (a *Active) next() Step {
 	if i := slices.IndexFunc(a.Cases, func(c verdict.Case) bool { return c.Standing == verdict.NotProved }); i >= 0 {
-		return Step{"prove \"" + a.Cases[i].Text + "\"", "belay check"}
+		return Step{lang.F("prove \"%s\"", a.Cases[i].Text), "belay check"}
 	}
-	return Step{"seal " + a.Slug, "belay task done " + a.Slug}
+	return Step{lang.F("seal %s", a.Slug), "belay task done " + a.Slug}
 }

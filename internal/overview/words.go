@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
@@ -15,68 +16,69 @@ import (
 )
 
 // A Row is one line of a status, under a label that the lines of a group share.
+// Both are in the user's language.
 type Row struct{ Label, Text string }
 
 // Rows words the status, for a terminal and for an agent alike. The last row is the next step.
 func (s *Status) Rows() (rows []Row) {
-	add := func(label, format string, args ...any) {
-		rows = append(rows, Row{label, text.Line(fmt.Sprintf(format, args...))})
+	add := func(label lang.Text, line string) {
+		rows = append(rows, Row{label.String(), text.Line(line)})
 	}
-	some := func(label string, n int, row func(i int) string) {
+	some := func(label lang.Text, n int, row func(i int) string) {
 		const shown = 5
 		for i := range min(n, shown) {
-			add(label, "%s", row(i))
+			add(label, row(i))
 		}
 		if n > shown {
-			add(label, "and %d more", n-shown)
+			add(label, lang.F("and %d more", n-shown))
 		}
 	}
-	when := func(at time.Time) string { return at.Local().Format("Jan 2 15:04") }
+	when := func(at time.Time) string { return at.Local().Format(lang.T("Jan 2 15:04")) }
 	switch {
 	case s.Paused:
-		add("Project", "%s (paused)", s.Root)
+		add("Project", lang.F("%s (paused)", s.Root))
 	case !s.Trusted:
-		add("Project", "%s (not set up for agents)", s.Root)
+		add("Project", lang.F("%s (not set up for agents)", s.Root))
 	default:
-		add("Project", "%s", s.Root)
+		add("Project", s.Root)
 	}
 	if s.Active != nil {
-		add("Task", "%s: %s (%s)", s.Active.Slug, s.Active.Title, s.Active.State)
+		add("Task", fmt.Sprintf("%s: %s (%s)", s.Active.Slug, s.Active.Title, s.Active.State.Word()))
 		for i, c := range s.Active.Cases {
-			add("Task", "%d. %s: %s", i+1, c.Word(), c.Text)
+			add("Task", fmt.Sprintf("%d. %s: %s", i+1, c.Word(), c.Text))
 		}
 	}
 	switch {
 	case s.Last == nil:
-		add("Verdict", "none yet")
+		add("Verdict", lang.T("none yet"))
 	case s.Stale:
-		add("Verdict", "stale: files have changed since %s, when it was %s", when(s.Last.At), s.Last.Headline())
+		add("Verdict", lang.F("stale: files have changed since %s, when it was %s", when(s.Last.At), s.Last.Headline()))
 	default:
-		add("Verdict", "%s (%s)", s.Last.Headline(), when(s.Last.At))
+		add("Verdict", s.Last.Headline()+" ("+when(s.Last.At)+")")
 	}
 	if s.Last != nil {
 		open := slices.DeleteFunc(s.Last.Open(), func(f verdict.Finding) bool { return f.OfGoal() })
 		some("Verdict", len(open), func(i int) string {
 			if open[i].Test == "" {
-				return string(open[i].Kind) + ": " + text.Head(open[i].Message, 1)
+				return open[i].Kind.Word() + ": " + text.Head(open[i].Message, 1)
 			}
-			return string(open[i].Kind) + ": " + open[i].Title()
+			return open[i].Kind.Word() + ": " + open[i].Title()
 		})
 	}
 	for _, group := range []struct {
-		label string
+		label lang.Text
 		lines []Line
 	}{{"Verified", s.Parked}, {"Queue", s.Queue}, {"Blocked", s.Blocked}, {"Deferred", s.Deferred}} {
 		some(group.label, len(group.lines), func(i int) string { return group.lines[i].String() })
 	}
-	some("Waiting", len(s.Waiting), func(i int) string { return s.Waiting[i].ID + " " + s.Waiting[i].Kind + ": " + s.Waiting[i].Title })
+	some("Waiting", len(s.Waiting), func(i int) string { return s.Waiting[i].ID + " " + s.Waiting[i].Word() + ": " + s.Waiting[i].Title })
 	some("Problem", len(s.Problems), func(i int) string { return s.Problems[i].Error() })
 	some("Question", len(s.Hints), func(i int) string { return s.Hints[i].Question() })
 	some("Quick", len(s.Quick), func(i int) string { return s.Quick[i] })
 	if s.Done > 0 {
-		add("Done", "%s", text.Count(s.Done, "task"))
+		add("Done", lang.Count(s.Done, "%d task"))
 	}
-	add("Next", "%s: %s", s.Next.What, s.Next.Command)
+	add("Next", s.Next.What+": "+s.Next.Command)
 	return rows
 }
 
@@ -85,7 +87,7 @@ func (l Line) String() string {
 	if l.Reason != "" {
 		return line + " (" + text.Head(l.Reason, 1) + ")"
 	} else if len(l.Waits) > 0 {
-		return line + " (after " + strings.Join(l.Waits, ", ") + ")"
+		return lang.F("%s (after %s)", line, strings.Join(l.Waits, ", "))
 	}
 	return line
 }

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 )
 
 // Copy is a tree on disk, ready to run.
@@ -47,7 +48,7 @@ func Prepare(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir 
 	}
 	p := newPlan(repo.Root, dir)
 	if within(repo.Root, p.base) {
-		return nil, fmt.Errorf("%s is itself a scratch copy; set BELAY_HOME to another folder", repo.Root)
+		return nil, lang.Errorf("%s is itself a scratch copy; set BELAY_HOME to another folder", repo.Root)
 	}
 	if err := p.gather(ctx, s, t); err != nil {
 		return nil, fmt.Errorf("planning the scratch copy: %w", err)

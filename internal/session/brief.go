@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
@@ -68,7 +69,7 @@ func (c *call) briefQueue(ctx context.Context, d *work.Desk, b *task.Board) erro
 	// A commit raises the question once; a later one raises it again.
 	for _, hint := range d.Hints(ctx, b) {
 		if e, _ := b.Find(hint.Slug); e != nil && e.Asked != hint.Commit {
-			c.tell(hint.Question() + " Only proof closes it; see belay status.")
+			c.tell(lang.F("%s Only proof closes it; see belay status.", hint.Question()))
 			err = errors.Join(err, d.Tasks.Update(hint.Slug, func(p *task.Progress) { p.Asked = hint.Commit }))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/verdict"
@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	howToPlan = "Use the belay-plan skill: file the plan with belay's task tool (add), have the user approve it, and start it. " +
+	howToPlan lang.Text = "Use the belay-plan skill: file the plan with belay's task tool (add), have the user approve it, and start it. " +
 		"For a trivial change, log it with the task tool (quick) instead."
 	nudge = "no task is active. Small changes need none; if this is more than that, plan it first with the belay-plan skill, so that each case gets proved."
 )
@@ -52,7 +52,7 @@ func (c *call) gate() error {
 			}
 		case slug != "" || cfg.Plan == "off" || work.InQuick(c.here):
 		case cfg.Plan == "require" && c.event.Tool.Kind == host.Edit:
-			c.reply.Deny, c.reply.Ask = "belay: this project requires an approved task before source is edited. "+howToPlan, ""
+			c.reply.Deny, c.reply.Ask = lang.F("belay: this project requires an approved task before source is edited. %s", howToPlan), ""
 		case cfg.Plan == "nudge" && c.firstTime("plan"):
 			c.inform(nudge)
 		}
@@ -121,10 +121,10 @@ func (c *call) gateAtStop(result checked) error {
 	files := strings.Join(result.Unplanned[:min(5, len(result.Unplanned))], ", ")
 	switch {
 	case result.Plan == "require" && !c.event.Continued:
-		c.reply.Block = joinLines(c.reply.Block, fmt.Sprintf("belay: you changed %s with no task, and this project requires one for more than a quick change (%d files, %d lines). %s "+
+		c.reply.Block = joinLines(c.reply.Block, lang.F("belay: you changed %s with no task, and this project requires one for more than a quick change (%d files, %d lines). %s "+
 			"If you cannot, tell the user and stop.", files, work.QuickFiles, work.QuickLines, howToPlan))
 	case result.Plan == "require":
-		c.tell("source changed with no approved task: " + files + ".")
+		c.tell(lang.F("source changed with no approved task: %s.", files))
 	case result.Plan == "nudge" && !c.folder.has(fileReminder) && c.firstTime("plan"):
 		return c.folder.save(fileReminder, nudge)
 	}

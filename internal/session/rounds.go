@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/events"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/verdict"
 )
@@ -62,7 +63,7 @@ func (c *call) decide(result checked) error {
 	}
 	var err error
 	if failing := ofVerdict(own, verdict.Fail); len(failing) > 0 {
-		c.tell("NOT DONE" + c.in(result) + ". The agent stopped with these still open: " + verdict.Brief(failing) + ". See belay check.")
+		c.tell(lang.F("NOT DONE%s. The agent stopped with these still open: %s. See belay check.", c.in(result), verdict.Brief(failing)))
 		if len(due) > 0 {
 			err = c.folder.save(fileReminder, "these failures from your earlier edits were still open at the last check. Do not call the work done while they are.\n"+verdict.Describe(failing))
 		}
@@ -95,18 +96,14 @@ func (c *call) in(result checked) string {
 	if c.here.Repo != nil && c.here.Repo.Root == result.Root {
 		return ""
 	}
-	return " in " + result.Root
+	return lang.F(" in %s", result.Root)
 }
 
 func (c *call) sendBack(result checked, due []verdict.Finding) string {
 	if !slices.ContainsFunc(due, func(f verdict.Finding) bool { return !f.OfGoal() }) {
-		return "belay: the task is not done: " + verdict.Tally(due) + ".\n" + verdict.Describe(due) +
-			"Go on with these cases. If you cannot, block the task with the reason, or propose to defer a case, through belay's task tool. " +
-			"If you need an answer from the user first, ask for it and stop."
+		return lang.F("belay: the task is not done: %s.\n%sGo on with these cases. If you cannot, block the task with the reason, or propose to defer a case, through belay's task tool. If you need an answer from the user first, ask for it and stop.", verdict.Tally(due), verdict.Describe(due))
 	}
-	return "belay ran the tests" + c.in(result) + ", and your changes are not done: " + verdict.Tally(due) + ".\n" + verdict.Describe(due) +
-		"Fix the code. Do not skip, delete or weaken a test to get it through. " +
-		"If the user asked for this behaviour, or you cannot fix it, tell the user so and stop."
+	return lang.F("belay ran the tests%s, and your changes are not done: %s.\n%sFix the code. Do not skip, delete or weaken a test to get it through. If the user asked for this behaviour, or you cannot fix it, tell the user so and stop.", c.in(result), verdict.Tally(due), verdict.Describe(due))
 }
 
 // tellNews tells the user of the findings that do not hold the agent, each once.
@@ -132,13 +129,13 @@ func (c *call) tellNews(result checked, findings []verdict.Finding, told *[]stri
 		}
 	}
 	if failing := ofVerdict(news, verdict.Fail); len(failing) > 0 && !result.Quiet {
-		c.tell("failing" + c.in(result) + ", and not traced to this session's edits: " + verdict.Brief(failing) + ". See belay check.")
+		c.tell(lang.F("failing%s, and not traced to this session's edits: %s. See belay check.", c.in(result), verdict.Brief(failing)))
 	}
 	if unknown := ofVerdict(news, verdict.Unknown); len(unknown) > 0 && !result.Quiet {
-		c.tell("no verdict" + c.in(result) + ". " + verdict.Brief(unknown) + ".")
+		c.tell(lang.F("no verdict%s. %s.", c.in(result), verdict.Brief(unknown)))
 	}
 	if review := ofVerdict(news, verdict.Review); len(review) > 0 && !result.Quiet {
-		c.tell("for you to review" + c.in(result) + ": " + verdict.Brief(review) + ". See belay approve.")
+		c.tell(lang.F("for you to review%s: %s. See belay approve.", c.in(result), verdict.Brief(review)))
 	}
 	if len(gaps) == knownGaps {
 		return nil

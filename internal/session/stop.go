@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/drive"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
 )
@@ -33,7 +33,7 @@ func (c *call) stop(ctx context.Context) error {
 			return err
 		}
 		if !finished {
-			c.tell("the checks are still running, so this work has no verdict yet. It follows with the next message, or in belay status.")
+			c.tell(lang.T("the checks are still running, so this work has no verdict yet. It follows with the next message, or in belay status."))
 			_, err := c.folder.touch(fileLate, "")
 			return err
 		}
@@ -45,7 +45,7 @@ func (c *call) stop(ctx context.Context) error {
 	}
 	if taken && c.folder.has(fileLate) {
 		if !slices.ContainsFunc(results, func(r checked) bool { return len(r.Open) > 0 }) {
-			c.tell(latePass)
+			c.tell(latePass.String())
 		}
 		err = c.folder.remove(fileLate)
 	}
@@ -72,13 +72,13 @@ func (c *call) holdToQueue(ctx context.Context) error {
 	return work.With(c.here, func(d *work.Desk) error {
 		holds, err := drive.Holds(ctx, d, c.folder.key)
 		if holds {
-			c.reply.Block = "belay: approved tasks are still ready. Go on with the task tool (next), unless the user has asked you to stop."
+			c.reply.Block = lang.T("belay: approved tasks are still ready. Go on with the task tool (next), unless the user has asked you to stop.")
 		}
 		return err
 	})
 }
 
-const latePass = "the checks have finished: no regressions."
+const latePass lang.Text = "the checks have finished: no regressions."
 
 // endCalls closes the session's open calls in the journals, and returns how
 // long to wait for checks: zero if there is nothing to check.
@@ -89,7 +89,7 @@ func (c *call) endCalls() (wait time.Duration, err error) {
 		}
 		cfg, err := place.Settings()
 		if err != nil {
-			return 0, fmt.Errorf("the work is not checked: %w", err)
+			return 0, lang.Errorf("the work is not checked: %w", err)
 		}
 		if cfg.Stop {
 			wait = max(wait, cfg.StopWait)
@@ -113,11 +113,11 @@ func (c *call) deliverLate() error {
 	for _, result := range results {
 		own, rest := c.split(result.Open)
 		if len(result.Open) == 0 {
-			c.tell(latePass)
+			c.tell(latePass.String())
 		}
 		if len(own) > 0 {
 			c.inform("the checks of your last turn have finished. " + c.sendBack(result, own))
-			c.tell("the checks of the last turn have finished" + c.in(result) + ": " + verdict.Brief(own) + ".")
+			c.tell(lang.F("the checks of the last turn have finished%s: %s.", c.in(result), verdict.Brief(own)))
 			_, touchErr := c.folder.touch(fileWrote+result.Worktree, result.Root) // so that the next Stop holds the agent to it
 			err = errors.Join(err, touchErr)
 		}

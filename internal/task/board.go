@@ -3,7 +3,6 @@ package task
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -81,7 +80,7 @@ func (b *Board) Find(name string) (*Entry, error) {
 	if e := b.bySlug[slug]; e != nil {
 		return e, nil
 	}
-	return nil, fmt.Errorf("no task is named %q; `belay task list` shows them", slug)
+	return nil, lang.Errorf("no task is named %q; `belay task list` shows them", slug)
 }
 
 // With returns the entries in any of the states.
@@ -146,7 +145,7 @@ func (b *Board) add(t *Task) {
 
 func readTask(root, file string, mode fs.FileMode) (*Task, error) {
 	if !mode.IsRegular() {
-		return nil, errors.New("is a link or a special file; a task must be a plain file")
+		return nil, lang.Errorf("is a link or a special file; a task must be a plain file")
 	}
 	f, err := os.Open(filepath.Join(root, file))
 	if err != nil {
@@ -188,7 +187,7 @@ func (b *Board) cycles() (problems []*Error) {
 			for _, member := range ring {
 				if e := b.bySlug[member]; e != nil && len(problems) < 100 {
 					problems = append(problems, &Error{e.File, max(1, cmp.Or(e.keys["needs"], e.keys["parent"])),
-						"needs and parent make a cycle: " + strings.Join(ring, " → ") + " → " + slug + "; take one of them out"})
+						lang.F("needs and parent make a cycle: %s → %s; take one of them out", strings.Join(ring, " → "), slug)})
 				}
 			}
 		}

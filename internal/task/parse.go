@@ -1,7 +1,6 @@
 package task
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -49,8 +49,8 @@ func Parse(file string, data []byte) (*Task, error) {
 	return t, nil
 }
 
-func (t *Task) errorAt(line int, format string, args ...any) error {
-	return &Error{t.File, line, fmt.Sprintf(format, args...)}
+func (t *Task) errorAt(line int, format lang.Text, args ...any) error {
+	return &Error{t.File, line, lang.F(format, args...)}
 }
 
 type parser struct {

@@ -120,9 +120,9 @@ func (c *cargoRun) collect() {
 	rep := c.stream.Report()
 	if rep == nil {
 		if line := c.errors.with("failed to download", "failed to get `", "failed to load source", "offline mode", "--offline"); line != "" {
-			c.r.unrunnable("cargo cannot get the dependencies (" + c.errors[0] + "): run `cargo fetch`")
+			c.r.unrunnable("cargo cannot get the dependencies (%s): run `cargo fetch`", c.errors[0])
 		} else if line := c.errors.with("no such command", "rustup could not", "is not installed"); line != "" {
-			c.r.unrunnable(line + ": install it")
+			c.r.unrunnable("%s: install it", line)
 		} else if len(c.errors) > 0 {
 			c.r.add("cargo", c.workspace, c.errors.failure())
 		}

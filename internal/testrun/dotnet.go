@@ -114,7 +114,7 @@ func (dotnet) attach(r *run) (func(), error) {
 			return
 		}
 		if line := log.with("error NU1301", "error NU1100", "error NETSDK1045", "error NETSDK1004"); line != "" {
-			r.unrunnable("dotnet lacks a package or an SDK (" + text.Cut(line, 300) + "): run `dotnet restore`")
+			r.unrunnable("dotnet lacks a package or an SDK (%s): run `dotnet restore`", text.Cut(line, 300))
 		} else if log.with("error CS", "error FS", "error BC", "error MSB", "error NU", "error NETSDK") != "" {
 			r.add("dotnet", started[0].dir, log.failure())
 		}

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun/report"
 	"github.com/belay/belay/internal/text"
 )
@@ -201,8 +202,11 @@ func addUnfinished(rep *report.Report, running map[string]report.Test) {
 		inside := func(other report.Test) bool { return other.Suite == t.Suite && strings.HasPrefix(other.Name, prefix) }
 		rep.Cut = append(rep.Cut, t.Suite)
 		if !slices.ContainsFunc(open, inside) && !slices.ContainsFunc(rep.Tests, inside) {
-			t.Status, t.Unfinished, t.Message = report.Failed, true, "the run ended while this test was running"
+			t.Status, t.Unfinished, t.Message = report.Failed, true, string(CutShort)
 			rep.Tests = append(rep.Tests, t)
 		}
 	}
 }
+
+// CutShort is the message of a test that began and never ended.
+const CutShort lang.Text = "the run ended while this test was running"

@@ -108,13 +108,13 @@ func (g *gradleOutput) collect(r *run) {
 		return exists(filepath.Join(r.dir, project, "build", "test-results", name))
 	})
 	if stale >= 0 {
-		r.unrunnable("Gradle holds " + g.upToDate[stale] + " up to date and did not run it: put `cleanTest` before `test` in the command")
+		r.unrunnable("Gradle holds %s up to date and did not run it: put `cleanTest` before `test` in the command", g.upToDate[stale])
 	} else if !tests && len(g.compiler) == 0 {
 		return
 	}
 	r.expect()
 	if line := g.wrong.with("Could not resolve", "was not found in any of the following sources", "Cannot find a Java installation", "SDK location not found"); line != "" {
-		r.unrunnable("Gradle lacks a dependency (" + text.Cut(line, 300) + "): install it, or run the build once with a network")
+		r.unrunnable("Gradle lacks a dependency (%s): install it, or run the build once with a network", text.Cut(line, 300))
 	} else if len(g.wrong) > 0 {
 		r.add("gradle", r.dir, append(g.compiler, g.wrong...).failure())
 	}

@@ -72,7 +72,7 @@ func (maven) attach(r *run) (func(), error) {
 		}
 		log = slices.DeleteFunc(log, func(line string) bool { return strings.Contains(line, "There are test failures") })
 		if line := log.with("could not be resolved", "Could not resolve dependencies", "Non-resolvable"); line != "" {
-			r.unrunnable("Maven cannot get the dependencies (" + text.Cut(line, 300) + "): run `mvn test` once with a network")
+			r.unrunnable("Maven cannot get the dependencies (%s): run `mvn test` once with a network", text.Cut(line, 300))
 		} else if log.with("Failed to execute goal", "Non-parseable POM", "processing the POMs", "forked VM") != "" {
 			r.add("maven", r.dir, log.failure())
 		}

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // Missing says what a check plainly lacks in the working tree root, with the
@@ -12,7 +14,7 @@ import (
 func Missing(c Check, root string, env []string) string {
 	dir := filepath.Join(root, c.Dir)
 	if !exists(dir) {
-		return "create the folder " + c.Dir + ", or correct the dir of check " + c.Name
+		return lang.F("create the folder %s, or correct the dir of check %s", c.Dir, c.Name)
 	}
 	all := calls(c.Command)
 	if len(all) == 0 {
@@ -27,13 +29,13 @@ func Missing(c Check, root string, env []string) string {
 	case filepath.IsAbs(program) || strings.Contains(c.Command, "$"):
 	case strings.Contains(program, "/"):
 		if !exists(filepath.Join(dir, program)) {
-			return "create " + program + ", or correct the command"
+			return lang.F("create %s, or correct the command", program)
 		}
 	case lookPath(program, env) == "" && (findVenv(dirs) == "" || !exists(filepath.Join(findVenv(dirs), venvPrograms(), program))):
-		return "install " + program + ", or put it on PATH"
+		return lang.F("install %s, or put it on PATH", program)
 	case slices.Contains([]string{"npm", "npx", "pnpm", "yarn"}, program):
 		if len(parsePackage(readText(filepath.Join(dir, "package.json"))).dependencies()) > 0 && !has("node_modules") && !has(".pnp.cjs") {
-			return "install the packages: " + inDir(c.Dir, managerOf(has, "")+" install")
+			return lang.F("install the packages: %s", inDir(c.Dir, managerOf(has, "")+" install"))
 		}
 	}
 	return ""

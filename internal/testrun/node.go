@@ -74,7 +74,7 @@ func explainMissingPackages(r *run) {
 			missed := containsAny(said, "'"+name+"'", "'"+name+"/", " "+name+": ", `"`+name+"@", "url "+name+" ") ||
 				!has("node_modules") && !r.result.Reported && strings.Contains(said, ": not found")
 			if missed && !has("node_modules/"+name) && !has(".pnp.cjs") {
-				r.unrunnable(fmt.Sprintf("the dependency %s is not installed: run `%s`", name, inDir(r.check.Dir, managerOf(has, "")+" install")))
+				r.unrunnable("the dependency %s is not installed: run `%s`", name, inDir(r.check.Dir, managerOf(has, "")+" install"))
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun/report"
 	"github.com/belay/belay/internal/text"
 )
@@ -129,27 +130,27 @@ func explainMissingPython(r *run) {
 		return
 	}
 	dirs := upwards(filepath.Join(r.opts.Origin, r.check.Dir), r.opts.Origin)
-	fix := func(otherwise string) string {
+	fix := func(otherwise lang.Text) string {
 		for _, dir := range dirs {
 			switch {
 			case exists(filepath.Join(dir, "uv.lock")):
-				return "run `" + inDir(r.check.Dir, "uv sync") + "`"
+				return lang.F("run `%s`", inDir(r.check.Dir, "uv sync"))
 			case exists(filepath.Join(dir, "poetry.lock")) || strings.HasPrefix(r.check.Command, "poetry "):
-				return "run `" + inDir(r.check.Dir, "poetry install") + "`"
+				return lang.F("run `%s`", inDir(r.check.Dir, "poetry install"))
 			}
 		}
-		return otherwise
+		return otherwise.String()
 	}
 	if !res.Expected && strings.Contains(res.Output, "No module named pytest") {
-		r.unrunnable("pytest is not installed: " + fix("install it in the project's environment (`python -m pip install pytest`)"))
+		r.unrunnable("pytest is not installed: %s", fix("install it in the project's environment (`python -m pip install pytest`)"))
 	}
 	if !res.Expected && res.Exit == exitNotFound && containsAny(res.Output, "venv/bin/python") {
-		r.unrunnable("the project's Python environment is missing: " + fix("create it and install the dependencies"))
+		r.unrunnable("the project's Python environment is missing: %s", fix("create it and install the dependencies"))
 	}
 	for _, b := range res.Broken {
 		_, rest, _ := strings.Cut(b.Message, "No module named '")
 		if module, _, ok := strings.Cut(rest, "'"); ok && declaresPython(dirs, module) {
-			r.unrunnable(fmt.Sprintf("the dependency %s is not installed: %s", module, fix("install the project's requirements")))
+			r.unrunnable("the dependency %s is not installed: %s", module, fix("install the project's requirements"))
 		}
 	}
 }

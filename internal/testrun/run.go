@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/text"
@@ -26,7 +27,7 @@ func Run(ctx context.Context, c Check, opts Options) (Result, error) {
 		return Result{}, fmt.Errorf("preparing check %s: %w", c.Name, err)
 	}
 	if info, err := os.Stat(r.dir); err != nil || !info.IsDir() {
-		return Result{Exit: exitNotFound, Unrunnable: fmt.Sprintf("the folder %s does not exist: correct the dir of check %s", c.Dir, c.Name)}, nil
+		return Result{Exit: exitNotFound, Unrunnable: lang.F("the folder %s does not exist: correct the dir of check %s", c.Dir, c.Name)}, nil
 	}
 	collectors, err := r.attach()
 	if err != nil {
@@ -139,7 +140,7 @@ func (r *run) execute(ctx context.Context) error {
 	}
 	if err != nil {
 		exit.Code = exitNotFound
-		r.unrunnable(fmt.Sprintf("cannot start %s (%v): install it or put it on PATH", argv[0], err))
+		r.unrunnable("cannot start %s (%v): install it or put it on PATH", argv[0], err)
 	}
 	r.result.Exit, r.result.TimedOut, r.result.Took = exit.Code, exit.TimedOut, time.Since(start)
 	r.result.Output = text.Plain(out.finish())
@@ -160,11 +161,11 @@ func (r *run) explainMissingProgram() {
 	switch m := complaint.FindStringSubmatch(res.Output); {
 	case m == nil:
 	case m[2] == "Permission denied":
-		r.unrunnable(fmt.Sprintf("%s cannot be run: make it executable with `chmod +x`", m[1]))
+		r.unrunnable("%s cannot be run: make it executable with `chmod +x`", m[1])
 	case strings.Contains(m[1], "/"):
-		r.unrunnable(fmt.Sprintf("%s does not exist: create it or correct the command", m[1]))
+		r.unrunnable("%s does not exist: create it or correct the command", m[1])
 	default:
-		r.unrunnable(fmt.Sprintf("%s was not found: install it or put it on PATH", m[1]))
+		r.unrunnable("%s was not found: install it or put it on PATH", m[1])
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun/report"
 	"github.com/belay/belay/internal/text"
 )
@@ -175,7 +176,7 @@ func (r *run) read(file string) *report.Report {
 func (r *run) unreadable(file string, err error) {
 	r.expect()
 	if r.result.Unreadable == "" {
-		r.result.Unreadable = fmt.Sprintf("cannot read the report %s: %v", file, err)
+		r.result.Unreadable = lang.F("cannot read the report %s: %v", file, err)
 	}
 }
 
@@ -183,9 +184,9 @@ func (r *run) unreadable(file string, err error) {
 func (r *run) expect() { r.result.Expected = true }
 
 // unrunnable records the cause and the fix when a program or a dependency is missing.
-func (r *run) unrunnable(causeAndFix string) {
+func (r *run) unrunnable(causeAndFix lang.Text, args ...any) {
 	if r.result.Unrunnable == "" {
-		r.result.Unrunnable = causeAndFix
+		r.result.Unrunnable = lang.F(causeAndFix, args...)
 	}
 }
 

@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -230,6 +229,6 @@ func (r *run) explainIdleMake() {
 		}
 	}
 	if target != "" {
-		r.unrunnable(fmt.Sprintf("make takes the target %s for the file or folder of that name, and does not run it: add `.PHONY: %s` to the Makefile", target, target))
+		r.unrunnable("make takes the target %s for the file or folder of that name, and does not run it: add `.PHONY: %s` to the Makefile", target, target)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun"
 )
 
@@ -128,7 +129,7 @@ func (t *trial) byAuthor(ctx context.Context, from, to Moment) (map[string][]str
 func (t *trial) try(ctx context.Context, tree git.Tree, f Finding) (_ *run, err error) {
 	key := [2]string{string(tree), f.Check}
 	if t.tried[key] == nil {
-		t.tried[key], err = t.on(ctx, tree, t.pairOf(f.Check).after.check, "finding whose edit it was")
+		t.tried[key], err = t.on(ctx, tree, t.pairOf(f.Check).after.check, lang.T("finding whose edit it was"))
 	}
 	return t.tried[key], err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/testrun/report"
 )
@@ -135,10 +136,10 @@ func (p *proof) foreseen(f Finding) bool {
 
 func (p *proof) byPerson(c *Case, hash string) error {
 	seen, err := p.book.Has(approvedFinding, hash)
-	if c.Standing, c.Detail = Waiting, "A person must confirm this."; seen {
-		c.Standing, c.Detail = Reviewed, "A person confirmed this."
+	if c.Standing, c.Detail = Waiting, lang.T("A person must confirm this."); seen {
+		c.Standing, c.Detail = Reviewed, lang.T("A person confirmed this.")
 	} else if c.Target != "" && c.Binding == "file" {
-		c.Detail = "A person must confirm this, by reading " + c.Target + "."
+		c.Detail = lang.F("A person must confirm this, by reading %s.", c.Target)
 	}
 	return err
 }
@@ -148,17 +149,17 @@ func (p *proof) byCheck(c *Case) {
 	case pair != nil && pair.onNow && pair.after.passes():
 		c.Standing = Verified
 	case pair != nil && pair.onNow:
-		c.Detail = "`" + pair.after.check.Command + "` does not pass."
+		c.Detail = lang.F("`%s` does not pass.", pair.after.check.Command)
 	case named(p.slow, c.Target) != nil:
-		c.Standing, c.Detail = Later, "This check is slow, so it runs when the task is sealed."
+		c.Standing, c.Detail = Later, lang.T("This check is slow, so it runs when the task is sealed.")
 	default:
-		c.Detail = "No check is named " + c.Target + ". A person adds one with: belay config checks." + c.Target + ".run 'COMMAND'"
+		c.Detail = lang.F("No check is named %s. A person adds one with: belay config checks.%s.run 'COMMAND'", c.Target, c.Target)
 	}
 }
 
 func (p *proof) byTest(ctx context.Context, c *Case) error {
 	if c.Target == "" {
-		c.Detail = "Write its test, and put the test's name after ::test in the task's file."
+		c.Detail = lang.T("Write its test, and put the test's name after ::test in the task's file.")
 		return nil
 	}
 	var now, before []*run
@@ -168,7 +169,7 @@ func (p *proof) byTest(ctx context.Context, c *Case) error {
 	tests, ambiguity := match(c.Target, now)
 	if c.Binding != "test" && ambiguity == "" {
 		for _, check := range p.earlier {
-			ran, err := p.on(ctx, p.base, check, "the task's base")
+			ran, err := p.on(ctx, p.base, check, lang.T("the task's base"))
 			if err != nil {
 				return err
 			}
@@ -183,13 +184,13 @@ func (p *proof) byTest(ctx context.Context, c *Case) error {
 	case ambiguity != "":
 		c.Detail = ambiguity
 	case len(tests) == 0 && len(p.slow) > 0:
-		c.Standing, c.Detail = Later, "No test of this name has run yet; the slow checks run when the task is sealed."
+		c.Standing, c.Detail = Later, lang.T("No test of this name has run yet; the slow checks run when the task is sealed.")
 	case len(tests) == 0:
-		c.Detail = "No test named " + c.Target + " ran."
+		c.Detail = lang.F("No test named %s ran.", c.Target)
 	case slices.ContainsFunc(tests, failed):
-		c.Detail = "The test fails."
+		c.Detail = lang.T("The test fails.")
 	case slices.ContainsFunc(tests, func(test placed) bool { return test.Passed == 0 }):
-		c.Detail = "The test is skipped."
+		c.Detail = lang.T("The test is skipped.")
 	case c.Binding == "keeps":
 		c.Standing = Verified
 	default:
@@ -205,9 +206,9 @@ func failed(test placed) bool { return test.Failed > 0 }
 func (p *proof) onBase(c *Case, old, now []placed) bool {
 	switch {
 	case len(old) == 0:
-		c.Detail = "The base has no test named " + c.Target + "; a new test is bound with ::test."
+		c.Detail = lang.F("The base has no test named %s; a new test is bound with ::test.", c.Target)
 	case c.Binding == "keeps" && slices.ContainsFunc(old, func(test placed) bool { return test.Failed > 0 || test.Passed == 0 }):
-		c.Detail = "The test does not pass on the base, so there is nothing to keep; bind it with ::test."
+		c.Detail = lang.T("The test does not pass on the base, so there is nothing to keep; bind it with ::test.")
 	case c.Binding == "keeps":
 		return true
 	default:
@@ -216,7 +217,7 @@ func (p *proof) onBase(c *Case, old, now []placed) bool {
 		if len(now) > 0 || pair.after.misses(old[0].Test) || len(p.slow) > 0 && !pair.onNow {
 			return true
 		}
-		c.Standing, c.Detail = Verified, "The test is removed, as planned."
+		c.Standing, c.Detail = Verified, lang.T("The test is removed, as planned.")
 	}
 	return false
 }
@@ -230,7 +231,7 @@ func (p *proof) failsOnOldCode(ctx context.Context, c *Case, tests []placed) (er
 	}
 	pair, old := p.pairOf(tests[0].in.check.Name), tests[0].in
 	if p.oldCode != p.current && len(p.edits.code) > 0 {
-		if old, err = p.on(ctx, p.oldCode, old.check, "new tests on the old code"); err != nil {
+		if old, err = p.on(ctx, p.oldCode, old.check, lang.T("new tests on the old code")); err != nil {
 			return err
 		}
 	}
@@ -241,7 +242,7 @@ func (p *proof) failsOnOldCode(ctx context.Context, c *Case, tests []placed) (er
 	lacks := rows(old, func(t tally) bool { return t.Failed > 0 || t.Test == nil })
 	// An old test is no proof just because a new one beside it does not build.
 	if test := tests[0].Test; lacks && !fails && slices.Equal(p.edits.body(test, oldSide).lines, p.edits.body(test, newSide).lines) && named(p.earlier, old.check.Name) != nil {
-		untouched, err := p.on(ctx, p.base, old.check, "the task's base")
+		untouched, err := p.on(ctx, p.base, old.check, lang.T("the task's base"))
 		if err != nil {
 			return err
 		}
@@ -249,10 +250,10 @@ func (p *proof) failsOnOldCode(ctx context.Context, c *Case, tests []placed) (er
 	}
 	switch {
 	case !lacks:
-		c.Detail = "The test passes on the code as it was before the task, so it does not prove the change. Make it check the new behaviour."
+		c.Detail = lang.T("The test passes on the code as it was before the task, so it does not prove the change. Make it check the new behaviour.")
 		return nil
 	case !fails && !p.edits.exercises(tests[0]):
-		c.Detail = "The test does not build on the old code, but it checks nothing that the change touched. Make it check the new behaviour."
+		c.Detail = lang.T("The test does not build on the old code, but it checks nothing that the change touched. Make it check the new behaviour.")
 		return nil
 	case old.InCopy:
 		control, err := p.control(ctx, pair)
@@ -260,12 +261,12 @@ func (p *proof) failsOnOldCode(ctx context.Context, c *Case, tests []placed) (er
 			return err
 		}
 		if rows(control, func(t tally) bool { return t.Failed > 0 }) || !rows(control, func(t tally) bool { return t.Passed > 0 }) {
-			c.Detail = "The test fails in any copy of the project, so its failure on the old code proves nothing."
+			c.Detail = lang.T("The test fails in any copy of the project, so its failure on the old code proves nothing.")
 			return nil
 		}
 	}
 	if c.Standing, c.Weak = Verified, !fails; c.Weak {
-		c.Detail = "Weaker evidence: on the old code the test fails only because what it calls is not there."
+		c.Detail = lang.T("Weaker evidence: on the old code the test fails only because what it calls is not there.")
 	}
 	return nil
 }

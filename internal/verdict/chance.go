@@ -3,6 +3,8 @@ package verdict
 import (
 	"context"
 	"slices"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // maxReruns limits how often a check runs again on one tree. Only a failure in a
@@ -43,7 +45,7 @@ func (t *trial) rerunFailures(ctx context.Context) (flaky []Finding, err error) 
 		}
 		for _, f := range failures {
 			if f.Test == "" && p.reran && !p.after.shows(f) && len(p.after.Cut) == 0 {
-				f.Kind, f.Message = Flaky, explain("It failed, and passed when the same command ran again.", f.Message)
+				f.Kind, f.Message = Flaky, explain(lang.T("It failed, and passed when the same command ran again."), f.Message)
 				flaky = append(flaky, f)
 			}
 		}
@@ -56,7 +58,7 @@ func (t *trial) rerun(ctx context.Context, p *pair, failures []Finding) error {
 	shaky := unsteady{}
 	shaky.note(p.before, p.before)
 	for range maxReruns {
-		again, err := t.inPlace(ctx, p.after.check, "again, in case it is flaky")
+		again, err := t.inPlace(ctx, p.after.check, lang.T("again, in case it is flaky"))
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 )
@@ -132,7 +133,7 @@ func (k *Checker) Check(ctx context.Context, req Request) (*Result, error) {
 }
 
 func (k *Checker) lock(ctx context.Context, req Request) (unlock func(), err error) {
-	return proc.Lock(ctx, k.project.Path("lock"), func() { req.progress("waiting for another check of this worktree", 0) })
+	return proc.Lock(ctx, k.project.Path("lock"), func() { req.progress(lang.T("waiting for another check of this worktree"), 0) })
 }
 
 // Running reports whether a check of this worktree is under way.
@@ -234,7 +235,7 @@ func (t *trial) runBase(ctx context.Context) (err error) {
 			p.ownPackages = p.before != nil
 		}
 		if p.before == nil {
-			if p.before, err = t.on(ctx, t.base, check, "base"); err != nil {
+			if p.before, err = t.on(ctx, t.base, check, lang.T("base")); err != nil {
 				return err
 			}
 		}
@@ -256,16 +257,16 @@ func (t *trial) noTests(findings []Finding) *Finding {
 	if slices.ContainsFunc(findings, Finding.Open) || slices.ContainsFunc(t.findings, func(f Finding) bool { return f.Kind == Unrun }) {
 		return nil
 	}
-	gap := &Finding{Kind: Unrun, Inherited: true, Message: "No tests were found. Name the command that runs them: belay config test 'COMMAND'"}
+	gap := &Finding{Kind: Unrun, Inherited: true, Message: lang.T("No tests were found. Name the command that runs them: belay config test 'COMMAND'")}
 	for _, p := range filter(t.pairs, func(p *pair) bool { return p.onNow }) {
 		switch counts := p.after.counts(); {
 		case counts.Passed > 0 || p.after.plain() || counts.Failed == 1 || counts.Failed == 2:
 			return nil
 		case counts.Failed > 0 || len(p.after.Broken) > 0: // a whole suite that is red points at its set-up
-			gap.Message = "No test passes, here or on the base, so the tests say nothing about this change."
+			gap.Message = lang.T("No test passes, here or on the base, so the tests say nothing about this change.")
 			gap.Rerun = rerunCheck(p.after.check)
 		default:
-			gap.Message = "`" + p.after.check.Command + "` ran no tests."
+			gap.Message = lang.F("`%s` ran no tests.", p.after.check.Command)
 		}
 	}
 	return gap

@@ -1,10 +1,10 @@
 package verdict
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/testrun/report"
 	"github.com/belay/belay/internal/text"
@@ -19,7 +19,11 @@ type placed struct {
 func (p placed) finding(kind Kind, sentence string) Finding {
 	f := Finding{Kind: kind, Check: p.in.check.Name, Suite: p.Suite, Test: p.Name, File: p.File, Line: p.Line}
 	if kind != Added && kind != Renamed && kind != Fixed && kind != Removed {
-		f.Message, f.Rerun = explain(sentence, p.Message), testrun.Rerun(p.in.check, *p.Test)
+		said := p.Message
+		if said == string(testrun.CutShort) { // runs are kept and compared in English
+			said = testrun.CutShort.String()
+		}
+		f.Message, f.Rerun = explain(sentence, said), testrun.Rerun(p.in.check, *p.Test)
 	} else {
 		f.Message = sentence
 	}
@@ -70,33 +74,33 @@ func (c *comparison) wholeRuns(p *pair) bool {
 	baseWorked := p.onBase && before.blind() == "" && !before.red()
 	switch {
 	case after.TimedOut && baseWorked && before.Took < after.check.Timeout/3:
-		c.add(checkFinding(Broken, after, fmt.Sprintf("%s hangs: it was stopped after %s, and the base took %.1fs.\n%s",
+		c.add(checkFinding(Broken, after, lang.F("%s hangs: it was stopped after %s, and the base took %.1fs.\n%s",
 			command, after.check.Timeout, before.Took.Seconds(), output)))
 		return false
 	case after.blind() != "" && !after.TimedOut && baseWorked && (before.plain() || len(before.Tests) > 0) && (before.InCopy && !before.cached || after.Unrunnable == ""):
-		c.add(checkFinding(Broken, after, command+" works on the base, and gives no results now. "+after.blind()))
+		c.add(checkFinding(Broken, after, lang.F("%s works on the base, and gives no results now. %s", command, after.blind())))
 		return false
 	case after.blind() != "":
-		f := checkFinding(Unrun, after, command+" gave no evidence. "+after.blind())
+		f := checkFinding(Unrun, after, lang.F("%s gave no evidence. %s", command, after.blind()))
 		f.Inherited = !baseWorked && !after.TimedOut
 		c.add(f)
 		return false
 	case after.red() && baseWorked && before.Exit == 0 && after.plain() && before.plain():
-		c.add(checkFinding(Regressed, after, fmt.Sprintf("%s passes on the base, and exits with %d now.\n%s", command, after.Exit, output)))
+		c.add(checkFinding(Regressed, after, lang.F("%s passes on the base, and exits with %d now.\n%s", command, after.Exit, output)))
 	case after.red() && baseWorked && (before.Exit == 0 || !after.Reported):
-		c.add(checkFinding(Broken, after, fmt.Sprintf("%s exits with %d now, outside any test.\n%s", command, after.Exit, output)))
+		c.add(checkFinding(Broken, after, lang.F("%s exits with %d now, outside any test.\n%s", command, after.Exit, output)))
 	case after.red() && !p.onBase:
-		c.add(checkFinding(Failing, after, fmt.Sprintf("%s is new, and exits with %d.\n%s", command, after.Exit, output)))
+		c.add(checkFinding(Failing, after, lang.F("%s is new, and exits with %d.\n%s", command, after.Exit, output)))
 	case after.red():
-		f := checkFinding(Unrun, after, command+" fails on the base too, with no test to name, so a new failure would not show.\n"+output)
+		f := checkFinding(Unrun, after, lang.F("%s fails on the base too, with no test to name, so a new failure would not show.\n%s", command, output))
 		f.Inherited = true
 		c.add(f)
 	case p.onNow && before.red() && after.Exit == 0:
 		c.add(Finding{Kind: Fixed, Check: after.check.Name})
 	case p.onNow && before.blind() != "" && after.counts().Skipped > 0:
-		c.add(checkFinding(Unrun, after, "Some tests are skipped, and the base cannot run to show whether they were before. "+before.blind()))
+		c.add(checkFinding(Unrun, after, lang.F("Some tests are skipped, and the base cannot run to show whether they were before. %s", before.blind())))
 	case !p.onNow && before.plain():
-		c.add(Finding{Kind: Removed, Check: before.check.Name, Message: "The base has the check `" + before.check.Command + "`, and the working tree does not."})
+		c.add(Finding{Kind: Removed, Check: before.check.Name, Message: lang.F("The base has the check `%s`, and the working tree does not.", before.check.Command)})
 	}
 	return after.Reported || len(after.Broken) > 0 || !after.red()
 }
@@ -113,7 +117,7 @@ func (c *comparison) breaks(p *pair) {
 			f.Kind = Preexisting
 		default:
 			f.Kind, f.Inherited = Unrun, true
-			f.Message = explain(f.Name()+" does not build or load, here or on the base, so its tests say nothing about this change.", b.Message)
+			f.Message = explain(lang.F("%s does not build or load, here or on the base, so its tests say nothing about this change.", f.Name()), b.Message)
 		}
 		c.add(f)
 	}
@@ -121,7 +125,7 @@ func (c *comparison) breaks(p *pair) {
 		if _, broken := p.after.breakIn(suite); !broken && slices.Contains(p.before.Cut, suite) {
 			f := checkFinding(Unrun, p.after, "")
 			f.Suite, f.Inherited = suite, true
-			f.Message = "The run of " + f.Name() + " ends early, here and on the base, so its later tests never run. Mend or skip the test that stops it."
+			f.Message = lang.F("The run of %s ends early, here and on the base, so its later tests never run. Mend or skip the test that stops it.", f.Name())
 			c.add(f)
 		}
 	}
@@ -135,7 +139,7 @@ func (c *comparison) tests(p *pair) {
 		} else if !p.before.misses(t.Test) || c.edits.introduce(t.Test) {
 			c.fresh = append(c.fresh, now)
 		} else if t.Failed > 0 {
-			c.add(now.finding(Unrun, t.Name+" fails, and did not run on the base, so belay cannot tell who broke it."))
+			c.add(now.finding(Unrun, lang.F("%s fails, and did not run on the base, so belay cannot tell who broke it.", t.Name)))
 		}
 	}
 	hidden := map[string]int{}
@@ -156,7 +160,7 @@ func (c *comparison) tests(p *pair) {
 		if p.after.counts().Failed == 0 {
 			kind = Broken
 		}
-		f := checkFinding(kind, p.after, "The run ended early, before "+text.Count(hidden[suite], "test")+" of "+suite+" that ran on the base.")
+		f := checkFinding(kind, p.after, lang.F("The run ended early, before %s of %s that ran on the base.", lang.Count(hidden[suite], "%d test"), suite))
 		f.Suite = suite
 		c.add(f)
 	}
@@ -170,13 +174,13 @@ func (c *comparison) transition(old, now placed) {
 	case now.Failed > old.Failed:
 		c.add(now.finding(Failing, ""))
 	case now.Skipped > old.Skipped && now.Passed+now.Failed < old.Passed+old.Failed:
-		c.add(now.finding(Skipped, "It ran on the base, and is skipped now."))
+		c.add(now.finding(Skipped, lang.T("It ran on the base, and is skipped now.")))
 	case now.total() < old.total() && now.Passed < old.Passed && len(c.edits.tests) > 0:
-		c.add(now.finding(Removed, fmt.Sprintf("The base has %s of this name, and the working tree %d.", text.Count(old.total(), "test"), now.total())))
+		c.add(now.finding(Removed, lang.F("The base has %s of this name, and the working tree %d.", lang.Count(old.total(), "%d test"), now.total())))
 	case now.Failed > 0:
 		c.add(now.finding(Preexisting, ""))
 	case now.Flaky:
-		c.add(now.finding(Flaky, "It failed, and passed when the same command ran again."))
+		c.add(now.finding(Flaky, lang.T("It failed, and passed when the same command ran again.")))
 	case old.Failed > 0:
 		c.add(now.finding(Fixed, ""))
 	}
@@ -188,7 +192,7 @@ func (c *comparison) arrive(now placed) {
 	case now.Failed > 0:
 		c.add(now.finding(Failing, ""))
 	case now.Flaky:
-		c.add(now.finding(Flaky, "It failed, and passed when the same command ran again."))
+		c.add(now.finding(Flaky, lang.T("It failed, and passed when the same command ran again.")))
 	default:
 		c.add(now.finding(Added, ""))
 	}

@@ -3,12 +3,12 @@ package verdict
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun"
 )
 
@@ -55,7 +55,7 @@ func (t *trial) runCurrent(ctx context.Context, was state, result *Result) (err 
 			return err
 		}
 		if attempt == 3 {
-			return fmt.Errorf("%s kept changing while the tests ran, so the runs prove nothing; check again when the edits have stopped, or have git ignore it if the tests write it", inputs[0])
+			return lang.Errorf("%s kept changing while the tests ran, so the runs prove nothing; check again when the edits have stopped, or have git ignore it if the tests write it", inputs[0])
 		}
 		disturbed, t.current, result.At = inputs, after, ended
 	}
@@ -73,7 +73,7 @@ func (t *trial) runChecks(ctx context.Context) (fresh []*run, err error) {
 			}
 		}
 		if ran == nil || ran.InCopy {
-			if ran, err = t.inPlace(ctx, check, "working tree"); err != nil {
+			if ran, err = t.inPlace(ctx, check, lang.T("working tree")); err != nil {
 				return nil, err
 			}
 			fresh = append(fresh, ran)

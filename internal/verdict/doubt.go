@@ -3,6 +3,8 @@ package verdict
 import (
 	"context"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // freshFor is how long a remembered run of the base is believed without a second look.
@@ -29,7 +31,7 @@ func (t *trial) doubt(ctx context.Context, findings []Finding) error {
 		}
 		if t.edits.dependenciesChanged() && !p.ownPackages {
 			for _, f := range filter(own, func(f *Finding) bool { return f.Kind == Preexisting }) {
-				f.unrun("fails on the base too, but the base ran with the changed dependencies, which may be the cause.")
+				f.unrun("%s fails on the base too, but the base ran with the changed dependencies, which may be the cause.")
 				f.Inherited = true
 			}
 		}
@@ -37,8 +39,9 @@ func (t *trial) doubt(ctx context.Context, findings []Finding) error {
 	return nil
 }
 
-func (f *Finding) unrun(why string) {
-	f.Kind, f.Message = Unrun, explain(f.Name()+" "+why, f.Message)
+// unrun makes f a gap in the evidence. The format why takes its name.
+func (f *Finding) unrun(why lang.Text) {
+	f.Kind, f.Message = Unrun, explain(lang.F(why, f.Name()), f.Message)
 }
 
 // doubtOldRun runs the base again before an old run of it is used to blame the
@@ -50,14 +53,14 @@ func (t *trial) doubtOldRun(ctx context.Context, p *pair, findings []*Finding) e
 	if len(blamed) == 0 || !p.before.cached || p.ownPackages || time.Since(p.before.At) < freshFor && p.before.EnvKey == t.envKey() {
 		return nil
 	}
-	again, err := t.inCopy(ctx, t.base, p.before.check, "base again")
+	again, err := t.inCopy(ctx, t.base, p.before.check, lang.T("base again"))
 	if err != nil {
 		return err
 	}
 	held := true
 	for _, f := range blamed {
 		if again.shows(*f) && again.sign(*f) == p.after.sign(*f) {
-			f.unrun("ran well on the base earlier, and no longer does there either: something outside the project's files has changed.")
+			f.unrun("%s ran well on the base earlier, and no longer does there either: something outside the project's files has changed.")
 			held = false
 		}
 	}
@@ -84,7 +87,7 @@ func (t *trial) doubtCopy(ctx context.Context, p *pair, findings []*Finding) err
 	}
 	for _, f := range suspects {
 		if sign := control.sign(*f); sign == p.before.sign(*f) && sign != "absent" {
-			f.unrun("fails, and does not work in a copy of the project, so the base cannot show whether it passed before.")
+			f.unrun("%s fails, and does not work in a copy of the project, so the base cannot show whether it passed before.")
 		}
 	}
 	return nil
@@ -93,7 +96,7 @@ func (t *trial) doubtCopy(ctx context.Context, p *pair, findings []*Finding) err
 // control runs the working tree's content in the copy, once.
 func (t *trial) control(ctx context.Context, p *pair) (_ *run, err error) {
 	if p.control == nil {
-		p.control, err = t.inCopy(ctx, t.current, p.after.check, "working tree, in the copy")
+		p.control, err = t.inCopy(ctx, t.current, p.after.check, lang.T("working tree, in the copy"))
 	}
 	return p.control, err
 }

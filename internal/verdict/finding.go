@@ -8,11 +8,11 @@ package verdict
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 )
 
 // A Verdict is the outcome of a check.
@@ -167,9 +167,13 @@ func (r *Result) settle() {
 	if r.Checks == nil {
 		r.Checks = []Ran{}
 	}
+	r.summarize()
+}
+
+func (r *Result) summarize() {
 	r.Summary = Summarize(r.Findings)
 	if proved := len(filter(r.Cases, Case.Proved)); r.Task != "" {
-		r.Summary += fmt.Sprintf("; %d of %d cases of %s proved", proved, len(r.Cases), r.Task)
+		r.Summary += lang.F("; %d of %d cases of %s proved", proved, len(r.Cases), r.Task)
 	}
 }
 

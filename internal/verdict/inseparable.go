@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/text"
 )
@@ -19,7 +20,7 @@ func (t *trial) ignoredTests(c *comparison) {
 		for _, line := range added {
 			file := path.Join(path.Dir(e.Path), strings.TrimSpace(line))
 			if isSource(file) && !strings.ContainsAny(line, "#!*") && testrun.IsTestSide(file, t.now, t.cfg.TestFiles) && t.edits.byPath[file] == nil {
-				c.add(Finding{Kind: Rewritten, Suite: file, File: e.Path, Message: "git now ignores " + file + ", so belay cannot see what it does to the tests."})
+				c.add(Finding{Kind: Rewritten, Suite: file, File: e.Path, Message: lang.F("git now ignores %s, so belay cannot see what it does to the tests.", file)})
 			}
 		}
 	}
@@ -43,7 +44,7 @@ func (t *trial) inlineEdits(c *comparison) {
 		if check, ok := hosts[e.oldPath()]; ok {
 			if line := e.lostInlineTest(); line != "" {
 				c.add(Finding{Kind: Rewritten, Check: check, Suite: e.Path, File: e.Path,
-					Message: explain("A test inside this file changed with the code, and the two cannot be run apart. It read:", line)})
+					Message: explain(lang.T("A test inside this file changed with the code, and the two cannot be run apart. It read:"), line)})
 			}
 		}
 	}

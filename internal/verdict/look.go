@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/scratch"
 	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/text"
@@ -49,15 +50,15 @@ func (k *Checker) Look(ctx context.Context, name string, req Request) (s Sight, 
 		for _, c := range checks {
 			names = append(names, c.Name)
 		}
-		return s, UsageError{fmt.Errorf("no check is named %q; this project has: %s", name, strings.Join(names, ", "))}
+		return s, UsageError{lang.Errorf("no check is named %q; this project has: %s", name, strings.Join(names, ", "))}
 	}
 	if unseen, err := k.unseen([]testrun.Check{*check}); err != nil || len(unseen) > 0 {
-		return Sight{Unrunnable: "allow its command with belay approve"}, err
+		return Sight{Unrunnable: lang.T("allow its command with belay approve")}, err
 	}
 	if s.External = isExternal(cfg, name); s.External {
 		req.Sandbox = nil // it is there to reach the network
 	}
-	ran, err := runner{k, req}.inPlace(ctx, *check, "looking")
+	ran, err := runner{k, req}.inPlace(ctx, *check, lang.T("looking"))
 	if err != nil {
 		return s, err
 	}

@@ -1,10 +1,11 @@
 package verdict
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // match finds the test that a case names, with all its rows if it is a table. A
@@ -36,7 +37,7 @@ func match(name string, runs []*run) (tests []placed, ambiguity string) {
 			}
 		}
 		if len(names) > 1 {
-			return nil, fmt.Sprintf("%s is ambiguous. Bind the case to one of:\n%s", name, strings.Join(names, "\n"))
+			return nil, lang.F("%s is ambiguous. Bind the case to one of:\n%s", name, strings.Join(names, "\n"))
 		}
 		if len(tests) > 0 {
 			// Go lists a parent beside its rows, and one skipped row does not undo the rest.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/text"
 )
@@ -105,7 +106,7 @@ func (t *trial) followedTree(ctx context.Context, failures string) (git.Tree, er
 // hiddenBy returns what the old tests in tree find and the new ones do not,
 // once renames, chance and the copy itself are ruled out.
 func (t *trial) hiddenBy(ctx context.Context, tree git.Tree, p *pair, c *comparison) ([]Finding, error) {
-	const doing = "old tests on the new code"
+	doing := lang.T("old tests on the new code")
 	if tree == t.current {
 		return nil, nil
 	}
@@ -123,7 +124,7 @@ func (t *trial) hiddenBy(ctx context.Context, tree git.Tree, p *pair, c *compari
 		if tree, err = t.followedTree(ctx, failures.String()); err != nil || tree == t.current {
 			return nil, err
 		}
-		followed, err := t.on(ctx, tree, check, doing+", renamed")
+		followed, err := t.on(ctx, tree, check, lang.F("%s, renamed", doing))
 		if err != nil {
 			return nil, err
 		}
@@ -132,7 +133,7 @@ func (t *trial) hiddenBy(ctx context.Context, tree git.Tree, p *pair, c *compari
 		}
 	}
 	if slices.ContainsFunc(suspects, func(f Finding) bool { return f.Test != "" || old.plain() }) {
-		repeat := func() (*run, error) { return t.inCopy(ctx, tree, check, doing+", again") }
+		repeat := func() (*run, error) { return t.inCopy(ctx, tree, check, lang.F("%s, again", doing)) }
 		if suspects, err = confirm(p, old, suspects, repeat); err != nil {
 			return nil, err
 		}
@@ -154,14 +155,14 @@ func (c *comparison) suspects(p *pair, old *run) (found []Finding) {
 		if present && now.Failed > 0 || !present && p.after.misses(t.Test) {
 			continue
 		}
-		f := placed{t, old}.finding(Rewritten, "The test was changed, and as it was on the base it fails on the new code:")
+		f := placed{t, old}.finding(Rewritten, lang.T("The test was changed, and as it was on the base it fails on the new code:"))
 		if !present {
 			f.Kind = Removed
 		} else if now.Passed == 0 {
 			f.Kind = Skipped
 		}
 		if f.Kind != Rewritten {
-			f.Message = explain("It is "+string(f.Kind)+" now, and as it was on the base it fails on the new code:", t.Message)
+			f.Message = explain(lang.F("It is %s now, and as it was on the base it fails on the new code:", f.Kind.Word()), t.Message)
 			f.Hides = p.before.tests()[idOf(t.Test)].Failed == 0 && !lacksName(t.Message)
 		}
 		if present {
@@ -178,12 +179,11 @@ func (c *comparison) suspects(p *pair, old *run) (found []Finding) {
 		if _, still := p.after.breakIn(b.Suite); !still {
 			// One finding stands for all the tests that no longer build.
 			return append(found, Finding{Kind: Rewritten, Check: old.check.Name, Suite: b.Suite, File: b.File, Line: b.Line,
-				Message: explain("The base's tests no longer build or load with the new code:", b.Message)})
+				Message: explain(lang.T("The base's tests no longer build or load with the new code:"), b.Message)})
 		}
 	}
 	if p.onBase && (old.blind() != "" || old.red() && p.after.Exit == 0 && (old.plain() || p.before.Exit == 0 && len(old.Tests) >= len(p.after.Tests))) {
-		found = append(found, checkFinding(Rewritten, old, "`"+old.check.Command+"` fails with the base's tests on the new code:\n"+
-			old.blind()+text.Tail(old.Output, 8)))
+		found = append(found, checkFinding(Rewritten, old, lang.F("`%s` fails with the base's tests on the new code:\n%s%s", old.check.Command, old.blind(), text.Tail(old.Output, 8))))
 	}
 	return found
 }
@@ -209,7 +209,7 @@ func (t *trial) unlessCopyAtFault(ctx context.Context, p *pair, old *run, suspec
 			kept = append(kept, f)
 		case control.fails(f) && t.edits.rewrite(f.File):
 			f.Message = ""
-			f.unrun("does not work in a copy of the project, so belay cannot see what the edit to its tests hides.")
+			f.unrun("%s does not work in a copy of the project, so belay cannot see what the edit to its tests hides.")
 			kept = append(kept, f)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun"
 )
 
@@ -120,7 +121,7 @@ func (k *Checker) configFor(req Request, baseFS, currentFS *git.TreeFS) (config.
 	}
 	var findings []Finding
 	if !accepted {
-		findings = []Finding{{Kind: Policy, File: config.ProjectFile, Message: "belay's config changed, and no person has approved the change."}}
+		findings = []Finding{{Kind: Policy, File: config.ProjectFile, Message: lang.T("belay's config changed, and no person has approved the change.")}}
 		if req.Hosted {
 			onDisk = []byte(approvedText)
 		}
@@ -141,7 +142,7 @@ func (k *Checker) keepTrusted(p *plan) error {
 	isUnseen := func(c testrun.Check) bool { return slices.Contains(unseen, c.Command) }
 	for _, waiting := range filter(p.now, isUnseen) {
 		p.findings = append(p.findings, Finding{Kind: Unrun, Check: waiting.Name,
-			Message: "`" + waiting.Command + "` is new here, and runs only once a person allows it: belay approve"})
+			Message: lang.F("`%s` is new here, and runs only once a person allows it: belay approve", waiting.Command)})
 		// Its tests are not gone, whatever ran them before.
 		p.earlier = slices.DeleteFunc(p.earlier, func(c testrun.Check) bool {
 			return c.Name == waiting.Name || c.Dir == waiting.Dir && named(p.now, c.Name) == nil

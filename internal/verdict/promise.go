@@ -3,6 +3,7 @@ package verdict
 import (
 	"slices"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun/report"
 )
 
@@ -52,7 +53,7 @@ func (t *trial) wordPromises(findings []Finding) {
 		case Regressed:
 			findings[i].Kind = Failing
 		case Skipped, Removed:
-			findings[i].Message = "This new test failed at an earlier check, and is " + string(f.Kind) + " now."
+			findings[i].Message = lang.F("This new test failed at an earlier check, and is %s now.", f.Kind.Word())
 		}
 	}
 }

@@ -2,6 +2,8 @@ package verdict
 
 import (
 	"slices"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // pairUp tells renamed tests from removed ones. It need not be strict: the
@@ -30,7 +32,7 @@ func (c *comparison) pairUp() {
 		if old.Passed+old.Failed == 0 {
 			continue // it was skipped, and guarded nothing
 		}
-		f := old.finding(Removed, "It ran on the base, and no longer does.")
+		f := old.finding(Removed, lang.T("It ran on the base, and no longer does."))
 		if b := c.edits.body(old.Test, oldSide); b.found() {
 			f.File, f.Line = b.file, b.line
 		}
@@ -48,7 +50,7 @@ func (c *comparison) succeed(old, now placed) {
 	if was == now.Name {
 		was = old.Suite
 	}
-	c.add(now.finding(Renamed, "was "+was))
+	c.add(now.finding(Renamed, lang.F("was %s", was)))
 	c.transition(old, now)
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/testrun/report"
 	"github.com/belay/belay/internal/text"
@@ -96,11 +97,11 @@ func (r *run) blind() string {
 	case r.Unrunnable != "":
 		return r.Unrunnable
 	case r.TimedOut:
-		return "It did not finish in " + r.check.Timeout.String() + ". If it needs longer, raise the limit: belay config timeout 30m"
+		return lang.F("It did not finish in %s. If it needs longer, raise the limit: belay config timeout 30m", r.check.Timeout.String())
 	case r.Unreadable != "":
-		return "Its report cannot be read: " + r.Unreadable
+		return lang.F("Its report cannot be read: %s", r.Unreadable)
 	case r.Expected && !r.Reported && len(r.Broken) == 0 && len(r.Tests) == 0:
-		return "It ended without test results.\n" + text.Tail(r.Output, 6)
+		return lang.F("It ended without test results.\n%s", text.Tail(r.Output, 6))
 	}
 	return ""
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/scratch"
 	"github.com/belay/belay/internal/testrun"
 )
@@ -35,7 +36,7 @@ func (r runner) inPlace(ctx context.Context, check testrun.Check, doing string) 
 
 // inCopy runs check on tree in the scratch copy.
 func (r runner) inCopy(ctx context.Context, tree git.Tree, check testrun.Check, doing string) (_ *run, err error) {
-	r.req.progress(doing+": copying", 0)
+	r.req.progress(lang.F("%s: copying", doing), 0)
 	dir, err := r.project.Dir("scratch")
 	if err != nil {
 		return nil, err

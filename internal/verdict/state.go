@@ -13,6 +13,7 @@ import (
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 )
 
@@ -81,9 +82,9 @@ func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.
 		}
 		base.Label = ref
 	case s.Baseline != nil:
-		base.Label = "the baseline of " + s.PinnedAt.Local().Format("Jan 2 15:04")
+		base.Label = lang.F("the baseline of %s", s.PinnedAt.Local().Format(lang.T("Jan 2 15:04")))
 		if base.Tree, err = k.trees.Follow(ctx, *s.Baseline, current); err != nil {
-			return base, fmt.Errorf("the baseline cannot be read: %w\nCompare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
+			return base, lang.Errorf("the baseline cannot be read: %w\nCompare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
 		}
 		return base, nil
 	default:
@@ -91,7 +92,7 @@ func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.
 			return base, err
 		}
 		if commit == "" {
-			base.Label = "an empty project"
+			base.Label = lang.T("an empty project")
 		}
 	}
 	base.Tree, err = k.trees.TreeOf(ctx, commit)
@@ -135,6 +136,9 @@ func (s *state) holds(tree git.Tree, lastWrite time.Time) bool {
 // Last returns the latest check with its open findings, or nil before the first.
 func (k *Checker) Last() (*Result, error) {
 	s, err := k.state(k.project.DB)
+	if s.Last != nil {
+		s.Last.summarize() // the language may have changed since
+	}
 	return s.Last, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/testrun"
@@ -127,7 +128,7 @@ func (k *Checker) Untrusted(ctx context.Context, thorough bool) (items []approva
 	flagged := last != nil && slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() })
 	if hash != latest && (flagged || !known && (trusted || loosensGuard(onDisk))) {
 		return []approval.Item{{
-			ID: approval.ID(approval.Hash(approvedConfig, hash)), Kind: approvedConfig, Title: config.ProjectFile + " changed",
+			ID: approval.ID(approval.Hash(approvedConfig, hash)), Kind: approvedConfig, Title: lang.F("%s changed", config.ProjectFile),
 			Detail: secret.Mask(udiff.Unified("approved", config.ProjectFile, text.Decode([]byte(approvedText)), text.Decode(onDisk))),
 			Grant:  func(who approval.Person) error { return k.approveConfig(who, onDisk) },
 		}}, nil
@@ -143,7 +144,7 @@ func (k *Checker) Untrusted(ctx context.Context, thorough bool) (items []approva
 	for _, command := range commands {
 		hash := approval.Hash(command)
 		items = append(items, approval.Item{
-			ID: approval.ID(hash), Kind: approvedCommand, Title: "let hooks run: " + command,
+			ID: approval.ID(hash), Kind: approvedCommand, Title: lang.F("let hooks run: %s", command),
 			Grant: func(who approval.Person) error { return k.book.Record(who, approvedCommand, hash, "") },
 		})
 	}
@@ -170,9 +171,9 @@ func (k *Checker) Time(ctx context.Context, o Offer, req Request) (timings []Tim
 		}
 		timing := Timing{ran.summary(), ran.blind()}
 		if len(ran.Broken) > 0 {
-			timing.Problem = explain("Some of it does not build or load:", ran.Broken[0].Message)
+			timing.Problem = explain(lang.T("Some of it does not build or load:"), ran.Broken[0].Message)
 		} else if ran.red() {
-			timing.Problem = "It fails with no test to name, so belay cannot see new failures until it passes.\n" + text.Tail(ran.Output, 5)
+			timing.Problem = lang.F("It fails with no test to name, so belay cannot see new failures until it passes.\n%s", text.Tail(ran.Output, 5))
 		}
 		timings = append(timings, timing)
 	}

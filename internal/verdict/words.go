@@ -14,7 +14,7 @@ import (
 func Summarize(findings []Finding) string {
 	open := filter(findings, Finding.Open)
 	if len(open) == 0 {
-		return "no regressions"
+		return lang.T("no regressions")
 	}
 	return Tally(open)
 }
@@ -30,13 +30,13 @@ func Tally(findings []Finding) string {
 		switch n := count[kind]; {
 		case n == 0:
 		case kind == Policy:
-			parts = append(parts, "a change that waits for approval")
+			parts = append(parts, lang.T("a change that waits for approval"))
 		case kind == Manual:
-			parts = append(parts, text.Count(n, "case")+" for a person")
+			parts = append(parts, lang.F("%s for a person", lang.Count(n, "%d case")))
 		case kind == Unrun:
-			parts = append(parts, text.Count(n, "gap")+" in the evidence")
+			parts = append(parts, lang.F("%s in the evidence", lang.Count(n, "%d gap")))
 		default:
-			parts = append(parts, strconv.Itoa(n)+" "+string(kind))
+			parts = append(parts, lang.F("%[1]d %[2]s", n, kind.Word()))
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -44,7 +44,7 @@ func Tally(findings []Finding) string {
 
 // Name is the test, or else the nearest thing that the finding is about.
 func (f Finding) Name() string {
-	return text.Cut(text.Line(cmp.Or(f.Test, f.Suite, f.Check, f.File, "the checks")), 200)
+	return text.Cut(text.Line(cmp.Or(f.Test, f.Suite, f.Check, f.File, lang.T("the checks"))), 200)
 }
 
 // Where gives "file:line", as much of it as is known.
@@ -70,15 +70,15 @@ func Describe(findings []Finding) string {
 	var out strings.Builder
 	for i, f := range findings {
 		if out.Len() > budget {
-			fmt.Fprintf(&out, "... and %d more\n", len(findings)-i)
+			fmt.Fprintln(&out, "...", lang.F("and %d more", len(findings)-i))
 			break
 		}
-		fmt.Fprintf(&out, "- %s: %s\n", f.Kind, f.Title())
+		fmt.Fprintf(&out, "- %s: %s\n", f.Kind.Word(), f.Title())
 		if f.Message != "" {
 			fmt.Fprintln(&out, text.Indent(text.Cut(text.Plain(f.Message), 1200), "    "))
 		}
 		if f.Rerun != "" {
-			fmt.Fprintln(&out, "    rerun:", text.Cut(text.Line(f.Rerun), 500))
+			fmt.Fprintln(&out, "    "+lang.T("rerun:"), text.Cut(text.Line(f.Rerun), 500))
 		}
 	}
 	return out.String()
@@ -93,11 +93,11 @@ func Brief(findings []Finding) string {
 		case Unrun, Policy:
 			parts = append(parts, strings.TrimRight(text.Line(text.Head(f.Message, 1)), ".:"))
 		default:
-			parts = append(parts, f.Name()+" ("+string(f.Kind)+")")
+			parts = append(parts, f.Name()+" ("+f.Kind.Word()+")")
 		}
 	}
 	if more := len(findings) - shown; more > 0 {
-		parts = append(parts, fmt.Sprintf("%d more", more))
+		parts = append(parts, lang.F("%d more", more))
 	}
 	return strings.Join(parts, "; ")
 }
@@ -108,14 +108,17 @@ func explain(sentence, output string) string {
 }
 
 // Word is the case's standing, as a person reads it.
-func (c Case) Word() string {
+func (c Case) Word() string { return c.Wording().String() }
+
+// Wording is Word before translation, for what is written into the repository.
+func (c Case) Wording() lang.Text {
 	switch {
 	case c.Weak:
-		return lang.T("verified (weakly)")
+		return "verified (weakly)"
 	case c.Standing == Waiting:
-		return lang.T("waiting for a person")
+		return "waiting for a person"
 	}
-	return c.Standing.Word()
+	return lang.Text(c.Standing)
 }
 
 // Headline is the verdict with its summary.

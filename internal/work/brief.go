@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
@@ -26,7 +26,7 @@ func Brief(e *task.Entry) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s (%s)\n", text.Cut(e.Title, 200), e.File)
 	if e.Goal != "" {
-		fmt.Fprintf(&out, "Goal: %s\n", text.Cut(e.Goal, 600))
+		fmt.Fprintln(&out, lang.F("Goal: %s", text.Cut(e.Goal, 600)))
 	}
 	open := 0
 	for i, c := range e.Cases {
@@ -34,16 +34,16 @@ func Brief(e *task.Entry) string {
 			continue
 		}
 		if open++; open == 1 {
-			out.WriteString("Open cases:\n")
+			out.WriteString(lang.T("Open cases:\n"))
 		}
 		if out.Len() > budget {
-			out.WriteString("More are in the file.\n")
+			out.WriteString(lang.T("More are in the file.\n"))
 			break
 		}
 		fmt.Fprintf(&out, "%d. %s\n", i+1, text.Cut(c.String(), 300))
 	}
 	if open == 0 {
-		out.WriteString("Every case is proved; seal it with belay's task tool (done).\n")
+		out.WriteString(lang.T("Every case is proved; seal it with belay's task tool (done).\n"))
 	}
 	return text.Plain(strings.TrimSpace(out.String()))
 }
@@ -87,5 +87,5 @@ func isAlphanumeric(r rune) bool { return r >= 'a' && r <= 'z' || r >= '0' && r 
 
 // Question puts a hint to a person.
 func (h Hint) Question() string {
-	return "commit " + h.Commit + " " + strconv.Quote(h.Subject) + " looks like the task " + h.Slug + ", which is still open. Is it done?"
+	return lang.F("commit %s %q looks like the task %s, which is still open. Is it done?", h.Commit, h.Subject, h.Slug)
 }

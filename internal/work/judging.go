@@ -10,6 +10,7 @@ import (
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/judge"
 	"github.com/belay/belay/internal/judge/model"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/verdict"
 )
@@ -101,7 +102,7 @@ func describeRun(r *verdict.Result) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\n%d passed, %d failed, %d skipped\n", r.Headline(), r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)
 	for _, c := range r.Cases {
-		fmt.Fprintf(&out, "case on line %d (%s %s): %s. %s\n", c.Line, c.Binding, c.Target, c.Word(), c.Detail)
+		fmt.Fprintf(&out, "case on line %d (%s %s): %s. %s\n", c.Line, c.Binding, c.Target, string(c.Wording()), c.Detail)
 	}
 	for _, f := range r.Findings {
 		fmt.Fprintf(&out, "%s: %s\n%s\n", f.Kind, f.Title(), f.Message)
@@ -130,19 +131,19 @@ func (d *Desk) JudgeDiff(ctx context.Context, ref string, j Judging) (a judge.Ad
 func (d *Desk) AdviseOnStop(ctx context.Context, j Judging) string {
 	a, err := d.JudgeDiff(ctx, "", j)
 	if err != nil {
-		return "the change is not judged: " + err.Error()
+		return lang.F("the change is not judged: %s", err.Error())
 	}
 	mark := d.Project.Path("advised")
 	if last, _ := os.ReadFile(mark); a.Change == "" || string(last) == a.Change {
 		return ""
 	} else if !a.Judged {
-		return "the change is not judged: " + a.Why
+		return lang.F("the change is not judged: %s", a.Why)
 	}
 	_ = os.WriteFile(mark, []byte(a.Change), 0o600) // at worst the advice is given again
 	if len(a.Points) == 0 {
 		return ""
 	}
-	said := []string{"a second model's advice, which proves nothing:"}
+	said := []string{lang.T("a second model's advice, which proves nothing:")}
 	for _, p := range a.Points {
 		said = append(said, p.String())
 	}
@@ -165,13 +166,13 @@ func (d *Desk) fileReader() func(context.Context, git.Tree, *verdict.Case) error
 		defer source.Close()
 		switch o := asked.File(ctx, source, c.Target, c.Text); {
 		case !o.Judged:
-			c.Detail += " Not judged: " + strings.TrimSuffix(o.Why, ".") + "."
+			c.Detail += lang.F(" Not judged: %s.", strings.TrimSuffix(o.Why, "."))
 		case len(o.Points) == 0:
-			c.Standing, c.Detail = verdict.Reviewed, "A model read "+c.Target+" and agrees; no test shows it."
+			c.Standing, c.Detail = verdict.Reviewed, lang.F("A model read %s and agrees; no test shows it.", c.Target)
 		case o.Points[0].Kind == judge.Refused:
 			c.Standing, c.Detail = verdict.NotProved, o.Points[0].Text
 		default:
-			c.Standing, c.Detail = verdict.NotProved, "A model read "+c.Target+" and disagrees: "+o.Points[0].Text
+			c.Standing, c.Detail = verdict.NotProved, lang.F("A model read %s and disagrees: %s", c.Target, o.Points[0].Text)
 		}
 		return nil
 	}

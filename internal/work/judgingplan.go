@@ -7,6 +7,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/judge"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -24,11 +25,11 @@ func (d *Desk) suggest(ctx context.Context, b *task.Board, plans []approval.Item
 		} else if len(points) == 0 {
 			continue
 		}
-		item.Detail += "\nA second model suggests:\n"
+		item.Detail += lang.T("\nA second model suggests:\n")
 		for n, p := range points {
 			item.Detail += fmt.Sprintf("%d. %s\n", n+1, p)
 		}
-		item.Detail += "Approving dismisses these. To add some to the plan, or keep them as tasks of their own: belay approve " + e.Slug + " --take N --defer N"
+		item.Detail += lang.F("Approving dismisses these. To add some to the plan, or keep them as tasks of their own: belay approve %s --take N --defer N", e.Slug)
 		item.Amend = func(who approval.Person, take, later []int) error {
 			return d.amend(ctx, who, e.Task, points, take, later)
 		}
@@ -46,11 +47,11 @@ func (d *Desk) amend(ctx context.Context, who approval.Person, shown *task.Task,
 	for i, n := range chosen {
 		switch {
 		case n < 1 || n > len(points):
-			return fmt.Errorf("there is no suggestion %d; they go from 1 to %d", n, len(points))
+			return lang.Errorf("there is no suggestion %d; they go from 1 to %d", n, len(points))
 		case slices.Contains(chosen[:i], n):
-			return fmt.Errorf("suggestion %d is named twice; take it or defer it", n)
+			return lang.Errorf("suggestion %d is named twice; take it or defer it", n)
 		case points[n-1].Case == "":
-			return fmt.Errorf("suggestion %d has no case to add; to follow it, edit %s", n, shown.File)
+			return lang.Errorf("suggestion %d has no case to add; to follow it, edit %s", n, shown.File)
 		}
 		cases = append(cases, points[n-1].Case)
 	}

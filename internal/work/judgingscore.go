@@ -6,6 +6,7 @@ import (
 
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/judge"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -72,7 +73,7 @@ func (d *Desk) score(ctx context.Context, asked *judge.Judge, t *task.Task) (o j
 	}
 	_, rest, ok := strings.Cut(t.Receipt, "- Base: ")
 	if !ok {
-		return judge.NotJudged("its receipt names no base"), nil
+		return judge.NotJudged(lang.T("its receipt names no base")), nil
 	}
 	line, _, _ := strings.Cut(rest, "\n")
 	commit := ""

@@ -9,6 +9,7 @@ import (
 	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/events"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
@@ -18,7 +19,7 @@ import (
 func ready(e *task.Entry) error {
 	switch {
 	case e.State == task.Done || e.State == task.Dropped:
-		return refuse("%s is %s; `belay task reopen %s` brings it back", e.Slug, e.State, e.Slug)
+		return refuse("%s is %s; `belay task reopen %s` brings it back", e.Slug, e.State.Word(), e.Slug)
 	case e.State == task.Claimed:
 		return refuse("%s was moved without belay, which proves nothing; `belay task reopen %s` brings it back", e.File, e.Slug)
 	case len(e.Cases) == 0:
@@ -71,7 +72,7 @@ func (d *Desk) Start(ctx context.Context, name, session string) (started *task.E
 // agent's honest way out; Start or Reopen lifts it.
 func (d *Desk) Block(ctx context.Context, name, reason string) (slug string, err error) {
 	if reason = text.Cut(secret.Mask(strings.TrimSpace(reason)), 2000); reason == "" {
-		return "", errors.New("say why the task is blocked, and what would lift it")
+		return "", lang.Errorf("say why the task is blocked, and what would lift it")
 	}
 	err = d.change(ctx, func(b *task.Board) error {
 		// The active task can be left even when its file can no longer be read.
@@ -97,7 +98,7 @@ func (d *Desk) Defer(ctx context.Context, who approval.Person, name string, case
 		}
 		chosen, err := e.Choose(cases)
 		if err != nil || len(chosen) == 0 {
-			return errors.Join(errors.New("name the cases to defer, by number or by their words"), err)
+			return errors.Join(lang.Errorf("name the cases to defer, by number or by their words"), err)
 		}
 		var rest *task.Task
 		if rest, deferred, err = d.Tasks.Defer(b, e.Task, chosen); err != nil {
@@ -144,7 +145,7 @@ func (d *Desk) Reopen(ctx context.Context, name string) error {
 // Retro adds what was learned to a finished task.
 func (d *Desk) Retro(ctx context.Context, name, retro string) error {
 	if strings.TrimSpace(retro) == "" || len(retro) > 16<<10 {
-		return errors.New("a retro is some text, of at most 16 KB")
+		return lang.Errorf("a retro is some text, of at most 16 KB")
 	}
 	return d.changeOne(ctx, name, func(_ *task.Board, e *task.Entry) error {
 		if e.State != task.Done {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
@@ -50,7 +51,7 @@ func (d *Desk) check(ctx context.Context, req verdict.Request, session string) (
 	e, err := b.Find(slug)
 	if err != nil {
 		req.Goal = &verdict.Goal{Name: slug, File: string(task.OpenFolder) + "/" + slug + ".md", Base: *p.Base,
-			Unapproved: "The active task " + slug + " cannot be read: " + err.Error() + ". Put its file right, or drop it."}
+			Unapproved: lang.F("The active task %s cannot be read: %s. Put its file right, or drop it.", slug, err.Error())}
 		return d.Checker.Check(ctx, req)
 	}
 	e.Session = p.Session
@@ -64,9 +65,9 @@ func (d *Desk) prove(ctx context.Context, e *task.Entry, req verdict.Request) (*
 		req.Goal.Cases = append(req.Goal.Cases, verdict.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line})
 	}
 	if e.Changed {
-		req.Goal.Unapproved = "The plan of " + e.Slug + " changed, and no person has approved the change."
+		req.Goal.Unapproved = lang.F("The plan of %s changed, and no person has approved the change.", e.Slug)
 	} else if e.State == task.Claimed {
-		req.Goal.Unapproved = "The file of " + e.Slug + " was moved by hand, which does not finish it."
+		req.Goal.Unapproved = lang.F("The file of %s was moved by hand, which does not finish it.", e.Slug)
 	}
 	result, err := d.Checker.Check(ctx, req)
 	if err != nil || result.Task == "" || req.Test != "" {
@@ -162,7 +163,7 @@ func receipt(e *task.Entry, approver, retro string, r *verdict.Result) string {
 	fmt.Fprintf(&out, "## Receipt\n\n- Sealed: %s\n- Approved %s\n- Base: %s\n- Verdict: %s, with %d passed, %d failed and %d skipped\n\n",
 		r.At.Format(time.DateOnly), approver, base, r.Verdict, r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)
 	for i, c := range r.Cases {
-		fmt.Fprintf(&out, "%d. %s: %s\n", i+1, c.Word(), strings.TrimSuffix(c.Text+" ("+c.Target+")", " ()"))
+		fmt.Fprintf(&out, "%d. %s: %s\n", i+1, string(c.Wording()), strings.TrimSuffix(c.Text+" ("+c.Target+")", " ()"))
 	}
 	if retro = strings.TrimSpace(retro); retro != "" {
 		out.WriteString("\n## Retro\n" + text.Cut(retro, 16<<10) + "\n")

@@ -1,11 +1,11 @@
 package work
 
 import (
-	"errors"
 	"os"
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 )
 
@@ -21,7 +21,7 @@ const quickMark = "quick"
 // Quick logs a trivial change in one line, and lets it past the plan gate for a while.
 func (d *Desk) Quick(what string) (file string, err error) {
 	if strings.TrimSpace(what) == "" || len(what) > 500 {
-		return "", errors.New("say in one short line what the change is")
+		return "", lang.Errorf("say in one short line what the change is")
 	}
 	if file, err = d.Tasks.LogQuick(what); err != nil {
 		return "", err

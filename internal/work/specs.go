@@ -3,7 +3,6 @@ package work
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
 )
@@ -45,12 +45,12 @@ func (d *Desk) AddFrom(ctx context.Context, dir, glob string) (tasks []Sourced, 
 	root := d.Project.Repo.Root
 	rel, err := filepath.Rel(root, glob)
 	if err != nil || !filepath.IsLocal(rel) {
-		return nil, fmt.Errorf("%s is outside the project", glob)
+		return nil, lang.Errorf("%s is outside the project", glob)
 	}
 	glob = filepath.ToSlash(rel)
 	files, err := d.documents(glob)
 	if err != nil || len(files) == 0 {
-		return nil, errors.Join(fmt.Errorf("no file matches %s", rel), err)
+		return nil, errors.Join(lang.Errorf("no file matches %s", rel), err)
 	}
 	err = d.change(ctx, func(b *task.Board) error {
 		specs := d.Tasks.Specs()
@@ -113,11 +113,11 @@ func (d *Desk) SpecNews(ctx context.Context, b *task.Board, now time.Time) (stri
 			case err != nil || hash == specs.Taken[file] || hash == specs.Told[file] || e != nil && e.State == task.Dropped:
 				continue
 			case e == nil:
-				news = append(news, file+" has no task")
+				news = append(news, lang.F("%s has no task", file))
 			case specs.Taken[file] == "": // a teammate made its task
 				specs.Taken[file] = hash
 			default:
-				news = append(news, file+" has changed since the task "+e.Slug+" ("+string(e.State)+") was made from it")
+				news = append(news, lang.F("%s has changed since the task %s (%s) was made from it", file, e.Slug, e.State.Word()))
 			}
 			specs.Told[file] = hash
 		}
@@ -128,7 +128,7 @@ func (d *Desk) SpecNews(ctx context.Context, b *task.Board, now time.Time) (stri
 	}
 	const shown = 5
 	if len(news) > shown {
-		news = append(news[:shown], fmt.Sprintf("and %d more", len(news)-shown))
+		news = append(news[:shown], lang.F("and %d more", len(news)-shown))
 	}
-	return text.Line(strings.Join(news, "; ")) + ". `belay task add --from FILE` files a new document; a change may need a follow-up task.", nil
+	return lang.F("%s. `belay task add --from FILE` files a new document; a change may need a follow-up task.", text.Line(strings.Join(news, "; "))), nil
 }

@@ -4,12 +4,11 @@ package work
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/verdict"
@@ -51,7 +50,7 @@ type Refusal struct{ Reason string }
 
 func (r *Refusal) Error() string { return r.Reason }
 
-func refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
+func refuse(format lang.Text, args ...any) error { return &Refusal{lang.F(format, args...)} }
 
 // Board returns every task with its state.
 func (d *Desk) Board(ctx context.Context) (*task.Board, error) {
@@ -85,7 +84,7 @@ func (d *Desk) changeOne(ctx context.Context, name string, do func(*task.Board, 
 // Find returns a task by name, or with none the active one.
 func Find(b *task.Board, name string) (*task.Entry, error) {
 	if name == "" && b.Active == "" {
-		return nil, errors.New("no task is active, so name one; `belay task list` shows them")
+		return nil, lang.Errorf("no task is active, so name one; `belay task list` shows them")
 	} else if name == "" {
 		name = b.Active
 	}
