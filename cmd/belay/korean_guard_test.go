@@ -1,0 +1,108 @@
+//go:build unix
+
+package main
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/belay/belay/internal/guard"
+)
+
+func (w *world) setLocale(locale string) { w.Env = append(w.Env, "LANG="+locale) }
+
+func TestKoreanGuard(t *testing.T) {
+	t.Parallel()
+	w, c := guardedWorld(t)
+	w.Write(files{".env": "API_KEY=9f8e7d6c5b4a39281706\n", "a.txt": "1", "b.txt": "2", "c.txt": "3", "src/app.js": "edited\n"})
+	for command, want := range map[string]string{
+		"rm -rf dist":                          "",
+		"psql shop_test -c 'drop table users'": "",
+		"psql shop_test -c 'drop database s'":  "s 데이터베이스를 모든 데이터와 함께 삭제합니다",
+		"rm notes.txt":                         "다음을 삭제합니다: 추적되지 않는 파일(notes.txt)",
+		"git reset --hard":                     "커밋하지 않은 변경(src/app.js)을 버립니다",
+		"git clean -f":                         "git에 사본이 없는 파일(.env, a.txt, b.txt 외 2개)을 삭제합니다",
+		"docker exec db rm -rf /srv/data":      "저장되어 있는지 belay가 볼 수 없는 db 컨테이너의 /srv/data 경로를 삭제합니다",
+		"gh auth token":                        "gh auth token 명령의 출력에 든 자격 증명을 대화에 노출합니다",
+		"vagrant destroy":                      "가상 머신을 디스크와 함께 삭제합니다",
+	} {
+		w.setLocale("C")
+		english := decode[guard.Decision](t, w.belay(0, "guard", "explain", command, "--json"))
+		w.setLocale("ko_KR.UTF-8")
+		korean := decode[guard.Decision](t, w.belay(0, "guard", "explain", command, "--json"))
+		if korean.Loss != want || korean.Level != english.Level || korean.Family != english.Family {
+			t.Errorf("%s: %+v, and in English %+v", command, korean, english)
+		}
+	}
+	contains(t, c.asks("rm notes.txt"), "ask ", "`rm notes.txt` 명령은", "더 안전한 방법: 빌드나 설치로")
+	contains(t, c.asks("rm -rf ~"), "deny ", "다른 방법으로 시도하지 마십시오", "`belay approve ")
+	contains(t, w.belay(0, "guard", "explain", "ls"), "통과: ")
+	contains(t, w.belay(0, "guard", "log"), "확인 요청 claude", "거부됨 claude", "이 작업은 다음을 삭제합니다")
+
+	id := decode[struct{ Stops []guard.Stop }](t, w.belay(0, "guard", "log", "--json")).Stops[0].ID()
+	w.setLocale("C")
+	if out := w.run(id+"\n", "approve", id, "--yes"); out.exit != 0 {
+		t.Fatalf("%+v", out)
+	}
+	c.passes("rm -rf ~")
+}
+
+func TestKoreanRulesAndProfile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	w.belay(0, "config", "--user", "language", "ko")
+	out := w.run("1\n1\n\n3\n", "profile")
+	contains(t, out.stdout, "어떤 수정을 원하십니까?", "1. 멈추고 나에게 묻기", "품질(quality)", "꼼꼼(careful)", "검증 90", "- 보고하기 전에 모든 테스트를")
+	contains(t, w.belay(0, "profile", "show", "--json"), `"quality": "careful"`, `"verification": 90`)
+	contains(t, w.belay(0, "rule", "add", "pnpm을 쓰세요", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i"), "규칙을 기록했습니다(모든 곳)")
+	contains(t, w.belay(0, "rule", "list"), "적용 중, 모든 곳", "확신도 높음")
+	contains(t, w.belay(2, "rule", "suppress", "none"), "규칙이 없습니다")
+
+	c := &chat{world: w, id: "first"}
+	contains(t, c.send("SessionStart", map[string]any{"source": "startup"}).HookSpecificOutput.AdditionalContext, "pnpm을 쓰세요", "보고하기 전에 모든 테스트를")
+	contains(t, c.asks("npm install"), "deny ", "사용자의 규칙에 어긋납니다")
+	w.belay(0, "config", "--user", "language", "en")
+	if told := c.send("SessionStart", map[string]any{"source": "resume"}).HookSpecificOutput.AdditionalContext; told != "" {
+		t.Errorf("a change of language changed the rules: %s", told)
+	}
+}
+
+func TestKoreanMemory(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	w.setLocale("ko_KR.UTF-8")
+	contains(t, w.belay(0, "memory", "list"), "기억한 것이 없습니다")
+	id := decode[struct{ ID string }](t, w.belay(0, "remember", "배포는 화요일에 합니다", "--global", "--keywords", "release", "--json")).ID
+	contains(t, w.belay(0, "remember", "배포는 화요일에 합니다", "--global"), "강화됨 "+id)
+	contains(t, w.belay(0, "recall", "배포"), "(사실, ", "전역")
+	contains(t, w.belay(0, "memory", "show", id), "키워드: release")
+	contains(t, w.belay(0, "memory", "show", id, "--json"), `"kind": "fact"`)
+	contains(t, w.belay(0, "memory", "stats"), "사실 1개", "실험 0개")
+	contains(t, w.belay(0, "memory", "refute", id), "반박됨")
+	contains(t, w.belay(0, "memory", "forget", id), "잊었습니다")
+	contains(t, w.belay(2, "memory", "show", id), "그런 기억이 없습니다")
+}
+
+func TestKoreanOnboarding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	withHosts(w)
+	w.Sh("mkdir ../tools && cp " + w.exe + " ../tools/belay")
+	w.exe = filepath.Join(w.Dir, "../tools/belay")
+	w.setLocale("ko_KR.UTF-8")
+	contains(t, w.belay(2, "doctor"), "오류: ", "belay의 훅이 없습니다", "해결: `belay init --host claude`")
+	contains(t, w.run("n\n", "init").stderr, "진행하시겠습니까?", "아무것도 바꾸지 않았습니다")
+	contains(t, w.belay(0, "init", "--yes"), "훅을 설치했습니다", "새 에이전트 세션부터")
+	contains(t, w.belay(0, "doctor", "--context"), "문제가 없습니다", "바이트  필요할 때  종류")
+	contains(t, w.belay(0, "pause"), "belay를 끕니다")
+	contains(t, w.belay(0, "resume"), "belay를 켰습니다")
+	w.setLocale("C")
+	contains(t, w.belay(0, "doctor"), "No problems")
+
+	w.setLocale("ko_KR.UTF-8")
+	w.Sh("mv ../tools ../moved && touch -t 202001010000 ../moved/belay")
+	w.exe = filepath.Join(w.Dir, "../moved/belay")
+	c := &chat{world: w, id: "first"}
+	contains(t, c.send("SessionStart", map[string]any{"source": "startup"}).SystemMessage, "더는 없습니다", "belay doctor --fix")
+	contains(t, w.belay(0, "uninstall", "--yes"), "claude 및 codex에서 belay를 제거했습니다")
+}
