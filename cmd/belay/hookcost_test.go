@@ -66,10 +66,14 @@ func BenchmarkPreToolUse(b *testing.B) {
 	c, empty := w.chat("bench"), emptyProgram(b)
 	payload := c.payload("PreToolUse", map[string]any{"tool_name": "Bash", "tool_input": map[string]any{"command": "git status && npm test"}, "tool_use_id": "1"})
 	rival, _ := exec.LookPath("cc-safety-net")
-	var hooks, empties, rivals []sample
+	// No session begins with this copy, so Linux is not asked to keep it in huge pages.
+	plain := filepath.Join(b.TempDir(), "belay")
+	measure(b, exec.Command("cp", w.exe, plain))
+	var hooks, plains, empties, rivals []sample
 	for b.Loop() {
 		hooks = append(hooks, measure(b, w.fed(payload, w.exe, "hook", "claude")))
 		empties = append(empties, measure(b, w.fed(payload, empty)))
+		plains = append(plains, measure(b, w.fed(payload, plain, "hook", "claude")))
 		if rival != "" && len(hooks)%5 == 1 {
 			rivals = append(rivals, measure(b, w.fed(payload, rival, "hook", "--claude-code")))
 		}
@@ -77,8 +81,10 @@ func BenchmarkPreToolUse(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(medianCPU(hooks), "cpu-ms")
 	b.ReportMetric(medianCPU(hooks)/medianCPU(empties), "x-empty-program")
+	b.ReportMetric(medianCPU(plains)/medianCPU(empties), "plain-x-empty-program")
 	if rival != "" {
 		b.ReportMetric(medianCPU(rivals)/medianCPU(hooks), "x-less-than-cc-safety-net")
+		b.ReportMetric(medianCPU(rivals)/medianCPU(plains), "plain-x-less")
 	}
 }
 

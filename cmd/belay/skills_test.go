@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -158,8 +159,8 @@ func TestBelayAddsLittleToTheFirstRequest(t *testing.T) {
 		contains(t, with.Requests[0], named(skill, `(?m)^description: ([^"\n]+)`)...)
 	}
 	added := len(with.Requests[0]) - len(without.Requests[0])
-	if t.Logf("belay adds %d bytes", added); added > budget {
-		t.Errorf("that is more than %d", budget)
+	if t.Attr("bytes", strconv.Itoa(added)); added > budget {
+		t.Errorf("belay adds %d bytes, more than %d", added, budget)
 	}
 }
 

@@ -76,8 +76,9 @@ func TestQualityOnPublicSets(t *testing.T) {
 					t.Logf("spoke on %q", q.Query)
 				}
 			}
-			t.Logf("recall@5 %.1f; speaks on %.1f%% of queries, %.1f%% of absent ones, %.1f%% and %.1f%% of chatter",
-				mean("recall"), mean(""), mean("absent"), mean("chatter"), mean("more chatter"))
+			for unit, value := range map[string]float64{"recall": mean("recall"), "real": mean(""), "absent": mean("absent"), "chatter": max(mean("chatter"), mean("more chatter"))} {
+				t.Attr(unit, fmt.Sprint(value))
+			}
 			if mean("recall") < set.recall || mean("") < set.speaks || mean("chatter") > 5 || mean("more chatter") > 5 {
 				t.Errorf("want recall@5 of %v, speaking on %v%% of queries and at most 5%% of chatter", set.recall, set.speaks)
 			}
