@@ -3,6 +3,7 @@ package proc
 import (
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -16,6 +17,13 @@ import (
 func Shell(command string) []string {
 	if sh, err := exec.LookPath("sh"); err == nil {
 		return []string{sh, "-c", command}
+	}
+	// Outside Git Bash, PATH has only Git's cmd folder. A check must get the same
+	// shell from PowerShell as from a hook.
+	if git, err := exec.LookPath("git"); err == nil {
+		if sh, err := exec.LookPath(filepath.Join(filepath.Dir(git), "..", "bin", "sh")); err == nil {
+			return []string{sh, "-c", command}
+		}
 	}
 	return []string{"cmd", "/d", "/s", "/c", command}
 }
