@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -100,15 +99,14 @@ func (a *app) root() *cobra.Command {
 		Short: "Answer one hook event, read from standard input",
 		RunE:  func(*cobra.Command, []string) error { return errors.New("usage: belay hook claude|codex") },
 	})
+	root.SetCompletionCommandGroupID("Set-up")
+	_ = root.MarkPersistentFlagDirname("dir") // the flag exists
+	a.teachCompletion(root)
 	return root
 }
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
+// Tree returns the commands, for the program that writes the manual from them.
+func Tree() *cobra.Command { return (&app{terminal: newTerminal()}).root() }
 
 // place finds the worktree that the command is about.
 func (a *app) place() (project.Place, error) {
