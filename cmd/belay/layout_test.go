@@ -19,11 +19,11 @@ var layers = []string{
 	"activity stats rule judge notes show",
 	"verdict task guard advice handover memory",
 	"approval project",
-	"events host scratch testrun",
+	"events gate host scratch testrun",
 	"lang",
 	"git config journal",
 	"store",
-	"proc secret gate",
+	"proc secret",
 	"text warm",
 }
 

@@ -250,13 +250,19 @@ func TestTheStatusLineComesOutByteForByte(t *testing.T) {
 // with a current pass, with a stale one, and the first time after an edit, a new
 // file and a check.
 func BenchmarkStatusLine(b *testing.B) {
-	for _, size := range []int{100, 1000} {
-		b.Run(fmt.Sprint(size, "-files"), func(b *testing.B) {
+	for _, run := range []struct {
+		name, language string
+		size           int
+	}{{"100-files", "", 100}, {"1000-files", "", 1000}, {"korean", "ko", 1000}} {
+		b.Run(run.name, func(b *testing.B) {
 			more := files{}
-			for i := range size {
+			for i := range run.size {
 				more[fmt.Sprintf("lib/%d/%d.c", i/20, i)] = "ok"
 			}
 			w, empty := watchedWorld(b, shShop, more), emptyProgram(b)
+			if run.language != "" {
+				w.belay(0, "config", "--user", "language", run.language)
+			}
 			w.belay(0, "check")
 			samples := map[string][]sample{}
 			draw := func(name string, times int) {

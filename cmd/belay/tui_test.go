@@ -31,7 +31,7 @@ func openPane(t *testing.T, w *world, args string) *pane {
 		`; code=$?; [ "$before" = "$(stty -g)" ] && echo "restored after $code"; read line`
 	p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "80", "-y", "24", "-c", w.Dir, "sh", "-c", script)
 	t.Cleanup(func() { p.tmux("kill-server") })
-	p.see("Type a prompt")
+	p.see("›")
 	return p
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -9,7 +8,9 @@ import (
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/events"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/stats"
+	"github.com/belay/belay/internal/text"
 )
 
 func (a *app) stats() *cobra.Command {
@@ -24,7 +25,7 @@ func (a *app) stats() *cobra.Command {
 			if q.Since, err = parseSince(since, time.Now()); err != nil {
 				return err
 			}
-			title := "All projects"
+			title := lang.T("All projects")
 			if !all {
 				place, err := a.placeOrNone()
 				if err != nil {
@@ -35,7 +36,7 @@ func (a *app) stats() *cobra.Command {
 				}
 			}
 			if !q.Since.IsZero() {
-				title += ", since " + q.Since.Format("2006-01-02 15:04")
+				title = lang.F("%s, since %s", title, q.Since.Format("2006-01-02 15:04"))
 			}
 			summary, err := stats.Read(a.home, q)
 			if err != nil {
@@ -44,10 +45,10 @@ func (a *app) stats() *cobra.Command {
 			return a.report(summary, func() {
 				a.say("%s", title)
 				for _, row := range summary.Rows() {
-					a.say("  %-23s %s", row.Label, row.Text)
+					a.say("  %s %s", text.Pad(row.Label, 23), row.Text)
 				}
 				if summary.CompleteSince != nil {
-					a.say("The log has rotated, so events before %s may be missing.", summary.CompleteSince.Format("2006-01-02 15:04"))
+					a.speak("The log has rotated, so events before %s may be missing.", summary.CompleteSince.Format("2006-01-02 15:04"))
 				}
 			})
 		},
@@ -79,5 +80,5 @@ func parseSince(since string, now time.Time) (time.Time, error) {
 	if date, err := time.ParseInLocation(time.DateOnly, word, time.Local); err == nil && date.Before(now) {
 		return date, nil
 	}
-	return time.Time{}, fmt.Errorf("--since %q: give a time such as 12h, 7d, 2w or 1y, or a past date as YYYY-MM-DD", since)
+	return time.Time{}, lang.Errorf("--since %q: give a time such as 12h, 7d, 2w or 1y, or a past date as YYYY-MM-DD", since)
 }

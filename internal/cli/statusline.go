@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/statusline"
 )
@@ -18,7 +18,7 @@ func (a *app) statusLine() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.json {
-				return errors.New("the status line is text; belay status --json has the same facts")
+				return lang.Errorf("the status line is text; belay status --json has the same facts")
 			}
 			if err := os.Chdir(a.dir); err != nil {
 				return err
@@ -50,7 +50,7 @@ func (a *app) installStatusLine() *cobra.Command {
 				return err
 			}
 			return a.report(map[string]any{"file": file, "full": full}, func() {
-				a.say("The status line is in %s. To put back what was there: belay statusline remove", file)
+				a.speak("The status line is in %s. To put back what was there: belay statusline remove", file)
 			})
 		},
 	}
@@ -75,9 +75,9 @@ func (a *app) removeStatusLine() *cobra.Command {
 			}
 			return a.report(map[string]bool{"removed": removed}, func() {
 				if removed {
-					a.say("The status line is as it was before.")
+					a.speak("The status line is as it was before.")
 				} else {
-					a.say("belay's status line was not installed.")
+					a.speak("belay's status line was not installed.")
 				}
 			})
 		},

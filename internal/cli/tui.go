@@ -1,10 +1,9 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/tui"
 )
 
@@ -18,7 +17,7 @@ answer what waits for you. Press ? there for the keys.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if a.json {
-				return errors.New("belay tui prints no JSON; use belay status --json")
+				return lang.Errorf("belay tui prints no JSON; use belay status --json")
 			}
 			if o.Place, err = a.place(); err != nil {
 				return err

@@ -30,16 +30,16 @@ func (a *app) ui() *cobra.Command {
 				return err
 			}
 			if refusal != nil {
-				a.aside().say("The pages are read-only: %s.", refusal.Error())
+				a.aside().speak("The pages are read-only: %s.", refusal.Error())
 			}
-			a.aside().say("Keep this address to yourself. Ctrl-C stops serving.")
+			a.aside().speak("Keep this address to yourself. Ctrl-C stops serving.")
 			if !noOpen {
 				ticket, err := web.Ticket(cmd.Context(), g.URL())
 				if err == nil {
 					err = gate.Open(ticket)
 				}
 				if err != nil {
-					a.aside().say("Open the address yourself: %s.", err.Error())
+					a.aside().speak("Open the address yourself: %s.", err.Error())
 				}
 			}
 			return g.Serve(cmd.Context(), site.Handler())

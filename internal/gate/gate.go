@@ -27,6 +27,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // Script is the path of the script that every page loads.
@@ -51,7 +53,7 @@ type Gate struct {
 func Listen(port int) (*Gate, error) {
 	l, err := net.Listen("tcp4", "127.0.0.1:"+strconv.Itoa(port))
 	if err != nil {
-		return nil, fmt.Errorf("cannot serve the page: %w", err)
+		return nil, lang.Errorf("cannot serve the page: %w", err)
 	}
 	_, chosen, err := net.SplitHostPort(l.Addr().String())
 	return &Gate{listener: l, port: chosen, key: rand.Text(), cookie: rand.Text()}, err
@@ -99,11 +101,11 @@ func (g *Gate) Wrap(pages http.Handler) http.Handler {
 		keyed := same(r.URL.Query().Get("key"), g.key)
 		switch {
 		case g.foreign(r, reads):
-			http.Error(w, "belay answers only its own pages, at "+g.Origin()+".", http.StatusForbidden)
+			http.Error(w, lang.F("belay answers only its own pages, at %s.", g.Origin()), http.StatusForbidden)
 		case r.ContentLength > MostBody:
-			http.Error(w, "That is more than 1 MiB. Go back and shorten it.", http.StatusRequestEntityTooLarge)
+			http.Error(w, lang.T("That is more than 1 MiB. Go back and shorten it."), http.StatusRequestEntityTooLarge)
 		case !keyed && (r.URL.Query().Has("key") || !g.hasCookie(r) || !reads && !same(r.PostFormValue("gate-key"), g.key)):
-			http.Error(w, "This needs the key. Open the whole address that belay printed, with JavaScript on.", http.StatusUnauthorized)
+			http.Error(w, lang.T("This needs the key. Open the whole address that belay printed, with JavaScript on."), http.StatusUnauthorized)
 		case r.URL.Path == Script:
 			h.Set("Content-Type", "text/javascript; charset=utf-8")
 			fmt.Fprint(w, script)

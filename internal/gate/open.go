@@ -1,9 +1,10 @@
 package gate
 
 import (
-	"fmt"
 	"os/exec"
 	"runtime"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // Open asks the desktop to show an address in the person's browser, and does
@@ -19,7 +20,7 @@ func Open(address string) error {
 	}
 	cmd := exec.Command(name, args...)
 	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("cannot open a browser: %w", err)
+		return lang.Errorf("cannot open a browser: %w", err)
 	}
 	go cmd.Wait() //nolint:errcheck // some openers last as long as the browser
 	return nil

@@ -2,6 +2,7 @@
 (() => {
   const { path = "", state = "" } = document.body.dataset;
   const news = /** @type {HTMLElement} */ (document.getElementById("news"));
+  const { ended = "", replaced = "" } = news.dataset;
   const text = document.querySelector("textarea");
   const confirm = /** @type {HTMLButtonElement | null} */ (document.getElementById("confirm"));
   let sending = false;
@@ -31,9 +32,9 @@
     const now = await ask();
     let message = "";
     if (now === null) {
-      message = "This page has ended. Answer in the agent's chat.";
+      message = ended;
     } else if (now !== state && text?.value) {
-      message = "This question was replaced, answered or closed. Copy your text, then clear it to go on.";
+      message = replaced;
     } else if (now !== state && !sending) {
       location.replace(path);
     }

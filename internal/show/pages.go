@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/store"
 )
 
@@ -22,7 +23,7 @@ var assets embed.FS
 
 var layout = sync.OnceValue(func() *template.Template {
 	next := func(n int) int { return n + 1 }
-	return template.Must(template.New("page.html").Funcs(template.FuncMap{"next": next, "base": filepath.Base}).ParseFS(assets, "page.html"))
+	return template.Must(template.New("page.html").Funcs(template.FuncMap{"next": next, "base": filepath.Base, "t": lang.F, "language": lang.Code}).ParseFS(assets, "page.html"))
 })
 
 // Handler serves the page of every board, with a link back to "/". It belongs
@@ -135,6 +136,6 @@ func takeAnswer(w http.ResponseWriter, r *http.Request, db rows, v view) error {
 			return nil
 		}
 	}
-	v.Problem, v.Draft = "that question was replaced, answered or closed meanwhile", Answer{Text: a.Text}
+	v.Problem, v.Draft = lang.T("that question was replaced, answered or closed meanwhile"), Answer{Text: a.Text}
 	return render(w, http.StatusConflict, v)
 }

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // Limits of one question and its answer.
@@ -78,11 +80,11 @@ func (q Question) answer(choice int, text string) (Answer, error) {
 	a := Answer{Choice: choice, Text: strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))}
 	switch {
 	case choice < 0 || choice > len(q.Options):
-		return a, errors.New("there is no such option")
+		return a, lang.Errorf("there is no such option")
 	case utf8.RuneCountInString(a.Text) > mostText:
-		return a, fmt.Errorf("shorten the text to %d characters", mostText)
+		return a, lang.Errorf("shorten the text to %d characters", mostText)
 	case choice == 0 && a.Text == "":
-		return a, errors.New("pick an option or write a few words")
+		return a, lang.Errorf("pick an option or write a few words")
 	case choice > 0:
 		a.Label = q.Options[choice-1].Label
 	}

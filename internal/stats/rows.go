@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/lang"
 )
 
 // Dash stands for a figure that has no sample.
@@ -15,42 +15,42 @@ type Row struct{ Label, Text string }
 
 // Rows gives every figure, always the same ones in the same order.
 func (s *Summary) Rows() []Row {
-	row := func(label string, sample int, format string, args ...any) Row {
+	row := func(label lang.Text, sample int, format lang.Text, args ...any) Row {
 		if sample == 0 {
-			return Row{label, Dash}
+			return Row{label.String(), Dash}
 		}
-		return Row{label, fmt.Sprintf(format, args...)}
+		return Row{label.String(), lang.F(format, args...)}
 	}
 	c, t, f, e := s.Checks, s.Tasks, s.FalseStops, s.Evidence
 	falseStops := row("False stops (estimate)", f.Sample, "%s of %d: %d lifted, %d accepted, %d paused; against %d fixed, %d left standing",
 		Percent(f.Rate), f.Sample, f.Lifted, f.Accepted, f.Paused, f.Fixed, f.Stood)
 	if f.Undecided > 0 {
-		falseStops.Text += fmt.Sprintf(" (%d undecided)", f.Undecided)
+		falseStops.Text += lang.F(" (%d undecided)", f.Undecided)
 	}
-	cost := "cost not reported"
+	cost := lang.T("cost not reported")
 	if s.Judge.Cost != nil {
 		cost = fmt.Sprintf("$%.3f", *s.Judge.Cost)
 	}
 	return []Row{
 		row("Checks", c.Total, "%d: %d pass, %d fail, %d review, %d unknown", c.Total, c.Pass, c.Fail, c.Review, c.Unknown),
 		row("Regressions caught", c.Total, "%d", s.Regressions),
-		row("Agent sent back", c.Total+s.SentBack, "%s", text.Count(s.SentBack, "time")),
-		{"Tasks done", strconv.Itoa(t.Done)},
-		row("Rounds per task", t.Sample, "%s, over %s", decimal(t.Rounds), text.Count(t.Sample, "task")),
-		row("Edits per task", t.EditSample, "%s, over %s", decimal(t.Edits), text.Count(t.EditSample, "task")),
-		row("Churn after a pass", t.Sample, "%d of %s (%s): %s, %s", t.Churned, text.Count(t.Sample, "task"), Percent(t.ChurnRate),
-			text.Count(t.Churn, "more round"), text.Count(t.Relapses, "relapse")),
+		row("Agent sent back", c.Total+s.SentBack, "%s", lang.Count(s.SentBack, "%d time")),
+		{lang.T("Tasks done"), strconv.Itoa(t.Done)},
+		row("Rounds per task", t.Sample, "%s, over %s", decimal(t.Rounds), lang.Count(t.Sample, "%d task")),
+		row("Edits per task", t.EditSample, "%s, over %s", decimal(t.Edits), lang.Count(t.EditSample, "%d task")),
+		row("Churn after a pass", t.Sample, "%d of %s (%s): %s, %s", t.Churned, lang.Count(t.Sample, "%d task"), Percent(t.ChurnRate),
+			lang.Count(t.Churn, "%d more round"), lang.Count(t.Relapses, "%d relapse")),
 		row("Cases found late", t.Cases, "%d of %d (%s)", t.Late, t.Cases, Percent(t.LateRate)),
-		row("Evidence", e.Cases, "%s: %d verified (%d weak), %d reviewed, %d manual", text.Count(e.Cases, "case"), e.Verified, e.Weak, e.Reviewed, e.Manual),
+		row("Evidence", e.Cases, "%s: %d verified (%d weak), %d reviewed, %d manual", lang.Count(e.Cases, "%d case"), e.Verified, e.Weak, e.Reviewed, e.Manual),
 		row("Scope findings", s.Scope.Diffs, "%d ripple, %d excess, %d special-case, in %s (ripple not assessed in %d)",
-			s.Scope.Ripple, s.Scope.Excess, s.Scope.Special, text.Count(s.Scope.Diffs, "diff"), s.Scope.Unassessed),
-		{"Guard stops", strconv.Itoa(s.Guard.Stops)},
+			s.Scope.Ripple, s.Scope.Excess, s.Scope.Special, lang.Count(s.Scope.Diffs, "%d diff"), s.Scope.Unassessed),
+		{lang.T("Guard stops"), strconv.Itoa(s.Guard.Stops)},
 		row("Lifted by a person", s.Guard.Stops, "%d of %d (%s)", s.Guard.Lifted, s.Guard.Stops, Percent(s.Guard.LiftRate)),
 		falseStops,
-		{"Rules", fmt.Sprintf("%d recorded, enforced %s", s.Rules.Recorded, text.Count(s.Rules.Enforced, "time"))},
-		{"Memories", fmt.Sprintf("%d saved, %d offered with %s", s.Memory.Saved, s.Memory.Offered, text.Count(s.Memory.Prompts, "prompt"))},
-		row("Judge spend", s.Judge.Calls, "%s, %d tokens, %s", text.Count(s.Judge.Calls, "call"), s.Judge.Tokens, cost),
-		row("Hook time", s.Hooks.Calls, "median %s ms, 95%% within %s ms, over %s", decimal(s.Hooks.Median), decimal(s.Hooks.P95), text.Count(s.Hooks.Calls, "call")),
+		{lang.T("Rules"), lang.F("%d recorded, enforced %s", s.Rules.Recorded, lang.Count(s.Rules.Enforced, "%d time"))},
+		{lang.T("Memories"), lang.F("%d saved, %d offered with %s", s.Memory.Saved, s.Memory.Offered, lang.Count(s.Memory.Prompts, "%d prompt"))},
+		row("Judge spend", s.Judge.Calls, "%s, %d tokens, %s", lang.Count(s.Judge.Calls, "%d call"), s.Judge.Tokens, cost),
+		row("Hook time", s.Hooks.Calls, "median %s ms, 95%% within %s ms, over %s", decimal(s.Hooks.Median), decimal(s.Hooks.P95), lang.Count(s.Hooks.Calls, "%d call")),
 	}
 }
 

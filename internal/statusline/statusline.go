@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
@@ -103,7 +104,7 @@ func draw(ctx context.Context, full bool, payload []byte) (lines []string) {
 	var in input
 	// A field of an unexpected type is left empty, and the others are still read.
 	if payload = []byte(strings.TrimSpace(text.Decode(payload))); len(payload) > 0 && json.Unmarshal(payload, &in) != nil && !json.Valid(payload) {
-		return []string{join("belay", "the input is not Claude Code's JSON")}
+		return []string{join("belay", lang.T("the input is not Claude Code's JSON"))}
 	}
 	home, homeErr := store.FindHome()
 	place, err := project.Locate(home, cmp.Or(in.Cwd, "."))
@@ -114,15 +115,15 @@ func draw(ctx context.Context, full bool, payload []byte) (lines []string) {
 	case homeErr != nil:
 		return append(lines, join("belay", clip(homeErr.Error(), 80)))
 	case err != nil:
-		return append(lines, join("belay", "no repository"))
+		return append(lines, join("belay", lang.T("no repository")))
 	case place.Is(project.Paused):
-		return append(lines, join("belay", paint(yellow, "paused")))
+		return append(lines, join("belay", paint(yellow, lang.T("paused"))))
 	case !place.Is(project.Trusted):
-		return append(lines, join("belay", "not set up here"))
+		return append(lines, join("belay", lang.T("not set up here")))
 	}
 	s, err := current(ctx, place)
 	if err != nil {
-		return append(lines, join("belay", paint(yellow, "unknown"), clip(err.Error(), 80)))
+		return append(lines, join("belay", paint(yellow, lang.T("unknown")), clip(err.Error(), 80)))
 	}
 	return append(lines, s.line())
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/text"
 )
@@ -30,31 +31,32 @@ func clip(s string, n int) string {
 }
 
 func (s standing) line() string {
-	parts := []string{"belay"}
-	add := func(when bool, format string, args ...any) {
+	parts := []string{"belay", clip(s.Task, 40)}
+	add := func(when bool, format lang.Text, args ...any) {
 		if when {
-			parts = append(parts, fmt.Sprintf(format, args...))
+			parts = append(parts, lang.F(format, args...))
 		}
 	}
-	add(s.Task != "", "%s", clip(s.Task, 40))
 	add(s.Cases > 0, "%d/%d proved", s.Proved, s.Cases)
 	parts = append(parts, s.verdict())
 	add(s.Driving, "drive round %d/%d", s.Round, s.Rounds)
 	add(s.Queued > 0, "%d queued", s.Queued)
 	add(s.Blocked > 0, "%d blocked", s.Blocked)
-	add(s.Waiting > 0, "%s", paint(yellow, fmt.Sprintf("%d to approve", s.Waiting)))
+	if s.Waiting > 0 {
+		parts = append(parts, paint(yellow, lang.F("%d to approve", s.Waiting)))
+	}
 	return join(parts...)
 }
 
 func (s standing) verdict() string {
-	word := clip(string(s.Verdict), 10)
+	word := clip(s.Verdict.Word(), 10)
 	switch {
 	case word == "":
-		return "not checked"
+		return lang.T("not checked")
 	case s.Stale:
-		return paint(yellow, "stale") + " (was " + word + ")"
+		return lang.F("%s (was %s)", paint(yellow, lang.T("stale")), word)
 	case s.Unwatched:
-		return "may be stale (was " + word + ")"
+		return lang.F("%s (was %s)", lang.T("may be stale"), word)
 	}
 	return paint(overview.Colour(s.Verdict), word)
 }
@@ -67,7 +69,7 @@ func (in input) line(repo *git.Repo) string {
 	return join(clip(in.Model.Name, 30), checkout(repo), in.Context.words("context"), cost, in.Limits.Hours.words("5h quota"), in.Limits.Week.words("7d quota"))
 }
 
-func (s share) words(label string) string {
+func (s share) words(label lang.Text) string {
 	if s.Used == nil {
 		return ""
 	}

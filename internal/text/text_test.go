@@ -57,3 +57,17 @@ func FuzzPlain(f *testing.F) {
 		}
 	})
 }
+
+func TestWidth(t *testing.T) {
+	for s, want := range map[string]int{"abc": 3, "한글": 4, "\u1112\u1161\u11ab": 2, "e\u0301": 1, "Ａｱ": 3, "😀": 2} {
+		if got := Width(s); got != want || Pad(s, 5) != s+strings.Repeat(" ", 5-want) || Pad(s, 0) != s {
+			t.Errorf("%q takes %d columns, want %d; padded, %q", s, got, want, Pad(s, 5))
+		}
+	}
+}
+
+func TestHTML(t *testing.T) {
+	if got := HTML("<b> `a <i>` & `c` `d"); got != "&lt;b&gt; <code>a &lt;i&gt;</code> &amp; <code>c</code> `d" {
+		t.Error(got)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
@@ -35,7 +36,7 @@ func chooseHost(name string) (host.Host, error) {
 		if h, ok := hosts.Named(strings.ToLower(name)); ok {
 			return h, nil
 		}
-		return nil, fmt.Errorf("there is no host %q; use claude or codex", name)
+		return nil, lang.Errorf("there is no host %q; use claude or codex", name)
 	}
 	all := hosts.All()
 	return all[max(0, slices.IndexFunc(all, func(h host.Host) bool {
@@ -68,7 +69,7 @@ func (c *cockpit) prompt(t *tab, words string) {
 			})
 		},
 	}
-	c.start(t, h.Title()+" is working", func(ctx context.Context) func() {
+	c.start(t, lang.F("%s is working", h.Title()), func(ctx context.Context) func() {
 		job.Checks = t.approvedChecks(ctx)
 		outcome, err := h.(host.Runner).Run(ctx, job)
 		stopped := ctx.Err() != nil
@@ -76,7 +77,7 @@ func (c *cockpit) prompt(t *tab, words string) {
 			count(outcome.Usage)
 			t.chat.session, t.chat.running = cmp.Or(outcome.Session, t.chat.session), cmp.Or(outcome.Model, t.chat.running)
 			if t.withdraw(); stopped {
-				t.note("Stopped.")
+				t.note(lang.T("Stopped."))
 			} else if !t.failed(err) {
 				t.failed(trouble(h, outcome))
 			}
@@ -115,23 +116,23 @@ func trouble(h host.Host, o host.Outcome) error {
 	case "":
 		return nil
 	case host.Missing:
-		return fmt.Errorf("%s; install %s, or choose another with /new claude|codex", detail, h.Title())
+		return lang.Errorf("%s; install %s, or choose another with /new claude|codex", detail, h.Title())
 	case host.NoLogin:
-		return fmt.Errorf("%s is not signed in; run %s in another terminal and sign in (%s)", h.Title(), h.Name(), detail)
+		return lang.Errorf("%s is not signed in; run %s in another terminal and sign in (%s)", h.Title(), h.Name(), detail)
 	case host.RateLimited:
 		if !o.RetryAt.IsZero() {
-			detail += "; it ends " + o.RetryAt.Local().Format("Jan 2 15:04")
+			detail = lang.F("%s; it ends %s", detail, o.RetryAt.Local().Format(lang.T("Jan 2 15:04")))
 		}
-		return fmt.Errorf("%s has hit a rate limit: %s", h.Title(), detail)
+		return lang.Errorf("%s has hit a rate limit: %s", h.Title(), detail)
 	}
-	return fmt.Errorf("%s ended with an error: %s", h.Title(), detail)
+	return lang.Errorf("%s ended with an error: %s", h.Title(), detail)
 }
 
 // newChat forgets the conversation. Args may name a host, and then a model.
 func (c *cockpit) newChat(args string) {
 	t := c.tab
 	if t.job != nil {
-		c.hint = "This tab is at work; Esc stops it."
+		c.hint = lang.T("This tab is at work; Esc stops it.")
 		return
 	}
 	next := chat{host: t.chat.host, model: t.chat.model}
@@ -143,7 +144,7 @@ func (c *cockpit) newChat(args string) {
 		next = chat{host: h, model: strings.TrimSpace(model)}
 	}
 	t.chat, t.skills = next, skillsOf(next.host)
-	t.note("A new conversation with " + next.host.Title() + ".")
+	t.note(lang.F("A new conversation with %s.", next.host.Title()))
 }
 
 // meter words the model, the cost and the context. What is not known is a dash.
@@ -155,7 +156,7 @@ func (ch chat) meter() string {
 		cost = "<$0.01"
 	}
 	model := cmp.Or(ch.running, ch.model, ch.host.Title())
-	return fmt.Sprintf("%s · cost %s · context %s · tokens %s", model, cost, tokens(ch.spent.Context), tokens(ch.spent.Tokens))
+	return lang.F("%s · cost %s · context %s · tokens %s", model, cost, tokens(ch.spent.Context), tokens(ch.spent.Tokens))
 }
 
 func tokens(n int64) string {

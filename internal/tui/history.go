@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
@@ -30,7 +30,7 @@ func readHistory(path string) (prompts []string, err error) {
 		return nil, err
 	}
 	if err := json.Unmarshal([]byte(text.Decode(data)), &prompts); err != nil {
-		return nil, fmt.Errorf("no history is kept until you mend or delete %s: %w", path, err)
+		return nil, lang.Errorf("no history is kept until you mend or delete %s: %w", path, err)
 	}
 	return prompts, nil
 }

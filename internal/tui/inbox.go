@@ -1,14 +1,13 @@
 package tui
 
 import (
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/text"
@@ -27,7 +26,7 @@ func (c *cockpit) inbox() {
 // decides what has not been shown nor goes to the agent. Release reports
 // whether the person is still there.
 func (t *tab) hold() (release func() bool) {
-	held := &prompt{title: "Inbox", body: []entry{{style: dim, mark: "  ", text: "Reading…"}}, answer: func(string) bool { return false }}
+	held := &prompt{title: lang.T("Inbox"), body: []entry{{style: dim, mark: "  ", text: lang.T("Reading…")}}, answer: func(string) bool { return false }}
 	t.panel = held
 	return func() bool {
 		there := t.panel == held
@@ -53,9 +52,9 @@ func (c *cockpit) nextItem(t *tab) {
 				return
 			}
 			if at := slices.IndexFunc(items, func(item approval.Item) bool { return !slices.Contains(t.reviewed, item.ID) }); at >= 0 {
-				t.panel = c.itemPrompt(t, items[at], fmt.Sprintf("Inbox, %d of %d", at+1, len(items)))
+				t.panel = c.itemPrompt(t, items[at], lang.F("Inbox, %d of %d", at+1, len(items)))
 			} else if len(items) == 0 {
-				t.note("Nothing waits for you.")
+				t.note(lang.T("Nothing waits for you."))
 			}
 		})
 	})
@@ -64,8 +63,8 @@ func (c *cockpit) nextItem(t *tab) {
 func isPlan(item approval.Item) bool { return item.Kind == "plan" || item.Kind == "changed plan" }
 
 func (c *cockpit) itemPrompt(t *tab, item approval.Item, title string) *prompt {
-	p := &prompt{title: title, choices: choices}
-	p.body = []entry{{style: bold, mark: "  ", text: item.Kind + ": " + item.Title}, {}}
+	p := &prompt{title: title, choices: choices.String()}
+	p.body = []entry{{style: bold, mark: "  ", text: item.Word() + ": " + item.Title}, {}}
 	diff := strings.Contains(item.Detail, "\n@@ ")
 	for row := range strings.SplitSeq(strings.TrimSpace(item.Detail), "\n") {
 		e := entry{mark: "  ", text: row}
@@ -77,9 +76,9 @@ func (c *cockpit) itemPrompt(t *tab, item approval.Item, title string) *prompt {
 		p.body = append(p.body, e)
 	}
 	if item.Deliberate {
-		p.choices = item.ID + " approves · n refuse · d defer, then Enter"
+		p.choices = lang.F("%s approves · n refuse · d defer, then Enter", item.ID)
 	} else if item.Amend != nil {
-		p.body = append(p.body, entry{}, entry{style: dim, mark: "  ", text: "To approve with suggestions, answer by their numbers: take 1,3 defer 2"})
+		p.body = append(p.body, entry{}, entry{style: dim, mark: "  ", text: lang.T("To approve with suggestions, answer by their numbers: take 1,3 defer 2")})
 	}
 	p.answer = func(words string) bool { return c.answerItem(t, item, words) }
 	return p
@@ -98,17 +97,17 @@ func (c *cockpit) answerItem(t *tab, item approval.Item, words string) bool {
 	}
 	switch {
 	case d == later:
-		t.note("Deferred: " + item.Title)
+		t.note(lang.F("Deferred: %s", item.Title))
 	case d == amend:
 		if err := c.editItem(t, item); t.failed(err) {
 			c.hint = err.Error()
 		}
 	case d == refuse && item.Kind != "plan":
-		t.say(yellow, "✗ ", "Not approved: "+item.Title)
-		t.line.set("I do not approve this (" + item.Kind + ": " + text.Line(item.Title) + "). ")
+		t.say(yellow, "✗ ", lang.F("Not approved: %s", item.Title))
+		t.line.set(lang.F("I do not approve this (%s: %s). ", item.Word(), text.Line(item.Title)))
 		return true
 	case d == refuse:
-		c.settle(t, item, "Dropped", func(p *project.Project, who approval.Person, _ approval.Item) error {
+		c.settle(t, item, "Dropped: %s", func(p *project.Project, who approval.Person, _ approval.Item) error {
 			desk, err := work.Open(p)
 			if err != nil {
 				return err
@@ -117,7 +116,7 @@ func (c *cockpit) answerItem(t *tab, item approval.Item, words string) bool {
 		})
 		return true
 	default:
-		c.settle(t, item, "Approved", func(_ *project.Project, who approval.Person, now approval.Item) error {
+		c.settle(t, item, "Approved: %s", func(_ *project.Project, who approval.Person, now approval.Item) error {
 			if picks && now.Amend != nil {
 				return now.Amend(who, take, keep)
 			}
@@ -130,7 +129,7 @@ func (c *cockpit) answerItem(t *tab, item approval.Item, words string) bool {
 }
 
 // settle acts on an item if it still is what the person was shown.
-func (c *cockpit) settle(t *tab, shown approval.Item, done string, act func(*project.Project, approval.Person, approval.Item) error) {
+func (c *cockpit) settle(t *tab, shown approval.Item, done lang.Text, act func(*project.Project, approval.Person, approval.Item) error) {
 	release := t.hold()
 	c.spawn(func() {
 		err := t.with(func(p *project.Project) error {
@@ -147,11 +146,11 @@ func (c *cockpit) settle(t *tab, shown approval.Item, done string, act func(*pro
 					return act(p, who, now)
 				}
 			}
-			return fmt.Errorf("%s has changed since it was shown, so nothing was done; F7 shows what waits now", shown.Title)
+			return lang.Errorf("%s has changed since it was shown, so nothing was done; F7 shows what waits now", shown.Title)
 		})
 		c.post(func() {
 			if err == nil {
-				t.say(green, "✓ ", done+": "+shown.Title)
+				t.say(green, "✓ ", lang.F(done, shown.Title))
 			}
 			if there := release(); !t.failed(err) && there {
 				c.nextItem(t)
@@ -162,7 +161,7 @@ func (c *cockpit) settle(t *tab, shown approval.Item, done string, act func(*pro
 
 func (c *cockpit) editItem(t *tab, item approval.Item) error {
 	if !isPlan(item) {
-		return errors.New("only a plan can be edited here; refuse this to tell the agent what you want")
+		return lang.Errorf("only a plan can be edited here; refuse this to tell the agent what you want")
 	}
 	var file string
 	if err := work.With(t.place, func(d *work.Desk) error {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/stats"
@@ -43,7 +44,7 @@ func table(rows []overview.Row) (body []entry) {
 
 // show opens a panel at once, and fills it when read has run beside the cockpit.
 func (c *cockpit) show(title string, read func(*project.Project) (panel, error)) {
-	t, shown := c.tab, &panel{title: title, body: []entry{{style: dim, mark: "  ", text: "Reading…"}}}
+	t, shown := c.tab, &panel{title: title, body: []entry{{style: dim, mark: "  ", text: lang.T("Reading…")}}}
 	t.panel = shown
 	c.spawn(func() {
 		var filled panel
@@ -60,17 +61,17 @@ func (c *cockpit) show(title string, read func(*project.Project) (panel, error))
 
 func (c *cockpit) showHelp() {
 	rows := []overview.Row{
-		{Label: "Enter", Text: "Send the line; Ctrl+J adds a line, Ctrl+G opens your editor"},
-		{Label: "!COMMAND", Text: "Run a shell command (30 s, 64 KB)"},
-		{Label: "Tab", Text: "Complete a /command or a /skill"},
-		{Label: "Up, Down", Text: "Earlier prompts; PgUp and PgDn scroll"},
-		{Label: "Alt+1 to 9", Text: "Turn to a tab"},
-		{Label: "Esc", Text: "Close a panel, or stop the agent"},
+		{Label: "Enter", Text: lang.T("Send the line; Ctrl+J adds a line, Ctrl+G opens your editor")},
+		{Label: "!COMMAND", Text: lang.T("Run a shell command (30 s, 64 KB)")},
+		{Label: "Tab", Text: lang.T("Complete a /command or a /skill")},
+		{Label: "Up, Down", Text: lang.T("Earlier prompts; PgUp and PgDn scroll")},
+		{Label: lang.T("Alt+1 to 9"), Text: lang.T("Turn to a tab")},
+		{Label: "Esc", Text: lang.T("Close a panel, or stop the agent")},
 	}
 	for _, cmd := range commands() {
-		rows = append(rows, overview.Row{Label: strings.TrimSpace(strings.ToUpper(cmd.key) + " /" + cmd.name), Text: strings.TrimPrefix(cmd.args+": "+cmd.about, ": ")})
+		rows = append(rows, overview.Row{Label: strings.TrimSpace(strings.ToUpper(cmd.key) + " /" + cmd.name), Text: strings.TrimPrefix(cmd.args+": "+cmd.about.String(), ": ")})
 	}
-	c.tab.panel = &panel{title: "Help", body: table(rows)}
+	c.tab.panel = &panel{title: lang.T("Help"), body: table(rows)}
 }
 
 func (c *cockpit) showSkills() {
@@ -81,28 +82,28 @@ func (c *cockpit) showSkills() {
 		rows = append(rows, overview.Row{Label: "/" + s.name, Text: s.about})
 	}
 	if len(rows) == 0 {
-		rows = []overview.Row{{Text: t.chat.host.Title() + " has no skills yet; belay init installs belay's."}}
+		rows = []overview.Row{{Text: lang.F("%s has no skills yet; belay init installs belay's.", t.chat.host.Title())}}
 	}
-	t.panel = &panel{title: "Skills", body: table(rows)}
+	t.panel = &panel{title: lang.T("Skills"), body: table(rows)}
 }
 
 func (c *cockpit) showTasks() {
-	c.show("Tasks", func(p *project.Project) (panel, error) {
+	c.show(lang.T("Tasks"), func(p *project.Project) (panel, error) {
 		status, err := overview.Read(c.ctx, p)
 		if err != nil {
 			return panel{}, err
 		}
-		return panel{body: table(slices.DeleteFunc(status.Rows(), func(row overview.Row) bool { return row.Label == "Verdict" }))}, nil
+		return panel{body: table(slices.DeleteFunc(status.Rows(), func(row overview.Row) bool { return row.Label == lang.T("Verdict") }))}, nil
 	})
 }
 
 func (c *cockpit) showVerdict() {
-	c.show("Verdict", func(p *project.Project) (panel, error) {
+	c.show(lang.T("Verdict"), func(p *project.Project) (panel, error) {
 		status, err := overview.Read(c.ctx, p)
 		if err != nil {
 			return panel{}, err
 		} else if status.Last == nil {
-			return panel{body: []entry{{mark: "  ", text: "No check has run yet; /check runs one."}}}, nil
+			return panel{body: []entry{{mark: "  ", text: lang.T("No check has run yet; /check runs one.")}}}, nil
 		}
 		return panel{body: describe(status.Last, status.Stale)}, nil
 	})
@@ -111,13 +112,13 @@ func (c *cockpit) showVerdict() {
 func describe(r *verdict.Result, stale bool) (body []entry) {
 	add := func(s style, mark, words string) { body = append(body, entry{style: s, mark: mark, text: words}) }
 	if stale {
-		add(yellow, "  ", "Stale: files have changed since this check; /check runs another.")
+		add(yellow, "  ", lang.T("Stale: files have changed since this check; /check runs another."))
 	}
 	add(styleOf(r.Verdict), "  ", r.Headline())
-	add(dim, "  ", fmt.Sprintf("%d passed, %d failed, %d skipped · %s", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped, r.At.Local().Format("Jan 2 15:04")))
+	add(dim, "  ", lang.F("%d passed, %d failed, %d skipped", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)+" · "+r.At.Local().Format(lang.T("Jan 2 15:04")))
 	for _, f := range r.Open() {
 		add(plain, "", "")
-		add(styleOf(f.Kind.Verdict()), "  ", string(f.Kind)+": "+f.Title())
+		add(styleOf(f.Kind.Verdict()), "  ", f.Kind.Word()+": "+f.Title())
 		if f.Message != "" {
 			add(plain, "    ", text.Head(text.Plain(f.Message), 20))
 		}
@@ -135,7 +136,7 @@ func describe(r *verdict.Result, stale bool) (body []entry) {
 }
 
 func (c *cockpit) showStats() {
-	c.show("Statistics", func(p *project.Project) (panel, error) {
+	c.show(lang.T("Statistics"), func(p *project.Project) (panel, error) {
 		summary, err := stats.Read(p.Home, stats.Query{Project: p.Clone()})
 		if err != nil {
 			return panel{}, err
@@ -150,7 +151,7 @@ func (c *cockpit) showStats() {
 
 func (c *cockpit) showProjects() {
 	t, tabs := c.tab, slices.Clone(c.tabs)
-	c.show("Projects", func(p *project.Project) (panel, error) {
+	c.show(lang.T("Projects"), func(p *project.Project) (panel, error) {
 		known, err := p.Known()
 		if err != nil {
 			return panel{}, err
@@ -160,13 +161,13 @@ func (c *cockpit) showProjects() {
 				known = append(known, &project.Project{Place: open.place, DB: p.DB})
 			}
 		}
-		shown := panel{choices: "A number opens a project, then Enter; /open DIR opens any other"}
+		shown := panel{choices: lang.T("A number opens a project, then Enter; /open DIR opens any other")}
 		for i, other := range known {
 			var next string
 			if status, err := overview.Read(c.ctx, other); err != nil {
 				next = err.Error()
 			} else {
-				next = "Next: " + status.Next.What
+				next = lang.F("Next: %s", status.Next.What)
 			}
 			shown.body = append(shown.body, entry{mark: fmt.Sprintf("%3d  ", i+1), text: other.Repo.Root}, entry{style: dim, mark: "     ", text: next})
 		}
@@ -185,11 +186,11 @@ func (c *cockpit) showProjects() {
 
 func locate(home store.Home, dir string) (project.Place, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return project.Place{}, fmt.Errorf("%s is not a folder", dir)
+		return project.Place{}, lang.Errorf("%s is not a folder", dir)
 	}
 	place, err := project.Locate(home, dir)
 	if err != nil {
-		return place, fmt.Errorf("cannot open %s: %w", dir, err)
+		return place, lang.Errorf("cannot open %s: %w", dir, err)
 	}
 	return place, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/lang"
 )
 
 // A prompt is a panel that asks for a decision. The answer is a word on the
@@ -23,17 +24,18 @@ const (
 	later
 )
 
-const choices = "y approve · n refuse · e edit · d defer, then Enter"
+const choices lang.Text = "y approve · n refuse · e edit · d defer, then Enter"
 
+// decide takes Korean words too, which spares a switch of the input method.
 func decide(answer string) decision {
 	switch strings.ToLower(answer) {
-	case "y", "yes", "approve":
+	case "y", "yes", "approve", "예", "네", "승인":
 		return approve
-	case "n", "no", "refuse":
+	case "n", "no", "refuse", "아니요", "아니오", "거절":
 		return refuse
-	case "e", "edit":
+	case "e", "edit", "편집":
 		return amend
-	case "d", "defer":
+	case "d", "defer", "미루기":
 		return later
 	}
 	return undecided
@@ -52,32 +54,32 @@ func (c *cockpit) ask(ctx context.Context, t *tab, request string) bool {
 			return false
 		case later:
 			t.panel = nil
-			t.note("Deferred. The agent waits; F7 or /inbox asks again.")
+			t.note(lang.T("Deferred. The agent waits; F7 or /inbox asks again."))
 			return true
 		case approve:
 			_, err := t.person()
 			if reply <- !t.failed(err); err == nil {
-				t.say(green, "  ✓ ", "Approved.")
+				t.say(green, "  ✓ ", lang.T("Approved."))
 			}
 		case refuse:
 			reply <- false
-			t.say(yellow, "  ✗ ", "Refused.")
+			t.say(yellow, "  ✗ ", lang.T("Refused."))
 		case amend:
 			edited, err := c.editText(request)
 			if err != nil || edited == "" || edited == strings.TrimSpace(request) {
 				t.failed(err)
-				c.hint = "Nothing was changed."
+				c.hint = lang.T("Nothing was changed.")
 				return true
 			}
 			// The turn ends here, or the agent would go on without hearing of the edit.
 			t.job.stop()
-			t.queue = slices.Insert(t.queue, 0, "I stopped your last request. Do this instead:\n"+edited)
+			t.queue = slices.Insert(t.queue, 0, lang.T("I stopped your last request. Do this instead:")+"\n"+edited)
 		}
 		t.withdraw()
 		return true
 	}
 	c.post(func() {
-		t.request = &prompt{title: t.chat.host.Title() + " asks to go ahead", body: []entry{{mark: "  ", text: request}}, choices: choices, answer: answer}
+		t.request = &prompt{title: lang.F("%s asks to go ahead", t.chat.host.Title()), body: []entry{{mark: "  ", text: request}}, choices: choices.String(), answer: answer}
 		if t.panel == nil { // an answer meant for another prompt must not land on this one
 			t.panel = t.request
 		}

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/text"
 )
@@ -37,29 +37,29 @@ func runShell(ctx context.Context, dir, command string, limit time.Duration) (ou
 	var out capped
 	exit, err := proc.Run(ctx, proc.Cmd{Argv: proc.Shell(command), Dir: dir, Stdout: &out, Stderr: &out, Timeout: limit})
 	if out.dropped > 0 {
-		remarks = append(remarks, fmt.Sprintf("Cut at %d KB; %s not shown.", shellOutput>>10, text.Count(out.dropped, "byte")))
+		remarks = append(remarks, lang.F("Cut at %d KB; %s not shown.", shellOutput>>10, lang.Count(out.dropped, "%d byte")))
 	}
 	switch {
 	case ctx.Err() != nil:
-		remarks = append(remarks, "Stopped.")
+		remarks = append(remarks, lang.T("Stopped."))
 	case err != nil:
 		remarks = append(remarks, err.Error())
 	case exit.TimedOut:
-		remarks = append(remarks, fmt.Sprintf("Stopped after %s; run long commands in another terminal.", limit))
+		remarks = append(remarks, lang.F("Stopped after %s; run long commands in another terminal.", limit))
 	case exit.Code != 0:
-		remarks = append(remarks, fmt.Sprintf("Exit status %d.", exit.Code))
+		remarks = append(remarks, lang.F("Exit status %d.", exit.Code))
 	}
 	return text.Plain(string(out.kept)), remarks
 }
 
 func (c *cockpit) shell(t *tab, command string) {
-	c.start(t, "The command is running", func(ctx context.Context) func() {
+	c.start(t, lang.T("The command is running"), func(ctx context.Context) func() {
 		output, remarks := runShell(ctx, t.place.Repo.Root, command, shellTime)
 		return func() {
 			if strings.TrimSpace(output) != "" {
 				t.say(plain, "  ", output)
 			} else if len(remarks) == 0 {
-				t.note("No output.")
+				t.note(lang.T("No output."))
 			}
 			for _, remark := range remarks {
 				t.say(yellow, "  ", remark)
@@ -78,7 +78,7 @@ func (c *cockpit) editFile(path string) error {
 	c.screen.leave()
 	err := cmd.Run()
 	if err != nil {
-		err = fmt.Errorf("the editor `%s` failed (%w); set EDITOR to choose another", editor, err)
+		err = lang.Errorf("the editor `%s` failed (%w); set EDITOR to choose another", editor, err)
 	}
 	return errors.Join(err, c.screen.enter())
 }

@@ -2,12 +2,12 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/text"
@@ -94,17 +94,17 @@ func (c *cockpit) open(place project.Place) {
 		return
 	}
 	if len(c.tabs) == mostTabs {
-		c.hint = fmt.Sprintf("There is room for %d tabs; /close one first.", mostTabs)
+		c.hint = lang.F("There is room for %d tabs; /close one first.", mostTabs)
 		return
 	}
 	t := &tab{place: place, chat: chat{host: c.host, model: c.model}, skills: skillsOf(c.host)}
 	c.tabs, c.tab = append(c.tabs, t), t
 	t.say(bold, "  ", place.Repo.Root)
-	t.note("Type a prompt for " + c.host.Title() + ", / for commands and skills, or ! for the shell.")
+	t.note(lang.F("Type a prompt for %s, / for commands and skills, or ! for the shell.", c.host.Title()))
 	if !place.Is(project.Trusted) {
-		t.say(yellow, "  ", "belay runs no checks for agents here until you run: belay init")
+		t.say(yellow, "  ", lang.T("belay runs no checks for agents here until you run: belay init"))
 	} else if place.Is(project.Paused) {
-		t.say(yellow, "  ", "belay is paused here until you run: belay resume")
+		t.say(yellow, "  ", lang.T("belay is paused here until you run: belay resume"))
 	}
 	var err error
 	t.line.history, err = readHistory(historyPath(place))
@@ -125,9 +125,9 @@ func (c *cockpit) openDir(dir string) {
 func (c *cockpit) closeTab() {
 	switch at := slices.Index(c.tabs, c.tab); {
 	case c.tab.job != nil:
-		c.hint = "This tab is at work; Esc stops it."
+		c.hint = lang.T("This tab is at work; Esc stops it.")
 	case len(c.tabs) == 1:
-		c.hint = "This is the last tab; /quit leaves."
+		c.hint = lang.T("This is the last tab; /quit leaves.")
 	default:
 		c.tabs = slices.Delete(c.tabs, at, at+1)
 		c.tab = c.tabs[max(0, at-1)]
@@ -191,12 +191,12 @@ func (t *tab) tellNews(since time.Time) {
 	if last := t.status.Last; last != nil && last.At.After(since) {
 		_, s := t.verdict()
 		for _, row := range t.status.Rows() {
-			if row.Label == "Verdict" {
+			if row.Label == lang.T("Verdict") {
 				t.say(s, "■ ", row.Text)
 			}
 		}
 	}
 	if n := len(t.status.Waiting); n > 0 {
-		t.say(yellow, "  ", "Waiting for you: "+text.Count(n, "item")+" (F7 or /inbox)")
+		t.say(yellow, "  ", lang.F("Waiting for you: %s (F7 or /inbox)", lang.Count(n, "%d item")))
 	}
 }

@@ -24,14 +24,6 @@ func anyText() *rapid.Generator[string] {
 	return rapid.StringOfN(rapid.RuneFrom([]rune("ab   한글\u1112\u1161\u11ab\u0301😀\n\r\t\x1b[]\a\u009b\u202e")), 0, 200, -1)
 }
 
-func TestCells(t *testing.T) {
-	for s, want := range map[string]int{"abc": 3, "한글": 4, "\u1112\u1161\u11ab": 2, "e\u0301": 1, "Ａｱ": 3, "😀": 2} {
-		if got := text.Width(s); got != want {
-			t.Errorf("%q takes %d columns, want %d", s, got, want)
-		}
-	}
-}
-
 func TestWrapFitsAndLosesNothing(t *testing.T) {
 	squeeze := strings.NewReplacer(" ", "", "\n", "").Replace
 	rapid.Check(t, func(t *rapid.T) {

@@ -2,20 +2,20 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
 )
 
 // A command is typed as /name, and may have a key.
 type command struct {
-	name, args, key, about string
-	run                    func(c *cockpit, args string)
+	name, args, key string
+	about           lang.Text
+	run             func(c *cockpit, args string)
 }
 
 func commands() []command {
@@ -78,7 +78,7 @@ func (c *cockpit) press(k key) {
 	case name == "ctrl+c", name == "ctrl+d" && empty:
 		c.leave(leaving, name == "ctrl+d")
 	case name == "long paste", len(k.text) > 1 && len(t.line.String())+len(k.text) > mostInput:
-		c.hint = fmt.Sprintf("A prompt holds %d KB; put more in a file, and name the file.", mostInput>>10)
+		c.hint = lang.F("A prompt holds %d KB; put more in a file, and name the file.", mostInput>>10)
 	default:
 		t.line.edit(k)
 	}
@@ -87,10 +87,10 @@ func (c *cockpit) press(k key) {
 // leave quits, but wants the key twice if it was Ctrl+C or work would be stopped.
 func (c *cockpit) leave(again, meant bool) {
 	busy := slices.ContainsFunc(c.tabs, func(t *tab) bool { return t.job != nil })
-	if c.leaving, c.hint = true, "Press it again to leave."; again || meant && !busy {
+	if c.leaving, c.hint = true, lang.T("Press it again to leave."); again || meant && !busy {
 		c.quit()
 	} else if busy {
-		c.hint = "Press it again to stop the work in progress and leave."
+		c.hint = lang.T("Press it again to stop the work in progress and leave.")
 	}
 }
 
@@ -110,7 +110,7 @@ func (t *tab) back() {
 		t.panel = nil
 	case t.job != nil:
 		if t.job.stop(); len(t.queue) > 0 {
-			t.note("Not sent: " + text.Count(len(t.queue), "queued line") + ". Up brings them back.")
+			t.note(lang.F("Not sent: %s. Up brings them back.", lang.Count(len(t.queue), "%d queued line")))
 		}
 		t.queue = nil
 	default:
@@ -133,7 +133,7 @@ func (c *cockpit) submit() {
 	}
 	if t.panel != nil && t.panel.answer != nil {
 		t.line.set(words)
-		c.hint = "That is not one of the answers. Ctrl+U clears the line; Esc goes back."
+		c.hint = lang.T("That is not one of the answers. Ctrl+U clears the line; Esc goes back.")
 		return
 	}
 	t.line.history = withPrompt(t.line.history, words)
@@ -163,7 +163,7 @@ func (c *cockpit) perform(t *tab, words string) {
 }
 
 func (c *cockpit) check(t *tab) {
-	c.start(t, "The check is running", func(ctx context.Context) func() {
+	c.start(t, lang.T("The check is running"), func(ctx context.Context) func() {
 		result, err := work.Check(ctx, t.place, verdict.Request{Env: os.Environ()}, "")
 		return func() {
 			// A result without a tree is not stored, so the status would not tell of it.

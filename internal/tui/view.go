@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
@@ -56,7 +57,7 @@ func (e *entry) wrapped(width int) []string {
 func (c *cockpit) view() frame {
 	if c.width < leastWidth || c.height < leastHeight {
 		rows := make([]string, c.height)
-		rows[0] = clip("Too small for belay", c.width)
+		rows[0] = clip(lang.T("Too small for belay"), c.width)
 		return frame{rows: rows}
 	}
 	t := c.tab
@@ -103,9 +104,9 @@ func (c *cockpit) panelRows(p *panel, height int) []string {
 	if height--; len(rows) > height {
 		height-- // for the row that says there is more
 		p.top = min(max(p.top, 0), len(rows)-height)
-		more := c.paint(dim, "  The end · PgUp")
+		more := c.paint(dim, "  "+lang.T("The end · PgUp"))
 		if n := len(rows) - p.top - height; n > 0 {
-			more = c.paint(yellow, clip(fmt.Sprintf("  ↓ %d more · PgDn", n), c.width))
+			more = c.paint(yellow, clip("  "+lang.F("↓ %d more · PgDn", n), c.width))
 		}
 		rows = append(rows[p.top:p.top+height], more)
 	}
@@ -135,17 +136,17 @@ func (c *cockpit) prompting() (style, string) {
 	case t.panel != nil && t.panel.choices != "":
 		return yellow, t.panel.choices
 	case t.request != nil:
-		return yellow, "The agent waits for your answer: F7 or /inbox"
+		return yellow, lang.T("The agent waits for your answer: F7 or /inbox")
 	case t.panel != nil:
-		return dim, "Esc goes back"
+		return dim, lang.T("Esc goes back")
 	case t.scroll > 0:
-		return yellow, fmt.Sprintf("↓ %d more · PgDn", t.scroll)
+		return yellow, lang.F("↓ %d more · PgDn", t.scroll)
 	case t.job == nil:
 		return plain, ""
 	}
-	words := fmt.Sprintf("%s · %s · Esc stops", t.job.what, time.Since(t.job.began).Truncate(time.Second))
+	words := lang.F("%s · %s · Esc stops", t.job.what, time.Since(t.job.began).Truncate(time.Second))
 	if len(t.queue) > 0 {
-		words += fmt.Sprintf(" · %d queued", len(t.queue))
+		words += " · " + lang.F("%d queued", len(t.queue))
 	}
 	return cyan, words
 }
@@ -179,28 +180,28 @@ func (c *cockpit) tabBar() string {
 func (t *tab) verdict() (string, style) {
 	switch {
 	case t.fault != nil:
-		return "unknown (F3)", yellow
+		return lang.T("unknown (F3)"), yellow
 	case t.status == nil:
 		return "", dim
 	case t.status.Last == nil:
-		return "unchecked", dim
+		return lang.T("unchecked"), dim
 	case t.status.Stale:
-		return "stale", yellow
+		return lang.T("stale"), yellow
 	}
-	return strings.ToUpper(string(t.status.Last.Verdict)), styleOf(t.status.Last.Verdict)
+	return strings.ToUpper(t.status.Last.Verdict.Word()), styleOf(t.status.Last.Verdict)
 }
 
 func (c *cockpit) footer() string {
 	t := c.tab
 	standing, s := t.verdict()
 	if t.status != nil && len(t.status.Waiting) > 0 {
-		standing += fmt.Sprintf(" · %d waiting", len(t.status.Waiting))
+		standing += " · " + lang.F("%d waiting", len(t.status.Waiting))
 		if s == dim {
 			s = yellow
 		}
 	}
 	standing = clip(cmp.Or(standing, "…"), c.width/2)
-	help := " · ? help"
+	help := " · " + lang.T("? help")
 	if c.width < 60 {
 		help = ""
 	}

@@ -3,13 +3,13 @@ package web
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/drive"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 )
 
@@ -26,18 +26,18 @@ func (v *visit) approve(ctx context.Context) (string, error) {
 	}
 	i := slices.IndexFunc(items, func(item approval.Item) bool { return seal(item) == v.form.Get("seal") })
 	if i < 0 {
-		return "", errors.New("not approved: it has changed since this page was drawn, or no longer waits; read it again")
+		return "", lang.Errorf("not approved: it has changed since this page was drawn, or no longer waits; read it again")
 	}
 	item := items[i]
 	if item.Deliberate && v.form.Get("sure") == "" {
-		return "", errors.New("not approved: tick the box to accept this one")
+		return "", lang.Errorf("not approved: tick the box to accept this one")
 	}
 	take, badTake := numbers(v.form.Get("take"))
 	later, badLater := numbers(v.form.Get("later"))
 	if err := errors.Join(badTake, badLater); err != nil {
 		return "", err
 	}
-	done := "Approved: " + item.Title
+	done := lang.F("Approved: %s", item.Title)
 	if item.Amend != nil {
 		return done, item.Amend(v.site.Who, take, later)
 	}
@@ -48,7 +48,7 @@ func numbers(list string) (all []int, err error) {
 	for word := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
 		n, err := strconv.Atoi(word)
 		if err != nil {
-			return nil, fmt.Errorf("not approved: %q is not the number of a suggestion", word)
+			return nil, lang.Errorf("not approved: %q is not the number of a suggestion", word)
 		}
 		all = append(all, n)
 	}
@@ -57,11 +57,11 @@ func numbers(list string) (all []int, err error) {
 
 func (v *visit) stopDrive(ctx context.Context) (string, error) {
 	if v.project.Repo == nil {
-		return "", errNoRepo
+		return "", errNoRepo()
 	}
 	was, err := drive.Stop(ctx, v.project.Place)
 	if !was {
-		return "No drive is running.", err
+		return lang.T("No drive is running."), err
 	}
-	return "Stopped. belay drive resumes it.", err
+	return lang.T("Stopped. belay drive resumes it."), err
 }

@@ -2,11 +2,11 @@ package web
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/stats"
 )
@@ -61,25 +61,27 @@ func daily(days []stats.Day) (charts []chart) {
 	if len(days) == 0 {
 		return nil
 	}
-	add := func(title string, parts func(stats.Day) []part) {
+	add := func(title lang.Text, parts func(stats.Day) []part) {
 		var slots [][]part
 		for _, d := range days {
 			slot := parts(d)
 			for i, p := range slot {
-				slot[i].label = fmt.Sprintf("%s: %d %s", d.Date, p.value, p.label)
+				slot[i].label = lang.F("%s: %d %s", d.Date, p.value, p.label)
 			}
 			slots = append(slots, slot)
 		}
-		charts = append(charts, stack(title, days[0].Date, "today", slots))
+		charts = append(charts, stack(title.String(), days[0].Date, lang.T("today"), slots))
 	}
 	add("Checks", func(d stats.Day) []part {
-		return []part{{"pass", "pass", int64(d.Checks.Pass)}, {"review", "review", int64(d.Checks.Review)}, {"unknown", "unknown", int64(d.Checks.Unknown)}, {"fail", "fail", int64(d.Checks.Fail)}}
+		return []part{{"pass", verdictWord("pass"), int64(d.Checks.Pass)}, {"review", verdictWord("review"), int64(d.Checks.Review)}, {"unknown", verdictWord("unknown"), int64(d.Checks.Unknown)}, {"fail", verdictWord("fail"), int64(d.Checks.Fail)}}
 	})
-	add("Regressions caught", func(d stats.Day) []part { return []part{{"fail", "caught", int64(d.Regressions)}} })
-	add("Agent sent back", func(d stats.Day) []part { return []part{{"review", "sent back", int64(d.SentBack)}} })
-	add("Guard stops", func(d stats.Day) []part { return []part{{"review", "stopped", int64(d.GuardStops)}} })
-	add("Tasks done", func(d stats.Day) []part { return []part{{"pass", "done", int64(d.TasksDone)}} })
-	add("Judge tokens", func(d stats.Day) []part { return []part{{"active", "tokens", d.JudgeTokens}} })
+	add("Regressions caught", func(d stats.Day) []part { return []part{{"fail", lang.T("caught"), int64(d.Regressions)}} })
+	add("Agent sent back", func(d stats.Day) []part { return []part{{"review", lang.T("sent back"), int64(d.SentBack)}} })
+	add("Guard stops", func(d stats.Day) []part {
+		return []part{{"review", lang.Among("stopped", "chart|stopped"), int64(d.GuardStops)}}
+	})
+	add("Tasks done", func(d stats.Day) []part { return []part{{"pass", lang.T("done"), int64(d.TasksDone)}} })
+	add("Judge tokens", func(d stats.Day) []part { return []part{{"active", lang.T("tokens"), d.JudgeTokens}} })
 	return charts
 }
 
@@ -100,7 +102,7 @@ func (v *visit) stats(context.Context) (any, error) {
 	}
 	days, err := strconv.Atoi(page.Span)
 	if err != nil || days < 0 {
-		return nil, fmt.Errorf("%q is not a number of days", page.Span)
+		return nil, lang.Errorf("%q is not a number of days", page.Span)
 	}
 	if days > 0 {
 		q.Since = time.Now().AddDate(0, 0, -days)
@@ -114,7 +116,7 @@ func (v *visit) stats(context.Context) (any, error) {
 
 func (v *visit) verdict(ctx context.Context) (any, error) {
 	if v.project.Repo == nil {
-		return nil, errNoRepo
+		return nil, errNoRepo()
 	}
 	status, err := overview.Read(ctx, v.project)
 	if err != nil {
@@ -127,7 +129,7 @@ func (v *visit) verdict(ctx context.Context) (any, error) {
 	history := sum.History[max(0, len(sum.History)-60):]
 	var slots [][]part
 	for _, h := range history {
-		label := fmt.Sprintf("%s: %s; %d passed, %d failed, %d skipped", when(h.At), h.Verdict, h.Passed, h.Failed, h.Skipped)
+		label := lang.F("%s: %s; %d passed, %d failed, %d skipped", when(h.At), verdictWord(h.Verdict), h.Passed, h.Failed, h.Skipped)
 		slots = append(slots, []part{{h.Verdict, label, int64(max(1, h.Passed+h.Failed+h.Skipped))}})
 	}
 	slices.Reverse(history)
@@ -135,7 +137,7 @@ func (v *visit) verdict(ctx context.Context) (any, error) {
 		*overview.Status
 		Chart   chart
 		History []stats.Verdict
-	}{status, stack("Each check, as high as its number of tests", "older", "newest", slots), history[:min(10, len(history))]}, nil
+	}{status, stack(lang.T("Each check, as high as its number of tests"), lang.T("older"), lang.T("newest"), slots), history[:min(10, len(history))]}, nil
 }
 
-func when(at time.Time) string { return at.Local().Format("Jan 2 15:04") }
+func when(at time.Time) string { return at.Local().Format(lang.T("Jan 2 15:04")) }

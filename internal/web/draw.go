@@ -15,7 +15,9 @@ import (
 	"unicode"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/verdict"
 )
 
 //go:embed pages static
@@ -23,14 +25,20 @@ var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"seal":    seal,
-		"lines":   lines,
-		"count":   text.Count,
-		"base":    filepath.Base,
-		"when":    when,
-		"span":    span,
-		"grouped": grouped,
-		"inside":  func(f frame, data any) frame { f.Data = data; return f },
+		"seal":        seal,
+		"lines":       lines,
+		"t":           lang.F,
+		"count":       lang.Count,
+		"code":        text.HTML,
+		"verdictWord": verdictWord,
+		"ruleWord":    ruleWord,
+		"stepWord":    stepWord,
+		"language":    lang.Code,
+		"base":        filepath.Base,
+		"when":        when,
+		"span":        span,
+		"grouped":     grouped,
+		"inside":      func(f frame, data any) frame { f.Data = data; return f },
 	}).ParseFS(files, "pages/*.html"))
 })
 
@@ -43,7 +51,10 @@ type frame struct {
 	key                      string
 }
 
-type tab struct{ Page, Path, Title string }
+type tab struct {
+	Page, Path string
+	Title      lang.Text
+}
 
 // Tabs are the pages of the navigation.
 func (frame) Tabs() []tab {
@@ -95,7 +106,23 @@ func visible(r rune) rune {
 
 // span words a duration without the zeros at its end.
 func span(d time.Duration) string {
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.Round(time.Second).String())
+	short := strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.Round(time.Second).String())
+	if lang.Korean() {
+		return strings.TrimSpace(strings.NewReplacer("h", "시간 ", "m", "분 ", "s", "초").Replace(short))
+	}
+	return short
+}
+
+// These say stored values that have no type of their own in the user's language.
+
+func verdictWord(v string) string { return verdict.Verdict(v).Word() }
+
+func ruleWord(state string) string {
+	return lang.Among(state, "rule|active", "rule|suppressed", "rule|replaced")
+}
+
+func stepWord(step string) string {
+	return lang.Among(step, "step|waiting", "step|agent", "step|check", "step|checker", "step|stuck", "step|committed", "step|stopped")
 }
 
 // grouped sets a count's thousands apart.

@@ -3,12 +3,12 @@ package web
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/handover"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/rule"
 	"github.com/belay/belay/internal/session"
@@ -73,9 +73,9 @@ func (v *visit) remember(ctx context.Context) (string, error) {
 		case err != nil:
 			return "", err
 		case old.Status != memory.Active:
-			return "", errors.New("not saved: this memory is " + string(old.Status) + " by now")
+			return "", lang.Errorf("not saved: this memory is %s by now", old.Status.Word())
 		case old.Text == v.typed():
-			return "Nothing changed.", nil
+			return lang.T("Nothing changed."), nil
 		}
 		d = memory.Draft{Kind: old.Kind, Keywords: old.Keywords, Files: slices.Sorted(maps.Keys(old.Files)), Global: old.Project == "", Supersedes: old.ID, Expires: old.Expires}
 	}
@@ -85,7 +85,7 @@ func (v *visit) remember(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if fates[0].Outcome == memory.Refused {
-		return "", errors.New("not saved: " + fates[0].Why)
+		return "", lang.Errorf("not saved: %s", fates[0].Why)
 	}
 	return fates[0].String(), nil
 }
@@ -100,14 +100,14 @@ func (v *visit) forget(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if id := v.form.Get("id"); slices.ContainsFunc(cards, func(c handover.Card) bool { return c.ID == id }) {
-		return "Forgot " + id + ".", store.Retire(id)
+		return lang.F("Forgot %s.", id), store.Retire(id)
 	}
 	m = m.Within(scope)
 	item, err := m.Get(v.form.Get("id"))
 	if err != nil {
 		return "", err
 	}
-	return "Forgot " + item.ID + ".", session.Forget(v.project.Home, m, item.ID)
+	return lang.F("Forgot %s.", item.ID), session.Forget(v.project.Home, m, item.ID)
 }
 
 func (v *visit) openRules(ctx context.Context) (b *rule.Book, here rule.Reach, entries []rule.Entry, err error) {
@@ -136,11 +136,11 @@ func (v *visit) addRule(ctx context.Context) (string, error) {
 	if id := v.form.Get("id"); id != "" {
 		i := slices.IndexFunc(entries, func(e rule.Entry) bool { return e.ID == id && e.State == "active" })
 		if i < 0 {
-			return "", errors.New("not saved: that rule is no longer active")
+			return "", lang.Errorf("not saved: that rule is no longer active")
 		}
 		old := entries[i]
 		if old.Text == r.Text {
-			return "Nothing changed.", nil
+			return lang.T("Nothing changed."), nil
 		}
 		r.Reach, r.Check, r.Never, r.Replaces = old.Reach, old.Check, old.Never, id
 	} else if v.form.Get("everywhere") == "" {
@@ -161,7 +161,7 @@ func (v *visit) switchRule(context.Context) (string, error) {
 	off := v.form.Get("off") != ""
 	r, err := b.Suppress(v.site.Who, v.form.Get("id"), off)
 	if off {
-		return "Suppressed: " + r.Text, err
+		return lang.F("Suppressed: %s", r.Text), err
 	}
-	return "Activated: " + r.Text, err
+	return lang.F("Activated: %s", r.Text), err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/gate"
+	"github.com/belay/belay/internal/lang"
 )
 
 // Ticket returns an address that leads to target once, within a minute. A
@@ -23,7 +24,7 @@ func Ticket(ctx context.Context, target string) (string, error) {
 		defer cancel()
 		_ = g.Serve(ctx, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if used.Swap(true) {
-				http.Error(w, "This address has been used. Open the one that belay ui printed.", http.StatusGone)
+				http.Error(w, lang.T("This address has been used. Open the one that belay ui printed."), http.StatusGone)
 				return
 			}
 			http.Redirect(w, r, target, http.StatusSeeOther)

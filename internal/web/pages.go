@@ -3,13 +3,13 @@ package web
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/drive"
 	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/show"
 	"github.com/belay/belay/internal/task"
@@ -20,7 +20,9 @@ import (
 // most is how many rows a list shows.
 const most = 200
 
-var errNoRepo = errors.New("this folder is not in a git repository; choose one under Projects")
+func errNoRepo() error {
+	return lang.Errorf("this folder is not in a git repository; choose one under Projects")
+}
 
 // A card is a task with the standing of its cases.
 type card struct {
@@ -40,13 +42,13 @@ func newCard(e *task.Entry) card {
 }
 
 type column struct {
-	Name  string
+	Name  lang.Text
 	Cards []card
 	More  int
 }
 
 func columns(b *task.Board) []column {
-	of := func(name string, limit int, states ...task.State) column {
+	of := func(name lang.Text, limit int, states ...task.State) column {
 		entries := b.With(states...)
 		c := column{Name: name, More: max(0, len(entries)-limit)}
 		for _, e := range entries[:len(entries)-c.More] {
@@ -64,7 +66,7 @@ func columns(b *task.Board) []column {
 
 func (v *visit) board(ctx context.Context) (*work.Desk, *task.Board, error) {
 	if v.project.Repo == nil {
-		return nil, nil, errNoRepo
+		return nil, nil, errNoRepo()
 	}
 	d, err := work.Open(v.project)
 	if err != nil {
@@ -132,7 +134,7 @@ func (v *visit) task(ctx context.Context) (any, error) {
 
 func (v *visit) drive(context.Context) (any, error) {
 	if v.project.Repo == nil {
-		return nil, errNoRepo
+		return nil, errNoRepo()
 	}
 	run, err := drive.Latest(v.project)
 	return struct {
@@ -143,7 +145,7 @@ func (v *visit) drive(context.Context) (any, error) {
 
 func (v *visit) guard(context.Context) (any, error) {
 	stops, err := guard.Log(v.project.Home, v.root())
-	stops = slices.DeleteFunc(stops, func(s guard.Stop) bool { return !v.matches(s.Command, s.Loss, string(s.Outcome)) })
+	stops = slices.DeleteFunc(stops, func(s guard.Stop) bool { return !v.matches(s.Command, s.Loss, string(s.Outcome), s.Outcome.Word()) })
 	return stops[:min(most, len(stops))], err
 }
 

@@ -5,13 +5,13 @@ package web
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/show"
 	"github.com/belay/belay/internal/text"
@@ -62,7 +62,7 @@ func (s *Site) Handler() http.Handler {
 	mux.Handle(show.Prefix, show.Handler(s.Place.Home))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := s.readOnly(); err != nil && r.Method != http.MethodGet && r.Method != http.MethodHead {
-			http.Error(w, "this page is read-only: "+err.Error(), http.StatusForbidden)
+			http.Error(w, lang.F("this page is read-only: %s", err), http.StatusForbidden)
 			return
 		}
 		mux.ServeHTTP(w, r)
@@ -83,7 +83,7 @@ func (s *Site) known(p *project.Project) ([]*project.Project, error) {
 // a path, so no request can lead belay into a folder that it does not know.
 func (s *Site) visit(r *http.Request, do func(*visit) error) error {
 	if err := r.ParseForm(); err != nil {
-		return fmt.Errorf("the request cannot be read: %w", err)
+		return lang.Errorf("the request cannot be read: %w", err)
 	}
 	p, err := s.Place.Open()
 	if err != nil {
@@ -98,7 +98,7 @@ func (s *Site) visit(r *http.Request, do func(*visit) error) error {
 		}
 		i := slices.IndexFunc(known, func(other *project.Project) bool { return other.Worktree() == key })
 		if i < 0 {
-			return errors.New("belay no longer knows that project; choose one under Projects")
+			return lang.Errorf("belay no longer knows that project; choose one under Projects")
 		}
 		v.project = known[i]
 	}
@@ -113,9 +113,9 @@ func (v *visit) root() string {
 	return v.project.Repo.Root
 }
 
-func (s *Site) page(name, title string, read reader) http.HandlerFunc {
+func (s *Site) page(name string, title lang.Text, read reader) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		f := frame{Page: name, Title: title, ReadOnly: s.readOnly()}
+		f := frame{Page: name, Title: title.String(), ReadOnly: s.readOnly()}
 		f.Err = s.visit(r, func(v *visit) (err error) {
 			f.Root, f.key, f.Query = v.root(), v.form.Get("p"), v.form.Get("q")
 			f.Data, err = read(v, r.Context())

@@ -69,7 +69,7 @@
     event.preventDefault();
     if (form.ariaBusy) return;
     // A click must not land on an item that has only just slid under the pointer.
-    if (form.closest(".item") && performance.now() - shifted < 700) return say("The list has just changed. Look again, then approve.", false);
+    if (form.closest(".item") && performance.now() - shifted < 700) return say(byID("said").dataset.shifted ?? "", false);
     const body = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
     form.ariaBusy = "true";
     try {
@@ -80,7 +80,7 @@
         form.closest("details")?.removeAttribute("open");
       }
     } catch {
-      say("belay did not answer.", false);
+      say(byID("said").dataset.silent ?? "", false);
     }
     await refresh();
     form.ariaBusy = null;

@@ -1,0 +1,188 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/belay/belay/internal/drive"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/testkit/browser"
+	"github.com/belay/belay/internal/text"
+)
+
+// koreanByConfig is a world whose user has chosen Korean, whatever the locale.
+func koreanByConfig(t testing.TB) *world {
+	w := newWorld(t, shShop)
+	w.belay(0, "config", "--user", "language", "ko")
+	return w
+}
+
+// TestKoreanPages also writes screenshots into the folder BELAY_SHOTS, if that is set.
+func TestKoreanPages(t *testing.T) {
+	t.Parallel()
+	page, w := browser.New(t), newWorld(t, shShop)
+	w.planned("수수료가 붙는다 ::test")
+	seal := w.ui().field("/", "seal")
+	w.Env = append(w.Env, "LC_ALL=", "LANG=ko_KR.UTF-8")
+	s := w.ui()
+	look := func(name string) {
+		if page.Eval(`document.documentElement.lang`) != "ko" || page.Text("#error") != "" || strings.Contains(page.Text("body"), "%!") {
+			t.Errorf("%s: %s", name, page.Text("body"))
+		}
+		if page.Eval(`!!document.body.innerHTML.match(/class="[^"]*[가-힣]/)`) != false {
+			t.Errorf("%s has a translated class", name)
+		}
+		for _, width := range []int{360, 1180} {
+			page.Viewport(width, 560)
+			if page.Eval(`document.documentElement.scrollWidth > innerWidth`) != false {
+				t.Errorf("%s is wider than %d", name, width)
+			}
+			if dir := os.Getenv("BELAY_SHOTS"); dir != "" {
+				page.Screenshot(filepath.Join(dir, fmt.Sprintf("ko-%d-%s.png", width, name)))
+			}
+		}
+	}
+	contains(t, s.ask(401, "GET", s.origin+"/", nil), "키가 필요합니다")
+	contains(t, s.get("/drive"), "<code>belay drive &#34;원하는 것&#34;</code> 명령은")
+	contains(t, s.post(200, "/approve", "seal", seal), "승인했습니다") // it was drawn in English
+	contains(t, s.post(409, "/approve", "seal", seal), "승인하지 않았습니다")
+	w.isIn("fee", task.Approved)
+
+	w.belay(0, "task", "start", "fee")
+	w.run("# 주문 환불\n\n## Goal\n결제한 주문은 한 번만 환불할 수 있다.\n\n## Cases\n- 전액이 돌아온다 ::test\n- 영수증이 읽기 좋다 ::manual\n", "task", "add", "-")
+	w.Write(files{"src/tax.c": "wrong"})
+	w.belay(1, "check")
+	w.belay(0, "remember", "스테이징은 8080 포트를 쓴다")
+	w.belay(0, "rule", "add", "pnpm을 쓴다", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i")
+	w.chat("first").asks("git reset --hard")
+	w.hadDrive(drive.Run{Request: "수수료를 받는다", Settings: drive.Defaults(), Started: time.Now(), Branch: "main", Rounds: 3, Elapsed: 69 * time.Minute,
+		Spent: host.Usage{Tokens: 184200, Cost: 1.25}, Wall: &drive.Wall{Kind: drive.NeedsPerson, Cause: "테스트가 바뀌었습니다.", Lift: "belay approve"},
+		Jobs: []*drive.Job{{Slug: "fee", Title: "수수료", Step: "check", Tries: []drive.Try{{Said: "끝났습니다."}}}}})
+	for path, wants := range map[string][]string{
+		"/": {"승인 대기", "마지막 검사", "1개 중 0개 입증", "케이스 2개"}, "/task?name=fee": {"케이스", "증거"}, "/verdict": {"회귀", "추이", "월 "},
+		"/drive": {"1시간 9분", "중단 사유", "시도 1회"}, "/memory": {"지우기"}, "/rules": {"pnpm", "위반 0회"}, "/guard": {"확인 요청"},
+		"/stats": {"잡아낸 회귀", "1회: 통과 0, 실패 1"}, "/projects": {"막힘 0, 완료 0"},
+	} {
+		page.Open(s.link(path))
+		contains(t, page.Text("main"), wants...)
+		name, _, _ := strings.Cut(path[1:], "?")
+		look(name)
+	}
+
+	// The scripts take their words from the page.
+	page.Open(s.link("/rules"))
+	page.Eval(`void (window.fetch = () => Promise.reject())`)
+	page.Click("#rules button.link")
+	page.WaitText("belay가 응답하지 않았습니다.")
+	c := connect(t, w, nil)
+	page.Open(putOnShow(c, signInChoice()))
+	page.Click("#confirm")
+	page.WaitText("보내지 못했습니다: 선택지를 고르거나")
+	look("show")
+	c.call(true, "show", fields{"action": "close"})
+	page.WaitText("에이전트와의 대화에서 답해 주세요")
+}
+
+func TestKoreanStatsAndStatusLine(t *testing.T) {
+	t.Parallel()
+	w := koreanByConfig(t)
+	w.Env = append(w.Env, "NO_COLOR=1")
+	line := func() string {
+		out, err := w.fed(w.statusInput(), w.exe, "statusline", "--full").Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(out)
+	}
+	contains(t, line(), "belay · 설정되지 않음")
+	w.belay(0, "init", "--yes", "--host", "claude")
+	w.belay(0, "check")
+	contains(t, line(), "컨텍스트", "belay · 통과")
+	w.Write(files{"src/tax.c": "ok, edited"})
+	contains(t, line(), "오래됨(이전: 통과)")
+
+	_, rows, _ := strings.Cut(w.belay(0, "stats"), "\n")
+	contains(t, rows, "통과 1, 실패 0", "훅 소요 시간")
+	label := regexp.MustCompile(`^  .+?  +`)
+	for row := range strings.Lines(rows) {
+		if text.Width(label.FindString(row)) != 26 {
+			t.Errorf("out of line: %q", row)
+		}
+	}
+	if w.summary().History[0].Verdict != "pass" {
+		t.Error("JSON is translated")
+	}
+
+	w.belay(0, "config", "--user", "language", "en")
+	contains(t, line(), "stale (was pass)")
+}
+
+func TestKoreanTUI(t *testing.T) {
+	t.Parallel()
+	w := koreanByConfig(t)
+	w.run("# Fee\n\n- 수수료가 붙는다 ::test\n", "task", "add", "-")
+	p := openPane(t, w, "--host claude")
+	p.see("프롬프트를 입력하세요", "검사 전 · 승인 대기 1 · ? 도움말")
+	p.press("F1")
+	p.see("─ 도움말 ─", "새 대화 시작")
+	p.press("F7")
+	p.see("대기함 1/1", "계획: Fee", "y 승인")
+	p.enter("승인")
+	p.see("승인했습니다: Fee")
+	w.isIn("fee", task.Approved)
+	w.Write(files{"src/tax.c": "wrong"})
+	p.enter("/check")
+	p.see("■ 실패")
+	p.press("F2")
+	lacks(t, p.see("─ 작업 ─", "fee"), "판정")
+	p.press("F3")
+	p.see("회귀: tax", "월 ")
+	p.press("F4")
+	p.see("잡아낸 회귀")
+}
+
+func TestKoreanTeamBoard(t *testing.T) {
+	t.Parallel()
+	page, w := browser.New(t), koreanByConfig(t)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := listener.Addr().String()
+	_ = listener.Close()
+	token := decode[struct{ Token string }](t, w.belay(0, "team", "token", "create", "ana", "--json")).Token
+	server := w.Command(w.exe, "team", "serve", "--listen", address)
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Process.Kill(); _ = server.Wait() })
+	eventually(t, "the server listens", func() bool {
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
+	w.Sh("git remote add origin https://example.com/acme/shop")
+	w.run(token+"\n", "team", "login", "http://"+address)
+	w.Write(files{feeFile: "# 수수료\n\n## Cases\n- 보기에 맞다 ::manual\n"})
+	w.belay(0, "team", "sync")
+
+	page.Open("http://" + address + "/projects")
+	for _, try := range [][2]string{{"wrong", "토큰이 없거나"}, {token, "케이스 1개 중 0개 입증"}} {
+		page.Type("#token", try[0])
+		page.Click(".sign-in button")
+		page.WaitText(try[1])
+	}
+	contains(t, page.Text("section.todo"), "할 일", "수수료")
+	if dir := os.Getenv("BELAY_SHOTS"); dir != "" {
+		page.Viewport(1180, 400)
+		page.Screenshot(filepath.Join(dir, "ko-board.png"))
+	}
+}
