@@ -200,6 +200,18 @@ func TestSpecNewsComesOnceADay(t *testing.T) {
 	lacks(t, said, "one.md", "셋")
 }
 
+func TestOnlyACommitOfCodeHintsAtATask(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	w.Write(files{".belay/tasks/late-fee.md": "# Late fee\n- It is charged ::manual\n"})
+	w.Sh("git add -A && git commit -qm 'Plan the late fee' && echo a >> src/tax.c && git commit -qam 'Mend the late feed'")
+	lacks(t, w.belay(0, "status"), "Is it done?")
+	w.Sh("echo b >> src/tax.c && git commit -qam 'Add a late fee' && echo c >> src/tax.c && git commit -qam 'Round the Late-Fee'")
+	said := w.belay(0, "status")
+	contains(t, said, `"Round the Late-Fee" looks like the task late-fee`)
+	lacks(t, said, "Add a late fee")
+}
+
 func TestGroupingIsOfferedOnce(t *testing.T) {
 	t.Parallel()
 	w := watchedWorld(t, shShop)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/belay/belay/internal/lang"
 )
@@ -147,7 +148,8 @@ func readTask(root, file string, mode fs.FileMode) (*Task, error) {
 	if !mode.IsRegular() {
 		return nil, lang.Errorf("is a link or a special file; a task must be a plain file")
 	}
-	f, err := os.Open(filepath.Join(root, file))
+	// O_NONBLOCK changes nothing for a plain file, and saves os four system calls on each.
+	f, err := os.OpenFile(filepath.Join(root, file), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}

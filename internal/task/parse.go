@@ -30,11 +30,12 @@ func Parse(file string, data []byte) (*Task, error) {
 	content, receipt, _ := strings.Cut(strings.ReplaceAll(text.Decode(data), "\r", "\n"), "\n"+receiptMark)
 	t.lines, t.Receipt = strings.Split(norm.NFC.String(content), "\n"), strings.TrimSpace(receipt)
 	for i, line := range t.lines {
-		if strings.ContainsAny(line, "\uFFFD\x00") {
+		if strings.Contains(line, "\uFFFD") || strings.Contains(line, "\x00") {
 			return nil, t.errorAt(i+1, "holds bytes that are not UTF-8; save the file as UTF-8")
 		}
 	}
 	p := parser{Task: t}
+	p.plan.Grow(len(content))
 	start, err := p.frontMatter()
 	if err != nil {
 		return nil, err
@@ -60,10 +61,25 @@ type parser struct {
 
 // tidy undoes the spaces and colours that editors and pasting bring.
 func tidy(line string) string {
+	if isTidy(line) {
+		return line
+	}
 	if strings.Contains(line, "\x1b") {
 		line = text.Plain(line)
 	}
 	return strings.Join(strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }), " ")
+}
+
+// isTidy reports whether line is printable ASCII with single spaces between its words.
+func isTidy(line string) bool {
+	last := byte(' ')
+	for _, b := range []byte(line) {
+		if b < ' ' || b > '~' || b == ' ' && last == ' ' {
+			return false
+		}
+		last = b
+	}
+	return last != ' ' || line == ""
 }
 
 func (p *parser) body(start int) error {
@@ -109,7 +125,7 @@ func (p *parser) body(start int) error {
 			}
 		case isItem:
 			first := i
-			for ; i+1 < len(p.lines) && continues(p.lines[i+1]) && bindingAt(item) < 0; i++ {
+			for ; i+1 < len(p.lines) && bindingAt(item) < 0 && continues(p.lines[i+1]); i++ {
 				item += " " + tidy(p.lines[i+1])
 			}
 			c, err := p.parseCase(item, first+1)
@@ -132,7 +148,8 @@ func (p *parser) body(start int) error {
 		if sections <= 1 && p.Title != "" && line[0] != '#' && line[0] != '=' && !sectionHasCases {
 			goal = append(goal, line)
 		}
-		p.plan.WriteString(line + "\n")
+		p.plan.WriteString(line)
+		p.plan.WriteByte('\n')
 	}
 	endSection()
 	if p.Goal = strings.Join(goal, " "); fence != "" {

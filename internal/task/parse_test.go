@@ -156,3 +156,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTidyLinesNeedNoTidying(t *testing.T) {
+	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{"a", "~", " ", " ", "\t", "\u00a0", "\u3000", "한", "\x7f"}
+	for range 5000 {
+		line := ""
+		for range random.IntN(7) {
+			line += pieces[random.IntN(len(pieces))]
+		}
+		if got, want := tidy(line), strings.Join(strings.Fields(line), " "); got != want {
+			t.Fatalf("%q: got %q, want %q", line, got, want)
+		}
+	}
+}
