@@ -131,7 +131,8 @@ func TestDriveFromARequestToCommits(t *testing.T) {
 				if strings.Contains(request, "Cut the request below") {
 					var plans []drive.Plan
 					for i, name := range []string{"fee", "toll", "tip"} {
-						plans = append(plans, drive.Plan{Title: name, Goal: "Charge a " + name + " per axle.", Cases: []string{"It works ::test " + name}, Needs: []int{i}[:min(i, 1)], Scope: []string{}})
+						plans = append(plans, drive.Plan{Title: name, Goal: "Charge a " + name + " per axle.", Cases: []string{"It works ::test " + name}, Needs: []int{i}[:min(i, 1)], Scope: []string{},
+							Files: []string{"src/" + name + ".c"}, Risks: "Totals may change."})
 					}
 					return agent.Answer(map[string]any{"tasks": plans})
 				}

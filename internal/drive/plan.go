@@ -20,6 +20,8 @@ type Plan struct {
 	Title    string   `json:"title"`
 	Goal     string   `json:"goal"`
 	NonGoals string   `json:"non_goals"`
+	Files    []string `json:"files"`
+	Risks    string   `json:"risks"`
 	Cases    []string `json:"cases"`
 	Needs    []int    `json:"needs"` // numbers of earlier plans, from 1
 	Scope    []string `json:"scope"`
@@ -46,6 +48,12 @@ func (p Plan) markdown(earlier []string) []byte {
 	fmt.Fprintf(&out, "# %s\n\n## Goal\n%s\n\n", text.Line(p.Title), p.Goal)
 	if p.NonGoals != "" {
 		fmt.Fprintf(&out, "## Non-goals\n%s\n\n", p.NonGoals)
+	}
+	if len(p.Files) > 0 {
+		fmt.Fprintf(&out, "## Files\n`%s`\n\n", text.Line(strings.Join(p.Files, "`, `")))
+	}
+	if p.Risks != "" {
+		fmt.Fprintf(&out, "## Risks\n%s\n\n", p.Risks)
 	}
 	out.WriteString("## Cases\n")
 	for _, c := range p.Cases {

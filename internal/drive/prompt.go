@@ -72,12 +72,14 @@ Each case is one sentence on behaviour, followed by one binding:
   ::changes NAME  an existing test that the task must rewrite or remove
   ::check NAME    one of the project's checks, which are: %s
 No person is there, so use no other binding. In needs, give the numbers of earlier tasks, from 1, that must be done first. In scope, give globs for the source that the task may change, or none.
+The user approves what you write: in files, name those that the task will change or add, and in risks say what could break or is hard to undo, or nothing.
 
 The request:
 %s
 `
 
 const plannerSchema = `{"type":"object","additionalProperties":false,"required":["tasks"],"properties":{"tasks":{"type":"array","items":{
-"type":"object","additionalProperties":false,"required":["title","goal","non_goals","cases","needs","scope"],"properties":{
-"title":{"type":"string"},"goal":{"type":"string"},"non_goals":{"type":"string"},"cases":{"type":"array","items":{"type":"string"}},
+"type":"object","additionalProperties":false,"required":["title","goal","non_goals","files","risks","cases","needs","scope"],"properties":{
+"title":{"type":"string"},"goal":{"type":"string"},"non_goals":{"type":"string"},
+"files":{"type":"array","items":{"type":"string"}},"risks":{"type":"string"},"cases":{"type":"array","items":{"type":"string"}},
 "needs":{"type":"array","items":{"type":"integer"}},"scope":{"type":"array","items":{"type":"string"}}}}}}}`
