@@ -151,7 +151,7 @@ func TestDriveFromARequestToCommits(t *testing.T) {
 				t.Errorf("got %s", r.String())
 			}
 			contains(t, strings.Join(n.model.Requests(), ""), "regressed: tax", "never per vehicle", "Name every file after its feature")
-			contains(t, n.Sh("git show HEAD~:.belay/done/toll.md"), "with --auto, unread", "Automatic", "Try 1 fell short")
+			contains(t, n.Sh("git show HEAD~:.belay/done/toll.md"), "with --auto, unread", "Automatic", "Try 1 fell short", "## Files\n`src/toll.c`", "## Risks\nTotals may change.")
 			contains(t, n.Sh("wc -l < ~/hooks"), "3")
 		})
 	}
