@@ -77,7 +77,7 @@ func TestKoreanMemory(t *testing.T) {
 	contains(t, w.belay(0, "recall", "배포"), "(사실, ", "전역")
 	contains(t, w.belay(0, "memory", "show", id), "키워드: release")
 	contains(t, w.belay(0, "memory", "show", id, "--json"), `"kind": "fact"`)
-	contains(t, w.belay(0, "memory", "stats"), "사실 1개", "실험 0개")
+	contains(t, w.belay(0, "memory", "stats"), "사실 1개", "해결책: 실험 0")
 	contains(t, w.belay(0, "memory", "refute", id), "반박됨")
 	contains(t, w.belay(0, "memory", "forget", id), "잊었습니다")
 	contains(t, w.belay(2, "memory", "show", id), "그런 기억이 없습니다")

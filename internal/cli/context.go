@@ -58,7 +58,7 @@ func (a *app) sizeServers(cmd *cobra.Command, costs []setup.Cost, start, yes boo
 		return err
 	}
 	return setup.SizeServers(cmd.Context(), a.home, costs, a.dir, func(name, how string) (bool, error) {
-		a.aside().say(lang.T("To measure the MCP server %s, belay would %s"), painted{bold, text.Line(name)}, how)
+		a.aside().speak("To measure the MCP server %s, belay would %s", painted{bold, text.Line(name)}, how)
 		return a.confirm(cmd.Context(), yes, lang.T("Go ahead?"))
 	})
 }
@@ -75,7 +75,7 @@ func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
 		if cost.Unknown > 0 {
 			servers = lang.F(", plus %s (not measured: belay doctor --start-servers)", lang.Count(cost.Unknown, "%d MCP server"))
 		}
-		a.say(lang.T("%s: instructions, skills, subagents and servers add %.1f KB to a session, about %d tokens%s."), cost.Host, float64(cost.Bytes)/1000, cost.Tokens, servers)
+		a.speak("%s: instructions, skills, subagents and servers add %.1f KB to a session, about %d tokens%s.", cost.Host, float64(cost.Bytes)/1000, cost.Tokens, servers)
 		if !table || len(cost.Parts) == 0 {
 			continue
 		}
@@ -98,17 +98,17 @@ func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
 		return
 	}
 	if !table {
-		a.say(lang.T("%s could make that smaller: belay doctor --context"), lang.Count(len(trims), "%d trim"))
+		a.speak("%s could make that smaller: belay doctor --context", lang.Count(len(trims), "%d trim"))
 		return
 	}
 	for _, t := range trims {
 		a.showTrim(t)
 	}
-	a.say("%s", lang.T("Apply with belay doctor --trim [ID...], or silence with belay doctor --snooze [ID...]."))
+	a.speak("Apply with belay doctor --trim [ID...], or silence with belay doctor --snooze [ID...].")
 }
 
 func (t *terminal) showTrim(trim setup.Trim) {
-	t.say(lang.T("trim %s saves %d bytes: %s"), painted{bold, trim.ID}, trim.Saves, trim.What)
+	t.speak("trim %s saves %d bytes: %s", painted{bold, trim.ID}, trim.Saves, trim.What)
 }
 
 func padLeft(s string, cells int) string { return strings.Repeat(" ", max(0, cells-text.Width(s))) + s }
@@ -159,9 +159,9 @@ func (a *app) trim(cmd *cobra.Command, ids []string, yes bool) error {
 	}
 	return a.report(map[string]any{"applied": applied}, func() {
 		if len(applied) == 0 {
-			a.say("%s", lang.T("Nothing was trimmed."))
+			a.speak("Nothing was trimmed.")
 		} else {
-			a.say(lang.T("Applied %s. To undo: belay doctor --restore"), lang.Count(len(applied), "%d trim"))
+			a.speak("Applied %s. To undo: belay doctor --restore", lang.Count(len(applied), "%d trim"))
 		}
 	})
 }
@@ -177,7 +177,7 @@ func (a *app) snooze(ids []string) (err error) {
 	if err != nil {
 		return err
 	}
-	return a.report(map[string]any{"snoozed_until": until}, func() { a.say(lang.T("Silenced until %s."), until.Format(time.DateOnly)) })
+	return a.report(map[string]any{"snoozed_until": until}, func() { a.speak("Silenced until %s.", until.Format(time.DateOnly)) })
 }
 
 func (a *app) restore(cmd *cobra.Command) error {
@@ -188,19 +188,19 @@ func (a *app) restore(cmd *cobra.Command) error {
 	undone, err := setup.Restore(a.home, who, true)
 	return errors.Join(err, a.report(map[string]any{"undone": append([]string{}, undone...)}, func() {
 		if a.showUndone(undone); len(undone) == 0 && err == nil {
-			a.say("%s", lang.T("There was nothing to restore."))
+			a.speak("There was nothing to restore.")
 		}
 	}))
 }
 
 func (t *terminal) showUndone(undone []string) {
 	for _, what := range slices.Compact(slices.Clone(undone)) {
-		t.say(lang.T("Undone: %s"), what)
+		t.speak("Undone: %s", what)
 	}
 }
 
 func (t *terminal) showNeighbour(n setup.Neighbour) {
-	t.say(lang.T("%s overlaps with belay in %s.\n    found: %s"), painted{bold, n.Name}, n.Overlap, strings.Join(n.Found, "; "))
+	t.speak("%s overlaps with belay in %s.\n    found: %s", painted{bold, n.Name}, n.Overlap, strings.Join(n.Found, "; "))
 }
 
 // offerReplace switches off the tools that belay replaces: with replace at once,
@@ -217,11 +217,11 @@ func (a *app) offerReplace(cmd *cobra.Command, who approval.Person, plan setup.P
 			ok, _ = a.confirm(cmd.Context(), false, lang.T("Switch its hooks and plugins off? belay uninstall switches them on again.")) // no answer is a no
 		}
 		if !ok {
-			out.say("%s", lang.T("    It stays on. To switch it off: belay init --replace"))
+			out.speak("    It stays on. To switch it off: belay init --replace")
 		} else if err := n.SwitchOff(a.home, who); err != nil {
 			failed = errors.Join(failed, err)
 		} else {
-			out.say("%s", lang.T("    Its hooks and plugins are off. To undo: belay doctor --restore"))
+			out.speak("    Its hooks and plugins are off. To undo: belay doctor --restore")
 		}
 	}
 	return failed
@@ -232,7 +232,7 @@ func (a *app) offerImport(cmd *cobra.Command, ask bool) {
 	out := a.aside()
 	user, _ := os.UserHomeDir() // without one, only the project is looked at
 	for _, path := range migrate.Find(a.rootOrNone(), user) {
-		out.say(lang.T("%s holds another tool's data. To bring it in: belay import %s"), path, text.ShellQuote(path))
+		out.speak("%s holds another tool's data. To bring it in: belay import %s", path, text.ShellQuote(path))
 		if !ask {
 			continue
 		}
@@ -245,7 +245,7 @@ func (a *app) offerImport(cmd *cobra.Command, ask bool) {
 			err = importer.RunE(importer, []string{path})
 		}
 		if a.exit = 0; err != nil { // the set-up is complete either way
-			out.say(lang.T("The import failed: %s"), err.Error())
+			out.speak("The import failed: %s", err.Error())
 		}
 	}
 }

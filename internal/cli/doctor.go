@@ -71,7 +71,7 @@ func (a *app) doctor() *cobra.Command {
 			}
 			return a.report(map[string]any{"problems": problems, "context": costs, "trims": trims, "neighbours": neighbours, "held_back": append([]string{}, held...)}, func() {
 				for _, p := range problems {
-					a.say(lang.T("%s %s\n    fix: %s"), painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Grade() + ":"}, p.What, p.Fix)
+					a.speak("%s %s\n    fix: %s", painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Grade() + ":"}, p.What, p.Fix)
 				}
 				if len(problems) == 0 {
 					a.say("%s", painted{green, lang.T("No problems found.")})
@@ -79,7 +79,7 @@ func (a *app) doctor() *cobra.Command {
 				a.showContext(costs, trims, table || start)
 				for _, n := range neighbours {
 					a.showNeighbour(n)
-					a.say(lang.T("    advice: %s"), n.Advice)
+					a.speak("    advice: %s", n.Advice)
 				}
 				a.sayAll(held)
 			})

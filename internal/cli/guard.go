@@ -59,7 +59,7 @@ func (a *app) guardExplain() *cobra.Command {
 			d := judge(cmd.Context(), session.GuardSetting(place, a.dir, &cfg), command)
 			return a.report(d, func() {
 				if d.Level == guard.Pass {
-					a.say(lang.T("%s: belay sees nothing that this would destroy or leak, and stays silent."), painted{green, d.Level.Word()})
+					a.speak("%s: belay sees nothing that this would destroy or leak, and stays silent.", painted{green, d.Level.Word()})
 					return
 				}
 				a.say("%s (%s): %s", painted{styleOfLevel(d.Level), d.Level.Word()}, d.Family, strings.TrimPrefix(d.Reason(), "belay: "))
@@ -104,11 +104,11 @@ func (a *app) guardLog() *cobra.Command {
 			stops = append([]guard.Stop{}, stops[:min(limit, len(stops))]...)
 			return a.report(map[string]any{"stops": stops}, func() {
 				for _, s := range stops {
-					a.say(lang.T("%s %s %s, in %s"), when(s.At), painted{styleOfLevel(s.Level), s.Outcome.Word()}, s.Host, s.Dir)
+					a.speak("%s %s %s, in %s", when(s.At), painted{styleOfLevel(s.Level), s.Outcome.Word()}, s.Host, s.Dir)
 					a.say("%s\n    %s", text.Indent(text.Head(s.Command, 3), "    "), painted{dim, lang.F("It would %s.", s.Loss)})
 				}
 				if len(stops) == 0 {
-					a.say("%s", lang.T("The guard has stopped nothing here."))
+					a.speak("The guard has stopped nothing here.")
 				}
 			})
 		},

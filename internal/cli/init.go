@@ -95,31 +95,31 @@ func (a *app) offerJudge(cmd *cobra.Command, who approval.Person) error {
 func (t *terminal) showPlan(plan setup.Plan) {
 	switch {
 	case plan.Place.Repo == nil:
-		t.say("%s", lang.T("This is not a git repository, so only the guard is set up. Run belay init in each project too."))
+		t.speak("This is not a git repository, so only the guard is set up. Run belay init in each project too.")
 	case len(plan.Offer.Checks) == 0:
-		t.say(lang.T("No tests were found in %s. Name their command with: belay config test 'COMMAND'"), plan.Place.Repo.Root)
+		t.speak("No tests were found in %s. Name their command with: belay config test 'COMMAND'", plan.Place.Repo.Root)
 	default:
-		t.say(lang.T("In %s, belay will run these now, and when an agent stops after making changes:"), plan.Place.Repo.Root)
+		t.speak("In %s, belay will run these now, and when an agent stops after making changes:", plan.Place.Repo.Root)
 	}
 	for _, check := range plan.Offer.Checks {
 		if check.Slow {
-			t.say(lang.T("  %s (slow: only for belay check)"), painted{bold, where(check.Command, check.Dir)})
+			t.speak("  %s (slow: only for belay check)", painted{bold, where(check.Command, check.Dir)})
 		} else {
 			t.say("  %s", painted{bold, where(check.Command, check.Dir)})
 		}
 	}
 	for _, pattern := range plan.Offer.Allows {
-		t.say(lang.T("This project's config lets this command past the guard: %s"), painted{bold, pattern})
+		t.speak("This project's config lets this command past the guard: %s", painted{bold, pattern})
 	}
 	if len(plan.Hooks) == 0 {
-		t.say("%s", lang.T("Neither claude nor codex is on PATH, so no hooks will be installed; --host installs them anyway."))
+		t.speak("Neither claude nor codex is on PATH, so no hooks will be installed; --host installs them anyway.")
 	}
 	for _, hooks := range plan.Hooks {
 		if hooks.Change {
-			t.say(lang.T("It will add its hooks to %s, beside what is there."), hooks.File)
+			t.speak("It will add its hooks to %s, beside what is there.", hooks.File)
 		}
 		if hooks.NeedsTrust {
-			t.say(lang.T("With your consent it will mark them as trusted in %s."), hooks.TrustFile)
+			t.speak("With your consent it will mark them as trusted in %s.", hooks.TrustFile)
 		}
 		t.showKit(hooks.Kit)
 	}
@@ -127,19 +127,19 @@ func (t *terminal) showPlan(plan setup.Plan) {
 
 func (t *terminal) showKit(kit setup.KitPlan) {
 	if kit.ServerFile != "" {
-		t.say(lang.T("It will register its MCP server, which gives the agent belay's tools, in %s."), kit.ServerFile)
+		t.speak("It will register its MCP server, which gives the agent belay's tools, in %s.", kit.ServerFile)
 	}
 	if kit.Rule != "" {
-		t.say(lang.T("It will add %s to permissions.allow in %s, so that those tools run without a prompt. Approvals still need you."), kit.Rule, kit.RuleFile)
+		t.speak("It will add %s to permissions.allow in %s, so that those tools run without a prompt. Approvals still need you.", kit.Rule, kit.RuleFile)
 	}
 	if kit.SkillDir != "" {
-		t.say(lang.T("It will put its current skills in %s."), kit.SkillDir)
+		t.speak("It will put its current skills in %s.", kit.SkillDir)
 	}
 	if kit.Skipped != "" {
-		t.say(lang.T("It will leave out %s."), kit.Skipped)
+		t.speak("It will leave out %s.", kit.Skipped)
 	}
 	if kit.CardDir != "" {
-		t.say(lang.T("It will put its reviewer and planner subagents in %s."), kit.CardDir)
+		t.speak("It will put its reviewer and planner subagents in %s.", kit.CardDir)
 	}
 	for _, note := range kit.Kept {
 		t.say("%s", note)
@@ -156,36 +156,36 @@ func (t *terminal) showDone(done setup.Done) {
 		if c.Counts != (verdict.Counts{}) {
 			outcome = ", " + counted(c.Counts)
 		}
-		t.say(lang.T("%s: %.1fs%s"), where(c.Command, c.Dir), took.Seconds(), outcome)
+		t.speak("%s: %.1fs%s", where(c.Command, c.Dir), took.Seconds(), outcome)
 		if c.Problem != "" {
 			t.say("%s", text.Indent(c.Problem, "    "))
 		} else if c.Counts.Failed > 0 {
-			t.say("%s", lang.T("    Tests that fail already are not held against an agent; any other failure is."))
+			t.speak("    Tests that fail already are not held against an agent; any other failure is.")
 		}
 	}
 	if total > time.Minute {
-		t.say("%s", lang.T("That is longer than a stopping agent waits, so verdicts will arrive with the next message."))
+		t.speak("That is longer than a stopping agent waits, so verdicts will arrive with the next message.")
 	}
 	for _, h := range done.Hosts {
 		switch {
 		case !h.Changed:
-			t.say(lang.T("%s: the hooks were in place."), h.Host)
+			t.speak("%s: the hooks were in place.", h.Host)
 		case h.Backup != "":
-			t.say(lang.T("%s: hooks installed; your earlier settings are in %s"), h.Host, h.Backup)
+			t.speak("%s: hooks installed; your earlier settings are in %s", h.Host, h.Backup)
 		default:
-			t.say(lang.T("%s: hooks installed."), h.Host)
+			t.speak("%s: hooks installed.", h.Host)
 		}
 		if h.KitChanged && len(h.Kept) > 0 {
-			t.say("%s", lang.T("    MCP server and skills installed, apart from what stays as you have it."))
+			t.speak("    MCP server and skills installed, apart from what stays as you have it.")
 		} else if h.KitChanged {
-			t.say("%s", lang.T("    MCP server and skills installed."))
+			t.speak("    MCP server and skills installed.")
 		}
 		if h.Untrusted {
-			t.say(lang.T("    They do nothing until trusted: start %s and accept \"Hooks need review\", or run belay init again."), h.Host)
+			t.speak("    They do nothing until trusted: start %s and accept \"Hooks need review\", or run belay init again.", h.Host)
 		}
 	}
 	if len(done.Hosts) > 0 {
-		t.say("%s", lang.T("Start a new agent session to use them. `belay uninstall` takes them out."))
+		t.speak("Start a new agent session to use them. `belay uninstall` takes them out.")
 	}
 }
 
@@ -213,14 +213,14 @@ func (a *app) uninstall() *cobra.Command {
 			}
 			return a.report(map[string][]string{"removed": append([]string{}, removed...), "kept": append([]string{}, kept...)}, func() {
 				if len(removed) == 0 {
-					a.say("%s", lang.T("belay was in no host."))
+					a.speak("belay was in no host.")
 				} else {
-					a.say(lang.T("Took belay out of %s."), strings.Join(removed, lang.Among(" and ", "list| and ")))
+					a.speak("Took belay out of %s.", strings.Join(removed, lang.Among(" and ", "list| and ")))
 				}
 				for _, note := range kept {
 					a.say("%s", note)
 				}
-				a.say(lang.T("What belay has stored stays in %s; delete that folder to be rid of it."), string(a.home))
+				a.speak("What belay has stored stays in %s; delete that folder to be rid of it.", string(a.home))
 			})
 		},
 	}
@@ -245,7 +245,7 @@ func (a *app) pause() *cobra.Command {
 			if err := setup.Pause(place, who); err != nil {
 				return err
 			}
-			return a.report(map[string]bool{"paused": true}, func() { a.say(lang.T("belay is off in %s until you run belay resume."), place.Repo.Root) })
+			return a.report(map[string]bool{"paused": true}, func() { a.speak("belay is off in %s until you run belay resume.", place.Repo.Root) })
 		},
 	}
 }
@@ -263,7 +263,7 @@ func (a *app) resume() *cobra.Command {
 			if err := setup.Resume(place); err != nil {
 				return err
 			}
-			return a.report(map[string]bool{"paused": false}, func() { a.say(lang.T("belay is on in %s."), place.Repo.Root) })
+			return a.report(map[string]bool{"paused": false}, func() { a.speak("belay is on in %s.", place.Repo.Root) })
 		},
 	}
 }

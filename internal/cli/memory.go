@@ -94,7 +94,7 @@ func (a *app) memoryList() *cobra.Command {
 				a.say("%s", m.Seen(item, m.scope, m.root).Line(160))
 			}
 			if len(cards)+len(items) == 0 {
-				a.say("%s", lang.T("Nothing is remembered here. Start with: belay remember TEXT"))
+				a.speak("Nothing is remembered here. Start with: belay remember TEXT")
 			}
 		})
 	})
@@ -133,7 +133,7 @@ func (a *app) memoryJudge(verb, short string, j memory.Judgement) *cobra.Command
 		if err != nil {
 			return err
 		}
-		return a.report(item, func() { a.say(lang.T("%s is %s."), item.ID, j.Word()) })
+		return a.report(item, func() { a.speak("%s is %s.", item.ID, j.Word()) })
 	})
 	cmd.Flags().StringVar(&evidence, "verified-by", "", "the `EVIDENCE`, such as a command and its result")
 	return cmd
@@ -159,10 +159,10 @@ func (a *app) memoryBrief() *cobra.Command {
 		pads := session.Notepads(a.home, m.scope, last)
 		return a.report(map[string]any{"sessions": pads, "cards": append([]handover.Card{}, cards...)}, func() {
 			for _, pad := range pads {
-				a.say(lang.T("%s (last prompt %s)\n%s"), painted{bold, pad.ID}, pad.Prompted.Local().Format("2006-01-02 15:04"), cmp.Or(pad.Record, lang.T("Nothing is on record.")))
+				a.speak("%s (last prompt %s)\n%s", painted{bold, pad.ID}, pad.Prompted.Local().Format("2006-01-02 15:04"), cmp.Or(pad.Record, lang.T("Nothing is on record.")))
 			}
 			if len(pads) == 0 {
-				a.say("%s", lang.T("No session of the last 7 days is on record here."))
+				a.speak("No session of the last 7 days is on record here.")
 			}
 			for _, c := range cards {
 				a.showCard(c)
@@ -206,7 +206,7 @@ func (a *app) memoryForget() *cobra.Command {
 				return err
 			}
 		}
-		return a.report(map[string]any{"forgotten": args}, func() { a.say(lang.T("Forgot %s."), strings.Join(args, ", ")) })
+		return a.report(map[string]any{"forgotten": args}, func() { a.speak("Forgot %s.", strings.Join(args, ", ")) })
 	})
 }
 
@@ -226,7 +226,7 @@ func (a *app) memoryPrune() *cobra.Command {
 			format = "Would delete %s of history, %d expired, and %d superseded, refuted or retired."
 		}
 		return a.report(n, func() {
-			a.say(format.String(), lang.Count(n.Turns, "%d turn"), n.Expired, n.Inactive)
+			a.speak(format, lang.Count(n.Turns, "%d turn"), n.Expired, n.Inactive)
 		})
 	})
 	cmd.Flags().BoolVar(&dry, "dry-run", false, "only count")
@@ -256,7 +256,7 @@ func (a *app) showSkills(skills []promote.Skill, err error) error {
 			a.say("%s: %s", skill.ID, skill.Path)
 		}
 		if len(skills) == 0 {
-			a.say("%s", lang.T("No memory has been promoted."))
+			a.speak("No memory has been promoted.")
 		}
 	})
 }

@@ -79,7 +79,7 @@ func (a *app) recall() *cobra.Command {
 				a.say("%s\n%s", painted{dim, hit.Label()}, text.Indent(text.Cut(hit.Text, 600), "  "))
 			}
 			if len(hits)+len(noted) == 0 {
-				a.say("%s", lang.T("Nothing matches."))
+				a.speak("Nothing matches.")
 			}
 		})
 	})

@@ -71,9 +71,9 @@ func (a *app) ruleAdd() *cobra.Command {
 			return err
 		}
 		return a.report(done, func() {
-			a.say(lang.T("belay %s"), done.String())
+			a.say("%s %s", lang.Among("belay", "subject|belay"), done.String())
 			if len(brief.Left) > 0 {
-				a.say(lang.T("%s %s did not fit into what agents are told; see belay rule list"), painted{yellow, lang.T("note:")}, lang.Count(len(brief.Left), "%d rule"))
+				a.speak("%s %s did not fit into what agents are told; see belay rule list", painted{yellow, lang.T("note:")}, lang.Count(len(brief.Left), "%d rule"))
 			}
 		})
 	})
@@ -125,9 +125,9 @@ func (a *app) ruleList() *cobra.Command {
 				a.showRule(e, here)
 			}
 			if len(entries) == 0 && only == "" {
-				a.say("%s", lang.T("There are no rules here. Correct your agent in chat, or run: belay rule add TEXT"))
+				a.speak("There are no rules here. Correct your agent in chat, or run: belay rule add TEXT")
 			} else if len(entries) == 0 {
-				a.say(lang.T("There are no %s rules here. Correct your agent in chat, or run: belay rule add TEXT"), only)
+				a.speak("There are no %s rules here. Correct your agent in chat, or run: belay rule add TEXT", only)
 			}
 			for _, habit := range habits {
 				a.say("%s %s", painted{yellow, lang.T("note:")}, habit.String())
@@ -155,10 +155,10 @@ func (a *app) showRule(e rule.Entry, here rule.Reach) {
 	a.say("%s %s", painted{bold, e.ID}, e.Text)
 	a.say("  %s", painted{dim, lang.F("%s, %s; %s confidence; said %s, used in %s, broken %s", e.Standing(), where, e.HowSure(), lang.Count(e.Repeats+1, "%d time"), lang.Count(e.Uses, "%d session"), lang.Count(e.Violations, "%d time"))})
 	if e.Quote != "" {
-		a.say(lang.T("  you wrote: “%s”"), e.Quote)
+		a.speak("  you wrote: “%s”", e.Quote)
 	}
 	if e.Check != nil {
-		a.say(lang.T("  check: %s"), e.Check.String())
+		a.speak("  check: %s", e.Check.String())
 	}
 	if e.Left {
 		a.say("  %s", painted{yellow, lang.T("does not fit into what agents are told")})
@@ -180,9 +180,9 @@ func (a *app) ruleSwitch(verb, short string, off bool) *cobra.Command {
 		}
 		return a.report(r, func() {
 			if off {
-				a.say(lang.T("Suppressed %s: %s\nTo bring it back: belay rule activate %s"), r.ID, r.Text, r.ID)
+				a.speak("Suppressed %s: %s\nTo bring it back: belay rule activate %s", r.ID, r.Text, r.ID)
 			} else {
-				a.say(lang.T("Activated %s: %s"), r.ID, r.Text)
+				a.speak("Activated %s: %s", r.ID, r.Text)
 			}
 		})
 	})

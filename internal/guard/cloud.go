@@ -4,11 +4,11 @@ import "github.com/belay/belay/internal/lang"
 
 const (
 	lossStack   lang.Text = "destroy the live infrastructure that this configuration manages, with its data"
-	saferStack            = "show the plan or preview, and let the user run it"
+	saferStack  lang.Text = "show the plan or preview, and let the user run it"
 	lossHosted  lang.Text = "delete a hosted resource with its data"
-	saferHosted           = "list or describe it, and let the user delete it"
+	saferHosted lang.Text = "list or describe it, and let the user delete it"
 	lossObjects lang.Text = "delete objects in remote storage"
-	saferObject           = "preview it with the tool's dry run, copy without deleting, or ask the user"
+	saferObject lang.Text = "preview it with the tool's dry run, copy without deleting, or ask the user"
 )
 
 var cloudFamily = family{

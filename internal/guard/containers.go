@@ -11,8 +11,8 @@ import (
 
 const (
 	lossVolumes  lang.Text = "delete volumes, with the databases and files in them"
-	saferVolumes           = "leave the volumes out, or back them up and ask the user"
-	saferCluster           = "look first with get or --dry-run, restart with kubectl rollout restart, or ask the user"
+	saferVolumes lang.Text = "leave the volumes out, or back them up and ask the user"
+	saferCluster lang.Text = "look first with get or --dry-run, restart with kubectl rollout restart, or ask the user"
 
 	// everyContainer stands for an unfiltered list of containers, on its way to rm.
 	everyContainer = shell.Unknown + "(all)"

@@ -12,8 +12,8 @@ import (
 const (
 	lossNamedDatabase lang.Text = "drop the database %s with all its data"
 	lossDatabase      lang.Text = "drop or empty a database's tables, with all their data"
-	saferDatabase               = "apply a forward migration, use the test environment, or take a dump and ask the user"
-	saferKeys                   = "delete the few keys that are meant, by name"
+	saferDatabase     lang.Text = "apply a forward migration, use the test environment, or take a dump and ask the user"
+	saferKeys         lang.Text = "delete the few keys that are meant, by name"
 
 	railsResets   = "db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|db:setup|db:truncate_all|db:seed:replant"
 	packageRunner = "npm pnpm yarn bun make just task composer deno"

@@ -12,8 +12,8 @@ import (
 
 const (
 	lossDisk  lang.Text = "erase a disk or volume with everything on it"
-	saferDisk           = "work on an image file, or let the user check the device and run it"
-	saferHost           = "tell the user, and let them run it"
+	saferDisk lang.Text = "work on an image file, or let the user check the device and run it"
+	saferHost lang.Text = "tell the user, and let them run it"
 )
 
 var disksFamily = family{

@@ -14,7 +14,7 @@ import (
 
 const (
 	gitDiscards   lang.Text = "discard uncommitted changes"
-	gitSaferStash           = "git stash push first, which keeps a copy, or name only the files that you changed yourself"
+	gitSaferStash lang.Text = "git stash push first, which keeps a copy, or name only the files that you changed yourself"
 )
 
 // discard stops the loss of changes of these kinds under pathspecs.

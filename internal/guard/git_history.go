@@ -13,7 +13,7 @@ import (
 
 const (
 	gitDropsCommits lang.Text = "drop commits"
-	gitSaferBranch            = "keep them first with git branch NAME or a push; git branch -d and git revert lose nothing"
+	gitSaferBranch  lang.Text = "keep them first with git branch NAME or a push; git branch -d and git revert lose nothing"
 )
 
 // orphans names the commits that only tip holds once the refs in leaving are

@@ -5,36 +5,36 @@ import "github.com/belay/belay/internal/lang"
 // glossed puts its translation before the name of an axis or a pack, which a
 // user also needs in English, as a flag or its value.
 func glossed(name string) string {
-said := lang.Among(name,
-"axis|quality", "axis|autonomy", "axis|judgement", "axis|communication",
-"pack|unset", "pack|balanced", "pack|careful", "pack|fast", "pack|ask",
-"pack|independent", "pack|minimal", "pack|structural", "pack|brief", "pack|detailed")
-if said == name {
-return name
-}
-return said + "(" + name + ")"
+	said := lang.Among(name,
+		"axis|quality", "axis|autonomy", "axis|judgement", "axis|communication",
+		"pack|unset", "pack|balanced", "pack|careful", "pack|fast", "pack|ask",
+		"pack|independent", "pack|minimal", "pack|structural", "pack|brief", "pack|detailed")
+	if said == name {
+		return name
+	}
+	return said + "(" + name + ")"
 }
 
 func facetWord(name string) string {
-return lang.Among(name,
-"facet|verification", "facet|stopping", "facet|caution", "facet|independence", "facet|assumptions", "facet|scope", "facet|initiative",
-"facet|minimalism", "facet|abstraction", "facet|evidence", "facet|verbosity", "facet|structure", "facet|teaching")
+	return lang.Among(name,
+		"facet|verification", "facet|stopping", "facet|caution", "facet|independence", "facet|assumptions", "facet|scope", "facet|initiative",
+		"facet|minimalism", "facet|abstraction", "facet|evidence", "facet|verbosity", "facet|structure", "facet|teaching")
 }
 
 // Standing is the entry's state, for a person.
 func (e Entry) Standing() string {
-if e.State == "replaced" {
-return lang.F("replaced by %s", e.ReplacedBy)
-}
-return lang.Among(e.State, "rule|active", "rule|suppressed")
+	if e.State == "replaced" {
+		return lang.F("replaced by %s", e.ReplacedBy)
+	}
+	return lang.Among(e.State, "rule|active", "rule|suppressed")
 }
 
 // About is the rule's category, for a person.
 func (r Rule) About() string {
-return lang.Among(r.Category, "category|workflow", "category|code", "category|voice", "category|safety", "category|identity", "category|preference")
+	return lang.Among(r.Category, "category|workflow", "category|code", "category|voice", "category|safety", "category|identity", "category|preference")
 }
 
 // HowSure is the rule's confidence, for a person.
 func (r Rule) HowSure() string {
-return lang.Among(r.Sureness(), "confidence|low", "confidence|medium", "confidence|high")
+	return lang.Among(r.Sureness(), "confidence|low", "confidence|medium", "confidence|high")
 }
