@@ -302,7 +302,7 @@ func TestDriveWalls(t *testing.T) {
 			n.hits(drive.NoPlan, "Do things")
 		},
 		"no approval": func(n *night) {
-			n.model.Script(always(agent.Answer(map[string]any{"tasks": []drive.Plan{{Title: "Tip", Cases: []string{"x ::test tip"}, Needs: []int{}, Scope: []string{}}}})))
+			n.model.Script(always(agent.Answer(map[string]any{"tasks": []drive.Plan{{Title: "Tip", Cases: []string{"x ::test tip"}, Needs: []int{}, Scope: []string{}, Files: []string{}}}})))
 			out := n.run("n\n", n.args("Add tips")...)
 			contains(n.t, out.stdout+out.stderr, "x ::test tip", `"kind":"approval"`)
 			n.agents(honest)

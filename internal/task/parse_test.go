@@ -160,10 +160,11 @@ func FuzzParse(f *testing.F) {
 func TestTidyLinesNeedNoTidying(t *testing.T) {
 	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{"a", "~", " ", " ", "\t", "\u00a0", "\u3000", "한", "\x7f"}
 	for range 5000 {
-		line := ""
+		var built strings.Builder
 		for range random.IntN(7) {
-			line += pieces[random.IntN(len(pieces))]
+			built.WriteString(pieces[random.IntN(len(pieces))])
 		}
+		line := built.String()
 		if got, want := tidy(line), strings.Join(strings.Fields(line), " "); got != want {
 			t.Fatalf("%q: got %q, want %q", line, got, want)
 		}
