@@ -15,6 +15,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
@@ -46,7 +47,7 @@ func Run(args []string) int {
 	err := root.ExecuteContext(ctx)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		fmt.Fprintln(os.Stderr, "belay: interrupted")
+		fmt.Fprintln(os.Stderr, "belay:", lang.T("interrupted"))
 		return exitInterrupted
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "belay:", text.Plain(err.Error()))
@@ -71,7 +72,7 @@ func (a *app) root() *cobra.Command {
 				return err
 			}
 			if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
-				return fmt.Errorf("%s is not a folder", a.dir)
+				return lang.Errorf("%s is not a folder", a.dir)
 			}
 			a.home, err = store.FindHome()
 			return err
@@ -80,7 +81,7 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+		return lang.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -112,7 +113,7 @@ func Tree() *cobra.Command { return (&app{terminal: newTerminal()}).root() }
 func (a *app) place() (project.Place, error) {
 	place, err := project.Locate(a.home, a.dir)
 	if errors.Is(err, git.ErrNoRepo) {
-		err = fmt.Errorf("%s is not in a git repository; belay compares with what git knows, so start with `git init`", a.dir)
+		err = lang.Errorf("%s is not in a git repository; belay compares with what git knows, so start with `git init`", a.dir)
 	}
 	return place, err
 }
