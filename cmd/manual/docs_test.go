@@ -34,7 +34,7 @@ func TestFaultsInAPageAreFound(t *testing.T) {
 		"`belay task\nfinish SLUG`":                    "no command finish",
 		"`belay task list\\|shove`":                    "no command shove",
 		"`belay check now`":                            "takes no argument",
-		"`belay stats [--all] [--sinse 7d]`":           "no flag --sinse",
+		"`belay stats [--all] [--after 7d]`":           "no flag --after",
 		"`belay judge key google`":                     "takes anthropic|",
 		"`belay config --user colour red`":             "colour",
 		"```yaml\n- run: belay check --bass=x\n```":    "no flag --bass",

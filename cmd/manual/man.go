@@ -32,7 +32,10 @@ func manPages(root *cobra.Command) map[string]string {
 func commandPage(cmd *cobra.Command) string {
 	p := newPage(cmd)
 	p.macro("SH", "SYNOPSIS")
-	p.macro("B", usage(cmd))
+	for _, each := range family(cmd) {
+		p.macro("B", usage(each))
+		p.macro("br")
+	}
 	p.macro("SH", "DESCRIPTION")
 	p.describe(cmd)
 	for i, sub := range family(cmd)[1:] {
@@ -94,7 +97,11 @@ func (p *page) macro(name string, args ...string) {
 // text starts each line with a zero-width character, so that a leading dot is no request.
 func (p *page) text(s string) {
 	for line := range strings.SplitSeq(s, "\n") {
-		p.WriteString(`\&` + escape(line) + "\n")
+		if line == "" {
+			p.macro("PP")
+		} else {
+			p.WriteString(`\&` + escape(line) + "\n")
+		}
 	}
 }
 
