@@ -67,6 +67,10 @@ type History struct {
 // Read returns what the journal still holds.
 func Read(place project.Place) (*History, error) {
 	entries, err := journal.Read[Entry](place.Path(journalFile))
+	return historyOf(place, entries), err
+}
+
+func historyOf(place project.Place, entries []Entry) *History {
 	h := &History{root: place.Repo.Root, latest: map[string]verdict.Moment{}}
 	type started struct {
 		*span
@@ -108,7 +112,7 @@ func Read(place project.Place) (*History, error) {
 		}
 		previous[e.Session] = e.At
 	}
-	return h, err
+	return h
 }
 
 // LastWrite is when an agent last started a call that could write.
@@ -212,7 +216,9 @@ func (h *History) changedAt(path string) (at int64, exact bool) {
 // Pin moves the baseline of a worktree to its present state, unless agents'
 // earlier work there is unchecked or has open findings.
 func Pin(ctx context.Context, place project.Place, checker *verdict.Checker) error {
-	h, err := Read(place)
+	h, err := readUntil(place, func(tail []Entry) bool {
+		return slices.ContainsFunc(tail, func(e Entry) bool { return e.Step == StepStart })
+	})
 	if err != nil {
 		return err
 	}

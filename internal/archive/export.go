@@ -30,8 +30,8 @@ func open(p *project.Project) (s stores, err error) {
 	return s, err
 }
 
-// Export writes every project's rows, and returns how many. A row that says
-// how to know a project comes before the first that belongs to it.
+// Export writes the format and every project's rows, and returns how many of
+// those. A row that says how to know a project comes before the first that belongs to it.
 func Export(p *project.Project, to io.Writer) (n int, err error) {
 	s, err := open(p)
 	if err != nil {
@@ -48,6 +48,9 @@ func Export(p *project.Project, to io.Writer) (n int, err error) {
 	out := bufio.NewWriter(to)
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(formatRow{"format", format}); err != nil {
+		return 0, err
+	}
 	write := func(value any) error {
 		data, err := json.Marshal(value)
 		var h head
@@ -73,6 +76,14 @@ func Export(p *project.Project, to io.Writer) (n int, err error) {
 		return n, err
 	}
 	return n, out.Flush()
+}
+
+// format is the version of an archive. One that names none has the first.
+const format = 1
+
+type formatRow struct {
+	Type    string `json:"type"`
+	Version int    `json:"version"`
 }
 
 // head is what rows of every type share.

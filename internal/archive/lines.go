@@ -15,6 +15,7 @@ import (
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -75,7 +76,9 @@ func parse(data []byte) (*rows, error) {
 		if strings.ContainsRune(line, utf8.RuneError) && !utf8.Valid(data) && data[0] < 0xfe { // UTF-16 begins with FE or FF
 			err = errors.New("is not UTF-8: save the file as UTF-8")
 		}
-		if err != nil {
+		if errors.Is(err, store.ErrNewer) { // its other lines are not at fault
+			return r, fmt.Errorf("line %d: %w", n, err)
+		} else if err != nil {
 			faults = append(faults, fmt.Errorf("line %d: %w", n, err))
 		}
 	}
@@ -88,6 +91,12 @@ func (r *rows) add(n int, line []byte) error {
 		return fmt.Errorf(`must be one whole JSON object, such as {"text": "..."}: %w`, cmp.Or(err, errors.New("it is another value")))
 	}
 	switch h.Type {
+	case "format":
+		var f formatRow
+		if err := json.Unmarshal(line, &f); err != nil || f.Version <= format {
+			return err
+		}
+		return fmt.Errorf("this file %w (it has format %d, and this build knows %d)", store.ErrNewer, f.Version, format)
 	case "project":
 		var p project.Identity
 		if err := json.Unmarshal(line, &p); err != nil || p.ID == "" {

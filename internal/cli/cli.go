@@ -67,15 +67,17 @@ func (a *app) root() *cobra.Command {
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
-		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if a.dir, err = filepath.Abs(a.dir); err != nil {
 				return err
 			}
 			if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
 				return lang.Errorf("%s is not a folder", a.dir)
 			}
-			a.home, err = store.FindHome()
-			return err
+			if a.home, err = store.FindHome(); err != nil {
+				return err
+			}
+			return a.checkFormats(cmd)
 		},
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "run as if started in `DIR`")

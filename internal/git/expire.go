@@ -2,15 +2,23 @@ package git
 
 import (
 	"context"
+	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
 
-// Expire deletes the stored objects that are older than olderThan, except
-// those that keep, the last snapshot or a newer object still needs.
+// mostStored is how many bytes of objects a store keeps without a need for them.
+const mostStored = 500 << 20
+
+// Expire deletes the stored objects that are older than olderThan, or lie beyond
+// the newest 500 MB, except those that keep, the last snapshot or a newer object
+// still needs.
 func (s *Store) Expire(ctx context.Context, keep []Tree, olderThan time.Duration) error {
+	olderThan = min(olderThan, s.ageBeyond(mostStored))
 	unlock, err := s.lock(ctx)
 	if err != nil {
 		return err
@@ -60,6 +68,25 @@ func (s *Store) Expire(ctx context.Context, keep []Tree, olderThan time.Duration
 		}
 	}
 	return nil
+}
+
+// ageBeyond is the age of the newest object that does not fit into size with the
+// younger ones. It is at least an hour, within which a turn may want its snapshot.
+func (s *Store) ageBeyond(size int64) time.Duration {
+	var files []fs.FileInfo
+	_ = filepath.Walk(s.objects(), func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			files = append(files, info)
+		}
+		return nil
+	})
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, file := range files {
+		if size -= file.Size(); size < 0 {
+			return max(time.Hour, time.Since(file.ModTime()))
+		}
+	}
+	return math.MaxInt64
 }
 
 func isOlder(file os.DirEntry, age time.Duration) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/session"
+	"github.com/belay/belay/internal/store"
 )
 
 // A call is one use of a tool, with the caller's project open.
@@ -24,6 +25,9 @@ type call struct {
 }
 
 func (s *server) open(req *sdk.CallToolRequest, anywhere bool) (*call, error) {
+	if err := store.CheckFormat(s.home.Path()); err != nil {
+		return nil, err
+	}
 	c := &call{request: req}
 	toolUse, _ := req.Params.Meta["claudecode/toolUseId"].(string)
 	id, _ := req.Params.Meta["sessionId"].(string)

@@ -50,7 +50,7 @@ func (c *call) checks(ctx context.Context) (req verdict.Request, err error) {
 		return req, errors.New("this agent runs inside one of belay's checks, and cannot wait for another")
 	}
 	req = verdict.Request{Hosted: true, Env: host.Without(os.Environ(), host.ModelKeys()...), Progress: c.progress(ctx)}
-	req.History = func() (verdict.History, error) { return activity.Read(c.project.Place) }
+	req.History = func(since time.Time) (verdict.History, error) { return activity.Since(c.project.Place, since) }
 	if h, ok := hosts.Named(c.caller.Host); ok {
 		req.Env = h.Credentials(os.Environ())
 		req.Sandbox, err = h.Sandbox(host.Event{Session: c.caller.Session, Cwd: c.caller.Cwd, Transcript: c.caller.Transcript})

@@ -44,9 +44,29 @@ func (p Place) Path(name string) string {
 	return p.Home.Path("worktrees", p.Worktree(), name)
 }
 
-// Dir creates a folder of this worktree's live state.
+// Dir creates a folder of this worktree's live state, and notes whose that is.
 func (p Place) Dir(name string) (string, error) {
-	return p.Home.Dir("worktrees", p.Worktree(), name)
+	dir, err := p.Home.Dir("worktrees", p.Worktree(), name)
+	if err == nil && RootOf(p.Home, p.Worktree()) == "" {
+		err = os.WriteFile(p.Path("root"), []byte(p.Repo.Root), 0o600)
+	}
+	return dir, err
+}
+
+// RootOf is the folder of the worktree with a key, or empty if Dir has not noted it.
+func RootOf(home store.Home, worktree string) string {
+	if root, _ := os.ReadFile(home.Path("worktrees", worktree, "root")); Key(string(root)) == worktree {
+		return string(root)
+	}
+	return ""
+}
+
+// CheckFormat refuses a project whose .belay a newer build has written.
+func (p Place) CheckFormat() error {
+	if p.Repo == nil {
+		return nil
+	}
+	return store.CheckFormat(filepath.Dir(p.ConfigPath()))
 }
 
 // ConfigText reads the project's config as it is on disk, or nil without one.

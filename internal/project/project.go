@@ -19,6 +19,9 @@ type Project struct {
 
 // Open opens the database for the place. The caller closes it.
 func (p Place) Open() (*Project, error) {
+	if err := p.CheckFormat(); err != nil {
+		return nil, err
+	}
 	db, err := store.Open(p.Home)
 	if err != nil {
 		return nil, err

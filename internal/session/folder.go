@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/belay/belay/internal/store"
@@ -48,7 +49,16 @@ func (f folder) touch(name, content string) (created bool, err error) {
 	if _, err := f.home.Dir("sessions", f.key); err != nil {
 		return false, err
 	}
-	return true, os.WriteFile(f.path(name), []byte(content), 0o600)
+	if content == "" {
+		return true, os.WriteFile(f.path(name), nil, 0o600)
+	}
+	// Nothing writes the content again, so a kill or a full disk must not leave the file without it.
+	partial := f.path(store.PartialPrefix + strconv.Itoa(os.Getpid()))
+	defer os.Remove(partial)
+	if err := os.WriteFile(partial, []byte(content), 0o600); err != nil {
+		return false, err
+	}
+	return true, os.Rename(partial, f.path(name))
 }
 
 func (f folder) remove(name string) error { return os.RemoveAll(f.path(name)) }

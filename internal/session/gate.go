@@ -91,7 +91,7 @@ func (c *call) unplanned(ctx context.Context, d *work.Desk, result *verdict.Resu
 	if err = errors.Join(err, work.EndQuick(place)); err != nil || slug != "" || len(result.Edited) == 0 {
 		return nil, err
 	}
-	h, err := activity.Read(place)
+	h, err := activity.OfTurn(place, c.folder.key)
 	if err != nil {
 		return nil, err
 	}

@@ -17,10 +17,10 @@ import (
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/text"
 )
 
 // A call is one event being handled.
@@ -52,10 +52,12 @@ func hook(ctx context.Context, h host.Host, payload []byte) ([]byte, error) {
 	if c.here.Repo != nil && c.here.Is(project.Paused) {
 		return nil, nil
 	}
-	if err := c.handle(ctx); err != nil {
-		c.tell(text.Line(err.Error()) + " (belay doctor may say more)")
+	if err := store.CheckFormat(c.home.Path()); err != nil {
+		c.report(lang.Errorf("nothing is checked or guarded: %w", err))
+	} else {
+		c.report(c.handle(ctx))
+		c.recordTime(began)
 	}
-	c.recordTime(began)
 	return h.Encode(c.event, c.reply), nil
 }
 
@@ -127,10 +129,11 @@ func (c *call) watch(ctx context.Context) error {
 	case host.Prompt:
 		return errors.Join(c.prompt(), c.deliverLate())
 	case host.BeforeTool:
-		if err := c.gate(); err != nil || c.reply.Deny != "" {
+		err := c.gate()
+		if c.reply.Deny != "" {
 			return err
 		}
-		fallthrough
+		return errors.Join(err, c.track(ctx), c.deliverLate())
 	case host.AfterTool:
 		return errors.Join(c.track(ctx), c.deliverLate())
 	case host.Stop:

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/events"
@@ -194,8 +193,6 @@ func (c *call) backUp(ctx context.Context) error {
 	if !store.BackupDue(c.home) {
 		return nil
 	}
-	if _, err := c.runWorker(ctx, time.Second); err != nil {
-		return lang.Errorf("the store could not be backed up")
-	}
-	return nil
+	_, err := c.runWorker(ctx, time.Second)
+	return err
 }

@@ -46,15 +46,19 @@ func (c *call) decide(result checked) error {
 	unchanged := r.SentBack != nil && r.SentBack.Tree == result.Tree
 	if len(due) > 0 && !unchanged && r.Count < mostRounds {
 		r.Count, r.SentBack = r.Count+1, &result
-		place, _ := project.Locate(c.home, result.Root) // one that is gone counts for no project
-		place.Record(events.Event{Kind: events.SentBack, ID: result.Worktree})
-		c.reply.Block = joinLines(c.reply.Block, c.sendBack(result, due))
 		for _, f := range due {
 			if f.Hides { // a person's call: the agent hears of it once
 				r.LetGo = append(r.LetGo, f.Key())
 			}
 		}
-		return c.folder.save(name, r)
+		if err := c.folder.save(name, r); err != nil {
+			c.tellNotDone(result, due) // rounds that are not counted would have no end
+			return err
+		}
+		place, _ := project.Locate(c.home, result.Root) // one that is gone counts for no project
+		place.Record(events.Event{Kind: events.SentBack, ID: result.Worktree})
+		c.reply.Block = joinLines(c.reply.Block, c.sendBack(result, due))
+		return nil
 	}
 
 	r.SentBack = nil
@@ -63,7 +67,7 @@ func (c *call) decide(result checked) error {
 	}
 	var err error
 	if failing := ofVerdict(own, verdict.Fail); len(failing) > 0 {
-		c.tell(lang.F("NOT DONE%s. The agent stopped with these still open: %s. See belay check.", c.in(result), verdict.Brief(failing)))
+		c.tellNotDone(result, failing)
 		if len(due) > 0 {
 			err = c.folder.save(fileReminder, "these failures from your earlier edits were still open at the last check. Do not call the work done while they are.\n"+verdict.Describe(failing))
 		}
@@ -73,6 +77,10 @@ func (c *call) decide(result checked) error {
 		return errors.Join(err, c.folder.remove(name))
 	}
 	return errors.Join(err, c.folder.save(name, r))
+}
+
+func (c *call) tellNotDone(result checked, failing []verdict.Finding) {
+	c.tell(lang.F("NOT DONE%s. The agent stopped with these still open: %s. See belay check.", c.in(result), verdict.Brief(failing)))
 }
 
 // split parts the findings that this session must answer for from the rest.

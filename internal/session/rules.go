@@ -22,7 +22,7 @@ const (
 	fileRules     = "rules"         // see toldRules
 	fileRuleScope = "rule-scope-"   // the project id of one clone, or of the session's plain folder
 	fileRuleDir   = "rule-dir"      // the first folder outside git in which the session was prompted
-	fileRuleNews  = "rule-news-"    // for the user, from the MCP server
+	fileRuleNews  = "rule-news-"    // for the user, from the MCP server or a worker
 	fileReplied   = "rule-replied"  // a reply check has sent the agent back in this turn
 	filePrompts   = "prompts.jsonl" // see keptPrompt
 )

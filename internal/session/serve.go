@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/belay/belay/internal/host/hosts"
 )
@@ -19,6 +20,8 @@ func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.W
 			err = fmt.Errorf("internal error: %v", r)
 		}
 	}()
+	// So would a write to SQLite's mapped index that a full disk has no room for.
+	debug.SetPanicOnFault(true)
 	h, ok := hosts.Named(hostName)
 	if !ok {
 		return fmt.Errorf("unknown host %q: use claude or codex", hostName)

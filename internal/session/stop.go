@@ -27,10 +27,11 @@ func (c *call) stop(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var workerErr error
 	if wait > 0 {
-		finished, err := c.runWorker(ctx, wait)
-		if err != nil && !c.folder.has(fileResults) {
-			return err
+		var finished bool
+		if finished, workerErr = c.runWorker(ctx, wait); workerErr != nil && !c.folder.has(fileResults) {
+			return lang.Errorf("the work is not checked, so run belay check: %w", workerErr)
 		}
 		if !finished {
 			c.tell(lang.T("the checks are still running, so this work has no verdict yet. It follows with the next message, or in belay status."))
@@ -64,14 +65,14 @@ func (c *call) stop(ctx context.Context) error {
 	if wait > 0 && c.reply.Block == "" && watched(c.here) {
 		err = errors.Join(err, c.holdToQueue(ctx))
 	}
-	return err
+	return errors.Join(workerErr, err)
 }
 
 // holdToQueue keeps a chat that was asked to do all tasks from stopping between two.
 func (c *call) holdToQueue(ctx context.Context) error {
 	return work.With(c.here, func(d *work.Desk) error {
 		holds, err := drive.Holds(ctx, d, c.folder.key)
-		if holds {
+		if holds && err == nil { // without the note of this round there would be no end
 			c.reply.Block = lang.T("belay: approved tasks are still ready. Go on with the task tool (next), unless the user has asked you to stop.")
 		}
 		return err
@@ -83,6 +84,11 @@ const latePass lang.Text = "the checks have finished: no regressions."
 // endCalls closes the session's open calls in the journals, and returns how
 // long to wait for checks: zero if there is nothing to check.
 func (c *call) endCalls() (wait time.Duration, err error) {
+	if c.takeMark(markUntracked) && watched(c.here) {
+		if _, err := c.folder.touch(fileWrote+c.here.Worktree(), c.here.Repo.Root); err != nil {
+			return 0, errors.Join(err, c.setMark(markUntracked, ""))
+		}
+	}
 	for _, place := range c.written() {
 		if err := activity.Append(place, activity.Entry{At: time.Now().UnixNano(), Session: c.folder.key, Step: activity.StepStop}); err != nil {
 			return 0, err

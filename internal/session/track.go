@@ -26,7 +26,9 @@ func (c *call) track(ctx context.Context) (err error) {
 	for _, place := range c.placesOf(reach) {
 		e := activity.Entry{Session: c.folder.key, Call: project.Key(tool.ID), Step: activity.StepStart, Anywhere: reach.anywhere}
 		first, touchErr := c.folder.touch(fileWrote+place.Worktree(), place.Repo.Root)
-		err = errors.Join(err, touchErr)
+		if err = errors.Join(err, touchErr); touchErr != nil {
+			_ = c.setMark(markUntracked, "") // at worst the user has only the notice
+		}
 		switch {
 		case c.event.Kind == host.AfterTool && (reach.background || tool.Background):
 			continue // its end is the session's next Stop

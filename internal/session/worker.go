@@ -4,18 +4,18 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
 )
@@ -34,6 +34,8 @@ type checked struct {
 	Plan      string
 	// Advice is what the judge has to tell the user.
 	Advice string
+
+	untidy error // why old snapshots could not be expired
 }
 
 // mostFindings bounds what is passed on; `belay check` shows the rest.
@@ -47,7 +49,8 @@ func (c *call) runWorker(ctx context.Context, wait time.Duration) (finished bool
 		return false, err
 	}
 	cmd := exec.Command(exe, WorkerCommand, c.host.Name())
-	cmd.Stdin = bytes.NewReader(c.payload)
+	var said bytes.Buffer // the worker prints only as it ends, so it can outlive the pipe
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(c.payload), &said
 	proc.Detach(cmd)
 	if err := cmd.Start(); err != nil {
 		return false, err
@@ -56,8 +59,10 @@ func (c *call) runWorker(ctx context.Context, wait time.Duration) (finished bool
 	go func() { done <- cmd.Wait() }()
 	select {
 	case err := <-done:
-		if err != nil {
-			return true, fmt.Errorf("the work is not checked: the checks' process failed (%w); run belay check", err)
+		if cause, ok := strings.CutPrefix(said.String(), "belay: "); ok && err != nil {
+			return true, errors.New(strings.TrimSpace(cause))
+		} else if err != nil {
+			return true, lang.Errorf("belay's worker process failed (%w)", err)
 		}
 		return true, nil
 	case <-time.After(wait):
@@ -68,35 +73,40 @@ func (c *call) runWorker(ctx context.Context, wait time.Duration) (finished bool
 }
 
 // runChecks checks every worktree that the session of a Stop payload wrote to, and
-// leaves the results in the session's folder. For a SessionStart it backs up the store.
+// leaves the results in the session's folder. For a SessionStart it does the
+// daily sweep and backup.
 func runChecks(ctx context.Context, h host.Host, payload []byte) error {
 	c, err := newCall(h, payload)
 	if err != nil {
 		return err
 	}
 	if c.event.Kind == host.SessionStart {
-		return store.Backup(c.home)
+		return c.keepHouse()
 	}
 	var results []checked
-	places := c.written()
+	var tidying []error
+	started, places := time.Now(), c.written()
 	for _, place := range places {
-		started := time.Now()
 		own := checked{Root: place.Repo.Root, Worktree: place.Worktree()}
 		result, err := c.check(ctx, place, &own)
 		if err != nil {
 			result = verdict.NoEvidence(err)
 		}
+		tidying = append(tidying, own.untidy)
 		open := result.Open()
 		own.Tree, own.Open = result.Tree, open[:min(len(open), mostFindings)]
 		results = append(results, own)
-		if info, err := os.Stat(c.folder.path(fileWrote + place.Worktree())); err == nil && info.ModTime().Before(started) {
-			_ = c.folder.remove(fileWrote + place.Worktree()) // if it stays, the next Stop checks once more
-		}
 	}
 	if err := c.folder.save(fileResults, results); err != nil {
 		return err
 	}
-	return c.tidy(ctx, places)
+	// Only now, so that the next Stop makes up for results that were never saved.
+	for _, place := range places {
+		if info, err := os.Stat(c.folder.path(fileWrote + place.Worktree())); err == nil && info.ModTime().Before(started) {
+			_ = c.folder.remove(fileWrote + place.Worktree()) // if it stays, the next Stop checks once more
+		}
+	}
+	return errors.Join(tidying...)
 }
 
 func (c *call) check(ctx context.Context, place project.Place, own *checked) (result *verdict.Result, err error) {
@@ -104,7 +114,7 @@ func (c *call) check(ctx context.Context, place project.Place, own *checked) (re
 	if req.Sandbox, err = c.host.Sandbox(c.event); err != nil {
 		return nil, err
 	}
-	req.History = func() (verdict.History, error) { return activity.Read(place) }
+	req.History = func(since time.Time) (verdict.History, error) { return activity.Since(place, since) }
 	cfg, err := place.Settings()
 	if err != nil {
 		return nil, err
@@ -118,25 +128,12 @@ func (c *call) check(ctx context.Context, place project.Place, own *checked) (re
 		if err == nil && cfg.Judge.OnStop && !slices.ContainsFunc(result.Open(), verdict.Finding.Blocks) {
 			own.Advice = d.AdviseOnStop(ctx, work.Judging{Host: c.host.Name()})
 		}
+		if err == nil {
+			own.untidy = d.Tidy(ctx)
+		}
 		return err
 	})
 	return result, err
-}
-
-// tidy expires old snapshots, about once a day.
-func (c *call) tidy(ctx context.Context, places []project.Place) (err error) {
-	for _, place := range places {
-		mark := place.Path("tidied")
-		info, statErr := os.Stat(mark)
-		if statErr == nil && time.Since(info.ModTime()) < 24*time.Hour {
-			continue
-		}
-		err = errors.Join(err, os.WriteFile(mark, nil, 0o600))
-		if statErr == nil {
-			err = errors.Join(err, work.With(place, func(d *work.Desk) error { return d.Tidy(ctx) }))
-		}
-	}
-	return err
 }
 
 // written lists the watched worktrees that the session may have changed since

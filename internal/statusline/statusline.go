@@ -107,6 +107,7 @@ func draw(ctx context.Context, full bool, payload []byte) (lines []string) {
 		return []string{join("belay", lang.T("the input is not Claude Code's JSON"))}
 	}
 	home, homeErr := store.FindHome()
+	homeErr = cmp.Or(homeErr, store.CheckFormat(home.Path()))
 	place, err := project.Locate(home, cmp.Or(in.Cwd, "."))
 	if full {
 		lines = append(lines, in.line(place.Repo))

@@ -40,6 +40,9 @@ type DB struct {
 
 // Open opens the store in h, and creates it if there is none.
 func Open(h Home) (*DB, error) {
+	if err := CheckFormat(h.Path()); err != nil {
+		return nil, err
+	}
 	if _, err := h.Dir(); err != nil {
 		return nil, err
 	}
@@ -99,7 +102,10 @@ func (db *DB) ready() (bool, error) {
 	if stored > version {
 		return false, ErrNewer
 	}
-	return stored == version, nil
+	if stored < version {
+		return false, nil
+	}
+	return true, db.checkSteps()
 }
 
 func (db *DB) create() error {
@@ -124,6 +130,9 @@ func (db *DB) create() error {
 // Migrate runs those of a feature's steps that have not run yet, all or none.
 // Steps are only ever added at the end; each may hold several statements.
 func (db *DB) Migrate(feature string, steps ...string) error {
+	if known := knownSteps(feature); known > 0 && known != len(steps) {
+		return fmt.Errorf("internal error: %s has %d steps, and store.knownSteps says %d", feature, len(steps), known)
+	}
 	const query = "SELECT coalesce(max(steps), 0) FROM migrations WHERE feature = ?"
 	var done int
 	if err := db.QueryRow(query, feature).Scan(&done); err != nil || done == len(steps) {

@@ -12,6 +12,9 @@ import (
 	"github.com/natefinch/atomic"
 )
 
+// PartialPrefix begins the name of a file that is still being written.
+const PartialPrefix = ".belay-"
+
 // WriteFile replaces a file in one step, so that a reader or a crash sees the
 // old content or the new. A symbolic link stays a link, and an existing file
 // keeps its mode; perm is for a new one. The folder must exist.
@@ -35,7 +38,7 @@ func replace(path string, data []byte, perm fs.FileMode) error {
 	if exists {
 		perm = old.Mode().Perm()
 	}
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".belay-"+rand.Text()), os.O_CREATE|os.O_EXCL|os.O_WRONLY, perm)
+	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), PartialPrefix+rand.Text()), os.O_CREATE|os.O_EXCL|os.O_WRONLY, perm)
 	if err != nil {
 		return err
 	}

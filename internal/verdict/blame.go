@@ -34,7 +34,7 @@ func (t *trial) blame(ctx context.Context, was state, findings []Finding) (_ map
 	if !slices.ContainsFunc(findings, Finding.Open) {
 		return nil, nil
 	}
-	if t.history, err = t.req.History(); err != nil {
+	if t.history, err = t.req.History(was.SeenAt); err != nil {
 		return nil, err
 	}
 	moments := []Moment{{was.SeenTree, was.SeenAt}}

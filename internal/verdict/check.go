@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
@@ -23,7 +24,7 @@ type Checker struct {
 
 // Open returns the checker of a worktree.
 func Open(p *project.Project) (*Checker, error) {
-	if err := p.DB.Migrate("verdict", runsSchema, stateSchema); err != nil {
+	if err := migrate(p.DB); err != nil {
 		return nil, err
 	}
 	book, err := approval.Open(p.DB, p.Clone())
@@ -74,7 +75,7 @@ type Request struct {
 	// Goal, if set, adds the cases of a task.
 	Goal *Goal
 	// History, if set, has each open finding given its owner.
-	History func() (History, error)
+	History func(since time.Time) (History, error)
 	// Progress, if set, is told what is being done and how many tests have ended.
 	Progress func(doing string, tests int)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +20,9 @@ import (
 // Check is [Desk.Check] for a caller that has nothing open.
 func Check(ctx context.Context, place project.Place, req verdict.Request, session string) (result *verdict.Result, err error) {
 	if openErr := With(place, func(d *Desk) error {
-		result, err = d.Check(ctx, req, session)
+		if result, err = d.Check(ctx, req, session); err == nil {
+			_ = d.Tidy(ctx) // the verdict stands without it, and a Stop reports the same fault
+		}
 		return nil
 	}); openErr != nil {
 		return verdict.NoEvidence(openErr), nil
@@ -194,7 +197,16 @@ func (d *Desk) DoneAll(ctx context.Context, req verdict.Request) (all []Sealing,
 }
 
 // Tidy lets go of old snapshots, but not of those that tasks stand on.
+// It does so once a day, however often it is called.
 func (d *Desk) Tidy(ctx context.Context) error {
+	mark := d.Project.Path("tidied")
+	info, statErr := os.Stat(mark)
+	if statErr == nil && time.Since(info.ModTime()) < 24*time.Hour {
+		return nil
+	}
+	if err := os.WriteFile(mark, nil, 0o600); err != nil || statErr != nil {
+		return err // without a mark the worktree is new
+	}
 	b, err := d.Board(ctx)
 	if err != nil {
 		return err

@@ -11,6 +11,9 @@ import (
 // ErrNewer means that the tables have steps which this program does not know.
 var ErrNewer = errors.New("the database was written by a newer belay: upgrade belay")
 
+// knownSteps is how many steps this build has of a row's feature, or NULL.
+const knownSteps = `CASE feature WHEN 'account' THEN 1 WHEN 'board' THEN 3 WHEN 'memories' THEN 2 END`
+
 // migrationLock is "belay" in ASCII.
 const migrationLock = 0x62656c6179
 
@@ -36,12 +39,20 @@ func (db *DB) Migrate(ctx context.Context, feature string, steps ...string) erro
 		if _, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS migrations (feature TEXT PRIMARY KEY, version INTEGER NOT NULL)`); err != nil {
 			return err
 		}
+		// Before any feature writes, so that a newer database stays as it is.
+		var newer int
+		if err := tx.QueryRowContext(ctx, `SELECT count(*) FROM migrations WHERE version > `+knownSteps).Scan(&newer); err != nil {
+			return err
+		}
 		var done int
 		if err := tx.QueryRowContext(ctx, `SELECT coalesce(max(version), 0) FROM migrations WHERE feature = $1`, feature).Scan(&done); err != nil {
 			return err
 		}
-		if done > len(steps) {
+		if done > len(steps) || newer > 0 {
 			return ErrNewer
+		}
+		if done == len(steps) {
+			return nil
 		}
 		for i, step := range steps[done:] {
 			if _, err := tx.ExecContext(ctx, dialect.Replace(step)); err != nil {

@@ -1,0 +1,168 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/testkit"
+)
+
+var updateFixture = flag.Bool("fixture.update", false, "add what this build stores to testdata/stored")
+
+// fixtureRoot is the same on every machine, since belay knows a clone by its
+// path, and a fixture that had to be rewritten would prove nothing.
+const fixtureRoot = "/tmp/belay-fixture"
+
+// fixtureWorld is an empty fixtureRoot, which no other test has meanwhile.
+func fixtureWorld(t *testing.T) *world {
+	w := newWorld(t)
+	unlock, err := proc.Lock(context.Background(), fixtureRoot+".lock", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(fixtureRoot); unlock() })
+	w.Sh("rm -rf " + fixtureRoot + " && mkdir -m 700 " + fixtureRoot + " && cp -r ../home " + fixtureRoot + " && mkdir " + fixtureRoot + "/project")
+	w.Dir, w.Home = fixtureRoot+"/project", fixtureRoot+"/home"
+	w.Env = append(w.Env, "HOME="+w.Home)
+	return w
+}
+
+// fixtureTasks are named after their states.
+var fixtureTasks = []task.State{task.Done, task.Dropped, task.Blocked, task.Claimed, task.Approved, task.Planned, task.Active}
+
+// TestMakeStoredFixture stores one of everything through real commands. The
+// fixtures of earlier builds stay.
+func TestMakeStoredFixture(t *testing.T) {
+	if !*updateFixture {
+		t.Skip("only with -fixture.update")
+	}
+	w := fixtureWorld(t)
+	w.Sh("cp '" + w.exe + "' ../belay && git init -q -b main --template=")
+	w.exe, w.Env = fixtureRoot+"/belay", append(w.Env, "PATH=/usr/bin:/bin")
+	w.Commit(shShop)
+	w.belay(0, "init", "--yes", "--host", "claude")
+	w.belay(0, "config", "--user", "history", "10y")
+	w.remembered("The staging database listens on port 6543")
+	w.remembered("배포는 금요일에 하지 않는다", "--kind", "solution", "--file", "src/tax.c")
+	w.belay(0, "memory", "forget", w.remembered("Walruses keep the ledger"))
+	w.addRule("Indent with tabs")
+	w.addRule("Use pnpm", "--project", "--command", "npm", "--bad", "npm i", "--good", "pnpm i")
+	w.belay(0, "profile", "--communication", "brief")
+	w.belay(0, "notes", "decision", "add", "Store money as cents", "--body", "Floats drifted.")
+	w.belay(0, "notes", "term", "add", "Loan", "One tool lent out.")
+	w.belay(0, "team", "token", "create", "ana")
+	for _, state := range fixtureTasks {
+		slug := string(state)
+		w.Write(files{".belay/tasks/" + slug + ".md": "# " + slug + "\n\n## Cases\n- It is " + slug + " ::test " + slug + "\n"})
+		if state != task.Planned {
+			w.belay(0, "approve", slug, "--yes")
+		}
+		switch state {
+		case task.Done:
+			w.belay(0, "task", "start", slug)
+			w.addTest(slug)
+			w.belay(0, "task", "done", "--retro", "Fees are whole cents.")
+			w.Commit()
+		case task.Dropped:
+			w.belay(0, "task", "drop", slug)
+		case task.Blocked:
+			w.belay(0, "task", "block", slug, "no key")
+		case task.Claimed:
+			w.Sh("mv .belay/tasks/claimed.md .belay/done")
+		case task.Active:
+			w.Write(files{"src/draft.c": "never committed\n"}) // so that its base is a snapshot
+			w.belay(0, "task", "start", slug)
+		}
+	}
+	c := w.chat("fixture")
+	c.prompts("Where do pelicans round the fee?")
+	c.asks("git push --force origin main")
+	c.write("src/tax.c", "bad\n")
+	c.isSentBack("tax")
+	connect(t, w, nil).call(true, "remember", fields{"card": fields{"next": "Round in src/tax.c"}})
+	w.belay(0, "export", "../export.jsonl")
+
+	name, _ := filepath.Abs("testdata/stored/" + time.Now().Format(time.DateOnly) + ".tar.gz")
+	user, _ := os.UserHomeDir()
+	lacks(t, w.Sh("cd .. && tar -c home/.belay project export.jsonl"), testkit.ModuleRoot(), user+"/", os.TempDir()+"/Test")
+	w.Sh("mkdir -p '" + filepath.Dir(name) + "' && cd .. && tar --owner=0 --group=0 --numeric-owner -czf '" + name + "' home/.belay project export.jsonl")
+}
+
+func TestStoredFixturesOpenWhole(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "tar")
+	names, _ := filepath.Glob(filepath.Join(testkit.ModuleRoot(), "cmd/belay/testdata/stored/*.tar.gz"))
+	if len(names) == 0 {
+		t.Fatal("there is no fixture")
+	}
+	for _, name := range names {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			w := fixtureWorld(t)
+			if out, err := exec.Command("tar", "--no-same-owner", "-xmzf", name, "-C", fixtureRoot).CombinedOutput(); err != nil {
+				t.Fatalf("%v: %s", err, out)
+			}
+			findsAllStored(w)
+		})
+	}
+}
+
+func findsAllStored(w *world) {
+	for _, state := range fixtureTasks {
+		w.isIn(string(state), state)
+	}
+	for command, wants := range map[string][]string{
+		"status":              {"tax", "no key"},
+		"task show done":      {"verified: It is done", "Approved by dev", "whole cents"},
+		"recall staging":      {"port 6543"},
+		"recall 배포":           {"금요일", "src/tax.c"},
+		"recall pelicans":     {"round the fee"},
+		"rule list":           {"Indent with tabs", "Use pnpm"},
+		"profile show":        {"brief"},
+		"notes decision list": {"Store money as cents"},
+		"notes term list":     {"One tool lent out"},
+		"guard log":           {"git push --force"},
+		"team token list":     {"ana"},
+		"config history":      {"3650d"},
+	} {
+		contains(w.t, w.belay(0, strings.Fields(command)...), wants...)
+	}
+	counted := decode[struct{ Guard struct{ Stops int } }](w.t, w.belay(0, "stats", "--json"))
+	db, err := store.Open(store.Home(w.Home + "/.belay"))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	defer db.Close()
+	var runs, cards int // both expire, so no command is sure to show them
+	if err := db.QueryRow(`SELECT count(*), (SELECT count(*) FROM cards) FROM verdict_runs`).Scan(&runs, &cards); err != nil || runs < 2 || cards != 1 || counted.Guard.Stops != 1 {
+		w.t.Errorf("%d runs, %d cards, %d stops: %v", runs, cards, counted.Guard.Stops, err)
+	}
+	if err := db.Sound(); err != nil {
+		w.t.Error(err)
+	}
+
+	// The session goes on where it was: its rules hold, and the task's base is still there.
+	c := &chat{world: w, id: "fixture", continued: true}
+	contains(w.t, c.asks("npm i"), "Use pnpm")
+	c.write("src/tax.c", "still bad\n")
+	c.isSentBack("tax")
+	w.Write(files{"src/tax.c": "ok\n"})
+	w.addTest("active")
+	contains(w.t, w.run("", "check").stdout, "verified: It is active")
+	w.isIn("active", task.Verified)
+
+	other := newWorld(w.t, shShop)
+	other.belay(0, "import", fixtureRoot+"/export.jsonl", "--yes")
+	contains(w.t, other.belay(0, "export"), "port 6543", "Indent with tabs", "brief")
+	lacks(w.t, other.belay(0, "export"), "Walruses")
+}
