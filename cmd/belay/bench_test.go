@@ -16,7 +16,7 @@ import (
 // A sample is the cost of one process, its children included.
 type sample struct{ wall, cpu time.Duration }
 
-func measure(b *testing.B, cmd *exec.Cmd) sample {
+func measure(b testing.TB, cmd *exec.Cmd) sample {
 	b.Helper()
 	start := time.Now()
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -36,7 +36,7 @@ func TestStartUpAllocations(t *testing.T) {
 }
 
 // emptyProgram builds the least that a Go program can cost.
-func emptyProgram(b *testing.B) string {
+func emptyProgram(b testing.TB) string {
 	dir := b.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "empty.go"), []byte("package main\n\nfunc main() {}\n"), 0o644); err != nil {
 		b.Fatal(err)
