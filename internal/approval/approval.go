@@ -139,20 +139,16 @@ func (b Book) Latest(kind string) (hash, content string, err error) {
 
 // LatestOfEach returns the newest hash of every kind that begins with prefix, by the rest of the kind.
 func (b Book) LatestOfEach(prefix string) (map[string]string, error) {
-	rows, err := b.db.Query(`SELECT kind, hash, max(at) FROM approvals WHERE scope = ?1 AND kind > ?2 AND kind < ?2 || char(1114111) GROUP BY kind`, b.scope, prefix)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
 	latest := map[string]string{}
-	for rows.Next() {
+	err := store.Each(b.db, func(rows *sql.Rows) error {
 		var kind, hash string
 		if err := rows.Scan(&kind, &hash, new(int64)); err != nil {
-			return nil, err
+			return err
 		}
 		latest[kind[len(prefix):]] = hash
-	}
-	return latest, rows.Err()
+		return nil
+	}, `SELECT kind, hash, max(at) FROM approvals WHERE scope = ?1 AND kind > ?2 AND kind < ?2 || char(1114111) GROUP BY kind`, b.scope, prefix)
+	return latest, err
 }
 
 // How says where and when an approval was given: "in a terminal, on 2026-12-31".

@@ -97,20 +97,16 @@ func (s *Store) Get(id string) (card Card, ok bool, err error) {
 }
 
 func (s *Store) where(condition string, args ...any) (cards []Card, err error) {
-	rows, err := s.db.Query(`SELECT card FROM cards WHERE `+condition+` AND expires > unixepoch() ORDER BY at DESC`, args...) //nolint:gosec // the condition is a constant
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
+	err = store.Each(s.db, func(rows *sql.Rows) error {
 		var data []byte
 		var c Card
 		if err := errors.Join(rows.Scan(&data), json.Unmarshal(data, &c)); err != nil {
-			return nil, err
+			return err
 		}
 		cards = append(cards, c)
-	}
-	return cards, rows.Err()
+		return nil
+	}, `SELECT card FROM cards WHERE `+condition+` AND expires > unixepoch() ORDER BY at DESC`, args...)
+	return cards, err
 }
 
 // Retire deletes a card, so that no import brings it back.

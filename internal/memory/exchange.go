@@ -1,6 +1,10 @@
 package memory
 
-import "database/sql"
+import (
+	"database/sql"
+
+	"github.com/belay/belay/internal/store"
+)
 
 // Only Forget writes here, so that tidying one machine deletes nothing on another.
 // The digest lets an import know the same words under another id.
@@ -37,7 +41,7 @@ func (s *Store) Forgot(row Item) (forgot bool, err error) {
 
 // Forgotten lists the ids of a scope that were deleted on purpose.
 func (s *Store) Forgotten(scope string) (ids []string, err error) {
-	err = each(s.db, func(rows *sql.Rows) error {
+	err = store.Each(s.db, func(rows *sql.Rows) error {
 		ids = append(ids, "")
 		return rows.Scan(&ids[len(ids)-1])
 	}, `SELECT id FROM memory_forgotten f WHERE project = ? AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.id = f.id AND m.project = f.project)`, scope)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay/belay/internal/memory/rank"
 	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -142,7 +143,7 @@ func (s *Store) keepVectors(model string, batch []Item, vectors [][]float32) err
 }
 
 func (s *Store) nearest(asked []float32, filter []any) (near []rank.Result, err error) {
-	err = each(s.db, func(rows *sql.Rows) error {
+	err = store.Each(s.db, func(rows *sql.Rows) error {
 		var r rank.Result
 		var blob sql.RawBytes
 		if err := rows.Scan(&r.Key, &blob); err != nil {

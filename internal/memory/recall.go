@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/memory/rank"
+	"github.com/belay/belay/internal/store"
 )
 
 // A Query searches the project Scope, whose files lie under Root, and the global memories.
@@ -55,7 +56,7 @@ func (s *Store) Suggest(scope, root, session, prompt string) ([]Hit, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = each(s.db, func(rows *sql.Rows) error {
+	err = store.Each(s.db, func(rows *sql.Rows) error {
 		var thread int64
 		err := rows.Scan(&thread)
 		ix.hidden = append(ix.hidden, thread)
@@ -131,7 +132,7 @@ func (s *Store) hits(results []rank.Result, scope, root string) ([]Hit, error) {
 
 // An index is the part of the store that one search may see.
 type index struct {
-	db          querier
+	db          store.Querier
 	projects    []string
 	prefixes    []string
 	docs, terms int
@@ -141,7 +142,7 @@ type index struct {
 
 func (s *Store) index(scope string, all bool) (*index, error) {
 	ix := &index{db: s.db}
-	return ix, each(s.db, func(rows *sql.Rows) error {
+	return ix, store.Each(s.db, func(rows *sql.Rows) error {
 		var project string
 		var docs, terms int
 		err := rows.Scan(&project, &docs, &terms)
@@ -155,7 +156,7 @@ func (ix *index) Size() (docs, terms int) { return ix.docs, ix.terms }
 
 func (ix *index) Counts(terms []string) ([]int, error) {
 	counts := make([]int, len(terms))
-	return counts, each(ix.db, func(rows *sql.Rows) error {
+	return counts, store.Each(ix.db, func(rows *sql.Rows) error {
 		var i, docs int
 		err := rows.Scan(&i, &docs)
 		counts[i] += docs
@@ -167,7 +168,7 @@ func (ix *index) Keys(term string, limit int) (keys []int64, err error) {
 	// Terms hold only letters and digits, so they need no escaping.
 	match := `"` + strings.Join(ix.prefixes, term+`" OR "`) + term + `"`
 	turns := len(ix.kinds) == 0 || slices.Contains(ix.kinds, Turn)
-	err = each(ix.db, func(rows *sql.Rows) error {
+	err = store.Each(ix.db, func(rows *sql.Rows) error {
 		var joined string
 		err := rows.Scan(&joined)
 		for field := range strings.SplitSeq(joined, ",") {
@@ -182,7 +183,7 @@ func (ix *index) Keys(term string, limit int) (keys []int64, err error) {
 }
 
 func (ix *index) Docs(keys []int64) (docs []rank.Doc, err error) {
-	err = each(ix.db, func(rows *sql.Rows) error {
+	err = store.Each(ix.db, func(rows *sql.Rows) error {
 		var d rank.Doc
 		var project, kind string
 		var at int64

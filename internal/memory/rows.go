@@ -9,32 +9,14 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/store"
 
 	"github.com/belay/belay/internal/memory/rank"
 )
 
-type querier interface {
-	Query(query string, args ...any) (*sql.Rows, error)
-}
-
-// each calls f for every row of a query.
-func each(db querier, f func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := db.Query(query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := f(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
 // eachItem calls f for every memory that the end of a query selects.
-func eachItem(db querier, f func(Item) error, where string, args ...any) error {
-	return each(db, func(rows *sql.Rows) error {
+func eachItem(db store.Querier, f func(Item) error, where string, args ...any) error {
+	return store.Each(db, func(rows *sql.Rows) error {
 		var it Item
 		var text, detail string
 		if err := rows.Scan(&it.key, &it.terms, &text, &detail); err != nil {
@@ -48,7 +30,7 @@ func eachItem(db querier, f func(Item) error, where string, args ...any) error {
 	}, `SELECT key, terms, text, detail FROM memories WHERE `+where, args...)
 }
 
-func items(db querier, where string, args ...any) (found []Item, err error) {
+func items(db store.Querier, where string, args ...any) (found []Item, err error) {
 	err = eachItem(db, func(it Item) error { found = append(found, it); return nil }, where, args...)
 	return found, err
 }
@@ -70,7 +52,7 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 // Get returns a memory of any status.
 func (s *Store) Get(id string) (Item, error) { return s.get(s.db, id) }
 
-func (s *Store) get(db querier, id string) (Item, error) {
+func (s *Store) get(db store.Querier, id string) (Item, error) {
 	found, err := items(db, `id = ?1 AND (?2 IS NULL OR project IN (?2, '')) ORDER BY project DESC`, id, s.within)
 	switch {
 	case err != nil:

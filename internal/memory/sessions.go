@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/store"
 
 	"github.com/belay/belay/internal/text"
 )
@@ -16,7 +17,7 @@ const SessionPrefix = "session-"
 // Prompts calls visit for the short prompts among a project's last 1,000 turns,
 // the newest first. A long one is mostly pasted text.
 func (s *Store) Prompts(scope string, visit func(session, text string)) error {
-	return each(s.db, func(rows *sql.Rows) error {
+	return store.Each(s.db, func(rows *sql.Rows) error {
 		var session, said string
 		err := rows.Scan(&session, &said)
 		visit(session, said)
@@ -60,7 +61,7 @@ type Stats struct {
 // Stats counts a project's memories and the global ones.
 func (s *Store) Stats(scope string) (Stats, error) {
 	n := Stats{Kinds: map[Kind]int{}, Stages: map[Stage]int{}}
-	err := each(s.db, func(rows *sql.Rows) error {
+	err := store.Each(s.db, func(rows *sql.Rows) error {
 		var it Item
 		var holds bool
 		var count int

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/store"
 )
 
 // An Identity is how a project is known on one machine. Ids differ between
@@ -25,23 +27,19 @@ func (p *Project) Identities() (all []Identity, err error) {
 	if err := p.migrate(); err != nil {
 		return nil, err
 	}
-	rows, err := p.DB.Query(`SELECT project, coalesce(name, ''), alias FROM project_aliases LEFT JOIN project_names USING (project) ORDER BY project, alias`)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
+	err = store.Each(p.DB, func(rows *sql.Rows) error {
 		var one Identity
 		var alias string
 		if err := rows.Scan(&one.ID, &one.Name, &alias); err != nil {
-			return nil, err
+			return err
 		}
 		if len(all) == 0 || all[len(all)-1].ID != one.ID {
 			all = append(all, one)
 		}
 		all[len(all)-1].Aliases = append(all[len(all)-1].Aliases, alias)
-	}
-	return all, rows.Err()
+		return nil
+	}, `SELECT project, coalesce(name, ''), alias FROM project_aliases LEFT JOIN project_names USING (project) ORDER BY project, alias`)
+	return all, err
 }
 
 // Adopt records a project from another machine, so that a later clone takes its

@@ -124,21 +124,17 @@ func (p *Project) Known() (known []*Project, err error) {
 	if err := p.migrate(); err != nil {
 		return nil, err
 	}
-	rows, err := p.DB.Query(`SELECT root FROM project_roots ORDER BY seen DESC, root`)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
+	err = store.Each(p.DB, func(rows *sql.Rows) error {
 		var root string
 		if err := rows.Scan(&root); err != nil {
-			return nil, err
+			return err
 		}
 		if place, err := Locate(p.Home, root); err == nil && place.Repo.Root == root {
 			known = append(known, &Project{place, p.DB})
 		}
-	}
-	return known, rows.Err()
+		return nil
+	}, `SELECT root FROM project_roots ORDER BY seen DESC, root`)
+	return known, err
 }
 
 // ID links the clone, and returns its project's id.

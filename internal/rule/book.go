@@ -36,17 +36,12 @@ func Open(db *store.DB) (*Book, error) {
 	return &Book{db, store.Home(filepath.Dir(file))}, err
 }
 
-func read(query func(string, ...any) (*sql.Rows, error)) (c contents, err error) {
-	rows, err := query(`SELECT id, body FROM rules ORDER BY rowid`)
-	if err != nil {
-		return c, err
-	}
-	defer rows.Close()
-	for rows.Next() {
+func read(q store.Querier) (c contents, err error) {
+	err = store.Each(q, func(rows *sql.Rows) error {
 		var id string
 		var body []byte
 		if err := rows.Scan(&id, &body); err != nil {
-			return c, err
+			return err
 		}
 		var into any = &c.profile
 		if id != profileID {
@@ -54,10 +49,11 @@ func read(query func(string, ...any) (*sql.Rows, error)) (c contents, err error)
 			into = &c.rules[len(c.rules)-1]
 		}
 		if err := json.Unmarshal(body, into); err != nil {
-			return c, lang.Errorf("the stored rule %s is damaged: %w", id, err)
+			return lang.Errorf("the stored rule %s is damaged: %w", id, err)
 		}
-	}
-	return c, rows.Err()
+		return nil
+	}, `SELECT id, body FROM rules ORDER BY rowid`)
+	return c, err
 }
 
 func (c contents) rows() map[string][]byte {
@@ -75,7 +71,7 @@ func (c contents) rows() map[string][]byte {
 // lock, so that of two writers the later one's index stays.
 func (b *Book) change(edit func(*contents) error) error {
 	return b.db.Tx(func(tx *sql.Tx) error {
-		c, err := read(tx.Query)
+		c, err := read(tx)
 		if err != nil {
 			return err
 		}
@@ -112,7 +108,7 @@ type profileRow struct {
 
 // Export passes on the profile and every rule that outlasts its session.
 func (b *Book) Export(each func(any) error) error {
-	c, err := read(b.db.Query)
+	c, err := read(b.db)
 	if err == nil && !c.profile.empty() {
 		err = each(profileRow{"profile", c.profile})
 	}

@@ -6,8 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/belay/belay/internal/lang"
-
-	"github.com/belay/belay/internal/store"
 )
 
 // What the model is told stays within mostChars, and within mostBytes, since
@@ -36,23 +34,12 @@ type Brief struct {
 // A Line is one rule, or one sentence of the profile, which has no ID.
 type Line struct{ ID, Group, Text string }
 
-// For words the rules and the profile for an agent in a project and a session,
-// either of which may be empty. Left counts what did not fit.
-func For(db *store.DB, scope, session string) (text string, left int, err error) {
-	b, err := Open(db)
-	if err != nil {
-		return "", 0, err
-	}
-	brief, err := b.Brief(Reach{scope, session})
-	return brief.String(), len(brief.Left), err
-}
-
 // Brief chooses what fits, in order of precedence.
 func (b *Book) Brief(at Reach) (Brief, error) { return b.BriefIn(at, "") }
 
 // BriefIn is Brief for a host that is in a permission mode.
 func (b *Book) BriefIn(at Reach, mode string) (Brief, error) {
-	c, err := read(b.db.Query)
+	c, err := read(b.db)
 	return c.brief(at, mode), err
 }
 

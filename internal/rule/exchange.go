@@ -14,7 +14,7 @@ const ProfileID = profileID
 // those that hold everywhere and the profile. They name no project, whose id
 // differs between machines.
 func (b *Book) Portable(project string) (map[string][]byte, error) {
-	c, err := read(b.db.Query)
+	c, err := read(b.db)
 	return c.portable(project), err
 }
 

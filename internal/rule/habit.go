@@ -42,7 +42,7 @@ func (h Habit) String() string {
 // one session have said in three sessions. It stores nothing. What a lasting
 // rule says is left out, even a suppressed one: the user has decided on it.
 func (b *Book) Habits(project string, prompts []Prompt) ([]Habit, error) {
-	c, err := read(b.db.Query)
+	c, err := read(b.db)
 	return c.habits(project, prompts), err
 }
 

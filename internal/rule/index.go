@@ -71,7 +71,7 @@ func (x Index) write(home store.Home) error {
 // Refresh mends an index that was lost, damaged or left by another database, and
 // returns its revision.
 func (b *Book) Refresh() (string, error) {
-	c, err := read(b.db.Query)
+	c, err := read(b.db)
 	if err != nil {
 		return "", err
 	}

@@ -50,7 +50,7 @@ type Entry struct {
 // List returns the rules that bear on a place, or all rules. A place without a
 // session takes in every session of its project.
 func (b *Book) List(at Reach, all bool) ([]Entry, error) {
-	c, err := read(b.db.Query)
+	c, err := read(b.db)
 	if err != nil {
 		return nil, err
 	}

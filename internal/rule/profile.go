@@ -224,7 +224,7 @@ func (v View) String() string {
 
 // Profile returns the profile, which is zero until there is one.
 func (b *Book) Profile() (Profile, error) {
-	c, err := read(b.db.Query)
+	c, err := read(b.db)
 	return c.profile, err
 }
 

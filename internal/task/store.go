@@ -12,6 +12,7 @@ import (
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/store"
 )
 
 const schema = `
@@ -139,27 +140,19 @@ func (s *Store) Board(changed func(git.Tree) bool) (*Board, error) {
 	return b, err
 }
 
-type querier interface {
-	Query(query string, args ...any) (*sql.Rows, error)
-}
-
-func (s *Store) progress(q querier) (map[string]Progress, error) {
-	rows, err := q.Query(`SELECT slug, progress FROM task_progress WHERE worktree = ?`, s.project.Worktree())
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
+func (s *Store) progress(q store.Querier) (map[string]Progress, error) {
 	all := map[string]Progress{}
-	for rows.Next() {
+	err := store.Each(q, func(rows *sql.Rows) error {
 		var slug string
 		var data []byte
 		var p Progress
 		if err := errors.Join(rows.Scan(&slug, &data), json.Unmarshal(data, &p)); err != nil {
-			return nil, err
+			return err
 		}
 		all[slug] = p
-	}
-	return all, rows.Err()
+		return nil
+	}, `SELECT slug, progress FROM task_progress WHERE worktree = ?`, s.project.Worktree())
+	return all, err
 }
 
 // Current returns the task that is being worked on, without reading any file.
@@ -221,18 +214,14 @@ func (s *Store) Update(slug string, change func(*Progress)) error {
 }
 
 func (s *Store) seals() (map[string]bool, error) {
-	rows, err := s.project.DB.Query(`SELECT plan FROM task_seals WHERE clone = ?`, s.project.Clone())
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
 	sealed := map[string]bool{}
-	for rows.Next() {
+	err := store.Each(s.project.DB, func(rows *sql.Rows) error {
 		var plan string
 		if err := rows.Scan(&plan); err != nil {
-			return nil, err
+			return err
 		}
 		sealed[plan] = true
-	}
-	return sealed, rows.Err()
+		return nil
+	}, `SELECT plan FROM task_seals WHERE clone = ?`, s.project.Clone())
+	return sealed, err
 }

@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/db"
 )
 
@@ -98,22 +99,18 @@ func (s *Store) CreateToken(ctx context.Context, name string) (Token, error) {
 
 // Tokens lists the tokens that work, by account.
 func (s *Store) Tokens(ctx context.Context) ([]Token, error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT t.id, a.name, t.created FROM tokens t JOIN accounts a ON a.id = t.account ORDER BY a.name, t.created, t.id`)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
 	tokens := []Token{}
-	for rows.Next() {
+	err := store.EachContext(ctx, s.db, func(rows *sql.Rows) error {
 		var t Token
 		var created int64
 		if err := rows.Scan(&t.ID, &t.Account, &created); err != nil {
-			return nil, err
+			return err
 		}
 		t.Created = time.Unix(created, 0).UTC()
 		tokens = append(tokens, t)
-	}
-	return tokens, rows.Err()
+		return nil
+	}, `SELECT t.id, a.name, t.created FROM tokens t JOIN accounts a ON a.id = t.account ORDER BY a.name, t.created, t.id`)
+	return tokens, err
 }
 
 // Revoke ends the token with this id, or all tokens of the account with this

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/db"
 )
 
@@ -71,23 +72,18 @@ func addSpace(ctx context.Context, q db.Querier, owner, key string) error {
 // visible returns a's own spaces and then those shared with it, oldest first.
 func (s *Store) visible(ctx context.Context, a Account, and string, args ...any) ([]Space, error) {
 	const columns = `SELECT s.id, s.key, s.name, s.description, s.owner, a.name, s.seq, `
-	rows, err := s.db.QueryContext(ctx,
-		columns+`'owner', 0 FROM spaces s JOIN accounts a ON a.id = s.owner WHERE s.owner = $1 `+and+` UNION ALL `+
-			columns+`m.role, m.since FROM members m JOIN spaces s ON s.id = m.space JOIN accounts a ON a.id = s.owner WHERE m.account = $1 `+and+
-			` ORDER BY 9, 2, 1`, append([]any{a.ID}, args...)...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
 	var spaces []Space
-	for rows.Next() {
+	err := store.EachContext(ctx, s.db, func(rows *sql.Rows) error {
 		var sp Space
 		if err := rows.Scan(&sp.ID, &sp.Key, &sp.Name, &sp.Description, &sp.Owner, &sp.OwnerName, &sp.Seq, &sp.Role, new(int64)); err != nil {
-			return nil, err
+			return err
 		}
 		spaces = append(spaces, sp)
-	}
-	return spaces, rows.Err()
+		return nil
+	}, columns+`'owner', 0 FROM spaces s JOIN accounts a ON a.id = s.owner WHERE s.owner = $1 `+and+` UNION ALL `+
+		columns+`m.role, m.since FROM members m JOIN spaces s ON s.id = m.space JOIN accounts a ON a.id = s.owner WHERE m.account = $1 `+and+
+		` ORDER BY 9, 2, 1`, append([]any{a.ID}, args...)...)
+	return spaces, err
 }
 
 func first(spaces []Space, err error) (Space, error) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/memory/rank"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
-	"github.com/belay/belay/internal/team/db"
 	"github.com/belay/belay/internal/team/wire"
 )
 
@@ -97,7 +97,7 @@ func (b *Board) takeCommits(c *api.Call) (any, error) {
 // has put it off, or has closed the task with it before.
 func (b *Board) Candidates(ctx context.Context, a account.Account, space account.Space) ([]Candidate, error) {
 	var matched []Candidate
-	err := db.Each(ctx, b.db, func(rows *sql.Rows) error {
+	err := store.EachContext(ctx, b.db, func(rows *sql.Rows) error {
 		var c Candidate
 		err := rows.Scan(&c.Task, &c.SHA, &c.Subject)
 		matched = append(matched, c)

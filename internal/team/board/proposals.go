@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/memory/rank"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/db"
 	"github.com/belay/belay/internal/text"
@@ -33,7 +34,7 @@ type Proposal struct {
 
 func proposals(ctx context.Context, q db.Querier, where, arg string) ([]Proposal, error) {
 	found := []Proposal{}
-	err := db.Each(ctx, q, func(rows *sql.Rows) error {
+	err := store.EachContext(ctx, q, func(rows *sql.Rows) error {
 		var p Proposal
 		err := rows.Scan(&p.ID, &p.Project, &p.SpecRef, &p.Title, &p.Detail, &p.Status, &p.Task)
 		found = append(found, p)

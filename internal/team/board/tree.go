@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/db"
@@ -38,7 +39,7 @@ type Task struct {
 // read returns the tasks that the end of a query selects, with html as their SpecHTML.
 func read(ctx context.Context, q db.Querier, html, where, arg string) ([]Task, error) {
 	tasks := []Task{}
-	err := db.Each(ctx, q, func(rows *sql.Rows) error {
+	err := store.EachContext(ctx, q, func(rows *sql.Rows) error {
 		var t Task
 		var parent, body string
 		if err := rows.Scan(&parent, &body, &t.SpecHTML); err != nil {
@@ -89,7 +90,7 @@ func (b *Board) change(c *api.Call, space account.Space, do func(*tree) error) e
 		if _, err := account.Next(t.ctx, tx, space.ID); err != nil {
 			return err
 		}
-		err := db.Each(t.ctx, tx, func(rows *sql.Rows) error {
+		err := store.EachContext(t.ctx, tx, func(rows *sql.Rows) error {
 			var id, parent, ref string
 			err := rows.Scan(&id, &parent, &ref)
 			t.parents[id], t.refs[ref] = parent, id

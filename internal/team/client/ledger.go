@@ -51,12 +51,7 @@ type ledger struct {
 
 func (l *ledger) load() error {
 	l.marks, l.unsaved, l.others = map[name]mark{}, map[name]mark{}, map[name]bool{}
-	rows, err := l.db.Query(`SELECT type, id, space = ? AND account = ?, mark FROM team_marks WHERE scope = ?`, l.space, l.account, l.scope)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
+	return store.Each(l.db, func(rows *sql.Rows) error {
 		var (
 			n    name
 			ours bool
@@ -68,14 +63,14 @@ func (l *ledger) load() error {
 		}
 		if !ours {
 			l.others[n] = true
-			continue
+			return nil
 		}
 		if err := json.Unmarshal(data, &m); err != nil {
 			return err
 		}
 		l.marks[n] = m
-	}
-	return rows.Err()
+		return nil
+	}, `SELECT type, id, space = ? AND account = ?, mark FROM team_marks WHERE scope = ?`, l.space, l.account, l.scope)
 }
 
 func (l *ledger) foreign(n name) bool {

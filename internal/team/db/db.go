@@ -44,21 +44,6 @@ type Querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-// Each calls f for every row of a query.
-func Each(ctx context.Context, q Querier, f func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := f(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
 // Open connects to a postgres:// URL, or opens the file of "sqlite:PATH". With
 // no address that is team.db in home. Errors never hold the address's password.
 func Open(ctx context.Context, home store.Home, address string) (*DB, error) {

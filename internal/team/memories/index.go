@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/rank"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/db"
 )
 
@@ -27,7 +28,7 @@ func (ix index) Counts(terms []string) ([]int, error) {
 	var p params
 	counts := make([]int, len(terms))
 	query := `SELECT term, count(*) FROM memory_postings WHERE shelf IN (` + bind(&p, ix.ids...) + `) AND term IN (` + bind(&p, terms...) + `) GROUP BY term`
-	return counts, db.Each(ix.ctx, ix.db, func(rows *sql.Rows) error {
+	return counts, store.EachContext(ix.ctx, ix.db, func(rows *sql.Rows) error {
 		var term string
 		var docs int
 		if err := rows.Scan(&term, &docs); err != nil {
@@ -44,7 +45,7 @@ func (ix index) Keys(term string, limit int) (keys []int64, err error) {
 	if ix.kind != "" && ix.kind != memory.Turn {
 		query += ` AND (key & ` + strconv.Itoa(1<<rank.TurnBits-1) + `) = 0`
 	}
-	err = db.Each(ix.ctx, ix.db, func(rows *sql.Rows) error {
+	err = store.EachContext(ix.ctx, ix.db, func(rows *sql.Rows) error {
 		keys = append(keys, 0)
 		return rows.Scan(&keys[len(keys)-1])
 	}, query+` ORDER BY key DESC LIMIT $2`, p...)
@@ -55,7 +56,7 @@ func (ix index) Docs(keys []int64) (docs []rank.Doc, err error) {
 	p := params{time.Now().UnixMilli()}
 	query := `SELECT key, shelf, kind, at, strength, terms FROM memory_records
 		WHERE terms != '' AND (expires = 0 OR expires > $1) AND key IN (` + bind(&p, keys...) + `)`
-	err = db.Each(ix.ctx, ix.db, func(rows *sql.Rows) error {
+	err = store.EachContext(ix.ctx, ix.db, func(rows *sql.Rows) error {
 		var d rank.Doc
 		var shelf, at int64
 		var kind string

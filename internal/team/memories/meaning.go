@@ -11,6 +11,7 @@ import (
 	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/rank"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/db"
 )
@@ -165,7 +166,7 @@ func (v vectors) keep(batch []record, made [][]float32) error {
 func (v vectors) nearest() (near []rank.Result, err error) {
 	wanted, fits, p := v.selection()
 	query := `SELECT v.key, v.vector FROM memory_records CROSS JOIN memory_vectors v WHERE ` + wanted + ` AND ` + fits + ` ORDER BY v.key DESC LIMIT ` + bind(&p, mostVectors)
-	err = db.Each(v.ctx, v.db, func(rows *sql.Rows) error {
+	err = store.EachContext(v.ctx, v.db, func(rows *sql.Rows) error {
 		var key int64
 		var packed sql.RawBytes
 		if err := rows.Scan(&key, &packed); err != nil {
@@ -196,7 +197,7 @@ func (s *Store) health(ctx context.Context) (health, error) {
 		return h, nil
 	}
 	var failed int
-	err := db.Each(ctx, s.db, func(rows *sql.Rows) error {
+	err := store.EachContext(ctx, s.db, func(rows *sql.Rows) error {
 		var calls, failures, last int
 		err := rows.Scan(&calls, &failures, &last)
 		h.Calls, failed = h.Calls+calls, failed+failures

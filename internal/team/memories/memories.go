@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/board"
@@ -104,7 +105,7 @@ func (s *Store) view(ctx context.Context, a account.Account, spaces ...account.S
 		byID[sp.ID], ids = sp, append(ids, sp.ID)
 	}
 	query := `SELECT id, space, owner, docs, terms FROM memory_shelves WHERE owner IN ('', $1) AND space IN (` + bind(&p, ids...) + `)`
-	err := db.Each(ctx, s.db, func(rows *sql.Rows) error {
+	err := store.EachContext(ctx, s.db, func(rows *sql.Rows) error {
 		var id int64
 		var space, owner string
 		var docs, terms int

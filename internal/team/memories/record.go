@@ -14,6 +14,7 @@ import (
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/rank"
 	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/db"
 	"github.com/belay/belay/internal/team/wire"
 )
@@ -45,7 +46,7 @@ func (r *record) scan(rows *sql.Rows) error {
 }
 
 func records(ctx context.Context, q db.Querier, where string, args ...any) (found []record, err error) {
-	err = db.Each(ctx, q, func(rows *sql.Rows) error {
+	err = store.EachContext(ctx, q, func(rows *sql.Rows) error {
 		found = append(found, record{})
 		return found[len(found)-1].scan(rows)
 	}, selectRecords+where, args...)

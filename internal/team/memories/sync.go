@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
-	"github.com/belay/belay/internal/team/db"
 	"github.com/belay/belay/internal/team/wire"
 	"github.com/belay/belay/internal/text"
 )
@@ -142,7 +142,7 @@ func (s *Store) pull(ctx context.Context, a account.Account, cursor int64, resp 
 		parts = append(parts, selectRecords+`version > $1 AND version <= $2 AND shelf = `+bind(&p, id))
 	}
 	size := 0
-	return db.Each(ctx, s.db, func(rows *sql.Rows) error {
+	return store.EachContext(ctx, s.db, func(rows *sql.Rows) error {
 		if n := len(resp.Records); n == wire.MaxChanges || size >= wire.MaxBatch {
 			resp.More, resp.Cursor = true, resp.Records[n-1].Version
 			return nil

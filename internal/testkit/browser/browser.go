@@ -77,16 +77,6 @@ func (p *Page) Eval(expression string) any {
 	return value
 }
 
-// Frames returns the address of each of the page's frames.
-func (p *Page) Frames() []string {
-	p.t.Helper()
-	var addresses []string
-	for _, f := range p.frames() {
-		addresses = append(addresses, f.Frame.URL)
-	}
-	return addresses
-}
-
 type frame struct {
 	Frame       struct{ ID, URL string }
 	ChildFrames []frame
