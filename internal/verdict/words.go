@@ -36,7 +36,7 @@ func Tally(findings []Finding) string {
 		case kind == Unrun:
 			parts = append(parts, lang.F("%s in the evidence", lang.Count(n, "%d gap")))
 		default:
-			parts = append(parts, lang.F("%[1]d %[2]s", n, kind.Word()))
+			parts = append(parts, lang.F("%[1]d %s", n, kind.Word())) // a key of its own, since Korean counts findings with another word than things
 		}
 	}
 	return strings.Join(parts, ", ")
