@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/handover"
