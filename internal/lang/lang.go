@@ -6,9 +6,9 @@ package lang
 
 import (
 	"embed"
-	"encoding/json"
 	"fmt"
-	"io/fs"
+	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -19,20 +19,34 @@ type Text string
 //go:embed ko
 var files embed.FS
 
+// catalogue maps English to its Korean, still in quotes. The files have one entry
+// a line, so they are only split: decoding them would cost a redraw of the status
+// line, or a stop of the guard's, more than the start of a process.
 var catalogue = sync.OnceValue(func() map[Text]string {
-	all := map[Text]string{}
-	names, _ := fs.Glob(files, "ko/*.json")
+	all := make(map[Text]string, 2048)
+	names, _ := files.ReadDir("ko")
 	for _, name := range names {
-		data, _ := files.ReadFile(name)
-		_ = json.Unmarshal(data, &all) // a test reads the same files
+		data, _ := files.ReadFile("ko/" + name.Name())
+		for line := range strings.Lines(string(data)) {
+			line = strings.Trim(line, "\t,\r\n")
+			if end := strings.Index(line, `": "`); end > 0 {
+				english, _ := strconv.Unquote(line[:end+1]) // a test compares all with a decoder's reading
+				all[Text(english)] = line[end+3:]
+			}
+		}
 	}
 	return all
 })
 
+func korean(t Text) string {
+	said, _ := strconv.Unquote(catalogue()[t])
+	return said
+}
+
 // String returns t in the user's language, so %s translates an argument too.
 func (t Text) String() string {
 	if t != "" && Korean() {
-		if said := catalogue()[t]; said != "" {
+		if said := korean(t); said != "" {
 			return said
 		}
 	}

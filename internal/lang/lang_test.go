@@ -121,6 +121,14 @@ func writeCatalogue(t *testing.T, said, korean map[string]string) {
 	}
 }
 
+func TestTheCatalogueIsReadAsJSONWouldBe(t *testing.T) {
+	for english, want := range readCatalogue(t) {
+		if got := korean(Text(english)); got != want && !*update {
+			t.Errorf("%q gives %q, want %q; run go test ./internal/lang -update", english, got, want)
+		}
+	}
+}
+
 func TestLocales(t *testing.T) {
 	for locale, want := range map[string]bool{
 		"ko_KR.UTF-8": true, "ko": true, "ko-KR": true, "KO_kr.eucKR": true, "ko.UTF-8": true,
