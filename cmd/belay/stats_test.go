@@ -151,6 +151,21 @@ func TestARedrawStartsNoGit(t *testing.T) {
 	shows("Fee · 0/1 proved · fail")
 }
 
+func TestAQuietRedrawReusesTheLast(t *testing.T) {
+	t.Parallel()
+	w := watchedWorld(t, shShop)
+	w.Env = append(w.Env, "NO_COLOR=1")
+	w.belay(0, "check")
+	kept := func() string {
+		w.shows("pass")
+		return w.Sh("cat " + belayHome + "/worktrees/*/statusline")
+	}
+	time.Sleep(50 * time.Millisecond) // a file as new as the last redraw counts as changed
+	if first, second := kept(), kept(); first != second {
+		t.Errorf("it read the database again:\n%s\n%s", first, second)
+	}
+}
+
 func TestTheStatusLineInClaudeCode(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "tmux")

@@ -129,21 +129,20 @@ func (w *Watch) list(ctx context.Context) error {
 	})
 }
 
-// ChangedSince errs towards yes: a file system's clock lags, by up to two
-// seconds where it keeps no fractions.
-func ChangedSince(file string, then time.Time) bool {
-	info, err := os.Lstat(file)
-	if err != nil {
-		return true
-	}
-	at, lag := store.ChangedAt(info), 20*time.Millisecond
+// After reports whether a file's time is after then. It errs towards yes: a file
+// system's clock lags, by up to two seconds where it keeps no fractions.
+func After(at, then time.Time) bool {
+	lag := 20 * time.Millisecond
 	if at.Nanosecond() == 0 {
 		lag = 2 * time.Second
 	}
 	return at.Add(lag).After(then)
 }
 
-func (w *Watch) changed(name string) bool { return ChangedSince(w.place.Repo.Root+"/"+name, w.At) }
+func (w *Watch) changed(name string) bool {
+	info, err := os.Lstat(w.place.Repo.Root + "/" + name)
+	return err != nil || After(store.ChangedAt(info), w.At)
+}
 
 func (w *Watch) fileChanged() bool { return slices.ContainsFunc(w.files, w.changed) }
 

@@ -68,7 +68,13 @@ func (s *standing) holds() bool {
 	if age := time.Since(s.At); age < 0 || age > keptFor {
 		return false
 	}
-	return !slices.ContainsFunc(s.Absent, holdsData) && !slices.ContainsFunc(s.Present, func(path string) bool { return activity.ChangedSince(path, s.At) })
+	return !slices.ContainsFunc(s.Absent, holdsData) && !slices.ContainsFunc(s.Present, s.written)
+}
+
+// written goes by content, since opening the database sets its mode anew.
+func (s *standing) written(path string) bool {
+	info, err := os.Lstat(path)
+	return err != nil || activity.After(info.ModTime(), s.At)
 }
 
 // read fills s in. broken is set if the watch is known to be.

@@ -47,7 +47,7 @@ func Open(h Home) (*DB, error) {
 		return nil, err
 	}
 	path := h.Path("belay.db")
-	pool, err := SQLite(path, settings)
+	pool, err := driver.Open(URI(path, settings), fts5.Register)
 	if err != nil {
 		return nil, err
 	}
@@ -59,13 +59,13 @@ func Open(h Home) (*DB, error) {
 	return db, nil
 }
 
-// SQLite names the database at path, with FTS5 and the settings of a URI's query.
+// URI names the SQLite database at path, with the settings of a query.
 // Its write-ahead log gets the mode of the file, which must exist before first use.
-func SQLite(path, settings string) (*sql.DB, error) {
+func URI(path, settings string) string {
 	// In a URI, '?' and '#' in the path are escaped. The slash is for C:\.
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 	uri.RawQuery = settings + "&modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
-	return driver.Open(uri.String(), fts5.Register)
+	return uri.String()
 }
 
 func (db *DB) prepare() error {

@@ -18,6 +18,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
+	sqlite "github.com/ncruces/go-sqlite3/driver"
 
 	"github.com/belay/belay/internal/store"
 )
@@ -94,11 +95,11 @@ func openSQLite(ctx context.Context, path string) (*DB, error) {
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		file.Close() // SQLite would make it readable by all
 	}
-	pool, err := store.SQLite(path, settings)
+	connector, err := new(sqlite.SQLite).OpenConnector(store.URI(path, settings))
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{DB: pool}
+	db := &DB{DB: sql.OpenDB(numbered{connector})}
 	db.limit()
 	if _, err := db.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
 		db.Close()
