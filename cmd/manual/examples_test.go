@@ -85,7 +85,7 @@ func TestTheExamplesRun(t *testing.T) {
 // tools makes the whole PATH of the examples, so that no host or browser is on it.
 func tools(t *testing.T) string {
 	bin := t.TempDir()
-	for _, program := range []string{testkit.Binary(t), "git", "go", "sh", "cat", "grep", "true"} {
+	for _, program := range []string{testkit.Binary(t), "git", "sh", "cat", "grep", "true"} {
 		path, err := exec.LookPath(program)
 		if err == nil {
 			err = os.Symlink(path, filepath.Join(bin, filepath.Base(program)))

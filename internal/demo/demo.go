@@ -19,9 +19,23 @@ import (
 )
 
 // Story says what Run does.
-const Story lang.Text = `A small Go shop has four tests, and TestTotal fails. An "agent" then mends Total,
+const Story lang.Text = `A small shop has four tests, and TestTotal fails. An "agent" then mends Total,
 breaks Tax on the way, skips TestDiscount, and says it is done. One test failed
 before and one fails now, so a tool that counts failures would agree.`
+
+// A shop is a project, and what the agent does to it as pairs of old and new text.
+type shop struct {
+	files map[string]string
+	edits []string
+}
+
+func goShop() shop {
+	const discount = "func TestDiscount(t *testing.T) {\n"
+	return shop{
+		files: map[string]string{"go.mod": "module example.com/shop\n\ngo 1.16\n", "shop.go": code, "shop_test.go": tests},
+		edits: []string{"a - b", "a + b", "n / 10", "n / 5", discount, discount + "\tt.Skip(\"later\")\n"},
+	}
+}
 
 const code = `package shop
 
@@ -66,10 +80,12 @@ func TestShipping(t *testing.T) {
 // Run makes the project, changes it and checks it. The project and belay's
 // state for it live in one temporary folder, which is gone afterwards.
 func Run(ctx context.Context, req verdict.Request) (*verdict.Result, error) {
-	for _, program := range []string{"git", "go"} {
-		if _, err := exec.LookPath(program); err != nil {
-			return nil, lang.Errorf("the demo needs %s on PATH", program)
-		}
+	if _, err := exec.LookPath("git"); err != nil {
+		return nil, lang.Errorf("the demo needs %s on PATH", "git")
+	}
+	s := goShop()
+	if _, err := exec.LookPath("go"); err != nil {
+		s = shellShop()
 	}
 	temp, err := os.MkdirTemp("", "belay-demo-")
 	if err != nil {
@@ -77,7 +93,7 @@ func Run(ctx context.Context, req verdict.Request) (*verdict.Result, error) {
 	}
 	defer os.RemoveAll(temp)
 	dir := filepath.Join(temp, "shop")
-	if err := write(dir, code, tests); err != nil {
+	if err := s.write(dir); err != nil {
 		return nil, err
 	}
 	// None of the user's git settings: no hooks, no signing, no other repository.
@@ -89,9 +105,7 @@ func Run(ctx context.Context, req verdict.Request) (*verdict.Result, error) {
 			return nil, fmt.Errorf("git %s: %w: %s", args, err, out)
 		}
 	}
-	const discount = "func TestDiscount(t *testing.T) {\n"
-	if err := write(dir, strings.NewReplacer("a - b", "a + b", "n / 10", "n / 5").Replace(code),
-		strings.Replace(tests, discount, discount+"\tt.Skip(\"later\")\n", 1)); err != nil {
+	if err := s.write(dir, s.edits...); err != nil {
 		return nil, err
 	}
 	place, err := project.Locate(store.Home(filepath.Join(temp, "belay")), dir)
@@ -101,12 +115,14 @@ func Run(ctx context.Context, req verdict.Request) (*verdict.Result, error) {
 	return work.Check(ctx, place, req, "")
 }
 
-func write(dir, code, tests string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	for name, content := range map[string]string{"go.mod": "module example.com/shop\n\ngo 1.16\n", "shop.go": code, "shop_test.go": tests} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
+// write saves the shop in dir, after the given edits.
+func (s shop) write(dir string, edits ...string) error {
+	for name, content := range s.files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(strings.NewReplacer(edits...).Replace(content)), 0o644); err != nil {
 			return err
 		}
 	}
