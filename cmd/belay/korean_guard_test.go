@@ -35,7 +35,7 @@ func TestKoreanGuard(t *testing.T) {
 		}
 	}
 	contains(t, c.asks("rm notes.txt"), "ask ", "`rm notes.txt` 명령은", "더 안전한 방법: 빌드나 설치로")
-	contains(t, c.asks("rm -rf ~"), "deny ", "다른 방법으로 시도하지 마십시오", "`belay approve ")
+	contains(t, c.asks("rm -rf ~"), "deny ", "다른 방법으로 시도하지 마세요", "`belay approve ")
 	contains(t, w.belay(0, "guard", "explain", "ls"), "통과: ")
 	contains(t, w.belay(0, "guard", "log"), "확인 요청 claude", "거부됨 claude", "이 작업은 다음을 삭제합니다")
 
