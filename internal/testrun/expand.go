@@ -200,7 +200,9 @@ func (x *expansion) call(argv []string, s scope) {
 			file = path.Join(path.Dir(s.script), named) // "$(dirname "$0")/other.sh"
 		}
 		code := x.read(file)
-		x.scripts = append(x.scripts, file)
+		if !underTest(s.script, file, argv[0] == "." || argv[0] == "source") {
+			x.scripts = append(x.scripts, file)
+		}
 		first, _, _ := strings.Cut(code, "\n")
 		if code != "" && (isShell || strings.HasSuffix(file, ".sh") || strings.HasPrefix(first, "#!") && containsAny(first, "/sh", " sh", "bash")) {
 			s.script = file
@@ -209,4 +211,17 @@ func (x *expansion) call(argv []string, s scope) {
 		}
 	}
 	x.steps = append(x.steps, step{s, argv})
+}
+
+// underTest reports whether a test script reaches file in order to test it: it
+// loads a file that is no helper by name, or runs the one that it is named after.
+func underTest(script, file string, loaded bool) bool {
+	caller, stem := strings.ToLower(path.Base(script)), strings.ToLower(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	if !inTestFolder(script) && !aboutTests(caller) || aboutTests(stem) {
+		return false
+	}
+	if loaded {
+		return !containsAny(stem, "assert", "expect", "helper", "harness", "common", "support", "runner", "shunit", "fixture", "mock", "env")
+	}
+	return hasWord(strings.FieldsFunc(caller, func(r rune) bool { return strings.ContainsRune("._-", r) }), stem)
 }

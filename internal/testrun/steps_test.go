@@ -49,3 +49,16 @@ func TestResolve(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestCodeThatAShellTestLoadsIsNoTest(t *testing.T) {
+	tree := textTree{
+		"ci.sh":        ". ./steps.sh; sh test.sh; sh test_cart.sh",
+		"test.sh":      ". ./shop.sh; source ./assert.sh; ./unit.sh",
+		"test_cart.sh": "./cart.sh add 1",
+		"steps.sh":     ":", "shop.sh": ":", "assert.sh": ":", "unit.sh": ":", "cart.sh": ":",
+	}
+	want := []string{"assert.sh", "ci.sh", "steps.sh", "test.sh", "test_cart.sh", "unit.sh"}
+	if got := Resolve(Check{Dir: ".", Command: "sh ci.sh"}, tree).Scripts; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
