@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ncruces/go-sqlite3/driver"
+
 	"github.com/belay/belay/internal/store"
 )
 
@@ -30,7 +32,7 @@ func bytesUnder(t testing.TB, path string) map[string]string {
 
 func (w *world) alter(database, statement string) {
 	w.t.Helper()
-	db, err := store.SQLite(filepath.Join(w.Home, ".belay", database), "_pragma=busy_timeout(15000)")
+	db, err := driver.Open(store.URI(filepath.Join(w.Home, ".belay", database), "_pragma=busy_timeout(15000)"))
 	if err == nil {
 		defer db.Close()
 		_, err = db.Exec(statement)

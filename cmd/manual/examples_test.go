@@ -173,7 +173,6 @@ func (s *scene) plan() {
 	if i < 0 {
 		s.t.Fatalf("%s shows no task", s.page.name)
 	}
-	s.Commit(testkit.Files{"plan.md": s.page.blocks[i].text, ".belay/tasks/rate-table.md": "# Rate table\n\n- Types are clean ::check typecheck\n"})
-	s.Sh("belay approve rate-table --yes && belay task start rate-table && belay task done")
+	s.Commit(testkit.Files{"plan.md": s.page.blocks[i].text})
 	s.exits = map[string]int{"belay check": 1, "belay task done": 1}
 }

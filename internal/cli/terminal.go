@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -31,7 +32,7 @@ type terminal struct {
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
 
 func newTerminal() *terminal {
-	return &terminal{out: os.Stdout, in: bufio.NewReader(os.Stdin), colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
+	return &terminal{out: os.Stdout, in: bufio.NewReader(os.Stdin), colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && proc.AllowEscapes(os.Stdout) == nil}
 }
 
 // A painted value is text with a style.

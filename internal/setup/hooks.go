@@ -13,7 +13,6 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/text"
 )
 
 // Present returns the hosts whose program is on PATH.
@@ -43,7 +42,7 @@ type HookPlan struct {
 // PlanHooks reads a host's settings and writes nothing. exe is belay's absolute
 // path. A file that the host would not parse is an error.
 func PlanHooks(h host.Host, exe string) (HookPlan, error) {
-	old, err := readHookFile(h, hookCommand(h, exe))
+	old, err := readHookFile(h, host.HookCommand(h, exe))
 	if err != nil {
 		return HookPlan{}, err
 	}
@@ -66,7 +65,7 @@ func (p HookPlan) Apply(home store.Home, trust bool) (backup string, err error) 
 	if err != nil {
 		return "", err
 	}
-	old, err := readHookFile(p.host, hookCommand(p.host, p.exe), receipt.Command)
+	old, err := readHookFile(p.host, host.HookCommand(p.host, p.exe), receipt.Command)
 	if err != nil {
 		return "", err
 	}
@@ -123,10 +122,6 @@ func RemoveHooks(home store.Home, h host.Host) (removed bool, err error) {
 		return false, err
 	}
 	return true, receipt.discard()
-}
-
-func hookCommand(h host.Host, exe string) string {
-	return text.ShellQuote(filepath.ToSlash(exe)) + " hook " + h.Name()
 }
 
 // A fileEdit is a file's content before and after; old is nil if it is missing.

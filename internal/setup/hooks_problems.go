@@ -26,7 +26,7 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 	if setting, file := h.Disabled(projectRoot); setting != "" {
 		report("error", lang.F("remove %s from that file", setting), "%s in %s switches off all hooks of %s", setting, file, h.Title())
 	}
-	f, err := readHookFile(h, hookCommand(h, exe))
+	f, err := readHookFile(h, host.HookCommand(h, exe))
 	var record trustPlan
 	if err == nil {
 		record, err = planTrust(f, f, false)

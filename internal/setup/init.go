@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/proc"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/events"
@@ -97,10 +98,10 @@ func executable() (string, error) {
 	if onPath, err := exec.LookPath("belay"); err == nil {
 		this, _ := os.Stat(exe)
 		if that, err := os.Stat(onPath); err == nil && os.SameFile(this, that) {
-			return onPath, nil
+			exe = onPath
 		}
 	}
-	return exe, nil
+	return proc.WithoutSpaces(exe), nil
 }
 
 // Done is what init did.

@@ -102,9 +102,10 @@ func Count(n int, noun string) string {
 // ShellQuote makes word one word for a POSIX shell.
 func ShellQuote(word string) string {
 	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:=@%+,", r)
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:=@%+,~", r)
 	}
-	if word != "" && !strings.ContainsFunc(word, special) {
+	expands := strings.HasPrefix(word, "~") || strings.Contains(word, "=~") || strings.Contains(word, ":~")
+	if word != "" && !expands && !strings.ContainsFunc(word, special) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

@@ -42,7 +42,7 @@ func TestHeadTailAndCut(t *testing.T) {
 }
 
 func TestShellQuote(t *testing.T) {
-	for in, want := range map[string]string{"./a.go": "./a.go", "": "''", "it's $x": `'it'\''s $x'`} {
+	for in, want := range map[string]string{"./a.go": "./a.go", "": "''", "C:/PROGRA~1": "C:/PROGRA~1", "~/a": "'~/a'", "a=~": "'a=~'", "it's $x": `'it'\''s $x'`} {
 		if got := ShellQuote(in); got != want {
 			t.Errorf("ShellQuote(%q) = %s, want %s", in, got, want)
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/belay/belay/internal/proc"
 )
 
 const (
@@ -30,7 +32,7 @@ type screen struct {
 }
 
 func (s *screen) enter() (err error) {
-	if err := allowEscapes(s.out); err != nil {
+	if err := proc.AllowEscapes(s.out); err != nil {
 		return err
 	}
 	if s.cooked, err = term.MakeRaw(int(s.in.Fd())); err != nil {

@@ -1,9 +1,0 @@
-//go:build unix
-
-package tui
-
-import "os"
-
-const defaultEditor = "vi"
-
-func allowEscapes(*os.File) error { return nil }
