@@ -86,6 +86,7 @@ func TestANewerStoreIsRefusedAndUntouched(t *testing.T) {
 					t.Errorf("a tool call after the user was told: %+v", r)
 				}
 			}
+			contains(t, session.asks("rm -rf src .git"), "would delete")
 			session.write("src/tax.c", "bad")
 			session.stopsWithNotice(refusal)
 			if !maps.Equal(before, bytesUnder(t, filepath.Join(w.Dir, c.path))) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/advice"
 	"github.com/belay/belay/internal/lang"
 
 	"github.com/belay/belay/internal/config"
@@ -66,24 +67,49 @@ func (c *call) guardSetting() guard.Setting {
 	return s
 }
 
-// guard judges a tool call before it runs.
+// assess judges a tool call; ok is false for a tool that the guard has no view on.
+func (c *call) assess(ctx context.Context) (d guard.Decision, ok bool) {
+	switch tool := c.event.Tool; tool.Kind {
+	case host.Shell:
+		return guard.Command(ctx, c.guardSetting(), tool.Command), true
+	case host.PowerShell:
+		return guard.PowerShell(ctx, c.guardSetting(), tool.Command), true
+	case host.Edit, host.Read:
+		return guard.Files(ctx, c.guardSetting(), tool), true
+	}
+	return d, false
+}
+
+// guardUnrecorded is the guard for a home that belay must not write to, so no stop can be lifted.
+func (c *call) guardUnrecorded(ctx context.Context) {
+	if c.event.Kind == host.AfterTool && !c.event.Tool.Failed {
+		c.reply.Output, _ = advice.Mask(c.event.Tool, os.Environ())
+	}
+	if c.event.Kind != host.BeforeTool {
+		return
+	}
+	switch d, ok := c.assess(ctx); {
+	case !ok || d.Level == guard.Pass:
+	case d.Level == guard.Ask && !host.LimitsOf(c.host).CannotAsk:
+		c.reply.Ask = d.Reason()
+	default:
+		c.reply.Deny = d.Reason()
+	}
+}
+
+// guard stops a tool call that would do harm, and records it.
 func (c *call) guard(ctx context.Context) (err error) {
-	var d guard.Decision
+	d, ok := c.assess(ctx)
+	if !ok {
+		return nil
+	}
 	tool := c.event.Tool
 	shown, exact := tool.Command, tool.Command
-	switch tool.Kind {
-	case host.Shell:
-		d = guard.Command(ctx, c.guardSetting(), tool.Command)
-	case host.PowerShell:
-		d = guard.PowerShell(ctx, c.guardSetting(), tool.Command)
-	case host.Edit, host.Read:
-		d = guard.Files(ctx, c.guardSetting(), tool)
+	if tool.Kind == host.Edit || tool.Kind == host.Read {
 		shown, exact = tool.Name, string(tool.Input)
 		for _, file := range tool.Files {
 			shown += " " + file.Path
 		}
-	default:
-		return nil
 	}
 	if c.writes = d.Writes; d.Level != guard.Pass {
 		dir, _ := filepath.EvalSymlinks(c.event.Cwd)

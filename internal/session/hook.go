@@ -53,7 +53,8 @@ func hook(ctx context.Context, h host.Host, payload []byte) ([]byte, error) {
 		return nil, nil
 	}
 	if err := store.CheckFormat(c.home.Path()); err != nil {
-		c.report(lang.Errorf("nothing is checked or guarded: %w", err))
+		c.guardUnrecorded(ctx)
+		c.report(lang.Errorf("only the guard works: %w", err))
 	} else {
 		c.report(c.handle(ctx))
 		c.recordTime(began)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -50,20 +51,13 @@ func knownSteps(feature string) int {
 }
 
 func (db *DB) checkSteps() error {
-	rows, err := db.Query("SELECT feature, steps FROM migrations")
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
+	return Each(db, func(rows *sql.Rows) error {
 		var feature string
 		var steps int
-		if err := rows.Scan(&feature, &steps); err != nil {
-			return err
-		}
+		err := rows.Scan(&feature, &steps)
 		if known := knownSteps(feature); known > 0 && steps > known {
 			return ErrNewer
 		}
-	}
-	return rows.Err()
+		return err
+	}, "SELECT feature, steps FROM migrations")
 }
