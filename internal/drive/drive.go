@@ -59,6 +59,7 @@ type driver struct {
 
 	mu      sync.Mutex // for run and Tell
 	run     *Run
+	earlier *Run      // the drive that run replaces
 	counted time.Time // up to when run.Elapsed counts
 	// landing is held by whoever changes the branch or its checkout.
 	landing sync.Mutex
@@ -111,6 +112,12 @@ func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
 	}
 	if !p.Is(project.Trusted) {
 		return nil, lang.Errorf("a drive runs this project's checks unattended, so see and allow them first: belay init")
+	}
+	// Either switches off the hooks, and with them the guard.
+	if p.Is(project.Paused) {
+		return nil, lang.Errorf("belay is paused here, so a drive's agents would run unguarded; first run: belay resume")
+	} else if off := os.Getenv("BELAY_OFF"); off != "" && off != "0" {
+		return nil, lang.Errorf("BELAY_OFF is set, so a drive's agents would run unguarded; unset it first")
 	}
 	unlock, ok := tryLock(p.Place)
 	if !ok {
@@ -180,15 +187,25 @@ func (d *driver) open(ctx context.Context) (err error) {
 	if d.run, err = Latest(d.origin); err != nil {
 		return err
 	}
+	if d.main, err = work.Open(d.origin); err != nil {
+		return err
+	}
 	resumes := d.run != nil && !d.run.Ended && d.run.Chat == "" && (d.Request == "" || d.Request == d.run.Request)
+	if resumes && d.Request == "" && d.run.Dir == d.origin.Repo.Root { // a worktree of its own has another board
+		b, err := d.main.Board(ctx)
+		if err != nil {
+			return err
+		}
+		resumes = !d.run.yields(b)
+	}
 	if !resumes && d.run != nil && !d.run.Ended && slices.ContainsFunc(d.run.Jobs, (*Job).underWay) && d.run.Chat == "" {
 		return lang.Errorf("the drive on %s has unfinished work; let it end first with `belay drive`", d.run.Branch)
 	}
 	if !resumes {
-		earlier := d.run
+		d.earlier = d.run
 		d.run = &Run{Request: d.Request, Settings: Defaults(), Started: time.Now(), Jobs: []*Job{}}
 		// What is left of a night goes on where that night's commits are.
-		if branch, _ := gitIn(ctx, d.origin.Repo.Root, "branch", "--show-current"); earlier != nil && d.Request == "" && !d.Worktree && branch == earlier.Branch {
+		if branch, _ := gitIn(ctx, d.origin.Repo.Root, "branch", "--show-current"); d.earlier != nil && d.Request == "" && !d.Worktree && branch == d.earlier.Branch {
 			d.run.Branch, d.run.Dir = branch, d.origin.Repo.Root
 		}
 	}
@@ -199,9 +216,6 @@ func (d *driver) open(ctx context.Context) (err error) {
 		return err
 	}
 	d.run.Settings.Host = d.host.Name()
-	if d.main, err = work.Open(d.origin); err != nil {
-		return err
-	}
 	if !resumes && !d.Worktree {
 		return requireClean(ctx, d.origin.Repo.Root)
 	}
@@ -283,6 +297,13 @@ func (d *driver) workThrough(ctx context.Context) (err error) {
 	}
 }
 
+// ready lists the tasks that an agent could start on.
+func ready(b *task.Board) []*task.Entry {
+	return slices.DeleteFunc(b.With(task.Active, task.Verified, task.Approved), func(e *task.Entry) bool {
+		return len(e.Waits) > 0 || e.SealedElsewhere
+	})
+}
+
 // next picks the task to work on: an unfinished one, or the first in the queue.
 func (d *driver) next(ctx context.Context, running map[string]bool) (job *Job, err error) {
 	d.landing.Lock()
@@ -301,8 +322,8 @@ func (d *driver) next(ctx context.Context, running map[string]bool) (job *Job, e
 	if err != nil {
 		return nil, err
 	}
-	queue := slices.DeleteFunc(b.With(task.Active, task.Verified, task.Approved), func(e *task.Entry) bool {
-		return running[e.Slug] || len(e.Waits) > 0 || e.SealedElsewhere || d.run.Request != "" && !slices.Contains(d.run.Filed, e.Slug)
+	queue := slices.DeleteFunc(ready(b), func(e *task.Entry) bool {
+		return running[e.Slug] || d.run.Request != "" && !slices.Contains(d.run.Filed, e.Slug)
 	})
 	if len(queue) == 0 {
 		return nil, nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,10 +64,18 @@ func requireClean(ctx context.Context, dir string) error {
 	return err
 }
 
-// workDir names a worktree outside the project. It lies beside belay's home and
-// not in it, where the guard lets no agent write.
+// workHome lies beside belay's home and not in it, where the guard lets no agent write.
+func workHome(home store.Home) string { return string(home) + "-work" }
+
+// Worktrees returns the folder of all drives' worktrees, and whether it holds one.
+func Worktrees(home store.Home) (dir string, used bool) {
+	ready, _ := fs.Glob(os.DirFS(workHome(home)), "*/*/ready") // the pattern is valid
+	return workHome(home), len(ready) > 0
+}
+
+// workDir names a worktree outside the project.
 func (d *driver) workDir(name string) string {
-	return filepath.Join(string(d.origin.Home)+"-work", d.origin.Worktree(), name, filepath.Base(d.origin.Repo.Root))
+	return filepath.Join(workHome(d.origin.Home), d.origin.Worktree(), name, filepath.Base(d.origin.Repo.Root))
 }
 
 // enter puts the drive on its branch, if it has one yet, or needs its worktree for the planner.
@@ -115,12 +124,22 @@ func (d *driver) onBranch(ctx context.Context) error {
 	if err := requireClean(ctx, dir); err != nil {
 		return lang.Errorf("the drive's branch is %s, and this checkout is on another: %w", d.run.Branch, err)
 	}
-	args := []string{"switch", "--quiet", "--create", d.run.Branch}
-	if d.hasBranch(ctx, d.run.Branch) {
+	args := []string{"switch", "--quiet", "--force-create", d.run.Branch}
+	if d.hasBranch(ctx, d.run.Branch) && !d.merged(ctx, dir) {
 		args = slices.Delete(args, 2, 3)
 	}
 	_, err := gitIn(ctx, dir, args...)
 	return err
+}
+
+// merged reports whether the checkout at dir holds all of the drive's work. The
+// branch then moves up to it, and so gets what a person has mended since.
+func (d *driver) merged(ctx context.Context, dir string) bool {
+	d.mu.Lock()
+	busy := slices.ContainsFunc(d.run.Jobs, (*Job).underWay)
+	d.mu.Unlock()
+	_, err := gitIn(ctx, dir, "merge-base", "--is-ancestor", "refs/heads/"+d.run.Branch, "HEAD")
+	return !busy && err == nil
 }
 
 // checkOut returns the desk of a worktree at dir, and first makes it, at commit,

@@ -22,6 +22,10 @@ type Report struct {
 	Left []string `json:"left"`
 	// Unapproved counts the other tasks, which no drive takes up.
 	Unapproved int `json:"unapproved,omitempty"`
+	// Last is the drive before, if this one found nothing to do.
+	Last *Run `json:"last,omitempty"`
+
+	stuck []string // those of Left that a job's wall explains
 }
 
 func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
@@ -39,12 +43,16 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 		own := slices.Index(d.run.Filed, e.Slug)
 		switch job := d.run.job(e.Slug); {
 		case !e.Open() || e.SealedElsewhere && job == nil || d.run.Request != "" && own < 0 || mended && own >= len(d.run.Plans):
+		case e.State == task.Claimed && job == nil: // such as one that a teammate finished
 		case e.State == task.Planned && job == nil && own < 0: // never part of a drive
 			r.Unapproved++
 		case e.State == task.Planned:
 			r.Left = append(r.Left, lang.F("%s waits for approval: belay approve %s", e.Slug, e.Slug))
 		case e.State == task.Blocked:
 			r.Left = append(r.Left, lang.F("%s is blocked: %s", e.Slug, text.Head(e.Reason, 1)))
+			if job != nil && job.Wall != nil {
+				r.stuck = append(r.stuck, r.Left[len(r.Left)-1])
+			}
 		case len(e.Waits) > 0:
 			r.Left = append(r.Left, lang.F("%s waits for %s", e.Slug, strings.Join(e.Waits, ", ")))
 		default:
@@ -52,11 +60,20 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 		}
 	}
 	r.Done = !stopped && d.run.Wall == nil && len(r.Left) == 0 && (r.Unapproved == 0 || d.run.commits() > 0)
-	if d.run.Dir != d.origin.Repo.Root && r.Done && r.Unapproved == 0 {
-		return r, d.discard(ctx, d.run.Dir)
+	// A look in the morning must not cost the night's record.
+	if last := d.earlier; last != nil && last.Ended && last.commits() > 0 && d.run.Ended && d.run.Rounds == 0 && len(d.run.Jobs) == 0 {
+		r.Last = last
 	}
-	// Blocked tasks can be reopened, and the drive then goes on where it was.
-	return r, d.update(func(run *Run) { run.Ended = run.Ended && (r.Done || len(run.Jobs) == 0) })
+	if d.run.Dir != d.origin.Repo.Root && r.Done && r.Unapproved == 0 {
+		err = d.discard(ctx, d.run.Dir)
+	} else {
+		// Blocked tasks can be reopened, and the drive then goes on where it was.
+		err = d.update(func(run *Run) { run.Ended = run.Ended && (r.Done || len(run.Jobs) == 0) })
+	}
+	if err == nil && r.Last != nil {
+		err = r.Last.save(d.origin)
+	}
+	return r, err
 }
 
 // String is the last report, for a person.
@@ -81,18 +98,23 @@ func (r *Report) String() string {
 	default:
 		line("NOT DONE: nothing was committed")
 	}
+	showCommit := func(j *Job) {
+		fmt.Fprintf(&out, "  %s %s (%s)\n", j.Commit[:10], j.Title, lang.F(tries(len(j.Tries)), len(j.Tries)))
+		for _, risk := range j.Risks {
+			line("    risk: %s", risk)
+		}
+	}
 	for _, j := range r.Jobs {
 		switch {
 		case j.Commit != "":
-			fmt.Fprintf(&out, "  %s %s (%s)\n", j.Commit[:10], j.Title, lang.F(tries(len(j.Tries)), len(j.Tries)))
+			if showCommit(j); j.Side != "" {
+				line("    The work that got stuck before is no longer needed: git branch -D %s", j.Side)
+			}
 		case j.Wall != nil:
 			line("  stuck: %s (%s)", j.Title, j.Wall.Error())
 			if showWall(j.Wall); j.Side != "" {
 				line("    Its work is on %s", j.Side)
 			}
-		}
-		for _, risk := range j.Risks {
-			line("    risk: %s", risk)
 		}
 	}
 	if r.Wall != nil {
@@ -100,7 +122,9 @@ func (r *Report) String() string {
 		showWall(r.Wall)
 	}
 	for _, left := range r.Left {
-		line("  left: %s", left)
+		if !slices.Contains(r.stuck, left) {
+			line("  left: %s", left)
+		}
 	}
 	if r.Unapproved > 0 {
 		line("  %s not approved, and so not driven: belay approve", lang.Count(r.Unapproved, "%d task"))
@@ -109,7 +133,19 @@ func (r *Report) String() string {
 	if r.Spent.Cost > 0 {
 		spent += fmt.Sprintf(" ($%.2f)", r.Spent.Cost)
 	}
-	line("Spent %s, %s and %s.", lang.Count(r.Rounds, "%d round"), r.Elapsed.Round(time.Second), spent)
+	if r.Rounds > 0 {
+		line("Spent %s, %s and %s.", lang.Count(r.Rounds, "%d round"), r.Elapsed.Round(time.Second), spent)
+	} else if r.Done && r.commits() == 0 && len(r.Settings.Until) == 0 {
+		line("No approved task is open. To plan some: belay drive 'REQUEST'")
+	}
+	if r.Last != nil {
+		line("The last drive, begun %s, made %s on %s:", r.Last.Started.Local().Format(lang.T("Jan 2 15:04")), lang.Count(r.Last.commits(), "%d commit"), r.Last.Branch)
+		for _, j := range r.Last.Jobs {
+			if j.Commit != "" {
+				showCommit(j)
+			}
+		}
+	}
 	return strings.TrimSpace(out.String())
 }
 

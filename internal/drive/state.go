@@ -15,6 +15,7 @@ import (
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/task"
 )
 
 // Limits are the walls that a person can move. Zero Tokens or Cost is no limit.
@@ -134,6 +135,16 @@ func (r *Run) job(slug string) *Job {
 		return r.Jobs[i]
 	}
 	return nil
+}
+
+// yields reports whether a request's drive can do no more while other tasks are
+// ready, so that a stuck task does not hold up every later night.
+func (r *Run) yields(b *task.Board) bool {
+	if r.Request == "" || !r.Agreed || r.Wall != nil || len(r.Settings.Until) > 0 || slices.ContainsFunc(r.Jobs, (*Job).underWay) {
+		return false
+	}
+	tasks := ready(b)
+	return len(tasks) > 0 && !slices.ContainsFunc(tasks, func(e *task.Entry) bool { return slices.Contains(r.Filed, e.Slug) })
 }
 
 func (r *Run) commits() (n int) {
