@@ -24,7 +24,7 @@ func TestATeamSharesAProject(t *testing.T) {
 	_ = listener.Close()
 	tokens := map[*world]string{}
 	for name, w := range map[string]*world{"ana": ana, "ben": ben} {
-		tokens[w] = decode[struct{ Token string }](t, host.belay(0, "team", "token", "create", name, "--json")).Token
+		tokens[w] = strings.TrimSpace(host.run("", "team", "token", "create", name).stdout)
 	}
 	server := host.Command(testkit.Binary(t), "team", "serve", "--listen", address)
 	if err := server.Start(); err != nil {
@@ -59,10 +59,13 @@ func TestATeamSharesAProject(t *testing.T) {
 	ana.belay(0, "remember", "The staging database listens on port 6543")
 	ana.addRule("--project", "Indent with tabs")
 	ana.Write(files{".belay/tasks/fee.md": "# Add a fee\n\n## Cases\n- It looks right ::manual\n"})
-	ana.belay(0, "team", "share", "ben", "--writer")
+	contains(t, ana.belay(0, "team", "share", "ben", "--writer"), "belay team sync --join ana")
 	contains(t, ana.belay(0, "team", "sync"), "2 sent", "1 task published")
 	contains(t, ben.belay(0, "team", "status"), "writer, owned by ana")
+	ben.belay(0, "team", "sync")
+	contains(t, ben.belay(0, "status"), "ana shares this project")
 	contains(t, ben.belay(0, "team", "sync", "--join", "ana"), "1 received")
+	lacks(t, ben.belay(0, "status"), "--join")
 	ana.belay(0, "remember", "Invoices are mailed on Fridays")
 	ana.belay(0, "team", "sync")
 
@@ -91,6 +94,9 @@ func TestATeamSharesAProject(t *testing.T) {
 	stop()
 	contains(t, ben.belay(2, "team", "sync"), "cannot reach")
 	contains(t, ben.belay(0, "status"), "ben at http://"+address, "the last try failed")
+	if said := ben.belay(1, "team", "status"); strings.Count(said, "cannot reach") != 1 {
+		t.Errorf("want the fault once:\n%s", said)
+	}
 	ben.belay(0, "team", "logout")
 	lacks(t, ben.belay(0, "status"), address)
 	ben.Env = append(ben.Env, "CLAUDECODE=1")

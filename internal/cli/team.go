@@ -100,7 +100,8 @@ func (a *app) teamToken() *cobra.Command {
 			return err
 		}
 		return a.report(t, func() {
-			a.say("%s\nThis token of %s is shown only now. Sign in with `belay team login`.", t.Secret, t.Account)
+			a.say("%s", t.Secret) // alone, for a pipe into belay team login
+			(&terminal{out: os.Stderr}).speak("This token of %s is shown only now. Log in with: belay team login URL", t.Account)
 		})
 	})
 	add("list", "List the tokens, without their secrets", 0, func(cmd *cobra.Command, _ []string, accounts *account.Store) error {

@@ -3,12 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/team/client"
 	"github.com/belay/belay/internal/text"
@@ -30,7 +31,7 @@ func (a *app) teamLogin() *cobra.Command {
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 {
-				return errors.New("a token on the command line stays in the shell's history: give the address alone, and paste the token")
+				return lang.Errorf("a token on the command line stays in the shell's history: give the address alone, and paste the token")
 			}
 			who, err := a.person(cmd)
 			if err != nil {
@@ -56,7 +57,7 @@ func (a *app) teamLogin() *cobra.Command {
 				return err
 			}
 			return a.report(map[string]any{"url": l.URL, "account": l.Account, "local": local}, func() {
-				a.say("Logged in to %s as %s. Memories sync when a session starts or ends, or now with belay team sync.", l.URL, l.Account)
+				a.speak("Logged in to %s as %s. Memories sync when a session starts or ends, or now with belay team sync.", l.URL, l.Account)
 			})
 		},
 	}
@@ -84,8 +85,8 @@ func (a *app) teamLogout() *cobra.Command {
 			}
 			left := client.Describe(place)
 			return a.report(map[string]any{"team": left}, func() {
-				if a.say("Logged out."); left != nil {
-					a.say("Another login applies here: %s", left.String())
+				if a.speak("Logged out."); left != nil {
+					a.speak("Another login applies here: %s", left.String())
 				}
 			})
 		},
@@ -136,15 +137,15 @@ func (a *app) teamSync() *cobra.Command {
 }
 
 func (a *app) showSync(r client.Report) {
-	a.say("Synced as %s: %d sent, %d received, %d deleted here, %s published.", r.Account, r.Sent, r.Received, r.Deleted, text.Count(r.Tasks, "task"))
+	a.speak("Synced as %s: %d sent, %d received, %d deleted here, %s published.", r.Account, r.Sent, r.Received, r.Deleted, lang.Count(r.Tasks, "%d task"))
 	if r.Conflicts > 0 {
-		a.say("%s: both wordings are kept; belay memory list shows them.", text.Count(r.Conflicts, "conflict"))
+		a.speak("%s: both wordings are kept; belay memory list shows them.", lang.Count(r.Conflicts, "%d conflict"))
 	}
 	if r.ReadOnly > 0 {
-		a.say("Not sent, since you may only read this project: %s.", text.Count(r.ReadOnly, "change"))
+		a.speak("Not sent, since you may only read this project: %s.", lang.Count(r.ReadOnly, "%d change"))
 	}
 	if r.OtherAccount > 0 {
-		a.say("Not sent, since they were synced with another account: %s.", text.Count(r.OtherAccount, "record"))
+		a.speak("Not sent, since they were synced with another account: %s.", lang.Count(r.OtherAccount, "%d record"))
 	}
 	for _, note := range r.Notes {
 		a.say("%s", text.Line(note))
@@ -175,11 +176,19 @@ func (a *app) teamStatus() *cobra.Command {
 				result["error"], a.exit = err.Error(), 1
 			}
 			return a.report(result, func() {
+				if err != nil && s.Problem == err.Error() {
+					s.Problem = "" // it is said below
+				}
 				if a.say("%s", s.String()); err != nil {
 					a.say("%s", err.Error())
 				}
 				for _, p := range me.Projects {
-					a.say("  %s", text.Line(cmp.Or(p.Key, "global")+": "+p.Role+", owned by "+p.Owner))
+					name := text.Line(strings.TrimPrefix(strings.TrimPrefix(p.Key, "remote:"), "folder:"))
+					if p.Owner == me.Name {
+						a.speak("  %s: yours", name)
+					} else {
+						a.speak("  %s: %s, owned by %s", name, lang.Among(p.Role, "role|reader", "role|writer"), text.Line(p.Owner))
+					}
 				}
 			})
 		},
@@ -201,16 +210,20 @@ func (a *app) teamShare() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			role, done := "reader", "can now read this project's memories and tasks"
+			role, done := "reader", lang.Text("%s can now read this project's memories and tasks.")
 			if writer {
-				role, done = "writer", "can now read and change this project's memories and tasks"
+				role, done = "writer", lang.Text("%s can now read and change this project's memories and tasks.")
 			} else if remove {
-				role, done = "", "is no longer a member; what they have synced stays on their machines"
+				role, done = "", lang.Text("%s is no longer a member; what they have synced stays on their machines.")
 			}
 			if err := l.Share(cmd.Context(), who, p, args[0], role); err != nil {
 				return err
 			}
-			return a.report(map[string]any{"name": args[0], "role": role}, func() { a.say("%s %s.", args[0], done) })
+			return a.report(map[string]any{"name": args[0], "role": role}, func() {
+				if a.speak(done, args[0]); !remove {
+					a.speak("To join, they run this once in their clone: belay team sync --join %s", cmp.Or(l.Account, "YOUR-NAME"))
+				}
+			})
 		}),
 	}
 	cmd.Flags().Bool("reader", false, "they may read (the default)")

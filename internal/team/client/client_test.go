@@ -334,10 +334,20 @@ func TestSharingTakesNothingUntilTheMemberJoins(t *testing.T) {
 	ben.sync()
 	a.sync()
 	a.holds()
+	toldOnce := func(want string) {
+		t.Helper()
+		if said, again := must(ben.login.Notices(ben.p.Place)), must(ben.login.Notices(ben.p.Place)); len(said) != 1 || !strings.Contains(said[0], want) || again != nil {
+			t.Errorf("said %q, then %q; want %q once", said, again, want)
+		}
+	}
+	toldOnce("belay team sync --join ana")
 	check(ben.login.Join(t.Context(), ben.who, ben.p, "ana"))
 	ben.sync()
 	a.sync()
 	a.holds("from ben")
+	a.share("ben", "")
+	_, _ = ben.login.Sync(t.Context(), ben.p)
+	toldOnce("no longer gives you")
 }
 
 func TestRestoredBackupsLoseNothing(t *testing.T) {

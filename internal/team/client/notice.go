@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/text"
 )
@@ -20,12 +21,13 @@ func (a acquaintance) is(b acquaintance) bool {
 }
 
 func (a acquaintance) String() string {
-	return text.Line(cmp.Or(a.Account, "the account of "+EnvToken) + " at " + a.URL)
+	return text.Line(lang.F("%s at %s", cmp.Or(a.Account, lang.F("the account of %s", EnvToken)), a.URL))
 }
 
 // Notices returns what is odd about the login at a place, each thing once: that
-// it is not the usual one, that its account is empty, or that the server refuses
-// it. It reads only files. A server that is merely down is not worth a word.
+// it is not the usual one, that its account is empty, that the server refuses it,
+// or that someone has begun or ceased to share the project. It reads only files.
+// A server that is merely down is not worth a word.
 func (l Login) Notices(place project.Place) (said []string, err error) {
 	s, path := l.Status(place), place.Home.Path("team", "seen-"+project.Key(cloneOf(place))+".json")
 	now, last := acquaintance{URL: l.URL, Account: s.Account, Token: hash(l.Token)}, acquaintance{}
@@ -36,15 +38,29 @@ func (l Login) Notices(place project.Place) (said []string, err error) {
 	if last.is(now) {
 		now.Told = last.Told
 	} else if last.URL != "" {
-		said = append(said, "this project now syncs as "+now.String()+" ("+l.Source+" login), not as "+last.String()+". If that is wrong, see belay team status.")
+		said = append(said, lang.F("this project now syncs as %s (%s login), not as %s. If that is wrong, see belay team status.", now, sourceWord(l.Source), last))
 	}
-	once := func(holds bool, subject, notice string) {
-		if holds && !slices.Contains(now.Told, subject) {
-			said, now.Told = append(said, notice), append(now.Told, subject)
+	first := func(subject string) bool {
+		if slices.Contains(now.Told, subject) {
+			return false
+		}
+		now.Told = append(now.Told, subject)
+		return true
+	}
+	if s.Empty && first("empty") {
+		said = append(said, lang.F("the team account %s is empty. If you expected memories there, check the login with belay team status.", now))
+	}
+	if s.Refused && first("refused "+now.Token) {
+		said = append(said, lang.F("the team server refuses the token of %s, so nothing syncs. Get a new one and run belay team login.", now))
+	}
+	if s.ShutOut && first("shut out since "+s.Synced.UTC().String()) {
+		said = append(said, text.Line(s.Problem))
+	}
+	for _, owner := range s.Offers {
+		if first("offer " + owner) {
+			said = append(said, offer(owner))
 		}
 	}
-	once(s.Empty, "empty", "the team account "+now.String()+" is empty. If you expected memories there, check the login with belay team status.")
-	once(s.Refused, "refused "+now.Token, "the team server refuses the token of "+now.String()+", so nothing syncs. Get a new one and run belay team login.")
 	if known && len(said) == 0 && now.Account == last.Account && now.Token == last.Token {
 		return nil, nil
 	}

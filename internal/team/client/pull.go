@@ -2,9 +2,9 @@ package client
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/rule"
 	"github.com/belay/belay/internal/team/wire"
@@ -13,14 +13,16 @@ import (
 // emptyProfile is a profile in which nothing was chosen.
 const emptyProfile = "{}"
 
+var errShutOut error = lang.Error{Text: "the server no longer gives you what this machine synced with"}
+
 func (x *exchange) request(ctx context.Context, changes []wire.Change) (resp wire.SyncResponse, err error) {
 	req := wire.SyncRequest{Key: x.key, Name: x.name, Space: x.space, Cursor: x.cursor, Changes: changes}
 	err = x.login.call(ctx, http.MethodPost, "sync", req, &resp)
 	switch {
 	case answered(err, http.StatusNotFound) && x.space != "":
-		err = errors.New("the server no longer gives you what this machine synced with; ask its owner, or start again with belay team sync --join " + x.account)
+		err = lang.Errorf("%w; ask its owner, or start again with belay team sync --join %s", errShutOut, x.account)
 	case err == nil && (resp.Space == "" || len(resp.Results) != len(changes) || resp.More && resp.Cursor <= x.cursor):
-		err = errors.New("the team server's answer does not fit the request; check that both run the same version of belay")
+		err = lang.Errorf("the team server's answer does not fit the request; check that both run the same version of belay")
 	case err == nil:
 		x.role = resp.Role
 	}
@@ -117,7 +119,7 @@ func (x *exchange) takeRule(r wire.Record, base mark) {
 		return hash(here) != base.Body && (r.ID != rule.ProfileID || base.Body != "" || string(here) != emptyProfile)
 	})
 	if err != nil {
-		x.report.note("%v", err)
+		x.report.Notes = append(x.report.Notes, err.Error())
 		return
 	}
 	if changed {

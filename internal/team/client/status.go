@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 )
 
@@ -17,6 +18,10 @@ type Status struct {
 	Problem string    `json:"problem,omitempty"`
 	Empty   bool      `json:"empty,omitempty"`   // the account held nothing
 	Refused bool      `json:"refused,omitempty"` // the server did not know the token
+	// ShutOut is set when the project that this clone synced with is no longer given to the account.
+	ShutOut bool `json:"shut_out,omitempty"`
+	// Offers are as in the last Report.
+	Offers []string `json:"offers,omitempty"`
 	// CardArrived is when a sync last brought a hand-over card.
 	CardArrived time.Time `json:"card_arrived,omitzero"`
 }
@@ -55,17 +60,24 @@ func (s Status) String() string {
 	if s.URL == "" {
 		return s.Problem
 	}
-	said := cmp.Or(s.Account, EnvToken) + " at " + s.URL + " (" + s.Source + " login), "
+	said := lang.F("%s at %s (%s login), ", cmp.Or(s.Account, EnvToken), s.URL, sourceWord(s.Source))
 	if s.Synced.IsZero() {
-		said += "not synced yet"
+		said += lang.T("not synced yet")
 	} else {
-		said += "synced " + s.Synced.Local().Format("Jan 2 15:04")
+		said += lang.F("synced %s", s.Synced.Local().Format(lang.T("Jan 2 15:04")))
 	}
 	if s.Empty {
-		said += "; the account is empty"
+		said += lang.T("; the account is empty")
 	}
 	if s.Problem != "" {
-		said += "; the last try failed: " + s.Problem
+		return said + lang.F("; the last try failed: %s", s.Problem)
+	}
+	for _, owner := range s.Offers {
+		said += "; " + offer(owner)
 	}
 	return said
+}
+
+func sourceWord(source string) string {
+	return lang.Among(source, "login|environment", "login|project", "login|global")
 }

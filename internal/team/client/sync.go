@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -13,11 +12,13 @@ import (
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/handover"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/rule"
 	"github.com/belay/belay/internal/team/wire"
+	"github.com/belay/belay/internal/text"
 )
 
 const reader = "reader"
@@ -36,10 +37,12 @@ type Report struct {
 	ReadOnly     int      `json:"read_only"`
 	OtherAccount int      `json:"other_account"`
 	Notes        []string `json:"notes,omitempty"`
+	// Offers name the accounts that share this project, and whose project this machine has not joined.
+	Offers []string `json:"offers,omitempty"`
 }
 
-func (r *Report) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+func (r *Report) note(format lang.Text, args ...any) {
+	r.Notes = append(r.Notes, lang.F(format, args...))
 }
 
 // An exchange syncs one scope: a project, or the global one.
@@ -148,6 +151,9 @@ func (l Login) Sync(ctx context.Context, p *project.Project) (r Report, err erro
 		return cmp.Or(err, globalErr)
 	})
 	s.Empty, s.Refused = s.Empty && r.Sent+r.Tasks == 0, answered(err, http.StatusUnauthorized)
+	if s.ShutOut = errors.Is(err, errShutOut); err == nil {
+		s.Offers = r.Offers
+	}
 	if r.Cards > 0 {
 		s.CardArrived = time.Now()
 	}
@@ -169,7 +175,7 @@ func (l Login) syncProject(ctx context.Context, p *project.Project, me wire.Me, 
 	}
 	for _, other := range me.Projects {
 		if other.Key == x.key && other.ID != x.space && other.Owner != me.Name {
-			r.note("%s shares this project with you; to see its memories and move yours there: belay team sync --join %[1]s", other.Owner)
+			r.Offers, r.Notes = append(r.Offers, other.Owner), append(r.Notes, offer(other.Owner))
 		}
 	}
 	if x.role == reader {
@@ -179,6 +185,10 @@ func (l Login) syncProject(ctx context.Context, p *project.Project, me wire.Me, 
 		return err
 	}
 	return x.offerCommits(ctx, p.Repo)
+}
+
+func offer(owner string) string {
+	return lang.F("%s shares this project with you; to see its memories and move yours there: belay team sync --join %s", text.Line(owner), text.Line(owner))
 }
 
 // Join makes the project sync with the space that owner shares, or with the
@@ -197,7 +207,7 @@ func (l Login) Join(ctx context.Context, who approval.Person, p *project.Project
 		if i := slices.IndexFunc(me.Projects, func(q wire.Project) bool { return q.Key == x.key && q.Owner == owner }); i >= 0 {
 			space = me.Projects[i].ID
 		} else if owner != me.Name {
-			return fmt.Errorf("%s does not share this project with you; they can run belay team share %s in it", owner, me.Name)
+			return lang.Errorf("%s does not share this project with you; they can run belay team share %s in it", owner, me.Name)
 		}
 		if space == "" || space != x.space {
 			return x.move(space)
