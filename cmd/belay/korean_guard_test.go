@@ -90,7 +90,7 @@ func TestKoreanOnboarding(t *testing.T) {
 	w.Sh("mkdir ../tools && cp " + w.exe + " ../tools/belay")
 	w.exe = filepath.Join(w.Dir, "../tools/belay")
 	w.setLocale("ko_KR.UTF-8")
-	contains(t, w.belay(2, "doctor"), "오류: ", "belay의 훅이 없습니다", "해결: `belay init --host claude`")
+	contains(t, w.belay(2, "doctor"), "오류: ", "어느 호스트에도", "해결: belay init")
 	contains(t, w.run("n\n", "init").stderr, "진행하시겠습니까?", "아무것도 바꾸지 않았습니다")
 	contains(t, w.belay(0, "init", "--yes"), "훅을 설치했습니다", "새 에이전트 세션부터")
 	contains(t, w.belay(0, "doctor", "--context"), "문제가 없습니다", "바이트  필요할 때  종류")

@@ -44,7 +44,7 @@ func TestInitAndUninstall(t *testing.T) {
 	contains(t, w.belay(2, "doctor"), "the hooks in", "the MCP server belay in")
 	w.belay(0, "doctor", "--fix")
 
-	contains(t, w.belay(0, "uninstall", "--yes"), "claude and codex")
+	contains(t, w.belay(0, "uninstall", "--yes"), "claude and codex", "Projects keep their .belay/")
 	if got := w.Read("../home/.claude/settings.json"); got != settings || w.State() != project {
 		t.Errorf("settings are now:\n%s", got)
 	}
@@ -222,4 +222,27 @@ func TestAnUpgradeIsAnnouncedIfItLeftSomethingBehind(t *testing.T) {
 	start := (&chat{world: w, id: "x"}).payload("SessionStart", map[string]any{"source": "startup"})
 	contains(t, w.run(start, "hook", "codex").stdout, ".codex/hooks.json", "belay doctor --fix")
 	contains(t, w.belay(0, "doctor", "--fix"), "No problems") // which takes in Codex's trust in the new hooks
+}
+
+func TestDoctorLeavesOutAHostThatWasNotChosen(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, shShop)
+	withHosts(w)
+	w.Sh("cp " + w.exe + " ../belay")
+	w.exe = filepath.Join(w.Dir, "../belay")
+	if said := w.belay(2, "doctor"); strings.Count(said, "error: ")+strings.Count(said, "warning: ") != 1 || !strings.Contains(said, "fix: run belay init\n") {
+		t.Errorf("before init, want one problem:\n%s", said)
+	}
+	w.belay(0, "init", "--yes", "--host", "claude")
+	lacks(t, w.belay(0, "init", "--yes", "--host", "claude"), "new agent session")
+	contains(t, w.belay(0, "doctor"), "No problems", "To add it: belay init --host codex")
+
+	w.Sh("mkdir ../moved && mv ../belay ../moved")
+	w.exe = filepath.Join(w.Dir, "../moved/belay")
+	if said := w.belay(2, "doctor"); strings.Count(said, "fix: ") != 1 || !strings.Contains(said, "fix: run `belay doctor --fix`") {
+		t.Errorf("after a move, want one fix:\n%s", said)
+	}
+	contains(t, w.belay(0, "doctor", "--fix"), "claude: belay is installed afresh")
+	lacks(t, w.belay(0, "doctor", "--fix"), "afresh")
+	lacks(t, w.Sh("ls -A ~"), ".codex")
 }

@@ -33,7 +33,7 @@ func (a *app) doctor() *cobra.Command {
 			case restore:
 				return a.restore(cmd)
 			}
-			problems := []setup.Problem{}
+			problems, renewed := []setup.Problem{}, []string(nil)
 			if fix {
 				who, err := a.person(cmd)
 				if err != nil {
@@ -44,7 +44,7 @@ func (a *app) doctor() *cobra.Command {
 					return err
 				}
 				problems = append(problems, restored...)
-				if err := setup.Mend(a.home, who); err != nil && restored == nil {
+				if renewed, err = setup.Mend(a.home, who); err != nil && restored == nil {
 					return err
 				} else if err != nil {
 					return fmt.Errorf("%s\n%w", restored[0].What, err)
@@ -69,12 +69,14 @@ func (a *app) doctor() *cobra.Command {
 					a.exit = 2
 				}
 			}
-			return a.report(map[string]any{"problems": problems, "context": costs, "trims": trims, "neighbours": neighbours, "held_back": append([]string{}, held...)}, func() {
-				for _, p := range problems {
-					a.speak("%s %s\n    fix: %s", painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Grade() + ":"}, p.What, p.Fix)
+			return a.report(map[string]any{"problems": problems, "renewed": append([]string{}, renewed...), "context": costs, "trims": trims, "neighbours": neighbours, "held_back": append([]string{}, held...)}, func() {
+				for _, name := range renewed {
+					a.speak("%s: belay is installed afresh; start a new agent session.", name)
 				}
-				if len(problems) == 0 {
-					a.say("%s", painted{green, lang.T("No problems found.")})
+				a.showProblems(problems)
+				_, leftOut := setup.Chosen()
+				for _, h := range leftOut {
+					a.speak("%s: belay is not set up there. To add it: belay init --host %s", h.Name(), h.Name())
 				}
 				a.showContext(costs, trims, table || start)
 				for _, n := range neighbours {
@@ -85,7 +87,7 @@ func (a *app) doctor() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&fix, "fix", false, "first restore a damaged store, install the hooks, the MCP server and the skills again, and trust the hooks, for each host on PATH")
+	cmd.Flags().BoolVar(&fix, "fix", false, "first restore a damaged store, install the hooks, the MCP server and the skills again, and trust the hooks, for each host that is set up")
 	cmd.Flags().BoolVar(&table, "context", false, "list what each file, skill, subagent and MCP server adds to a session, and the trims")
 	cmd.Flags().BoolVar(&trim, "trim", false, "apply the trims whose IDs follow, or all, asking about each")
 	cmd.Flags().BoolVar(&yes, "yes", false, "with --trim or --start-servers, do not ask")
@@ -96,4 +98,17 @@ func (a *app) doctor() *cobra.Command {
 	cmd.Flags().BoolVar(&snooze, "snooze", false, "silence the trims whose IDs follow for 30 days, or all for 90")
 	cmd.MarkFlagsMutuallyExclusive("fix", "trim", "restore", "snooze", "start-servers")
 	return cmd
+}
+
+// showProblems gives a fix that several problems in a row share once, after the last.
+func (t *terminal) showProblems(problems []setup.Problem) {
+	for i, p := range problems {
+		t.say("%s %s", painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Grade() + ":"}, p.What)
+		if i+1 == len(problems) || problems[i+1].Fix != p.Fix {
+			t.speak("    fix: %s", p.Fix)
+		}
+	}
+	if len(problems) == 0 {
+		t.say("%s", painted{green, lang.T("No problems found.")})
+	}
 }

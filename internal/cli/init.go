@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/drive"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/text"
@@ -184,7 +185,7 @@ func (t *terminal) showDone(done setup.Done) {
 			t.speak("    They do nothing until trusted: start %s and accept \"Hooks need review\", or run belay init again.", h.Host)
 		}
 	}
-	if len(done.Hosts) > 0 {
+	if slices.ContainsFunc(done.Hosts, func(h setup.Installed) bool { return h.Changed || h.KitChanged }) {
 		t.speak("Start a new agent session to use them. `belay uninstall` takes them out.")
 	}
 }
@@ -221,6 +222,10 @@ func (a *app) uninstall() *cobra.Command {
 					a.say("%s", note)
 				}
 				a.speak("What belay has stored stays in %s; delete that folder to be rid of it.", string(a.home))
+				if dir, used := drive.Worktrees(a.home); used {
+					a.speak("Worktrees of unfinished drives stay in %s; after deleting them, run git worktree prune in their projects.", dir)
+				}
+				a.speak("Projects keep their .belay/ folder and any belay/ branches.")
 			})
 		},
 	}

@@ -43,18 +43,33 @@ func Diagnose(ctx context.Context, home store.Home, dir string) (problems []Prob
 	if unsound := storeProblems(home); unsound != nil || root == "" {
 		return append(problems, unsound...)
 	}
-	return append(problems, projectProblems(ctx, place)...)
+	problems = append(problems, projectProblems(ctx, place)...)
+	if slices.Contains(problems, notSetUp()) { // one init mends both
+		problems = slices.DeleteFunc(problems, func(p Problem) bool { return p == notTrusted() })
+	}
+	return problems
 }
 
-// HostProblems lists why the hosts on PATH would not call belay in a project; root may be empty.
+func notSetUp() Problem {
+	return Problem{Error, lang.T("belay is not set up in any host"), lang.T("run belay init")}
+}
+
+func notTrusted() Problem {
+	return Problem{Warning, lang.T("hooks run no checks in this clone"), lang.T("run belay init")}
+}
+
+// HostProblems lists why the chosen hosts would not call belay in a project; root may be empty.
 func HostProblems(root string) (problems []Problem) {
 	exe, err := executable()
 	if err != nil {
 		return []Problem{{Error, err.Error(), lang.T("install belay again")}}
 	}
-	present := Present()
+	present, _ := Chosen()
 	if len(present) == 0 {
 		return []Problem{{Warning, lang.T("neither claude nor codex is on PATH, so their hooks were not looked at"), lang.T("put yours on PATH, and run belay doctor again")}}
+	}
+	if bare(present[0]) {
+		return []Problem{notSetUp()}
 	}
 	for _, h := range present {
 		problems = append(problems, HookProblems(h, exe, root)...)
@@ -84,7 +99,7 @@ func storeProblems(home store.Home) []Problem {
 func projectProblems(ctx context.Context, place project.Place) (problems []Problem) {
 	problems = notesProblems(place)
 	if !place.Is(project.Trusted) {
-		problems = append(problems, Problem{Warning, lang.T("hooks run no checks in this clone"), lang.T("run belay init")})
+		problems = append(problems, notTrusted())
 	}
 	if place.Is(project.Paused) {
 		problems = append(problems, Problem{Warning, lang.T("belay is paused in this clone"), lang.T("run belay resume")})
@@ -127,7 +142,7 @@ func taskProblems(b *task.Board) (problems []Problem) {
 		problems = append(problems, Problem{Error, problem.Error(), lang.T("correct that line")})
 	}
 	for _, e := range b.Entries {
-		if e.State == task.Claimed {
+		if e.State == task.Claimed && e.Receipt == "" { // with a receipt it is likely a teammate's, and belay approve shows it
 			problems = append(problems, Problem{Warning, lang.F("%s was moved there without belay", e.File), lang.F("run belay approve %s, or belay task reopen %s", e.Slug, e.Slug)})
 		}
 		for _, need := range e.Waits {
@@ -152,13 +167,19 @@ func MendStore(home store.Home, _ approval.Person) ([]Problem, error) {
 	return []Problem{{Warning, r.String(), lang.T("delete that folder when you no longer need it: belay memory forget does not reach it")}}, nil
 }
 
-// Mend installs hooks, server and skills again in each host on PATH, trusts the hooks,
-// and points a status line of belay's at this binary.
-func Mend(home store.Home, who approval.Person) error {
-	plans, err := planAll(home, Present())
+// Mend installs hooks, server and skills again in each chosen host, trusts the hooks,
+// and points a status line of belay's at this binary. It names the hosts that it changed.
+func Mend(home store.Home, who approval.Person) (renewed []string, err error) {
+	chosen, _ := Chosen()
+	plans, err := planAll(home, chosen)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = Plan{Place: project.Place{Home: home}, Hooks: plans}.Apply(context.Background(), who, true, verdict.Request{})
-	return err
+	done, err := Plan{Place: project.Place{Home: home}, Hooks: plans}.Apply(context.Background(), who, true, verdict.Request{})
+	for i, h := range done.Hosts {
+		if h.Changed || h.KitChanged || plans[i].NeedsTrust {
+			renewed = append(renewed, h.Host)
+		}
+	}
+	return renewed, err
 }

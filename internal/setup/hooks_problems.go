@@ -37,7 +37,7 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 	entries := f.entries()
 	i := slices.IndexFunc(entries, func(e hookEntry) bool { return e.ours })
 	if i < 0 {
-		report("error", rerun(h), "belay's hooks are missing from %s", f.path)
+		report("error", mend.String(), "belay's hooks are missing from %s", f.path)
 		return problems
 	}
 	installed, _ := hookProgram(h, entries[i].command)
@@ -45,20 +45,18 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 	f.commands = append([]string{entries[i].command}, f.commands...)
 	switch {
 	case err != nil:
-		report("error", rerun(h), "the hooks in %s call %s, which is no longer there", f.path, installed)
+		report("error", mend.String(), "the hooks in %s call %s, which is no longer there", f.path, installed)
 	case !sameFile(found, exe):
-		report("warning", rerun(h), "the hooks in %s call %s, not this belay at %s", f.path, installed, exe)
+		report("warning", mend.String(), "the hooks in %s call %s, not this belay at %s", f.path, installed, exe)
 	}
 	if f.install(&hookReceipt{}).text != f.text {
-		report("warning", rerun(h), "belay's hooks in %s are incomplete or outdated", f.path)
+		report("warning", mend.String(), "belay's hooks in %s are incomplete or outdated", f.path)
 	}
 	if record.untrusted {
 		report("error", rerunAndTrust(h), "%s skips belay's hooks, since %s does not trust them", h.Title(), record.path)
 	}
 	return problems
 }
-
-func rerun(h host.Host) string { return lang.F("run `belay init --host %s`", h.Name()) }
 
 func rerunAndTrust(h host.Host) string {
 	return lang.F("run `belay init --host %s` and agree to trust them", h.Name())

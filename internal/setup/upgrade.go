@@ -67,7 +67,7 @@ func Outdated(home store.Home, h host.Host) (string, error) {
 	}
 	problems := slices.Concat(HookProblems(h, exe, ""), kitProblems(h, exe), statusLineProblems(home, h, exe))
 	i := slices.IndexFunc(problems, func(p Problem) bool {
-		return slices.Contains([]string{mend.String(), rerun(h), rerunAndTrust(h)}, p.Fix)
+		return slices.Contains([]string{mend.String(), rerunAndTrust(h)}, p.Fix)
 	})
 	if i < 0 {
 		return "", noteBuild(home, h)
