@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/testrun/report"
 )
 
 // maxReruns limits how often a check runs again on one tree. Only a failure in a
@@ -83,6 +84,7 @@ func (t *trial) rerun(ctx context.Context, p *pair, failures []Finding) error {
 }
 
 // confirm keeps the suspects from a run of old tests that fail each time it is repeated.
+// A repeat that did not get as far as a test clears it of nothing.
 func confirm(p *pair, old *run, suspects []Finding, repeat func() (*run, error)) ([]Finding, error) {
 	shaky := unsteady{}
 	shaky.note(p.before, p.before)
@@ -93,7 +95,10 @@ func confirm(p *pair, old *run, suspects []Finding, repeat func() (*run, error))
 			return nil, err
 		}
 		shaky.note(old, again)
-		suspects = filter(suspects, func(f Finding) bool { return f.Test == "" && f.Suite != "" || again.fails(f) })
+		suspects = filter(suspects, func(f Finding) bool {
+			unreached := f.Test != "" && again.sign(f) == "absent" && again.misses(&report.Test{Suite: f.Suite, File: f.File})
+			return f.Test == "" && f.Suite != "" || unreached || again.fails(f)
+		})
 		if !shaky.explains(suspects) {
 			break
 		}

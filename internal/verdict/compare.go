@@ -139,7 +139,11 @@ func (c *comparison) tests(p *pair) {
 		} else if !p.before.misses(t.Test) || c.edits.introduce(t.Test) {
 			c.fresh = append(c.fresh, now)
 		} else if t.Failed > 0 {
-			c.add(now.finding(Unrun, lang.F("%s fails, and did not run on the base, so belay cannot tell who broke it.", t.Name)))
+			why := lang.F("%s fails, and did not run on the base, so belay cannot tell who broke it.", t.Name)
+			if cause := p.before.whyMissing(t.Suite); cause != "" {
+				why += "\n" + lang.F("On the base: %s\nNow:", cause)
+			}
+			c.add(now.finding(Unrun, why))
 		}
 	}
 	hidden := map[string]int{}

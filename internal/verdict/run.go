@@ -132,6 +132,26 @@ func (r *run) brokenAt(test *report.Test) bool {
 	}) || len(r.Broken) > 0 && len(r.Tests) == 0
 }
 
+// stillborn reports whether the run broke before any test, at no line of the
+// source. That is as often the machine's doing as the code's.
+func (r *run) stillborn() bool {
+	return len(r.Tests) == 0 && len(r.Broken) > 0 && !slices.ContainsFunc(r.Broken, func(b report.Break) bool { return b.Line > 0 })
+}
+
+// whyMissing says in a few lines what kept tests of a suite from running.
+func (r *run) whyMissing(suite string) string {
+	why := r.blind()
+	if b, ok := r.breakIn(suite); ok && why == "" {
+		why = b.Message
+	} else if why == "" && len(r.Broken) > 0 {
+		why = r.Broken[0].Message
+	}
+	if why == "" {
+		return text.Tail(text.Plain(r.Output), 3)
+	}
+	return text.Head(text.Plain(why), 3)
+}
+
 // cutAt reports whether the run ended before it had been through test's suite.
 func (r *run) cutAt(test *report.Test) bool {
 	return slices.Contains(r.Cut, "") || slices.Contains(r.Cut, test.Suite)

@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -86,7 +87,10 @@ func Describe(findings []Finding) string {
 
 // Brief names the first few findings on one line, for the user.
 func Brief(findings []Finding) string {
-	const shown = 3
+	shown := 3
+	if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Kind != Unrun || f.Test == "" }) {
+		shown = 1 // each is a whole sentence, and as a rule the same one
+	}
 	var parts []string
 	for _, f := range findings[:min(shown, len(findings))] {
 		switch f.Kind {
