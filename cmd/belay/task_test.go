@@ -355,6 +355,15 @@ func TestTasksInASession(t *testing.T) {
 			contains(w.t, c.edits("src/tax.c"), "no task is active")
 			lacks(w.t, c.edits("src/total.c"), "belay")
 		},
+		"the nudge points to a plan that is filed": func(w *world, c *chat) {
+			w.Write(files{".belay/tasks/add-toll.md": "# Add toll\n- A toll ::test toll\n"})
+			contains(w.t, c.edits("src/tax.c"), "add-toll", "have the user approve it")
+		},
+		"the nudge points to a task that can start": func(w *world, c *chat) {
+			w.Write(files{".belay/tasks/add-toll.md": "# Add toll\n- A toll ::test toll\n"})
+			w.belay(0, "approve", "add-toll", "--yes")
+			contains(w.t, c.edits("src/tax.c"), "add-toll", "start it now")
+		},
 		"a plan can be required": func(w *world, c *chat) {
 			w.belay(0, "config", "plan", "require")
 			contains(w.t, c.edits("src/tax.c"), "deny", "belay-plan")

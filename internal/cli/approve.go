@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -88,7 +89,11 @@ takes for a catastrophe, is accepted only by its id.`,
 				if len(items) == 0 {
 					a.speak("Nothing waits for you.")
 				} else if asked || len(chosen) > 0 {
-					a.speak("Still waiting; failing tests and catastrophes are accepted only by id:")
+					if slices.ContainsFunc(items, func(item approval.Item) bool { return item.Deliberate }) {
+						a.speak("Still waiting; failing tests and catastrophes are accepted only by id:")
+					} else {
+						a.speak("Still waiting:")
+					}
 					for _, item := range items {
 						a.say("  %s %s: %s", item.ID, item.Word(), text.Line(item.Title))
 					}
@@ -153,18 +158,25 @@ func (a *app) pickItems(cmd *cobra.Command, items []approval.Item, canAsk bool) 
 	if len(items) == 0 {
 		return nil, nil
 	}
-	if !canAsk {
+	byIDOnly := !slices.ContainsFunc(items, func(item approval.Item) bool { return !item.Deliberate })
+	question := lang.T("Approve which? Give ids or `all`; Enter approves none:")
+	switch {
+	case !canAsk && byIDOnly:
+		a.speak("A person accepts these in a terminal, with belay approve ID.")
+		return nil, nil
+	case !canAsk:
 		a.speak("A person accepts these in a terminal, with belay approve ID or belay approve --all.")
 		return nil, nil
+	case byIDOnly:
+		question = lang.T("Approve which? Give ids; Enter approves none:")
+	case len(items) == 1:
+		question = lang.F("Approve %s?", lang.Count(1, "%d item")) + " [y/N]"
 	}
-	answer, err := a.ask(cmd.Context(), lang.T("Approve which? Give ids or `all`; Enter approves none:"))
-	switch {
-	case err != nil || answer == "" || answer == "n" || answer == "no" || answer == "none" || answer == "아니요":
+	answer, err := a.ask(cmd.Context(), question)
+	if err != nil {
 		return nil, err
-	case answer == "all" || answer == "a" || answer == "모두":
-		return overview.Choose(items, nil)
 	}
-	return overview.Choose(items, strings.Fields(strings.ReplaceAll(answer, ",", " ")))
+	return overview.Answer(items, answer)
 }
 
 func (a *app) approveBaseline(cmd *cobra.Command, p *project.Project, yes bool) error {

@@ -77,7 +77,7 @@ func (a *app) taskDone() *cobra.Command {
 func (t *terminal) showSealings(sealings []work.Sealing, offerRetro bool) {
 	for _, s := range sealings {
 		if !s.Sealed {
-			if t.say("%s %s", painted{red, lang.T("Not sealed:")}, s.Refusal); s.Result != nil {
+			if t.say("%s %s", painted{red, lang.T("Not sealed:")}, s.Why()); s.Result != nil {
 				t.showResult(s.Result)
 			}
 			continue

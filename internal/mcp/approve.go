@@ -88,5 +88,5 @@ func listItems(items []approval.Item) (said string) {
 }
 
 func heading(item approval.Item, kind string) string {
-	return text.Line(strings.TrimSpace(item.ID+" "+kind+" "+item.Alias) + ": " + item.Title)
+	return text.Line(strings.TrimSpace(item.ID+" "+kind+" "+item.Alias) + ": " + strings.TrimSuffix(item.Title, " ("+item.Alias+")"))
 }

@@ -76,5 +76,8 @@ func recordRule(c *call, at rule.Reach, in ruleInput) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return "Follow this from now on, and tell the user in a line that belay " + done.String(), nil
+	if c.caller.Host == "claude" { // `codex exec` prints no notices, and other clients have no hook
+		return "Follow this from now on. You need not repeat this notice, which the user is shown:\nbelay: " + done.String(), nil
+	}
+	return "Follow this from now on, and pass this notice on to the user:\nbelay: " + done.String(), nil
 }

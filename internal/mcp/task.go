@@ -158,7 +158,7 @@ func sealTasks(ctx context.Context, c *call, d *work.Desk, in taskInput) (string
 			said += fmt.Sprintf("DONE: %s, with its receipt in %s\n%s", s.Slug, s.File, listCases(s.Result.Cases))
 			continue
 		}
-		said, refused = said+"Not sealed: "+s.Refusal+"\n", true
+		said, refused = said+"Not sealed: "+s.Why()+"\n", true
 		if s.Result != nil {
 			said += describe(s.Result) + "\n"
 		}

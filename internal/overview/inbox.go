@@ -53,3 +53,28 @@ func Choose(items []approval.Item, ids []string) (chosen []approval.Item, err er
 	}
 	return chosen, nil
 }
+
+// Answer reads what a person typed under a list of items: ids, all, or none. A
+// yes counts only where it can mean one thing.
+func Answer(items []approval.Item, typed string) ([]approval.Item, error) {
+	unnamed, _ := Choose(items, nil) // only an id can be wrong
+	switch strings.ToLower(strings.TrimSpace(typed)) {
+	case "", "n", "no", "none", "아니요", "아니오":
+		return nil, nil
+	case "y", "yes", "예", "네":
+		if len(items) > 1 && len(unnamed) > 0 {
+			return nil, lang.Errorf("several items wait, so nothing was approved; give their ids, or `all`")
+		}
+	case "all", "a", "모두":
+	default:
+		ids := strings.Fields(strings.ReplaceAll(typed, ",", " "))
+		if len(ids) == 0 {
+			return nil, nil
+		}
+		return Choose(items, ids)
+	}
+	if len(unnamed) == 0 {
+		return nil, lang.Errorf("nothing was approved; failing tests and catastrophes are accepted only by id")
+	}
+	return unnamed, nil
+}

@@ -59,7 +59,7 @@ func (s *Status) Rows() (rows []Row) {
 	if s.Last != nil {
 		open := slices.DeleteFunc(s.Last.Open(), func(f verdict.Finding) bool { return f.OfGoal() })
 		some("Verdict", len(open), func(i int) string {
-			if open[i].Test == "" {
+			if open[i].Test == "" || open[i].Kind == verdict.Unrun {
 				return open[i].Kind.Word() + ": " + text.Head(open[i].Message, 1)
 			}
 			return open[i].Kind.Word() + ": " + open[i].Title()

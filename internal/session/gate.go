@@ -54,10 +54,29 @@ func (c *call) gate() error {
 		case cfg.Plan == "require" && c.event.Tool.Kind == host.Edit:
 			c.reply.Deny, c.reply.Ask = lang.F("belay: this project requires an approved task before source is edited. %s", howToPlan), ""
 		case cfg.Plan == "nudge" && c.firstTime("plan"):
-			c.inform(nudge)
+			c.inform(nudgeFor(d))
 		}
 		return nil
 	})
+}
+
+// nudgeFor points to a plan that is already filed, if there is one: a change
+// that comes before the start of its task cannot be proved.
+func nudgeFor(d *work.Desk) string {
+	b, err := d.Tasks.Board(func(git.Tree) bool { return true })
+	if err != nil {
+		return nudge // status names what is wrong with the tasks
+	}
+	const why = " What is changed before a task starts cannot prove its cases."
+	for _, e := range b.With(task.Approved) {
+		if len(e.Waits) == 0 {
+			return "no task is active. If this edit is for " + e.Slug + " or another approved task, start it now with belay's task tool (start)." + why
+		}
+	}
+	if planned := b.With(task.Planned); len(planned) > 0 {
+		return "no task is active. If this edit is for " + planned[0].Slug + " or another plan that waits, have the user approve it and start it before you go on." + why
+	}
+	return nudge
 }
 
 // coach speaks up when an edit for a task leaves its scope, or comes before its test.

@@ -111,7 +111,7 @@ func (c *call) sendBack(result checked, due []verdict.Finding) string {
 	if !slices.ContainsFunc(due, func(f verdict.Finding) bool { return !f.OfGoal() }) {
 		return lang.F("belay: the task is not done: %s.\n%sGo on with these cases. If you cannot, block the task with the reason, or propose to defer a case, through belay's task tool. If you need an answer from the user first, ask for it and stop.", verdict.Tally(due), verdict.Describe(due))
 	}
-	return lang.F("belay ran the tests%s, and your changes are not done: %s.\n%sFix the code. Do not skip, delete or weaken a test to get it through. If the user asked for this behaviour, or you cannot fix it, tell the user so and stop.", c.in(result), verdict.Tally(due), verdict.Describe(due))
+	return lang.F("belay ran the tests%s, and your changes are not done: %s.\n%sFix the code. Do not skip, delete or weaken a test to get it through. Only if the user asked for this behaviour, make the tests expect it and say so; the user reviews that. If you cannot fix it, tell the user so and stop.", c.in(result), verdict.Tally(due), verdict.Describe(due))
 }
 
 // tellNews tells the user of the findings that do not hold the agent, each once.

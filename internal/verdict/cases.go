@@ -250,7 +250,8 @@ func (p *proof) failsOnOldCode(ctx context.Context, c *Case, tests []placed) (er
 	}
 	switch {
 	case !lacks:
-		c.Detail = lang.T("The test passes on the code as it was before the task, so it does not prove the change. Make it check the new behaviour.")
+		c.Detail = lang.T("The test passes on the code as it was before the task, so it does not prove the change. Make it check the new behaviour. " +
+			"If that behaviour was already there when the task started, change the case to ::keeps, and have the plan approved again.")
 		return nil
 	case !fails && !p.edits.exercises(tests[0]):
 		c.Detail = lang.T("The test does not build on the old code, but it checks nothing that the change touched. Make it check the new behaviour.")

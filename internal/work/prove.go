@@ -219,3 +219,11 @@ func (d *Desk) Tidy(ctx context.Context) error {
 	}
 	return d.Checker.Tidy(ctx, keep...)
 }
+
+// Why is the refusal without the result's summary, for where the result follows it.
+func (s Sealing) Why() string {
+	if s.Result == nil {
+		return s.Refusal
+	}
+	return strings.TrimSuffix(s.Refusal, ": "+s.Result.Summary)
+}
