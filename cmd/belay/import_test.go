@@ -137,3 +137,14 @@ func TestInitOffersTheImportOnATerminal(t *testing.T) {
 	contains(t, w.belay(0, "rule", "list"), "Use tabs")
 	w.Sh("git diff --exit-code .forge .gbc")
 }
+
+func TestAnExportOfACloneIsNotLostInAPlainFolder(t *testing.T) {
+	t.Parallel()
+	desk, laptop := newWorld(t, shShop), newWorld(t, shShop)
+	desk.belay(0, "remember", "Staging deploys need the VPN")
+	file := filepath.Join(t.TempDir(), "all.jsonl")
+	desk.belay(0, "export", file)
+	contains(t, laptop.belay(2, "-C", laptop.Home, "import", file, "--yes"), "run the import inside its clone")
+	laptop.belay(0, "import", file, "--yes")
+	contains(t, laptop.belay(0, "recall", "VPN"), "Staging")
+}

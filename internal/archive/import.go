@@ -12,6 +12,7 @@ import (
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/handover"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
@@ -63,15 +64,18 @@ func Read(ctx context.Context, p *project.Project, dir, path string) (*Plan, err
 		switch {
 		case ok:
 		case !theirs.HasRemote() && (len(rows.projects) == 1 || theirs.Name == here.Name):
+			if p.Repo == nil && theirs.IsClone() { // in this folder, no session of the clone would find them
+				return nil, lang.Errorf("%s is a repository with no remote to know it by; run the import inside its clone", text.Line(theirs.Name))
+			}
 			ours = project.Identity{ID: here.ID, Name: here.Name}
 		default:
 			ours, plan.adopted = theirs, append(plan.adopted, theirs)
 		}
 		ids[theirs.ID] = ours.ID
 		if ours.ID == here.ID {
-			plan.Notes = append(plan.Notes, fmt.Sprintf("%s goes to this project, %s.", theirs.Name, here.Name))
+			plan.Notes = append(plan.Notes, lang.F("%s goes to this project, %s.", theirs.Name, here.Name))
 		} else {
-			plan.Notes = append(plan.Notes, theirs.Name+" stays a project of its own.")
+			plan.Notes = append(plan.Notes, lang.F("%s stays a project of its own.", theirs.Name))
 		}
 	}
 	for _, identity := range known {
@@ -142,16 +146,16 @@ func (plan *Plan) Preview(history time.Duration) []string {
 			samples = append(samples, "  "+text.Cut(text.Line(secret.Mask(m.Text)), 100))
 		}
 	}
-	lines := slices.Concat([]string{fmt.Sprintf("Found %s, %s, %s and %s.", text.Count(len(plan.Memories)-turns, "memory item"),
-		text.Count(turns, "conversation turn"), text.Count(len(plan.Cards), "card"), text.Count(len(plan.rules), "rule or profile row"))}, samples, plan.Notes)
+	lines := slices.Concat([]string{lang.F("Found %s, %s, %s and %s.", lang.Count(len(plan.Memories)-turns, "%d memory item"),
+		lang.Count(turns, "%d conversation turn"), lang.Count(len(plan.Cards), "%d card"), lang.Count(len(plan.rules), "%d rule or profile row"))}, samples, plan.Notes)
 	for _, r := range plan.rules {
 		var said struct{ Text string }
 		if json.Unmarshal(r.row, &said) == nil && said.Text != "" {
-			lines = append(lines, "  rule: "+text.Line(said.Text))
+			lines = append(lines, lang.F("  rule: %s", text.Line(said.Text)))
 		}
 	}
 	if old > 0 {
-		lines = append(lines, fmt.Sprintf("The next session deletes %s as older than the history setting; to keep them, first run: belay config history 10y", text.Count(old, "turn")))
+		lines = append(lines, lang.F("The next session deletes %s as older than the history setting; to keep them, first run: belay config history 10y", lang.Count(old, "%d turn")))
 	}
 	return lines
 }
@@ -169,7 +173,7 @@ func (plan *Plan) Apply(p *project.Project, who approval.Person) (done Result, e
 		return done, err
 	}
 	if done.Imported, err = s.memories.Import(plan.Memories); err != nil {
-		return done, fmt.Errorf("nothing was imported: %w", err)
+		return done, lang.Errorf("nothing was imported: %w", err)
 	}
 	for _, identity := range plan.adopted {
 		err = errors.Join(err, p.Adopt(identity))
@@ -189,7 +193,7 @@ func (plan *Plan) Apply(p *project.Project, who approval.Person) (done Result, e
 		done.Rules++
 	}
 	if err != nil {
-		err = fmt.Errorf("everything was imported but this; mend it and import again, which repeats nothing:\n%w", err)
+		err = lang.Errorf("everything was imported but this; mend it and import again, which repeats nothing:\n%w", err)
 	}
 	return done, err
 }

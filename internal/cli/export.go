@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/archive"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/text"
 )
 
 // fromDir resolves a path that the user typed.
@@ -32,7 +31,7 @@ func (a *app) export() *cobra.Command {
 			path := a.fromDir(args[0])
 			f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 			if errors.Is(err, fs.ErrExist) {
-				return fmt.Errorf("%s exists: name a new file, or delete that one", path)
+				return lang.Errorf("%s exists: name a new file, or delete that one", path)
 			} else if err != nil {
 				return err
 			}
@@ -40,6 +39,6 @@ func (a *app) export() *cobra.Command {
 			if err = errors.Join(err, f.Close()); err != nil {
 				return errors.Join(err, os.Remove(path))
 			}
-			return a.report(map[string]any{"file": path, "rows": n}, func() { a.say("Wrote %s to %s.", text.Count(n, "row"), path) })
+			return a.report(map[string]any{"file": path, "rows": n}, func() { a.speak("Wrote %s to %s.", lang.Count(n, "%d row"), path) })
 		})}
 }

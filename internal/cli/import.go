@@ -8,6 +8,7 @@ import (
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/archive"
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/migrate"
 	"github.com/belay/belay/internal/project"
@@ -55,9 +56,9 @@ func (a *app) agreeToImport(cmd *cobra.Command, preview []string, needsPerson, y
 			return who, false, err
 		}
 	}
-	if ok, err = a.confirm(cmd.Context(), yes, "Import this?"); err == nil && !ok {
+	if ok, err = a.confirm(cmd.Context(), yes, lang.T("Import this?")); err == nil && !ok {
 		a.exit = 1
-		a.aside().say("Nothing was imported.")
+		a.aside().speak("Nothing was imported.")
 	}
 	return who, ok && err == nil, err
 }
@@ -80,12 +81,12 @@ func (a *app) importLines(cmd *cobra.Command, p *project.Project, path string, y
 		return err
 	}
 	return a.report(done, func() {
-		a.say("Imported: %d added, %d updated, %d already here, %d with a secret masked.", done.Added, done.Updated, done.Skipped, done.Masked)
+		a.speak("Imported: %d added, %d updated, %d already here, %d with a secret masked.", done.Added, done.Updated, done.Skipped, done.Masked)
 		if done.Forgotten > 0 {
 			a.say("%s", memory.LeftOut(done.Forgotten))
 		}
 		if done.Cards+done.Rules > 0 {
-			a.say("Cards, rules and profile are merged with yours.")
+			a.speak("Cards, rules and profile are merged with yours.")
 		}
 	})
 }

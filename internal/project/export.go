@@ -22,6 +22,11 @@ func (i Identity) HasRemote() bool {
 	return slices.ContainsFunc(i.Aliases, func(alias string) bool { return strings.HasPrefix(alias, "remote:") })
 }
 
+// IsClone reports whether the project is a git repository, and not only a folder.
+func (i Identity) IsClone() bool {
+	return slices.ContainsFunc(i.Aliases, func(alias string) bool { return strings.HasPrefix(alias, "clone:") })
+}
+
 // Identities lists every project that has an id.
 func (p *Project) Identities() (all []Identity, err error) {
 	if err := p.migrate(); err != nil {
