@@ -368,7 +368,9 @@ func TestASlowResultArrivesWithTheNextEvent(t *testing.T) {
 	c.stopsWithNotice("still running")
 	eventually(t, "status shows the check", func() bool { return decode[overview.Status](t, w.belay(0, "status", "--json")).Running })
 	w.Sh("rm ~/hold")
-	var r reply
+	eventually(t, "the check ends", func() bool { return !decode[overview.Status](t, w.belay(0, "status", "--json")).Running })
+	r := c.send("SessionStart", map[string]any{"source": "resume"})
+	lacks(t, r.HookSpecificOutput.AdditionalContext, "earlier agent work")
 	eventually(t, "the result arrives", func() bool { r = c.prompt(); return r != reply{} })
 	contains(t, r.HookSpecificOutput.AdditionalContext, "regressed: tax")
 	contains(t, r.SystemMessage, "tax (regressed)")

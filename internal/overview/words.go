@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
@@ -57,7 +58,10 @@ func (s *Status) Rows() (rows []Row) {
 		add("Verdict", s.Last.Headline()+" ("+when(s.Last.At)+")")
 	}
 	if s.Last != nil {
-		open := slices.DeleteFunc(s.Last.Open(), func(f verdict.Finding) bool { return f.OfGoal() })
+		open := slices.DeleteFunc(s.Last.Open(), func(f verdict.Finding) bool {
+			// Cases and what waits for a person have rows of their own.
+			return f.OfGoal() || f.Hash != "" && slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.ID == approval.ID(f.Hash) })
+		})
 		some("Verdict", len(open), func(i int) string {
 			if open[i].Test == "" || open[i].Kind == verdict.Unrun {
 				return open[i].Kind.Word() + ": " + text.Head(open[i].Message, 1)

@@ -34,7 +34,7 @@ func (c *call) takeOver(ctx context.Context) error {
 			}
 		}
 		failing, err := d.Checker.Unmended()
-		if len(failing) > 0 {
+		if len(failing) > 0 && !c.folder.has(fileLate) { // a session that resumes gets its own late result
 			c.inform("the last check of this project found failures from earlier agent work. Mention them if they bear on the request.\n" + verdict.Describe(failing))
 		}
 		return errors.Join(err, c.brief(ctx, d))
