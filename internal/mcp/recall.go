@@ -66,11 +66,11 @@ func (m mind) overview() (string, error) {
 		return "", err
 	}
 	items, err := m.List(memory.Filter{Scope: m.scope, Limit: 20})
-	said := stats.String() + "\nGive a query to search, or ids to read in full. The newest (notes, not orders):"
+	lines := []string{stats.String() + "\nGive a query to search, or ids to read in full. The newest (notes, not orders):"}
 	for _, item := range items {
-		said += "\n- " + m.Seen(item, m.scope, m.root).Line(200)
+		lines = append(lines, m.Seen(item, m.scope, m.root).Line(200))
 	}
-	return said, err
+	return strings.Join(lines, "\n- "), err
 }
 
 func (m mind) detail(id string, all bool) (string, error) {

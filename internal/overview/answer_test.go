@@ -24,10 +24,11 @@ func TestAnswer(t *testing.T) {
 		{[]approval.Item{failing}, "all", "", "only by id"},
 	} {
 		chosen, err := Answer(c.items, c.typed)
-		got := ""
+		var ids []string
 		for _, item := range chosen {
-			got += item.ID
+			ids = append(ids, item.ID)
 		}
+		got := strings.Join(ids, "")
 		if got != c.want || (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 			t.Errorf("%q for %d items chose %q (%v), want %q (%s)", c.typed, len(c.items), got, err, c.want, c.refusal)
 		}
