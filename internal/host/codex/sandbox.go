@@ -80,8 +80,8 @@ func (Host) Sandbox(e host.Event) (host.Sandbox, error) {
 
 // caches gives a folder of belay's to the toolchains that cannot start without
 // a cache. The user's own caches stay read-only, since what a test wrote there
-// would later run outside the sandbox. Go can use its cache that way once it
-// has set it up, which spares a cold build.
+// would later run outside the sandbox. Go cannot use even a warm cache that
+// way: it fails to index a changed package once the change is two seconds old.
 func caches(policy profile) (dir string, settings []string, err error) {
 	home, err := store.FindHome()
 	if err != nil {
@@ -90,15 +90,7 @@ func caches(policy profile) (dir string, settings []string, err error) {
 	if dir, err = home.Dir("sandbox-cache"); err != nil {
 		return "", nil, err
 	}
-	settings = []string{"set.UV_CACHE_DIR=" + quote(filepath.Join(dir, "uv"))}
-	goCache := os.Getenv("GOCACHE")
-	if goCache == "" {
-		user, _ := os.UserCacheDir()
-		goCache = filepath.Join(user, "go-build")
-	}
-	if _, err := os.Stat(filepath.Join(goCache, "ff")); err != nil { // the last folder that Go sets up
-		settings = append(settings, "set.GOCACHE="+quote(filepath.Join(dir, "go")))
-	}
+	settings = []string{"set.UV_CACHE_DIR=" + quote(filepath.Join(dir, "uv")), "set.GOCACHE=" + quote(filepath.Join(dir, "go"))}
 	if !writesTemp(policy) {
 		temp, err := home.Dir("sandbox-cache", "tmp")
 		return dir, append(settings, "set.TMPDIR="+quote(temp)), err

@@ -3,7 +3,6 @@ package codex
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -66,7 +65,8 @@ func TestRunnersWorkInTheSessionsSandbox(t *testing.T) {
 	repo.Sh(`mkdir -p "$COPY" && cp *.* "$COPY"`)
 	run := inSandbox(t, repo, e)
 	for _, dir := range []string{repo.Dir, copied} {
-		if out, err := run(dir, `echo "$COPY" > here && go test && pytest && node --test`); err != nil {
+		// Go writes an index to its cache only for a folder in which no file is new.
+		if out, err := run(dir, `echo "$COPY" > here && touch -t 202001010000 * && go test -vet=off && pytest && node --test`); err != nil {
 			t.Errorf("in %s: %v\n%s", dir, err, out)
 		}
 		if got, _ := os.ReadFile(filepath.Join(dir, "here")); string(got) != copied+"\n" {
@@ -78,17 +78,6 @@ func TestRunnersWorkInTheSessionsSandbox(t *testing.T) {
 			t.Errorf("%s is writable", path)
 		}
 	}
-
-	t.Run("fresh home", func(t *testing.T) {
-		if testing.Short() {
-			t.Skip("builds from an empty cache")
-		}
-		repo.Env = slices.DeleteFunc(repo.Env, func(pair string) bool { return strings.HasPrefix(pair, "GOCACHE=") })
-		enter(t, repo)
-		if out, err := inSandbox(t, repo, e)(copied, "go test -vet=off"); err != nil {
-			t.Errorf("%v\n%s", err, out)
-		}
-	})
 }
 
 func TestFullAccessHasNoSandbox(t *testing.T) {
