@@ -47,11 +47,3 @@ func TestABaseThatNeverStarted(t *testing.T) {
 		t.Errorf("the notice repeats itself: %s", said)
 	}
 }
-
-func TestTheSandboxKeepsTheUsersGoDebug(t *testing.T) {
-	for own, want := range map[string]string{"A=b": "GODEBUG=goindex=0", "GODEBUG=": "GODEBUG=goindex=0", "GODEBUG=panicnil=1": "GODEBUG=panicnil=1,goindex=0"} {
-		if env := withoutGoIndex([]string{own}); env[len(env)-1] != want {
-			t.Errorf("%s gives %q, want %s", own, env, want)
-		}
-	}
-}

@@ -82,25 +82,10 @@ func (r runner) execute(ctx context.Context, check testrun.Check, root string, e
 		Progress: func(tests int) { r.req.progress(doing+": "+check.Command, tests) },
 	}
 	if r.req.Sandbox != nil {
-		opts.Env = withoutGoIndex(opts.Env)
 		opts.Wrap = func(argv []string, dir string) []string { return r.req.Sandbox(argv, dir, []string{root, temp}) }
 	}
 	result, err := testrun.Run(ctx, check, opts)
 	return &run{Result: result, At: time.Now(), EnvKey: r.envKey(), check: check}, err
-}
-
-// withoutGoIndex lets Go work with the read-only build cache of a sandbox. It
-// indexes each folder whose files are over two seconds old, and gives up when it
-// cannot store the index; other writes to the cache may fail.
-func withoutGoIndex(env []string) []string {
-	const name = "GODEBUG="
-	setting := name + "goindex=0"
-	for _, pair := range env {
-		if own, ok := strings.CutPrefix(pair, name); ok && own != "" {
-			setting = pair + ",goindex=0"
-		}
-	}
-	return append(env, setting)
 }
 
 // envKey tells whether two runs had the same environment.
