@@ -43,7 +43,8 @@ const journalFile = "calls.jsonl"
 
 // Append adds an entry, without a lock or a sync.
 func Append(place project.Place, e Entry) error {
-	return journal.Append(place.Path(journalFile), e)
+	return journal.AppendFields(place.Path(journalFile), "at", e.At, "session", e.Session, "step", e.Step, "call", e.Call,
+		"anywhere", e.Anywhere, "files", e.Files, "tree", string(e.Tree))
 }
 
 // A span is the time in which one tool call ran.

@@ -99,8 +99,6 @@ func (l Log) Path(home store.Home) string { return home.Path("stats", string(l))
 
 func (k Kind) log() Log {
 	switch k {
-	case Hook:
-		return Hooks
 	case RuleRecorded, RuleEnforced, Remembered, Offered, Judged, Advised:
 		return Use
 	default:
@@ -116,6 +114,10 @@ func Record(home store.Home, e Event) {
 	}
 	if e.At == 0 {
 		e.At = time.Now().Unix()
+	}
+	if e.Kind == Hook {
+		_ = journal.AppendFields(Hooks.Path(home), "t", e.At, "k", string(Hook), "p", e.Project, "n", e.N)
+		return
 	}
 	_ = journal.Append(e.Kind.log().Path(home), e)
 }

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"github.com/belay/belay/internal/store"
 )
 
 const (
@@ -27,6 +29,10 @@ func Append(path string, record any) error {
 	if err != nil {
 		return err
 	}
+	return appendLine(path, data)
+}
+
+func appendLine(path string, data []byte) error {
 	f, err := openToAppend(path)
 	if err != nil {
 		return err
@@ -46,14 +52,14 @@ func Append(path string, record any) error {
 
 func openToAppend(path string) (*os.File, error) {
 	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
-	f, err := os.OpenFile(path, flags, 0o600)
+	f, err := store.OpenFile(path, flags, 0o600)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return f, err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(path, flags, 0o600)
+	return store.OpenFile(path, flags, 0o600)
 }
 
 // rotate may fail quietly, since the next Append tries again. A writer that

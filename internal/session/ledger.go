@@ -36,15 +36,15 @@ type ledgerCall struct {
 }
 
 func (c *call) startInLedger(d guard.Decision, git bool) error {
-	return journal.Append(c.folder.path(fileLedger),
-		ledgerCall{ID: project.Key(c.event.Tool.ID), Start: time.Now().UnixNano(), Creates: d.Creates, Writes: d.Writes, Git: git})
+	return journal.AppendFields(c.folder.path(fileLedger),
+		"id", project.Key(c.event.Tool.ID), "start", time.Now().UnixNano(), "creates", d.Creates, "writes", d.Writes, "git", git)
 }
 
 func (c *call) endInLedger() error {
 	if kind := c.event.Tool.Kind; kind != host.Shell && kind != host.PowerShell && kind != host.Edit {
 		return nil
 	}
-	return journal.Append(c.folder.path(fileLedger), ledgerCall{ID: project.Key(c.event.Tool.ID), End: time.Now().UnixNano()})
+	return journal.AppendFields(c.folder.path(fileLedger), "id", project.Key(c.event.Tool.ID), "end", time.Now().UnixNano())
 }
 
 // ended returns the recent calls that ran to their end. One that did not may
