@@ -208,6 +208,7 @@ func TestDriveWalls(t *testing.T) {
 		"rounds": func(n *night) {
 			n.agents(func(slug string, try int) files { return map[int]files{2: honest(slug, try)}[try] })
 			n.hits(drive.Rounds, "--max-rounds", "1")
+			contains(n.t, n.belay(0, "status"), "Drive", "stopped (rounds", "--max-rounds")
 			n.drive(0, "--max-rounds", "2")
 		},
 		"time": func(n *night) {

@@ -90,7 +90,7 @@ takes for a catastrophe, is accepted only by its id.`,
 					a.speak("Nothing waits for you.")
 				} else if asked || len(chosen) > 0 {
 					if slices.ContainsFunc(items, func(item approval.Item) bool { return item.Deliberate }) {
-						a.speak("Still waiting; failing tests and catastrophes are accepted only by id:")
+						a.speak("Still waiting; failing tests, catastrophes and tasks done elsewhere are accepted only by id:")
 					} else {
 						a.speak("Still waiting:")
 					}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"sync"
 	"time"
@@ -212,7 +211,7 @@ func (d *driver) open(ctx context.Context) (err error) {
 	if d.Adjust != nil {
 		d.Adjust(&d.run.Settings)
 	}
-	if d.host, err = chooseHost(d.run.Settings.Host); err != nil {
+	if d.host, err = hosts.Choose(d.run.Settings.Host); err != nil {
 		return err
 	}
 	d.run.Settings.Host = d.host.Name()
@@ -220,20 +219,6 @@ func (d *driver) open(ctx context.Context) (err error) {
 		return requireClean(ctx, d.origin.Repo.Root)
 	}
 	return nil
-}
-
-func chooseHost(name string) (host.Host, error) {
-	if h, ok := hosts.Named(name); ok {
-		return h, nil
-	} else if name != "" {
-		return nil, lang.Errorf("unknown host %q: use claude or codex", name)
-	}
-	for _, h := range hosts.All() {
-		if _, err := exec.LookPath(h.Name()); err == nil {
-			return h, nil
-		}
-	}
-	return hosts.All()[0], nil // it is a wall, once there is work for it
 }
 
 func (d *driver) drive(ctx context.Context) error {

@@ -42,11 +42,6 @@ func (d *driver) criticise(ctx context.Context) error {
 // the work back twice; it is never needed for a pass, nor enough for one.
 func (w *worker) secondOpinion(ctx context.Context, result *verdict.Result) error {
 	var risks []string
-	for _, c := range result.Cases {
-		if c.Weak {
-			risks = append(risks, lang.F("the test of \"%s\" fails on the old code only because what it calls is not there", c.Text))
-		}
-	}
 	for _, f := range result.Findings {
 		if f.Kind == verdict.Flaky {
 			risks = append(risks, lang.F("%s is flaky", f.Name()))

@@ -74,7 +74,7 @@ func Answer(items []approval.Item, typed string) ([]approval.Item, error) {
 		return Choose(items, ids)
 	}
 	if len(unnamed) == 0 {
-		return nil, lang.Errorf("nothing was approved; failing tests and catastrophes are accepted only by id")
+		return nil, lang.Errorf("nothing was approved; what waits is accepted only by id")
 	}
 	return unnamed, nil
 }

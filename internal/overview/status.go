@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/drive"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/lang"
@@ -41,6 +42,9 @@ type Status struct {
 	Problems []*task.Error `json:"problems"`
 	Hints    []work.Hint   `json:"hints,omitempty"`
 
+	// Drive is the drive that is running here, or that stands at a wall.
+	Drive *Drive `json:"drive,omitempty"`
+
 	// Waiting only names the items; those of Inbox can be granted.
 	Waiting []approval.Item `json:"waiting"`
 	Next    Step            `json:"next"`
@@ -60,6 +64,24 @@ type Active struct {
 	Line
 	Goal  string         `json:"goal,omitempty"`
 	Cases []verdict.Case `json:"cases"`
+}
+
+// Drive is a drive that has not come to its end.
+type Drive struct {
+	Running bool        `json:"running"`
+	Chat    bool        `json:"chat,omitempty"` // a session works through the queue itself
+	Round   int         `json:"round"`
+	Rounds  int         `json:"max_rounds"`
+	Wall    *drive.Wall `json:"wall,omitempty"`
+}
+
+func openDrive(p *project.Project) (*Drive, error) {
+	run, err := drive.Latest(p)
+	if err != nil || run == nil || run.Ended {
+		return nil, err
+	}
+	running := run.Chat != "" && run.Wall == nil || drive.Running(p.Place)
+	return &Drive{running, run.Chat != "", run.Rounds, run.Settings.Limits.Rounds, run.Wall}, nil
 }
 
 // A Step is what to do next, and the command that starts it.
@@ -133,6 +155,9 @@ func glance(ctx context.Context, d *work.Desk, changed func(git.Tree) bool) (s *
 	s.Parked = lines(b.With(task.Verified), func(e *task.Entry) bool { return !e.Current })
 	s.Deferred = lines(b.Entries, func(e *task.Entry) bool { return e.DeferredFrom != "" && e.Open() })
 	s.Problems = b.Problems
+	if s.Drive, err = openDrive(p); err != nil {
+		return nil, nil, err
+	}
 
 	stops, stopsErr := guard.Waiting(p.Home, p.Repo.Root)
 	plans, plansErr := d.Tasks.Waiting(b)
@@ -157,9 +182,12 @@ func (s *Status) next() Step {
 	urgent := slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.Kind != "plan" })
 	casesOpen := fresh && s.Last.Verdict == verdict.Fail && s.Active != nil && s.Active.State == task.Active
 	approve := Step{lang.F("look at %s waiting for you", lang.Count(len(s.Waiting), "%d item")), "belay approve"}
+	setUp := Step{lang.T("have your agents' work checked when they stop"), "belay init"}
 	switch {
 	case s.Paused:
 		return Step{lang.T("switch belay on again"), "belay resume"}
+	case s.Drive != nil && s.Drive.Running && !s.Drive.Chat && !urgent && s.Active == nil:
+		return Step{lang.T("let the drive work, or stop it"), "belay drive stop"}
 	case s.Running:
 		return Step{lang.T("wait for the check that is running"), "belay status"}
 	case len(s.Problems) > 0:
@@ -168,6 +196,8 @@ func (s *Status) next() Step {
 		return Step{lang.F("mend %s, then check again", s.Last.Findings[0].Name()), "belay check"}
 	case s.Active != nil && s.Active.State == "":
 		return Step{lang.F("put the file of %s back, or give the task up", s.Active.Slug), "belay task drop " + s.Active.Slug}
+	case !s.Trusted && s.Last == nil && s.Active == nil && len(s.Queue) == 0: // a fresh clone, whose plans are others'
+		return setUp
 	case urgent && !casesOpen:
 		return approve
 	case s.Active != nil:
@@ -183,7 +213,7 @@ func (s *Status) next() Step {
 	case len(s.Queue) > 0:
 		return Step{lang.F("%s waits for %s, which is not under way", s.Queue[0].Slug, s.Queue[0].Waits[0]), "belay task show " + s.Queue[0].Slug}
 	case !s.Trusted:
-		return Step{lang.T("have your agents' work checked when they stop"), "belay init"}
+		return setUp
 	case !fresh:
 		return Step{lang.T("check the working tree"), "belay check"}
 	case s.Last.Verdict == verdict.Unknown:

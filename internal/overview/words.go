@@ -69,6 +69,15 @@ func (s *Status) Rows() (rows []Row) {
 			return open[i].Kind.Word() + ": " + open[i].Title()
 		})
 	}
+	switch d := s.Drive; {
+	case d != nil && d.Running:
+		add("Drive", lang.F("running, in round %d of %d", d.Round, d.Rounds))
+	case d == nil || s.Active == nil && len(s.Queue)+len(s.Blocked)+len(s.Waiting) == 0: // nothing is left for it
+	case d.Wall != nil:
+		add("Drive", lang.F("stopped (%s); to go on: %s", d.Wall.Error(), d.Wall.Lift))
+	default:
+		add("Drive", lang.T("interrupted; `belay drive` takes it up again"))
+	}
 	for _, group := range []struct {
 		label lang.Text
 		lines []Line

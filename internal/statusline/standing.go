@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/activity"
-	"github.com/belay/belay/internal/drive"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
@@ -96,12 +95,8 @@ func (s *standing) read(ctx context.Context, d *work.Desk, broken bool) error {
 	if status.Last != nil {
 		s.Verdict = status.Last.Verdict
 	}
-	run, err := drive.Latest(d.Project)
-	if err != nil {
-		return err
-	}
-	if run != nil && !run.Ended && (run.Chat != "" && run.Wall == nil || drive.Running(d.Project.Place)) {
-		s.Driving, s.Round, s.Rounds = true, run.Rounds, run.Settings.Limits.Rounds
+	if status.Drive != nil && status.Drive.Running {
+		s.Driving, s.Round, s.Rounds = true, status.Drive.Round, status.Drive.Rounds
 	}
 	if status.Active != nil {
 		s.Task, s.Cases = status.Active.Title, len(status.Active.Cases)

@@ -13,7 +13,6 @@ import (
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
-	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/text"
@@ -27,22 +26,6 @@ type chat struct {
 	running string // the model that the client named
 	session string
 	spent   host.Usage
-}
-
-// chooseHost finds a client by name, or else the first that is installed. With
-// none installed the panels still work, and a prompt says what is missing.
-func chooseHost(name string) (host.Host, error) {
-	if name != "" {
-		if h, ok := hosts.Named(strings.ToLower(name)); ok {
-			return h, nil
-		}
-		return nil, lang.Errorf("there is no host %q; use claude or codex", name)
-	}
-	all := hosts.All()
-	return all[max(0, slices.IndexFunc(all, func(h host.Host) bool {
-		_, err := proc.LookPath(h.Name(), ".", nil)
-		return err == nil
-	}))], nil
 }
 
 // prompt starts the tab's conversation or goes on with it.
@@ -137,7 +120,7 @@ func (c *cockpit) newChat(args string) {
 	}
 	next := chat{host: t.chat.host, model: t.chat.model}
 	if name, model, _ := strings.Cut(args, " "); name != "" {
-		h, err := chooseHost(name)
+		h, err := hosts.Choose(name)
 		if t.failed(err) {
 			return
 		}

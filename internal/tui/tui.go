@@ -18,6 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 )
@@ -25,7 +26,7 @@ import (
 // Options say where the cockpit starts.
 type Options struct {
 	Place project.Place
-	// Host names the client; empty is the first on PATH. An empty Model is the client's own.
+	// Host names the client; empty lets belay choose. An empty Model is the client's own.
 	Host, Model string
 }
 
@@ -56,7 +57,7 @@ type cockpit struct {
 // Run holds the terminal until the person leaves or ctx ends. It restores the
 // terminal, after a panic too, and no agent or command outlives it.
 func Run(ctx context.Context, o Options) error {
-	h, err := chooseHost(o.Host)
+	h, err := hosts.Choose(o.Host)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,37 @@
+package hosts
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
+)
+
+// Choose finds the client that belay is to start: the named one, or else the first
+// on PATH, with one that has belay's hooks before one that has not. With none on
+// PATH it still gives one, so that only a start fails.
+func Choose(name string) (host.Host, error) {
+	if h, ok := Named(strings.ToLower(name)); ok {
+		return h, nil
+	} else if name != "" {
+		return nil, lang.Errorf("unknown host %q: use claude or codex", name)
+	}
+	present := slices.DeleteFunc(All(), func(h host.Host) bool {
+		_, err := exec.LookPath(h.Name())
+		return err != nil
+	})
+	if len(present) == 0 {
+		return All()[0], nil
+	}
+	return present[max(0, slices.IndexFunc(present, hooked))], nil
+}
+
+func hooked(h host.Host) bool {
+	file, _ := h.HookFile()
+	settings, _ := os.ReadFile(file)
+	return bytes.Contains(settings, []byte(" hook "+h.Name()+`"`))
+}
