@@ -38,6 +38,16 @@ func TestEveryCommandHasAGroup(t *testing.T) {
 	}
 }
 
+const conventions = `
+| In every command | Rule |
+|---|---|
+| Arguments | [NAME] may be left out, and NAME... may be several words. A wrong number, or an unknown command, exits 2 with the usage. |
+| Errors | One message on standard error, after "belay:". The exit status is 2; 1 if a task's state forbids the step; 130 after an interrupt. |
+| Questions | They go to standard error. A no to the command as a whole, or no answer, changes nothing. |
+| JSON | Keys are in snake_case. An empty list is [] or left out, never null. A command that fails before it can report prints {"error": MESSAGE}. |
+| JSON, exceptions | drive, and export to standard output, print an object a line. tui and statusline refuse. Help, completion, hook and mcp print what they always do. |
+`
+
 // reference is the text of docs/commands.md.
 func reference(root *cobra.Command) string {
 	var b strings.Builder
@@ -52,6 +62,7 @@ func reference(root *cobra.Command) string {
 	}
 	b.WriteString("\nEvery command takes these flags, apart from `--version`, which stands alone.\n")
 	optionTable(&b, root)
+	b.WriteString(conventions)
 	for _, group := range root.Groups() {
 		fmt.Fprintf(&b, "\n## %s\n", title(group))
 		for _, top := range inGroup(root, group) {

@@ -14,7 +14,6 @@ import (
 // tree is belay's root command, with what cobra adds only when it runs.
 func tree() *cobra.Command {
 	root := cli.Tree()
-	root.InitDefaultCompletionCmd()
 	root.InitDefaultVersionFlag()
 	return root
 }

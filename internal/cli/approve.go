@@ -34,7 +34,9 @@ exactly what was shown. A failing test, or a command that the guard
 takes for a catastrophe, is accepted only by its id.`,
 		Example: "  belay approve\n  belay approve 3fa9c2d1\n  belay approve --all --yes",
 		RunE: a.anywhere(func(cmd *cobra.Command, ids []string, p *project.Project) error {
-			if baseline {
+			if baseline && (all || len(ids)+len(take)+len(later) > 0) {
+				return lang.Errorf("--baseline accepts the whole working tree, so give it alone or with --yes")
+			} else if baseline {
 				return a.approveBaseline(cmd, p, yes)
 			}
 			if all && len(ids) > 0 {
@@ -82,7 +84,7 @@ takes for a catastrophe, is accepted only by its id.`,
 					return err
 				}
 			}
-			return a.report(inboxReport{append([]approval.Item{}, chosen...), append([]approval.Item{}, items...)}, func() {
+			return a.report(inboxReport{chosen, items}, func() {
 				if len(chosen) > 0 {
 					a.speak("Approved %s.", lang.Count(len(chosen), "%d item"))
 				}
@@ -184,7 +186,7 @@ func (a *app) approveBaseline(cmd *cobra.Command, p *project.Project, yes bool) 
 	if _, outside := a.place(); err != nil || outside != nil {
 		return errors.Join(err, outside)
 	}
-	if ok, err := a.confirm(cmd.Context(), yes, lang.T("Accept the working tree as it is? Tests that fail now will count as old failures.")); !ok {
+	if err := a.agree(cmd.Context(), yes, lang.T("Accept the working tree as it is? Tests that fail now will count as old failures.")); err != nil {
 		return err
 	}
 	checker, err := verdict.Open(p)

@@ -22,7 +22,6 @@ func (a *app) check() *cobra.Command {
 
 Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no evidence), 2 wrong usage.`,
 		Example: "  belay check\n  belay check --base origin/main --format github\n  belay check --test 'make test'",
-		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			show, ok := map[string]func(*verdict.Result){"text": a.showResult, "github": a.showAnnotations, "markdown": a.showMarkdown, "json": nil}[format]
 			if !ok {
@@ -65,7 +64,6 @@ func (a *app) demo() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "See a real check on a small temporary project",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			a.aside().say("%s\n\n%s", demo.Story, painted{bold, "$ belay check"})
 			update, stop := progress()

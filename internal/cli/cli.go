@@ -35,6 +35,8 @@ type app struct {
 	json bool
 	home store.Home
 	exit int
+	// answered is set once JSON has been printed, and streams by a command that prints an object a line.
+	answered, streams bool
 }
 
 // Run runs one command and returns its exit code.
@@ -43,20 +45,27 @@ func Run(args []string) int {
 	defer stop()
 	a := &app{terminal: newTerminal()}
 	root := a.root()
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = namesCommand
+	}
 	root.SetArgs(shieldQuery(root, args))
 	err := root.ExecuteContext(ctx)
-	switch {
-	case err != nil && ctx.Err() != nil:
-		fmt.Fprintln(os.Stderr, "belay:", lang.T("interrupted"))
-		return exitInterrupted
-	case err != nil:
-		fmt.Fprintln(os.Stderr, "belay:", text.Plain(err.Error()))
-		if errors.As(err, new(*work.Refusal)) {
-			return 1
-		}
-		return exitUsage
+	if err == nil {
+		return a.exit
 	}
-	return a.exit
+	exit := exitUsage
+	if ctx.Err() != nil {
+		exit, err = exitInterrupted, lang.Errorf("interrupted")
+	} else if errors.As(err, new(*work.Refusal)) {
+		exit = 1
+	}
+	said := text.Plain(err.Error())
+	fmt.Fprintln(os.Stderr, "belay:", said)
+	if (a.json || asksForJSON(args)) && !a.answered {
+		_ = a.printJSON(failure{said}) // the exit code tells all the same
+	}
+	return exit
 }
 
 func (a *app) root() *cobra.Command {
@@ -81,10 +90,8 @@ func (a *app) root() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "run as if started in `DIR`")
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return lang.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object; on a failure, it holds the message as error")
+	root.SetFlagErrorFunc(flagError)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
@@ -105,6 +112,8 @@ func (a *app) root() *cobra.Command {
 	root.SetCompletionCommandGroupID("Set-up")
 	_ = root.MarkPersistentFlagDirname("dir") // the flag exists
 	a.teachCompletion(root)
+	root.InitDefaultCompletionCmd()
+	a.holdToUsage(root)
 	return root
 }
 
@@ -158,11 +167,26 @@ func (a *app) person(cmd *cobra.Command) (approval.Person, error) {
 	return approval.AtTerminal(a.home, cmd.CommandPath())
 }
 
-// report prints value as JSON if that was asked for, and else calls show.
-func (a *app) report(value any, show func()) error {
-	if a.json {
-		return a.printJSON(value)
+// fromDir resolves a path that the user typed. An empty one stays empty.
+func (a *app) fromDir(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
 	}
-	show()
-	return nil
+	return filepath.Join(a.dir, path)
+}
+
+// rootOrNone is the worktree's top, or empty outside one.
+func (a *app) rootOrNone() string {
+	if place, err := a.place(); err == nil {
+		return place.Repo.Root
+	}
+	return ""
+}
+
+// placeOrHome is the worktree, or outside one a place without a Repo.
+func (a *app) placeOrHome() project.Place {
+	if place, err := a.place(); err == nil {
+		return place
+	}
+	return project.Place{Home: a.home}
 }

@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/text"
@@ -20,11 +19,10 @@ func (a *app) config() *cobra.Command {
 		Use:     "config [KEY [VALUE]]",
 		Short:   "Show or change settings",
 		Example: "  belay config\n  belay config test 'make test'\n  belay config checks.lint.run 'npm run lint'\n  belay config --user notices false",
-		Args:    cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			place, err := a.place()
 			if unset && len(args) != 1 {
-				return errors.New("--unset takes one key")
+				return lang.Errorf("--unset takes one key")
 			}
 			if !unset && len(args) < 2 {
 				if user || err != nil {
@@ -48,9 +46,9 @@ func (a *app) config() *cobra.Command {
 				return err
 			}
 			return a.report(map[string]any{"file": path, "waits": waits}, func() {
-				a.say("Saved in %s", path)
+				a.speak("Saved in %s", path)
 				if waits {
-					a.say("The file holds other changes that nobody has approved, so hooks ignore it until you run belay approve.")
+					a.speak("The file holds other changes that nobody has approved, so hooks ignore it until you run belay approve.")
 				}
 			})
 		},
@@ -80,7 +78,7 @@ func (a *app) showConfig(place project.Place, keys []string) (err error) {
 	}
 	i := slices.IndexFunc(settings, func(s config.Setting) bool { return strings.EqualFold(s.Key, keys[0]) })
 	if i < 0 {
-		return fmt.Errorf("no setting is named %q; `belay config` lists them", keys[0])
+		return lang.Errorf("no setting is named %q; `belay config` lists them", keys[0])
 	}
 	return a.report(settings[i], func() { a.say("%s", settings[i].Value) })
 }

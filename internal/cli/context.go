@@ -2,39 +2,19 @@ package cli
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host/hosts"
-	"github.com/belay/belay/internal/migrate"
-	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/text"
 )
-
-// rootOrNone is the worktree's top, or empty outside one.
-func (a *app) rootOrNone() string {
-	if place, err := a.place(); err == nil {
-		return place.Repo.Root
-	}
-	return ""
-}
-
-// placeOrHome is the worktree, or outside one a place without a Repo.
-func (a *app) placeOrHome() project.Place {
-	if place, err := a.place(); err == nil {
-		return place
-	}
-	return project.Place{Home: a.home}
-}
 
 // survey is the weekly look for trims that a session's start asks for.
 func (a *app) survey(hostName string) error {
@@ -61,12 +41,6 @@ func (a *app) sizeServers(cmd *cobra.Command, costs []setup.Cost, start, yes boo
 		a.aside().speak("To measure the MCP server %s, belay would %s", painted{bold, text.Line(name)}, how)
 		return a.confirm(cmd.Context(), yes, lang.T("Go ahead?"))
 	})
-}
-
-func (t *terminal) sayAll(lines []string) {
-	for _, line := range lines {
-		t.say("%s", line)
-	}
 }
 
 func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
@@ -186,7 +160,7 @@ func (a *app) restore(cmd *cobra.Command) error {
 		return err
 	}
 	undone, err := setup.Restore(a.home, who, true)
-	return errors.Join(err, a.report(map[string]any{"undone": append([]string{}, undone...)}, func() {
+	return errors.Join(err, a.report(map[string]any{"undone": undone}, func() {
 		if a.showUndone(undone); len(undone) == 0 && err == nil {
 			a.speak("There was nothing to restore.")
 		}
@@ -225,27 +199,4 @@ func (a *app) offerReplace(cmd *cobra.Command, who approval.Person, plan setup.P
 		}
 	}
 	return failed
-}
-
-// offerImport names the old tools' data, and with ask offers to run belay import on it.
-func (a *app) offerImport(cmd *cobra.Command, ask bool) {
-	out := a.aside()
-	user, _ := os.UserHomeDir() // without one, only the project is looked at
-	for _, path := range migrate.Find(a.rootOrNone(), user) {
-		out.speak("%s holds another tool's data. To bring it in: belay import %s", path, text.ShellQuote(path))
-		if !ask {
-			continue
-		}
-		if ok, _ := a.confirm(cmd.Context(), false, lang.T("Preview that import now?")); !ok { // no answer is a no
-			continue
-		}
-		importer, _, err := cmd.Root().Find([]string{"import"})
-		if err == nil {
-			importer.SetContext(cmd.Context())
-			err = importer.RunE(importer, []string{path})
-		}
-		if a.exit = 0; err != nil { // the set-up is complete either way
-			out.speak("The import failed: %s", err.Error())
-		}
-	}
 }

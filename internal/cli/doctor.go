@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/setup"
 )
@@ -16,10 +15,9 @@ func (a *app) doctor() *cobra.Command {
 	var fix, table, trim, restore, snooze, start, yes bool
 	var survey string
 	cmd := &cobra.Command{
-		Use:   "doctor",
+		Use:   "doctor [ID...]",
 		Short: "Find what is wrong with the set-up, each problem with its fix",
 		Long:  "Look at the hooks, the MCP server, the skills, this project's checks and belay's store.\nIt also says what each host loads into a session, and which other tools overlap with belay.\n\nExit status: 0 all is well, 1 warnings, 2 errors.",
-		Args:  cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			switch {
 			case survey != "":
@@ -69,7 +67,7 @@ func (a *app) doctor() *cobra.Command {
 					a.exit = 2
 				}
 			}
-			return a.report(map[string]any{"problems": problems, "renewed": append([]string{}, renewed...), "context": costs, "trims": trims, "neighbours": neighbours, "held_back": append([]string{}, held...)}, func() {
+			return a.report(map[string]any{"problems": problems, "renewed": renewed, "context": costs, "trims": trims, "neighbours": neighbours, "held_back": held}, func() {
 				for _, name := range renewed {
 					a.speak("%s: belay is installed afresh; start a new agent session.", name)
 				}

@@ -22,7 +22,7 @@ func (a *app) drive() *cobra.Command {
 	var o drive.Options
 	given := drive.Defaults()
 	cmd := &cobra.Command{
-		Use:   "drive [REQUEST]",
+		Use:   "drive [REQUEST...]",
 		Short: "Take a request, or the approved tasks, to verified commits, unattended",
 		Long: `With a request, have an agent cut it into tasks, and ask you once. Without one, go on with
 the last drive, or work through the approved tasks. Each task that belay can prove becomes one
@@ -30,6 +30,7 @@ commit on a new branch. Nothing is pushed.
 
 Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
 		Example: "  belay drive 'Add CSV export to the report page'\n  belay drive --parallel 4 --max-tokens 5000000\n  belay drive --until lint --scope 'src/**'",
+		PreRun:  func(*cobra.Command, []string) { a.streams = true },
 		RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) (err error) {
 			if o.Who, err = a.person(cmd); err != nil {
 				return err
@@ -51,7 +52,7 @@ Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
 				a.exit = 1
 			}
 			if a.json {
-				return json.NewEncoder(os.Stdout).Encode(map[string]any{"step": "report", "report": report})
+				return a.printJSON(map[string]any{"step": "report", "report": report})
 			}
 			a.say("\n%s", report.String())
 			return nil
@@ -98,7 +99,7 @@ func adjuster(cmd *cobra.Command, given drive.Settings) func(*drive.Settings) {
 }
 
 func (a *app) driveStop() *cobra.Command {
-	return &cobra.Command{Use: "stop", Short: "End this worktree's drive; `belay drive` goes on with it later", Args: cobra.NoArgs,
+	return &cobra.Command{Use: "stop", Short: "End this worktree's drive; `belay drive` goes on with it later",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			place, err := a.place()
 			if err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -13,18 +12,11 @@ import (
 	"github.com/belay/belay/internal/project"
 )
 
-// fromDir resolves a path that the user typed.
-func (a *app) fromDir(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(a.dir, path)
-}
-
 func (a *app) export() *cobra.Command {
-	return &cobra.Command{Use: "export [FILE]", Short: "Write all memories, history, cards and rules as JSON lines", Args: cobra.MaximumNArgs(1),
+	return &cobra.Command{Use: "export [FILE]", Short: "Write all memories, history, cards and rules as JSON lines",
 		RunE: a.anywhere(func(_ *cobra.Command, args []string, p *project.Project) error {
 			if len(args) == 0 || args[0] == "-" {
+				a.streams = true
 				_, err := archive.Export(p, a.out)
 				return err
 			}

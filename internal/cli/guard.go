@@ -4,21 +4,13 @@ import (
 	"io"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/text"
 )
-
-// parent makes a command that only holds others.
-func parent(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(commands...)
-	return cmd
-}
 
 func (a *app) guard() *cobra.Command {
 	return parent("guard", "See what the guard stops, and why", a.guardExplain(), a.guardLog())
@@ -27,10 +19,9 @@ func (a *app) guard() *cobra.Command {
 func (a *app) guardExplain() *cobra.Command {
 	var powerShell bool
 	cmd := &cobra.Command{
-		Use:     "explain COMMAND",
+		Use:     "explain COMMAND...",
 		Short:   "Show what the guard would do about a command, without running it",
 		Example: "  belay guard explain 'git reset --hard'\n  belay guard explain - < script.sh",
-		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			place, err := a.placeOrNone()
 			if err != nil {
@@ -84,10 +75,9 @@ func (a *app) guardLog() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "Show the guard's recent stops, newest first",
-		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if limit < 1 {
-				return lang.Errorf("--limit must be 1 or more")
+			if err := atLeastOne("limit", limit); err != nil {
+				return err
 			}
 			place, err := a.placeOrNone()
 			if err != nil {
@@ -101,7 +91,7 @@ func (a *app) guardLog() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			stops = append([]guard.Stop{}, stops[:min(limit, len(stops))]...)
+			stops = stops[:min(limit, len(stops))]
 			return a.report(map[string]any{"stops": stops}, func() {
 				for _, s := range stops {
 					a.speak("%s %s %s, in %s", when(s.At), painted{styleOfLevel(s.Level), s.Outcome.Word()}, s.Host, s.Dir)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -12,55 +13,49 @@ import (
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/migrate"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/text"
 )
 
 func (a *app) importFile() *cobra.Command {
 	var yes bool
-	cmd := &cobra.Command{Use: "import PATH", Short: "Bring in an export, your own facts, or the data of forge, gbc, floop or forgen", Args: cobra.ExactArgs(1),
+	cmd := &cobra.Command{Use: "import PATH", Short: "Bring in an export, your own facts, or the data of forge, gbc, floop or forgen",
 		RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
-			path := a.fromDir(args[0])
-			plan, err := migrate.Read(cmd.Context(), p, a.dir, path)
-			if errors.Is(err, migrate.ErrOtherFormat) {
-				return a.importLines(cmd, p, path, yes)
-			} else if err != nil {
-				return err
-			}
-			who, ok, err := a.agreeToImport(cmd, plan.Preview(), plan.NeedsPerson(), yes || len(plan.New()) == 0)
-			if !ok {
-				return err
-			}
-			if err := plan.Apply(cmd.Context(), who); err != nil {
-				return err
-			}
-			done := plan.Result()
-			if done.Failed+done.Unreadable > 0 {
-				a.exit = 1
-			}
-			return a.report(done, func() {
-				for _, line := range done.Lines() {
-					a.say("%s", line)
-				}
-			})
+			return a.importPath(cmd, p, a.fromDir(args[0]), yes)
 		})}
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
 	return cmd
 }
 
-// agreeToImport shows a preview and asks.
-func (a *app) agreeToImport(cmd *cobra.Command, preview []string, needsPerson, yes bool) (who approval.Person, ok bool, err error) {
-	for _, line := range preview {
-		a.aside().say("%s", line)
+func (a *app) importPath(cmd *cobra.Command, p *project.Project, path string, yes bool) error {
+	plan, err := migrate.Read(cmd.Context(), p, a.dir, path)
+	if errors.Is(err, migrate.ErrOtherFormat) {
+		return a.importLines(cmd, p, path, yes)
+	} else if err != nil {
+		return err
 	}
+	who, err := a.agreeToImport(cmd, plan.Preview(), plan.NeedsPerson(), yes || len(plan.New()) == 0)
+	if err != nil {
+		return err
+	}
+	if err := plan.Apply(cmd.Context(), who); err != nil {
+		return err
+	}
+	done := plan.Result()
+	if done.Failed+done.Unreadable > 0 {
+		a.exit = 1
+	}
+	return a.report(done, func() { a.sayAll(done.Lines()) })
+}
+
+// agreeToImport shows a preview and asks.
+func (a *app) agreeToImport(cmd *cobra.Command, preview []string, needsPerson, yes bool) (who approval.Person, err error) {
+	a.aside().sayAll(preview)
 	if needsPerson {
 		if who, err = a.person(cmd); err != nil {
-			return who, false, err
+			return who, err
 		}
 	}
-	if ok, err = a.confirm(cmd.Context(), yes, lang.T("Import this?")); err == nil && !ok {
-		a.exit = 1
-		a.aside().speak("Nothing was imported.")
-	}
-	return who, ok && err == nil, err
+	return who, a.agree(cmd.Context(), yes, lang.T("Import this?"))
 }
 
 func (a *app) importLines(cmd *cobra.Command, p *project.Project, path string, yes bool) error {
@@ -72,8 +67,8 @@ func (a *app) importLines(cmd *cobra.Command, p *project.Project, path string, y
 	if err != nil {
 		return err
 	}
-	who, ok, err := a.agreeToImport(cmd, plan.Preview(own.History.Duration()), plan.NeedsPerson(), yes)
-	if !ok {
+	who, err := a.agreeToImport(cmd, plan.Preview(own.History.Duration()), plan.NeedsPerson(), yes)
+	if err != nil {
 		return err
 	}
 	done, err := plan.Apply(p, who)
@@ -89,4 +84,27 @@ func (a *app) importLines(cmd *cobra.Command, p *project.Project, path string, y
 			a.speak("Cards, rules and profile are merged with yours.")
 		}
 	})
+}
+
+// offerImport names the old tools' data, and with ask offers to run belay import on it.
+func (a *app) offerImport(cmd *cobra.Command, ask bool) {
+	out := a.aside()
+	user, _ := os.UserHomeDir() // without one, only the project is looked at
+	for _, path := range migrate.Find(a.rootOrNone(), user) {
+		out.speak("%s holds another tool's data. To bring it in: belay import %s", path, text.ShellQuote(path))
+		if !ask {
+			continue
+		}
+		if ok, _ := a.confirm(cmd.Context(), false, lang.T("Preview that import now?")); !ok { // no answer is a no
+			continue
+		}
+		err := a.anywhere(func(cmd *cobra.Command, _ []string, p *project.Project) error {
+			return a.importPath(cmd, p, path, false)
+		})(cmd, nil)
+		if a.exit = 0; errors.Is(err, errDeclined) { // the set-up is complete either way
+			out.speak("Nothing was imported.")
+		} else if err != nil {
+			out.speak("The import failed: %s", err.Error())
+		}
+	}
 }

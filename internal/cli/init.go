@@ -7,19 +7,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/drive"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
 )
-
-var errDeclined error = lang.Error{Text: "nothing was changed"}
 
 func (a *app) init() *cobra.Command {
 	var yes, replace bool
@@ -27,7 +24,6 @@ func (a *app) init() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Install hooks, tools and skills, and let belay run this clone's tests",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			who, err := a.person(cmd)
@@ -42,10 +38,8 @@ func (a *app) init() *cobra.Command {
 				return lang.Errorf("nothing to set up: this is not a git repository, and neither claude nor codex is on PATH")
 			}
 			a.aside().showPlan(plan)
-			if ok, err := a.confirm(ctx, yes, lang.T("Go ahead?")); err != nil {
+			if err := a.agree(ctx, yes, lang.T("Go ahead?")); err != nil {
 				return err
-			} else if !ok {
-				return errDeclined
 			}
 			trust := true
 			if slices.ContainsFunc(plan.Hooks, func(h setup.HookPlan) bool { return h.NeedsTrust }) {
@@ -195,16 +189,13 @@ func (a *app) uninstall() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Take out of the hosts what init put in",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			who, err := a.person(cmd)
 			if err != nil {
 				return err
 			}
-			if ok, err := a.confirm(cmd.Context(), yes, lang.T("Take belay out of Claude Code and Codex, for all projects?")); err != nil {
+			if err := a.agree(cmd.Context(), yes, lang.T("Take belay out of Claude Code and Codex, for all projects?")); err != nil {
 				return err
-			} else if !ok {
-				return errDeclined
 			}
 			undone, undoErr := setup.Restore(a.home, who, false) // first, since it came last
 			a.aside().showUndone(undone)
@@ -212,7 +203,7 @@ func (a *app) uninstall() *cobra.Command {
 			if err = errors.Join(undoErr, err); err != nil {
 				return err
 			}
-			return a.report(map[string][]string{"removed": append([]string{}, removed...), "kept": append([]string{}, kept...)}, func() {
+			return a.report(map[string][]string{"removed": removed, "kept": kept}, func() {
 				if len(removed) == 0 {
 					a.speak("belay was in no host.")
 				} else {
@@ -237,7 +228,6 @@ func (a *app) pause() *cobra.Command {
 	return &cobra.Command{
 		Use:   "pause",
 		Short: "Switch the hooks off for this project",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			who, err := a.person(cmd)
 			if err != nil {
@@ -259,7 +249,6 @@ func (a *app) resume() *cobra.Command {
 	return &cobra.Command{
 		Use:   "resume",
 		Short: "Switch the hooks on again for this project",
-		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			place, err := a.place()
 			if err != nil {

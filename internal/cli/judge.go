@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,7 +23,6 @@ func (a *app) judge() *cobra.Command {
 		Use:   "judge",
 		Short: "Ask a second model about a plan or a change",
 		Long:  "Ask a second model about what no test shows. Its answer is advice, never proof.\nOn its own, this shows what the judge has spent today.",
-		Args:  cobra.NoArgs,
 		RunE: a.anywhere(func(_ *cobra.Command, _ []string, p *project.Project) error {
 			return a.reportJudged(p, map[string]any{}, func() {})
 		}),
@@ -106,9 +104,8 @@ func (t *terminal) showOpinion(o judge.Opinion) {
 
 func (a *app) judgePlan(j *work.Judging) *cobra.Command {
 	return &cobra.Command{
-		Use:   "plan SLUG",
+		Use:   "plan [SLUG]",
 		Short: "Look for cases that a plan forgot, cannot test or does not need",
-		Args:  cobra.MaximumNArgs(1),
 		RunE: a.judging(j, func(cmd *cobra.Command, args []string, d *work.Desk) error {
 			o, err := d.JudgePlan(cmd.Context(), strings.Join(args, ""), *j)
 			if err != nil {
@@ -128,7 +125,6 @@ func (a *app) judgeDiff(j *work.Judging) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff",
 		Short: "Look for the same fault elsewhere, excess, and special-cased tests",
-		Args:  cobra.NoArgs,
 		RunE: a.judging(j, func(cmd *cobra.Command, _ []string, d *work.Desk) error {
 			advice, err := d.JudgeDiff(cmd.Context(), base, *j)
 			if err != nil {
@@ -149,7 +145,6 @@ func (a *app) judgeCheck(j *work.Judging) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [SLUG]",
 		Short: "Have a model try to refute a task's cases",
-		Args:  cobra.MaximumNArgs(1),
 		RunE: a.judging(j, func(cmd *cobra.Command, args []string, d *work.Desk) error {
 			o, err := d.Refute(cmd.Context(), strings.Join(args, ""), *j)
 			if err != nil {
@@ -198,7 +193,6 @@ func (a *app) judgeReplay(j *work.Judging) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay [FILE]",
 		Short: "Ask recorded questions again, and exit 1 if an outcome flips",
-		Args:  cobra.MaximumNArgs(1),
 		RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
 			if samples < 1 || samples > 15 {
 				return errors.New("--samples takes a number from 1 to 15")
@@ -252,10 +246,7 @@ func (a *app) records(asked *judge.Judge, args []string, examples bool) ([]judge
 	case len(args) == 0:
 		return asked.Recorded()
 	}
-	file := args[0]
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(a.dir, file)
-	}
+	file := a.fromDir(args[0])
 	if info, err := os.Stat(file); err == nil && (!info.Mode().IsRegular() || info.Size() > 64<<20) {
 		return nil, fmt.Errorf("%s is not a file of at most 64 MB", args[0])
 	}

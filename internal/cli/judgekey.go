@@ -18,12 +18,8 @@ func (a *app) judgeKey() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "key anthropic|openai|embeddings",
 		Short: "Save an API key for the judge or for recall by meaning, from the terminal or standard input",
-		// Cobra's own errors would repeat an argument, which may be the key.
-		Args: cobra.ArbitraryArgs,
+		Args:  atMostOne("a key on the command line stays in the shell's history: give the provider alone, and paste the key"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 1 {
-				return fmt.Errorf("a key on the command line stays in the shell's history: run %s with the provider alone, and paste the key", cmd.CommandPath())
-			}
 			provider := strings.ToLower(first(args))
 			path, err := model.KeyFile(a.home, provider)
 			if err != nil {

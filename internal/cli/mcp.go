@@ -10,7 +10,6 @@ func (a *app) mcp() *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve belay's tools over MCP, on standard input and output",
-		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return mcp.Serve(cmd.Context(), a.home, a.dir, version()) },
 	}
 }

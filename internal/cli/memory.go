@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/handover"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/notes"
 	"github.com/belay/belay/internal/project"
@@ -36,8 +35,8 @@ func (m mind) holder(id string) *memory.Store {
 	return m.Store
 }
 
-func (a *app) inMind(use, short string, args cobra.PositionalArgs, do func(cmd *cobra.Command, m mind, args []string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: args, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
+func (a *app) inMind(use, short string, do func(cmd *cobra.Command, m mind, args []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
 		scope, err := p.Scope(cmd.Context(), a.dir)
 		if err != nil {
 			return err
@@ -68,7 +67,7 @@ func (a *app) memoryList() *cobra.Command {
 	var f memory.Filter
 	var kind string
 	var promoted bool
-	cmd := a.inMind("list", "List memories and hand-over cards, the newest first", cobra.NoArgs, func(_ *cobra.Command, m mind, _ []string) error {
+	cmd := a.inMind("list", "List memories and hand-over cards, the newest first", func(_ *cobra.Command, m mind, _ []string) error {
 		if promoted {
 			return a.showSkills(promote.List())
 		}
@@ -86,7 +85,7 @@ func (a *app) memoryList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.report(map[string]any{"memories": append([]memory.Item{}, items...), "cards": append([]handover.Card{}, cards...)}, func() {
+		return a.report(map[string]any{"memories": items, "cards": cards}, func() {
 			for _, c := range cards {
 				a.say("%s (%s) %s", c.ID, c.Title(), text.Cut(c.Next, 100))
 			}
@@ -106,7 +105,7 @@ func (a *app) memoryList() *cobra.Command {
 }
 
 func (a *app) memoryShow() *cobra.Command {
-	return a.inMind("show ID", "Show a memory, a card or a session's conversation", cobra.ExactArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+	return a.inMind("show ID", "Show a memory, a card or a session's conversation", func(_ *cobra.Command, m mind, args []string) error {
 		if turns, err := m.Conversation(m.scope, args[0]); err != nil {
 			return err
 		} else if turns != "" {
@@ -128,7 +127,7 @@ func (a *app) memoryShow() *cobra.Command {
 
 func (a *app) memoryJudge(verb, short string, j memory.Judgement) *cobra.Command {
 	var evidence string
-	cmd := a.inMind(verb+" ID", short, cobra.ExactArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+	cmd := a.inMind(verb+" ID", short, func(_ *cobra.Command, m mind, args []string) error {
 		item, err := m.holder(args[0]).JudgeBy(args[0], j, evidence)
 		if err != nil {
 			return err
@@ -148,16 +147,16 @@ func (a *app) showCard(c handover.Card) {
 
 func (a *app) memoryBrief() *cobra.Command {
 	var last int
-	cmd := a.inMind("brief", "Show what the latest session gets back after compaction", cobra.NoArgs, func(_ *cobra.Command, m mind, _ []string) error {
-		if last < 1 {
-			return lang.Errorf("--last must be at least 1")
+	cmd := a.inMind("brief", "Show what the latest session gets back after compaction", func(_ *cobra.Command, m mind, _ []string) error {
+		if err := atLeastOne("last", last); err != nil {
+			return err
 		}
 		cards, err := m.cards.List(m.scope)
 		if err != nil {
 			return err
 		}
 		pads := session.Notepads(a.home, m.scope, last)
-		return a.report(map[string]any{"sessions": pads, "cards": append([]handover.Card{}, cards...)}, func() {
+		return a.report(map[string]any{"sessions": pads, "cards": cards}, func() {
 			for _, pad := range pads {
 				a.speak("%s (last prompt %s)\n%s", painted{bold, pad.ID}, pad.Prompted.Local().Format("2006-01-02 15:04"), cmp.Or(pad.Record, lang.T("Nothing is on record.")))
 			}
@@ -174,7 +173,7 @@ func (a *app) memoryBrief() *cobra.Command {
 }
 
 func (a *app) memoryStats() *cobra.Command {
-	return a.inMind("stats", "Count memories by kind, and solutions by stage", cobra.NoArgs, func(_ *cobra.Command, m mind, _ []string) error {
+	return a.inMind("stats", "Count memories by kind, and solutions by stage", func(_ *cobra.Command, m mind, _ []string) error {
 		stats, err := m.Stats(m.scope)
 		if err != nil {
 			return err
@@ -184,7 +183,7 @@ func (a *app) memoryStats() *cobra.Command {
 }
 
 func (a *app) memoryForget() *cobra.Command {
-	return a.inMind("forget ID...", "Delete memories or cards for good", cobra.MinimumNArgs(1), func(_ *cobra.Command, m mind, args []string) error {
+	return a.inMind("forget ID...", "Delete memories or cards for good", func(_ *cobra.Command, m mind, args []string) error {
 		var cards, ids []string
 		view := m.Within(m.scope)
 		for _, id := range args {
@@ -212,7 +211,7 @@ func (a *app) memoryForget() *cobra.Command {
 
 func (a *app) memoryPrune() *cobra.Command {
 	var dry bool
-	cmd := a.inMind("prune", "Delete old history and what no longer holds, in every project", cobra.NoArgs, func(_ *cobra.Command, m mind, _ []string) error {
+	cmd := a.inMind("prune", "Delete old history and what no longer holds, in every project", func(_ *cobra.Command, m mind, _ []string) error {
 		own, err := config.Load(a.home, nil)
 		if err != nil {
 			return err
@@ -234,7 +233,7 @@ func (a *app) memoryPrune() *cobra.Command {
 }
 
 func (a *app) memoryPromote() *cobra.Command {
-	return a.inMind("promote ID", "Turn a proven solution into a skill", cobra.ExactArgs(1), func(cmd *cobra.Command, m mind, args []string) error {
+	return a.inMind("promote ID", "Turn a proven solution into a skill", func(cmd *cobra.Command, m mind, args []string) error {
 		who, err := a.person(cmd)
 		if err != nil {
 			return err

@@ -26,8 +26,8 @@ func (a *app) notes() *cobra.Command {
 }
 
 // inBook makes a command that works on the project's notes.
-func (a *app) inBook(use, short string, args cobra.PositionalArgs, do func(ctx context.Context, b *notes.Book, args []string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
+func (a *app) inBook(use, short string, do func(ctx context.Context, b *notes.Book, args []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, args []string) error {
 		place, err := a.place()
 		if err != nil {
 			return err
@@ -57,7 +57,7 @@ func eachLine[T fmt.Stringer](all []T, none string) string {
 
 func (a *app) decisionAdd() *cobra.Command {
 	var body string
-	cmd := a.inBook("add TITLE", "Record a decision", cobra.MinimumNArgs(1), func(_ context.Context, b *notes.Book, args []string) error {
+	cmd := a.inBook("add TITLE...", "Record a decision", func(_ context.Context, b *notes.Book, args []string) error {
 		if body == "-" {
 			piped, err := io.ReadAll(io.LimitReader(a.in, notes.MaxSize+1))
 			if err != nil {
@@ -76,9 +76,9 @@ func (a *app) decisionAdd() *cobra.Command {
 
 func (a *app) decisionList() *cobra.Command {
 	var all bool
-	cmd := a.inBook("list", "List the decisions that hold", cobra.NoArgs, func(_ context.Context, b *notes.Book, _ []string) error {
+	cmd := a.inBook("list", "List the decisions that hold", func(_ context.Context, b *notes.Book, _ []string) error {
 		found, err := b.Decisions()
-		found = slices.DeleteFunc(append([]notes.Decision{}, found...), func(d notes.Decision) bool { return !all && !d.Active() })
+		found = slices.DeleteFunc(found, func(d notes.Decision) bool { return !all && !d.Active() })
 		return errors.Join(a.reportText(map[string]any{"decisions": found}, eachLine(found, "No decision holds. Add one with: belay notes decision add TITLE"), nil), err)
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "list retired ones too")
@@ -86,7 +86,7 @@ func (a *app) decisionList() *cobra.Command {
 }
 
 func (a *app) decisionShow() *cobra.Command {
-	return a.inBook("show ID", "Show a decision in full", cobra.ExactArgs(1), func(_ context.Context, b *notes.Book, args []string) error {
+	return a.inBook("show ID", "Show a decision in full", func(_ context.Context, b *notes.Book, args []string) error {
 		d, err := b.Decision(args[0])
 		return a.reportText(d, d.Detail(), err)
 	})
@@ -94,7 +94,7 @@ func (a *app) decisionShow() *cobra.Command {
 
 func (a *app) decisionRetire() *cobra.Command {
 	var reason, successor string
-	cmd := a.inBook("retire ID", "Stop offering a decision; its file stays", cobra.ExactArgs(1), func(_ context.Context, b *notes.Book, args []string) error {
+	cmd := a.inBook("retire ID", "Stop offering a decision; its file stays", func(_ context.Context, b *notes.Book, args []string) error {
 		d, err := b.Retire(args[0], reason, successor)
 		return a.reportText(d, d.String(), err)
 	})
@@ -105,7 +105,7 @@ func (a *app) decisionRetire() *cobra.Command {
 
 func (a *app) termAdd() *cobra.Command {
 	var avoid []string
-	cmd := a.inBook("add NAME DEFINITION", "Define a term", cobra.ExactArgs(2), func(_ context.Context, b *notes.Book, args []string) error {
+	cmd := a.inBook("add NAME DEFINITION", "Define a term", func(_ context.Context, b *notes.Book, args []string) error {
 		added, err := b.AddTerm(notes.Term{Name: args[0], Definition: args[1], Avoid: avoid})
 		return a.reportText(map[string]any{"added": added}, notes.Added(added, text.Line(args[0]), notes.GlossaryFile), err)
 	})
@@ -114,21 +114,21 @@ func (a *app) termAdd() *cobra.Command {
 }
 
 func (a *app) termList() *cobra.Command {
-	return a.inBook("list", "List the terms", cobra.NoArgs, func(_ context.Context, b *notes.Book, _ []string) error {
+	return a.inBook("list", "List the terms", func(_ context.Context, b *notes.Book, _ []string) error {
 		terms, err := b.Terms()
-		return a.reportText(map[string]any{"terms": append([]notes.Term{}, terms...)}, eachLine(terms, "There are no terms yet. Add one with: belay notes term add NAME DEFINITION"), err)
+		return a.reportText(map[string]any{"terms": terms}, eachLine(terms, "There are no terms yet. Add one with: belay notes term add NAME DEFINITION"), err)
 	})
 }
 
 func (a *app) termShow() *cobra.Command {
-	return a.inBook("show NAME", "Show a term, by its name or a word to avoid", cobra.MinimumNArgs(1), func(_ context.Context, b *notes.Book, args []string) error {
+	return a.inBook("show NAME...", "Show a term, by its name or a word to avoid", func(_ context.Context, b *notes.Book, args []string) error {
 		terms, err := b.Term(strings.Join(args, " "))
 		return a.reportText(map[string]any{"terms": terms}, eachLine(terms, ""), err)
 	})
 }
 
 func (a *app) mapStatus() *cobra.Command {
-	return a.inBook("status", "List the parts that changes have touched", cobra.NoArgs, func(ctx context.Context, b *notes.Book, _ []string) error {
+	return a.inBook("status", "List the parts that changes have touched", func(ctx context.Context, b *notes.Book, _ []string) error {
 		s, err := b.Map(ctx)
 		return a.reportText(s, s.String(), err)
 	})
@@ -136,19 +136,17 @@ func (a *app) mapStatus() *cobra.Command {
 
 func (a *app) mapStamp() *cobra.Command {
 	var covers []string
-	cmd := a.inBook("stamp PART", "Record that a part describes the current commit", cobra.MinimumNArgs(1), func(ctx context.Context, b *notes.Book, args []string) error {
-		if len(args) > 1 {
-			return errors.New("give one part, and put each glob in quotes after its own --covers")
-		}
+	cmd := a.inBook("stamp PART", "Record that a part describes the current commit", func(ctx context.Context, b *notes.Book, args []string) error {
 		commit, err := b.Stamp(ctx, args[0], covers)
 		return a.reportText(map[string]any{"part": args[0], "commit": commit}, fmt.Sprintf("Stamped %s with %.12s.", args[0], commit), err)
 	})
+	cmd.Args = atMostOne("give one part, and put each glob in quotes after its own --covers")
 	cmd.Flags().StringArrayVar(&covers, "covers", nil, "a folder or `GLOB` that the part is about, from the project's root; may be repeated")
 	return cmd
 }
 
 func (a *app) agendaShow() *cobra.Command {
-	return a.inBook("show", "Show the agenda, with each question's number", cobra.NoArgs, func(_ context.Context, b *notes.Book, _ []string) error {
+	return a.inBook("show", "Show the agenda, with each question's number", func(_ context.Context, b *notes.Book, _ []string) error {
 		agenda, err := b.Agenda()
 		if err != nil {
 			return err
@@ -158,7 +156,7 @@ func (a *app) agendaShow() *cobra.Command {
 }
 
 func (a *app) agendaAdd() *cobra.Command {
-	return a.inBook("add destination|open|vague|out TEXT", "Put something on the agenda", cobra.MinimumNArgs(2), func(_ context.Context, b *notes.Book, args []string) error {
+	return a.inBook("add destination|open|vague|out TEXT...", "Put something on the agenda", func(_ context.Context, b *notes.Book, args []string) error {
 		added, err := b.Ask(args[0], strings.Join(args[1:], " "))
 		return a.reportText(map[string]any{"added": added}, notes.Added(added, "it", notes.AgendaFile), err)
 	})
@@ -166,7 +164,7 @@ func (a *app) agendaAdd() *cobra.Command {
 
 func (a *app) agendaAnswer() *cobra.Command {
 	var build bool
-	cmd := &cobra.Command{Use: "answer N TEXT", Short: "Answer a question, which makes it a decision", Args: cobra.MinimumNArgs(2),
+	cmd := &cobra.Command{Use: "answer N TEXT...", Short: "Answer a question, which makes it a decision",
 		RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) (err error) {
 			r := notes.Reply{Text: strings.Join(args[1:], " ")}
 			if r.Number, err = strconv.Atoi(strings.Trim(args[0], "[].#")); err != nil {

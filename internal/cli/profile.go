@@ -3,16 +3,15 @@ package cli
 import (
 	"context"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/rule"
 )
 
 func (a *app) profile() *cobra.Command {
 	var economy bool
-	cmd := a.withRules("profile", "Say how you like agents to work, in four answers", cobra.NoArgs, func(cmd *cobra.Command, _ []string, b *rule.Book, _ rule.Reach) error {
+	cmd := a.withRules("profile", "Say how you like agents to work, in four answers", func(cmd *cobra.Command, _ []string, b *rule.Book, _ rule.Reach) error {
 		who, err := a.person(cmd)
 		if err != nil {
 			return err
@@ -41,16 +40,16 @@ func (a *app) profile() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&economy, "economy", false, "ask agents to spend fewer tokens; --economy=false ends it")
 	cmd.AddCommand(
-		a.withRules("show", "Show the profile, and what the model is told of it", cobra.NoArgs, func(_ *cobra.Command, _ []string, b *rule.Book, _ rule.Reach) error {
+		a.withRules("show", "Show the profile, and what the model is told of it", func(_ *cobra.Command, _ []string, b *rule.Book, _ rule.Reach) error {
 			return a.showProfile(b)
 		}),
-		a.withRules("reset learned|profile|all", "Forget what corrections moved, the answers too, or also suppress every rule", cobra.MaximumNArgs(1),
+		a.withRules("reset learned|profile|all", "Forget what corrections moved, the answers too, or also suppress every rule",
 			func(cmd *cobra.Command, args []string, b *rule.Book, _ rule.Reach) error {
 				who, err := a.person(cmd)
 				if err != nil {
 					return err
 				}
-				if err := b.Reset(who, first(args)); err != nil {
+				if err := b.Reset(who, args[0]); err != nil {
 					return err
 				}
 				return a.showProfile(b)

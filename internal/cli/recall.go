@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/text"
 )
@@ -20,11 +19,12 @@ import (
 func (a *app) remember() *cobra.Command {
 	var d memory.Draft
 	var expires string
-	cmd := a.inMind("remember TEXT", "Save something for later sessions", cobra.MinimumNArgs(1), func(_ *cobra.Command, m mind, args []string) (err error) {
+	var everywhere func() bool
+	cmd := a.inMind("remember TEXT...", "Save something for later sessions", func(_ *cobra.Command, m mind, args []string) (err error) {
 		if d.Expires, err = memory.ParseExpiry(expires); err != nil {
 			return err
 		}
-		d.Text = strings.Join(args, " ")
+		d.Text, d.Global = strings.Join(args, " "), everywhere()
 		for i, file := range d.Files {
 			d.Files[i] = a.fromDir(file)
 		}
@@ -39,8 +39,8 @@ func (a *app) remember() *cobra.Command {
 		return a.report(fates[0], func() { a.say("%s", fates[0].String()) })
 	})
 	flags := cmd.Flags()
-	flags.BoolVar(&d.Global, "global", false, "it holds in every project")
-	flags.StringVar((*string)(&d.Kind), "kind", "", "fact (the default), solution, note or preference")
+	everywhere = reachFlags(cmd, false)
+	flags.StringVar((*string)(&d.Kind), "kind", "", "its `KIND`: fact (the default), solution, note or preference")
 	flags.StringSliceVar(&d.Keywords, "keywords", nil, "further `WORDS` to find it by, separated by commas")
 	flags.StringArrayVar(&d.Files, "file", nil, "a `FILE` that it depends on; may be repeated")
 	flags.StringVar(&expires, "expires", "", "`WHEN` it stops holding: 2027-03-01, or 30d")
@@ -51,9 +51,9 @@ func (a *app) remember() *cobra.Command {
 
 func (a *app) recall() *cobra.Command {
 	var q memory.Query
-	cmd := a.inMind("recall QUERY", "Search memories and past conversations", cobra.MinimumNArgs(1), func(cmd *cobra.Command, m mind, args []string) error {
-		if q.Limit < 1 {
-			return lang.Errorf("--limit must be at least 1")
+	cmd := a.inMind("recall QUERY...", "Search memories and past conversations", func(cmd *cobra.Command, m mind, args []string) error {
+		if err := atLeastOne("limit", q.Limit); err != nil {
+			return err
 		}
 		q.Scope, q.Root, q.Text = m.scope, m.root, strings.Join(args, " ")
 		hits, warning, err := embed.Recall(cmd.Context(), a.home, hosts.Session(os.Environ()), m.Store, q)
@@ -61,9 +61,12 @@ func (a *app) recall() *cobra.Command {
 			return err
 		}
 		noted, unread := m.book.Lookup(q.Text, q.Limit)
-		found := map[string]any{"results": append([]memory.Hit{}, hits...), "notes": noted}
+		found := map[string]any{"results": hits, "notes": noted}
 		if warning != "" {
 			found["warning"] = warning
+		}
+		if unread != nil {
+			found["unread"] = unread.Error()
 		}
 		return a.report(found, func() {
 			if warning != "" {

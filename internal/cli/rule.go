@@ -4,11 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/events"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/rule"
@@ -21,8 +20,8 @@ func (a *app) rule() *cobra.Command {
 }
 
 // withRules makes a command that works on the rules, in the project of its folder.
-func (a *app) withRules(use, short string, args cobra.PositionalArgs, do func(cmd *cobra.Command, args []string, b *rule.Book, here rule.Reach) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: args, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
+func (a *app) withRules(use, short string, do func(cmd *cobra.Command, args []string, b *rule.Book, here rule.Reach) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
 		b, here, err := a.openRules(cmd, p)
 		if err != nil {
 			return err
@@ -43,14 +42,14 @@ func (a *app) openRules(cmd *cobra.Command, p *project.Project) (*rule.Book, rul
 func (a *app) ruleAdd() *cobra.Command {
 	var r rule.Rule
 	var check rule.Check
-	var narrow bool
+	var everywhere func() bool
 	kinds := []string{rule.OnCommand, rule.OnPath, rule.OnLine, rule.OnReply}
-	cmd := a.withRules("add TEXT", "Add a rule, for every project unless --project is given", cobra.MinimumNArgs(1), func(cmd *cobra.Command, args []string, b *rule.Book, here rule.Reach) error {
+	cmd := a.withRules("add TEXT...", "Add a rule, for every project unless --project is given", func(cmd *cobra.Command, args []string, b *rule.Book, here rule.Reach) error {
 		who, err := a.person(cmd)
 		if err != nil {
 			return err
 		}
-		if r.Text = strings.Join(args, " "); narrow {
+		if r.Text = strings.Join(args, " "); !everywhere() {
 			r.Reach = here
 		}
 		for _, kind := range kinds {
@@ -79,7 +78,7 @@ func (a *app) ruleAdd() *cobra.Command {
 	})
 	cmd.Example = "  belay rule add 'Write commit messages in English'\n  belay rule add --project 'Use pnpm' --command 'npm install|i' --bad 'npm i' --good 'pnpm i'"
 	flags := cmd.Flags()
-	flags.BoolVar(&narrow, "project", false, "hold only in this project")
+	everywhere = reachFlags(cmd, true)
 	flags.StringVar(&r.Category, "category", "", "what it is about: "+rule.Categories)
 	flags.StringVar(&r.Confidence, "confidence", "", "high (the default), medium, or low for a tentative rule")
 	flags.StringVar(&r.Replaces, "replaces", "", "take the place of the rule with this `ID`")
@@ -97,7 +96,7 @@ func (a *app) ruleAdd() *cobra.Command {
 func (a *app) ruleList() *cobra.Command {
 	var all bool
 	var category string
-	cmd := &cobra.Command{Use: "list", Short: "List the rules, with how each has fared", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "list", Short: "List the rules, with how each has fared"}
 	cmd.RunE = a.anywhere(func(cmd *cobra.Command, _ []string, p *project.Project) error {
 		only, err := rule.ParseCategory(category)
 		if err != nil {
@@ -169,7 +168,7 @@ func (a *app) showRule(e rule.Entry, here rule.Reach) {
 }
 
 func (a *app) ruleSwitch(verb, short string, off bool) *cobra.Command {
-	return a.withRules(verb+" ID", short, cobra.ExactArgs(1), func(cmd *cobra.Command, args []string, b *rule.Book, _ rule.Reach) error {
+	return a.withRules(verb+" ID", short, func(cmd *cobra.Command, args []string, b *rule.Book, _ rule.Reach) error {
 		who, err := a.person(cmd)
 		if err != nil {
 			return err

@@ -19,7 +19,6 @@ func (a *app) stats() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stats",
 		Short: "Show what belay caught, how often it was wrong, and what it cost",
-		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (err error) {
 			var q stats.Query
 			if q.Since, err = parseSince(since, time.Now()); err != nil {

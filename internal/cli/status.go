@@ -20,7 +20,6 @@ func (a *app) status() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show where things stand, and the one next step",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if all {
 				return a.anywhere(a.statusOfAll)(cmd, args)
@@ -85,7 +84,7 @@ func (a *app) statusOfAll(cmd *cobra.Command, _ []string, p *project.Project) er
 		if err != nil {
 			s = &overview.Status{Root: other.Repo.Root, Next: overview.Step{What: err.Error(), Command: "belay doctor"}}
 		}
-		projects = append(projects, one{s, append([]setup.Problem{}, setup.HostProblems(s.Root)...)})
+		projects = append(projects, one{s, setup.HostProblems(s.Root)})
 	}
 	return a.report(map[string]any{"projects": projects}, func() {
 		for _, s := range projects {

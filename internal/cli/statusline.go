@@ -15,7 +15,6 @@ func (a *app) statusLine() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "statusline",
 		Short: "Print belay's line for Claude Code's status bar",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.json {
 				return lang.Errorf("the status line is text; belay status --json has the same facts")
@@ -39,7 +38,6 @@ func (a *app) installStatusLine() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Show the line in Claude Code, under your own",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			who, err := a.person(cmd)
 			if err != nil {
@@ -63,7 +61,6 @@ func (a *app) removeStatusLine() *cobra.Command {
 		Use:     "remove",
 		Aliases: []string{"uninstall"},
 		Short:   "Put back the status line that was there before",
-		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			who, err := a.person(cmd)
 			if err != nil {

@@ -24,8 +24,8 @@ func (a *app) task() *cobra.Command {
 }
 
 // atDesk makes a command that works on the project's tasks.
-func (a *app) atDesk(use, short string, args cobra.PositionalArgs, do func(ctx context.Context, d *work.Desk, args []string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: args, RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) error {
+func (a *app) atDesk(use, short string, do func(ctx context.Context, d *work.Desk, args []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) error {
 		d, err := work.Open(p)
 		if err != nil {
 			return err
@@ -38,17 +38,11 @@ func first(args []string) string { return strings.Join(args[:min(1, len(args))],
 
 func (a *app) taskAdd() *cobra.Command {
 	var from string
-	cmd := a.atDesk("add FILE|-", "File a plan as a task, named after its title", cobra.ArbitraryArgs, func(ctx context.Context, d *work.Desk, args []string) error {
+	cmd := a.atDesk("add FILE|-", "File a plan as a task, named after its title", func(ctx context.Context, d *work.Desk, args []string) error {
 		if from != "" {
 			return a.addFrom(ctx, d, append([]string{from}, args...)) // the shell may have expanded the glob
 		}
-		if len(args) != 1 {
-			return lang.Errorf("give one file, - for standard input, or --from GLOB")
-		}
-		name, path := args[0], args[0]
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(a.dir, path)
-		}
+		name, path := args[0], a.fromDir(args[0])
 		var content []byte
 		var err error
 		if name == "-" {
@@ -72,6 +66,7 @@ func (a *app) taskAdd() *cobra.Command {
 			a.speak("A person approves it with: belay approve %s", t.Slug)
 		})
 	})
+	cmd.Args = unlessFlag("from")
 	cmd.Example = "  belay task add plan.md\n  belay task add --from 'docs/specs/*.md'"
 	cmd.Flags().StringVar(&from, "from", "", "make one task of each document that `GLOB` matches; a rerun adds only new ones")
 	return cmd
@@ -104,7 +99,7 @@ func (a *app) addFrom(ctx context.Context, d *work.Desk, globs []string) error {
 func stateWidth() int { return max(9, text.Width(task.Claimed.Word())) }
 
 func (a *app) taskList() *cobra.Command {
-	return a.atDesk("list", "List every task with its state", cobra.NoArgs, func(ctx context.Context, d *work.Desk, _ []string) error {
+	return a.atDesk("list", "List every task with its state", func(ctx context.Context, d *work.Desk, _ []string) error {
 		b, err := d.Board(ctx)
 		if err != nil {
 			return err
@@ -130,7 +125,7 @@ func (a *app) taskList() *cobra.Command {
 }
 
 func (a *app) taskShow() *cobra.Command {
-	return a.atDesk("show [SLUG]", "Show a task, and how each case stands", cobra.MaximumNArgs(1), func(ctx context.Context, d *work.Desk, args []string) error {
+	return a.atDesk("show [SLUG]", "Show a task, and how each case stands", func(ctx context.Context, d *work.Desk, args []string) error {
 		b, err := d.Board(ctx)
 		if err != nil {
 			return err

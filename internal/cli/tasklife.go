@@ -31,7 +31,7 @@ func (a *app) did(slug string, state task.State, sentence string) error {
 }
 
 func (a *app) taskStart() *cobra.Command {
-	return a.atDesk("start SLUG", "Make an approved task the active one", cobra.ExactArgs(1), func(ctx context.Context, d *work.Desk, args []string) error {
+	return a.atDesk("start SLUG", "Make an approved task the active one", func(ctx context.Context, d *work.Desk, args []string) error {
 		e, err := d.Start(ctx, args[0], agentSession())
 		if err != nil {
 			return err
@@ -43,7 +43,7 @@ func (a *app) taskStart() *cobra.Command {
 func (a *app) taskDone() *cobra.Command {
 	var all bool
 	var retro string
-	cmd := a.atDesk("done [SLUG]", "Run everything afresh, and seal the task if each case is proved", cobra.MaximumNArgs(1), func(ctx context.Context, d *work.Desk, args []string) (err error) {
+	cmd := a.atDesk("done [SLUG]", "Run everything afresh, and seal the task if each case is proved", func(ctx context.Context, d *work.Desk, args []string) (err error) {
 		if all && (len(args) > 0 || retro != "") {
 			return lang.Errorf("--all takes no slug and no retro")
 		}
@@ -62,7 +62,7 @@ func (a *app) taskDone() *cobra.Command {
 				a.exit = max(1, exitOf(sealings[i].Result.Verdict))
 			}
 		}
-		var value any = map[string]any{"tasks": append([]work.Sealing{}, sealings...)}
+		var value any = map[string]any{"tasks": sealings}
 		if !all {
 			value = sealings[0]
 		}
@@ -95,19 +95,20 @@ func (t *terminal) showSealings(sealings []work.Sealing, offerRetro bool) {
 
 func (a *app) taskBlock() *cobra.Command {
 	var reason string
-	cmd := a.atDesk("block SLUG REASON", "Set a task aside, saying why", cobra.ArbitraryArgs, func(ctx context.Context, d *work.Desk, args []string) error {
+	cmd := a.atDesk("block SLUG REASON...", "Set a task aside, saying why", func(ctx context.Context, d *work.Desk, args []string) error {
 		slug, err := d.Block(ctx, first(args), strings.Join(append(args[min(1, len(args)):], reason), " "))
 		if err != nil {
 			return err
 		}
 		return a.did(slug, task.Blocked, lang.F("%s is blocked. `belay task start %s` goes on with it.", slug, slug))
 	})
-	cmd.Flags().StringVar(&reason, "reason", "", "the reason, if not given as arguments")
+	cmd.Args = unlessFlag("reason")
+	cmd.Flags().StringVar(&reason, "reason", "", "the reason as `TEXT`, if not given as arguments")
 	return cmd
 }
 
 func (a *app) taskDefer() *cobra.Command {
-	return a.atDesk("defer SLUG CASE...", "Move cases, by number or words, into tasks of their own", cobra.MinimumNArgs(2), func(ctx context.Context, d *work.Desk, args []string) error {
+	return a.atDesk("defer SLUG CASE...", "Move cases, by number or words, into tasks of their own", func(ctx context.Context, d *work.Desk, args []string) error {
 		who, _ := approval.AtTerminal(a.home, "belay task defer") // an agent may propose it
 		deferred, waits, err := d.Defer(ctx, who, args[0], args[1:])
 		if err != nil {
@@ -125,7 +126,7 @@ func (a *app) taskDefer() *cobra.Command {
 }
 
 func (a *app) taskDrop() *cobra.Command {
-	cmd := a.atDesk("drop SLUG", "Give a task up; its file is kept", cobra.ExactArgs(1), func(ctx context.Context, d *work.Desk, args []string) error {
+	cmd := a.atDesk("drop SLUG", "Give a task up; its file is kept", func(ctx context.Context, d *work.Desk, args []string) error {
 		who, err := approval.AtTerminal(a.home, "belay task drop")
 		if err != nil {
 			return err
@@ -140,7 +141,7 @@ func (a *app) taskDrop() *cobra.Command {
 }
 
 func (a *app) taskReopen() *cobra.Command {
-	return a.atDesk("reopen SLUG", "Bring back a task that is done, dropped or blocked", cobra.ExactArgs(1), func(ctx context.Context, d *work.Desk, args []string) error {
+	return a.atDesk("reopen SLUG", "Bring back a task that is done, dropped or blocked", func(ctx context.Context, d *work.Desk, args []string) error {
 		if err := d.Reopen(ctx, args[0]); err != nil {
 			return err
 		}
@@ -157,7 +158,7 @@ func (a *app) taskReopen() *cobra.Command {
 }
 
 func (a *app) taskRetro() *cobra.Command {
-	return a.atDesk("retro SLUG TEXT", "Add what was learned to a finished task", cobra.MinimumNArgs(2), func(ctx context.Context, d *work.Desk, args []string) error {
+	return a.atDesk("retro SLUG TEXT...", "Add what was learned to a finished task", func(ctx context.Context, d *work.Desk, args []string) error {
 		if err := d.Retro(ctx, args[0], strings.Join(args[1:], " ")); err != nil {
 			return err
 		}
@@ -166,7 +167,7 @@ func (a *app) taskRetro() *cobra.Command {
 }
 
 func (a *app) taskQuick() *cobra.Command {
-	return a.atDesk("quick TEXT", "Log a trivial change that needs no plan", cobra.MinimumNArgs(1), func(_ context.Context, d *work.Desk, args []string) error {
+	return a.atDesk("quick TEXT...", "Log a trivial change that needs no plan", func(_ context.Context, d *work.Desk, args []string) error {
 		file, err := d.Quick(strings.Join(args, " "))
 		if err != nil {
 			return err

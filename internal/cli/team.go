@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,19 +21,19 @@ import (
 const databaseVariable = "BELAY_TEAM_DATABASE"
 
 func (a *app) team() *cobra.Command {
-	cmd := &cobra.Command{Use: "team", Short: "Share memory and tasks across machines and people", Args: cobra.NoArgs, RunE: showHelp}
-	cmd.AddCommand(a.teamServe(), a.teamToken())
-	cmd.AddCommand(a.teamClient()...)
-	return cmd
+	return parent("team", "Share memory and tasks across machines and people",
+		a.teamServe(), a.teamToken(), a.teamLogin(), a.teamLogout(), a.teamSync(), a.teamStatus(), a.teamShare())
 }
-
-func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 // onTeamDatabase gives cmd the --database flag, and a body that runs with it open.
 func (a *app) onTeamDatabase(cmd *cobra.Command, do func(cmd *cobra.Command, args []string, d *db.DB) error) *cobra.Command {
 	address := cmd.Flags().String("database", "", "a postgres:// `URL` or sqlite:PATH (default $"+databaseVariable+", or team.db in belay's home)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		d, err := db.Open(cmd.Context(), a.home, cmp.Or(*address, os.Getenv(databaseVariable)))
+		where := cmp.Or(*address, os.Getenv(databaseVariable))
+		if path, ok := strings.CutPrefix(where, "sqlite:"); ok {
+			where = "sqlite:" + a.fromDir(path)
+		}
+		d, err := db.Open(cmd.Context(), a.home, where)
 		if err != nil {
 			return err
 		}
@@ -47,7 +48,7 @@ func (a *app) teamServe() *cobra.Command {
 		options           server.Options
 		listen, cert, key string
 	)
-	cmd := &cobra.Command{Use: "serve", Short: "Run the team server", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "serve", Short: "Run the team server"}
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:7420", "the `HOST:PORT` to answer at; port 0 picks a free one")
 	cmd.Flags().StringVar(&cert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	cmd.Flags().StringVar(&key, "tls-key", "", "the PEM `FILE` with the certificate's key")
@@ -70,7 +71,7 @@ func (a *app) teamServe() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		listener, url, err := server.Listen(listen, cert, key)
+		listener, url, err := server.Listen(listen, a.fromDir(cert), a.fromDir(key))
 		if err != nil {
 			return err
 		}
@@ -83,9 +84,9 @@ func (a *app) teamServe() *cobra.Command {
 }
 
 func (a *app) teamToken() *cobra.Command {
-	token := &cobra.Command{Use: "token", Short: "Create, list and revoke the server's tokens", Args: cobra.NoArgs, RunE: showHelp}
-	add := func(use, short string, args int, do func(*cobra.Command, []string, *account.Store) error) {
-		cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(args)}
+	token := parent("token", "Create, list and revoke the server's tokens")
+	add := func(use, short string, do func(*cobra.Command, []string, *account.Store) error) {
+		cmd := &cobra.Command{Use: use, Short: short}
 		token.AddCommand(a.onTeamDatabase(cmd, func(cmd *cobra.Command, args []string, d *db.DB) error {
 			accounts, err := account.Open(cmd.Context(), d)
 			if err != nil {
@@ -94,7 +95,7 @@ func (a *app) teamToken() *cobra.Command {
 			return do(cmd, args, accounts)
 		}))
 	}
-	add("create NAME", "Print a new token for an account, and make the account if it is new", 1, func(cmd *cobra.Command, args []string, accounts *account.Store) error {
+	add("create NAME", "Print a new token for an account, and make the account if it is new", func(cmd *cobra.Command, args []string, accounts *account.Store) error {
 		t, err := accounts.CreateToken(cmd.Context(), args[0])
 		if err != nil {
 			return err
@@ -104,7 +105,7 @@ func (a *app) teamToken() *cobra.Command {
 			(&terminal{out: os.Stderr}).speak("This token of %s is shown only now. Log in with: belay team login URL", t.Account)
 		})
 	})
-	add("list", "List the tokens, without their secrets", 0, func(cmd *cobra.Command, _ []string, accounts *account.Store) error {
+	add("list", "List the tokens, without their secrets", func(cmd *cobra.Command, _ []string, accounts *account.Store) error {
 		tokens, err := accounts.Tokens(cmd.Context())
 		if err != nil {
 			return err
@@ -118,7 +119,7 @@ func (a *app) teamToken() *cobra.Command {
 			}
 		})
 	})
-	add("revoke ID|NAME", "End one token, or all of an account's", 1, func(cmd *cobra.Command, args []string, accounts *account.Store) error {
+	add("revoke ID|NAME", "End one token, or all of an account's", func(cmd *cobra.Command, args []string, accounts *account.Store) error {
 		n, err := accounts.Revoke(cmd.Context(), args[0])
 		if err != nil {
 			return err

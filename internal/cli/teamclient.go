@@ -18,21 +18,13 @@ import (
 // detachedSync bounds a sync that nobody watches. The next one goes on from where it stopped.
 const detachedSync = 10 * time.Minute
 
-func (a *app) teamClient() []*cobra.Command {
-	return []*cobra.Command{a.teamLogin(), a.teamLogout(), a.teamSync(), a.teamStatus(), a.teamShare()}
-}
-
 func (a *app) teamLogin() *cobra.Command {
 	var local bool
 	cmd := &cobra.Command{
 		Use:   "login [URL]",
 		Short: "Save a token for a team server, from the terminal, standard input or " + client.EnvToken,
-		// Cobra's own errors would repeat an argument, which may be the token.
-		Args: cobra.ArbitraryArgs,
+		Args:  atMostOne("a token on the command line stays in the shell's history: give the address alone, and paste the token"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 1 {
-				return lang.Errorf("a token on the command line stays in the shell's history: give the address alone, and paste the token")
-			}
 			who, err := a.person(cmd)
 			if err != nil {
 				return err
@@ -70,7 +62,6 @@ func (a *app) teamLogout() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "logout",
 		Short: "Delete the saved token; what was synced stays",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			who, err := a.person(cmd)
 			if err != nil {
@@ -101,7 +92,6 @@ func (a *app) teamSync() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sync",
 		Short: "Exchange memories, rules and cards with the team server, and publish tasks",
-		Args:  cobra.NoArgs,
 		RunE: a.anywhere(func(cmd *cobra.Command, _ []string, p *project.Project) error {
 			ctx := cmd.Context()
 			l, err := client.Find(p.Place)
@@ -156,7 +146,6 @@ func (a *app) teamStatus() *cobra.Command {
 	return &cobra.Command{
 		Use:   "status",
 		Short: "Show the login, the last sync, and the projects that the server gives you",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			place, err := a.placeOrNone()
 			if err != nil {
@@ -165,7 +154,7 @@ func (a *app) teamStatus() *cobra.Command {
 			s := client.Describe(place)
 			l, err := client.Find(place)
 			if s == nil {
-				return a.report(map[string]any{"team": nil}, func() { a.say("%s", client.ErrLoggedOut.Error()) })
+				return a.report(map[string]any{"team": nil, "projects": []string{}}, func() { a.say("%s", client.ErrLoggedOut.Error()) })
 			} else if err != nil {
 				return err
 			}
@@ -200,7 +189,6 @@ func (a *app) teamShare() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "share NAME",
 		Short: "Let another account read or write this project's memories and tasks",
-		Args:  cobra.ExactArgs(1),
 		RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) error {
 			who, err := a.person(cmd)
 			if err != nil {

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -65,13 +64,6 @@ func (t *terminal) say(format string, args ...any) {
 // speak is say in the user's language.
 func (t *terminal) speak(format lang.Text, args ...any) { t.say(format.String(), args...) }
 
-func (t *terminal) printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
 // aside returns the terminal with its answers sent to standard error, for what
 // a person must see while standard output is kept for JSON.
 func (a *app) aside() *terminal {
@@ -121,6 +113,17 @@ func (t *terminal) confirm(ctx context.Context, yes bool, question string) (bool
 	return slices.Contains([]string{"y", "yes", "예", "네"}, answer), err
 }
 
+var errDeclined error = lang.Error{Text: "nothing was changed"}
+
+// agree is confirm for a question whose no ends the command.
+func (t *terminal) agree(ctx context.Context, yes bool, question string) error {
+	ok, err := t.confirm(ctx, yes, question)
+	if err == nil && !ok {
+		return errDeclined
+	}
+	return err
+}
+
 func width() int {
 	if columns, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && columns >= 20 {
 		return columns
@@ -163,4 +166,10 @@ func progress() (update func(doing string, tests int), stop func()) {
 		}
 	}
 	return update, func() { close(done); wait.Wait() }
+}
+
+func (t *terminal) sayAll(lines []string) {
+	for _, line := range lines {
+		t.say("%s", line)
+	}
 }

@@ -14,7 +14,6 @@ func (a *app) tui() *cobra.Command {
 		Short: "Work with an agent in a full-screen cockpit",
 		Long: `Talk to Claude Code or Codex under belay, with a tab for each project, and
 answer what waits for you. Press ? there for the keys.`,
-		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if a.json {
 				return lang.Errorf("belay tui prints no JSON; use belay status --json")

@@ -13,7 +13,6 @@ func (a *app) ui() *cobra.Command {
 		Use:   "ui",
 		Short: "See and approve in a browser",
 		Long:  "Serve belay's pages on this machine until Ctrl-C. The first line printed is the\naddress, with its key. In an agent's shell the pages are read-only.",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			place, err := a.placeOrNone()
 			if err != nil {
