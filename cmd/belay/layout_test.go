@@ -12,6 +12,7 @@ import (
 var layers = []string{
 	"cli",
 	"mcp web tui",
+	"mind",
 	"statusline session migrate",
 	"setup overview demo archive promote team",
 	"drive",

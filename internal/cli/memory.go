@@ -11,44 +11,17 @@ import (
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/notes"
+	"github.com/belay/belay/internal/mind"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/promote"
 	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/text"
 )
 
-// A mind is the memory as seen from the command's folder.
-type mind struct {
-	*memory.Store
-	cards       *handover.Store
-	book        *notes.Book
-	scope, root string
-}
-
-// holder is the view in which an id is looked up: this project's if it has
-// the id, since imported ids may repeat, and else every project's.
-func (m mind) holder(id string) *memory.Store {
-	if _, err := m.Within(m.scope).Get(id); err == nil {
-		return m.Within(m.scope)
-	}
-	return m.Store
-}
-
-func (a *app) inMind(use, short string, do func(cmd *cobra.Command, m mind, args []string) error) *cobra.Command {
+func (a *app) inMind(use, short string, do func(cmd *cobra.Command, m mind.Mind, args []string) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
-		scope, err := p.Scope(cmd.Context(), a.dir)
+		m, err := mind.Open(cmd.Context(), p, a.dir)
 		if err != nil {
-			return err
-		}
-		m := mind{scope: scope.ID, root: a.dir, book: notes.Open(p.Place)}
-		if p.Repo != nil {
-			m.root = p.Repo.Root
-		}
-		if m.Store, err = memory.Open(p.DB); err != nil {
-			return err
-		}
-		if m.cards, err = handover.Open(p.DB); err != nil {
 			return err
 		}
 		return do(cmd, m, args)
@@ -67,15 +40,15 @@ func (a *app) memoryList() *cobra.Command {
 	var f memory.Filter
 	var kind string
 	var promoted bool
-	cmd := a.inMind("list", "List memories and hand-over cards, the newest first", func(_ *cobra.Command, m mind, _ []string) error {
+	cmd := a.inMind("list", "List memories and hand-over cards, the newest first", func(_ *cobra.Command, m mind.Mind, _ []string) error {
 		if promoted {
 			return a.showSkills(promote.List())
 		}
-		cards, err := m.cards.List(m.scope)
+		cards, err := m.Cards.List(m.Scope)
 		if err != nil {
 			return err
 		}
-		if f.Scope = m.scope; kind != "" {
+		if f.Scope = m.Scope; kind != "" {
 			f.Kinds, cards = []memory.Kind{memory.Kind(strings.ToLower(kind))}, nil
 			if !slices.Contains([]memory.Kind{memory.Fact, memory.Solution, memory.Note, memory.Preference, memory.Turn}, f.Kinds[0]) {
 				return lang.Errorf("--kind must be fact, solution, note, preference or turn")
@@ -90,7 +63,7 @@ func (a *app) memoryList() *cobra.Command {
 				a.say("%s (%s) %s", c.ID, c.Title(), text.Cut(c.Next, 100))
 			}
 			for _, item := range items {
-				a.say("%s", m.Seen(item, m.scope, m.root).Line(160))
+				a.say("%s", m.Seen(item, m.Scope, m.Root).Line(160))
 			}
 			if len(cards)+len(items) == 0 {
 				a.speak("Nothing is remembered here. Start with: belay remember TEXT")
@@ -105,30 +78,30 @@ func (a *app) memoryList() *cobra.Command {
 }
 
 func (a *app) memoryShow() *cobra.Command {
-	return a.inMind("show ID", "Show a memory, a card or a session's conversation", func(_ *cobra.Command, m mind, args []string) error {
-		if turns, err := m.Conversation(m.scope, args[0]); err != nil {
+	return a.inMind("show ID", "Show a memory, a card or a session's conversation", func(_ *cobra.Command, m mind.Mind, args []string) error {
+		if turns, err := m.Conversation(m.Scope, args[0]); err != nil {
 			return err
 		} else if turns != "" {
 			return a.report(map[string]string{"id": args[0], "text": turns}, func() { a.say("%s", turns) })
 		}
-		if c, ok, err := m.cards.Get(args[0]); err != nil {
+		if c, ok, err := m.Cards.Get(args[0]); err != nil {
 			return err
 		} else if ok {
 			return a.report(c, func() { a.showCard(c) })
 		}
-		item, err := m.holder(args[0]).Get(args[0])
+		item, err := m.Holder(args[0], true).Get(args[0])
 		if err != nil {
 			return err
 		}
-		hit := m.Seen(item, m.scope, m.root)
+		hit := m.Seen(item, m.Scope, m.Root)
 		return a.report(hit, func() { a.say("%s", hit.Detail()) })
 	})
 }
 
 func (a *app) memoryJudge(verb, short string, j memory.Judgement) *cobra.Command {
 	var evidence string
-	cmd := a.inMind(verb+" ID", short, func(_ *cobra.Command, m mind, args []string) error {
-		item, err := m.holder(args[0]).JudgeBy(args[0], j, evidence)
+	cmd := a.inMind(verb+" ID", short, func(_ *cobra.Command, m mind.Mind, args []string) error {
+		item, err := m.Holder(args[0], true).Judge(args[0], j, evidence)
 		if err != nil {
 			return err
 		}
@@ -147,15 +120,15 @@ func (a *app) showCard(c handover.Card) {
 
 func (a *app) memoryBrief() *cobra.Command {
 	var last int
-	cmd := a.inMind("brief", "Show what the latest session gets back after compaction", func(_ *cobra.Command, m mind, _ []string) error {
+	cmd := a.inMind("brief", "Show what the latest session gets back after compaction", func(_ *cobra.Command, m mind.Mind, _ []string) error {
 		if err := atLeastOne("last", last); err != nil {
 			return err
 		}
-		cards, err := m.cards.List(m.scope)
+		cards, err := m.Cards.List(m.Scope)
 		if err != nil {
 			return err
 		}
-		pads := session.Notepads(a.home, m.scope, last)
+		pads := session.Notepads(a.home, m.Scope, last)
 		return a.report(map[string]any{"sessions": pads, "cards": cards}, func() {
 			for _, pad := range pads {
 				a.speak("%s (last prompt %s)\n%s", painted{bold, pad.ID}, pad.Prompted.Local().Format("2006-01-02 15:04"), cmp.Or(pad.Record, lang.T("Nothing is on record.")))
@@ -173,8 +146,8 @@ func (a *app) memoryBrief() *cobra.Command {
 }
 
 func (a *app) memoryStats() *cobra.Command {
-	return a.inMind("stats", "Count memories by kind, and solutions by stage", func(_ *cobra.Command, m mind, _ []string) error {
-		stats, err := m.Stats(m.scope)
+	return a.inMind("stats", "Count memories by kind, and solutions by stage", func(_ *cobra.Command, m mind.Mind, _ []string) error {
+		stats, err := m.Stats(m.Scope)
 		if err != nil {
 			return err
 		}
@@ -183,27 +156,9 @@ func (a *app) memoryStats() *cobra.Command {
 }
 
 func (a *app) memoryForget() *cobra.Command {
-	return a.inMind("forget ID...", "Delete memories or cards for good", func(_ *cobra.Command, m mind, args []string) error {
-		var cards, ids []string
-		view := m.Within(m.scope)
-		for _, id := range args {
-			if _, ok, err := m.cards.Get(id); err != nil {
-				return err
-			} else if ok {
-				cards = append(cards, id)
-			} else if ids = append(ids, id); m.holder(id) == m.Store {
-				view = m.Store
-			}
-		}
-		if len(ids) > 0 {
-			if err := session.Forget(a.home, view, ids...); err != nil {
-				return lang.Errorf("could not forget: %w", err)
-			}
-		}
-		for _, id := range cards {
-			if err := m.cards.Retire(id); err != nil {
-				return err
-			}
+	return a.inMind("forget ID...", "Delete memories or cards for good", func(_ *cobra.Command, m mind.Mind, args []string) error {
+		if err := m.Delete(true, args...); err != nil {
+			return err
 		}
 		return a.report(map[string]any{"forgotten": args}, func() { a.speak("Forgot %s.", strings.Join(args, ", ")) })
 	})
@@ -211,7 +166,7 @@ func (a *app) memoryForget() *cobra.Command {
 
 func (a *app) memoryPrune() *cobra.Command {
 	var dry bool
-	cmd := a.inMind("prune", "Delete old history and what no longer holds, in every project", func(_ *cobra.Command, m mind, _ []string) error {
+	cmd := a.inMind("prune", "Delete old history and what no longer holds, in every project", func(_ *cobra.Command, m mind.Mind, _ []string) error {
 		own, err := config.Load(a.home, nil)
 		if err != nil {
 			return err
@@ -233,12 +188,12 @@ func (a *app) memoryPrune() *cobra.Command {
 }
 
 func (a *app) memoryPromote() *cobra.Command {
-	return a.inMind("promote ID", "Turn a proven solution into a skill", func(cmd *cobra.Command, m mind, args []string) error {
+	return a.inMind("promote ID", "Turn a proven solution into a skill", func(cmd *cobra.Command, m mind.Mind, args []string) error {
 		who, err := a.person(cmd)
 		if err != nil {
 			return err
 		}
-		item, err := m.holder(args[0]).Get(args[0])
+		item, err := m.Holder(args[0], true).Get(args[0])
 		if err != nil {
 			return err
 		}

@@ -6,12 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/mind"
 	"github.com/belay/belay/internal/rule"
 )
 
 func (a *app) profile() *cobra.Command {
 	var economy bool
-	cmd := a.withRules("profile", "Say how you like agents to work, in four answers", func(cmd *cobra.Command, _ []string, b *rule.Book, _ rule.Reach) error {
+	cmd := a.withRules("profile", "Say how you like agents to work, in four answers", func(cmd *cobra.Command, _ []string, b mind.Rules) error {
 		who, err := a.person(cmd)
 		if err != nil {
 			return err
@@ -40,11 +41,11 @@ func (a *app) profile() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&economy, "economy", false, "ask agents to spend fewer tokens; --economy=false ends it")
 	cmd.AddCommand(
-		a.withRules("show", "Show the profile, and what the model is told of it", func(_ *cobra.Command, _ []string, b *rule.Book, _ rule.Reach) error {
+		a.withRules("show", "Show the profile, and what the model is told of it", func(_ *cobra.Command, _ []string, b mind.Rules) error {
 			return a.showProfile(b)
 		}),
 		a.withRules("reset learned|profile|all", "Forget what corrections moved, the answers too, or also suppress every rule",
-			func(cmd *cobra.Command, args []string, b *rule.Book, _ rule.Reach) error {
+			func(cmd *cobra.Command, args []string, b mind.Rules) error {
 				who, err := a.person(cmd)
 				if err != nil {
 					return err
@@ -82,7 +83,7 @@ func (a *app) interview(ctx context.Context) (map[string]string, error) {
 	return answers, nil
 }
 
-func (a *app) showProfile(b *rule.Book) error {
+func (a *app) showProfile(b mind.Rules) error {
 	profile, err := b.Profile()
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -9,10 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/embed"
-	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/mind"
+	"github.com/belay/belay/internal/notes"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -20,7 +20,7 @@ func (a *app) remember() *cobra.Command {
 	var d memory.Draft
 	var expires string
 	var everywhere func() bool
-	cmd := a.inMind("remember TEXT...", "Save something for later sessions", func(_ *cobra.Command, m mind, args []string) (err error) {
+	cmd := a.inMind("remember TEXT...", "Save something for later sessions", func(_ *cobra.Command, m mind.Mind, args []string) (err error) {
 		if d.Expires, err = memory.ParseExpiry(expires); err != nil {
 			return err
 		}
@@ -28,15 +28,11 @@ func (a *app) remember() *cobra.Command {
 		for i, file := range d.Files {
 			d.Files[i] = a.fromDir(file)
 		}
-		fates, err := m.Remember(m.scope, m.root, d)
+		fate, err := m.Save(d)
 		if err != nil {
 			return err
 		}
-		if fates[0].Outcome == memory.Refused {
-			return errors.New(lang.F("not saved: %s", fates[0].Why))
-		}
-		a.record(events.Remembered)
-		return a.report(fates[0], func() { a.say("%s", fates[0].String()) })
+		return a.report(fate, func() { a.say("%s", fate.String()) })
 	})
 	flags := cmd.Flags()
 	everywhere = reachFlags(cmd, false)
@@ -51,16 +47,16 @@ func (a *app) remember() *cobra.Command {
 
 func (a *app) recall() *cobra.Command {
 	var q memory.Query
-	cmd := a.inMind("recall QUERY...", "Search memories and past conversations", func(cmd *cobra.Command, m mind, args []string) error {
+	cmd := a.inMind("recall QUERY...", "Search memories and past conversations", func(cmd *cobra.Command, m mind.Mind, args []string) error {
 		if err := atLeastOne("limit", q.Limit); err != nil {
 			return err
 		}
-		q.Scope, q.Root, q.Text = m.scope, m.root, strings.Join(args, " ")
+		q.Scope, q.Root, q.Text = m.Scope, m.Root, strings.Join(args, " ")
 		hits, warning, err := embed.Recall(cmd.Context(), a.home, hosts.Session(os.Environ()), m.Store, q)
 		if err != nil {
 			return err
 		}
-		noted, unread := m.book.Lookup(q.Text, q.Limit)
+		noted, unread := notes.Open(m.Place).Lookup(q.Text, q.Limit)
 		found := map[string]any{"results": hits, "notes": noted}
 		if warning != "" {
 			found["warning"] = warning

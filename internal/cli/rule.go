@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/mind"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/rule"
 	"github.com/belay/belay/internal/session"
@@ -20,23 +20,14 @@ func (a *app) rule() *cobra.Command {
 }
 
 // withRules makes a command that works on the rules, in the project of its folder.
-func (a *app) withRules(use, short string, do func(cmd *cobra.Command, args []string, b *rule.Book, here rule.Reach) error) *cobra.Command {
+func (a *app) withRules(use, short string, do func(cmd *cobra.Command, args []string, b mind.Rules) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
-		b, here, err := a.openRules(cmd, p)
+		b, err := mind.OpenRules(cmd.Context(), p, a.dir)
 		if err != nil {
 			return err
 		}
-		return do(cmd, args, b, here)
+		return do(cmd, args, b)
 	})}
-}
-
-func (a *app) openRules(cmd *cobra.Command, p *project.Project) (*rule.Book, rule.Reach, error) {
-	scope, err := p.Scope(cmd.Context(), a.dir)
-	if err != nil {
-		return nil, rule.Reach{}, err
-	}
-	b, err := rule.Open(p.DB)
-	return b, rule.Reach{Project: scope.ID}, err
 }
 
 func (a *app) ruleAdd() *cobra.Command {
@@ -44,13 +35,13 @@ func (a *app) ruleAdd() *cobra.Command {
 	var check rule.Check
 	var everywhere func() bool
 	kinds := []string{rule.OnCommand, rule.OnPath, rule.OnLine, rule.OnReply}
-	cmd := a.withRules("add TEXT...", "Add a rule, for every project unless --project is given", func(cmd *cobra.Command, args []string, b *rule.Book, here rule.Reach) error {
+	cmd := a.withRules("add TEXT...", "Add a rule, for every project unless --project is given", func(cmd *cobra.Command, args []string, b mind.Rules) error {
 		who, err := a.person(cmd)
 		if err != nil {
 			return err
 		}
 		if r.Text = strings.Join(args, " "); !everywhere() {
-			r.Reach = here
+			r.Reach = b.Here
 		}
 		for _, kind := range kinds {
 			if cmd.Flags().Changed(kind) {
@@ -60,12 +51,11 @@ func (a *app) ruleAdd() *cobra.Command {
 		if r.Check == nil && len(check.Bad)+len(check.Good)+len(check.In) > 0 {
 			return lang.Errorf("--bad, --good and --in belong to a check: add --command, --path, --line or --reply")
 		}
-		done, err := b.Add(who, r, here.Project)
+		done, err := b.Save(who, r)
 		if err != nil {
 			return err
 		}
-		a.record(events.RuleRecorded)
-		brief, err := b.Brief(here)
+		brief, err := b.Brief(b.Here, "")
 		if err != nil {
 			return err
 		}
@@ -102,11 +92,11 @@ func (a *app) ruleList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		b, here, err := a.openRules(cmd, p)
+		b, err := mind.OpenRules(cmd.Context(), p, a.dir)
 		if err != nil {
 			return err
 		}
-		entries, err := b.List(here, all)
+		entries, err := b.List(b.Here, all)
 		if err != nil {
 			return err
 		}
@@ -115,13 +105,13 @@ func (a *app) ruleList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		habits, err := session.Habits(m, b, here.Project)
+		habits, err := session.Habits(m, b.Book, b.Here.Project)
 		if err != nil {
 			return err
 		}
 		return a.report(map[string]any{"rules": entries, "habits": habits}, func() {
 			for _, e := range entries {
-				a.showRule(e, here)
+				a.showRule(e, b.Here)
 			}
 			if len(entries) == 0 && only == "" {
 				a.speak("There are no rules here. Correct your agent in chat, or run: belay rule add TEXT")
@@ -168,7 +158,7 @@ func (a *app) showRule(e rule.Entry, here rule.Reach) {
 }
 
 func (a *app) ruleSwitch(verb, short string, off bool) *cobra.Command {
-	return a.withRules(verb+" ID", short, func(cmd *cobra.Command, args []string, b *rule.Book, _ rule.Reach) error {
+	return a.withRules(verb+" ID", short, func(cmd *cobra.Command, args []string, b mind.Rules) error {
 		who, err := a.person(cmd)
 		if err != nil {
 			return err

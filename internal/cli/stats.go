@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/config"
-	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/stats"
 	"github.com/belay/belay/internal/text"
@@ -55,13 +54,6 @@ func (a *app) stats() *cobra.Command {
 	cmd.Flags().BoolVar(&all, "all", false, "sum up all projects")
 	cmd.Flags().StringVar(&since, "since", "", "count only the last `TIME`, such as 12h, 7d or 2w, or from a date")
 	return cmd
-}
-
-// record counts something that a command did, for the project of its folder.
-func (a *app) record(kind events.Kind) {
-	if place, err := a.placeOrNone(); err == nil {
-		place.Record(events.Event{Kind: kind})
-	}
 }
 
 func parseSince(since string, now time.Time) (time.Time, error) {

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/mind"
 	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/task"
 )
@@ -47,29 +46,8 @@ func addRemember(s *server) {
 	}, doRemember)
 }
 
-// A mind is the memory as the caller sees it.
-type mind struct {
-	*memory.Store
-	cards       *handover.Store
-	scope, root string
-	place       project.Place
-}
-
-func (c *call) mind(ctx context.Context) (m mind, err error) {
-	if m.root = session.FolderOf(c.project.Home, c.caller.Session, c.caller.Cwd); c.project.Repo != nil {
-		m.root = c.project.Repo.Root
-	}
-	scope, err := c.project.Scope(ctx, m.root)
-	if err != nil {
-		return m, err
-	}
-	m.scope = scope.ID
-	m.place = c.project.Place
-	if m.Store, err = memory.Open(c.project.DB); err != nil {
-		return m, err
-	}
-	m.cards, err = handover.Open(c.project.DB)
-	return m, err
+func (c *call) mind(ctx context.Context) (mind.Mind, error) {
+	return mind.Open(ctx, c.project, session.FolderOf(c.project.Home, c.caller.Session, c.caller.Cwd))
 }
 
 func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) {
@@ -89,13 +67,13 @@ func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) 
 		lines = append(lines, what+": "+fate)
 	}
 	for i, item := range in.Items {
-		fate, err := m.save(memory.Draft{Text: item.Text, Kind: memory.Kind(strings.ToLower(item.Kind)), Keywords: item.Keywords, Files: item.Files,
+		fate, err := save(m, memory.Draft{Text: item.Text, Kind: memory.Kind(item.Kind), Keywords: item.Keywords, Files: item.Files,
 			How: item.How, Supersedes: item.Supersedes, Global: item.Global, Author: c.caller.Host}, item.Expires)
 		report(fmt.Sprint("item ", i+1), fate.String(), err)
 		saved = saved || err == nil
 	}
 	for _, id := range slices.Sorted(maps.Keys(in.Feedback)) {
-		report(id, "noted", m.judge(id, in.Feedback[id]))
+		report(id, "noted", judge(m, id, in.Feedback[id]))
 	}
 	if in.Card != nil {
 		fate, err := c.saveCard(ctx, m, *in.Card)
@@ -115,40 +93,36 @@ func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) 
 	return said + "\nNot everything was saved; tell the user what was not.", nil
 }
 
-func (m mind) save(d memory.Draft, expires string) (fate memory.Fate, err error) {
+func save(m mind.Mind, d memory.Draft, expires string) (fate memory.Fate, err error) {
 	if d.Expires, err = memory.ParseExpiry(expires); err != nil {
 		return fate, err
 	}
-	fates, err := m.Remember(m.scope, m.root, d)
-	if err != nil {
-		return fate, err
+	fate, err = m.Save(d)
+	if refusal, ok := errors.AsType[*mind.Refusal](err); ok {
+		err = errors.New(refusal.Why) // the answer says "refused" already
 	}
-	if fates[0].Outcome == memory.Refused {
-		return fates[0], errors.New(fates[0].Why)
-	}
-	m.place.Record(events.Event{Kind: events.Remembered})
-	return fates[0], nil
+	return fate, err
 }
 
 // judge takes a word, which a colon and the evidence may follow.
-func (m mind) judge(id, feedback string) error {
+func judge(m mind.Mind, id, feedback string) error {
 	word, evidence, _ := strings.Cut(feedback, ":")
 	word = strings.ToLower(strings.TrimSpace(word))
-	card, ok, err := m.cards.Get(id)
+	_, ok, err := m.Card(id, false)
 	switch {
 	case err != nil:
 		return err
-	case !ok || card.Project != m.scope:
-		_, err = m.Within(m.scope).JudgeBy(id, memory.Judgement(word), evidence)
+	case !ok:
+		_, err = m.Within(m.Scope).Judge(id, memory.Judgement(word), evidence)
 		return err
 	case word != "done":
 		return errors.New("a card takes only done; to correct it, save a new one")
 	}
-	return m.cards.Retire(id)
+	return m.Cards.Retire(id)
 }
 
-func (c *call) saveCard(ctx context.Context, m mind, in cardInput) (fate string, err error) {
-	card := handover.Card{Project: m.scope, Session: c.session(), Topic: in.Topic, Next: in.Next, Failed: in.Failed, Keep: in.Keep}
+func (c *call) saveCard(ctx context.Context, m mind.Mind, in cardInput) (fate string, err error) {
+	card := handover.Card{Project: m.Scope, Session: c.session(), Topic: in.Topic, Next: in.Next, Failed: in.Failed, Keep: in.Keep}
 	if err := card.Stamp(ctx, c.project.Repo); err != nil {
 		return "", err
 	}
@@ -165,7 +139,7 @@ func (c *call) saveCard(ctx context.Context, m mind, in cardInput) (fate string,
 			card.Task = slug
 		}
 	}
-	card, err = m.cards.Save(card)
+	card, err = m.Cards.Save(card)
 	fate = "stored " + card.ID + " for " + card.Title()
 	if flags := card.Flags(); len(flags) > 0 {
 		fate += "; save it again, since it is " + strings.Join(flags, ", and ")

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/secret"
 )
 
@@ -26,10 +25,8 @@ const (
 // Confirming brings back one that was refuted, retired or expired. An ambiguous
 // one can be recalled but is not suggested. A solution retires once it has
 // failed three times and more often than it helped.
-func (s *Store) Judge(id string, j Judgement) (Item, error) { return s.JudgeBy(id, j, "") }
-
-// JudgeBy is Judge with the evidence, which becomes how the memory was verified.
-func (s *Store) JudgeBy(id string, j Judgement, evidence string) (it Item, err error) {
+// The evidence, if any, becomes how the memory was verified.
+func (s *Store) Judge(id string, j Judgement, evidence string) (it Item, err error) {
 	if len(evidence) > MaxText {
 		return it, lang.Errorf("keep the evidence within %d bytes", MaxText)
 	}

@@ -93,10 +93,10 @@ func TestRepeatsCorrectionsAndRefusals(t *testing.T) {
 	next := remember(t, s, Draft{Text: "The timeout is 15 seconds.", Supersedes: id}, Replaced)
 	q := Query{Scope: "p", Text: "timeouts"}
 	finds(t, s, q, next)
-	_, err := s.Judge(next, Wrong)
+	_, err := s.Judge(next, Wrong, "")
 	must(t, err)
 	finds(t, s, q)
-	_, err = s.Judge(next, Confirmed)
+	_, err = s.Judge(next, Confirmed, "")
 	must(t, err)
 	finds(t, s, q, next)
 	for _, d := range []Draft{{}, {Text: strings.Repeat("a", MaxText+1)}, {Text: "x", Supersedes: "none"}, {Text: "x", Kind: "odd"},
@@ -116,13 +116,13 @@ func TestSolutionsRiseAndRetire(t *testing.T) {
 	id := remember(t, s, Draft{Text: "Clear the cache", Kind: Solution}, Stored)
 	var it Item
 	for range 5 {
-		it, _ = s.Judge(id, Helped)
+		it, _ = s.Judge(id, Helped, "")
 	}
 	if it.Stage != Proven {
 		t.Errorf("got %+v", it)
 	}
 	for range 6 {
-		it, _ = s.Judge(id, Unhelpful)
+		it, _ = s.Judge(id, Unhelpful, "")
 	}
 	finds(t, s, Query{Scope: "p", Text: "cache"})
 }

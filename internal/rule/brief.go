@@ -34,11 +34,8 @@ type Brief struct {
 // A Line is one rule, or one sentence of the profile, which has no ID.
 type Line struct{ ID, Group, Text string }
 
-// Brief chooses what fits, in order of precedence.
-func (b *Book) Brief(at Reach) (Brief, error) { return b.BriefIn(at, "") }
-
-// BriefIn is Brief for a host that is in a permission mode.
-func (b *Book) BriefIn(at Reach, mode string) (Brief, error) {
+// Brief chooses what fits, in order of precedence. Mode is the host's permission mode, or empty.
+func (b *Book) Brief(at Reach, mode string) (Brief, error) {
 	c, err := read(b.db)
 	return c.brief(at, mode), err
 }

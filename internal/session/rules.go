@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/rule"
 	"github.com/belay/belay/internal/text"
@@ -128,7 +127,7 @@ func (c *call) readRules(ctx context.Context, mode string) (now toldRules, brief
 	if err != nil {
 		return now, brief, profile, err
 	}
-	if brief, err = book.BriefIn(at, mode); err != nil {
+	if brief, err = book.Brief(at, mode); err != nil {
 		return now, brief, profile, err
 	}
 	now.Project, now.Mode, now.Lines = at.Project, mode, brief.Lines

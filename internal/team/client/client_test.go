@@ -185,7 +185,7 @@ func converge(t *testing.T, databaseURL string, r *rand.Rand) {
 		case action == 7:
 			owed[text], superseded[it.ID] = m.remember(memory.Draft{Text: text, Supersedes: it.ID}), true
 		case action == 8 && it.Status == memory.Active:
-			must(m.Judge(it.ID, memory.Helped))
+			must(m.Judge(it.ID, memory.Helped, ""))
 		case action == 9:
 			check(m.Forget(it.ID))
 			delete(owed, it.Text)
@@ -252,7 +252,7 @@ func TestOnlyRewordingsConflict(t *testing.T) {
 	b.holds("port 2", "port 3")
 
 	a.remember(memory.Draft{Text: "port 4", Supersedes: id})
-	must(b.Judge(id, memory.Helped))
+	must(b.Judge(id, memory.Helped, ""))
 	a.sync()
 	b.sync()
 	a.sync()

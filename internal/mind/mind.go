@@ -1,0 +1,106 @@
+// Package mind is a project's memories, cards and rules as seen from one folder,
+// with the steps that the command line, the MCP server and the web page share.
+package mind
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/belay/belay/internal/events"
+	"github.com/belay/belay/internal/handover"
+	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/session"
+)
+
+// A Mind is the memory as seen from a folder. It serves while its project is open.
+type Mind struct {
+	*memory.Store
+	Cards *handover.Store
+	Place project.Place
+	// Scope is the project's id, and Root the folder that a memory's files are named from.
+	Scope, Root string
+}
+
+// Open sees the memory from p's worktree, or outside one from dir.
+func Open(ctx context.Context, p *project.Project, dir string) (m Mind, err error) {
+	if m.Place, m.Root = p.Place, dir; p.Repo != nil {
+		m.Root = p.Repo.Root
+	}
+	scope, err := p.Scope(ctx, m.Root)
+	if err != nil {
+		return m, err
+	}
+	m.Scope = scope.ID
+	if m.Store, err = memory.Open(p.DB); err != nil {
+		return m, err
+	}
+	m.Cards, err = handover.Open(p.DB)
+	return m, err
+}
+
+// A Refusal says why a draft was not saved.
+type Refusal struct{ Why string }
+
+func (r *Refusal) Error() string { return lang.F("not saved: %s", r.Why) }
+
+// Save keeps one memory and counts it, or returns a [Refusal].
+func (m Mind) Save(d memory.Draft) (memory.Fate, error) {
+	d.Kind = memory.Kind(strings.ToLower(string(d.Kind)))
+	fates, err := m.Remember(m.Scope, m.Root, d)
+	if err != nil {
+		return memory.Fate{}, err
+	}
+	if fates[0].Outcome == memory.Refused {
+		return fates[0], &Refusal{fates[0].Why}
+	}
+	m.Place.Record(events.Event{Kind: events.Remembered})
+	return fates[0], nil
+}
+
+// Holder is the view in which to look an id up. Imported ids may repeat, so it
+// is every project's only with anywhere, and only if this project lacks the id.
+func (m Mind) Holder(id string, anywhere bool) *memory.Store {
+	own := m.Within(m.Scope)
+	if !anywhere {
+		return own
+	}
+	if _, err := own.Get(id); errors.Is(err, memory.ErrNotFound) {
+		return m.Store
+	}
+	return own
+}
+
+// Card finds a card of this project, or with anywhere of any.
+func (m Mind) Card(id string, anywhere bool) (handover.Card, bool, error) {
+	card, ok, err := m.Cards.Get(id)
+	return card, ok && (anywhere || card.Project == m.Scope), err
+}
+
+// Delete forgets memories and cards of this project, or with anywhere of any.
+func (m Mind) Delete(anywhere bool, ids ...string) error {
+	var cards, memories []string
+	view := m.Within(m.Scope)
+	for _, id := range ids {
+		if _, ok, err := m.Card(id, anywhere); err != nil {
+			return err
+		} else if ok {
+			cards = append(cards, id)
+		} else if memories = append(memories, id); m.Holder(id, anywhere) == m.Store {
+			view = m.Store
+		}
+	}
+	if len(memories) > 0 {
+		if err := session.Forget(m.Place.Home, view, memories...); err != nil {
+			return lang.Errorf("could not forget: %w", err)
+		}
+	}
+	for _, id := range cards {
+		if err := m.Cards.Retire(id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
