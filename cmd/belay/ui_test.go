@@ -173,7 +173,7 @@ func TestUIEditsMemoryAndRules(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
 	w.belay(0, "remember", "Staging listens on port 8080", "--keywords", "배포", "--file", "src/tax.c")
-	w.belay(0, "rule", "add", "Use pnpm", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i")
+	w.belay(0, "rule", "add", "Use pnpm", "--category", "workflow", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i")
 	s := w.ui()
 	old := s.field("/memory", "id")
 	s.post(200, "/memory/save", "id", old, "text", "Staging listens on port 9090")
@@ -188,6 +188,8 @@ func TestUIEditsMemoryAndRules(t *testing.T) {
 	s.post(200, "/rules/save", "id", s.field("/rules", "id"), "text", "Install packages with pnpm only")
 	contains(t, s.get("/rules?q=PACKAGES"), "npm install", "active")
 	contains(t, w.belay(0, "rule", "list"), "replaced by")
+	contains(t, w.belay(0, "rule", "list", "--category", "workflow"), "pnpm only")
+	contains(t, w.belay(0, "stats"), "2 recorded")
 	s.post(200, "/rules/switch", "id", s.field("/rules?q=packages", "id"), "off", "1")
 	contains(t, w.belay(0, "rule", "list"), "suppressed")
 }
@@ -345,7 +347,7 @@ func TestUIFitsEveryScreen(t *testing.T) {
 	w.Write(files{"fee_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n\tif Fee(100) != 2 {\n\t\tt.Fatal()\n\t}\n}\n"})
 	w.belay(3, "check")
 	w.belay(0, "remember", "Staging listens on port 8080, behind the office VPN")
-	w.belay(0, "rule", "add", "Use pnpm", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i")
+	w.belay(0, "rule", "add", "Use pnpm", "--category", "workflow", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i")
 	connect(t, w, nil).call(true, "remember", fields{"card": fields{"next": "Round the fee in shop.go", "failed": []string{"floats"}}})
 	w.chat("first").asks("git reset --hard")
 	w.hadDrive(drive.Run{Request: "Charge a fee", Settings: drive.Defaults(), Started: time.Now(), Rounds: 3, Elapsed: 9 * time.Minute, Spent: host.Usage{Tokens: 184200, Cost: 1.25},

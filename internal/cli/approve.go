@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -119,12 +118,8 @@ func (a *app) askSuggestions(cmd *cobra.Command, who approval.Person, item appro
 		if err != nil {
 			return err
 		}
-		for word := range strings.FieldsSeq(strings.ReplaceAll(answer, ",", " ")) {
-			n, err := strconv.Atoi(word)
-			if err != nil {
-				return lang.Errorf("%q is not a number, so %s is not approved; run belay approve again", word, item.Alias)
-			}
-			picked[i] = append(picked[i], n)
+		if picked[i], err = overview.Numbers(answer); err != nil {
+			return err
 		}
 	}
 	return item.Amend(who, picked[0], picked[1])

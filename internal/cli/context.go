@@ -18,9 +18,9 @@ import (
 
 // survey is the weekly look for trims that a session's start asks for.
 func (a *app) survey(hostName string) error {
-	h, ok := hosts.Named(hostName)
-	if !ok {
-		return lang.Errorf("unknown host %q: use claude or codex", hostName)
+	h, err := hosts.Parse(hostName)
+	if err != nil {
+		return err
 	}
 	place, err := a.place()
 	if err != nil {
@@ -93,7 +93,7 @@ func awake(trims []setup.Trim) []setup.Trim {
 
 // trimsNamed gives the trims with these IDs, or without any, all that are not snoozed.
 func (a *app) trimsNamed(ids []string) ([]setup.Trim, error) {
-	trims, err := setup.Propose(a.home, setup.Measure(setup.Present(), a.rootOrNone(), a.dir), time.Now())
+	trims, err := setup.Propose(a.home, setup.Measure(hosts.Installed(), a.rootOrNone(), a.dir), time.Now())
 	if err != nil || len(ids) == 0 {
 		return awake(trims), err
 	}

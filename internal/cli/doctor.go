@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/setup"
@@ -49,12 +50,12 @@ func (a *app) doctor() *cobra.Command {
 				}
 			}
 			problems = append(problems, setup.Diagnose(cmd.Context(), a.home, a.dir)...)
-			hosts, root := setup.Present(), a.rootOrNone()
-			costs, neighbours := setup.Measure(hosts, root, a.dir), setup.Neighbours(hosts, root, a.dir)
+			present, root := hosts.Installed(), a.rootOrNone()
+			costs, neighbours := setup.Measure(present, root, a.dir), setup.Neighbours(present, root, a.dir)
 			if err := a.sizeServers(cmd, costs, start, yes); err != nil {
 				return err
 			}
-			held, err := setup.GiveWay(a.placeOrHome(), hosts)
+			held, err := setup.GiveWay(a.placeOrHome(), present)
 			if err != nil {
 				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: lang.T("point BELAY_HOME at a folder that belay can write")})
 			}

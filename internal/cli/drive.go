@@ -35,8 +35,8 @@ Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
 			if o.Who, err = a.person(cmd); err != nil {
 				return err
 			}
-			if l := given.Limits; given.Parallel < 1 || given.Parallel > 16 || l.Rounds < 1 || min(l.Time, given.Idle, given.Wait) <= 0 || l.Tokens < 0 || l.Cost < 0 {
-				return lang.Errorf("--parallel takes 1 to 16, and limits and times must be above zero")
+			if err := given.Check(); err != nil {
+				return err
 			}
 			o.Request, o.Adjust = strings.TrimSpace(strings.Join(args, " ")), adjuster(cmd, given)
 			shown := &driveView{app: a}
@@ -62,7 +62,7 @@ Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
 	f.BoolVar(&o.Auto, "auto", false, "approve the request's plans unread; the receipts say so")
 	f.BoolVar(&o.Worktree, "worktree", false, "work in a worktree of its own, and leave this checkout alone")
 	f.BoolVar(&o.Retry, "retry", false, "try a wall again, after mending something that belay cannot see")
-	f.StringVar(&given.Host, "host", "", "claude or codex (default: the first that is set up)")
+	f.StringVar(&given.Host, "host", "", "the client `HOST`: claude or codex (default: the first that is set up)")
 	f.StringVar(&given.Model, "model", "", "the agents' model (default: the host's)")
 	f.StringArrayVar(&given.Allow, "allow", nil, "also let agents use `TOOL`, such as 'Bash(npm install:*)' or WebFetch")
 	f.StringSliceVar(&given.Until, "until", nil, "file fix tasks until the named `CHECK` passes")
@@ -84,7 +84,7 @@ Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
 func adjuster(cmd *cobra.Command, given drive.Settings) func(*drive.Settings) {
 	return func(s *drive.Settings) {
 		for flag, apply := range map[string]func(){
-			"host": func() { s.Host = strings.ToLower(given.Host) }, "model": func() { s.Model = given.Model },
+			"host": func() { s.Host = given.Host }, "model": func() { s.Model = given.Model },
 			"allow": func() { s.Allow = given.Allow }, "until": func() { s.Until = given.Until }, "scope": func() { s.Scope = given.Scope },
 			"parallel": func() { s.Parallel = given.Parallel }, "no-judge": func() { s.NoJudge = given.NoJudge },
 			"cross-check": func() { s.CrossCheck = given.CrossCheck }, "idle": func() { s.Idle = given.Idle }, "wait": func() { s.Wait = given.Wait },

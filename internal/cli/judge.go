@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/judge"
 	"github.com/belay/belay/internal/judge/model"
 	"github.com/belay/belay/internal/project"
@@ -35,8 +36,8 @@ func (a *app) judge() *cobra.Command {
 // judging makes the body of a command that asks about this project.
 func (a *app) judging(j *work.Judging, do func(*cobra.Command, []string, *work.Desk) error) func(*cobra.Command, []string) error {
 	return a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) error {
-		if j.Host != "" && j.Host != "claude" && j.Host != "codex" {
-			return errors.New("--host takes claude or codex")
+		if err := parseHost(j); err != nil {
+			return err
 		}
 		d, err := work.Open(p)
 		if err != nil {
@@ -44,6 +45,18 @@ func (a *app) judging(j *work.Judging, do func(*cobra.Command, []string, *work.D
 		}
 		return do(cmd, args, d)
 	})
+}
+
+// parseHost spells --host as the hosts do.
+func parseHost(j *work.Judging) error {
+	if j.Host == "" {
+		return nil
+	}
+	h, err := hosts.Parse(j.Host)
+	if err == nil {
+		j.Host = h.Name()
+	}
+	return err
 }
 
 // reportJudged is report with the day's spending added.
@@ -196,6 +209,9 @@ func (a *app) judgeReplay(j *work.Judging) *cobra.Command {
 		RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
 			if samples < 1 || samples > 15 {
 				return errors.New("--samples takes a number from 1 to 15")
+			}
+			if err := parseHost(j); err != nil {
+				return err
 			}
 			asked, err := judge.Open(p, model.Choice{Host: j.Host})
 			if err != nil {

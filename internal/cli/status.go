@@ -80,10 +80,7 @@ func (a *app) statusOfAll(cmd *cobra.Command, _ []string, p *project.Project) er
 	}
 	projects := []one{}
 	for _, other := range known {
-		s, err := overview.Read(cmd.Context(), other)
-		if err != nil {
-			s = &overview.Status{Root: other.Repo.Root, Next: overview.Step{What: err.Error(), Command: "belay doctor"}}
-		}
+		s := overview.ReadOrFault(cmd.Context(), other)
 		projects = append(projects, one{s, setup.HostProblems(s.Root)})
 	}
 	return a.report(map[string]any{"projects": projects}, func() {

@@ -108,10 +108,11 @@ func (a *app) taskList() *cobra.Command {
 			a.exit = 1
 		}
 		return a.report(b, func() {
-			for _, e := range b.With(task.Active, task.Verified, task.Approved, task.Planned, task.Blocked, task.Claimed) {
-				a.say("%s %s", painted{bold, text.Pad(e.State.Word(), stateWidth())}, text.Line(overview.Line{Slug: e.Slug, Title: e.Title, Waits: e.Waits, Reason: e.Reason}.String()))
+			open, closed := overview.Listed(b)
+			for _, e := range open {
+				a.say("%s %s", painted{bold, text.Pad(e.State.Word(), stateWidth())}, text.Line(overview.LineOf(e).String()))
 			}
-			for _, e := range b.With(task.Done, task.Dropped) {
+			for _, e := range closed {
 				a.say("%s", painted{dim, fmt.Sprintf("%s %s: %s", text.Pad(e.State.Word(), stateWidth()), e.Slug, text.Line(e.Title))})
 			}
 			for _, problem := range b.Problems {

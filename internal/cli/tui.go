@@ -24,7 +24,7 @@ answer what waits for you. Press ? there for the keys.`,
 			return tui.Run(cmd.Context(), o)
 		},
 	}
-	cmd.Flags().StringVar(&o.Host, "host", "", "claude or codex (default: the first that is set up)")
+	cmd.Flags().StringVar(&o.Host, "host", "", "the client `HOST`: claude or codex (default: the first that is set up)")
 	cmd.Flags().StringVar(&o.Model, "model", "", "the agent's model (default: the host's)")
 	return cmd
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/work"
@@ -69,40 +68,6 @@ type driver struct {
 }
 
 var errStopped = errors.New("stopped")
-
-const lockFile, stopFile = "drive.lock", "drive.stop"
-
-// Running reports whether a drive is under way in a worktree.
-func Running(place project.Place) bool {
-	unlock, ok := tryLock(place)
-	if ok {
-		unlock()
-	}
-	return !ok
-}
-
-func tryLock(place project.Place) (unlock func(), ok bool) {
-	// Long enough to outlast a look by Running.
-	ctx, cancel := context.WithTimeout(context.Background(), 60*time.Millisecond)
-	defer cancel()
-	unlock, err := proc.Lock(ctx, place.Path(lockFile), nil)
-	return unlock, err == nil
-}
-
-// Stop ends the worktree's drive and waits until it has, or reports that there is none.
-func Stop(ctx context.Context, place project.Place) (was bool, err error) {
-	if !Running(place) {
-		return false, nil
-	}
-	if err := os.WriteFile(place.Path(stopFile), nil, 0o600); err != nil {
-		return true, err
-	}
-	unlock, err := proc.Lock(ctx, place.Path(lockFile), nil)
-	if err == nil {
-		unlock()
-	}
-	return true, err
-}
 
 // Go drives until all is done or a wall stands in the way. A stop is no error.
 func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
@@ -255,70 +220,11 @@ func (d *driver) standing(ctx context.Context) string {
 	return approval.Hash(parts...)
 }
 
-// workThrough does every task that can be done, as many at once as is allowed.
-func (d *driver) workThrough(ctx context.Context) (err error) {
-	type ending struct {
-		slug string
-		err  error
-	}
-	ended, running := make(chan ending), map[string]bool{}
-	for {
-		for err == nil && len(running) < d.run.Settings.Parallel {
-			var job *Job
-			if job, err = d.next(ctx, running); job == nil {
-				break
-			}
-			running[job.Slug] = true
-			go func() { ended <- ending{job.Slug, d.work(ctx, job)} }()
-		}
-		if len(running) == 0 {
-			return err
-		}
-		// After a wall no task starts, and those under way meet it themselves or finish.
-		e := <-ended
-		if delete(running, e.slug); err == nil {
-			err = e.err
-		}
-	}
-}
-
 // ready lists the tasks that an agent could start on.
 func ready(b *task.Board) []*task.Entry {
 	return slices.DeleteFunc(b.With(task.Active, task.Verified, task.Approved), func(e *task.Entry) bool {
 		return len(e.Waits) > 0 || e.SealedElsewhere
 	})
-}
-
-// next picks the task to work on: an unfinished one, or the first in the queue.
-func (d *driver) next(ctx context.Context, running map[string]bool) (job *Job, err error) {
-	d.landing.Lock()
-	defer d.landing.Unlock()
-	inPlace := func(j *Job) bool { return j.underWay() && j.Dir == d.main.Project.Repo.Root }
-	d.mu.Lock()
-	unfinished := slices.IndexFunc(d.run.Jobs, func(j *Job) bool { return j.underWay() && !running[j.Slug] })
-	exclusive := slices.ContainsFunc(d.run.Jobs, inPlace)
-	d.mu.Unlock()
-	if unfinished >= 0 {
-		return d.run.Jobs[unfinished], nil
-	} else if exclusive {
-		return nil, nil
-	}
-	b, err := d.main.Board(ctx)
-	if err != nil {
-		return nil, err
-	}
-	queue := slices.DeleteFunc(ready(b), func(e *task.Entry) bool {
-		return running[e.Slug] || d.run.Request != "" && !slices.Contains(d.run.Filed, e.Slug)
-	})
-	if len(queue) == 0 {
-		return nil, nil
-	}
-	// The active task goes first: no other can start beside it.
-	e := queue[max(0, slices.IndexFunc(queue, func(e *task.Entry) bool { return e.Current }))]
-	if w := d.limit(true); w != nil {
-		return nil, w
-	}
-	return d.begin(ctx, e)
 }
 
 func (d *driver) limit(newTask bool) *Wall {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
 )
@@ -45,6 +46,14 @@ type Settings struct {
 // Defaults are the settings of a new drive, but for its host.
 func Defaults() Settings {
 	return Settings{Parallel: 1, Idle: 15 * time.Minute, Wait: time.Minute, Limits: Limits{Rounds: 24, Time: 120 * time.Minute}}
+}
+
+// Check refuses settings that no drive can run with.
+func (s Settings) Check() error {
+	if l := s.Limits; s.Parallel < 1 || s.Parallel > 16 || l.Rounds < 1 || min(l.Time, s.Idle, s.Wait) <= 0 || l.Tokens < 0 || l.Cost < 0 {
+		return lang.Errorf("--parallel takes 1 to 16, and limits and times must be above zero")
+	}
+	return nil
 }
 
 // A Run is one drive, across all its resumptions.

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/belay/belay/internal/gate"
@@ -27,7 +28,7 @@ func addShow(s *server) (end func()) {
 	add(s, tool{name: "show", title: "Show the user", anywhere: true,
 		description: "Show a mock-up, diagram or choice in the user's browser and get their answer. action: put|wait|read|close",
 	}, func(ctx context.Context, c *call, in showInput) (string, error) {
-		switch in.Action {
+		switch strings.ToLower(strings.TrimSpace(in.Action)) {
 		case "put":
 			return putOnShow(board, c.caller.Cwd, in)
 		case "wait":

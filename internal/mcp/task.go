@@ -103,8 +103,9 @@ func listTasks(ctx context.Context, d *work.Desk) (string, error) {
 	for _, problem := range b.Problems {
 		lines = append(lines, "error: "+problem.Error())
 	}
-	for _, e := range append(b.With(task.Active, task.Verified, task.Approved, task.Planned, task.Blocked, task.Claimed), b.With(task.Done, task.Dropped)...) {
-		lines = append(lines, string(e.State)+" "+text.Line(overview.Line{Slug: e.Slug, Title: e.Title, Waits: e.Waits, Reason: e.Reason}.String()))
+	open, closed := overview.Listed(b)
+	for _, e := range append(open, closed...) {
+		lines = append(lines, string(e.State)+" "+text.Line(overview.LineOf(e).String()))
 	}
 	if len(lines) == 0 {
 		return "There are no tasks yet; task (add) files a plan.", nil
@@ -121,7 +122,7 @@ func showTask(ctx context.Context, d *work.Desk, slug string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	said := fmt.Sprintf("%s: %s (%s)\n", overview.Line{Slug: e.Slug, Title: e.Title, Waits: e.Waits, Reason: e.Reason}, e.State, e.File)
+	said := fmt.Sprintf("%s: %s (%s)\n", overview.LineOf(e), e.State, e.File)
 	if e.Changed {
 		said += "The plan has changed since it was approved; ask again with the approve tool.\n"
 	}

@@ -5,6 +5,7 @@ package overview
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
@@ -12,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
 )
 
@@ -77,4 +79,40 @@ func Answer(items []approval.Item, typed string) ([]approval.Item, error) {
 		return nil, lang.Errorf("nothing was approved; what waits is accepted only by id")
 	}
 	return unnamed, nil
+}
+
+// Numbers reads a person's choice among a plan's suggestions, such as "1, 3".
+func Numbers(typed string) (all []int, err error) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(typed, ",", " ")) {
+		n, err := strconv.Atoi(word)
+		if err != nil {
+			return nil, lang.Errorf("not approved: %q is not the number of a suggestion", word)
+		}
+		all = append(all, n)
+	}
+	return all, nil
+}
+
+// IsPlan reports whether an item is a task's plan, new or changed.
+func IsPlan(item approval.Item) bool { return item.Kind == "plan" || item.Kind == "changed plan" }
+
+// ApprovedChecks lists the commands that an agent may run unasked. There are
+// none where anything but a plan waits, such as a changed config.
+func ApprovedChecks(ctx context.Context, p *project.Project) (commands []string, err error) {
+	if !p.Is(project.Trusted) {
+		return nil, nil
+	}
+	items, err := Inbox(ctx, p)
+	if err != nil || slices.ContainsFunc(items, func(item approval.Item) bool { return !IsPlan(item) }) {
+		return nil, err
+	}
+	checker, err := verdict.Open(p)
+	if err != nil {
+		return nil, err
+	}
+	offer, err := checker.Offer(ctx)
+	for _, check := range offer.Checks {
+		commands = append(commands, check.Command)
+	}
+	return commands, err
 }

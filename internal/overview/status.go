@@ -90,13 +90,14 @@ type Step struct {
 	Command string `json:"command,omitempty"`
 }
 
-func lineOf(e *task.Entry) Line { return Line{e.Slug, e.Title, e.State, e.Waits, e.Reason} }
+// LineOf is a task as a list shows it.
+func LineOf(e *task.Entry) Line { return Line{e.Slug, e.Title, e.State, e.Waits, e.Reason} }
 
 func lines(entries []*task.Entry, keep func(*task.Entry) bool) []Line {
 	list := []Line{}
 	for _, e := range entries {
 		if keep == nil || keep(e) {
-			list = append(list, lineOf(e))
+			list = append(list, LineOf(e))
 		}
 	}
 	return list
@@ -129,6 +130,20 @@ func Read(ctx context.Context, p *project.Project) (*Status, error) {
 	return s, nil
 }
 
+// ReadOrFault is Read for a list of projects, where one that cannot be read has its fault as the next step.
+func ReadOrFault(ctx context.Context, p *project.Project) *Status {
+	s, err := Read(ctx, p)
+	if err != nil {
+		return &Status{Version: 1, Root: p.Repo.Root, Next: Step{err.Error(), "belay doctor"}}
+	}
+	return s
+}
+
+// Listed gives a board's tasks in the order of a list: the open ones, those in work first, and then the closed.
+func Listed(b *task.Board) (open, closed []*task.Entry) {
+	return b.With(task.Active, task.Verified, task.Approved, task.Planned, task.Blocked, task.Claimed), b.With(task.Done, task.Dropped)
+}
+
 // Glance gathers the part of the status that needs no git: the verdict, the tasks
 // and what waits. changed tells whether the files differ from a tree.
 func Glance(ctx context.Context, d *work.Desk, changed func(git.Tree) bool) (*Status, error) {
@@ -147,7 +162,7 @@ func glance(ctx context.Context, d *work.Desk, changed func(git.Tree) bool) (s *
 		return nil, nil, err
 	}
 	if e, err := b.Find(b.Active); err == nil {
-		s.Active = &Active{lineOf(e), e.Goal, Cases(e)}
+		s.Active = &Active{LineOf(e), e.Goal, Cases(e)}
 	} else if b.Active != "" {
 		s.Active = &Active{Line: Line{Slug: b.Active, Title: lang.T("its file is gone or cannot be read")}}
 	}

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/proc"
 )
 
@@ -36,7 +35,7 @@ func askServer(ctx context.Context, e serverEntry) (size serverSize, err error) 
 	defer cancel()
 	switch {
 	case e.Type == "sse" || e.Type == "ws":
-		return size, errors.New(lang.F("belay speaks stdio and HTTP, not %s", e.Type))
+		return size, lang.Errorf("belay speaks stdio and HTTP, not %s", e.Type)
 	case e.URL != "":
 		size, err = listTools(overHTTP(ctx, e))
 	case e.Command == "":
@@ -109,7 +108,7 @@ func answerIn(data []byte, id int) (result json.RawMessage, ok bool, err error) 
 		return nil, false, nil
 	}
 	if m.Error != nil {
-		err = errors.New(lang.F("it answered: %s", m.Error.Message))
+		err = lang.Errorf("it answered: %s", m.Error.Message)
 	}
 	return m.Result, true, err
 }
@@ -190,7 +189,7 @@ func overHTTP(ctx context.Context, e serverEntry) line {
 		}
 		defer resp.Body.Close()
 		if session = cmp.Or(resp.Header.Get("Mcp-Session-Id"), session); resp.StatusCode/100 != 2 {
-			return nil, errors.New(lang.F("it answered %s", resp.Status))
+			return nil, lang.Errorf("it answered %s", resp.Status)
 		} else if id == 0 {
 			return nil, nil
 		}

@@ -5,26 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/store"
 )
-
-// Present returns the hosts whose program is on PATH.
-func Present() []host.Host {
-	var found []host.Host
-	for _, h := range hosts.All() {
-		if _, err := exec.LookPath(h.Name()); err == nil {
-			found = append(found, h)
-		}
-	}
-	return found
-}
 
 // HookPlan is what installing belay's hooks into one host would do.
 type HookPlan struct {

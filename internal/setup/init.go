@@ -11,14 +11,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/proc"
-
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/verdict"
@@ -53,12 +52,12 @@ func PlanInit(ctx context.Context, home store.Home, dir string, names []string) 
 
 func chooseHosts(names []string) (chosen []host.Host, err error) {
 	if len(names) == 0 {
-		return Present(), nil
+		return hosts.Installed(), nil
 	}
 	for _, name := range names {
-		h, ok := hosts.Named(strings.ToLower(name))
-		if !ok {
-			return nil, lang.Errorf("unknown host %q: use claude or codex", name)
+		h, err := hosts.Parse(name)
+		if err != nil {
+			return nil, err
 		}
 		chosen = append(chosen, h)
 	}

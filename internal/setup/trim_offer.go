@@ -5,9 +5,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 )
 
@@ -48,14 +48,14 @@ func SurveyDue(place project.Place) (bool, error) {
 // TakeOffer if trims that are not snoozed would save enough. It may read a
 // month of transcripts, so a hook runs it in a process of its own.
 func Survey(place project.Place, h host.Host) error {
-	hosts, root := []host.Host{h}, place.Repo.Root
-	_, wayErr := GiveWay(place, hosts)
-	for _, other := range Present() { // a skill may be linked from the other host
+	measured, root := []host.Host{h}, place.Repo.Root
+	_, wayErr := GiveWay(place, measured)
+	for _, other := range hosts.Installed() { // a skill may be linked from the other host
 		if other.Name() != h.Name() {
-			hosts = append(hosts, other)
+			measured = append(measured, other)
 		}
 	}
-	trims, err := Propose(place.Home, Measure(hosts, root, root), time.Now())
+	trims, err := Propose(place.Home, Measure(measured, root, root), time.Now())
 	count, saves := 0, 0
 	for _, t := range trims {
 		if !t.Snoozed {

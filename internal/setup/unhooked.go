@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
 )
 
 // bare reports whether a host holds nothing of belay's: no hook, server or skill.
@@ -21,7 +22,7 @@ func bare(h host.Host) bool {
 // that the user has left out by setting up only another. Before any is set up,
 // all are chosen.
 func Chosen() (chosen, leftOut []host.Host) {
-	for _, h := range Present() {
+	for _, h := range hosts.Installed() {
 		if bare(h) {
 			leftOut = append(leftOut, h)
 		} else {

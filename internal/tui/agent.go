@@ -5,10 +5,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/lang"
@@ -16,7 +14,6 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/text"
-	"github.com/belay/belay/internal/verdict"
 )
 
 // A chat is a tab's conversation with an agent.
@@ -53,7 +50,11 @@ func (c *cockpit) prompt(t *tab, words string) {
 		},
 	}
 	c.start(t, lang.F("%s is working", h.Title()), func(ctx context.Context) func() {
-		job.Checks = t.approvedChecks(ctx)
+		// A fault costs only a question, and the status line reports it.
+		_ = t.with(func(p *project.Project) (err error) {
+			job.Checks, err = overview.ApprovedChecks(ctx, p)
+			return err
+		})
 		outcome, err := h.(host.Runner).Run(ctx, job)
 		stopped := ctx.Err() != nil
 		return func() {
@@ -66,31 +67,6 @@ func (c *cockpit) prompt(t *tab, words string) {
 			}
 		}
 	})
-}
-
-// approvedChecks lists the commands that the agent may run unasked. Where
-// anything but a plan waits, such as a changed config, it asks for each.
-func (t *tab) approvedChecks(ctx context.Context) (commands []string) {
-	if !t.place.Is(project.Trusted) {
-		return nil
-	}
-	// A fault costs only a question, and the status line reports it.
-	_ = t.with(func(p *project.Project) error {
-		items, err := overview.Inbox(ctx, p)
-		if err != nil || slices.ContainsFunc(items, func(item approval.Item) bool { return !isPlan(item) }) {
-			return err
-		}
-		checker, err := verdict.Open(p)
-		if err != nil {
-			return err
-		}
-		offer, err := checker.Offer(ctx)
-		for _, check := range offer.Checks {
-			commands = append(commands, check.Command)
-		}
-		return err
-	})
-	return commands
 }
 
 func trouble(h host.Host, o host.Outcome) error {

@@ -60,8 +60,6 @@ func (c *cockpit) nextItem(t *tab) {
 	})
 }
 
-func isPlan(item approval.Item) bool { return item.Kind == "plan" || item.Kind == "changed plan" }
-
 func (c *cockpit) itemPrompt(t *tab, item approval.Item, title string) *prompt {
 	p := &prompt{title: title, choices: choices.String()}
 	p.body = []entry{{style: bold, mark: "  ", text: item.Word() + ": " + item.Title}, {}}
@@ -160,7 +158,7 @@ func (c *cockpit) settle(t *tab, shown approval.Item, done lang.Text, act func(*
 }
 
 func (c *cockpit) editItem(t *tab, item approval.Item) error {
-	if !isPlan(item) {
+	if !overview.IsPlan(item) {
 		return lang.Errorf("only a plan can be edited here; refuse this to tell the agent what you want")
 	}
 	var file string

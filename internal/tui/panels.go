@@ -163,12 +163,7 @@ func (c *cockpit) showProjects() {
 		}
 		shown := panel{choices: lang.T("A number opens a project, then Enter; /open DIR opens any other")}
 		for i, other := range known {
-			var next string
-			if status, err := overview.Read(c.ctx, other); err != nil {
-				next = err.Error()
-			} else {
-				next = lang.F("Next: %s", status.Next.What)
-			}
+			next := lang.F("Next: %s", overview.ReadOrFault(c.ctx, other).Next.What)
 			shown.body = append(shown.body, entry{mark: fmt.Sprintf("%3d  ", i+1), text: other.Repo.Root}, entry{style: dim, mark: "     ", text: next})
 		}
 		shown.answer = func(words string) bool {

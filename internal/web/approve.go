@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/drive"
@@ -32,8 +30,8 @@ func (v *visit) approve(ctx context.Context) (string, error) {
 	if item.Deliberate && v.form.Get("sure") == "" {
 		return "", lang.Errorf("not approved: tick the box to accept this one")
 	}
-	take, badTake := numbers(v.form.Get("take"))
-	later, badLater := numbers(v.form.Get("later"))
+	take, badTake := overview.Numbers(v.form.Get("take"))
+	later, badLater := overview.Numbers(v.form.Get("later"))
 	if err := errors.Join(badTake, badLater); err != nil {
 		return "", err
 	}
@@ -42,17 +40,6 @@ func (v *visit) approve(ctx context.Context) (string, error) {
 		return done, item.Amend(v.site.Who, take, later)
 	}
 	return done, item.Grant(v.site.Who)
-}
-
-func numbers(list string) (all []int, err error) {
-	for word := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
-		n, err := strconv.Atoi(word)
-		if err != nil {
-			return nil, lang.Errorf("not approved: %q is not the number of a suggestion", word)
-		}
-		all = append(all, n)
-	}
-	return all, nil
 }
 
 func (v *visit) stopDrive(ctx context.Context) (string, error) {

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -163,12 +162,7 @@ func (v *visit) projects(ctx context.Context) (any, error) {
 	known, err := v.site.known(v.project)
 	var all []one
 	for _, p := range known {
-		s, err := overview.Read(ctx, p)
-		if err != nil {
-			s = &overview.Status{Next: overview.Step{What: err.Error(), Command: "belay doctor"}}
-		}
-		s.Root = cmp.Or(s.Root, p.Repo.Root)
-		all = append(all, one{s, p.Worktree()})
+		all = append(all, one{overview.ReadOrFault(ctx, p), p.Worktree()})
 	}
 	return all, err
 }

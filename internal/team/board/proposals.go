@@ -71,10 +71,7 @@ func (b *Board) propose(c *api.Call) (any, error) {
 	}
 	for i := range in.Items {
 		p := &in.Items[i]
-		if p.Title = strings.TrimSpace(p.Title); p.Title == "" || strings.TrimSpace(p.SpecRef) == "" {
-			return nil, api.Invalid("item %d needs a title and a spec_ref", i+1)
-		}
-		if err := clean(field{"title", &p.Title, maxLabel}, field{"spec_ref", &p.SpecRef, maxLabel}, field{"detail", &p.Detail, maxDetail}); err != nil {
+		if err := cleanScanned(i, &p.Title, &p.SpecRef, field{"detail", &p.Detail, maxDetail}); err != nil {
 			return nil, err
 		}
 	}

@@ -15,6 +15,14 @@ import (
 // refOf is the same for a file name however a machine composes its letters.
 func refOf(kind, name string) string { return kind + ":" + norm.NFC.String(name) }
 
+// cleanScanned checks item i of what a scan found in the specs.
+func cleanScanned(i int, title, specRef *string, body field) error {
+	if *title = strings.TrimSpace(*title); *title == "" || strings.TrimSpace(*specRef) == "" {
+		return api.Invalid("item %d needs a title and a spec_ref", i+1)
+	}
+	return clean(field{"title", title, maxLabel}, field{"spec_ref", specRef, maxLabel}, body)
+}
+
 // syncSpecs keeps one task for each document. A spec says nothing of progress,
 // so a new task is todo and a known one keeps its status.
 func (b *Board) syncSpecs(c *api.Call) (any, error) {
@@ -35,10 +43,7 @@ func (b *Board) syncSpecs(c *api.Call) (any, error) {
 	}
 	for i := range in.Items {
 		item := &in.Items[i]
-		if item.Title = strings.TrimSpace(item.Title); item.Title == "" || strings.TrimSpace(item.SpecRef) == "" {
-			return nil, api.Invalid("item %d needs a title and a spec_ref", i+1)
-		}
-		if err := clean(field{"title", &item.Title, maxLabel}, field{"spec_ref", &item.SpecRef, maxLabel}, field{"spec_html", item.SpecHTML, maxSpec}); err != nil {
+		if err := cleanScanned(i, &item.Title, &item.SpecRef, field{"spec_html", item.SpecHTML, maxSpec}); err != nil {
 			return nil, err
 		}
 	}

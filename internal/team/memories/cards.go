@@ -144,7 +144,7 @@ func (s *Store) recovery(c *api.Call, space string, card entryCard) (*recovery, 
 		return &recovery{text.Count(card.NewerSessions, "later session") + ", with no record of the work", "bare", []string{}}, nil
 	}
 	headline, _, _ := strings.Cut(r.item().Text, "\n")
-	return &recovery{text.Cut(headline, preferenceWidth), "evidence", artifacts(r.item().Text)}, err
+	return &recovery{text.Cut(headline, preferenceWidth), "evidence", append([]string{}, artifacts(r.item().Text)...)}, err
 }
 
 // artifacts returns the files that a note of evidence lists on its last line.
