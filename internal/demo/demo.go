@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/verdict"

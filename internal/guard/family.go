@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/guard/shell"
+	"github.com/belay/belay/internal/lang"
 )
 
 // A family is a table of rules with its examples. Each has a file of its own,

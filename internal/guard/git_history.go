@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/guard/shell"
+	"github.com/belay/belay/internal/lang"
 )
 
 const (

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/guard/shell"
+	"github.com/belay/belay/internal/lang"
 )
 
 // gitLine is what a command line has done with git so far. Harmless commands are

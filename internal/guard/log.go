@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
 )
 

@@ -5,9 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
 )
 

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/store"
 )
 

@@ -12,7 +12,6 @@ import (
 	"unicode"
 
 	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/secret"
 )
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/store"
 )
 

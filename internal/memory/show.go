@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
 )
 

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/store"
 )
 

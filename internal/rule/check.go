@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/secret"
 )
 

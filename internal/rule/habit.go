@@ -6,11 +6,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/belay/belay/internal/lang"
-
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/belay/belay/internal/guard/shell"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/text"
 )

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
 )

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/journal"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/store"
 )
 

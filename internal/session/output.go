@@ -5,10 +5,9 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/advice"
 	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/text"

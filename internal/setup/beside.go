@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 )

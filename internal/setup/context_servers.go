@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/store"

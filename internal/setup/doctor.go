@@ -7,11 +7,10 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"

@@ -5,9 +5,8 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 )
 
 // Problem is one thing that is wrong with the set-up, and how to mend it.

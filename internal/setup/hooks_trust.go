@@ -3,9 +3,8 @@ package setup
 import (
 	"slices"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 )
 
 // A trustPlan is the edit to a host's record of trust that goes with an edit to

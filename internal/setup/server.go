@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/tailscale/hujson"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/lang"
 )
 
 // A serverPlan is the edit to a host's list of MCP servers.

@@ -14,9 +14,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/belay/belay/internal/lang"
-
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
 )
