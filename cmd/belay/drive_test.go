@@ -383,6 +383,22 @@ func TestDriveStopsCleanly(t *testing.T) {
 	n.drive(0)
 }
 
+func TestADriveCanBeGivenUp(t *testing.T) {
+	t.Parallel()
+	n := newNight(t, "claude", "fee")
+	n.agents(func(string, int) files { return files{"src/half.c": "half done"} })
+	n.hits(drive.Rounds, "--max-rounds", "1")
+	contains(t, n.belay(2, n.args("Something else")...), "belay drive drop")
+	contains(t, n.belay(0, "drive", "drop"), "given up", "belay/stuck/")
+	side := strings.TrimSpace(n.Sh("git branch --list 'belay/stuck/*' --format='%(refname)'"))
+	contains(t, n.Sh("test ! -e src/half.c && git show "+side+":src/half.c"), "half done")
+	contains(t, n.belay(0, "drive", "drop"), "No drive is unfinished")
+	n.belay(0, "task", "reopen", "fee")
+	n.agents(honest)
+	n.drive(0)
+	n.commits("Add fee")
+}
+
 func TestDriveSurvivesBeingKilled(t *testing.T) {
 	for _, parallel := range []string{"1", "2"} {
 		t.Run("parallel "+parallel, func(t *testing.T) {

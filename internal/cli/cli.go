@@ -143,7 +143,7 @@ func (a *app) anywhere(do func(cmd *cobra.Command, args []string, p *project.Pro
 func (a *app) placeOrNone() (project.Place, error) {
 	place, err := project.Locate(a.home, a.dir)
 	if errors.Is(err, git.ErrNoRepo) {
-		return project.Place{Home: a.home}, nil
+		err = nil
 	}
 	return place, err
 }

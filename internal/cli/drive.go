@@ -76,7 +76,7 @@ Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
 	f.Float64Var(&given.Limits.Cost, "max-cost", 0, "spend at most this many US `dollars`, where the host reports cost")
 	f.DurationVar(&given.Idle, "idle", given.Idle, "end an agent that is silent for this long")
 	f.DurationVar(&given.Wait, "wait", given.Wait, "pause for this long at a rate limit, or for an external check")
-	cmd.AddCommand(a.driveStop())
+	cmd.AddCommand(a.driveStop(), a.driveDrop())
 	return cmd
 }
 
@@ -113,6 +113,32 @@ func (a *app) driveStop() *cobra.Command {
 				a.say("%s", map[bool]string{true: lang.T("The drive has stopped."), false: lang.T("No drive is running here.")}[was])
 			})
 		}}
+}
+
+func (a *app) driveDrop() *cobra.Command {
+	return &cobra.Command{Use: "drop", Short: "Give this worktree's drive up; its commits and unfinished edits are kept",
+		RunE: a.inProject(func(cmd *cobra.Command, _ []string, p *project.Project) error {
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
+			}
+			run, err := drive.Abandon(cmd.Context(), p, who)
+			if err != nil {
+				return err
+			}
+			return a.report(map[string]any{"dropped": run != nil, "drive": run}, func() {
+				if run == nil {
+					a.speak("No drive is unfinished here.")
+					return
+				}
+				a.speak("The drive is given up. No commit was undone, and its open tasks stay until you drop them: belay task drop SLUG")
+				for _, job := range run.Jobs {
+					if job.Side != "" && job.Commit == "" {
+						a.speak("The unfinished work on %s is on the branch %s.", job.Slug, job.Side)
+					}
+				}
+			})
+		})}
 }
 
 // A driveView shows a drive: a line for each step, and on a terminal one live line below them.

@@ -227,20 +227,20 @@ func (a *app) uninstall() *cobra.Command {
 func (a *app) pause() *cobra.Command {
 	return &cobra.Command{
 		Use:   "pause",
-		Short: "Switch the hooks off for this project",
+		Short: "Switch the hooks off for this project or folder",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			who, err := a.person(cmd)
 			if err != nil {
 				return err
 			}
-			place, err := a.place()
+			place, err := a.placeOrNone()
 			if err != nil {
 				return err
 			}
 			if err := setup.Pause(place, who); err != nil {
 				return err
 			}
-			return a.report(map[string]bool{"paused": true}, func() { a.speak("belay is off in %s until you run belay resume.", place.Repo.Root) })
+			return a.report(map[string]bool{"paused": true}, func() { a.speak("belay is off in %s until you run belay resume.", place.Root()) })
 		},
 	}
 }
@@ -248,16 +248,16 @@ func (a *app) pause() *cobra.Command {
 func (a *app) resume() *cobra.Command {
 	return &cobra.Command{
 		Use:   "resume",
-		Short: "Switch the hooks on again for this project",
+		Short: "Switch the hooks on again for this project or folder",
 		RunE: func(*cobra.Command, []string) error {
-			place, err := a.place()
+			place, err := a.placeOrNone()
 			if err != nil {
 				return err
 			}
 			if err := setup.Resume(place); err != nil {
 				return err
 			}
-			return a.report(map[string]bool{"paused": false}, func() { a.speak("belay is on in %s.", place.Repo.Root) })
+			return a.report(map[string]bool{"paused": false}, func() { a.speak("belay is on in %s.", place.Root()) })
 		},
 	}
 }

@@ -44,6 +44,7 @@ type Config struct {
 	TeamHistory   bool   // sync prompts and replies too
 	Recall        bool   // on each prompt
 	Language      string // "auto", "en" or "ko"
+	Stats         bool   // keep the log behind the statistics
 	GiveWay       bool   // to other harnesses
 	// Patterns of commands; see guard.Patterns.
 	GuardAllow, GuardStop []string

@@ -69,6 +69,8 @@ type driver struct {
 
 var errStopped = errors.New("stopped")
 
+var errRunning = lang.Error{Text: "a drive is running in this worktree already; `belay drive stop` ends it"}
+
 // Go drives until all is done or a wall stands in the way. A stop is no error.
 func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
 	if err := o.Who.Present(); err != nil {
@@ -85,7 +87,7 @@ func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
 	}
 	unlock, ok := tryLock(p.Place)
 	if !ok {
-		return nil, lang.Errorf("a drive is running in this worktree already; `belay drive stop` ends it")
+		return nil, errRunning
 	}
 	defer unlock()
 	if err := os.RemoveAll(p.Path(stopFile)); err != nil {
@@ -163,7 +165,7 @@ func (d *driver) open(ctx context.Context) (err error) {
 		resumes = !d.run.yields(b)
 	}
 	if !resumes && d.run != nil && !d.run.Ended && slices.ContainsFunc(d.run.Jobs, (*Job).underWay) && d.run.Chat == "" {
-		return lang.Errorf("the drive on %s has unfinished work; let it end first with `belay drive`", d.run.Branch)
+		return lang.Errorf("the drive on %s has unfinished work; let it end with `belay drive`, or give it up with `belay drive drop`", d.run.Branch)
 	}
 	if !resumes {
 		d.earlier = d.run

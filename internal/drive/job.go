@@ -111,7 +111,9 @@ func (w *worker) advance(ctx context.Context) error {
 		return w.desk.Reopen(ctx, e.Slug)
 	case e.State == task.Blocked && n > 0:
 		return w.giveUp(NeedsPerson, lang.T("the agent cannot go on without a person"), e.Reason)
-	case e.Changed || e.State == task.Planned || e.State == task.Dropped:
+	case e.State == task.Dropped:
+		return w.giveUp(NeedsPerson, lang.T("the task was dropped"), "")
+	case e.Changed || e.State == task.Planned:
 		return w.giveUp(NeedsPerson, lang.T("its plan was changed, which needs approval"), lang.T("belay approve shows the change"))
 	case !e.Current || e.Session != session:
 		return w.desk.StartAt(ctx, e.Slug, session, w.job.Base)

@@ -23,6 +23,7 @@ func (w *worker) prompt(e *task.Entry, checks []string, notes string) string {
 	}
 	fmt.Fprintf(&out, `How to work:
 - For each ::test case, write the test first and see it fail, then write the least code that makes it pass. Where the name after ::test is missing, fill it in; change nothing else in the plan.
+- Use the installed skills that fit the task, such as those for its stack, architecture or security.
 - The project's checks are: %s
 - When you stop, belay runs them itself and compares test by test. Do not skip, delete or weaken a test, unless the plan names it with ::changes.
 - Do not commit, and do not seal the task; belay does both.

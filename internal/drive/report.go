@@ -87,7 +87,7 @@ func (r *Report) String() string {
 		line("    To lift it: %s", w.Lift)
 	}
 	switch commits := lang.Count(r.commits(), "%d commit"); {
-	case r.Done && r.commits() == 0:
+	case r.Done && len(r.Jobs) == 0:
 		line("DONE: there was nothing to do")
 	case r.Done:
 		line("DONE: %s on %s, not pushed", commits, r.Branch)
@@ -137,6 +137,9 @@ func (r *Report) String() string {
 		line("Spent %s, %s and %s.", lang.Count(r.Rounds, "%d round"), r.Elapsed.Round(time.Second), spent)
 	} else if r.Done && r.commits() == 0 && len(r.Settings.Until) == 0 {
 		line("No approved task is open. To plan some: belay drive 'REQUEST'")
+	}
+	if r.Done && r.commits() > 0 {
+		line("Before a release, ask your agent to review the branch and to ship it: belay-review, belay-ship.")
 	}
 	if r.Last != nil {
 		line("The last drive, begun %s, made %s on %s:", r.Last.Started.Local().Format(lang.T("Jan 2 15:04")), lang.Count(r.Last.commits(), "%d commit"), r.Last.Branch)

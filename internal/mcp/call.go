@@ -39,14 +39,13 @@ func (s *server) open(req *sdk.CallToolRequest, anywhere bool) (*call, error) {
 	}
 	place, err := project.Locate(s.home, c.caller.Cwd)
 	switch {
+	case place.Is(project.Paused):
+		return nil, errors.New("belay is paused in this project; go on without it, or ask the user to run: belay resume")
 	case errors.Is(err, git.ErrNoRepo) && anywhere:
-		place = project.Place{Home: s.home}
 	case errors.Is(err, git.ErrNoRepo):
 		return nil, fmt.Errorf("%s is not in a git repository, so belay has nothing to do here", c.caller.Cwd)
 	case err != nil:
 		return nil, err
-	case place.Is(project.Paused):
-		return nil, errors.New("belay is paused in this project; go on without it, or ask the user to run: belay resume")
 	}
 	c.project, err = place.Open()
 	return c, err

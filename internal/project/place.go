@@ -3,6 +3,7 @@
 package project
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -19,12 +20,18 @@ import (
 type Place struct {
 	Home store.Home
 	Repo *git.Repo
+	// Folder is set in place of Repo outside a repository.
+	Folder string
 }
 
 // Locate finds the worktree that holds dir. Outside one it returns git.ErrNoRepo.
 func Locate(home store.Home, dir string) (Place, error) {
 	repo, err := git.Find(dir)
-	return Place{Home: home, Repo: repo}, err
+	place := Place{Home: home, Repo: repo}
+	if errors.Is(err, git.ErrNoRepo) {
+		place.Folder, _ = filepath.EvalSymlinks(dir) // Find has just done the same
+	}
+	return place, err
 }
 
 // Clone identifies the real git directory, which linked worktrees share.
@@ -113,15 +120,39 @@ const (
 	Paused Flag = "paused"
 )
 
-// Is reports whether flag is set on this clone.
-func (p Place) Is(flag Flag) bool {
-	_, err := os.Stat(p.Home.Path("clones", p.Clone(), string(flag)))
-	return err == nil
+// Is reports whether flag is set on this clone; outside one, on this folder or one above.
+func (p Place) Is(flag Flag) bool { return p.flagged(flag) != "" }
+
+// flagged returns the git directory or the folder that has flag, or "".
+func (p Place) flagged(flag Flag) string {
+	for dir := p.flagHolder(); dir != ""; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(p.Home.Path("clones", Key(dir), string(flag))); err == nil {
+			return dir
+		} else if p.Repo != nil || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return ""
 }
 
-// Set turns flag on or off for this clone.
+func (p Place) flagHolder() string {
+	if p.Repo != nil {
+		return p.Repo.CommonDir
+	}
+	return p.Folder
+}
+
+// Root is the worktree's folder, or the plain folder outside one.
+func (p Place) Root() string {
+	if p.Repo != nil {
+		return p.Repo.Root
+	}
+	return p.Folder
+}
+
+// Set turns flag on or off, where Is finds it.
 func (p Place) Set(flag Flag, on bool) error {
-	dir, err := p.Home.Dir("clones", p.Clone())
+	dir, err := p.Home.Dir("clones", Key(cmp.Or(p.flagged(flag), p.flagHolder())))
 	if err != nil {
 		return err
 	}
@@ -129,7 +160,7 @@ func (p Place) Set(flag Flag, on bool) error {
 	if !on {
 		return os.RemoveAll(path)
 	}
-	return store.WriteFile(path, []byte(p.Repo.CommonDir+"\n"), 0o600)
+	return store.WriteFile(path, []byte(p.flagHolder()+"\n"), 0o600)
 }
 
 // ClearFlags turns every flag off for every clone.

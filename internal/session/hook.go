@@ -49,7 +49,7 @@ func hook(ctx context.Context, h host.Host, payload []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.here.Repo != nil && c.here.Is(project.Paused) {
+	if c.here.Is(project.Paused) {
 		return nil, nil
 	}
 	if err := store.CheckFormat(c.home.Path()); err != nil {

@@ -16,8 +16,8 @@ const fileAsked = "asked-"
 // verdict. A Stop is left out: its time is that of the project's tests.
 func (c *call) recordTime(began time.Time) {
 	kind := c.event.Kind
-	if (kind == host.BeforeTool || kind == host.AfterTool || kind == host.Prompt) && c.here.Repo != nil && c.here.Is(project.Trusted) {
-		c.here.Record(events.Event{Kind: events.Hook, N: time.Since(began).Microseconds()})
+	if (kind == host.BeforeTool || kind == host.AfterTool || kind == host.Prompt) && c.here.Repo != nil && c.here.Is(project.Trusted) && c.settings().Stats {
+		events.Record(c.home, events.Event{Kind: events.Hook, Project: c.here.Clone(), N: time.Since(began).Microseconds()})
 	}
 }
 
