@@ -388,6 +388,7 @@ func TestADriveCanBeGivenUp(t *testing.T) {
 	n := newNight(t, "claude", "fee")
 	n.agents(func(string, int) files { return files{"src/half.c": "half done"} })
 	n.hits(drive.Rounds, "--max-rounds", "1")
+	contains(t, n.belay(2, n.args("status")...), "too short for a request")
 	contains(t, n.belay(2, n.args("Something else")...), "belay drive drop")
 	contains(t, n.belay(0, "drive", "drop"), "given up", "belay/stuck/")
 	side := strings.TrimSpace(n.Sh("git branch --list 'belay/stuck/*' --format='%(refname)'"))

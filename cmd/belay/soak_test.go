@@ -130,7 +130,10 @@ func runSoak(t testing.TB, mount bool, events int) map[string]float64 {
 	s.setUp(mount)
 	const window = 1000
 	if events < 3*window {
-		s.storm(events, 0.6)
+		// What meets which weather is chance, so a short soak goes on until it has seen everything.
+		for round := 1; round <= 10 && len(s.unseen()) > 0 && !s.Failed(); round++ {
+			s.storm(int(s.events.Load())+events, 0.6)
+		}
 		s.measure(40, 0) // the sessions recover
 	} else {
 		s.empty = emptyProgram(t)
@@ -151,13 +154,16 @@ func runSoak(t testing.TB, mount bool, events int) map[string]float64 {
 	}
 	s.findAcknowledged()
 	s.checkSize()
-	for _, happened := range []string{"kills", "fault-notices", "refused-writes", "acknowledged", "guard-stops-on-a-bad-disk", "sent-back"} {
-		if s.counts[happened] == 0 {
-			t.Errorf("the soak had no %s", happened)
-		}
+	if unseen := s.unseen(); len(unseen) > 0 {
+		t.Errorf("the soak had no %s", strings.Join(unseen, ", "))
 	}
 	s.counts["events"] = float64(s.events.Load())
 	return s.counts
+}
+
+func (s *soak) unseen() []string {
+	return slices.DeleteFunc([]string{"kills", "fault-notices", "refused-writes", "acknowledged", "guard-stops-on-a-bad-disk", "sent-back"},
+		func(what string) bool { return s.counts[what] > 0 })
 }
 
 // setUp gives each session a source file with a test of its own, so that each knows what it broke.
@@ -203,9 +209,10 @@ func (s *soak) measure(events int, script uint64) (cost map[string]time.Duration
 func (s *soak) storm(until int, writing float64) {
 	var sessions sync.WaitGroup
 	var over atomic.Bool
+	script := uint64(2 + s.stretch)
 	for n := range soakSessions {
 		sessions.Go(func() {
-			a := s.agent(n, rand.New(rand.NewPCG(*soakSeed, 2<<8+uint64(n))))
+			a := s.agent(n, rand.New(rand.NewPCG(*soakSeed, script<<8+uint64(n))))
 			for !over.Load() {
 				a.turn(writing)
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -75,6 +76,10 @@ var errRunning = lang.Error{Text: "a drive is running in this worktree already; 
 func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
 	if err := o.Who.Present(); err != nil {
 		return nil, err
+	}
+	// A mistyped subcommand must not set agents to work.
+	if o.Request != "" && strings.Trim(strings.ToLower(o.Request), "abcdefghijklmnopqrstuvwxyz-") == "" {
+		return nil, lang.Errorf("%q is no command of belay drive, and too short for a request; `belay status` says where a drive stands", o.Request)
 	}
 	if !p.Is(project.Trusted) {
 		return nil, lang.Errorf("a drive runs this project's checks unattended, so see and allow them first: belay init")
