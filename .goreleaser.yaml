@@ -12,7 +12,8 @@ builds:
     env: [CGO_ENABLED=0]
     # The go command stamps the tag and the commit, as it does for `go install`.
     flags: [-trimpath, -buildvcs=true]
-    ldflags: [-s -w]
+    # The symbol table keeps the data off the file's end, which gets no huge page.
+    ldflags: [-w]
 
 # Each snapshot sorts after the one before it, so apt takes it as an upgrade.
 snapshot:

@@ -6,6 +6,7 @@
 package config
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -80,6 +81,13 @@ func Load(h store.Home, project []byte) (Config, error) {
 		return Config{}, err
 	}
 	return l.config(), nil
+}
+
+// Mentions reports whether a file could hold a key or table of one of these names,
+// in any case or encoding. It spares a hook the parser.
+func Mentions(file []byte, names ...string) bool {
+	plain := bytes.ToLower(bytes.ReplaceAll(file, []byte{0}, nil))
+	return bytes.Contains(plain, []byte(`\u`)) || slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(plain, []byte(name)) })
 }
 
 // Alone returns the settings of a project's file without the user's; of nil, the defaults.

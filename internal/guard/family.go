@@ -73,6 +73,9 @@ func (r *rule) apply(c *call) {
 }
 
 func matchesAny(word, patterns, separator string) bool {
+	if !strings.Contains(patterns, word) && !strings.Contains(patterns, "*") {
+		return false // as for nearly every rule and program
+	}
 	for pattern := range strings.SplitSeq(patterns, separator) {
 		if start, open := strings.CutSuffix(pattern, "*"); word == pattern || open && strings.HasPrefix(word, start) {
 			return true

@@ -28,7 +28,6 @@ const (
 
 // gate looks at an edit of source before it is made. No model is asked.
 func (c *call) gate() error {
-	cfg := c.settings()
 	if len(c.writes) == 0 || !watched(c.here) {
 		return nil
 	}
@@ -41,6 +40,7 @@ func (c *call) gate() error {
 	if len(code) == 0 {
 		return nil
 	}
+	cfg := c.settings()
 	return work.With(c.here, func(d *work.Desk) error {
 		slug, progress, err := d.Tasks.Current()
 		switch {

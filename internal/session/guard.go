@@ -1,7 +1,6 @@
 package session
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -50,7 +49,7 @@ func GuardSetting(place project.Place, dir string, cfg *config.Config) guard.Set
 		return s
 	}
 	s.Project = place.Repo.Root
-	if onDisk, _ := place.ConfigText(); bytes.Contains(bytes.ToLower(bytes.ReplaceAll(onDisk, []byte{0}, nil)), []byte("guard")) {
+	if onDisk, _ := place.ConfigText(); config.Mentions(onDisk, "guard") {
 		own, _ := config.Alone(onDisk) // a check reports a config that does not parse
 		s.Rules.Stop = append(own.GuardStop, s.Rules.Stop...)
 	}
@@ -58,7 +57,7 @@ func GuardSetting(place project.Place, dir string, cfg *config.Config) guard.Set
 }
 
 func (c *call) guardSetting() guard.Setting {
-	s := GuardSetting(c.here, c.event.Cwd, c.settings())
+	s := GuardSetting(c.here, c.event.Cwd, c.toolSettings())
 	s.BlindInput = host.LimitsOf(c.host).BlindInput
 	s.Session = &ledger{path: c.folder.path(fileLedger)}
 	if began, err := strconv.ParseInt(os.Getenv(hosts.DriveMarker), 10, 64); err == nil && c.here.Repo != nil {

@@ -34,6 +34,8 @@ type call struct {
 	folder folder
 	reply  host.Reply
 	config *config.Config
+	// toolConfig may hold only the settings that toolSettings names.
+	toolConfig *config.Config
 	// writes are the files that the tool is about to change, as far as the guard saw.
 	writes []string
 }
@@ -120,6 +122,17 @@ func (c *call) settings() *config.Config {
 		c.config = &cfg
 	}
 	return c.config
+}
+
+// toolSettings gives the settings that every tool call needs, the guard's rules and
+// stats, without parsing configs that name neither.
+func (c *call) toolSettings() *config.Config {
+	if c.toolConfig == nil {
+		if c.toolConfig = (&config.Config{Stats: true}); c.config != nil || c.here.Sets("guard", "stats") {
+			c.toolConfig = c.settings()
+		}
+	}
+	return c.toolConfig
 }
 
 // watch keeps the verdict on the worktrees that the session writes to.

@@ -16,7 +16,7 @@ const fileAsked = "asked-"
 // verdict. A Stop is left out: its time is that of the project's tests.
 func (c *call) recordTime(began time.Time) {
 	kind := c.event.Kind
-	if (kind == host.BeforeTool || kind == host.AfterTool || kind == host.Prompt) && c.here.Repo != nil && c.here.Is(project.Trusted) && c.settings().Stats {
+	if (kind == host.BeforeTool || kind == host.AfterTool || kind == host.Prompt) && c.here.Repo != nil && c.here.Is(project.Trusted) && c.toolSettings().Stats {
 		events.Record(c.home, events.Event{Kind: events.Hook, Project: c.here.Clone(), N: time.Since(began).Microseconds()})
 	}
 }

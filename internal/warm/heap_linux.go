@@ -7,22 +7,27 @@ import (
 
 const hugePage = 2 << 20
 
-// A spacer is large enough that the allocator hands it out untouched.
-type spacer [40 << 10]byte
+// spacer keeps an allocation from being optimised away. It is never touched.
+var spacer []byte
 
-var last *spacer
+// skip moves the heap on by size bytes, and returns where it now stands.
+func skip(size uintptr) uintptr {
+	spacer = make([]byte, size)
+	return uintptr(unsafe.Pointer(&spacer[0])) + size //nolint:gosec // the address is only advice
+}
 
-// The initialisers of linked packages scatter their objects over two hundred
-// pages of heap. One huge page is cheaper, but Linux gives it only to a range
-// that nothing has touched, so the heap is first moved on to the next such range.
-func init() {
-	end := func() uintptr {
-		last = new(spacer)
-		return uintptr(unsafe.Pointer(last)) + unsafe.Sizeof(*last) //nolint:gosec // the address is only advice
-	}
-	edge := (end() + hugePage) &^ (hugePage - 1)
-	for range 2 * hugePage / len(last) {
-		if end() > edge {
+// The initialisers of linked packages scatter their objects over a hundred pages
+// of heap. One huge page is cheaper, but Linux gives it only to a range that
+// nothing has touched, so the heap is first moved on to the next such range.
+func useHugePage() {
+	// The allocator hands out this size untouched, from a few pages that it holds
+	// ready. Those must be used up too.
+	const step = 40 << 10
+	at := skip(step)
+	edge := (at + hugePage) &^ (hugePage - 1)
+	skip(max(step, edge-at))
+	for range hugePage / step {
+		if skip(step) > edge {
 			_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, edge, hugePage, syscall.MADV_HUGEPAGE)
 			return
 		}

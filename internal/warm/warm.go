@@ -1,12 +1,16 @@
 // Package warm makes belay's own start cheaper. A hook is a fresh process around
-// every tool call, and nearly all of its cost is page faults before main.
+// every tool call, and most of its cost is page faults before main. The package
+// imports next to nothing, so it is initialised before those that cause them.
 package warm
 
-// The initialisers of linked packages would make the runtime double the stack
-// three times, and walk and copy it each time. This package imports next to
-// nothing, so it is initialised before them, while the stack is still empty.
-func init() { reserveStack(-1) }
+func init() {
+	useHugePage()
+	reserveStack(-1)
+}
 
+// reserveStack grows the stack once, while it is empty. The runtime would
+// otherwise double it three times, and walk and copy it each time.
+//
 //go:noinline
 func reserveStack(i int) byte {
 	if i < 0 {
