@@ -17,7 +17,7 @@ import (
 // for on every tool call. Allocations are far steadier to cap than time.
 func TestStartUpAllocations(t *testing.T) {
 	t.Parallel()
-	const most = 2100 // the count varies by about 20 between runs
+	const most = 2000 // about 1,200, and 1,900 with a Go that warm/lean does not know
 	w := newWorld(t)
 	w.Env = append(w.Env, "GODEBUG=inittrace=1")
 	trace, total := w.run("", "hook", "claude").stderr, 0

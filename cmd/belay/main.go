@@ -9,20 +9,20 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/belay/belay/internal/cli"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/statusline"
 	_ "github.com/belay/belay/internal/warm" // runs before the other initialisers
+	"github.com/belay/belay/internal/warm/lean"
 )
 
 func main() {
 	lang.FollowUser()
 	// Hosts call `hook` around every tool, so it goes first, before the command
 	// tree is built. It never exits 2, which a host takes as "block the agent".
-	if len(os.Args) == 3 && (os.Args[1] == "hook" || os.Args[1] == session.WorkerCommand) && !strings.HasPrefix(os.Args[2], "-") {
+	if lean.IsHook() || len(os.Args) == 3 && os.Args[1] == session.WorkerCommand {
 		if err := session.Serve(context.Background(), os.Args[1], os.Args[2], os.Stdin, os.Stdout); err != nil {
 			fmt.Fprintln(os.Stderr, "belay:", err)
 			os.Exit(1)

@@ -23,7 +23,7 @@ const pageFile = "docs/figures.md"
 type run struct{ name, pkg, rounds string }
 
 var runs = []run{
-	{"PreToolUse", "./cmd/belay", "3000x"},
+	{"PreToolUse", "./cmd/belay", "1500x"},
 	{"HugeCommands", "./cmd/belay", "2x"},
 	{"LargeResult", "./cmd/belay", "2x"},
 	{"PromptHook", "./cmd/belay", "100x"},
