@@ -57,6 +57,6 @@ nfpms:
 checksum:
   name_template: checksums.txt
 
-# CHANGELOG.md is written by hand.
+# CHANGELOG.md takes its place.
 changelog:
   disable: true
