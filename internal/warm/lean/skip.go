@@ -8,7 +8,7 @@ package lean
 import _ "unsafe" // for linkname
 
 // An initTask is the start of the runtime's record.
-type initTask struct{ state, functions uint32 }
+type initTask struct{ state uint32 }
 
 const done = 2
 
