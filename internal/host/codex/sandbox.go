@@ -80,8 +80,8 @@ func (Host) Sandbox(e host.Event) (host.Sandbox, error) {
 
 // caches gives a folder of belay's to the toolchains that cannot start without
 // a cache. The user's own caches stay read-only, since what a test wrote there
-// would later run outside the sandbox. Go cannot use even a warm cache that
-// way: it fails to index a changed package once the change is two seconds old.
+// would later run outside the sandbox. Go can use its cache that way once it
+// has set it up, which spares a cold build.
 func caches(policy profile) (dir string, settings []string, err error) {
 	home, err := store.FindHome()
 	if err != nil {
@@ -90,7 +90,18 @@ func caches(policy profile) (dir string, settings []string, err error) {
 	if dir, err = home.Dir("sandbox-cache"); err != nil {
 		return "", nil, err
 	}
-	settings = []string{"set.UV_CACHE_DIR=" + quote(filepath.Join(dir, "uv")), "set.GOCACHE=" + quote(filepath.Join(dir, "go"))}
+	// Go gives up when it cannot add a folder to the index in its cache, which it
+	// tries once the folder's files are two seconds old. Other writes may fail.
+	noIndex := strings.TrimPrefix(os.Getenv("GODEBUG")+",goindex=0", ",")
+	settings = []string{"set.UV_CACHE_DIR=" + quote(filepath.Join(dir, "uv")), "set.GODEBUG=" + quote(noIndex)}
+	goCache := os.Getenv("GOCACHE")
+	if goCache == "" {
+		user, _ := os.UserCacheDir()
+		goCache = filepath.Join(user, "go-build")
+	}
+	if _, err := os.Stat(filepath.Join(goCache, "ff")); err != nil { // the last folder that Go sets up
+		settings = append(settings, "set.GOCACHE="+quote(filepath.Join(dir, "go")))
+	}
 	if !writesTemp(policy) {
 		temp, err := home.Dir("sandbox-cache", "tmp")
 		return dir, append(settings, "set.TMPDIR="+quote(temp)), err

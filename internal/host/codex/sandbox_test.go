@@ -3,6 +3,7 @@ package codex
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,6 +79,14 @@ func TestRunnersWorkInTheSessionsSandbox(t *testing.T) {
 			t.Errorf("%s is writable", path)
 		}
 	}
+
+	t.Run("fresh home", func(t *testing.T) {
+		repo.Env = slices.DeleteFunc(repo.Env, func(pair string) bool { return strings.HasPrefix(pair, "GOCACHE=") })
+		enter(t, repo)
+		if out, err := inSandbox(t, repo, e)(copied, "go test -vet=off"); err != nil {
+			t.Errorf("%v\n%s", err, out)
+		}
+	})
 }
 
 func TestFullAccessHasNoSandbox(t *testing.T) {
