@@ -211,7 +211,7 @@ func TestUIFollowsAndStopsALiveDrive(t *testing.T) {
 	n := newNight(t, "claude", "fee", "tip needs: fee")
 	n.model.Script(func(request string) agent.Turn {
 		if taskInPrompt.FindStringSubmatch(request)[1] == "tip" {
-			return agent.Shell("sleep 300")
+			return agent.Shell("sleep 300").Usage(0, 0, 0) // it may or may not be counted yet
 		}
 		return writes(request, honest).Usage(1000, 200, 0)
 	})

@@ -126,7 +126,10 @@ func (a *app) driveDrop() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.report(map[string]any{"dropped": run != nil, "drive": run}, func() {
+			return a.report(struct {
+				Dropped bool       `json:"dropped"`
+				Drive   *drive.Run `json:"drive,omitempty"`
+			}{run != nil, run}, func() {
 				if run == nil {
 					a.speak("No drive is unfinished here.")
 					return

@@ -116,7 +116,7 @@ func Record(home store.Home, e Event) {
 		e.At = time.Now().Unix()
 	}
 	if e.Kind == Hook {
-		_ = journal.AppendFields(Hooks.Path(home), "t", e.At, "k", string(Hook), "p", e.Project, "n", e.N)
+		_ = journal.AppendFields(Hooks.Path(home), "t", e.At, "k", string(Hook), "p", e.Project, "id", e.ID, "n", e.N)
 		return
 	}
 	_ = journal.Append(e.Kind.log().Path(home), e)
