@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/belay/belay/internal/testkit"
 	"github.com/belay/belay/internal/testkit/agent"
@@ -164,18 +165,20 @@ func BenchmarkLargeResult(b *testing.B) {
 		}
 		for _, client := range []string{"claude", "codex"} {
 			b.Run(c.name+"/"+client, func(b *testing.B) {
-				var peak, cpu float64
+				var peak float64
+				var slowest time.Duration
 				for b.Loop() {
 					_, _ = payload.Seek(0, io.SeekStart)
 					cmd := w.Command(w.exe, "hook", client)
 					cmd.Stdin = payload
+					began := time.Now()
 					if err := cmd.Run(); err != nil {
 						b.Fatal(err)
 					}
-					peak, cpu = max(peak, peakMB(cmd)), max(cpu, (cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()).Seconds())
+					peak, slowest = max(peak, peakMB(cmd)), max(slowest, time.Since(began))
 				}
 				b.ReportMetric(peak, "peak-MB")
-				b.ReportMetric(cpu*1000, "cpu-ms")
+				b.ReportMetric(float64(slowest.Milliseconds()), "wall-ms")
 			})
 		}
 		_ = payload.Close()
