@@ -66,6 +66,8 @@ func (c *chat) prompt() reply {
 
 func (c *chat) tool(name string, input map[string]any, do func()) {
 	c.t.Helper()
+	// File times lag by a tick, so what the user wrote just now would pass for this call's work.
+	time.Sleep(15 * time.Millisecond)
 	c.calls++
 	fields := map[string]any{"tool_name": name, "tool_input": input, "tool_use_id": strconv.Itoa(c.calls)}
 	c.send("PreToolUse", fields)
