@@ -87,7 +87,7 @@ func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
 	// Either switches off the hooks, and with them the guard.
 	if p.Is(project.Paused) {
 		return nil, lang.Errorf("belay is paused here, so a drive's agents would run unguarded; first run: belay resume")
-	} else if off := os.Getenv("BELAY_OFF"); off != "" && off != "0" {
+	} else if hosts.Off() {
 		return nil, lang.Errorf("BELAY_OFF is set, so a drive's agents would run unguarded; unset it first")
 	}
 	unlock, ok := tryLock(p.Place)

@@ -11,7 +11,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/project"
@@ -49,12 +48,9 @@ func (c *call) checks(ctx context.Context) (req verdict.Request, err error) {
 	if os.Getenv(hosts.CheckMarker) != "" {
 		return req, errors.New("this agent runs inside one of belay's checks, and cannot wait for another")
 	}
-	req = verdict.Request{Hosted: true, Env: host.Without(os.Environ(), host.ModelKeys()...), Progress: c.progress(ctx)}
-	req.History = func(since time.Time) (verdict.History, error) { return activity.Since(c.project.Place, since) }
-	if h, ok := hosts.Named(c.caller.Host); ok {
-		req.Env = h.Credentials(os.Environ())
-		req.Sandbox, err = h.Sandbox(host.Event{Session: c.caller.Session, Cwd: c.caller.Cwd, Transcript: c.caller.Transcript})
-	}
+	h, _ := hosts.Named(c.caller.Host)
+	req, err = work.Hosted(c.project.Place, h, host.Event{Session: c.caller.Session, Cwd: c.caller.Cwd, Transcript: c.caller.Transcript})
+	req.Progress = c.progress(ctx)
 	return req, err
 }
 

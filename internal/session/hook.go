@@ -43,7 +43,7 @@ type call struct {
 // hook answers one event. A fault of belay's own never stops the agent: the
 // user is told of it, and the event goes on as if belay had no opinion.
 func hook(ctx context.Context, h host.Host, payload []byte) ([]byte, error) {
-	if off := os.Getenv("BELAY_OFF"); off != "" && off != "0" {
+	if hosts.Off() {
 		return nil, nil
 	}
 	began := time.Now()

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/lang"
@@ -110,11 +109,11 @@ func runChecks(ctx context.Context, h host.Host, payload []byte) error {
 }
 
 func (c *call) check(ctx context.Context, place project.Place, own *checked) (result *verdict.Result, err error) {
-	req := verdict.Request{Hosted: true, Quick: true, Env: c.host.Credentials(os.Environ())}
-	if req.Sandbox, err = c.host.Sandbox(c.event); err != nil {
+	req, err := work.Hosted(place, c.host, c.event)
+	if err != nil {
 		return nil, err
 	}
-	req.History = func(since time.Time) (verdict.History, error) { return activity.Since(place, since) }
+	req.Quick = true
 	cfg, err := place.Settings()
 	if err != nil {
 		return nil, err

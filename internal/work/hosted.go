@@ -1,0 +1,27 @@
+package work
+
+import (
+	"os"
+	"time"
+
+	"github.com/belay/belay/internal/activity"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/verdict"
+)
+
+// Hosted says how to run checks on behalf of the session that e describes. They
+// run code that an agent wrote, so they get the host's sandbox and none of its
+// credentials. A nil h is a client that belay does not know: it has no sandbox,
+// and the keys of all models are kept back.
+func Hosted(place project.Place, h host.Host, e host.Event) (req verdict.Request, err error) {
+	req.Hosted = true
+	req.History = func(since time.Time) (verdict.History, error) { return activity.Since(place, since) }
+	if h == nil {
+		req.Env = host.Without(os.Environ(), host.ModelKeys()...)
+		return req, nil
+	}
+	req.Env = h.Credentials(os.Environ())
+	req.Sandbox, err = h.Sandbox(e)
+	return req, err
+}
