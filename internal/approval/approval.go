@@ -79,6 +79,10 @@ type Item struct {
 // Word is the item's kind in the user's language.
 func (i Item) Word() string { return lang.T(lang.Text(i.Kind)) }
 
+// Seal identifies all that a person is shown of the item. Its ID would not do:
+// that is short, and leaves out the suggestions and the diff.
+func (i Item) Seal() string { return Hash(i.ID, i.Alias, i.Kind, i.Title, i.Detail) }
+
 // These are the kinds of item, beside those of findings and the states of tasks.
 var _ = [...]lang.Text{"plan", "changed plan", "stopped", "config", "command"}
 

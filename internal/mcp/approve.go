@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
@@ -45,18 +44,13 @@ func approve(ctx context.Context, c *call, in approveInput) (string, error) {
 	if err != nil {
 		return "", unapproved(err, chosen)
 	}
-	// A dialog can stay open for long. An id is a hash of what was shown, so
-	// what has changed meanwhile is no longer found.
-	if waiting, err = overview.Inbox(ctx, c.project); err != nil {
+	granted, err := overview.AsShown(ctx, c.project, accepted...)
+	if err != nil {
 		return "", err
 	}
-	var granted []approval.Item
-	for _, item := range waiting {
-		if slices.ContainsFunc(accepted, func(shown approval.Item) bool { return shown.ID == item.ID }) {
-			if err := item.Grant(who); err != nil {
-				return "", err
-			}
-			granted = append(granted, item)
+	for _, item := range granted {
+		if err := item.Grant(who); err != nil {
+			return "", err
 		}
 	}
 	if len(granted) == 0 {

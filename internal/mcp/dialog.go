@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -27,9 +26,9 @@ const everything = "*"
 
 type object = map[string]any
 
-// ask shows items in one form, and returns those that the person ticked. A
-// client may accept a form by itself, so an answer without a tick is a no.
-func ask(ctx context.Context, c *call, items []approval.Item) ([]approval.Item, error) {
+// ask shows items in one form, and returns the seals of those that the person
+// ticked. A client may accept a form by itself, so an answer without a tick is a no.
+func ask(ctx context.Context, c *call, items []approval.Item) (accepted []string, err error) {
 	message, fields, shown := form(c.witness, items)
 	if len(shown) == 0 {
 		return nil, errors.New("it is too long to show in a dialog")
@@ -41,9 +40,12 @@ func ask(ctx context.Context, c *call, items []approval.Item) ([]approval.Item, 
 	if reply.Action != "accept" {
 		return nil, errors.New("the dialog was closed or declined, or this session cannot show one")
 	}
-	accepted := slices.DeleteFunc(shown, func(item approval.Item) bool {
-		return reply.Content[item.ID] != true && (item.Deliberate || c.witness == "codex" || reply.Content[everything] != true)
-	})
+	all := c.witness != "codex" && reply.Content[everything] == true
+	for _, item := range shown {
+		if reply.Content[item.ID] == true || all && !item.Deliberate {
+			accepted = append(accepted, item.Seal())
+		}
+	}
 	if len(accepted) == 0 {
 		return nil, errors.New("the user ticked nothing")
 	}

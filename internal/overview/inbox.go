@@ -39,6 +39,14 @@ func Inbox(ctx context.Context, p *project.Project) ([]approval.Item, error) {
 	return append(stops, items...), err
 }
 
+// AsShown reads the inbox again, and keeps the items that still have one of
+// these seals. A dialog or a page can stay open for long, and an answer holds
+// only for what it showed.
+func AsShown(ctx context.Context, p *project.Project, seals ...string) ([]approval.Item, error) {
+	items, err := Inbox(ctx, p)
+	return slices.DeleteFunc(items, func(item approval.Item) bool { return !slices.Contains(seals, item.Seal()) }), err
+}
+
 // Choose picks the items with these ids or aliases, or with none all that are not deliberate.
 func Choose(items []approval.Item, ids []string) (chosen []approval.Item, err error) {
 	if len(ids) == 0 {

@@ -135,16 +135,13 @@ func (c *cockpit) settle(t *tab, shown approval.Item, done lang.Text, act func(*
 			if err != nil {
 				return err
 			}
-			items, err := overview.Inbox(c.ctx, p)
+			items, err := overview.AsShown(c.ctx, p, shown.Seal())
 			if err != nil {
 				return err
+			} else if len(items) == 0 {
+				return lang.Errorf("%s has changed since it was shown, so nothing was done; F7 shows what waits now", shown.Title)
 			}
-			for _, now := range items {
-				if now.ID == shown.ID && now.Kind == shown.Kind && now.Alias == shown.Alias && (now.Amend == nil || now.Detail == shown.Detail) {
-					return act(p, who, now)
-				}
-			}
-			return lang.Errorf("%s has changed since it was shown, so nothing was done; F7 shows what waits now", shown.Title)
+			return act(p, who, items[0])
 		})
 		c.post(func() {
 			if err == nil {

@@ -3,30 +3,20 @@ package web
 import (
 	"context"
 	"errors"
-	"slices"
 
-	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/drive"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/overview"
 )
 
-// seal identifies all that the page shows of an item. The item's id would not
-// do: it is short, and leaves out the suggestions and the diff.
-func seal(item approval.Item) string {
-	return approval.Hash(item.ID, item.Kind, item.Title, item.Detail)
-}
-
 func (v *visit) approve(ctx context.Context) (string, error) {
-	items, err := overview.Inbox(ctx, v.project)
+	items, err := overview.AsShown(ctx, v.project, v.form.Get("seal"))
 	if err != nil {
 		return "", err
-	}
-	i := slices.IndexFunc(items, func(item approval.Item) bool { return seal(item) == v.form.Get("seal") })
-	if i < 0 {
+	} else if len(items) == 0 {
 		return "", lang.Errorf("not approved: it has changed since this page was drawn, or no longer waits; read it again")
 	}
-	item := items[i]
+	item := items[0]
 	if item.Deliberate && v.form.Get("sure") == "" {
 		return "", lang.Errorf("not approved: tick the box to accept this one")
 	}

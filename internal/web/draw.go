@@ -25,7 +25,6 @@ var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"seal":        seal,
 		"lines":       lines,
 		"t":           lang.F,
 		"count":       lang.Count,
