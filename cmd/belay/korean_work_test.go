@@ -114,6 +114,14 @@ func TestStatusSaysWhenNoHostCallsBelay(t *testing.T) {
 
 	w.Sh(`rm -f "$HOME/.claude/settings.json" "$HOME/.codex/hooks.json"`)
 	contains(t, w.belay(0, "status"), "hooks are missing", ": belay doctor --fix\n")
+	contains(t, w.ui().get("/"), "hooks are missing", "belay doctor --fix")
+	contains(t, connect(t, w, nil).call(true, "status", nil), "Hooks: belay's hooks are missing", "to run: belay doctor --fix", "Next: check the working tree")
+	t.Run("in the cockpit", func(t *testing.T) {
+		p := openPane(t, w, "")
+		p.see("mend the hooks")
+		p.press("F2")
+		p.see("hooks are missing")
+	})
 	w.belay(0, "pause")
 	lacks(t, w.belay(0, "status"), "doctor")
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/belay/belay/internal/overview"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/setup"
-	"github.com/belay/belay/internal/team/client"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -29,25 +27,7 @@ func (a *app) status() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				var hooks []setup.Problem
-				if s.Trusted && !s.Paused {
-					hooks = setup.Unhooked(s.Root)
-				}
-				if len(hooks) > 0 {
-					s.Next = overview.Step{What: lang.T("mend the hooks, without which no agent's work is checked"), Command: "belay doctor --fix"}
-				}
-				rows, team := s.Rows(), client.Describe(p.Place)
-				for _, problem := range hooks {
-					rows = slices.Insert(rows, len(rows)-1, overview.Row{Label: lang.T("Hooks"), Text: text.Line(problem.What)})
-				}
-				if team != nil {
-					rows = slices.Insert(rows, max(0, len(rows)-1), overview.Row{Label: lang.T("Team"), Text: text.Line(team.String())})
-				}
-				return a.report(struct {
-					*overview.Status
-					Team  *client.Status  `json:"team,omitempty"`
-					Hooks []setup.Problem `json:"hook_problems,omitempty"`
-				}{s, team, hooks}, func() { a.showRows(rows) })
+				return a.report(s, func() { a.showRows(s.Rows()) })
 			})(cmd, args)
 		},
 	}

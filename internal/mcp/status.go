@@ -16,6 +16,10 @@ func addStatus(s *server) {
 			return "", err
 		}
 		var lines []string
+		if len(status.Hooks) > 0 {
+			lines = append(lines, "Tell the user that belay's hooks do not work, and to run: "+status.Next.Command)
+			status.Next = status.WorkStep()
+		}
 		for _, row := range status.Rows() {
 			lines = append(lines, row.Label+": "+row.Text)
 		}

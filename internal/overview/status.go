@@ -12,7 +12,9 @@ import (
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/team/client"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
 )
@@ -44,6 +46,10 @@ type Status struct {
 
 	// Drive is the drive that is running here, or that stands at a wall.
 	Drive *Drive `json:"drive,omitempty"`
+
+	// Hooks says why no host calls belay here, if none does.
+	Hooks []setup.Problem `json:"hook_problems,omitempty"`
+	Team  *client.Status  `json:"team,omitempty"`
 
 	// Waiting only names the items; those of Inbox can be granted.
 	Waiting []approval.Item `json:"waiting"`
@@ -126,7 +132,13 @@ func Read(ctx context.Context, p *project.Project) (*Status, error) {
 		return nil, err
 	}
 	s.Running, s.Quick, s.Hints = d.Checker.Running(), d.Tasks.Quick(3), d.Hints(ctx, b)
-	s.Next = s.next()
+	if s.Trusted && !s.Paused {
+		s.Hooks = setup.Unhooked(s.Root)
+	}
+	s.Team, s.Next = client.Describe(p.Place), s.WorkStep()
+	if len(s.Hooks) > 0 {
+		s.Next = Step{lang.T("mend the hooks, without which no agent's work is checked"), "belay doctor --fix"}
+	}
 	return s, nil
 }
 
@@ -190,7 +202,8 @@ func glance(ctx context.Context, d *work.Desk, changed func(git.Tree) bool) (s *
 	return s, b, errors.Join(stopsErr, plansErr, err)
 }
 
-func (s *Status) next() Step {
+// WorkStep is the next step if the hooks are left aside, which only a person can mend.
+func (s *Status) WorkStep() Step {
 	fresh := s.Last != nil && !s.Stale
 	ready := slices.IndexFunc(s.Queue, func(l Line) bool { return len(l.Waits) == 0 })
 	// Other plans can wait while there is approved work to do.

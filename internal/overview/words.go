@@ -91,6 +91,10 @@ func (s *Status) Rows() (rows []Row) {
 	if s.Done > 0 {
 		add("Done", lang.Count(s.Done, "%d task"))
 	}
+	some("Hooks", len(s.Hooks), func(i int) string { return s.Hooks[i].What })
+	if s.Team != nil {
+		add("Team", s.Team.String())
+	}
 	add("Next", s.Next.What+": "+s.Next.Command)
 	return rows
 }

@@ -143,9 +143,13 @@ func (t *tab) read(ctx context.Context) (apply func()) {
 		return err
 	})
 	return func() {
-		if began.After(t.readAt) {
-			t.status, t.fault, t.readAt = status, err, began
+		if !began.After(t.readAt) {
+			return
 		}
+		if err == nil && len(status.Hooks) > 0 && (t.status == nil || len(t.status.Hooks) == 0) {
+			t.say(yellow, "  ", lang.F("Next: %s", status.Next.What+": "+status.Next.Command))
+		}
+		t.status, t.fault, t.readAt = status, err, began
 	}
 }
 
