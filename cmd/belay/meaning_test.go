@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -39,8 +40,21 @@ func TestRecallByMeaning(t *testing.T) {
 	contains(t, w.belay(0, "recall", "터널"), "zebra7")
 	tools := connect(t, w, nil)
 	contains(t, tools.call(true, "recall", fields{"query": "터널"}), "zebra7")
+	page, search := w.ui(), "/memory?q="+url.QueryEscape("터널")
+	contains(t, page.get(search), "zebra7")
+	before := calls.Load()
+	if contains(t, page.get(search), "zebra7"); calls.Load() != before {
+		t.Error("drawing the same page again called the endpoint")
+	}
+	w.belay(0, "remember", "The yak9 tunnel closes at night")
+	contains(t, page.get(search), "yak9")
+	page.post(200, "/memory/forget", "id", page.field("/memory", "id"))
+	lacks(t, page.get(search), "yak9")
 
 	endpoint.Close()
+	for range 2 {
+		contains(t, page.get("/memory?q=wireguard"), "zebra7", "goes on by words")
+	}
 	contains(t, tools.call(true, "recall", fields{"query": "wireguard"}), "zebra7", "goes on by words")
 	lacks(t, tools.call(true, "recall", fields{"query": "wireguard"}), "goes on by words")
 	env := w.Env

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
@@ -51,8 +50,8 @@ func (a *app) recall() *cobra.Command {
 		if err := atLeastOne("limit", q.Limit); err != nil {
 			return err
 		}
-		q.Scope, q.Root, q.Text = m.Scope, m.Root, strings.Join(args, " ")
-		hits, warning, err := embed.Recall(cmd.Context(), a.home, hosts.Session(os.Environ()), m.Store, q)
+		q.Text = strings.Join(args, " ")
+		hits, warning, err := m.Search(cmd.Context(), hosts.Session(os.Environ()), q)
 		if err != nil {
 			return err
 		}

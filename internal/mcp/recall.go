@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/mind"
 )
@@ -45,7 +44,7 @@ func doRecall(ctx context.Context, c *call, in recallInput) (string, error) {
 	if strings.TrimSpace(in.Query) == "" {
 		return newest(m)
 	}
-	hits, warning, err := embed.Recall(ctx, c.project.Home, c.caller.Session, m.Store, memory.Query{Scope: m.Scope, Root: m.Root, Text: in.Query, Limit: 8, All: in.All})
+	hits, warning, err := m.Search(ctx, c.caller.Session, memory.Query{Text: in.Query, Limit: 8, All: in.All})
 	if warning != "" {
 		warning = "\n" + warning
 	}

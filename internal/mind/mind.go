@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/lang"
@@ -58,6 +59,13 @@ func (m Mind) Save(d memory.Draft) (memory.Fate, error) {
 	}
 	m.Place.Record(events.Event{Kind: events.Remembered})
 	return fates[0], nil
+}
+
+// Search finds memories by words, and by meaning too where the user has set that
+// up. The note is [embed.Recall]'s, for the agent's session if there is one.
+func (m Mind) Search(ctx context.Context, session string, q memory.Query) (hits []memory.Hit, note string, err error) {
+	q.Scope, q.Root = m.Scope, m.Root
+	return embed.Recall(ctx, m.Place.Home, session, m.Store, q)
 }
 
 // Holder is the view in which to look an id up. Imported ids may repeat, so it

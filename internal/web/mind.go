@@ -27,14 +27,14 @@ func (v *visit) memory(ctx context.Context) (any, error) {
 	}
 	var page struct {
 		Cards []handover.Card
-		Hits  []memory.Hit
+		found
 	}
 	if page.Cards, err = m.Cards.List(m.Scope); err != nil {
 		return nil, err
 	}
 	page.Cards = slices.DeleteFunc(page.Cards, func(c handover.Card) bool { return !v.matches(c.Title(), c.String()) })
 	if q := strings.TrimSpace(v.form.Get("q")); q != "" {
-		page.Hits, err = m.Recall(memory.Query{Scope: m.Scope, Root: m.Root, Text: q, Limit: 50})
+		page.found, err = v.site.searches.find(ctx, m, q)
 		return page, err
 	}
 	items, err := m.List(memory.Filter{Scope: m.Scope, Limit: most})

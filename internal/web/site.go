@@ -26,6 +26,8 @@ type Site struct {
 	// and Refusal says why.
 	Who     approval.Person
 	Refusal error
+
+	searches searches
 }
 
 // A visit is one request, with its project open.
