@@ -140,6 +140,7 @@ func (a *app) anywhere(do func(cmd *cobra.Command, args []string, p *project.Pro
 	return opening(a.placeOrNone, do)
 }
 
+// placeOrNone is the worktree, or outside one a place without a Repo.
 func (a *app) placeOrNone() (project.Place, error) {
 	place, err := project.Locate(a.home, a.dir)
 	if errors.Is(err, git.ErrNoRepo) {
@@ -181,12 +182,4 @@ func (a *app) rootOrNone() string {
 		return place.Repo.Root
 	}
 	return ""
-}
-
-// placeOrHome is the worktree, or outside one a place without a Repo.
-func (a *app) placeOrHome() project.Place {
-	if place, err := a.place(); err == nil {
-		return place
-	}
-	return project.Place{Home: a.home}
 }

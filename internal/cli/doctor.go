@@ -50,12 +50,13 @@ func (a *app) doctor() *cobra.Command {
 				}
 			}
 			problems = append(problems, setup.Diagnose(cmd.Context(), a.home, a.dir)...)
+			place, _ := a.placeOrNone() // Diagnose has reported a repository that cannot be read
 			present, root := hosts.Installed(), a.rootOrNone()
 			costs, neighbours := setup.Measure(present, root, a.dir), setup.Neighbours(present, root, a.dir)
 			if err := a.sizeServers(cmd, costs, start, yes); err != nil {
 				return err
 			}
-			held, err := setup.GiveWay(a.placeOrHome(), present)
+			held, err := setup.GiveWay(place, present)
 			if err != nil {
 				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: lang.T("point BELAY_HOME at a folder that belay can write")})
 			}

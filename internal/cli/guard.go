@@ -94,7 +94,7 @@ func (a *app) guardLog() *cobra.Command {
 			stops = stops[:min(limit, len(stops))]
 			return a.report(map[string]any{"stops": stops}, func() {
 				for _, s := range stops {
-					a.speak("%s %s %s, in %s", when(s.At), painted{styleOfLevel(s.Level), s.Outcome.Word()}, s.Host, s.Dir)
+					a.speak("%s %s %s, in %s", lang.When(s.At), painted{styleOfLevel(s.Level), s.Outcome.Word()}, s.Host, s.Dir)
 					a.say("%s\n    %s", text.Indent(text.Head(s.Command, 3), "    "), painted{dim, lang.F("It would %s.", s.Loss)})
 				}
 				if len(stops) == 0 {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -34,8 +33,6 @@ func (a *app) status() *cobra.Command {
 	cmd.Flags().BoolVar(&all, "all", false, "cover every project that belay knows, with the health of its hooks")
 	return cmd
 }
-
-func when(at time.Time) string { return at.Local().Format(lang.T("Jan 2 15:04")) }
 
 func (t *terminal) showRows(rows []overview.Row) {
 	for i, row := range rows {

@@ -142,7 +142,7 @@ func (r *Report) String() string {
 		line("Before a release, ask your agent to review the branch and to ship it: belay-review, belay-ship.")
 	}
 	if r.Last != nil {
-		line("The last drive, begun %s, made %s on %s:", r.Last.Started.Local().Format(lang.T("Jan 2 15:04")), lang.Count(r.Last.commits(), "%d commit"), r.Last.Branch)
+		line("The last drive, begun %s, made %s on %s:", lang.When(r.Last.Started), lang.Count(r.Last.commits(), "%d commit"), r.Last.Branch)
 		for _, j := range r.Last.Jobs {
 			if j.Commit != "" {
 				showCommit(j)

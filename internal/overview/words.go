@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
@@ -34,7 +33,6 @@ func (s *Status) Rows() (rows []Row) {
 			add(label, lang.F("and %d more", n-shown))
 		}
 	}
-	when := func(at time.Time) string { return at.Local().Format(lang.T("Jan 2 15:04")) }
 	switch {
 	case s.Paused:
 		add("Project", lang.F("%s (paused)", s.Root))
@@ -53,9 +51,9 @@ func (s *Status) Rows() (rows []Row) {
 	case s.Last == nil:
 		add("Verdict", lang.T("none yet"))
 	case s.Stale:
-		add("Verdict", lang.F("stale: files have changed since %s, when it was %s", when(s.Last.At), s.Last.Headline()))
+		add("Verdict", lang.F("stale: files have changed since %s, when it was %s", lang.When(s.Last.At), s.Last.Headline()))
 	default:
-		add("Verdict", s.Last.Headline()+" ("+when(s.Last.At)+")")
+		add("Verdict", s.Last.Headline()+" ("+lang.When(s.Last.At)+")")
 	}
 	if s.Last != nil {
 		open := slices.DeleteFunc(s.Last.Open(), func(f verdict.Finding) bool {

@@ -80,7 +80,7 @@ func trouble(h host.Host, o host.Outcome) error {
 		return lang.Errorf("%s is not signed in; run %s in another terminal and sign in (%s)", h.Title(), h.Name(), detail)
 	case host.RateLimited:
 		if !o.RetryAt.IsZero() {
-			detail = lang.F("%s; it ends %s", detail, o.RetryAt.Local().Format(lang.T("Jan 2 15:04")))
+			detail = lang.F("%s; it ends %s", detail, lang.When(o.RetryAt))
 		}
 		return lang.Errorf("%s has hit a rate limit: %s", h.Title(), detail)
 	}

@@ -115,7 +115,7 @@ func describe(r *verdict.Result, stale bool) (body []entry) {
 		add(yellow, "  ", lang.T("Stale: files have changed since this check; /check runs another."))
 	}
 	add(styleOf(r.Verdict), "  ", r.Headline())
-	add(dim, "  ", lang.F("%d passed, %d failed, %d skipped", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)+" · "+r.At.Local().Format(lang.T("Jan 2 15:04")))
+	add(dim, "  ", lang.F("%d passed, %d failed, %d skipped", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)+" · "+lang.When(r.At))
 	for _, f := range r.Open() {
 		add(plain, "", "")
 		add(styleOf(f.Kind.Verdict()), "  ", f.Kind.Word()+": "+f.Title())

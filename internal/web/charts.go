@@ -129,7 +129,7 @@ func (v *visit) verdict(ctx context.Context) (any, error) {
 	history := sum.History[max(0, len(sum.History)-60):]
 	var slots [][]part
 	for _, h := range history {
-		label := lang.F("%s: %s; %d passed, %d failed, %d skipped", when(h.At), verdictWord(h.Verdict), h.Passed, h.Failed, h.Skipped)
+		label := lang.F("%s: %s; %d passed, %d failed, %d skipped", lang.When(h.At), verdictWord(h.Verdict), h.Passed, h.Failed, h.Skipped)
 		slots = append(slots, []part{{h.Verdict, label, int64(max(1, h.Passed+h.Failed+h.Skipped))}})
 	}
 	slices.Reverse(history)
@@ -139,5 +139,3 @@ func (v *visit) verdict(ctx context.Context) (any, error) {
 		History []stats.Verdict
 	}{status, stack(lang.T("Each check, as high as its number of tests"), lang.T("older"), lang.T("newest"), slots), history[:min(10, len(history))]}, nil
 }
-
-func when(at time.Time) string { return at.Local().Format(lang.T("Jan 2 15:04")) }

@@ -34,7 +34,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"stepWord":    stepWord,
 		"language":    lang.Code,
 		"base":        filepath.Base,
-		"when":        when,
+		"when":        lang.When,
 		"span":        span,
 		"grouped":     grouped,
 		"inside":      func(f frame, data any) frame { f.Data = data; return f },
