@@ -2,7 +2,6 @@ package cli
 
 import (
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,11 +27,8 @@ Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no eviden
 				return lang.Errorf("unknown format %q: use text, json, github or markdown", format)
 			}
 			a.json = a.json || format == "json"
-			// An empty value is most often a variable that was not set, and must not pass for the default.
-			for _, name := range []string{"base", "test"} {
-				if flag := cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
-					return lang.Errorf("--%s is empty", name)
-				}
+			if err := notEmpty(cmd, "base", "test"); err != nil {
+				return err
 			}
 			place, err := a.place()
 			if err != nil {

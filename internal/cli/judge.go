@@ -139,6 +139,9 @@ func (a *app) judgeDiff(j *work.Judging) *cobra.Command {
 		Use:   "diff",
 		Short: "Look for the same fault elsewhere, excess, and special-cased tests",
 		RunE: a.judging(j, func(cmd *cobra.Command, _ []string, d *work.Desk) error {
+			if err := notEmpty(cmd, "base"); err != nil {
+				return err
+			}
 			advice, err := d.JudgeDiff(cmd.Context(), base, *j)
 			if err != nil {
 				return err

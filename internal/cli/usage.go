@@ -51,6 +51,8 @@ func fitsUsage(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
 		return lang.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
+	case len(args) > 0 && len(names) > 0 && strings.Contains(names[0], "SLUG") && strings.TrimSpace(args[0]) == "":
+		return lang.Errorf("%s is missing", "SLUG") // it would pass for the active task
 	case len(args) <= len(names) || strings.Contains(cmd.Use, "..."):
 		return nil
 	case len(names) == 0 && cmd.HasSubCommands():
@@ -118,6 +120,17 @@ func flagError(cmd *cobra.Command, err error) error {
 		}
 	}
 	return lang.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+// notEmpty refuses a flag that is given without a value. That is most often a
+// variable that was not set, and must not pass for the default.
+func notEmpty(cmd *cobra.Command, flags ...string) error {
+	for _, name := range flags {
+		if flag := cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+			return lang.Errorf("--%s is empty", name)
+		}
+	}
+	return nil
 }
 
 func atLeastOne(flag string, n int) error {

@@ -113,7 +113,7 @@ func (v *visit) addRule(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return "belay " + done.String(), nil
+	return lang.Among("belay", "subject|belay") + " " + done.String(), nil
 }
 
 func (v *visit) switchRule(context.Context) (string, error) {
