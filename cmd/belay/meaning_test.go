@@ -14,8 +14,12 @@ import (
 
 func TestRecallByMeaning(t *testing.T) {
 	var calls atomic.Int64
+	var down atomic.Bool
 	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		calls.Add(1)
+		if calls.Add(1); down.Load() {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
 		var in struct{ Input []string }
 		if err := json.NewDecoder(r.Body).Decode(&in); err != nil || r.Header.Get("Authorization") != "Bearer own" {
 			t.Errorf("the request is not valid or not signed: %v", err)
@@ -50,11 +54,14 @@ func TestRecallByMeaning(t *testing.T) {
 	contains(t, page.get(search), "yak9")
 	page.post(200, "/memory/forget", "id", page.field("/memory", "id"))
 	lacks(t, page.get(search), "yak9")
-
-	endpoint.Close()
+	down.Store(true)
 	for range 2 {
 		contains(t, page.get("/memory?q=wireguard"), "zebra7", "goes on by words")
 	}
+	down.Store(false)
+	contains(t, w.belay(0, "recall", "터널"), "zebra7")
+
+	endpoint.Close()
 	contains(t, tools.call(true, "recall", fields{"query": "wireguard"}), "zebra7", "goes on by words")
 	lacks(t, tools.call(true, "recall", fields{"query": "wireguard"}), "goes on by words")
 	env := w.Env
