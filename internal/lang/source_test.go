@@ -40,7 +40,7 @@ func wordings(t *testing.T) map[string]string {
 		if err := in.Decode(&p); err != nil {
 			t.Fatal(err)
 		}
-		if exports[p.ImportPath] = p.Export; strings.HasPrefix(p.ImportPath, internal) && p.ImportPath != internal+"lang" {
+		if exports[p.ImportPath] = p.Export; strings.HasPrefix(p.ImportPath, internal) {
 			own = append(own, p)
 		}
 	}
