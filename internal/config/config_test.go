@@ -51,7 +51,7 @@ func TestLayersHoweverTheFileIsSaved(t *testing.T) {
 	want.Judge = Judge{Transport: "auto", Timeout: 3 * time.Minute, DailyTokens: 1_000_000}
 	want.Embeddings = Embeddings{Model: "text-embedding-3-small", Timeout: 10 * time.Second}
 	for _, doc := range []string{
-		sample, "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"), utf16(sample), "# \xbc\xb3\nversion = 1\n" + sample,
+		sample, "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"), utf16(sample), strings.ReplaceAll(sample, "\n", "\r"), strings.Replace(sample, "\n", "\r", 2), "# \xbc\xb3\nversion = 1\n" + sample,
 		strings.NewReplacer("timeout", "Timeout", "checks.lint", "CHECKS.Lint", `"5m"`, `'300s'`).Replace(sample),
 		`checks.e2e = {run="play", dir='.\web', report=["../out/*.xml"], slow=true, timeout="60m"}` + "\nchecks.lint.run=\"vet\\nlint\"\ntimeout='5m'\ntest='make test'",
 	} {
@@ -125,6 +125,9 @@ func TestEdits(t *testing.T) {
 		{"\uFEFF# a\r\nSTOP  =  true # b\r\n", "stop", "off", "\uFEFF# a\r\nSTOP  =  false # b\r\n"},
 		{utf16("stop = true\r\n"), "timeout", "600s", utf16("stop = true\r\ntimeout = \"10m\"\r\n")},
 		{"report = [\n 'a',\n] # b", "report", `["c", "d"]`, `report = ["c", "d"] # b`},
+		{"# a\rstop = true\r", "timeout", "600s", "# a\rstop = true\rtimeout = \"10m\"\r"},
+		{"# a\rstop = true\rtest = 'b'\r", "stop", unset, "# a\rtest = 'b'\r"},
+		{"# a\rstop = true\r\n", "stop", "no", "# a\r\nstop = false\r\n"},
 		{"timeout = 5", "timeout", "5s", `timeout = "5s"`},
 		{"# a\n[checks.a]\nrun = 'b'", "stop", "no", "stop = false\n\n# a\n[checks.a]\nrun = 'b'"},
 		{"[checks.a]\n  run = 'b' # c", "checks.a.slow", "true", "[checks.a]\n  run = 'b' # c\n  slow = true\n"},

@@ -33,7 +33,7 @@ func Set(text []byte, key, value string, user bool) ([]byte, error) {
 		return nil, err
 	}
 	d.set(path, literal(converted))
-	edited, err := d.encoding.NewEncoder().Bytes([]byte(d.text))
+	edited, err := d.bytes()
 	if err == nil {
 		_, err = parse(edited, filename, user)
 	}
@@ -64,7 +64,7 @@ func Unset(text []byte, key string) ([]byte, error) {
 		path = parent
 	}
 	d.remove(path)
-	edited, err := d.encoding.NewEncoder().Bytes([]byte(d.text))
+	edited, err := d.bytes()
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +80,7 @@ func Unset(text []byte, key string) ([]byte, error) {
 type document struct {
 	text     string
 	newline  string
+	onlyCR   bool // the file's lines end in CR, and those of text in LF
 	encoding encoding.Encoding
 	entries  []entry
 }
@@ -105,8 +106,17 @@ func openDocument(data []byte, filename string) (*document, error) {
 	if d.text = string(decoded); strings.Contains(d.text, "\r\n") {
 		d.newline = "\r\n"
 	}
+	d.onlyCR = strings.Contains(d.text, "\r") && !strings.Contains(d.text, "\n")
+	d.text = strings.NewReplacer("\r\n", "\r\n", "\r", d.newline).Replace(d.text)
 	d.entries, err = scan(d.text, filename)
 	return d, err
+}
+
+func (d *document) bytes() ([]byte, error) {
+	if d.onlyCR {
+		return d.encoding.NewEncoder().Bytes([]byte(strings.ReplaceAll(d.text, "\n", "\r")))
+	}
+	return d.encoding.NewEncoder().Bytes([]byte(d.text))
 }
 
 func (d *document) set(path []string, value string) {

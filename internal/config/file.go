@@ -38,7 +38,7 @@ func parse(data []byte, filename string, user bool) (file, error) {
 	if len(data) > maxSize {
 		return nil, tooLarge(filename)
 	}
-	doc := text.Decode(data)
+	doc := strings.ReplaceAll(text.Decode(data), "\r", "\n") // TOML has no other use for a lone CR
 	entries, err := scan(doc, filename)
 	if err != nil {
 		return nil, err
