@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/testkit"
 	"github.com/belay/belay/internal/testkit/agent"
 )
 
@@ -135,4 +138,41 @@ func TestHostDoesNotRunAStoppedCommand(t *testing.T) {
 			t.Error("an interactive shell was not stopped")
 		}
 	})
+}
+
+func TestAnApprovalOutlastsOneRefusalOfCodexsSandbox(t *testing.T) {
+	t.Parallel()
+	const reset = "git reset --hard" // the sandbox keeps .git read-only
+	plain := agent.Shell(reset)
+	escalated := agent.Tool("exec_command", fields{"cmd": reset, "sandbox_permissions": "require_escalated", "justification": "It writes to .git."})
+	for name, model := range map[string][]string{"tools in a script": nil, "direct tools": {"-m", "scripted"}} {
+		t.Run(name, func(t *testing.T) {
+			a := agent.New(t, "codex", testkit.NewRepo(t))
+			a.Args = append([]string{"-c", `approval_policy="on-request"`}, model...)
+			w := inRepo(t, a.Repo, shShop)
+			w.belay(0, "init", "--yes", "--host", "codex")
+			w.Sh("echo mine >> src/tax.c")
+			guarded := func(r agent.Result, want string) {
+				t.Helper()
+				stops, err := guard.Log(store.Home(w.Home+"/.belay"), "")
+				got := ""
+				for _, stop := range stops {
+					got = string(stop.Outcome) + " " + got
+				}
+				if err != nil || !strings.HasSuffix(got, want+" ") {
+					t.Fatalf("the log is %q, want it to end in %q: %v\n%s\n%s", got, want, err, r.Stdout, r.Stderr)
+				}
+			}
+			guarded(a.Run("Start over", plain), "denied")
+			w.belay(0, "approve", "--all", "--yes")
+			r := a.Resume("Go on", plain, agent.Shell("git status"), escalated, escalated)
+			guarded(r, "approved lifted lifted denied")
+			if at := r.FirstHeard("approval request failed"); at != 3 { // codex exec has nobody to ask
+				t.Errorf("Codex asked to leave the sandbox before request %d, want 3", at)
+			}
+			w.belay(0, "approve", "--all", "--yes")
+			guarded(a.Resume("Once more", plain), "approved lifted")
+			guarded(a.Resume("Something else", escalated), "approved lifted denied")
+		})
+	}
 }

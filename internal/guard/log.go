@@ -1,12 +1,14 @@
 package guard
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/journal"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/secret"
@@ -70,6 +72,26 @@ func (s Stop) UseLift(home store.Home) bool {
 	info, err := os.Stat(path)
 	return err == nil && os.Remove(path) == nil && time.Since(info.ModTime()) < liftWindow
 }
+
+// NoteTry remembers which tool call used the lift, for UseRetry.
+func (s Stop) NoteTry(home store.Home, e host.Event) error {
+	data, err := json.Marshal(host.Try{Transcript: e.Transcript, Call: e.Tool.ID, At: time.Now()})
+	if err != nil {
+		return err
+	}
+	return store.WriteFile(s.tryPath(home), data, 0o600)
+}
+
+// UseRetry reports whether the host refused the call that used the lift, so that
+// what the person approved has yet to happen. It reports that only once.
+func (s Stop) UseRetry(home store.Home, h host.Escalator, e host.Event) bool {
+	var try host.Try
+	data, err := os.ReadFile(s.tryPath(home))
+	return err == nil && json.Unmarshal(data, &try) == nil && time.Since(try.At) < liftWindow &&
+		h.Refused(e, try) && os.Remove(s.tryPath(home)) == nil
+}
+
+func (s Stop) tryPath(home store.Home) string { return home.Path("lifts", s.Hash+".try") }
 
 func (s Stop) lift(home store.Home, who approval.Person) error {
 	_, err := home.Dir("lifts")

@@ -4,7 +4,10 @@
 // them.
 package host
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Kind is the moment in a session that an event reports.
 type Kind uint8
@@ -138,6 +141,21 @@ type Host interface {
 	ServerFile() (string, error)
 	// SkillDir is the user-scope folder that holds a folder for each skill.
 	SkillDir() (string, error)
+}
+
+// Escalator is a Host whose agent tries a command in the sandbox first, and
+// repeats it to ask for more rights.
+type Escalator interface {
+	// Refused reports whether a try was made in the event's own turn, in the
+	// sandbox, and failed for want of rights.
+	Refused(Event, Try) bool
+}
+
+// A Try is a tool call that was about to run.
+type Try struct {
+	Transcript string    `json:"transcript"`
+	Call       string    `json:"call"`
+	At         time.Time `json:"at"`
 }
 
 // Handler is the place of one command in a hook file.

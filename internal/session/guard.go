@@ -120,10 +120,16 @@ func (c *call) guard(ctx context.Context) (err error) {
 	return err
 }
 
-func (c *call) stopCall(stop guard.Stop) error {
+func (c *call) stopCall(stop guard.Stop) (err error) {
+	escalator, escalates := c.host.(host.Escalator)
 	switch {
 	case stop.UseLift(c.home):
 		c.here.Record(events.Event{Kind: events.Lifted, ID: stop.ID()})
+		if escalates {
+			err = stop.NoteTry(c.home, c.event)
+		}
+		return errors.Join(err, stop.Record(c.home, guard.Lifted))
+	case escalates && stop.UseRetry(c.home, escalator, c.event):
 		return stop.Record(c.home, guard.Lifted)
 	case stop.Level == guard.Ask && !host.LimitsOf(c.host).CannotAsk:
 		c.reply.Ask = stop.Reason()

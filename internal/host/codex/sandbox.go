@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/url"
 	"os"
@@ -165,46 +164,4 @@ func allow(p profile, folders []string) profile {
 	p, files = maps.Clone(p), maps.Clone(files)
 	p["file_system"], files["entries"] = files, entries
 	return p
-}
-
-// lastProfile finds the newest turn_context, or nil if there is none. It reads
-// from the end, since a transcript grows to hundreds of megabytes.
-func lastProfile(transcript string) (profile, error) {
-	f, err := os.Open(transcript)
-	if transcript == "" || errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	const block = 1 << 20
-	var carry []byte // the end of a line that starts in an earlier block
-	for end := info.Size(); end > 0; end -= block {
-		start := max(0, end-block)
-		data := make([]byte, end-start, int(end-start)+len(carry))
-		if _, err := f.ReadAt(data, start); err != nil {
-			return nil, err
-		}
-		lines := bytes.Split(append(data, carry...), []byte("\n"))
-		if start > 0 {
-			carry, lines = lines[0][:min(len(lines[0]), 4*block)], lines[1:] // no policy is that long
-		}
-		for _, line := range slices.Backward(lines) {
-			var record struct {
-				Type    string
-				Payload struct {
-					Profile profile `json:"permission_profile"`
-				}
-			}
-			if bytes.Contains(line, []byte(`"turn_context"`)) && json.Unmarshal(line, &record) == nil && record.Type == "turn_context" {
-				return record.Payload.Profile, nil
-			}
-		}
-	}
-	return nil, nil
 }
