@@ -3,7 +3,9 @@
 package main
 
 import (
+	"io"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -90,6 +92,33 @@ func TestATeamSharesAProject(t *testing.T) {
 	laptop.Env = append(laptop.Env, "BELAY_TEAM_TOKEN="+tokens[ben])
 	contains(t, (&chat{world: laptop, id: "three"}).send("SessionStart", fields{"source": "startup"}).SystemMessage, "(environment login), not as ana")
 	eventually("the other account's sync", func() bool { return strings.Contains(laptop.belay(0, "status"), "login), synced") })
+
+	// What the daily scan finds is proposed on the board, each version once.
+	get := func(path string) string {
+		req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+address+"/api/v1/"+path, nil)
+		req.Header.Set("Authorization", "Bearer "+tokens[ben])
+		resp, err := http.DefaultClient.Do(req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer resp.Body.Close()
+		body, _ := io.ReadAll(resp.Body)
+		return string(body)
+	}
+	ana.Write(files{"specs/one.md": "# Login\n", "specs/two.md": "# Logout\n"})
+	ana.belay(0, "task", "add", "--from", "specs/*.md")
+	ana.belay(0, "init", "--yes", "--host", "claude")
+	ana.Write(files{"specs/one.md": "# Login\nWith a code.\n"})
+	contains(t, (&chat{world: ana, id: "four"}).send("SessionStart", fields{"source": "startup"}).SystemMessage, "specs/one.md has changed")
+	ana.belay(0, "team", "sync")
+	ana.belay(0, "team", "sync")
+	proposed := ""
+	for _, p := range decode[struct{ Projects []struct{ ID string } }](t, get("projects")).Projects {
+		proposed += get("tasks/proposals?project_id=" + p.ID)
+	}
+	if strings.Count(proposed, "Follow up: Login") != 1 || strings.Contains(proposed, "two.md") || strings.Contains(proposed, "With a code") {
+		t.Errorf("proposed: %s", proposed)
+	}
 
 	stop()
 	contains(t, ben.belay(2, "team", "sync"), "cannot reach")

@@ -143,6 +143,29 @@ func TestSpecsKeepTheirStatus(t *testing.T) {
 
 const move = `{"id":%q,"parent_task_id":%q}`
 
+func TestEachVersionOfADocumentIsProposedOnce(t *testing.T) {
+	both(t, func(ana user) {
+		open := func(version, want string) []Proposal {
+			ana.want(200, "POST tasks/proposals", `{"project_id":"PID","items":[{"title":"x","spec_ref":"a.md","detail":%[1]q,"version":%[1]q}]}`, version)
+			found, err := ana.board.openProposals(ana.Context(), ana.project)
+			got := ""
+			for _, p := range found {
+				got += p.Detail
+			}
+			if err != nil || got != want {
+				ana.Fatalf("after version %s, %q is open, want %q: %v", version, got, want, err)
+			}
+			return found
+		}
+		open("1", "1")
+		open("2", "2")
+		found := open("1", "2") // from a clone that is behind
+		ana.want(200, "PATCH tasks/proposals", `{"id":%q,"status":"dismissed"}`, found[0].ID)
+		open("2", "")
+		open("3", "3")
+	})
+}
+
 func TestParents(t *testing.T) {
 	both(t, func(ana user) {
 		chain := []string{""}

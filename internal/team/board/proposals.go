@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/db"
+	"github.com/belay/belay/internal/team/wire"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -56,12 +57,10 @@ func (b *Board) getProposals(c *api.Call) (any, error) {
 	return object{"proposals": found}, err
 }
 
-// propose takes what a scan found. A title is proposed once for a document, whoever scans it.
+// propose takes what a scan found. A title is proposed once for a document, whoever scans it,
+// or once for each version of it, where a new version replaces the open proposal.
 func (b *Board) propose(c *api.Call) (any, error) {
-	var in struct {
-		Project string     `json:"project_id"`
-		Items   []Proposal `json:"items"`
-	}
+	var in wire.Proposals
 	if err := cmp.Or(c.Decode(&in), c.Batch(len(in.Items))); err != nil {
 		return nil, err
 	}
@@ -82,8 +81,7 @@ func (b *Board) propose(c *api.Call) (any, error) {
 			return err
 		}
 		for _, p := range in.Items {
-			if _, err := t.tx.ExecContext(t.ctx, `INSERT INTO board_proposals VALUES ($1, $2, $3, $4, $5, $6, 'open', '') ON CONFLICT (space, digest) DO NOTHING`,
-				db.NewID(), space.ID, hash(refOf(rank.Fold(p.Title), p.SpecRef)), p.SpecRef, p.Title, p.Detail); err != nil {
+			if err := t.propose(p); err != nil {
 				return err
 			}
 		}
@@ -93,6 +91,21 @@ func (b *Board) propose(c *api.Call) (any, error) {
 		return api.Error(http.StatusRequestEntityTooLarge, "too_many_proposals", fmt.Sprintf("a project holds at most %d proposals", maxTasks))
 	})
 	return object{"created": after - before, "known": len(in.Items) - after + before}, err
+}
+
+func (t *tree) propose(p wire.Proposal) error {
+	id, digest := db.NewID(), hash(refOf(rank.Fold(p.Title), p.SpecRef))
+	if p.Version != "" {
+		digest = hash(digest + p.Version)
+	}
+	_, err := t.tx.ExecContext(t.ctx, `INSERT INTO board_proposals VALUES ($1, $2, $3, $4, $5, $6, 'open', '') ON CONFLICT (space, digest) DO NOTHING`,
+		id, t.space, digest, p.SpecRef, p.Title, p.Detail)
+	if err != nil || p.Version == "" {
+		return err
+	}
+	_, err = t.tx.ExecContext(t.ctx, `UPDATE board_proposals SET status = 'dismissed' WHERE space = $1 AND spec_ref = $2 AND title = $3
+		AND status = 'open' AND id != $4 AND EXISTS (SELECT 1 FROM board_proposals WHERE id = $4)`, t.space, p.SpecRef, p.Title, id)
+	return err
 }
 
 // outdatedBy reports whether work was begun on a spec that now has other words.

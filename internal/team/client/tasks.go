@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,30 @@ func (x *exchange) publish(ctx context.Context, p *project.Project) error {
 		}
 		x.report.Tasks += len(entries)
 	}
+	for items := range slices.Chunk(followUps(d, b), wire.MaxChanges) {
+		if err := x.login.call(ctx, http.MethodPost, "tasks/proposals", wire.Proposals{Project: x.space, Items: items}, nil); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// followUps names the documents that the daily scan found changed since their
+// tasks were made. The words are English in every clone, since the server knows
+// a proposal by its title.
+func followUps(d *work.Desk, b *task.Board) (items []wire.Proposal) {
+	specs := d.Tasks.Specs()
+	for _, e := range b.Entries {
+		told := specs.Told[e.Source]
+		if told == "" || told == specs.Taken[e.Source] || specs.Taken[e.Source] == "" || e.State == task.Dropped {
+			continue
+		}
+		if content, err := work.ReadPlan(os.DirFS(d.Project.Repo.Root), e.Source); err == nil && task.SpecHash(content) == told {
+			items = append(items, wire.Proposal{Title: "Follow up: " + standingOf(e).Title, SpecRef: e.Source, Version: told,
+				Detail: "The document has changed since the task " + e.Slug + " was made from it."})
+		}
+	}
+	return items
 }
 
 func standingOf(e *task.Entry) wire.Task {

@@ -141,6 +141,20 @@ type Task struct {
 	Updated  time.Time `json:"updated,omitzero"`
 }
 
+// Proposals is the body of POST tasks/proposals.
+type Proposals struct {
+	Project string     `json:"project_id"`
+	Items   []Proposal `json:"items"`
+}
+
+// A Proposal is follow-up work that a scan found in a document.
+type Proposal struct {
+	Title   string `json:"title"`
+	SpecRef string `json:"spec_ref"`
+	Detail  string `json:"detail"`
+	Version string `json:"version,omitempty"` // tells the document's texts apart
+}
+
 // Commits is the body of POST tasks/commits: the caller's own, the newest first.
 type Commits struct {
 	Project string   `json:"project_id"`
