@@ -1,8 +1,12 @@
 package judge
 
 import (
+	"errors"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/belay/belay/internal/store"
 )
 
 func TestDefines(t *testing.T) {
@@ -34,4 +38,23 @@ func FuzzCaseItem(f *testing.F) {
 			t.Errorf("%q gives %q", s, item)
 		}
 	})
+}
+
+func TestOldSpendingIsForgotten(t *testing.T) {
+	db, err := store.Open(store.Home(t.TempDir()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	j := &Judge{db: db}
+	j.cfg.Judge.DailyTokens = 10
+	err = db.Migrate("judge", schema)
+	for ago := 99; ago >= 0 && err == nil; ago-- {
+		_, err = j.reserve(OnFile, 7, time.Now().AddDate(0, 0, -ago))
+	}
+	var rows int
+	today, todayErr := j.Today()
+	if err = errors.Join(err, todayErr, db.QueryRow(`SELECT count(*) FROM judge_spending`).Scan(&rows)); err != nil || rows != spendingDays+1 || today.Tokens != 7 {
+		t.Errorf("%d rows, %+v: %v", rows, today, err)
+	}
 }

@@ -26,6 +26,9 @@ const (
 	mostKept = 500
 )
 
+// spendingDays is how long a call stays booked. Only the day's own count against the cap.
+const spendingDays = 30
+
 func (j *Judge) load(shelf, key string, value any) (found bool, err error) {
 	var data []byte
 	err = j.db.QueryRow(`SELECT value FROM judge_kept WHERE shelf = ? AND key = ?`, shelf, key).Scan(&data)
@@ -87,6 +90,9 @@ func (j *Judge) reserve(purpose Purpose, tokens int64, now time.Time) (entry int
 		}
 		if spent+tokens > limit {
 			return fmt.Errorf("this would pass the daily cap of %d tokens, of which %d are spent; a person raises it with: belay config --user judge.daily_tokens N", limit, spent)
+		}
+		if _, err := tx.Exec(`DELETE FROM judge_spending WHERE day < ?`, now.AddDate(0, 0, -spendingDays).Format(time.DateOnly)); err != nil {
+			return err
 		}
 		return tx.QueryRow(`INSERT INTO judge_spending VALUES (NULL, ?, ?, ?, 0) RETURNING id`, day, string(purpose), tokens).Scan(&entry)
 	})

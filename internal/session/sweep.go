@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/verdict"
 )
@@ -51,7 +52,7 @@ func sweep(home store.Home) (err error) {
 		{"clones/*/" + store.PartialPrefix + "*", day},
 		{"sessions/callers/*", keepCallers},
 		{"lifts/*", keepSessions},
-		{"sandbox-cache/tmp/*", keepSessions},
+		{"offers/*", keepUnused},
 		{"servers/*", keepUnused},
 		{"surveyed/*", keepUnused},
 	} {
@@ -62,7 +63,8 @@ func sweep(home store.Home) (err error) {
 			}
 		}
 	}
-	return errors.Join(err, sweepSettings(home), sweepWorktrees(home))
+	sweepTemp()
+	return errors.Join(err, sweepSettings(home), sweepWorktrees(home), sweepSandbox(home))
 }
 
 // sweepSettings goes by names, which are a host's and then the time.
@@ -84,16 +86,15 @@ func sweepSettings(home store.Home) (err error) {
 
 func sweepWorktrees(home store.Home) (err error) {
 	entries, _ := os.ReadDir(home.Path("worktrees")) // none before the first check
-	var deleted []string
 	for _, entry := range entries {
 		dir := home.Path("worktrees", entry.Name())
 		idle, root := idleFor(dir), project.RootOf(home, entry.Name())
 		_, missing := os.Lstat(filepath.Join(root, ".git"))
 		switch {
 		case root == "" && idle > keepUnused, root != "" && idle > keepDeleted && errors.Is(missing, fs.ErrNotExist):
-			deleted, err = append(deleted, entry.Name()), errors.Join(err, removeTree(dir))
+			err = errors.Join(err, removeTree(dir), setup.ForgetWorktree(home, entry.Name()))
 		case idle > keepUnused:
-			err = errors.Join(err, removeTree(filepath.Join(dir, "scratch")))
+			err = errors.Join(err, removeTree(filepath.Join(dir, "scratch")), removeTree(filepath.Join(dir, "run")))
 		}
 	}
 	db, openErr := store.Open(home)
@@ -101,7 +102,7 @@ func sweepWorktrees(home store.Home) (err error) {
 		return errors.Join(err, openErr)
 	}
 	defer db.Close()
-	return errors.Join(err, verdict.Expire(db, deleted, keepUnused))
+	return errors.Join(err, verdict.Expire(home, db, keepUnused))
 }
 
 // idleFor is the time since path, or anything directly in it, was last written.

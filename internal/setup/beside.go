@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
@@ -104,6 +105,14 @@ func besideMarks(place project.Place, h host.Host) []string {
 		marks = append(marks, marks[0]+"-"+place.Worktree())
 	}
 	return marks
+}
+
+// ForgetWorktree removes what GiveWay noted of a worktree that is gone.
+func ForgetWorktree(home store.Home, worktree string) (err error) {
+	for _, h := range hosts.All() {
+		err = errors.Join(err, setMark(home.Path("beside", h.Name()+"-"+worktree), false))
+	}
+	return err
 }
 
 // Crowded reports whether GiveWay last found another harness that talks to the

@@ -86,6 +86,9 @@ func (s *Store) find(ix index, question string, limit int) ([]rank.Result, searc
 		failed, how.Degraded, how.Warning = 1, true, "Recall goes on by words, since search by meaning failed. The server's log says why."
 	}
 	return results, how, s.write(ix.ctx, account.Account{}, nil, func(w *writer) error {
+		if err := w.run(`DELETE FROM memory_embeds WHERE day <= $1`, today()-healthDays); err != nil {
+			return err
+		}
 		return w.run(`INSERT INTO memory_embeds VALUES ($1, 1, $2, $2) ON CONFLICT (day) DO UPDATE
 			SET calls = memory_embeds.calls + 1, failures = memory_embeds.failures + $2, last_failed = $2`, today(), int64(failed))
 	})
