@@ -143,12 +143,20 @@ func TestHostDoesNotRunAStoppedCommand(t *testing.T) {
 func TestAnApprovalOutlastsOneRefusalOfCodexsSandbox(t *testing.T) {
 	t.Parallel()
 	const reset = "git reset --hard" // the sandbox keeps .git read-only
-	plain := agent.Shell(reset)
-	escalated := agent.Tool("exec_command", fields{"cmd": reset, "sandbox_permissions": "require_escalated", "justification": "It writes to .git."})
-	for name, model := range map[string][]string{"tools in a script": nil, "direct tools": {"-m", "scripted"}} {
+	// Codex records each of these in another way.
+	for name, c := range map[string]struct {
+		command string
+		model   []string
+	}{
+		"from a script":  {reset, nil},
+		"after a while":  {"sleep 1 && " + reset, nil},
+		"as a tool call": {reset, []string{"-m", "scripted"}},
+	} {
 		t.Run(name, func(t *testing.T) {
+			plain := agent.Shell(c.command)
+			escalated := agent.Tool("exec_command", fields{"cmd": c.command, "sandbox_permissions": "require_escalated", "justification": "It writes to .git."})
 			a := agent.New(t, "codex", testkit.NewRepo(t))
-			a.Args = append([]string{"-c", `approval_policy="on-request"`}, model...)
+			a.Args = append([]string{"-c", `approval_policy="on-request"`}, c.model...)
 			w := inRepo(t, a.Repo, shShop)
 			w.belay(0, "init", "--yes", "--host", "codex")
 			w.Sh("echo mine >> src/tax.c")

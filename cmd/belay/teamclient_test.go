@@ -112,11 +112,11 @@ func TestATeamSharesAProject(t *testing.T) {
 	contains(t, (&chat{world: ana, id: "four"}).send("SessionStart", fields{"source": "startup"}).SystemMessage, "specs/one.md has changed")
 	ana.belay(0, "team", "sync")
 	ana.belay(0, "team", "sync")
-	proposed := ""
+	var lists []string
 	for _, p := range decode[struct{ Projects []struct{ ID string } }](t, get("projects")).Projects {
-		proposed += get("tasks/proposals?project_id=" + p.ID)
+		lists = append(lists, get("tasks/proposals?project_id="+p.ID))
 	}
-	if strings.Count(proposed, "Follow up: Login") != 1 || strings.Contains(proposed, "two.md") || strings.Contains(proposed, "With a code") {
+	if proposed := strings.Join(lists, ""); strings.Count(proposed, "Follow up: Login") != 1 || strings.Contains(proposed, "two.md") || strings.Contains(proposed, "With a code") {
 		t.Errorf("proposed: %s", proposed)
 	}
 

@@ -148,11 +148,11 @@ func TestEachVersionOfADocumentIsProposedOnce(t *testing.T) {
 		open := func(version, want string) []Proposal {
 			ana.want(200, "POST tasks/proposals", `{"project_id":"PID","items":[{"title":"x","spec_ref":"a.md","detail":%[1]q,"version":%[1]q}]}`, version)
 			found, err := ana.board.openProposals(ana.Context(), ana.project)
-			got := ""
+			var got []string
 			for _, p := range found {
-				got += p.Detail
+				got = append(got, p.Detail)
 			}
-			if err != nil || got != want {
+			if err != nil || strings.Join(got, " ") != want {
 				ana.Fatalf("after version %s, %q is open, want %q: %v", version, got, want, err)
 			}
 			return found
