@@ -149,25 +149,34 @@ func (p Pruned) Total() int { return p.Turns + p.Expired + p.Inactive }
 // or no longer holds, and the turns older than olderTurns. With 0 every turn
 // goes, and with less none.
 func (s *Store) Prune(olderTurns time.Duration, dryRun bool) (Pruned, error) {
-	p, err := s.prune(olderTurns, dryRun, `OR status != 'active' OR expires != 0 AND expires <= ?3`)
+	p, err := s.prune(olderTurns, dryRun, `kind = 'turn' AND ?1 AND at <= ?2 OR status != 'active' OR expires != 0 AND expires <= ?3`)
 	if err != nil || dryRun || p.Total() == 0 {
 		return p, err
 	}
 	return p, s.scrub()
 }
 
+// kept picks the turns that a hook kept. DropTurns runs as each session starts,
+// and with these indexes reads only what it deletes.
+const (
+	kept        = `kind = 'turn' AND detail ->> 'role' != ''`
+	keptTooLong = kept + ` AND at <= ?2 AND ?1 AND ?3`
+	agesSchema  = `CREATE INDEX memory_ages ON memories (at) WHERE ` + kept + `; CREATE INDEX memory_offer_ages ON memory_offers (at)`
+)
+
 // DropTurns deletes only the turns older than age, and does not rewrite the
 // database, so it is fit to run unasked. It spares turns without a role, which
 // someone imported on purpose.
 func (s *Store) DropTurns(age time.Duration) (int, error) {
-	p, err := s.prune(age, false, `AND ?3 AND detail ->> 'role' != ''`)
+	p, err := s.prune(age, false, keptTooLong)
 	return p.Turns, err
 }
 
-func (s *Store) prune(age time.Duration, dryRun bool, also string) (p Pruned, err error) {
+// prune gives its condition ?1, whether turns go at all, ?2, the time up to which they do, and ?3, the present.
+func (s *Store) prune(age time.Duration, dryRun bool, where string) (p Pruned, err error) {
 	err = s.write(func(w *writer) error {
 		t := now()
-		doomed, err := items(w, `kind = 'turn' AND ?1 AND at <= ?2 `+also, age >= 0, t.Add(-age).UnixMilli(), t.UnixMilli())
+		doomed, err := items(w, where, age >= 0, t.Add(-age).UnixMilli(), t.UnixMilli())
 		if err != nil {
 			return err
 		}

@@ -108,13 +108,12 @@ CREATE VIRTUAL TABLE memory_index USING fts5 (terms, content='', detail=none, co
 CREATE TABLE memory_terms (term TEXT PRIMARY KEY, docs INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE memory_sizes (project TEXT PRIMARY KEY, docs INTEGER NOT NULL, terms INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE memory_offers (session TEXT, key INTEGER, at INTEGER NOT NULL, PRIMARY KEY (session, key)) WITHOUT ROWID;
-CREATE TABLE memory_tombstones (id TEXT PRIMARY KEY, revision INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE memory_clock (revision INTEGER NOT NULL, thread INTEGER NOT NULL);
 INSERT INTO memory_clock VALUES (0, 0)`
 
 // Open makes the tables if they are missing.
 func Open(db *store.DB) (*Store, error) {
-	if err := db.Migrate("memory", schema, forgottenSchema); err != nil {
+	if err := db.Migrate("memory", schema, forgottenSchema, agesSchema); err != nil {
 		return nil, err
 	}
 	return &Store{db: db}, nil

@@ -203,6 +203,15 @@ func TestSuggestInASmallStore(t *testing.T) {
 	}
 }
 
+func TestDroppingTurnsReadsOnlyTheOldOnes(t *testing.T) {
+	s, _ := fresh(t)
+	var plan string
+	must(t, s.db.QueryRow(`EXPLAIN QUERY PLAN SELECT text FROM memories WHERE `+keptTooLong, true, 1, 1).Scan(new(int), new(int), new(int), &plan))
+	if !strings.Contains(plan, "memory_ages (at<?)") {
+		t.Error(plan)
+	}
+}
+
 func FuzzAnyTextIsStoredAndAsked(f *testing.F) {
 	for _, seed := range []string{`"a" OR (b* NEAR -c:`, "'; DROP TABLE memories", "\x00\xff", "to be", "ㅋㅋ 東京 don't 1.2.", "2023-13-45 __", ""} {
 		f.Add(seed)

@@ -14,8 +14,10 @@ import (
 // SessionPrefix, with a session's name, is the id of its whole conversation.
 const SessionPrefix = "session-"
 
-// Prompts calls visit for the short prompts among a project's last 1,000 turns,
-// the newest first. A long one is mostly pasted text.
+// MostTyped is the length, in characters, beyond which a prompt is mostly pasted text.
+const MostTyped = 2000
+
+// Prompts calls visit for the typed prompts among a project's last 1,000 turns, the newest first.
 func (s *Store) Prompts(scope string, visit func(session, text string)) error {
 	return store.Each(s.db, func(rows *sql.Rows) error {
 		var session, said string
@@ -23,7 +25,7 @@ func (s *Store) Prompts(scope string, visit func(session, text string)) error {
 		visit(session, said)
 		return err
 	}, `SELECT session, text FROM memories WHERE key IN (SELECT key FROM memories WHERE project = ? AND session != '' ORDER BY key DESC LIMIT 1000)
-		AND kind = 'turn' AND length(text) <= 2000 AND detail ->> 'role' = 'user' ORDER BY key DESC`, scope)
+		AND kind = 'turn' AND length(text) <= ? AND detail ->> 'role' = 'user' ORDER BY key DESC`, scope, MostTyped)
 }
 
 // Conversation gives the last turns of the session with an id, in order, a line

@@ -84,7 +84,7 @@ func (s *Store) Import(rows []Item) (n Imported, err error) {
 				return err
 			}
 		}
-		return w.run(`DELETE FROM memory_tombstones WHERE EXISTS (SELECT 1 FROM memories m WHERE m.id = memory_tombstones.id)`)
+		return nil
 	})
 	if err != nil {
 		return Imported{}, err

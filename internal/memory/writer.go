@@ -125,14 +125,10 @@ func (w *writer) put(it *Item) error {
 		it.Strength+it.Uses-it.Misses, it.Revision, it.digest(), it.terms, it.Text, string(detail))
 }
 
-// remove deletes a memory, and leaves a tombstone of its id.
 func (w *writer) remove(it Item) error {
 	w.reindex(&it, "")
-	if err := w.run(`DELETE FROM memories WHERE key = ?`, it.key); err != nil {
-		return err
-	}
 	w.revision++
-	return w.run(`INSERT OR REPLACE INTO memory_tombstones VALUES (?, ?)`, it.ID, w.revision)
+	return w.run(`DELETE FROM memories WHERE key = ?`, it.key)
 }
 
 func (w *writer) reindex(it *Item, terms string) {

@@ -27,7 +27,7 @@ const profileID = "profile"
 
 // Open returns the book in db.
 func Open(db *store.DB) (*Book, error) {
-	if err := db.Migrate("rule", `CREATE TABLE rules (id TEXT PRIMARY KEY, body TEXT NOT NULL)`, offeredSchema); err != nil {
+	if err := db.Migrate("rule", `CREATE TABLE rules (id TEXT PRIMARY KEY, body TEXT NOT NULL)`, offeredSchema, dueSchema); err != nil {
 		return nil, err
 	}
 	var file string

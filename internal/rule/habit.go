@@ -5,12 +5,15 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/belay/belay/internal/guard/shell"
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -21,6 +24,9 @@ const (
 
 // Only a hash is kept, so that a forgotten prompt leaves no words here.
 const offeredSchema = `CREATE TABLE habits_offered (digest BLOB PRIMARY KEY) WITHOUT ROWID`
+
+// A project is due while it may have a habit that was never offered.
+const dueSchema = `CREATE TABLE habits_due (project TEXT PRIMARY KEY) WITHOUT ROWID`
 
 // A Prompt is one message of the user's.
 type Prompt struct{ Session, Text string }
@@ -92,9 +98,38 @@ func (c contents) habits(project string, prompts []Prompt) []Habit {
 	return habits
 }
 
+// Heard tells Offer of a prompt that was kept. Only an instruction can complete a habit.
+func Heard(db *store.DB, project, prompt string) error {
+	if utf8.RuneCountInString(prompt) > memory.MostTyped || !slices.ContainsFunc(sentences(prompt), instructs) {
+		return nil
+	}
+	b, err := Open(db)
+	if err != nil {
+		return err
+	}
+	return b.markDue(project)
+}
+
+func (b *Book) markDue(project string) error {
+	_, err := b.db.Exec(`INSERT OR IGNORE INTO habits_due VALUES (?)`, project)
+	return err
+}
+
 // Offer returns the first of a project's habits that was never offered, if any,
-// and notes that it now has been.
-func (b *Book) Offer(project string, habits []Habit) (h Habit, ok bool, err error) {
+// and notes that it now has been. Once it has found none, it does not call find
+// again until the user has given another instruction.
+func (b *Book) Offer(project string, find func() ([]Habit, error)) (h Habit, ok bool, err error) {
+	// The mark goes first, so that one set meanwhile stays.
+	result, err := b.db.Exec(`DELETE FROM habits_due WHERE project = ?`, project)
+	if err != nil {
+		return h, false, err
+	} else if n, _ := result.RowsAffected(); n == 0 {
+		return h, false, nil
+	}
+	habits, err := find()
+	if err != nil {
+		return h, false, err
+	}
 	for _, h := range habits {
 		sum := sha256.Sum256([]byte(project + "\x00" + h.key))
 		result, err := b.db.Exec(`INSERT OR IGNORE INTO habits_offered VALUES (?)`, sum[:8])
@@ -102,7 +137,7 @@ func (b *Book) Offer(project string, habits []Habit) (h Habit, ok bool, err erro
 			return h, false, err
 		}
 		if n, _ := result.RowsAffected(); n > 0 {
-			return h, true, nil
+			return h, true, b.markDue(project)
 		}
 	}
 	return h, false, nil

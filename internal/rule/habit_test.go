@@ -1,10 +1,13 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/belay/belay/internal/store"
 )
 
 func inSessions(said ...string) (prompts []Prompt) {
@@ -71,4 +74,33 @@ func FuzzHabits(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestHabitsAreSoughtOnlyAfterAnInstruction(t *testing.T) {
+	db, err := store.Open(store.Home(t.TempDir()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	b, err := Open(db)
+	if err != nil {
+		t.Fatal(err)
+	}
+	two := []Habit{{Text: "a", key: "a"}, {Text: "b", key: "b"}}
+	// starts gives what each session is offered, or "-", for as long as they look.
+	starts := func(after error) (offered string) {
+		for looked := true; looked && after == nil; {
+			looked = false
+			var h Habit
+			if h, _, after = b.Offer("p", func() ([]Habit, error) { looked = true; return two, nil }); looked {
+				offered += cmp.Or(h.Text, "-")
+			}
+		}
+		return fmt.Sprint(offered, after)
+	}
+	got := []string{starts(Heard(db, "p", "run the tests")), starts(Heard(db, "other", "never add comments")), starts(Heard(db, "p", "Fix it. Never add comments."))}
+	_, err = b.Correct(Rule{Text: "Be brief", Quote: "too long", Reach: Reach{"p", "s"}}, Reach{"p", "s"}, "")
+	if got = append(got, starts(err)); fmt.Sprint(got) != "[<nil> <nil> ab-<nil> -<nil>]" {
+		t.Error(got)
+	}
 }

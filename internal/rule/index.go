@@ -67,18 +67,28 @@ func (x Index) write(home store.Home) error {
 	return store.WriteFile(indexPath(home), data, 0o600)
 }
 
-// Refresh mends an index that was lost, damaged or left by another database, and
-// returns its revision.
-func (b *Book) Refresh() (string, error) {
-	c, err := read(b.db)
-	if err != nil {
-		return "", err
+// An Edition is the book as it was read once.
+type Edition struct {
+	contents
+	Revision string // as in an Index
+}
+
+// Brief is [Book.Brief] for the edition.
+func (e Edition) Brief(at Reach, mode string) Brief { return e.brief(at, mode) }
+
+// Profile is [Book.Profile] for the edition.
+func (e Edition) Profile() Profile { return e.profile }
+
+// Refresh reads the book, and mends an index that was lost, damaged or left by another database.
+func (b *Book) Refresh() (e Edition, err error) {
+	if e.contents, err = read(b.db); err != nil {
+		return e, err
 	}
-	revision := c.index().Revision
-	if x, err := ReadIndex(b.home); err == nil && x.Revision == revision {
-		return revision, nil
+	e.Revision = e.index().Revision
+	if x, err := ReadIndex(b.home); err == nil && x.Revision == e.Revision {
+		return e, nil
 	}
-	return revision, b.change(func(*contents) error { return nil })
+	return e, b.change(func(*contents) error { return nil })
 }
 
 // An Act is what an agent is about to do, or has said.

@@ -70,6 +70,9 @@ func (b *Book) Correct(r Rule, at Reach, lean string) (done Recorded, err error)
 		}
 		return c.profile.lean(lean, at.Session, done.Rule.ID)
 	})
+	if err == nil && done.Rule.Session != "" {
+		err = b.markDue(at.Project)
+	}
 	return done, err
 }
 

@@ -35,6 +35,27 @@ const keepSessions = 7 * 24 * time.Hour
 
 func (f folder) path(name string) string { return f.home.Path("sessions", f.key, name) }
 
+// A roll is a folder beside the sessions' that has an empty file for each session
+// in some state, so that a new session need not look into every other to find them.
+type roll string
+
+const (
+	rollMidTurn roll = "midturn" // from a prompt until its Stop or the session's end
+	rollUnsaved roll = "unsaved" // worthExtracting prompts have passed since anything was saved
+)
+
+func (f folder) enrol(r roll) error {
+	_, err := folder{f.home, string(r)}.touch(f.key, "")
+	return err
+}
+
+func (f folder) on(r roll) bool { return folder{f.home, string(r)}.has(f.key) }
+
+func (f folder) leave(r roll) error { return folder{f.home, string(r)}.remove(f.key) }
+
+// claim is leave for sessions that start at once: it is true for one of them.
+func (f folder) claim(r roll) bool { return os.Remove(folder{f.home, string(r)}.path(f.key)) == nil }
+
 func (f folder) has(name string) bool {
 	_, err := os.Stat(f.path(name))
 	return err == nil
@@ -105,18 +126,4 @@ func loadJSON(path string, value any) (ok bool, err error) {
 		return false, err
 	}
 	return true, json.Unmarshal(data, value)
-}
-
-// expireSessions removes the folders of sessions that have long been idle.
-func expireSessions(home store.Home) error {
-	entries, err := os.ReadDir(home.Path("sessions"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	for _, entry := range entries {
-		if info, statErr := entry.Info(); statErr == nil && time.Since(info.ModTime()) > keepSessions {
-			err = errors.Join(err, os.RemoveAll(home.Path("sessions", entry.Name())))
-		}
-	}
-	return err
 }

@@ -101,7 +101,6 @@ func (c *call) handle(ctx context.Context) (err error) {
 	case host.SessionStart:
 		proc.HugePages()
 		_, err = c.here.Settings()
-		err = errors.Join(err, expireSessions(c.home))
 	}
 	err = errors.Join(err, c.rules(ctx))
 	if c.event.Kind != host.BeforeTool && c.settings().Advice {
@@ -111,7 +110,7 @@ func (c *call) handle(ctx context.Context) (err error) {
 	if os.Getenv(hosts.CheckMarker) != "" {
 		return err
 	}
-	return errors.Join(err, c.watch(ctx), c.memorise(ctx))
+	return errors.Join(err, c.watch(ctx), c.memorise(ctx), c.backUp(ctx))
 }
 
 // settings returns the config, or the defaults if it does not parse; the user

@@ -16,6 +16,7 @@ import (
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/rule"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
@@ -32,7 +33,7 @@ func (c *call) memorise(ctx context.Context) error {
 	}
 	switch c.event.Kind {
 	case host.SessionStart:
-		return errors.Join(c.withMemory(ctx, c.openSession), c.backUp(ctx), c.joinTeam())
+		return errors.Join(c.withMemory(ctx, c.openSession), c.joinTeam())
 	case host.Prompt:
 		if strings.HasPrefix(c.event.Prompt, "<task-notification>") {
 			return nil // the host's words, not the user's
@@ -40,7 +41,7 @@ func (c *call) memorise(ctx context.Context) error {
 		return errors.Join(c.hearTeam(ctx), c.withMemory(ctx, c.hearPrompt))
 	case host.Stop:
 		if !c.event.Busy && c.reply.Block == "" {
-			return errors.Join(c.folder.remove(fileMidTurn), c.keepReply())
+			return errors.Join(c.folder.leave(rollMidTurn), c.keepReply())
 		}
 	case host.SessionEnd:
 		return errors.Join(c.closeSession(), c.syncTeam())
@@ -51,10 +52,10 @@ func (c *call) memorise(ctx context.Context) error {
 func (c *call) closeSession() (err error) {
 	if !c.keepsHistory() {
 		err = forgetPrompts(c.home, c.folder.key)
-	} else if c.folder.has(fileUnsaved) {
+	} else if c.folder.on(rollUnsaved) {
 		_, err = c.folder.touch(fileEnded, "")
 	}
-	return errors.Join(err, c.folder.remove(fileMidTurn))
+	return errors.Join(err, c.folder.leave(rollMidTurn))
 }
 
 // Forget deletes memories and, for a turn, the copies that its session's folder holds.
@@ -103,7 +104,7 @@ func (c *call) openSession(ctx context.Context, p *project.Project, m *memory.St
 	if c.event.Source == "compact" {
 		return errors.Join(c.retrace(), m.OfferAgain(c.folder.key), c.offerCard(ctx, p, cards, scope))
 	}
-	err = errors.Join(c.folder.remove(fileMidTurn), c.folder.remove(fileEnded), c.recoverCrashes(ctx, cards, scope), c.offerCard(ctx, p, cards, scope), cards.Prune())
+	err = errors.Join(c.folder.leave(rollMidTurn), c.folder.remove(fileEnded), c.recoverCrashes(ctx, cards, scope), c.offerCard(ctx, p, cards, scope), cards.Prune())
 	// History spans projects, so only the user's own setting deletes it, and only if it parses.
 	if own, loadErr := config.Load(c.home, nil); loadErr == nil {
 		_, pruneErr := m.DropTurns(own.History.Duration())
@@ -142,16 +143,14 @@ func (c *call) hearPrompt(_ context.Context, p *project.Project, m *memory.Store
 	}
 	if c.keepsHistory() && strings.TrimSpace(prompt) != "" {
 		t.Requests = append(t.Requests[max(0, len(t.Requests)-2):], text.Line(text.Cut(prompt, 800)))
-		err = errors.Join(err, m.AddTurn(scope, c.folder.key, "user", prompt, t.Prompted))
+		err = errors.Join(err, m.AddTurn(scope, c.folder.key, "user", prompt, t.Prompted), rule.Heard(p.DB, scope, prompt))
 	}
 	err = errors.Join(err, c.nudge(t.Prompts))
 	t.Prompts++
 	if t.Unsaved++; t.Unsaved == worthExtracting {
-		_, markErr := c.folder.touch(fileUnsaved, "")
-		err = errors.Join(err, markErr)
+		err = errors.Join(err, c.folder.enrol(rollUnsaved))
 	}
-	_, touchErr := c.folder.touch(fileMidTurn, "")
-	return errors.Join(err, touchErr, c.folder.save(fileTrail, t))
+	return errors.Join(err, c.folder.enrol(rollMidTurn), c.folder.save(fileTrail, t))
 }
 
 // offerNotes shares the budget among the hits; what a short one leaves goes to the next.
@@ -186,10 +185,10 @@ func (c *call) keepReply() error {
 	return m.AddTurn(scope, c.folder.key, "assistant", secret.MaskValues(c.event.LastMessage, os.Environ()), time.Now())
 }
 
-// backUp has a worker copy the store once a day. It waits only as long as a
-// small store takes.
+// backUp has a worker copy the store and sweep the home, as the day's first session
+// starts. It waits only as long as a small store takes.
 func (c *call) backUp(ctx context.Context) error {
-	if !store.BackupDue(c.home) {
+	if c.event.Kind != host.SessionStart || !store.BackupDue(c.home) {
 		return nil
 	}
 	_, err := c.runWorker(ctx, time.Second)

@@ -22,10 +22,7 @@ import (
 	"github.com/belay/belay/internal/text"
 )
 
-const (
-	fileTrail   = "trail"   // see trail
-	fileMidTurn = "midturn" // from a prompt until its Stop or the session's end
-)
+const fileTrail = "trail" // see trail
 
 // A trail is what a session leaves for its own compaction, and for the next
 // session if it crashes.
@@ -45,15 +42,14 @@ type past struct {
 	trail
 }
 
-// pastSessions lists a project's sessions whose folders hold a file, by the time
-// of their last prompts.
-func pastSessions(home store.Home, scope, holding string) (found []past) {
-	entries, _ := os.ReadDir(home.Path("sessions")) // none before the first session
+// pastSessions lists a project's sessions on a roll, or with "" all of them, by
+// the time of their last prompts.
+func pastSessions(home store.Home, scope string, on roll) (found []past) {
+	entries, _ := os.ReadDir(home.Path("sessions", string(on))) // none before the first session
 	for _, entry := range entries {
-		if f := (folder{home, entry.Name()}); f.has(holding) {
-			if t := f.trail(); t.Project == scope {
-				found = append(found, past{f, t})
-			}
+		f := folder{home, entry.Name()}
+		if t := f.trail(); t.Project == scope && time.Since(t.Prompted) < keepSessions {
+			found = append(found, past{f, t})
 		}
 	}
 	slices.SortFunc(found, func(a, b past) int { return a.Prompted.Compare(b.Prompted) })
@@ -62,7 +58,7 @@ func pastSessions(home store.Home, scope, holding string) (found []past) {
 
 // visits describes a project's last few sessions.
 func visits(home store.Home, scope string) (found []handover.Visit) {
-	all := pastSessions(home, scope, fileTrail)
+	all := pastSessions(home, scope, "")
 	for _, s := range all[max(0, len(all)-4):] {
 		v := handover.Visit{Session: s.key, At: s.Prompted, Files: s.touched(s.Dir, time.Time{})}
 		if n := len(s.Requests); n > 0 {
@@ -117,10 +113,9 @@ func (f folder) touched(dir string, since time.Time) (files []string) {
 // turn which never ended, and whose host is gone. The latest comes last, so
 // that its card is the newest.
 func (c *call) recoverCrashes(ctx context.Context, cards *handover.Store, scope string) (err error) {
-	for _, s := range pastSessions(c.home, scope, fileMidTurn) {
+	for _, s := range pastSessions(c.home, scope, rollMidTurn) {
 		f, t := s.folder, s.trail
-		// Of sessions that start at once, the one that removes the mark goes on.
-		if f.key == c.folder.key || t.Host == 0 || proc.Running(t.Host) || os.Remove(f.path(fileMidTurn)) != nil {
+		if f.key == c.folder.key || t.Host == 0 || proc.Running(t.Host) || !f.claim(rollMidTurn) {
 			continue
 		}
 		w := handover.Wreck{Project: scope, Session: f.key, Began: t.Prompted, Files: f.touched(t.Dir, t.Prompted)}
@@ -199,7 +194,7 @@ type Notepad struct {
 
 // Notepads returns those of a project's last n sessions, the latest first.
 func Notepads(home store.Home, scope string, n int) []Notepad {
-	pads, all := []Notepad{}, pastSessions(home, scope, fileTrail)
+	pads, all := []Notepad{}, pastSessions(home, scope, "")
 	for _, s := range slices.Backward(all[max(0, len(all)-n):]) {
 		pads = append(pads, Notepad{memory.SessionPrefix + s.key, s.Prompted, s.record(s.Dir)})
 	}

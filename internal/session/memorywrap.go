@@ -2,7 +2,6 @@ package session
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"time"
 
@@ -13,10 +12,7 @@ import (
 	"github.com/belay/belay/internal/rule"
 )
 
-const (
-	fileUnsaved = "unsaved" // worthExtracting prompts have passed since anything was saved
-	fileEnded   = "ended"   // the host ended the session, and has not resumed it
-)
+const fileEnded = "ended" // the host ended the session, and has not resumed it
 
 // worthExtracting is how many prompts make a session worth going through.
 const worthExtracting = 20
@@ -30,16 +26,15 @@ func (f folder) clearUnsaved() error {
 		return nil
 	}
 	t.Unsaved = 0
-	return errors.Join(f.remove(fileUnsaved), f.save(fileTrail, t))
+	return errors.Join(f.leave(rollUnsaved), f.save(fileTrail, t))
 }
 
 // offerExtraction names the latest long session that ended with nothing saved.
 // Each is offered once, and only the user's yes saves anything.
 func (c *call) offerExtraction(m *memory.Store, scope string) error {
-	for _, s := range slices.Backward(pastSessions(c.home, scope, fileUnsaved)) {
+	for _, s := range slices.Backward(pastSessions(c.home, scope, rollUnsaved)) {
 		over := s.has(fileEnded) || s.Host != 0 && !proc.Running(s.Host)
-		// Of sessions that start at once, the one that removes the mark goes on.
-		if s.key == c.folder.key || !over || os.Remove(s.path(fileUnsaved)) != nil {
+		if s.key == c.folder.key || !over || !s.claim(rollUnsaved) {
 			continue
 		}
 		id := memory.SessionPrefix + s.key
@@ -72,11 +67,7 @@ func (c *call) offerHabit(p *project.Project, m *memory.Store, scope string) err
 	if err != nil {
 		return err
 	}
-	habits, err := Habits(m, book, scope)
-	if err != nil {
-		return err
-	}
-	habit, ok, err := book.Offer(scope, habits)
+	habit, ok, err := book.Offer(scope, func() ([]rule.Habit, error) { return Habits(m, book, scope) })
 	if ok {
 		c.tell(habit.String())
 	}

@@ -120,19 +120,17 @@ func (c *call) readRules(ctx context.Context, mode string) (now toldRules, brief
 	if err != nil {
 		return now, brief, profile, err
 	}
-	if now.Revision, err = book.Refresh(); err != nil || now.Revision == "" {
+	edition, err := book.Refresh()
+	if now.Revision = edition.Revision; err != nil || now.Revision == "" {
 		return now, brief, profile, err
 	}
 	at, err := c.folder.reach(ctx, p, c.event.Cwd)
 	if err != nil {
 		return now, brief, profile, err
 	}
-	if brief, err = book.Brief(at, mode); err != nil {
-		return now, brief, profile, err
-	}
+	brief = edition.Brief(at, mode)
 	now.Project, now.Mode, now.Lines = at.Project, mode, brief.Lines
-	profile, err = book.Profile()
-	return now, brief, profile, err
+	return now, brief, edition.Profile(), nil
 }
 
 // reach finds the session's project, and notes it for hooks on the tool path.

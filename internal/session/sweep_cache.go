@@ -90,7 +90,7 @@ func sweepTemp() {
 		told, _ := path.Match("belay-"+markTold+"-"+key, name)
 		untracked, _ := path.Match("belay-"+markUntracked+"-"+key, name)
 		stem := strings.TrimRight(name, "0123456789") // as os.MkdirTemp adds them
-		made := (stem == "belay-judge-" || stem == "belay-demo-") && len(name)-len(stem) > 5
+		made := (stem == "belay-judge-" || stem == "belay-demo-" || stem == "belay-edit-") && len(name)-len(stem) > 5
 		if full := filepath.Join(os.TempDir(), name); (told || untracked || made) && idleFor(full) > keepSessions {
 			_ = os.RemoveAll(full)
 		}

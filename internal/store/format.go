@@ -42,9 +42,9 @@ func knownSteps(feature string) int {
 	switch feature {
 	case "approval", "drive", "handover", "judge", "memory_vectors", "show", "task", "team-client":
 		return 1
-	case "memory", "rule", "verdict":
+	case "verdict":
 		return 2
-	case "project":
+	case "memory", "project", "rule":
 		return 3
 	}
 	return 0
