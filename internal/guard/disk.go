@@ -190,16 +190,16 @@ func (j *judge) madeHere(path string) bool {
 // mostNoted bounds the lists of paths in a Decision.
 const mostNoted = 200
 
-// create notes that a path will exist, and reports whether it does already.
-func (j *judge) create(t target) (exists bool) {
+// create notes that a path will exist, and returns what is there already, or nil.
+func (j *judge) create(t target) os.FileInfo {
 	if t.vague || t.zone == remote {
-		return false
+		return nil
 	}
-	if _, err := os.Lstat(t.path); err == nil {
-		return true
+	if info, err := os.Lstat(t.path); err == nil {
+		return info
 	}
 	if len(j.decision.Creates) < mostNoted && !slices.Contains(j.decision.Creates, t.path) {
 		j.decision.Creates = append(j.decision.Creates, t.path)
 	}
-	return false
+	return nil
 }

@@ -189,6 +189,11 @@ func (c *call) move(from, to target) {
 	} else if from.zone == inProject && to.zone == inScratch && isFolder(from.path) {
 		c.removeInProject(from, true, false)
 	}
+	// What was only there is now only here, so undoing the move is no undoing of an edit.
+	_, made := c.contents[from.path]
+	if i := slices.Index(c.decision.Writes, to.path); i >= 0 && c.decision.Stamps[i] != 0 && !made && !c.madeHere(from.path) {
+		c.decision.Stamps[i] = 0
+	}
 	put(&c.gone, from.path, true)
 	put(&c.moved, to.path, from.path)
 }

@@ -13,7 +13,7 @@ import (
 
 const (
 	gitDiscards   lang.Text = "discard uncommitted changes"
-	gitSaferStash lang.Text = "git stash push first, which keeps a copy, or name only the files that you changed yourself"
+	gitSaferStash lang.Text = "git stash push first, which keeps a copy, or take back just your own changes by editing the files"
 )
 
 // discard stops the loss of changes of these kinds under pathspecs.
@@ -31,7 +31,7 @@ func (g *gitCall) discard(kinds gitKinds, specs []string) {
 			isFolder(path) && g.verb != "rm" && !g.Has("--recurse-submodules") || // a submodule is left as it is
 			slices.ContainsFunc(conflicts, func(name string) bool { return filepath.Join(s.Root, name) == path })
 	})
-	if len(lost) > 0 {
+	if lost = g.withoutOwnEdits(s, kinds, lost); len(lost) > 0 {
 		g.ask(say("discard uncommitted changes in %s", g.some(lost)), gitSaferStash)
 	}
 }

@@ -100,7 +100,7 @@ func (g *gitCall) deleteRefs(prefix string, names []string) {
 	}
 	for i, name := range names {
 		lost, known := g.orphans(s, refs[i], kept, refs)
-		if _, fresh := s.refs[name]; !known && (!fresh || s.committed) {
+		if _, fresh := s.refs[name]; !known && (s.committed || !fresh && !g.isAbsent(s, refs[i])) {
 			lost = say("commits that are neither merged nor pushed, for all that belay can see")
 		}
 		if lost != nil && !s.copied[name] {
@@ -110,9 +110,19 @@ func (g *gitCall) deleteRefs(prefix string, names []string) {
 	}
 }
 
+// isAbsent reports whether git is sure that there is no such ref, which leaves nothing to delete.
+func (g *gitCall) isAbsent(s *gitState, ref string) bool {
+	if !gitIsName(ref) || g.gits.renamed {
+		return false
+	}
+	found, ok := g.query(s.Repo, "for-each-ref", "--count=1", ref)
+	return ok && len(found) == 0
+}
+
 func (g *gitCall) branch() {
 	name, rest := g.first()
 	force := g.Has("-f --force")
+	g.gits.renamed = g.gits.renamed || g.Has("-m -M --move")
 	switch {
 	case g.Has("--show-current"):
 		g.Out = g.currentBranch() + "\n"
@@ -174,7 +184,12 @@ func (g *gitCall) stash() {
 		}
 	}
 	if n := len(s.stashes); n > 0 && (action == "clear" || !s.applied[names[0]]) {
-		g.ask(say("delete the stashed changes in %s", g.some(slices.Sorted(maps.Keys(s.stashes[n-1])))), safer)
+		lost := slices.Sorted(maps.Keys(s.stashes[n-1]))
+		if action == "drop" && names[0] == gitStashName(nil) && len(g.withoutOwnEdits(s, gitChanged, slices.Clone(lost))) == 0 {
+			s.stashes = s.stashes[:n-1]
+			return
+		}
+		g.ask(say("delete the stashed changes in %s", g.some(lost)), safer)
 	}
 	for _, name := range names {
 		if s.applied[name] {

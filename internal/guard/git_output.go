@@ -29,7 +29,7 @@ func (g *gitCall) makeRepo(dir string) {
 	if t.vague || t.zone == remote {
 		return
 	}
-	if g.MakeFolder(dir); !g.create(t) {
+	if g.MakeFolder(dir); g.create(t) == nil {
 		put(&g.gits.made, t.path, true)
 	}
 }

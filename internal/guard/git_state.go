@@ -24,6 +24,7 @@ type gitLine struct {
 	diff     *gitCall             // the latest that printed uncommitted changes
 	diffBy   *shell.Call          // the program that printed them
 	patches  map[string]*gitCall  // by file, the diffs that are saved there
+	renamed  bool                 // a branch may have a name that git does not know yet
 	replays  int                  // work spent on states, which each doubt makes anew
 }
 

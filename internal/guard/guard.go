@@ -43,6 +43,9 @@ type Decision struct {
 	// those that it would change, as far as they show.
 	Creates []string `json:"-"`
 	Writes  []string `json:"-"`
+	// Stamps says when each of Writes last changed, as far as the call would only
+	// edit what is there; for the others it holds zero.
+	Stamps []int64 `json:"-"`
 }
 
 // Reason words a stop for the model and the user.
@@ -76,6 +79,8 @@ type Session interface {
 	Created(path string) bool
 	// Wrote reports whether this session was the last to change the file.
 	Wrote(path string) bool
+	// Past tells what the file was before this session's edits.
+	Past(ctx context.Context, path string) Past
 }
 
 // A judge looks at one tool call.

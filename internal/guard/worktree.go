@@ -80,12 +80,17 @@ func (j *judge) worktreeAt(path string) *worktree {
 
 // git runs one of belay's own read-only questions.
 func (j *judge) git(repo *git.Repo, args ...string) (string, error) {
+	ctx, cancel := j.gitContext()
+	defer cancel()
+	return repo.Ask(ctx, args...)
+}
+
+// gitContext gives all the questions about one call one deadline.
+func (j *judge) gitContext() (context.Context, context.CancelFunc) {
 	if j.deadline.IsZero() {
 		j.deadline = time.Now().Add(gitTimeout)
 	}
-	ctx, cancel := context.WithDeadline(j.ctx, j.deadline)
-	defer cancel()
-	return repo.Ask(ctx, args...)
+	return context.WithDeadline(j.ctx, j.deadline)
 }
 
 // trackedIn lists the tracked files at or under path.

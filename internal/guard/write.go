@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
+	"github.com/belay/belay/internal/store"
 )
 
 // Write implements shell.Observer, and judges any program that writes a file.
@@ -57,10 +58,15 @@ func (j *judge) change(t target) (exists bool) {
 		return false
 	}
 	j.protect(t, false)
+	info := j.create(t)
 	if !t.vague && len(j.decision.Writes) < mostNoted && !slices.Contains(j.decision.Writes, t.path) {
-		j.decision.Writes = append(j.decision.Writes, t.path)
+		var stamp int64
+		if info != nil {
+			stamp = store.ChangedAt(info).UnixNano()
+		}
+		j.decision.Writes, j.decision.Stamps = append(j.decision.Writes, t.path), append(j.decision.Stamps, stamp)
 	}
-	return j.create(t)
+	return info != nil
 }
 
 func (j *judge) overwrite(t target, exists bool, content string) {

@@ -1,12 +1,16 @@
 package session
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/activity"
+	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/journal"
@@ -22,6 +26,9 @@ type ledger struct {
 	path  string
 	calls []ledgerCall
 	read  bool
+	// dirty is how the snapshot that was last asked about differs from the last commit.
+	snapshot git.Tree
+	dirty    []git.Change
 }
 
 // A ledgerCall is one tool call. Its end is a second line, with End alone.
@@ -31,20 +38,30 @@ type ledgerCall struct {
 	End     int64    `json:"end,omitempty"`
 	Creates []string `json:"creates,omitempty"`
 	Writes  []string `json:"writes,omitempty"`
+	// Stamps holds guard.Decision's, joined by colons.
+	Stamps string `json:"stamps,omitempty"`
+	// Refused is set for an edit that failed, as when the user changed the file meanwhile.
+	Refused bool `json:"refused,omitempty"`
 	// Git is set for a command that may have git write old files anew.
 	Git bool `json:"git,omitempty"`
 }
 
-func (c *call) startInLedger(d guard.Decision, git bool) error {
+func (c *call) startInLedger(d guard.Decision, runsGit bool) error {
+	var stamps []byte
+	for _, stamp := range d.Stamps {
+		stamps = append(strconv.AppendInt(stamps, stamp, 10), ':')
+	}
 	return journal.AppendFields(c.folder.path(fileLedger),
-		"id", project.Key(c.event.Tool.ID), "start", time.Now().UnixNano(), "creates", d.Creates, "writes", d.Writes, "git", git)
+		"id", project.Key(c.event.Tool.ID), "start", time.Now().UnixNano(), "creates", d.Creates, "writes", d.Writes,
+		"stamps", string(stamps), "git", runsGit)
 }
 
 func (c *call) endInLedger() error {
 	if kind := c.event.Tool.Kind; kind != host.Shell && kind != host.PowerShell && kind != host.Edit {
 		return nil
 	}
-	return journal.AppendFields(c.folder.path(fileLedger), "id", project.Key(c.event.Tool.ID), "end", time.Now().UnixNano())
+	return journal.AppendFields(c.folder.path(fileLedger), "id", project.Key(c.event.Tool.ID), "end", time.Now().UnixNano(),
+		"refused", c.event.Tool.Failed && c.event.Tool.Kind == host.Edit)
 }
 
 // ended returns the recent calls that ran to their end. One that did not may
@@ -58,7 +75,7 @@ func (l *ledger) ended() []ledgerCall {
 	started := map[string]ledgerCall{}
 	for _, line := range lines {
 		if call, ok := started[line.ID]; ok && line.End != 0 {
-			call.End = line.End
+			call.End, call.Refused = line.End, line.Refused
 			l.calls = append(l.calls, call)
 		} else if line.Start != 0 {
 			started[line.ID] = line
@@ -67,9 +84,11 @@ func (l *ledger) ended() []ledgerCall {
 	return l.calls
 }
 
-// spans allows for the tick by which file times lag.
+// fileLag is the tick by which file times lag.
+const fileLag = 12 * time.Millisecond
+
 func (call ledgerCall) spans(at time.Time) bool {
-	return call.Start-int64(12*time.Millisecond) <= at.UnixNano() && at.UnixNano() <= call.End
+	return call.Start-int64(fileLag) <= at.UnixNano() && at.UnixNano() <= call.End
 }
 
 func (l *ledger) changedLast(info os.FileInfo) bool {
@@ -111,6 +130,72 @@ func (l *ledger) Wrote(path string) bool {
 	return err == nil && l.changedLast(info) && slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return slices.Contains(call.Writes, path) })
 }
 
+// Past implements guard.Session. It goes back from one version to the one before
+// for as long as a call that named the file wrote it.
+func (l *ledger) Past(ctx context.Context, path string) (past guard.Past) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return past
+	}
+	at := store.ChangedAt(info)
+	for _, call := range slices.Backward(l.ended()) {
+		i, stamps := slices.Index(call.Writes, path), strings.Split(call.Stamps, ":")
+		if i < 0 || i >= len(stamps) || call.Refused || !call.spans(at) {
+			continue
+		}
+		found, _ := strconv.ParseInt(stamps[i], 10, 64)
+		if found == 0 {
+			break
+		}
+		if found != at.UnixNano() {
+			past.Stamps, at = append(past.Stamps, found), time.Unix(0, found)
+		}
+	}
+	past.Committed = len(past.Stamps) > 0 && l.wasCommitted(ctx, path, at.Add(fileLag))
+	return past
+}
+
+// wasCommitted reports whether the first snapshot after a time, which only a
+// watched worktree has, holds the file as the last commit does.
+func (l *ledger) wasCommitted(ctx context.Context, path string, after time.Time) bool {
+	home, _ := store.FindHome() // the hook has found it already
+	place, err := project.Locate(home, filepath.Dir(path))
+	if err != nil || !watched(place) {
+		return false
+	}
+	history, _ := activity.Read(place) // without it the guard only asks more
+	turns := history.Turns(after)
+	if len(turns) == 0 {
+		return false
+	}
+	if l.snapshot != turns[0].Tree {
+		dirty, err := uncommitted(ctx, place, turns[0].Tree)
+		if err != nil {
+			return false
+		}
+		l.snapshot, l.dirty = turns[0].Tree, dirty
+	}
+	return !slices.ContainsFunc(l.dirty, func(change git.Change) bool {
+		return filepath.Join(place.Repo.Root, change.Path) == path || filepath.Join(place.Repo.Root, change.From) == path
+	})
+}
+
+func uncommitted(ctx context.Context, place project.Place, snapshot git.Tree) ([]git.Change, error) {
+	trees, err := git.OpenStore(place.Repo, place.Path("snapshots"))
+	if err != nil {
+		return nil, err
+	}
+	head, err := place.Repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	committed, err := trees.TreeOf(ctx, head)
+	if err != nil {
+		return nil, err
+	}
+	return trees.Diff(ctx, committed, snapshot)
+}
+
 // driven makes the work of a task's earlier tries an agent's own: a drive began
 // the task on a clean tree, so all that has changed there since is theirs.
 type driven struct {
@@ -125,6 +210,12 @@ func (d driven) holds(path string) bool {
 
 func (d driven) Created(path string) bool {
 	return d.holds(path) && store.BornAt(path).After(d.began) || d.Session.Created(path)
+}
+
+func (d driven) Past(ctx context.Context, path string) guard.Past {
+	past := d.Session.Past(ctx, path)
+	past.Committed = past.Committed || d.holds(path) && d.Wrote(path)
+	return past
 }
 
 func (d driven) Wrote(path string) bool {

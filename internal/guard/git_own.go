@@ -1,0 +1,65 @@
+package guard
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Past is what a session knows of the versions of a file that its own edits
+// replaced, back to the last change that may be someone else's.
+type Past struct {
+	// Stamps are the times at which those versions were written.
+	Stamps []int64
+	// Committed is set if one of them is known to be what the last commit holds.
+	Committed bool
+}
+
+// withoutOwnEdits leaves out the files in which discarding changes of these
+// kinds would only undo what this session did. Git's index notes when the version
+// that it holds was written, so no file has to be read before an edit.
+func (g *gitCall) withoutOwnEdits(s *gitState, kinds gitKinds, paths []string) []string {
+	if g.Session == nil {
+		return paths
+	}
+	ctx, cancel := g.gitContext()
+	defer cancel()
+	pasts, edited := map[string]Past{}, []string{}
+	for _, path := range paths[:min(len(paths), mostNoted)] {
+		if past := g.Session.Past(ctx, path); past.Committed || len(past.Stamps) > 0 {
+			pasts[path], edited = past, append(edited, path)
+		}
+	}
+	if len(edited) == 0 {
+		return paths
+	}
+	stamps := g.indexStamps(s, edited)
+	// An earlier command of the line, such as git reset, may take from the index too.
+	keepsIndex := kinds == gitUnstaged && len(g.gits.noted) == 0
+	return slices.DeleteFunc(paths, func(path string) bool {
+		past := pasts[path]
+		indexed := slices.Contains(past.Stamps, stamps[path])
+		if len(under(s.staged, path)) == 0 {
+			return indexed || past.Committed
+		}
+		return indexed && keepsIndex || past.Committed && (indexed || len(under(s.unstaged, path)) == 0)
+	})
+}
+
+// indexStamps returns when each file was written, as it was when it last matched the index.
+func (g *gitCall) indexStamps(s *gitState, paths []string) map[string]int64 {
+	listed, _ := g.git(s.Repo, append([]string{"ls-files", "-z", "--debug", "--"}, paths...)...) // without it, the guard asks
+	stamps := map[string]int64{}
+	for {
+		name, rest, _ := strings.Cut(listed, "\x00")
+		lines := strings.SplitAfterN(rest, "\n", 6)
+		var changed, modified [2]int64
+		if _, err := fmt.Sscanf(rest, " ctime: %d:%d\n mtime: %d:%d", &changed[0], &changed[1], &modified[0], &modified[1]); err != nil || len(lines) < 6 {
+			return stamps
+		}
+		stamps[filepath.Join(s.Root, name)] = max(time.Unix(changed[0], changed[1]).UnixNano(), time.Unix(modified[0], modified[1]).UnixNano())
+		listed = lines[5]
+	}
+}
