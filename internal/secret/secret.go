@@ -21,20 +21,22 @@ type Match struct {
 	Start, End int
 }
 
-// Find returns the secrets in s, in order and without overlaps.
+// Find returns the secrets in s, in order and without overlaps. It reads no
+// sentences, so it is quick enough for tool output and sure enough for a stop.
 func Find(s string) []Match {
 	// Where two scans find the same text, the earlier one names it.
 	return merge(slices.Concat(findTokens(s), findPrivateKeys(s), findWebhooks(s), findURLPasswords(s), findAssignments(s)))
 }
 
-// Mask replaces each secret in s with Masked.
-func Mask(s string) string { return replace(s, Find(s)) }
+// Mask replaces with Masked each secret that Find finds, and those that a
+// sentence gives away, such as "the password is ...".
+func Mask(s string) string { return MaskValues(s, nil) }
 
 // MaskValues is Mask that also hides the values of env's secret-named
 // variables, whatever they look like. It spares values such as "true" or
 // "postgres", which would garble ordinary text and protect nothing.
 func MaskValues(s string, env []string) string {
-	found := Find(s)
+	found := append(Find(s), findSpoken(s)...)
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		value = strings.TrimSpace(value)

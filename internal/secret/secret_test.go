@@ -83,8 +83,8 @@ func TestWhatIsNoSecret(t *testing.T) {
 		"https://user:password@host", "https://a:${B}@host", "http://localhost:3000/@vite", "http://a:80?mail=b@c.org", "ssh://git@host:22/a",
 		`strings.HasPrefix(s, "-----BEGIN PRIVATE` + ` KEY-----") // or else`,
 	} {
-		if found := Find(s); len(found) > 0 {
-			t.Errorf("%q: found %v", s, found)
+		if found := Find(s); len(found) > 0 || Mask(s) != s {
+			t.Errorf("%q: found %v, masked as %q", s, found, Mask(s))
 		}
 	}
 }
