@@ -38,9 +38,9 @@ const schema = `CREATE TABLE project_aliases (alias TEXT PRIMARY KEY, project TE
 type Scope struct{ ID, Name string }
 
 // Scope returns the project of dir, which lies in p's worktree or in none, and
-// gives it an id the first time. A clone keeps its id for good. A new clone
-// takes the id of a known one with the same remote, or of the plain folder that
-// it was. Only that first time does it run git or write.
+// gives it an id the first time. A clone keeps its id for good, wherever it is
+// moved. A new clone takes the id of a known one with the same remote, or of the
+// plain folder that it was. Only that first time does it run git or write.
 func (p *Project) Scope(ctx context.Context, dir string) (Scope, error) {
 	if err := p.migrate(); err != nil {
 		return Scope{}, err
@@ -82,6 +82,10 @@ func (p *Project) Link(ctx context.Context, dir string) (Scope, error) {
 	}
 	s.ID = strings.ToLower(rand.Text()[:16])
 	err := p.DB.Tx(func(tx *sql.Tx) error {
+		here := p.site(own)
+		if err := p.follow(tx, here, s.Name); err != nil {
+			return err
+		}
 		for _, alias := range aliases {
 			err := tx.QueryRow(`SELECT project FROM project_aliases WHERE alias = ?`, alias).Scan(&s.ID)
 			if err == nil {
@@ -97,7 +101,7 @@ func (p *Project) Link(ctx context.Context, dir string) (Scope, error) {
 			}
 		}
 		_, err := tx.Exec(`INSERT OR IGNORE INTO project_names VALUES (?, ?)`, s.ID, s.Name)
-		return err
+		return errors.Join(err, here.mark(tx, s.ID))
 	})
 	return s, err
 }
@@ -107,7 +111,9 @@ const (
 	rootsSchema = `CREATE TABLE project_roots (root TEXT PRIMARY KEY, seen INTEGER NOT NULL) WITHOUT ROWID`
 )
 
-func (p *Project) migrate() error { return p.DB.Migrate("project", schema, rootsSchema, namesSchema) }
+func (p *Project) migrate() error {
+	return p.DB.Migrate("project", schema, rootsSchema, namesSchema, movesSchema)
+}
 
 // Remember adds this worktree to those that Known lists.
 func (p *Project) Remember() error {

@@ -9,15 +9,17 @@ import (
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/text"
 )
 
 // SurveyFlag is the hidden flag of doctor that runs [setup.Survey] for a host.
 const SurveyFlag = "survey"
 
 // upkeep tells the user, as a session starts, of a set-up that an upgrade left
-// behind and of trims. The model hears of neither.
+// behind, of a move that did, and of trims. The model hears of none.
 func (c *call) upkeep(ctx context.Context) error {
 	if c.event.Kind != host.SessionStart || c.event.Source == "compact" || os.Getenv(hosts.DriveMarker) != "" {
 		return nil
@@ -26,10 +28,30 @@ func (c *call) upkeep(ctx context.Context) error {
 	if line != "" {
 		c.tell(line)
 	}
+	if c.here.Repo != nil && !watched(c.here) {
+		return errors.Join(err, c.tellOfMove(ctx))
+	}
 	if !watched(c.here) || !c.settings().Notices {
 		return err
 	}
 	return errors.Join(err, c.offerTrims(ctx))
+}
+
+// tellOfMove speaks once after a trusted clone has moved, since trust goes by the path.
+func (c *call) tellOfMove(ctx context.Context) error {
+	p, err := c.here.Open()
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	if _, err := p.Scope(ctx, c.here.Repo.Root); err != nil {
+		return err
+	}
+	from, err := p.TakeMove()
+	if from != "" {
+		c.tell(lang.F("this project has moved from %s, so its checks are off until you run `belay init` here. Its memories and rules came along.", text.Line(from)))
+	}
+	return err
 }
 
 func (c *call) offerTrims(ctx context.Context) error {

@@ -155,7 +155,7 @@ func (p Plan) adopt(ctx context.Context, who approval.Person, req verdict.Reques
 	if done.Project, err = opened.ID(ctx); err != nil {
 		return done, err
 	}
-	if err := opened.Remember(); err != nil {
+	if err := errors.Join(opened.Remember(), bringAlong(opened)); err != nil {
 		return done, err
 	}
 	checker, err := verdict.Open(opened)

@@ -44,8 +44,10 @@ func knownSteps(feature string) int {
 		return 1
 	case "verdict":
 		return 2
-	case "memory", "project", "rule":
+	case "memory", "rule":
 		return 3
+	case "project":
+		return 4
 	}
 	return 0
 }
