@@ -109,35 +109,41 @@ func (t *terminal) showPlan(plan setup.Plan) {
 	if len(plan.Hooks) == 0 {
 		t.speak("Neither claude nor codex is on PATH, so no hooks will be installed; --host installs them anyway.")
 	}
+	t.showChanges(plan.Hooks)
 	for _, hooks := range plan.Hooks {
-		if hooks.Change {
-			t.speak("It will add its hooks to %s, beside what is there.", hooks.File)
+		if hooks.Kit.Skipped != "" {
+			t.speak("It will leave out %s.", hooks.Kit.Skipped)
 		}
-		if hooks.NeedsTrust {
-			t.speak("With your consent it will mark them as trusted in %s.", hooks.TrustFile)
-		}
-		t.showKit(hooks.Kit)
+		t.sayAll(hooks.Kit.Kept)
 	}
 }
 
-func (t *terminal) showKit(kit setup.KitPlan) {
-	if kit.ServerFile != "" {
-		t.speak("It will register its MCP server, which gives the agent belay's tools, in %s.", kit.ServerFile)
+// showChanges names each file and folder once, with all that goes into it.
+func (t *terminal) showChanges(plans []setup.HookPlan) {
+	var paths []string
+	parts := map[string][]string{}
+	add := func(changes bool, path, what string) {
+		if !changes || path == "" {
+			return
+		}
+		if parts[path] == nil {
+			paths = append(paths, path)
+		}
+		parts[path] = append(parts[path], what)
 	}
-	if kit.Rule != "" {
-		t.speak("It will add %s to permissions.allow in %s, so that those tools run without a prompt. Approvals still need you.", kit.Rule, kit.RuleFile)
+	for _, h := range plans {
+		add(h.Change, h.File, lang.T("its hooks"))
+		add(true, h.Kit.RuleFile, lang.F("%s in permissions.allow, so that its tools run without a prompt (approvals still need you)", h.Kit.Rule))
+		add(true, h.Kit.ServerFile, lang.T("its MCP server, which gives the agent belay's tools"))
+		add(h.NeedsTrust, h.TrustFile, lang.T("trust in its hooks, if you consent"))
+		add(true, h.Kit.SkillDir, lang.T("its current skills"))
+		add(true, h.Kit.CardDir, lang.T("its reviewer and planner subagents"))
 	}
-	if kit.SkillDir != "" {
-		t.speak("It will put its current skills in %s.", kit.SkillDir)
+	if len(paths) > 0 {
+		t.speak("It will add, beside what is there:")
 	}
-	if kit.Skipped != "" {
-		t.speak("It will leave out %s.", kit.Skipped)
-	}
-	if kit.CardDir != "" {
-		t.speak("It will put its reviewer and planner subagents in %s.", kit.CardDir)
-	}
-	for _, note := range kit.Kept {
-		t.say("%s", note)
+	for _, path := range paths {
+		t.say("  %s: %s", path, strings.Join(parts[path], "; "))
 	}
 }
 
