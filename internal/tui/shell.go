@@ -85,7 +85,7 @@ func (c *cockpit) editFile(path string) error {
 
 // editText is editFile for text that has no file.
 func (c *cockpit) editText(words string) (string, error) {
-	dir, err := os.MkdirTemp("", "belay-")
+	dir, err := os.MkdirTemp("", "belay-edit-")
 	if err != nil {
 		return "", err
 	}
