@@ -52,7 +52,7 @@ func TestKoreanRulesAndProfile(t *testing.T) {
 	w := newWorld(t, shShop)
 	w.belay(0, "config", "--user", "language", "ko")
 	out := w.run("1\n1\n\n3\n", "profile")
-	contains(t, out.stdout, "어떤 수정을 원하십니까?", "1. 멈추고 나에게 묻기", "품질(quality)", "꼼꼼(careful)", "검증 90", "- 보고하기 전에 모든 테스트를")
+	contains(t, out.stdout, "어떻게 고치면 좋을까요?", "1. 멈추고 나에게 묻기", "품질(quality)", "꼼꼼(careful)", "검증 90", "- 보고하기 전에 모든 테스트를")
 	contains(t, w.belay(0, "profile", "show", "--json"), `"quality": "careful"`, `"verification": 90`)
 	contains(t, w.belay(0, "rule", "add", "pnpm을 쓰세요", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i"), "규칙을 기록했습니다(모든 곳)")
 	contains(t, w.belay(0, "rule", "list"), "적용 중, 모든 곳", "확신도 높음")

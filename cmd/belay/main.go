@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"github.com/belay/belay/internal/cli"
+	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/session"
 	"github.com/belay/belay/internal/statusline"
@@ -19,7 +20,7 @@ import (
 )
 
 func main() {
-	lang.FollowUser()
+	lang.FollowUser(config.UserLanguage)
 	// Hosts call `hook` around every tool, so it goes first, before the command
 	// tree is built. It never exits 2, which a host takes as "block the agent".
 	if lean.IsHook() || len(os.Args) == 3 && os.Args[1] == session.WorkerCommand {

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
 )
@@ -69,8 +70,13 @@ type Check struct {
 type Setting struct {
 	Key    string `json:"key"`
 	Value  string `json:"value"`
-	Source string `json:"source"` // "default", "user" or "project"
+	Source string `json:"source"` // "default", "user", "project" or "user and project"
 	Help   string `json:"help"`
+}
+
+// From is Source in the user's language.
+func (s Setting) From() string {
+	return lang.Among(s.Source, "source|default", "source|user", "source|project", "source|user and project")
 }
 
 // Load returns the settings for a project whose file holds the given text,
@@ -112,7 +118,7 @@ func List(h store.Home, project []byte) ([]Setting, error) {
 	}
 	var list []Setting
 	l.each(func(k *key, name, source string, value any) {
-		list = append(list, Setting{k.named(name), display(value), source, k.help})
+		list = append(list, Setting{k.named(name), display(value), source, k.help.String()})
 	})
 	return list, nil
 }
@@ -127,7 +133,7 @@ func Get(h store.Home, project []byte, key string) (Setting, error) {
 	if i := slices.IndexFunc(list, func(s Setting) bool { return s.Key == k.named(name) }); i >= 0 {
 		return list[i], nil
 	}
-	return Setting{k.named(name), display(k.initial), "default", k.help}, err
+	return Setting{k.named(name), display(k.initial), "default", k.help.String()}, err
 }
 
 // Hash identifies what a project's file means, so that trust and approval

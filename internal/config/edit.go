@@ -2,13 +2,14 @@ package config
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // Set returns the text of a project's file, or of the user's, with key set to
@@ -26,7 +27,7 @@ func Set(text []byte, key, value string, user bool) ([]byte, error) {
 	}
 	filename := ProjectFile
 	if user {
-		filename = "your own config.toml"
+		filename = lang.T("your own config.toml")
 	}
 	d, err := openDocument(text, filename)
 	if err != nil {
@@ -70,7 +71,7 @@ func Unset(text []byte, key string) ([]byte, error) {
 	}
 	if _, after := parse(edited, filename, false); after != nil {
 		if _, before := parse(text, filename, false); before == nil {
-			return nil, fmt.Errorf("%s cannot be unset alone: unset %s to remove the whole table", key, strings.Join(path[:len(path)-1], "."))
+			return nil, lang.Later("%s cannot be unset alone: unset %s to remove the whole table", key, strings.Join(path[:len(path)-1], "."))
 		}
 	}
 	return edited, nil
@@ -95,7 +96,7 @@ func openDocument(data []byte, filename string) (*document, error) {
 	case bytes.HasPrefix(data, []byte("\xfe\xff")):
 		d.encoding = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
 	case !utf8.Valid(data):
-		return nil, fmt.Errorf("%s holds bytes that are not UTF-8, which an edit would lose: save it as UTF-8", filename)
+		return nil, lang.Later("%s holds bytes that are not UTF-8, which an edit would lose: save it as UTF-8", filename)
 	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
 		d.encoding = unicode.UTF8BOM
 	}

@@ -1,11 +1,10 @@
 package config
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -53,7 +52,7 @@ func parse(data []byte, filename string, user bool) (file, error) {
 		return nil, err
 	}
 	if len(f.checkNames()) > maxChecks {
-		return nil, fmt.Errorf("%s has more than %d checks: join some into one command", filename, maxChecks)
+		return nil, lang.Later("%s has more than %d checks: join some into one command", filename, maxChecks)
 	}
 	if err := s.each(f.checkWhole); err != nil {
 		return nil, err
@@ -65,14 +64,14 @@ func parse(data []byte, filename string, user bool) (file, error) {
 }
 
 func tooLarge(filename string) error {
-	return fmt.Errorf("%s is larger than 1 MB: move long commands into scripts", filename)
+	return lang.Later("%s is larger than 1 MB: move long commands into scripts", filename)
 }
 
 // each returns the first error of judge, with the file and line.
 func (s source) each(judge func(entry) error) error {
 	for _, e := range s.entries {
 		if err := judge(e); err != nil {
-			return fmt.Errorf("%s:%d: %w", s.filename, 1+strings.Count(s.doc[:e.start], "\n"), err)
+			return lang.Later("%s:%d: %w", s.filename, 1+strings.Count(s.doc[:e.start], "\n"), err)
 		}
 	}
 	return nil
@@ -84,9 +83,9 @@ func checkVersion(e entry) error {
 	}
 	switch n, _ := e.value.(int64); {
 	case n > version:
-		return fmt.Errorf("version %d needs a newer belay: upgrade belay", n)
+		return lang.Later("version %d needs a newer belay: upgrade belay", n)
 	case n < version:
-		return fmt.Errorf("version must be %d, without quotes", version)
+		return lang.Later("version must be %d, without quotes", version)
 	}
 	return nil
 }
@@ -94,11 +93,11 @@ func checkVersion(e entry) error {
 func (f file) add(e entry, user bool) error {
 	switch {
 	case e.list:
-		return errors.New("a [[list]] of tables is not a setting: give each check a table of its own, as [checks.NAME]")
+		return lang.Later("a [[list]] of tables is not a setting: give each check a table of its own, as [checks.NAME]")
 	case e.name() == "version", e.table && isTable(e.path):
 		return nil
 	case isTable(e.path):
-		return fmt.Errorf("%.80q must be a table: write [checks.NAME], and below it run = \"COMMAND\"", e.name())
+		return lang.Later("%.80q must be a table: write [checks.NAME], and below it run = \"COMMAND\"", e.name())
 	}
 	k, name, err := lookup(e.path)
 	if err != nil {
@@ -109,7 +108,7 @@ func (f file) add(e entry, user bool) error {
 		return err
 	}
 	if _, twice := f[k.named(name)]; twice {
-		return fmt.Errorf("%s is set twice: keep one", k.named(name))
+		return lang.Later("%s is set twice: keep one", k.named(name))
 	}
 	f[k.named(name)] = assigned{k, name, value}
 	return nil
@@ -118,14 +117,14 @@ func (f file) add(e entry, user bool) error {
 // accept is convert for a key in the user's or a project's file.
 func (k *key) accept(name string, raw any, user bool) (any, error) {
 	if user && k.projectOnly {
-		return nil, fmt.Errorf("%s belongs to one project: set it in that project's %s", k.named(name), ProjectFile)
+		return nil, lang.Later("%s belongs to one project: set it in that project's %s", k.named(name), ProjectFile)
 	}
 	if !user && k.userOnly {
-		return nil, fmt.Errorf("%s is each user's own choice, and no project's: set it with belay config --user", k.name)
+		return nil, lang.Later("%s is each user's own choice, and no project's: set it with belay config --user", k.name)
 	}
 	value, err := k.convert(raw)
 	if err != nil {
-		return nil, fmt.Errorf("%s %w", k.named(name), err)
+		return nil, lang.Later("%[1]s %[2]w", k.named(name), err) // numbered, to have a translation of its own
 	}
 	return value, nil
 }
@@ -136,7 +135,7 @@ func (f file) checkWhole(e entry) error {
 	if len(e.path) > 1 && e.path[0] == "checks" {
 		table := "checks." + e.path[1]
 		if _, ok := f[table+".run"]; !ok {
-			return fmt.Errorf("%s has no command: set %[1]s.run, or remove the check", text.Line(text.Cut(table, 80)))
+			return lang.Later("%s has no command: set %[1]s.run, or remove the check", text.Line(text.Cut(table, 80)))
 		}
 		if own, ok := f[table+".dir"]; ok && v.key != own.key {
 			dir = own.value.(string)
@@ -148,7 +147,7 @@ func (f file) checkWhole(e entry) error {
 	}
 	for _, path := range paths {
 		if leaves(dir, path) {
-			return fmt.Errorf("%s holds %.80q, which leaves the project: use a relative path inside it", e.name(), path)
+			return lang.Later("%s holds %.80q, which leaves the project: use a relative path inside it", e.name(), path)
 		}
 	}
 	return nil

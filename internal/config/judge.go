@@ -2,11 +2,12 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"net/url"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // Judge is the [judge] table, which only the user's file may hold.
@@ -47,9 +48,9 @@ func (j *Judge) model(purpose string) *string {
 }
 
 func judgeKeys() []key {
-	model := func(purpose, job string) key {
+	model := func(purpose string, help lang.Text) key {
 		return key{name: "judge.model_" + purpose, kind: modelName, inherits: "judge.model", userOnly: true,
-			help:  "the model that " + job,
+			help:  help,
 			apply: field(func(c *Config) *string { return c.Judge.model(purpose) })}
 	}
 	return []key{
@@ -65,11 +66,11 @@ func judgeKeys() []key {
 		{name: "judge.model", kind: modelName, initial: "", userOnly: true,
 			help:  "the judge's model, in place of a cheap one",
 			apply: field(func(c *Config) *string { return &c.Judge.Model })},
-		model("plan", "reads plans"),
-		model("diff", "reads diffs"),
-		model("file", "reviews ::file cases"),
-		model("check", "tries to refute a task's cases"),
-		model("score", "grades finished tasks"),
+		model("plan", "the model that reads plans"),
+		model("diff", "the model that reads diffs"),
+		model("file", "the model that reviews ::file cases"),
+		model("check", "the model that tries to refute a task's cases"),
+		model("score", "the model that grades finished tasks"),
 		{name: "judge.daily_tokens", kind: tokens, initial: int64(1_000_000), userOnly: true,
 			help:  "the most tokens that the judge may spend in a day",
 			apply: field(func(c *Config) *int64 { return &c.Judge.DailyTokens })},
@@ -84,7 +85,7 @@ func judgeKeys() []key {
 
 func convertModel(s string) (string, error) {
 	if s = strings.TrimSpace(s); s == "" || s[0] == '-' || strings.ContainsFunc(s, unicode.IsSpace) {
-		return "", errors.New(`must be a model's name in quotes, such as "sonnet"`)
+		return "", lang.Later(`must be a model's name in quotes, such as "sonnet"`)
 	}
 	return s, printable(s)
 }
@@ -93,10 +94,10 @@ func convertAddress(s string) (string, error) {
 	s = strings.TrimSpace(s)
 	u, err := url.Parse(s)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
-		return "", errors.New(`must be an address that starts with http:// or https://, such as "http://localhost:11434/v1"`)
+		return "", lang.Later(`must be an address that starts with http:// or https://, such as "http://localhost:11434/v1"`)
 	}
 	if u.User != nil {
-		return "", errors.New("must hold no login: save the key with belay judge key")
+		return "", lang.Later("must hold no login: save the key with belay judge key")
 	}
 	return s, printable(s)
 }
@@ -104,7 +105,7 @@ func convertAddress(s string) (string, error) {
 func convertTokens(raw any) (int64, error) {
 	n, ok := raw.(int64)
 	if !ok || n < 0 {
-		return 0, errors.New("must be a whole number without quotes, such as 200000")
+		return 0, lang.Later("must be a whole number without quotes, such as 200000")
 	}
 	return n, nil
 }

@@ -1,13 +1,13 @@
 package config
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 	"unicode"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -22,7 +22,7 @@ type key struct {
 	projectOnly bool   // a command or a path means nothing outside its project
 	userOnly    bool   // a project must not spend the user's tokens or say where their code goes
 	adds        bool   // the project's list adds to the user's
-	help        string
+	help        lang.Text
 	apply       func(c *Config, name string, value any)
 }
 
@@ -139,7 +139,7 @@ func lookup(path []string) (*key, string, error) {
 		return nil, "", unknownKey(path)
 	}
 	if table[i].isNamed() && !isName(name) {
-		return nil, "", fmt.Errorf("%q cannot name a check: use letters, digits, '-', '_' and ':'", text.Cut(name, 60))
+		return nil, "", lang.Later("%q cannot name a check: use letters, digits, '-', '_' and ':'", text.Cut(name, 60))
 	}
 	return &table[i], name, nil
 }
@@ -174,13 +174,13 @@ func unknownKey(path []string) error {
 	nearest, least := "", 1<<30
 	for _, k := range keys() {
 		if len(path) > 1 && k.name == last && !slices.ContainsFunc(keys(), func(k key) bool { return strings.HasPrefix(k.name, path[0]) && strings.HasSuffix(k.name, "."+last) }) {
-			return fmt.Errorf("unknown key %q: %q belongs at the top of the file, above every [table]", given, last)
+			return lang.Later("unknown key %q: %q belongs at the top of the file, above every [table]", given, last)
 		}
 		if d := distance(given, k.named(name)); d < least || d == least && len(path) > 1 && k.isNamed() {
 			nearest, least = k.named(name), d
 		}
 	}
-	return fmt.Errorf("unknown key %q: the nearest is %q, and `belay config` lists them all", given, nearest)
+	return lang.Later("unknown key %q: the nearest is %q, and `belay config` lists them all", given, nearest)
 }
 
 // distance counts the bytes to add, drop or change to make a into b.

@@ -1,10 +1,11 @@
 package config
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // A Period is a number of days; zero is "never".
@@ -29,7 +30,7 @@ func ParsePeriod(s string) (Period, error) {
 		days = 365
 	}
 	if err != nil || n == 0 || days == 0 || n > 36500/days {
-		return 0, errors.New(`must be "never" or a time of up to 100 years with its unit, such as "90d", "2w" or "1y"`)
+		return 0, lang.Later(`must be "never" or a time of up to 100 years with its unit, such as "90d", "2w" or "1y"`)
 	}
 	return Period(n * days), nil
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -106,13 +106,13 @@ func checkTOML(doc, filename string) error {
 	if err == nil {
 		return nil
 	}
-	cause := text.Line(text.Cut(strings.TrimPrefix(err.Error(), "toml: "), 200))
+	var cause any = text.Line(text.Cut(strings.TrimPrefix(err.Error(), "toml: "), 200))
 	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := e.Position()
 		filename += ":" + strconv.Itoa(line)
 		if lines := strings.Split(doc, "\n"); line > 0 && line <= len(lines) && strings.ContainsAny(lines[line-1], string(noBreakSpace)+"“”‘’") {
-			cause = "the line holds a no-break space or a curly quote; type plain ones"
+			cause = lang.Text("the line holds a no-break space or a curly quote; type plain ones")
 		}
 	}
-	return fmt.Errorf(`%s: not valid TOML (%s): write each setting once, as key = "text", key = true or key = ["a", "b"]`, filename, cause)
+	return lang.Later(`%s: not valid TOML (%s): write each setting once, as key = "text", key = true or key = ["a", "b"]`, filename, cause)
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // noBreakSpace comes with text that is pasted from a web page.
@@ -41,19 +42,19 @@ func (k *key) convert(raw any) (any, error) {
 	switch k.kind {
 	case command:
 		if s = strings.TrimSpace(s); s == "" {
-			return nil, errors.New(`must be a command in quotes, such as "make test"`)
+			return nil, lang.Later(`must be a command in quotes, such as "make test"`)
 		}
 		return s, printable(s)
 	case folder:
 		if !isString {
-			return nil, errors.New(`must be a folder in quotes, such as "web"`)
+			return nil, lang.Later(`must be a folder in quotes, such as "web"`)
 		}
 		return path.Clean(strings.ReplaceAll(strings.TrimSpace(s), `\`, "/")), printable(s)
 	case globs:
 		return convertGlobs(raw)
 	case choice:
 		if s = strings.ToLower(strings.TrimSpace(s)); !slices.Contains(strings.Fields(k.choices), s) {
-			return nil, fmt.Errorf(`must be one of "%s"`, strings.ReplaceAll(k.choices, " ", `", "`))
+			return nil, lang.Later(`must be one of "%s"`, strings.ReplaceAll(k.choices, " ", `", "`))
 		}
 		return s, nil
 	case patterns:
@@ -68,16 +69,16 @@ func (k *key) convert(raw any) (any, error) {
 		return ParsePeriod(s)
 	case boolean:
 		if _, ok := raw.(bool); !ok {
-			return nil, errors.New("must be true or false, without quotes")
+			return nil, lang.Later("must be true or false, without quotes")
 		}
 		return raw, nil
 	}
 	d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(s, " ", "")))
 	if err != nil || d <= 0 {
-		return nil, errors.New(`must be a time above zero with its unit, such as "90s" or "5m"`)
+		return nil, lang.Later(`must be a time above zero with its unit, such as "90s" or "5m"`)
 	}
 	if k.limit > 0 && d > k.limit {
-		return nil, fmt.Errorf(`must be at most "%.0fs"`, k.limit.Seconds())
+		return nil, lang.Later(`must be at most "%.0fs"`, k.limit.Seconds())
 	}
 	return d, nil
 }
@@ -91,10 +92,10 @@ func convertGlobs(raw any) ([]string, error) {
 	for _, item := range items {
 		glob, _ := item.(string)
 		if glob = strings.TrimPrefix(strings.TrimSpace(glob), "./"); glob == "" {
-			return nil, errors.New(`must be a path in quotes or a list of them, such as ["out/*.xml"]`)
+			return nil, lang.Later(`must be a path in quotes or a list of them, such as ["out/*.xml"]`)
 		}
 		if !doublestar.ValidatePattern(glob) {
-			return nil, fmt.Errorf("holds %.80q, which is not a glob: close its [ or {", glob)
+			return nil, lang.Later("holds %.80q, which is not a glob: close its [ or {", glob)
 		}
 		if err := printable(glob); err != nil {
 			return nil, err
@@ -115,7 +116,7 @@ func convertPatterns(raw any) (list []string, err error) {
 			return nil, err
 		}
 		if pattern = strings.Join(strings.Fields(pattern), " "); pattern == "" {
-			return nil, errors.New(`must be a command in quotes or a list of them, such as ["npm publish"]`)
+			return nil, lang.Later(`must be a command in quotes or a list of them, such as ["npm publish"]`)
 		}
 		list = append(list, pattern)
 	}
@@ -126,13 +127,13 @@ func convertPatterns(raw any) (list []string, err error) {
 func printable(s string) error {
 	for _, r := range s {
 		if r == unicode.ReplacementChar {
-			return errors.New("holds bytes that are not UTF-8: save the file as UTF-8")
+			return lang.Later("holds bytes that are not UTF-8: save the file as UTF-8")
 		}
 		if r == noBreakSpace {
-			return errors.New("holds a no-break space (U+00A0), which a shell takes for a letter: type a plain space")
+			return lang.Later("holds a no-break space (U+00A0), which a shell takes for a letter: type a plain space")
 		}
 		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			return fmt.Errorf("holds the control character %U: remove it, or use 'single quotes' if a backslash was meant", r)
+			return lang.Later("holds the control character %U: remove it, or use 'single quotes' if a backslash was meant", r)
 		}
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/judge/model"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/secret"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/text"
@@ -24,7 +24,7 @@ import (
 
 const maxReply = 16 << 20
 
-var errNotAPI = errors.New("the reply does not hold one vector for each text: check embeddings.endpoint")
+var errNotAPI error = lang.Error{Text: "the reply does not hold one vector for each text: check embeddings.endpoint"}
 
 type endpoint struct {
 	config.Embeddings
@@ -36,7 +36,7 @@ type endpoint struct {
 func open(home store.Home, settings config.Embeddings) (*endpoint, error) {
 	address, err := url.Parse(settings.Endpoint)
 	if err != nil {
-		return nil, errors.New("embeddings.endpoint is no address: set it again")
+		return nil, lang.Errorf("embeddings.endpoint is no address: set it again")
 	}
 	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/embeddings") + "/embeddings"
 	key, err := model.EmbeddingsKey(home)
@@ -44,7 +44,7 @@ func open(home store.Home, settings config.Embeddings) (*endpoint, error) {
 		return nil, err
 	}
 	if name := address.Hostname(); key != "" && address.Scheme != "https" && !strings.EqualFold(name, "localhost") && !net.ParseIP(name).IsLoopback() {
-		return nil, fmt.Errorf("the key would go to %s unencrypted: use https in embeddings.endpoint", address.Host)
+		return nil, lang.Errorf("the key would go to %s unencrypted: use https in embeddings.endpoint", address.Host)
 	}
 	return &endpoint{Embeddings: settings, url: address, key: key}, nil
 }
@@ -56,13 +56,13 @@ func (e *endpoint) embed(ctx context.Context, texts []string) ([][]float32, erro
 	status, body, err := e.post(ctx, texts)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, fmt.Errorf("%s did not answer in %s: check it, or raise embeddings.timeout", e.url.Host, e.Timeout)
+		return nil, lang.Errorf("%s did not answer in %s: check it, or raise embeddings.timeout", e.url.Host, e.Timeout)
 	case err != nil:
-		return nil, fmt.Errorf("cannot reach %s (%s): check the network and embeddings.endpoint", e.url.Host, e.quote(err.Error()))
+		return nil, lang.Errorf("cannot reach %s (%s): check the network and embeddings.endpoint", e.url.Host, e.quote(err.Error()))
 	case status == http.StatusOK:
 		return e.read(body, len(texts))
 	}
-	fix := "check embeddings.endpoint and embeddings.model"
+	fix := lang.Text("check embeddings.endpoint and embeddings.model")
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		fix = "save a valid key with belay judge key embeddings"
 	} else if status == http.StatusTooManyRequests || status >= 500 {
@@ -70,7 +70,7 @@ func (e *endpoint) embed(ctx context.Context, texts []string) ([][]float32, erro
 	}
 	var complaint struct{ Error struct{ Message string } }
 	_ = json.Unmarshal(body, &complaint) // servers word their errors in many shapes
-	return nil, fmt.Errorf("HTTP %d (%s): %s", status, e.quote(cmp.Or(complaint.Error.Message, http.StatusText(status))), fix)
+	return nil, lang.Errorf("HTTP %d (%s): %s", status, e.quote(cmp.Or(complaint.Error.Message, http.StatusText(status))), fix)
 }
 
 func (e *endpoint) quote(s string) string {

@@ -3,11 +3,11 @@ package embed
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
@@ -59,7 +59,7 @@ func Recall(ctx context.Context, home store.Home, session string, s *memory.Stor
 		return nil, "", ctx.Err()
 	}
 	if note = once(home, session, found.Failure); found.Failure == nil && found.Waiting > 0 {
-		note = fmt.Sprintf("Memories still searched by words alone: %d. Each recall makes more vectors.", found.Waiting)
+		note = lang.F("Memories still searched by words alone: %d. Each recall makes more vectors.", found.Waiting)
 	}
 	return found.Hits, note, nil
 }
@@ -79,5 +79,5 @@ func once(home store.Home, session string, failure error) string {
 		return ""
 	}
 	_ = os.WriteFile(told, nil, 0o600)
-	return "Recall goes on by words, since search by meaning failed: " + failure.Error()
+	return lang.F("Recall goes on by words, since search by meaning failed: %v", failure)
 }

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/lang"
 )
 
 // Repo is one worktree of a repository. Its paths hold no symbolic links.
@@ -110,7 +112,7 @@ func (r *Repo) Resolve(ctx context.Context, ref string) (string, error) {
 		return "", err
 	}
 	if id == "" || id[0] == '^' {
-		return "", fmt.Errorf("%q is not a commit in this repository; check the name, or fetch it first", ref)
+		return "", lang.Errorf("%q is not a commit in this repository; check the name, or fetch it first", ref)
 	}
 	return id, nil
 }
@@ -142,7 +144,7 @@ func (r *Repo) DefaultBase(ctx context.Context) (commit, label string, err error
 			return commit, label, nil
 		}
 		if _, err := os.Stat(filepath.Join(r.CommonDir, "shallow")); err == nil {
-			return "", "", fmt.Errorf("this shallow clone does not reach back to where HEAD left %s: run `git fetch --unshallow`, or name a base with --base", label)
+			return "", "", lang.Errorf("this shallow clone does not reach back to where HEAD left %s: run `git fetch --unshallow`, or name a base with --base", label)
 		}
 	}
 	if commit, err = r.Head(ctx); commit == "" {

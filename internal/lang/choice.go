@@ -5,19 +5,25 @@ import (
 	"os"
 	"strings"
 	"sync"
-
-	"github.com/belay/belay/internal/config"
-	"github.com/belay/belay/internal/store"
 )
 
-var follows bool
+var wantsKorean func() bool
 
-// FollowUser makes the user's setting and locale count. Until main calls it the
-// language is English, so a package's tests do not depend on who runs them.
-func FollowUser() { follows = true }
+// FollowUser makes the user's choice count: setting gives "en" or "ko", or anything
+// else to follow the locale. It is called once, when the first word is said, and so
+// must say none itself; see Later. Until main calls FollowUser the language is
+// English, so a package's tests do not depend on who runs them.
+func FollowUser(setting func() string) {
+	wantsKorean = sync.OnceValue(func() bool {
+		if chosen := setting(); chosen == "en" || chosen == "ko" {
+			return chosen == "ko"
+		}
+		return isKorean(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"), systemLocale()))
+	})
+}
 
 // Korean reports whether belay speaks Korean.
-func Korean() bool { return follows && wantsKorean() }
+func Korean() bool { return wantsKorean != nil && wantsKorean() }
 
 // Code is the language's BCP 47 tag.
 func Code() string {
@@ -26,16 +32,6 @@ func Code() string {
 	}
 	return "en"
 }
-
-var wantsKorean = sync.OnceValue(func() bool {
-	// Whatever needs the home folder or the config reports their faults.
-	if home, err := store.FindHome(); err == nil {
-		if cfg, err := config.Load(home, nil); err == nil && cfg.Language != "auto" {
-			return cfg.Language == "ko"
-		}
-	}
-	return isKorean(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"), systemLocale()))
-})
 
 func isKorean(locale string) bool {
 	if end := strings.IndexAny(locale, "_-.@"); end >= 0 {

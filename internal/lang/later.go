@@ -1,0 +1,21 @@
+package lang
+
+// Later is Errorf for code that runs while the language is being chosen: the error
+// is worded only when it is read. It wraps those of its arguments that are errors.
+func Later(format Text, args ...any) error { return &later{format, args} }
+
+type later struct {
+	format Text
+	args   []any
+}
+
+func (e *later) Error() string { return Errorf(e.format, e.args...).Error() }
+
+func (e *later) Unwrap() (causes []error) {
+	for _, arg := range e.args {
+		if cause, ok := arg.(error); ok {
+			causes = append(causes, cause)
+		}
+	}
+	return causes
+}
