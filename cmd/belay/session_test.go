@@ -192,20 +192,20 @@ func TestStop(t *testing.T) {
 			b.write("src/total.c", "still ok")
 			a.shell("echo bad | tee src/ta*.c")
 			b.shell("echo more > src/more.c")
-			b.stopsWithNotice("not traced to this session", "tax")
+			b.stopsQuietly()
 			a.isSentBack("tax")
 		},
 		"nor while a command of the other runs": func(w *world, a *chat) {
 			b := w.chat("other")
 			b.tool("Bash", map[string]any{"command": "make"}, func() { a.write("src/tax.c", "bad") })
-			b.stopsWithNotice("not traced to this session")
+			b.stopsQuietly()
 			a.isSentBack("tax")
 		},
 		"nor in one file": func(w *world, a *chat) {
 			b := w.chat("other")
 			a.shell("echo bad > src/tax.c")
 			b.shell("echo comment >> src/tax.c")
-			b.stopsWithNotice("not traced to this session")
+			b.stopsQuietly()
 			a.isSentBack("tax")
 		},
 		"the user's own edit is told, not blamed": func(w *world, c *chat) {

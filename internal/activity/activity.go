@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/belay/belay/internal/git"
@@ -79,6 +80,7 @@ func historyOf(place project.Place, entries []Entry) *History {
 	}
 	open := map[string]map[string]started{} // by session and call
 	previous := map[string]int64{}
+	var newest int64
 	for _, e := range entries {
 		if open[e.Session] == nil {
 			open[e.Session] = map[string]started{}
@@ -86,7 +88,7 @@ func historyOf(place project.Place, entries []Entry) *History {
 		begun, known := open[e.Session][e.Call]
 		switch e.Step {
 		case StepTurn:
-			h.turns = append(h.turns, verdict.Moment{Tree: e.Tree, At: time.Unix(0, e.At)})
+			h.turns = append(h.turns, verdict.Moment{Tree: e.Tree, At: time.Unix(0, e.At), Took: time.Duration(max(0, newest-e.At))})
 			h.latest[e.Session] = h.turns[len(h.turns)-1]
 		case StepStop:
 			for _, s := range open[e.Session] {
@@ -111,7 +113,7 @@ func historyOf(place project.Place, entries []Entry) *History {
 				delete(open[e.Session], e.Call)
 			}
 		}
-		previous[e.Session] = e.At
+		previous[e.Session], newest = e.At, max(newest, e.At)
 	}
 	return h
 }
@@ -193,6 +195,27 @@ func (h *History) Authors(path string, from, to time.Time) (authors []string) {
 	}
 	slices.Sort(authors)
 	return slices.Compact(authors)
+}
+
+// Untouched implements verdict.History.
+func (h *History) Untouched(paths []string, since time.Time, from, to verdict.Moment) []string {
+	named := map[string]bool{}
+	for _, s := range h.spans {
+		mayLinger := !s.ended && s.anywhere && s.start >= since.UnixNano()
+		killed := s.end == math.MaxInt64 && s.start < since.Add(-verdict.LongestCall).UnixNano()
+		if s.start > to.End().UnixNano() || !mayLinger && (s.end < from.At.UnixNano() || killed) {
+			continue
+		} else if s.anywhere {
+			return nil
+		}
+		for file := range s.named {
+			if info, err := os.Lstat(filepath.Join(h.root, file)); err == nil && info.Mode()&os.ModeSymlink != 0 {
+				return nil
+			}
+			named[strings.ToLower(file)] = true // some file systems ignore case
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return named[strings.ToLower(path)] })
 }
 
 func prefer(spans []*span, better func(*span) bool) []*span {

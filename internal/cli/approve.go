@@ -89,6 +89,9 @@ takes for a catastrophe, is accepted only by its id.`,
 				}
 				if len(items) == 0 {
 					a.speak("Nothing waits for you.")
+					if why := overview.WhyNothingWaits(p); why != "" {
+						a.say("%s", why)
+					}
 				} else if asked || len(chosen) > 0 {
 					if slices.ContainsFunc(items, func(item approval.Item) bool { return item.Deliberate }) {
 						a.speak("Still waiting; failing tests, catastrophes and tasks done elsewhere are accepted only by id:")

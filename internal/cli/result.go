@@ -67,6 +67,9 @@ func closed(r *verdict.Result, quote func(string) string) (kinds []verdict.Kind,
 
 func (t *terminal) showResult(r *verdict.Result) {
 	t.showFindings(r)
+	if r.Note != "" {
+		t.say("%s %s", painted{yellow, lang.T("note:")}, r.Note)
+	}
 	if slices.ContainsFunc(r.Findings, func(f verdict.Finding) bool { return f.Kind.Verdict() == verdict.Review }) {
 		t.speak("If the changes to review are meant, a person accepts them with: belay approve")
 	}

@@ -21,7 +21,10 @@ func (a *app) status() *cobra.Command {
 			if all {
 				return a.anywhere(a.statusOfAll)(cmd, args)
 			}
-			return a.inProject(func(cmd *cobra.Command, _ []string, p *project.Project) error {
+			return a.anywhere(func(cmd *cobra.Command, _ []string, p *project.Project) error {
+				if p.Repo == nil {
+					return lang.Errorf("%s is not in a git repository, so it has no verdict and no tasks; `git init` gives it those.\nThe guard, rules and memory work here once belay is set up: see belay approve, belay rule list, belay recall and belay doctor", a.dir)
+				}
 				s, err := overview.Read(cmd.Context(), p)
 				if err != nil {
 					return err

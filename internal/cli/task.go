@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,6 +52,9 @@ func (a *app) taskAdd() *cobra.Command {
 			content, err = io.ReadAll(io.LimitReader(a.in, task.MaxSize+1))
 		} else {
 			content, err = work.ReadPlan(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+			if fault, ok := errors.AsType[*fs.PathError](err); ok {
+				fault.Path = name
+			}
 		}
 		if err != nil {
 			return err

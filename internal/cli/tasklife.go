@@ -134,6 +134,13 @@ func (a *app) taskDrop() *cobra.Command {
 		if err := d.Drop(ctx, who, args[0]); err != nil {
 			return err
 		}
+		b, err := d.Board(ctx)
+		if err != nil {
+			return err
+		}
+		if e, _ := b.Find(args[0]); e == nil {
+			return a.did(args[0], task.Dropped, lang.F("%s is no longer active. It has no usable file to put away; if that comes back, so does the task.", task.Name(args[0])))
+		}
 		return a.did(args[0], task.Dropped, lang.F("Dropped. Code that was written for it stays as it is. `belay task reopen %s` brings the task back.", task.Name(args[0])))
 	})
 	cmd.Flags().Bool("yes", false, "accepted for scripts; nothing is asked, since reopen undoes a drop")

@@ -39,6 +39,24 @@ func Inbox(ctx context.Context, p *project.Project) ([]approval.Item, error) {
 	return append(stops, items...), err
 }
 
+// WhyNothingWaits explains an empty inbox where a person has reason to expect an item.
+func WhyNothingWaits(p *project.Project) string {
+	if p.Repo == nil {
+		return ""
+	}
+	checker, err := verdict.Open(p)
+	if err != nil {
+		return err.Error()
+	}
+	if fault := checker.ConfigFault(); fault != nil {
+		return lang.F("belay's config changed, and cannot be used: %s", fault.Error())
+	}
+	if last, _ := checker.Last(); last != nil && slices.ContainsFunc(last.Findings, func(f verdict.Finding) bool { return f.Hash != "" }) {
+		return lang.T("The change that the last check saw has been undone or edited since. To judge the files as they are: belay check")
+	}
+	return ""
+}
+
 // AsShown reads the inbox again, and keeps the items that still have one of
 // these seals. A dialog or a page can stay open for long, and an answer holds
 // only for what it showed.
@@ -117,6 +135,9 @@ func ApprovedChecks(ctx context.Context, p *project.Project) (commands []string,
 	checker, err := verdict.Open(p)
 	if err != nil {
 		return nil, err
+	}
+	if checker.ConfigFault() != nil {
+		return nil, nil //nolint:nilerr // nobody has approved it
 	}
 	offer, err := checker.Offer(ctx)
 	for _, check := range offer.Checks {

@@ -15,6 +15,7 @@ import (
 	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/team/client"
+	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
 )
@@ -31,6 +32,9 @@ type Status struct {
 	// files have changed since, so that it proves nothing about them.
 	Last  *verdict.Result `json:"last_check,omitempty"`
 	Stale bool            `json:"stale"`
+
+	// ConfigFault says why the config cannot be used.
+	ConfigFault string `json:"config_fault,omitempty"`
 
 	Active *Active `json:"active,omitempty"`
 	// Queue is the approved tasks in the order of work, and Parked the verified
@@ -70,6 +74,8 @@ type Active struct {
 	Line
 	Goal  string         `json:"goal,omitempty"`
 	Cases []verdict.Case `json:"cases"`
+	// Branch has the task's file, where this branch does not.
+	Branch string `json:"branch,omitempty"`
 }
 
 // Drive is a drive that has not come to its end.
@@ -114,6 +120,7 @@ func Cases(e *task.Entry) []verdict.Case {
 	cases := []verdict.Case{}
 	for i, c := range e.Cases {
 		cases = append(cases, verdict.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line, Standing: work.Standing(e, i)})
+		cases[i].Weak = cases[i].Standing == verdict.Verified && i < len(e.Proof.Weak) && e.Proof.Weak[i]
 	}
 	return cases
 }
@@ -130,6 +137,11 @@ func Read(ctx context.Context, p *project.Project) (*Status, error) {
 	}
 	if s.Baseline, err = d.Checker.Baseline(); err != nil {
 		return nil, err
+	}
+	if absent, err := d.Absent(ctx, b); err != nil {
+		return nil, err
+	} else if absent != nil && absent.Branch != "" {
+		s.Active.Branch, s.Active.Title = absent.Branch, lang.F("its file is on the branch %s", absent.Branch)
 	}
 	s.Running, s.Quick, s.Hints = d.Checker.Running(), d.Tasks.Quick(3), d.Hints(ctx, b)
 	if s.Trusted && !s.Paused {
@@ -174,7 +186,7 @@ func glance(ctx context.Context, d *work.Desk, changed func(git.Tree) bool) (s *
 		return nil, nil, err
 	}
 	if e, err := b.Find(b.Active); err == nil {
-		s.Active = &Active{LineOf(e), e.Goal, Cases(e)}
+		s.Active = &Active{Line: LineOf(e), Goal: e.Goal, Cases: Cases(e)}
 	} else if b.Active != "" {
 		s.Active = &Active{Line: Line{Slug: b.Active, Title: lang.T("its file is gone or cannot be read")}}
 	}
@@ -186,6 +198,9 @@ func glance(ctx context.Context, d *work.Desk, changed func(git.Tree) bool) (s *
 		return nil, nil, err
 	}
 
+	if fault := d.Checker.ConfigFault(); fault != nil {
+		s.ConfigFault = fault.Error()
+	}
 	stops, stopsErr := guard.Waiting(p.Home, p.Repo.Root)
 	plans, plansErr := d.Tasks.Waiting(b)
 	untrusted, err := d.Checker.Untrusted(ctx, false)
@@ -193,7 +208,7 @@ func glance(ctx context.Context, d *work.Desk, changed func(git.Tree) bool) (s *
 		item.Detail = ""
 		s.Waiting = append(s.Waiting, item)
 	}
-	for i := 0; s.Last != nil && i < len(s.Last.Findings); i++ {
+	for i := 0; s.Last != nil && !s.Stale && i < len(s.Last.Findings); i++ {
 		// Failing tests can be accepted too, but they wait for the agent.
 		if f := s.Last.Findings[i]; f.Hash != "" && f.Kind.Verdict() != verdict.Fail {
 			s.Waiting = append(s.Waiting, approval.Item{ID: approval.ID(f.Hash), Kind: string(f.Kind), Title: f.Title()})
@@ -218,16 +233,20 @@ func (s *Status) WorkStep() Step {
 		return Step{lang.T("let the drive work, or stop it"), "belay drive stop"}
 	case s.Running:
 		return Step{lang.T("wait for the check that is running"), "belay status"}
+	case s.ConfigFault != "":
+		return Step{lang.T("mend the config, then check again"), "belay check"}
 	case len(s.Problems) > 0:
 		return Step{lang.F("mend %s", s.Problems[0].Error()), "belay task list"}
 	case fresh && s.Last.Verdict == verdict.Fail && !s.Last.Findings[0].OfGoal():
 		return Step{lang.F("mend %s, then check again", s.Last.Findings[0].Name()), "belay check"}
-	case s.Active != nil && s.Active.State == "":
+	case s.Active != nil && s.Active.State == "" && s.Active.Branch == "":
 		return Step{lang.F("put the file of %s back, or give the task up", s.Active.Slug), "belay task drop " + s.Active.Slug}
 	case !s.Trusted && s.Last == nil && s.Active == nil && len(s.Queue) == 0: // a fresh clone, whose plans are others'
 		return setUp
 	case urgent && !casesOpen:
 		return approve
+	case s.Stale && slices.ContainsFunc(s.Last.Findings, func(f verdict.Finding) bool { return f.Hash != "" }):
+		return Step{lang.T("check the working tree"), "belay check"}
 	case s.Active != nil:
 		return s.Active.next()
 	case len(s.Parked) > 0:
@@ -245,12 +264,18 @@ func (s *Status) WorkStep() Step {
 	case !fresh:
 		return Step{lang.T("check the working tree"), "belay check"}
 	case s.Last.Verdict == verdict.Unknown:
-		return Step{lang.T("close the gap in the evidence, then check again"), "belay check"}
+		if len(s.Last.Checks) == 0 && s.Last.Findings[0].Inherited {
+			return Step{lang.T("add a test, or name the command that runs your tests"), "belay config test 'COMMAND'"}
+		}
+		return Step{lang.T("get the tests to run, as the verdict says, then check again"), "belay check"}
 	}
 	return Step{lang.T("nothing is open; ask your agent to plan the next piece of work, or write a plan yourself"), "belay task add FILE"}
 }
 
 func (a *Active) next() Step {
+	if a.Branch != "" {
+		return Step{lang.F("set %[1]s aside with `belay task block %[1]s REASON`, or go back to it", a.Slug), "git switch " + text.ShellQuote(a.Branch)}
+	}
 	if i := slices.IndexFunc(a.Cases, func(c verdict.Case) bool { return c.Standing == verdict.NotProved }); i >= 0 {
 		return Step{lang.F("prove \"%s\"", a.Cases[i].Text), "belay check"}
 	}

@@ -41,7 +41,9 @@ func (s *Status) Rows() (rows []Row) {
 	default:
 		add("Project", s.Root)
 	}
-	if s.Active != nil {
+	if s.Active != nil && s.Active.State == "" {
+		add("Task", s.Active.Slug+": "+s.Active.Title)
+	} else if s.Active != nil {
 		add("Task", fmt.Sprintf("%s: %s (%s)", s.Active.Slug, s.Active.Title, s.Active.State.Word()))
 		for i, c := range s.Active.Cases {
 			add("Task", fmt.Sprintf("%d. %s: %s", i+1, c.Word(), c.Text))
@@ -60,12 +62,18 @@ func (s *Status) Rows() (rows []Row) {
 			// Cases and what waits for a person have rows of their own.
 			return f.OfGoal() || f.Hash != "" && slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.ID == approval.ID(f.Hash) })
 		})
-		some("Verdict", len(open), func(i int) string {
-			if open[i].Test == "" || open[i].Kind == verdict.Unrun {
-				return open[i].Kind.Word() + ": " + text.Head(open[i].Message, 1)
+		var lines []string
+		for _, f := range open {
+			what := f.Title()
+			if f.Test == "" || f.Kind == verdict.Unrun {
+				what = f.Gist()
 			}
-			return open[i].Kind.Word() + ": " + open[i].Title()
-		})
+			// One error can keep many suites from loading.
+			if line := f.Kind.Word() + ": " + what; len(lines) == 0 || lines[len(lines)-1] != line {
+				lines = append(lines, line)
+			}
+		}
+		some("Verdict", len(lines), func(i int) string { return lines[i] })
 	}
 	switch d := s.Drive; {
 	case d != nil && d.Running:
@@ -83,6 +91,9 @@ func (s *Status) Rows() (rows []Row) {
 		some(group.label, len(group.lines), func(i int) string { return group.lines[i].String() })
 	}
 	some("Waiting", len(s.Waiting), func(i int) string { return s.Waiting[i].ID + " " + s.Waiting[i].Word() + ": " + s.Waiting[i].Title })
+	if s.ConfigFault != "" {
+		add("Problem", s.ConfigFault)
+	}
 	some("Problem", len(s.Problems), func(i int) string { return s.Problems[i].Error() })
 	some("Question", len(s.Hints), func(i int) string { return s.Hints[i].Question() })
 	some("Quick", len(s.Quick), func(i int) string { return s.Quick[i] })

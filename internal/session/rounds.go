@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"errors"
+	"os"
 	"slices"
 	"time"
 
@@ -99,6 +101,24 @@ func ofVerdict(findings []verdict.Finding, v verdict.Verdict) []verdict.Finding 
 	return slices.DeleteFunc(slices.Clone(findings), func(f verdict.Finding) bool { return f.Kind.Verdict() != v })
 }
 
+// longestPause is how long a session in mid-turn may go without a write before it is taken for dead.
+const longestPause = 10 * time.Minute
+
+// atWork reports whether a session has a Stop still to come for its edits to a worktree.
+func (c *call) atWork(session, worktree string) bool {
+	if session == "" || session == verdict.Nobody {
+		return false
+	}
+	other := folder{c.home, session}
+	lately := func(name string) bool {
+		info, err := os.Stat(other.path(name + worktree))
+		return err == nil && time.Since(info.ModTime()) < longestPause
+	}
+	var r rounds
+	_, _ = loadJSON(other.path(fileRounds+worktree), &r) // that session reports its own faults
+	return lately(fileWrote) || r.SentBack != nil && lately(fileRounds)
+}
+
 // in names the worktree when it is not the session's own.
 func (c *call) in(result checked) string {
 	if c.here.Repo != nil && c.here.Repo.Root == result.Root {
@@ -120,6 +140,9 @@ func (c *call) tellNews(result checked, findings []verdict.Finding, told *[]stri
 	if result.Advice != "" {
 		c.tell(result.Advice)
 	}
+	if result.Note != "" && !result.Quiet && c.firstTime("note", result.Note) {
+		c.tell(result.Note)
+	}
 	var gaps []string
 	path := c.home.Path("worktrees", result.Worktree, "told")
 	if _, err := loadJSON(path, &gaps); err != nil {
@@ -128,6 +151,9 @@ func (c *call) tellNews(result checked, findings []verdict.Finding, told *[]stri
 	knownGaps := len(gaps)
 	var news []verdict.Finding
 	for _, f := range findings {
+		if other := cmp.Or(f.Owner, f.Editor); other != c.folder.key && c.atWork(other, result.Worktree) {
+			continue // its own Stop will deal with it
+		}
 		list, key := told, f.Key()
 		if f.Inherited {
 			list, key = &gaps, project.Key(key+time.Now().Format(time.DateOnly))

@@ -33,6 +33,8 @@ type checked struct {
 	Plan      string
 	// Advice is what the judge has to tell the user.
 	Advice string
+	// Note says why the active task was left out.
+	Note string
 
 	untidy error // why old snapshots could not be expired
 }
@@ -93,7 +95,7 @@ func runChecks(ctx context.Context, h host.Host, payload []byte) error {
 		}
 		tidying = append(tidying, own.untidy)
 		open := result.Open()
-		own.Tree, own.Open = result.Tree, open[:min(len(open), mostFindings)]
+		own.Tree, own.Note, own.Open = result.Tree, result.Note, open[:min(len(open), mostFindings)]
 		results = append(results, own)
 	}
 	if err := c.folder.save(fileResults, results); err != nil {

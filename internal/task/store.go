@@ -50,6 +50,8 @@ type Proof struct {
 	Standings []string `json:"standings"`
 	Complete  bool     `json:"complete"`
 	Handed    bool     `json:"handed"`
+	// Weak tells for each case whether its test fails on the base only by not building.
+	Weak []bool `json:"weak,omitempty"`
 }
 
 // ProofKey is what Proof.Of must be for the task as it is now.

@@ -1,14 +1,19 @@
 package verdict
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/testrun"
 	"github.com/belay/belay/internal/text"
 )
 
@@ -33,6 +38,8 @@ func (t *trial) withoutApproved(findings []Finding) (kept []Finding, err error) 
 		switch e := t.edits.byPath[f.File]; {
 		case f.Kind.Verdict() == Fail:
 			f.Hash = approval.Hash(f.Key(), string(t.base), string(t.current))
+		case f.Hash != "":
+			f.Hash = approval.Hash(f.Key(), f.Hash)
 		case e != nil:
 			f.Hash = approval.Hash(f.Key(), e.Old, e.New)
 		default:
@@ -50,7 +57,7 @@ func (t *trial) withoutApproved(findings []Finding) (kept []Finding, err error) 
 }
 
 // Waiting lists what a person can decide: a changed config, new commands, and
-// the findings of the last check. Failures are accepted only one by one. Unless
+// the findings of the last check, while the change that it saw is still there. Failures are accepted only one by one. Unless
 // thorough, it looks for new commands only when that check met one.
 func (k *Checker) Waiting(ctx context.Context, thorough bool) ([]approval.Item, error) {
 	last, err := k.Last()
@@ -61,11 +68,25 @@ func (k *Checker) Waiting(ctx context.Context, thorough bool) ([]approval.Item, 
 	if err != nil || last == nil {
 		return items, err
 	}
+	findings := filter(last.Findings, func(f Finding) bool { return f.Hash != "" })
+	if len(findings) == 0 {
+		return items, nil
+	}
+	if there, err := k.stillThere(ctx, last); err != nil || !there {
+		return items, err
+	}
+	// A question can stay open for long.
+	thereAtAnswer := sync.OnceValues(func() (bool, error) { return k.stillThere(context.WithoutCancel(ctx), last) })
 	shown := map[string]bool{}
-	for _, f := range filter(last.Findings, func(f Finding) bool { return f.Hash != "" }) {
+	for _, f := range findings {
 		item := approval.Item{
 			ID: approval.ID(f.Hash), Kind: string(f.Kind), Title: f.Title(), Detail: f.Message, Deliberate: f.Kind.Verdict() == Fail,
-			Grant: func(who approval.Person) error { return k.accept(who, f) },
+			Grant: func(who approval.Person) error {
+				if there, err := thereAtAnswer(); err != nil || !there {
+					return cmp.Or(err, lang.Errorf("the files have changed since this was listed, so it is not approved; run belay check"))
+				}
+				return k.accept(who, f, last.Tree)
+			},
 		}
 		if !item.Deliberate && !f.OfGoal() && !shown[f.File] {
 			shown[f.File] = true
@@ -73,11 +94,30 @@ func (k *Checker) Waiting(ctx context.Context, thorough bool) ([]approval.Item, 
 			if err != nil {
 				return nil, err
 			}
-			item.Detail += "\n" + patch
+			item.Detail += "\n" + strings.TrimRight(patch, "\n") + "\n" + lang.T("To reject it, undo the change, or have the agent undo it.")
 		}
 		items = append(items, item)
 	}
 	return items, nil
+}
+
+// stillThere reports whether every file of the change that a check saw is as it was
+// then. Approving makes that tree the baseline, so no part of it may have been undone.
+func (k *Checker) stillThere(ctx context.Context, checked *Result) (bool, error) {
+	now, err := k.trees.Snapshot(ctx)
+	if err != nil || now == checked.Tree {
+		return err == nil, err
+	}
+	changed, baseErr := k.trees.Differing(ctx, checked.Base.Tree, checked.Tree)
+	since, err := k.trees.Differing(ctx, checked.Tree, now)
+	if err != nil || baseErr != nil {
+		return false, ctx.Err() // the snapshots have expired
+	}
+	changed = filter(changed, func(file string) bool { return !testrun.IsInert(file) })
+	for _, f := range filter(checked.Findings, func(f Finding) bool { return f.Kind != Policy && !f.OfGoal() && f.Kind.Verdict() == Review }) {
+		changed = append(changed, f.File)
+	}
+	return len(without(changed, since)) == len(changed), nil
 }
 
 // patchFor shows the edit to a finding's file, or else the whole change.
@@ -93,17 +133,19 @@ func (k *Checker) patchFor(ctx context.Context, result *Result, f Finding) (patc
 
 // accept records an approval. With the last open finding, the checked tree
 // becomes the baseline; work done since that check is still judged.
-func (k *Checker) accept(who approval.Person, accepted Finding) error {
+func (k *Checker) accept(who approval.Person, accepted Finding, checked git.Tree) error {
 	if err := k.book.Record(who, approvedFinding, accepted.Hash, ""); err != nil {
 		return err
 	}
 	if accepted.Blocks() {
 		k.recordAccepted()
 	}
-	return k.close(func(f Finding) bool { return f.Hash == accepted.Hash })
+	return k.close(checked, func(f Finding) bool { return f.Hash == accepted.Hash })
 }
 
-func (k *Checker) close(settled func(Finding) bool) error {
+// close settles findings. With the last of them, the checked tree becomes the baseline,
+// provided that it is there: the one whose change the working tree still has.
+func (k *Checker) close(there git.Tree, settled func(Finding) bool) error {
 	return k.update(func(now *state) {
 		closed := false
 		for _, result := range []*Result{now.Last, now.Standing} {
@@ -113,7 +155,7 @@ func (k *Checker) close(settled func(Finding) bool) error {
 				result.settle()
 			}
 		}
-		if closed && now.Baseline != nil && now.Standing != nil && now.StandingPin != nil &&
+		if closed && now.Baseline != nil && now.Standing != nil && now.StandingPin != nil && now.Standing.Tree == there &&
 			!slices.ContainsFunc(now.Standing.Findings, func(f Finding) bool { return !f.Inherited && !f.OfGoal() }) {
 			now.moveBaseline(*now.StandingPin, now.Standing.At)
 		}

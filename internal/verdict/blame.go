@@ -19,13 +19,21 @@ type History interface {
 	// Turns lists the working tree as each session found it when it began to
 	// write, oldest first.
 	Turns(since time.Time) []Moment
+	// Untouched keeps the paths that no tool call can have written between two
+	// moments. A call made after since, whose end was not seen, may still run.
+	Untouched(paths []string, since time.Time, from, to Moment) []string
 }
 
 // A Moment is the working tree at a time.
 type Moment struct {
 	Tree git.Tree
 	At   time.Time
+	// Took is how long after At a change can still have got into Tree.
+	Took time.Duration
 }
+
+// End is the latest time that the moment can show.
+func (m Moment) End() time.Time { return m.At.Add(m.Took) }
 
 // blame gives each open finding an owner. A finding keeps the owner that it got
 // when first seen. A new one belongs to whoever wrote the files that changed in
@@ -37,7 +45,7 @@ func (t *trial) blame(ctx context.Context, was state, findings []Finding) (_ map
 	if t.history, err = t.req.History(was.SeenAt); err != nil {
 		return nil, err
 	}
-	moments := []Moment{{was.SeenTree, was.SeenAt}}
+	moments := []Moment{{Tree: was.SeenTree, At: was.SeenAt}}
 	if was.SeenTree == "" || !t.trees.Has(ctx, was.SeenTree) {
 		moments[0].Tree = t.base
 	}
@@ -47,7 +55,7 @@ func (t *trial) blame(ctx context.Context, was state, findings []Finding) (_ map
 			moments = append(moments, turn)
 		}
 	}
-	moments = append(moments, Moment{t.current, time.Now()})
+	moments = append(moments, Moment{Tree: t.current, At: time.Now()})
 
 	owners := map[string]string{}
 	for _, f := range filter(findings, Finding.Open) {

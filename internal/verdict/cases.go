@@ -23,6 +23,8 @@ type Goal struct {
 	Session string
 	// Unapproved, if set, says why the plan is not the one that a person agreed to.
 	Unapproved string
+	// Unreadable, if set, says why its cases are not known.
+	Unreadable string
 	// Read, if set, may settle a ::file case that would else wait for a person.
 	Read func(ctx context.Context, tree git.Tree, c *Case) error
 }
@@ -69,6 +71,9 @@ type proof struct {
 // cases add, and without those that ::changes foresees.
 func (t *trial) prove(ctx context.Context, findings []Finding) (cases []Case, _ []Finding, err error) {
 	goal := t.req.Goal
+	if goal.Unreadable != "" {
+		return nil, append(findings, Finding{Kind: Unrun, Suite: goal.Name, File: goal.File, Message: goal.Unreadable}), nil
+	}
 	p := &proof{trial: t}
 	if p.base, err = t.trees.Follow(ctx, goal.Base, t.current); err != nil {
 		return nil, nil, err

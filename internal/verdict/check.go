@@ -100,7 +100,10 @@ type trial struct {
 	promises      []promise
 	switched      bool // git has moved the base since the promises were made
 	pairs         []*pair
-	idle          bool // nothing changed, so nothing was run
+	idle          bool   // nothing changed, so nothing was run
+	first         Moment // the working tree before any test ran
+	shelf         shelf  // empty unless the base is the baseline
+	own           ownWork
 
 	// What blame has found out.
 	history  History
@@ -168,8 +171,11 @@ func (k *Checker) check(ctx context.Context, req Request) (*Result, error) {
 	if err := t.runCurrent(ctx, was, result); err != nil {
 		return nil, err
 	}
+	if err := t.learnOwnWork(ctx, was); err != nil {
+		return nil, err
+	}
 	if !t.idle {
-		if result.Findings, err = t.weigh(ctx); err != nil {
+		if result.Findings, err = t.weigh(ctx, was); err != nil {
 			return nil, err
 		}
 	}
@@ -191,7 +197,7 @@ func (k *Checker) check(ctx context.Context, req Request) (*Result, error) {
 }
 
 // weigh runs the base and turns the runs into findings.
-func (t *trial) weigh(ctx context.Context) (findings []Finding, err error) {
+func (t *trial) weigh(ctx context.Context, was state) (findings []Finding, err error) {
 	if t.edits, err = readEdits(ctx, t.trees, t.base, t.current, slices.Concat(t.now, t.earlier), t.cfg.TestFiles); err != nil {
 		return nil, err
 	}
@@ -211,7 +217,13 @@ func (t *trial) weigh(ctx context.Context) (findings []Finding, err error) {
 	if err := t.runOldTests(ctx, found); err != nil {
 		return nil, err
 	}
+	if err := t.weighStashes(ctx, found); err != nil {
+		return nil, err
+	}
 	findings = append(withoutParents(found.findings), flaky...)
+	if err := t.markYours(ctx, was, findings); err != nil {
+		return nil, err
+	}
 	if gap := t.noTests(findings); gap != nil {
 		findings = append(findings, *gap)
 	}

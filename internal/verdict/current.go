@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -19,17 +20,18 @@ func (t *trial) runCurrent(ctx context.Context, was state, result *Result) (err 
 	if t.current, err = t.trees.Snapshot(ctx); err != nil {
 		return err
 	}
+	t.first = Moment{t.current, result.At, time.Since(result.At)}
 	var disturbed []string
 	for attempt := 1; ; attempt++ {
-		if result.Base, err = t.baseFor(ctx, t.req.Base, was, t.current); err != nil {
+		if result.Base, t.shelf, err = t.baseFor(ctx, t.req.Base, was, t.current); err != nil {
 			return err
 		}
 		t.base, result.Tree = result.Base.Tree, t.current
-		t.switched = was.Standing != nil && was.Standing.Base.Tree != t.base
+		t.switched = was.Standing != nil && cmp.Or(was.Followed, was.Standing.Base.Tree) != cmp.Or(t.shelf.followed, t.base)
 		if t.plan, err = t.Checker.plan(ctx, t.req, t.base, t.current); err != nil {
 			return err
 		}
-		if t.idle = t.req.Quick && t.base == t.current && len(t.promises) == 0 && t.req.Goal == nil; t.idle {
+		if t.idle = t.req.Quick && t.base == t.current && len(t.promises)+len(t.shelf.out) == 0 && t.req.Goal == nil; t.idle {
 			t.pairs = nil
 			return nil
 		}

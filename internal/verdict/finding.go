@@ -46,10 +46,11 @@ const (
 	Fixed       Kind = "fixed"
 	Added       Kind = "added"
 	Renamed     Kind = "renamed"
+	Yours       Kind = "yours"
 )
 
 // kinds is the order in which findings are shown.
-var kinds = [...]Kind{Broken, Regressed, Failing, Unproven, Unrun, Policy, Skipped, Removed, Rewritten, Manual, Preexisting, Flaky, Fixed, Added, Renamed}
+var kinds = [...]Kind{Broken, Regressed, Failing, Unproven, Unrun, Policy, Skipped, Removed, Rewritten, Manual, Preexisting, Flaky, Fixed, Added, Renamed, Yours}
 
 // Verdict is the verdict that a finding of this kind causes.
 func (k Kind) Verdict() Verdict {
@@ -82,6 +83,8 @@ type Finding struct {
 	Hash string `json:"hash,omitempty"`
 	// Owner is the session that caused it, Nobody, or empty when it is unclear.
 	Owner string `json:"owner,omitempty"`
+	// Editor is, for a finding to review, the one session that wrote File.
+	Editor string `json:"editor,omitempty"`
 }
 
 // Nobody owns the findings that no agent session caused.
@@ -102,7 +105,7 @@ func (f Finding) Blocks() bool { return f.Kind.Verdict() == Fail || f.Hides }
 
 // OfGoal reports whether the finding is about a task's plan, not about a test run.
 func (f Finding) OfGoal() bool {
-	return f.Kind == Unproven || f.Kind == Manual || f.Kind == Policy && f.Suite != ""
+	return f.Kind == Unproven || f.Kind == Manual || (f.Kind == Policy || f.Kind == Unrun && f.Check == "") && f.Suite != ""
 }
 
 // Counts are numbers of tests.
@@ -139,6 +142,8 @@ type Result struct {
 	// Task names the task whose Cases these are.
 	Task  string `json:"task,omitempty"`
 	Cases []Case `json:"cases,omitempty"`
+	// Note says why the active task is left out, if it is.
+	Note string `json:"note,omitempty"`
 	// Edited gives the number of changed lines of each source file that is no test.
 	Edited map[string]int `json:"-"`
 	Base   Base           `json:"base"`
@@ -172,7 +177,7 @@ func (r *Result) settle() {
 
 func (r *Result) summarize() {
 	r.Summary = Summarize(r.Findings)
-	if proved := len(filter(r.Cases, Case.Proved)); r.Task != "" {
+	if proved := len(filter(r.Cases, Case.Proved)); len(r.Cases) > 0 {
 		r.Summary += lang.F("; %d of %d cases of %s proved", proved, len(r.Cases), r.Task)
 	}
 }

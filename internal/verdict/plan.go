@@ -122,6 +122,10 @@ func (k *Checker) configFor(req Request, baseFS, currentFS *git.TreeFS) (config.
 	var findings []Finding
 	if !accepted {
 		findings = []Finding{{Kind: Policy, File: config.ProjectFile, Message: lang.T("belay's config changed, and no person has approved the change.")}}
+		if fault := k.ConfigFault(); fault != nil {
+			findings[0].Kind = Unrun // there is nothing that a person could approve
+			findings[0].Message = lang.F("belay's config changed, and cannot be used: %s", fault.Error())
+		}
 		if req.Hosted {
 			onDisk = []byte(approvedText)
 		}

@@ -2,7 +2,9 @@ package verdict
 
 import (
 	"slices"
+	"time"
 
+	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/testrun/report"
 )
@@ -15,6 +17,9 @@ type promise struct {
 	Check, Suite, Test, File string
 	// Kind is what a failure of it is called.
 	Kind Kind
+	// Tree and At are of the check that made it.
+	Tree git.Tree  `json:",omitempty"`
+	At   time.Time `json:",omitzero"`
 }
 
 const mostPromises = 2000
@@ -60,15 +65,15 @@ func (t *trial) wordPromises(findings []Finding) {
 
 // renew adds the promises that findings make, and drops those on new tests that
 // pass now, or that are gone with a person's consent or under another name.
-func (t *trial) renew(promises []promise, findings []Finding) []promise {
-	open := map[string]bool{}
+func (t *trial) renew(promises []promise, result *Result) []promise {
+	findings, open := result.Findings, map[string]bool{}
 	for _, f := range filter(findings, Finding.Open) {
 		open[f.subject()] = true
 	}
 	promises = slices.DeleteFunc(promises, func(pr promise) bool {
 		f, p := Finding{Check: pr.Check, Suite: pr.Suite, Test: pr.Test}, t.pairOf(pr.Check)
 		judged := p != nil && !p.after.misses(&report.Test{Suite: pr.Suite, File: pr.File})
-		return judged && !open[f.subject()] && (pr.Kind == Failing || p.after.sign(f) != "passed")
+		return judged && !open[f.subject()] && (pr.Kind == Failing || p.after.sign(f) != "passed" && (len(t.shelf.out) == 0 || !p.after.fails(f)))
 	})
 	for _, f := range findings {
 		kind := f.Kind
@@ -78,7 +83,7 @@ func (t *trial) renew(promises []promise, findings []Finding) []promise {
 		if f.Test != "" && !f.OfGoal() && kind.Verdict() == Fail && len(promises) < mostPromises && !slices.ContainsFunc(promises, func(pr promise) bool {
 			return pr.Test == f.Test && pr.Suite == f.Suite && pr.Check == f.Check
 		}) {
-			promises = append(promises, promise{f.Check, f.Suite, f.Test, f.File, kind})
+			promises = append(promises, promise{f.Check, f.Suite, f.Test, f.File, kind, result.Tree, result.At})
 		}
 	}
 	return promises

@@ -33,6 +33,11 @@ type state struct {
 	Owners   map[string]string
 	SeenTree git.Tree
 	SeenAt   time.Time
+	Own      ownWork `json:",omitzero"`
+	// Followed is the base of Standing before any stash bore on it.
+	Followed git.Tree `json:",omitempty"`
+	// Stashes outlive the baseline, since work may come back under a later one.
+	Stashes []stash `json:",omitempty"`
 }
 
 type querier interface {
@@ -68,35 +73,39 @@ func (k *Checker) update(change func(*state)) error {
 
 func (s *state) moveBaseline(pin git.Pin, at time.Time) {
 	s.Baseline, s.PinnedAt = &pin, at
-	s.Promises = nil
+	s.Promises, s.Own = nil, ownWork{}
 	s.Standing, s.Owners, s.SeenTree, s.SeenAt = nil, nil, pin.Tree, at
 }
 
 // baseFor chooses what to compare with: ref, the baseline, or git's default.
-func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.Tree) (base Base, err error) {
+func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.Tree) (base Base, sh shelf, err error) {
 	var commit string
 	switch {
 	case ref != "":
 		if commit, err = k.project.Repo.Resolve(ctx, ref); err != nil {
-			return base, UsageError{fmt.Errorf("--base: %w", err)}
+			return base, sh, UsageError{fmt.Errorf("--base: %w", err)}
 		}
 		base.Label = ref
 	case s.Baseline != nil:
 		base.Label = lang.F("the baseline of %s", s.PinnedAt.Local().Format(lang.T("Jan 2 15:04")))
 		if base.Tree, err = k.trees.Follow(ctx, *s.Baseline, current); err != nil {
-			return base, lang.Errorf("the baseline cannot be read: %w\nCompare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
+			return base, sh, lang.Errorf("the baseline cannot be read: %w\nCompare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
 		}
-		return base, nil
+		if sh, err = k.shelve(ctx, s, base.Tree, current); sh.base != sh.full && err == nil {
+			base.Label = lang.F("%s, without the work in %s", base.Label, sh.out[0].name)
+		}
+		base.Tree = sh.base
+		return base, sh, err
 	default:
 		if commit, base.Label, err = k.project.Repo.DefaultBase(ctx); err != nil {
-			return base, err
+			return base, sh, err
 		}
 		if commit == "" {
 			base.Label = lang.T("an empty project")
 		}
 	}
 	base.Tree, err = k.trees.TreeOf(ctx, commit)
-	return base, err
+	return base, sh, err
 }
 
 // Pin makes the working tree the baseline, unless that would forgive an agent's
@@ -195,6 +204,9 @@ func (t *trial) conclude(ctx context.Context, was state, result *Result) (err er
 	for i := range result.Findings {
 		result.Findings[i].Owner = owners[result.Findings[i].Key()]
 	}
+	if err := t.noteEditors(was, result.Findings); err != nil {
+		return err
+	}
 	pin, err := t.pinIfOpen(ctx, result)
 	if err != nil {
 		return err
@@ -208,11 +220,12 @@ func (t *trial) conclude(ctx context.Context, was state, result *Result) (err er
 			return
 		}
 		s.Standing, s.StandingPin = &kept, pin
+		s.Followed, s.Stashes = t.shelf.followed, t.shelf.known
 		if s.Baseline != nil {
-			s.Promises = t.renew(s.Promises, result.Findings)
+			s.Promises = t.renew(s.Promises, result)
 		}
 		if t.req.History != nil {
-			s.Owners, s.SeenTree, s.SeenAt = owners, result.Tree, result.At
+			s.Owners, s.SeenTree, s.SeenAt, s.Own = owners, result.Tree, result.At, t.own
 		}
 	})
 }
@@ -228,7 +241,10 @@ func (k *Checker) Tidy(ctx context.Context, keep ...git.Tree) error {
 	if err != nil {
 		return err
 	}
-	keep = append(keep, s.SeenTree)
+	keep = append(keep, s.SeenTree, s.Own.Base, s.Own.Tree)
+	for _, st := range s.Stashes {
+		keep = append(keep, st.Found, st.Whole)
+	}
 	if s.Baseline != nil {
 		keep = append(keep, s.Baseline.Tree)
 	}

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -87,7 +88,15 @@ func (k *Checker) approveConfig(who approval.Person, content []byte) error {
 	if err := k.project.KeepApproved(content); err != nil {
 		return err
 	}
-	return k.close(func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() })
+	settled := func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() }
+	last, err := k.Last()
+	if err != nil || last == nil || !slices.ContainsFunc(last.Findings, settled) {
+		return cmp.Or(err, k.close("", settled))
+	}
+	if there, err := k.stillThere(context.Background(), last); err != nil || !there {
+		return cmp.Or(err, k.close("", settled))
+	}
+	return k.close(last.Tree, settled)
 }
 
 // ConfigEdited approves a person's own edit of the config. If the config held
@@ -105,8 +114,20 @@ func loosensGuard(content []byte) bool {
 	return len(cfg.GuardAllow) > 0
 }
 
+// ConfigFault says why the config on disk cannot be used, if it cannot.
+func (k *Checker) ConfigFault() error {
+	onDisk, err := k.project.ConfigText()
+	if err == nil {
+		_, err = config.Load(k.project.Home, onDisk)
+	}
+	return err
+}
+
 // Untrusted lists a changed config, or else the new commands, that wait for a person.
 func (k *Checker) Untrusted(ctx context.Context, thorough bool) (items []approval.Item, err error) {
+	if k.ConfigFault() != nil {
+		return nil, nil //nolint:nilerr // it cannot be approved, and names no commands
+	}
 	last, err := k.Last()
 	if err != nil {
 		return nil, err

@@ -56,6 +56,20 @@ func (f Finding) Where() string {
 	return text.Line(f.File)
 }
 
+// Gist is the line of the message that says most. Python names a syntax error only
+// after its place and the code.
+func (f Finding) Gist() string {
+	first := text.Head(f.Message, 1)
+	if strings.HasPrefix(first, `File "`) {
+		for line := range strings.Lines(f.Message) {
+			if name, _, ok := strings.Cut(line, ": "); ok && strings.HasSuffix(name, "Error") && !strings.Contains(name, " ") {
+				return strings.TrimSpace(line) + " (" + strings.TrimSpace(first) + ")"
+			}
+		}
+	}
+	return first
+}
+
 // Title is the finding's name and place, on one line.
 func (f Finding) Title() string {
 	if where := f.Where(); where != "" && where != f.Name() {
@@ -142,6 +156,6 @@ var _ = [...]lang.Text{
 	lang.Text(Fail), lang.Text(Unknown), lang.Text(Review), lang.Text(Pass),
 	lang.Text(Broken), lang.Text(Regressed), lang.Text(Failing), lang.Text(Unproven), lang.Text(Unrun),
 	lang.Text(Policy), lang.Text(Skipped), lang.Text(Removed), lang.Text(Rewritten), lang.Text(Manual),
-	lang.Text(Preexisting), lang.Text(Flaky), lang.Text(Fixed), lang.Text(Added), lang.Text(Renamed),
+	lang.Text(Preexisting), lang.Text(Flaky), lang.Text(Fixed), lang.Text(Added), lang.Text(Renamed), lang.Text(Yours),
 	lang.Text(Verified), lang.Text(Reviewed), lang.Text(Waiting), lang.Text(NotProved), lang.Text(Later),
 }

@@ -118,6 +118,11 @@ func (d *Desk) Drop(ctx context.Context, who approval.Person, name string) error
 	return d.change(ctx, func(b *task.Board) error {
 		e, err := b.Find(name)
 		if err != nil && b.Active == task.Name(name) { // its file is gone or cannot be read
+			if a, err := d.Absent(ctx, b); err != nil {
+				return err
+			} else if a.Branch != "" {
+				return refuse("%[1]s is on the branch %[2]s, and can be dropped only there; to set it aside from here: belay task block %[1]s REASON", a.Slug, a.Branch)
+			}
 			return errors.Join(who.Present(), d.Checker.Release(b.Active), d.Tasks.Update(b.Active, func(p *task.Progress) { *p = task.Progress{} }))
 		} else if err != nil {
 			return err

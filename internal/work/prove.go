@@ -51,11 +51,14 @@ func (d *Desk) check(ctx context.Context, req verdict.Request, session string) (
 			return verdict.NoEvidence(err), nil
 		}
 	}
+	if a, err := d.Absent(ctx, b); err != nil {
+		return verdict.NoEvidence(err), nil
+	} else if a != nil {
+		return d.checkWithout(ctx, a, p, req)
+	}
 	e, err := b.Find(slug)
 	if err != nil {
-		req.Goal = &verdict.Goal{Name: slug, File: string(task.OpenFolder) + "/" + slug + ".md", Base: *p.Base,
-			Unapproved: lang.F("The active task %s cannot be read: %s. Put its file right, or drop it.", slug, err.Error())}
-		return d.Checker.Check(ctx, req)
+		return verdict.NoEvidence(err), nil
 	}
 	e.Session = p.Session
 	return d.prove(ctx, e, req)
@@ -80,6 +83,7 @@ func (d *Desk) prove(ctx context.Context, e *task.Entry, req verdict.Request) (*
 		Complete: result.Verdict == verdict.Pass, Handed: result.Verdict == verdict.Pass || result.Verdict == verdict.Review}
 	for _, c := range result.Cases {
 		proof.Standings = append(proof.Standings, string(c.Standing))
+		proof.Weak = append(proof.Weak, c.Weak)
 		proof.Complete = proof.Complete && c.Proved()
 	}
 	return result, d.Tasks.Update(e.Slug, func(p *task.Progress) {
@@ -109,6 +113,9 @@ func (d *Desk) Done(ctx context.Context, name, retro string, req verdict.Request
 	}
 	e, err := Find(b, name)
 	if err != nil {
+		if a, _ := d.Absent(ctx, b); a != nil && a.Fault == nil && (name == "" || task.Name(name) == a.Slug) {
+			err = refuse("%s", a.String())
+		}
 		return s, err
 	}
 	s = Sealing{Slug: e.Slug, File: e.File}

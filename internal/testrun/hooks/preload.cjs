@@ -20,11 +20,27 @@ function begin(tool, file) {
   return log;
 }
 
+// readable drops the frames of Node itself from a stack, and gives its file URLs as paths.
+function readable(stack) {
+  const asPath = (url) => {
+    try {
+      return require('url').fileURLToPath(url);
+    } catch {
+      return url;
+    }
+  };
+  return stack
+    .split('\n')
+    .filter((line) => !/^\s+at (.* \(|async )?node:[\w/]+:\d+:\d+\)?( \{)?$/.test(line))
+    .map((line) => (/^\s+at /.test(line) ? line.replace(/file:\/\/\S+(?=:\d+:\d+)/, asPath) : line))
+    .join('\n');
+}
+
 // failure gives the message of an error or text, and the first line of file in its stack.
 function failure(error, file) {
   const stack = String((error && error.stack) || '');
   const summary = String((error && error.message) || error || '');
-  const message = stack.includes(summary) ? stack : `${summary}\n${stack}`.trim();
+  const message = readable(stack.includes(summary) ? stack : `${summary}\n${stack}`.trim());
   const base = path.basename(file || '-');
   const after = message.split(`${base}:`)[1] || message.split(`${encodeURI(base)}:`)[1];
   return { message: message.slice(0, 8000), line: parseInt(after, 10) || 0 };

@@ -1,0 +1,149 @@
+package git
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Stash is an entry of `git stash list`.
+type Stash struct {
+	ID      string
+	Time    int64 // Unix seconds
+	parents []string
+}
+
+// Stashes lists the stash, newest first.
+func (r *Repo) Stashes(ctx context.Context) (stashes []Stash, err error) {
+	entries, err := r.log(ctx, "--walk-reflogs", "--ignore-missing", "refs/stash")
+	for _, entry := range entries {
+		stashes = append(stashes, Stash{entry.id, entry.committed, entry.parents})
+	}
+	return stashes, err
+}
+
+// Stashed returns the tree of the commit that a stash was made on, and the files
+// as the stash keeps them, untracked ones too.
+func (s *Store) Stashed(ctx context.Context, stash Stash) (on, kept Tree, err error) {
+	if on, err = s.TreeOf(ctx, commit{parents: stash.parents}.parent()); err != nil {
+		return "", "", err
+	}
+	if kept, err = s.TreeOf(ctx, stash.ID); err != nil || len(stash.parents) < 3 {
+		return on, kept, err
+	}
+	untracked, err := s.lsTree(ctx, stash.parents[2], "-r")
+	if err != nil {
+		return "", "", err
+	}
+	maps.DeleteFunc(untracked, func(_ string, e Entry) bool { return e.Mode == modeGitlink })
+	kept, err = s.edit(ctx, kept, untracked)
+	return on, kept, err
+}
+
+// Carry returns onto with the change from one tree to another. Where both changed
+// the same lines, onto stays as it is.
+func (s *Store) Carry(ctx context.Context, onto, from, to Tree) (Tree, error) {
+	if onto == from {
+		return to, nil
+	}
+	edits, err := s.merge(ctx, onto, from, to, false)
+	if err != nil {
+		return "", err
+	}
+	return s.edit(ctx, onto, edits)
+}
+
+// Differing lists the paths at which two trees differ. A rename is two of them.
+func (s *Store) Differing(ctx context.Context, a, b Tree) (paths []string, err error) {
+	deltas, err := s.deltas(ctx, a, b, "--no-renames")
+	for _, d := range deltas {
+		paths = append(paths, d.path)
+	}
+	return paths, err
+}
+
+// Holding lists the files of the change from one tree to another that have their
+// part of it in t, whatever else has changed in them.
+func (s *Store) Holding(ctx context.Context, t, from, to Tree) (paths []string, err error) {
+	changes, err := s.deltas(ctx, from, to, "--no-renames")
+	if err != nil || len(changes) == 0 {
+		return nil, err
+	}
+	files, err := s.Entries(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	cat := s.catFile(ctx)
+	defer cat.close()
+	for _, d := range changes {
+		now := files[d.path]
+		if now == d.new {
+			paths = append(paths, d.path)
+		}
+		if now == d.new || now.ID == d.old.ID || now.ID == "" || d.new.ID == "" {
+			continue
+		}
+		count := map[string][3]int{}
+		for i, id := range []string{d.old.ID, d.new.ID, now.ID} {
+			var content []byte
+			if id != "" {
+				if content, err = cat.read(id); err != nil {
+					return nil, err
+				}
+			}
+			for line := range strings.Lines(string(content)) {
+				n := count[strings.TrimSpace(line)]
+				n[i]++
+				count[strings.TrimSpace(line)] = n
+			}
+		}
+		delete(count, "")
+		lines := slices.DeleteFunc(slices.Collect(maps.Values(count)), func(n [3]int) bool { return n[0] == n[1] })
+		if len(lines) > 0 && !slices.ContainsFunc(lines, func(n [3]int) bool { return n[1] > n[0] && n[2] < n[1] || n[1] < n[0] && n[2] >= n[0] }) {
+			paths = append(paths, d.path)
+		}
+	}
+	return paths, nil
+}
+
+// Moves lists the seconds in which HEAD went to another commit other than by a plain
+// commit, so that git itself may have written files.
+func (r *Repo) Moves(ctx context.Context) (times []time.Time, err error) {
+	if head, err := r.Head(ctx); head == "" {
+		return nil, err
+	}
+	reflog, err := r.reflog(ctx)
+	for i, entry := range reflog {
+		if i > 0 && entry.id != reflog[i-1].id && (!strings.HasPrefix(entry.verb(), "commit") || len(entry.parents) > 1) {
+			times = append(times, time.Unix(entry.logged, 0))
+		}
+	}
+	return times, err
+}
+
+// BranchWith names a local branch that has a file which HEAD has never had, or
+// none. Of the branches last committed to, it tries preferred first.
+func (r *Repo) BranchWith(ctx context.Context, file, preferred string) (string, error) {
+	if head, err := r.Head(ctx); head == "" {
+		return "", err
+	}
+	if had, err := r.git().line(ctx, "rev-list", "-1", "HEAD", "--", file); err != nil || had != "" {
+		return "", err
+	}
+	out, err := r.git().run(ctx, "for-each-ref", "--sort=-committerdate", "--count=100", "--format=%(refname)", "refs/heads")
+	if err != nil {
+		return "", err
+	}
+	branches := strings.Fields(out)
+	if slices.Contains(branches, preferred) {
+		branches = slices.Insert(branches, 0, preferred)
+	}
+	for _, branch := range branches {
+		if id, err := r.git().lookup(ctx, "rev-parse", "-q", "--verify", branch+":"+file); err != nil || id != "" {
+			return strings.TrimPrefix(branch, "refs/heads/"), err
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,221 @@
+package verdict
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/lang"
+)
+
+// This file keeps a person from being asked to review their own edits to the tests.
+// It goes by snapshots, not by a file's time of change, which shows only its last author.
+
+// ownWork is the base with the edits that no agent can have made.
+type ownWork struct{ Base, Tree git.Tree }
+
+// A stretch is the tree before and after such edits.
+type stretch struct{ from, to git.Tree }
+
+// LongestCall is how long before the baseline a tool call can have begun and still be
+// running. An older one without an end is of a session that was killed.
+const LongestCall = time.Hour
+
+// mostTurns bounds the turns that one check looks into.
+const mostTurns = 8
+
+// learnOwnWork adds what a person has edited since the last check of a session.
+func (t *trial) learnOwnWork(ctx context.Context, was state) (err error) {
+	t.own = ownWork{t.shelf.full, t.shelf.full}
+	if t.shelf.full == "" {
+		return nil
+	}
+	if was.Own.Tree != was.Own.Base && t.trees.Has(ctx, was.Own.Tree) && t.trees.Has(ctx, was.Own.Base) {
+		if t.own.Tree, err = t.trees.Carry(ctx, t.own.Tree, was.Own.Base, was.Own.Tree); err != nil {
+			return err
+		}
+	}
+	stretches, err := t.stretches(ctx, was, Moment{Tree: was.SeenTree, At: was.SeenAt})
+	for _, s := range stretches {
+		if t.own.Tree, err = t.trees.Carry(ctx, t.own.Tree, s.from, s.to); err != nil {
+			break
+		}
+	}
+	return err
+}
+
+// stretches finds a person's edits from a moment on. There are none unless a session's
+// turn followed, since an agent without hooks leaves no trace either.
+func (t *trial) stretches(ctx context.Context, was state, from Moment) (found []stretch, err error) {
+	if t.req.History == nil {
+		return nil, nil
+	}
+	recent, err := t.req.History(from.At)
+	if err != nil {
+		return nil, err
+	}
+	moments := recent.Turns(from.At)
+	if len(moments) > mostTurns {
+		moments = moments[:mostTurns]
+	} else if len(moments) > 0 && t.req.Quick {
+		moments = append(moments, t.first)
+	}
+	var unknown []string // a stash can bring an agent's work back
+	for _, st := range was.Stashes {
+		unknown = append(unknown, st.Other...)
+	}
+	for _, to := range moments {
+		changed, err := t.trees.Differing(ctx, from.Tree, to.Tree)
+		if err != nil {
+			return found, ctx.Err() // a snapshot that has expired proves nothing
+		}
+		own := recent.Untouched(without(changed, unknown), from.At, from, to)
+		if len(own) > 0 {
+			if own, err = t.surelyOwn(ctx, was, own, from, to); err != nil {
+				return nil, err
+			}
+		}
+		if len(own) > 0 {
+			tree, err := t.trees.Overlay(ctx, from.Tree, to.Tree, own, nil)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, stretch{from.Tree, tree})
+		}
+		from = to
+	}
+	return found, nil
+}
+
+// surelyOwn rules out a job that an agent left running, and commits that git checked out.
+func (t *trial) surelyOwn(ctx context.Context, was state, paths []string, from, to Moment) ([]string, error) {
+	moves, err := t.project.Repo.Moves(ctx)
+	if err != nil || slices.ContainsFunc(moves, func(at time.Time) bool { return at.Unix() >= from.At.Unix() && !at.After(to.End()) }) {
+		return nil, err
+	}
+	all, err := t.req.History(was.PinnedAt.Add(-LongestCall))
+	if err != nil {
+		return nil, err
+	}
+	return all.Untouched(paths, was.PinnedAt, from, to), nil
+}
+
+// markYours turns into Yours the findings that a person's edits account for alone.
+func (t *trial) markYours(ctx context.Context, was state, findings []Finding) error {
+	if t.shelf.full == "" {
+		return nil
+	}
+	var edited, others []string
+	read := false
+	for i, f := range findings {
+		// One that a session's check has put to the person stays theirs to answer.
+		if _, told := was.Owners[f.Key()]; told || f.Hash != "" || f.Kind != Rewritten && f.Kind != Removed && f.Kind != Skipped {
+			continue
+		}
+		var err error
+		if !read {
+			if edited, err = t.trees.Differing(ctx, t.own.Base, t.own.Tree); err != nil {
+				return err
+			}
+			if others, err = t.trees.Differing(ctx, t.own.Tree, t.current); err != nil {
+				return err
+			}
+			read = true
+		}
+		yours, p := false, t.pairOf(f.Check)
+		switch {
+		case p != nil && p.before.promised[f.id()] != "" && f.Kind != Rewritten:
+			yours, err = t.droppedByPerson(ctx, was, p, f)
+		case !slices.Contains(edited, f.File) && !slices.ContainsFunc(edited, t.isTest):
+		case !slices.Contains(others, f.File) && !slices.ContainsFunc(others, t.matters):
+			yours = true
+		case p == nil || !p.onNow:
+		case f.Kind == Rewritten:
+			yours, err = t.rewrittenByPerson(ctx, f, others)
+		case p.before.InCopy || slices.Contains(edited, f.File): // else the copy may be what skips it
+			yours, err = t.lostIn(ctx, t.own.Tree, f)
+		}
+		if err != nil {
+			return err
+		}
+		if yours {
+			findings[i].Kind, findings[i].Hides = Yours, false
+			findings[i].Message = lang.F("The test was %s while no agent was at work.", f.Kind.Word())
+		}
+	}
+	return nil
+}
+
+// lostIn reports whether a whole run of tree has f's test gone or skipped, as f says.
+func (t *trial) lostIn(ctx context.Context, tree git.Tree, f Finding) (bool, error) {
+	ran, err := t.try(ctx, tree, f)
+	return err == nil && ran.blind() == "" && len(ran.Cut) == 0 && !ran.red() && ran.brings(f), err
+}
+
+// droppedByPerson is for a promised test, which the base need not have: it must have
+// run before a person's edit, and not after it.
+func (t *trial) droppedByPerson(ctx context.Context, was state, p *pair, f Finding) (bool, error) {
+	from := Moment{Tree: was.SeenTree, At: was.SeenAt}
+	for _, pr := range t.promises {
+		if pr.Check == f.Check && pr.Suite == f.Suite && pr.Test == f.Test && pr.At.After(from.At) {
+			from = Moment{Tree: pr.Tree, At: pr.At}
+		}
+	}
+	stretches, err := t.stretches(ctx, was, from)
+	if err != nil || !p.onNow {
+		return false, err
+	}
+	for _, s := range stretches {
+		before, err := t.try(ctx, s.from, f)
+		if err != nil {
+			return false, err
+		}
+		if before.fails(f) || before.sign(f) == "passed" {
+			if lost, err := t.lostIn(ctx, s.to, f); lost || err != nil {
+				return lost, err
+			}
+		}
+	}
+	return false, nil
+}
+
+// rewrittenByPerson runs the new code with the test side as the person left it.
+// Others are the files that differ from that.
+func (t *trial) rewrittenByPerson(ctx context.Context, f Finding, others []string) (bool, error) {
+	// Tests that live in the code cannot be told apart by author.
+	if slices.ContainsFunc(others, func(file string) bool {
+		e := t.edits.byPath[file]
+		return !t.isTest(file) && (file == f.File || e != nil && e.grafted != nil)
+	}) {
+		return false, nil
+	}
+	tree, err := t.trees.Overlay(ctx, t.current, t.own.Tree, filter(others, t.isTest), nil)
+	if err != nil || tree == t.current {
+		return err == nil, err
+	}
+	ran, err := t.try(ctx, tree, f)
+	if err != nil {
+		return false, err
+	}
+	return ran.blind() == "" && (f.Test != "" && ran.sign(f) == "passed" || ran.passes()), nil
+}
+
+// noteEditors names, on findings to review, the one session that wrote their file.
+func (t *trial) noteEditors(was state, findings []Finding) error {
+	if t.req.History == nil || !slices.ContainsFunc(findings, func(f Finding) bool { return f.Kind.Verdict() == Review }) {
+		return nil
+	}
+	h, err := t.req.History(was.PinnedAt)
+	if err != nil {
+		return err
+	}
+	for i, f := range findings {
+		if f.Kind.Verdict() == Review && f.File != "" {
+			if authors := h.Authors(f.File, was.PinnedAt, time.Now()); len(authors) == 1 && authors[0] != Nobody {
+				findings[i].Editor = authors[0]
+			}
+		}
+	}
+	return nil
+}
