@@ -111,9 +111,12 @@ CREATE TABLE memory_offers (session TEXT, key INTEGER, at INTEGER NOT NULL, PRIM
 CREATE TABLE memory_clock (revision INTEGER NOT NULL, thread INTEGER NOT NULL);
 INSERT INTO memory_clock VALUES (0, 0)`
 
+// The count leaves out the turns stored before it. One that is too low only costs a lookup.
+const turnsSchema = `ALTER TABLE memory_terms ADD COLUMN turns INTEGER NOT NULL DEFAULT 0`
+
 // Open makes the tables if they are missing.
 func Open(db *store.DB) (*Store, error) {
-	if err := db.Migrate("memory", schema, forgottenSchema, agesSchema); err != nil {
+	if err := db.Migrate("memory", schema, forgottenSchema, agesSchema, turnsSchema); err != nil {
 		return nil, err
 	}
 	return &Store{db: db}, nil

@@ -203,6 +203,32 @@ func TestSuggestInASmallStore(t *testing.T) {
 	}
 }
 
+func TestACommonWordSuggestsWhatWasSavedAndNoTurn(t *testing.T) {
+	s, _ := fresh(t)
+	for i := range 150 {
+		must(t, s.AddTurn("p", fmt.Sprint("old", i), "user", fmt.Sprint("the invoice rounding of order ", i), time.Now()))
+	}
+	must(t, s.AddTurn("p", "rare", "user", "invoice rounding differs in Switzerland", time.Now()))
+	suggests := func(prompt, want string) {
+		t.Helper()
+		hits, err := s.Suggest("p", "", prompt, prompt)
+		var got string
+		for _, h := range hits {
+			got += h.Text
+		}
+		if must(t, err); got != want {
+			t.Errorf("%q: got %q", prompt, got)
+		}
+	}
+	suggests("look at the invoice rounding", "")
+	suggests("look at the invoice rounding for Switzerland", "invoice rounding differs in Switzerland")
+	if hits, err := s.Recall(Query{Scope: "p", Text: "invoice rounding"}); len(hits) != 10 {
+		t.Errorf("recall found %d: %v", len(hits), err)
+	}
+	remember(t, s, Draft{Text: "Invoice rounding goes to even"}, Stored)
+	suggests("fix the invoice rounding", "Invoice rounding goes to even")
+}
+
 func TestDroppingTurnsReadsOnlyTheOldOnes(t *testing.T) {
 	s, _ := fresh(t)
 	var plan string

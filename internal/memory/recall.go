@@ -49,7 +49,7 @@ func (s *Store) Recall(q Query) ([]Hit, error) {
 // that the session is offered each only once. It leaves out the session's own turns.
 func (s *Store) Suggest(scope, root, session, prompt string) ([]Hit, error) {
 	q := rank.Parse(prompt, time.Now())
-	if q.Chatter() {
+	if q.Unasked = true; q.Chatter() {
 		return nil, nil
 	}
 	ix, err := s.index(scope, false)
@@ -154,14 +154,15 @@ func (s *Store) index(scope string, all bool) (*index, error) {
 
 func (ix *index) Size() (docs, terms int) { return ix.docs, ix.terms }
 
-func (ix *index) Counts(terms []string) ([]int, error) {
-	counts := make([]int, len(terms))
+func (ix *index) Counts(terms []string) ([]rank.Count, error) {
+	counts := make([]rank.Count, len(terms))
 	return counts, store.Each(ix.db, func(rows *sql.Rows) error {
-		var i, docs int
-		err := rows.Scan(&i, &docs)
-		counts[i] += docs
+		var i, docs, turns int
+		err := rows.Scan(&i, &docs, &turns)
+		counts[i].Docs += docs
+		counts[i].Turns += turns
 		return err
-	}, `SELECT t.key, docs FROM json_each(?) p CROSS JOIN json_each(?) t CROSS JOIN memory_terms ON term = p.value || t.value`, list(ix.prefixes), list(terms))
+	}, `SELECT t.key, docs, turns FROM json_each(?) p CROSS JOIN json_each(?) t CROSS JOIN memory_terms ON term = p.value || t.value`, list(ix.prefixes), list(terms))
 }
 
 func (ix *index) Keys(term string, limit int) (keys []int64, err error) {

@@ -147,7 +147,7 @@ func (w *writer) reindex(it *Item, terms string) {
 // segment whenever a key goes down.
 func (w *writer) index() error {
 	slices.SortStableFunc(w.entries, func(a, b entry) int { return cmp.Compare(a.key, b.key) })
-	counts, sizes := map[string]int{}, map[string][2]int{}
+	counts, sizes := map[string]rank.Count{}, map[string][2]int{}
 	for _, e := range w.entries {
 		terms, mark := strings.Fields(e.terms), prefix(e.project)
 		sizes[e.project] = [2]int{sizes[e.project][0] + e.sign, sizes[e.project][1] + e.sign*len(terms)}
@@ -155,7 +155,11 @@ func (w *writer) index() error {
 		terms = slices.Compact(terms)
 		for i := range terms {
 			terms[i] = mark + terms[i]
-			counts[terms[i]] += e.sign
+			n := counts[terms[i]]
+			if n.Docs += e.sign; rank.IsTurn(e.key) {
+				n.Turns += e.sign
+			}
+			counts[terms[i]] = n
 		}
 		query := `INSERT INTO memory_index (rowid, terms) VALUES (?, ?)`
 		if e.sign < 0 {
@@ -166,8 +170,9 @@ func (w *writer) index() error {
 		}
 	}
 	for _, term := range slices.Sorted(maps.Keys(counts)) {
-		err := w.run(`INSERT INTO memory_terms VALUES (?, ?) ON CONFLICT DO UPDATE SET docs = docs + excluded.docs`, term, counts[term])
-		if err == nil && counts[term] <= 0 {
+		n := counts[term]
+		err := w.run(`INSERT INTO memory_terms VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET docs = docs + excluded.docs, turns = turns + excluded.turns`, term, n.Docs, n.Turns)
+		if err == nil && n.Docs <= 0 {
 			err = w.run(`DELETE FROM memory_terms WHERE term = ? AND docs <= 0`, term)
 		}
 		if err != nil {

@@ -44,9 +44,9 @@ func knownSteps(feature string) int {
 		return 1
 	case "verdict":
 		return 2
-	case "memory", "rule":
+	case "rule":
 		return 3
-	case "project":
+	case "memory", "project":
 		return 4
 	}
 	return 0

@@ -21,6 +21,10 @@ type Query struct {
 	word  []int          // the word that each term first came from
 	topic []bool         // whether the term is from a word that names a subject
 	dates []span
+
+	// Unasked is set for a prompt. A word that much of the history holds then
+	// brings back no turn by itself, since it points at none in particular.
+	Unasked bool
 }
 
 // Parse accepts any text. Of a long one it reads both ends, where people put

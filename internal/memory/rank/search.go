@@ -29,12 +29,15 @@ type Index interface {
 	// Size counts the memories, and their terms with repeats.
 	Size() (docs, terms int)
 	// Counts says how many memories hold each term.
-	Counts(terms []string) ([]int, error)
+	Counts(terms []string) ([]Count, error)
 	// Keys lists the newest memories that hold a term, the highest key first.
 	Keys(term string, limit int) ([]int64, error)
 	// Docs returns those of the keys that exist and may be shown.
 	Docs(keys []int64) ([]Doc, error)
 }
+
+// A Count is how many memories hold a term, and how many of them are known to be turns.
+type Count struct{ Docs, Turns int }
 
 // A Doc is what ranking needs of a memory.
 type Doc struct {
@@ -63,6 +66,9 @@ const (
 	mostKeys   = 12_000
 	keysOfTerm = 4_000
 	candidates = 80
+
+	// A term is common if a tenth of the memories hold it, and more than these.
+	fewestCommon = 100
 
 	threadWeight = 0.4
 	pairWeight   = 0.25
@@ -122,15 +128,16 @@ func (s *search) gather(ix Index, docs int) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
+	common := func(i int) bool { return s.Unasked && counts[i].Docs > max(fewestCommon, docs/10) }
 	var rarest []int
 	for i, n := range counts {
 		// The added 20 keep a term's weight sensible in a store of a few memories.
-		s.idf = append(s.idf, math.Log(float64(docs+20)/(float64(max(n, 1))+0.5)))
-		if n > 0 {
+		s.idf = append(s.idf, math.Log(float64(docs+20)/(float64(max(n.Docs, 1))+0.5)))
+		if n.Docs > 0 && (!common(i) || n.Turns < n.Docs) {
 			rarest = append(rarest, i)
 		}
 	}
-	slices.SortStableFunc(rarest, func(x, y int) int { return counts[x] - counts[y] })
+	slices.SortStableFunc(rarest, func(x, y int) int { return counts[x].Docs - counts[y].Docs })
 	s.keys = make([][]int64, len(s.terms))
 	rough, budget := map[int64]float64{}, mostKeys
 	for _, i := range rarest[:min(len(rarest), mostTerms)] {
@@ -141,8 +148,11 @@ func (s *search) gather(ix Index, docs int) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
+		if budget -= len(keys); common(i) {
+			keys = slices.DeleteFunc(keys, IsTurn)
+		}
 		slices.Sort(keys)
-		s.keys[i], budget = keys, budget-len(keys)
+		s.keys[i] = keys
 		run := 0.0
 		for j, key := range keys {
 			rough[key] += s.idf[i]

@@ -24,9 +24,9 @@ type index struct {
 
 func (ix index) Size() (docs, terms int) { return ix.docs, ix.terms }
 
-func (ix index) Counts(terms []string) ([]int, error) {
+func (ix index) Counts(terms []string) ([]rank.Count, error) {
 	var p params
-	counts := make([]int, len(terms))
+	counts := make([]rank.Count, len(terms))
 	query := `SELECT term, count(*) FROM memory_postings WHERE shelf IN (` + bind(&p, ix.ids...) + `) AND term IN (` + bind(&p, terms...) + `) GROUP BY term`
 	return counts, store.EachContext(ix.ctx, ix.db, func(rows *sql.Rows) error {
 		var term string
@@ -34,7 +34,7 @@ func (ix index) Counts(terms []string) ([]int, error) {
 		if err := rows.Scan(&term, &docs); err != nil {
 			return err
 		}
-		counts[slices.Index(terms, term)] = docs
+		counts[slices.Index(terms, term)].Docs = docs
 		return nil
 	}, query, p...)
 }
