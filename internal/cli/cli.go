@@ -60,7 +60,7 @@ func Run(args []string) int {
 	} else if errors.As(err, new(*work.Refusal)) {
 		exit = 1
 	}
-	said := text.Plain(err.Error())
+	said := text.Plain(inWords(err))
 	fmt.Fprintln(os.Stderr, "belay:", said)
 	if (a.json || asksForJSON(args)) && !a.answered {
 		_ = a.printJSON(failure{said}) // the exit code tells all the same
@@ -107,7 +107,7 @@ func (a *app) root() *cobra.Command {
 	group("For hosts", a.mcp(), &cobra.Command{
 		Use:   "hook claude|codex",
 		Short: "Answer one hook event, read from standard input",
-		RunE:  func(*cobra.Command, []string) error { return errors.New("usage: belay hook claude|codex") },
+		RunE:  func(*cobra.Command, []string) error { return lang.Errorf("usage: belay hook claude|codex") },
 	})
 	root.SetCompletionCommandGroupID("Set-up")
 	_ = root.MarkPersistentFlagDirname("dir") // the flag exists

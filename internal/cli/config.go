@@ -72,7 +72,7 @@ func (a *app) showConfig(place project.Place, keys []string) (err error) {
 	if len(keys) == 0 {
 		return a.report(map[string]any{"settings": settings}, func() {
 			for _, s := range settings {
-				a.say("%s = %s  %s", s.Key, text.Line(s.Value), painted{dim, "# " + s.Source + "; " + s.Help})
+				a.say("%s = %s  %s", s.Key, text.Line(s.Value), painted{dim, "# " + s.From() + "; " + s.Help})
 			}
 		})
 	}

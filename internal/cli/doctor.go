@@ -96,7 +96,7 @@ func (a *app) doctor() *cobra.Command {
 	cmd.Flags().Lookup(session.SurveyFlag).Hidden = true
 	cmd.Flags().BoolVar(&restore, "restore", false, "undo all trims, and switch on again what init switched off")
 	cmd.Flags().BoolVar(&snooze, "snooze", false, "silence the trims whose IDs follow for 30 days, or all for 90")
-	cmd.MarkFlagsMutuallyExclusive("fix", "trim", "restore", "snooze", "start-servers")
+	exclusive(cmd, "fix", "trim", "restore", "snooze", "start-servers")
 	return cmd
 }
 

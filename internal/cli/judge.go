@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/judge"
 	"github.com/belay/belay/internal/judge/model"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/work"
@@ -211,7 +211,7 @@ func (a *app) judgeReplay(j *work.Judging) *cobra.Command {
 		Short: "Ask recorded questions again, and exit 1 if an outcome flips",
 		RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
 			if samples < 1 || samples > 15 {
-				return errors.New("--samples takes a number from 1 to 15")
+				return lang.Errorf("--samples takes a number from 1 to 15")
 			}
 			if err := parseHost(j); err != nil {
 				return err
@@ -224,7 +224,7 @@ func (a *app) judgeReplay(j *work.Judging) *cobra.Command {
 			if err != nil {
 				return err
 			} else if len(records) == 0 {
-				return errors.New("there is nothing to replay; record with `belay config --user judge.record true`, or try --examples")
+				return lang.Errorf("there is nothing to replay; record with `belay config --user judge.record true`, or try --examples")
 			}
 			var all []judge.Replayed
 			flipped, unjudged := 0, 0
@@ -259,7 +259,7 @@ func (a *app) judgeReplay(j *work.Judging) *cobra.Command {
 func (a *app) records(asked *judge.Judge, args []string, examples bool) ([]judge.Record, error) {
 	switch {
 	case examples && len(args) > 0:
-		return nil, errors.New("give a file or --examples, not both")
+		return nil, lang.Errorf("give a file or --examples, not both")
 	case examples:
 		return judge.ParseRecords("the examples", judge.Examples)
 	case len(args) == 0:
@@ -267,7 +267,7 @@ func (a *app) records(asked *judge.Judge, args []string, examples bool) ([]judge
 	}
 	file := a.fromDir(args[0])
 	if info, err := os.Stat(file); err == nil && (!info.Mode().IsRegular() || info.Size() > 64<<20) {
-		return nil, fmt.Errorf("%s is not a file of at most 64 MB", args[0])
+		return nil, lang.Errorf("%s is not a file of at most 64 MB", args[0])
 	}
 	data, err := os.ReadFile(file)
 	if err != nil {

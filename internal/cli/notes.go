@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/notes"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/text"
@@ -64,7 +65,7 @@ func (a *app) decisionAdd() *cobra.Command {
 				return err
 			}
 			if body = string(piped); len(body) > notes.MaxSize {
-				return errors.New("the body is over 1 MB; shorten it")
+				return lang.Errorf("the body is over 1 MB; shorten it")
 			}
 		}
 		d, added, err := b.AddDecision(notes.Decision{Title: strings.Join(args, " "), Body: body})
@@ -168,7 +169,7 @@ func (a *app) agendaAnswer() *cobra.Command {
 		RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) (err error) {
 			r := notes.Reply{Text: strings.Join(args[1:], " ")}
 			if r.Number, err = strconv.Atoi(strings.Trim(args[0], "[].#")); err != nil {
-				return fmt.Errorf("%q is not a question's number; see belay notes agenda show", args[0])
+				return lang.Errorf("%q is not a question's number; see belay notes agenda show", args[0])
 			}
 			if r.By, err = a.person(cmd); err != nil {
 				return err

@@ -51,6 +51,9 @@ func (a *app) ruleAdd() *cobra.Command {
 		if r.Check == nil && len(check.Bad)+len(check.Good)+len(check.In) > 0 {
 			return lang.Errorf("--bad, --good and --in belong to a check: add --command, --path, --line or --reply")
 		}
+		if r.Check != nil && (len(check.Bad) == 0 || len(check.Good) == 0) {
+			return lang.Errorf("a check needs two examples: add --bad with one that it must stop, and --good with one that it must let pass")
+		}
 		done, err := b.Save(who, r)
 		if err != nil {
 			return err
@@ -79,7 +82,7 @@ func (a *app) ruleAdd() *cobra.Command {
 	flags.StringVar(&check.In, "in", "", "apply --line only to files that match `GLOB`")
 	flags.StringArrayVar(&check.Bad, "bad", nil, "an `EXAMPLE` that the check must stop")
 	flags.StringArrayVar(&check.Good, "good", nil, "an `EXAMPLE` that the check must let pass")
-	cmd.MarkFlagsMutuallyExclusive(kinds...)
+	exclusive(cmd, kinds...)
 	return cmd
 }
 

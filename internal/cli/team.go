@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"log/slog"
 	"math"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/embed"
+	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/db"
@@ -57,7 +57,7 @@ func (a *app) teamServe() *cobra.Command {
 	cmd.Flags().IntVar(&options.Burst, "burst", 500, "requests that an account may send at once")
 	return a.onTeamDatabase(cmd, func(cmd *cobra.Command, _ []string, d *db.DB) error {
 		if options.MaxBody < 1 || options.Burst < 1 || options.Rate < 0 || math.IsNaN(options.Rate) {
-			return errors.New("--max-body and --burst must be at least 1, and --rate at least 0")
+			return lang.Errorf("--max-body and --burst must be at least 1, and --rate at least 0")
 		}
 		options.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 		slog.SetDefault(options.Log)

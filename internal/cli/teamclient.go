@@ -217,6 +217,6 @@ func (a *app) teamShare() *cobra.Command {
 	cmd.Flags().Bool("reader", false, "they may read (the default)")
 	cmd.Flags().BoolVar(&writer, "writer", false, "they may also add, change and delete")
 	cmd.Flags().BoolVar(&remove, "remove", false, "take their access away")
-	cmd.MarkFlagsMutuallyExclusive("reader", "writer", "remove")
+	exclusive(cmd, "reader", "writer", "remove")
 	return cmd
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,7 +22,8 @@ func parent(name, short string, commands ...*cobra.Command) *cobra.Command {
 // it takes, or to give a better reason.
 func (a *app) holdToUsage(cmd *cobra.Command) {
 	check, onlyHolds := cmd.Args, !cmd.Runnable()
-	if check == nil || onlyHolds {
+	isCobras := cmd.HasParent() && cmd.Parent().Name() == "completion" // whose check speaks only English
+	if check == nil || onlyHolds || isCobras {
 		check = fitsUsage
 	}
 	if onlyHolds {
@@ -119,7 +121,24 @@ func flagError(cmd *cobra.Command, err error) error {
 			return wrong
 		}
 	}
-	return lang.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	return lang.Errorf("%w; see %s --help", flagFault(err), cmd.CommandPath())
+}
+
+// exclusive refuses any two of these flags together. It speaks before cobra does,
+// whose mark is kept for completion.
+func exclusive(cmd *cobra.Command, flags ...string) {
+	cmd.MarkFlagsMutuallyExclusive(flags...)
+	earlier := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		given := slices.DeleteFunc(slices.Clone(flags), func(name string) bool { return !cmd.Flags().Changed(name) })
+		if len(given) > 1 {
+			return lang.Errorf("--%s and --%s cannot be given together", given[0], given[1])
+		}
+		if earlier == nil {
+			return nil
+		}
+		return earlier(cmd, args)
+	}
 }
 
 // notEmpty refuses a flag that is given without a value. That is most often a
@@ -144,7 +163,7 @@ func atLeastOne(flag string, n int) error {
 func reachFlags(cmd *cobra.Command, global bool) (everywhere func() bool) {
 	here := cmd.Flags().Bool("project", false, "hold only in this project")
 	all := cmd.Flags().Bool("global", false, "hold in every project")
-	cmd.MarkFlagsMutuallyExclusive("project", "global")
+	exclusive(cmd, "project", "global")
 	usual := cmd.Flag("project")
 	if global {
 		usual = cmd.Flag("global")

@@ -186,7 +186,7 @@ func (k *Checker) Time(ctx context.Context, o Offer, req Request) (timings []Tim
 	}
 	defer unlock()
 	for _, check := range filter(o.Checks, func(c testrun.Check) bool { return !c.Slow }) {
-		ran, err := runner{k, req}.inPlace(ctx, check, "timing")
+		ran, err := runner{k, req}.inPlace(ctx, check, lang.T("timing"))
 		if err != nil {
 			return nil, err
 		}
