@@ -22,7 +22,7 @@ func TestKoreanGuard(t *testing.T) {
 		"rm notes.txt":                         "다음을 삭제합니다: 추적되지 않는 파일(notes.txt)",
 		"git reset --hard":                     "커밋하지 않은 변경(src/app.js)을 버립니다",
 		"git clean -f":                         "git에 사본이 없는 파일(.env, a.txt, b.txt 외 2개)을 삭제합니다",
-		"docker exec db rm -rf /srv/data":      "저장되어 있는지 belay가 볼 수 없는 db 컨테이너의 /srv/data 경로를 삭제합니다",
+		"docker exec db rm -rf /srv/data":      "저장되어 있는지 belay가 확인할 수 없는 db 컨테이너의 /srv/data 경로를 삭제합니다",
 		"gh auth token":                        "gh auth token 명령의 출력에 든 자격 증명을 대화에 노출합니다",
 		"vagrant destroy":                      "가상 머신을 디스크와 함께 삭제합니다",
 	} {
@@ -37,7 +37,7 @@ func TestKoreanGuard(t *testing.T) {
 	contains(t, c.asks("rm notes.txt"), "ask ", "`rm notes.txt` 명령은", "더 안전한 방법: 빌드나 설치로")
 	contains(t, c.asks("rm -rf ~"), "deny ", "다른 방법으로 시도하지 마세요", "`belay approve ")
 	contains(t, w.belay(0, "guard", "explain", "ls"), "통과: ")
-	contains(t, w.belay(0, "guard", "log"), "확인 요청 claude", "거부됨 claude", "이 작업은 다음을 삭제합니다")
+	contains(t, w.belay(0, "guard", "log"), "확인 요청 claude", "거부됨 claude", "이 동작은 다음을 삭제합니다")
 
 	id := decode[struct{ Stops []guard.Stop }](t, w.belay(0, "guard", "log", "--json")).Stops[0].ID()
 	w.setLocale("C")
@@ -79,7 +79,7 @@ func TestKoreanMemory(t *testing.T) {
 	contains(t, w.belay(0, "memory", "show", id, "--json"), `"kind": "fact"`)
 	contains(t, w.belay(0, "memory", "stats"), "사실 1개", "해결책: 실험 0")
 	contains(t, w.belay(0, "memory", "refute", id), "반박됨")
-	contains(t, w.belay(0, "memory", "forget", id), "잊었습니다")
+	contains(t, w.belay(0, "memory", "forget", id), "지웠습니다")
 	contains(t, w.belay(2, "memory", "show", id), "그런 기억이 없습니다")
 }
 
@@ -91,7 +91,7 @@ func TestKoreanOnboarding(t *testing.T) {
 	w.exe = filepath.Join(w.Dir, "../tools/belay")
 	w.setLocale("ko_KR.UTF-8")
 	contains(t, w.belay(2, "doctor"), "오류: ", "어느 호스트에도", "해결: belay init")
-	contains(t, w.run("n\n", "init").stderr, "진행하시겠습니까?", "아무것도 바꾸지 않았습니다")
+	contains(t, w.run("n\n", "init").stderr, "진행할까요?", "아무것도 바꾸지 않았습니다")
 	contains(t, w.belay(0, "init", "--yes"), "훅을 설치했습니다", "새 에이전트 세션부터")
 	contains(t, w.belay(0, "doctor", "--context"), "문제가 없습니다", "바이트  필요할 때  종류")
 	contains(t, w.belay(0, "pause"), "belay를 끕니다")

@@ -54,7 +54,7 @@ func TestVerdictsInKorean(t *testing.T) {
 	english.belay(0, "approve", id, "--yes")
 	w.expect("pass")
 
-	saysInKorean(t, w.belay(4, "check", "--test", "absent-runner"), "알 수 없음: 증거 공백 1건", "absent-runner 명령을 찾을 수 없습니다")
+	saysInKorean(t, w.belay(4, "check", "--test", "absent-runner"), "알 수 없음: 증거 없음 1건", "absent-runner 명령을 찾을 수 없습니다")
 }
 
 func TestATasksLifeInKorean(t *testing.T) {
