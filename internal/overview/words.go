@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
@@ -127,14 +126,8 @@ func Elsewhere(p *project.Project) (string, error) {
 		if other.Clone() == p.Clone() {
 			continue
 		}
-		tasks, err := task.Open(other)
-		if err != nil {
-			return "", err
-		}
-		if b, err := tasks.Board(func(git.Tree) bool { return true }); err == nil {
-			if open := len(b.Entries) - len(b.With(task.Done, task.Dropped)); open > 0 {
-				parts = append(parts, fmt.Sprintf("%s (%d)", text.Line(filepath.Base(other.Repo.Root)), open))
-			}
+		if open := task.CountOpen(other.Repo.Root); open > 0 {
+			parts = append(parts, fmt.Sprintf("%s (%d)", text.Line(filepath.Base(other.Repo.Root)), open))
 		}
 	}
 	return strings.Join(parts, ", "), err

@@ -118,7 +118,7 @@ func readBoard(root string) (*Board, error) {
 		}
 		for _, file := range files {
 			name := file.Name()
-			if !strings.EqualFold(filepath.Ext(name), ".md") || name[0] == '.' || Name(name) == "readme" || file.IsDir() {
+			if !isTaskFile(file) {
 				continue
 			}
 			t, err := readTask(root, string(folder)+"/"+name, file.Type())
@@ -137,6 +137,17 @@ func readBoard(root string) (*Board, error) {
 	slices.SortFunc(b.Entries, func(x, y *Entry) int { return cmp.Or(cmp.Compare(x.Priority, y.Priority), cmp.Compare(x.Slug, y.Slug)) })
 	b.Problems = append(b.Problems, b.cycles()...)
 	return b, nil
+}
+
+func isTaskFile(file fs.DirEntry) bool {
+	name := file.Name()
+	return strings.EqualFold(filepath.Ext(name), ".md") && name[0] != '.' && Name(name) != "readme" && !file.IsDir()
+}
+
+// CountOpen counts the files of a worktree's open tasks, and reads none of them.
+func CountOpen(root string) int {
+	files, _ := os.ReadDir(filepath.Join(root, string(OpenFolder))) // most projects have no such folder
+	return len(slices.DeleteFunc(files, func(file fs.DirEntry) bool { return !isTaskFile(file) }))
 }
 
 func (b *Board) add(t *Task) {
