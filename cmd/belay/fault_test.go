@@ -45,6 +45,18 @@ func TestAFullDiskIsToldOnceATurnAndItsEditsAreCheckedAfter(t *testing.T) {
 	c.isSentBack("total")
 }
 
+func TestEditsThatAFullDiskHidAreNotTakenForTheUsers(t *testing.T) {
+	t.Parallel()
+	w := watchedWorld(t, caseShop)
+	w.Env = append(w.Env, "TMPDIR="+t.TempDir())
+	c := w.chat("one")
+	w.onFullDisk(func() {
+		c.shell(gutTotal)
+		c.stopsWithNotice("cannot write to")
+	})
+	c.writesProse().stopsWithNotice("total (rewritten)")
+}
+
 func TestRoundsThatCannotBeCountedSendNobodyBack(t *testing.T) {
 	t.Parallel()
 	w := watchedWorld(t, shShop)

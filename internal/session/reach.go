@@ -46,10 +46,12 @@ func reachOf(tool host.Tool, cwd string) reach {
 // onlyReads guesses from its name that an MCP tool changes no file.
 func onlyReads(tool string) bool {
 	name := strings.ToLower(tool[strings.LastIndex(tool, "__")+2:])
+	has := func(match func(s, word string) bool, words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return match(name, word) })
+	}
 	return strings.HasPrefix(tool, "mcp__belay__") ||
-		slices.ContainsFunc([]string{"get", "list", "read", "search", "find", "query", "fetch", "resolve"}, func(verb string) bool {
-			return strings.HasPrefix(name, verb) && !strings.Contains(name, "replace")
-		})
+		has(strings.HasPrefix, "get", "list", "read", "search", "find", "query", "fetch", "resolve") &&
+			!has(strings.Contains, "replace", "fix", "edit", "write", "apply", "delete", "conflict")
 }
 
 func reachOfCommand(command, cwd string) reach {

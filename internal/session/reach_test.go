@@ -47,3 +47,14 @@ func FuzzReach(f *testing.F) {
 		}
 	})
 }
+
+func TestAnMCPToolOnlyReadsIfNoWordOfItsNameWrites(t *testing.T) {
+	for name, want := range map[string]bool{
+		"get_issue": true, "resolve-library-id": true, "findSymbol": true,
+		"find_and_replace": false, "resolve_conflicts": false, "search_and_fix": false, "run": false,
+	} {
+		if onlyReads("mcp__server__"+name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}

@@ -84,10 +84,14 @@ const latePass lang.Text = "the checks have finished: no regressions."
 // endCalls closes the session's open calls in the journals, and returns how
 // long to wait for checks: zero if there is nothing to check.
 func (c *call) endCalls() (wait time.Duration, err error) {
-	if c.takeMark(markUntracked) && watched(c.here) {
-		if _, err := c.folder.touch(fileWrote+c.here.Worktree(), c.here.Repo.Root); err != nil {
-			return 0, errors.Join(err, c.setMark(markUntracked, ""))
+	if mark, err := os.Stat(c.mark(markUntracked)); err == nil && watched(c.here) {
+		// One call stands for all that went unrecorded, so that their edits are not taken for the user's.
+		lost := activity.Entry{At: mark.ModTime().UnixNano(), Session: c.folder.key, Step: activity.StepStart, Anywhere: true}
+		_, err := c.folder.touch(fileWrote+c.here.Worktree(), c.here.Repo.Root)
+		if err = errors.Join(err, activity.Append(c.here, lost)); err != nil {
+			return 0, err
 		}
+		c.takeMark(markUntracked)
 	}
 	for _, place := range c.written() {
 		if err := activity.Append(place, activity.Entry{At: time.Now().UnixNano(), Session: c.folder.key, Step: activity.StepStop}); err != nil {

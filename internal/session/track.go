@@ -23,12 +23,15 @@ func (c *call) track(ctx context.Context) (err error) {
 	if !reach.writes {
 		return nil
 	}
+	defer func() {
+		if err != nil {
+			_ = c.setMark(markUntracked, "") // at worst the user has only the notice
+		}
+	}()
 	for _, place := range c.placesOf(reach) {
 		e := activity.Entry{Session: c.folder.key, Call: project.Key(tool.ID), Step: activity.StepStart, Anywhere: reach.anywhere}
 		first, touchErr := c.folder.touch(fileWrote+place.Worktree(), place.Repo.Root)
-		if err = errors.Join(err, touchErr); touchErr != nil {
-			_ = c.setMark(markUntracked, "") // at worst the user has only the notice
-		}
+		err = errors.Join(err, touchErr)
 		switch {
 		case c.event.Kind == host.AfterTool && (reach.background || tool.Background):
 			continue // its end is the session's next Stop
