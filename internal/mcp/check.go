@@ -86,6 +86,9 @@ func describe(r *verdict.Result) string {
 	if open := r.Open(); len(open) > 0 {
 		said += strings.TrimSpace(verdict.Describe(open)) + "\n"
 	}
+	if r.Note != "" {
+		said += r.Note + "\n"
+	}
 	switch {
 	case r.Verdict == verdict.Review:
 		said += "If this is meant, ask the user with the approve tool.\n"

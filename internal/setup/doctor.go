@@ -110,6 +110,11 @@ func projectProblems(ctx context.Context, place project.Place) (problems []Probl
 			return err
 		}
 		problems = append(problems, taskProblems(b)...)
+		if absent, err := d.Absent(ctx, b); err != nil {
+			return err
+		} else if absent != nil && absent.Branch == "" { // on another branch it only rests
+			problems = append(problems, Problem{Error, lang.F("the active task %s has no usable file", b.Active), lang.F("put it back, or run belay task drop %s", b.Active)})
+		}
 		offer, err := checker.Offer(ctx)
 		if err != nil {
 			return err
@@ -149,9 +154,6 @@ func taskProblems(b *task.Board) (problems []Problem) {
 				problems = append(problems, Problem{Warning, lang.F("%s needs %s, which is missing or dropped", e.Slug, need), lang.F("add or reopen that task, or take it out of %s", e.File)})
 			}
 		}
-	}
-	if _, err := b.Find(b.Active); b.Active != "" && err != nil {
-		problems = append(problems, Problem{Error, lang.F("the active task %s has no usable file", b.Active), lang.F("put it back, or run belay task drop %s", b.Active)})
 	}
 	return problems
 }
