@@ -162,3 +162,9 @@ func (b Book) How(kind, hash string) (string, error) {
 	err := b.db.QueryRow(`SELECT via, at FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`, b.scope, kind, hash).Scan(&via, &at)
 	return "in a " + via + ", on " + time.Unix(0, at).Format(time.DateOnly), err
 }
+
+// Adopt takes over the approvals of another scope, where the book has none like them.
+func (b Book) Adopt(scope string) error {
+	_, err := b.db.Exec(`UPDATE OR IGNORE approvals SET scope = ? WHERE scope = ?`, b.scope, scope)
+	return err
+}

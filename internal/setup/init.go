@@ -21,6 +21,7 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/work"
 )
 
 // A Plan is all that init would do. Making one changes no setting and runs no check.
@@ -155,7 +156,7 @@ func (p Plan) adopt(ctx context.Context, who approval.Person, req verdict.Reques
 	if done.Project, err = opened.ID(ctx); err != nil {
 		return done, err
 	}
-	if err := errors.Join(opened.Remember(), bringAlong(opened)); err != nil {
+	if err := errors.Join(opened.Remember(), work.BringAlong(opened)); err != nil {
 		return done, err
 	}
 	checker, err := verdict.Open(opened)

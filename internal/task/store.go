@@ -227,3 +227,10 @@ func (s *Store) seals() (map[string]bool, error) {
 	}, `SELECT plan FROM task_seals WHERE clone = ?`, s.project.Clone())
 	return sealed, err
 }
+
+// Adopt takes over the approvals, seals and progress of the place that the clone has left.
+func (s *Store) Adopt(from, to project.Keys) error {
+	_, sealErr := s.project.DB.Exec(`UPDATE OR IGNORE task_seals SET clone = ? WHERE clone = ?`, to.Clone, from.Clone)
+	_, err := s.project.DB.Exec(`UPDATE OR IGNORE task_progress SET worktree = ? WHERE worktree = ?`, to.Worktree, from.Worktree)
+	return errors.Join(sealErr, err, s.book.Adopt(from.Clone))
+}
