@@ -191,7 +191,7 @@ func (f hookFile) install(receipt *hookReceipt) hookFile {
 		f.text = n.add(f.text, key, value)
 	}
 	for _, hook := range f.host.Hooks() {
-		fields := [][2]string{{"type", `"command"`}, {"command", quoteJSON(f.commands[0])}, {"timeout", strconv.Itoa(hook.Timeout)}}
+		fields := [][2]string{{"type", `"command"`}, {"command", text.Quote(f.commands[0])}, {"timeout", strconv.Itoa(hook.Timeout)}}
 		handler := fmt.Sprintf(`{"type":%s,"command":%s,"timeout":%s}`, fields[0][1], fields[1][1], fields[2][1])
 		group := `{"hooks":[` + handler + `]}`
 		root := parseJSON(f.text)
@@ -200,7 +200,7 @@ func (f hookFile) install(receipt *hookReceipt) hookFile {
 		case installed:
 			f = f.update(hook.Event, fields, handler)
 		case hooks.kind == 0:
-			add(root, "", "hooks", "{"+quoteJSON(hook.Event)+":["+group+"]}")
+			add(root, "", "hooks", "{"+text.Quote(hook.Event)+":["+group+"]}")
 		case hooks.get(hook.Event).kind == 0:
 			add(hooks, "hooks", hook.Event, "["+group+"]")
 		default:
@@ -231,7 +231,7 @@ func (f hookFile) update(event string, fields [][2]string, handler string) hookF
 			f.text = node.replace(f.text, handler)
 			break
 		}
-		if value.kind != '"' || quoteJSON(host.String([]byte(value.in(f.text)))) != field[1] {
+		if value.kind != '"' || text.Quote(host.String([]byte(value.in(f.text)))) != field[1] {
 			f.text = value.replace(f.text, field[1])
 		}
 	}

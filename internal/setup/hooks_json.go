@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/belay/belay/internal/text"
 )
 
 // A jsonNode is a value in a JSON text, known by its offsets. Edits splice the
@@ -19,8 +21,8 @@ type jsonNode struct {
 }
 
 // parseJSON takes a text that is known to be valid.
-func parseJSON(text string) jsonNode {
-	value, _ := hujson.Parse([]byte(text))
+func parseJSON(doc string) jsonNode {
+	value, _ := hujson.Parse([]byte(doc))
 	return nodeOf(value)
 }
 
@@ -51,35 +53,35 @@ func (n jsonNode) get(key string) jsonNode {
 	return jsonNode{}
 }
 
-func (n jsonNode) in(text string) string { return text[n.start:n.end] }
+func (n jsonNode) in(doc string) string { return doc[n.start:n.end] }
 
-func (n jsonNode) replace(text, with string) string { return text[:n.start] + with + text[n.end:] }
+func (n jsonNode) replace(doc, with string) string { return doc[:n.start] + with + doc[n.end:] }
 
 // cut removes one of at least two items, with the comma that add gave it.
-func (n jsonNode) cut(text string, item jsonNode) string {
+func (n jsonNode) cut(doc string, item jsonNode) string {
 	for i, other := range n.items[1:] {
 		if other.start == item.start {
-			return text[:n.items[i].end] + text[item.end:]
+			return doc[:n.items[i].end] + doc[item.end:]
 		}
 	}
-	return text[:item.from] + text[n.items[1].from:]
+	return doc[:item.from] + doc[n.items[1].from:]
 }
 
 // add appends an item, laid out like the one before it or else like the file.
 // key is empty in a list, and value is compact JSON.
-func (n jsonNode) add(text, key, value string) string {
+func (n jsonNode) add(doc, key, value string) string {
 	eol, unit := "\n", "  "
-	if strings.Contains(text, "\r\n") {
+	if strings.Contains(doc, "\r\n") {
 		eol = "\r\n"
 	}
 	multiline := true
-	if root := parseJSON(text); len(root.items) > 0 {
-		unit, multiline = indentAt(text, root.items[0].from)
+	if root := parseJSON(doc); len(root.items) > 0 {
+		unit, multiline = indentAt(doc, root.items[0].from)
 	}
-	outer, _ := indentAt(text, n.start)
+	outer, _ := indentAt(doc, n.start)
 	indent := outer + unit
 	if len(n.items) > 0 {
-		indent, multiline = indentAt(text, n.items[len(n.items)-1].from)
+		indent, multiline = indentAt(doc, n.items[len(n.items)-1].from)
 	}
 	lead, colon, tail := "", ":", ""
 	if multiline {
@@ -89,13 +91,13 @@ func (n jsonNode) add(text, key, value string) string {
 		lead, colon, tail = eol+indent, ": ", eol+outer
 	}
 	if key != "" {
-		value = quoteJSON(key) + colon + value
+		value = text.Quote(key) + colon + value
 	}
 	if len(n.items) == 0 {
-		return text[:n.start+1] + lead + value + tail + text[n.end-1:]
+		return doc[:n.start+1] + lead + value + tail + doc[n.end-1:]
 	}
 	at := n.items[len(n.items)-1].end
-	return text[:at] + "," + lead + value + text[at:]
+	return doc[:at] + "," + lead + value + doc[at:]
 }
 
 // indentAt gives the indent of the line at an offset, and whether the offset is
@@ -104,12 +106,4 @@ func indentAt(text string, offset int) (indent string, first bool) {
 	line := text[strings.LastIndexByte(text[:offset], '\n')+1 : offset]
 	rest := strings.TrimLeft(line, " \t")
 	return line[:len(line)-len(rest)], rest == ""
-}
-
-func quoteJSON(s string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // strings always encode
-	return strings.TrimSuffix(out.String(), "\n")
 }

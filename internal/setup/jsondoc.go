@@ -3,6 +3,8 @@ package setup
 import (
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/text"
 )
 
 // A jsonDoc is a valid or blank JSON file that gains or loses one nested item.
@@ -59,7 +61,7 @@ func (d *jsonDoc) add(value string, keys ...string) {
 		if key == "" {
 			value = "[" + value + "]"
 		} else {
-			value = "{" + quoteJSON(key) + ":" + value + "}"
+			value = "{" + text.Quote(key) + ":" + value + "}"
 		}
 	}
 	d.text = nodes[len(nodes)-1].add(d.text, keys[len(nodes)-1], value)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/text"
 )
 
 // A serverPlan is the edit to a host's list of MCP servers.
@@ -104,10 +105,10 @@ func (j jsonServers) SetServer(data []byte, server *host.Server) ([]byte, error)
 		if err != nil {
 			return nil, err
 		}
-		d.add(`{"type":"stdio","command":`+quoteJSON(server.Command)+`,"args":`+string(args)+`}`, "mcpServers", host.ServerName)
+		d.add(`{"type":"stdio","command":`+text.Quote(server.Command)+`,"args":`+string(args)+`}`, "mcpServers", host.ServerName)
 	default:
 		if command := nodes[2].get("command"); host.String([]byte(command.in(d.text))) != server.Command {
-			d.text = command.replace(d.text, quoteJSON(server.Command))
+			d.text = command.replace(d.text, text.Quote(server.Command))
 		}
 	}
 	return d.bytes(), nil
@@ -130,7 +131,7 @@ func planRule(f hookFile, install bool, receipt *hookReceipt) (fileEdit, error) 
 		at = slices.IndexFunc(nodes[2].items, func(n jsonNode) bool { return host.String([]byte(n.in(d.text))) == permitter.ServerRule() })
 	}
 	if install && at < 0 {
-		d.add(quoteJSON(permitter.ServerRule()), "permissions", "allow", "")
+		d.add(text.Quote(permitter.ServerRule()), "permissions", "allow", "")
 		receipt.Rule = true
 	} else if !install && at >= 0 {
 		d.remove(append(nodes, nodes[2].items[at]))

@@ -121,12 +121,12 @@ func InstallStatusLine(home store.Home, who approval.Person, full bool) (file st
 		if !s.ours {
 			receipt.Was = s.command.in(s.doc.text)
 		}
-		s.doc.text = s.command.replace(s.doc.text, quoteJSON(receipt.Command))
+		s.doc.text = s.command.replace(s.doc.text, text.Quote(receipt.Command))
 	case len(s.doc.walk(statusKey)) > 1:
 		return "", lang.Errorf("%s has a %q without a \"command\"; give it one or take it out, and try again", s.file.path, statusKey)
 	default:
 		// Claude Code's last redraw of a turn comes before the check on Stop has ended.
-		s.doc.add(`{"type":"command","refreshInterval":2,"command":`+quoteJSON(receipt.Command)+`}`, statusKey)
+		s.doc.add(`{"type":"command","refreshInterval":2,"command":`+text.Quote(receipt.Command)+`}`, statusKey)
 	}
 	receipt.noteCreated(s.file.path)
 	if err := receipt.save(); err != nil {
@@ -162,7 +162,7 @@ func removeStatusLine(home store.Home, h host.Host) (removed bool, err error) {
 	case receipt.Was != "" && host.String([]byte(receipt.Was)) == s.own:
 		s.doc.text = s.command.replace(s.doc.text, receipt.Was)
 	default:
-		s.doc.text = s.command.replace(s.doc.text, quoteJSON(s.own))
+		s.doc.text = s.command.replace(s.doc.text, text.Quote(s.own))
 	}
 	if err := s.write(home); err != nil {
 		return false, err

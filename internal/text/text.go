@@ -2,6 +2,7 @@
 package text
 
 import (
+	"encoding/json"
 	"strconv"
 	"strings"
 	"unicode"
@@ -109,4 +110,13 @@ func ShellQuote(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// Quote writes a string that is valid in JSON and in TOML, and spares <, > and &.
+func Quote(s string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(s) // strings always encode
+	return strings.TrimSuffix(out.String(), "\n")
 }

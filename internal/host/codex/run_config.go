@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/text"
 )
 
 // confine is a hook that puts an expansion before each command. Codex runs a
@@ -21,10 +22,10 @@ func hookOptions(job host.Job) (options []string) {
 	for _, hook := range (Host{}).Hooks() {
 		var groups []string
 		if job.Belay != "" {
-			groups = append(groups, fmt.Sprintf(group, "", quote(host.HookCommand(Host{}, job.Belay)), hook.Timeout))
+			groups = append(groups, fmt.Sprintf(group, "", text.Quote(host.HookCommand(Host{}, job.Belay)), hook.Timeout))
 		}
 		if job.ReadOnly && hook.Event == "PreToolUse" {
-			groups = append(groups, fmt.Sprintf(group, `matcher="Bash",`, quote(confine), hook.Timeout))
+			groups = append(groups, fmt.Sprintf(group, `matcher="Bash",`, text.Quote(confine), hook.Timeout))
 		}
 		if groups != nil {
 			options = append(options, "-c", "hooks."+hook.Event+"=["+strings.Join(groups, ",")+"]")

@@ -92,18 +92,18 @@ func caches(policy profile) (dir string, settings []string, err error) {
 	// Go gives up when it cannot add a folder to the index in its cache, which it
 	// tries once the folder's files are two seconds old. Other writes may fail.
 	noIndex := strings.TrimPrefix(os.Getenv("GODEBUG")+",goindex=0", ",")
-	settings = []string{"set.UV_CACHE_DIR=" + quote(filepath.Join(dir, "uv")), "set.GODEBUG=" + quote(noIndex)}
+	settings = []string{"set.UV_CACHE_DIR=" + text.Quote(filepath.Join(dir, "uv")), "set.GODEBUG=" + text.Quote(noIndex)}
 	goCache := os.Getenv("GOCACHE")
 	if goCache == "" {
 		user, _ := os.UserCacheDir()
 		goCache = filepath.Join(user, "go-build")
 	}
 	if _, err := os.Stat(filepath.Join(goCache, "ff")); err != nil { // the last folder that Go sets up
-		settings = append(settings, "set.GOCACHE="+quote(filepath.Join(dir, "go")))
+		settings = append(settings, "set.GOCACHE="+text.Quote(filepath.Join(dir, "go")))
 	}
 	if !writesTemp(policy) {
 		temp, err := home.Dir("sandbox-cache", "tmp")
-		return dir, append(settings, "set.TMPDIR="+quote(temp)), err
+		return dir, append(settings, "set.TMPDIR="+text.Quote(temp)), err
 	}
 	return dir, settings, nil
 }

@@ -3,7 +3,6 @@ package codex
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/text"
 )
 
 // TrustFile implements host.Truster.
@@ -23,17 +23,8 @@ func (Host) TrustFile() (string, error) { return inHome("config.toml") }
 // TrustHash implements host.Truster: SHA-256 of compact JSON with sorted keys.
 func (Host) TrustHash(h host.Hook, command string) string {
 	identity := fmt.Sprintf(`{"event_name":%s,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`,
-		quote(snake(h.Event)), quote(command), h.Timeout)
+		text.Quote(snake(h.Event)), text.Quote(command), h.Timeout)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
-}
-
-// quote writes a string that is valid in JSON and in TOML.
-func quote(s string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // strings always encode
-	return strings.TrimSuffix(out.String(), "\n")
 }
 
 func snake(event string) string {
@@ -130,25 +121,25 @@ func (h Host) EditTrust(text []byte, edit host.TrustEdit) ([]byte, error) {
 }
 
 // grant puts the entries at the end of the text, in place of any older ones.
-func grant(text, hookFile string, hashes map[host.Handler]string) string {
-	eol := lineEnd(text)
+func grant(config, hookFile string, hashes map[host.Handler]string) string {
+	eol := lineEnd(config)
 	var tables []string
 	drop := map[string]string{}
 	for handler, hash := range hashes {
 		key := trustKey(hookFile, handler)
 		drop[key] = ""
-		tables = append(tables, "[hooks.state."+quote(key)+"]"+eol+"trusted_hash = "+quote(hash)+eol)
+		tables = append(tables, "[hooks.state."+text.Quote(key)+"]"+eol+"trusted_hash = "+text.Quote(hash)+eol)
 	}
 	slices.Sort(tables)
-	if text = rekey(text, []string{"hooks", "state"}, drop); text != "" {
-		text += eol
+	if config = rekey(config, []string{"hooks", "state"}, drop); config != "" {
+		config += eol
 	}
-	return text + strings.Join(tables, eol)
+	return config + strings.Join(tables, eol)
 }
 
 // rekey renames entries of one table in valid TOML, and removes those whose
 // new name is empty.
-func rekey(text string, under []string, rename map[string]string) string {
+func rekey(config string, under []string, rename map[string]string) string {
 	type splice struct {
 		start, end int
 		with       string
@@ -157,7 +148,7 @@ func rekey(text string, under []string, rename map[string]string) string {
 	var splices []splice
 	var parser unstable.Parser
 	var table []string
-	for parser.Reset([]byte(text)); parser.NextExpression(); {
+	for parser.Reset([]byte(config)); parser.NextExpression(); {
 		node := parser.Expression()
 		header := node.Kind != unstable.KeyValue
 		if header {
@@ -181,16 +172,16 @@ func rekey(text string, under []string, rename map[string]string) string {
 		}
 		switch to, ok := rename[path[len(under)]]; {
 		case ok && to == "":
-			start := strings.LastIndexByte(text[:first.Offset], '\n') + 1
+			start := strings.LastIndexByte(config[:first.Offset], '\n') + 1
 			end := max(int(first.Offset), int(node.Raw.Offset+node.Raw.Length))
-			line, _, _ := strings.Cut(text[end:], "\n")
-			splices = append(splices, splice{start: start, end: min(end+len(line)+1, len(text)), table: header})
+			line, _, _ := strings.Cut(config[end:], "\n")
+			splices = append(splices, splice{start: start, end: min(end+len(line)+1, len(config)), table: header})
 		case ok && name.Length > 0:
-			splices = append(splices, splice{start: int(name.Offset), end: int(name.Offset + name.Length), with: quote(to)})
+			splices = append(splices, splice{start: int(name.Offset), end: int(name.Offset + name.Length), with: text.Quote(to)})
 		}
 	}
 	for _, s := range slices.Backward(splices) {
-		before, after := text[:s.start], text[min(s.end, len(text)):]
+		before, after := config[:s.start], config[min(s.end, len(config)):]
 		if s.table { // the line end that set the table apart goes with it
 			shorter := strings.TrimSuffix(strings.TrimSuffix(before, "\n"), "\r")
 			if after == "" || strings.HasSuffix(shorter, "\n") {
@@ -199,7 +190,7 @@ func rekey(text string, under []string, rename map[string]string) string {
 				after = strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n")
 			}
 		}
-		text = before + s.with + after
+		config = before + s.with + after
 	}
-	return text
+	return config
 }

@@ -64,7 +64,7 @@ func (s Status) String() string {
 	if s.Synced.IsZero() {
 		said += lang.T("not synced yet")
 	} else {
-		said += lang.F("synced %s", s.Synced.Local().Format(lang.T("Jan 2 15:04")))
+		said += lang.F("synced %s", lang.When(s.Synced))
 	}
 	if s.Empty {
 		said += lang.T("; the account is empty")
