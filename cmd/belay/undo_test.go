@@ -58,6 +58,10 @@ func TestAnAgentMayUndoOnlyItsOwnEdits(t *testing.T) {
 			c.send("PostToolUseFailure", edit)
 		}, false, false},
 		{"the user's file moved over it", true, func(c *chat) { c.userRuns("echo theirs > draft.c"); c.shell("mv draft.c " + tax) }, false, false},
+		{"the user's stash, popped and edited in one command", true, func(c *chat) {
+			c.userRuns(theirs + " && git stash -q")
+			c.shell("git stash pop -q && echo two >> " + tax)
+		}, false, false},
 		{"another session's edit", true, func(c *chat) { c.chat("other").write(tax, "one\n"); c.shell("echo two >> " + tax) }, false, false},
 	} {
 		t.Run(one.name, func(t *testing.T) {
@@ -88,6 +92,7 @@ func TestAStopNamesOnlyTheUsersChanges(t *testing.T) {
 	c.write("src/tax.c", "one\n")
 	c.userRuns("echo theirs >> src/total.c")
 	c.passes("git restore src/tax.c")
+	contains(t, c.asks("git stash pop; git restore src/tax.c"), "src/tax.c")
 	got := c.asks("git restore .")
 	contains(t, got, "src/total.c")
 	lacks(t, got, "src/tax.c")

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/belay/belay/internal/guard/shell"
 )
 
 // A Past is what a session knows of the versions of a file that its own edits
@@ -21,7 +23,7 @@ type Past struct {
 // kinds would only undo what this session did. Git's index notes when the version
 // that it holds was written, so no file has to be read before an edit.
 func (g *gitCall) withoutOwnEdits(s *gitState, kinds gitKinds, paths []string) []string {
-	if g.Session == nil {
+	if g.Session == nil || g.unstashes() {
 		return paths
 	}
 	ctx, cancel := g.gitContext()
@@ -45,6 +47,14 @@ func (g *gitCall) withoutOwnEdits(s *gitState, kinds gitKinds, paths []string) [
 			return indexed || past.Committed
 		}
 		return indexed && keepsIndex || past.Committed && (indexed || len(under(s.unstaged, path)) == 0)
+	})
+}
+
+// unstashes reports whether the command line, so far, takes work out of a stash.
+func (j *judge) unstashes() bool {
+	return slices.ContainsFunc(j.gits.noted, func(g *gitCall) bool {
+		action, _ := g.first()
+		return g.verb == "stash" && shell.Among(action, "pop apply branch")
 	})
 }
 

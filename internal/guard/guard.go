@@ -115,7 +115,9 @@ func Command(ctx context.Context, s Setting, command string) (d Decision) {
 			j.current = nil
 			j.Opaque(nil, shell.Unparsed, command)
 		}
-		d = j.decision
+		if d = j.decision; j.unstashes() {
+			clear(d.Stamps) // what the line edits may hold anyone's work by then
+		}
 	}()
 	j.follow(command)
 	return d
