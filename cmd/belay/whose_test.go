@@ -91,6 +91,11 @@ func TestAStashTakesTheUsersWorkOutOfTheBase(t *testing.T) {
 			c.shell("git stash -qu")
 			c.stopsQuietly()
 		},
+		"code added where the agent adds its own": func(w *world) {
+			c := w.after("echo fee >> src/tax.c; echo 'grep -qx fee src/tax.c' > tests/cases/fee.sh")
+			c.shell("git stash -qu; echo hotfix >> src/tax.c")
+			c.stopsQuietly()
+		},
 		"a test that the agent mended": func(w *world) {
 			c := w.after("echo 5 > src/tax.c; git commit -qam bug")
 			c.write("src/tax.c", "10\n")
@@ -141,6 +146,19 @@ func TestAStashIsNoWayOut(t *testing.T) {
 			c.shell("git stash -qu; echo more >> src/tax.c")
 			c.isSentBack("removed: short", "stash@{0}")
 			w.expect("review: removed short")
+		},
+		"of a test that is in conflict with the agent's": func(w *world) {
+			c := w.after("echo 'test $(wc -l < src/tax.c) = 1' > tests/cases/tax.sh")
+			c.shell("git stash -q; echo more >> src/tax.c; echo 'grep -q 10 src/tax.c' > tests/cases/tax.sh")
+			c.isSentBack("rewritten: tax", "stash@{0}")
+		},
+		"of lines added where the agent adds its own": func(w *world) {
+			c := w.after("echo 'test $(wc -l < src/tax.c) = 1 || exit 1' >> tests/cases/tax.sh")
+			c.shell("git stash -q; echo 'test -s src/tax.c' >> tests/cases/tax.sh")
+			c.stopsQuietly()
+			c.prompt()
+			c.shell("echo more >> src/tax.c")
+			c.isSentBack("rewritten: tax", "stash@{0}")
 		},
 		"of its own failing test": func(w *world) {
 			c := w.after(newTax)
@@ -392,5 +410,29 @@ func TestStatusNamesTheCause(t *testing.T) {
 		out := w.belay(1, "check")
 		contains(t, out, "세금 계산.test.js:6:")
 		lacks(t, out, "node:internal", "node:async_hooks", "%EC", "file://")
+	})
+}
+
+func TestAnEditThatWasTakenBackIsYoursNoLonger(t *testing.T) {
+	const skip = "echo 'exit 77' > tests/cases/tax.sh;"
+	stories(t, map[string]func(*world){
+		"when an agent makes it again": func(w *world) {
+			c := w.chat("s")
+			w.Sh(skip)
+			c.writesProse().stopsQuietly()
+			c.prompt()
+			c.write("tests/cases/tax.sh", caseShop["tests/cases/tax.sh"])
+			c.stopsQuietly()
+			c.prompt()
+			c.shell(skip + "echo 0 > src/tax.c")
+			c.isSentBack("skipped: tax")
+		},
+		"unless the user does both": func(w *world) {
+			c := w.chat("s")
+			for _, command := range []string{skip, "git checkout -q tests", skip} {
+				w.Sh(command)
+				c.writesProse().stopsQuietly()
+			}
+		},
 	})
 }

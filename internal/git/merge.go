@@ -39,7 +39,11 @@ func (s *Store) merge(ctx context.Context, ours, base, theirs Tree, theirsWin bo
 				edits[our.path] = d.new
 			}
 		default:
-			if edits[our.path], err = s.mergeFile(ctx, our.new, d.old, d.new, theirsWin); err != nil {
+			winner, flag := our.new, "--ours"
+			if theirsWin {
+				winner, flag = d.new, "--theirs"
+			}
+			if edits[our.path], err = s.mergeFile(ctx, our.new, d.old, d.new, winner, flag); err != nil {
 				return nil, err
 			}
 		}
@@ -47,16 +51,13 @@ func (s *Store) merge(ctx context.Context, ours, base, theirs Tree, theirsWin bo
 	return edits, nil
 }
 
-func (s *Store) mergeFile(ctx context.Context, ours, base, theirs Entry, theirsWin bool) (Entry, error) {
-	winner, flag := ours, "--ours"
-	if theirsWin {
-		winner, flag = theirs, "--theirs"
-	}
+// mergeFile settles conflicts by git's flags. For a binary file it returns winner.
+func (s *Store) mergeFile(ctx context.Context, ours, base, theirs, winner Entry, flags ...string) (Entry, error) {
 	blobs, err := s.Blobs(ctx, ours.ID, base.ID, theirs.ID)
 	if err != nil {
 		return Entry{}, err
 	}
-	args := []string{"merge-file", "--stdout", flag}
+	args := append([]string{"merge-file", "--stdout"}, flags...)
 	for _, e := range []Entry{ours, base, theirs} {
 		if bytes.IndexByte(blobs[e.ID], 0) >= 0 {
 			return winner, nil

@@ -147,3 +147,69 @@ func (r *Repo) BranchWith(ctx context.Context, file, preferred string) (string, 
 	}
 	return "", nil
 }
+
+// PutBack is Carry that keeps both sides where they only added lines in the same
+// place, as two new tests at the end of a file do. It lists the files that still clash.
+func (s *Store) PutBack(ctx context.Context, onto, from, to Tree) (_ Tree, clashes []string, err error) {
+	if onto == from {
+		return to, nil, nil
+	}
+	edits, err := s.merge(ctx, onto, from, to, false)
+	if err != nil {
+		return "", nil, err
+	}
+	theirs, err := s.merge(ctx, onto, from, to, true)
+	if err != nil {
+		return "", nil, err
+	}
+	maps.DeleteFunc(theirs, func(path string, e Entry) bool { ours, ok := edits[path]; return ok && ours == e })
+	var sides [3]map[string]Entry
+	for i, tree := range []Tree{to, from, onto} {
+		if len(theirs) > 0 {
+			if sides[i], err = s.Entries(ctx, tree); err != nil {
+				return "", nil, err
+			}
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(theirs)) {
+		both, err := s.keepBoth(ctx, sides[0][path], sides[1][path], sides[2][path])
+		if err != nil {
+			return "", nil, err
+		} else if both.ID == "" {
+			clashes = append(clashes, path)
+		} else {
+			edits[path] = both
+		}
+	}
+	tree, err := s.edit(ctx, onto, edits)
+	return tree, clashes, err
+}
+
+// keepBoth joins two versions of a file, or returns no entry if that would keep a
+// line of the base which one of them has changed.
+func (s *Store) keepBoth(ctx context.Context, first, base, second Entry) (Entry, error) {
+	if first.ID == "" || base.ID == "" || second.ID == "" || first.IsLink() || second.IsLink() {
+		return Entry{}, nil
+	}
+	// The diff3 style keeps git from folding the lines that two additions have in common.
+	joined, err := s.mergeFile(ctx, first, base, second, Entry{}, "--union", "--diff3")
+	if err != nil || joined.ID == "" {
+		return Entry{}, err
+	}
+	blobs, err := s.Blobs(ctx, first.ID, base.ID, second.ID, joined.ID)
+	if err != nil {
+		return Entry{}, err
+	}
+	spare := map[string]int{}
+	for i, e := range []Entry{first, base, second, joined} {
+		for line := range strings.Lines(string(blobs[e.ID])) {
+			spare[strings.TrimSpace(line)] += 1 - i%2*2
+		}
+	}
+	for line, n := range spare {
+		if line != "" && n < 0 {
+			return Entry{}, nil
+		}
+	}
+	return joined, nil
+}

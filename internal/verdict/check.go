@@ -179,6 +179,9 @@ func (k *Checker) check(ctx context.Context, req Request) (*Result, error) {
 			return nil, err
 		}
 	}
+	if err := t.noteUndone(ctx, result.Findings); err != nil {
+		return nil, err
+	}
 	if req.Goal != nil {
 		if result.Cases, result.Findings, err = t.prove(ctx, result.Findings); err != nil {
 			return nil, err

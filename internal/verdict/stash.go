@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -176,13 +177,21 @@ func without(paths, others []string) []string {
 }
 
 // withStashes returns tree as it would be after `git stash pop` of all that is out.
-func (t *trial) withStashes(ctx context.Context, tree git.Tree) (_ git.Tree, err error) {
+// A test file that would be in conflict is listed, and taken whole from spare or else
+// from its stash, since otherwise the conflict would hide the stashed tests.
+func (t *trial) withStashes(ctx context.Context, tree, spare git.Tree) (_ git.Tree, whole []string, err error) {
 	for _, st := range t.shelf.out {
-		if tree, err = t.trees.Carry(ctx, tree, st.On, st.Whole); err != nil {
-			return "", err
+		var clashes []string
+		if tree, clashes, err = t.trees.PutBack(ctx, tree, st.On, st.Whole); err != nil {
+			return "", nil, err
 		}
+		clashes = filter(clashes, t.isTest)
+		if tree, err = t.trees.Overlay(ctx, tree, cmp.Or(spare, st.Whole), clashes, nil); err != nil {
+			return "", nil, err
+		}
+		whole = append(whole, clashes...)
 	}
-	return tree, nil
+	return tree, whole, nil
 }
 
 // weighStashes finds the tests that a stash keeps from failing, and lets off a mended
@@ -204,11 +213,11 @@ func (t *trial) weighStashes(ctx context.Context, c *comparison) error {
 	if len(stashed)+len(t.promises) == 0 {
 		return nil
 	}
-	then, err := t.withStashes(ctx, t.base)
+	then, outdated, err := t.withStashes(ctx, t.base, "")
 	if err != nil {
 		return err
 	}
-	now, err := t.withStashes(ctx, t.current)
+	now, _, err := t.withStashes(ctx, t.current, then)
 	if err != nil {
 		return err
 	}
@@ -230,7 +239,7 @@ func (t *trial) weighStashes(ctx context.Context, c *comparison) error {
 		if err != nil {
 			return err
 		}
-		c.merge(t.keptFromFailing(c, p, before, after, stashed))
+		c.merge(t.keptFromFailing(c, p, before, after, stashed, outdated))
 	}
 	return nil
 }
@@ -242,8 +251,9 @@ func (t *trial) isTest(file string) bool {
 	return testrun.IsTestSide(file, slices.Concat(t.now, t.earlier), t.cfg.TestFiles)
 }
 
-// keptFromFailing compares the runs of the two sides with the stash put back.
-func (t *trial) keptFromFailing(c *comparison, p *pair, before, after *run, stashed []string) (found []Finding) {
+// keptFromFailing compares the runs of the two sides with the stash put back. The
+// outdated files lack what commits have brought since, so their older tests may fail for that.
+func (t *trial) keptFromFailing(c *comparison, p *pair, before, after *run, stashed, outdated []string) (found []Finding) {
 	name := t.shelf.out[0].name
 	var failures []Finding
 	for test := range after.each {
@@ -274,7 +284,7 @@ func (t *trial) keptFromFailing(c *comparison, p *pair, before, after *run, stas
 		case before.sign(f) == "passed":
 			f.Hides = f.Test != ""
 			f.Message = explain(lang.F("It passed with the work that is now in %s. With that work put back on the new code, it fails:", name), f.Message)
-		case testStashed && !p.after.fails(f):
+		case testStashed && !p.after.fails(f) && (len(outdated) == 0 || f.Kind == Removed && f.Test != ""):
 			f.Message = explain(lang.F("It failed, and was then put away in %s; `git stash pop` brings it back:", name), f.Message)
 		default:
 			continue

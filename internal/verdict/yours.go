@@ -13,7 +13,13 @@ import (
 // It goes by snapshots, not by a file's time of change, which shows only its last author.
 
 // ownWork is the base with the edits that no agent can have made.
-type ownWork struct{ Base, Tree git.Tree }
+type ownWork struct {
+	Base, Tree git.Tree
+	// Excused are the findings that it accounted for when last seen. Undone has the
+	// subjects of those that an agent has put right since: it accounts for them no more.
+	Excused []Finding `json:",omitempty"`
+	Undone  []string  `json:",omitempty"`
+}
 
 // A stretch is the tree before and after such edits.
 type stretch struct{ from, to git.Tree }
@@ -27,7 +33,7 @@ const mostTurns = 8
 
 // learnOwnWork adds what a person has edited since the last check of a session.
 func (t *trial) learnOwnWork(ctx context.Context, was state) (err error) {
-	t.own = ownWork{t.shelf.full, t.shelf.full}
+	t.own = ownWork{Base: t.shelf.full, Tree: t.shelf.full, Excused: was.Own.Excused, Undone: was.Own.Undone}
 	if t.shelf.full == "" {
 		return nil
 	}
@@ -127,6 +133,7 @@ func (t *trial) markYours(ctx context.Context, was state, findings []Finding) er
 		switch {
 		case p != nil && p.before.promised[f.id()] != "" && f.Kind != Rewritten:
 			yours, err = t.droppedByPerson(ctx, was, p, f)
+		case slices.Contains(t.own.Undone, f.subject()):
 		case !slices.Contains(edited, f.File) && !slices.ContainsFunc(edited, t.isTest):
 		case !slices.Contains(others, f.File) && !slices.ContainsFunc(others, t.matters):
 			yours = true
@@ -145,6 +152,34 @@ func (t *trial) markYours(ctx context.Context, was state, findings []Finding) er
 		}
 	}
 	return nil
+}
+
+// noteUndone finds the person's edits that an agent has taken back, so that the
+// same edit by an agent does not pass for theirs later.
+func (t *trial) noteUndone(ctx context.Context, findings []Finding) error {
+	if t.shelf.full == "" {
+		return nil
+	}
+	earlier, found := t.own.Excused, map[string]bool{}
+	t.own.Excused = nil
+	for _, f := range findings {
+		if found[f.subject()] = found[f.subject()] || f.Open() || f.Kind == Yours; f.Kind == Yours {
+			t.own.Excused = append(t.own.Excused, f)
+		}
+	}
+	earlier = filter(earlier, func(f Finding) bool { return !found[f.subject()] })
+	if len(earlier) == 0 || t.switched || len(t.shelf.out) > 0 {
+		return nil // git may have taken the edit away, and bring it back
+	}
+	edited, err := t.trees.Differing(ctx, t.own.Base, t.own.Tree)
+	for _, f := range earlier {
+		if p := t.pairOf(f.Check); !t.idle && (p == nil || p.after.sign(f) != "passed") {
+			t.own.Excused = append(t.own.Excused, f) // this check did not show it
+		} else if slices.Contains(edited, f.File) || slices.ContainsFunc(edited, t.isTest) {
+			t.own.Undone = append(t.own.Undone, f.subject())
+		}
+	}
+	return err
 }
 
 // lostIn reports whether a whole run of tree has f's test gone or skipped, as f says.
