@@ -15,7 +15,9 @@ func (k *Checker) Adopt(from, to project.Keys) error {
 	if err := bringSnapshots(k.project.Home, from.Worktree, to.Worktree); err != nil {
 		return err
 	}
-	_, err := k.project.DB.Exec(`UPDATE OR IGNORE verdict_state SET worktree = ? WHERE worktree = ?`, to.Worktree, from.Worktree)
+	// A check by hand before init leaves a state without a baseline, which gives way.
+	_, err := k.project.DB.Exec(`UPDATE OR REPLACE verdict_state SET worktree = ?1 WHERE worktree = ?2 AND NOT EXISTS
+		(SELECT 1 FROM verdict_state WHERE worktree = ?1 AND CAST(state AS TEXT) ->> 'Baseline' IS NOT NULL)`, to.Worktree, from.Worktree)
 	return err
 }
 

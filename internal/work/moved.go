@@ -1,6 +1,9 @@
 package work
 
-import "github.com/belay/belay/internal/project"
+import (
+	"github.com/belay/belay/internal/activity"
+	"github.com/belay/belay/internal/project"
+)
 
 // BringAlong gives a moved clone what belay kept by its old path. Only a person's
 // init calls it. What the new place has of its own stays, and if it fails half
@@ -9,6 +12,9 @@ func BringAlong(p *project.Project) error {
 	return p.Settle(func(from, to project.Keys) error {
 		d, err := Open(p)
 		if err != nil {
+			return err
+		}
+		if err := activity.Adopt(p.Home, from, to); err != nil {
 			return err
 		}
 		if err := d.Checker.Adopt(from, to); err != nil {
