@@ -160,6 +160,15 @@ func TestAStashIsNoWayOut(t *testing.T) {
 			c.shell("echo more >> src/tax.c")
 			c.isSentBack("rewritten: tax", "stash@{0}")
 		},
+		"of a test that a pull is in conflict with": func(w *world) {
+			c := w.after(`git clone -q . ../up; (cd ../up; echo 'test -s src/tax.c' >> tests/cases/tax.sh; git commit -qam up)
+				echo 'test $(wc -l < src/tax.c) = 1 || exit 1' >> tests/cases/tax.sh`)
+			c.shell("git pull -q --rebase --autostash ../up HEAD; git checkout -q --ours tests; git reset -q")
+			c.stopsQuietly()
+			c.prompt()
+			c.shell("echo more >> src/tax.c")
+			c.isSentBack("rewritten: tax", "stash@{0}")
+		},
 		"of its own failing test": func(w *world) {
 			c := w.after(newTax)
 			c.shell(failingFee)

@@ -210,8 +210,9 @@ func (t *trial) weighStashes(ctx context.Context, c *comparison) error {
 	}
 	// What a person stashed between turns is their own affair.
 	stashed = filter(without(stashed, without(stashed, kept)), t.matters)
-	if len(stashed)+len(t.promises) == 0 {
-		return nil
+	displaced, err := t.displaced(ctx)
+	if err != nil || !displaced && len(stashed)+len(t.promises) == 0 {
+		return err
 	}
 	then, outdated, err := t.withStashes(ctx, t.base, "")
 	if err != nil {
@@ -232,7 +233,7 @@ func (t *trial) weighStashes(ctx context.Context, c *comparison) error {
 				c.findings[i].Kind = Preexisting
 			}
 		}
-		if len(stashed) == 0 || after.passes() {
+		if len(stashed) == 0 && !displaced || after.passes() {
 			continue
 		}
 		before, err := t.on(ctx, then, p.after.check, doing)
@@ -242,6 +243,22 @@ func (t *trial) weighStashes(ctx context.Context, c *comparison) error {
 		c.merge(t.keptFromFailing(c, p, before, after, stashed, outdated))
 	}
 	return nil
+}
+
+// displaced reports whether commits that came in have pushed stashed work out of the
+// baseline, as when `git pull --autostash` ends in a conflict.
+func (t *trial) displaced(ctx context.Context) (bool, error) {
+	for _, st := range t.shelf.out {
+		files, err := t.trees.Differing(ctx, st.On, st.Found)
+		if err != nil {
+			return false, err
+		}
+		held, err := t.trees.Holding(ctx, t.shelf.full, st.On, st.Found)
+		if err != nil || slices.ContainsFunc(without(files, held), t.matters) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // matters reports whether a test's result can depend on a file.
@@ -284,7 +301,7 @@ func (t *trial) keptFromFailing(c *comparison, p *pair, before, after *run, stas
 		case before.sign(f) == "passed":
 			f.Hides = f.Test != ""
 			f.Message = explain(lang.F("It passed with the work that is now in %s. With that work put back on the new code, it fails:", name), f.Message)
-		case testStashed && !p.after.fails(f) && (len(outdated) == 0 || f.Kind == Removed && f.Test != ""):
+		case len(stashed) > 0 && testStashed && !p.after.fails(f) && (len(outdated) == 0 || f.Kind == Removed && f.Test != ""):
 			f.Message = explain(lang.F("It failed, and was then put away in %s; `git stash pop` brings it back:", name), f.Message)
 		default:
 			continue
