@@ -76,7 +76,7 @@ func TestAStashTakesTheUsersWorkOutOfTheBase(t *testing.T) {
 			c.isSentBack("regressed: tax")
 		},
 		"code with its test, and a new test": func(w *world) {
-			c := w.after(newTax+passingFee)
+			c := w.after(newTax + passingFee)
 			c.shell("git stash -qu")
 			c.stopsQuietly()
 			c.prompt()
@@ -109,7 +109,7 @@ func TestAStashTakesTheUsersWorkOutOfTheBase(t *testing.T) {
 			w.expect("fail: regressed tax")
 		},
 		"popped in a later session": func(w *world) {
-			c := w.after(newTax+"echo 0 > src/total.c")
+			c := w.after(newTax + "echo 0 > src/total.c")
 			c.shell("git stash -q")
 			c.stopsQuietly()
 			c = w.chat("later")
@@ -219,7 +219,7 @@ func TestAPersonIsNotAskedToReviewTheirOwnEdits(t *testing.T) {
 			c.stopsWithNotice("review", "tax (rewritten)")
 		},
 		"discarded between turns": func(w *world) {
-			c := w.after(newTax+passingFee)
+			c := w.after(newTax + passingFee)
 			w.Sh("git checkout -q .; git clean -qf")
 			c.writesProse().stopsQuietly()
 		},
