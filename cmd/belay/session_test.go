@@ -413,3 +413,12 @@ func TestStatusGivesOneNextStep(t *testing.T) {
 	w.expect("review: removed tax")
 	next("belay approve")
 }
+
+func TestASessionThatEndedInMidTurnSilencesNoOther(t *testing.T) {
+	t.Parallel()
+	w := watchedWorld(t, shShop)
+	a := w.chat("a")
+	a.write("src/total.c", "bad")
+	a.send("SessionEnd", fields{"reason": "clear"})
+	w.chat("b").writesProse().stopsWithNotice("not traced to this session", "total")
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/verdict"
 )
@@ -110,6 +111,9 @@ func (c *call) atWork(session, worktree string) bool {
 		return false
 	}
 	other := folder{c.home, session}
+	if pid := other.trail().Host; !other.on(rollMidTurn) || pid != 0 && !proc.Running(pid) {
+		return false
+	}
 	lately := func(name string) bool {
 		info, err := os.Stat(other.path(name + worktree))
 		return err == nil && time.Since(info.ModTime()) < longestPause
