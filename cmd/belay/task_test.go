@@ -349,6 +349,8 @@ func TestTasksInASession(t *testing.T) {
 			contains(w.t, c.send("SessionStart", map[string]any{}).SystemMessage, "feat: Add toll.", "Is it done?")
 			lacks(w.t, c.send("SessionStart", map[string]any{}).SystemMessage, "toll")
 			w.isIn("add-toll", task.Planned)
+			w.Sh("echo more > src/toll.c && git commit -qam 'Add toll again'")
+			contains(w.t, c.send("SessionStart", map[string]any{}).SystemMessage, "Add toll again")
 		},
 		"the nudge comes once": func(w *world, c *chat) {
 			lacks(w.t, c.edits("README.md")+c.edits("tests/more.sh"), "belay")

@@ -20,8 +20,8 @@ const runsSchema = `CREATE TABLE verdict_runs (
 	clone TEXT NOT NULL, tree TEXT NOT NULL, command TEXT NOT NULL, toolchain TEXT NOT NULL,
 	at INTEGER NOT NULL, result BLOB NOT NULL, UNIQUE (clone, tree, command, toolchain))`
 
-// keptRuns bounds the cache of each clone.
-const keptRuns = 200
+// These bound the cache of each clone.
+const keptRuns, keptBytes = 200, 200_000_000
 
 // A runner runs checks in the working tree or in a copy, and remembers the runs.
 type runner struct {
@@ -145,10 +145,16 @@ func (r runner) remember(tree git.Tree, ran *run) error {
 			clone, string(tree), r.commandKey(ran.check), r.toolchain(ran.check), ran.At.UnixNano(), data); err != nil {
 			return err
 		}
-		_, err := tx.Exec(`DELETE FROM verdict_runs WHERE rowid IN (
+		var full bool
+		err := tx.QueryRow(`SELECT count(*) > ? OR sum(length(result)) > ? FROM verdict_runs WHERE clone = ?`, keptRuns, keptBytes, clone).Scan(&full)
+		if err != nil || !full {
+			return err
+		}
+		// A tenth more goes, so that few runs pay for the sorting.
+		_, err = tx.Exec(`DELETE FROM verdict_runs WHERE rowid IN (
 			SELECT rowid FROM (SELECT rowid, row_number() OVER newest AS n, sum(length(result)) OVER newest AS size
 				FROM verdict_runs WHERE clone = ? WINDOW newest AS (ORDER BY at DESC))
-			WHERE n > ? OR n > 4 AND size > 200e6)`, clone, keptRuns)
+			WHERE n > ? OR n > 4 AND size > ?)`, clone, keptRuns*9/10, keptBytes*9/10)
 		return err
 	})
 }
