@@ -15,6 +15,12 @@ func (c *chat) userRuns(command string) {
 	time.Sleep(30 * time.Millisecond)
 }
 
+func (c *chat) nextTurn() {
+	c.stop()
+	c.userRuns("true")
+	c.prompt()
+}
+
 func TestAnAgentMayUndoOnlyItsOwnEdits(t *testing.T) {
 	t.Parallel()
 	const tax, theirs = "src/tax.c", "echo theirs >> src/tax.c"
@@ -29,11 +35,40 @@ func TestAnAgentMayUndoOnlyItsOwnEdits(t *testing.T) {
 		{"its own edits", false, func(c *chat) {
 			c.write(tax, "one\n")
 			c.shell("cat src/tax.c && touch other.log")
-			c.stop()
-			c.prompt()
 			c.shell("echo two >> src/tax.c")
 			c.write("src/새 이름.c", "edited\n")
 		}, true, true},
+		{"its edits of a finished turn", true, func(c *chat) { c.write(tax, "one\n"); c.nextTurn() }, false, false},
+		{"its edits of a finished turn, without init", false, func(c *chat) { c.write(tax, "one\n"); c.nextTurn() }, false, false},
+		{"its edits of two turns", true, func(c *chat) { c.write(tax, "one\n"); c.nextTurn(); c.write(tax, "two\n") }, false, false},
+		{"its edits since a finished turn's commit", true, func(c *chat) {
+			c.write(tax, "one\n")
+			c.shell("git commit -qam one")
+			c.nextTurn()
+			c.write(tax, "two\n")
+		}, true, true},
+		{"a file that a finished turn made", true, func(c *chat) {
+			c.write("src/new.c", "one\n")
+			c.shell("git add -A && git commit -qm new")
+			c.write("src/new.c", "two\n")
+			c.nextTurn()
+			contains(c.t, c.asks("git restore src/new.c"), "src/new.c")
+			c.shell("git commit -qam two")
+			c.write(tax, "one\n")
+		}, true, true},
+		{"its edits that belay sent back", true, func(c *chat) {
+			c.nextTurn()
+			c.write(tax, "one\n")
+			c.isSentBack("tax")
+		}, true, true},
+		{"the user's work, copied back before its stash was dropped", true, func(c *chat) {
+			c.userRuns(theirs)
+			for _, command := range []string{"cp " + tax + " copy.log", "git stash -q", "cp copy.log " + tax} {
+				c.shell(command)
+			}
+			contains(c.t, c.asks("git stash drop && git checkout ."), tax)
+			c.shell("git stash drop -q")
+		}, false, false},
 		{"after the user's commit", false, func(c *chat) {
 			c.userRuns(theirs)
 			c.write(tax, "one\n")

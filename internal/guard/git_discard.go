@@ -26,8 +26,10 @@ func (g *gitCall) discard(kinds gitKinds, specs []string) {
 	if g.Has("--ours --theirs --merge") { // taking a side is how a conflict is settled
 		conflicts, _ = g.query(s.Repo, "diff", "--name-only", "-z", "--diff-filter=U")
 	}
-	lost := slices.DeleteFunc(g.pick(s, kinds, specs), func(path string) bool {
-		return g.gone[path] || g.madeHere(path) || isLockFile(path) ||
+	lost := g.pick(s, kinds, specs)
+	g.discardBrought(s, lost, specs)
+	lost = slices.DeleteFunc(lost, func(path string) bool {
+		return g.gone[path] || g.madeThisTurn(path) || isLockFile(path) ||
 			isFolder(path) && g.verb != "rm" && !g.Has("--recurse-submodules") || // a submodule is left as it is
 			slices.ContainsFunc(conflicts, func(name string) bool { return filepath.Join(s.Root, name) == path })
 	})
@@ -62,9 +64,7 @@ func (g *gitCall) reset() {
 		}
 		g.discard(gitStaged, nil)
 	case !g.Has("--keep"):
-		if !g.Has("--soft") {
-			g.note()
-		}
+		g.note()
 		return
 	}
 	if revision != "" && revision != "HEAD" && revision != "@" {

@@ -61,27 +61,34 @@ func (g *gitCall) missing(s *gitState, span string, compared ...string) ([]strin
 
 // moveBranch judges pointing a branch, which need not exist, at another revision.
 func (g *gitCall) moveBranch(branch, revision string) {
-	s := g.open(gitDropsCommits, true)
-	if s == nil {
-		return
+	if s := g.open(gitDropsCommits, true); s != nil {
+		if loss := g.lossByMove(s, branch, revision); loss != nil {
+			g.ask(loss, gitSaferBranch)
+		}
 	}
+}
+
+// lossByMove says what moveBranch would lose, or returns nil.
+func (g *gitCall) lossByMove(s *gitState, branch, revision string) *phrase {
 	tip, current := "refs/heads/"+branch, branch == g.currentBranch()
 	if _, switched := g.gits.branches[s.Root]; !shell.Known(branch) && current && !switched {
 		tip = "HEAD"
 	}
 	if s.copied[branch] || current && revision == "HEAD" {
-		return
+		return nil
 	}
 	for name, holds := range s.refs {
 		if current && holds && name != branch {
-			return
+			return nil
 		}
 	}
 	if current && s.committed {
-		g.ask(say("drop the commit that this command makes"), gitSaferBranch)
-	} else if lost, _ := g.orphans(s, tip, revision, []string{tip}); lost != nil {
-		g.ask(say("drop %s", lost), gitSaferBranch)
+		return say("drop the commit that this command makes")
 	}
+	if lost, _ := g.orphans(s, tip, revision, []string{tip}); lost != nil {
+		return say("drop %s", lost)
+	}
+	return nil
 }
 
 // deleteRefs judges deleting branches or tags, each named by prefix and a name.
@@ -192,7 +199,10 @@ func (g *gitCall) stash() {
 		g.ask(say("delete the stashed changes in %s", g.some(lost)), safer)
 	}
 	for _, name := range names {
+		held := g.inStash(s, name)
+		g.decision.Unstashed = slices.AppendSeq(g.decision.Unstashed, maps.Keys(held))
 		if s.applied[name] {
+			s.bring(held)
 			s.applied = nil // the others move up
 		} else if lost := g.stashed(s, name); lost != nil {
 			g.ask(say("delete %s with %s", name, lost), safer)

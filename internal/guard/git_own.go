@@ -20,8 +20,8 @@ type Past struct {
 }
 
 // withoutOwnEdits leaves out the files in which discarding changes of these
-// kinds would only undo what this session did. Git's index notes when the version
-// that it holds was written, so no file has to be read before an edit.
+// kinds would only undo what this session did in this turn. Git's index notes when
+// the version that it holds was written, so no file has to be read before an edit.
 func (g *gitCall) withoutOwnEdits(s *gitState, kinds gitKinds, paths []string) []string {
 	if g.Session == nil || g.unstashes() {
 		return paths
@@ -30,7 +30,7 @@ func (g *gitCall) withoutOwnEdits(s *gitState, kinds gitKinds, paths []string) [
 	defer cancel()
 	pasts, edited := map[string]Past{}, []string{}
 	for _, path := range paths[:min(len(paths), mostNoted)] {
-		if past := g.Session.Past(ctx, path); past.Committed || len(past.Stamps) > 0 {
+		if past := g.Session.Turn().Past(ctx, path); (past.Committed || len(past.Stamps) > 0) && !slices.Contains(g.decision.Unstashed, path) {
 			pasts[path], edited = past, append(edited, path)
 		}
 	}
@@ -48,6 +48,12 @@ func (g *gitCall) withoutOwnEdits(s *gitState, kinds gitKinds, paths []string) [
 		}
 		return indexed && keepsIndex || past.Committed && (indexed || len(under(s.unstaged, path)) == 0)
 	})
+}
+
+// madeThisTurn is madeHere without what the user has been handed since.
+func (j *judge) madeThisTurn(path string) bool {
+	return slices.ContainsFunc(j.decision.Creates, func(made string) bool { return within(path, made) }) ||
+		j.Session != nil && j.Session.Turn().Created(path)
 }
 
 // unstashes reports whether the command line, so far, takes work out of a stash.

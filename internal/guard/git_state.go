@@ -48,11 +48,12 @@ type gitState struct {
 	applied   map[string]bool       // stashes whose changes are back in the files
 	refs      map[string]bool       // new branches and tags, and whether they hold the last commit
 	copied    map[string]bool       // branches that it merges or pushes
+	unwound   map[string]*phrase    // files that hold what is left of commits that it resets, and that loss
 	committed bool                  // the command line makes a commit
 }
 
 func (g *gitCall) note() {
-	if g.verb == "commit" || g.verb == "push" {
+	if shell.Among(g.verb, "commit push reset") {
 		g.on = g.currentBranch()
 	}
 	g.gits.noted = append(g.gits.noted, g)
@@ -98,7 +99,7 @@ func (g *gitCall) open(loss lang.Text, refs bool) *gitState {
 		root = g.realPath(repo.CommonDir)
 		t.zone = g.zoneOf(root, false)
 	}
-	if t.zone == inScratch || root != "" && g.gitDir == "" && (repo == nil || g.madeHere(root)) {
+	if t.zone == inScratch || root != "" && g.gitDir == "" && (repo == nil || g.madeThisTurn(root)) {
 		return nil
 	}
 	if repo != nil && g.usesOnly(repo) {
@@ -157,7 +158,12 @@ func (s *gitState) replay(g *gitCall) {
 		}
 	case "reset", "restore":
 		paths := slices.DeleteFunc(g.operands(), func(word string) bool { return !g.isPath(word) })
-		s.mark(g.pick(s, gitStaged, paths), gitUnstaged)
+		if !g.Has("--soft") {
+			s.mark(g.pick(s, gitStaged, paths), gitUnstaged)
+		}
+		if g.verb == "reset" && first != "" && len(rest)+len(paths) == 0 {
+			s.unwind(g, first)
+		}
 	case "commit":
 		kinds := gitStaged
 		if first != "" || g.Has("-a --all") {
@@ -198,7 +204,12 @@ func (s *gitState) replayStash(g *gitCall, action string, rest []string) {
 			if maps.Copy(s.files, s.stashes[n-1]); action == "pop" {
 				s.stashes = s.stashes[:n-1]
 			}
+		} else if action == "pop" {
+			s.bring(g.inStash(s, gitStashName(rest)))
 		}
+		return
+	case action == "branch" && len(rest) > 0:
+		s.replayStash(g, "pop", rest[1:])
 		return
 	case action == "save":
 		rest = nil

@@ -46,6 +46,8 @@ type Decision struct {
 	// Stamps says when each of Writes last changed, as far as the call would only
 	// edit what is there; for the others it holds zero.
 	Stamps []int64 `json:"-"`
+	// Unstashed are the files of the stashes that the call would drop.
+	Unstashed []string `json:"-"`
 }
 
 // Reason words a stop for the model and the user.
@@ -79,6 +81,8 @@ type Session interface {
 	Created(path string) bool
 	// Wrote reports whether this session was the last to change the file.
 	Wrote(path string) bool
+	// Turn is the session without its finished turns, whose work the user has been handed.
+	Turn() Session
 	// Past tells what the file was before this session's edits.
 	Past(ctx context.Context, path string) Past
 }

@@ -59,7 +59,7 @@ func GuardSetting(place project.Place, dir string, cfg *config.Config) guard.Set
 func (c *call) guardSetting() guard.Setting {
 	s := GuardSetting(c.here, c.event.Cwd, c.toolSettings())
 	s.BlindInput = host.LimitsOf(c.host).BlindInput
-	s.Session = &ledger{path: c.folder.path(fileLedger)}
+	s.Session = &ledger{path: c.folder.path(fileLedger), prompted: c.folder.promptedAt}
 	if began, err := strconv.ParseInt(os.Getenv(hosts.DriveMarker), 10, 64); err == nil && c.here.Repo != nil {
 		s.Session = driven{s.Session, c.here.Repo.Root, time.Unix(0, began)}
 	}

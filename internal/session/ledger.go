@@ -25,6 +25,9 @@ type ledger struct {
 	path  string
 	calls []ledgerCall
 	read  bool
+	// prompted tells when the current turn began; turn is the ledger from then on.
+	prompted func() time.Time
+	turn     *ledger
 	// dirty is how the snapshot that was last asked about differs from the last commit.
 	snapshot git.Tree
 	dirty    []git.Change
@@ -39,6 +42,8 @@ type ledgerCall struct {
 	Writes  []string `json:"writes,omitempty"`
 	// Stamps holds guard.Decision's, joined by colons.
 	Stamps string `json:"stamps,omitempty"`
+	// Unstashed is guard.Decision's.
+	Unstashed []string `json:"unstashed,omitempty"`
 	// Refused is set for an edit that failed, as when the user changed the file meanwhile.
 	Refused bool `json:"refused,omitempty"`
 	// Git is set for a command that may have git write old files anew.
@@ -52,7 +57,7 @@ func (c *call) startInLedger(d guard.Decision, runsGit bool) error {
 	}
 	return journal.AppendFields(c.folder.path(fileLedger),
 		"id", project.Key(c.event.Tool.ID), "start", time.Now().UnixNano(), "creates", d.Creates, "writes", d.Writes,
-		"stamps", string(stamps), "git", runsGit)
+		"stamps", string(stamps), "unstashed", d.Unstashed, "git", runsGit)
 }
 
 func (c *call) endInLedger() error {
@@ -81,6 +86,26 @@ func (l *ledger) ended() []ledgerCall {
 		}
 	}
 	return l.calls
+}
+
+// Turn implements guard.Session.
+func (l *ledger) Turn() guard.Session {
+	if l.turn == nil {
+		began := l.prompted()
+		l.turn = &ledger{read: true, calls: slices.DeleteFunc(slices.Clone(l.ended()), func(call ledgerCall) bool { return time.Unix(0, call.Start).Before(began) })}
+		l.turn.turn = l.turn
+	}
+	return l.turn
+}
+
+// promptedAt is the time of the user's latest prompt, or zero. Where no worktree
+// is watched, only the trail has it.
+func (f folder) promptedAt() time.Time {
+	at := f.trail().Prompted
+	if info, err := os.Stat(f.path(filePrompted)); err == nil && info.ModTime().After(at) {
+		return info.ModTime()
+	}
+	return at
 }
 
 // fileLag is the tick by which file times lag.
@@ -140,6 +165,9 @@ type driven struct {
 func (d driven) holds(path string) bool {
 	return strings.HasPrefix(path, d.root+string(filepath.Separator)) && !secret.IsSecretPath(path)
 }
+
+// Turn is the whole drive, in which the user is handed nothing.
+func (d driven) Turn() guard.Session { return d }
 
 func (d driven) Created(path string) bool {
 	return d.holds(path) && store.BornAt(path).After(d.began) || d.Session.Created(path)

@@ -25,6 +25,9 @@ func (l *ledger) Past(ctx context.Context, path string) (past guard.Past) {
 	}
 	at := store.ChangedAt(info)
 	for _, call := range slices.Backward(l.ended()) {
+		if slices.Contains(call.Unstashed, path) {
+			break // whoever wrote the file, it then held a stash's work
+		}
 		i, stamps := slices.Index(call.Writes, path), strings.Split(call.Stamps, ":")
 		if i < 0 || i >= len(stamps) || call.Refused || !call.spans(at) {
 			continue
