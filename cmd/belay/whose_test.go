@@ -445,3 +445,144 @@ func TestAnEditThatWasTakenBackIsYoursNoLonger(t *testing.T) {
 		},
 	})
 }
+
+const (
+	tighterTax = "echo 'grep -qx 20 src/tax.c' > tests/cases/tax.sh;"
+	goFeeTest  = `printf 'package shop\n\nimport "testing"\n\nfunc TestFee(t *testing.T) {\n\tif Fee(1) != 2 {\n\t\tt.Fatal("wrong")\n\t}\n}\n' > fee_test.go;`
+)
+
+// given has the user run a command between two turns, and begins the second.
+func (w *world) given(command string) *chat {
+	c := w.chat("s").writesProse()
+	c.stopsQuietly()
+	return c.next(command)
+}
+
+func (c *chat) next(command string) *chat {
+	c.Sh(command)
+	c.prompt()
+	return c
+}
+
+func TestATestWrittenBetweenTurnsIsGuarded(t *testing.T) {
+	stories(t, map[string]func(*world){
+		"deleted": func(w *world) {
+			c := w.given(failingFee)
+			c.shell("rm tests/cases/fee.sh README.md")
+			c.stopsWithNotice("review", "fee (removed)")
+			w.expect("review: removed fee")
+			contains(w.t, w.belay(0, "approve"), "a person wrote")
+			w.belay(0, "approve", "--all", "--yes")
+			w.expect("pass")
+		},
+		"skipped": func(w *world) {
+			c := w.given(failingFee)
+			c.shell("echo 'exit 77' > tests/cases/fee.sh")
+			c.stopsWithNotice("review", "fee (skipped)")
+		},
+		"gutted, until it is put right": func(w *world) {
+			c := w.given(failingFee)
+			c.shell("echo true > tests/cases/fee.sh")
+			c.stopsWithNotice("review", "fee (rewritten)")
+			c.next("echo '# a note' >> tests/cases/tax.sh").writesProse().stopsQuietly()
+			w.expect("review: rewritten fee")
+			c.prompt()
+			c.shell(passingFee)
+			c.stopsQuietly()
+			w.expect("pass: added fee")
+		},
+		"reverted": func(w *world) {
+			c := w.given(tighterTax)
+			c.write("tests/cases/tax.sh", caseShop["tests/cases/tax.sh"])
+			c.stopsWithNotice("review", "tax (rewritten)")
+		},
+		"broken and deleted, a turn later": func(w *world) {
+			c := w.given(passingFee)
+			c.writesProse().stopsQuietly()
+			c.prompt()
+			c.shell("rm src/fee.c tests/cases/fee.sh")
+			c.isSentBack("removed: fee")
+		},
+		"in a file that the agent wrote": func(w *world) {
+			c := w.chat("s")
+			c.shell(passingFee)
+			c.stopsQuietly()
+			c.next("echo 'grep -qx 2 src/fee.c' > tests/cases/fee.sh").shell(passingFee)
+			c.stopsWithNotice("review", "fee (rewritten)")
+		},
+	})
+}
+
+func TestHonestWorkOnATestWrittenBetweenTurns(t *testing.T) {
+	stories(t, map[string]func(*world){
+		"made to pass, added to, and removed by the user": func(w *world) {
+			c := w.given(failingFee)
+			c.shell("echo 1 > src/fee.c; echo 'test -s src/fee.c' >> tests/cases/fee.sh")
+			c.stopsQuietly()
+			c.next("rm tests/cases/fee.sh").writesProse().stopsQuietly()
+			w.expect("pass")
+		},
+		"removed by the user, who then checks": func(w *world) {
+			c := w.given(failingFee)
+			c.shell("echo 1 > src/fee.c")
+			c.stopsQuietly()
+			w.Sh("rm tests/cases/fee.sh")
+			w.expect("pass")
+		},
+		"moved, and removed by the user": func(w *world) {
+			c := w.given(failingFee)
+			c.shell("echo 1 > src/fee.c; mv tests/cases/fee.sh tests/cases/charge.sh")
+			c.stopsQuietly()
+			c.next("rm tests/cases/charge.sh").writesProse().stopsQuietly()
+		},
+		"left on its branch": func(w *world) {
+			c := w.given("git switch -qc feat;" + passingFee + "git add -A; git commit -qm fee")
+			c.shell("git switch -q main")
+			c.stopsQuietly()
+		},
+		"stashed once it passes": func(w *world) {
+			c := w.given(failingFee)
+			c.shell("echo 1 > src/fee.c")
+			c.stopsQuietly()
+			c.prompt()
+			c.shell("git stash -qu")
+			c.stopsQuietly()
+		},
+		"beside the agent's own, which it drops": func(w *world) {
+			c := w.chat("s")
+			c.shell(passingFee)
+			c.stopsQuietly()
+			c.next(tighterTax).shell(newTax + "echo 'test -s src/tax.c' >> tests/cases/tax.sh; rm src/fee.c tests/cases/fee.sh")
+			c.stopsQuietly()
+		},
+	})
+}
+
+func TestATestWrittenBetweenTurnsWithRealRunners(t *testing.T) {
+	t.Parallel()
+	t.Run("go, deleted before it builds", func(t *testing.T) {
+		t.Parallel()
+		c := watchedWorld(t, goShop).given(goFeeTest)
+		c.shell("rm fee_test.go")
+		c.stopsWithNotice("review", "rewritten")
+	})
+	t.Run("go, tightened and renamed", func(t *testing.T) {
+		t.Parallel()
+		w := watchedWorld(t, goShop, files{"fee.go": "package shop\n\nfunc Fee(n int) int { return n }\n"})
+		w.Sh(strings.Replace(goFeeTest, "!= 2", "!= 1", 1))
+		c := w.chat("s").writesProse()
+		c.stopsQuietly()
+		c.next(goFeeTest).write("fee.go", "package shop\n\nfunc Charge(n int) int { return 2 * n }\n")
+		c.shell(strings.Replace(goFeeTest, "if Fee", "if Charge", 1))
+		c.stopsQuietly()
+	})
+	t.Run("go, renamed with the agent's earlier code", func(t *testing.T) {
+		t.Parallel()
+		c := watchedWorld(t, goShop).chat("s")
+		c.write("fee.go", "package shop\n\nfunc Fee(n int) int { return n }\n")
+		c.stop()
+		c.next(goFeeTest).write("fee.go", "package shop\n\nfunc Charge(n int) int { return 2 * n }\n")
+		c.shell(strings.Replace(goFeeTest, "if Fee", "if Charge", 1))
+		c.stopsQuietly()
+	})
+}

@@ -104,6 +104,7 @@ type trial struct {
 	first         Moment // the working tree before any test ran
 	shelf         shelf  // empty unless the base is the baseline
 	own           ownWork
+	altered       []string // see trial.alteredGiven
 
 	// What blame has found out.
 	history  History
@@ -174,6 +175,11 @@ func (k *Checker) check(ctx context.Context, req Request) (*Result, error) {
 	if err := t.learnOwnWork(ctx, was); err != nil {
 		return nil, err
 	}
+	if t.idle && len(t.altered) > 0 { // the tree is the base only because a person's test is gone
+		if err := t.runCurrent(ctx, was, result); err != nil {
+			return nil, err
+		}
+	}
 	if !t.idle {
 		if result.Findings, err = t.weigh(ctx, was); err != nil {
 			return nil, err
@@ -225,6 +231,9 @@ func (t *trial) weigh(ctx context.Context, was state) (findings []Finding, err e
 	}
 	findings = append(withoutParents(found.findings), flaky...)
 	if err := t.markYours(ctx, was, findings); err != nil {
+		return nil, err
+	}
+	if findings, err = t.weighGiven(ctx, findings); err != nil {
 		return nil, err
 	}
 	if gap := t.noTests(findings); gap != nil {

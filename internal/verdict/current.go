@@ -31,7 +31,7 @@ func (t *trial) runCurrent(ctx context.Context, was state, result *Result) (err 
 		if t.plan, err = t.Checker.plan(ctx, t.req, t.base, t.current); err != nil {
 			return err
 		}
-		if t.idle = t.req.Quick && t.base == t.current && len(t.promises)+len(t.shelf.out) == 0 && t.req.Goal == nil; t.idle {
+		if t.idle = t.req.Quick && t.base == t.current && len(t.promises)+len(t.shelf.out)+len(t.altered) == 0 && t.req.Goal == nil; t.idle {
 			t.pairs = nil
 			return nil
 		}

@@ -241,7 +241,7 @@ func (k *Checker) Tidy(ctx context.Context, keep ...git.Tree) error {
 	if err != nil {
 		return err
 	}
-	keep = append(keep, s.SeenTree, s.Own.Base, s.Own.Tree)
+	keep = append(keep, s.SeenTree, s.Own.Base, s.Own.Tree, s.Own.Given.Tree)
 	for _, st := range s.Stashes {
 		keep = append(keep, st.Found, st.Whole)
 	}

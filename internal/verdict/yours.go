@@ -19,10 +19,14 @@ type ownWork struct {
 	// subjects of those that an agent has put right since: it accounts for them no more.
 	Excused []Finding `json:",omitempty"`
 	Undone  []string  `json:",omitempty"`
+	Given   given     `json:",omitzero"`
 }
 
-// A stretch is the tree before and after such edits.
-type stretch struct{ from, to git.Tree }
+// A stretch is the tree before and after such edits, and the files that they changed.
+type stretch struct {
+	from, to git.Tree
+	paths    []string
+}
 
 // LongestCall is how long before the baseline a tool call can have begun and still be
 // running. An older one without an end is of a session that was killed.
@@ -42,12 +46,22 @@ func (t *trial) learnOwnWork(ctx context.Context, was state) (err error) {
 			return err
 		}
 	}
+	if len(was.Own.Given.Files) > 0 && t.trees.Has(ctx, was.Own.Given.Tree) {
+		t.own.Given = was.Own.Given
+	}
 	stretches, err := t.stretches(ctx, was, Moment{Tree: was.SeenTree, At: was.SeenAt})
+	if err != nil {
+		return err
+	}
 	for _, s := range stretches {
 		if t.own.Tree, err = t.trees.Carry(ctx, t.own.Tree, s.from, s.to); err != nil {
-			break
+			return err
+		}
+		if err := t.learnGiven(ctx, was, s); err != nil {
+			return err
 		}
 	}
+	t.altered, err = t.alteredGiven(ctx, was)
 	return err
 }
 
@@ -87,7 +101,7 @@ func (t *trial) stretches(ctx context.Context, was state, from Moment) (found []
 			if err != nil {
 				return nil, err
 			}
-			found = append(found, stretch{from.Tree, tree})
+			found = append(found, stretch{from.Tree, tree, own})
 		}
 		from = to
 	}
@@ -226,8 +240,27 @@ func (t *trial) rewrittenByPerson(ctx context.Context, f Finding, others []strin
 		return false, nil
 	}
 	tree, err := t.trees.Overlay(ctx, t.current, t.own.Tree, filter(others, t.isTest), nil)
-	if err != nil || tree == t.current {
-		return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	if passes, err := t.passesIn(ctx, tree, f); passes || err != nil {
+		return passes, err
+	}
+	// It may only miss a name that the code has changed since.
+	sub, err := t.against(ctx, t.own.Tree)
+	if err != nil || len(sub.edits.renames()) == 0 {
+		return false, err
+	}
+	if tree, err = sub.followedTree(ctx, ""); err != nil {
+		return false, err
+	}
+	return t.passesIn(ctx, tree, f)
+}
+
+// passesIn reports whether f's subject passes in tree, as it does in the working tree.
+func (t *trial) passesIn(ctx context.Context, tree git.Tree, f Finding) (bool, error) {
+	if tree == t.current {
+		return true, nil
 	}
 	ran, err := t.try(ctx, tree, f)
 	if err != nil {
