@@ -99,11 +99,8 @@ func (a *soakAgent) run(kind, input string, talk func(io.WriteCloser, *bufio.Rea
 		a.Errorf("%s crashed (%s): %+v", kind, a.weather, f.output)
 	}
 	if a.cost != nil {
-		empty := a.chat.fed(input, a.empty)
-		_ = empty.Run()
 		a.cost[kind] += cpuOf(cmd)
 		a.cost["all"] += cpuOf(cmd)
-		a.cost["empty"] += cpuOf(empty)
 	}
 	return f
 }

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -55,9 +54,7 @@ type soak struct {
 	weather string
 	stretch int // counts changes of weather
 
-	// cost, if set, gets the CPU of each kind of event and of the empty program beside it.
-	cost  map[string]time.Duration
-	empty string
+	cost map[string]time.Duration // if set, it gets the CPU of each kind of event
 
 	mu     sync.Mutex
 	acked  map[string][]string // by the command that must show them
@@ -124,33 +121,20 @@ func soakApart(t testing.TB, events int) map[string]float64 {
 	return figures
 }
 
-// runSoak measures cost only in a run with room for two windows of a thousand events.
+// runSoak measures cost only in a run of some thousand events.
 func runSoak(t testing.TB, mount bool, events int) map[string]float64 {
-	s := &soak{TB: t, weather: calm, acked: map[string][]string{}, counts: map[string]float64{}}
-	s.setUp(mount)
+	s := newSoak(t, mount)
 	const window = 1000
 	if events < 3*window {
 		// What meets which weather is chance, so a short soak goes on until it has seen everything.
 		for round := 1; round <= 10 && len(s.unseen()) > 0 && !s.Failed(); round++ {
 			s.storm(int(s.events.Load())+events, 0.6)
 		}
-		s.measure(40, 0) // the sessions recover
+		calmly(40, 0, s) // the sessions recover
 	} else {
-		s.empty = emptyProgram(t)
-		s.measure(window/10, 0) // what happens once is no part of the first window
-		first := s.measure(window, 1)
-		s.storm(events-window, 0.07)
-		s.measure(window/10, 0)
-		last := s.measure(window, 1)
-		for _, kind := range slices.Sorted(maps.Keys(first)) {
-			ratio := func(cost map[string]time.Duration) float64 { return float64(cost[kind]) / float64(cost["empty"]) }
-			if kind == "all" {
-				s.counts["first-x-empty"], s.counts["last-x-empty"] = ratio(first), ratio(last)
-			}
-			if kind != "empty" {
-				s.counts["last/first-"+kind] = ratio(last) / ratio(first)
-			}
-		}
+		s.storm(events, 0.07)
+		calmly(window/10, 0, s) // the sessions recover
+		s.compareWithNew(window)
 	}
 	s.findAcknowledged()
 	s.checkSize()
@@ -166,8 +150,9 @@ func (s *soak) unseen() []string {
 		func(what string) bool { return s.counts[what] > 0 })
 }
 
-// setUp gives each session a source file with a test of its own, so that each knows what it broke.
-func (s *soak) setUp(mount bool) {
+// newSoak gives each session a source file with a test of its own, so that each knows what it broke.
+func newSoak(t testing.TB, mount bool) *soak {
+	s := &soak{TB: t, weather: calm, acked: map[string][]string{}, counts: map[string]float64{}}
 	for i := range soakProjects {
 		w := newWorld(s)
 		if i == 0 {
@@ -187,29 +172,44 @@ func (s *soak) setUp(mount bool) {
 		w.addRule("Use pnpm", "--project", "--command", "npm", "--bad", "npm i", "--good", "pnpm i")
 		s.projects = append(s.projects, w)
 	}
+	return s
 }
 
-// measure has the sessions take calm turns one by one. Equal scripts give equal events.
-func (s *soak) measure(events int, script uint64) (cost map[string]time.Duration) {
-	if s.empty != "" {
-		s.cost = map[string]time.Duration{}
-	}
+// calmly has the sessions of each soak take turns, one at a time, until the first
+// has sent so many events. Equal scripts give equal events.
+func calmly(events int, script uint64, soaks ...*soak) {
 	var agents []*soakAgent
 	for n := range soakSessions {
-		agents = append(agents, s.agent(n, rand.New(rand.NewPCG(*soakSeed, script<<8+uint64(n)))))
+		for _, s := range soaks {
+			agents = append(agents, s.agent(n, rand.New(rand.NewPCG(*soakSeed, script<<8+uint64(n)))))
+		}
 	}
-	for n, end := 0, s.events.Load()+int64(events); s.events.Load() < end; n++ {
-		agents[n%soakSessions].turn(0)
+	for n, end := 0, soaks[0].events.Load()+int64(events); soaks[0].events.Load() < end; n++ {
+		for i := range soaks { // each goes first in turn
+			agents[n%soakSessions*len(soaks)+(n/soakSessions+i)%len(soaks)].turn(0)
+		}
 	}
-	cost, s.cost = s.cost, nil
-	return cost
+}
+
+// compareWithNew sends the same events to s and to a home that is as s began, turn
+// by turn, since the machine's speed drifts by more than the difference. The new
+// home's second window lacks what happens only once, such as the first backup.
+func (s *soak) compareWithNew(window int) {
+	fresh := newSoak(s.TB, s.disk.mounted)
+	for i, name := range []string{"last/first-", "last/second-"} {
+		s.cost, fresh.cost = map[string]time.Duration{}, map[string]time.Duration{}
+		calmly(window, uint64(1+i), s, fresh)
+		for kind, cost := range s.cost {
+			s.counts[name+kind] = float64(cost) / float64(fresh.cost[kind])
+		}
+	}
 }
 
 // storm runs all sessions at once, and changes the weather under them, until so many events were sent.
 func (s *soak) storm(until int, writing float64) {
 	var sessions sync.WaitGroup
 	var over atomic.Bool
-	script := uint64(2 + s.stretch)
+	script := uint64(3 + s.stretch)
 	for n := range soakSessions {
 		sessions.Go(func() {
 			a := s.agent(n, rand.New(rand.NewPCG(*soakSeed, script<<8+uint64(n))))
