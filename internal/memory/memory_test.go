@@ -212,12 +212,8 @@ func TestACommonWordSuggestsWhatWasSavedAndNoTurn(t *testing.T) {
 	suggests := func(prompt, want string) {
 		t.Helper()
 		hits, err := s.Suggest("p", "", prompt, prompt)
-		var got string
-		for _, h := range hits {
-			got += h.Text
-		}
-		if must(t, err); got != want {
-			t.Errorf("%q: got %q", prompt, got)
+		if must(t, err); len(hits) > 1 || len(hits) == 0 && want != "" || len(hits) == 1 && hits[0].Text != want {
+			t.Errorf("%q: got %+v", prompt, hits)
 		}
 	}
 	suggests("look at the invoice rounding", "")
