@@ -44,6 +44,7 @@ var runs = []run{
 	// These time one function, for whoever changes it, and are printed only.
 	{"Keeper", "./internal/proc", "1s"},
 	{"Find", "./internal/secret", "0.2s"},
+	{"Sentences", "./internal/secret", "0.2s"},
 	{"OpenUseClose", "./internal/store", "0.5s"},
 	{"Decode50MB", "./internal/host", "3x"},
 	{"LargeScripts", "./internal/guard", "3x"},
