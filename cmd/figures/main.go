@@ -31,7 +31,7 @@ var runs = []run{
 	{"Check", "./cmd/belay", "15x"},
 	{"LargeSuite", "./cmd/belay", "1x"},
 	{"Status", "./cmd/belay", "30x"},
-	{"StatusLine", "./cmd/belay", "9x"},
+	{"StatusLine", "./cmd/belay", "25x"},
 	{"StatsOfAMillionEvents", "./cmd/belay", "1x"},
 	{"ParallelDrive", "./cmd/belay", "1x"},
 	{"Soak", "./cmd/belay", "1x"},

@@ -154,18 +154,15 @@ func (w *Watch) Broken(ctx context.Context) bool {
 	} else if time.Now().Before(w.At) || w.fileChanged() {
 		return true
 	}
-	var known map[string]bool
-	var fresh []string
+	changed := map[string]bool{}
 	for _, folder := range w.folders {
-		if !w.changed(folder) {
-			continue
+		if w.changed(folder) {
+			changed[folder] = true
 		}
-		if known == nil {
-			known = map[string]bool{}
-			for _, name := range slices.Concat(w.files, w.folders, w.ignored) {
-				known[name] = true
-			}
-		}
+	}
+	known := w.namesIn(changed)
+	var fresh []string
+	for folder := range changed {
 		entries, err := os.ReadDir(filepath.Join(w.place.Repo.Root, folder))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a folder that went with its files is seen by them
 			return true
@@ -189,6 +186,22 @@ func (w *Watch) Broken(ctx context.Context) bool {
 	w.ignored = append(w.ignored, fresh...)
 	w.save()
 	return false
+}
+
+// namesIn is the set of what the watch knows directly inside some folders.
+func (w *Watch) namesIn(folders map[string]bool) map[string]bool {
+	if len(folders) == 0 {
+		return nil
+	}
+	known := map[string]bool{}
+	for _, names := range [...][]string{w.files, w.folders, w.ignored} {
+		for _, name := range names {
+			if folders[path.Dir(name)] {
+				known[name] = true
+			}
+		}
+	}
+	return known
 }
 
 func (w *Watch) allIgnored(ctx context.Context, names []string) bool {

@@ -7,6 +7,8 @@ package lang
 import (
 	"embed"
 	"fmt"
+	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,27 +21,37 @@ type Text string
 //go:embed ko
 var files embed.FS
 
-// catalogue maps English to its Korean, still in quotes. The files have one entry
-// a line, so they are only split: decoding them would cost a redraw of the status
-// line, or a stop of the guard's, more than the start of a process.
-var catalogue = sync.OnceValue(func() map[Text]string {
-	all := make(map[Text]string, 2048)
-	names, _ := files.ReadDir("ko")
-	for _, name := range names {
-		data, _ := files.ReadFile("ko/" + name.Name())
+// The catalogue maps English to its Korean, still in quotes. Decoding all of it
+// would cost a redraw of the status line, or a stop of the guard's, more than the
+// start of a process. So its files, which have one entry a line, are only split,
+// and only as many as it takes.
+var catalogue struct {
+	sync.Mutex
+	entries map[Text]string
+	unread  []string
+}
+
+func korean(t Text) string {
+	c := &catalogue
+	c.Lock()
+	defer c.Unlock()
+	if c.entries == nil {
+		// The status line needs only these two.
+		c.entries, c.unread = map[Text]string{}, []string{"ko/statusline.json", "ko/verdict.json"}
+		all, _ := fs.Glob(files, "ko/*") // the pattern is sound
+		c.unread = append(c.unread, slices.DeleteFunc(all, func(name string) bool { return slices.Contains(c.unread, name) })...)
+	}
+	for ; c.entries[t] == "" && len(c.unread) > 0; c.unread = c.unread[1:] {
+		data, _ := files.ReadFile(c.unread[0])
 		for line := range strings.Lines(string(data)) {
 			line = strings.Trim(line, "\t,\r\n")
 			if end := strings.Index(line, `": "`); end > 0 {
 				english, _ := strconv.Unquote(line[:end+1]) // a test compares all with a decoder's reading
-				all[Text(english)] = line[end+3:]
+				c.entries[Text(english)] = line[end+3:]
 			}
 		}
 	}
-	return all
-})
-
-func korean(t Text) string {
-	said, _ := strconv.Unquote(catalogue()[t])
+	said, _ := strconv.Unquote(c.entries[t])
 	return said
 }
 

@@ -1,7 +1,8 @@
 package lang
 
-// Later is Errorf for code that runs while the language is being chosen: the error
-// is worded only when it is read. It wraps those of its arguments that are errors.
+// Later is Errorf for an error that is worded only when it is read: one made while the
+// language is being chosen, or one that most callers drop. It wraps those of its
+// arguments that are errors.
 func Later(format Text, args ...any) error { return &later{format, args} }
 
 type later struct {

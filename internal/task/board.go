@@ -81,7 +81,7 @@ func (b *Board) Find(name string) (*Entry, error) {
 	if e := b.bySlug[slug]; e != nil {
 		return e, nil
 	}
-	return nil, lang.Errorf("no task is named %q; `belay task list` shows them", slug)
+	return nil, lang.Later("no task is named %q; `belay task list` shows them", slug)
 }
 
 // With returns the entries in any of the states.
