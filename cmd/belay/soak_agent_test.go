@@ -24,6 +24,8 @@ type soakAgent struct {
 	script *rand.Rand
 	source string
 	life   map[string]time.Duration // how long each kind of process last took
+	// between, if set, is called before each process.
+	between func()
 
 	// Of the present turn:
 	troubled    bool // it met anything but one stretch of calm
@@ -45,10 +47,14 @@ func token() string {
 	return string(word)
 }
 
+// sentence draws on 20,000 words, a few of them often and most of them seldom, as people do.
 func (a *soakAgent) sentence() string {
-	words := strings.Fields("fee tax total invoice cart refund rounding cents currency discount coupon stock order ledger receipt export report parser cache index retry timeout queue worker schema")
-	a.script.Shuffle(len(words), func(i, j int) { words[i], words[j] = words[j], words[i] })
-	return "look at the " + strings.Join(words[:3+a.script.IntN(5)], " and ")
+	said, zipf := []string{"look at the"}, rand.NewZipf(a.script, 1.1, 8, 20_000)
+	for range 3 + a.script.IntN(10) {
+		n := zipf.Uint64()
+		said = append(said, fmt.Sprintf("%c%c%c%cum", 'a'+n%26, 'a'+n/26%26, 'a'+n/676%26, 'a'+n/17576))
+	}
+	return strings.Join(said, " ")
 }
 
 // A finished process says how one went. It is whole unless it, or a child, was killed.
@@ -60,6 +66,9 @@ type finished struct {
 
 // run starts belay in the present weather. talk, if set, replaces a fixed input.
 func (a *soakAgent) run(kind, input string, talk func(io.WriteCloser, *bufio.Reader) string, args ...string) (f finished) {
+	if a.between != nil {
+		a.between()
+	}
 	a.turning.RLock()
 	defer a.turning.RUnlock()
 	cmd := a.disk.command(a.chat.world, a.weather, args...)

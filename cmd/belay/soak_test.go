@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"iter"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -133,7 +134,7 @@ func runSoak(t testing.TB, mount bool, events int) map[string]float64 {
 		calmly(40, 0, s) // the sessions recover
 	} else {
 		s.storm(events, 0.07)
-		calmly(window/10, 0, s) // the sessions recover
+		calmly(window/10, 0, s)                                                                                          // the sessions recover
 		s.compareWithNew(window)
 	}
 	s.findAcknowledged()
@@ -185,14 +186,30 @@ func calmly(events int, script uint64, soaks ...*soak) {
 		}
 	}
 	for n, end := 0, soaks[0].events.Load()+int64(events); soaks[0].events.Load() < end; n++ {
-		for i := range soaks { // each goes first in turn
-			agents[n%soakSessions*len(soaks)+(n/soakSessions+i)%len(soaks)].turn(0)
-		}
+		same := agents[n%soakSessions*len(soaks):][:len(soaks)]
+		slices.Reverse(same) // each goes first in turn
+		inStep(same)
 	}
 }
 
-// compareWithNew sends the same events to s and to a home that is as s began, turn
-// by turn, since the machine's speed drifts by more than the difference. The new
+// inStep has each agent take a turn, and changes agent after every process.
+func inStep(agents []*soakAgent) {
+	var steps []func() (struct{}, bool)
+	for _, a := range agents {
+		step, stop := iter.Pull(func(yield func(struct{}) bool) {
+			a.between = func() { yield(struct{}{}) }
+			a.turn(0)
+		})
+		defer stop()
+		steps = append(steps, step)
+	}
+	for len(steps) > 0 {
+		steps = slices.DeleteFunc(steps, func(step func() (struct{}, bool)) bool { _, more := step(); return !more })
+	}
+}
+
+// compareWithNew sends the same events to s and to a home that is as s began, event
+// by event, since the machine's speed drifts by more than the difference. The new
 // home's second window lacks what happens only once, such as the first backup.
 func (s *soak) compareWithNew(window int) {
 	fresh := newSoak(s.TB, s.disk.mounted)
