@@ -134,7 +134,7 @@ func runSoak(t testing.TB, mount bool, events int) map[string]float64 {
 		calmly(40, 0, s) // the sessions recover
 	} else {
 		s.storm(events, 0.07)
-		calmly(window/10, 0, s)                                                                                          // the sessions recover
+		calmly(window/10, 0, s) // the sessions recover
 		s.compareWithNew(window)
 	}
 	s.findAcknowledged()
