@@ -156,7 +156,7 @@ func (h *History) Turns(since time.Time) []verdict.Moment {
 func (h *History) Authors(path string, from, to time.Time) (authors []string) {
 	changed, exact := h.changedAt(path)
 	// File times come from a clock that lags by a tick, or by seconds on some file systems.
-	lag := int64(12 * time.Millisecond)
+	lag := int64(store.FileLag)
 	if changed%int64(time.Second) == 0 {
 		lag = int64(2 * time.Second)
 	}

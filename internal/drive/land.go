@@ -132,7 +132,7 @@ func (w *worker) land(ctx context.Context) error {
 // commit makes the task's one commit, with the user's hooks, and puts it on the branch.
 func (w *worker) commit(ctx context.Context) error {
 	dir, root := w.job.Dir, w.main.Project.Repo.Root
-	open, done := string(task.OpenFolder)+"/"+w.job.Slug+".md", string(task.DoneFolder)+"/"+w.job.Slug+".md"
+	open, done := task.OpenFolder.File(w.job.Slug), task.DoneFolder.File(w.job.Slug)
 	head, err := gitIn(ctx, dir, "rev-parse", "HEAD")
 	if err != nil {
 		return err

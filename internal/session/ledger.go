@@ -108,11 +108,8 @@ func (f folder) promptedAt() time.Time {
 	return at
 }
 
-// fileLag is the tick by which file times lag.
-const fileLag = 12 * time.Millisecond
-
 func (call ledgerCall) spans(at time.Time) bool {
-	return call.Start-int64(fileLag) <= at.UnixNano() && at.UnixNano() <= call.End
+	return call.Start-int64(store.FileLag) <= at.UnixNano() && at.UnixNano() <= call.End
 }
 
 func (l *ledger) changedLast(info os.FileInfo) bool {

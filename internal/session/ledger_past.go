@@ -40,7 +40,7 @@ func (l *ledger) Past(ctx context.Context, path string) (past guard.Past) {
 			past.Stamps, at = append(past.Stamps, found), time.Unix(0, found)
 		}
 	}
-	past.Committed = len(past.Stamps) > 0 && l.wasCommitted(ctx, path, at.Add(fileLag))
+	past.Committed = len(past.Stamps) > 0 && l.wasCommitted(ctx, path, at.Add(store.FileLag))
 	return past
 }
 

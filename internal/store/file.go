@@ -15,6 +15,9 @@ import (
 // PartialPrefix begins the name of a file that is still being written.
 const PartialPrefix = ".belay-"
 
+// FileLag is the tick by which the times of files lag behind the clock.
+const FileLag = 12 * time.Millisecond
+
 // WriteFile replaces a file in one step, so that a reader or a crash sees the
 // old content or the new. A symbolic link stays a link, and an existing file
 // keeps its mode; perm is for a new one. The folder must exist.

@@ -57,7 +57,7 @@ func (s *Store) Add(b *Board, name string, content []byte) (*Task, error) {
 			t.Warnings = append(t.Warnings, lang.F("%s: no task is named %q yet", name, other))
 		}
 	}
-	t.File = string(OpenFolder) + "/" + t.Slug + ".md"
+	t.File = OpenFolder.File(t.Slug)
 	return t, s.write(t.File, t.Text())
 }
 
@@ -253,3 +253,6 @@ func (s *Store) Quick(most int) (lines []string) {
 	}
 	return lines
 }
+
+// File is the path, from the project's root, that belay gives a task in this folder.
+func (f Folder) File(slug string) string { return string(f) + "/" + slug + ".md" }

@@ -182,7 +182,7 @@ func (s *Store) ProvedTrees() (trees []git.Tree, err error) {
 
 // Read returns one open task, without its standing.
 func (s *Store) Read(slug string) (*Task, error) {
-	return readTask(s.project.Repo.Root, string(OpenFolder)+"/"+slug+".md", 0)
+	return readTask(s.project.Repo.Root, OpenFolder.File(slug), 0)
 }
 
 // Update changes a task's progress. If it becomes current, no other stays so.

@@ -117,7 +117,7 @@ func (k *Checker) stillThere(ctx context.Context, checked *Result) (bool, error)
 	for _, f := range filter(checked.Findings, func(f Finding) bool { return f.Kind != Policy && !f.OfGoal() && f.Kind.Verdict() == Review }) {
 		changed = append(changed, f.File)
 	}
-	return len(without(changed, since)) == len(changed), nil
+	return len(among(changed, since)) == 0, nil
 }
 
 // patchFor shows the edit to a finding's file, or else the whole change.

@@ -61,7 +61,7 @@ func (t *trial) alteredGiven(ctx context.Context, was state) ([]string, error) {
 		return nil, nil
 	}
 	changed, err := t.trees.Differing(ctx, g.Tree, seen)
-	altered := without(g.Files, without(g.Files, changed))
+	altered := among(g.Files, changed)
 	if err != nil || len(altered) == 0 {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (t *trial) alteredGiven(ctx context.Context, was state) ([]string, error) {
 	if err == nil && slices.ContainsFunc(moves, func(at time.Time) bool { return at.Unix() >= was.SeenAt.Unix() }) {
 		// Git itself may have written what changed since the last check.
 		changed, err = t.trees.Differing(ctx, was.SeenTree, t.current)
-		g.Files = without(g.Files, without(altered, without(altered, changed)))
+		g.Files = without(g.Files, among(altered, changed))
 		altered = without(altered, changed)
 	}
 	for _, st := range t.shelf.out { // weighStashes answers for these

@@ -154,7 +154,7 @@ func (k *Checker) readStash(ctx context.Context, s state, entry git.Stash, full,
 	stashed := differing(on, kept)
 	// HEAD may have left for another branch since, and the base with it.
 	onPinned, onClean := without(stashed, differing(on, head)), without(stashed, differing(on, clean))
-	found := overlay(overlay(on, s.Baseline.Tree, onPinned), full, without(onClean, without(onClean, differing(clean, full))))
+	found := overlay(overlay(on, s.Baseline.Tree, onPinned), full, among(onClean, differing(clean, full)))
 	var passed, whole []string
 	if s.Standing != nil && s.Standing.Verdict == Pass && k.trees.Has(ctx, s.Standing.Tree) {
 		passed = without(slices.Concat(onPinned, onClean), differing(kept, s.Standing.Tree))
@@ -166,14 +166,6 @@ func (k *Checker) readStash(ctx context.Context, s state, entry git.Stash, full,
 	st.Whole = overlay(st.Found, kept, passed)
 	st.Other = differing(st.Whole, kept)
 	return st, err
-}
-
-func without(paths, others []string) []string {
-	set := map[string]bool{}
-	for _, path := range others {
-		set[path] = true
-	}
-	return filter(paths, func(path string) bool { return !set[path] })
 }
 
 // withStashes returns tree as it would be after `git stash pop` of all that is out.
@@ -209,7 +201,7 @@ func (t *trial) weighStashes(ctx context.Context, c *comparison) error {
 		return err
 	}
 	// What a person stashed between turns is their own affair.
-	stashed = filter(without(stashed, without(stashed, kept)), t.matters)
+	stashed = filter(among(stashed, kept), t.matters)
 	displaced, err := t.displaced(ctx)
 	if err != nil || !displaced && len(stashed)+len(t.promises) == 0 {
 		return err

@@ -87,7 +87,7 @@ func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.
 		}
 		base.Label = ref
 	case s.Baseline != nil:
-		base.Label = lang.F("the baseline of %s", s.PinnedAt.Local().Format(lang.T("Jan 2 15:04")))
+		base.Label = lang.F("the baseline of %s", lang.When(s.PinnedAt))
 		if base.Tree, err = k.trees.Follow(ctx, *s.Baseline, current); err != nil {
 			return base, sh, lang.Errorf("the baseline cannot be read: %w\nCompare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
 		}

@@ -19,8 +19,6 @@ type Absence struct {
 	Fault error
 }
 
-func fileOf(slug string) string { return string(task.OpenFolder) + "/" + slug + ".md" }
-
 // Absent returns nil unless a task is active and the board lacks it.
 func (d *Desk) Absent(ctx context.Context, b *task.Board) (*Absence, error) {
 	_, err := b.Find(b.Active)
@@ -34,7 +32,7 @@ func (d *Desk) Absent(ctx context.Context, b *task.Board) (*Absence, error) {
 	}
 	_, p, err := d.Tasks.Current()
 	if err == nil && p.Base != nil {
-		a.Branch, err = d.Project.Repo.BranchWith(ctx, fileOf(a.Slug), p.Base.Branch)
+		a.Branch, err = d.Project.Repo.BranchWith(ctx, task.OpenFolder.File(a.Slug), p.Base.Branch)
 	}
 	return a, err
 }
@@ -47,14 +45,14 @@ func (a *Absence) String() string {
 	case a.Fault != nil:
 		return lang.F("The active task %s cannot be read: %s. Put its file right, or drop it.", a.Slug, a.Fault.Error())
 	}
-	return lang.F("The file of the active task %[1]s is gone. Put %[2]s back (git stash pop, if it was stashed), or set the task aside: belay task block %[1]s REASON", a.Slug, fileOf(a.Slug))
+	return lang.F("The file of the active task %[1]s is gone. Put %[2]s back (git stash pop, if it was stashed), or set the task aside: belay task block %[1]s REASON", a.Slug, task.OpenFolder.File(a.Slug))
 }
 
 // checkWithout checks while the active task has no usable file. On another branch
 // the task only rests; anywhere else its cases are evidence that is missing.
 func (d *Desk) checkWithout(ctx context.Context, a *Absence, p task.Progress, req verdict.Request) (*verdict.Result, error) {
 	if a.Branch == "" {
-		req.Goal = &verdict.Goal{Name: a.Slug, File: fileOf(a.Slug), Base: *p.Base, Unreadable: a.String()}
+		req.Goal = &verdict.Goal{Name: a.Slug, File: task.OpenFolder.File(a.Slug), Base: *p.Base, Unreadable: a.String()}
 	}
 	result, err := d.Checker.Check(ctx, req)
 	if err == nil && a.Branch != "" {
