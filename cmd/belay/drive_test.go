@@ -400,6 +400,25 @@ func TestADriveCanBeGivenUp(t *testing.T) {
 	n.commits("Add fee")
 }
 
+func TestAKilledDrivesCommitFinishesBeforeTheNextDriveBegins(t *testing.T) {
+	t.Parallel()
+	n := newNight(t, "claude", "fee")
+	n.agents(honest)
+	n.Sh("printf '#!/bin/sh\\necho began >> ~/hooks; sleep 2; echo ended >> ~/hooks' > .git/hooks/pre-commit && chmod +x .git/hooks/pre-commit")
+	cmd := n.Command(n.exe, n.args()...)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "the commit is under way", func() bool { return n.Sh("cat ~/hooks 2>/dev/null || true") != "" })
+	_ = cmd.Process.Kill()
+	_ = cmd.Wait()
+	n.drive(0)
+	n.commits("Add fee")
+	if got := n.Sh("cat ~/hooks"); got != "began\nended\n" {
+		t.Errorf("the hook wrote\n%s", got)
+	}
+}
+
 func TestDriveSurvivesBeingKilled(t *testing.T) {
 	for _, parallel := range []string{"1", "2"} {
 		t.Run("parallel "+parallel, func(t *testing.T) {

@@ -19,11 +19,11 @@ func Abandon(ctx context.Context, p *project.Project, who approval.Person) (run 
 	if _, err := Stop(ctx, p.Place); err != nil {
 		return nil, err
 	}
-	unlock, ok := tryLock(p.Place)
-	if !ok {
-		return nil, errRunning
+	ctx, leave, err := occupy(ctx, p.Place)
+	if err != nil {
+		return nil, err
 	}
-	defer unlock()
+	defer leave()
 	d := &driver{origin: p, counted: time.Now()}
 	if d.run, err = Latest(p); err != nil || d.run == nil || d.run.Ended {
 		return nil, err

@@ -90,11 +90,11 @@ func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
 	} else if hosts.Off() {
 		return nil, lang.Errorf("BELAY_OFF is set, so a drive's agents would run unguarded; unset it first")
 	}
-	unlock, ok := tryLock(p.Place)
-	if !ok {
-		return nil, errRunning
+	ctx, leave, err := occupy(ctx, p.Place)
+	if err != nil {
+		return nil, err
 	}
-	defer unlock()
+	defer leave()
 	if err := os.RemoveAll(p.Path(stopFile)); err != nil {
 		return nil, err
 	}

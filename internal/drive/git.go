@@ -24,7 +24,11 @@ import (
 
 // This is the one place where belay changes a repository. git runs with the
 // user's own settings and hooks, and under proc, so that a killed drive leaves
-// neither a running git nor its lock.
+// no git running.
+
+// gitPatience lets git finish when its drive is stopped or killed. Signalled
+// midway it leaves files half switched, and at times a lock that only a person may remove.
+const gitPatience = 10 * time.Second
 
 // notPlans is the pathspec of everything but belay's own folder.
 var notPlans = []string{"--", ".", ":(exclude).belay"}
@@ -40,13 +44,13 @@ func gitWith(ctx context.Context, dir string, env []string, args ...string) (str
 	})
 	// Commit hooks can run code that an agent wrote.
 	env = slices.Concat(inherited, env, []string{hosts.CheckMarker + "=1", "GIT_TERMINAL_PROMPT=0"})
-	for patience := 50; ; patience-- {
+	for retries := 50; ; retries-- {
 		var stdout, stderr bytes.Buffer
-		exit, err := proc.Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: env, Stdout: &stdout, Stderr: &stderr})
+		exit, err := proc.Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: env, Stdout: &stdout, Stderr: &stderr, Patience: gitPatience})
 		switch {
 		case err != nil || exit.Code == 0:
 			return strings.TrimRight(stdout.String(), "\n"), err
-		case patience == 0 || !strings.Contains(stderr.String(), ".lock"): // an editor's git, or one of a killed drive, lets go soon
+		case retries == 0 || !strings.Contains(stderr.String(), ".lock"): // an editor's git lets go soon
 			return "", lang.Errorf("git %s failed:\n%s", args[0], text.Tail(stdout.String()+stderr.String(), 20))
 		}
 		time.Sleep(100 * time.Millisecond)

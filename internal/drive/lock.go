@@ -9,7 +9,7 @@ import (
 	"github.com/belay/belay/internal/project"
 )
 
-const lockFile, stopFile = "drive.lock", "drive.stop"
+const lockFile, commandsFile, stopFile = "drive.lock", "drive.commands.lock", "drive.stop"
 
 // Running reports whether a drive is under way in a worktree.
 func Running(place project.Place) bool {
@@ -26,6 +26,20 @@ func tryLock(place project.Place) (unlock func(), ok bool) {
 	defer cancel()
 	unlock, err := proc.Lock(ctx, place.Path(lockFile), nil)
 	return unlock, err == nil
+}
+
+// occupy makes ours the worktree's one drive, once the git and the agents of a killed one have ended.
+func occupy(ctx context.Context, place project.Place) (_ context.Context, leave func(), err error) {
+	unlock, ok := tryLock(place)
+	if !ok {
+		return nil, nil, errRunning
+	}
+	ctx, release, err := proc.TakeOver(ctx, place.Path(commandsFile))
+	if err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	return ctx, func() { release(); unlock() }, nil
 }
 
 // Stop ends the worktree's drive and waits until it has, or reports that there is none.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 )
 
 // Shell returns the argv that runs a shell command line.
@@ -30,7 +31,10 @@ type job struct {
 	group    int
 }
 
-func start(cmd *exec.Cmd) (*job, error) {
+// share locks file until we and each keeper that was handed it have closed it.
+func share(file *os.File) error { return syscall.Flock(int(file.Fd()), syscall.LOCK_SH) }
+
+func start(cmd *exec.Cmd, patience time.Duration, watch *os.File) (*job, error) {
 	self, err := executable()
 	if err != nil {
 		return nil, err
@@ -48,8 +52,8 @@ func start(cmd *exec.Cmd) (*job, error) {
 	defer status.Close()
 
 	program := cmd.Path
-	cmd.Path, cmd.Args = self, append([]string{keeperName, program}, cmd.Args...)
-	cmd.ExtraFiles = []*os.File{theirLifeline, theirStatus}
+	cmd.Path, cmd.Args = self, append([]string{keeperName, patience.String(), program}, cmd.Args...)
+	cmd.ExtraFiles = []*os.File{theirLifeline, theirStatus, watch}
 	// In a session of its own the keeper survives a kill of our process group,
 	// and a command that prompts on /dev/tty fails instead of waiting.
 	Detach(cmd)

@@ -2,11 +2,13 @@ package proc
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -39,16 +41,20 @@ func sameVariable(a, b string) bool { return strings.EqualFold(a, b) }
 // job is a job object that ends its processes when its one handle closes,
 // which the system does for us if we are killed.
 type job struct {
-	cmd  *exec.Cmd
-	stop func()
+	cmd      *exec.Cmd
+	patience time.Duration
+	end      func()
 }
 
-func start(cmd *exec.Cmd) (*job, error) {
+// share has nothing to do, since no command outlasts us.
+func share(*os.File) error { return nil }
+
+func start(cmd *exec.Cmd, patience time.Duration, _ *os.File) (*job, error) {
 	handle, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{cmd: cmd, stop: sync.OnceFunc(func() { _ = windows.CloseHandle(handle) })}
+	j := &job{cmd: cmd, patience: patience, end: sync.OnceFunc(func() { _ = windows.CloseHandle(handle) })}
 
 	// Suspended, it can start no child before it is in the job.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}
@@ -56,7 +62,7 @@ func start(cmd *exec.Cmd) (*job, error) {
 		cmd.SysProcAttr.CmdLine = `cmd /d /s /c "` + a[4] + `"` // cmd.exe does not undo the usual quoting
 	}
 	if err := cmd.Start(); err != nil {
-		j.stop()
+		j.end()
 		return nil, err
 	}
 	if err := enlist(handle, uint32(cmd.Process.Pid)); err != nil {
@@ -67,8 +73,10 @@ func start(cmd *exec.Cmd) (*job, error) {
 	return j, nil
 }
 
+func (j *job) stop() { time.AfterFunc(j.patience, j.end) }
+
 func (j *job) wait() int {
-	defer j.stop()
+	defer j.end()
 	_ = j.cmd.Wait() // the state tells all: the streams are files
 	return j.cmd.ProcessState.ExitCode()
 }

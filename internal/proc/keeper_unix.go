@@ -15,9 +15,10 @@ import (
 // command's parent is a keeper, which reads a pipe from belay and ends all
 // below it when that pipe closes, for whatever reason.
 const (
-	keeperName = "belay-keeper" // argv[0]; then the program's path and its argv
+	keeperName = "belay-keeper" // argv[0]; then the patience, the program's path and its argv
 	lifelineFD = 3
 	statusFD   = 4 // takes the command's pid and the errno of starting it
+	watchFD    = 5 // only held open; see TakeOver
 
 	grace    = time.Second     // between TERM and KILL
 	killWait = 5 * time.Second // then give up on what is stuck in the kernel or not ours to kill
@@ -26,15 +27,17 @@ const (
 // Dispatching here lets every program that links proc be its own keeper, test
 // binaries included.
 func init() {
-	if len(os.Args) > 2 && os.Args[0] == keeperName {
-		syscall.Exit(keep(os.Args[1], os.Args[2:]))
+	if len(os.Args) > 3 && os.Args[0] == keeperName {
+		patience, _ := time.ParseDuration(os.Args[1]) // start wrote it
+		syscall.Exit(keep(patience, os.Args[2], os.Args[3:]))
 	}
 }
 
 // keep runs the program and returns its exit code.
-func keep(program string, argv []string) int {
+func keep(patience time.Duration, program string, argv []string) int {
 	syscall.CloseOnExec(lifelineFD)
 	syscall.CloseOnExec(statusFD)
+	syscall.CloseOnExec(watchFD)
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	adoptOrphans()
@@ -63,6 +66,10 @@ func keep(program string, argv []string) int {
 			return code
 		}
 	case <-stop:
+		select {
+		case code = <-exited:
+		case <-time.After(patience):
+		}
 	}
 	end(func(sig syscall.Signal) bool { return signalAll(pid, sig) })
 	return code

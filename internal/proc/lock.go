@@ -30,3 +30,30 @@ func Lock(ctx context.Context, path string, waiting func()) (unlock func(), err 
 	}
 	return func() { _ = lock.Unlock() }, nil
 }
+
+type watchKey struct{}
+
+// TakeOver waits until the commands of whoever took over path before have
+// ended, which they do a little after their belay is killed. The next to take
+// over waits likewise for release, and for all that Run starts in the returned context.
+func TakeOver(ctx context.Context, path string) (_ context.Context, release func(), err error) {
+	unlock, err := Lock(ctx, path, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	unlock()
+	watch, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := share(watch); err != nil {
+		watch.Close()
+		return nil, nil, fmt.Errorf("lock %s: %w", path, err)
+	}
+	return context.WithValue(ctx, watchKey{}, watch), func() { watch.Close() }, nil
+}
+
+func watchOf(ctx context.Context) *os.File {
+	watch, _ := ctx.Value(watchKey{}).(*os.File)
+	return watch
+}

@@ -27,6 +27,9 @@ type Cmd struct {
 	Stdout, Stderr io.Writer
 
 	Timeout time.Duration // zero is none
+	// Patience is how long a command that is to be ended may take to finish first.
+	// Windows gives none when belay is killed.
+	Patience time.Duration
 }
 
 // Exit tells how a command ended.
@@ -54,7 +57,7 @@ func Run(ctx context.Context, c Cmd) (Exit, error) {
 	if err := s.connect(cmd, c); err != nil {
 		return Exit{}, err
 	}
-	j, err := start(cmd)
+	j, err := start(cmd, c.Patience, watchOf(ctx))
 	if err != nil {
 		return Exit{}, err
 	}

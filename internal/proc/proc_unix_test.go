@@ -26,6 +26,9 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	case "parent":
 		_, _ = Run(context.Background(), Cmd{Argv: Shell(os.Args[1])})
+	case "patient":
+		ctx, _, _ := TakeOver(context.Background(), "watch")
+		_, _ = Run(ctx, Cmd{Argv: Shell(os.Args[1]), Patience: time.Minute})
 	case "daemon": // leaves a detached orphan that holds our output
 		cmd := exec.Command("sh", "-c", `trap '' TERM; echo $$ > daemon.pid; exec sleep 300`)
 		cmd.Stdout = os.Stdout
@@ -134,6 +137,63 @@ func TestDeathOfTheCallerEndsEveryDescendant(t *testing.T) {
 	}
 }
 
+func TestASuccessorWaitsForTheCommandOfAKilledCaller(t *testing.T) {
+	t.Parallel()
+	parent := exec.Command(os.Args[0], `echo $$ > sh.pid; until [ -e go ]; do sleep 0.01; done; echo > finished`)
+	parent.Path, _ = os.Executable()
+	dir := t.TempDir()
+	parent.Dir, parent.Env = dir, environment(t, "PROC_TEST_ROLE=patient")
+	if err := parent.Start(); err != nil {
+		t.Fatal(err)
+	}
+	pidOf(t, dir, "sh")
+	_ = parent.Process.Kill()
+	_ = parent.Wait()
+
+	soon, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	if _, _, err := TakeOver(soon, filepath.Join(dir, "watch")); !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("while the command ran, got %v", err)
+	}
+	if err := os.WriteFile(filepath.Join(dir, "go"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, release, err := TakeOver(t.Context(), filepath.Join(dir, "watch"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	release()
+	if _, err := os.Stat(filepath.Join(dir, "finished")); err != nil {
+		t.Error("it was not left to finish:", err)
+	}
+}
+
+func TestADaemonKeepsNoSuccessorWaiting(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	ctx, release, err := TakeOver(t.Context(), filepath.Join(dir, "watch"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Run(ctx, Cmd{Argv: Shell(daemon), Dir: dir, Env: environment(t)}); err != nil {
+		t.Fatal(err)
+	}
+	release()
+	pid := pidOf(t, dir, "daemon")
+	if _, release, err = TakeOver(t.Context(), filepath.Join(dir, "watch")); err != nil || !alive(pid) {
+		t.Fatalf("got %v, daemon alive: %v", err, alive(pid))
+	}
+	release()
+}
+
+func TestPatienceRunsOut(t *testing.T) {
+	t.Parallel()
+	exit, err := Run(t.Context(), Cmd{Argv: Shell("sleep 300"), Timeout: time.Millisecond, Patience: 50 * time.Millisecond})
+	if err != nil || !exit.TimedOut {
+		t.Errorf("got %+v, %v", exit, err)
+	}
+}
+
 func TestTimeoutIsNeverExitZero(t *testing.T) {
 	t.Parallel()
 	exit, err := Run(t.Context(), Cmd{Argv: Shell(`trap 'exit 0' TERM; sleep 300 & wait`), Timeout: 200 * time.Millisecond})
@@ -172,7 +232,7 @@ func TestStreamsAndExitCodes(t *testing.T) {
 		{`kill -9 $$`, "", 137},
 		{`kill 0; sleep 300`, "", 143},
 		{`kill -9 $PPID; sleep 300`, "", 137},
-		{`{ true <&3 || true >&4 || echo closed; } 2>/dev/null`, "closed\n", 0},
+		{`{ true <&3 || true >&4 || true <&5 || echo closed; } 2>/dev/null`, "closed\n", 0},
 	} {
 		var out bytes.Buffer
 		if strings.Contains(c.script, "PPID") {
