@@ -15,8 +15,3 @@ func Among(value string, known ...Text) string {
 	}
 	return value
 }
-
-// An Error is wording that can be a package's sentinel: it is translated when it is read.
-type Error struct{ Text Text }
-
-func (e Error) Error() string { return e.Text.String() }
