@@ -105,6 +105,7 @@ type trial struct {
 	shelf         shelf  // empty unless the base is the baseline
 	own           ownWork
 	altered       []string // see trial.alteredGiven
+	moves         *moves
 
 	// What blame has found out.
 	history  History
@@ -164,7 +165,7 @@ func (k *Checker) check(ctx context.Context, req Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{runner: runner{k, req}, tried: map[[2]string]*run{}, authored: map[Moment]map[string][]string{}}
+	t := &trial{runner: runner{k, req}, moves: &moves{repo: k.project.Repo}, tried: map[[2]string]*run{}, authored: map[Moment]map[string][]string{}}
 	if req.Base == "" {
 		t.promises = was.Promises
 	}

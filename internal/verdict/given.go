@@ -3,7 +3,6 @@ package verdict
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
@@ -65,8 +64,8 @@ func (t *trial) alteredGiven(ctx context.Context, was state) ([]string, error) {
 	if err != nil || len(altered) == 0 {
 		return nil, err
 	}
-	moves, err := t.project.Repo.Moves(ctx)
-	if err == nil && slices.ContainsFunc(moves, func(at time.Time) bool { return at.Unix() >= was.SeenAt.Unix() }) {
+	moved, err := t.moves.since(ctx, was.SeenAt)
+	if err == nil && moved {
 		// Git itself may have written what changed since the last check.
 		changed, err = t.trees.Differing(ctx, was.SeenTree, t.current)
 		g.Files = without(g.Files, among(altered, changed))

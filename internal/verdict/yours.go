@@ -110,8 +110,7 @@ func (t *trial) stretches(ctx context.Context, was state, from Moment) (found []
 
 // surelyOwn rules out a job that an agent left running, and commits that git checked out.
 func (t *trial) surelyOwn(ctx context.Context, was state, paths []string, from, to Moment) ([]string, error) {
-	moves, err := t.project.Repo.Moves(ctx)
-	if err != nil || slices.ContainsFunc(moves, func(at time.Time) bool { return at.Unix() >= from.At.Unix() && !at.After(to.End()) }) {
+	if still, err := t.moves.noneBetween(ctx, from.At, to.End()); !still {
 		return nil, err
 	}
 	all, err := t.req.History(was.PinnedAt.Add(-LongestCall))
