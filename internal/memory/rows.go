@@ -94,6 +94,12 @@ func (s *Store) List(f Filter) ([]Item, error) {
 		f.All, f.Scope, list(f.Kinds), f.Session, f.Inactive, now().UnixMilli(), f.Limit)
 }
 
+// Revision grows with every change to a memory, in any project.
+func (s *Store) Revision() (n int64, err error) {
+	err = s.db.QueryRow(`SELECT revision FROM memory_clock`).Scan(&n)
+	return n, err
+}
+
 // Count is how many active memories, turns too, a project can search.
 func (s *Store) Count(scope string) (n int, err error) {
 	err = s.db.QueryRow(`SELECT coalesce(sum(docs), 0) FROM memory_sizes WHERE project IN (?, '')`, scope).Scan(&n)
