@@ -103,8 +103,7 @@ func (a *app) teamSync() *cobra.Command {
 				ctx, cancel = context.WithTimeout(ctx, detachedSync)
 				defer cancel()
 			}
-			// An agent can set its own shell's environment, and so choose the server.
-			if join != "" || l.Source == client.FromEnvironment && !detached {
+			if join != "" || l.NeedsPerson(p.Place, detached) {
 				who, err := a.person(cmd)
 				if err == nil && join != "" {
 					err = l.Join(ctx, who, p, join)

@@ -26,9 +26,14 @@ func (a acquaintance) String() string {
 
 // Notices returns what is odd about the login at a place, each thing once: that
 // it is not the usual one, that its account is empty, that the server refuses it,
-// or that someone has begun or ceased to share the project. It reads only files.
+// or that someone has begun or ceased to share the project. It uses only files.
 // A server that is merely down is not worth a word.
+//
+// Only a hook may call it, since it also vouches for the login: see [Login.NeedsPerson].
 func (l Login) Notices(place project.Place) (said []string, err error) {
+	if err := l.noteHooked(place); err != nil {
+		return nil, err
+	}
 	s, path := l.Status(place), place.Home.Path("team", "seen-"+project.Key(cloneOf(place))+".json")
 	now, last := acquaintance{URL: l.URL, Account: s.Account, Token: hash(l.Token)}, acquaintance{}
 	known := readJSON(path, &last) == nil

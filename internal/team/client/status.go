@@ -34,7 +34,11 @@ func cloneOf(place project.Place) string {
 }
 
 func (l Login) statusPath(place project.Place) string {
-	return place.Home.Path("team", "last-"+project.Key(l.URL+" "+l.Token+" "+cloneOf(place))+".json")
+	return place.Home.Path("team", "last-"+l.keyAt(place)+".json")
+}
+
+func (l Login) keyAt(place project.Place) string {
+	return project.Key(l.URL + " " + l.Token + " " + cloneOf(place))
 }
 
 // Describe reads only files. It returns nil where nobody is logged in.

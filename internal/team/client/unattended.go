@@ -1,0 +1,34 @@
+package client
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/belay/belay/internal/project"
+)
+
+// NeedsPerson reports whether only a person may start a sync with l at a place.
+// An agent can set its own shell's environment, and so choose the server that reads
+// the memories and sends rules. It can also claim to run for a hook. So such a sync
+// gets the environment's login only where a session's hooks have had that same one
+// from the host, and are not paused.
+func (l Login) NeedsPerson(place project.Place, forHook bool) bool {
+	if l.Source != FromEnvironment {
+		return false
+	}
+	_, err := os.Stat(l.hookedPath(place))
+	return !forHook || err != nil || place.Is(project.Paused)
+}
+
+// noteHooked records that a session's hook has l at a place.
+func (l Login) noteHooked(place project.Place) error {
+	if _, err := os.Stat(l.hookedPath(place)); l.Source != FromEnvironment || !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return writeJSON(l.hookedPath(place), l.URL)
+}
+
+func (l Login) hookedPath(place project.Place) string {
+	return place.Home.Path("team", "hooked-"+l.keyAt(place)+".json")
+}
