@@ -12,7 +12,6 @@ import (
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/mind"
 	"github.com/belay/belay/internal/session"
-	"github.com/belay/belay/internal/task"
 )
 
 type rememberInput struct {
@@ -107,39 +106,11 @@ func save(m mind.Mind, d memory.Draft, expires string) (fate memory.Fate, err er
 // judge takes a word, which a colon and the evidence may follow.
 func judge(m mind.Mind, id, feedback string) error {
 	word, evidence, _ := strings.Cut(feedback, ":")
-	word = strings.ToLower(strings.TrimSpace(word))
-	_, ok, err := m.Card(id, false)
-	switch {
-	case err != nil:
-		return err
-	case !ok:
-		_, err = m.Within(m.Scope).Judge(id, memory.Judgement(word), evidence)
-		return err
-	case word != "done":
-		return errors.New("a card takes only done; to correct it, save a new one")
-	}
-	return m.Cards.Retire(id)
+	return m.Feedback(id, strings.ToLower(strings.TrimSpace(word)), evidence)
 }
 
 func (c *call) saveCard(ctx context.Context, m mind.Mind, in cardInput) (fate string, err error) {
-	card := handover.Card{Project: m.Scope, Session: c.session(), Topic: in.Topic, Next: in.Next, Failed: in.Failed, Keep: in.Keep}
-	if err := card.Stamp(ctx, c.project.Repo); err != nil {
-		return "", err
-	}
-	if c.project.Repo != nil {
-		tasks, err := task.Open(c.project)
-		if err != nil {
-			return "", err
-		}
-		slug, progress, err := tasks.Current()
-		if err != nil {
-			return "", err
-		}
-		if progress.Session == "" || progress.Session == card.Session {
-			card.Task = slug
-		}
-	}
-	card, err = m.Cards.Save(card)
+	card, err := m.SaveCard(ctx, handover.Card{Session: c.session(), Topic: in.Topic, Next: in.Next, Failed: in.Failed, Keep: in.Keep})
 	fate = "stored " + card.ID + " for " + card.Title()
 	if flags := card.Flags(); len(flags) > 0 {
 		fate += "; save it again, since it is " + strings.Join(flags, ", and ")

@@ -23,11 +23,13 @@ type Mind struct {
 	Place project.Place
 	// Scope is the project's id, and Root the folder that a memory's files are named from.
 	Scope, Root string
+
+	project *project.Project
 }
 
 // Open sees the memory from p's worktree, or outside one from dir.
 func Open(ctx context.Context, p *project.Project, dir string) (m Mind, err error) {
-	if m.Place, m.Root = p.Place, dir; p.Repo != nil {
+	if m.project, m.Place, m.Root = p, p.Place, dir; p.Repo != nil {
 		m.Root = p.Repo.Root
 	}
 	scope, err := p.Scope(ctx, m.Root)
@@ -79,12 +81,6 @@ func (m Mind) Holder(id string, anywhere bool) *memory.Store {
 		return m.Store
 	}
 	return own
-}
-
-// Card finds a card of this project, or with anywhere of any.
-func (m Mind) Card(id string, anywhere bool) (handover.Card, bool, error) {
-	card, ok, err := m.Cards.Get(id)
-	return card, ok && (anywhere || card.Project == m.Scope), err
 }
 
 // Delete forgets memories and cards of this project, or with anywhere of any.
