@@ -45,7 +45,7 @@ func doRule(ctx context.Context, c *call, in ruleInput) (string, error) {
 		entries, err := book.List(at, false)
 		var said strings.Builder
 		for _, e := range entries {
-			if e.State == "active" {
+			if e.Active() {
 				fmt.Fprintf(&said, "%s: %s\n", e.Line().Group, e.Line().Text)
 			}
 		}

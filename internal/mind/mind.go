@@ -5,6 +5,8 @@ package mind
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/embed"
@@ -61,6 +63,24 @@ func (m Mind) Save(d memory.Draft) (memory.Fate, error) {
 	}
 	m.Place.Record(events.Event{Kind: events.Remembered})
 	return fates[0], nil
+}
+
+// Reword supersedes a memory of this project with a new text. The new one keeps
+// the kind, keywords, files, reach and expiry, but not the evidence or the record
+// of uses, which were for the old words. The same text changes nothing.
+func (m Mind) Reword(id, text string) (fate memory.Fate, changed bool, err error) {
+	old, err := m.Within(m.Scope).Get(id)
+	switch {
+	case err != nil:
+		return fate, false, err
+	case old.Status != memory.Active:
+		return fate, false, lang.Errorf("not saved: this memory is %s by now", old.Status.Word())
+	case old.Text == text:
+		return fate, false, nil
+	}
+	fate, err = m.Save(memory.Draft{Text: text, Kind: old.Kind, Keywords: old.Keywords, Files: slices.Sorted(maps.Keys(old.Files)),
+		Global: old.Project == "", Supersedes: old.ID, Expires: old.Expires})
+	return fate, err == nil, err
 }
 
 // Search finds memories by words, and by meaning too where the user has set that

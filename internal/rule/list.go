@@ -46,6 +46,9 @@ type Entry struct {
 	Suggestion string `json:"suggestion,omitempty"`
 }
 
+// Active reports whether the rule is neither suppressed nor replaced.
+func (e Entry) Active() bool { return e.State == "active" }
+
 // List returns the rules that bear on a place, or all rules. A place without a
 // session takes in every session of its project.
 func (b *Book) List(at Reach, all bool) ([]Entry, error) {

@@ -55,6 +55,22 @@ func (b *Book) Add(who approval.Person, r Rule, project string) (done Recorded, 
 	return done, err
 }
 
+// Reworded is the rule to Add in place of an active one, with a new text. It keeps
+// the reach, check and category, and is a prohibition if that was. The same text
+// changes nothing.
+func (b *Book) Reworded(at Reach, id, words string) (r Rule, changed bool, err error) {
+	entries, err := b.List(at, false)
+	if err != nil {
+		return r, false, err
+	}
+	i := slices.IndexFunc(entries, func(e Entry) bool { return e.ID == id && e.Active() })
+	if i < 0 {
+		return r, false, lang.Errorf("not saved: that rule is no longer active")
+	}
+	old := entries[i]
+	return Rule{Text: words, Reach: old.Reach, Check: old.Check, Never: old.Never, Category: old.Category, Replaces: id}, words != old.Text, nil
+}
+
 // Correct records a correction that an agent heard at a place. Its Quote must come
 // from [Quoted]. Lean, if not empty, is a facet of the profile and + or -.
 func (b *Book) Correct(r Rule, at Reach, lean string) (done Recorded, err error) {

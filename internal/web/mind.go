@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -44,27 +43,20 @@ func (v *visit) memory(ctx context.Context) (any, error) {
 	return page, err
 }
 
-// remember saves a new memory, or one that supersedes the form's id and keeps all but its text.
+// remember saves a new memory, or rewords the one with the form's id.
 func (v *visit) remember(ctx context.Context) (string, error) {
 	m, err := v.mind(ctx)
 	if err != nil {
 		return "", err
 	}
-	d := memory.Draft{Global: v.form.Get("everywhere") != ""}
 	if id := v.form.Get("id"); id != "" {
-		old, err := m.Within(m.Scope).Get(id)
-		switch {
-		case err != nil:
-			return "", err
-		case old.Status != memory.Active:
-			return "", lang.Errorf("not saved: this memory is %s by now", old.Status.Word())
-		case old.Text == v.typed():
-			return lang.T("Nothing changed."), nil
+		fate, changed, err := m.Reword(id, v.typed())
+		if !changed {
+			return lang.T("Nothing changed."), err
 		}
-		d = memory.Draft{Kind: old.Kind, Keywords: old.Keywords, Files: slices.Sorted(maps.Keys(old.Files)), Global: old.Project == "", Supersedes: old.ID, Expires: old.Expires}
+		return fate.String(), nil
 	}
-	d.Text = v.typed()
-	fate, err := m.Save(d)
+	fate, err := m.Save(memory.Draft{Text: v.typed(), Global: v.form.Get("everywhere") != ""})
 	return fate.String(), err
 }
 
@@ -77,35 +69,27 @@ func (v *visit) forget(ctx context.Context) (string, error) {
 	return lang.F("Forgot %s.", id), m.Delete(false, id)
 }
 
-func (v *visit) openRules(ctx context.Context) (b mind.Rules, entries []rule.Entry, err error) {
-	if b, err = mind.OpenRules(ctx, v.project, v.site.Dir); err == nil {
-		entries, err = b.List(b.Here, false)
-	}
-	return b, entries, err
-}
-
 func (v *visit) rules(ctx context.Context) (any, error) {
-	_, entries, err := v.openRules(ctx)
+	b, err := mind.OpenRules(ctx, v.project, v.site.Dir)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := b.List(b.Here, false)
 	return slices.DeleteFunc(entries, func(e rule.Entry) bool { return !v.matches(e.ID, e.Text, e.Quote, e.State) }), err
 }
 
-// addRule saves a new rule, or one that replaces the form's id and keeps its reach, category and check.
+// addRule saves a new rule, or rewords the one with the form's id.
 func (v *visit) addRule(ctx context.Context) (string, error) {
-	b, entries, err := v.openRules(ctx)
+	b, err := mind.OpenRules(ctx, v.project, v.site.Dir)
 	if err != nil {
 		return "", err
 	}
 	r := rule.Rule{Text: v.typed()}
 	if id := v.form.Get("id"); id != "" {
-		i := slices.IndexFunc(entries, func(e rule.Entry) bool { return e.ID == id && e.State == "active" })
-		if i < 0 {
-			return "", lang.Errorf("not saved: that rule is no longer active")
+		var changed bool
+		if r, changed, err = b.Reworded(b.Here, id, r.Text); !changed {
+			return lang.T("Nothing changed."), err
 		}
-		old := entries[i]
-		if old.Text == r.Text {
-			return lang.T("Nothing changed."), nil
-		}
-		r.Reach, r.Check, r.Never, r.Category, r.Replaces = old.Reach, old.Check, old.Never, old.Category, id
 	} else if v.form.Get("everywhere") == "" {
 		r.Reach = b.Here
 	}
