@@ -2,9 +2,7 @@ package mcp
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -13,7 +11,6 @@ import (
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
-	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
@@ -39,17 +36,10 @@ func addCheck(s *server) {
 	})
 }
 
-// checks says how to run checks for the caller. The server has more rights than
-// the agent's shell, so they run as on Stop.
+// checks says how to run checks for the caller.
 func (c *call) checks(ctx context.Context) (req verdict.Request, err error) {
-	if !c.project.Is(project.Trusted) {
-		return req, errors.New("this server runs checks only where a person has run `belay init`; ask the user to, or run `belay check` in your shell")
-	}
-	if os.Getenv(hosts.CheckMarker) != "" {
-		return req, errors.New("this agent runs inside one of belay's checks, and cannot wait for another")
-	}
 	h, _ := hosts.Named(c.caller.Host)
-	req, err = work.Hosted(c.project.Place, h, host.Event{Session: c.caller.Session, Cwd: c.caller.Cwd, Transcript: c.caller.Transcript})
+	req, err = work.Served(c.project.Place, h, host.Event{Session: c.caller.Session, Cwd: c.caller.Cwd, Transcript: c.caller.Transcript})
 	req.Progress = c.progress(ctx)
 	return req, err
 }

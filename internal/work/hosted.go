@@ -1,11 +1,13 @@
 package work
 
 import (
+	"errors"
 	"os"
 	"time"
 
 	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/verdict"
 )
@@ -24,4 +26,16 @@ func Hosted(place project.Place, h host.Host, e host.Event) (req verdict.Request
 	req.Env = h.Credentials(os.Environ())
 	req.Sandbox, err = h.Sandbox(e)
 	return req, err
+}
+
+// Served is Hosted for a server that an agent calls. That has more rights than the
+// agent's shell, so it refuses where a hook would run no check.
+func Served(place project.Place, h host.Host, e host.Event) (req verdict.Request, err error) {
+	if !place.Is(project.Trusted) {
+		return req, errors.New("this server runs checks only where a person has run `belay init`; ask the user to, or run `belay check` in your shell")
+	}
+	if os.Getenv(hosts.CheckMarker) != "" {
+		return req, errors.New("this agent runs inside one of belay's checks, and cannot wait for another")
+	}
+	return Hosted(place, h, e)
 }
