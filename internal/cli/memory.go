@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
@@ -79,22 +78,16 @@ func (a *app) memoryList() *cobra.Command {
 
 func (a *app) memoryShow() *cobra.Command {
 	return a.inMind("show ID", "Show a memory, a card or a session's conversation", func(_ *cobra.Command, m mind.Mind, args []string) error {
-		if turns, err := m.Conversation(m.Scope, args[0]); err != nil {
+		f, err := m.Look(args[0], true, true)
+		switch {
+		case err != nil:
 			return err
-		} else if turns != "" {
-			return a.report(map[string]string{"id": args[0], "text": turns}, func() { a.say("%s", turns) })
+		case f.Turns != "":
+			return a.report(map[string]string{"id": args[0], "text": f.Turns}, func() { a.say("%s", f.Turns) })
+		case f.Card != nil:
+			return a.report(*f.Card, func() { a.showCard(*f.Card) })
 		}
-		if c, ok, err := m.Cards.Get(args[0]); err != nil {
-			return err
-		} else if ok {
-			return a.report(c, func() { a.showCard(c) })
-		}
-		item, err := m.Holder(args[0], true).Get(args[0])
-		if err != nil {
-			return err
-		}
-		hit := m.Seen(item, m.Scope, m.Root)
-		return a.report(hit, func() { a.say("%s", hit.Detail()) })
+		return a.report(f.Memory, func() { a.say("%s", f.Memory.Detail()) })
 	})
 }
 
@@ -167,11 +160,7 @@ func (a *app) memoryForget() *cobra.Command {
 func (a *app) memoryPrune() *cobra.Command {
 	var dry bool
 	cmd := a.inMind("prune", "Delete old history and what no longer holds, in every project", func(_ *cobra.Command, m mind.Mind, _ []string) error {
-		own, err := config.Load(a.home, nil)
-		if err != nil {
-			return err
-		}
-		n, err := m.Prune(own.History.Duration(), dry)
+		n, err := m.PruneOld(dry)
 		if err != nil {
 			return err
 		}

@@ -74,15 +74,12 @@ func newest(m mind.Mind) (string, error) {
 }
 
 func inFull(m mind.Mind, id string, all bool) (string, error) {
-	if turns, err := m.Conversation(m.Scope, id); err != nil || turns != "" {
-		return turns, err
+	f, err := m.Look(id, false, all)
+	switch {
+	case err != nil || f.Turns != "":
+		return f.Turns, err
+	case f.Card != nil:
+		return f.Card.ID + " (" + f.Card.Title() + ")\n" + f.Card.String(), nil
 	}
-	if card, ok, err := m.Card(id, false); err != nil || ok {
-		return card.ID + " (" + card.Title() + ")\n" + card.String(), err
-	}
-	item, err := m.Holder(id, all).Get(id)
-	if err != nil {
-		return "", err
-	}
-	return m.Seen(item, m.Scope, m.Root).Detail(), nil
+	return f.Memory.Detail(), nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/events"
 	"github.com/belay/belay/internal/handover"
@@ -101,6 +102,37 @@ func (m Mind) Holder(id string, anywhere bool) *memory.Store {
 		return m.Store
 	}
 	return own
+}
+
+// A Found is what an id names: a session's turns, or else a card, or else a memory.
+type Found struct {
+	Turns  string
+	Card   *handover.Card
+	Memory memory.Hit
+}
+
+// Look finds what an id names in this project. AnyCard and anyMemory take in other projects'.
+func (m Mind) Look(id string, anyCard, anyMemory bool) (f Found, err error) {
+	if f.Turns, err = m.Conversation(m.Scope, id); err != nil || f.Turns != "" {
+		return f, err
+	}
+	if card, ok, err := m.Card(id, anyCard); err != nil || ok {
+		return Found{Card: &card}, err
+	}
+	item, err := m.Holder(id, anyMemory).Get(id)
+	if err != nil {
+		return f, err
+	}
+	return Found{Memory: m.Seen(item, m.Scope, m.Root)}, nil
+}
+
+// PruneOld is Prune with the age of history that the user's own config gives.
+func (m Mind) PruneOld(dryRun bool) (memory.Pruned, error) {
+	own, err := config.Load(m.Place.Home, nil)
+	if err != nil {
+		return memory.Pruned{}, err
+	}
+	return m.Prune(own.History.Duration(), dryRun)
 }
 
 // Delete forgets memories and cards of this project, or with anywhere of any.
