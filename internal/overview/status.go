@@ -115,16 +115,6 @@ func lines(entries []*task.Entry, keep func(*task.Entry) bool) []Line {
 	return list
 }
 
-// Cases gives a task's cases as they stood at the last check that still holds.
-func Cases(e *task.Entry) []verdict.Case {
-	cases := []verdict.Case{}
-	for i, c := range e.Cases {
-		cases = append(cases, verdict.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line, Standing: work.Standing(e, i)})
-		cases[i].Weak = cases[i].Standing == verdict.Verified && i < len(e.Proof.Weak) && e.Proof.Weak[i]
-	}
-	return cases
-}
-
 // Read gathers the status. It runs no check.
 func Read(ctx context.Context, p *project.Project) (*Status, error) {
 	d, err := work.Open(p)

@@ -119,15 +119,7 @@ func (v *visit) task(ctx context.Context) (any, error) {
 		return nil, err
 	}
 	page.Items = slices.DeleteFunc(page.Items, func(item approval.Item) bool { return item.Alias != e.Slug })
-	last, err := d.Checker.Last()
-	if last != nil && last.Task == e.Slug && !e.Stale {
-		page.Last = last
-		for i, c := range page.Task.Standings {
-			if i < len(last.Cases) && last.Cases[i].Text == c.Text && last.Cases[i].Standing == c.Standing {
-				page.Task.Standings[i] = last.Cases[i]
-			}
-		}
-	}
+	page.Task.Standings, page.Last, err = overview.Evidenced(d, e)
 	return page, err
 }
 
