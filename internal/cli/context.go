@@ -32,12 +32,13 @@ func (a *app) survey(hostName string) error {
 // sizeServers sizes belay's own server, and with start each other that the user agrees to.
 func (a *app) sizeServers(cmd *cobra.Command, costs []setup.Cost, start, yes bool) error {
 	if !start {
-		return setup.SizeServers(cmd.Context(), a.home, costs, a.dir, nil)
+		return setup.SizeServers(cmd.Context(), a.home, approval.Person{}, costs, a.dir, nil)
 	}
-	if _, err := a.person(cmd); err != nil {
+	who, err := a.person(cmd)
+	if err != nil {
 		return err
 	}
-	return setup.SizeServers(cmd.Context(), a.home, costs, a.dir, func(name, how string) (bool, error) {
+	return setup.SizeServers(cmd.Context(), a.home, who, costs, a.dir, func(name, how string) (bool, error) {
 		a.aside().speak("To measure the MCP server %s, belay would %s", painted{bold, text.Line(name)}, how)
 		return a.confirm(cmd.Context(), yes, lang.T("Go ahead?"))
 	})
@@ -68,7 +69,7 @@ func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
 			a.say("  %8s %10s  %s  %s%s", always, later, text.Pad(p.KindWord(), 12), text.Line(p.Name), painted{dim, note})
 		}
 	}
-	if trims = awake(trims); len(trims) == 0 {
+	if trims = setup.Awake(trims); len(trims) == 0 {
 		return
 	}
 	if !table {
@@ -87,24 +88,13 @@ func (t *terminal) showTrim(trim setup.Trim) {
 
 func padLeft(s string, cells int) string { return strings.Repeat(" ", max(0, cells-text.Width(s))) + s }
 
-func awake(trims []setup.Trim) []setup.Trim {
-	return slices.DeleteFunc(slices.Clone(trims), func(t setup.Trim) bool { return t.Snoozed })
-}
-
 // trimsNamed gives the trims with these IDs, or without any, all that are not snoozed.
 func (a *app) trimsNamed(ids []string) ([]setup.Trim, error) {
 	trims, err := setup.Propose(a.home, setup.Measure(hosts.Installed(), a.rootOrNone(), a.dir), time.Now())
-	if err != nil || len(ids) == 0 {
-		return awake(trims), err
+	if err != nil {
+		return nil, err
 	}
-	for _, id := range ids {
-		if !slices.ContainsFunc(trims, func(t setup.Trim) bool { return strings.EqualFold(t.ID, id) }) {
-			return nil, lang.Errorf("no trim has the ID %q; belay doctor --context lists them", id)
-		}
-	}
-	return slices.DeleteFunc(trims, func(t setup.Trim) bool {
-		return !slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(t.ID, id) })
-	}), nil
+	return setup.ChooseTrims(trims, ids)
 }
 
 func (a *app) trim(cmd *cobra.Command, ids []string, yes bool) error {

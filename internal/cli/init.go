@@ -34,9 +34,6 @@ func (a *app) init() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if plan.Place.Repo == nil && len(plan.Hooks) == 0 {
-				return lang.Errorf("nothing to set up: this is not a git repository, and neither claude nor codex is on PATH")
-			}
 			a.aside().showPlan(plan)
 			if err := a.agree(ctx, yes, lang.T("Go ahead?")); err != nil {
 				return err

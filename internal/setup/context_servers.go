@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/secret"
@@ -32,8 +33,13 @@ type serverSize struct {
 // SizeServers gives the MCP servers in costs their sizes. belay's own is always
 // asked. Another is started, or contacted, only if agree says yes to the command
 // or address shown; otherwise it has the size last measured for the same entry,
-// if any. agree may be nil. A server's failure goes into its note.
-func SizeServers(ctx context.Context, home store.Home, costs []Cost, dir string, agree func(name, how string) (bool, error)) error {
+// if any. agree may be nil, and otherwise takes a person. A server's failure goes into its note.
+func SizeServers(ctx context.Context, home store.Home, who approval.Person, costs []Cost, dir string, agree func(name, how string) (bool, error)) error {
+	if agree != nil {
+		if err := who.Present(); err != nil {
+			return err
+		}
+	}
 	asked := map[string]bool{}
 	for c := range costs {
 		cost := &costs[c]

@@ -160,7 +160,10 @@ func taskProblems(b *task.Board) (problems []Problem) {
 
 // MendStore sets a damaged store aside and restores its newest sound backup.
 // It says so in a warning, since what came after that backup is missing.
-func MendStore(home store.Home, _ approval.Person) ([]Problem, error) {
+func MendStore(home store.Home, who approval.Person) ([]Problem, error) {
+	if err := who.Present(); err != nil {
+		return nil, err
+	}
 	r, err := store.Restore(home)
 	if err != nil || r.SetAside == "" {
 		return nil, err

@@ -41,6 +41,9 @@ func PlanInit(ctx context.Context, home store.Home, dir string, names []string) 
 		return plan, err
 	}
 	if plan.Place, err = project.Locate(home, dir); errors.Is(err, git.ErrNoRepo) {
+		if len(plan.Hooks) == 0 {
+			return plan, lang.Errorf("nothing to set up: this is not a git repository, and neither claude nor codex is on PATH")
+		}
 		return plan, nil
 	} else if err != nil {
 		return plan, err
