@@ -168,6 +168,14 @@ func (a *app) person(cmd *cobra.Command) (approval.Person, error) {
 	return approval.AtTerminal(a.home, cmd.CommandPath())
 }
 
+// personHere is person, and then placeOrNone.
+func (a *app) personHere(cmd *cobra.Command) (who approval.Person, place project.Place, err error) {
+	if who, err = a.person(cmd); err == nil {
+		place, err = a.placeOrNone()
+	}
+	return who, place, err
+}
+
 // fromDir resolves a path that the user typed. An empty one stays empty.
 func (a *app) fromDir(path string) string {
 	if path == "" || filepath.IsAbs(path) {

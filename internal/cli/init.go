@@ -232,11 +232,7 @@ func (a *app) pause() *cobra.Command {
 		Use:   "pause",
 		Short: "Switch the hooks off for this project or folder",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			who, err := a.person(cmd)
-			if err != nil {
-				return err
-			}
-			place, err := a.placeOrNone()
+			who, place, err := a.personHere(cmd)
 			if err != nil {
 				return err
 			}

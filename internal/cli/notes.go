@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -168,7 +167,7 @@ func (a *app) agendaAnswer() *cobra.Command {
 	cmd := &cobra.Command{Use: "answer N TEXT...", Short: "Answer a question, which makes it a decision",
 		RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) (err error) {
 			r := notes.Reply{Text: strings.Join(args[1:], " ")}
-			if r.Number, err = strconv.Atoi(strings.Trim(args[0], "[].#")); err != nil {
+			if r.Number, err = notes.QuestionNumber(args[0]); err != nil {
 				return lang.Errorf("%q is not a question's number; see belay notes agenda show", args[0])
 			}
 			if r.By, err = a.person(cmd); err != nil {

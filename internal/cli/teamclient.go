@@ -25,11 +25,7 @@ func (a *app) teamLogin() *cobra.Command {
 		Short: "Save a token for a team server, from the terminal, standard input or " + client.EnvToken,
 		Args:  atMostOne("a token on the command line stays in the shell's history: give the address alone, and paste the token"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			who, err := a.person(cmd)
-			if err != nil {
-				return err
-			}
-			place, err := a.placeOrNone()
+			who, place, err := a.personHere(cmd)
 			if err != nil {
 				return err
 			}
@@ -63,11 +59,7 @@ func (a *app) teamLogout() *cobra.Command {
 		Use:   "logout",
 		Short: "Delete the saved token; what was synced stays",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			who, err := a.person(cmd)
-			if err != nil {
-				return err
-			}
-			place, err := a.placeOrNone()
+			who, place, err := a.personHere(cmd)
 			if err != nil {
 				return err
 			}

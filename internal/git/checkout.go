@@ -7,21 +7,12 @@ import (
 	"strings"
 )
 
-// Checkout writes the files of t under dir, as git would in the project: with
+// CheckoutPaths writes some files of t under dir, as git would in the project: with
 // its line ends and filters. Other files in dir stay.
-func (s *Store) Checkout(ctx context.Context, t Tree, dir string) error {
-	return s.checkout(ctx, t, dir, "", "--all")
-}
-
-// CheckoutPaths is Checkout for some of the files of t.
 func (s *Store) CheckoutPaths(ctx context.Context, t Tree, dir string, paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	return s.checkout(ctx, t, dir, terminated(paths), "--stdin")
-}
-
-func (s *Store) checkout(ctx context.Context, t Tree, dir, paths, which string) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return err
@@ -35,7 +26,7 @@ func (s *Store) checkout(ctx context.Context, t Tree, dir, paths, which string) 
 	if err != nil {
 		return err
 	}
-	_, err = g.input(paths).run(ctx, "checkout-index", "--force", "-z", "--prefix="+filepath.ToSlash(dir)+"/", which)
+	_, err = g.input(terminated(paths)).run(ctx, "checkout-index", "--force", "-z", "--prefix="+filepath.ToSlash(dir)+"/", "--stdin")
 	return err
 }
 

@@ -191,7 +191,7 @@ func TestDiffPatchOverlay(t *testing.T) {
 	}
 	mixed := must(f.store.Overlay(ctx, b, a, []string{"m", "add"}, map[string][]byte{"d/e": nil}))
 	f.expect(mixed, files{"m": "1", "new": "moved", "d/e": ""})
-	if err := f.store.Checkout(ctx, mixed, filepath.Join(f.Home, "out")); err != nil || f.Read("../home/out/m") != "1" {
+	if err := f.store.CheckoutPaths(ctx, mixed, filepath.Join(f.Home, "out"), []string{"m"}); err != nil || f.Read("../home/out/m") != "1" {
 		t.Errorf("checkout: %v", err)
 	}
 	if _, err := must(f.store.FS(ctx, a)).ReadFile("add"); !errors.Is(err, fs.ErrNotExist) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/belay/belay/internal/notes"
@@ -135,7 +134,7 @@ func noteInFull(c *call, id string) (string, bool) {
 
 func answerQuestion(ctx context.Context, c *call, b *notes.Book, in notesInput) (_ string, err error) {
 	var r notes.Reply
-	if r.Number, err = strconv.Atoi(strings.Trim(in.ID, "[].# ")); err != nil || in.Quote == "" {
+	if r.Number, err = notes.QuestionNumber(in.ID); err != nil || in.Quote == "" {
 		return "", errors.New("answer needs id (the question's number), text, and quote (the user's exact words)")
 	}
 	if r.Quote, err = c.caller.Answered(c.project, in.Quote); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/belay/belay/internal/approval"
@@ -23,6 +24,9 @@ type Reply struct {
 	// FileTask, if set, files a plan and returns the task's name.
 	FileTask func(plan []byte) (slug string, err error)
 }
+
+// QuestionNumber reads a question's number, also as the agenda shows it.
+func QuestionNumber(typed string) (int, error) { return strconv.Atoi(strings.Trim(typed, "[].# ")) }
 
 // Answered says what an answer led to.
 type Answered struct {

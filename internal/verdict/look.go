@@ -34,16 +34,10 @@ func (k *Checker) Look(ctx context.Context, name string, req Request) (s Sight, 
 	if err != nil {
 		return s, err
 	}
-	tree, err := k.trees.Snapshot(ctx)
+	checks, err := k.checksNow(ctx, cfg)
 	if err != nil {
 		return s, err
 	}
-	files, err := k.trees.FS(ctx, tree)
-	if err != nil {
-		return s, err
-	}
-	defer files.Close()
-	checks := k.checksOf(files, cfg)
 	check := named(checks, name)
 	if check == nil {
 		var names []string

@@ -19,6 +19,20 @@ import (
 // testCheck names the command that --test or the config's `test` gives.
 const testCheck = "test"
 
+// checksNow lists the checks of the working tree.
+func (k *Checker) checksNow(ctx context.Context, cfg config.Config) ([]testrun.Check, error) {
+	tree, err := k.trees.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	files, err := k.trees.FS(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	return k.checksOf(files, cfg), nil
+}
+
 // checksOf lists the checks of a tree: the test command or else the detected
 // runners, and then the config's named checks.
 func (k *Checker) checksOf(src testrun.Source, cfg config.Config) []testrun.Check {

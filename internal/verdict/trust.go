@@ -41,17 +41,8 @@ func (k *Checker) Offer(ctx context.Context) (o Offer, err error) {
 	}
 	own, _ := config.Alone(o.config)
 	o.Allows = own.GuardAllow
-	tree, err := k.trees.Snapshot(ctx)
-	if err != nil {
-		return o, err
-	}
-	files, err := k.trees.FS(ctx, tree)
-	if err != nil {
-		return o, err
-	}
-	defer files.Close()
-	o.Checks = k.checksOf(files, cfg)
-	return o, nil
+	o.Checks, err = k.checksNow(ctx, cfg)
+	return o, err
 }
 
 // Trust lets hooks run what the offer showed.
