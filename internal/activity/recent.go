@@ -28,7 +28,7 @@ func OfTurn(place project.Place, session string) (*History, error) {
 
 // readUntil reads ever more of the journal's end until it has enough, or all.
 func readUntil(place project.Place, enough func(tail []Entry) bool) (*History, error) {
-	for size := int64(16 << 10); size <= 256<<10; size *= 4 {
+	for size := int64(4 << 10); size <= 256<<10; size *= 4 {
 		if tail, err := journal.Tail[Entry](place.Path(journalFile), size); err != nil || enough(tail) {
 			return historyOf(place, tail), err
 		}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 
@@ -84,8 +85,8 @@ func Read[T any](path string) ([]T, error) {
 }
 
 // Tail is Read for about the last n bytes of the newer file, at a cost that
-// does not grow with the journal.
-func Tail[T any](path string, n int64) ([]T, error) {
+// does not grow with the journal. Given keys, it decodes only the records that have one of them.
+func Tail[T any](path string, n int64, keys ...string) ([]T, error) {
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -94,14 +95,19 @@ func Tail[T any](path string, n int64) ([]T, error) {
 	}
 	defer f.Close()
 	_, _ = f.Seek(-n, io.SeekEnd) // fails, and stays at the start, in a shorter file
-	data, err := io.ReadAll(f)
-	return decode[T](data), err
+	data := bytes.NewBuffer(make([]byte, 0, n+bytes.MinRead))
+	_, err = data.ReadFrom(f)
+	return decode[T](data.Bytes(), keys...), err
 }
 
-func decode[T any](data []byte) (records []T) {
+func decode[T any](data []byte, keys ...string) (records []T) {
 	for line := range bytes.Lines(data) {
+		has := func(key string) bool { return bytes.Contains(line, []byte(key+`":`)) }
+		if len(line) <= 1 || len(keys) > 0 && !slices.ContainsFunc(keys, has) {
+			continue
+		}
 		var record T
-		if len(line) > 1 && json.Unmarshal(line, &record) == nil {
+		if json.Unmarshal(line, &record) == nil {
 			records = append(records, record)
 		}
 	}

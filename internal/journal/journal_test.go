@@ -78,3 +78,16 @@ func FuzzTornLineNeverDamagesTheNext(f *testing.F) {
 		}
 	})
 }
+
+func TestATailCanBeOfTheRecordsWithAKey(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "log")
+	for n, text := range []string{"first", "", "Text", "", "last"} {
+		if err := AppendFields(path, "N", int64(n), "Text", text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	records, err := Tail[record](path, 80, "Writer", "Text")
+	if want := []record{{N: 2, Text: "Text"}, {N: 4, Text: "last"}}; err != nil || !slices.Equal(records, want) {
+		t.Errorf("got %v, %v", records, err)
+	}
+}

@@ -35,6 +35,9 @@ const keepSessions = 7 * 24 * time.Hour
 
 func (f folder) path(name string) string { return f.home.Path("sessions", f.key, name) }
 
+// within is a folder in f for files of which a long session has many, so that listing f stays quick.
+func (f folder) within(name string) folder { return folder{f.home, filepath.Join(f.key, name)} }
+
 // A roll is a folder beside the sessions' that has an empty file for each session
 // in some state, so that a new session need not look into every other to find them.
 type roll string

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -98,6 +99,11 @@ func (c *call) handle(ctx context.Context) (err error) {
 		c.recordAnswer()
 		c.maskOutput()
 		err = c.endInLedger()
+	case host.Prompt:
+		if len(c.payload) < smallPayload {
+			// Its few megabytes of garbage are not worth a collection just before the exit.
+			debug.SetGCPercent(400)
+		}
 	case host.SessionStart:
 		proc.HugePages()
 		_, err = c.here.Settings()

@@ -33,6 +33,12 @@ type ledger struct {
 	dirty    []git.Change
 }
 
+// ledgerTail is how many bytes of a ledger count, which is some thousand calls.
+const ledgerTail = 256 << 10
+
+// firstCallLead is more than the first call can have started before its ledger was made.
+const firstCallLead = 2 * time.Second
+
 // A ledgerCall is one tool call. Its end is a second line, with End alone.
 type ledgerCall struct {
 	ID      string   `json:"id"`
@@ -75,7 +81,7 @@ func (l *ledger) ended() []ledgerCall {
 		return l.calls
 	}
 	l.read = true
-	lines, _ := journal.Tail[ledgerCall](l.path, 256<<10) // without it the guard only asks more
+	lines, _ := journal.Tail[ledgerCall](l.path, ledgerTail) // without it the guard only asks more
 	started := map[string]ledgerCall{}
 	for _, line := range lines {
 		if call, ok := started[line.ID]; ok && line.End != 0 {
@@ -113,7 +119,12 @@ func (call ledgerCall) spans(at time.Time) bool {
 }
 
 func (l *ledger) changedLast(info os.FileInfo) bool {
-	return info.IsDir() || slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return call.spans(store.ChangedAt(info)) })
+	if info.IsDir() {
+		return true
+	}
+	// Most files are older than the session, and that takes no reading to tell.
+	at := store.ChangedAt(info)
+	return !at.Before(store.BornAt(l.path).Add(-firstCallLead)) && slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return call.spans(at) })
 }
 
 // Created implements guard.Session.

@@ -96,7 +96,7 @@ func (c *call) memoryRoot() string {
 // since a time, the latest first.
 func (f folder) touched(dir string, since time.Time) (files []string) {
 	resolved, _ := filepath.EvalSymlinks(dir)
-	calls, _ := journal.Tail[ledgerCall](f.path(fileLedger), 256<<10) // without it there is only less to tell
+	calls, _ := journal.Tail[ledgerCall](f.path(fileLedger), ledgerTail, "writes", "creates") // without it there is only less to tell
 	seen := map[string]bool{}
 	for _, call := range slices.Backward(calls) {
 		for _, path := range slices.Concat(call.Writes, call.Creates) {

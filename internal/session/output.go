@@ -13,8 +13,8 @@ import (
 	"github.com/belay/belay/internal/text"
 )
 
-// fileSaid, with the hash of a subject, records that it has been spoken of.
-const fileSaid = "said-"
+// folderSaid has a file for the hash of each subject that has been spoken of.
+const folderSaid = "said"
 
 // maskOutput keeps the secrets in a tool's result from the model.
 func (c *call) maskOutput() {
@@ -48,6 +48,6 @@ func (c *call) maskOutput() {
 // firstTime reports whether the session has yet to hear of a subject, and notes
 // that it now has. Where no note can be kept, saying it twice beats never.
 func (c *call) firstTime(subject ...string) bool {
-	created, err := c.folder.touch(fileSaid+project.Key(strings.Join(subject, "\x00")), "")
+	created, err := c.folder.within(folderSaid).touch(project.Key(strings.Join(subject, "\x00")), "")
 	return created || err != nil
 }

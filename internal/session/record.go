@@ -9,8 +9,8 @@ import (
 	"github.com/belay/belay/internal/project"
 )
 
-// fileAsked, with a call's key, holds the stop that the host has put to the user.
-const fileAsked = "asked-"
+// folderAsked holds, by the key of its call, each stop that the host has put to the user.
+const folderAsked = "asked"
 
 // recordTime counts how long a hook held the agent up, where belay keeps a
 // verdict. A Stop is left out: its time is that of the project's tests.
@@ -26,13 +26,13 @@ func (c *call) recordTime(began time.Time) {
 func (c *call) recordAsked(stop string) {
 	c.here.Record(events.Event{Kind: events.Guarded, ID: stop})
 	if c.event.Tool.ID != "" {
-		_, _ = c.folder.touch(fileAsked+project.Key(c.event.Tool.ID), stop)
+		_, _ = c.folder.within(folderAsked).touch(project.Key(c.event.Tool.ID), stop)
 	}
 }
 
 func (c *call) recordAnswer() {
-	name := fileAsked + project.Key(c.event.Tool.ID)
-	if stop, err := os.ReadFile(c.folder.path(name)); err == nil && c.folder.remove(name) == nil {
+	asked, name := c.folder.within(folderAsked), project.Key(c.event.Tool.ID)
+	if stop, err := os.ReadFile(asked.path(name)); err == nil && asked.remove(name) == nil {
 		c.here.Record(events.Event{Kind: events.Lifted, ID: string(stop)})
 	}
 }

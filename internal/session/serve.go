@@ -10,8 +10,12 @@ import (
 	"github.com/belay/belay/internal/host/hosts"
 )
 
-// largestPayload is far above any tool result that a host passes on.
-const largestPayload = 128 << 20
+const (
+	// smallPayload is above all but a few.
+	smallPayload = 32 << 10
+	// largestPayload is far above any tool result that a host passes on.
+	largestPayload = 128 << 20
+)
 
 // Serve runs `belay hook HOST` or its worker on one payload.
 func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.Writer) (err error) {
@@ -43,7 +47,7 @@ func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.W
 // readPayload reads without regrowing: pages of the large buffer that stay
 // untouched cost nothing, while copies of a large payload would.
 func readPayload(in io.Reader) ([]byte, error) {
-	small := make([]byte, 32<<10)
+	small := make([]byte, smallPayload)
 	n, err := io.ReadFull(in, small)
 	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull returns these bare
 		return small[:n], nil
