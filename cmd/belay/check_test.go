@@ -85,7 +85,7 @@ func TestAHomeThatCannotBeWrittenIsUnknown(t *testing.T) {
 	w.expect("unknown: unrun")
 }
 
-func eventually(t *testing.T, what string, done func() bool) {
+func eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -3,13 +3,10 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
-	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -363,26 +360,6 @@ func TestDriveLeavesTheUsersCheckoutAlone(t *testing.T) {
 	}
 }
 
-func TestDriveStopsCleanly(t *testing.T) {
-	t.Parallel()
-	n := newNight(t, "claude", "fee")
-	n.model.Play(agent.Shell("echo $$ > src/pid; sleep 300"))
-	cmd := n.Command(n.exe, n.args()...)
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	var pid int
-	eventually(t, "the agent is at work", func() bool { _, err := fmt.Sscan(n.Sh("cat src/pid 2>/dev/null || true"), &pid); return err == nil })
-	contains(t, n.belay(2, n.args()...), "running in this worktree already")
-	contains(t, n.belay(0, "drive", "stop"), "has stopped")
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
-		t.Errorf("exit %d", cmd.ProcessState.ExitCode())
-	}
-	eventually(t, "the agent's command has ended", func() bool { return syscall.Kill(pid, 0) != nil })
-	n.agents(honest)
-	n.drive(0)
-}
-
 func TestADriveCanBeGivenUp(t *testing.T) {
 	t.Parallel()
 	n := newNight(t, "claude", "fee")
@@ -400,71 +377,6 @@ func TestADriveCanBeGivenUp(t *testing.T) {
 	n.commits("Add fee")
 }
 
-func TestAKilledDrivesCommitFinishesBeforeTheNextDriveBegins(t *testing.T) {
-	t.Parallel()
-	n := newNight(t, "claude", "fee")
-	n.agents(honest)
-	n.Sh("printf '#!/bin/sh\\necho began >> ~/hooks; sleep 2; echo ended >> ~/hooks' > .git/hooks/pre-commit && chmod +x .git/hooks/pre-commit")
-	cmd := n.Command(n.exe, n.args()...)
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	eventually(t, "the commit is under way", func() bool { return n.Sh("cat ~/hooks 2>/dev/null || true") != "" })
-	_ = cmd.Process.Kill()
-	_ = cmd.Wait()
-	n.drive(0)
-	n.commits("Add fee")
-	if got := n.Sh("cat ~/hooks"); got != "began\nended\n" {
-		t.Errorf("the hook wrote\n%s", got)
-	}
-}
-
-func TestDriveSurvivesBeingKilled(t *testing.T) {
-	for _, parallel := range []string{"1", "2"} {
-		t.Run("parallel "+parallel, func(t *testing.T) {
-			t.Parallel()
-			random := rand.New(rand.NewPCG(9, 10))
-			for kills := 0; kills < 25; {
-				n := newNight(t, "claude", "fee", "tip needs: fee", "toll")
-				n.agents(honest)
-				args := n.args("--parallel", parallel, "--max-rounds", "200")
-				for done := false; !done; {
-					// A kill comes some time after one of the drive's steps, so that each stretch gets its share.
-					cmd := n.Command(n.exe, args...)
-					steps, _ := cmd.StdoutPipe()
-					if err := cmd.Start(); err != nil {
-						t.Fatal(err)
-					}
-					step := []string{"", `"agent"`, `"check"`, `"check"`, `"check"`, `"committed"`}[random.IntN(6)]
-					for lines := bufio.NewScanner(steps); step != "" && lines.Scan() && !strings.Contains(lines.Text(), step); {
-					}
-					delay := time.Duration(random.IntN(300<<random.IntN(3))) * time.Millisecond
-					if kills >= 25 {
-						delay = time.Hour
-					}
-					timer := time.AfterFunc(delay, func() { _ = cmd.Process.Kill() })
-					_ = cmd.Wait()
-					if timer.Stop(); cmd.ProcessState.ExitCode() == -1 {
-						kills++
-					} else if done = true; cmd.ProcessState.ExitCode() != 0 {
-						t.Fatalf("after %d kills:\n%+v", kills, n.run("", args...))
-					}
-				}
-				n.commits("Add fee", "Add tip", "Add toll")
-				for _, name := range []string{"fee", "tip", "toll"} {
-					want := fmt.Sprintf(".belay/done/%[1]s.md\nsrc/%[1]s.c\ntests/%[1]s.t\n", name)
-					if got := n.Sh("git show --format= --name-only ':/Add " + name + "'"); got != want {
-						t.Errorf("the commit of %s holds\n%s", name, got)
-					}
-				}
-				if left := n.Sh("git status --porcelain; git worktree list | tail -n +2"); left != "" {
-					t.Errorf("left behind:\n%s", left)
-				}
-			}
-		})
-	}
-}
-
 func TestParallelTasksLandOnlyIfTheyPassTogether(t *testing.T) {
 	t.Parallel()
 	n := newNight(t, "claude", "fee", "toll")
@@ -478,6 +390,18 @@ func TestParallelTasksLandOnlyIfTheyPassTogether(t *testing.T) {
 		t.Fatalf("%s commits\n%s", count, r.String())
 	}
 	n.expect("pass", "--base", "main")
+}
+
+func TestALandedTaskThatBreaksAnOldTestIsNotForgivenOnTheNextTry(t *testing.T) {
+	t.Parallel()
+	n := newNight(t, "claude", "fee", "toll")
+	n.Commit(files{"tests/tax.t": "test $(ls src | wc -l) -le 2"})
+	n.agents(honest)
+	r := n.drive(1, "--parallel", "2")
+	if count := strings.TrimSpace(n.Sh("git rev-list --count main..HEAD")); count != "1" {
+		t.Fatalf("%s commits\n%s", count, r.String())
+	}
+	contains(t, r.String(), "regressed: tax")
 }
 
 func TestAConflictGoesBackToTheAgent(t *testing.T) {

@@ -145,7 +145,8 @@ func (w *worker) try(ctx context.Context, e *task.Entry) error {
 	}
 	began := time.Now()
 	outcome, err := w.engage(ctx, w.job.Slug, w.job.Began, job)
-	if err != nil {
+	// Also after a stop: the next drive takes any commit that it finds for a person's.
+	if err := cmp.Or(w.fold(context.WithoutCancel(ctx)), err); err != nil {
 		return err
 	}
 	try := Try{Said: secret.Mask(text.Cut(outcome.Text, 1500)), Erred: outcome.Trouble != "", Refused: outcome.Refused[:min(5, len(outcome.Refused))]}

@@ -59,6 +59,7 @@ type driver struct {
 	mu      sync.Mutex // for run and Tell
 	run     *Run
 	earlier *Run      // the drive that run replaces
+	lost    []string  // the tasks whose files went missing under this process
 	counted time.Time // up to when run.Elapsed counts
 	// landing is held by whoever changes the branch or its checkout.
 	landing sync.Mutex
@@ -123,6 +124,7 @@ func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
 func (d *driver) within(ctx context.Context, do func(context.Context) error) (stopped bool, err error) {
 	inner, cancel := context.WithCancelCause(ctx)
 	var watcher sync.WaitGroup
+	ended := make(chan struct{})
 	left := d.run.Settings.Limits.Time - d.run.Elapsed
 	if left <= 0 {
 		left = time.Minute // no round can start, but what is sealed can still be committed
@@ -131,6 +133,11 @@ func (d *driver) within(ctx context.Context, do func(context.Context) error) (st
 		for deadline := time.After(left); ; {
 			select {
 			case <-inner.Done():
+				select {
+				case <-ended:
+				case <-time.After(time.Second):
+					d.tell(Event{Step: "wait", Text: lang.T("stopping, once what is under way has ended")})
+				}
 				return
 			case <-deadline:
 				cancel(d.run.outOfTime(""))
@@ -143,6 +150,7 @@ func (d *driver) within(ctx context.Context, do func(context.Context) error) (st
 	})
 	err = do(inner)
 	cause := context.Cause(inner)
+	close(ended)
 	cancel(nil)
 	watcher.Wait()
 	if w, ok := errors.AsType[*Wall](cause); ok && err != nil {
@@ -169,7 +177,7 @@ func (d *driver) open(ctx context.Context) (err error) {
 		}
 		resumes = !d.run.yields(b)
 	}
-	if !resumes && d.run != nil && !d.run.Ended && slices.ContainsFunc(d.run.Jobs, (*Job).underWay) && d.run.Chat == "" {
+	if !resumes && d.run != nil && !d.run.Ended && d.run.Unfinished() && d.run.Chat == "" {
 		return lang.Errorf("the drive on %s has unfinished work; let it end with `belay drive`, or give it up with `belay drive drop`", d.run.Branch)
 	}
 	if !resumes {

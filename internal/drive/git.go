@@ -108,8 +108,12 @@ func (d *driver) enter(ctx context.Context) (err error) {
 	if d.hasBranch(ctx, d.run.Branch) {
 		head = d.run.Branch
 	}
+	if err != nil {
+		return err
+	}
+	desk, err := d.checkOut(ctx, d.main, d.run.Dir, head)
 	if err == nil {
-		d.main, err = d.checkOut(ctx, d.main, d.run.Dir, head)
+		d.main = desk
 	}
 	return err
 }
@@ -140,7 +144,7 @@ func (d *driver) onBranch(ctx context.Context) error {
 // branch then moves up to it, and so gets what a person has mended since.
 func (d *driver) merged(ctx context.Context, dir string) bool {
 	d.mu.Lock()
-	busy := slices.ContainsFunc(d.run.Jobs, (*Job).underWay)
+	busy := d.run.Unfinished()
 	d.mu.Unlock()
 	_, err := gitIn(ctx, dir, "merge-base", "--is-ancestor", "refs/heads/"+d.run.Branch, "HEAD")
 	return !busy && err == nil

@@ -93,6 +93,9 @@ func (d *driver) work(ctx context.Context, job *Job) (err error) {
 
 // advance takes the one step that the task's state calls for.
 func (w *worker) advance(ctx context.Context) error {
+	if err := w.followHead(ctx); err != nil {
+		return err
+	}
 	if w.job.Wall != nil {
 		return w.setAside(ctx)
 	}
@@ -100,11 +103,15 @@ func (w *worker) advance(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	baseline, err := w.desk.Checker.BaselinePin()
+	if err != nil {
+		return err
+	}
 	e, err := b.Find(w.job.Slug)
 	n := len(w.job.Tries)
 	switch {
 	case err != nil:
-		return w.giveUp(NeedsPerson, lang.T("its file can no longer be read"), err.Error())
+		return w.loseTask(ctx, err)
 	case e.State == task.Done && w.job.Cleared:
 		return w.land(ctx)
 	case e.State == task.Done || e.State == task.Claimed: // the agent has gone ahead of the checker
@@ -115,8 +122,8 @@ func (w *worker) advance(ctx context.Context) error {
 		return w.giveUp(NeedsPerson, lang.T("the task was dropped"), "")
 	case e.Changed || e.State == task.Planned:
 		return w.giveUp(NeedsPerson, lang.T("its plan was changed, which needs approval"), lang.T("belay approve shows the change"))
-	case !e.Current || e.Session != session:
-		return w.desk.StartAt(ctx, e.Slug, session, w.job.Base)
+	case !e.Current || e.Session != session || baseline == nil || w.job.Baseline == nil || *baseline != *w.job.Baseline:
+		return w.start(ctx)
 	case n > 0 && w.job.Tries[n-1].Failed == "":
 		return w.judge(ctx, e)
 	}
@@ -124,6 +131,38 @@ func (w *worker) advance(ctx context.Context) error {
 		return w.update(func(*Run) { w.job.Wall = stuck })
 	}
 	return w.try(ctx, e)
+}
+
+// start makes the task the active one, and its baseline the worktree's.
+func (w *worker) start(ctx context.Context) error {
+	pin := w.job.Baseline
+	if pin == nil {
+		first, err := w.desk.Checker.PinOf(ctx, w.job.Base)
+		if err != nil {
+			return err
+		}
+		pin = &first
+	}
+	if err := w.update(func(*Run) { w.job.Baseline, w.job.Sealed, w.job.Staged = pin, "", "" }); err != nil {
+		return err
+	}
+	return w.desk.StartAt(ctx, w.job.Slug, session, *pin)
+}
+
+// loseTask gives up a task whose file cannot be read, unless a stash holds it.
+func (w *worker) loseTask(ctx context.Context, why error) error {
+	for _, folder := range []task.Folder{task.OpenFolder, task.DoneFolder} {
+		for _, part := range []string{"refs/stash^3:", "refs/stash:"} { // untracked files, and the rest
+			_, kept := gitIn(ctx, w.job.Dir, "cat-file", "-e", part+folder.File(w.job.Slug))
+			if _, committed := gitIn(ctx, w.job.Dir, "cat-file", "-e", "refs/stash^:"+folder.File(w.job.Slug)); kept == nil && committed != nil {
+				return wall(NeedsPerson, lang.F("the plan of %s is in a stash", w.job.Slug), "", lang.F("run `git stash pop` in %s, then: belay drive", w.job.Dir))
+			}
+		}
+	}
+	w.mu.Lock()
+	w.lost = append(w.lost, w.job.Slug)
+	w.mu.Unlock()
+	return w.giveUp(NeedsPerson, lang.T("its file can no longer be read"), why.Error())
 }
 
 func (w *worker) giveUp(kind WallKind, cause, evidence string) error {
@@ -153,10 +192,6 @@ func (d *driver) sandbox() (host.Sandbox, error) {
 // judge decides from the files what the latest try is worth, and seals the task if it is enough.
 func (w *worker) judge(ctx context.Context, e *task.Entry) error {
 	if err := w.step(w.job, "check", ""); err != nil {
-		return err
-	}
-	// Commits of the agent's own become part of the one commit.
-	if _, err := gitIn(ctx, w.job.Dir, "reset", "--quiet", "--soft", w.job.Base); err != nil {
 		return err
 	}
 	req, err := w.request()
@@ -245,7 +280,7 @@ func (w *worker) setAside(ctx context.Context) error {
 	}
 	w.landing.Lock()
 	defer w.landing.Unlock()
-	if w.desk == w.main {
+	if w.inPlace() {
 		err = restore(ctx, w.job.Dir, w.job.Base)
 	} else {
 		err = w.discard(ctx, w.job.Dir)

@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,9 @@ import (
 func (w *worker) seal(ctx context.Context, req verdict.Request) error {
 	w.landing.Lock()
 	defer w.landing.Unlock()
+	if err := w.onBranch(ctx); err != nil {
+		return err
+	}
 	if conflicts, err := w.catchUp(ctx); err != nil || conflicts != "" {
 		return errors.Join(err, w.conflicted(conflicts))
 	}
@@ -30,7 +34,10 @@ func (w *worker) seal(ctx context.Context, req verdict.Request) error {
 	case err != nil:
 		return err
 	case s.Sealed:
-		return w.commit(ctx)
+		if err := w.update(func(*Run) { w.job.Sealed = s.Result.Tree }); err != nil {
+			return err
+		}
+		return w.commit(ctx, "")
 	case s.Result != nil && w.failed(s.Result):
 		return w.record(s.Result)
 	}
@@ -49,7 +56,7 @@ func (w *worker) conflicted(files string) error {
 // catchUp carries the work of a task's own worktree onto the tip of the branch.
 func (w *worker) catchUp(ctx context.Context) (conflicts string, err error) {
 	tip, err := gitIn(ctx, w.main.Project.Repo.Root, "rev-parse", "HEAD")
-	if err != nil || tip == w.job.Base || w.desk == w.main {
+	if err != nil || tip == w.job.Base || w.inPlace() {
 		return "", err
 	}
 	held, _, err := keep(ctx, w.desk, w.job.Base, "Work on "+w.job.Slug)
@@ -59,7 +66,7 @@ func (w *worker) catchUp(ctx context.Context) (conflicts string, err error) {
 	if held == w.job.Base {
 		held = tip
 	}
-	if err := w.update(func(*Run) { w.job.Moving, w.job.Base = held, tip }); err != nil {
+	if err := w.update(func(*Run) { w.job.Moving, w.job.Base, w.job.Baseline = held, tip, nil }); err != nil {
 		return "", err
 	}
 	return w.move(ctx)
@@ -98,7 +105,7 @@ func (w *worker) move(ctx context.Context) (conflicts string, err error) {
 	if err = errors.Join(err, copyPlans(ctx, w.main.Project.Repo.Root, dir)); plan != nil {
 		err = errors.Join(err, os.WriteFile(own, plan, 0o644))
 	}
-	if err = errors.Join(err, w.desk.StartAt(ctx, w.job.Slug, session, w.job.Base)); err != nil {
+	if err = errors.Join(err, w.start(ctx)); err != nil {
 		return "", err
 	}
 	return conflicts, w.update(func(*Run) { w.job.Moving = "" })
@@ -113,36 +120,41 @@ func (w *worker) land(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	head, err := gitIn(ctx, w.job.Dir, "rev-parse", "HEAD")
+	own, err := w.ownCommit(ctx)
 	if err != nil {
 		return err
 	}
-	_, notLanded := gitIn(ctx, root, "merge-base", "--is-ancestor", head, tip)
-	committed := head != w.job.Base
 	// Its proof is of another tree if the files, or the branch, have changed since.
-	if !committed && (tip != w.job.Base || w.desk.ChangedSinceSeal(ctx)) || committed && notLanded != nil && tip != w.job.Base {
+	stale := tip != w.job.Base
+	if own == "" {
+		stale = stale || w.changedSinceSeal(ctx)
+	} else if _, notLanded := gitIn(ctx, root, "merge-base", "--is-ancestor", own, tip); notLanded == nil {
+		stale = false
+	}
+	if stale {
 		if _, err := gitIn(ctx, w.job.Dir, "reset", "--quiet", w.job.Base); err != nil {
 			return err
 		}
 		return w.desk.Reopen(ctx, w.job.Slug)
 	}
-	return w.commit(ctx)
+	return w.commit(ctx, own)
 }
 
-// commit makes the task's one commit, with the user's hooks, and puts it on the branch.
-func (w *worker) commit(ctx context.Context) error {
+func (w *worker) changedSinceSeal(ctx context.Context) bool {
+	return w.job.Sealed == "" || w.desk.Checker.Since(ctx)(w.job.Sealed)
+}
+
+// commit puts the task's one commit on the branch. If head is empty, it first makes it.
+func (w *worker) commit(ctx context.Context, head string) (err error) {
 	dir, root := w.job.Dir, w.main.Project.Repo.Root
 	open, done := task.OpenFolder.File(w.job.Slug), task.DoneFolder.File(w.job.Slug)
-	head, err := gitIn(ctx, dir, "rev-parse", "HEAD")
-	if err != nil {
-		return err
-	}
-	if head == w.job.Base {
+	if head == "" {
 		if head, err = w.makeCommit(ctx, open, done); err != nil {
 			return err
 		}
 	}
-	if w.desk != w.main {
+	ctx = context.WithoutCancel(ctx) // a stop comes too late for this task
+	if !w.inPlace() {
 		// The plan's file there gives way to the one in done/; the commit holds its text.
 		_, _ = gitIn(ctx, root, "checkout", "--quiet", "HEAD", "--", open) // if git tracks it
 		if _, err := gitIn(ctx, root, "merge", "--quiet", "--ff-only", head); err != nil {
@@ -158,12 +170,13 @@ func (w *worker) commit(ctx context.Context) error {
 		return err
 	}
 	w.tell(Event{Task: w.job.Slug, Step: "committed", Text: head[:10] + " " + w.job.Title})
-	if w.desk != w.main {
+	if !w.inPlace() {
 		return w.discard(ctx, dir)
 	}
 	return nil
 }
 
+// makeCommit runs the user's hooks.
 func (w *worker) makeCommit(ctx context.Context, open, done string) (string, error) {
 	cfg, err := w.origin.Settings()
 	if err != nil {
@@ -177,20 +190,30 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 		}
 	}
 	_, _ = gitIn(ctx, dir, "add", "--", done) // unless the project ignores .belay
-	if _, err := gitIn(ctx, dir, "commit", "--quiet", "--allow-empty", "--message", message); ctx.Err() != nil {
-		return "", ctx.Err()
-	} else if err != nil {
-		return "", wall(Commit, lang.F("git refused the commit of %s", w.job.Slug), err.Error(), lang.F("put that right in %s, then run: belay drive", dir))
+	staged, err := gitIn(ctx, dir, "write-tree")
+	if err == nil {
+		err = w.update(func(*Run) { w.job.Staged = staged })
 	}
-	// A hook may have changed the files that were proved.
-	if w.desk.ChangedSinceSeal(ctx) {
-		if err := w.update(func(*Run) {
+	if err != nil {
+		return "", err
+	}
+	_, refusal := gitIn(ctx, dir, "commit", "--quiet", "--allow-empty", "--message", message)
+	stopped := ctx.Err() // git may have finished all the same
+	ctx = context.WithoutCancel(ctx)
+	made, err := gitIn(ctx, dir, "rev-parse", "HEAD", "HEAD^{tree}")
+	head, tree, _ := strings.Cut(made, "\n")
+	switch {
+	case err != nil || stopped != nil && head == w.job.Base:
+		return "", cmp.Or(err, stopped)
+	case refusal != nil && stopped == nil:
+		return "", wall(Commit, lang.F("git refused the commit of %s", w.job.Slug), refusal.Error(), lang.F("put that right in %s, then run: belay drive", dir))
+	}
+	hooked := w.changedSinceSeal(ctx)
+	return head, w.update(func(*Run) {
+		if w.job.Staged = tree; hooked {
 			w.job.Risks = append(w.job.Risks, lang.T("a commit hook changed files after they were checked"))
-		}); err != nil {
-			return "", err
 		}
-	}
-	return gitIn(ctx, dir, "rev-parse", "HEAD")
+	})
 }
 
 // retro is written by rule, and marked so. Nothing in it becomes a memory or a rule.

@@ -37,6 +37,9 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 	for _, problem := range b.Problems {
 		r.Left = append(r.Left, problem.Error())
 	}
+	for _, slug := range d.lost {
+		r.Left = append(r.Left, lang.F("%s is not finished", slug))
+	}
 	// A fix task that got stuck is no loss once its check passes.
 	mended := len(d.run.Settings.Until) > 0 && d.run.Wall == nil
 	for _, e := range b.Entries {
@@ -164,4 +167,4 @@ func tries(n int) lang.Text {
 func StepWord(step string) string { return lang.T(lang.Text(step)) }
 
 // These are the words that the catalogue must hold for StepWord.
-var _ = [...]lang.Text{"plan", "judge", "agent", "check", "verdict", "checker", "refuted", "conflict", "committed", "stuck", "until", "wait"}
+var _ = [...]lang.Text{"plan", "judge", "agent", "check", "verdict", "checker", "refuted", "conflict", "committed", "stuck", "until", "wait", "branch"}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/project"
@@ -96,6 +97,11 @@ type Job struct {
 	Base  string    `json:"base,omitempty"`
 	Dir   string    `json:"dir,omitempty"`
 	Began time.Time `json:"began,omitzero"` // once that worktree was ready
+	// Baseline is what the work is judged against, whoever pins another meanwhile.
+	Baseline *git.Pin `json:"baseline,omitempty"`
+	// Sealed is the snapshot that was proved, and Staged git's tree for the commit.
+	Sealed git.Tree `json:"sealed,omitempty"`
+	Staged string   `json:"staged,omitempty"`
 	// Moving is set while the work is being carried onto a newer Base; it is the commit that holds it.
 	Moving string `json:"moving,omitempty"`
 	// Skip names the checks that were red before the task, and are another's to mend.
@@ -149,12 +155,15 @@ func (r *Run) job(slug string) *Job {
 // yields reports whether a request's drive can do no more while other tasks are
 // ready, so that a stuck task does not hold up every later night.
 func (r *Run) yields(b *task.Board) bool {
-	if r.Request == "" || !r.Agreed || r.Wall != nil || len(r.Settings.Until) > 0 || slices.ContainsFunc(r.Jobs, (*Job).underWay) {
+	if r.Request == "" || !r.Agreed || r.Wall != nil || len(r.Settings.Until) > 0 || r.Unfinished() {
 		return false
 	}
 	tasks := ready(b)
 	return len(tasks) > 0 && !slices.ContainsFunc(tasks, func(e *task.Entry) bool { return slices.Contains(r.Filed, e.Slug) })
 }
+
+// Unfinished reports whether a task has been begun, and is neither committed nor set aside.
+func (r *Run) Unfinished() bool { return slices.ContainsFunc(r.Jobs, (*Job).underWay) }
 
 func (r *Run) commits() (n int) {
 	for _, j := range r.Jobs {

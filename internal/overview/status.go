@@ -85,6 +85,8 @@ type Drive struct {
 	Round   int         `json:"round"`
 	Rounds  int         `json:"max_rounds"`
 	Wall    *drive.Wall `json:"wall,omitempty"`
+	// Unfinished is set while it has begun a task and not committed it, even if that is sealed.
+	Unfinished bool `json:"unfinished,omitempty"`
 }
 
 func openDrive(p *project.Project) (*Drive, error) {
@@ -93,7 +95,7 @@ func openDrive(p *project.Project) (*Drive, error) {
 		return nil, err
 	}
 	running := run.Chat != "" && run.Wall == nil || drive.Running(p.Place)
-	return &Drive{running, run.Chat != "", run.Rounds, run.Settings.Limits.Rounds, run.Wall}, nil
+	return &Drive{running, run.Chat != "", run.Rounds, run.Settings.Limits.Rounds, run.Wall, run.Chat == "" && run.Unfinished()}, nil
 }
 
 // A Step is what to do next, and the command that starts it.
@@ -239,6 +241,8 @@ func (s *Status) WorkStep() Step {
 		return Step{lang.T("check the working tree"), "belay check"}
 	case s.Active != nil:
 		return s.Active.next()
+	case s.Drive != nil && s.Drive.Unfinished:
+		return Step{lang.T("let the drive finish its task"), "belay drive"}
 	case len(s.Parked) > 0:
 		return Step{lang.T("seal the work that is verified"), "belay task done --all"}
 	case ready >= 0:

@@ -77,7 +77,7 @@ func (s *Status) Rows() (rows []Row) {
 	switch d := s.Drive; {
 	case d != nil && d.Running:
 		add("Drive", lang.F("running, in round %d of %d", d.Round, d.Rounds))
-	case d == nil || s.Active == nil && len(s.Queue)+len(s.Blocked)+len(s.Waiting) == 0: // nothing is left for it
+	case d == nil || !d.Unfinished && s.Active == nil && len(s.Queue)+len(s.Blocked)+len(s.Waiting) == 0: // nothing is left for it
 	case d.Wall != nil:
 		add("Drive", lang.F("stopped (%s); to go on: %s", d.Wall.Error(), d.Wall.Lift))
 	default:

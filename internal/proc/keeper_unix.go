@@ -61,7 +61,7 @@ func keep(patience time.Duration, program string, argv []string) int {
 	code := 128 + int(syscall.SIGTERM)
 	select {
 	case code = <-exited:
-		end(func(sig syscall.Signal) bool { return signalGroup(pid, sig) })
+		end(grace, func(sig syscall.Signal) bool { return signalGroup(pid, sig) })
 		if len(stop) == 0 {
 			return code
 		}
@@ -71,7 +71,7 @@ func keep(patience time.Duration, program string, argv []string) int {
 		case <-time.After(patience):
 		}
 	}
-	end(func(sig syscall.Signal) bool { return signalAll(pid, sig) })
+	end(max(grace, patience), func(sig syscall.Signal) bool { return signalAll(pid, sig) })
 	return code
 }
 
@@ -91,7 +91,7 @@ func reap(pid int, exited chan<- int) {
 
 // end asks processes to stop and then makes them. send reports whether any
 // were left to take the signal.
-func end(send func(syscall.Signal) bool) {
+func end(grace time.Duration, send func(syscall.Signal) bool) {
 	if !send(syscall.SIGTERM) {
 		return
 	}

@@ -27,8 +27,8 @@ type Cmd struct {
 	Stdout, Stderr io.Writer
 
 	Timeout time.Duration // zero is none
-	// Patience is how long a command that is to be ended may take to finish first.
-	// Windows gives none when belay is killed.
+	// Patience is how long a command that is to be ended may take to finish first,
+	// and then again to clean up. Windows gives none when belay is killed.
 	Patience time.Duration
 }
 

@@ -3,10 +3,12 @@ package session
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/belay/belay/internal/activity"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/verdict"
 	"github.com/belay/belay/internal/work"
@@ -29,7 +31,7 @@ func (c *call) takeOver(ctx context.Context) error {
 			if _, err := c.folder.touch(fileBegun+c.here.Worktree(), ""); err != nil {
 				return err
 			}
-			if err := errors.Join(activity.Pin(ctx, c.here, d.Checker), d.Project.Remember()); err != nil {
+			if err := errors.Join(pin(ctx, c.here, d.Checker), d.Project.Remember()); err != nil {
 				return err
 			}
 		}
@@ -39,6 +41,14 @@ func (c *call) takeOver(ctx context.Context) error {
 		}
 		return errors.Join(err, c.brief(ctx, d))
 	})
+}
+
+// pin moves the baseline, unless a drive has set it: its agent finds earlier tries' work in the files.
+func pin(ctx context.Context, place project.Place, checker *verdict.Checker) error {
+	if os.Getenv(hosts.DriveMarker) != "" {
+		return nil
+	}
+	return activity.Pin(ctx, place, checker)
 }
 
 // prompt marks the start of a turn.
@@ -64,7 +74,7 @@ func (c *call) beginWriting(ctx context.Context, place project.Place) error {
 		return err
 	}
 	if first { // the session started somewhere else, or before init
-		if err := verdict.With(place, func(checker *verdict.Checker) error { return activity.Pin(ctx, place, checker) }); err != nil {
+		if err := verdict.With(place, func(checker *verdict.Checker) error { return pin(ctx, place, checker) }); err != nil {
 			return err
 		}
 	}

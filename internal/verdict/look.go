@@ -80,17 +80,18 @@ func (k *Checker) Furnish(ctx context.Context, root string) error {
 	return scratch.Furnish(ctx, k.project.Repo, k.trees, root)
 }
 
-// PinCommit makes a commit the baseline, whatever was open. HEAD must be at it.
-func (k *Checker) PinCommit(ctx context.Context, commit string) (*git.Pin, error) {
+// PinOf returns a commit as a baseline. HEAD must be at it.
+func (k *Checker) PinOf(ctx context.Context, commit string) (git.Pin, error) {
 	tree, err := k.trees.TreeOf(ctx, commit)
 	if err != nil {
-		return nil, err
+		return git.Pin{}, err
 	}
-	pin, err := k.trees.Pin(ctx, tree)
-	if err != nil {
-		return nil, err
-	}
-	return &pin, k.update(func(s *state) {
+	return k.trees.Pin(ctx, tree)
+}
+
+// SetBaseline makes pin the baseline, whatever was open.
+func (k *Checker) SetBaseline(pin git.Pin) error {
+	return k.update(func(s *state) {
 		s.moveBaseline(pin, time.Now())
 		s.Last = nil
 	})

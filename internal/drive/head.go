@@ -1,0 +1,74 @@
+package drive
+
+import (
+	"context"
+	"strings"
+
+	"github.com/belay/belay/internal/lang"
+)
+
+// Three parties move HEAD under a task: its agent, whose commits become part of
+// the task's one; the drive; and a person, whose commits stay as they are.
+
+// inPlace reports whether the task is worked on where the drive's branch is checked out.
+func (w *worker) inPlace() bool { return w.desk == w.main }
+
+// fold turns the commits of the agent that has just ended into uncommitted work.
+func (w *worker) fold(ctx context.Context) error {
+	dir := w.job.Dir
+	current, err := gitIn(ctx, dir, "branch", "--show-current")
+	if err != nil {
+		return err
+	}
+	// A reset must move no branch but the drive's.
+	switch {
+	case !w.inPlace() && current != "":
+		_, err = gitIn(ctx, dir, "switch", "--quiet", "--detach")
+	case w.inPlace() && current != w.run.Branch:
+		if _, err := gitIn(ctx, dir, "merge-base", "--is-ancestor", w.job.Base, "HEAD"); err != nil {
+			return lang.Errorf("this checkout left the drive's branch while the agent worked; run: git switch %s && belay drive", w.run.Branch)
+		}
+		_, err = gitIn(ctx, dir, "symbolic-ref", "HEAD", "refs/heads/"+w.run.Branch)
+	}
+	if err == nil {
+		_, err = gitIn(ctx, dir, "reset", "--quiet", "--soft", w.job.Base)
+	}
+	return err
+}
+
+// followHead puts the work on top of what a person has committed meanwhile. The
+// baseline stays, since those commits may hold part of the work.
+func (w *worker) followHead(ctx context.Context) error {
+	if w.inPlace() {
+		if err := w.onBranch(ctx); err != nil {
+			return err
+		}
+	}
+	head, err := gitIn(ctx, w.job.Dir, "rev-parse", "HEAD")
+	if err != nil || head == w.job.Base {
+		return err
+	}
+	if own, err := w.ownCommit(ctx); err != nil || own != "" && w.job.Wall == nil {
+		return err
+	}
+	if !w.inPlace() {
+		return w.fold(ctx)
+	}
+	w.tell(Event{Task: w.job.Slug, Step: "branch", Text: lang.F("it has moved, so the work goes on top of %s", head[:10])})
+	return w.update(func(*Run) { w.job.Base = head })
+}
+
+// ownCommit finds the task's commit, if it was made and then not recorded, or
+// made by hand after a refusal. Only the branch can have others on top of it.
+func (w *worker) ownCommit(ctx context.Context) (string, error) {
+	if w.job.Staged == "" {
+		return "", nil
+	}
+	log, err := gitIn(ctx, w.job.Dir, "rev-list", "--format=%T %H", "--first-parent", w.job.Base+"..HEAD")
+	for i, line := range strings.Split(log, "\n") { // each commit has a heading, and then its line
+		if commit, ok := strings.CutPrefix(line, w.job.Staged+" "); ok && (i == 1 || w.inPlace()) {
+			return commit, nil
+		}
+	}
+	return "", err
+}
