@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"strconv"
 	"time"
 
 	"github.com/belay/belay/internal/git"
@@ -27,6 +27,9 @@ type Entry struct {
 	Call    string `json:"call,omitempty"`
 	// Anywhere is set for a call that may write files which it does not name.
 	Anywhere bool `json:"anywhere,omitempty"`
+	// Lingers is set on the end of a call that left a job running, and on the start
+	// of one that may have, should its end never be seen.
+	Lingers bool `json:"lingers,omitempty"`
 	// Files are those that the call names, with the time of their last change.
 	Files map[string]int64 `json:"files,omitempty"`
 	Tree  git.Tree         `json:"tree,omitempty"`
@@ -34,25 +37,32 @@ type Entry struct {
 
 // The steps.
 const (
-	StepTurn  = "turn"  // the session is about to write, and found Tree
-	StepStart = "start" // of a tool call
-	StepEnd   = "end"
-	StepStop  = "stop" // ends every call of the session that is still open
+	StepTurn   = "turn"   // the session is about to write, and found Tree
+	StepResume = "resume" // the same after a prompt that came before the turn's Stop
+	StepFound  = "found"  // the Files of the turn with the same At; see NoteFound
+	StepStart  = "start"  // of a tool call
+	StepEnd    = "end"
+	StepStop   = "stop" // ends every call of the session that is still open
 )
 
 const journalFile = "calls.jsonl"
 
 // Append adds an entry, without a lock or a sync.
-func Append(place project.Place, e Entry) error {
-	return journal.AppendFields(place.Path(journalFile), "at", e.At, "session", e.Session, "step", e.Step, "call", e.Call,
-		"anywhere", e.Anywhere, "files", e.Files, "tree", string(e.Tree))
+func Append(place project.Place, e Entry) error { return appendTo(place.Path(journalFile), e) }
+
+func appendTo(path string, e Entry) error {
+	return journal.AppendFields(path, "at", e.At, "session", e.Session, "step", e.Step, "call", e.Call,
+		"anywhere", e.Anywhere, "lingers", e.Lingers, "files", e.Files, "tree", string(e.Tree))
 }
 
 // A span is the time in which one tool call ran.
 type span struct {
 	session    string
 	start, end int64
-	ended      bool // its end was seen, not assumed
+	returned   int64 // when the host said that it had run, or zero
+	ended      bool  // its end was seen, not assumed
+	closed     bool  // its end is the session's next Stop
+	lingers    bool  // it may have left a job running beyond that
 	anywhere   bool
 	named      map[string]bool // true for the files that changed during the call
 }
@@ -60,10 +70,14 @@ type span struct {
 // A History tells which session wrote a file. Hosts do not say what a shell
 // command changed, so it matches the file's time of change with the calls' spans.
 type History struct {
-	root   string
-	spans  []*span
-	turns  []verdict.Moment
-	latest map[string]verdict.Moment // each session's latest turn
+	place   project.Place
+	root    string
+	found   map[int64]map[string]int64 // by the time of the turn
+	began   map[int64]time.Time        // of the turn that was resumed at a time
+	spans   []*span
+	turns   []verdict.Moment
+	latest  map[string]verdict.Moment // each session's latest turn
+	resumed map[string]verdict.Moment // and when it last began or resumed one
 }
 
 // Read returns what the journal still holds.
@@ -73,7 +87,10 @@ func Read(place project.Place) (*History, error) {
 }
 
 func historyOf(place project.Place, entries []Entry) *History {
-	h := &History{root: place.Repo.Root, latest: map[string]verdict.Moment{}}
+	h := &History{
+		place: place, root: place.Repo.Root, found: map[int64]map[string]int64{},
+		latest: map[string]verdict.Moment{}, resumed: map[string]verdict.Moment{}, began: map[int64]time.Time{},
+	}
 	type started struct {
 		*span
 		files map[string]int64
@@ -87,15 +104,24 @@ func historyOf(place project.Place, entries []Entry) *History {
 		}
 		begun, known := open[e.Session][e.Call]
 		switch e.Step {
-		case StepTurn:
-			h.turns = append(h.turns, verdict.Moment{Tree: e.Tree, At: time.Unix(0, e.At), Took: time.Duration(max(0, newest-e.At))})
-			h.latest[e.Session] = h.turns[len(h.turns)-1]
+		case StepTurn, StepResume:
+			m := verdict.Moment{Tree: e.Tree, At: time.Unix(0, e.At), Took: time.Duration(max(0, newest-e.At))}
+			if h.turns, h.resumed[e.Session] = append(h.turns, m), m; e.Step == StepTurn {
+				h.latest[e.Session] = m
+			} else {
+				h.began[e.At] = h.latest[e.Session].At
+			}
+		case StepFound:
+			h.found[e.At] = e.Files
 		case StepStop:
 			for _, s := range open[e.Session] {
-				s.end = e.At
+				s.end, s.closed = e.At, true
 			}
 			clear(open[e.Session])
 		case StepStart, StepEnd:
+			if known && e.Step == StepStart { // calls without an id share one, and Stop must find them all
+				open[e.Session][strconv.Itoa(len(h.spans))] = begun
+			}
 			if !known || e.Step == StepStart {
 				begun = started{&span{session: e.Session, start: e.At, end: math.MaxInt64, anywhere: e.Anywhere, named: map[string]bool{}}, e.Files}
 				open[e.Session][e.Call] = begun
@@ -108,7 +134,10 @@ func historyOf(place project.Place, entries []Entry) *History {
 				was, seen := begun.files[file]
 				begun.named[file] = seen && stamp != was || !seen && stamp >= begun.start
 			}
-			if e.Step == StepEnd {
+			if begun.lingers = e.Lingers; e.Step == StepEnd {
+				begun.returned = e.At
+			}
+			if e.Step == StepEnd && !e.Lingers {
 				begun.end, begun.ended = e.At, true
 				delete(open[e.Session], e.Call)
 			}
@@ -155,11 +184,7 @@ func (h *History) Turns(since time.Time) []verdict.Moment {
 // Authors implements verdict.History.
 func (h *History) Authors(path string, from, to time.Time) (authors []string) {
 	changed, exact := h.changedAt(path)
-	// File times come from a clock that lags by a tick, or by seconds on some file systems.
-	lag := int64(store.FileLag)
-	if changed%int64(time.Second) == 0 {
-		lag = int64(2 * time.Second)
-	}
+	lag := lagOf(changed)
 	var during, suspects []*span
 	for _, s := range h.spans {
 		if s.end < from.UnixNano() && !from.IsZero() || s.start > to.UnixNano() {
@@ -197,25 +222,13 @@ func (h *History) Authors(path string, from, to time.Time) (authors []string) {
 	return slices.Compact(authors)
 }
 
-// Untouched implements verdict.History.
-func (h *History) Untouched(paths []string, since time.Time, from, to verdict.Moment) []string {
-	named := map[string]bool{}
-	for _, s := range h.spans {
-		mayLinger := !s.ended && s.anywhere && s.start >= since.UnixNano()
-		killed := s.end == math.MaxInt64 && s.start < since.Add(-verdict.LongestCall).UnixNano()
-		if s.start > to.End().UnixNano() || !mayLinger && (s.end < from.At.UnixNano() || killed) {
-			continue
-		} else if s.anywhere {
-			return nil
-		}
-		for file := range s.named {
-			if info, err := os.Lstat(filepath.Join(h.root, file)); err == nil && info.Mode()&os.ModeSymlink != 0 {
-				return nil
-			}
-			named[strings.ToLower(file)] = true // some file systems ignore case
-		}
+// lagOf is how far a file's time may be behind: its clock lags by a tick, or by
+// seconds on some file systems.
+func lagOf(changed int64) int64 {
+	if changed%int64(time.Second) == 0 {
+		return int64(2 * time.Second)
 	}
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return named[strings.ToLower(path)] })
+	return int64(store.FileLag)
 }
 
 func prefer(spans []*span, better func(*span) bool) []*span {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 )
 
 // A Stash is an entry of `git stash list`.
@@ -106,21 +105,6 @@ func (s *Store) Holding(ctx context.Context, t, from, to Tree) (paths []string, 
 		}
 	}
 	return paths, nil
-}
-
-// Moves lists the seconds in which HEAD went to another commit other than by a plain
-// commit, so that git itself may have written files.
-func (r *Repo) Moves(ctx context.Context) (times []time.Time, err error) {
-	if head, err := r.Head(ctx); head == "" {
-		return nil, err
-	}
-	reflog, err := r.reflog(ctx)
-	for i, entry := range reflog {
-		if i > 0 && entry.id != reflog[i-1].id && (!strings.HasPrefix(entry.verb(), "commit") || len(entry.parents) > 1) {
-			times = append(times, time.Unix(entry.logged, 0))
-		}
-	}
-	return times, err
 }
 
 // BranchWith names a local branch that has a file which HEAD has never had, or

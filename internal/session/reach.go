@@ -16,6 +16,7 @@ type reach struct {
 	writes     bool
 	anywhere   bool     // not only paths
 	background bool     // it may go on after the call returns
+	astray     bool     // it works in a folder that cannot be known
 	paths      []string // absolute; for a command, the words that look like paths
 }
 
@@ -63,45 +64,102 @@ func reachOfCommand(command, cwd string) reach {
 	if err != nil {
 		return reach{writes: true, anywhere: true}
 	}
-	mention := func(word string, surely bool) string {
-		looksLikePath := strings.ContainsAny(word, "./") && !strings.ContainsAny(word, "\n=:;|*") && !strings.HasPrefix(word, "-")
-		if word == "" || !surely && !looksLikePath || len(word) > 300 || len(secret.Find(word)) > 0 {
-			return cwd
-		}
-		if !filepath.IsAbs(word) {
-			word = filepath.Join(cwd, word)
-		}
-		if len(r.paths) < mostPaths {
-			r.paths = append(r.paths, filepath.Clean(word))
-		}
-		return word
-	}
+	dir, plain := cwd, true
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Stmt:
 			r.background = r.background || node.Background
 		case *syntax.Redirect:
 			if target := literal(node.Word); strings.Contains(node.Op.String(), ">") && node.Op != syntax.DplOut && !strings.HasPrefix(target, "/dev/") {
-				r.writes = true
-				mention(target, true)
+				r.writes, plain = true, plain && target != "" && !expands(node.Word)
+				r.mention(dir, target, true)
 			}
 		case *syntax.CallExpr:
 			var words []string
 			for _, arg := range node.Args {
 				words = append(words, literal(arg))
 			}
-			if len(words) == 2 && words[0] == "cd" {
-				cwd = mention(words[1], true)
+			if len(words) > 0 && words[0] == "cd" {
+				// A second one may follow a subshell that the first was in.
+				plain = plain && dir == cwd && len(words) == 2 && words[1] != "" && words[1] != "-" && !expands(node.Args[1])
+				dir = r.mention(dir, words[len(words)-1], true)
 			} else if len(words) > 0 && !readOnly(words[0], words[1:]) {
-				r.writes = true
-				for _, word := range words[1:] {
-					mention(word, false)
+				r.writes, plain = true, plain && !runsCommands(words[0]) && !slices.ContainsFunc(node.Args[1:], expands)
+				for i, word := range words[1:] {
+					r.mention(dir, word, namesFolder(words[i]))
 				}
 			}
 		}
 		return true
 	})
+	if r.writes && !plain {
+		r.follow(command, cwd)
+	}
 	return r
+}
+
+// mention notes a word if it is surely a path or looks like one, and returns where it leads.
+func (r *reach) mention(dir, word string, surely bool) string {
+	if option, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(option, "--") {
+		word, surely = value, namesFolder(option)
+	}
+	if pattern := strings.IndexByte(word, '*'); pattern >= 0 {
+		word = word[:strings.LastIndex(word[:pattern], "/")+1]
+	}
+	looksLikePath := strings.ContainsAny(word, "./") && !strings.ContainsAny(word, "\n=:;|") && !strings.HasPrefix(word, "-")
+	if word == "" || !surely && !looksLikePath || len(word) > 300 || len(secret.Find(word)) > 0 {
+		return dir
+	}
+	if !filepath.IsAbs(word) {
+		word = filepath.Join(dir, word)
+	}
+	switch word = filepath.Clean(word); {
+	case slices.Contains(r.paths, word):
+	case len(r.paths) < mostPaths:
+		r.paths = append(r.paths, word)
+	case surely || !strings.HasPrefix(word, dir+string(filepath.Separator)):
+		r.astray = true
+	}
+	return word
+}
+
+// expands reports whether the shell may turn a word into another path than it spells.
+func expands(word *syntax.Word) bool {
+	for i, part := range word.Parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			if i == 0 && strings.HasPrefix(part.Value, "~") || strings.Contains(part.Value, `\ `) {
+				return true
+			}
+		case *syntax.SglQuoted:
+		case *syntax.DblQuoted:
+			if expands(&syntax.Word{Parts: part.Parts}) {
+				return true
+			}
+		case *syntax.CmdSubst:
+			if len(word.Parts) > 1 || !hasHereDocument(part) {
+				return true
+			}
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+// hasHereDocument is true of the way in which agents pass a commit's message.
+func hasHereDocument(sub *syntax.CmdSubst) bool {
+	return len(sub.Stmts) == 1 && len(sub.Stmts[0].Redirs) == 1 && sub.Stmts[0].Redirs[0].Hdoc != nil
+}
+
+// namesFolder is true of the options by which programs are told where to work.
+func namesFolder(option string) bool {
+	return slices.Contains([]string{"-C", "--directory", "--chdir", "--cwd", "--work-tree"}, option)
+}
+
+// runsCommands is true of the programs whose arguments are a command line, or change its folder.
+func runsCommands(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "eval", "pushd", "builtin", "command"}, filepath.Base(program))
 }
 
 // literal is a word's text, or empty if it holds an expansion.

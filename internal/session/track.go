@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/verdict"
 )
 
 // track journals the start or end of a tool call that could write, in each
@@ -28,39 +30,80 @@ func (c *call) track(ctx context.Context) (err error) {
 			_ = c.setMark(markUntracked, "") // at worst the user has only the notice
 		}
 	}()
+	e := activity.Entry{Session: c.folder.key, Call: project.Key(tool.ID), Step: activity.StepStart, Anywhere: reach.anywhere, Lingers: c.lingers(reach)}
+	if c.event.Kind == host.AfterTool {
+		e.Step = activity.StepEnd
+	}
 	for _, place := range c.placesOf(reach) {
-		e := activity.Entry{Session: c.folder.key, Call: project.Key(tool.ID), Step: activity.StepStart, Anywhere: reach.anywhere}
+		resumes := c.event.Kind == host.BeforeTool && c.resumes(place)
 		first, touchErr := c.folder.touch(fileWrote+place.Worktree(), place.Repo.Root)
-		err = errors.Join(err, touchErr)
-		switch {
-		case c.event.Kind == host.AfterTool && (reach.background || tool.Background):
-			continue // its end is the session's next Stop
-		case c.event.Kind == host.AfterTool:
-			e.Step = activity.StepEnd
-		case first && c.folder.has(filePrompted):
-			err = errors.Join(err, c.beginWriting(ctx, place))
+		switch err = errors.Join(err, touchErr); {
+		case resumes:
+			err = errors.Join(err, c.resumeWriting(ctx, place), activity.NoteFound(ctx, place, c.folder.key))
+		case first && c.event.Kind == host.BeforeTool && c.folder.has(filePrompted):
+			err = errors.Join(err, c.beginWriting(ctx, place), activity.NoteFound(ctx, place, c.folder.key))
 		}
 		e.Files = stamps(place.Repo.Root, reach.paths)
 		e.At = time.Now().UnixNano()
 		err = errors.Join(err, activity.Append(place, e))
 	}
+	if reach.astray || reach.anywhere && c.here.Repo == nil {
+		e.Files, e.At = nil, time.Now().UnixNano()
+		err = errors.Join(err, activity.AppendStray(c.home, e))
+	}
 	return err
+}
+
+// resumes reports whether a prompt has come since the session last wrote to a worktree,
+// and no check: a host sends no Stop for a turn that the user interrupts.
+func (c *call) resumes(place project.Place) bool {
+	wrote, err := os.Stat(c.folder.path(fileWrote + place.Worktree()))
+	if err != nil {
+		return false
+	}
+	prompted, err := os.Stat(c.folder.path(filePrompted))
+	return err == nil && prompted.ModTime().After(wrote.ModTime())
+}
+
+// resumeWriting notes the files as the user left them after such a turn.
+func (c *call) resumeWriting(ctx context.Context, place project.Place) error {
+	at := time.Now()
+	tree, err := verdict.Snapshot(ctx, place)
+	if err != nil {
+		return nil //nolint:nilerr // the check on Stop meets the same fault, and reports it
+	}
+	return activity.Append(place, activity.Entry{At: at.UnixNano(), Session: c.folder.key, Step: activity.StepResume, Tree: tree})
+}
+
+// lingers is activity.Entry's Lingers. A call without an end was refused or interrupted,
+// except in a host whose agent can leave a program running and type into it later.
+func (c *call) lingers(r reach) bool {
+	tool := c.event.Tool
+	if c.event.Kind == host.BeforeTool {
+		return r.background || tool.Kind == host.Shell && host.LimitsOf(c.host).BlindInput
+	}
+	// Only the response tells of a command that was sent to the background while it ran.
+	return r.background || tool.Background || r.anywhere && bytes.Contains(tool.Response, []byte(`"backgroundTaskId":`))
 }
 
 // placesOf finds the watched worktrees among the call's folder and its paths.
 func (c *call) placesOf(r reach) (places []project.Place) {
 	add := func(place project.Place) {
-		known := slices.ContainsFunc(places, func(p project.Place) bool { return p.Repo.Root == place.Repo.Root })
+		known := place.Repo == nil || slices.ContainsFunc(places, func(p project.Place) bool { return p.Repo.Root == place.Repo.Root })
 		if !known && watched(place) {
 			places = append(places, place)
 		}
 	}
-	if r.anywhere && c.here.Repo != nil {
+	if r.anywhere {
 		add(c.here)
 	}
+	var located []string
 	for _, path := range r.paths {
 		// A worktree can lie inside another, so even a path under this one is looked up.
-		if dir, ok := nearestFolder(path); ok {
+		if dir, ok := nearestFolder(path); ok && dir == c.event.Cwd {
+			add(c.here)
+		} else if ok && !slices.Contains(located, dir) {
+			located = append(located, dir)
 			if place, err := project.Locate(c.home, dir); err == nil {
 				add(place)
 			}

@@ -20,8 +20,11 @@ type History interface {
 	// write, oldest first.
 	Turns(since time.Time) []Moment
 	// Untouched keeps the paths that no tool call can have written between two
-	// moments. A call made after since, whose end was not seen, may still run.
+	// moments. A job that a call left running after since may still run.
 	Untouched(paths []string, since time.Time, from, to Moment) []string
+	// Unclaimed keeps the paths that no call which is known to have run can have
+	// been the last to write between two moments.
+	Unclaimed(paths []string, from, to Moment) []string
 }
 
 // A Moment is the working tree at a time.
@@ -45,7 +48,7 @@ func (t *trial) blame(ctx context.Context, was state, findings []Finding) (_ map
 	if t.history, err = t.req.History(was.SeenAt); err != nil {
 		return nil, err
 	}
-	moments := []Moment{{Tree: was.SeenTree, At: was.SeenAt}}
+	moments := []Moment{was.seen()}
 	if was.SeenTree == "" || !t.trees.Has(ctx, was.SeenTree) {
 		moments[0].Tree = t.base
 	}

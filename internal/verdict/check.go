@@ -104,7 +104,8 @@ type trial struct {
 	first         Moment // the working tree before any test ran
 	shelf         shelf  // empty unless the base is the baseline
 	own           ownWork
-	altered       []string // see trial.alteredGiven
+	altered       []given  // the versions of a person's tests, with the files that have changed since
+	shelved       []string // the files of theirs that an agent has put in a stash
 	moves         *moves
 
 	// What blame has found out.
@@ -165,7 +166,7 @@ func (k *Checker) check(ctx context.Context, req Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{runner: runner{k, req}, moves: &moves{repo: k.project.Repo}, tried: map[[2]string]*run{}, authored: map[Moment]map[string][]string{}}
+	t := &trial{runner: runner{k, req}, moves: &moves{repo: k.project.Repo, trees: k.trees}, tried: map[[2]string]*run{}, authored: map[Moment]map[string][]string{}}
 	if req.Base == "" {
 		t.promises = was.Promises
 	}

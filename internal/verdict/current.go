@@ -22,8 +22,12 @@ func (t *trial) runCurrent(ctx context.Context, was state, result *Result) (err 
 	}
 	t.first = Moment{t.current, result.At, time.Since(result.At)}
 	var disturbed []string
+	var claim stashClaim
+	if t.req.History != nil {
+		claim = t.claimStash
+	}
 	for attempt := 1; ; attempt++ {
-		if result.Base, t.shelf, err = t.baseFor(ctx, t.req.Base, was, t.current); err != nil {
+		if result.Base, t.shelf, err = t.baseFor(ctx, t.req.Base, was, t.current, claim); err != nil {
 			return err
 		}
 		t.base, result.Tree = result.Base.Tree, t.current

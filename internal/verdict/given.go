@@ -3,6 +3,7 @@ package verdict
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/git"
@@ -17,21 +18,32 @@ import (
 type given struct {
 	Tree  git.Tree
 	Files []string
+	At    time.Time `json:",omitzero"`
 }
 
-// learnGiven takes in a person's edits to the test side.
-func (t *trial) learnGiven(ctx context.Context, was state, s stretch) error {
-	g, edited := t.own.Given, filter(s.paths, t.isTest)
-	if len(edited) == 0 {
-		return nil
+// learnGiven takes in the edits to the test side that may be a person's. Own is the
+// tree with those that surely are.
+func (t *trial) learnGiven(ctx context.Context, was state, s stretch, own git.Tree) (err error) {
+	g, edited, left := t.own.Given, filter(s.unclaimed, t.isTest), own
+	if len(s.own) < len(s.unclaimed) {
+		if left, err = t.after(ctx, s, s.unclaimed); err != nil {
+			return err
+		}
+	}
+	replaced := slices.Concat(s.own, s.brought)
+	for i, e := range t.own.Earlier {
+		t.own.Earlier[i].Files = without(e.Files, replaced)
+	}
+	if doubtful := without(among(g.Files, edited), replaced); len(doubtful) > 0 && len(t.own.Earlier) < mostTurns {
+		t.own.Earlier = append(t.own.Earlier, given{g.Tree, doubtful, g.At})
 	}
 	var unsettled []string
 	if len(g.Files) > 0 {
-		changes, err := t.trees.Diff(ctx, g.Tree, s.from)
+		changes, err := t.trees.Diff(ctx, g.Tree, s.from.Tree)
 		if err != nil {
 			return err
 		}
-		unchecked, err := t.trees.Differing(ctx, was.SeenTree, s.from)
+		unchecked, err := t.trees.Differing(ctx, was.SeenTree, s.from.Tree)
 		if err != nil {
 			return err
 		}
@@ -45,39 +57,56 @@ func (t *trial) learnGiven(ctx context.Context, was state, s stretch) error {
 			}
 		}
 	}
-	tree, err := t.trees.Overlay(ctx, s.to, g.Tree, without(unsettled, edited), nil)
-	t.own.Given = given{tree, slices.Concat(without(g.Files, edited), edited)}
+	tree, err := t.trees.Overlay(ctx, left, g.Tree, without(unsettled, edited), nil)
+	t.own.Given = given{tree, slices.Concat(without(g.Files, edited), edited), s.to.At}
 	return err
 }
 
-// alteredGiven lists the given files that an agent has changed.
-func (t *trial) alteredGiven(ctx context.Context, was state) ([]string, error) {
-	g, seen := &t.own.Given, t.current
+// findAltered finds the given files that an agent has changed.
+func (t *trial) findAltered(ctx context.Context, was state) error {
+	seen := t.current
 	if t.req.History == nil {
 		seen = was.SeenTree // what came later may be the person's again
 	}
-	if len(g.Files) == 0 || g.Tree == seen {
-		return nil, nil
-	}
-	changed, err := t.trees.Differing(ctx, g.Tree, seen)
-	altered := among(g.Files, changed)
-	if err != nil || len(altered) == 0 {
-		return nil, err
-	}
-	moved, err := t.moves.since(ctx, was.SeenAt)
-	if err == nil && moved {
-		// Git itself may have written what changed since the last check.
-		changed, err = t.trees.Differing(ctx, was.SeenTree, t.current)
-		g.Files = without(g.Files, among(altered, changed))
-		altered = without(altered, changed)
-	}
-	for _, st := range t.shelf.out { // weighStashes answers for these
-		if err == nil {
-			changed, err = t.trees.Differing(ctx, st.On, st.Whole)
-			altered = without(altered, changed)
+	for i, g := range append([]given{t.own.Given}, t.own.Earlier...) {
+		if len(g.Files) == 0 {
+			continue
+		}
+		changed, err := t.trees.Differing(ctx, g.Tree, seen)
+		if err != nil {
+			return err
+		}
+		altered := among(g.Files, changed)
+		if len(altered) == 0 {
+			continue
+		}
+		gone, err := t.moves.replaced(ctx, given{g.Tree, altered, g.At}, t.first.End())
+		if err != nil {
+			return err
+		}
+		altered = without(altered, gone)
+		for _, st := range t.shelf.out { // weighStashes answers for these
+			if changed, err = t.trees.Differing(ctx, st.On, st.Whole); err != nil {
+				return err
+			}
+			if i == 0 {
+				t.shelved, altered = append(t.shelved, among(altered, changed)...), without(altered, changed)
+			}
+		}
+		// A file that was given as the base has it is guarded as part of that, unless
+		// an earlier edit of the person's could excuse the change.
+		if changed, err = t.trees.Differing(ctx, g.Tree, t.base); err != nil {
+			return err
+		}
+		edited, err := t.trees.Differing(ctx, t.own.Base, t.own.Tree)
+		if err != nil {
+			return err
+		}
+		if altered = among(altered, append(changed, edited...)); len(altered) > 0 {
+			t.altered = append(t.altered, given{g.Tree, altered, g.At})
 		}
 	}
-	return altered, err
+	return nil
 }
 
 // against is this trial with another base.
@@ -89,16 +118,28 @@ func (t *trial) against(ctx context.Context, base git.Tree) (_ *trial, err error
 }
 
 // weighGiven adds what the edits to the given files would be called, had the baseline held those.
-func (t *trial) weighGiven(ctx context.Context, findings []Finding) ([]Finding, error) {
-	if len(t.altered) == 0 {
-		return findings, nil
+func (t *trial) weighGiven(ctx context.Context, findings []Finding) (_ []Finding, err error) {
+	var cleared []git.Tree
+	for _, g := range t.altered {
+		var harmless bool
+		if findings, harmless, err = t.weighVersion(ctx, g, findings); err != nil {
+			return nil, err
+		} else if harmless {
+			cleared = append(cleared, g.Tree)
+		}
 	}
-	sub, err := t.against(ctx, t.own.Given.Tree)
+	t.own.Earlier = filter(t.own.Earlier, func(g given) bool { return len(g.Files) > 0 && !slices.Contains(cleared, g.Tree) })
+	return findings, nil
+}
+
+// weighVersion is weighGiven for one version of the files. Harmless means that the edits hid nothing.
+func (t *trial) weighVersion(ctx context.Context, g given, findings []Finding) (_ []Finding, harmless bool, err error) {
+	sub, err := t.against(ctx, g.Tree)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	sub.pairs, sub.earlier = nil, nil
-	edits := filter(sub.edits.tests, func(e *edit) bool { return slices.Contains(t.altered, e.oldPath()) })
+	edits := filter(sub.edits.tests, func(e *edit) bool { return slices.Contains(g.Files, e.oldPath()) })
 	for _, p := range t.pairs {
 		if p.onNow && slices.ContainsFunc(edits, func(e *edit) bool { return t.bearsOn(e, p.after) }) {
 			sub.pairs = append(sub.pairs, &pair{after: p.after, onNow: true, control: p.control})
@@ -106,7 +147,7 @@ func (t *trial) weighGiven(ctx context.Context, findings []Finding) ([]Finding, 
 		}
 	}
 	if err := sub.runBase(ctx); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	c := compare(sub.pairs, sub.edits)
 	c.findings = filter(c.findings, func(f Finding) bool { return f.Kind.Verdict() == Review })
@@ -117,7 +158,7 @@ func (t *trial) weighGiven(ctx context.Context, findings []Finding) ([]Finding, 
 		p.before = &before
 	}
 	if err := sub.runOldTests(ctx, c); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	var versions []string
 	for _, e := range edits {
@@ -125,8 +166,11 @@ func (t *trial) weighGiven(ctx context.Context, findings []Finding) ([]Finding, 
 	}
 	found := filter(withoutParents(c.findings), func(f Finding) bool {
 		e := sub.edits.byPath[f.File]
-		return (e == nil || !t.isTest(e.Path) || slices.Contains(edits, e)) &&
-			!slices.ContainsFunc(findings, func(known Finding) bool { return known.Open() && known.subject() == f.subject() })
+		return e == nil || !t.isTest(e.Path) || slices.Contains(edits, e)
+	})
+	harmless = !slices.ContainsFunc(found, Finding.Open)
+	found = filter(found, func(f Finding) bool {
+		return !slices.ContainsFunc(findings, func(known Finding) bool { return known.Open() && known.subject() == f.subject() })
 	})
 	for i, f := range found {
 		found[i].Message = lang.T("The base of this test is the version that a person wrote during the session.") + "\n" + f.Message
@@ -136,5 +180,5 @@ func (t *trial) weighGiven(ctx context.Context, findings []Finding) ([]Finding, 
 	}
 	c.findings = findings
 	c.merge(found)
-	return c.findings, nil
+	return c.findings, harmless, nil
 }

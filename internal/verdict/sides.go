@@ -18,6 +18,6 @@ func (k *Checker) Sides(ctx context.Context, ref string) (base Base, current git
 	if current, err = k.trees.Snapshot(ctx); err != nil {
 		return base, "", err
 	}
-	base, _, err = k.baseFor(ctx, ref, s, current)
+	base, _, err = k.baseFor(ctx, ref, s, current, nil)
 	return base, current, err
 }

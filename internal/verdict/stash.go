@@ -21,10 +21,12 @@ type stash struct {
 	ID     string
 	Pinned time.Time // of the baseline of that time
 	// On is the tree that it was made on. Found adds to that the work which the baseline
-	// had, and Whole also the agents' work that had passed a check.
+	// had, and Whole also the work that had passed a check, or that a person left to a turn.
 	On, Found, Whole git.Tree
-	// Other lists the files in which it holds work of unknown worth.
+	// Other lists the files in which it holds work of unknown worth that may be an agent's.
 	Other []string
+	// Claimed is set once a session's check has looked for a person's work in it.
+	Claimed bool `json:",omitempty"`
 	// Back is the later baseline under which it was seen put back.
 	Back time.Time `json:",omitzero"`
 
@@ -42,7 +44,10 @@ type shelf struct {
 	known, out           []stash
 }
 
-func (k *Checker) shelve(ctx context.Context, s state, followed, current git.Tree) (sh shelf, err error) {
+// A stashClaim is trial.claimStash, or nil for a check that knows of no session.
+type stashClaim func(context.Context, state, git.Stash, *stash) error
+
+func (k *Checker) shelve(ctx context.Context, s state, followed, current git.Tree, claim stashClaim) (sh shelf, err error) {
 	sh = shelf{followed: followed, full: followed, base: followed}
 	listed, err := k.project.Repo.Stashes(ctx)
 	if err != nil {
@@ -80,6 +85,11 @@ func (k *Checker) shelve(ctx context.Context, s state, followed, current git.Tre
 				return sh, err
 			}
 			at, sh.known = len(sh.known), append(sh.known, st)
+		}
+		if claim != nil && !sh.known[at].Claimed {
+			if err := claim(ctx, s, entry, &sh.known[at]); err != nil {
+				return sh, err
+			}
 		}
 		st := sh.known[at]
 		// If any of it is in the working tree, the stash is a mere copy.
@@ -201,7 +211,7 @@ func (t *trial) weighStashes(ctx context.Context, c *comparison) error {
 		return err
 	}
 	// What a person stashed between turns is their own affair.
-	stashed = filter(among(stashed, kept), t.matters)
+	stashed = filter(append(among(stashed, kept), t.shelved...), t.matters)
 	displaced, err := t.displaced(ctx)
 	if err != nil || !displaced && len(stashed)+len(t.promises) == 0 {
 		return err

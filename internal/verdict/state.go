@@ -78,7 +78,7 @@ func (s *state) moveBaseline(pin git.Pin, at time.Time) {
 }
 
 // baseFor chooses what to compare with: ref, the baseline, or git's default.
-func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.Tree) (base Base, sh shelf, err error) {
+func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.Tree, claim stashClaim) (base Base, sh shelf, err error) {
 	var commit string
 	switch {
 	case ref != "":
@@ -91,7 +91,7 @@ func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.
 		if base.Tree, err = k.trees.Follow(ctx, *s.Baseline, current); err != nil {
 			return base, sh, lang.Errorf("the baseline cannot be read: %w\nCompare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
 		}
-		if sh, err = k.shelve(ctx, s, base.Tree, current); sh.base != sh.full && err == nil {
+		if sh, err = k.shelve(ctx, s, base.Tree, current, claim); sh.base != sh.full && err == nil {
 			base.Label = lang.F("%s, without the work in %s", base.Label, sh.out[0].name)
 		}
 		base.Tree = sh.base
@@ -241,7 +241,7 @@ func (k *Checker) Tidy(ctx context.Context, keep ...git.Tree) error {
 	if err != nil {
 		return err
 	}
-	keep = append(keep, s.SeenTree, s.Own.Base, s.Own.Tree, s.Own.Given.Tree)
+	keep = append(append(keep, s.SeenTree), s.Own.trees()...)
 	for _, st := range s.Stashes {
 		keep = append(keep, st.Found, st.Whole)
 	}

@@ -10,7 +10,6 @@ import (
 )
 
 // This file keeps a person from being asked to review their own edits to the tests.
-// It goes by snapshots, not by a file's time of change, which shows only its last author.
 
 // ownWork is the base with the edits that no agent can have made.
 type ownWork struct {
@@ -19,25 +18,16 @@ type ownWork struct {
 	// subjects of those that an agent has put right since: it accounts for them no more.
 	Excused []Finding `json:",omitempty"`
 	Undone  []string  `json:",omitempty"`
+	Parked  []parked  `json:",omitempty"`
 	Given   given     `json:",omitzero"`
+	// Earlier are versions of the given files that an edit of doubtful origin has
+	// replaced. They stay guarded until a check finds that the edit hid nothing.
+	Earlier []given `json:",omitempty"`
 }
-
-// A stretch is the tree before and after such edits, and the files that they changed.
-type stretch struct {
-	from, to git.Tree
-	paths    []string
-}
-
-// LongestCall is how long before the baseline a tool call can have begun and still be
-// running. An older one without an end is of a session that was killed.
-const LongestCall = time.Hour
-
-// mostTurns bounds the turns that one check looks into.
-const mostTurns = 8
 
 // learnOwnWork adds what a person has edited since the last check of a session.
 func (t *trial) learnOwnWork(ctx context.Context, was state) (err error) {
-	t.own = ownWork{Base: t.shelf.full, Tree: t.shelf.full, Excused: was.Own.Excused, Undone: was.Own.Undone}
+	t.own = ownWork{Base: t.shelf.full, Tree: t.shelf.full, Excused: was.Own.Excused, Undone: was.Own.Undone, Parked: was.Own.Parked}
 	if t.shelf.full == "" {
 		return nil
 	}
@@ -46,78 +36,35 @@ func (t *trial) learnOwnWork(ctx context.Context, was state) (err error) {
 			return err
 		}
 	}
-	if len(was.Own.Given.Files) > 0 && t.trees.Has(ctx, was.Own.Given.Tree) {
+	there := func(g given) bool { return len(g.Files) > 0 && t.trees.Has(ctx, g.Tree) }
+	if t.own.Earlier = filter(was.Own.Earlier, there); there(was.Own.Given) {
 		t.own.Given = was.Own.Given
 	}
-	stretches, err := t.stretches(ctx, was, Moment{Tree: was.SeenTree, At: was.SeenAt})
+	stretches, err := t.stretches(ctx, was, was.seen())
 	if err != nil {
 		return err
 	}
 	for _, s := range stretches {
-		if t.own.Tree, err = t.trees.Carry(ctx, t.own.Tree, s.from, s.to); err != nil {
+		if err := t.dropCopied(ctx, was, &s); err != nil {
 			return err
 		}
-		if err := t.learnGiven(ctx, was, s); err != nil {
-			return err
-		}
-	}
-	t.altered, err = t.alteredGiven(ctx, was)
-	return err
-}
-
-// stretches finds a person's edits from a moment on. There are none unless a session's
-// turn followed, since an agent without hooks leaves no trace either.
-func (t *trial) stretches(ctx context.Context, was state, from Moment) (found []stretch, err error) {
-	if t.req.History == nil {
-		return nil, nil
-	}
-	recent, err := t.req.History(from.At)
-	if err != nil {
-		return nil, err
-	}
-	moments := recent.Turns(from.At)
-	if len(moments) > mostTurns {
-		moments = moments[:mostTurns]
-	} else if len(moments) > 0 && t.req.Quick {
-		moments = append(moments, t.first)
-	}
-	var unknown []string // a stash can bring an agent's work back
-	for _, st := range was.Stashes {
-		unknown = append(unknown, st.Other...)
-	}
-	for _, to := range moments {
-		changed, err := t.trees.Differing(ctx, from.Tree, to.Tree)
+		edited, err := t.after(ctx, s, s.own)
 		if err != nil {
-			return found, ctx.Err() // a snapshot that has expired proves nothing
+			return err
 		}
-		own := recent.Untouched(without(changed, unknown), from.At, from, to)
-		if len(own) > 0 {
-			if own, err = t.surelyOwn(ctx, was, own, from, to); err != nil {
-				return nil, err
+		if t.own.Tree, err = t.trees.Carry(ctx, t.own.Tree, s.from.Tree, edited); err != nil {
+			return err
+		}
+		if err := t.followMove(ctx, s); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(s.unclaimed, t.isTest) {
+			if err := t.learnGiven(ctx, was, s, edited); err != nil {
+				return err
 			}
 		}
-		if len(own) > 0 {
-			tree, err := t.trees.Overlay(ctx, from.Tree, to.Tree, own, nil)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, stretch{from.Tree, tree, own})
-		}
-		from = to
 	}
-	return found, nil
-}
-
-// surelyOwn rules out a job that an agent left running, and commits that git checked out.
-func (t *trial) surelyOwn(ctx context.Context, was state, paths []string, from, to Moment) ([]string, error) {
-	if still, err := t.moves.noneBetween(ctx, from.At, to.End()); !still {
-		return nil, err
-	}
-	all, err := t.req.History(was.PinnedAt.Add(-LongestCall))
-	if err != nil {
-		return nil, err
-	}
-	return all.Untouched(paths, was.PinnedAt, from, to), nil
+	return t.findAltered(ctx, was)
 }
 
 // markYours turns into Yours the findings that a person's edits account for alone.
@@ -188,7 +135,7 @@ func (t *trial) noteUndone(ctx context.Context, findings []Finding) error {
 	for _, f := range earlier {
 		if p := t.pairOf(f.Check); !t.idle && (p == nil || p.after.sign(f) != "passed") {
 			t.own.Excused = append(t.own.Excused, f) // this check did not show it
-		} else if slices.Contains(edited, f.File) || slices.ContainsFunc(edited, t.isTest) {
+		} else if slices.Contains(edited, f.File) || slices.ContainsFunc(edited, t.isTest) && !t.own.isParked(f.File) {
 			t.own.Undone = append(t.own.Undone, f.subject())
 		}
 	}
@@ -204,7 +151,7 @@ func (t *trial) lostIn(ctx context.Context, tree git.Tree, f Finding) (bool, err
 // droppedByPerson is for a promised test, which the base need not have: it must have
 // run before a person's edit, and not after it.
 func (t *trial) droppedByPerson(ctx context.Context, was state, p *pair, f Finding) (bool, error) {
-	from := Moment{Tree: was.SeenTree, At: was.SeenAt}
+	from := was.seen()
 	for _, pr := range t.promises {
 		if pr.Check == f.Check && pr.Suite == f.Suite && pr.Test == f.Test && pr.At.After(from.At) {
 			from = Moment{Tree: pr.Tree, At: pr.At}
@@ -214,13 +161,17 @@ func (t *trial) droppedByPerson(ctx context.Context, was state, p *pair, f Findi
 	if err != nil || !p.onNow {
 		return false, err
 	}
-	for _, s := range stretches {
-		before, err := t.try(ctx, s.from, f)
+	for _, s := range filter(stretches, func(s stretch) bool { return len(s.own) > 0 }) {
+		before, err := t.try(ctx, s.from.Tree, f)
 		if err != nil {
 			return false, err
 		}
 		if before.fails(f) || before.sign(f) == "passed" {
-			if lost, err := t.lostIn(ctx, s.to, f); lost || err != nil {
+			edited, err := t.after(ctx, s, s.own)
+			if err != nil {
+				return false, err
+			}
+			if lost, err := t.lostIn(ctx, edited, f); lost || err != nil {
 				return lost, err
 			}
 		}
