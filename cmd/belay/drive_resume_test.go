@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -53,16 +52,15 @@ func (n *night) refuseCommit(script string) {
 	n.hook("pre-commit", "")
 }
 
-// holds checks which files the commit with a subject changes.
-func (n *night) holds(subject string, want ...string) {
+// feeIsWhole checks that the commit of the task fee holds its work and no other.
+func (n *night) feeIsWhole() {
 	n.t.Helper()
-	if got := strings.Fields(n.Sh("git show --format= --name-only 'HEAD^{/^" + subject + "}'")); !slices.Equal(got, want) {
-		n.t.Errorf("%q holds %q, want %q", subject, got, want)
+	if got := n.Sh("git show --format= --name-only 'HEAD^{/^Add fee}'"); got != ".belay/done/fee.md\nsrc/fee.c\ntests/fee.t\n" {
+		n.t.Errorf("the commit holds\n%s", got)
 	}
 }
 
 func TestWhatHappensBetweenTwoDrives(t *testing.T) {
-	fee := []string{".belay/done/fee.md", "src/fee.c", "tests/fee.t"}
 	const note = "echo mine > NOTES.md && git add NOTES.md && git commit -qm 'My notes' NOTES.md"
 	for name, story := range map[string]func(n *night){
 		"the user's commit stays": func(n *night) {
@@ -70,7 +68,7 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			n.Sh(note)
 			n.drive(0)
 			n.commits("Add fee", "My notes")
-			n.holds("Add fee", fee...)
+			n.feeIsWhole()
 		},
 		"the user's commit stays under a stuck task": func(n *night) {
 			n.stopMidTask("echo half > src/fee.c")
@@ -99,7 +97,7 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			n.Sh("git switch -q main && " + note + " && git switch -q - && git rebase -q main")
 			n.drive(0)
 			n.commits("Add fee")
-			n.holds("Add fee", fee...)
+			n.feeIsWhole()
 			n.Sh("git merge-base --is-ancestor main HEAD")
 		},
 		"a stopped agent's commit is folded": func(n *night) {
@@ -119,7 +117,7 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			contains(n.t, n.drive(1).Wall.Lift, "git stash pop")
 			n.Sh("git stash pop -q")
 			n.drive(0)
-			n.holds("Add fee", fee...)
+			n.feeIsWhole()
 		},
 		"a lost plan is not done": func(n *night) {
 			n.stopMidTask("echo half > src/fee.c")
@@ -134,7 +132,7 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 				n.t.Errorf("%d rounds", r.Rounds)
 			}
 			n.commits("Add fee", "My notes")
-			n.holds("Add fee", fee...)
+			n.feeIsWhole()
 		},
 		"a refused commit that the user makes is the task's": func(n *night) {
 			n.refuseCommit("true")
