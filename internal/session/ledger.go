@@ -36,9 +36,6 @@ type ledger struct {
 // ledgerTail is how many bytes of a ledger count, which is some thousand calls.
 const ledgerTail = 256 << 10
 
-// firstCallLead is more than the first call can have started before its ledger was made.
-const firstCallLead = 2 * time.Second
-
 // A ledgerCall is one tool call. Its end is a second line, with End alone.
 type ledgerCall struct {
 	ID      string   `json:"id"`
@@ -122,9 +119,9 @@ func (l *ledger) changedLast(info os.FileInfo) bool {
 	if info.IsDir() {
 		return true
 	}
-	// Most files are older than the session, and that takes no reading to tell.
+	// A call runs after its line is written, and most files are older than the whole ledger.
 	at := store.ChangedAt(info)
-	return !at.Before(store.BornAt(l.path).Add(-firstCallLead)) && slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return call.spans(at) })
+	return !at.Before(store.BornAt(l.path).Add(-store.FileLag)) && slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return call.spans(at) })
 }
 
 // Created implements guard.Session.
