@@ -23,7 +23,9 @@ type soakAgent struct {
 	chat   *chat
 	script *rand.Rand
 	source string
-	life   map[string]time.Duration // how long each kind of process last took
+	// endless is set if the session is resumed each time it ends. The others are cleared.
+	endless bool
+	life    map[string]time.Duration // how long each kind of process last took
 	// between, if set, is called before each process.
 	between func()
 
@@ -35,7 +37,7 @@ type soakAgent struct {
 }
 
 func (s *soak) agent(n int, script *rand.Rand) *soakAgent {
-	return &soakAgent{soak: s, chat: &chat{world: s.projects[n%soakProjects]}, script: script, source: fmt.Sprintf("src/part%d.c", n), life: map[string]time.Duration{}}
+	return &soakAgent{soak: s, chat: s.chats[n], script: script, endless: n%2 == 0, source: fmt.Sprintf("src/part%d.c", n), life: map[string]time.Duration{}}
 }
 
 // token is a word that no other write has.
@@ -108,8 +110,7 @@ func (a *soakAgent) run(kind, input string, talk func(io.WriteCloser, *bufio.Rea
 		a.Errorf("%s crashed (%s): %+v", kind, a.weather, f.output)
 	}
 	if a.cost != nil {
-		a.cost[kind] += cpuOf(cmd)
-		a.cost["all"] += cpuOf(cmd)
+		a.cost[kind], a.cost["all"] = append(a.cost[kind], cpuOf(cmd)), append(a.cost["all"], cpuOf(cmd))
 	}
 	return f
 }
@@ -180,15 +181,23 @@ func (a *soakAgent) destructive() {
 	}
 }
 
+func (a *soakAgent) begin() {
+	a.chat.id = token()
+	a.send("SessionStart", fields{"source": "startup"})
+}
+
 // turn is a prompt, tool calls and a Stop, and with the given chance a write that is acknowledged.
 func (a *soakAgent) turn(writing float64) {
 	a.troubled, a.killed, a.told, a.toolNotices = false, false, nil, 0
-	if luck := a.script.IntN(40); luck == 0 || a.chat.id == "" {
-		if a.chat.id != "" {
-			a.send("SessionEnd", fields{"reason": "clear"})
-		}
-		a.chat.id = token()
-		a.send("SessionStart", fields{"source": "startup"})
+	if a.chat.id == "" {
+		a.begin()
+	}
+	if luck := a.script.IntN(40); luck == 0 && a.endless {
+		a.send("SessionEnd", fields{"reason": "other"})
+		a.send("SessionStart", fields{"source": "resume"})
+	} else if luck == 0 {
+		a.send("SessionEnd", fields{"reason": "clear"})
+		a.begin()
 	} else if luck < 3 {
 		a.send("SessionStart", fields{"source": "compact"})
 	}

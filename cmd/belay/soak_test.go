@@ -47,6 +47,7 @@ const (
 type soak struct {
 	testing.TB
 	projects []*world
+	chats    []*chat // they go on from one stretch of the soak to the next
 	disk     *disk
 	events   atomic.Int64
 
@@ -55,7 +56,7 @@ type soak struct {
 	weather string
 	stretch int // counts changes of weather
 
-	cost map[string]time.Duration // if set, it gets the CPU of each kind of event
+	cost map[string][]time.Duration // if set, it gets the CPU of each event, by kind
 
 	mu     sync.Mutex
 	acked  map[string][]string // by the command that must show them
@@ -173,6 +174,9 @@ func newSoak(t testing.TB, mount bool) *soak {
 		w.addRule("Use pnpm", "--project", "--command", "npm", "--bad", "npm i", "--good", "pnpm i")
 		s.projects = append(s.projects, w)
 	}
+	for n := range soakSessions {
+		s.chats = append(s.chats, &chat{world: s.projects[n%soakProjects]})
+	}
 	return s
 }
 
@@ -210,16 +214,24 @@ func inStep(agents []*soakAgent) {
 
 // compareWithNew sends the same events to s and to a home that is as s began, event
 // by event, since the machine's speed drifts by more than the difference. The new
-// home's second window lacks what happens only once, such as the first backup.
+// home's second window lacks what happens only once: the sessions' beginnings, and the first backup.
 func (s *soak) compareWithNew(window int) {
 	fresh := newSoak(s.TB, s.disk.mounted)
 	for i, name := range []string{"last/first-", "last/second-"} {
-		s.cost, fresh.cost = map[string]time.Duration{}, map[string]time.Duration{}
+		s.cost, fresh.cost = map[string][]time.Duration{}, map[string][]time.Duration{}
 		calmly(window, uint64(1+i), s, fresh)
 		for kind, cost := range s.cost {
-			s.counts[name+kind] = float64(cost) / float64(fresh.cost[kind])
+			s.counts[name+kind] = mean(cost) / mean(fresh.cost[kind])
 		}
 	}
+}
+
+func mean(costs []time.Duration) float64 {
+	var sum time.Duration
+	for _, cost := range costs {
+		sum += cost
+	}
+	return float64(sum) / float64(len(costs))
 }
 
 // storm runs all sessions at once, and changes the weather under them, until so many events were sent.
