@@ -78,10 +78,16 @@ func (c *call) beginWriting(ctx context.Context, place project.Place) error {
 			return err
 		}
 	}
+	return c.noteFiles(ctx, place, activity.StepTurn)
+}
+
+// noteFiles journals the files as they are when a turn begins to write, or resumes.
+func (c *call) noteFiles(ctx context.Context, place project.Place, step string) error {
 	at := time.Now()
 	tree, err := verdict.Snapshot(ctx, place)
 	if err != nil {
 		return nil //nolint:nilerr // the check on Stop meets the same fault, and reports it
 	}
-	return activity.Append(place, activity.Entry{At: at.UnixNano(), Session: c.folder.key, Step: activity.StepTurn, Tree: tree})
+	err = activity.Append(place, activity.Entry{At: at.UnixNano(), Session: c.folder.key, Step: step, Tree: tree})
+	return errors.Join(err, activity.NoteFound(ctx, place, c.folder.key))
 }

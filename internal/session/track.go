@@ -1,7 +1,6 @@
 package session
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -14,7 +13,6 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/verdict"
 )
 
 // track journals the start or end of a tool call that could write, in each
@@ -39,9 +37,9 @@ func (c *call) track(ctx context.Context) (err error) {
 		first, touchErr := c.folder.touch(fileWrote+place.Worktree(), place.Repo.Root)
 		switch err = errors.Join(err, touchErr); {
 		case resumes:
-			err = errors.Join(err, c.resumeWriting(ctx, place), activity.NoteFound(ctx, place, c.folder.key))
+			err = errors.Join(err, c.noteFiles(ctx, place, activity.StepResume))
 		case first && c.event.Kind == host.BeforeTool && c.folder.has(filePrompted):
-			err = errors.Join(err, c.beginWriting(ctx, place), activity.NoteFound(ctx, place, c.folder.key))
+			err = errors.Join(err, c.beginWriting(ctx, place))
 		}
 		e.Files = stamps(place.Repo.Root, reach.paths)
 		e.At = time.Now().UnixNano()
@@ -65,16 +63,6 @@ func (c *call) resumes(place project.Place) bool {
 	return err == nil && prompted.ModTime().After(wrote.ModTime())
 }
 
-// resumeWriting notes the files as the user left them after such a turn.
-func (c *call) resumeWriting(ctx context.Context, place project.Place) error {
-	at := time.Now()
-	tree, err := verdict.Snapshot(ctx, place)
-	if err != nil {
-		return nil //nolint:nilerr // the check on Stop meets the same fault, and reports it
-	}
-	return activity.Append(place, activity.Entry{At: at.UnixNano(), Session: c.folder.key, Step: activity.StepResume, Tree: tree})
-}
-
 // lingers is activity.Entry's Lingers. A call without an end was refused or interrupted,
 // except in a host whose agent can leave a program running and type into it later.
 func (c *call) lingers(r reach) bool {
@@ -82,8 +70,7 @@ func (c *call) lingers(r reach) bool {
 	if c.event.Kind == host.BeforeTool {
 		return r.background || tool.Kind == host.Shell && host.LimitsOf(c.host).BlindInput
 	}
-	// Only the response tells of a command that was sent to the background while it ran.
-	return r.background || tool.Background || r.anywhere && bytes.Contains(tool.Response, []byte(`"backgroundTaskId":`))
+	return r.background || tool.Background
 }
 
 // placesOf finds the watched worktrees among the call's folder and its paths.

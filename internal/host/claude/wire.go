@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/belay/belay/internal/host"
@@ -63,6 +64,8 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 			}
 		})
 	}
+	// Only the response tells of a command that Ctrl-B or its time-out sent to the background.
+	t.Background = t.Background || t.Command != "" && bytes.Contains(t.Response, []byte(`"backgroundTaskId":`))
 	if file.Path != "" {
 		t.Files = []host.File{file}
 	}
