@@ -33,7 +33,7 @@ func TestDriveGoesOnFromWhatAPersonMended(t *testing.T) {
 
 	n.Sh("git switch -q main && echo mended > NOTES && git add NOTES && git commit -qm Mend")
 	n.belay(0, "task", "reopen", "fee")
-	contains(t, n.belay(0, "drive"), "git branch -D belay/stuck/")
+	contains(t, n.belay(0, "drive"), "is still on belay/stuck/")
 	contains(t, n.Sh("git log --format=%s -2"), "fee\nMend")
 	for range 2 {
 		contains(t, n.belay(0, "drive"), "nothing to do", "The last drive", "made 1 commit on belay/", " fee (1 try)")

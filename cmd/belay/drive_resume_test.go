@@ -82,8 +82,10 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			n.stopMidTask("echo bad > src/tax.c")
 			n.Sh("git commit -qam WIP")
 			r := n.drive(1)
-			contains(n.t, r.String(), "regressed: tax")
+			contains(n.t, r.String(), "regressed: tax", "stays on the branch")
 			n.commits("WIP")
+			r = n.drive(0, "--retry")
+			contains(n.t, r.String(), "failing before the task", "tax")
 		},
 		"a baseline that was moved forgives nothing": func(n *night) {
 			n.stopMidTask("true")
@@ -110,6 +112,61 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			r := n.drive(0)
 			n.commits("Add fee")
 			contains(n.t, n.Sh("git branch --show-current; git log -1 --format=%s side"), r.Branch, "Half")
+		},
+		"the user's branch is not taken for the agent's": func(n *night) {
+			n.Sh("git switch -qc mine && " + note + " && git switch -q main")
+			n.agents(func(slug string, try int) files { return files{"src/fee.c; git switch -q mine": "ok"} })
+			contains(n.t, n.belay(2, n.args()...), "left the drive's branch")
+			contains(n.t, n.Sh("git branch --show-current; git log -1 --format=%s"), "mine", "My notes")
+		},
+		"a merge under way spends nothing": func(n *night) {
+			n.stopMidTask("true")
+			n.Sh("git switch -q main && " + note + " && git switch -q - && git merge -q --no-ff --no-commit main")
+			asked := len(n.model.Requests())
+			if contains(n.t, n.belay(2, n.args()...), "a merge is under way"); len(n.model.Requests()) > asked {
+				n.t.Error("an agent was started")
+			}
+		},
+		"the report follows an amend and a reset": func(n *night) {
+			n.Write(files{".belay/tasks/toll.md": "# Add toll\n- x ::test toll\n"})
+			n.belay(0, "approve", "--yes")
+			n.agents(honest)
+			n.drive(1, "--max-rounds", "1")
+			n.Sh("git commit -q --amend -m Mine")
+			if r := n.drive(1); r.Jobs[0].Commit+"\n" != n.Sh("git rev-parse HEAD") {
+				n.t.Errorf("got %s", r.String())
+			}
+			n.Sh("git reset -q --hard HEAD~")
+			r := n.drive(0, "--max-rounds", "2")
+			contains(n.t, r.String(), "DONE: 1 commit ", "no longer on the branch")
+		},
+		"a task that is stuck in the drive's worktree is tried again": func(n *night) {
+			n.agents(func(string, int) files { return nil })
+			contains(n.t, n.drive(1, "--worktree").Jobs[0].Wall.Lift, "belay drive --retry", ".belay-work")
+			n.agents(honest)
+			contains(n.t, n.Sh("git log -1 --format=%s "+n.drive(0, "--retry").Branch), "Add fee")
+		},
+		"what a hook formats is proved and committed": func(n *night) {
+			n.agents(honest)
+			n.hook("pre-commit", "echo 'ok, formatted' > src/fee.c")
+			if r := n.drive(0); r.Rounds != 1 || len(r.Jobs[0].Risks) > 0 || n.Sh("git status --porcelain") != "" {
+				n.t.Errorf("got %s", r.String())
+			}
+			n.commits("Add fee")
+			n.feeIsWhole()
+		},
+		"a hook that breaks a test lands nothing": func(n *night) {
+			n.agents(honest)
+			n.hook("pre-commit", "echo bad > src/tax.c; git add src")
+			r := n.drive(1)
+			contains(n.t, r.String(), "regressed: tax")
+			n.commits()
+		},
+		"a hook that changes a file each time is a risk": func(n *night) {
+			n.agents(honest)
+			n.hook("pre-commit", "echo x >> src/count; git add src")
+			contains(n.t, strings.Join(n.drive(0).Jobs[0].Risks, ""), "a commit hook changed files")
+			n.commits("Add fee")
 		},
 		"a stashed plan is asked for": func(n *night) {
 			n.stopMidTask("echo half > src/fee.c")

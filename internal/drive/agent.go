@@ -143,10 +143,14 @@ func (w *worker) try(ctx context.Context, e *task.Entry) error {
 	if err := w.step(w.job, "agent", lang.F("try %d: %s", len(w.job.Tries)+1, w.job.Title)); err != nil {
 		return err
 	}
+	branches, err := w.branches(ctx)
+	if err != nil {
+		return err
+	}
 	began := time.Now()
 	outcome, err := w.engage(ctx, w.job.Slug, w.job.Began, job)
 	// Also after a stop: the next drive takes any commit that it finds for a person's.
-	if err := cmp.Or(w.fold(context.WithoutCancel(ctx)), err); err != nil {
+	if err := cmp.Or(w.fold(context.WithoutCancel(ctx), branches), err); err != nil {
 		return err
 	}
 	try := Try{Said: secret.Mask(text.Cut(outcome.Text, 1500)), Erred: outcome.Trouble != "", Refused: outcome.Refused[:min(5, len(outcome.Refused))]}

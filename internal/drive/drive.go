@@ -26,7 +26,8 @@ type Options struct {
 	// Adjust applies the settings that were given this time.
 	Adjust func(*Settings)
 	// Auto approves the plans of Request. Worktree leaves the user's checkout
-	// alone. Retry tries a wall again although nothing that belay sees has changed.
+	// alone. Retry tries the drive's wall again although nothing that belay sees
+	// has changed; if there is none, its stuck tasks.
 	Auto, Worktree, Retry bool
 
 	// Approve shows the plans to a person, and Ask an agent's request.
@@ -207,6 +208,11 @@ func (d *driver) drive(ctx context.Context) error {
 	}
 	if w := d.run.Wall; w != nil && !w.free() && !d.Retry && w.Standing == d.standing(ctx) {
 		return w
+	}
+	if d.Retry && d.run.Wall == nil {
+		if err := d.reopenStuck(ctx); err != nil {
+			return err
+		}
 	}
 	if err := d.plan(ctx); err != nil {
 		return err

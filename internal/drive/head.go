@@ -1,10 +1,13 @@
 package drive
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/task"
 )
 
 // Three parties move HEAD under a task: its agent, whose commits become part of
@@ -13,8 +16,15 @@ import (
 // inPlace reports whether the task is worked on where the drive's branch is checked out.
 func (w *worker) inPlace() bool { return w.desk == w.main }
 
+// branches lists the branches that there are.
+func (w *worker) branches(ctx context.Context) ([]string, error) {
+	names, err := gitIn(ctx, w.job.Dir, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+	return strings.Fields(names), err
+}
+
 // fold turns the commits of the agent that has just ended into uncommitted work.
-func (w *worker) fold(ctx context.Context) error {
+// Others are the branches from before it began, whose commits are not its work.
+func (w *worker) fold(ctx context.Context, others []string) error {
 	dir := w.job.Dir
 	current, err := gitIn(ctx, dir, "branch", "--show-current")
 	if err != nil {
@@ -25,14 +35,18 @@ func (w *worker) fold(ctx context.Context) error {
 	case !w.inPlace() && current != "":
 		_, err = gitIn(ctx, dir, "switch", "--quiet", "--detach")
 	case w.inPlace() && current != w.run.Branch:
-		if _, err := gitIn(ctx, dir, "merge-base", "--is-ancestor", w.job.Base, "HEAD"); err != nil {
+		if _, err := gitIn(ctx, dir, "merge-base", "--is-ancestor", w.job.Base, "HEAD"); err != nil || slices.Contains(others, current) {
 			return lang.Errorf("this checkout left the drive's branch while the agent worked; run: git switch %s && belay drive", w.run.Branch)
 		}
 		_, err = gitIn(ctx, dir, "symbolic-ref", "HEAD", "refs/heads/"+w.run.Branch)
 	}
-	if err == nil {
-		_, err = gitIn(ctx, dir, "reset", "--quiet", "--soft", w.job.Base)
+	if err != nil {
+		return err
 	}
+	if head, err := gitIn(ctx, dir, "rev-parse", "HEAD"); err != nil || head == w.job.Base {
+		return err
+	}
+	_, err = gitIn(ctx, dir, "reset", "--quiet", "--soft", w.job.Base)
 	return err
 }
 
@@ -44,6 +58,9 @@ func (w *worker) followHead(ctx context.Context) error {
 			return err
 		}
 	}
+	if _, err := gitIn(ctx, w.job.Dir, "rev-parse", "--verify", "--quiet", "MERGE_HEAD"); err == nil {
+		return lang.Errorf("a merge is under way in %s; commit or abort it, then run: belay drive", w.job.Dir)
+	}
 	head, err := gitIn(ctx, w.job.Dir, "rev-parse", "HEAD")
 	if err != nil || head == w.job.Base {
 		return err
@@ -52,7 +69,7 @@ func (w *worker) followHead(ctx context.Context) error {
 		return err
 	}
 	if !w.inPlace() {
-		return w.fold(ctx)
+		return w.fold(ctx, nil)
 	}
 	w.tell(Event{Task: w.job.Slug, Step: "branch", Text: lang.F("it has moved, so the work goes on top of %s", head[:10])})
 	return w.update(func(*Run) { w.job.Base = head })
@@ -71,4 +88,28 @@ func (w *worker) ownCommit(ctx context.Context) (string, error) {
 		}
 	}
 	return "", err
+}
+
+// findCommits follows the drive's commits through a person's amend, rebase or reset.
+func (d *driver) findCommits(ctx context.Context) {
+	root, branch := d.origin.Repo.Root, "refs/heads/"+d.run.Branch
+	if !d.hasBranch(ctx, d.run.Branch) {
+		return
+	}
+	for _, job := range d.run.Jobs {
+		if job.Commit == "" {
+			continue
+		}
+		if _, err := gitIn(ctx, root, "merge-base", "--is-ancestor", job.Commit, branch); err == nil {
+			job.Gone = false
+			continue
+		}
+		// It is known by its receipt or, where git ignores those, by its subject.
+		since := job.Base + ".." + branch
+		now, _ := gitIn(ctx, root, "rev-list", "-1", since, "--", task.DoneFolder.File(job.Slug))
+		if subject, _ := gitIn(ctx, root, "log", "-1", "--no-show-signature", "--format=%s", job.Commit); now == "" && subject != "" {
+			now, _ = gitIn(ctx, root, "rev-list", "-1", "--fixed-strings", "--grep="+subject, since)
+		}
+		job.Commit, job.Gone = cmp.Or(now, job.Commit), now == ""
+	}
 }

@@ -127,7 +127,7 @@ func (w *worker) advance(ctx context.Context) error {
 	case n > 0 && w.job.Tries[n-1].Failed == "":
 		return w.judge(ctx, e)
 	}
-	if stuck := w.job.stuck(); stuck != nil {
+	if stuck := w.job.stuck(w.again()); stuck != nil {
 		return w.update(func(*Run) { w.job.Wall = stuck })
 	}
 	return w.try(ctx, e)
@@ -159,16 +159,40 @@ func (w *worker) loseTask(ctx context.Context, why error) error {
 			}
 		}
 	}
-	w.mu.Lock()
-	w.lost = append(w.lost, w.job.Slug)
-	w.mu.Unlock()
-	return w.giveUp(NeedsPerson, lang.T("its file can no longer be read"), why.Error())
+	return w.update(func(*Run) {
+		w.lost = append(w.lost, w.job.Slug)
+		w.job.Wall = wall(NeedsPerson, lang.T("its file can no longer be read"), why.Error(),
+			lang.F("put %s back, from a stash or another branch, then run: %s", task.OpenFolder.File(w.job.Slug), w.again()))
+	})
 }
 
 func (w *worker) giveUp(kind WallKind, cause, evidence string) error {
 	return w.update(func(*Run) {
-		w.job.Wall = wall(kind, cause, evidence, lang.F("settle it, then run: belay task reopen %s && belay drive", w.job.Slug))
+		w.job.Wall = wall(kind, cause, evidence, lang.F("settle it, then run: %s", w.again()))
 	})
+}
+
+// again is the command that has a stuck task tried anew. In a worktree of the
+// drive's own, the task is blocked where `belay task reopen` does not see it.
+func (w *worker) again() string {
+	if w.run.Dir != w.origin.Repo.Root {
+		return lang.F("belay drive --retry (its files and plans are in %s)", w.run.Dir)
+	}
+	return "belay task reopen " + w.job.Slug + " && belay drive"
+}
+
+// reopenStuck is what --retry means for a drive that has no wall of its own.
+func (d *driver) reopenStuck(ctx context.Context) error {
+	b, err := d.main.Board(ctx)
+	if err != nil {
+		return err
+	}
+	for _, e := range b.With(task.Blocked) {
+		if job := d.run.job(e.Slug); job != nil && job.SetAside {
+			err = errors.Join(err, d.main.Reopen(ctx, e.Slug))
+		}
+	}
+	return err
 }
 
 func (w *worker) request() (req verdict.Request, err error) {
@@ -289,5 +313,10 @@ func (w *worker) setAside(ctx context.Context) error {
 		return err
 	}
 	w.tell(Event{Task: w.job.Slug, Step: "stuck", Text: w.job.Wall.Error()})
-	return w.update(func(*Run) { w.job.SetAside, w.job.Step = true, "stuck" })
+	return w.update(func(*Run) {
+		w.job.SetAside, w.job.Step, w.job.Risks = true, "stuck", nil
+		if from := w.job.Baseline; from != nil && from.Head != w.job.Base {
+			w.job.Risks = []string{lang.F("what was committed meanwhile stays on the branch, and may hold the cause: git log -p %.10s..%.10s", from.Head, w.job.Base)}
+		}
+	})
 }

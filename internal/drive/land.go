@@ -132,12 +132,17 @@ func (w *worker) land(ctx context.Context) error {
 		stale = false
 	}
 	if stale {
-		if _, err := gitIn(ctx, w.job.Dir, "reset", "--quiet", w.job.Base); err != nil {
-			return err
-		}
-		return w.desk.Reopen(ctx, w.job.Slug)
+		return w.unseal(ctx)
 	}
 	return w.commit(ctx, own)
+}
+
+// unseal takes back the seal and any commit, and keeps the files to be proved again.
+func (w *worker) unseal(ctx context.Context) error {
+	if _, err := gitIn(ctx, w.job.Dir, "reset", "--quiet", w.job.Base); err != nil {
+		return err
+	}
+	return w.desk.Reopen(ctx, w.job.Slug)
 }
 
 func (w *worker) changedSinceSeal(ctx context.Context) bool {
@@ -149,7 +154,7 @@ func (w *worker) commit(ctx context.Context, head string) (err error) {
 	dir, root := w.job.Dir, w.main.Project.Repo.Root
 	open, done := task.OpenFolder.File(w.job.Slug), task.DoneFolder.File(w.job.Slug)
 	if head == "" {
-		if head, err = w.makeCommit(ctx, open, done); err != nil {
+		if head, err = w.makeCommit(ctx, open, done); err != nil || head == "" {
 			return err
 		}
 	}
@@ -176,7 +181,8 @@ func (w *worker) commit(ctx context.Context, head string) (err error) {
 	return nil
 }
 
-// makeCommit runs the user's hooks.
+// makeCommit runs the user's hooks. If they change files, as a formatter does, it
+// returns no commit and leaves the task to be proved again; but only once a try.
 func (w *worker) makeCommit(ctx context.Context, open, done string) (string, error) {
 	cfg, err := w.origin.Settings()
 	if err != nil {
@@ -209,6 +215,9 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 		return "", wall(Commit, lang.F("git refused the commit of %s", w.job.Slug), refusal.Error(), lang.F("put that right in %s, then run: belay drive", dir))
 	}
 	hooked := w.changedSinceSeal(ctx)
+	if try := &w.job.Tries[len(w.job.Tries)-1]; hooked && !try.Hooked {
+		return "", errors.Join(w.unseal(ctx), w.update(func(*Run) { try.Hooked = true }))
+	}
 	return head, w.update(func(*Run) {
 		if w.job.Staged = tree; hooked {
 			w.job.Risks = append(w.job.Risks, lang.T("a commit hook changed files after they were checked"))

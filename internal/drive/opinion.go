@@ -3,6 +3,7 @@ package drive
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/lang"
@@ -46,6 +47,9 @@ func (w *worker) secondOpinion(ctx context.Context, result *verdict.Result) erro
 		if f.Kind == verdict.Flaky {
 			risks = append(risks, lang.F("%s is flaky", f.Name()))
 		}
+	}
+	if red := slices.DeleteFunc(slices.Clone(result.Findings), func(f verdict.Finding) bool { return f.Kind != verdict.Preexisting }); len(red) > 0 {
+		risks = append(risks, lang.F("failing before the task, and still: %s", verdict.Brief(red)))
 	}
 	if !w.run.Settings.NoJudge {
 		if err := w.step(w.job, "checker", ""); err != nil {

@@ -34,6 +34,7 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.findCommits(ctx)
 	for _, problem := range b.Problems {
 		r.Left = append(r.Left, problem.Error())
 	}
@@ -101,23 +102,31 @@ func (r *Report) String() string {
 	default:
 		line("NOT DONE: nothing was committed")
 	}
-	showCommit := func(j *Job) {
-		fmt.Fprintf(&out, "  %s %s (%s)\n", j.Commit[:10], j.Title, lang.F(tries(len(j.Tries)), len(j.Tries)))
+	showRisks := func(j *Job) {
 		for _, risk := range j.Risks {
 			line("    risk: %s", risk)
 		}
+	}
+	showCommit := func(j *Job) {
+		if j.Gone {
+			line("  no longer on the branch: %s %s", j.Commit[:10], j.Title)
+			return
+		}
+		fmt.Fprintf(&out, "  %s %s (%s)\n", j.Commit[:10], j.Title, lang.F(tries(len(j.Tries)), len(j.Tries)))
+		showRisks(j)
 	}
 	for _, j := range r.Jobs {
 		switch {
 		case j.Commit != "":
 			if showCommit(j); j.Side != "" {
-				line("    The work that got stuck before is no longer needed: git branch -D %s", j.Side)
+				line("    What got stuck before is still on %s, with any edits of yours that were not committed then", j.Side)
 			}
 		case j.Wall != nil:
 			line("  stuck: %s (%s)", j.Title, j.Wall.Error())
 			if showWall(j.Wall); j.Side != "" {
 				line("    Its work is on %s", j.Side)
 			}
+			showRisks(j)
 		}
 	}
 	if r.Wall != nil {

@@ -115,7 +115,9 @@ type Job struct {
 	Wall     *Wall  `json:"wall,omitempty"`
 	Side     string `json:"side_branch,omitempty"`
 	SetAside bool   `json:"set_aside,omitempty"`
-	// Risks are what a person should know of a task that went through.
+	// Gone is set while Commit is no longer on the branch, in any form.
+	Gone bool `json:"gone,omitempty"`
+	// Risks are what a person should know of the task's commit, or of its wall.
 	Risks []string `json:"risks,omitempty"`
 }
 
@@ -131,6 +133,8 @@ type Try struct {
 	Tree    string   `json:"tree,omitempty"`
 	Erred   bool     `json:"erred,omitempty"`
 	Refused []string `json:"refused,omitempty"`
+	// Hooked is set once a commit hook has changed its files.
+	Hooked bool `json:"hooked,omitempty"`
 	// Stopped is an action that the guard stopped.
 	Stopped string `json:"stopped,omitempty"`
 }
@@ -167,7 +171,7 @@ func (r *Run) Unfinished() bool { return slices.ContainsFunc(r.Jobs, (*Job).unde
 
 func (r *Run) commits() (n int) {
 	for _, j := range r.Jobs {
-		if j.Commit != "" {
+		if j.Commit != "" && !j.Gone {
 			n++
 		}
 	}

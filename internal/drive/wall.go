@@ -113,15 +113,16 @@ func (r *Run) outOfTime(evidence string) *Wall {
 	return wall(Time, lang.F("the time limit of %s is reached", r.Settings.Limits.Time.Round(time.Second).String()), evidence, lang.T("belay drive --max-time TIME, with a longer time"))
 }
 
-// stuck returns the wall that a task's failed tries add up to, if any.
-func (j *Job) stuck() *Wall {
+// stuck returns the wall that a task's failed tries add up to, if any. Again
+// is the command that has it tried anew.
+func (j *Job) stuck(again string) *Wall {
 	tries := slices.DeleteFunc(slices.Clone(j.Tries), func(t Try) bool { return t.Failed == "" })
 	n := len(tries)
 	if n == 0 {
 		return nil
 	}
 	last := tries[n-1]
-	lift := lang.F("settle it or change the plan, then run: belay task reopen %s && belay drive", j.Slug)
+	lift := lang.F("settle it or change the plan, then run: %s", again)
 	evidence := last.Failed
 	if len(last.Refused) > 0 {
 		evidence += lang.F("\nThe agent was refused: %s. --allow TOOL permits more.", strings.Join(last.Refused, "; "))
