@@ -59,6 +59,7 @@ func TestAnAgentInAnotherFolderIsNotTakenForTheUser(t *testing.T) {
 		"nor the user for such an agent": func(w *world) {
 			c := w.settled()
 			w.from("plain", `cd "$(cat ~/nowhere || echo .)"; touch notes`)
+			time.Sleep(30 * time.Millisecond) // file times lag
 			c.then(skipTax)
 		},
 	})

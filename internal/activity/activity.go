@@ -30,6 +30,13 @@ type Entry struct {
 	// Lingers is set on the end of a call that left a job running, and on the start
 	// of one that may have, should its end never be seen.
 	Lingers bool `json:"lingers,omitempty"`
+	// Listed is set with Lingers where the host lists the job for as long as it runs,
+	// and Idle on a stop at which it listed none.
+	Listed bool `json:"listed,omitempty"`
+	Idle   bool `json:"idle,omitempty"`
+	// Refused is set on a stop or resume in a host that reports every edit which has run,
+	// so that those still open wrote nothing.
+	Refused bool `json:"refused,omitempty"`
 	// Files are those that the call names, with the time of their last change.
 	Files map[string]int64 `json:"files,omitempty"`
 	Tree  git.Tree         `json:"tree,omitempty"`
@@ -52,7 +59,8 @@ func Append(place project.Place, e Entry) error { return appendTo(place.Path(jou
 
 func appendTo(path string, e Entry) error {
 	return journal.AppendFields(path, "at", e.At, "session", e.Session, "step", e.Step, "call", e.Call,
-		"anywhere", e.Anywhere, "lingers", e.Lingers, "files", e.Files, "tree", string(e.Tree))
+		"anywhere", e.Anywhere, "lingers", e.Lingers, "listed", e.Listed, "idle", e.Idle, "refused", e.Refused,
+		"files", e.Files, "tree", string(e.Tree))
 }
 
 // A span is the time in which one tool call ran.
@@ -63,6 +71,7 @@ type span struct {
 	ended      bool  // its end was seen, not assumed
 	closed     bool  // its end is the session's next Stop
 	lingers    bool  // it may have left a job running beyond that
+	jobEnd     int64 // by when that job had ended, or zero
 	anywhere   bool
 	named      map[string]bool // true for the files that changed during the call
 }
@@ -96,6 +105,7 @@ func historyOf(place project.Place, entries []Entry) *History {
 		files map[string]int64
 	}
 	open := map[string]map[string]started{} // by session and call
+	listed := map[string][]*span{}          // by session
 	previous := map[string]int64{}
 	var newest int64
 	for _, e := range entries {
@@ -103,6 +113,19 @@ func historyOf(place project.Place, entries []Entry) *History {
 			open[e.Session] = map[string]started{}
 		}
 		begun, known := open[e.Session][e.Call]
+		if e.Refused {
+			for _, s := range open[e.Session] {
+				if !s.anywhere {
+					clear(s.named)
+				}
+			}
+		}
+		if e.Idle {
+			for _, s := range listed[e.Session] {
+				s.lingers, s.jobEnd = false, e.At
+			}
+			delete(listed, e.Session)
+		}
 		switch e.Step {
 		case StepTurn, StepResume:
 			m := verdict.Moment{Tree: e.Tree, At: time.Unix(0, e.At), Took: time.Duration(max(0, newest-e.At))}
@@ -136,6 +159,9 @@ func historyOf(place project.Place, entries []Entry) *History {
 			}
 			if begun.lingers = e.Lingers; e.Step == StepEnd {
 				begun.returned = e.At
+			}
+			if e.Listed {
+				listed[e.Session] = append(listed[e.Session], begun.span)
 			}
 			if e.Step == StepEnd && !e.Lingers {
 				begun.end, begun.ended = e.At, true

@@ -25,7 +25,7 @@ func (h *History) Untouched(paths []string, since time.Time, from, to verdict.Mo
 		from.At = began
 	}
 	paths = h.beyond(paths, func(s *span) bool {
-		end := s.end
+		end := max(s.end, s.jobEnd)
 		if !s.ended && !s.closed { // its session was interrupted or killed, and never went on
 			end = s.start + int64(verdict.LongestCall)
 		}

@@ -26,6 +26,12 @@ func (s *Store) Pin(ctx context.Context, t Tree) (p Pin, err error) {
 		return p, err
 	}
 	reflog, err := s.repo.reflog(ctx)
+	p.mark(reflog)
+	return p, err
+}
+
+// mark ties p to the last entry of a reflog.
+func (p *Pin) mark(reflog []commit) {
 	if len(reflog) > 0 {
 		p.Mark = reflog[len(reflog)-1].mark()
 	}
@@ -34,7 +40,6 @@ func (s *Store) Pin(ctx context.Context, t Tree) (p Pin, err error) {
 			p.Repeats++
 		}
 	}
-	return p, err
 }
 
 // Follow returns the pinned tree plus what has come in through git since, by
@@ -55,6 +60,29 @@ func (s *Store) Follow(ctx context.Context, p Pin, current Tree) (Tree, error) {
 	return result, err
 }
 
+// FollowSince is Follow for a snapshot that was taken at a time, and not pinned.
+// What it had beyond HEAD is left behind only by a switch.
+func (s *Store) FollowSince(ctx context.Context, t Tree, at time.Time, current Tree) (Tree, error) {
+	reflog, err := s.repo.reflog(ctx)
+	if err != nil || len(reflog) == 0 {
+		return t, err
+	}
+	last := len(reflog) - 1
+	for last > 0 && reflog[last].logged >= at.Unix() {
+		last--
+	}
+	p := Pin{Tree: t, Head: reflog[last].id, Time: at.Unix()}
+	if p.mark(reflog[:last+1]); !switched(p.Head, reflog[last+1:]) {
+		current = t
+	}
+	head := reflog[len(reflog)-1].id
+	j, err := s.journey(ctx, p, head)
+	if err != nil {
+		return "", err
+	}
+	return s.arrive(ctx, j, head, t, current)
+}
+
 func (s *Store) followHead(ctx context.Context, p Pin, current Tree) (Tree, error) {
 	head, err := s.repo.Head(ctx)
 	if err != nil {
@@ -70,6 +98,11 @@ func (s *Store) followHead(ctx context.Context, p Pin, current Tree) (Tree, erro
 	if j.onlyOwn {
 		return p.Tree, nil
 	}
+	return s.arrive(ctx, j, head, p.Tree, current)
+}
+
+// arrive is head without a journey's own commits, and with what is left of the pinned tree's changes.
+func (s *Store) arrive(ctx context.Context, j journey, head string, pinned, current Tree) (Tree, error) {
 	result, err := s.TreeOf(ctx, head)
 	if err != nil {
 		return "", err
@@ -84,7 +117,7 @@ func (s *Store) followHead(ctx context.Context, p Pin, current Tree) (Tree, erro
 			}
 		}
 	}
-	return s.restore(ctx, result, j.start, p.Tree, current)
+	return s.restore(ctx, result, j.start, pinned, current)
 }
 
 // journey is how HEAD got from a pin to where it is.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,10 +19,11 @@ type Move struct {
 }
 
 // Moves lists the moves that HEAD's reflog has, oldest first. A rebase that never
-// stopped is one move, since nobody saw the files in between.
-func (r *Repo) Moves(ctx context.Context) (moves []Move, err error) {
+// stopped is one move, since nobody saw the files in between. Made tells when
+// this worktree made each of its commits, in Unix seconds.
+func (r *Repo) Moves(ctx context.Context) (moves []Move, made map[string]int64, err error) {
 	if head, err := r.Head(ctx); head == "" {
-		return nil, err
+		return nil, nil, err
 	}
 	reflog, err := r.reflog(ctx)
 	for i := 1; i < len(reflog); i++ {
@@ -32,7 +34,20 @@ func (r *Repo) Moves(ctx context.Context) (moves []Move, err error) {
 			moves = append(moves, Move{from, to.id, first.logged, to.logged, slices.Contains([]string{"checkout", "merge", "pull", "rebase"}, verb)})
 		}
 	}
-	return moves, err
+	made = map[string]int64{}
+	for _, entry := range reflog {
+		if entry.madeIt() {
+			made[entry.id] = entry.committed
+		}
+	}
+	return moves, made, err
+}
+
+// madeIt reports whether a reflog entry made its commit, and did not just go to it.
+func (c commit) madeIt() bool {
+	verb := c.verb()
+	return strings.HasPrefix(verb, "commit") || strings.HasPrefix(c.action, verb+": Merge made by") ||
+		slices.ContainsFunc([]string{"(pick)", "(fixup)", "(squash)", "(reword)", "(edit)", "(continue)"}, func(step string) bool { return strings.HasSuffix(verb, step) })
 }
 
 // rebaseSteps counts the entries after the first that finish the rebase which it starts.
@@ -61,18 +76,34 @@ func (r *Repo) StashedHere(ctx context.Context, stash Stash) (bool, error) {
 	}), err
 }
 
-// Elsewhere keeps the changes that end as a commit outside HEAD's history has the file:
-// one on a branch or under tips, made from since to until. A squashed merge or
-// a checkout of single files brings those without moving HEAD.
-func (r *Repo) Elsewhere(ctx context.Context, changes []Change, tips []string, since, until int64) (paths []string, err error) {
-	out, err := r.git().input(strings.Join(tips, "\n")).run(ctx, "log", "--ignore-missing", "--stdin", "--branches", "^HEAD", "-z", "--format=", "--raw", "--no-abbrev", "--no-renames",
-		fmt.Sprintf("--since=@%d +0000", since), fmt.Sprintf("--until=@%d +0000", until), "--max-count=1000", "--")
-	versions := map[[2]string]bool{}
-	for rest := records(out); len(rest) >= 2; rest = rest[2:] {
-		if f := strings.Fields(rest[0]); len(f) == 5 && f[4] == "D" {
-			versions[[2]string{rest[1], ""}] = true
-		} else if len(f) == 5 {
-			versions[[2]string{rest[1], f[3]}] = true
+// mostPathspecs bounds the paths that go on a command line.
+const mostPathspecs = 50
+
+// Elsewhere keeps the changes that end as a commit outside HEAD's history has the file: one
+// of a branch, a tag, a worktree, the last fetch or tips, made by until and not passed over.
+// A squashed merge or a checkout of single files brings those without moving HEAD.
+func (r *Repo) Elsewhere(ctx context.Context, changes []Change, tips []string, until int64, passOver func(commit string) bool) (paths []string, err error) {
+	// Other refs may be snapshots of the working tree, as the stash is.
+	args := []string{"log", "--ignore-missing", "--stdin", "--branches", "--remotes", "--tags", "--exclude=refs/*", "--all", "FETCH_HEAD", "^HEAD",
+		"-z", "--format=%H", "--raw", "-m", "--full-history", "--no-follow", "--no-abbrev", "--no-renames", fmt.Sprintf("--until=@%d +0000", until), "--max-count=1000", "--"}
+	if len(changes) <= mostPathspecs {
+		for _, c := range changes {
+			args = append(args, c.Path, cmp.Or(c.From, c.Path))
+		}
+	}
+	out, err := r.git().input(strings.Join(tips, "\n")).run(ctx, args...)
+	versions, counts := map[[2]string]bool{}, false
+	for rest := records(out); len(rest) >= 2; rest = rest[1:] {
+		f := strings.Fields(rest[0])
+		if len(f) != 5 {
+			counts = !passOver(strings.TrimSpace(rest[0]))
+			continue
+		}
+		if rest = rest[1:]; f[4] == "D" {
+			f[3] = ""
+		}
+		if counts {
+			versions[[2]string{rest[0], f[3]}] = true
 		}
 	}
 	for _, c := range changes {

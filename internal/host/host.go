@@ -39,6 +39,7 @@ type Event struct {
 	LastMessage string
 	Continued   bool // a Stop hook already sent the agent back in this turn
 	Busy        bool // at a Stop, a subagent is still at work
+	Idle        bool // at a Stop, the host says that none of its background tasks is left
 	Tool        Tool
 }
 

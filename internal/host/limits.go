@@ -10,6 +10,8 @@ type Limits struct {
 	NoCost bool
 	// NoExitStatus means that a failed command is reported like any other.
 	NoExitStatus bool
+	// SilentFailure means that an edit which fails fires no hook afterwards.
+	SilentFailure bool
 }
 
 // LimitsOf returns the limits of a Host that declares any.

@@ -37,7 +37,7 @@ func DecodeCommon(payload []byte) (Event, error) {
 			e.Continued = string(value) == "true"
 		case "background_tasks":
 			var tasks []struct{ Type, Status string }
-			_ = json.Unmarshal(value, &tasks) // another shape names no subagent
+			e.Idle = json.Unmarshal(value, &tasks) == nil && tasks != nil && len(tasks) == 0 // another shape tells nothing
 			for _, task := range tasks {
 				e.Busy = e.Busy || task.Type == "subagent" && task.Status == "running"
 			}

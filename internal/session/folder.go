@@ -23,6 +23,7 @@ const (
 	filePrompted = "prompted"     // the session has had a prompt
 	fileBegun    = "begun-"       // the session has had its chance to pin the baseline
 	fileWrote    = "wrote-"       // holds the root; a tool may have written there since the last check
+	fileJob      = "job-"         // holds the root; a job that the host lists was started there
 	fileRounds   = "rounds-"      // see rounds
 	fileResults  = "results"      // from the worker
 	fileLate     = "late"         // Stop gave up waiting for results

@@ -157,6 +157,9 @@ func (c *call) watch(ctx context.Context) error {
 		return errors.Join(c.track(ctx), c.deliverLate())
 	case host.Stop:
 		return c.stop(ctx)
+	case host.SessionEnd:
+		_, err := c.endCalls()
+		return err
 	}
 	return nil
 }

@@ -88,6 +88,6 @@ func (c *call) noteFiles(ctx context.Context, place project.Place, step string) 
 	if err != nil {
 		return nil //nolint:nilerr // the check on Stop meets the same fault, and reports it
 	}
-	err = activity.Append(place, activity.Entry{At: at.UnixNano(), Session: c.folder.key, Step: step, Tree: tree})
+	err = activity.Append(place, activity.Entry{At: at.UnixNano(), Session: c.folder.key, Step: step, Tree: tree, Refused: c.refusesOpenEdits()})
 	return errors.Join(err, activity.NoteFound(ctx, place, c.folder.key))
 }

@@ -27,6 +27,7 @@ func (c *call) stop(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	jobErr := c.endJobs(ctx)
 	var workerErr error
 	if wait > 0 {
 		var finished bool
@@ -65,7 +66,7 @@ func (c *call) stop(ctx context.Context) error {
 	if wait > 0 && c.reply.Block == "" && watched(c.here) {
 		err = errors.Join(err, c.holdToQueue(ctx))
 	}
-	return errors.Join(workerErr, err)
+	return errors.Join(workerErr, jobErr, err)
 }
 
 // holdToQueue keeps a chat that was asked to do all tasks from stopping between two.
@@ -94,7 +95,7 @@ func (c *call) endCalls() (wait time.Duration, err error) {
 		c.takeMark(markUntracked)
 	}
 	for _, place := range c.written() {
-		if err := activity.Append(place, activity.Entry{At: time.Now().UnixNano(), Session: c.folder.key, Step: activity.StepStop}); err != nil {
+		if err := activity.Append(place, c.stopEntry()); err != nil {
 			return 0, err
 		}
 		cfg, err := place.Settings()
@@ -108,6 +109,25 @@ func (c *call) endCalls() (wait time.Duration, err error) {
 		}
 	}
 	return wait, nil
+}
+
+// endJobs notes the files as the session's jobs left them, where no check does so.
+// The turn in which an agent hears that a job has ended often writes nothing.
+func (c *call) endJobs(ctx context.Context) (err error) {
+	if !c.event.Idle {
+		return nil
+	}
+	for _, place := range c.placesIn(fileJob) {
+		if !c.folder.has(fileWrote + place.Worktree()) {
+			err = errors.Join(err, activity.Append(place, c.stopEntry()), c.noteFiles(ctx, place, activity.StepTurn))
+		}
+		err = errors.Join(err, c.folder.remove(fileJob+place.Worktree()))
+	}
+	return err
+}
+
+func (c *call) stopEntry() activity.Entry {
+	return activity.Entry{At: time.Now().UnixNano(), Session: c.folder.key, Step: activity.StepStop, Idle: c.event.Idle, Refused: c.refusesOpenEdits()}
 }
 
 // deliverLate passes on a result that Stop did not wait for.

@@ -30,7 +30,7 @@ func (c *call) track(ctx context.Context) (err error) {
 	}()
 	e := activity.Entry{Session: c.folder.key, Call: project.Key(tool.ID), Step: activity.StepStart, Anywhere: reach.anywhere, Lingers: c.lingers(reach)}
 	if c.event.Kind == host.AfterTool {
-		e.Step = activity.StepEnd
+		e.Step, e.Listed = activity.StepEnd, tool.Background && !reach.background
 	}
 	for _, place := range c.placesOf(reach) {
 		resumes := c.event.Kind == host.BeforeTool && c.resumes(place)
@@ -40,6 +40,10 @@ func (c *call) track(ctx context.Context) (err error) {
 			err = errors.Join(err, c.noteFiles(ctx, place, activity.StepResume))
 		case first && c.event.Kind == host.BeforeTool && c.folder.has(filePrompted):
 			err = errors.Join(err, c.beginWriting(ctx, place))
+		}
+		if e.Listed {
+			_, touchErr = c.folder.touch(fileJob+place.Worktree(), place.Repo.Root)
+			err = errors.Join(err, touchErr)
 		}
 		e.Files = stamps(place.Repo.Root, reach.paths)
 		e.At = time.Now().UnixNano()
@@ -72,6 +76,9 @@ func (c *call) lingers(r reach) bool {
 	}
 	return r.background || tool.Background
 }
+
+// refusesOpenEdits is activity.Entry's Refused. In Codex a patch that fails halfway has no end either.
+func (c *call) refusesOpenEdits() bool { return !host.LimitsOf(c.host).SilentFailure }
 
 // placesOf finds the watched worktrees among the call's folder and its paths.
 func (c *call) placesOf(r reach) (places []project.Place) {

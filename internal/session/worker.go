@@ -139,8 +139,11 @@ func (c *call) check(ctx context.Context, place project.Place, own *checked) (re
 
 // written lists the watched worktrees that the session may have changed since
 // they were last checked for it.
-func (c *call) written() (places []project.Place) {
-	for _, name := range c.folder.matching(fileWrote) {
+func (c *call) written() []project.Place { return c.placesIn(fileWrote) }
+
+// placesIn lists the watched worktrees whose roots a kind of file holds.
+func (c *call) placesIn(prefix string) (places []project.Place) {
+	for _, name := range c.folder.matching(prefix) {
 		root, _ := os.ReadFile(c.folder.path(name))
 		if place, err := project.Locate(c.home, string(root)); err == nil && place.Repo.Root == string(root) && watched(place) {
 			places = append(places, place)

@@ -80,11 +80,10 @@ func (t *trial) findAltered(ctx context.Context, was state) error {
 		if len(altered) == 0 {
 			continue
 		}
-		gone, err := t.moves.replaced(ctx, given{g.Tree, altered, g.At}, t.first.End())
-		if err != nil {
+		if g, err = t.moves.followed(ctx, given{g.Tree, altered, g.At}, seen, t.first.End()); err != nil {
 			return err
 		}
-		altered = without(altered, gone)
+		altered = g.Files
 		for _, st := range t.shelf.out { // weighStashes answers for these
 			if changed, err = t.trees.Differing(ctx, st.On, st.Whole); err != nil {
 				return err
@@ -119,16 +118,16 @@ func (t *trial) against(ctx context.Context, base git.Tree) (_ *trial, err error
 
 // weighGiven adds what the edits to the given files would be called, had the baseline held those.
 func (t *trial) weighGiven(ctx context.Context, findings []Finding) (_ []Finding, err error) {
-	var cleared []git.Tree
+	var cleared []time.Time
 	for _, g := range t.altered {
 		var harmless bool
 		if findings, harmless, err = t.weighVersion(ctx, g, findings); err != nil {
 			return nil, err
 		} else if harmless {
-			cleared = append(cleared, g.Tree)
+			cleared = append(cleared, g.At)
 		}
 	}
-	t.own.Earlier = filter(t.own.Earlier, func(g given) bool { return len(g.Files) > 0 && !slices.Contains(cleared, g.Tree) })
+	t.own.Earlier = filter(t.own.Earlier, func(g given) bool { return len(g.Files) > 0 && !slices.ContainsFunc(cleared, g.At.Equal) })
 	return findings, nil
 }
 

@@ -9,6 +9,10 @@ import (
 	"github.com/belay/belay/internal/testkit"
 )
 
+func between(from, to time.Time, paths ...string) stretch {
+	return stretch{from: Moment{At: from}, to: Moment{At: to}, unclaimed: paths}
+}
+
 func TestWhatMovesBrought(t *testing.T) {
 	const from, to = 1_700_000_000, 1_700_000_100
 	for script, want := range map[string][]string{
@@ -36,11 +40,11 @@ func TestWhatMovesBrought(t *testing.T) {
 			t.Fatal(err)
 		}
 		m := &moves{repo: repo, trees: trees}
-		if got, err := m.brought(t.Context(), []string{"a", "b"}, time.Unix(from, 5e8), time.Unix(to, 5e8)); err != nil || !slices.Equal(got, want) {
+		if got, err := m.brought(t.Context(), between(time.Unix(from, 5e8), time.Unix(to, 5e8), "a", "b")); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, %v", script, got, err)
 		}
 		r.Sh("unset GIT_COMMITTER_DATE; git switch -q --detach; echo 3 > a; git commit -qam 3; git switch -q main")
-		if got, err := m.brought(t.Context(), []string{"a"}, time.Now().Add(-time.Minute), time.Now()); err != nil || len(got) != 1 {
+		if got, err := m.brought(t.Context(), between(time.Now().Add(-time.Minute), time.Now(), "a")); err != nil || len(got) != 1 {
 			t.Errorf("%s: a move during the check brought %v, %v", script, got, err)
 		}
 	}

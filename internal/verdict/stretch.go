@@ -23,6 +23,8 @@ type stretch struct {
 	brought []string
 	// own are the untouched ones that came neither that way nor from a stash.
 	own []string
+	// firstSecond is the first in which a commit is the person's. Git keeps no fractions.
+	firstSecond int64
 }
 
 // LongestCall is how long a tool call whose end was not seen can have run, unless it
@@ -69,13 +71,16 @@ func (t *trial) stretches(ctx context.Context, was state, from Moment) (found []
 
 // sortOut rules out a job that an agent left running, and an agent's work that git brought back.
 func (t *trial) sortOut(ctx context.Context, was state, paths []string, from, to Moment) (stretch, error) {
-	s := stretch{from: from, to: to, unclaimed: paths}
+	s := stretch{from: from, to: to, unclaimed: paths, firstSecond: from.At.Unix()}
 	all, err := t.req.History(was.PinnedAt.Add(-LongestCall))
 	if err != nil {
 		return s, err
 	}
 	s.untouched = all.Untouched(paths, was.PinnedAt, from, to)
-	s.brought, err = t.moves.brought(ctx, paths, from.At, to.End())
+	if len(all.Untouched(s.untouched, was.PinnedAt, Moment{At: time.Unix(s.firstSecond, 0)}, to)) == 0 {
+		s.firstSecond++
+	}
+	s.brought, err = t.moves.brought(ctx, s)
 	s.own = without(s.untouched, s.brought)
 	for _, st := range was.Stashes {
 		s.own = without(s.own, st.Other)
@@ -147,16 +152,16 @@ func (t *trial) dropCopied(ctx context.Context, was state, s *stretch) error {
 	if err != nil {
 		return err
 	}
-	left, err := t.moves.within(ctx, was.PinnedAt, s.from.At) // the branch may be gone
+	left, err := t.moves.within(ctx, was.PinnedAt, s.to.End()) // the branch may be gone
 	if err != nil {
 		return err
 	}
 	var tips []string
 	for _, move := range left {
-		tips = append(tips, move.From)
+		tips = append(tips, move.From, move.To)
 	}
-	// Later commits are the person's, who may have amended or rebased them since.
-	copied, err := t.project.Repo.Elsewhere(ctx, changes, tips, was.PinnedAt.Unix(), s.from.At.Unix()-1)
+	// The person may have amended or rebased their own commits since.
+	copied, err := t.project.Repo.Elsewhere(ctx, changes, tips, s.to.End().Unix(), func(commit string) bool { return t.moves.madeIn(*s, commit) })
 	s.brought, s.own = append(s.brought, among(s.own, copied)...), without(s.own, copied)
 	return err
 }
