@@ -218,6 +218,15 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			n.drive(0)
 			n.commits("Add fee")
 		},
+		"a landed task's worktree does not stay": func(n *night) {
+			n.Write(files{".belay/tasks/toll.md": "---\nneeds: fee\n---\n# Add toll\n- x ::test toll\n"})
+			n.belay(0, "approve", "--yes")
+			n.agents(honest)
+			// As a kill leaves it, between the record of the commit and the worktree's removal.
+			n.Sh("git worktree add -q --detach '" + n.drive(1, "--parallel", "2", "--max-rounds", "1").Jobs[0].Dir + "'")
+			n.drive(0, "--max-rounds", "2")
+			lacks(n.t, n.Sh("git worktree list"), "belay-work")
+		},
 		"a stop while the worktree is made": func(n *night) {
 			n.agents(honest)
 			n.hook("post-checkout", "touch ~/now; sleep 2")

@@ -31,6 +31,9 @@ func Abandon(ctx context.Context, p *project.Project, who approval.Person) (run 
 	if d.main, err = work.Open(p); err != nil {
 		return nil, err
 	}
+	if err := d.discardLanded(ctx); err != nil {
+		return nil, err
+	}
 	for _, job := range d.run.Jobs {
 		if !job.underWay() || d.run.Chat != "" { // a chat's task stays its own
 			continue

@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -203,7 +204,7 @@ func (d *driver) open(ctx context.Context) (err error) {
 }
 
 func (d *driver) drive(ctx context.Context) error {
-	if err := d.enter(ctx); err != nil {
+	if err := cmp.Or(d.discardLanded(ctx), d.enter(ctx)); err != nil {
 		return err
 	}
 	if w := d.run.Wall; w != nil && !w.free() && !d.Retry && w.Standing == d.standing(ctx) {

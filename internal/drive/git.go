@@ -82,6 +82,9 @@ func (d *driver) workDir(name string) string {
 	return filepath.Join(workHome(d.origin.Home), d.origin.Worktree(), name, filepath.Base(d.origin.Repo.Root))
 }
 
+// taskDir names the worktree of a task that is worked on beside others.
+func (d *driver) taskDir(slug string) string { return d.workDir("task-" + slug) }
+
 // enter puts the drive on its branch, if it has one yet, or needs its worktree for the planner.
 func (d *driver) enter(ctx context.Context) (err error) {
 	root := d.origin.Repo.Root
@@ -211,6 +214,16 @@ func (d *driver) discard(ctx context.Context, dir string) error {
 	}
 	_, _ = gitIn(ctx, d.origin.Repo.Root, "worktree", "remove", "--force", "--force", dir) // git may not know it yet
 	return os.RemoveAll(filepath.Dir(dir))
+}
+
+// discardLanded removes the worktrees of tasks that a killed drive had just committed.
+func (d *driver) discardLanded(ctx context.Context) (err error) {
+	for _, job := range d.run.Jobs {
+		if job.Commit != "" && job.Dir == d.taskDir(job.Slug) && d.run.job(job.Slug) == nil {
+			err = errors.Join(err, d.discard(ctx, job.Dir))
+		}
+	}
+	return err
 }
 
 // keep makes a commit of all the work in dir, on top of parent, and changes

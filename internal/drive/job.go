@@ -41,7 +41,7 @@ func (d *driver) begin(ctx context.Context, e *task.Entry) (*Job, error) {
 		return nil, err
 	}
 	if d.run.Settings.Parallel > 1 {
-		job.Dir = d.workDir("task-" + e.Slug)
+		job.Dir = d.taskDir(e.Slug)
 	}
 	return job, d.update(func(r *Run) {
 		if earlier := r.job(e.Slug); earlier != nil { // a person has reopened it
