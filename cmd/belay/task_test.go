@@ -299,6 +299,18 @@ func TestAKilledSealIsWholeOrAbsent(t *testing.T) {
 	}
 }
 
+func TestAKilledWriteLeavesNothingToCommit(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Commit(files{feeFile: "# Add fee\n- It works ::manual\n"})
+	w.belay(0, "approve", "--yes")
+	w.Write(files{".belay/done/.belay-HALF": "# Add", ".belay/tasks/.belay-HALF": "# Add"})
+	w.belay(0, "task", "block", "fee", "no key")
+	if left := w.Sh("git status --porcelain"); left != "" {
+		t.Errorf("left behind:\n%s", left)
+	}
+}
+
 func TestTasksInASession(t *testing.T) {
 	for name, story := range map[string]func(w *world, c *chat){
 		"open cases send its session back, and no other": func(w *world, c *chat) {

@@ -29,6 +29,18 @@ func (s *Store) write(file, content string) error {
 	return store.WriteFile(s.path(file), []byte(content), 0o644)
 }
 
+// removePartials clears away what a killed write left, which git would offer to commit.
+func (s *Store) removePartials() {
+	for _, folder := range []Folder{OpenFolder, DoneFolder, DroppedFolder, quickFolder} {
+		files, _ := os.ReadDir(s.path(string(folder))) // there may be none
+		for _, file := range files {
+			if strings.HasPrefix(file.Name(), store.PartialPrefix) {
+				_ = os.Remove(s.path(path.Join(string(folder), file.Name()))) // the next change tries again
+			}
+		}
+	}
+}
+
 // Add files a new task, named after its title. name is what errors call the text.
 // It never overwrites: a taken name gets a random ending, as a counter would
 // clash between branches.

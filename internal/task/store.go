@@ -74,7 +74,10 @@ func Open(p *project.Project) (*Store, error) {
 
 // Lock keeps other changes of the tasks out, so that what Board said stays true.
 func (s *Store) Lock(ctx context.Context) (unlock func(), err error) {
-	return proc.Lock(ctx, s.project.Path("tasks.lock"), nil)
+	if unlock, err = proc.Lock(ctx, s.project.Path("tasks.lock"), nil); err == nil {
+		s.removePartials()
+	}
+	return unlock, err
 }
 
 const planKind = "plan "
