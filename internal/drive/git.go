@@ -149,8 +149,13 @@ func (d *driver) merged(ctx context.Context, dir string) bool {
 	d.mu.Lock()
 	busy := d.run.Unfinished()
 	d.mu.Unlock()
-	_, err := gitIn(ctx, dir, "merge-base", "--is-ancestor", "refs/heads/"+d.run.Branch, "HEAD")
-	return !busy && err == nil
+	return !busy && isAncestor(ctx, dir, "refs/heads/"+d.run.Branch, "HEAD")
+}
+
+// isAncestor is false, too, where git cannot tell.
+func isAncestor(ctx context.Context, dir, commit, of string) bool {
+	_, err := gitIn(ctx, dir, "merge-base", "--is-ancestor", commit, of)
+	return err == nil
 }
 
 // checkOut returns the desk of a worktree at dir, and first makes it, at commit,

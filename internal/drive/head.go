@@ -35,7 +35,7 @@ func (w *worker) fold(ctx context.Context, others []string) error {
 	case !w.inPlace() && current != "":
 		_, err = gitIn(ctx, dir, "switch", "--quiet", "--detach")
 	case w.inPlace() && current != w.run.Branch:
-		if _, err := gitIn(ctx, dir, "merge-base", "--is-ancestor", w.job.Base, "HEAD"); err != nil || slices.Contains(others, current) {
+		if !isAncestor(ctx, dir, w.job.Base, "HEAD") || slices.Contains(others, current) {
 			return lang.Errorf("this checkout left the drive's branch while the agent worked; run: git switch %s && belay drive", w.run.Branch)
 		}
 		_, err = gitIn(ctx, dir, "symbolic-ref", "HEAD", "refs/heads/"+w.run.Branch)
@@ -58,7 +58,7 @@ func (w *worker) followHead(ctx context.Context) error {
 			return err
 		}
 	}
-	if _, err := gitIn(ctx, w.job.Dir, "rev-parse", "--verify", "--quiet", "MERGE_HEAD"); err == nil {
+	if len(w.desk.Project.Repo.Merging()) > 0 {
 		return lang.Errorf("a merge is under way in %s; commit or abort it, then run: belay drive", w.job.Dir)
 	}
 	head, err := gitIn(ctx, w.job.Dir, "rev-parse", "HEAD")
@@ -100,7 +100,7 @@ func (d *driver) findCommits(ctx context.Context) {
 		if job.Commit == "" {
 			continue
 		}
-		if _, err := gitIn(ctx, root, "merge-base", "--is-ancestor", job.Commit, branch); err == nil {
+		if isAncestor(ctx, root, job.Commit, branch) {
 			job.Gone = false
 			continue
 		}

@@ -128,7 +128,7 @@ func (w *worker) land(ctx context.Context) error {
 	stale := tip != w.job.Base
 	if own == "" {
 		stale = stale || w.changedSinceSeal(ctx)
-	} else if _, notLanded := gitIn(ctx, root, "merge-base", "--is-ancestor", own, tip); notLanded == nil {
+	} else if isAncestor(ctx, root, own, tip) {
 		stale = false
 	}
 	if stale {

@@ -48,7 +48,7 @@ func (p *Pin) mark(reflog []commit) {
 // sequence of git commands in between can move such a commit into the result.
 func (s *Store) Follow(ctx context.Context, p Pin, current Tree) (Tree, error) {
 	result, err := s.followHead(ctx, p, current)
-	for _, incoming := range s.repo.merging() {
+	for _, incoming := range s.repo.Merging() {
 		var base string
 		if err == nil {
 			base, err = s.repo.git().lookup(ctx, "merge-base", "HEAD", incoming)

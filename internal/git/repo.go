@@ -140,7 +140,7 @@ func (r *Repo) DefaultBase(ctx context.Context) (commit, label string, err error
 		}
 		// Unrelated histories, shallow clones and an unborn HEAD have no merge base.
 		label := strings.SplitN(ref, "/", 3)[2]
-		if commit, err := r.git().line(ctx, slices.Concat([]string{"merge-base", ref, "HEAD"}, r.merging())...); err == nil {
+		if commit, err := r.git().line(ctx, slices.Concat([]string{"merge-base", ref, "HEAD"}, r.Merging())...); err == nil {
 			return commit, label, nil
 		}
 		if _, err := os.Stat(filepath.Join(r.CommonDir, "shallow")); err == nil {
@@ -153,8 +153,8 @@ func (r *Repo) DefaultBase(ctx context.Context) (commit, label string, err error
 	return commit, "HEAD", nil
 }
 
-// merging returns the commits of a merge that is under way.
-func (r *Repo) merging() []string {
+// Merging returns the commits of a merge that is under way.
+func (r *Repo) Merging() []string {
 	data, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD"))
 	return slices.DeleteFunc(strings.Fields(string(data)), func(id string) bool { return checkIDs(id) != nil })
 }
