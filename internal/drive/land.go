@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/text"
 	"github.com/belay/belay/internal/verdict"
@@ -103,7 +104,7 @@ func (w *worker) move(ctx context.Context) (conflicts string, err error) {
 	}
 	_, err = gitIn(ctx, dir, "reset", "--quiet")
 	if err = errors.Join(err, copyPlans(ctx, w.main.Project.Repo.Root, dir)); plan != nil {
-		err = errors.Join(err, os.WriteFile(own, plan, 0o644))
+		err = errors.Join(err, store.WriteFile(own, plan, 0o644))
 	}
 	if err = errors.Join(err, w.start(ctx)); err != nil {
 		return "", err
