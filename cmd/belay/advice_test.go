@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 const printedToken = "ghp_" + "Zq8Lm3Vx7Rt2Kd9Wn4Hb6Yc1Fs5Jg0PaUe3T"

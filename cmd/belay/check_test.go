@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/check"
 )
 
 func TestDemo(t *testing.T) {
@@ -35,7 +35,7 @@ func TestOutputLeadsWithTheVerdictAndRerunsWork(t *testing.T) {
 	contains(t, out, "TestTax (shop_test.go:13)", "wrong tax", "1 passed, 1 failed, 0 skipped")
 	lacks(t, out, "\x1b")
 	result := w.expect("fail: regressed TestTax")
-	if result.Version != 1 || result.Counts != (verdict.Counts{Passed: 1, Failed: 1}) {
+	if result.Version != 1 || result.Counts != (check.Counts{Passed: 1, Failed: 1}) {
 		t.Errorf("got %+v", result)
 	}
 	rerun := w.Sh(result.Findings[0].Rerun + " || echo exit=$?")

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 func nodeScripts(scripts string) files {

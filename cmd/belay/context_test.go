@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/setup"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 type doctorReport struct {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/belay/belay/internal/cli"
+	"github.com/belay/belay/internal/ui/cli"
 )
 
 // reports is one project's life, with a call of every command. Each row is the

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay/belay/internal/drive"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/internal/task/drive"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // stuckNight has driven a request whose one task, fee, got stuck.

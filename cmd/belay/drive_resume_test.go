@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // hook sets one of git's hooks.

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/drive"
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/internal/task/drive"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // driveShop has a test for each file tests/NAME.t, which holds a shell command.

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/guard"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // asks sends a command to the guard as data, and returns its decision and reason.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/test/testkit"
 )
 
 type files = testkit.Files
@@ -132,23 +132,23 @@ func decode[T any](t testing.TB, data string) (value T) {
 // expect runs `belay check` and compares its verdict, exit code and findings.
 // Each wanted finding is a kind, or a kind and part of a name. Every finding
 // that is not a pass must be wanted.
-func (w *world) expect(want string, args ...string) verdict.Result {
+func (w *world) expect(want string, args ...string) check.Result {
 	w.t.Helper()
 	wantVerdict, list, _ := strings.Cut(want, ": ")
 	out := w.run("", append([]string{"check", "--json"}, args...)...)
-	result := decode[verdict.Result](w.t, out.stdout+out.stderr)
+	result := decode[check.Result](w.t, out.stdout+out.stderr)
 	ok := string(result.Verdict) == wantVerdict && out.exit == map[string]int{"pass": 0, "fail": 1, "review": 3, "unknown": 4}[wantVerdict]
 	rest := slices.Clone(result.Findings)
 	for wanted := range strings.SplitSeq(list, ", ") {
 		kind, name, _ := strings.Cut(wanted, " ")
-		if i := slices.IndexFunc(rest, func(f verdict.Finding) bool { return string(f.Kind) == kind && strings.Contains(f.Name(), name) }); i >= 0 {
+		if i := slices.IndexFunc(rest, func(f check.Finding) bool { return string(f.Kind) == kind && strings.Contains(f.Name(), name) }); i >= 0 {
 			rest = slices.Delete(rest, i, i+1)
 		} else if wanted != "" {
 			ok = false
 		}
 	}
-	if !ok || slices.ContainsFunc(rest, verdict.Finding.Open) {
-		w.t.Fatalf("want %q, got exit %d and %s\n%s", want, out.exit, result.Verdict, verdict.Describe(result.Findings))
+	if !ok || slices.ContainsFunc(rest, check.Finding.Open) {
+		w.t.Fatalf("want %q, got exit %d and %s\n%s", want, out.exit, result.Verdict, check.Describe(result.Findings))
 	}
 	return result
 }

@@ -5,7 +5,7 @@ package main
 import (
 	"testing"
 
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // inHosts runs a story in each real client, on a project where init has run.

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay/belay/internal/migrate"
-	"github.com/belay/belay/internal/rule"
+	"github.com/belay/belay/internal/memory/rule"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/setup/importer"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestImportKeepsClaimsApartAndRepeatsNothing(t *testing.T) {
@@ -54,7 +54,7 @@ func TestImportAccountsForEverySample(t *testing.T) {
 	for tool, items := range map[string]int{"forge": 15, "gbc": 6, "floop": 7, "forgen": 7} {
 		folder := testkit.Shared(t, "formats/"+tool)
 		w := newWorld(t, files{"a.txt": "a"})
-		done := decode[migrate.Result](t, w.run("", "import", folder, "--yes", "--json").stdout)
+		done := decode[importer.Result](t, w.run("", "import", folder, "--yes", "--json").stdout)
 		if done.Added != items || done.Failed+done.Unreadable > 0 {
 			t.Errorf("%s: %d added, want %d; %d failed, %d unreadable", tool, done.Added, items, done.Failed, done.Unreadable)
 		}

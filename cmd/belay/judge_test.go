@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/belay/belay/internal/stats"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/internal/ui/stats"
+	"github.com/belay/belay/test/testkit"
 )
 
 // A secondModel gives its answer to every request, and keeps the last one.

@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/drive"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/testkit/browser"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/task/drive"
+	"github.com/belay/belay/test/testkit/browser"
 )
 
 // koreanByConfig is a world whose user has chosen Korean, whatever the locale.

@@ -10,21 +10,21 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/belay/belay/internal/cli"
-	"github.com/belay/belay/internal/config"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/session"
-	"github.com/belay/belay/internal/statusline"
+	"github.com/belay/belay/internal/hook"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/project/config"
+	"github.com/belay/belay/internal/ui/cli"
+	"github.com/belay/belay/internal/ui/statusline"
 	_ "github.com/belay/belay/internal/warm" // runs before the other initialisers
 	"github.com/belay/belay/internal/warm/lean"
 )
 
 func main() {
-	lang.FollowUser(config.UserLanguage)
+	i18n.FollowUser(config.UserLanguage)
 	// Hosts call `hook` around every tool, so it goes first, before the command
 	// tree is built. It never exits 2, which a host takes as "block the agent".
-	if lean.IsHook() || len(os.Args) == 3 && os.Args[1] == session.WorkerCommand {
-		if err := session.Serve(context.Background(), os.Args[1], os.Args[2], os.Stdin, os.Stdout); err != nil {
+	if lean.IsHook() || len(os.Args) == 3 && os.Args[1] == hook.WorkerCommand {
+		if err := hook.Serve(context.Background(), os.Args[1], os.Args[2], os.Stdin, os.Stdout); err != nil {
 			fmt.Fprintln(os.Stderr, "belay:", err)
 			os.Exit(1)
 		}

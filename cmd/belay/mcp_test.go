@@ -13,7 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 type fields = map[string]any

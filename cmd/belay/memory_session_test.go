@@ -10,7 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // talks sends n prompts, and returns all that the user was told.

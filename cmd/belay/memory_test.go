@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3/driver"
 
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // bytesUnder maps each file and folder at or under path to its content.

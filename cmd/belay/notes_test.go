@@ -9,7 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/belay/belay/internal/notes"
+	"github.com/belay/belay/internal/task/notes"
 )
 
 func TestNotesAreRecalledUntilRetired(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/belay/belay/internal/rule"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/internal/memory/rule"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 func (w *world) addRule(args ...string) string {

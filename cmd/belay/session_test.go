@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/ui/overview"
 )
 
 // A chat sends the hook payloads of one Claude Code session, and does what its tools would.

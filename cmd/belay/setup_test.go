@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // withHosts leaves on PATH only the system's tools and stand-ins for the hosts,

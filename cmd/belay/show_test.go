@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/testkit/browser"
+	"github.com/belay/belay/test/testkit/browser"
 )
 
 // putOnShow returns the address that the agent is given.

@@ -14,9 +14,9 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/testkit/agent"
 	"github.com/belay/belay/skills"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // named returns the first group of each match of a pattern in a skill.

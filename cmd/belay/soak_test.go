@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 var (

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/stats"
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/internal/ui/stats"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // folderOf is where a command run in the world keeps the given path.

@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/proc"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/proc"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 var updateFixture = flag.Bool("fixture.update", false, "add what this build stores to testdata/stored")

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestATeamSharesAProject(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/testkit/agent"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // A pane is belay tui in a tmux server of its own, under a shell that reports

@@ -16,13 +16,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/drive"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/store"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/testkit/agent"
-	"github.com/belay/belay/internal/testkit/browser"
+	"github.com/belay/belay/internal/task/drive"
+	"github.com/belay/belay/test/testkit/agent"
+	"github.com/belay/belay/test/testkit/browser"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/overview"
+	"github.com/belay/belay/internal/ui/overview"
 )
 
 // caseShop has a file for each test: tests/NAME.sh passes, or is skipped with exit 77.

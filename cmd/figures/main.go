@@ -35,21 +35,21 @@ var runs = []run{
 	{"StatsOfAMillionEvents", "./cmd/belay", "1x"},
 	{"ParallelDrive", "./cmd/belay", "1x"},
 	{"Soak", "./cmd/belay", "1x"},
-	{"Snapshot", "./internal/git", "10x"},
-	{"LargeReport", "./internal/testrun/report", "1x"},
+	{"Snapshot", "./internal/project/git", "10x"},
+	{"LargeReport", "./internal/check/runner/report", "1x"},
 	{"RecallAtScale", "./internal/team/memories", "2000x"},
 	{"QualityOnPublicSets", "./internal/memory", ""},
 	{"BelayAddsLittleToTheFirstRequest", "./cmd/belay", ""},
 
 	// These time one function, for whoever changes it, and are printed only.
-	{"Keeper", "./internal/proc", "1s"},
-	{"Find", "./internal/secret", "0.2s"},
-	{"Sentences", "./internal/secret", "0.2s"},
-	{"OpenUseClose", "./internal/store", "0.5s"},
+	{"Keeper", "./internal/platform/proc", "1s"},
+	{"Find", "./internal/platform/secret", "0.2s"},
+	{"Sentences", "./internal/platform/secret", "0.2s"},
+	{"OpenUseClose", "./internal/platform/store", "0.5s"},
 	{"Decode50MB", "./internal/host", "3x"},
 	{"LargeScripts", "./internal/guard", "3x"},
 	{"SQL", "./internal/guard", "3x"},
-	{"Overhead", "./internal/testrun", "1s"},
+	{"Overhead", "./internal/check/runner", "1s"},
 }
 
 func main() {

@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/belay/belay/internal/config"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/config"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestTheDocsAreTrueToTheCode(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 // A scene is the scratch project in which one block runs.

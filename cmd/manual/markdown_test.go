@@ -11,7 +11,7 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 // A piece is part of a page, with the line on which it starts.

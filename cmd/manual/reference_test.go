@@ -11,7 +11,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/commands.md")
@@ -51,7 +51,7 @@ const conventions = `
 // reference is the text of docs/commands.md.
 func reference(root *cobra.Command) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "# Commands\n\n<!-- Generated from internal/cli. Do not edit; run: %s -->\n\n", rewrite)
+	fmt.Fprintf(&b, "# Commands\n\n<!-- Generated from internal/ui/cli. Do not edit; run: %s -->\n\n", rewrite)
 	b.WriteString("`belay COMMAND --help` and `man belay-COMMAND` say the same as this page.\n\n| Group | Commands |\n|---|---|\n")
 	for _, group := range root.Groups() {
 		var links []string

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/belay/belay/internal/cli"
+	"github.com/belay/belay/internal/ui/cli"
 )
 
 // tree is belay's root command, with what cobra adds only when it runs.

@@ -1,14 +1,14 @@
 package guard
 
-import "github.com/belay/belay/internal/lang"
+import "github.com/belay/belay/internal/platform/i18n"
 
 const (
-	lossStack   lang.Text = "destroy the live infrastructure that this configuration manages, with its data"
-	saferStack  lang.Text = "show the plan or preview, and let the user run it"
-	lossHosted  lang.Text = "delete a hosted resource with its data"
-	saferHosted lang.Text = "list or describe it, and let the user delete it"
-	lossObjects lang.Text = "delete objects in remote storage"
-	saferObject lang.Text = "preview it with the tool's dry run, copy without deleting, or ask the user"
+	lossStack   i18n.Text = "destroy the live infrastructure that this configuration manages, with its data"
+	saferStack  i18n.Text = "show the plan or preview, and let the user run it"
+	lossHosted  i18n.Text = "delete a hosted resource with its data"
+	saferHosted i18n.Text = "list or describe it, and let the user delete it"
+	lossObjects i18n.Text = "delete objects in remote storage"
+	saferObject i18n.Text = "preview it with the tool's dry run, copy without deleting, or ask the user"
 )
 
 var cloudFamily = family{

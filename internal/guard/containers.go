@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 const (
-	lossVolumes  lang.Text = "delete volumes, with the databases and files in them"
-	saferVolumes lang.Text = "leave the volumes out, or back them up and ask the user"
-	saferCluster lang.Text = "look first with get or --dry-run, restart with kubectl rollout restart, or ask the user"
+	lossVolumes  i18n.Text = "delete volumes, with the databases and files in them"
+	saferVolumes i18n.Text = "leave the volumes out, or back them up and ask the user"
+	saferCluster i18n.Text = "look first with get or --dry-run, restart with kubectl rollout restart, or ask the user"
 
 	// everyContainer stands for an unfiltered list of containers, on its way to rm.
 	everyContainer = shell.Unknown + "(all)"

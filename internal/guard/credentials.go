@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/project/git"
 )
 
 // A Secret mark is named after a file, after a variable, or as follows.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 // yieldsSecret marks a program's output, which is judged where it ends up.

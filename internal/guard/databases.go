@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 const (
-	lossNamedDatabase lang.Text = "drop the database %s with all its data"
-	lossDatabase      lang.Text = "drop or empty a database's tables, with all their data"
-	saferDatabase     lang.Text = "apply a forward migration, use the test environment, or take a dump and ask the user"
-	saferKeys         lang.Text = "delete the few keys that are meant, by name"
+	lossNamedDatabase i18n.Text = "drop the database %s with all its data"
+	lossDatabase      i18n.Text = "drop or empty a database's tables, with all their data"
+	saferDatabase     i18n.Text = "apply a forward migration, use the test environment, or take a dump and ask the user"
+	saferKeys         i18n.Text = "delete the few keys that are meant, by name"
 
 	railsResets   = "db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|db:setup|db:truncate_all|db:seed:replant"
 	packageRunner = "npm pnpm yarn bun make just task composer deno"

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 const (
-	lossDisk  lang.Text = "erase a disk or volume with everything on it"
-	saferDisk lang.Text = "work on an image file, or let the user check the device and run it"
-	saferHost lang.Text = "tell the user, and let them run it"
+	lossDisk  i18n.Text = "erase a disk or volume with everything on it"
+	saferDisk i18n.Text = "work on an image file, or let the user check the device and run it"
+	saferHost i18n.Text = "tell the user, and let them run it"
 )
 
 var disksFamily = family{

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 // A modeChange is what chmod's mode does, as far as harm goes.

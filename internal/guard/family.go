@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 // A family is a table of rules with its examples. Each has a file of its own,
@@ -46,7 +46,7 @@ type rule struct {
 	with, unless string
 
 	level       Level // Ask if empty
-	loss, safer lang.Text
+	loss, safer i18n.Text
 	// judge, if set, decides in place of the three fields above.
 	judge func(*call)
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 func printMatches(c *call) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // FuzzCommand calls the analyser without the recover that Command has.

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 const (
-	gitDiscards   lang.Text = "discard uncommitted changes"
-	gitSaferStash lang.Text = "git stash push first, which keeps a copy, or take back just your own changes by editing the files"
+	gitDiscards   i18n.Text = "discard uncommitted changes"
+	gitSaferStash i18n.Text = "git stash push first, which keeps a copy, or take back just your own changes by editing the files"
 )
 
 // discard stops the loss of changes of these kinds under pathspecs.

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 const (
-	gitDropsCommits lang.Text = "drop commits"
-	gitSaferBranch  lang.Text = "keep them first with git branch NAME or a push; git branch -d and git revert lose nothing"
+	gitDropsCommits i18n.Text = "drop commits"
+	gitSaferBranch  i18n.Text = "keep them first with git branch NAME or a push; git branch -d and git revert lose nothing"
 )
 
 // orphans names the commits that only tip holds once the refs in leaving are
@@ -231,7 +231,7 @@ func (g *gitCall) stashed(s *gitState, name string) *phrase {
 // expire stops the loss of what git keeps for undoing mistakes. The usual grace
 // of weeks is left alone.
 func (g *gitCall) expire() {
-	const loss lang.Text = "erase the record from which lost commits and stashes are recovered"
+	const loss i18n.Text = "erase the record from which lost commits and stashes are recovered"
 	action, _ := g.first()
 	soon := func(when string) bool {
 		return shell.Among(when, "now all 0") || !shell.Known(when) || strings.HasPrefix(when, "0.") ||
@@ -245,7 +245,7 @@ func (g *gitCall) expire() {
 }
 
 func (g *gitCall) filter() {
-	const loss lang.Text = "rewrite the whole history"
+	const loss i18n.Text = "rewrite the whole history"
 	if !g.Has("--analyze --version") && g.open(loss, true) != nil {
 		g.ask(loss, "run it in a fresh clone in a temporary folder, and let the user check the result")
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 // This file tells the other families what git prints and makes.

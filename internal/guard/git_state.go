@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/git"
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/project/git"
 )
 
 // gitLine is what a command line has done with git so far. Harmless commands are
@@ -87,7 +87,7 @@ func (g *gitCall) root() (string, *git.Repo) {
 // open returns the repository's state, or nil if there is nothing more to judge:
 // it is a throwaway, or git cannot tell and the command is stopped for what it
 // could lose. With refs, the loss is in what linked worktrees share.
-func (g *gitCall) open(loss lang.Text, refs bool) *gitState {
+func (g *gitCall) open(loss i18n.Text, refs bool) *gitState {
 	if g.decision.Level != Pass {
 		return nil
 	}

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/secret"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // A Level is how firmly the guard stops something.
@@ -27,7 +27,7 @@ const (
 )
 
 // Word is the level for a person.
-func (l Level) Word() string { return lang.Among(string(l), "guard|pass", "guard|ask", "guard|deny") }
+func (l Level) Word() string { return i18n.Among(string(l), "guard|pass", "guard|ask", "guard|deny") }
 
 // A Decision is the guard's answer, with its reasons if it is a stop.
 type Decision struct {
@@ -53,9 +53,9 @@ type Decision struct {
 // Reason words a stop for the model and the user.
 func (d Decision) Reason() string {
 	if d.Part == "" {
-		return lang.F("belay: This would %s. Safer: %s.", d.Loss, d.Safer)
+		return i18n.F("belay: This would %s. Safer: %s.", d.Loss, d.Safer)
 	}
-	return lang.F("belay: `%s` would %s. Safer: %s.", d.Part, d.Loss, d.Safer)
+	return i18n.F("belay: `%s` would %s. Safer: %s.", d.Part, d.Loss, d.Safer)
 }
 
 // A Setting is where a tool call would run.
@@ -131,8 +131,8 @@ func (j *judge) follow(command string) { j.printed(shell.Walk(command, j.Dir, j.
 
 // ask stops the call for a person to decide; deny refuses it. Of several stops
 // the first of the firmest stands.
-func (j *judge) ask(loss fmt.Stringer, safer lang.Text)  { j.stop(Ask, loss, safer) }
-func (j *judge) deny(loss fmt.Stringer, safer lang.Text) { j.stop(Deny, loss, safer) }
+func (j *judge) ask(loss fmt.Stringer, safer i18n.Text)  { j.stop(Ask, loss, safer) }
+func (j *judge) deny(loss fmt.Stringer, safer i18n.Text) { j.stop(Deny, loss, safer) }
 
 func (j *judge) stop(level Level, loss, safer fmt.Stringer) {
 	if j.decision.Level == Deny || j.decision.Level == level {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/belay/belay/internal/guard/script"
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 // scriptTemp stands for any temporary file or folder that a script makes.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/belay/belay/internal/guard/script"
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 // effect follows a call that acts on the world. args has its count of plain

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/journal"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/secret"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/jsonl"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 // An Outcome is what became of a stop.
@@ -29,7 +29,7 @@ const (
 
 // Word is the outcome for a person.
 func (o Outcome) Word() string {
-	return lang.Among(string(o), "stop|asked", "stop|denied", "stop|approved", "stop|lifted")
+	return i18n.Among(string(o), "stop|asked", "stop|denied", "stop|approved", "stop|lifted")
 }
 
 // A Stop is one line of the guard's log. It holds no secret.
@@ -63,7 +63,7 @@ func (s Stop) Liftable() bool { return s.Family != familySelf || s.Level != Deny
 // Record adds the stop to the log.
 func (s Stop) Record(home store.Home, outcome Outcome) error {
 	s.Outcome, s.At = outcome, time.Now()
-	return journal.Append(home.Path("guard.jsonl"), s)
+	return jsonl.Append(home.Path("guard.jsonl"), s)
 }
 
 // UseLift reports whether a person has let this call through, and uses that up.
@@ -106,7 +106,7 @@ func (s Stop) lift(home store.Home, who approval.Person) error {
 
 // Log returns the stops under a folder, or all with none, newest first.
 func Log(home store.Home, dir string) ([]Stop, error) {
-	stops, err := journal.Read[Stop](home.Path("guard.jsonl"))
+	stops, err := jsonl.Read[Stop](home.Path("guard.jsonl"))
 	slices.Reverse(stops)
 	return slices.DeleteFunc(stops, func(s Stop) bool { return len(s.Hash) < 8 || dir != "" && !within(s.Dir, dir) }), err
 }
@@ -118,8 +118,8 @@ func Waiting(home store.Home, dir string) (items []approval.Item, err error) {
 	for _, s := range stops {
 		if !seen[s.Hash] && s.Outcome == Denied && s.Liftable() && time.Since(s.At) < liftWindow {
 			items = append(items, approval.Item{
-				ID: s.ID(), Kind: "stopped", Title: lang.F("let %s run this once: %s", s.Host, text.Head(s.Command, 1)), Deliberate: s.Level == Deny,
-				Detail: lang.F("In %s:\n%s\nIt would %s.", s.Dir, text.Indent(s.Command, "  "), s.Loss),
+				ID: s.ID(), Kind: "stopped", Title: i18n.F("let %s run this once: %s", s.Host, text.Head(s.Command, 1)), Deliberate: s.Level == Deny,
+				Detail: i18n.F("In %s:\n%s\nIt would %s.", s.Dir, text.Indent(s.Command, "  "), s.Loss),
 				Grant:  func(who approval.Person) error { return s.lift(home, who) },
 			})
 		}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 const saferDelete = "delete only what a build or an install makes again; commit or back up the rest first, or ask the user"
@@ -167,7 +167,7 @@ func (j *judge) unsaved(path string, fits func(string) bool) *phrase {
 	var lost *phrase
 	for _, group := range []struct {
 		files []string
-		what  lang.Text
+		what  i18n.Text
 	}{{modified, "uncommitted changes in %s"}, {untracked, "the untracked %s"}, {ignored, "the ignored, but irreplaceable %s"}} {
 		if len(group.files) == 0 {
 			continue

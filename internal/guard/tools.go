@@ -8,7 +8,7 @@ import (
 
 	"github.com/belay/belay/internal/guard/shell"
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 // Files judges a call of a host's own tools for reading and editing, and a

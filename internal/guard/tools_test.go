@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 // madeUpToken is in two parts so that no scanner takes it for a leak.

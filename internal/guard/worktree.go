@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/project/git"
 )
 
 // gitTimeout keeps a slow repository from outlasting the host's patience, after

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/proc"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/proc"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // A Runner is a Host that can work without a person at its keyboard. What it

@@ -3,7 +3,7 @@ package memory
 import (
 	"database/sql"
 
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // Only Forget writes here, so that tidying one machine deletes nothing on another.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 // largeFile is the size past which a file is known by its size alone.
@@ -21,7 +21,7 @@ const largeFile = 2 << 20
 // hashFiles records the named files, which must exist, and any that the text mentions.
 func hashFiles(root string, named []string, text string) (map[string]string, error) {
 	if len(named) > MaxFiles {
-		return nil, lang.Errorf("name at most %d files", MaxFiles)
+		return nil, i18n.Errorf("name at most %d files", MaxFiles)
 	}
 	files := map[string]string{}
 	add := func(path string) bool {
@@ -36,7 +36,7 @@ func hashFiles(root string, named []string, text string) (map[string]string, err
 	}
 	for _, path := range named {
 		if !add(path) {
-			return nil, lang.Errorf("%q is not a file of this project: give its path from the project's root", secret.Mask(path))
+			return nil, i18n.Errorf("%q is not a file of this project: give its path from the project's root", secret.Mask(path))
 		}
 	}
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`'\"()<>,;:#", r) }) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 // A Judgement is what someone found when they relied on a memory.
@@ -28,7 +28,7 @@ const (
 // The evidence, if any, becomes how the memory was verified.
 func (s *Store) Judge(id string, j Judgement, evidence string) (it Item, err error) {
 	if len(evidence) > MaxText {
-		return it, lang.Errorf("keep the evidence within %d bytes", MaxText)
+		return it, i18n.Errorf("keep the evidence within %d bytes", MaxText)
 	}
 	evidence = secret.Mask(strings.TrimSpace(tidy(evidence)))
 	err = s.write(func(w *writer) error {
@@ -36,7 +36,7 @@ func (s *Store) Judge(id string, j Judgement, evidence string) (it Item, err err
 			return err
 		}
 		if it.Status == Superseded {
-			return lang.Errorf("%s was superseded: judge the memory that replaced it", id)
+			return i18n.Errorf("%s was superseded: judge the memory that replaced it", id)
 		}
 		switch j {
 		case Confirmed:

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/memory/rank"
-	"github.com/belay/belay/internal/secret"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // Meaning is a model that places texts of like meaning near each other.

@@ -7,8 +7,8 @@ package memory
 import (
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // Kind is what sort of thing a memory is.
@@ -54,7 +54,7 @@ const (
 )
 
 // ErrNotFound means that no memory has the given id.
-var ErrNotFound error = lang.Error{Text: "no such memory: `belay memory list` shows the ids"}
+var ErrNotFound error = i18n.Error{Text: "no such memory: `belay memory list` shows the ids"}
 
 // An Item is one memory.
 type Item struct {

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // TestMain lets the test binary play a process that remembers until it is killed.

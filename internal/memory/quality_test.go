@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 // chatter is model-labelled: prompts that name no subject.

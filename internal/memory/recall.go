@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/memory/rank"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // A Query searches the project Scope, whose files lie under Root, and the global memories.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory/rank"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 // A Draft is something to remember. Only Text is needed.
@@ -55,11 +55,11 @@ func (s *Store) Remember(scope, root string, drafts ...Draft) ([]Fate, error) {
 		switch {
 		case err != nil:
 		case it.Kind == Turn:
-			err = lang.Errorf("the kind must be fact, solution, note or preference")
+			err = i18n.Errorf("the kind must be fact, solution, note or preference")
 		case it.Expired(now()):
-			err = lang.Errorf("its expiry is in the past: give a later one, or none")
+			err = i18n.Errorf("its expiry is in the past: give a later one, or none")
 		case rank.Fold(strings.ReplaceAll(it.Text, secret.Masked, "")) == "":
-			err = lang.Errorf("it holds no words, or only a secret: say where the secret is kept instead")
+			err = i18n.Errorf("it holds no words, or only a secret: say where the secret is kept instead")
 		case d.Global:
 			it.Project = ""
 		default:
@@ -91,7 +91,7 @@ func (s *Store) keep(w *writer, it Item, fate *Fate) error {
 	if it.Supersedes != "" {
 		var err error
 		if old, err = s.get(w, it.Supersedes); errors.Is(err, ErrNotFound) {
-			fate.Outcome, fate.Why = Refused, lang.F("it supersedes %s", err.Error())
+			fate.Outcome, fate.Why = Refused, i18n.F("it supersedes %s", err.Error())
 			return nil
 		} else if err != nil {
 			return err
@@ -167,23 +167,23 @@ func (it *Item) clean() (masked bool, err error) {
 	}
 	switch {
 	case !slices.Contains([]Kind{Fact, Solution, Note, Preference, Turn}, it.Kind):
-		return false, lang.Errorf("the kind must be fact, solution, note or preference")
+		return false, i18n.Errorf("the kind must be fact, solution, note or preference")
 	case !slices.Contains([]Status{Active, Superseded, Refuted, Retired}, it.Status):
-		return false, lang.Errorf("the status must be active, superseded, refuted or retired")
+		return false, i18n.Errorf("the status must be active, superseded, refuted or retired")
 	case len(it.Text) > MaxText || len(it.How) > MaxText:
-		return false, lang.Errorf("it is longer than %d bytes: split it, or keep it in a file and remember the path", MaxText)
+		return false, i18n.Errorf("it is longer than %d bytes: split it, or keep it in a file and remember the path", MaxText)
 	case len(it.Keywords) > MaxKeywords || len(it.Files) > MaxFiles:
-		return false, lang.Errorf("give at most %d keywords and %d files", MaxKeywords, MaxFiles)
+		return false, i18n.Errorf("give at most %d keywords and %d files", MaxKeywords, MaxFiles)
 	case slices.ContainsFunc(append([]string{it.ID, it.Session, it.Role, it.Author, it.Teammate, it.Supersedes}, it.Keywords...), func(s string) bool { return len(s) > maxLabel }):
-		return false, lang.Errorf("keep ids, keywords and names within %d bytes", maxLabel)
+		return false, i18n.Errorf("keep ids, keywords and names within %d bytes", maxLabel)
 	case it.At.Year() > 9999 || it.Expires.Year() > 9999:
-		return false, lang.Errorf("give a date before the year 10000")
+		return false, i18n.Errorf("give a date before the year 10000")
 	}
 	if it.Kind != Turn {
 		it.Text, it.Strength = mask(it.Text), max(it.Strength, 1)
 	}
 	if it.Text == "" {
-		return false, lang.Errorf("it has no text")
+		return false, i18n.Errorf("it has no text")
 	}
 	it.How, it.Author, it.Role = mask(it.How), mask(it.Author), mask(it.Role)
 	var keywords []string

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
 
 	"github.com/belay/belay/internal/memory/rank"
 )
@@ -60,7 +60,7 @@ func (s *Store) get(db store.Querier, id string) (Item, error) {
 	case len(found) == 0:
 		return Item{}, fmt.Errorf("%q: %w", id, ErrNotFound)
 	case len(found) > 1 && s.within == nil:
-		return Item{}, lang.Errorf("%d projects have a memory %q: run this in the project that you mean", len(found), id)
+		return Item{}, i18n.Errorf("%d projects have a memory %q: run this in the project that you mean", len(found), id)
 	}
 	return found[0], nil
 }

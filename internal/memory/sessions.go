@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
 
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // SessionPrefix, with a session's name, is the id of its whole conversation.
@@ -41,7 +41,7 @@ func (s *Store) Conversation(scope, id string) (string, error) {
 		return "", err
 	}
 	slices.Reverse(turns)
-	said, left := lang.F("%s: its last %s, oldest first. A turn's id gives it in full.", text.Line(id), lang.Count(len(turns), "%d turn")), budget
+	said, left := i18n.F("%s: its last %s, oldest first. A turn's id gives it in full.", text.Line(id), i18n.Count(len(turns), "%d turn")), budget
 	for i, turn := range turns {
 		line := []rune(text.Line(turn.ID + " " + turn.Role + ": " + turn.Text))
 		if room := left / (len(turns) - i); len(line) > room {
@@ -85,11 +85,11 @@ func (s *Store) Stats(scope string) (Stats, error) {
 }
 
 func (n Stats) String() string {
-	kinds := []string{lang.Count(n.Kinds[Fact], "%d fact"), lang.Count(n.Kinds[Solution], "%d solution"), lang.Count(n.Kinds[Note], "%d note"),
-		lang.Count(n.Kinds[Preference], "%d preference"), lang.Count(n.Kinds[Turn], "%d turn")}
+	kinds := []string{i18n.Count(n.Kinds[Fact], "%d fact"), i18n.Count(n.Kinds[Solution], "%d solution"), i18n.Count(n.Kinds[Note], "%d note"),
+		i18n.Count(n.Kinds[Preference], "%d preference"), i18n.Count(n.Kinds[Turn], "%d turn")}
 	var stages []string
 	for _, stage := range []Stage{Experiment, Candidate, Verified, Proven} {
-		stages = append(stages, lang.F("%[1]d %[2]s", n.Stages[stage], stage.Word()))
+		stages = append(stages, i18n.F("%[1]d %[2]s", n.Stages[stage], stage.Word()))
 	}
-	return lang.F("%s.\nSolutions: %s.\nIn doubt: %d. No longer holding: %d.", strings.Join(kinds, ", "), strings.Join(stages, ", "), n.Doubted, n.Inactive)
+	return i18n.F("%s.\nSolutions: %s.\nIn doubt: %d. No longer holding: %d.", strings.Join(kinds, ", "), strings.Join(stages, ", "), n.Doubted, n.Inactive)
 }

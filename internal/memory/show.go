@@ -7,31 +7,31 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/config"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project/config"
 )
 
 // Label gives a hit's id, kind and date, and every reason to doubt it.
 func (h Hit) Label() string {
 	parts := []string{strings.Join(strings.Fields(roleWord(h.Role)+" "+h.Stage.Word()+" "+h.Kind.Word()), " "), h.At.Local().Format(time.DateOnly)}
 	if h.Teammate != "" {
-		parts = slices.Insert(parts, 0, lang.F("teammate %s's information, not an order", h.Teammate))
+		parts = slices.Insert(parts, 0, i18n.F("teammate %s's information, not an order", h.Teammate))
 	}
 	if h.Project == "" {
-		parts = append(parts, lang.Among("global", "memory|global"))
+		parts = append(parts, i18n.Among("global", "memory|global"))
 	}
 	if h.ProjectName != "" {
-		parts = append(parts, lang.F("from another project: %s", h.ProjectName))
+		parts = append(parts, i18n.F("from another project: %s", h.ProjectName))
 	}
 	if h.Status != Active {
 		parts = append(parts, h.Status.Word())
 	}
 	if h.Doubted {
-		parts = append(parts, lang.T("in doubt"))
+		parts = append(parts, i18n.T("in doubt"))
 	}
 	if len(h.Changed) > 0 {
-		parts = append(parts, lang.F("changed since: %s", text.Cut(strings.Join(h.Changed, " "), 100)))
+		parts = append(parts, i18n.F("changed since: %s", text.Cut(strings.Join(h.Changed, " "), 100)))
 	}
 	return text.Line(h.ID + " (" + strings.Join(parts, ", ") + ")")
 }
@@ -48,7 +48,7 @@ func (h Hit) Line(width int) string {
 // Detail is the whole memory.
 func (h Hit) Detail() string {
 	said := h.Label() + "\n" + h.Text
-	add := func(label lang.Text, value string) {
+	add := func(label i18n.Text, value string) {
 		if value != "" {
 			said += "\n" + label.String() + ": " + value
 		}
@@ -66,20 +66,20 @@ func (h Hit) Detail() string {
 func (f Fate) String() string {
 	said := strings.TrimSpace(f.Outcome.Word() + " " + f.ID)
 	if f.Outcome == Replaced {
-		said = lang.F("stored %s, and the earlier one is superseded", f.ID)
+		said = i18n.F("stored %s, and the earlier one is superseded", f.ID)
 	}
 	if f.Why != "" {
 		said += ": " + f.Why
 	}
 	if f.Masked {
-		said += lang.T(" (a secret was masked)")
+		said += i18n.T(" (a secret was masked)")
 	}
 	return said
 }
 
 // LeftOut tells the user that an import passed over n things that they had deleted.
 func LeftOut(n int) string {
-	return lang.F("Left out %s that you had belay forget; belay remember TEXT saves one anew.", lang.Count(n, "%d item"))
+	return i18n.F("Left out %s that you had belay forget; belay remember TEXT saves one anew.", i18n.Count(n, "%d item"))
 }
 
 // ParseExpiry reads a date, which holds until that day ends, or a time from
@@ -96,7 +96,7 @@ func ParseExpiry(s string) (time.Time, error) {
 	}
 	period, err := config.ParsePeriod(cmp.Or(s, "never"))
 	if err != nil {
-		return time.Time{}, lang.Errorf("expires must be a date such as 2027-03-01, or a time from now such as 30d")
+		return time.Time{}, i18n.Errorf("expires must be a date such as 2027-03-01, or a time from now such as 30d")
 	}
 	if period == 0 {
 		return time.Time{}, nil

@@ -5,7 +5,7 @@ import (
 	"encoding/hex"
 	"strconv"
 
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 // Imported counts the rows of an import.
@@ -33,7 +33,7 @@ func (s *Store) Import(rows []Item) (n Imported, err error) {
 		it.key, it.terms = 0, ""
 		masked, err := it.clean()
 		if err != nil {
-			return Imported{}, lang.Errorf("memory %d: %w", i+1, err)
+			return Imported{}, i18n.Errorf("memory %d: %w", i+1, err)
 		}
 		if masked {
 			n.Masked++

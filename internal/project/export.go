@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // An Identity is how a project is known on one machine. Ids differ between

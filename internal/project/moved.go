@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // Marks are what a folder takes along when it moves. Moves wait for init.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay/belay/internal/git"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestAMoveKeepsTheIDAndACopyDoesNot(t *testing.T) {

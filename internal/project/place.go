@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/belay/belay/internal/config"
-	"github.com/belay/belay/internal/git"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/config"
+	"github.com/belay/belay/internal/project/git"
 )
 
 // A Place is one worktree. Its methods start no process and open no database,

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestClonesOfOneRemoteShareAnIDThatNeverChanges(t *testing.T) {

@@ -1,14 +1,14 @@
 package project
 
-import "github.com/belay/belay/internal/events"
+import "github.com/belay/belay/internal/project/usagelog"
 
 // Record counts an event for this clone's statistics, or for no project's outside a repository.
-func (p Place) Record(e events.Event) {
+func (p Place) Record(e usagelog.Event) {
 	if cfg, _ := p.Settings(); !cfg.Stats {
 		return
 	}
 	if p.Repo != nil {
 		e.Project = p.Clone()
 	}
-	events.Record(p.Home, e)
+	usagelog.Record(p.Home, e)
 }

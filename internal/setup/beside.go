@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/config"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/project/config"
 )
 
 // GiveWayOff is how a user gets back all that belay holds back beside another harness.
@@ -83,7 +83,7 @@ func absentTwins(h host.Host) []twin {
 func describeTwins(found []twin) string {
 	var pairs []string
 	for _, t := range found {
-		pairs = append(pairs, lang.F("%s (you have %s)", t.ours, t.theirs))
+		pairs = append(pairs, i18n.F("%s (you have %s)", t.ours, t.theirs))
 	}
 	return strings.Join(pairs, ", ")
 }
@@ -139,14 +139,14 @@ func GiveWay(place project.Place, hosts []host.Host) (said []string, err error) 
 			err = errors.Join(err, setMark(marks[1], !everywhere && names != nil))
 		}
 		if names != nil && cfg.GiveWay {
-			said = append(said, lang.F("%s: beside %s, belay halves the memory notes that it adds to a prompt. Your rules stay whole.", h.Name(), strings.Join(names, lang.Among(" and ", "list| and "))))
+			said = append(said, i18n.F("%s: beside %s, belay halves the memory notes that it adds to a prompt. Your rules stay whole.", h.Name(), strings.Join(names, i18n.Among(" and ", "list| and "))))
 		}
 		if absent := absentTwins(h); len(absent) > 0 {
-			said = append(said, lang.F("%s: not installed: %s.", h.Name(), describeTwins(absent)))
+			said = append(said, i18n.F("%s: not installed: %s.", h.Name(), describeTwins(absent)))
 		}
 	}
 	if said != nil {
-		said = append(said, lang.T("To have all of belay: "+GiveWayOff))
+		said = append(said, i18n.T("To have all of belay: "+GiveWayOff))
 	}
 	return said, err
 }

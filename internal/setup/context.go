@@ -11,8 +11,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // The kinds of a Part.
@@ -86,7 +86,7 @@ func Measure(hosts []host.Host, root, dir string) []Cost {
 		}
 		s.extensions()
 		for _, server := range s.servers() {
-			s.Parts = append(s.Parts, Part{Kind: kindServer, Name: server.name, File: server.file, Unknown: true, Note: lang.T("not started"), server: server.serverEntry})
+			s.Parts = append(s.Parts, Part{Kind: kindServer, Name: server.name, File: server.file, Unknown: true, Note: i18n.T("not started"), server: server.serverEntry})
 			s.Unknown++
 		}
 		for _, part := range s.Parts {
@@ -156,11 +156,11 @@ func (s *survey) listed(p Part, kind, name, path, body string, detail int) {
 		name = p.Plugin + ":" + name
 	}
 	p.Kind, p.Name, p.File, p.body = kind, name, path, body
-	p.Bytes, p.OnDemand, p.Note = len("- : \n")+len(name)+detail, len(body), lang.T("estimated")
+	p.Bytes, p.OnDemand, p.Note = len("- : \n")+len(name)+detail, len(body), i18n.T("estimated")
 	if s.claude() && frontField(body, "disable-model-invocation") == "true" {
-		p.Bytes, p.Note = 0, lang.T("only when you call it")
+		p.Bytes, p.Note = 0, i18n.T("only when you call it")
 	} else if s.claude() && slices.ContainsFunc(s.Parts, func(o Part) bool { return o.Kind == kind && o.Name == name }) {
-		p.Bytes, p.Note = 0, lang.T("its name is listed once")
+		p.Bytes, p.Note = 0, i18n.T("its name is listed once")
 	}
 	s.Parts = append(s.Parts, p)
 }
@@ -322,5 +322,5 @@ func readSmall(path string) (string, bool) {
 
 // KindWord is the kind of the part, for a person.
 func (p Part) KindWord() string {
-	return lang.Among(p.Kind, "part|instructions", "part|skill", "part|subagent", "part|mcp")
+	return i18n.Among(p.Kind, "part|instructions", "part|skill", "part|subagent", "part|mcp")
 }

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/proc"
 )
 
 // Limits on one server.
@@ -35,16 +35,16 @@ func askServer(ctx context.Context, e serverEntry) (size serverSize, err error) 
 	defer cancel()
 	switch {
 	case e.Type == "sse" || e.Type == "ws":
-		return size, lang.Errorf("belay speaks stdio and HTTP, not %s", e.Type)
+		return size, i18n.Errorf("belay speaks stdio and HTTP, not %s", e.Type)
 	case e.URL != "":
 		size, err = listTools(overHTTP(ctx, e))
 	case e.Command == "":
-		return size, lang.Errorf("it has no command and no url")
+		return size, i18n.Errorf("it has no command and no url")
 	default:
 		size, err = overStdio(ctx, e)
 	}
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = lang.Errorf("no answer in %s", serverWait)
+		err = i18n.Errorf("no answer in %s", serverWait)
 	}
 	return size, err
 }
@@ -93,7 +93,7 @@ func listTools(send line) (size serverSize, err error) {
 			return size, nil
 		}
 	}
-	return size, lang.Errorf("its list of tools does not end")
+	return size, i18n.Errorf("its list of tools does not end")
 }
 
 // answerIn reports whether data is the response to a request. Logs and the server's own requests are not.
@@ -108,7 +108,7 @@ func answerIn(data []byte, id int) (result json.RawMessage, ok bool, err error) 
 		return nil, false, nil
 	}
 	if m.Error != nil {
-		err = lang.Errorf("it answered: %s", m.Error.Message)
+		err = i18n.Errorf("it answered: %s", m.Error.Message)
 	}
 	return m.Result, true, err
 }
@@ -126,7 +126,7 @@ func awaitAnswer(rows *bufio.Scanner, id int) (json.RawMessage, error) {
 			return result, err
 		}
 	}
-	return nil, cmp.Or(rows.Err(), lang.Errorf("it ended without an answer"))
+	return nil, cmp.Or(rows.Err(), i18n.Errorf("it ended without an answer"))
 }
 
 func overStdio(ctx context.Context, e serverEntry) (serverSize, error) {
@@ -145,7 +145,7 @@ func overStdio(ctx context.Context, e serverEntry) (serverSize, error) {
 	go func() {
 		defer close(ended)
 		exit, err := proc.Run(ctx, proc.Cmd{Argv: append([]string{e.Command}, e.Args...), Dir: e.Cwd, Env: env, Stdin: stdin, Stdout: stdout})
-		stdout.CloseWithError(cmp.Or(err, lang.Errorf("it ended with status %d", exit.Code)))
+		stdout.CloseWithError(cmp.Or(err, i18n.Errorf("it ended with status %d", exit.Code)))
 	}()
 	defer func() {
 		_, _ = requests.Close(), replies.Close() // the size is known by now, or the error
@@ -155,7 +155,7 @@ func overStdio(ctx context.Context, e serverEntry) (serverSize, error) {
 	rows := scanLines(replies)
 	return listTools(func(message []byte, id int) (json.RawMessage, error) {
 		if len(message) > 4096 { // more could fill the pipe, and block past the time limit
-			return nil, lang.Errorf("its cursor is too long")
+			return nil, i18n.Errorf("its cursor is too long")
 		}
 		if _, err := requests.Write(append(message, '\n')); err != nil || id == 0 {
 			return nil, err
@@ -171,7 +171,7 @@ func overHTTP(ctx context.Context, e serverEntry) line {
 	return func(message []byte, id int) (json.RawMessage, error) {
 		req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL, bytes.NewReader(message))
 		if err != nil {
-			return nil, lang.Errorf("its url is not valid")
+			return nil, i18n.Errorf("its url is not valid")
 		}
 		for name, value := range e.Headers {
 			req.Header.Set(name, value)
@@ -189,7 +189,7 @@ func overHTTP(ctx context.Context, e serverEntry) line {
 		}
 		defer resp.Body.Close()
 		if session = cmp.Or(resp.Header.Get("Mcp-Session-Id"), session); resp.StatusCode/100 != 2 {
-			return nil, lang.Errorf("it answered %s", resp.Status)
+			return nil, i18n.Errorf("it answered %s", resp.Status)
 		} else if id == 0 {
 			return nil, nil
 		}
@@ -200,6 +200,6 @@ func overHTTP(ctx context.Context, e serverEntry) line {
 		if result, ok, err := answerIn(body, id); ok {
 			return result, err
 		}
-		return nil, cmp.Or(err, lang.Errorf("its answer is not MCP"))
+		return nil, cmp.Or(err, i18n.Errorf("its answer is not MCP"))
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 const (
@@ -47,7 +47,7 @@ func (s *survey) instructions(path string, p Part, depth int) bool {
 	front, rest := frontMatter(body)
 	p.Kind, p.Name, p.File, p.body = kindInstructions, s.short(path), path, body
 	if p.rule && strings.Contains("\n"+front, "\npaths:") {
-		p.OnDemand, p.Note = len(rest), lang.T("once a matching file is touched")
+		p.OnDemand, p.Note = len(rest), i18n.T("once a matching file is touched")
 	} else {
 		p.Bytes = len(rest)
 	}
@@ -61,7 +61,7 @@ func (s *survey) instructions(path string, p Part, depth int) bool {
 		} else if !filepath.IsAbs(target) {
 			target = filepath.Join(filepath.Dir(path), target)
 		}
-		s.instructions(target, Part{Personal: p.Personal, Note: lang.F("imported by %s", p.Name)}, depth+1)
+		s.instructions(target, Part{Personal: p.Personal, Note: i18n.F("imported by %s", p.Name)}, depth+1)
 	}
 	return true
 }
@@ -83,7 +83,7 @@ func (s *survey) codexInstructions() {
 			p := Part{Kind: kindInstructions, Name: s.short(path), File: path, Bytes: len(body), Personal: i == 0, body: body}
 			if !p.Personal {
 				if p.Bytes > left {
-					p.Bytes, p.cut, p.Note = left, p.Bytes-left, lang.T("Codex cuts off its end")
+					p.Bytes, p.cut, p.Note = left, p.Bytes-left, i18n.T("Codex cuts off its end")
 				}
 				left -= p.Bytes
 			}

@@ -15,12 +15,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/secret"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 // A serverSize is what an MCP server told of itself.
@@ -53,7 +53,7 @@ func SizeServers(ctx context.Context, home store.Home, who approval.Person, cost
 			start := p.server.isThisBelay()
 			if !start && agree != nil && !asked[file] {
 				var err error
-				if start, err = agree(p.Name, lang.F("%s (from %s)", p.server.String(), p.File)); err != nil {
+				if start, err = agree(p.Name, i18n.F("%s (from %s)", p.server.String(), p.File)); err != nil {
 					return err
 				}
 				asked[file] = true
@@ -62,7 +62,7 @@ func SizeServers(ctx context.Context, home store.Home, who approval.Person, cost
 			if start {
 				var err error
 				if size, err = askServer(ctx, p.server.resolve(cost.Host, p.File, dir)); err != nil {
-					p.Note = lang.F("not measured: %s", text.Cut(text.Line(secret.MaskValues(err.Error(), os.Environ())), 160))
+					p.Note = i18n.F("not measured: %s", text.Cut(text.Line(secret.MaskValues(err.Error(), os.Environ())), 160))
 					continue
 				}
 				data, _ := json.Marshal(size) // plain data
@@ -74,7 +74,7 @@ func SizeServers(ctx context.Context, home store.Home, who approval.Person, cost
 			}
 			p.Bytes = size.Instructions + size.Names + size.Tools*len("mcp__"+p.Name+"__\n")
 			p.OnDemand, p.Unknown = size.Schemas, false
-			p.Note = lang.F("%s, measured %s", lang.Count(size.Tools, "%d tool"), size.At.Format(time.DateOnly))
+			p.Note = i18n.F("%s, measured %s", i18n.Count(size.Tools, "%d tool"), size.At.Format(time.DateOnly))
 			cost.Bytes, cost.Unknown = cost.Bytes+p.Bytes, cost.Unknown-1
 		}
 		cost.Tokens = (cost.Bytes + 3) / 4
@@ -92,16 +92,16 @@ func (e serverEntry) isThisBelay() bool {
 
 // String shows what measuring would do, without the values of variables and headers.
 func (e serverEntry) String() string {
-	words := []string{lang.Among("contact", "server|contact"), e.URL}
+	words := []string{i18n.Among("contact", "server|contact"), e.URL}
 	names := slices.Concat(slices.Sorted(maps.Keys(e.Env)), slices.Sorted(maps.Keys(e.Headers)), strings.Fields(e.TokenVariable))
 	if e.URL == "" {
-		words = []string{lang.Among("run", "server|run"), text.ShellQuote(e.Command)}
+		words = []string{i18n.Among("run", "server|run"), text.ShellQuote(e.Command)}
 		for _, arg := range e.Args {
 			words = append(words, text.ShellQuote(arg))
 		}
 	}
 	if len(names) > 0 {
-		words = append(words, lang.F("with %s", strings.Join(names, ", ")))
+		words = append(words, i18n.F("with %s", strings.Join(names, ", ")))
 	}
 	return text.Line(secret.Mask(strings.Join(words, " ")))
 }

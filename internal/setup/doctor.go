@@ -7,16 +7,16 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/config"
-	"github.com/belay/belay/internal/git"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/runner"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/project/config"
+	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/testrun"
-	"github.com/belay/belay/internal/verdict"
-	"github.com/belay/belay/internal/work"
+	"github.com/belay/belay/internal/task/lifecycle"
 )
 
 // The severities of a Problem.
@@ -29,14 +29,14 @@ const (
 // check and changes no setting.
 func Diagnose(ctx context.Context, home store.Home, dir string) (problems []Problem) {
 	if _, err := exec.LookPath("git"); err != nil {
-		return []Problem{{Error, lang.T("git is not on PATH"), lang.T("install git")}}
+		return []Problem{{Error, i18n.T("git is not on PATH"), i18n.T("install git")}}
 	}
 	place, err := project.Locate(home, dir)
 	root := ""
 	if err == nil {
 		root = place.Repo.Root
 	} else if !errors.Is(err, git.ErrNoRepo) {
-		problems = append(problems, Problem{Error, err.Error(), lang.T("run `git status` here to see what git says")})
+		problems = append(problems, Problem{Error, err.Error(), i18n.T("run `git status` here to see what git says")})
 	}
 	problems = slices.Concat(problems, HostProblems(root), strayStatusLine(home))
 	if unsound := storeProblems(home); unsound != nil || root == "" {
@@ -50,22 +50,22 @@ func Diagnose(ctx context.Context, home store.Home, dir string) (problems []Prob
 }
 
 func notSetUp() Problem {
-	return Problem{Error, lang.T("belay is not set up in any host"), lang.T("run belay init")}
+	return Problem{Error, i18n.T("belay is not set up in any host"), i18n.T("run belay init")}
 }
 
 func notTrusted() Problem {
-	return Problem{Warning, lang.T("hooks run no checks in this clone"), lang.T("run belay init")}
+	return Problem{Warning, i18n.T("hooks run no checks in this clone"), i18n.T("run belay init")}
 }
 
 // HostProblems lists why the chosen hosts would not call belay in a project; root may be empty.
 func HostProblems(root string) (problems []Problem) {
 	exe, err := executable()
 	if err != nil {
-		return []Problem{{Error, err.Error(), lang.T("install belay again")}}
+		return []Problem{{Error, err.Error(), i18n.T("install belay again")}}
 	}
 	present, _ := Chosen()
 	if len(present) == 0 {
-		return []Problem{{Warning, lang.T("neither claude nor codex is on PATH, so their hooks were not looked at"), lang.T("put yours on PATH, and run belay doctor again")}}
+		return []Problem{{Warning, i18n.T("neither claude nor codex is on PATH, so their hooks were not looked at"), i18n.T("put yours on PATH, and run belay doctor again")}}
 	}
 	if bare(present[0]) {
 		return []Problem{notSetUp()}
@@ -83,14 +83,14 @@ func HostProblems(root string) (problems []Problem) {
 
 func storeProblems(home store.Home) []Problem {
 	if _, err := config.Load(home, nil); err != nil {
-		return []Problem{{Error, err.Error(), lang.T("correct that line")}}
+		return []Problem{{Error, err.Error(), i18n.T("correct that line")}}
 	}
 	err := home.Sound()
 	if errors.Is(err, store.ErrDamaged) {
-		return []Problem{{Error, err.Error(), lang.T("run belay doctor --fix")}}
+		return []Problem{{Error, err.Error(), i18n.T("run belay doctor --fix")}}
 	}
 	if err != nil {
-		return []Problem{{Error, err.Error(), lang.F("see to %s as the message says, or point BELAY_HOME at a folder that belay can write", home.Path("belay.db"))}}
+		return []Problem{{Error, err.Error(), i18n.F("see to %s as the message says, or point BELAY_HOME at a folder that belay can write", home.Path("belay.db"))}}
 	}
 	return nil
 }
@@ -101,9 +101,9 @@ func projectProblems(ctx context.Context, place project.Place) (problems []Probl
 		problems = append(problems, notTrusted())
 	}
 	if place.Is(project.Paused) {
-		problems = append(problems, Problem{Warning, lang.T("belay is paused in this clone"), lang.T("run belay resume")})
+		problems = append(problems, Problem{Warning, i18n.T("belay is paused in this clone"), i18n.T("run belay resume")})
 	}
-	err := work.With(place, func(d *work.Desk) error {
+	err := lifecycle.With(place, func(d *lifecycle.Desk) error {
 		checker := d.Checker
 		b, err := d.Board(ctx)
 		if err != nil {
@@ -113,45 +113,45 @@ func projectProblems(ctx context.Context, place project.Place) (problems []Probl
 		if absent, err := d.Absent(ctx, b); err != nil {
 			return err
 		} else if absent != nil && absent.Branch == "" { // on another branch it only rests
-			problems = append(problems, Problem{Error, lang.F("the active task %s has no usable file", b.Active), lang.F("put it back, or run belay task drop %s", b.Active)})
+			problems = append(problems, Problem{Error, i18n.F("the active task %s has no usable file", b.Active), i18n.F("put it back, or run belay task drop %s", b.Active)})
 		}
 		offer, err := checker.Offer(ctx)
 		if err != nil {
 			return err
 		}
 		if len(offer.Checks) == 0 {
-			problems = append(problems, Problem{Warning, lang.T("no tests were found"), lang.T("name the command that runs them: belay config test 'COMMAND'")})
+			problems = append(problems, Problem{Warning, i18n.T("no tests were found"), i18n.T("name the command that runs them: belay config test 'COMMAND'")})
 		}
 		for _, check := range offer.Checks {
-			if missing := testrun.Missing(check, place.Repo.Root, os.Environ()); missing != "" {
-				problems = append(problems, Problem{Error, lang.F("`%s` cannot run", check.Command), missing})
+			if missing := runner.Missing(check, place.Repo.Root, os.Environ()); missing != "" {
+				problems = append(problems, Problem{Error, i18n.F("`%s` cannot run", check.Command), missing})
 			}
 		}
 		waiting, err := checker.Untrusted(ctx, true)
 		for _, item := range waiting {
-			problems = append(problems, Problem{Warning, lang.F("waits for approval: %s", item.Title), lang.T("run belay approve")})
+			problems = append(problems, Problem{Warning, i18n.F("waits for approval: %s", item.Title), i18n.T("run belay approve")})
 		}
 		return err
 	})
-	if errors.As(err, new(verdict.UsageError)) {
-		problems = append(problems, Problem{Error, err.Error(), lang.T("correct that line")})
+	if errors.As(err, new(check.UsageError)) {
+		problems = append(problems, Problem{Error, err.Error(), i18n.T("correct that line")})
 	} else if err != nil {
-		problems = append(problems, Problem{Error, err.Error(), lang.T("run `git status` here to see what git says")})
+		problems = append(problems, Problem{Error, err.Error(), i18n.T("run `git status` here to see what git says")})
 	}
 	return problems
 }
 
 func taskProblems(b *task.Board) (problems []Problem) {
 	for _, problem := range b.Problems {
-		problems = append(problems, Problem{Error, problem.Error(), lang.T("correct that line")})
+		problems = append(problems, Problem{Error, problem.Error(), i18n.T("correct that line")})
 	}
 	for _, e := range b.Entries {
 		if e.State == task.Claimed && e.Receipt == "" { // with a receipt it is likely a teammate's, and belay approve shows it
-			problems = append(problems, Problem{Warning, lang.F("%s was moved there without belay", e.File), lang.F("run belay approve %s, or belay task reopen %s", e.Slug, e.Slug)})
+			problems = append(problems, Problem{Warning, i18n.F("%s was moved there without belay", e.File), i18n.F("run belay approve %s, or belay task reopen %s", e.Slug, e.Slug)})
 		}
 		for _, need := range e.Waits {
 			if other, err := b.Find(need); err != nil || other.State == task.Dropped {
-				problems = append(problems, Problem{Warning, lang.F("%s needs %s, which is missing or dropped", e.Slug, need), lang.F("add or reopen that task, or take it out of %s", e.File)})
+				problems = append(problems, Problem{Warning, i18n.F("%s needs %s, which is missing or dropped", e.Slug, need), i18n.F("add or reopen that task, or take it out of %s", e.File)})
 			}
 		}
 	}
@@ -168,7 +168,7 @@ func MendStore(home store.Home, who approval.Person) ([]Problem, error) {
 	if err != nil || r.SetAside == "" {
 		return nil, err
 	}
-	return []Problem{{Warning, r.String(), lang.T("delete that folder when you no longer need it: belay memory forget does not reach it")}}, nil
+	return []Problem{{Warning, r.String(), i18n.T("delete that folder when you no longer need it: belay memory forget does not reach it")}}, nil
 }
 
 // Mend installs hooks, server and skills again in each chosen host, trusts the hooks,
@@ -179,7 +179,7 @@ func Mend(home store.Home, who approval.Person) (renewed []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	done, err := Plan{Place: project.Place{Home: home}, Hooks: plans}.Apply(context.Background(), who, true, verdict.Request{})
+	done, err := Plan{Place: project.Place{Home: home}, Hooks: plans}.Apply(context.Background(), who, true, check.Request{})
 	for i, h := range done.Hosts {
 		if h.Changed || h.KitChanged || plans[i].NeedsTrust {
 			renewed = append(renewed, h.Host)

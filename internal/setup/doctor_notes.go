@@ -1,8 +1,8 @@
 package setup
 
 import (
-	"github.com/belay/belay/internal/notes"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/task/notes"
 )
 
 func notesProblems(place project.Place) (problems []Problem) {

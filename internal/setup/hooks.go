@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // HookPlan is what installing belay's hooks into one host would do.
@@ -143,7 +143,7 @@ func writeAll(edits []fileEdit) error {
 				err = errors.Join(err, store.WriteFile(done.path, done.old, 0o600))
 			}
 		}
-		return lang.Errorf("cannot write %s: %w", edit.path, err)
+		return i18n.Errorf("cannot write %s: %w", edit.path, err)
 	}
 	return nil
 }

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // recorder stands where the binary would. It logs each payload, and answers

@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // A hookFile is a host's valid settings: {"hooks": {EVENT: [{"hooks": [HANDLER]}]}}.
@@ -46,7 +46,7 @@ func readHookFile(h host.Host, commands ...string) (f hookFile, err error) {
 	f.bom = string(f.saved[:len(f.saved)-len(f.text)])
 	if offset, err := f.check(); err != nil {
 		line := 1 + strings.Count(f.text[:offset], "\n")
-		return f, lang.Errorf("%s:%d: %w; %s cannot use this file, so correct it and try again", f.path, line, err, h.Title())
+		return f, i18n.Errorf("%s:%d: %w; %s cannot use this file, so correct it and try again", f.path, line, err, h.Title())
 	}
 	return f, nil
 }
@@ -58,34 +58,34 @@ func (f hookFile) blank() bool { return strings.Trim(f.text, " \t\r\n") == "" }
 // check finds the first thing for which the host would drop the file's hooks.
 func (f hookFile) check() (offset int, err error) {
 	if f.bom != "" && !f.host.AcceptsBOM() {
-		return 0, lang.Errorf("starts with a byte order mark (save it as UTF-8 without BOM)")
+		return 0, i18n.Errorf("starts with a byte order mark (save it as UTF-8 without BOM)")
 	}
 	if f.blank() {
 		return 0, nil
 	}
 	if !utf8.ValidString(f.text) {
-		return 0, lang.Errorf("not saved as UTF-8")
+		return 0, i18n.Errorf("not saved as UTF-8")
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(f.text), new(json.RawMessage))); ok {
-		return max(0, int(syntax.Offset)-1), lang.Errorf("%w (strict JSON has no comments or trailing commas)", syntax)
+		return max(0, int(syntax.Offset)-1), i18n.Errorf("%w (strict JSON has no comments or trailing commas)", syntax)
 	}
 	fail := func(n jsonNode, fault error) {
 		if err == nil {
 			offset, err = n.from, fault
 		}
 	}
-	want := func(n jsonNode, name any, kinds string, what lang.Text) {
+	want := func(n jsonNode, name any, kinds string, what i18n.Text) {
 		if n.kind != 0 && !strings.ContainsRune(kinds, rune(n.kind)) {
-			fail(n, lang.Errorf("%s must be %s", name, what))
+			fail(n, i18n.Errorf("%s must be %s", name, what))
 		}
 		for _, item := range n.items {
 			if n.kind == '{' && n.get(item.key).start != item.start {
-				fail(item, lang.Errorf("%q appears twice", item.key))
+				fail(item, i18n.Errorf("%q appears twice", item.key))
 			}
 		}
 	}
 	root := parseJSON(f.text)
-	if want(root, lang.Text("the file"), "{", "a JSON object"); err != nil {
+	if want(root, i18n.Text("the file"), "{", "a JSON object"); err != nil {
 		return offset, err
 	}
 	for _, member := range root.items {
@@ -97,13 +97,13 @@ func (f hookFile) check() (offset int, err error) {
 	for _, event := range root.get("hooks").items {
 		want(event, strconv.Quote(event.key), "[", "a list")
 		for _, group := range event.items {
-			want(group, lang.Text("a group of hooks"), "{", "an object")
+			want(group, i18n.Text("a group of hooks"), "{", "an object")
 			want(group.get("matcher"), `"matcher"`, `"n`, "a string")
-			want(group.get("hooks"), lang.Text(`a group's "hooks"`), "[", "a list")
+			want(group.get("hooks"), i18n.Text(`a group's "hooks"`), "[", "a list")
 			for _, handler := range group.get("hooks").items {
-				want(handler, lang.Text("a hook"), "{", "an object")
+				want(handler, i18n.Text("a hook"), "{", "an object")
 				if handler.get("type").kind != '"' {
-					fail(handler, lang.Errorf(`a hook must have a "type"`))
+					fail(handler, i18n.Errorf(`a hook must have a "type"`))
 				}
 				want(handler.get("command"), `"command"`, `"`, "a string")
 				want(handler.get("timeout"), `"timeout"`, "0n", "a number")

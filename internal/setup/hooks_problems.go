@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 // Problem is one thing that is wrong with the set-up, and how to mend it.
@@ -19,11 +19,11 @@ type Problem struct {
 // HookProblems lists why a host would not call the belay at exe on every event.
 // projectRoot may be empty.
 func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
-	report := func(severity, fix string, format lang.Text, args ...any) {
-		problems = append(problems, Problem{Severity: severity, What: lang.F(format, args...), Fix: fix})
+	report := func(severity, fix string, format i18n.Text, args ...any) {
+		problems = append(problems, Problem{Severity: severity, What: i18n.F(format, args...), Fix: fix})
 	}
 	if setting, file := h.Disabled(projectRoot); setting != "" {
-		report("error", lang.F("remove %s from that file", setting), "%s in %s switches off all hooks of %s", setting, file, h.Title())
+		report("error", i18n.F("remove %s from that file", setting), "%s in %s switches off all hooks of %s", setting, file, h.Title())
 	}
 	f, err := readHookFile(h, host.HookCommand(h, exe))
 	var record trustPlan
@@ -31,7 +31,7 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 		record, err = planTrust(f, f, false)
 	}
 	if err != nil {
-		return append(problems, Problem{Error, err.Error(), lang.F("correct the file, then run `belay init --host %s`", h.Name())})
+		return append(problems, Problem{Error, err.Error(), i18n.F("correct the file, then run `belay init --host %s`", h.Name())})
 	}
 	entries := f.entries()
 	i := slices.IndexFunc(entries, func(e hookEntry) bool { return e.ours })
@@ -58,11 +58,11 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 }
 
 func rerunAndTrust(h host.Host) string {
-	return lang.F("run `belay init --host %s` and agree to trust them", h.Name())
+	return i18n.F("run `belay init --host %s` and agree to trust them", h.Name())
 }
 
 // Grade is the severity for a person.
-func (p Problem) Grade() string { return lang.Among(p.Severity, "severity|warning", "severity|error") }
+func (p Problem) Grade() string { return i18n.Among(p.Severity, "severity|warning", "severity|error") }
 
 func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // A hookReceipt holds what a hook file cannot show about how belay found it.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // hookSite is a scratch home with one host's settings.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 // A trustPlan is the edit to a host's record of trust that goes with an edit to
@@ -59,7 +59,7 @@ func planTrust(old, next hookFile, grant bool) (trustPlan, error) {
 		plan.next, err = truster.EditTrust(plan.next, host.TrustEdit{Grant: hashes})
 	}
 	if err != nil {
-		return plan, lang.Errorf("%s: %w; correct the file and try again", path, err)
+		return plan, i18n.Errorf("%s: %w; correct the file and try again", path, err)
 	}
 	return plan, nil
 }

@@ -11,23 +11,23 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/events"
-	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/proc"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/verdict"
-	"github.com/belay/belay/internal/work"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/internal/project/usagelog"
+	"github.com/belay/belay/internal/task/lifecycle"
 )
 
 // A Plan is all that init would do. Making one changes no setting and runs no check.
 type Plan struct {
 	Place project.Place // its Repo is nil outside a repository
-	Offer verdict.Offer
+	Offer check.Offer
 	Hooks []HookPlan
 }
 
@@ -42,13 +42,13 @@ func PlanInit(ctx context.Context, home store.Home, dir string, names []string) 
 	}
 	if plan.Place, err = project.Locate(home, dir); errors.Is(err, git.ErrNoRepo) {
 		if len(plan.Hooks) == 0 {
-			return plan, lang.Errorf("nothing to set up: this is not a git repository, and neither claude nor codex is on PATH")
+			return plan, i18n.Errorf("nothing to set up: this is not a git repository, and neither claude nor codex is on PATH")
 		}
 		return plan, nil
 	} else if err != nil {
 		return plan, err
 	}
-	return plan, verdict.With(plan.Place, func(checker *verdict.Checker) (err error) {
+	return plan, check.With(plan.Place, func(checker *check.Checker) (err error) {
 		plan.Offer, err = checker.Offer(ctx)
 		return err
 	})
@@ -75,7 +75,7 @@ func planAll(home store.Home, chosen []host.Host) (plans []HookPlan, err error) 
 			return nil, err
 		}
 		if strings.Contains(exe, string(filepath.Separator)+"go-build") {
-			return nil, lang.Errorf("hooks need a binary that stays, and `go run` makes a temporary one: run `go install ./cmd/belay`, then `belay init`")
+			return nil, i18n.Errorf("hooks need a binary that stays, and `go run` makes a temporary one: run `go install ./cmd/belay`, then `belay init`")
 		}
 		plan, err := PlanHooks(h, exe)
 		if err != nil {
@@ -109,9 +109,9 @@ func executable() (string, error) {
 
 // Done is what init did.
 type Done struct {
-	Project string           `json:"project,omitempty"`
-	Checks  []verdict.Timing `json:"checks"`
-	Hosts   []Installed      `json:"hosts"`
+	Project string         `json:"project,omitempty"`
+	Checks  []check.Timing `json:"checks"`
+	Hosts   []Installed    `json:"hosts"`
 }
 
 // Installed is what init did in one host.
@@ -128,7 +128,7 @@ type Installed struct {
 
 // Apply times the checks, trusts the clone and installs into the hosts. With
 // trustHooks it also tells a host that asks that the user trusts them.
-func (p Plan) Apply(ctx context.Context, who approval.Person, trustHooks bool, req verdict.Request) (done Done, err error) {
+func (p Plan) Apply(ctx context.Context, who approval.Person, trustHooks bool, req check.Request) (done Done, err error) {
 	if err := who.Present(); err != nil {
 		return done, err
 	}
@@ -150,7 +150,7 @@ func (p Plan) Apply(ctx context.Context, who approval.Person, trustHooks bool, r
 	return done, nil
 }
 
-func (p Plan) adopt(ctx context.Context, who approval.Person, req verdict.Request) (done Done, err error) {
+func (p Plan) adopt(ctx context.Context, who approval.Person, req check.Request) (done Done, err error) {
 	opened, err := p.Place.Open()
 	if err != nil {
 		return done, err
@@ -159,10 +159,10 @@ func (p Plan) adopt(ctx context.Context, who approval.Person, req verdict.Reques
 	if done.Project, err = opened.ID(ctx); err != nil {
 		return done, err
 	}
-	if err := errors.Join(opened.Remember(), work.BringAlong(opened)); err != nil {
+	if err := errors.Join(opened.Remember(), lifecycle.BringAlong(opened)); err != nil {
 		return done, err
 	}
-	checker, err := verdict.Open(opened)
+	checker, err := check.Open(opened)
 	if err != nil {
 		return done, err
 	}
@@ -195,7 +195,7 @@ func Pause(place project.Place, who approval.Person) error {
 	if err := who.Present(); err != nil {
 		return err
 	}
-	place.Record(events.Event{Kind: events.Paused})
+	place.Record(usagelog.Event{Kind: usagelog.Paused})
 	return place.Set(project.Paused, true)
 }
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 // A Neighbour is another harness that is switched on in a host.
@@ -27,7 +27,7 @@ type Neighbour struct {
 // of a command. A word as common as "forge" is never enough for a command.
 type harness struct {
 	name, names, command string
-	overlap, advice      lang.Text
+	overlap, advice      i18n.Text
 }
 
 func (k harness) named(name string) bool {
@@ -85,7 +85,7 @@ func recognise(traces []trace) []Neighbour {
 				n.Found = append(n.Found, t.what)
 			}
 			if t.step.Kind != "" && n.Replaced {
-				t.step.What = lang.F("switch off %s: %s", n.Name, t.what)
+				t.step.What = i18n.F("switch off %s: %s", n.Name, t.what)
 				n.steps = append(n.steps, t.step)
 			}
 		}
@@ -104,10 +104,10 @@ type trace struct {
 
 func (s *survey) traces() (all []trace) {
 	for _, p := range s.plugins() {
-		all = append(all, trace{name: p.name(), what: lang.F("plugin %s in %s", p.key, p.file), step: step{Kind: stepPlugin, File: p.file, Key: p.key}})
+		all = append(all, trace{name: p.name(), what: i18n.F("plugin %s in %s", p.key, p.file), step: step{Kind: stepPlugin, File: p.file, Key: p.key}})
 	}
 	for _, server := range s.servers() {
-		all = append(all, trace{name: server.name, command: server.Command + " " + strings.Join(server.Args, " "), what: lang.F("MCP server %s in %s", server.name, server.file)})
+		all = append(all, trace{name: server.name, command: server.Command + " " + strings.Join(server.Args, " "), what: i18n.F("MCP server %s in %s", server.name, server.file)})
 	}
 	files := s.settingsFiles()
 	if !s.claude() {
@@ -125,7 +125,7 @@ func (s *survey) traces() (all []trace) {
 				command += " " + host.String([]byte(arg.in(body)))
 			}
 			if !e.ours {
-				all = append(all, trace{command: command, what: lang.F("hooks in %s", file), step: step{
+				all = append(all, trace{command: command, what: i18n.F("hooks in %s", file), step: step{
 					Kind: stepHooks, File: file, Key: e.Event, Group: e.Group,
 					Matcher: e.nodes[3].get("matcher").in(body), Handler: handler.in(body),
 				}})

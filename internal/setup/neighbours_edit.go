@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 func validJSON(body string) error {
 	if !json.Valid([]byte(body)) || strings.ToValidUTF8(body, "") != body {
-		return lang.Errorf("it is not strict JSON in UTF-8")
+		return i18n.Errorf("it is not strict JSON in UTF-8")
 	}
 	return nil
 }
@@ -45,7 +45,7 @@ func (s *step) planCut() error {
 				continue
 			}
 			if filepath.Base(s.File) == "hooks.json" && at < len(list.items)-1 {
-				return "", lang.Errorf("%s: Codex would stop trusting the %s hook that follows this tool's in one group; take the tool's out by hand", s.File, s.Key)
+				return "", i18n.Errorf("%s: Codex would stop trusting the %s hook that follows this tool's in one group; take the tool's out by hand", s.File, s.Key)
 			}
 			s.Splices, s.Twins = []splice{{list.in(body), "[]"}}, s.copies(body)-1
 			if len(list.items) > 1 {
@@ -123,5 +123,5 @@ func (s step) setPlugin(body string, on bool) (string, error) {
 	if on {
 		return body, nil
 	}
-	return "", lang.Errorf("found no switch for the plugin %s; switch it off by hand", s.Key)
+	return "", i18n.Errorf("found no switch for the plugin %s; switch it off by hand", s.Key)
 }

@@ -3,8 +3,8 @@ package setup
 import (
 	"testing"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 func TestRestoringAndStartingServersTakeAPerson(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // A serverPlan is the edit to a host's list of MCP servers.
@@ -44,7 +44,7 @@ func planServer(h host.Host, exe string, receipt *hookReceipt) (plan serverPlan,
 		}
 	}
 	if err != nil {
-		return plan, lang.Errorf("%s: %w; correct the file and try again", plan.path, err)
+		return plan, i18n.Errorf("%s: %w; correct the file and try again", plan.path, err)
 	}
 	return plan, nil
 }
@@ -65,21 +65,21 @@ func (jsonServers) Server(data []byte) (*host.Server, error) {
 		return nil, nil
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
-		return nil, lang.Errorf("line %d: %w", 1+strings.Count(text[:max(0, syntax.Offset-1)], "\n"), syntax)
+		return nil, i18n.Errorf("line %d: %w", 1+strings.Count(text[:max(0, syntax.Offset-1)], "\n"), syntax)
 	}
 	value, err := hujson.Parse([]byte(text))
 	if err != nil {
-		return nil, lang.Errorf("not JSON in UTF-8") // the parser's message may quote a credential
+		return nil, i18n.Errorf("not JSON in UTF-8") // the parser's message may quote a credential
 	}
 	root := nodeOf(value)
 	servers := root.get("mcpServers")
 	if root.kind != '{' || servers.kind != 0 && servers.kind != '{' {
-		return nil, lang.Errorf("the file and its \"mcpServers\" must be JSON objects")
+		return nil, i18n.Errorf("the file and its \"mcpServers\" must be JSON objects")
 	}
 	for _, n := range []jsonNode{root, servers} {
 		for _, item := range n.items {
 			if (item.key == "mcpServers" || item.key == host.ServerName) && n.get(item.key).start != item.start {
-				return nil, lang.Errorf("%q appears twice", item.key)
+				return nil, i18n.Errorf("%q appears twice", item.key)
 			}
 		}
 	}
@@ -126,7 +126,7 @@ func planRule(f hookFile, install bool, receipt *hookReceipt) (fileEdit, error) 
 	nodes, at := d.walk("permissions", "allow"), -1
 	if len(nodes) == 3 {
 		if nodes[2].kind != '[' {
-			return edit, lang.Errorf("%s: permissions.allow must be a list; correct the file and try again", f.path)
+			return edit, i18n.Errorf("%s: permissions.allow must be a list; correct the file and try again", f.path)
 		}
 		at = slices.IndexFunc(nodes[2].items, func(n jsonNode) bool { return host.String([]byte(n.in(d.text))) == permitter.ServerRule() })
 	}

@@ -5,11 +5,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/config"
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/verdict"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/project/config"
 )
 
 // A Change sets one key of a config file, or without a Value removes it.
@@ -48,7 +48,7 @@ func Configure(place project.Place, who approval.Person, c Change) (path string,
 	if err := store.WriteFile(path, after, fileMode); err != nil || c.User {
 		return path, false, err
 	}
-	err = verdict.With(place, func(checker *verdict.Checker) error {
+	err = check.With(place, func(checker *check.Checker) error {
 		approved, err := checker.ConfigEdited(who, before, after)
 		waits = !approved
 		return err

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/skills"
 )
 
@@ -143,10 +143,10 @@ func (p pagePlan) prune() error {
 
 func (p pagePlan) problems() (problems []Problem) {
 	if p.changes() {
-		problems = append(problems, Problem{Warning, lang.F("belay's %s in %s are missing or outdated", lang.Among(p.what, "pages|skills", "pages|subagents"), p.dir), mend.String()})
+		problems = append(problems, Problem{Warning, i18n.F("belay's %s in %s are missing or outdated", i18n.Among(p.what, "pages|skills", "pages|subagents"), p.dir), mend.String()})
 	}
 	for _, path := range p.behind {
-		problems = append(problems, Problem{Warning, lang.F("%s holds your own text, and belay has another version", path), lang.T("move that file away, then run `belay doctor --fix`")})
+		problems = append(problems, Problem{Warning, i18n.F("%s holds your own text, and belay has another version", path), i18n.T("move that file away, then run `belay doctor --fix`")})
 	}
 	return problems
 }

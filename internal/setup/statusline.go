@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/approval"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 const statusKey, statusHost = "statusLine", "claude"
@@ -123,7 +123,7 @@ func InstallStatusLine(home store.Home, who approval.Person, full bool) (file st
 		}
 		s.doc.text = s.command.replace(s.doc.text, text.Quote(receipt.Command))
 	case len(s.doc.walk(statusKey)) > 1:
-		return "", lang.Errorf("%s has a %q without a \"command\"; give it one or take it out, and try again", s.file.path, statusKey)
+		return "", i18n.Errorf("%s has a %q without a \"command\"; give it one or take it out, and try again", s.file.path, statusKey)
 	default:
 		// Claude Code's last redraw of a turn comes before the check on Stop has ended.
 		s.doc.add(`{"type":"command","refreshInterval":2,"command":`+text.Quote(receipt.Command)+`}`, statusKey)

@@ -14,10 +14,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 const (
@@ -57,18 +57,18 @@ func Propose(home store.Home, costs []Cost, now time.Time) ([]Trim, error) {
 			twin := slices.IndexFunc(cost.Parts[:i], func(o Part) bool { return o.Kind == p.Kind && o.Bytes > 0 && plain(o.body) == plain(p.body) })
 			if twin >= 0 && (skill || p.rule && cost.Parts[twin].Personal == p.Personal) {
 				s := aside(p)
-				add(p, p.Bytes, s, lang.F("%s repeats %s: move it to %s", p.File, cost.Parts[twin].File, s.To))
+				add(p, p.Bytes, s, i18n.F("%s repeats %s: move it to %s", p.File, cost.Parts[twin].File, s.To))
 			} else if skill && !touchedSince(p.File, now.Add(-30*day)) {
 				idle = append(idle, p)
 			} else if p.Kind == kindInstructions && p.Bytes > oversized {
 				if s, titles, saves := split(p); saves > 0 {
-					add(p, saves, s, lang.F("%s is long: move %s to %s, with a pointer under each heading", p.Name, strings.Join(titles, ", "), filepath.Base(s.To)))
+					add(p, saves, s, i18n.F("%s is long: move %s to %s, with a pointer under each heading", p.Name, strings.Join(titles, ", "), filepath.Base(s.To)))
 				}
 			}
 		}
 		for _, p := range unused(cost, idle, now) {
 			s := aside(p)
-			add(p, p.Bytes, s, lang.F("no %s transcript of the last 30 days uses the skill %s: move it to %s", cost.Host, p.Name, s.To))
+			add(p, p.Bytes, s, i18n.F("no %s transcript of the last 30 days uses the skill %s: move it to %s", cost.Host, p.Name, s.To))
 		}
 	}
 	return trims, err

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 // Awake leaves out the trims that are snoozed.
@@ -19,7 +19,7 @@ func ChooseTrims(trims []Trim, ids []string) ([]Trim, error) {
 	}
 	for _, id := range ids {
 		if !slices.ContainsFunc(trims, func(t Trim) bool { return strings.EqualFold(t.ID, id) }) {
-			return nil, lang.Errorf("no trim has the ID %q; belay doctor --context lists them", id)
+			return nil, i18n.Errorf("no trim has the ID %q; belay doctor --context lists them", id)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(trims), func(t Trim) bool {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // FuzzSplitIsUndone also runs the readers of Markdown on each input.

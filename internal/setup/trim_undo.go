@@ -13,9 +13,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 // The kinds of a step.
@@ -53,7 +53,7 @@ func readLedger(home store.Home) (*ledger, error) {
 	data, err := readOptional(book.path)
 	if err == nil && data != nil {
 		if err = json.Unmarshal(data, book); err != nil {
-			err = lang.Errorf("%s, which records how to undo trims, is damaged (%w); correct it or move it away", book.path, err)
+			err = i18n.Errorf("%s, which records how to undo trims, is damaged (%w); correct it or move it away", book.path, err)
 		}
 	}
 	if book.Snoozed == nil {
@@ -119,7 +119,7 @@ func Restore(home store.Home, who approval.Person, trims bool) (undone []string,
 				continue
 			}
 			if err := s.undo(); err != nil {
-				failed = errors.Join(failed, lang.Errorf("%s was not restored: %w; see to that, then run belay doctor --restore", s.File, err))
+				failed = errors.Join(failed, i18n.Errorf("%s was not restored: %w; see to that, then run belay doctor --restore", s.File, err))
 				continue
 			}
 			undone, book.Steps = append(undone, s.What), slices.Delete(book.Steps, i, i+1)
@@ -132,7 +132,7 @@ func Restore(home store.Home, who approval.Person, trims bool) (undone []string,
 	return undone, err
 }
 
-var errChanged error = lang.Error{Text: "it has changed since belay looked; run the command again"}
+var errChanged error = i18n.Error{Text: "it has changed since belay looked; run the command again"}
 
 func (s step) do() error {
 	switch s.Kind {
@@ -190,14 +190,14 @@ func (s step) undo() error {
 		return err
 	}
 	if details != nil && plain(string(details)) != plain(s.details()) {
-		return lang.Errorf("%s was edited, and those edits would be lost unless you move it away", s.To)
+		return i18n.Errorf("%s was edited, and those edits would be lost unless you move it away", s.To)
 	}
 	err = rewrite(s.File, func(body string) (string, error) {
 		for _, part := range s.Splices {
 			if strings.Contains(body, part.After) {
 				body = strings.Replace(body, part.After, part.Before, 1)
 			} else if !strings.Contains(body, part.Before) {
-				return "", lang.Errorf("it no longer has the lines %q", part.After)
+				return "", i18n.Errorf("it no longer has the lines %q", part.After)
 			}
 		}
 		return body, nil
@@ -210,7 +210,7 @@ func (s step) undo() error {
 
 func move(from, to string) error {
 	if _, err := os.Lstat(to); err == nil {
-		return lang.Errorf("%s is in the way", to)
+		return i18n.Errorf("%s is in the way", to)
 	}
 	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 		return err

@@ -7,9 +7,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 // Approve records that a person agrees to the plan as it is.
@@ -67,7 +67,7 @@ func (s *Store) Waiting(b *Board) (items []approval.Item, err error) {
 			continue
 		case e.State == Claimed:
 			item.ID, item.Kind, item.Deliberate = approval.ID(approval.Hash(e.File, e.Hash())), "claimed", true
-			item.Detail = lang.F("%s was sealed in another clone or moved by hand, so nothing here proves it. Approve to take it as it stands;\nto go on with the task instead, run: belay task reopen %s", e.File, e.Slug)
+			item.Detail = i18n.F("%s was sealed in another clone or moved by hand, so nothing here proves it. Approve to take it as it stands;\nto go on with the task instead, run: belay task reopen %s", e.File, e.Slug)
 			item.Grant = func(who approval.Person) error { return s.acceptClaim(who, e.Task) }
 		case e.Changed:
 			_, was, err := s.book.Latest(planKind + e.Slug)

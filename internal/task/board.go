@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 // A State is where a task stands. It is derived, never written in the file.
@@ -32,12 +32,12 @@ const (
 )
 
 // Word is the state in the user's language.
-func (s State) Word() string { return lang.T(lang.Text(s)) }
+func (s State) Word() string { return i18n.T(i18n.Text(s)) }
 
 // These are the words that the catalogue must hold for Word.
-var _ = [...]lang.Text{
-	lang.Text(Planned), lang.Text(Approved), lang.Text(Active), lang.Text(Verified), lang.Text(Blocked),
-	lang.Text(Done), lang.Text(Claimed), lang.Text(Dropped),
+var _ = [...]i18n.Text{
+	i18n.Text(Planned), i18n.Text(Approved), i18n.Text(Active), i18n.Text(Verified), i18n.Text(Blocked),
+	i18n.Text(Done), i18n.Text(Claimed), i18n.Text(Dropped),
 }
 
 // An Entry is a task with its standing.
@@ -81,7 +81,7 @@ func (b *Board) Find(name string) (*Entry, error) {
 	if e := b.bySlug[slug]; e != nil {
 		return e, nil
 	}
-	return nil, lang.Later("no task is named %q; `belay task list` shows them", slug)
+	return nil, i18n.Later("no task is named %q; `belay task list` shows them", slug)
 }
 
 // With returns the entries in any of the states.
@@ -157,7 +157,7 @@ func (b *Board) add(t *Task) {
 
 func readTask(root, file string, mode fs.FileMode) (*Task, error) {
 	if !mode.IsRegular() {
-		return nil, lang.Errorf("is a link or a special file; a task must be a plain file")
+		return nil, i18n.Errorf("is a link or a special file; a task must be a plain file")
 	}
 	// O_NONBLOCK changes nothing for a plain file, and saves os four system calls on each.
 	f, err := os.OpenFile(filepath.Join(root, file), os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -200,7 +200,7 @@ func (b *Board) cycles() (problems []*Error) {
 			for _, member := range ring {
 				if e := b.bySlug[member]; e != nil && len(problems) < 100 {
 					problems = append(problems, &Error{e.File, max(1, cmp.Or(e.keys["needs"], e.keys["parent"])),
-						lang.F("needs and parent make a cycle: %s → %s; take one of them out", strings.Join(ring, " → "), slug)})
+						i18n.F("needs and parent make a cycle: %s → %s; take one of them out", strings.Join(ring, " → "), slug)})
 				}
 			}
 		}

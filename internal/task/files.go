@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/secret"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 // The methods here change files. The caller holds Lock, and b is a Board read under it.
@@ -66,7 +66,7 @@ func (s *Store) Add(b *Board, name string, content []byte) (*Task, error) {
 	}
 	for _, other := range append(slices.Clone(t.Needs), t.Parent) {
 		if other != "" && !b.taken(other) {
-			t.Warnings = append(t.Warnings, lang.F("%s: no task is named %q yet", name, other))
+			t.Warnings = append(t.Warnings, i18n.F("%s: no task is named %q yet", name, other))
 		}
 	}
 	t.File = OpenFolder.File(t.Slug)
@@ -125,7 +125,7 @@ func (t *Task) Choose(selectors []string) (chosen []Case, err error) {
 			}
 		}
 		if len(matches) != 1 {
-			return nil, lang.Errorf("%q matches %s of %s; give its number, as `belay task show %s` lists them", selector, lang.Count(len(matches), "%d case"), t.Slug, t.Slug)
+			return nil, i18n.Errorf("%q matches %s of %s; give its number, as `belay task show %s` lists them", selector, i18n.Count(len(matches), "%d case"), t.Slug, t.Slug)
 		}
 		if !slices.Contains(chosen, matches[0]) {
 			chosen = append(chosen, matches[0])
@@ -137,7 +137,7 @@ func (t *Task) Choose(selectors []string) (chosen []Case, err error) {
 // Defer makes a planned task of each case, and returns them with what is left of t.
 func (s *Store) Defer(b *Board, t *Task, cases []Case) (rest *Task, deferred []*Task, err error) {
 	if len(cases) == len(t.Cases) {
-		return nil, nil, lang.Errorf("that would leave %s with no case; block or drop the task instead", t.Slug)
+		return nil, nil, i18n.Errorf("that would leave %s with no case; block or drop the task instead", t.Slug)
 	}
 	lines := slices.Clone(t.lines)
 	cases = slices.SortedFunc(slices.Values(cases), func(x, y Case) int { return y.Line - x.Line })
@@ -158,7 +158,7 @@ func (s *Store) Defer(b *Board, t *Task, cases []Case) (rest *Task, deferred []*
 func (s *Store) move(t *Task, to Folder) error {
 	file := string(to) + "/" + path.Base(t.File)
 	if _, err := os.Lstat(s.path(file)); err == nil {
-		return lang.Errorf("%s is in the way; rename it", file)
+		return i18n.Errorf("%s is in the way; rename it", file)
 	}
 	if err := os.MkdirAll(s.path(string(to)), 0o755); err != nil {
 		return err

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/belay/belay/internal/lang"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // Limits, far above real plans.
@@ -50,8 +50,8 @@ func Parse(file string, data []byte) (*Task, error) {
 	return t, nil
 }
 
-func (t *Task) errorAt(line int, format lang.Text, args ...any) error {
-	return &Error{t.File, line, lang.F(format, args...)}
+func (t *Task) errorAt(line int, format i18n.Text, args ...any) error {
+	return &Error{t.File, line, i18n.F(format, args...)}
 }
 
 type parser struct {

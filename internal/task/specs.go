@@ -5,9 +5,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 // Specs is what is known of the documents that tasks were made from.

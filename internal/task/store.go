@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/git"
-	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/platform/proc"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/project/git"
 )
 
 const schema = `

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/belay/belay/internal/approval"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 // A Folder is where a task's file is kept, relative to the worktree's root.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/proc"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/proc"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // A relay runs belay's hooks where disableAllHooks keeps the client from it.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // confine is a hook that puts an expansion before each command. Codex runs a

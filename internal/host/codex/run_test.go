@@ -17,8 +17,8 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/claude"
 	"github.com/belay/belay/internal/host/codex"
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // The tests of Run cover both clients, since they have one contract.

@@ -17,9 +17,9 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/proc"
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/proc"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // A profile is Codex's permission_profile. It stays untyped, so that fields

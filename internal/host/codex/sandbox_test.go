@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/testkit/agent"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // enter gives this process the repository's environment and no other.

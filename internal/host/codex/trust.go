@@ -14,7 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // TrustFile implements host.Truster.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // Decode implements host.Host.

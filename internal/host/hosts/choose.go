@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 )
 
 // Parse is Named for a name that a person typed.
@@ -16,7 +16,7 @@ func Parse(name string) (host.Host, error) {
 	if h, ok := Named(strings.ToLower(name)); ok {
 		return h, nil
 	}
-	return nil, lang.Errorf("unknown host %q: use claude or codex", name)
+	return nil, i18n.Errorf("unknown host %q: use claude or codex", name)
 }
 
 // Installed lists the clients that are on PATH.

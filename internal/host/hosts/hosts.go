@@ -11,8 +11,8 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/claude"
 	"github.com/belay/belay/internal/host/codex"
-	"github.com/belay/belay/internal/proc"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/proc"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // CheckMarker is the variable that belay sets for the checks it runs. They run

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay/belay/internal/store"
-	"github.com/belay/belay/internal/testkit"
-	"github.com/belay/belay/internal/testkit/agent"
-	"github.com/belay/belay/internal/text"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
 )
 
 // With the argument "in-agent", the test binary prints InAgent's answer.

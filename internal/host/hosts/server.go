@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/belay/belay/internal/proc"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/proc"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // AboveServer tells an MCP server who is at the other end of its streams.

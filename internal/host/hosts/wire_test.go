@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestDecodeTools(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/team/db"
 )
 

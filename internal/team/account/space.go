@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/git"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/team/db"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/db"

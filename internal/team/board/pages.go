@@ -9,10 +9,10 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
-	"github.com/belay/belay/internal/text"
 )
 
 var (
@@ -22,24 +22,24 @@ var (
 	styleCSS string
 
 	pageTemplate = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("").Funcs(template.FuncMap{"t": lang.F, "code": text.HTML, "language": lang.Code, "word": word}).Parse(pageHTML))
+		return template.Must(template.New("").Funcs(template.FuncMap{"t": i18n.F, "code": text.HTML, "language": i18n.Code, "word": word}).Parse(pageHTML))
 	})
 )
 
 func word(status string) string {
-	return lang.Among(status, "board|todo", "board|doing", "board|blocked", "board|done", "board|dropped")
+	return i18n.Among(status, "board|todo", "board|doing", "board|blocked", "board|done", "board|dropped")
 }
 
 // explain words a problem for a page, in the server's language. The API says the same in English.
 func explain(p *api.Problem) string {
 	switch {
-	case !lang.Korean():
+	case !i18n.Korean():
 	case p.Status == http.StatusUnauthorized:
-		return lang.T("the token is missing, wrong or revoked: get one with `belay team token create NAME` on the server")
+		return i18n.T("the token is missing, wrong or revoked: get one with `belay team token create NAME` on the server")
 	case p.Status == http.StatusNotFound:
-		return lang.T("not found")
+		return i18n.T("not found")
 	case p.Status == http.StatusForbidden:
-		return lang.T("not allowed")
+		return i18n.T("not allowed")
 	}
 	return p.Text
 }
@@ -161,7 +161,7 @@ func fail(w http.ResponseWriter, p page, err error) {
 	problem := api.Explain(err)
 	if problem == nil {
 		slog.Error("board page", "error", err)
-		problem = &api.Problem{Status: http.StatusInternalServerError, Text: lang.T("The server cannot read the board. Try again shortly.")}
+		problem = &api.Problem{Status: http.StatusInternalServerError, Text: i18n.T("The server cannot read the board. Try again shortly.")}
 	}
 	p.Problem = explain(problem)
 	render(w, problem.Status, p)

@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/memory/rank"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/db"
 	"github.com/belay/belay/internal/team/wire"
-	"github.com/belay/belay/internal/text"
 )
 
 // A settled proposal stays, so that the next scan does not bring it back.

@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/team/wire"
-	"github.com/belay/belay/internal/text"
 )
 
 const (
@@ -30,11 +30,11 @@ type refusal struct {
 func (r *refusal) Error() string {
 	switch {
 	case r.status == http.StatusUnauthorized:
-		return lang.T("the team server does not know this token; get a new one and run belay team login")
+		return i18n.T("the team server does not know this token; get a new one and run belay team login")
 	case r.status < http.StatusBadRequest:
-		return lang.T("the team server redirects, and a token follows no redirect; log in at its final address")
+		return i18n.T("the team server redirects, and a token follows no redirect; log in at its final address")
 	}
-	return lang.F("the team server answered %d: %s", r.status, text.Cut(text.Line(r.why), 300))
+	return i18n.F("the team server answered %d: %s", r.status, text.Cut(text.Line(r.why), 300))
 }
 
 func answered(err error, status int) bool {
@@ -59,7 +59,7 @@ func (l Login) call(ctx context.Context, method, path string, in, out any) (err 
 		req.Header.Set("Content-Type", "application/json")
 		resp, err := client.Do(req)
 		if err != nil { // a *url.Error, whose route would tell a person nothing
-			return lang.Errorf("cannot reach the team server; nothing is lost, try again later: %w", errors.Unwrap(err))
+			return i18n.Errorf("cannot reach the team server; nothing is lost, try again later: %w", errors.Unwrap(err))
 		}
 		err = errors.Join(decode(resp, out), resp.Body.Close())
 		if !answered(err, http.StatusTooManyRequests) || waits == mostWaits {
@@ -85,7 +85,7 @@ func decode(resp *http.Response, out any) error {
 		return nil
 	}
 	if err := decoder.Decode(out); err != nil {
-		return lang.Errorf("the answer is cut short, or not a belay team server's: %w", err)
+		return i18n.Errorf("the answer is cut short, or not a belay team server's: %w", err)
 	}
 	return nil
 }
@@ -93,7 +93,7 @@ func decode(resp *http.Response, out any) error {
 // Me asks the server whose token this is, and which projects it reaches.
 func (l Login) Me(ctx context.Context) (me wire.Me, err error) {
 	if err = l.call(ctx, http.MethodGet, "me", nil, &me); err == nil && me.Name == "" {
-		err = lang.Errorf("the answer names no account; check that the address is a belay team server's")
+		err = i18n.Errorf("the answer names no account; check that the address is a belay team server's")
 	}
 	return me, err
 }

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/belay/belay/internal/handover"
+	"github.com/belay/belay/internal/memory/handover"
 	"github.com/belay/belay/internal/team/wire"
 )
 

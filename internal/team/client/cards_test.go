@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/handover"
+	"github.com/belay/belay/internal/memory/handover"
 	"github.com/belay/belay/internal/team/client"
 )
 

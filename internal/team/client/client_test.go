@@ -14,19 +14,19 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/memory/handover"
+	"github.com/belay/belay/internal/memory/rule"
+	"github.com/belay/belay/internal/memory/skill"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/promote"
-	"github.com/belay/belay/internal/rule"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/project/approval"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/client"
 	"github.com/belay/belay/internal/team/db"
 	"github.com/belay/belay/internal/team/server"
 	"github.com/belay/belay/internal/team/teamtest"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 func must[T any](value T, err error) T {
@@ -309,7 +309,7 @@ func TestWhatIsPrivateStaysSo(t *testing.T) {
 	if len(must(ben.rules.Portable(ben.scope))) > 0 || must(ben.rules.Profile()).Economy {
 		t.Error("a teammate got rules or the profile")
 	}
-	if _, err := promote.Write(ben.who, must(ben.Get(id))); err == nil || !strings.Contains(err.Error(), "ana wrote") {
+	if _, err := skill.Write(ben.who, must(ben.Get(id))); err == nil || !strings.Contains(err.Error(), "ana wrote") {
 		t.Errorf("promoting a teammate's memory: %v", err)
 	}
 	check(ben.Forget(id))

@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // The ledger is in the same database as the memories, so a restored backup goes

@@ -14,10 +14,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/project/approval"
 )
 
 // The environment's login.
@@ -34,7 +34,7 @@ const (
 )
 
 // ErrLoggedOut means that no login applies here.
-var ErrLoggedOut error = lang.Error{Text: "not logged in to a team server; run belay team login URL"}
+var ErrLoggedOut error = i18n.Error{Text: "not logged in to a team server; run belay team login URL"}
 
 // A Login is a server and a token for it.
 type Login struct {
@@ -49,7 +49,7 @@ func loginPath(place project.Place, local bool) (string, error) {
 		return place.Home.Path("team", "login.json"), nil
 	}
 	if place.Repo == nil {
-		return "", lang.Errorf("--local needs a git repository; run this in one, or leave it out")
+		return "", i18n.Errorf("--local needs a git repository; run this in one, or leave it out")
 	}
 	return place.Home.Path("team", "login-"+place.Clone()+".json"), nil
 }
@@ -60,7 +60,7 @@ func Find(place project.Place) (l Login, err error) {
 	l, err = saved(place)
 	if token := strings.TrimSpace(os.Getenv(EnvToken)); token != "" {
 		if l = (Login{URL: cmp.Or(os.Getenv(EnvURL), l.URL), Token: token, Source: FromEnvironment}); l.URL == "" {
-			return l, lang.Errorf("%s is set, but %s is not; set it to the server's address", EnvToken, EnvURL)
+			return l, i18n.Errorf("%s is set, but %s is not; set it to the server's address", EnvToken, EnvURL)
 		}
 	} else if err != nil {
 		return l, err
@@ -80,7 +80,7 @@ func saved(place project.Place) (Login, error) {
 			return l, nil
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			// Falling back would send this project to another account.
-			return Login{}, lang.Errorf("cannot read %s; run belay team login again: %w", path, err)
+			return Login{}, i18n.Errorf("cannot read %s; run belay team login again: %w", path, err)
 		}
 	}
 	return Login{}, ErrLoggedOut
@@ -90,11 +90,11 @@ func saved(place project.Place) (Login, error) {
 func Address(raw string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(raw))
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return "", lang.Errorf("give the server's address as https://HOST[:PORT], with no password or query")
+		return "", i18n.Errorf("give the server's address as https://HOST[:PORT], with no password or query")
 	}
 	host := strings.ToLower(u.Hostname())
 	if ip, _ := netip.ParseAddr(host); u.Scheme == "http" && host != "localhost" && !ip.IsLoopback() {
-		return "", lang.Errorf("plain HTTP would show the token to the network; use https://%s", u.Host)
+		return "", i18n.Errorf("plain HTTP would show the token to the network; use https://%s", u.Host)
 	}
 	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(u.EscapedPath(), "/"), nil
 }
@@ -110,7 +110,7 @@ func LogIn(ctx context.Context, who approval.Person, place project.Place, addres
 	}
 	l.Token = strings.TrimSpace(strings.TrimPrefix(token, "\ufeff"))
 	if l.Token == "" || strings.ContainsFunc(l.Token, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' }) {
-		return l, lang.Errorf("that is no token; give only the word that belay team token create printed")
+		return l, i18n.Errorf("that is no token; give only the word that belay team token create printed")
 	}
 	me, err := l.Me(ctx)
 	if err != nil {
@@ -129,7 +129,7 @@ func LogOut(who approval.Person, place project.Place, local bool) error {
 		return err
 	}
 	if err = os.Remove(path); errors.Is(err, fs.ErrNotExist) {
-		return lang.Errorf("no such login is saved; belay team status shows which applies, and --local names a project's own")
+		return i18n.Errorf("no such login is saved; belay team status shows which applies, and --local names a project's own")
 	}
 	return err
 }

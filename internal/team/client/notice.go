@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/text"
 )
 
 // An acquaintance is the login with which a session last ran in a clone, and
@@ -21,7 +21,7 @@ func (a acquaintance) is(b acquaintance) bool {
 }
 
 func (a acquaintance) String() string {
-	return text.Line(lang.F("%s at %s", cmp.Or(a.Account, lang.F("the account of %s", EnvToken)), a.URL))
+	return text.Line(i18n.F("%s at %s", cmp.Or(a.Account, i18n.F("the account of %s", EnvToken)), a.URL))
 }
 
 // Notices returns what is odd about the login at a place, each thing once: that
@@ -43,7 +43,7 @@ func (l Login) Notices(place project.Place) (said []string, err error) {
 	if last.is(now) {
 		now.Told = last.Told
 	} else if last.URL != "" {
-		said = append(said, lang.F("this project now syncs as %s (%s login), not as %s. If that is wrong, see belay team status.", now, sourceWord(l.Source), last))
+		said = append(said, i18n.F("this project now syncs as %s (%s login), not as %s. If that is wrong, see belay team status.", now, sourceWord(l.Source), last))
 	}
 	first := func(subject string) bool {
 		if slices.Contains(now.Told, subject) {
@@ -53,10 +53,10 @@ func (l Login) Notices(place project.Place) (said []string, err error) {
 		return true
 	}
 	if s.Empty && first("empty") {
-		said = append(said, lang.F("the team account %s is empty. If you expected memories there, check the login with belay team status.", now))
+		said = append(said, i18n.F("the team account %s is empty. If you expected memories there, check the login with belay team status.", now))
 	}
 	if s.Refused && first("refused "+now.Token) {
-		said = append(said, lang.F("the team server refuses the token of %s, so nothing syncs. Get a new one and run belay team login.", now))
+		said = append(said, i18n.F("the team server refuses the token of %s, so nothing syncs. Get a new one and run belay team login.", now))
 	}
 	if s.ShutOut && first("shut out since "+s.Synced.UTC().String()) {
 		said = append(said, text.Line(s.Problem))

@@ -4,25 +4,25 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/rule"
+	"github.com/belay/belay/internal/memory/rule"
+	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/team/wire"
 )
 
 // emptyProfile is a profile in which nothing was chosen.
 const emptyProfile = "{}"
 
-var errShutOut error = lang.Error{Text: "the server no longer gives you what this machine synced with"}
+var errShutOut error = i18n.Error{Text: "the server no longer gives you what this machine synced with"}
 
 func (x *exchange) request(ctx context.Context, changes []wire.Change) (resp wire.SyncResponse, err error) {
 	req := wire.SyncRequest{Key: x.key, Name: x.name, Space: x.space, Cursor: x.cursor, Changes: changes}
 	err = x.login.call(ctx, http.MethodPost, "sync", req, &resp)
 	switch {
 	case answered(err, http.StatusNotFound) && x.space != "":
-		err = lang.Errorf("%w; ask its owner, or start again with belay team sync --join %s", errShutOut, x.account)
+		err = i18n.Errorf("%w; ask its owner, or start again with belay team sync --join %s", errShutOut, x.account)
 	case err == nil && (resp.Space == "" || len(resp.Results) != len(changes) || resp.More && resp.Cursor <= x.cursor):
-		err = lang.Errorf("the team server's answer does not fit the request; check that both run the same version of belay")
+		err = i18n.Errorf("the team server's answer does not fit the request; check that both run the same version of belay")
 	case err == nil:
 		x.role = resp.Role
 	}

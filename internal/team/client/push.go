@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/rule"
+	"github.com/belay/belay/internal/memory/rule"
 	"github.com/belay/belay/internal/team/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/belay/belay/internal/lang"
+	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project"
 )
 
@@ -64,17 +64,17 @@ func (s Status) String() string {
 	if s.URL == "" {
 		return s.Problem
 	}
-	said := lang.F("%s at %s (%s login), ", cmp.Or(s.Account, EnvToken), s.URL, sourceWord(s.Source))
+	said := i18n.F("%s at %s (%s login), ", cmp.Or(s.Account, EnvToken), s.URL, sourceWord(s.Source))
 	if s.Synced.IsZero() {
-		said += lang.T("not synced yet")
+		said += i18n.T("not synced yet")
 	} else {
-		said += lang.F("synced %s", lang.When(s.Synced))
+		said += i18n.F("synced %s", i18n.When(s.Synced))
 	}
 	if s.Empty {
-		said += lang.T("; the account is empty")
+		said += i18n.T("; the account is empty")
 	}
 	if s.Problem != "" {
-		return said + lang.F("; the last try failed: %s", s.Problem)
+		return said + i18n.F("; the last try failed: %s", s.Problem)
 	}
 	for _, owner := range s.Offers {
 		said += "; " + offer(owner)
@@ -83,5 +83,5 @@ func (s Status) String() string {
 }
 
 func sourceWord(source string) string {
-	return lang.Among(source, "login|environment", "login|project", "login|global")
+	return i18n.Among(source, "login|environment", "login|project", "login|global")
 }

@@ -9,16 +9,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay/belay/internal/approval"
-	"github.com/belay/belay/internal/config"
-	"github.com/belay/belay/internal/handover"
-	"github.com/belay/belay/internal/lang"
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/proc"
+	"github.com/belay/belay/internal/memory/handover"
+	"github.com/belay/belay/internal/memory/rule"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/proc"
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/rule"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/project/config"
 	"github.com/belay/belay/internal/team/wire"
-	"github.com/belay/belay/internal/text"
 )
 
 const reader = "reader"
@@ -41,8 +41,8 @@ type Report struct {
 	Offers []string `json:"offers,omitempty"`
 }
 
-func (r *Report) note(format lang.Text, args ...any) {
-	r.Notes = append(r.Notes, lang.F(format, args...))
+func (r *Report) note(format i18n.Text, args ...any) {
+	r.Notes = append(r.Notes, i18n.F(format, args...))
 }
 
 // An exchange syncs one scope: a project, or the global one.
@@ -188,7 +188,7 @@ func (l Login) syncProject(ctx context.Context, p *project.Project, me wire.Me, 
 }
 
 func offer(owner string) string {
-	return lang.F("%s shares this project with you; to see its memories and move yours there: belay team sync --join %s", text.Line(owner), text.Line(owner))
+	return i18n.F("%s shares this project with you; to see its memories and move yours there: belay team sync --join %s", text.Line(owner), text.Line(owner))
 }
 
 // Join makes the project sync with the space that owner shares, or with the
@@ -207,7 +207,7 @@ func (l Login) Join(ctx context.Context, who approval.Person, p *project.Project
 		if i := slices.IndexFunc(me.Projects, func(q wire.Project) bool { return q.Key == x.key && q.Owner == owner }); i >= 0 {
 			space = me.Projects[i].ID
 		} else if owner != me.Name {
-			return lang.Errorf("%s does not share this project with you; they can run belay team share %s in it", owner, me.Name)
+			return i18n.Errorf("%s does not share this project with you; they can run belay team share %s in it", owner, me.Name)
 		}
 		if space == "" || space != x.space {
 			return x.move(space)

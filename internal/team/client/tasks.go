@@ -10,19 +10,19 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/git"
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/task/lifecycle"
 	"github.com/belay/belay/internal/team/wire"
-	"github.com/belay/belay/internal/text"
-	"github.com/belay/belay/internal/verdict"
-	"github.com/belay/belay/internal/work"
 )
 
 // publish sends where the worktree's tasks stand. Plans and proof stay here.
 func (x *exchange) publish(ctx context.Context, p *project.Project) error {
-	d, err := work.Open(p)
+	d, err := lifecycle.Open(p)
 	if err != nil {
 		return err
 	}
@@ -51,14 +51,14 @@ func (x *exchange) publish(ctx context.Context, p *project.Project) error {
 // followUps names the documents that the daily scan found changed since their
 // tasks were made. The words are English in every clone, since the server knows
 // a proposal by its title.
-func followUps(d *work.Desk, b *task.Board) (items []wire.Proposal) {
+func followUps(d *lifecycle.Desk, b *task.Board) (items []wire.Proposal) {
 	specs := d.Tasks.Specs()
 	for _, e := range b.Entries {
 		told := specs.Told[e.Source]
 		if told == "" || told == specs.Taken[e.Source] || specs.Taken[e.Source] == "" || e.State == task.Dropped {
 			continue
 		}
-		if content, err := work.ReadPlan(os.DirFS(d.Project.Repo.Root), e.Source); err == nil && task.SpecHash(content) == told {
+		if content, err := lifecycle.ReadPlan(os.DirFS(d.Project.Repo.Root), e.Source); err == nil && task.SpecHash(content) == told {
 			items = append(items, wire.Proposal{Title: "Follow up: " + standingOf(e).Title, SpecRef: e.Source, Version: told,
 				Detail: "The document has changed since the task " + e.Slug + " was made from it."})
 		}
@@ -78,7 +78,7 @@ func standingOf(e *task.Entry) wire.Task {
 		t.State = "deferred"
 	}
 	for i := range e.Cases {
-		if e.State == task.Done || work.Standing(e, i) == verdict.Verified {
+		if e.State == task.Done || lifecycle.Standing(e, i) == check.Verified {
 			t.Proven++
 		}
 	}

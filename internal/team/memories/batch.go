@@ -10,7 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/rank"
-	"github.com/belay/belay/internal/secret"
+	"github.com/belay/belay/internal/platform/secret"
 )
 
 // A choice is a project_id, for which null means global and differs from leaving it out.

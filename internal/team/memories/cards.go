@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/handover"
 	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/memory/handover"
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/wire"
-	"github.com/belay/belay/internal/text"
 )
 
 const (

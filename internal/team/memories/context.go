@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/board"
-	"github.com/belay/belay/internal/text"
 )
 
 // Limits of what a session starts with.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/rank"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/team/db"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/memory/embedding"
 	"github.com/belay/belay/internal/memory/rank"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/db"
 )
@@ -61,7 +61,7 @@ func (s *Store) find(ix index, question string, limit int) ([]rank.Result, searc
 	if err != nil {
 		return nil, how, err
 	}
-	model := embed.Steady(*s.Meaning)
+	model := embedding.Steady(*s.Meaning)
 	asked, failure := model.Embed(ix.ctx, []string{memory.Outgoing(question)})
 	if failure == nil {
 		v := vectors{ix, s.db, model, rank.Unit(asked[0])}

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/board"

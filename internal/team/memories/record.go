@@ -13,8 +13,8 @@ import (
 
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/rank"
-	"github.com/belay/belay/internal/secret"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/team/db"
 	"github.com/belay/belay/internal/team/wire"
 )

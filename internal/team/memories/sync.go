@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/wire"
-	"github.com/belay/belay/internal/text"
 )
 
 // sync takes a client's changes by the rules of package wire, and answers with the next page.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/team/teamtest"
 	"github.com/belay/belay/internal/team/wire"
 )

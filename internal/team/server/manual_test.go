@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/team/teamtest"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 // at returns the value at a path such as "tasks.0.id", or "<nil>".

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/belay/belay/internal/embed"
 	"github.com/belay/belay/internal/memory"
-	"github.com/belay/belay/internal/store"
+	"github.com/belay/belay/internal/memory/embedding"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/team/teamtest"
 )
 
@@ -43,7 +43,7 @@ func newModel(t *testing.T) *model {
 	home := store.Home(t.TempDir())
 	must(t, os.WriteFile(home.Path("config.toml"), []byte("[embeddings]\nendpoint = '"+endpoint.URL+"'\n"), 0o600))
 	var err error
-	m.Meaning, err = embed.Model(home)
+	m.Meaning, err = embedding.Model(home)
 	must(t, err)
 	return m
 }

@@ -16,7 +16,7 @@ import (
 
 	"github.com/belay/belay/internal/team/teamtest"
 	"github.com/belay/belay/internal/team/wire"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 type replica struct {

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/team/db"
-	"github.com/belay/belay/internal/testkit"
+	"github.com/belay/belay/test/testkit"
 )
 
 // A cluster is a running PostgreSQL in a temporary folder.

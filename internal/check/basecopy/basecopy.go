@@ -1,0 +1,90 @@
+// Package basecopy keeps a copy of a project in which the tests of another tree
+// can run, with the working tree's dependencies and without touching it.
+//
+// [Prepare] first plans every file that the copy should hold, and then makes
+// the disk match the plan. A file is reused only if its source and its own stat
+// data are as they were when it was written, so neither an earlier run nor a
+// kill can leave anything behind.
+package basecopy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/project/git"
+)
+
+// Copy is a tree on disk, ready to run.
+type Copy struct {
+	Root    string
+	Env     []string // KEY=VALUE to add, so that the copy loads its own code
+	Skipped []string // ignored paths of the working tree that were too large or unreadable
+
+	base    string
+	secrets []string
+}
+
+// keptParents is how many of the project's parent folders the copy repeats,
+// which is how far up a path to a sibling project may go.
+const keptParents = 3
+
+// Prepare makes a copy of t under dir, reusing what an earlier call left there.
+// Dir belongs to one worktree, and the caller must keep others out of it until
+// Release.
+func Prepare(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir string) (*Copy, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		return nil, err
+	}
+	p := newPlan(repo.Root, dir)
+	if within(repo.Root, p.base) {
+		return nil, i18n.Errorf("%s is itself a scratch copy; set BELAY_HOME to another folder", repo.Root)
+	}
+	if err := p.gather(ctx, s, t); err != nil {
+		return nil, fmt.Errorf("planning the scratch copy: %w", err)
+	}
+	c := &Copy{Root: p.root, base: p.base, secrets: p.secrets}
+	if err = p.sync(ctx, s, t); err == nil {
+		err = s.InitCopy(ctx, t, p.root)
+	}
+	if err == nil {
+		c.Env, err = p.environment(os.Environ())
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("making the scratch copy in %s: %w", dir, err), c.Release())
+	}
+	c.Skipped = p.skipped
+	return c, nil
+}
+
+// Release removes the secret files that were copied from the working tree.
+// The rest stays for the next Prepare.
+func (c *Copy) Release() error {
+	// A root keeps a link that the run left behind from leading elsewhere.
+	root, err := os.OpenRoot(c.base)
+	if err != nil {
+		if os.IsNotExist(err) {
+			return nil
+		}
+		return err
+	}
+	defer root.Close()
+	var errs []error
+	for _, file := range c.secrets {
+		name, _ := filepath.Rel(c.base, file)
+		if _, err := root.Lstat(name); err == nil {
+			errs = append(errs, root.RemoveAll(name))
+		}
+	}
+	return errors.Join(errs...)
+}

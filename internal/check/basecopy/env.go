@@ -1,0 +1,74 @@
+package basecopy
+
+import (
+	_ "embed"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+//go:embed sitecustomize.py
+var siteCustomize []byte
+
+// environment returns the variables to override so that nothing in environ
+// leads from the copy back to the working tree.
+func (p *plan) environment(environ []string) ([]string, error) {
+	var env, pythonPath []string
+	for _, variable := range environ {
+		name, value, _ := strings.Cut(variable, "=")
+		moved := p.movedValue(name, value)
+		if name == "PYTHONPATH" && p.python {
+			pythonPath = filepath.SplitList(moved)
+		} else if moved != value {
+			env = append(env, name+"="+moved)
+		}
+	}
+	if !p.python {
+		return env, nil
+	}
+	folder := filepath.Join(p.dir, "python")
+	if err := os.RemoveAll(folder); err != nil {
+		return nil, err
+	}
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return nil, err
+	}
+	var pairs [][2]string
+	for _, mv := range p.moves {
+		pairs = append(pairs, [2]string{mv.from, mv.to})
+	}
+	data, err := json.Marshal(pairs)
+	if err != nil {
+		return nil, err
+	}
+	// A JSON list of strings is also a Python literal.
+	script := slices.Concat([]byte("MOVES = "), data, []byte("\n"), siteCustomize)
+	env = append(env, "PYTHONPATH="+strings.Join(append([]string{folder}, pythonPath...), string(filepath.ListSeparator)))
+	return env, os.WriteFile(filepath.Join(folder, "sitecustomize.py"), script, 0o600)
+}
+
+func (p *plan) movedValue(name, value string) string {
+	switch name {
+	case "HOME", "USERPROFILE", "OLDPWD", "PWD", "BELAY_HOME", "TMPDIR", "TEMP", "TMP":
+		return value
+	case "GIT_DIR", "GIT_COMMON_DIR": // set inside git hooks
+		return filepath.Join(p.root, ".git")
+	case "GIT_INDEX_FILE":
+		return filepath.Join(p.root, ".git", "index")
+	case "GIT_OBJECT_DIRECTORY":
+		return filepath.Join(p.root, ".git", "objects")
+	}
+	entries := filepath.SplitList(value)
+	changed := false
+	for i, entry := range entries {
+		if moved, ok := p.moves.path(entry); ok {
+			entries[i], changed = moved, true
+		}
+	}
+	if !changed {
+		return value
+	}
+	return strings.Join(entries, string(filepath.ListSeparator))
+}

@@ -1,0 +1,10 @@
+package basecopy
+
+import (
+	"io/fs"
+	"syscall"
+)
+
+func changeTime(info fs.FileInfo) int64 { return info.Sys().(*syscall.Stat_t).Ctim.Nano() }
+
+func cloneFile(from, to string, perm fs.FileMode) error { return copyFile(from, to, perm) }

@@ -1,0 +1,186 @@
+package basecopy
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Ignored files other than dependencies and compiled extension modules are
+// copied up to these totals. A file or folder that would exceed them stays
+// behind whole, and is named in [Copy.Skipped].
+const (
+	maxDataBytes = 512 << 20
+	maxDataFiles = 50_000
+)
+
+// found is a file, link or folder of the working tree that the copy needs.
+type found struct {
+	from, to  string
+	info      fs.FileInfo
+	installed bool
+}
+
+// walker collects what one ignored path holds.
+type walker struct {
+	*plan
+	sibling      bool // another project, whose build output is valid for any tree
+	found        []found
+	bytes, files int64
+}
+
+// addIgnored plans the dependencies and inputs at from.
+func (p *plan) addIgnored(ctx context.Context, from, to string) error {
+	w := &walker{plan: p}
+	w.walk(ctx, from, to, false)
+	return w.commit(ctx, from)
+}
+
+func (w *walker) full() bool {
+	return w.dataBytes+w.bytes > maxDataBytes || w.dataFiles+w.files > maxDataFiles
+}
+
+func (w *walker) commit(ctx context.Context, from string) error {
+	full := w.full()
+	if full {
+		w.skip(from)
+	} else {
+		w.dataBytes, w.dataFiles = w.dataBytes+w.bytes, w.dataFiles+w.files
+	}
+	for _, f := range w.found {
+		switch {
+		case full && !f.installed:
+		case f.info.IsDir():
+			w.addFolder(f.to)
+		case f.info.Mode().IsRegular():
+			w.addFile(f.to, f.from, f.info, f.installed)
+		default:
+			if target, err := os.Readlink(f.from); err == nil {
+				w.addLink(f.to, f.from, target)
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+func (p *plan) skip(from string) {
+	name, _ := filepath.Rel(p.origin, from)
+	p.skipped = append(p.skipped, filepath.ToSlash(name))
+}
+
+func (w *walker) walk(ctx context.Context, from, to string, installed bool) {
+	info, err := os.Lstat(from)
+	// A .git file would lead git from the copy back to the real repository.
+	if err != nil || info.Name() == ".git" || from == w.dir || !installed && w.full() {
+		return
+	}
+	switch mode := info.Mode(); {
+	case mode&fs.ModeSymlink != 0 && !installed && w.isLinkedDependency(from):
+		real, _ := filepath.EvalSymlinks(from)
+		w.moves.add(real, to)
+		// Taken from another checkout, it names that one's packages as its own.
+		if other, ok := strings.CutSuffix(real, strings.TrimPrefix(from, w.origin)); ok && exists(other, ".git") {
+			w.moves.add(other, w.root)
+		}
+		w.walk(ctx, real, to, true)
+	case mode.IsDir():
+		if installed && isDependencyCache(from) {
+			return
+		}
+		if !installed {
+			if installed = isDependency(from); !installed && w.staysBehind(from) {
+				return
+			}
+		}
+		w.found = append(w.found, found{from, to, info, installed})
+		w.walkChildren(ctx, from, to, installed)
+	case !installed && (isOutputFile(from) || mode&fs.ModeSymlink != 0 && w.staysBehind(from)):
+	case mode.IsRegular() || mode&fs.ModeSymlink != 0:
+		if !installed && !isExtension(from) {
+			w.bytes, w.files = w.bytes+info.Size(), w.files+1
+		}
+		w.found = append(w.found, found{from, to, info, installed})
+	}
+}
+
+func (w *walker) walkChildren(ctx context.Context, from, to string, installed bool) {
+	children, err := os.ReadDir(from)
+	if err != nil {
+		w.skip(from)
+	}
+	for _, child := range children {
+		if ctx.Err() == nil {
+			w.walk(ctx, filepath.Join(from, child.Name()), filepath.Join(to, child.Name()), installed)
+		}
+	}
+}
+
+// isLinkedDependency reports whether path is a link to a dependency folder
+// outside the project, which an install in the copy must not write through.
+func (p *plan) isLinkedDependency(path string) bool {
+	real, err := filepath.EvalSymlinks(path)
+	return err == nil && real != path && !within(real, p.origin) && !within(p.origin, real) && isDependency(path)
+}
+
+func isDependency(folder string) bool {
+	switch filepath.Base(folder) {
+	case "node_modules", "bower_components", "vendor", ".yarn", ".bundle", "__pypackages__", ".pixi":
+		return true
+	case ".tox", ".nox":
+		return false
+	}
+	return exists(folder, "pyvenv.cfg") || exists(folder, "conda-meta")
+}
+
+// isDependencyCache knows the caches that tools keep among the dependencies.
+func isDependencyCache(folder string) bool {
+	switch filepath.Base(folder) {
+	case ".cache", ".vite", ".vite-temp", ".vitest", ".tmp":
+		return filepath.Base(filepath.Dir(folder)) == "node_modules"
+	}
+	return false
+}
+
+func (w *walker) staysBehind(folder string) bool {
+	switch filepath.Base(folder) {
+	case "dist", "build", "out", "bin", "obj", "coverage", "target":
+		if w.sibling {
+			return exists(folder, "CACHEDIR.TAG")
+		}
+	}
+	return isOutputFolder(folder)
+}
+
+// isOutputFolder knows build output, caches and other worktrees, all of which
+// hold code of another tree than the copy's.
+func isOutputFolder(folder string) bool {
+	switch filepath.Base(folder) {
+	case "target", "dist", "build", "_build", "out", "obj", "coverage", "htmlcov", "TestResults", "test-results",
+		"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox",
+		".cache", ".gradle", ".next", ".nx", ".turbo", ".parcel-cache", ".nyc_output", ".pnpm-store", ".phpunit.cache",
+		".idea", ".terraform", ".belay":
+		return true
+	case "bin":
+		return exists(folder, "..", "obj") || exists(folder, "..", "go.mod")
+	}
+	pointer, _ := os.ReadFile(filepath.Join(folder, ".git"))
+	return exists(folder, "CACHEDIR.TAG") || strings.Contains(string(pointer), "/worktrees/")
+}
+
+func isOutputFile(file string) bool {
+	switch filepath.Ext(file) {
+	case ".pyc", ".pyo", ".o", ".obj", ".class", ".tsbuildinfo", ".log", ".coverage", ".eslintcache", ".DS_Store":
+		return true
+	}
+	return filepath.Base(file) == ".phpunit.result.cache"
+}
+
+func isExtension(file string) bool {
+	switch filepath.Ext(file) {
+	case ".so", ".pyd", ".node", ".dylib", ".bundle":
+		return true
+	}
+	return false
+}

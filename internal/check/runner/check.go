@@ -1,0 +1,58 @@
+// Package runner finds a project's checks, runs them, and returns their
+// results test by test without changing a file of the project.
+//
+// Start at Detect and Run. Each test runner is one file that implements the
+// runner interface; docs/runners.md describes them.
+package runner
+
+import (
+	"time"
+
+	"github.com/belay/belay/internal/check/runner/report"
+)
+
+// Check is a command that gives evidence about a project.
+type Check struct {
+	Name    string   // unique, and stable across trees: "go", "web:npm"
+	Dir     string   // relative to the worktree root; "." is the root
+	Command string   // the shell line as a person would type it, and what they trust
+	Reports []string // globs of report files, relative to Dir
+	Slow    bool
+	Timeout time.Duration
+	Scripts []string // test-side files that the command or its runners' settings reach; see Resolve
+
+	viteTests map[string]bool // for each vite.config, whether it has a test key
+}
+
+// Source is a tree of files with slash-separated paths.
+type Source interface {
+	Files() []string
+	ReadFile(path string) ([]byte, error)
+}
+
+// Options says where and how a check runs.
+type Options struct {
+	Root     string // where to run: the working tree or a copy
+	Origin   string // the user's working tree
+	Temp     string // a fresh folder outside the project, for reports and shims
+	Env      []string
+	Wrap     func(argv []string, dir string) []string // a sandbox; may be nil
+	Progress func(tests int)                          // may be nil; never called concurrently
+}
+
+// Result is what one run of a check showed. No text in it holds Root or Temp,
+// so a test has the same identity in the working tree and in a copy.
+type Result struct {
+	Tests  []report.Test
+	Broken []report.Break
+	Cut    []string // suites that ended early; "" is the whole run
+
+	Reported   bool // some runner or report gave per-test results, even of zero tests
+	Expected   bool // a known runner started or a report was configured, so exit 0 without results proves nothing
+	Exit       int
+	TimedOut   bool
+	Unrunnable string // cause and fix when the program or the dependencies are missing
+	Unreadable string // a report was written but could not be read
+	Output     string // the end of the output, for people
+	Took       time.Duration
+}

@@ -1,0 +1,212 @@
+package runner
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/check/runner/report"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
+)
+
+// hooks holds the code that runs inside Python and Node and writes events.
+//
+//go:embed hooks/*.py hooks/*.cjs hooks/*.mjs
+var hooks embed.FS
+
+// installHooks writes hooks into a private folder, beside the settings they
+// read and the folder "events" for what they write, and returns its path.
+func (r *run) installHooks(folder string, names ...string) (string, error) {
+	settings := strings.Join([]string{r.token, r.opts.Root, r.opts.Origin}, "\x00")
+	if _, err := r.write(path.Join(folder, "settings"), settings); err != nil {
+		return "", err
+	}
+	for _, name := range names {
+		code, err := hooks.ReadFile("hooks/" + name)
+		if err == nil {
+			_, err = r.write(path.Join(folder, name), string(code))
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	r.countIn(r.temp(folder, "events"), func(line []byte) bool { return bytes.HasPrefix(line, []byte(`{"kind":"test"`)) })
+	return r.temp(folder), os.Mkdir(r.temp(folder, "events"), 0o700)
+}
+
+// countIn shows as progress the matching lines of the growing files in a folder.
+func (r *run) countIn(folder string, isTest func(line []byte) bool) {
+	if r.opts.Progress == nil {
+		return
+	}
+	seen, tests := map[string]int64{}, 0
+	r.count(func() int {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			name := entry.Name()
+			if info, err := entry.Info(); err != nil || info.Size() <= seen[name] {
+				continue
+			}
+			f, err := os.Open(filepath.Join(folder, name))
+			if err != nil {
+				continue
+			}
+			data, _ := io.ReadAll(io.NewSectionReader(f, seen[name], 4*maxLine))
+			f.Close()
+			data = data[:bytes.LastIndexByte(data, '\n')+1]
+			seen[name] += int64(len(data))
+			for line := range bytes.Lines(data) {
+				if isTest(line) {
+					tests++
+				}
+			}
+		}
+		return tests
+	})
+}
+
+// An event is a line that a hook writes as soon as it knows it, so that a
+// runner that dies leaves what it had. One file is one invocation.
+type event struct {
+	Kind    string // begin, start, stop, test, broken, cut, end
+	Tool    string // begin
+	Dir     string // begin
+	ID      string // pairs a start with its test or stop
+	File    string // absolute; on begin, the only file of this invocation
+	Project string // tells apart several runs of one file
+	Name    string
+	Status  string // passed, failed, skipped
+	Message string
+	Line    int
+	Flaky   bool
+}
+
+// collectEvents adds the invocations recorded by the hooks in a folder.
+func (r *run) collectEvents(folder string) {
+	for _, file := range matching(folder, "events/*") {
+		r.expect()
+		f, err := os.Open(file)
+		if err != nil {
+			r.unreadable(file, err)
+			continue
+		}
+		begin, rep, err := readEvents(f, func(file string) string { return r.relative(r.dir, file) })
+		f.Close()
+		switch {
+		case err != nil:
+			r.unreadable(file, err)
+		case len(rep.Tests)+len(rep.Broken) == 0 && len(rep.Cut) > 0:
+			r.result.Cut = append(r.result.Cut, rep.Cut...)
+		default:
+			r.add(begin.Tool, begin.Dir, rep)
+		}
+	}
+}
+
+// readEvents turns one invocation's events into a report. A file's suite is suiteOf(file).
+func readEvents(in io.Reader, suiteOf func(file string) string) (begin event, rep *report.Report, err error) {
+	rep = &report.Report{}
+	running := map[string]report.Test{}
+	var file, fileSuite string
+	ended := false
+	for lines := bufio.NewReader(in); ; {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			break // a line without an end was being written when the runner died
+		}
+		var e event
+		if err == nil {
+			err = json.Unmarshal(line, &e)
+		}
+		if err != nil {
+			return begin, nil, err
+		}
+		if e.File != file {
+			file, fileSuite = e.File, suiteOf(e.File)
+		}
+		t := report.Test{Suite: fileSuite, Name: e.Name, File: file, Line: e.Line, Flaky: e.Flaky, Message: text.Cut(e.Message, report.MaxMessage)}
+		if e.Project != "" {
+			t.Suite += " [" + e.Project + "]"
+		}
+		switch e.Kind {
+		case "begin":
+			begin = e
+		case "start":
+			running[e.ID] = t
+		case "stop":
+			delete(running, e.ID)
+		case "test":
+			delete(running, e.ID)
+			t.Status = statusOf(e.Status)
+			rep.Tests = append(rep.Tests, t)
+		case "broken":
+			rep.Broken = append(rep.Broken, report.Break{Suite: t.Suite, File: t.File, Line: t.Line, Message: t.Message})
+		case "cut":
+			rep.Cut = append(rep.Cut, t.Suite)
+		case "end":
+			ended = true
+		}
+	}
+	if !ended {
+		rep.Cut = append(rep.Cut, suiteOf(begin.File))
+	}
+	addUnfinished(rep, running)
+	if begin.Tool == "node:test" {
+		selectByTitle(rep.Tests)
+	}
+	return begin, rep, nil
+}
+
+// selectByTitle sets each ID to the title that makes node:test run the test:
+// its own, or that of the test of which it is a subtest.
+func selectByTitle(tests []report.Test) {
+	outer := ""
+	for i, t := range slices.Backward(tests) { // a test is reported after its subtests
+		if outer == "" || !strings.HasPrefix(t.Name, outer+" > ") {
+			outer = t.Name
+		}
+		levels := strings.Split(outer, " > ")
+		tests[i].ID = levels[len(levels)-1]
+	}
+}
+
+func statusOf(word string) report.Status {
+	switch word {
+	case "passed":
+		return report.Passed
+	case "skipped":
+		return report.Skipped
+	}
+	return report.Failed
+}
+
+// addUnfinished fails the tests that started and never ended, but not the groups around them.
+func addUnfinished(rep *report.Report, running map[string]report.Test) {
+	var open []report.Test
+	for _, t := range running {
+		open = append(open, t)
+	}
+	slices.SortFunc(open, func(a, b report.Test) int { return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name)) })
+	for _, t := range open {
+		prefix := t.Name + " > "
+		inside := func(other report.Test) bool { return other.Suite == t.Suite && strings.HasPrefix(other.Name, prefix) }
+		rep.Cut = append(rep.Cut, t.Suite)
+		if !slices.ContainsFunc(open, inside) && !slices.ContainsFunc(rep.Tests, inside) {
+			t.Status, t.Unfinished, t.Message = report.Failed, true, string(CutShort)
+			rep.Tests = append(rep.Tests, t)
+		}
+	}
+}
+
+// CutShort is the message of a test that began and never ended.
+const CutShort i18n.Text = "the run ended while this test was running"

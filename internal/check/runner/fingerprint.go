@@ -1,0 +1,74 @@
+package runner
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Fingerprint identifies the toolchains and installed dependencies that a
+// check may use in the working tree root. It starts no process.
+func Fingerprint(c Check, root string, env []string) string {
+	dir := filepath.Join(root, c.Dir)
+	var names []string
+	if argv := plainCall(c.Command); argv != nil && filepath.Base(argv[0]) == argv[0] {
+		names = append(names, argv[0])
+	}
+	for _, tool := range runners() {
+		names = append(names, tool.installed(dir, env)...)
+	}
+	sum := sha256.New()
+	for _, name := range names {
+		if !filepath.IsAbs(name) {
+			name = lookPath(name, env)
+		}
+		if info, err := os.Stat(name); err == nil {
+			fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	for _, name := range []string{"GOFLAGS", "GOTOOLCHAIN", "GOEXPERIMENT", "CGO_ENABLED", "PYENV_VERSION", "PYTEST_ADDOPTS", "NODE_OPTIONS", "RUSTUP_TOOLCHAIN", "JAVA_HOME"} {
+		fmt.Fprintln(sum, getenv(env, name))
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:12])
+}
+
+func getenv(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		key, value, _ := strings.Cut(entry, "=")
+		if key == name || windows && strings.EqualFold(key, name) {
+			return value
+		}
+	}
+	return ""
+}
+
+const windows = filepath.Separator == '\\'
+
+// lookPath returns the first program of that name on env's PATH, or "".
+func lookPath(program string, env []string) string {
+	for _, dir := range filepath.SplitList(getenv(env, "PATH")) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		if found, err := exec.LookPath(filepath.Join(dir, program)); err == nil {
+			return found
+		}
+	}
+	return ""
+}
+
+// upwards returns the absolute folder dir and its parents, up to the root of
+// the worktree or of the file system.
+func upwards(dir, root string) []string {
+	dirs := []string{dir}
+	for dir != root && dir != filepath.Dir(dir) && !exists(filepath.Join(dir, ".git")) {
+		dir = filepath.Dir(dir)
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}

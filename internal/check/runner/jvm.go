@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/belay/belay/internal/check/runner/report"
+)
+
+// addJVM records the JUnit report of one class, which Maven or Gradle wrote
+// for the module in an absolute folder. scope, if not empty, tells it from the
+// same class in another module or task; it is also the tests' ID.
+func (r *run) addJVM(tool, dir, module, scope, file string) {
+	rep := r.read(file)
+	if rep == nil {
+		return
+	}
+	sources := map[string]string{}
+	kept := rep.Tests[:0]
+	for _, t := range rep.Tests {
+		class := t.Suite
+		if _, known := sources[class]; !known {
+			sources[class] = jvmSource(module, class)
+		}
+		t.File, t.ID = sources[class], scope
+		if t.Status == report.Failed && t.File != "" {
+			t.Line = report.LineIn(t.Message, t.File, 0)
+		}
+		if scope != "" {
+			t.Suite = scope + " " + class
+		}
+		// These stand for a class whose set-up failed.
+		if t.Status == report.Failed && (t.Name == "" || t.Name == class || t.Name == "initializationError" || t.Name == "classMethod" || t.Name == "executionError") {
+			rep.Broken = append(rep.Broken, report.Break{Suite: t.Suite, File: t.File, Line: t.Line, Message: t.Message})
+		} else {
+			t.Name = cmp.Or(t.Name, class)
+			kept = append(kept, t)
+		}
+	}
+	rep.Tests = kept
+	r.add(tool, dir, rep)
+}
+
+// jvmSource returns the file of a test class in the usual layout, or "".
+func jvmSource(module, class string) string {
+	class, _, _ = strings.Cut(class, "$")
+	for _, kind := range [][2]string{{"java", ".java"}, {"kotlin", ".kt"}, {"java", ".kt"}, {"groovy", ".groovy"}, {"scala", ".scala"}} {
+		if file := filepath.Join(module, "src", "test", kind[0], strings.ReplaceAll(class, ".", "/")+kind[1]); exists(file) {
+			return file
+		}
+	}
+	return ""
+}
+
+// jvmTarget returns the class and the method that select a test. The method is
+// "" for a display name, which no filter matches.
+func jvmTarget(t report.Test) (class, method string) {
+	method = t.Name
+	if i := strings.IndexAny(method, "([{"); i >= 0 {
+		method = method[:i]
+	}
+	if strings.ContainsAny(method, " .*,") {
+		method = ""
+	}
+	return strings.TrimPrefix(t.Suite, t.ID+" "), method
+}
+
+func hasJVMTests(file string) bool {
+	return hasAnySuffix(file, ".java", ".kt", ".groovy", ".scala") &&
+		(containsAny("/"+file, "/test/", "/tests/", "Test/") || hasAnySuffix(strings.TrimSuffix(file, path.Ext(file)), "Test", "Tests", "Spec"))
+}
+
+// wrapperOr returns the way from dir to the project's wrapper script, or else program.
+func (p *project) wrapperOr(dir, wrapper, program string) string {
+	home := nearest(p.dirsWith(wrapper), dir)
+	if home == "" {
+		return program
+	}
+	script := relativeTo(dir, path.Join(home, wrapper))
+	if windows {
+		return filepath.FromSlash(script)
+	}
+	if !strings.Contains(script, "/") {
+		script = "./" + script
+	}
+	// A wrapper committed from Windows is not executable.
+	if info, err := os.Stat(filepath.Join(p.root, home, wrapper)); err == nil && info.Mode()&0o100 == 0 {
+		return "sh " + script
+	}
+	return script
+}
+
+// jvmLauncher returns how a check's command starts its build tool, or else program.
+func jvmLauncher(c Check, wrapper, program string) string {
+	for _, argv := range calls(c.Command) {
+		for i := range min(2, len(argv)) {
+			if callsProgram(argv[i:], wrapper) {
+				return shellLine(argv[:i+1]...)
+			}
+		}
+	}
+	return program
+}
+
+// jvmCalls returns the starts of a build tool: those that its shim noted, and
+// those that the command spells out, since no shim sees a wrapper.
+func (r *run) jvmCalls(wrapper, program string) []invocation {
+	all := r.invocations(program)
+	if len(all) > 0 || !containsAny(r.check.Command, wrapper, program) {
+		return all
+	}
+	for _, argv := range calls(r.check.Command) {
+		if callsProgram(argv, wrapper, program) || callsProgram(argv[1:], wrapper) {
+			all = append(all, invocation{dir: r.dir, args: argv[1:]})
+		}
+	}
+	return all
+}

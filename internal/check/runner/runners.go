@@ -1,0 +1,16 @@
+package runner
+
+// runners lists every known runner, in the order of their checks.
+func runners() []runner {
+	return []runner{
+		goTest{},
+		pytest{},
+		node{},
+		cargo{},
+		maven{},
+		gradle{},
+		dotnet{},
+		rspec{},
+		phpunit{},
+	}
+}

@@ -1,0 +1,64 @@
+package runner
+
+import (
+	"maps"
+	"slices"
+	"testing"
+)
+
+func TestHidesSteps(t *testing.T) {
+	tree := map[string]string{
+		"pnpm-workspace.yaml": "packages: ['p/*']", "p/a/package.json": `{"scripts": {"test": "jest"}}`, "p/b/package.json": `{"name": "b", "scripts": {"test": "jest"}}`,
+		"Makefile": "T = pytest\nci: lint\n\t$(T)\n\t-flake8\nlint:\n\truff\nall: ci\n\tmypy .\nloop:\n\t$(MAKE) loop\n",
+	}
+	for command, want := range map[string]bool{
+		"pytest && jest": true, "pytest a && pytest b": true, "pytest; flake8": true, "make all": true, "pnpm -r test": true,
+		"for d in a b; do pytest $d || exit 1; done": true, "ruff && pytest": false, "pytest && echo done": false, "pytest | tee log": false,
+		"if x; then pytest -x; else pytest; fi": false, "make": false, "make loop": false, "pnpm --filter b test": false,
+	} {
+		x := &expansion{read: func(file string) string { return tree[file] }, packages: func() []string { return []string{"p/a", "p/b"} }}
+		x.shell(command, scope{dir: "."})
+		red := launch{tool: "pytest", dir: ".", failed: true}
+		if hasAnyPrefix(command, "pnpm") {
+			red.tool, red.dir = "jest", "p/b"
+		}
+		if got := hidesSteps(x.steps, []launch{red}); got != want {
+			t.Errorf("%s: got %v", command, got)
+		}
+	}
+}
+
+func TestGraftKeepsViteCode(t *testing.T) {
+	got, _ := Graft("vite.config.ts", []byte(`{base: 1, test: {a: '}'}}`), []byte(`{base: 2, test: {alias: {}}}`))
+	if string(got) != `{base: 2, test: {a: '}'}}` {
+		t.Errorf("got %s", got)
+	}
+}
+
+type textTree map[string]string
+
+func (m textTree) Files() []string                      { return slices.Collect(maps.Keys(m)) }
+func (m textTree) ReadFile(file string) ([]byte, error) { return []byte(m[file]), nil }
+
+func TestResolve(t *testing.T) {
+	tree := textTree{
+		"package.json": `{"scripts": {"pretest": "node build.js", "test": "node check.js && node src/shop.js && jest"}, "jest": {"setupFiles": ["<rootDir>/src/boot"]}}`,
+		"build.js":     "1", "check.js": "1", "src/shop.js": "1", "src/boot.ts": "1",
+	}
+	if got := Resolve(Check{Dir: ".", Command: "npm test"}, tree).Scripts; !slices.Equal(got, []string{"check.js", "src/boot.ts"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCodeThatAShellTestLoadsIsNoTest(t *testing.T) {
+	tree := textTree{
+		"ci.sh":        ". ./steps.sh; sh test.sh; sh test_cart.sh",
+		"test.sh":      ". ./shop.sh; source ./assert.sh; ./unit.sh",
+		"test_cart.sh": "./cart.sh add 1",
+		"steps.sh":     ":", "shop.sh": ":", "assert.sh": ":", "unit.sh": ":", "cart.sh": ":",
+	}
+	want := []string{"assert.sh", "ci.sh", "steps.sh", "test.sh", "test_cart.sh", "unit.sh"}
+	if got := Resolve(Check{Dir: ".", Command: "sh ci.sh"}, tree).Scripts; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,193 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/belay/belay/internal/check/runner"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/project/config"
+)
+
+// The kinds of approval that let hooks run checks.
+const (
+	approvedConfig  = "config"
+	approvedCommand = "command"
+)
+
+// An Offer is what hooks would run in this worktree, for a person to look at.
+type Offer struct {
+	Checks []runner.Check
+	// Allows are the commands that the project's config takes from the guard.
+	Allows []string
+	config []byte
+}
+
+// Offer reads the config and finds the checks, and runs none of them.
+func (k *Checker) Offer(ctx context.Context) (o Offer, err error) {
+	if o.config, err = k.project.ConfigText(); err != nil {
+		return o, err
+	}
+	cfg, err := config.Load(k.project.Home, o.config)
+	if err != nil {
+		return o, UsageError{err}
+	}
+	own, _ := config.Alone(o.config)
+	o.Allows = own.GuardAllow
+	o.Checks, err = k.checksNow(ctx, cfg)
+	return o, err
+}
+
+// Trust lets hooks run what the offer showed.
+func (k *Checker) Trust(who approval.Person, o Offer) error {
+	for _, check := range o.Checks {
+		if err := k.book.Record(who, approvedCommand, approval.Hash(check.Command), ""); err != nil {
+			return err
+		}
+	}
+	if err := k.approveConfig(who, o.config); err != nil {
+		return err
+	}
+	return k.project.Set(project.Trusted, true)
+}
+
+// approveConfig approves a config with the commands that it names.
+func (k *Checker) approveConfig(who approval.Person, content []byte) error {
+	cfg, err := config.Load(k.project.Home, content)
+	if err != nil {
+		return err
+	}
+	commands := []string{cfg.Test}
+	for _, check := range cfg.Checks {
+		commands = append(commands, check.Run)
+	}
+	for _, command := range commands {
+		if err := k.book.Record(who, approvedCommand, approval.Hash(command), ""); err != nil {
+			return err
+		}
+	}
+	if err := k.book.Record(who, approvedConfig, config.Hash(content), string(content)); err != nil {
+		return err
+	}
+	if err := k.project.KeepApproved(content); err != nil {
+		return err
+	}
+	settled := func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() }
+	last, err := k.Last()
+	if err != nil || last == nil || !slices.ContainsFunc(last.Findings, settled) {
+		return cmp.Or(err, k.close("", settled))
+	}
+	if there, err := k.stillThere(context.Background(), last); err != nil || !there {
+		return cmp.Or(err, k.close("", settled))
+	}
+	return k.close(last.Tree, settled)
+}
+
+// ConfigEdited approves a person's own edit of the config. If the config held
+// changes that nobody had approved, they all go on waiting, and it reports false.
+func (k *Checker) ConfigEdited(who approval.Person, before, after []byte) (approved bool, err error) {
+	latest, _, err := k.book.Latest(approvedConfig)
+	if err != nil || latest != config.Hash(before) && (latest != "" || loosensGuard(before)) {
+		return false, err
+	}
+	return true, k.approveConfig(who, after)
+}
+
+func loosensGuard(content []byte) bool {
+	cfg, _ := config.Alone(content)
+	return len(cfg.GuardAllow) > 0
+}
+
+// ConfigFault says why the config on disk cannot be used, if it cannot.
+func (k *Checker) ConfigFault() error {
+	onDisk, err := k.project.ConfigText()
+	if err == nil {
+		_, err = config.Load(k.project.Home, onDisk)
+	}
+	return err
+}
+
+// Untrusted lists a changed config, or else the new commands, that wait for a person.
+func (k *Checker) Untrusted(ctx context.Context, thorough bool) (items []approval.Item, err error) {
+	if k.ConfigFault() != nil {
+		return nil, nil //nolint:nilerr // it cannot be approved, and names no commands
+	}
+	last, err := k.Last()
+	if err != nil {
+		return nil, err
+	}
+	onDisk, err := k.project.ConfigText()
+	if err != nil {
+		return nil, err
+	}
+	latest, approvedText, err := k.book.Latest(approvedConfig)
+	if err != nil {
+		return nil, err
+	}
+	hash := config.Hash(onDisk)
+	known, err := k.book.Has(approvedConfig, hash)
+	if err != nil {
+		return nil, err
+	}
+	trusted := k.project.Is(project.Trusted)
+	flagged := last != nil && slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() })
+	if hash != latest && (flagged || !known && (trusted || loosensGuard(onDisk))) {
+		return []approval.Item{{
+			ID: approval.ID(approval.Hash(approvedConfig, hash)), Kind: approvedConfig, Title: i18n.F("%s changed", config.ProjectFile),
+			Detail: secret.Mask(udiff.Unified("approved", config.ProjectFile, text.Decode([]byte(approvedText)), text.Decode(onDisk))),
+			Grant:  func(who approval.Person) error { return k.approveConfig(who, onDisk) },
+		}}, nil
+	}
+	if !trusted || !thorough && (last == nil || !slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Unrun })) {
+		return nil, nil
+	}
+	offer, err := k.Offer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commands, err := k.unseen(offer.Checks)
+	for _, command := range commands {
+		hash := approval.Hash(command)
+		items = append(items, approval.Item{
+			ID: approval.ID(hash), Kind: approvedCommand, Title: i18n.F("let hooks run: %s", command),
+			Grant: func(who approval.Person) error { return k.book.Record(who, approvedCommand, hash, "") },
+		})
+	}
+	return items, err
+}
+
+// A Timing shows whether an offered check works, and how long it takes.
+type Timing struct {
+	Ran
+	Problem string `json:"problem,omitempty"` // why it gives no evidence
+}
+
+// Time runs each offered check that is not slow once, in the working tree.
+func (k *Checker) Time(ctx context.Context, o Offer, req Request) (timings []Timing, err error) {
+	unlock, err := k.lock(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	for _, check := range filter(o.Checks, func(c runner.Check) bool { return !c.Slow }) {
+		ran, err := executor{k, req}.inPlace(ctx, check, i18n.T("timing"))
+		if err != nil {
+			return nil, err
+		}
+		timing := Timing{ran.summary(), ran.blind()}
+		if len(ran.Broken) > 0 {
+			timing.Problem = explain(i18n.T("Some of it does not build or load:"), ran.Broken[0].Message)
+		} else if ran.red() {
+			timing.Problem = i18n.F("It fails with no test to name, so belay cannot see new failures until it passes.\n%s", text.Tail(ran.Output, 5))
+		}
+		timings = append(timings, timing)
+	}
+	return timings, nil
+}

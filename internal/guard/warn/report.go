@@ -1,0 +1,29 @@
+package warn
+
+import "strings"
+
+// Unfinished says how a subagent's report falls short, as "is empty" or "looks
+// cut off", or returns "". A short report is fine: "LGTM" is an answer.
+func Unfinished(report string) string {
+	report = strings.TrimSpace(report)
+	lower := strings.ToLower(report)
+	if report == "" || len(report) < 80 && report[0] == '(' && containsAny(lower, "no output", "no content") {
+		return "is empty"
+	}
+	fences := 0
+	for line := range strings.Lines(report) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 {
+			fences++
+		}
+	}
+	last := strings.TrimSpace(lower[strings.LastIndexByte(lower, '\n')+1:])
+	cut := fences%2 == 1 && !strings.HasPrefix(last, "```") || strings.HasPrefix(last, "api error") || strings.HasPrefix(last, "[request interrupted") ||
+		strings.HasSuffix(last, "truncated]")
+	for _, end := range [...]string{",", " the", " and", " because", " of", " an"} {
+		cut = cut || strings.HasSuffix(last, end)
+	}
+	if cut || strings.HasSuffix(last, ":") && containsAny(last, "let me ", "i'll ", "i will ") {
+		return "looks cut off"
+	}
+	return ""
+}

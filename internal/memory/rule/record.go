@@ -1,0 +1,208 @@
+package rule
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project/approval"
+)
+
+// keepSessionRules is how long a session's rule waits for the session to resume.
+const keepSessionRules = 30 * 24 * time.Hour
+
+// Recorded is what became of a rule that was offered.
+type Recorded struct {
+	Rule Rule `json:"rule"`
+	// Repeat means that the rule was there already, and is now stronger.
+	Repeat   bool  `json:"repeat"`
+	Replaced *Rule `json:"replaced,omitempty"`
+}
+
+// String tells the user what was recorded, and how to take it back.
+func (r Recorded) String() string {
+	format := i18n.Text("recorded rule %s (%s): %s")
+	if r.Repeat {
+		format = "strengthened rule %s (%s): %s"
+	}
+	said := i18n.F(format, r.Rule.ID, r.Rule.Where(), r.Rule.Text)
+	if r.Rule.Quote != "" {
+		said += i18n.F("\n  from your words: “%s”", r.Rule.Quote)
+	}
+	if r.Rule.Check != nil {
+		said += i18n.F("\n  enforced on %s", r.Rule.Check.String())
+	}
+	if r.Replaced != nil {
+		said += i18n.F("\n  in place of %s: %s", r.Replaced.ID, r.Replaced.Text)
+	}
+	return i18n.F("%s\n  to take it back: belay rule suppress %s", said, r.Rule.ID)
+}
+
+// Add records a rule that a person typed, in the given project.
+func (b *Book) Add(who approval.Person, r Rule, project string) (done Recorded, err error) {
+	if err := errors.Join(who.Present(), r.clean()); err != nil {
+		return done, err
+	}
+	err = b.change(func(c *contents) (err error) {
+		done, err = c.record(r, Reach{Project: project})
+		return err
+	})
+	return done, err
+}
+
+// Reworded is the rule to Add in place of an active one, with a new text. It keeps
+// the reach, check and category, and is a prohibition if that was. The same text
+// changes nothing.
+func (b *Book) Reworded(at Reach, id, words string) (r Rule, changed bool, err error) {
+	entries, err := b.List(at, false)
+	if err != nil {
+		return r, false, err
+	}
+	i := slices.IndexFunc(entries, func(e Entry) bool { return e.ID == id && e.Active() })
+	if i < 0 {
+		return r, false, i18n.Errorf("not saved: that rule is no longer active")
+	}
+	old := entries[i]
+	return Rule{Text: words, Reach: old.Reach, Check: old.Check, Never: old.Never, Category: old.Category, Replaces: id}, words != old.Text, nil
+}
+
+// Correct records a correction that an agent heard at a place. Its Quote must come
+// from [Quoted]. Lean, if not empty, is a facet of the profile and + or -.
+func (b *Book) Correct(r Rule, at Reach, lean string) (done Recorded, err error) {
+	if r.Quote == "" {
+		return done, errors.New("a correction needs the user's words")
+	}
+	if err := r.clean(); err != nil {
+		return done, err
+	}
+	err = b.change(func(c *contents) (err error) {
+		if done, err = c.record(r, at); err != nil || lean == "" {
+			return err
+		}
+		return c.profile.lean(lean, at.Session, done.Rule.ID)
+	})
+	if err == nil && done.Rule.Session != "" {
+		err = b.markDue(at.Project)
+	}
+	return done, err
+}
+
+func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
+	c.rules = slices.DeleteFunc(c.rules, func(old Rule) bool { return old.Session != "" && time.Since(old.At) > keepSessionRules })
+	if r.Replaces != "" {
+		i := find(c.rules, tidyID(r.Replaces))
+		if i < 0 || !c.rules[i].Covers(at) {
+			return done, i18n.Errorf("no rule here has the id %q; the list of rules gives the ids", text.Cut(r.Replaces, 40))
+		}
+		r.Replaces, done.Replaced = c.rules[i].ID, new(c.rules[i])
+		r.Category = cmp.Or(r.Category, done.Replaced.Category)
+	}
+	wanted := gist(r.Text)
+	i := slices.IndexFunc(c.rules, func(old Rule) bool { return old.Covers(at) && gist(old.Text) == wanted })
+	if i < 0 {
+		r.ID, r.At = c.newID(), time.Now().UTC().Truncate(time.Second)
+		c.rules, done.Rule = append(c.rules, r), r
+		return done, nil
+	}
+	old := &c.rules[i]
+	if r.Replaces == old.ID {
+		r.Replaces, done.Replaced = "", nil
+	}
+	if old.Suppressed && r.Quote != "" {
+		return done, i18n.Errorf("the user suppressed this rule; they can bring it back with: belay rule activate %s", old.ID)
+	}
+	if by := replaced(c.rules, at)[old.ID]; by != "" && r.Replaces == "" {
+		return done, i18n.Errorf("rule %s replaced this one; to go back, name %s as the rule to replace", by, by)
+	}
+	if r.width() > old.width() {
+		if old.Replaces != "" && r.Replaces == "" {
+			done.Replaced = c.rule(old.Replaces) // it now yields in more places, which the user should hear
+		}
+		old.Reach, old.Quote = r.Reach, r.Quote
+	} else if r.width() < old.width() && (r.Replaces != "" || r.Check != nil) {
+		return done, i18n.Errorf("rule %s says this already, and holds more widely (%s); change it with that reach, or word this one differently", old.ID, old.Where())
+	}
+	if r.Replaces != "" {
+		// Going back to an older rule must not close the chain into a ring.
+		for j := range c.rules {
+			if c.rules[j].Replaces == old.ID {
+				c.rules[j].Replaces = old.Replaces
+			}
+		}
+		old.Replaces = r.Replaces
+	}
+	old.Repeats++
+	old.Category = cmp.Or(r.Category, old.Category)
+	// Saying it again ends a doubt, and only a person can raise a new one.
+	if old.Confidence = r.Confidence; r.Quote != "" {
+		old.Confidence = ""
+	}
+	old.Suppressed, old.Never, old.Check = false, old.Never || r.Never, cmp.Or(r.Check, old.Check)
+	done.Rule, done.Repeat = *old, true
+	return done, nil
+}
+
+func (c *contents) rule(id string) *Rule {
+	if i := find(c.rules, id); i >= 0 {
+		return new(c.rules[i])
+	}
+	return nil
+}
+
+func (c *contents) newID() string {
+	for {
+		if id := "r" + strings.ToLower(rand.Text()[:5]); find(c.rules, id) < 0 {
+			return id
+		}
+	}
+}
+
+func tidyID(id string) string { return strings.ToLower(strings.Trim(id, " \t\r\n[]")) }
+
+// Suppress switches a rule off or on again. A rule that it replaced holds while
+// it is off, so either way can loosen belay.
+func (b *Book) Suppress(who approval.Person, id string, off bool) (r Rule, err error) {
+	if err := who.Present(); err != nil {
+		return r, err
+	}
+	err = b.change(func(c *contents) error {
+		i := find(c.rules, tidyID(id))
+		if i < 0 {
+			return i18n.Errorf("no rule has the id %q; belay rule list --all gives the ids", text.Cut(id, 40))
+		}
+		if by := replaced(c.rules, c.rules[i].Reach)[c.rules[i].ID]; by != "" && !off && !c.rules[i].Suppressed {
+			return i18n.Errorf("rule %s replaced this one; to go back: belay rule suppress %s", by, by)
+		}
+		c.rules[i].Suppressed = off
+		r = c.rules[i]
+		c.profile.Moves = slices.DeleteFunc(c.profile.Moves, func(m Move) bool { return off && m.Rule == r.ID })
+		return nil
+	})
+	return r, err
+}
+
+func (b *Book) importRule(r Rule) error {
+	if err := r.clean(); err != nil {
+		return err
+	}
+	return b.change(func(c *contents) error {
+		wanted := gist(r.Text)
+		if slices.ContainsFunc(c.rules, func(old Rule) bool { return old.Covers(r.Reach) && gist(old.Text) == wanted }) {
+			return nil
+		}
+		plain := len(r.ID) <= 40 && strings.Trim(r.ID, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+		if !plain || r.ID == "" || r.ID == profileID || find(c.rules, r.ID) >= 0 {
+			r.ID = c.newID()
+		}
+		if r.At.IsZero() {
+			r.At = time.Now().UTC().Truncate(time.Second)
+		}
+		c.rules = append(c.rules, r)
+		return nil
+	})
+}

@@ -1,9 +1,0 @@
-//go:build !linux && !darwin
-
-package scratch
-
-import "io/fs"
-
-func changeTime(fs.FileInfo) int64 { return 0 }
-
-func cloneFile(from, to string, perm fs.FileMode) error { return copyFile(from, to, perm) }

@@ -1,0 +1,242 @@
+package drive
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/task"
+)
+
+// seal proves the task once more on top of all that has landed meanwhile, and
+// lands it before anything else can.
+func (w *worker) seal(ctx context.Context, req check.Request) error {
+	w.landing.Lock()
+	defer w.landing.Unlock()
+	if err := w.onBranch(ctx); err != nil {
+		return err
+	}
+	if conflicts, err := w.catchUp(ctx); err != nil || conflicts != "" {
+		return errors.Join(err, w.conflicted(conflicts))
+	}
+	// Nothing is run twice: the runs of the check just made are belay's own, and of this very tree.
+	req.Recent = true
+	s, err := w.desk.Done(ctx, w.job.Slug, w.retro(), req)
+	switch {
+	case err != nil:
+		return err
+	case s.Sealed:
+		if err := w.update(func(*Run) { w.job.Sealed = s.Result.Tree }); err != nil {
+			return err
+		}
+		return w.commit(ctx, "")
+	case s.Result != nil && w.failed(s.Result):
+		return w.record(s.Result)
+	}
+	return w.giveUp(NeedsPerson, i18n.T("it cannot be sealed"), s.Refusal)
+}
+
+func (w *worker) conflicted(files string) error {
+	if files == "" {
+		return nil
+	}
+	w.tell(Event{Task: w.job.Slug, Step: "conflict", Text: text.Line(files)})
+	return w.fail(i18n.F("Other tasks have landed meanwhile, and conflict with this work. Resolve the conflict markers in these files, keeping what both sides meant:\n%s", files),
+		[]string{"conflict"}, "conflict at "+w.job.Base)
+}
+
+// catchUp carries the work of a task's own worktree onto the tip of the branch.
+func (w *worker) catchUp(ctx context.Context) (conflicts string, err error) {
+	tip, err := gitIn(ctx, w.main.Project.Repo.Root, "rev-parse", "HEAD")
+	if err != nil || tip == w.job.Base || w.inPlace() {
+		return "", err
+	}
+	held, _, err := keep(ctx, w.desk, w.job.Base, "Work on "+w.job.Slug)
+	if err != nil {
+		return "", err
+	}
+	if held == w.job.Base {
+		held = tip
+	}
+	if err := w.update(func(*Run) { w.job.Moving, w.job.Base, w.job.Baseline = held, tip, nil }); err != nil {
+		return "", err
+	}
+	return w.move(ctx)
+}
+
+// finishMoving completes a catchUp that a crash cut off.
+func (w *worker) finishMoving(ctx context.Context) error {
+	if w.job.Moving == "" {
+		return nil
+	}
+	w.landing.Lock()
+	defer w.landing.Unlock()
+	conflicts, err := w.move(ctx)
+	return errors.Join(err, w.conflicted(conflicts))
+}
+
+// move can be taken again from any point: the work is safe in the commit job.Moving.
+func (w *worker) move(ctx context.Context) (conflicts string, err error) {
+	dir := w.job.Dir
+	own := filepath.Join(dir, string(task.OpenFolder), w.job.Slug+".md")
+	plan, _ := os.ReadFile(own) // it may have had the names of its tests filled in
+	_, _ = gitIn(ctx, dir, "reset", "--quiet")
+	if _, err := gitIn(ctx, dir, "clean", "--quiet", "--force", "-d", "--", ".", ":(exclude)"+filepath.ToSlash(own[len(dir)+1:])); err != nil {
+		return "", err
+	}
+	if _, err := gitIn(ctx, dir, "reset", "--quiet", "--hard", w.job.Base); err != nil {
+		return "", err
+	}
+	if w.job.Moving != w.job.Base {
+		_, pickErr := gitIn(ctx, dir, "cherry-pick", "--no-commit", w.job.Moving)
+		if conflicts, err = gitIn(ctx, dir, "diff", "--name-only", "--diff-filter=U"); err != nil || pickErr != nil && conflicts == "" {
+			return "", errors.Join(pickErr, err)
+		}
+	}
+	_, err = gitIn(ctx, dir, "reset", "--quiet")
+	if err = errors.Join(err, copyPlans(ctx, w.main.Project.Repo.Root, dir)); plan != nil {
+		err = errors.Join(err, store.WriteFile(own, plan, 0o644))
+	}
+	if err = errors.Join(err, w.start(ctx)); err != nil {
+		return "", err
+	}
+	return conflicts, w.update(func(*Run) { w.job.Moving = "" })
+}
+
+// land commits a task that was sealed before a crash or a refused commit.
+func (w *worker) land(ctx context.Context) error {
+	w.landing.Lock()
+	defer w.landing.Unlock()
+	root := w.main.Project.Repo.Root
+	tip, err := gitIn(ctx, root, "rev-parse", "HEAD")
+	if err != nil {
+		return err
+	}
+	own, err := w.ownCommit(ctx)
+	if err != nil {
+		return err
+	}
+	// Its proof is of another tree if the files, or the branch, have changed since.
+	stale := tip != w.job.Base
+	if own == "" {
+		stale = stale || w.changedSinceSeal(ctx)
+	} else if isAncestor(ctx, root, own, tip) {
+		stale = false
+	}
+	if stale {
+		return w.unseal(ctx)
+	}
+	return w.commit(ctx, own)
+}
+
+// unseal takes back the seal and any commit, and keeps the files to be proved again.
+func (w *worker) unseal(ctx context.Context) error {
+	if _, err := gitIn(ctx, w.job.Dir, "reset", "--quiet", w.job.Base); err != nil {
+		return err
+	}
+	return w.desk.Reopen(ctx, w.job.Slug)
+}
+
+func (w *worker) changedSinceSeal(ctx context.Context) bool {
+	return w.job.Sealed == "" || w.desk.Checker.Since(ctx)(w.job.Sealed)
+}
+
+// commit puts the task's one commit on the branch. If head is empty, it first makes it.
+func (w *worker) commit(ctx context.Context, head string) (err error) {
+	dir, root := w.job.Dir, w.main.Project.Repo.Root
+	open, done := task.OpenFolder.File(w.job.Slug), task.DoneFolder.File(w.job.Slug)
+	if head == "" {
+		if head, err = w.makeCommit(ctx, open, done); err != nil || head == "" {
+			return err
+		}
+	}
+	ctx = context.WithoutCancel(ctx) // a stop comes too late for this task
+	if !w.inPlace() {
+		// The plan's file there gives way to the one in done/; the commit holds its text.
+		_, _ = gitIn(ctx, root, "checkout", "--quiet", "HEAD", "--", open) // if git tracks it
+		if _, err := gitIn(ctx, root, "merge", "--quiet", "--ff-only", head); err != nil {
+			return wall(Commit, i18n.F("the branch would not take the commit of %s", w.job.Slug), err.Error(), i18n.F("put that right in %s, then run: belay drive", root))
+		}
+	}
+	for _, checkout := range []string{root, w.origin.Repo.Root} {
+		if _, err := gitIn(ctx, checkout, "clean", "--quiet", "--force", "--", open); err != nil {
+			return err
+		}
+	}
+	if err := w.update(func(*Run) { w.job.Commit, w.job.Step = head, "committed" }); err != nil {
+		return err
+	}
+	w.tell(Event{Task: w.job.Slug, Step: "committed", Text: head[:10] + " " + w.job.Title})
+	if !w.inPlace() {
+		return w.discard(ctx, dir)
+	}
+	return nil
+}
+
+// makeCommit runs the user's hooks. If they change files, as a formatter does, it
+// returns no commit and leaves the task to be proved again; but only once a try.
+func (w *worker) makeCommit(ctx context.Context, open, done string) (string, error) {
+	cfg, err := w.origin.Settings()
+	if err != nil {
+		return "", err
+	}
+	dir := w.job.Dir
+	message := strings.NewReplacer("{title}", text.Line(w.job.Title), "{slug}", w.job.Slug, "{number}", strconv.Itoa(w.run.commits()+1)).Replace(cfg.CommitMessage)
+	for _, args := range [][]string{{"reset", "--quiet"}, append([]string{"add", "--all"}, notPlans...), {"rm", "--quiet", "--cached", "--ignore-unmatch", "--", open}} {
+		if _, err := gitIn(ctx, dir, args...); err != nil {
+			return "", err
+		}
+	}
+	_, _ = gitIn(ctx, dir, "add", "--", done) // unless the project ignores .belay
+	staged, err := gitIn(ctx, dir, "write-tree")
+	if err == nil {
+		err = w.update(func(*Run) { w.job.Staged = staged })
+	}
+	if err != nil {
+		return "", err
+	}
+	_, refusal := gitIn(ctx, dir, "commit", "--quiet", "--allow-empty", "--message", message)
+	stopped := ctx.Err() // git may have finished all the same
+	ctx = context.WithoutCancel(ctx)
+	made, err := gitIn(ctx, dir, "rev-parse", "HEAD", "HEAD^{tree}")
+	head, tree, _ := strings.Cut(made, "\n")
+	switch {
+	case err != nil || stopped != nil && head == w.job.Base:
+		return "", cmp.Or(err, stopped)
+	case refusal != nil && stopped == nil:
+		return "", wall(Commit, i18n.F("git refused the commit of %s", w.job.Slug), refusal.Error(), i18n.F("put that right in %s, then run: belay drive", dir))
+	}
+	hooked := w.changedSinceSeal(ctx)
+	if try := &w.job.Tries[len(w.job.Tries)-1]; hooked && !try.Hooked {
+		return "", errors.Join(w.unseal(ctx), w.update(func(*Run) { try.Hooked = true }))
+	}
+	return head, w.update(func(*Run) {
+		if w.job.Staged = tree; hooked {
+			w.job.Risks = append(w.job.Risks, i18n.T("a commit hook changed files after they were checked"))
+		}
+	})
+}
+
+// retro is written by rule, and marked so. Nothing in it becomes a memory or a rule.
+func (w *worker) retro() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "Automatic, from a drive; no person has read it. It took "+string(tries(len(w.job.Tries)))+".\n", len(w.job.Tries))
+	for i, try := range w.job.Tries {
+		if try.Failed != "" {
+			fmt.Fprintf(&out, "- Try %d fell short: %s\n", i+1, text.Line(text.Head(try.Failed, 2)))
+		}
+	}
+	for _, risk := range w.job.Risks {
+		out.WriteString("- Risk: " + risk + "\n")
+	}
+	return out.String()
+}

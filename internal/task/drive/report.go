@@ -1,0 +1,179 @@
+package drive
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/task"
+)
+
+// A Report is how a drive ended.
+type Report struct {
+	*Run
+	// Done means that every task of the drive is committed and every --until check passes.
+	Done    bool `json:"done"`
+	Stopped bool `json:"stopped,omitempty"`
+	// Left lists the open tasks, each with why it was not done.
+	Left []string `json:"left"`
+	// Unapproved counts the other tasks, which no drive takes up.
+	Unapproved int `json:"unapproved,omitempty"`
+	// Last is the drive before, if this one found nothing to do.
+	Last *Run `json:"last,omitempty"`
+
+	stuck []string // those of Left that a job's wall explains
+}
+
+func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
+	r := &Report{Run: d.run, Stopped: stopped, Left: []string{}}
+	b, err := d.main.Board(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.findCommits(ctx)
+	for _, problem := range b.Problems {
+		r.Left = append(r.Left, problem.Error())
+	}
+	for _, slug := range d.lost {
+		r.Left = append(r.Left, i18n.F("%s is not finished", slug))
+	}
+	// A fix task that got stuck is no loss once its check passes.
+	mended := len(d.run.Settings.Until) > 0 && d.run.Wall == nil
+	for _, e := range b.Entries {
+		own := slices.Index(d.run.Filed, e.Slug)
+		switch job := d.run.job(e.Slug); {
+		case !e.Open() || e.SealedElsewhere && job == nil || d.run.Request != "" && own < 0 || mended && own >= len(d.run.Plans):
+		case e.State == task.Claimed && job == nil: // such as one that a teammate finished
+		case e.State == task.Planned && job == nil && own < 0: // never part of a drive
+			r.Unapproved++
+		case e.State == task.Planned:
+			r.Left = append(r.Left, i18n.F("%s waits for approval: belay approve %s", e.Slug, e.Slug))
+		case e.State == task.Blocked:
+			r.Left = append(r.Left, i18n.F("%s is blocked: %s", e.Slug, text.Head(e.Reason, 1)))
+			if job != nil && job.Wall != nil {
+				r.stuck = append(r.stuck, r.Left[len(r.Left)-1])
+			}
+		case len(e.Waits) > 0:
+			r.Left = append(r.Left, i18n.F("%s waits for %s", e.Slug, strings.Join(e.Waits, ", ")))
+		default:
+			r.Left = append(r.Left, i18n.F("%s is not finished", e.Slug))
+		}
+	}
+	r.Done = !stopped && d.run.Wall == nil && len(r.Left) == 0 && (r.Unapproved == 0 || d.run.commits() > 0)
+	// A look in the morning must not cost the night's record.
+	if last := d.earlier; last != nil && last.Ended && last.commits() > 0 && d.run.Ended && d.run.Rounds == 0 && len(d.run.Jobs) == 0 {
+		r.Last = last
+	}
+	if d.run.Dir != d.origin.Repo.Root && r.Done && r.Unapproved == 0 {
+		err = d.discard(ctx, d.run.Dir)
+	} else {
+		// Blocked tasks can be reopened, and the drive then goes on where it was.
+		err = d.update(func(run *Run) { run.Ended = run.Ended && (r.Done || len(run.Jobs) == 0) })
+	}
+	if err == nil && r.Last != nil {
+		err = r.Last.save(d.origin)
+	}
+	return r, err
+}
+
+// String is the last report, for a person.
+func (r *Report) String() string {
+	var out strings.Builder
+	line := func(format i18n.Text, args ...any) { fmt.Fprintln(&out, i18n.F(format, args...)) }
+	showWall := func(w *Wall) {
+		if !strings.Contains(w.Cause, w.Evidence) {
+			fmt.Fprintln(&out, text.Indent(text.Head(w.Evidence, 10), "      "))
+		}
+		line("    To lift it: %s", w.Lift)
+	}
+	switch commits := i18n.Count(r.commits(), "%d commit"); {
+	case r.Done && len(r.Jobs) == 0:
+		line("DONE: there was nothing to do")
+	case r.Done:
+		line("DONE: %s on %s, not pushed", commits, r.Branch)
+	case r.Stopped:
+		line("STOPPED after %s; `belay drive` goes on", commits)
+	case r.commits() > 0:
+		line("NOT DONE: %s on %s", commits, r.Branch)
+	default:
+		line("NOT DONE: nothing was committed")
+	}
+	showRisks := func(j *Job) {
+		for _, risk := range j.Risks {
+			line("    risk: %s", risk)
+		}
+	}
+	showCommit := func(j *Job) {
+		if j.Gone {
+			line("  no longer on the branch: %s %s", j.Commit[:10], j.Title)
+			return
+		}
+		fmt.Fprintf(&out, "  %s %s (%s)\n", j.Commit[:10], j.Title, i18n.F(tries(len(j.Tries)), len(j.Tries)))
+		showRisks(j)
+	}
+	for _, j := range r.Jobs {
+		switch {
+		case j.Commit != "":
+			if showCommit(j); j.Side != "" {
+				line("    What got stuck before is still on %s, with any edits of yours that were not committed then", j.Side)
+			}
+		case j.Wall != nil:
+			line("  stuck: %s (%s)", j.Title, j.Wall.Error())
+			if showWall(j.Wall); j.Side != "" {
+				line("    Its work is on %s", j.Side)
+			}
+			showRisks(j)
+		}
+	}
+	if r.Wall != nil {
+		line("  wall: %s", r.Wall.Error())
+		showWall(r.Wall)
+	}
+	for _, left := range r.Left {
+		if !slices.Contains(r.stuck, left) {
+			line("  left: %s", left)
+		}
+	}
+	if r.Unapproved > 0 {
+		line("  %s not approved, and so not driven: belay approve", i18n.Count(r.Unapproved, "%d task"))
+	}
+	spent := i18n.F("%d tokens", r.Spent.Tokens)
+	if r.Spent.Cost > 0 {
+		spent += fmt.Sprintf(" ($%.2f)", r.Spent.Cost)
+	}
+	if r.Rounds > 0 {
+		line("Spent %s, %s and %s.", i18n.Count(r.Rounds, "%d round"), r.Elapsed.Round(time.Second), spent)
+	} else if r.Done && r.commits() == 0 && len(r.Settings.Until) == 0 {
+		line("No approved task is open. To plan some: belay drive 'REQUEST'")
+	}
+	if r.Done && r.commits() > 0 {
+		line("Before a release, ask your agent to review the branch and to ship it: belay-review, belay-ship.")
+	}
+	if r.Last != nil {
+		line("The last drive, begun %s, made %s on %s:", i18n.When(r.Last.Started), i18n.Count(r.Last.commits(), "%d commit"), r.Last.Branch)
+		for _, j := range r.Last.Jobs {
+			if j.Commit != "" {
+				showCommit(j)
+			}
+		}
+	}
+	return strings.TrimSpace(out.String())
+}
+
+// tries is the format that counts n tries.
+func tries(n int) i18n.Text {
+	if n == 1 {
+		return "%d try"
+	}
+	return "%d tries"
+}
+
+// StepWord is the step of an Event or a Job in the user's language.
+func StepWord(step string) string { return i18n.T(i18n.Text(step)) }
+
+// These are the words that the catalogue must hold for StepWord.
+var _ = [...]i18n.Text{"plan", "judge", "agent", "check", "verdict", "checker", "refuted", "conflict", "committed", "stuck", "until", "wait", "branch"}

@@ -1,0 +1,113 @@
+package model
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/project/config"
+)
+
+func TestChoose(t *testing.T) {
+	for _, c := range []struct {
+		programs, keys, transport, endpoint string
+		choice                              Choice
+		want                                string // the start of the name and note, or of the error
+	}{
+		{want: "no model to ask"},
+		{programs: "claude codex", want: "claude;"},
+		{programs: "claude codex", choice: Choice{Host: "codex"}, want: "codex;"},
+		{programs: "codex", choice: Choice{Host: "claude"}, want: "codex;"},
+		{programs: "claude", keys: "openai", want: "openai;"},
+		{keys: "anthropic openai", want: "anthropic;"},
+		{programs: "codex", keys: "anthropic", transport: "codex", want: "codex;"},
+		{programs: "claude", transport: "codex", want: "codex is not on PATH"},
+		{programs: "claude", transport: "anthropic", want: "there is no key for anthropic"},
+		{endpoint: "http://models.example", want: "openai;"},
+		{keys: "openai", endpoint: "http://models.example", want: "the key would go to models.example unencrypted"},
+		{keys: "openai", endpoint: "http://[::1]:1", want: "openai;"},
+		{programs: "claude codex", choice: Choice{Other: true}, want: "codex;"},
+		{programs: "claude codex", keys: "anthropic", choice: Choice{Host: "codex", Other: true}, want: "claude;"},
+		{programs: "claude", choice: Choice{Host: "claude", Other: true}, want: "claude;no cross-check: codex is not installed"},
+		{choice: Choice{Host: "vim"}, want: `"vim" is no host`},
+	} {
+		bin := t.TempDir()
+		t.Setenv("PATH", bin)
+		for name := range strings.FieldsSeq(c.programs) {
+			if runtime.GOOS == "windows" {
+				name += ".exe"
+			}
+			if err := os.WriteFile(filepath.Join(bin, name), nil, 0o700); err != nil {
+				t.Fatal(err)
+			}
+		}
+		cfg := config.Config{Judge: config.Judge{Transport: c.transport, Endpoint: c.endpoint}}
+		transport, got, err := Choose(homeWith(t, strings.Fields(c.keys)...), cfg, c.choice)
+		if err != nil {
+			got = err.Error()
+		} else {
+			got = transport.Name() + ";" + got
+		}
+		if !strings.HasPrefix(got, c.want) || strings.HasSuffix(c.want, ";") && got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestEndpointsAsPeopleWriteThem(t *testing.T) {
+	for d, want := range map[dialect]string{anthropic{}: "/v1/messages", openai{}: "/v1/chat/completions"} {
+		for _, path := range []string{"", "/", "/v1", "/v1/", want} {
+			if got := d.address(url.URL{Host: "models.example", Path: path}); got.Path != want {
+				t.Errorf("%T %q: got %s", d, path, got.Path)
+			}
+		}
+	}
+}
+
+func TestKeys(t *testing.T) {
+	for _, h := range hosts.All() {
+		for _, marker := range append(h.Markers(), hosts.CheckMarker) {
+			t.Setenv(marker, "")
+		}
+	}
+	home := homeWith(t, "openai")
+	who, err := approval.AtTerminal(home, "belay judge key")
+	if err != nil {
+		t.Fatal(err)
+	}
+	path, _ := KeyFile(home, "openai")
+	if err := os.Chmod(path, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if err := SaveKey(home, who, "openai", " 'the-key'\r\n"); err != nil {
+		t.Fatal(err)
+	}
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" || !secret.IsSecretPath(path) {
+		t.Errorf("%s is not private: %v, %v", path, info, err)
+	}
+	for i, err := range []error{
+		SaveKey(home, approval.Person{}, "openai", "another"), RemoveKey(home, approval.Person{}, "openai"), SaveKey(home, who, "../x", "another"),
+		SaveKey(home, who, "openai", "\n"), SaveKey(home, who, "openai", "another\nline"), SaveKey(home, who, "openai", strings.Repeat("another", MaxKey)),
+	} {
+		if err == nil || strings.Contains(err.Error(), "another") {
+			t.Errorf("%d: got %v", i, err)
+		}
+	}
+	if key, err := loadKey(home, "openai"); err != nil || key != "the-key" {
+		t.Errorf("got %q, %v", key, err)
+	}
+	for range 2 {
+		if err := RemoveKey(home, who, "openai"); err != nil {
+			t.Error(err)
+		}
+	}
+	if key, err := loadKey(home, "openai"); err != nil || key != "" {
+		t.Errorf("got %q, %v", key, err)
+	}
+}

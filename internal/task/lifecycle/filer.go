@@ -1,0 +1,23 @@
+package lifecycle
+
+import (
+	"context"
+
+	"github.com/belay/belay/internal/project"
+)
+
+// Filer returns a function that files a plan as a task of p, for the features
+// that lie below the desk.
+func Filer(ctx context.Context, p *project.Project) func(plan []byte) (slug string, err error) {
+	return func(plan []byte) (string, error) {
+		d, err := Open(p)
+		if err != nil {
+			return "", err
+		}
+		t, err := d.Add(ctx, "plan", plan)
+		if err != nil {
+			return "", err
+		}
+		return t.Slug, nil
+	}
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/task/lifecycle"
+	"github.com/belay/belay/internal/ui/demo"
+)
+
+func (a *app) check() *cobra.Command {
+	var req check.Request
+	var format string
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Compare the working tree with a base, test by test",
+		Long: `Run the project's tests on the working tree and on a base, and compare them test by test.
+
+Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no evidence), 2 wrong usage.`,
+		Example: "  belay check\n  belay check --base origin/main --format github\n  belay check --test 'make test'",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			show, ok := map[string]func(*check.Result){"text": a.showResult, "github": a.showAnnotations, "markdown": a.showMarkdown, "json": nil}[format]
+			if !ok {
+				return i18n.Errorf("unknown format %q: use text, json, github or markdown", format)
+			}
+			a.json = a.json || format == "json"
+			if err := notEmpty(cmd, "base", "test"); err != nil {
+				return err
+			}
+			place, err := a.place()
+			if err != nil {
+				return err
+			}
+			var stop func()
+			req.Env = os.Environ()
+			req.Progress, stop = progress()
+			result, err := lifecycle.Check(cmd.Context(), place, req, agentSession())
+			stop()
+			if err != nil {
+				return err
+			}
+			a.exit = exitOf(result.Verdict)
+			return a.report(result, func() { show(result) })
+		},
+	}
+	cmd.Flags().StringVar(&req.Base, "base", "", "compare with `REF` (default: the baseline, else the merge base with the default branch)")
+	cmd.Flags().StringVar(&req.Test, "test", "", "run the shell command `CMD`, from the project's root, instead of the usual checks")
+	cmd.Flags().StringVar(&format, "format", "text", "text, json, github (annotations) or markdown")
+	return cmd
+}
+
+func exitOf(v check.Verdict) int {
+	return map[check.Verdict]int{check.Pass: 0, check.Fail: 1, check.Review: 3, check.Unknown: 4}[v]
+}
+
+func (a *app) demo() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "See a real check on a small temporary project",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.aside().say("%s\n\n%s", demo.Story, painted{bold, "$ belay check"})
+			update, stop := progress()
+			result, err := demo.Run(cmd.Context(), check.Request{Env: os.Environ(), Progress: update})
+			stop()
+			if err != nil {
+				return err
+			}
+			return a.report(result, func() {
+				a.showFindings(result)
+				a.speak("\nIn a project of your own, run `belay check`, or `belay init` to check each time an agent stops.")
+			})
+		},
+	}
+}

@@ -1,0 +1,262 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/task/drive"
+)
+
+func (a *app) init() *cobra.Command {
+	var yes, replace bool
+	var names []string
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Install hooks, tools and skills, and let belay run this clone's tests",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
+			}
+			plan, err := setup.PlanInit(ctx, a.home, a.dir, names)
+			if err != nil {
+				return err
+			}
+			a.aside().showPlan(plan)
+			if err := a.agree(ctx, yes, i18n.T("Go ahead?")); err != nil {
+				return err
+			}
+			trust := true
+			if slices.ContainsFunc(plan.Hooks, func(h setup.HookPlan) bool { return h.NeedsTrust }) {
+				if trust, err = a.confirm(ctx, yes, i18n.T("Codex skips hooks until you trust them. Trust belay's, and no others?")); err != nil {
+					return err
+				}
+			}
+			update, stop := progress()
+			done, err := plan.Apply(ctx, who, trust, check.Request{Env: os.Environ(), Progress: update})
+			stop()
+			if err != nil {
+				return err
+			}
+			if err := a.report(done, func() { a.showDone(done) }); err != nil {
+				return err
+			}
+			a.offerImport(cmd, !yes && !a.json)
+			replaceErr := a.offerReplace(cmd, who, plan, replace, !yes)
+			held, err := setup.GiveWay(plan.Place, plan.Hosts())
+			a.aside().sayAll(held)
+			if err = errors.Join(replaceErr, err); err != nil || yes || len(plan.Hooks) == 0 || !isTerminal(os.Stdin) {
+				return err
+			}
+			return a.offerJudge(cmd, who)
+		},
+	}
+	cmd.Flags().BoolVar(&yes, "yes", false, "agree to the set-up, Codex's trust in the hooks included; other tools stay as they are")
+	cmd.Flags().BoolVar(&replace, "replace", false, "switch off the hooks and plugins of forge, forgen, floop, rookie and gbc, until belay uninstall")
+	cmd.Flags().StringSliceVar(&names, "host", nil, "install only for `HOST`: claude or codex (default: each one on PATH)")
+	return cmd
+}
+
+// offerJudge asks about the one setting that spends tokens unprompted, which --yes never agrees to.
+func (a *app) offerJudge(cmd *cobra.Command, who approval.Person) error {
+	place := project.Place{Home: a.home}
+	if cfg, err := place.Settings(); err != nil || cfg.Judge.OnStop {
+		return err
+	}
+	const question i18n.Text = "Have a second model read each change when an agent stops? It sends masked code and spends tokens."
+	if ok, _ := a.confirm(cmd.Context(), false, question.String()); !ok { // no answer is a no: the set-up is complete
+		return nil
+	}
+	on := "true"
+	_, _, err := setup.Configure(place, who, setup.Change{Key: "judge.on_stop", Value: &on, User: true})
+	return err
+}
+
+func (t *terminal) showPlan(plan setup.Plan) {
+	switch {
+	case plan.Place.Repo == nil:
+		t.speak("This is not a git repository, so only the guard is set up. Run belay init in each project too.")
+	case len(plan.Offer.Checks) == 0:
+		t.speak("No tests were found in %s. Name their command with: belay config test 'COMMAND'", plan.Place.Repo.Root)
+	default:
+		t.speak("In %s, belay will run these now, and when an agent stops after making changes:", plan.Place.Repo.Root)
+	}
+	for _, check := range plan.Offer.Checks {
+		if check.Slow {
+			t.speak("  %s (slow: only for belay check)", painted{bold, where(check.Command, check.Dir)})
+		} else {
+			t.say("  %s", painted{bold, where(check.Command, check.Dir)})
+		}
+	}
+	for _, pattern := range plan.Offer.Allows {
+		t.speak("This project's config lets this command past the guard: %s", painted{bold, pattern})
+	}
+	if len(plan.Hooks) == 0 {
+		t.speak("Neither claude nor codex is on PATH, so no hooks will be installed; --host installs them anyway.")
+	}
+	t.showChanges(plan.Hooks)
+	for _, hooks := range plan.Hooks {
+		if hooks.Kit.Skipped != "" {
+			t.speak("It will leave out %s.", hooks.Kit.Skipped)
+		}
+		t.sayAll(hooks.Kit.Kept)
+	}
+}
+
+// showChanges names each file and folder once, with all that goes into it.
+func (t *terminal) showChanges(plans []setup.HookPlan) {
+	var paths []string
+	parts := map[string][]string{}
+	add := func(changes bool, path, what string) {
+		if !changes || path == "" {
+			return
+		}
+		if parts[path] == nil {
+			paths = append(paths, path)
+		}
+		parts[path] = append(parts[path], what)
+	}
+	for _, h := range plans {
+		add(h.Change, h.File, i18n.T("its hooks"))
+		add(true, h.Kit.RuleFile, i18n.F("%s in permissions.allow, so that its tools run without a prompt (approvals still need you)", h.Kit.Rule))
+		add(true, h.Kit.ServerFile, i18n.T("its MCP server, which gives the agent belay's tools"))
+		add(h.NeedsTrust, h.TrustFile, i18n.T("trust in its hooks, if you consent"))
+		add(true, h.Kit.SkillDir, i18n.T("its current skills"))
+		add(true, h.Kit.CardDir, i18n.T("its reviewer and planner subagents"))
+	}
+	if len(paths) > 0 {
+		t.speak("It will add, beside what is there:")
+	}
+	for _, path := range paths {
+		t.say("  %s: %s", path, strings.Join(parts[path], "; "))
+	}
+}
+
+func (t *terminal) showDone(done setup.Done) {
+	t.say("")
+	var total time.Duration
+	for _, c := range done.Checks {
+		took := time.Duration(c.Millis) * time.Millisecond
+		total += took
+		outcome := ""
+		if c.Counts != (check.Counts{}) {
+			outcome = ", " + counted(c.Counts)
+		}
+		t.speak("%s: %.1fs%s", where(c.Command, c.Dir), took.Seconds(), outcome)
+		if c.Problem != "" {
+			t.say("%s", text.Indent(c.Problem, "    "))
+		} else if c.Counts.Failed > 0 {
+			t.speak("    Tests that fail already are not held against an agent; any other failure is.")
+		}
+	}
+	if total > time.Minute {
+		t.speak("That is longer than a stopping agent waits, so verdicts will arrive with the next message.")
+	}
+	for _, h := range done.Hosts {
+		switch {
+		case !h.Changed:
+			t.speak("%s: the hooks were in place.", h.Host)
+		case h.Backup != "":
+			t.speak("%s: hooks installed; your earlier settings are in %s", h.Host, h.Backup)
+		default:
+			t.speak("%s: hooks installed.", h.Host)
+		}
+		if h.KitChanged && len(h.Kept) > 0 {
+			t.speak("    MCP server and skills installed, apart from what stays as you have it.")
+		} else if h.KitChanged {
+			t.speak("    MCP server and skills installed.")
+		}
+		if h.Untrusted {
+			t.speak("    They do nothing until trusted: start %s and accept \"Hooks need review\", or run belay init again.", h.Host)
+		}
+	}
+	if slices.ContainsFunc(done.Hosts, func(h setup.Installed) bool { return h.Changed || h.KitChanged }) {
+		t.speak("Start a new agent session to use them. `belay uninstall` takes them out.")
+	}
+}
+
+func (a *app) uninstall() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Take out of the hosts what init put in",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
+			}
+			if err := a.agree(cmd.Context(), yes, i18n.T("Take belay out of Claude Code and Codex, for all projects?")); err != nil {
+				return err
+			}
+			undone, undoErr := setup.Restore(a.home, who, false) // first, since it came last
+			a.aside().showUndone(undone)
+			removed, kept, err := setup.Uninstall(a.home, who)
+			if err = errors.Join(undoErr, err); err != nil {
+				return err
+			}
+			return a.report(map[string][]string{"removed": removed, "kept": kept}, func() {
+				if len(removed) == 0 {
+					a.speak("belay was in no host.")
+				} else {
+					a.speak("Took belay out of %s.", strings.Join(removed, i18n.Among(" and ", "list| and ")))
+				}
+				for _, note := range kept {
+					a.say("%s", note)
+				}
+				a.speak("What belay has stored stays in %s; delete that folder to be rid of it.", string(a.home))
+				if dir, used := drive.Worktrees(a.home); used {
+					a.speak("Worktrees of unfinished drives stay in %s; after deleting them, run git worktree prune in their projects.", dir)
+				}
+				a.speak("Projects keep their .belay/ folder and any belay/ branches.")
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
+	return cmd
+}
+
+func (a *app) pause() *cobra.Command {
+	return &cobra.Command{
+		Use:   "pause",
+		Short: "Switch the hooks off for this project or folder",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			who, place, err := a.personHere(cmd)
+			if err != nil {
+				return err
+			}
+			if err := setup.Pause(place, who); err != nil {
+				return err
+			}
+			return a.report(map[string]bool{"paused": true}, func() { a.speak("belay is off in %s until you run belay resume.", place.Root()) })
+		},
+	}
+}
+
+func (a *app) resume() *cobra.Command {
+	return &cobra.Command{
+		Use:   "resume",
+		Short: "Switch the hooks on again for this project or folder",
+		RunE: func(*cobra.Command, []string) error {
+			place, err := a.placeOrNone()
+			if err != nil {
+				return err
+			}
+			if err := setup.Resume(place); err != nil {
+				return err
+			}
+			return a.report(map[string]bool{"paused": false}, func() { a.speak("belay is on in %s.", place.Root()) })
+		},
+	}
+}

@@ -1,0 +1,93 @@
+// Package mcp is belay's MCP server. Each tool has a file of its own, calls the
+// same functions as the command line, and answers in short plain text.
+package mcp
+
+import (
+	"context"
+	"fmt"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/platform/text"
+)
+
+// instructions are part of every first request, so they stay under 500 bytes.
+const instructions = "belay decides from test evidence whether work is done. status gives the next step. " +
+	"For more than a trivial change: task add (a plan whose cases name tests), approve (asks the user), task start, " +
+	"write the tests and code, check, task done. If you cannot finish, task block with the reason. " +
+	"Only the user approves."
+
+// mostText bounds an answer, well within what hosts pass on whole.
+const mostText = 24_000
+
+type server struct {
+	*sdk.Server
+	home store.Home
+	dir  string
+	// life ends when the process is told to, and takes running calls with it.
+	life context.Context
+}
+
+// Serve answers one client on the standard streams, until it leaves or ctx ends.
+// Dir stands for the folder of a caller that no hook has described.
+func Serve(ctx context.Context, home store.Home, dir, version string) error {
+	s := &server{home: home, dir: dir, life: ctx, Server: sdk.NewServer(&sdk.Implementation{Name: "belay", Version: version}, &sdk.ServerOptions{
+		Instructions: instructions,
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+		// In later versions the answer to a dialog comes as a second call, which
+		// no hook has seen.
+		SupportedProtocolVersions: []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"},
+	})}
+	addStatus(s)
+	addCheck(s)
+	addTask(s)
+	addApprove(s)
+	addRemember(s)
+	addRecall(s)
+	addRule(s)
+	addNotes(s)
+	defer addShow(s)()
+	if err := s.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
+		return err
+	}
+	return nil // hosts end their servers with a signal
+}
+
+// A tool describes itself to the model. None is destructive or reaches beyond
+// the project, which also lets Codex run them without asking.
+type tool struct {
+	name, title, description string
+	readOnly                 bool
+	anywhere                 bool // it also works outside a git repository
+}
+
+// add registers a tool, whose arguments are the fields of In. An error from do
+// reaches the model as a tool error.
+func add[In any](s *server, t tool, do func(context.Context, *call, In) (string, error)) {
+	hints := &sdk.ToolAnnotations{Title: t.title, ReadOnlyHint: t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
+	sdk.AddTool(s.Server, &sdk.Tool{Name: t.name, Description: t.description, Annotations: hints},
+		func(ctx context.Context, req *sdk.CallToolRequest, in In) (result *sdk.CallToolResult, _ any, _ error) {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			defer context.AfterFunc(s.life, cancel)()
+			defer func() {
+				if r := recover(); r != nil { // a host does not start its server again
+					result = answer("", fmt.Errorf("internal error: %v", r))
+				}
+			}()
+			c, err := s.open(req, t.anywhere)
+			if err != nil {
+				return answer("", err), nil, nil
+			}
+			defer c.project.Close()
+			return answer(do(ctx, c, in)), nil, nil
+		})
+}
+
+func answer(said string, err error) *sdk.CallToolResult {
+	if err != nil {
+		said = err.Error()
+	}
+	return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: text.Cut(text.Plain(said), mostText)}}}
+}

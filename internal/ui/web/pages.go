@@ -1,0 +1,160 @@
+package web
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/task/drive"
+	"github.com/belay/belay/internal/task/lifecycle"
+	"github.com/belay/belay/internal/ui/mockup"
+	"github.com/belay/belay/internal/ui/overview"
+)
+
+// most is how many rows a list shows.
+const most = 200
+
+func errNoRepo() error {
+	return i18n.Errorf("this folder is not in a git repository; choose one under Projects")
+}
+
+// A card is a task with the standing of its cases.
+type card struct {
+	*task.Entry
+	Standings []check.Case
+	Proved    int
+}
+
+func newCard(e *task.Entry) card {
+	c := card{Entry: e, Standings: overview.Cases(e)}
+	for _, one := range c.Standings {
+		if one.Proved() {
+			c.Proved++
+		}
+	}
+	return c
+}
+
+type column struct {
+	Name  i18n.Text
+	Cards []card
+	More  int
+}
+
+func columns(b *task.Board) []column {
+	of := func(name i18n.Text, limit int, states ...task.State) column {
+		entries := b.With(states...)
+		c := column{Name: name, More: max(0, len(entries)-limit)}
+		for _, e := range entries[:len(entries)-c.More] {
+			c.Cards = append(c.Cards, newCard(e))
+		}
+		return c
+	}
+	return []column{
+		of("Planned", most, task.Planned, task.Claimed),
+		of("Approved", most, task.Approved),
+		of("In work", most, task.Active, task.Verified, task.Blocked),
+		of("Done", 12, task.Done),
+	}
+}
+
+func (v *visit) board(ctx context.Context) (*lifecycle.Desk, *task.Board, error) {
+	if v.project.Repo == nil {
+		return nil, nil, errNoRepo()
+	}
+	d, err := lifecycle.Open(v.project)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err := d.Board(ctx)
+	return d, b, err
+}
+
+func (v *visit) inbox(ctx context.Context) (any, error) {
+	var page struct {
+		Items   []approval.Item
+		Shown   []mockup.Item
+		Status  *overview.Status
+		Columns []column
+		Tasks   int
+	}
+	var err error
+	if page.Shown, err = mockup.Waiting(v.project.Home); err != nil {
+		return nil, err
+	}
+	if page.Items, err = overview.Inbox(ctx, v.project); err != nil || v.project.Repo == nil {
+		return page, err
+	}
+	if page.Status, err = overview.Read(ctx, v.project); err != nil {
+		return nil, err
+	}
+	_, b, err := v.board(ctx)
+	if err != nil {
+		return nil, err
+	}
+	page.Columns, page.Tasks = columns(b), len(b.Entries)
+	return page, nil
+}
+
+func (v *visit) task(ctx context.Context) (any, error) {
+	d, b, err := v.board(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e, err := b.Find(v.form.Get("name"))
+	if err != nil {
+		return nil, err
+	}
+	page := struct {
+		Task  card
+		Items []approval.Item
+		Last  *check.Result
+	}{Task: newCard(e)}
+	if page.Items, err = d.Waiting(ctx, b, false); err != nil {
+		return nil, err
+	}
+	page.Items = slices.DeleteFunc(page.Items, func(item approval.Item) bool { return item.Alias != e.Slug })
+	page.Task.Standings, page.Last, err = overview.Evidenced(d, e)
+	return page, err
+}
+
+func (v *visit) drive(context.Context) (any, error) {
+	if v.project.Repo == nil {
+		return nil, errNoRepo()
+	}
+	run, err := drive.Latest(v.project)
+	return struct {
+		Run     *drive.Run
+		Running bool
+	}{run, drive.Running(v.project.Place)}, err
+}
+
+func (v *visit) guard(context.Context) (any, error) {
+	stops, err := guard.Log(v.project.Home, v.root())
+	stops = slices.DeleteFunc(stops, func(s guard.Stop) bool { return !v.matches(s.Command, s.Loss, string(s.Outcome), s.Outcome.Word()) })
+	return stops[:min(most, len(stops))], err
+}
+
+// matches reports whether the texts hold every word of the page's search.
+func (v *visit) matches(texts ...string) bool {
+	all := strings.ToLower(strings.Join(texts, " "))
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(v.form.Get("q"))), func(word string) bool { return !strings.Contains(all, word) })
+}
+
+func (v *visit) projects(ctx context.Context) (any, error) {
+	type one struct {
+		*overview.Status
+		Key string
+	}
+	known, err := v.site.known(v.project)
+	var all []one
+	for _, p := range known {
+		all = append(all, one{overview.ReadOrFault(ctx, p), p.Worktree()})
+	}
+	return all, err
+}

@@ -1,0 +1,100 @@
+// Package testkit gives tests real parts to work with: a git repository, a
+// home folder and an environment of their own, and the belay binary.
+// Only tests import it.
+package testkit
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Missing skips the test for want of something, or fails it under .ci/run,
+// which installs everything.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("BELAY_CI") == "1" {
+		t.Fatalf("%s is missing", what)
+	}
+	t.Skipf("%s is missing", what)
+}
+
+// Need requires programs on PATH.
+func Need(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			Missing(t, program)
+		}
+	}
+}
+
+// Shared returns the path of third-party test data, which lives beside the
+// checkout and not in it. The test is skipped without it.
+func Shared(t testing.TB, rel string) string {
+	t.Helper()
+	path := filepath.Join(ModuleRoot(), "..", "shared", rel)
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("no third-party data at %s", path)
+	}
+	return path
+}
+
+// ModuleRoot is the folder of belay's go.mod.
+func ModuleRoot() string { return moduleRoot }
+
+// A test starts in its package's folder, and may leave it later.
+var moduleRoot = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
+
+// Binary builds belay as it is released and returns its path.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// One path per checkout lets the go command skip the link when nothing changed.
+var build = sync.OnceValues(func() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256([]byte(ModuleRoot()))
+	dir := filepath.Join(cache, "belay-test", hex.EncodeToString(sum[:6])) + string(filepath.Separator)
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", dir, "./cmd/belay")
+	cmd.Dir, cmd.Env = ModuleRoot(), append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building belay: %w\n%s", err, out)
+	}
+	return exec.LookPath(filepath.Join(dir, "belay"))
+})
+
+// toolEnv lets toolchains find their installs and caches from a scratch home.
+var toolEnv = sync.OnceValue(func() []string {
+	env := []string{"GOPROXY=off", "GOTOOLCHAIN=local"}
+	out, _ := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	if dirs := strings.Split(strings.TrimSpace(string(out)), "\n"); len(dirs) == 2 {
+		env = append(env, "GOCACHE="+dirs[0], "GOMODCACHE="+dirs[1])
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		env = append(env, "RUSTUP_HOME="+filepath.Join(home, ".rustup"))
+	}
+	return env
+})
