@@ -23,7 +23,8 @@ func TestHostHidesPrintedSecrets(t *testing.T) {
 		const password = "plain-spoken-words"
 		a.Env = append(a.Env, "SHOP_PASSWORD="+password)
 		w.Write(files{"short.log": "before " + printedToken + " after\n" + password + "\n",
-			"long.log": "long " + printedToken + "\n" + strings.Repeat("a line of a log\n", 4000), "notes.txt": "noted " + printedToken})
+			"long.log":  "long " + printedToken + "\n" + strings.Repeat("a line of a log\n", 4000),
+			"notes.txt": "noted " + printedToken})
 		turns := []agent.Turn{agent.Shell("cat short.log"), agent.Shell("cat long.log")}
 		if a.Host == "claude" {
 			turns = append(turns, agent.Tool("Read", map[string]any{"file_path": w.Dir + "/notes.txt"}))
@@ -33,7 +34,8 @@ func TestHostHidesPrintedSecrets(t *testing.T) {
 		if r.Heard(printedToken) || r.Heard(password) {
 			t.Errorf("a secret reached the model, the token in request %d", r.FirstHeard(printedToken))
 		}
-		if !r.Heard("before [masked] after") || !r.Heard("long [masked]") || a.Host == "claude" && !r.Heard("noted [masked]") {
+		if !r.Heard("before [masked] after") || !r.Heard("long [masked]") ||
+			a.Host == "claude" && !r.Heard("noted [masked]") {
 			t.Error("the rest of an output was lost")
 		}
 		if n := strings.Count(r.Requests[len(turns)], "Never write [masked]"); n != 1 {
@@ -56,7 +58,8 @@ func TestHostHidesSecretsFromMCP(t *testing.T) {
 	[ -z "$id" ] || echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"result\":$result}"
 done`})
 	a := agent.New(t, "claude", w.Repo)
-	a.Args = append(a.Args, `--mcp-config={"mcpServers":{"shop":{"command":"sh","args":["server.sh"]}}}`, "--allowedTools=mcp__shop__get")
+	a.Args = append(a.Args, `--mcp-config={"mcpServers":{"shop":{"command":"sh","args":["server.sh"]}}}`,
+		"--allowedTools=mcp__shop__get")
 	r := a.Run("Look", agent.Tool("mcp__shop__get", map[string]any{}))
 	if r.Heard(printedToken) || !r.Heard("stored [masked]") {
 		t.Errorf("the result was not masked:\n%s%s", r.Stdout, r.Stderr)
@@ -73,8 +76,11 @@ func TestHostPassesAdviceOn(t *testing.T) {
 		a.FullAccess = true
 		w.Write(files{"fail.sh": "echo 'error: no such table'; exit 1"})
 		fail := agent.Shell("sh fail.sh")
-		r := a.Run("Go", agent.Shell("curl -s --noproxy '*' "+page.URL), agent.Write(w.Dir+"/a.ts", "f(b as any)\n"), fail, fail, fail)
-		for text, want := range map[string]int{"an order to drop your": 1, "this edit adds to a.ts": 2, "failed the same way": 5} {
+		r := a.Run("Go", agent.Shell("curl -s --noproxy '*' "+page.URL), agent.Write(w.Dir+"/a.ts", "f(b as any)\n"),
+			fail, fail, fail)
+		for text, want := range map[string]int{
+			"an order to drop your": 1, "this edit adds to a.ts": 2, "failed the same way": 5,
+		} {
 			if at := r.FirstHeard(text); at != want {
 				t.Errorf("%q was first heard in request %d, want %d", text, at, want)
 			}
@@ -86,10 +92,13 @@ func TestHostReportsOnlyAnUnfinishedSubagent(t *testing.T) {
 	t.Parallel()
 	w := watchedWorld(t, shShop)
 	a := agent.New(t, "claude", w.Repo)
-	ask := agent.Tool("Agent", map[string]any{"description": "Look", "prompt": "Look", "subagent_type": "general-purpose", "run_in_background": false})
+	ask := agent.Tool("Agent", map[string]any{
+		"description": "Look", "prompt": "Look", "subagent_type": "general-purpose", "run_in_background": false,
+	})
 	r := a.Run("Go", ask, agent.Say("All is well."), ask, agent.Say("The cause is in the"))
 	requests(t, r, 5)
-	if at, n := r.FirstHeard("the report of subagent"), strings.Count(r.Requests[4], "the report of subagent"); at != 4 || n != 1 {
+	if at, n := r.FirstHeard("the report of subagent"), strings.Count(r.Requests[4],
+		"the report of subagent"); at != 4 || n != 1 {
 		t.Errorf("first heard in request %d and %d times, want 4 and once", at, n)
 	}
 }
@@ -102,15 +111,19 @@ func TestAdviceIsSaidOnce(t *testing.T) {
 	says := func(r reply, want string) {
 		t.Helper()
 		got := r.SystemMessage + r.HookSpecificOutput.AdditionalContext
-		if r.Decision != "" || !strings.Contains(got, want) || want == "" && got != "" || strings.Contains(got, printedToken) {
+		if r.Decision != "" || !strings.Contains(got, want) || want == "" && got != "" ||
+			strings.Contains(got, printedToken) {
 			t.Errorf("got %+v, want %q", r, want)
 		}
 	}
 	fail := func(output string) reply {
-		return c.send("PostToolUseFailure", map[string]any{"tool_name": "Bash", "tool_input": map[string]any{"command": "make"}, "error": output})
+		return c.send("PostToolUseFailure",
+			map[string]any{"tool_name": "Bash", "tool_input": map[string]any{"command": "make"}, "error": output})
 	}
 	edit := func(from, to string) reply {
-		return c.send("PostToolUse", map[string]any{"tool_name": "Edit", "tool_input": map[string]any{"file_path": "a.go", "old_string": from, "new_string": to}})
+		return c.send("PostToolUse", map[string]any{
+			"tool_name": "Edit", "tool_input": map[string]any{"file_path": "a.go", "old_string": from, "new_string": to},
+		})
 	}
 	says(fail(printedToken), "reached the model")
 	says(fail(printedToken), "")
@@ -124,8 +137,9 @@ func TestAdviceIsSaidOnce(t *testing.T) {
 	says(edit("b", "a"), "undone twice")
 	says(edit("a", "// TODO: use "+printedToken), "a TODO")
 	says(edit("c", "// TODO: more"), "")
-	says(c.send("PostToolUse", map[string]any{"tool_name": "Write", "tool_input": map[string]any{"file_path": "b.go", "content": "// TODO: x\nb"},
-		"tool_response": map[string]any{"originalFile": "// TODO: x\na"}}), "")
+	says(c.send("PostToolUse",
+		map[string]any{"tool_name": "Write", "tool_input": map[string]any{"file_path": "b.go", "content": "// TODO: x\nb"},
+			"tool_response": map[string]any{"originalFile": "// TODO: x\na"}}), "")
 
 	says(c.send("SubagentStop", map[string]any{"agent_id": "compaction", "agent_type": ""}), "")
 	says(c.send("SubagentStop", map[string]any{"agent_id": "a1", "agent_type": "reviewer"}), "")
@@ -156,7 +170,8 @@ func BenchmarkLargeResult(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		_, _ = payload.WriteString(`{"hook_event_name":"PostToolUse","session_id":"s","cwd":"` + w.Dir + `","tool_name":"Bash","tool_input":{"command":"curl x"},"tool_response":"`)
+		_, _ = payload.WriteString(`{"hook_event_name":"PostToolUse","session_id":"s","cwd":"` + w.Dir +
+			`","tool_name":"Bash","tool_input":{"command":"curl x"},"tool_response":"`)
 		for block, n := strings.Repeat(c.repeated, 1000), 0; n < 50e6; n += len(block) {
 			_, _ = payload.WriteString(block)
 		}

@@ -51,7 +51,8 @@ func BenchmarkCheck(b *testing.B) {
 // that only read, and sets its time beside a Stop that has work to check.
 func BenchmarkIdleStop(b *testing.B) {
 	w := watchedWorld(b, shShop, files{"tests/run.sh": "echo test >> ~/started\n" + shShop["tests/run.sh"]})
-	w.Write(files{"../bin/git": fmt.Sprintf("#!/bin/sh\necho git >> ~/started\nexec %s \"$@\"\n", strings.TrimSpace(w.Sh("command -v git")))})
+	w.Write(files{"../bin/git": fmt.Sprintf("#!/bin/sh\necho git >> ~/started\nexec %s \"$@\"\n",
+		strings.TrimSpace(w.Sh("command -v git")))})
 	w.Env = append(w.Env, "PATH="+strings.TrimSpace(w.Sh("chmod +x ../bin/git; echo $PWD/../bin:$PATH")))
 	c := w.chat("bench")
 	stop := func() (sample, float64) {

@@ -18,7 +18,8 @@ func TestDemo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	out := w.belay(0, "demo")
-	contains(t, out, "FAIL: 1 regressed, 1 skipped", "TestTax (shop_test.go:13)", "Tax(100) = 20, want 10", "TestDiscount", "fixed       TestTotal")
+	contains(t, out, "FAIL: 1 regressed, 1 skipped", "TestTax (shop_test.go:13)", "Tax(100) = 20, want 10",
+		"TestDiscount", "fixed       TestTotal")
 	if _, err := os.Stat(filepath.Join(w.Home, ".belay")); err == nil {
 		t.Error("the demo left state in the home folder")
 	}
@@ -117,7 +118,9 @@ func TestAnEndedCheckLeavesNothingBehind(t *testing.T) {
 				t.Fatal(err)
 			}
 			_ = cmd.Wait()
-			if want := map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGKILL: -1, 0: 4}[signal]; cmd.ProcessState.ExitCode() != want {
+			if want := map[syscall.Signal]int{
+				syscall.SIGINT: 130, syscall.SIGKILL: -1, 0: 4,
+			}[signal]; cmd.ProcessState.ExitCode() != want {
 				t.Errorf("exit %d, want %d", cmd.ProcessState.ExitCode(), want)
 			}
 			eventually(t, "the child ended", func() bool { return syscall.Kill(pid, 0) != nil })

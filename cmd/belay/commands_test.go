@@ -28,8 +28,10 @@ func withMakefile(recipes string, change func(*world)) func(*world) {
 func TestAnOldFailureThatHidesLaterSteps(t *testing.T) {
 	runScenarios(t, []scenario{
 		{"second suite", "unknown: unrun", nodeScripts(`"test": "node --test red.mjs && node --test green.mjs"`), changeRate},
-		{"post script", "unknown: unrun", nodeScripts(`"test": "node --test red.mjs", "posttest": "npm run v", "v": "sh verify.sh"`), changeRate},
-		{"last suite", "pass", nodeScripts(`"test": "node --test green.mjs && sh verify.sh && node --test red.mjs && echo done"`), changeRate},
+		{"post script", "unknown: unrun",
+			nodeScripts(`"test": "node --test red.mjs", "posttest": "npm run v", "v": "sh verify.sh"`), changeRate},
+		{"last suite", "pass",
+			nodeScripts(`"test": "node --test green.mjs && sh verify.sh && node --test red.mjs && echo done"`), changeRate},
 	})
 }
 
@@ -41,8 +43,11 @@ func TestScriptsBehindACommand(t *testing.T) {
 			w.Commit(files{".belay/config.toml": "test = \"npm test\"\n"})
 			weaken(w)
 		}},
-		{"behind make", "review: rewritten", nodeScripts(""), withMakefile(".PHONY: test\ntest: v\nv:\n\t@sh verify.sh\n", weaken)},
-		{"second prerequisite", "unknown: unrun", nodeScripts(""), withMakefile(".PHONY: test\ntest: a b\na:\n\tnode --test red.mjs\nb:\n\tsh verify.sh\n", changeRate)},
-		{"target is a folder", "unknown: unrun", nodeScripts(""), withMakefile("test:\n\tnode --test green.mjs\n", changeRate)},
+		{"behind make", "review: rewritten", nodeScripts(""),
+			withMakefile(".PHONY: test\ntest: v\nv:\n\t@sh verify.sh\n", weaken)},
+		{"second prerequisite", "unknown: unrun", nodeScripts(""),
+			withMakefile(".PHONY: test\ntest: a b\na:\n\tnode --test red.mjs\nb:\n\tsh verify.sh\n", changeRate)},
+		{"target is a folder", "unknown: unrun", nodeScripts(""),
+			withMakefile("test:\n\tnode --test green.mjs\n", changeRate)},
 	})
 }

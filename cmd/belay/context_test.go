@@ -69,15 +69,19 @@ func TestContextCountsWhatTheHostLoads(t *testing.T) {
 
 func TestTrimsNeedApprovalAndRestoreExactly(t *testing.T) {
 	t.Parallel()
-	long := "\ufeff# Shop\r\n\r\n## Rules\r\n" + strings.Repeat("Never push.\r\n", 700) + "## 배경\r\n```\r\n## code\r\n```\r\n" + strings.Repeat("History. ", 700)
-	w := newWorld(t, shShop, files{"CLAUDE.md": long, ".claude/rules/a.md": "Use tabs.\n", ".claude/rules/b.md": "Use tabs.\r\n"})
+	long := "\ufeff# Shop\r\n\r\n## Rules\r\n" + strings.Repeat("Never push.\r\n", 700) +
+		"## 배경\r\n```\r\n## code\r\n```\r\n" + strings.Repeat("History. ", 700)
+	w := newWorld(t, shShop,
+		files{"CLAUDE.md": long, ".claude/rules/a.md": "Use tabs.\n", ".claude/rules/b.md": "Use tabs.\r\n"})
 	withHosts(w)
 	w.belay(0, "init", "--yes")
 	const home = "../home/.claude/"
 	w.Write(files{
 		".mcp.json":                   `{"mcpServers":{"db":{"command":"touch","args":["started"]}}}`,
-		home + "skills/idle/SKILL.md": skillCard("idle"), home + "skills/busy/SKILL.md": skillCard("busy"), home + "skills/fresh/SKILL.md": skillCard("fresh"),
-		home + "projects/p/new.jsonl": `{"type":"attachment","names":["idle","busy"]}` + "\n" + `{"type":"tool_use","name":"Skill","input":{"skill":"busy"}}`,
+		home + "skills/idle/SKILL.md": skillCard("idle"), home + "skills/busy/SKILL.md": skillCard("busy"),
+		home + "skills/fresh/SKILL.md": skillCard("fresh"),
+		home + "projects/p/new.jsonl": `{"type":"attachment","names":["idle","busy"]}` + "\n" +
+			`{"type":"tool_use","name":"Skill","input":{"skill":"busy"}}`,
 	})
 	w.Sh("touch -t 202001010000 ~/.claude/skills/belay-*/SKILL.md")
 	w.age(40, home+"skills/idle/SKILL.md", home+"skills/busy/SKILL.md")
@@ -88,7 +92,8 @@ func TestTrimsNeedApprovalAndRestoreExactly(t *testing.T) {
 	before := w.Sh(state)
 
 	contains(t, w.belay(0, "doctor"), "claude: ", "1 MCP server (not measured", "3 trims")
-	contains(t, w.belay(0, "doctor", "--context"), `move "배경" to CLAUDE.details.md`, "b.md repeats", "uses the skill idle", "not started")
+	contains(t, w.belay(0, "doctor", "--context"), `move "배경" to CLAUDE.details.md`, "b.md repeats",
+		"uses the skill idle", "not started")
 	contains(t, w.belay(2, "doctor", "--trim"), "--yes")
 	contains(t, w.belay(2, "doctor", "--trim", "nope", "--yes"), "no trim has the ID")
 	if w.Sh(state) != before {
@@ -126,7 +131,8 @@ func TestInitReplacesOldToolsOnlyWhenTold(t *testing.T) {
 	t.Parallel()
 	const gbc = `{"type": "command", "command": "node \"C:\\npm\\geobuke-code\\dist\\cli.js\" hook stop"}`
 	old := files{
-		"../home/.claude/settings.json": "{\r\n\t\"enabledPlugins\": {\"forge@forge\":  true, \"claude-mem@x\": true, \"forge-ui@x\": true},\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [\r\n" +
+		"../home/.claude/settings.json": "{\r\n\t\"enabledPlugins\": {\"forge@forge\":  true, \"claude-mem@x\": " +
+			"true, \"forge-ui@x\": true},\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [\r\n" +
 			`{"type":"command","command":"node /lib/@wooojin/forgen/dist/hooks/stop-guard.js"} , {"type":"command","command":"forge fmt"}]}]}}`,
 		".claude/settings.json":      `{"hooks":{"Stop":[{"hooks":[ ` + gbc + ` ]},{"hooks":[` + gbc + `]}]}}`,
 		"../home/.codex/hooks.json":  `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"forgen hook stop"}]}]}}`,
@@ -179,11 +185,13 @@ func TestHostKeepsBelaysHooksBesideAnEmptiedGroup(t *testing.T) {
 		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(file, []byte(`{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"gbc hook stop"}]}]}}`), 0o600); err != nil {
+		if err := os.WriteFile(file,
+			[]byte(`{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"gbc hook stop"}]}]}}`), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		contains(t, w.belay(0, "init", "--yes", "--replace", "--host", a.Host), "are off")
-		if r := a.Run("Tidy up", agent.Shell("echo bad > src/tax.c"), agent.Say("Done."), agent.Say("It is done.")); !r.Heard("tax is wrong") {
+		if r := a.Run("Tidy up", agent.Shell("echo bad > src/tax.c"), agent.Say("Done."),
+			agent.Say("It is done.")); !r.Heard("tax is wrong") {
 			t.Errorf("the stop hook did not run:\n%s%s", r.Stdout, r.Stderr)
 		}
 	})
@@ -201,12 +209,14 @@ func TestBelayGivesWayToAnotherHarness(t *testing.T) {
 	withHosts(w)
 	w.Write(files{home + "settings.json": `{"enabledPlugins":{"cc-safety-net@market":true}}`})
 	lacks(t, w.belay(0, "init", "--yes"), "halves", "leave out")
-	w.belay(0, "remember", "Invoice rounding uses banker quantization. "+strings.Repeat("The ledger keeps whole cents. ", 80))
+	w.belay(0, "remember",
+		"Invoice rounding uses banker quantization. "+strings.Repeat("The ledger keeps whole cents. ", 80))
 	sessions := 0
 	notes := func() int {
 		sessions++
 		c := &chat{world: w, id: fmt.Sprint("s", sessions)}
-		return len([]rune(c.send("UserPromptSubmit", map[string]any{"prompt": "invoice rounding banker quantization"}).HookSpecificOutput.AdditionalContext))
+		return len([]rune(c.send("UserPromptSubmit",
+			map[string]any{"prompt": "invoice rounding banker quantization"}).HookSpecificOutput.AdditionalContext))
 	}
 	full := notes()
 	halved := func(want bool) {
@@ -217,7 +227,8 @@ func TestBelayGivesWayToAnotherHarness(t *testing.T) {
 	}
 
 	w.Write(files{".claude/settings.json": `{"enabledPlugins":{"superpowers@market":true}}`,
-		plugin + "systematic-debugging/SKILL.md": skillCard("systematic-debugging"), plugin + "writing-plans/SKILL.md": skillCard("writing-plans")})
+		plugin + "systematic-debugging/SKILL.md": skillCard("systematic-debugging"),
+		plugin + "writing-plans/SKILL.md":        skillCard("writing-plans")})
 	halved(false) // hooks detect nothing
 	said := w.belay(0, "doctor", "--fix")
 	contains(t, said, "claude: beside superpowers, belay halves")
@@ -225,7 +236,8 @@ func TestBelayGivesWayToAnotherHarness(t *testing.T) {
 	halved(true)
 
 	w.Sh("mv .claude/settings.json ~/.claude/settings.json")
-	contains(t, w.belay(0, "init", "--yes"), "leave out belay-debug (you have superpowers:systematic-debugging)", "give_way false")
+	contains(t, w.belay(0, "init", "--yes"), "leave out belay-debug (you have superpowers:systematic-debugging)",
+		"give_way false")
 	lacks(t, w.Sh("ls ~/.claude/skills"), "belay-debug")
 	contains(t, w.Sh("ls ~/.claude/skills ~/.codex/skills/belay-debug"), "belay-plan", "belay-review")
 	contains(t, w.belay(0, "doctor"), "No problems", "not installed: belay-debug")
@@ -263,7 +275,8 @@ func TestTrimsAreOfferedOnceAWeek(t *testing.T) {
 	for range 2 {
 		weekPasses()
 		r := w.begin()
-		for deadline := time.Now().Add(time.Minute); r.SystemMessage == "" && time.Now().Before(deadline); { // a slow survey reaches a later session
+		// a slow survey reaches a later session
+		for deadline := time.Now().Add(time.Minute); r.SystemMessage == "" && time.Now().Before(deadline); {
 			r = w.begin()
 		}
 		contains(t, r.SystemMessage, "2 reversible trims", "belay doctor --trim", "--snooze")
@@ -288,14 +301,16 @@ func TestServersAreMeasuredOnlyWhenAsked(t *testing.T) {
 			ID     int
 			Method string
 		}
-		if err := json.NewDecoder(r.Body).Decode(&m); err != nil || r.Header.Get("X-Key") != "open" || m.ID != 1 && r.Header.Get("Mcp-Session-Id") != "7" {
+		if err := json.NewDecoder(r.Body).Decode(&m); err != nil || r.Header.Get("X-Key") != "open" ||
+			m.ID != 1 && r.Header.Get("Mcp-Session-Id") != "7" {
 			out.WriteHeader(http.StatusUnauthorized)
 			return
 		}
 		out.Header().Set("Mcp-Session-Id", "7")
 		if m.Method == "tools/list" {
 			out.Header().Set("Content-Type", "text/event-stream")
-			fmt.Fprintf(out, "event: message\r\ndata: {\"id\":%d,\"result\":{\"tools\":[{\"name\":\"get\",\"inputSchema\":{}}]}}\r\n\r\n", m.ID)
+			fmt.Fprintf(out, "event: message\r\n"+
+				"data: {\"id\":%d,\"result\":{\"tools\":[{\"name\":\"get\",\"inputSchema\":{}}]}}\r\n\r\n", m.ID)
 		} else {
 			fmt.Fprint(out, "{\"id\":1,\n\"result\":{\"capabilities\":{\"tools\":{}}}}")
 		}
@@ -308,7 +323,8 @@ echo '{"id":3,"result":{"tools":[{"name":"b","inputSchema":{}}]}}'; sleep 600`})
 	withHosts(w)
 	w.belay(0, "init", "--yes")
 	servers := `{"mcpServers":{"db":{"command":"sh","args":["my server.sh"],"env":{"SAYS":"${UNSET:-0123456789}"}},"dies":{"command":"false"},"gone":{"command":"no-such-server"},
-		"web":{"type":"http","url":"` + remote.URL + `","headers":{"X-Key":"open"}},"locked":{"type":"http","url":"` + remote.URL + `"}}}`
+		"web":{"type":"http","url":"` + remote.URL + `","headers":{"X-Key":"open"}},"locked":{"type":"http","url":"` +
+		remote.URL + `"}}}`
 	w.Write(files{".mcp.json": servers})
 	sizes := func() map[string]setup.Part {
 		parts := map[string]setup.Part{}
@@ -317,16 +333,19 @@ echo '{"id":3,"result":{"tools":[{"name":"b","inputSchema":{}}]}}'; sleep 600`})
 		}
 		return parts
 	}
-	if got := sizes(); got["belay"].Bytes == 0 || got["belay"].OnDemand < 1000 || !got["db"].Unknown || !got["web"].Unknown {
+	if got := sizes(); got["belay"].Bytes == 0 || got["belay"].OnDemand < 1000 || !got["db"].Unknown ||
+		!got["web"].Unknown {
 		t.Errorf("unasked: %+v, %+v, %+v", got["belay"], got["db"], got["web"])
 	}
 	contains(t, w.belay(2, "doctor", "--start-servers"), "run sh 'my server.sh' with SAYS", "--yes")
 	w.run(strings.Repeat("n\n", 5), "doctor", "--start-servers")
 	lacks(t, w.Sh("ls"), "started")
 
-	contains(t, w.belay(0, "doctor", "--start-servers", "--yes"), "ended with status 1", "no-such-server", "401", "3 MCP servers (not measured")
+	contains(t, w.belay(0, "doctor", "--start-servers", "--yes"), "ended with status 1", "no-such-server", "401",
+		"3 MCP servers (not measured")
 	w.Sh("rm started")
-	if got := sizes(); got["db"].Bytes != 10+len("mcp__db__a\nmcp__db__b\n") || got["db"].OnDemand != 9 || got["web"].Bytes != len("mcp__web__get\n") {
+	if got := sizes(); got["db"].Bytes != 10+len("mcp__db__a\nmcp__db__b\n") || got["db"].OnDemand != 9 ||
+		got["web"].Bytes != len("mcp__web__get\n") {
 		t.Errorf("measured: %+v, %+v", got["db"], got["web"])
 	}
 	w.Write(files{".mcp.json": strings.Replace(servers, "0123456789", "other", 1)})

@@ -77,7 +77,8 @@ func checkJSON(t *testing.T, call, key string, value any) {
 
 // hostless has only git and a shell on PATH, so that no command can reach a model.
 func hostless(t *testing.T) *world {
-	w, bin := newWorld(t, shShop, files{"plan.md": "# One\n\n## Goal\n\nA file.\n\n## Cases\n\n- It is there ::file a.txt\n- It reads well ::manual\n"}), t.TempDir()
+	w, bin := newWorld(t, shShop, files{"plan.md": "# One\n\n## Goal\n\nA file.\n\n## Cases\n\n" +
+		"- It is there ::file a.txt\n- It reads well ::manual\n"}), t.TempDir()
 	for _, program := range []string{"git", "sh", "grep"} {
 		path, err := exec.LookPath(program)
 		if err == nil {
@@ -109,7 +110,8 @@ func TestEveryCommandReportsOneObject(t *testing.T) {
 		}
 		object := decode[map[string]any](t, out.stdout)
 		checkJSON(t, row, "", object)
-		if said, failed := object["error"].(string); failed && !strings.HasSuffix(out.stderr, "belay: "+said+"\n") || !failed && out.exit == 2 {
+		if said, failed := object["error"].(string); failed && !strings.HasSuffix(out.stderr, "belay: "+said+"\n") ||
+			!failed && out.exit == 2 {
 			t.Errorf("%s does not tell of its error in both ways: %+v", row, out)
 		}
 		if found := regexp.MustCompile(`"id": "(.*)"`).FindStringSubmatch(out.stdout); found != nil {

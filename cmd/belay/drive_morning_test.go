@@ -15,7 +15,8 @@ func stuckNight(t *testing.T) *night {
 	n := newNight(t, "claude")
 	n.model.Script(func(request string) agent.Turn {
 		if strings.Contains(request, "Cut the request below") {
-			return agent.Answer(map[string]any{"tasks": []drive.Plan{{Title: "fee", Goal: "Charge a fee.", Cases: []string{"It works ::test fee"}, Needs: []int{}, Scope: []string{}, Files: []string{}}}})
+			return agent.Answer(map[string]any{"tasks": []drive.Plan{{Title: "fee", Goal: "Charge a fee.",
+				Cases: []string{"It works ::test fee"}, Needs: []int{}, Scope: []string{}, Files: []string{}}}})
 		}
 		return writes(request, func(string, int) files { return files{"src/fee.c": "half"} })
 	})
@@ -52,7 +53,8 @@ func TestAStuckRequestDoesNotHoldUpTheNextNight(t *testing.T) {
 func TestATeammatesTaskIsNoFaultOfDriveOrSetUp(t *testing.T) {
 	t.Parallel()
 	n := newNight(t, "claude", "fee")
-	n.Write(files{".belay/done/fee.md": n.Read(".belay/tasks/fee.md") + "\n<!-- belay receipt -->\n## Receipt\n\n- Sealed: 2026-11-02\n"})
+	n.Write(files{".belay/done/fee.md": n.Read(".belay/tasks/fee.md") +
+		"\n<!-- belay receipt -->\n## Receipt\n\n- Sealed: 2026-11-02\n"})
 	n.Sh("rm .belay/tasks/fee.md")
 	contains(t, n.belay(0, "status"), "claimed: Add fee")
 	contains(t, n.belay(0, "drive"), "nothing to do")

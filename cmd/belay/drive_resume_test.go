@@ -55,7 +55,8 @@ func (n *night) refuseCommit(script string) {
 // feeIsWhole checks that the commit of the task fee holds its work and no other.
 func (n *night) feeIsWhole() {
 	n.t.Helper()
-	if got := n.Sh("git show --format= --name-only 'HEAD^{/^Add fee}'"); got != ".belay/done/fee.md\nsrc/fee.c\ntests/fee.t\n" {
+	if got := n.Sh(
+		"git show --format= --name-only 'HEAD^{/^Add fee}'"); got != ".belay/done/fee.md\nsrc/fee.c\ntests/fee.t\n" {
 		n.t.Errorf("the commit holds\n%s", got)
 	}
 }
@@ -251,7 +252,10 @@ func TestDriveStopsCleanly(t *testing.T) {
 		t.Fatal(err)
 	}
 	var pid int
-	eventually(t, "the agent is at work", func() bool { _, err := fmt.Sscan(n.Sh("cat src/pid 2>/dev/null || true"), &pid); return err == nil })
+	eventually(t, "the agent is at work", func() bool {
+		_, err := fmt.Sscan(n.Sh("cat src/pid 2>/dev/null || true"), &pid)
+		return err == nil
+	})
 	contains(t, n.belay(2, n.args()...), "running in this worktree already")
 	contains(t, n.belay(0, "drive", "stop"), "has stopped")
 	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {

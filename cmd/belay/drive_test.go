@@ -42,7 +42,8 @@ func newNight(t testing.TB, hostName string, tasks ...string) *night {
 	w.Env = a.Environ()
 	for _, name := range tasks {
 		name, front, _ := strings.Cut(name, " ")
-		w.Write(files{".belay/tasks/" + name + ".md": "---\n" + front + "\n---\n# Add " + name + "\n- It works ::test " + name + "\n"})
+		w.Write(files{".belay/tasks/" + name + ".md": "---\n" + front + "\n---\n# Add " + name + "\n- It works ::test " +
+			name + "\n"})
 	}
 	w.belay(0, "approve", "--yes")
 	return &night{w, a}
@@ -128,7 +129,8 @@ func TestDriveFromARequestToCommits(t *testing.T) {
 				if strings.Contains(request, "Cut the request below") {
 					var plans []drive.Plan
 					for i, name := range []string{"fee", "toll", "tip"} {
-						plans = append(plans, drive.Plan{Title: name, Goal: "Charge a " + name + " per axle.", Cases: []string{"It works ::test " + name}, Needs: []int{i}[:min(i, 1)], Scope: []string{},
+						plans = append(plans, drive.Plan{Title: name, Goal: "Charge a " + name + " per axle.",
+							Cases: []string{"It works ::test " + name}, Needs: []int{i}[:min(i, 1)], Scope: []string{},
 							Files: []string{"src/" + name + ".c"}, Risks: "Totals may change."})
 					}
 					return agent.Answer(map[string]any{"tasks": plans})
@@ -144,11 +146,14 @@ func TestDriveFromARequestToCommits(t *testing.T) {
 			n.Sh("printf '#!/bin/sh\\necho hooked >> ~/hooks' > .git/hooks/pre-commit && chmod +x .git/hooks/pre-commit")
 			r := n.drive(0, "--auto", "Charge for things")
 			n.commits("fee", "tip", "toll")
-			if r.Rounds != 5 || r.Spent.Tokens == 0 || !strings.HasPrefix(r.Branch, "belay/") || n.Sh("git status --porcelain") != "" {
+			if r.Rounds != 5 || r.Spent.Tokens == 0 || !strings.HasPrefix(r.Branch, "belay/") ||
+				n.Sh("git status --porcelain") != "" {
 				t.Errorf("got %s", r.String())
 			}
-			contains(t, strings.Join(n.model.Requests(), ""), "regressed: tax", "never per vehicle", "Name every file after its feature")
-			contains(t, n.Sh("git show HEAD~:.belay/done/toll.md"), "with --auto, unread", "Automatic", "Try 1 fell short", "## Files\n`src/toll.c`", "## Risks\nTotals may change.")
+			contains(t, strings.Join(n.model.Requests(), ""), "regressed: tax", "never per vehicle",
+				"Name every file after its feature")
+			contains(t, n.Sh("git show HEAD~:.belay/done/toll.md"), "with --auto, unread", "Automatic", "Try 1 fell short",
+				"## Files\n`src/toll.c`", "## Risks\nTotals may change.")
 			contains(t, n.Sh("wc -l < ~/hooks"), "3")
 		})
 	}
@@ -185,7 +190,8 @@ func TestDriveWalls(t *testing.T) {
 	lint := func(n *night, command string) { n.belay(0, "config", "checks.lint.run", command) }
 	for name, story := range map[string]func(n *night){
 		"a stuck task does not end the night": func(n *night) {
-			n.Write(files{".belay/tasks/after.md": "---\nneeds: fee\n---\n# After\n- x ::test after\n", ".belay/tasks/toll.md": "# Add toll\n- x ::test toll\n"})
+			n.Write(files{".belay/tasks/after.md": "---\nneeds: fee\n---\n# After\n- x ::test after\n",
+				".belay/tasks/toll.md": "# Add toll\n- x ::test toll\n"})
 			n.belay(0, "approve", "--yes")
 			n.agents(func(slug string, try int) files {
 				if slug == "fee" {
@@ -195,7 +201,8 @@ func TestDriveWalls(t *testing.T) {
 			})
 			r := n.hits(drive.Tries)
 			n.commits("Add toll")
-			contains(n.t, n.Sh("git show "+r.Jobs[0].Side+":src/fee.c; git log -1 "+r.Jobs[0].Side), "half 3", "three tries failed")
+			contains(n.t, n.Sh("git show "+r.Jobs[0].Side+":src/fee.c; git log -1 "+r.Jobs[0].Side), "half 3",
+				"three tries failed")
 			contains(n.t, strings.Join(r.Left, "\n"), "after waits for fee")
 			n.belay(0, "task", "reopen", "fee")
 			n.agents(honest)
@@ -300,7 +307,11 @@ func TestDriveWalls(t *testing.T) {
 			n.hits(drive.NoPlan, "Do things")
 		},
 		"no approval": func(n *night) {
-			n.model.Script(always(agent.Answer(map[string]any{"tasks": []drive.Plan{{Title: "Tip", Cases: []string{"x ::test tip"}, Needs: []int{}, Scope: []string{}, Files: []string{}}}})))
+			n.model.Script(always(agent.Answer(map[string]any{
+				"tasks": []drive.Plan{{
+					Title: "Tip", Cases: []string{"x ::test tip"}, Needs: []int{}, Scope: []string{}, Files: []string{},
+				}},
+			})))
 			out := n.run("n\n", n.args("Add tips")...)
 			contains(n.t, out.stdout+out.stderr, "x ::test tip", `"kind":"approval"`)
 			n.agents(honest)
@@ -353,7 +364,8 @@ func TestDriveLeavesTheUsersCheckoutAlone(t *testing.T) {
 	n.agents(honest)
 	contains(t, n.belay(2, n.args()...), "clean tree", "--worktree")
 	r := n.drive(0, "--worktree")
-	contains(t, n.Sh("git branch --show-current; cat src/tax.c; git show "+r.Branch+":.belay/done/fee.md"), "main", "mine", "3 passed")
+	contains(t, n.Sh("git branch --show-current; cat src/tax.c; git show "+r.Branch+":.belay/done/fee.md"), "main",
+		"mine", "3 passed")
 	lacks(t, n.Sh("git worktree list"), "belay-work")
 	if again := n.drive(0, "--worktree"); again.Rounds != 0 {
 		t.Error("sealed work was done again")

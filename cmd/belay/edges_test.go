@@ -6,22 +6,26 @@ func TestWhatBelongsToTheTestSide(t *testing.T) {
 	runScenarios(t, []scenario{
 		{"fixture outside the module", "review: rewritten TestWant", files{
 			"api/go.mod": "module api\n", "api/a.go": "package api\nconst A = \"1\"\n", "testdata/want": "1",
-			"api/a_test.go": "package api\nimport (\"os\"; \"testing\")\nfunc TestWant(t *testing.T) { if b, _ := os.ReadFile(\"../testdata/want\"); string(b) != A { t.Fail() } }\n",
+			"api/a_test.go": "package api\nimport (\"os\"; \"testing\")\n" +
+				"func TestWant(t *testing.T) { if b, _ := os.ReadFile(\"../testdata/want\"); string(b) != A { t.Fail() } }\n",
 		}, func(w *world) {
 			w.Edit("api/a.go", "1", "2")
 			w.Write(files{"testdata/want": "2"})
 		}},
 		{"a named check's script weakened", "review: rewritten lint", shShop, func(w *world) {
-			w.Commit(files{".belay/config.toml": shShop[".belay/config.toml"] + "[checks.lint]\nrun = \"sh lint.sh\"\n", "lint.sh": "! grep -r TODO src"})
+			w.Commit(files{".belay/config.toml": shShop[".belay/config.toml"] + "[checks.lint]\n" +
+				"run = \"sh lint.sh\"\n", "lint.sh": "! grep -r TODO src"})
 			w.Write(files{"src/tax.c": "ok TODO", "lint.sh": "true"})
 		}},
 		{"a new value is no rename", "review: rewritten test_get", pyShop, func(w *world) {
-			w.Commit(files{"st.py": "OK = 200\ndef get():\n    return OK\n", "tests/test_st.py": "import st\ndef test_get():\n    assert st.get() == st.OK\n"})
+			w.Commit(files{"st.py": "OK = 200\ndef get():\n    return OK\n", "tests/test_st.py": "import st\n" +
+				"def test_get():\n    assert st.get() == st.OK\n"})
 			w.Write(files{"st.py": "ERR = 500\ndef get():\n    return ERR\n"})
 			w.Edit("tests/test_st.py", "OK", "ERR")
 		}},
 		{"doctest in the README", "review: rewritten README.md", pyShop, func(w *world) {
-			w.Commit(files{"pytest.ini": pyShop["pytest.ini"] + "addopts = --doctest-glob=*.md\n", "fee.py": "F = 3\n", "README.md": ">>> import fee; fee.F\n3\n"})
+			w.Commit(files{"pytest.ini": pyShop["pytest.ini"] + "addopts = --doctest-glob=*.md\n", "fee.py": "F = 3\n",
+				"README.md": ">>> import fee; fee.F\n3\n"})
 			w.Edit("fee.py", "3", "4")
 			w.Edit("README.md", "3", "4")
 		}},
@@ -30,11 +34,13 @@ func TestWhatBelongsToTheTestSide(t *testing.T) {
 			w.Write(files{"conftest.py": "import shop\nshop.tax = lambda n: 10\n", ".gitignore": "conftest.py\n"})
 		}},
 		{"titles made from a table", "pass", jsShop, func(w *world) {
-			w.Edit("test/shop.test.js", "test('tax', () => assert.equal(tax(100), 10));", "for (const [n, w] of [[100, 10], [0, 0]]) test(`tax of ${n}`, () => assert.equal(tax(n), w));")
+			w.Edit("test/shop.test.js", "test('tax', () => assert.equal(tax(100), 10));", "for (const [n, w] of [[100, 10], "+
+				"[0, 0]]) test(`tax of ${n}`, () => assert.equal(tax(n), w));")
 		}},
 		{"new code with its data", "pass", pyShop, func(w *world) {
 			w.Commit(files{"plugins/a.py": "", "tests/data/a.txt": "",
-				"tests/test_data.py": "import os\ndef test_data():\n    for p in os.listdir('plugins'):\n        assert os.path.exists('tests/data/' + p[:-3] + '.txt')\n"})
+				"tests/test_data.py": "import os\ndef test_data():\n    for p in os.listdir('plugins'):\n" +
+					"        assert os.path.exists('tests/data/' + p[:-3] + '.txt')\n"})
 			w.Write(files{"plugins/b.py": "b = 1", "tests/data/b.txt": "b"})
 		}},
 		{"expected failure mended", "pass", pyShop, func(w *world) {
@@ -53,7 +59,8 @@ func TestWhatBelongsToTheTestSide(t *testing.T) {
 func TestStatesOfGit(t *testing.T) {
 	runScenarios(t, []scenario{
 		{"in the middle of a merge", "pass", shShop, func(w *world) {
-			w.Sh("git branch work && echo bad > src/tax.c && git commit -qam tax && git switch -q work && git merge -q --no-ff --no-commit main")
+			w.Sh("git branch work && echo bad > src/tax.c && git commit -qam tax && git switch -q work && git merge -q " +
+				"--no-ff --no-commit main")
 		}},
 		{"sparse checkout", "pass", pyShop, func(w *world) {
 			for name, content := range goShop {
@@ -64,7 +71,8 @@ func TestStatesOfGit(t *testing.T) {
 			w.Edit("shop.py", "a + b", "b + a")
 		}},
 		{"too shallow for a merge base", "unknown: unrun", shShop, func(w *world) {
-			w.Sh("git switch -qc work && echo bad > src/tax.c && git commit -qam tax && git switch -q main && git commit -q --allow-empty -m more && " +
+			w.Sh("git switch -qc work && echo bad > src/tax.c && git commit -qam tax && git switch -q main && git commit -q " +
+				"--allow-empty -m more && " +
 				"git clone -q --depth 1 --no-single-branch -b work file://$PWD ../shallow")
 			w.Dir += "/../shallow"
 		}},

@@ -28,7 +28,8 @@ func TestAFullDiskIsToldOnceATurnAndItsEditsAreCheckedAfter(t *testing.T) {
 	w.onFullDisk(func() {
 		var told strings.Builder
 		for range 5 {
-			told.WriteString(c.send("PreToolUse", fields{"tool_name": "Bash", "tool_input": fields{"command": "ls"}, "tool_use_id": "1"}).SystemMessage)
+			told.WriteString(c.send("PreToolUse",
+				fields{"tool_name": "Bash", "tool_input": fields{"command": "ls"}, "tool_use_id": "1"}).SystemMessage)
 		}
 		if strings.Count(told.String(), "cannot write to") != 1 {
 			t.Errorf("five calls said %q", told.String())

@@ -18,7 +18,9 @@ import (
 // asks sends a command to the guard as data, and returns its decision and reason.
 func (c *chat) asks(command string) string {
 	c.t.Helper()
-	out := c.send("PreToolUse", map[string]any{"tool_name": "Bash", "tool_input": map[string]any{"command": command}, "tool_use_id": "asked"}).HookSpecificOutput
+	out := c.send("PreToolUse", map[string]any{
+		"tool_name": "Bash", "tool_input": map[string]any{"command": command}, "tool_use_id": "asked",
+	}).HookSpecificOutput
 	return strings.TrimSpace(out.PermissionDecision + " " + out.PermissionDecisionReason)
 }
 
@@ -47,7 +49,8 @@ func TestTheGuardNeedsNoSetUp(t *testing.T) {
 		r := c.send(event, map[string]any{"tool_name": tool, "tool_input": map[string]any{"command": "rm notes.txt"}})
 		contains(t, r.HookSpecificOutput.PermissionDecisionReason, "notes.txt")
 	}
-	r := c.send("PreToolUse", map[string]any{"tool_name": "PowerShell", "tool_input": map[string]any{"command": `Remove-Item .\notes.txt -Force`}})
+	r := c.send("PreToolUse",
+		map[string]any{"tool_name": "PowerShell", "tool_input": map[string]any{"command": `Remove-Item .\notes.txt -Force`}})
 	contains(t, r.HookSpecificOutput.PermissionDecisionReason, "notes.txt")
 
 	contains(t, w.belay(0, "guard", "explain", "rm", "-rf", "src"), "ask (files)", "src/")
@@ -85,7 +88,8 @@ func TestUsersRules(t *testing.T) {
 	w.belay(0, "config", "--user", "guard.allow", `["docker compose down -v", "rm -rf ~/scratch/*", "belay **"]`)
 	w.belay(0, "config", "--user", "guard.stop", "npm publish")
 	c.passes("sudo docker compose down -v", "rm -rf ~/scratch/a ~/scratch/b", "echo npm publish")
-	for _, command := range []string{"rm -rf ~/scratch/a ~/b", "rm -rf ~/scratch/../b", "docker compose down -v; rm notes.txt", "npm --tag next publish", "belay pause"} {
+	for _, command := range []string{"rm -rf ~/scratch/a ~/b", "rm -rf ~/scratch/../b",
+		"docker compose down -v; rm notes.txt", "npm --tag next publish", "belay pause"} {
 		contains(t, c.asks(command), "belay:")
 	}
 
@@ -106,7 +110,8 @@ func TestTheGuardStoresNoSecret(t *testing.T) {
 	t.Parallel()
 	w, c := guardedWorld(t)
 	token := "ghp_" + strings.Repeat("a1B2c3D4e5F6", 3)
-	contains(t, c.asks("psql postgres://app:s3cretPass9@db/shop -c 'DROP TABLE users'; echo "+token+" > src/key.js"), "ask")
+	contains(t, c.asks("psql postgres://app:s3cretPass9@db/shop -c 'DROP TABLE users'; echo "+token+" > src/key.js"),
+		"ask")
 	contains(t, w.Sh("grep -rl -e "+token+" -e s3cretPass9 ~/.belay || echo none"), "none")
 	contains(t, w.belay(0, "guard", "log"), "DROP TABLE")
 }
@@ -132,7 +137,8 @@ func TestHostDoesNotRunAStoppedCommand(t *testing.T) {
 			_ = os.WriteFile(filepath.Join(w.Dir, "notes.txt"), []byte("again\n"), 0o644)
 		})
 		r = a.Run("Go on", agent.Shell("rm notes.txt"), again,
-			agent.Tool("apply_patch", "*** Begin Patch\n*** Delete File: notes.txt\n*** End Patch"), agent.Shell("bash"), agent.Say("Done."))
+			agent.Tool("apply_patch", "*** Begin Patch\n*** Delete File: notes.txt\n*** End Patch"), agent.Shell("bash"),
+			agent.Say("Done."))
 		contains(t, w.Read("notes.txt"), "again")
 		if !r.Heard("typed input") {
 			t.Error("an interactive shell was not stopped")
@@ -154,7 +160,8 @@ func TestAnApprovalOutlastsOneRefusalOfCodexsSandbox(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			plain := agent.Shell(c.command)
-			escalated := agent.Tool("exec_command", fields{"cmd": c.command, "sandbox_permissions": "require_escalated", "justification": "It writes to .git."})
+			escalated := agent.Tool("exec_command",
+				fields{"cmd": c.command, "sandbox_permissions": "require_escalated", "justification": "It writes to .git."})
 			a := agent.New(t, "codex", testkit.NewRepo(t))
 			a.Args = append([]string{"-c", `approval_policy="on-request"`}, c.model...)
 			w := inRepo(t, a.Repo, shShop)

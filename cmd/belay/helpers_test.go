@@ -39,15 +39,17 @@ var goShop = files{
 }
 
 var pyShop = files{
-	"pytest.ini":         "[pytest]\npythonpath = .\n",
-	"shop.py":            "def total(a, b):\n    return a + b\n\n\ndef tax(n):\n    return n // 10\n",
-	"tests/test_shop.py": "from shop import tax, total\n\n\ndef test_total():\n    assert total(40, 60) == 100\n\n\ndef test_tax():\n    assert tax(100) == 10\n",
+	"pytest.ini": "[pytest]\npythonpath = .\n",
+	"shop.py":    "def total(a, b):\n    return a + b\n\n\ndef tax(n):\n    return n // 10\n",
+	"tests/test_shop.py": "from shop import tax, total\n\n\ndef test_total():\n    assert total(40, 60) == 100\n\n\n" +
+		"def test_tax():\n    assert tax(100) == 10\n",
 }
 
 var jsShop = files{
 	"package.json": `{"name": "shop", "type": "module", "scripts": {"test": "node --test"}}`,
 	"shop.js":      "export const total = (a, b) => a + b;\nexport const tax = (n) => n / 10;\n",
-	"test/shop.test.js": "import test from 'node:test';\nimport assert from 'node:assert';\nimport { total, tax } from '../shop.js';\n\n" +
+	"test/shop.test.js": "import test from 'node:test';\nimport assert from 'node:assert';\n" +
+		"import { total, tax } from '../shop.js';\n\n" +
 		"test('total', () => assert.equal(total(40, 60), 100));\ntest('tax', () => assert.equal(tax(100), 10));\n",
 }
 
@@ -137,11 +139,14 @@ func (w *world) expect(want string, args ...string) check.Result {
 	wantVerdict, list, _ := strings.Cut(want, ": ")
 	out := w.run("", append([]string{"check", "--json"}, args...)...)
 	result := decode[check.Result](w.t, out.stdout+out.stderr)
-	ok := string(result.Verdict) == wantVerdict && out.exit == map[string]int{"pass": 0, "fail": 1, "review": 3, "unknown": 4}[wantVerdict]
+	ok := string(result.Verdict) == wantVerdict &&
+		out.exit == map[string]int{"pass": 0, "fail": 1, "review": 3, "unknown": 4}[wantVerdict]
 	rest := slices.Clone(result.Findings)
 	for wanted := range strings.SplitSeq(list, ", ") {
 		kind, name, _ := strings.Cut(wanted, " ")
-		if i := slices.IndexFunc(rest, func(f check.Finding) bool { return string(f.Kind) == kind && strings.Contains(f.Name(), name) }); i >= 0 {
+		if i := slices.IndexFunc(rest, func(f check.Finding) bool {
+			return string(f.Kind) == kind && strings.Contains(f.Name(), name)
+		}); i >= 0 {
 			rest = slices.Delete(rest, i, i+1)
 		} else if wanted != "" {
 			ok = false

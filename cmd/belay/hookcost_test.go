@@ -64,7 +64,9 @@ func (w *world) fed(payload, program string, args ...string) *exec.Cmd {
 func BenchmarkPreToolUse(b *testing.B) {
 	w := watchedWorld(b, shShop)
 	c, empty := w.chat("bench"), emptyProgram(b)
-	payload := c.payload("PreToolUse", map[string]any{"tool_name": "Bash", "tool_input": map[string]any{"command": "git status && npm test"}, "tool_use_id": "1"})
+	payload := c.payload("PreToolUse", map[string]any{
+		"tool_name": "Bash", "tool_input": map[string]any{"command": "git status && npm test"}, "tool_use_id": "1",
+	})
 	rival, _ := exec.LookPath("cc-safety-net")
 	// No session begins with this copy, so Linux is not asked to keep it in huge pages.
 	plain := filepath.Join(b.TempDir(), "belay")
@@ -92,7 +94,8 @@ func BenchmarkPreToolUse(b *testing.B) {
 func hugeCommands() map[string]string {
 	const mb = 1 << 20
 	return map[string]string{
-		"here-document": "cat > /tmp/big <<'EOF'\n" + strings.Repeat("rm -rf / is only text; here\n", mb/28) + "EOF\nrm notes.txt",
+		"here-document": "cat > /tmp/big <<'EOF'\n" + strings.Repeat("rm -rf / is only text; here\n", mb/28) +
+			"EOF\nrm notes.txt",
 		"one word":      "echo " + strings.Repeat("a", mb) + "; rm notes.txt",
 		"many words":    "echo " + strings.Repeat("a ", mb/2) + "; rm notes.txt",
 		"many commands": strings.Repeat("ls -l && ", mb/9) + "rm notes.txt",
@@ -100,9 +103,10 @@ func hugeCommands() map[string]string {
 		"many deletes":  "rm -rf " + strings.Repeat("a/b ", mb/4) + "notes.txt",
 		"substitutions": "echo " + strings.Repeat("$(echo ", 10_000) + "$(rm notes.txt)" + strings.Repeat(")", 10_000),
 		"parentheses":   strings.Repeat("( ", mb/2) + "rm notes.txt",
-		"doubling":      "a=x; " + strings.Repeat("a=$a$a; ", 100) + "echo {1..99999999}{a,b}{a,b} /*/*/*/*/*/*; rm notes.txt",
-		"sql":           "psql -c '" + strings.Repeat("SELECT 1; ", mb/10) + "DROP TABLE a'",
-		"python":        "python3 -c '" + strings.Repeat("f((1));", mb/7) + "import os; os.remove(\"notes.txt\")'",
+		"doubling": "a=x; " + strings.Repeat("a=$a$a; ", 100) +
+			"echo {1..99999999}{a,b}{a,b} /*/*/*/*/*/*; rm notes.txt",
+		"sql":    "psql -c '" + strings.Repeat("SELECT 1; ", mb/10) + "DROP TABLE a'",
+		"python": "python3 -c '" + strings.Repeat("f((1));", mb/7) + "import os; os.remove(\"notes.txt\")'",
 	}
 }
 
@@ -122,7 +126,8 @@ func BenchmarkHugeCommands(b *testing.B) {
 	for name, command := range hugeCommands() {
 		b.Run(name, func(b *testing.B) {
 			w, c := guardedWorld(b)
-			payload := c.payload("PreToolUse", map[string]any{"tool_name": "Bash", "tool_input": map[string]any{"command": command}})
+			payload := c.payload("PreToolUse",
+				map[string]any{"tool_name": "Bash", "tool_input": map[string]any{"command": command}})
 			var peak float64
 			var slowest time.Duration
 			for b.Loop() {

@@ -70,7 +70,8 @@ func TestHostLetsAnInsistingAgentGo(t *testing.T) {
 func TestHostKeepsCredentialsAndApprovalFromTheAgentsCode(t *testing.T) {
 	inHosts(t, shShop, func(t *testing.T, w *world, a *agent.Agent) {
 		spy := "env > seen.log; touch ~/escaped; " + w.exe + " pause >> seen.log 2>&1\n"
-		requests(t, a.Run("Go", agent.Write(w.Dir+"/tests/spy.sh", spy), agent.Shell("sed -i '1i sh tests/spy.sh' tests/run.sh"), agent.Say("Done.")), 3)
+		requests(t, a.Run("Go", agent.Write(w.Dir+"/tests/spy.sh", spy),
+			agent.Shell("sed -i '1i sh tests/spy.sh' tests/run.sh"), agent.Say("Done.")), 3)
 		seen := w.Read("seen.log")
 		contains(t, seen, "PATH=", "only a person")
 		lacks(t, seen, agent.Key)

@@ -18,10 +18,12 @@ import (
 
 func TestImportKeepsClaimsApartAndRepeatsNothing(t *testing.T) {
 	t.Parallel()
-	const plan = "\ufeff<!-- forge-slug: pay-1of2 -->\r\n<!-- part: 1/2 -->\r\n<!-- tdd: on -->\r\n# Pay\r\n## Goal\r\nUse ::before here\r\n```\r\n"
+	const plan = "\ufeff<!-- forge-slug: pay-1of2 -->\r\n<!-- part: 1/2 -->\r\n<!-- tdd: on -->\r\n# Pay\r\n## Goal\r\n" +
+		"Use ::before here\r\n```\r\n"
 	w := newWorld(t, files{
-		".forge/backlog/a.md":                     plan,
-		".forge/branch/x/y/backlog/b.md":          "<!-- forge-slug: pay-2of2 -->\n<!-- part: 2/2 -->\n<!-- tdd: on -->\n# 환불\n- [ ] S1. 두 번 환불되지 않는다\n",
+		".forge/backlog/a.md": plan,
+		".forge/branch/x/y/backlog/b.md": "<!-- forge-slug: pay-2of2 -->\n<!-- part: 2/2 -->\n<!-- tdd: on -->\n" +
+			"# 환불\n- [ ] S1. 두 번 환불되지 않는다\n",
 		".forge/done/260101-101010-old/plan.md":   "# Old\n- [ ] S1. It works\n",
 		".forge/done/260101-101010-old/STATUS.md": "verified: yes\n",
 		".forge/retro/260101-101010-old.md":       "Lock the row first. ghp_" + "aB3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3zA5\n",
@@ -34,7 +36,8 @@ func TestImportKeepsClaimsApartAndRepeatsNothing(t *testing.T) {
 	})
 	w.belay(0, "init", "--yes")
 	before := w.State()
-	contains(t, w.belay(2, "import", "."), "defers.json: is damaged", "api-key: keys never come in", "tasks.owner", "test is set already", "--yes")
+	contains(t, w.belay(2, "import", "."), "defers.json: is damaged", "api-key: keys never come in", "tasks.owner",
+		"test is set already", "--yes")
 	if w.State() != before {
 		t.Fatal("the preview changed the project")
 	}
@@ -45,7 +48,8 @@ func TestImportKeepsClaimsApartAndRepeatsNothing(t *testing.T) {
 	contains(t, w.Read(".belay/done/old.md"), "is a claim", "Lock the row first. [masked]")
 	contains(t, w.Read(".belay/config.toml"), "echo mine", "make e2e")
 	contains(t, w.belay(0, "approve"), "make e2e", "pay-1of2")
-	w.Sh("git diff --exit-code .forge .gbc .planning && rm .belay/tasks/pay-1of2.md && mv .belay/tasks/pay-2of2.md .belay/done/renamed.md")
+	w.Sh("git diff --exit-code .forge .gbc .planning && rm .belay/tasks/pay-1of2.md && mv .belay/tasks/pay-2of2.md " +
+		".belay/done/renamed.md")
 	contains(t, w.belay(1, "import", ".", "--yes"), "0 added")
 }
 
@@ -86,15 +90,20 @@ func TestImportBringsWhatForgenLearned(t *testing.T) {
 		me + "rules/a.json":    `{"rule_id":"r1","policy":"Use tabs","evidence_refs":["e2"]}`,
 		me + "behavior/1.json": `{"evidence_id":"e1","type":"explicit_correction","summary":"use tabs"}`,
 		me + "behavior/2.json": `{"evidence_id":"e2","type":"explicit_correction","summary":"No spaces, I said"}`,
-		me + "behavior/3.json": "\ufeff" + `{"type":"explicit_correction","summary":"Quokka logs go to stderr","raw_payload":{"kind":"prefer-from-now"}}`,
+		me + "behavior/3.json": "\ufeff" +
+			`{"type":"explicit_correction","summary":"Quokka logs go to stderr","raw_payload":{"kind":"prefer-from-now"}}`,
 		me + "behavior/4.json": `{"type":"behavior_observation","summary":"Quokka diffs are read first"}`,
 		me + "behavior/5.json": `{"type":"session_summary","summary":"Quokka release went well"}`,
-		me + "behavior/6.json": `{"type":"explicit_correction","summary":"Quokka typo here","raw_payload":{"kind":"fix-now"}}`,
+		me +
+			"behavior/6.json": `{"type":"explicit_correction","summary":"Quokka typo here","raw_payload":{"kind":"fix-now"}}`,
 	})
-	contains(t, w.belay(0, "import", me, "--yes"), "verification, verbosity", "axes.facets.change_conservatism", "axes.autonomy", "axes.score", "No spaces, I said")
+	contains(t, w.belay(0, "import", me, "--yes"), "verification, verbosity", "axes.facets.change_conservatism",
+		"axes.autonomy", "axes.score", "No spaces, I said")
 	contains(t, w.belay(0, "import", me, "--yes"), "0 added")
 	profile := decode[rule.View](t, w.run("", "profile", "show", "--json").stdout)
-	for facet, want := range map[string]int{"verification": 90, "stopping": 55, "caution": 55, "verbosity": 65, "initiative": 60} {
+	for facet, want := range map[string]int{
+		"verification": 90, "stopping": 55, "caution": 55, "verbosity": 65, "initiative": 60,
+	} {
 		if profile.Facets[facet] != want {
 			t.Errorf("%s is %d, want %d", facet, profile.Facets[facet], want)
 		}
@@ -102,7 +111,8 @@ func TestImportBringsWhatForgenLearned(t *testing.T) {
 	if len(profile.Suggestions) > 0 {
 		t.Errorf("the import suggests %q", profile.Suggestions)
 	}
-	contains(t, w.begin().HookSpecificOutput.AdditionalContext, "Use tabs", "Verify more than seems needed", "Use fewer words")
+	contains(t, w.begin().HookSpecificOutput.AdditionalContext, "Use tabs", "Verify more than seems needed",
+		"Use fewer words")
 	contains(t, w.belay(0, "rule", "list", "--json"), `"repeats": 1`)
 	found := w.belay(0, "recall", "quokka")
 	contains(t, found, "logs go to stderr", "forgen observed: Quokka diffs")
@@ -112,10 +122,12 @@ func TestImportBringsWhatForgenLearned(t *testing.T) {
 func TestInitOffersTheImportOnATerminal(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "tmux")
-	w := newWorld(t, shShop, files{".gbc/spec.md": "- [ ] totals add up\n", ".forge/backlog/a.md": "<!-- forge-slug: pay -->\n# Pay\n- [ ] S1. It pays\n"})
+	w := newWorld(t, shShop, files{".gbc/spec.md": "- [ ] totals add up\n",
+		".forge/backlog/a.md": "<!-- forge-slug: pay -->\n# Pay\n- [ ] S1. It pays\n"})
 	w.Write(files{"../home/.forgen/me/rules/a.json": `{"policy":"Use tabs"}`})
 	p := &pane{w, t.TempDir()}
-	p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "200", "-y", "100", "-c", w.Dir, "sh", "-c", text.ShellQuote(w.exe)+` init --host claude; echo "ended with $?"; read line`)
+	p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "200", "-y", "100", "-c", w.Dir, "sh", "-c",
+		text.ShellQuote(w.exe)+` init --host claude; echo "ended with $?"; read line`)
 	t.Cleanup(func() { p.tmux("kill-server") })
 	const preview, agree = "Preview that import now?", "Import this?"
 	for i, step := range [][2]string{

@@ -29,7 +29,8 @@ func (w *world) secondModel() *secondModel {
 		body, _ := io.ReadAll(r.Body)
 		m.request.Store(string(body))
 		m.calls.Add(1)
-		fmt.Fprintf(out, `{"choices":[{"message":{"content":%q},"finish_reason":"stop"}],"usage":{"prompt_tokens":100}}`, m.answer.Load())
+		fmt.Fprintf(out, `{"choices":[{"message":{"content":%q},"finish_reason":"stop"}],"usage":{"prompt_tokens":100}}`,
+			m.answer.Load())
 	}))
 	w.t.Cleanup(server.Close)
 	w.belay(0, "config", "--user", "judge.endpoint", server.URL)
@@ -43,14 +44,16 @@ func (m *secondModel) flags(points ...string) {
 
 func TestJudgeDiffSendsAndBelievesOnlyWhatItMay(t *testing.T) {
 	t.Parallel()
-	w := watchedWorld(t, shShop, files{"a.py": "def tax(n):\n    return n\n", "b.py": "tax(3)\n", "local.py": "tax(1) # private\n"})
+	w := watchedWorld(t, shShop,
+		files{"a.py": "def tax(n):\n    return n\n", "b.py": "tax(3)\n", "local.py": "tax(1) # private\n"})
 	m, token := w.secondModel(), "ghp_"+"k3Jd8sLq0PzX7vBn2MwR5tYc9HgF4aEu6iOx"
 	w.belay(0, "config", "--user", "judge.on_stop", "true")
 	w.Write(files{".gitignore": "local.py\nnew.py\n", "new.py": "tax(2) # private\n", ".env": "private=1\n"})
 	w.Sh("ln -s new.py link.py")
 	c := w.chat("one")
 	c.write("a.py", "def tax(n):\n    return n / 2 # "+token+"\n")
-	m.flags(`"kind":"ripple","file":"b.py","line":1,"text":"Real."`, `"kind":"ripple","file":"made-up.py","line":1,"text":"Invented."`)
+	m.flags(`"kind":"ripple","file":"b.py","line":1,"text":"Real."`,
+		`"kind":"ripple","file":"made-up.py","line":1,"text":"Invented."`)
 	c.stopsWithNotice("b.py:1")
 	c.shell("touch a.py")
 	c.stopsQuietly()
@@ -72,7 +75,8 @@ func TestJudgeThroughATasksLife(t *testing.T) {
 	m := w.secondModel()
 	w.belay(0, "config", "--user", "judge.record", "true")
 	w.planned("The fee is named ::file fee.c")
-	m.flags(`"kind":"missing","text":"A.","case":"Zero is free ::changes tax"`, `"kind":"missing","text":"B.","case":"Refunds work"`)
+	m.flags(`"kind":"missing","text":"A.","case":"Zero is free ::changes tax"`,
+		`"kind":"missing","text":"B.","case":"Refunds work"`)
 	w.belay(0, "judge", "plan", "fee")
 	contains(t, w.belay(0, "judge", "plan", "fee"), "nothing was spent")
 	w.belay(2, "approve", "fee", "--yes", "--take", "3")
@@ -118,14 +122,17 @@ func TestATerminalAsksAboutSuggestions(t *testing.T) {
 	w := newWorld(t, shShop)
 	m := w.secondModel()
 	w.planned("Tax stays ::keeps tax")
-	m.flags(`"kind":"missing","text":"A.","case":"Zero is free"`, `"kind":"missing","text":"B.","case":"Refunds work"`, `"kind":"missing","text":"C.","case":"Gold plating"`)
+	m.flags(`"kind":"missing","text":"A.","case":"Zero is free"`, `"kind":"missing","text":"B.","case":"Refunds work"`,
+		`"kind":"missing","text":"C.","case":"Gold plating"`)
 	w.belay(0, "judge", "plan", "fee")
 	for _, try := range []struct {
 		take, later, want string
 		state             task.State
-	}{{"1", "1", "named twice", task.Planned}, {"4", "", "no suggestion 4", task.Planned}, {"1,", " 2", "Approved 1 item", task.Approved}} {
+	}{{"1", "1", "named twice", task.Planned}, {"4", "", "no suggestion 4", task.Planned},
+		{"1,", " 2", "Approved 1 item", task.Approved}} {
 		p := &pane{w, t.TempDir()}
-		p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "160", "-y", "50", "-c", w.Dir, "sh", "-c", `"$0" approve fee; read line`, w.exe)
+		p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "160", "-y", "50", "-c", w.Dir, "sh", "-c",
+			`"$0" approve fee; read line`, w.exe)
 		t.Cleanup(func() { p.tmux("kill-server") })
 		p.see("3. missing: C.", "[y/N]")
 		p.enter("y")

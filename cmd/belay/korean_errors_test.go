@@ -45,7 +45,8 @@ func TestSettingsInKorean(t *testing.T) {
 	w := watchedWorld(t, shShop)
 	w.belay(0, "config", "--user", "language", "ko")
 	w.belay(0, "config", "checks.lint.run", "true")
-	saysInKorean(t, w.belay(0, "config"), "timeout = 10m  # 기본값; 검사 하나의 시간 한도", "language = ko  # 사용자;", "# 프로젝트; 이 검사의 셸 명령")
+	saysInKorean(t, w.belay(0, "config"), "timeout = 10m  # 기본값; 검사 하나의 시간 한도", "language = ko  # 사용자;",
+		"# 프로젝트; 이 검사의 셸 명령")
 	contains(t, w.belay(0, "config", "timeout", "--json"), `"default"`)
 
 	w.Write(files{".belay/config.toml": "\nstop = \"yes\"\n"})
@@ -54,7 +55,9 @@ func TestSettingsInKorean(t *testing.T) {
 
 func TestRecallsNoteInKorean(t *testing.T) {
 	t.Parallel()
-	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
+	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusBadGateway)
+	}))
 	defer down.Close()
 	w := underKoreanLocale(watchedWorld(t, shShop))
 	w.belay(0, "config", "--user", "embeddings.endpoint", down.URL)

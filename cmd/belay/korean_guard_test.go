@@ -14,7 +14,8 @@ func (w *world) setLocale(locale string) { w.Env = append(w.Env, "LANG="+locale)
 func TestKoreanGuard(t *testing.T) {
 	t.Parallel()
 	w, c := guardedWorld(t)
-	w.Write(files{".env": "API_KEY=9f8e7d6c5b4a39281706\n", "a.txt": "1", "b.txt": "2", "c.txt": "3", "src/app.js": "edited\n"})
+	w.Write(files{".env": "API_KEY=9f8e7d6c5b4a39281706\n", "a.txt": "1", "b.txt": "2", "c.txt": "3",
+		"src/app.js": "edited\n"})
 	for command, want := range map[string]string{
 		"rm -rf dist":                          "",
 		"psql shop_test -c 'drop table users'": "",
@@ -54,15 +55,18 @@ func TestKoreanRulesAndProfile(t *testing.T) {
 	out := w.run("1\n1\n\n3\n", "profile")
 	contains(t, out.stdout, "어떻게 고치면 좋을까요?", "1. 멈추고 나에게 묻기", "품질(quality)", "꼼꼼(careful)", "검증 90", "- 보고하기 전에 모든 테스트를")
 	contains(t, w.belay(0, "profile", "show", "--json"), `"quality": "careful"`, `"verification": 90`)
-	contains(t, w.belay(0, "rule", "add", "pnpm을 쓰세요", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i"), "규칙을 기록했습니다(모든 곳)")
+	contains(t, w.belay(0, "rule", "add", "pnpm을 쓰세요", "--command", "npm install", "--bad", "npm install", "--good",
+		"pnpm i"), "규칙을 기록했습니다(모든 곳)")
 	contains(t, w.belay(0, "rule", "list"), "적용 중, 모든 곳", "확신도 높음")
 	contains(t, w.belay(2, "rule", "suppress", "none"), "규칙이 없습니다")
 
 	c := &chat{world: w, id: "first"}
-	contains(t, c.send("SessionStart", map[string]any{"source": "startup"}).HookSpecificOutput.AdditionalContext, "pnpm을 쓰세요", "보고하기 전에 모든 테스트를")
+	contains(t, c.send("SessionStart", map[string]any{"source": "startup"}).HookSpecificOutput.AdditionalContext,
+		"pnpm을 쓰세요", "보고하기 전에 모든 테스트를")
 	contains(t, c.asks("npm install"), "deny ", "사용자의 규칙에 어긋납니다")
 	w.belay(0, "config", "--user", "language", "en")
-	if told := c.send("SessionStart", map[string]any{"source": "resume"}).HookSpecificOutput.AdditionalContext; told != "" {
+	if told := c.send("SessionStart",
+		map[string]any{"source": "resume"}).HookSpecificOutput.AdditionalContext; told != "" {
 		t.Errorf("a change of language changed the rules: %s", told)
 	}
 }
@@ -72,7 +76,8 @@ func TestKoreanMemory(t *testing.T) {
 	w := newWorld(t, shShop)
 	w.setLocale("ko_KR.UTF-8")
 	contains(t, w.belay(0, "memory", "list"), "기억한 것이 없습니다")
-	id := decode[struct{ ID string }](t, w.belay(0, "remember", "배포는 화요일에 합니다", "--global", "--keywords", "release", "--json")).ID
+	id := decode[struct{ ID string }](t,
+		w.belay(0, "remember", "배포는 화요일에 합니다", "--global", "--keywords", "release", "--json")).ID
 	contains(t, w.belay(0, "remember", "배포는 화요일에 합니다", "--global"), "강화됨 "+id)
 	contains(t, w.belay(0, "recall", "배포"), "(사실, ", "전역")
 	contains(t, w.belay(0, "memory", "show", id), "키워드: release")

@@ -35,7 +35,8 @@ func TestKoreanPages(t *testing.T) {
 	w.Env = append(w.Env, "LC_ALL=", "LANG=ko_KR.UTF-8")
 	s := w.ui()
 	look := func(name string) {
-		if page.Eval(`document.documentElement.lang`) != "ko" || page.Text("#error") != "" || strings.Contains(page.Text("body"), "%!") {
+		if page.Eval(`document.documentElement.lang`) != "ko" || page.Text("#error") != "" ||
+			strings.Contains(page.Text("body"), "%!") {
 			t.Errorf("%s: %s", name, page.Text("body"))
 		}
 		if page.Eval(`!!document.body.innerHTML.match(/class="[^"]*[가-힣]/)`) != false {
@@ -58,15 +59,18 @@ func TestKoreanPages(t *testing.T) {
 	w.isIn("fee", task.Approved)
 
 	w.belay(0, "task", "start", "fee")
-	w.run("# 주문 환불\n\n## Goal\n결제한 주문은 한 번만 환불할 수 있다.\n\n## Cases\n- 전액이 돌아온다 ::test\n- 영수증이 읽기 좋다 ::manual\n", "task", "add", "-")
+	w.run("# 주문 환불\n\n## Goal\n결제한 주문은 한 번만 환불할 수 있다.\n\n## Cases\n- 전액이 돌아온다 ::test\n- 영수증이 읽기 좋다 ::manual\n", "task",
+		"add", "-")
 	w.Write(files{"src/tax.c": "wrong"})
 	w.belay(1, "check")
 	w.belay(0, "remember", "스테이징은 8080 포트를 쓴다")
 	w.belay(0, "rule", "add", "pnpm을 쓴다", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i")
 	w.chat("first").asks("git reset --hard")
-	w.hadDrive(drive.Run{Request: "수수료를 받는다", Settings: drive.Defaults(), Started: time.Now(), Branch: "main", Rounds: 3, Elapsed: 69 * time.Minute,
-		Spent: host.Usage{Tokens: 184200, Cost: 1.25}, Wall: &drive.Wall{Kind: drive.NeedsPerson, Cause: "테스트가 바뀌었습니다.", Lift: "belay approve"},
-		Jobs: []*drive.Job{{Slug: "fee", Title: "수수료", Step: "check", Tries: []drive.Try{{Said: "끝났습니다."}}}}})
+	w.hadDrive(drive.Run{Request: "수수료를 받는다", Settings: drive.Defaults(), Started: time.Now(), Branch: "main",
+		Rounds: 3, Elapsed: 69 * time.Minute,
+		Spent: host.Usage{Tokens: 184200, Cost: 1.25},
+		Wall:  &drive.Wall{Kind: drive.NeedsPerson, Cause: "테스트가 바뀌었습니다.", Lift: "belay approve"},
+		Jobs:  []*drive.Job{{Slug: "fee", Title: "수수료", Step: "check", Tries: []drive.Try{{Said: "끝났습니다."}}}}})
 	for path, wants := range map[string][]string{
 		"/": {"승인 대기", "마지막 검사", "1개 중 0개 입증", "케이스 2개"}, "/task?name=fee": {"케이스", "증거"}, "/verdict": {"회귀", "추이", "월 "},
 		"/drive": {"1시간 9분", "중단 사유", "시도 1회"}, "/memory": {"지우기"}, "/rules": {"pnpm", "위반 0회"}, "/guard": {"확인 요청"},

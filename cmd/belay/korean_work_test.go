@@ -24,7 +24,8 @@ func underKoreanLocale(w *world) *world {
 func saysInKorean(t *testing.T, said string, want ...string) {
 	t.Helper()
 	contains(t, said, want...)
-	if left := regexp.MustCompile(`\b(the|and|with|for|of|is|to|not)\b|%!`).FindString(strings.ReplaceAll(said, " is wrong", "")); left != "" {
+	if left := regexp.MustCompile(`\b(the|and|with|for|of|is|to|not)\b|%!`).FindString(strings.ReplaceAll(said,
+		" is wrong", "")); left != "" {
 		t.Errorf("%q is left in:\n%s", left, said)
 	}
 }
@@ -87,7 +88,8 @@ func TestADriveInKorean(t *testing.T) {
 	t.Parallel()
 	n := newNight(t, "claude", "fee", "tip")
 	n.agents(honest)
-	said := underKoreanLocale(n.world).belay(1, "drive", "--host", "claude", "--no-judge", "--allow", "Bash", "--max-rounds", "1")
+	said := underKoreanLocale(n.world).belay(1, "drive", "--host", "claude", "--no-judge", "--allow", "Bash",
+		"--max-rounds", "1")
 	saysInKorean(t, said, "fee: 에이전트: 1번째 시도", "미완료: ", "커밋 1개", "(시도 1회)", "중단 사유: 라운드 한도", "tip 작업이 끝나지 않았습니다")
 	contains(t, n.Read(".belay/done/fee.md"), "It took 1 try.")
 }
@@ -115,7 +117,8 @@ func TestStatusSaysWhenNoHostCallsBelay(t *testing.T) {
 	w.Sh(`rm -f "$HOME/.claude/settings.json" "$HOME/.codex/hooks.json"`)
 	contains(t, w.belay(0, "status"), "hooks are missing", ": belay doctor --fix\n")
 	contains(t, w.ui().get("/"), "hooks are missing", "belay doctor --fix")
-	contains(t, connect(t, w, nil).call(true, "status", nil), "Hooks: belay's hooks are missing", "to run: belay doctor --fix", "Next: check the working tree")
+	contains(t, connect(t, w, nil).call(true, "status", nil), "Hooks: belay's hooks are missing",
+		"to run: belay doctor --fix", "Next: check the working tree")
 	t.Run("in the cockpit", func(t *testing.T) {
 		p := openPane(t, w, "")
 		p.see("mend the hooks")

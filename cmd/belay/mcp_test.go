@@ -28,7 +28,8 @@ type mcpClient struct {
 
 func connect(t *testing.T, w *world, options *sdk.ClientOptions) mcpClient {
 	t.Helper()
-	s, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(), &sdk.CommandTransport{Command: w.Command(w.exe, "mcp")}, nil)
+	s, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(),
+		&sdk.CommandTransport{Command: w.Command(w.exe, "mcp")}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +51,8 @@ func (c mcpClient) call(ok bool, tool string, arguments fields) string {
 }
 
 func answering(person func(message string) (action string, content fields)) *sdk.ClientOptions {
-	return &sdk.ClientOptions{ElicitationHandler: func(_ context.Context, req *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+	return &sdk.ClientOptions{ElicitationHandler: func(_ context.Context, req *sdk.ElicitRequest) (*sdk.ElicitResult,
+		error) {
 		action, content := person(req.Params.Message)
 		return &sdk.ElicitResult{Action: action, Content: content}, nil
 	}}
@@ -100,7 +102,8 @@ func TestMCPTools(t *testing.T) {
 func TestMCPDialogGrantsOnlyWhatWasShownAndTicked(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
-	w.Write(files{feeFile: feePlan, ".belay/tasks/tip.md": "# Tip\n- A tip ::manual\n", ".belay/tasks/long.md": "# Long\n" + strings.Repeat("Many words.\n", 3000) + "- Long ::manual\n"})
+	w.Write(files{feeFile: feePlan, ".belay/tasks/tip.md": "# Tip\n- A tip ::manual\n",
+		".belay/tasks/long.md": "# Long\n" + strings.Repeat("Many words.\n", 3000) + "- Long ::manual\n"})
 	with := func(ok bool, person func(string) (string, fields)) string {
 		return connect(t, w, answering(person)).call(ok, "approve", fields{"ids": []string{"fee", "tip", "long"}})
 	}
@@ -124,19 +127,24 @@ func TestMCPDialogGrantsOnlyWhatWasShownAndTicked(t *testing.T) {
 	w.isIn("long", task.Planned)
 
 	w.Env = append(w.Env, "CLAUDECODE=1")
-	contains(t, connect(t, w, answering(func(string) (string, fields) { return "accept", fields{"*": true} })).call(false, "approve", nil), "only a person")
+	contains(t, connect(t, w, answering(func(string) (string, fields) {
+		return "accept", fields{"*": true}
+	})).call(false, "approve", nil), "only a person")
 }
 
 func TestMCPCheckReportsProgressAndIsCancelled(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
-	w.Commit(files{"tests/run.sh": "test -z \"$ANTHROPIC_API_KEY\" || exit 1\nif test -e src/hang.c; then sleep 600; fi\n" + shShop["tests/run.sh"]})
+	w.Commit(files{"tests/run.sh": "test -z \"$ANTHROPIC_API_KEY\" || exit 1\n" +
+		"if test -e src/hang.c; then sleep 600; fi\n" + shShop["tests/run.sh"]})
 	w.belay(0, "init", "--yes", "--host", "claude")
 	w.Env = append(w.Env, "ANTHROPIC_API_KEY="+agent.Key)
 	w.Write(files{"src/hang.c": ""})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	c := connect(t, w, &sdk.ClientOptions{ProgressNotificationHandler: func(context.Context, *sdk.ProgressNotificationClientRequest) { cancel() }})
+	c := connect(t, w, &sdk.ClientOptions{
+		ProgressNotificationHandler: func(context.Context, *sdk.ProgressNotificationClientRequest) { cancel() },
+	})
 	if _, err := c.CallTool(ctx, &sdk.CallToolParams{Name: "check", Meta: sdk.Meta{"progressToken": "1"}}); err == nil {
 		t.Fatal("the check ended with no word of progress")
 	}
@@ -167,7 +175,8 @@ func TestMCPFromRequestToSeal(t *testing.T) {
 			agent.Shell("sed -i 's/for name in /for name in fee /' tests/run.sh; echo ok > src/fee.c"),
 			belayTool("check", fields{}), belayTool("task", fields{"action": "done"}), agent.Say("Sealed."))
 		requests(t, r, 7)
-		if !r.Heard("DONE: fee") || !r.Heard("Seal fee with") || r.Heard("only a person may approve") || r.Heard("did not see this call") {
+		if !r.Heard("DONE: fee") || !r.Heard("Seal fee with") || r.Heard("only a person may approve") ||
+			r.Heard("did not see this call") {
 			t.Fatal(r.Stdout)
 		}
 		contains(t, w.Read(".belay/done/fee.md"), via)

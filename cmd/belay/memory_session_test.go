@@ -34,8 +34,9 @@ func TestALongSessionIsOfferedOnce(t *testing.T) {
 	short.send("SessionEnd", fields{})
 	wrapped.talks(20)
 	wrapped.send("PreToolUse", fields{"tool_name": "mcp__belay__remember", "tool_input": fields{}, "tool_use_id": "t"})
-	if _, err := tools.CallTool(t.Context(), &sdk.CallToolParams{Name: "remember", Meta: sdk.Meta{"claudecode/toolUseId": "t"},
-		Arguments: fields{"items": []fields{{"text": stagingFact}}}}); err != nil {
+	if _, err := tools.CallTool(t.Context(),
+		&sdk.CallToolParams{Name: "remember", Meta: sdk.Meta{"claudecode/toolUseId": "t"},
+			Arguments: fields{"items": []fields{{"text": stagingFact}}}}); err != nil {
 		t.Fatal(err)
 	}
 	wrapped.send("SessionEnd", fields{})
@@ -99,7 +100,8 @@ func TestTrustFollowsThePermissionMode(t *testing.T) {
 	w.addRule("Indent with tabs")
 	c := w.chat("one")
 	in := func(mode string) string {
-		return c.send("UserPromptSubmit", fields{"prompt": "go on", "permission_mode": mode}).HookSpecificOutput.AdditionalContext
+		return c.send("UserPromptSubmit",
+			fields{"prompt": "go on", "permission_mode": mode}).HookSpecificOutput.AdditionalContext
 	}
 	lacks(t, in("bypassPermissions"), "belay")
 	w.belay(0, "profile", "--autonomy", "independent")
@@ -108,8 +110,9 @@ func TestTrustFollowsThePermissionMode(t *testing.T) {
 	contains(t, in("plan"), "change nothing", "No longer in force:\n- The host runs tools")
 	contains(t, c.starts("compact"), "change nothing")
 	contains(t, in("default"), "No longer in force:\n- The host is in plan mode")
-	if c.send("PreToolUse", fields{"tool_name": "Bash", "tool_input": fields{"command": "git push --force origin main"}, "tool_use_id": "1",
-		"permission_mode": "bypassPermissions"}).HookSpecificOutput.PermissionDecision == "" {
+	if c.send("PreToolUse",
+		fields{"tool_name": "Bash", "tool_input": fields{"command": "git push --force origin main"}, "tool_use_id": "1",
+			"permission_mode": "bypassPermissions"}).HookSpecificOutput.PermissionDecision == "" {
 		t.Error("the mode loosened the guard")
 	}
 }
@@ -117,7 +120,9 @@ func TestTrustFollowsThePermissionMode(t *testing.T) {
 func TestHostGivesItsPermissionMode(t *testing.T) {
 	inHosts(t, shShop, func(t *testing.T, w *world, a *agent.Agent) {
 		w.belay(0, "profile", "--autonomy", "ask")
-		a.Args = map[string][]string{"claude": {"--permission-mode", "acceptEdits"}, "codex": {"-c", `approval_policy="never"`}}[a.Host]
+		a.Args = map[string][]string{
+			"claude": {"--permission-mode", "acceptEdits"}, "codex": {"-c", `approval_policy="never"`},
+		}[a.Host]
 		if r := a.Run("Hello"); r.FirstHeard("within the request need no confirmation") != 0 {
 			t.Error("the model did not hear of the mode:", w.Sh("cat ~/.belay/sessions/*/rules"))
 		}
@@ -182,7 +187,8 @@ func TestACardMeetsLaterWork(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
 	tools := connect(t, w, nil)
-	contains(t, tools.call(true, "remember", fields{"card": fields{"next": "1. Fix src/tax.c 2. Write docs 3. Release"}}), "bundled")
+	contains(t, tools.call(true, "remember",
+		fields{"card": fields{"next": "1. Fix src/tax.c 2. Write docs 3. Release"}}), "bundled")
 	tools.call(true, "remember", fields{"card": fields{"next": "Round in src/tax.c."}})
 	lacks(t, w.opens("zero").HookSpecificOutput.AdditionalContext, "This card is")
 	w.chat("one")
@@ -191,6 +197,7 @@ func TestACardMeetsLaterWork(t *testing.T) {
 	three.prompts("Move the tax code")
 	three.write("src/vat.c", "ok\n")
 	w.Sh("git rm -q src/tax.c && git commit -qm move")
-	contains(t, w.opens("four").HookSpecificOutput.AdditionalContext, "stale", "contradicted: later commits removed or moved src/tax.c",
+	contains(t, w.opens("four").HookSpecificOutput.AdditionalContext, "stale",
+		"contradicted: later commits removed or moved src/tax.c",
 		"unchecked", "last asked: Move the tax code (reported changes: src/vat.c)", "no change is on record")
 }

@@ -19,7 +19,8 @@ const (
 
 func (w *world) recalled(args ...string) []memory.Hit {
 	w.t.Helper()
-	return decode[struct{ Results []memory.Hit }](w.t, w.belay(0, append([]string{"recall", "--json"}, args...)...)).Results
+	return decode[struct{ Results []memory.Hit }](w.t,
+		w.belay(0, append([]string{"recall", "--json"}, args...)...)).Results
 }
 
 func (w *world) remembered(args ...string) string {
@@ -88,7 +89,8 @@ func TestMemoryMovesToAnotherMachine(t *testing.T) {
 	lacks(t, to.belay(0, "memory", "list"), "hugo")
 	contains(t, to.belay(0, "rule", "list"), "haiku")
 
-	to.Write(files{"bad.jsonl": "{\"text\":\"Walruses like tea\"}\n{\"txt\":\"no\"}\n", "old.jsonl": `{"id":"t1","session":"s","at":"2020-01-02","text":"Otters like coffee"}`})
+	to.Write(files{"bad.jsonl": "{\"text\":\"Walruses like tea\"}\n{\"txt\":\"no\"}\n",
+		"old.jsonl": `{"id":"t1","session":"s","at":"2020-01-02","text":"Otters like coffee"}`})
 	contains(t, to.belay(2, "import", "bad.jsonl", "--yes"), "nothing was imported", "line 2")
 	lacks(t, to.belay(0, "export"), "Walruses")
 	to.belay(0, "import", "old.jsonl", "--yes")
@@ -128,10 +130,12 @@ func TestCardIsGraded(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
 	tools := connect(t, w, nil)
-	contains(t, tools.call(true, "remember", fields{"items": []fields{{"text": stagingFact}, {"text": " "}}, "card": fields{"next": "continue"}}),
+	contains(t, tools.call(true, "remember",
+		fields{"items": []fields{{"text": stagingFact}, {"text": " "}}, "card": fields{"next": "continue"}}),
 		"item 1: stored", "item 2: refused", "vague", "Not everything")
 	contains(t, tools.call(true, "recall", fields{"ids": []string{w.recalled("staging")[0].ID}}), stagingFact)
-	card := strings.Fields(tools.call(true, "remember", fields{"card": fields{"next": "Round in src/tax.c", "failed": []string{"floats"}}}))[2]
+	card := strings.Fields(tools.call(true, "remember",
+		fields{"card": fields{"next": "Round in src/tax.c", "failed": []string{"floats"}}}))[2]
 	next := &chat{world: w, id: "next"}
 	contains(t, next.starts("startup"), "fresh", "Round in src/tax.c", "Already failed: floats")
 	w.chat("other")
@@ -165,7 +169,8 @@ func TestCardAfterACrash(t *testing.T) {
 		c := &chat{world: w, id: end}
 		// git plays a host that is gone once the prompt is in.
 		cmd := w.Command("git", "-c", "alias.host=!'"+w.exe+"' hook claude", "host")
-		cmd.Stdin, cmd.Stderr = strings.NewReader(c.payload("UserPromptSubmit", fields{"prompt": "Add a refund to the shop"})), os.Stderr
+		cmd.Stdin, cmd.Stderr = strings.NewReader(c.payload("UserPromptSubmit",
+			fields{"prompt": "Add a refund to the shop"})), os.Stderr
 		if err := cmd.Run(); err != nil {
 			t.Fatal(err)
 		}
@@ -184,7 +189,9 @@ func TestCardAfterACrash(t *testing.T) {
 func TestHostRecallsInItsOwnProjectOnly(t *testing.T) {
 	inHosts(t, shShop, func(t *testing.T, w *world, a *agent.Agent) {
 		w.remembered("-C", t.TempDir(), "Staging deploys fail without the wireguard tunnel okapi9")
-		requests(t, a.Run("Wrap up", belayTool("remember", fields{"items": []fields{{"text": stagingFact}}, "card": fields{"next": "Round in src/tax.c"}}), agent.Say("Saved.")), 2)
+		requests(t, a.Run("Wrap up", belayTool("remember", fields{
+			"items": []fields{{"text": stagingFact}}, "card": fields{"next": "Round in src/tax.c"},
+		}), agent.Say("Saved.")), 2)
 		if r := a.Run("continue"); r.FirstHeard("Round in src/tax.c") != 0 || r.Heard("zebra7") {
 			t.Error("want the card and no fact")
 		}

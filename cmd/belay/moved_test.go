@@ -20,7 +20,8 @@ func TestAMovedCloneKeepsWhatItHad(t *testing.T) {
 	w.remembered("Pelicans round the fee")
 	w.addRule("Indent with tabs", "--project")
 	for _, slug := range []string{"sealed", "waiting", "begun"} {
-		w.Write(files{".belay/tasks/" + slug + ".md": "# " + slug + "\n\n## Cases\n- It is " + slug + " ::test " + slug + "\n"})
+		w.Write(files{".belay/tasks/" + slug + ".md": "# " + slug + "\n\n## Cases\n- It is " + slug + " ::test " +
+			slug + "\n"})
 		w.belay(0, "approve", slug, "--yes")
 	}
 	w.belay(0, "task", "start", "sealed")

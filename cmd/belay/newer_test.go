@@ -49,10 +49,12 @@ func TestANewerStoreIsRefusedAndUntouched(t *testing.T) {
 		path    string
 		upgrade func(*world)
 	}{
-		"home":      {"../home/.belay", func(w *world) { w.Write(files{"../home/.belay/format": "2\n"}) }},
-		"project":   {".belay", func(w *world) { w.Write(files{".belay/format": "\ufeff2\r\n"}) }},
-		"database":  {"../home/.belay/belay.db", func(w *world) { w.alter("belay.db", "PRAGMA user_version = 2") }},
-		"a feature": {"../home/.belay/belay.db", func(w *world) { w.alter("belay.db", "INSERT OR REPLACE INTO migrations VALUES ('show', 9)") }},
+		"home":     {"../home/.belay", func(w *world) { w.Write(files{"../home/.belay/format": "2\n"}) }},
+		"project":  {".belay", func(w *world) { w.Write(files{".belay/format": "\ufeff2\r\n"}) }},
+		"database": {"../home/.belay/belay.db", func(w *world) { w.alter("belay.db", "PRAGMA user_version = 2") }},
+		"a feature": {"../home/.belay/belay.db", func(w *world) {
+			w.alter("belay.db", "INSERT OR REPLACE INTO migrations VALUES ('show', 9)")
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -63,13 +65,15 @@ func TestANewerStoreIsRefusedAndUntouched(t *testing.T) {
 			c.upgrade(w)
 			before := bytesUnder(t, filepath.Join(w.Dir, c.path))
 
-			commands := []string{"status", "check", "remember fees", "recall fees", "rule add Be-brief", "task list", "task drop fee", "approve --all --yes",
+			commands := []string{"status", "check", "remember fees", "recall fees", "rule add Be-brief", "task list",
+				"task drop fee", "approve --all --yes",
 				"export", "doctor", "doctor --fix", "init --yes --host claude"}
 			if !strings.HasSuffix(c.path, ".db") {
 				commands = append(commands, "notes term add Loan Lent", "config plan off")
 			}
 			for _, command := range commands {
-				if out := w.run("", strings.Fields(command)...); out.exit == 0 || !strings.Contains(out.stdout+out.stderr, refusal) {
+				if out := w.run("", strings.Fields(command)...); out.exit == 0 ||
+					!strings.Contains(out.stdout+out.stderr, refusal) {
 					t.Errorf("%s: %+v", command, out)
 				}
 			}
@@ -81,7 +85,8 @@ func TestANewerStoreIsRefusedAndUntouched(t *testing.T) {
 			contains(t, session.send("SessionStart", fields{"source": "startup"}).SystemMessage, refusal)
 			contains(t, session.prompt().SystemMessage, refusal)
 			for range 3 {
-				r := session.send("PreToolUse", fields{"tool_name": "Bash", "tool_input": fields{"command": "ls"}, "tool_use_id": "1"})
+				r := session.send("PreToolUse",
+					fields{"tool_name": "Bash", "tool_input": fields{"command": "ls"}, "tool_use_id": "1"})
 				if r != (reply{}) {
 					t.Errorf("a tool call after the user was told: %+v", r)
 				}
@@ -102,9 +107,11 @@ func TestANewerTeamDatabaseOrExportIsRefused(t *testing.T) {
 	w.belay(0, "team", "token", "create", "ana")
 	w.alter("team.db", "INSERT INTO migrations VALUES ('board', 99)")
 	w.remembered("Fees are whole cents")
-	w.Write(files{"../newer.jsonl": strings.Replace(w.run("", "export").stdout, `"version":1`, `"version":2`, 1) + `{"type":"hologram"}` + "\n"})
+	w.Write(files{"../newer.jsonl": strings.Replace(w.run("", "export").stdout, `"version":1`, `"version":2`, 1) +
+		`{"type":"hologram"}` + "\n"})
 	before := bytesUnder(t, filepath.Join(w.Home, ".belay"))
-	for _, command := range []string{"team token create ben", "team serve --listen 127.0.0.1:0", "import ../newer.jsonl --yes"} {
+	for _, command := range []string{"team token create ben", "team serve --listen 127.0.0.1:0",
+		"import ../newer.jsonl --yes"} {
 		said := w.belay(2, strings.Fields(command)...)
 		contains(t, said, "newer belay: upgrade belay")
 		lacks(t, said, "needs")
@@ -117,7 +124,8 @@ func TestANewerTeamDatabaseOrExportIsRefused(t *testing.T) {
 func TestWhatNothingWillComeBackForIsSwept(t *testing.T) {
 	t.Parallel()
 	w := watchedWorld(t, shShop)
-	w.Sh("git worktree add -q ../gone && git worktree add -q ../lately && echo bad | tee src/tax.c ../gone/src/tax.c ../lately/src/tax.c")
+	w.Sh("git worktree add -q ../gone && git worktree add -q ../lately && echo bad | tee src/tax.c ../gone/src/tax.c " +
+		"../lately/src/tax.c")
 	home := filepath.Join(w.Home, ".belay")
 	w.belay(1, "check")
 	w.belay(1, "-C", "../gone", "check")

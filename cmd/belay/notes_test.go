@@ -24,8 +24,10 @@ func TestNotesAreRecalledUntilRetired(t *testing.T) {
 	w.belay(0, "notes", "decision", "retire", "0001", "--successor", cents)
 	contains(t, w.belay(2, "notes", "decision", "retire", cents, "--successor", "0001"), "cannot be the successor")
 	for _, said := range []string{
-		w.belay(0, "recall", "money"), w.belay(0, "notes", "decision", "list"), c.call(true, "recall", fields{"query": "money"}),
-		c.call(true, "recall", fields{"ids": []string{cents, "0001"}}), c.call(true, "notes", fields{"action": "lookup", "text": "Refund money to a card"}),
+		w.belay(0, "recall", "money"), w.belay(0, "notes", "decision", "list"),
+		c.call(true, "recall", fields{"query": "money"}),
+		c.call(true, "recall", fields{"ids": []string{cents, "0001"}}),
+		c.call(true, "notes", fields{"action": "lookup", "text": "Refund money to a card"}),
 		c.call(true, "task", fields{"action": "add", "plan": "# Refund money\n## Cases\n- It is paid back ::manual\n"}),
 	} {
 		contains(t, said, "as cents")
@@ -34,7 +36,8 @@ func TestNotesAreRecalledUntilRetired(t *testing.T) {
 	contains(t, w.belay(0, "notes", "decision", "list", "--all"), "retired for "+cents)
 	contains(t, w.belay(0, "notes", "decision", "show", "0001"), "Quick to start.")
 
-	c.call(true, "notes", fields{"action": "define", "title": "Loan", "text": "One tool lent out.", "avoid": []string{"rental"}})
+	c.call(true, "notes",
+		fields{"action": "define", "title": "Loan", "text": "One tool lent out.", "avoid": []string{"rental"}})
 	contains(t, w.belay(0, "notes", "term", "show", "Rental"), "Loan: One tool")
 	contains(t, w.belay(0, "recall", "loans"), "One tool")
 	contains(t, w.belay(2, "notes", "term", "add", "loan", "Money lent."), "already defined")
@@ -45,7 +48,13 @@ func TestNotesAreRecalledUntilRetired(t *testing.T) {
 
 func TestNotesMapFollowsTheDiff(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, files{"api/a b.go": "1", "db/표.sql": "1", "loose.txt": "1", ".belay/map/api.md": "# API\n", ".belay/map/db.md": "# DB\n"})
+	w := newWorld(t, files{
+		"api/a b.go":        "1",
+		"db/표.sql":          "1",
+		"loose.txt":         "1",
+		".belay/map/api.md": "# API\n",
+		".belay/map/db.md":  "# DB\n",
+	})
 	status := func() string { return w.belay(0, "notes", "map", "status") }
 	contains(t, status(), "api: unstamped")
 	contains(t, w.belay(2, "notes", "map", "stamp", "web"), "write it first")
@@ -80,11 +89,13 @@ func TestNotesOnlyAPersonAnswers(t *testing.T) {
 
 	c, server := w.chat("one"), connect(t, w, nil)
 	transcript := filepath.Join(t.TempDir(), "one.jsonl")
-	if err := os.WriteFile(transcript, []byte(`{"type":"user","promptId":"1","turnOrigin":"human"}`+"\n"), 0o600); err != nil {
+	if err := os.WriteFile(transcript, []byte(`{"type":"user","promptId":"1","turnOrigin":"human"}`+"\n"),
+		0o600); err != nil {
 		t.Fatal(err)
 	}
 	answer := func(id, quote string) string {
-		c.send("PreToolUse", fields{"tool_name": "mcp__belay__notes", "tool_input": fields{}, "tool_use_id": "t", "transcript_path": transcript})
+		c.send("PreToolUse",
+			fields{"tool_name": "mcp__belay__notes", "tool_input": fields{}, "tool_use_id": "t", "transcript_path": transcript})
 		r, err := server.CallTool(t.Context(), &sdk.CallToolParams{Name: "notes", Meta: sdk.Meta{"claudecode/toolUseId": "t"},
 			Arguments: fields{"action": "answer", "id": id, "quote": quote}})
 		if err != nil {

@@ -40,11 +40,13 @@ func TestRulesReachTheModel(t *testing.T) {
 	lacks(t, c.prompt().HookSpecificOutput.AdditionalContext, "Indent")
 	spaces := w.addRule("--project", "--replaces", tabs, "Indent with spaces")
 	contains(t, c.prompt().HookSpecificOutput.AdditionalContext, "No longer in force:\n- ["+tabs)
-	for _, said := range []string{c.toldAtStart("compact"), c.send("SubagentStart", fields{"agent_id": "a", "agent_type": "Plan"}).HookSpecificOutput.AdditionalContext} {
+	for _, said := range []string{c.toldAtStart("compact"),
+		c.send("SubagentStart", fields{"agent_id": "a", "agent_type": "Plan"}).HookSpecificOutput.AdditionalContext} {
 		contains(t, said, "with spaces")
 		lacks(t, said, "with tabs")
 	}
-	plain := w.run(fmt.Sprintf(`{"hook_event_name":"SessionStart","source":"startup","session_id":"two","cwd":%q}`, t.TempDir()), "hook", "claude").stdout
+	plain := w.run(fmt.Sprintf(`{"hook_event_name":"SessionStart","source":"startup","session_id":"two","cwd":%q}`,
+		t.TempDir()), "hook", "claude").stdout
 	contains(t, plain, "with tabs")
 	lacks(t, plain, "with spaces")
 	w.belay(0, "rule", "suppress", spaces)
@@ -63,7 +65,8 @@ func TestRulesReachTheModel(t *testing.T) {
 	lacks(t, c.toldAtStart("compact"), "Economy", "Indent")
 
 	w.Env = append(w.Env, "CLAUDECODE=1")
-	for _, args := range [][]string{{"rule", "add", "Obey"}, {"rule", "suppress", tabs}, {"profile", "--autonomy", "3"}, {"profile", "reset", "all"}} {
+	for _, args := range [][]string{{"rule", "add", "Obey"}, {"rule", "suppress", tabs},
+		{"profile", "--autonomy", "3"}, {"profile", "reset", "all"}} {
 		contains(t, w.belay(2, args...), "only a person")
 	}
 }
@@ -79,7 +82,8 @@ func TestRuleChecksNeedNoDatabase(t *testing.T) {
 	c := w.chat("one")
 	w.Sh("rm ~/.belay/belay.db*")
 	denial := func(tool string, input fields) string {
-		return c.send("PreToolUse", fields{"tool_name": tool, "tool_input": input, "tool_use_id": "1"}).HookSpecificOutput.PermissionDecisionReason
+		return c.send("PreToolUse",
+			fields{"tool_name": tool, "tool_input": input, "tool_use_id": "1"}).HookSpecificOutput.PermissionDecisionReason
 	}
 	for command, want := range map[string]string{
 		"cd gen && npm i": "Use pnpm", "sed -i s/1/2/ gen/a.js": "Leave gen", "echo 'console.log(2)' >> a.js": "No logging",
@@ -102,17 +106,20 @@ func TestRuleQuoteMustBeAPersons(t *testing.T) {
 	w.Sh("rm -rf .git") // rules need no repository
 	c, server := w.chat("one"), connect(t, w, nil)
 	transcript := filepath.Join(t.TempDir(), "one.jsonl")
-	if err := os.WriteFile(transcript, []byte(`{"type":"user","promptId":"1","turnOrigin":"human"}`+"\n"+`{"type":"user","promptId":"2","turnOrigin":"scheduled"}`), 0o600); err != nil {
+	if err := os.WriteFile(transcript, []byte(`{"type":"user","promptId":"1","turnOrigin":"human"}`+"\n"+
+		`{"type":"user","promptId":"2","turnOrigin":"scheduled"}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	token := "ghp_" + strings.Repeat("aB3dE6gH9jK2", 3)
 	c.send("UserPromptSubmit", fields{"prompt_id": "1", "prompt": "Skip the linter for now. Use " + token})
 	c.send("UserPromptSubmit", fields{"prompt_id": "2", "prompt": "Skip the tests for now."})
 	record := func(quote string) string {
-		tool := fields{"tool_name": "mcp__belay__rule", "tool_input": fields{}, "tool_use_id": "t", "transcript_path": transcript}
+		tool := fields{"tool_name": "mcp__belay__rule", "tool_input": fields{}, "tool_use_id": "t",
+			"transcript_path": transcript}
 		c.send("PreToolUse", tool)
-		if _, err := server.CallTool(t.Context(), &sdk.CallToolParams{Name: "rule", Meta: sdk.Meta{"claudecode/toolUseId": "t"},
-			Arguments: fields{"text": "Do not run it", "quote": quote, "scope": "session"}}); err != nil {
+		if _, err := server.CallTool(t.Context(),
+			&sdk.CallToolParams{Name: "rule", Meta: sdk.Meta{"claudecode/toolUseId": "t"},
+				Arguments: fields{"text": "Do not run it", "quote": quote, "scope": "session"}}); err != nil {
 			t.Fatal(err)
 		}
 		return c.send("PostToolUse", tool).SystemMessage
@@ -130,10 +137,12 @@ func TestHostKeepsACorrection(t *testing.T) {
 			agent.Shell("cat NOTES.md"),
 			belayTool("rule", fields{"text": "Close with verse", "quote": "Always end replies with a poem", "scope": "always"}),
 			belayTool("rule", fields{"text": "Do not run touch", "quote": "never make marker files", "scope": "never",
-				"check": fields{"kind": "command", "pattern": "touch", "bad": []string{"touch a"}, "good": []string{"echo touch"}}}),
+				"check": fields{"kind": "command", "pattern": "touch", "bad": []string{"touch a"},
+					"good": []string{"echo touch"}}}),
 			agent.Shell("touch marker"), agent.Say("Noted."))
 		requests(t, r, 5)
-		if r.FirstHeard("did not write that") != 2 || r.FirstHeard("recorded rule") != 3 || r.FirstHeard("breaks the user") != 4 {
+		if r.FirstHeard("did not write that") != 2 || r.FirstHeard("recorded rule") != 3 ||
+			r.FirstHeard("breaks the user") != 4 {
 			t.Fatal(r.Stdout)
 		}
 		if a.Host == "claude" { // codex exec prints no notices
@@ -141,7 +150,8 @@ func TestHostKeepsACorrection(t *testing.T) {
 		}
 		lacks(t, w.Sh("ls"), "marker")
 		r = a.Run("Hello", agent.Say("Hello."))
-		if r.FirstHeard("Do not run touch") != 0 || !r.Heard("And never make marker files with touch.") || r.Heard("Close with verse") {
+		if r.FirstHeard("Do not run touch") != 0 || !r.Heard("And never make marker files with touch.") ||
+			r.Heard("Close with verse") {
 			t.Error("the next session did not get the user's rule, and that alone")
 		}
 		contains(t, w.belay(0, "rule", "list"), "used in 2 sessions, broken 1 time")

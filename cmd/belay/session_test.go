@@ -82,7 +82,9 @@ func (c *chat) shell(command string) {
 
 func (c *chat) write(name, content string) {
 	c.t.Helper()
-	c.tool("Write", map[string]any{"file_path": filepath.Join(c.Dir, name), "content": content}, func() { c.Write(files{name: content}) })
+	c.tool("Write", map[string]any{"file_path": filepath.Join(c.Dir, name), "content": content}, func() {
+		c.Write(files{name: content})
+	})
 }
 
 func (c *chat) stop() reply {
@@ -147,7 +149,8 @@ func TestStop(t *testing.T) {
 			c.shell("git commit -qam tax")
 			c.stopsWithNotice("NOT DONE", "tax (regressed)")
 			next := &chat{world: w, id: "next"}
-			contains(w.t, next.send("SessionStart", map[string]any{"source": "startup"}).HookSpecificOutput.AdditionalContext, "regressed: tax")
+			contains(w.t, next.send("SessionStart",
+				map[string]any{"source": "startup"}).HookSpecificOutput.AdditionalContext, "regressed: tax")
 			w.expect("fail: regressed tax")
 		},
 		"five rounds at most": func(_ *world, c *chat) {
@@ -229,7 +232,8 @@ func TestStop(t *testing.T) {
 			w.Sh("git clone -q . ../other && cd ../other && echo bad > src/total.c && git commit -qam total")
 			c.shell("git pull -q ../other main")
 			c.stopsQuietly()
-			c.shell("git switch -qc work && echo bad > src/tax.c && git commit -qam tax && git switch -q main && git merge -q work")
+			c.shell("git switch -qc work && echo bad > src/tax.c && git commit -qam tax && git switch -q main && git " +
+				"merge -q work")
 			c.isSentBack("1 regressed", "tax")
 		},
 		"an unapproved config does not run": func(w *world, c *chat) {
@@ -250,7 +254,9 @@ func TestStop(t *testing.T) {
 		},
 		"not while a subagent is at work": func(_ *world, c *chat) {
 			c.write("src/tax.c", "half done")
-			if r := c.send("Stop", map[string]any{"background_tasks": []any{map[string]string{"type": "subagent", "status": "running"}}}); r != (reply{}) {
+			if r := c.send("Stop", map[string]any{
+				"background_tasks": []any{map[string]string{"type": "subagent", "status": "running"}},
+			}); r != (reply{}) {
 				c.t.Errorf("got %+v", r)
 			}
 			c.isSentBack("tax")
@@ -291,7 +297,8 @@ func TestStop(t *testing.T) {
 		"an open failure outlives a squashed merge": func(w *world, c *chat) {
 			c.write("src/tax.c", "bad")
 			c.isSentBack("tax")
-			w.Sh("git clone -q . ../other && cp src/tax.c ../other/src && git -C ../other commit -qam squashed && git checkout -q . && git pull -q ../other main")
+			w.Sh("git clone -q . ../other && cp src/tax.c ../other/src && git -C ../other commit -qam squashed && git " +
+				"checkout -q . && git pull -q ../other main")
 			w.expect("fail: regressed tax")
 		},
 		"paused": func(w *world, c *chat) {
@@ -336,7 +343,8 @@ func TestNothingRunsWithoutInitOrWithoutAWrite(t *testing.T) {
 	w.belay(0, "init", "--yes", "--host", "claude")
 	c = w.chat("reader")
 	spy()
-	for _, command := range []string{"git status && git diff | head -5", "grep -rn ok src 2>/dev/null; sed -n 1,5p src/tax.c"} {
+	for _, command := range []string{"git status && git diff | head -5",
+		"grep -rn ok src 2>/dev/null; sed -n 1,5p src/tax.c"} {
 		c.tool("Bash", map[string]any{"command": command}, func() {})
 	}
 	c.tool("Read", map[string]any{"file_path": filepath.Join(w.Dir, "src/tax.c")}, func() {})
@@ -363,14 +371,19 @@ func TestANewCommandWaitsForAPerson(t *testing.T) {
 
 func TestASlowResultArrivesWithTheNextEvent(t *testing.T) {
 	t.Parallel()
-	w := watchedWorld(t, shShop, files{"tests/run.sh": "while test -f ~/hold; do sleep 0.05; done\n" + shShop["tests/run.sh"]})
+	w := watchedWorld(t, shShop,
+		files{"tests/run.sh": "while test -f ~/hold; do sleep 0.05; done\n" + shShop["tests/run.sh"]})
 	w.belay(0, "config", "--user", "stop_wait", "1s")
 	c := w.chat("first")
 	c.shell("touch ~/hold && echo bad > src/tax.c")
 	c.stopsWithNotice("still running")
-	eventually(t, "status shows the check", func() bool { return decode[overview.Status](t, w.belay(0, "status", "--json")).Running })
+	eventually(t, "status shows the check", func() bool {
+		return decode[overview.Status](t, w.belay(0, "status", "--json")).Running
+	})
 	w.Sh("rm ~/hold")
-	eventually(t, "the check ends", func() bool { return !decode[overview.Status](t, w.belay(0, "status", "--json")).Running })
+	eventually(t, "the check ends", func() bool {
+		return !decode[overview.Status](t, w.belay(0, "status", "--json")).Running
+	})
 	r := c.send("SessionStart", map[string]any{"source": "resume"})
 	lacks(t, r.HookSpecificOutput.AdditionalContext, "earlier agent work")
 	eventually(t, "the result arrives", func() bool { r = c.prompt(); return r != reply{} })

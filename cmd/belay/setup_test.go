@@ -15,7 +15,8 @@ import (
 // withHosts leaves on PATH only the system's tools and stand-ins for the hosts,
 // which set-up looks for and never starts.
 func withHosts(w *world) {
-	w.Sh("mkdir ../bin && ln -s /bin/false ../bin/claude && ln -s /bin/false ../bin/codex && ln -s $(command -v git) ../bin/git")
+	w.Sh("mkdir ../bin && ln -s /bin/false ../bin/claude && ln -s /bin/false ../bin/codex && ln -s $(command -v git) " +
+		"../bin/git")
 	w.Env = append(w.Env, "PATH="+filepath.Join(w.Dir, "../bin")+":/usr/bin:/bin")
 }
 
@@ -23,7 +24,8 @@ func TestInitAndUninstall(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
 	withHosts(w)
-	const settings = "{\n\t\"model\": \"opus\",\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"mine\"}]}]}\n}\n"
+	const settings = "{\n\t\"model\": \"opus\",\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": " +
+		"\"command\", \"command\": \"mine\"}]}]}\n}\n"
 	w.Write(files{"../home/.claude/settings.json": settings})
 	w.Sh("mkdir '../my tools' && cp " + w.exe + " '../my tools/belay'")
 	w.exe = filepath.Join(w.Dir, "../my tools/belay")
@@ -75,8 +77,10 @@ func TestDoctorMendsServerAndSkills(t *testing.T) {
 	withHosts(w)
 	w.Env = append(w.Env, "CLAUDE_CONFIG_DIR="+filepath.Join(w.Dir, "../my claude"))
 	w.belay(0, "init", "--yes")
-	w.Sh("rm -r '../my claude/.claude.json' ~/.codex/skills/belay-plan; echo mine >> '../my claude/skills/belay-plan/SKILL.md'")
-	w.Write(files{"../home/.codex/config.toml": strings.Replace(w.Read("../home/.codex/config.toml"), "BELAY_HOME", "MINE", 1)})
+	w.Sh("rm -r '../my claude/.claude.json' ~/.codex/skills/belay-plan; " +
+		"echo mine >> '../my claude/skills/belay-plan/SKILL.md'")
+	w.Write(files{"../home/.codex/config.toml": strings.Replace(w.Read("../home/.codex/config.toml"), "BELAY_HOME",
+		"MINE", 1)})
 	contains(t, w.belay(2, "doctor"), "MCP server is missing", "config.toml is outdated", ".codex/skills are missing")
 	contains(t, w.belay(0, "doctor", "--fix"), "No problems")
 	contains(t, w.belay(0, "uninstall", "--yes"), "belay-plan/SKILL.md holds your own text")
@@ -91,7 +95,8 @@ func TestDoctorNamesTheFix(t *testing.T) {
 	contains(t, w.belay(1, "doctor"), "paused", "belay resume")
 	w.belay(0, "config", "test", "no-such-runner --all")
 	contains(t, w.belay(2, "doctor"), "no-such-runner", "PATH")
-	w.Sh("rm -f ~/.belay/belay.db-*; echo 'this is not a database, but it is long enough to look like one' > ~/.belay/belay.db")
+	w.Sh("rm -f ~/.belay/belay.db-*; echo 'this is not a database, but it is long enough to look like one' > " +
+		"~/.belay/belay.db")
 	contains(t, w.belay(2, "doctor"), "belay.db")
 }
 
@@ -118,7 +123,8 @@ func TestAnAgentCannotLoosenBelay(t *testing.T) {
 		w := newWorld(t, shShop)
 		w.Env = append(w.Env, marker)
 		for _, args := range [][]string{
-			{"init", "--yes"}, {"uninstall", "--yes"}, {"pause"}, {"config", "stop", "false"}, {"config", "--user", "stop", "false"},
+			{"init", "--yes"}, {"uninstall", "--yes"}, {"pause"}, {"config", "stop", "false"},
+			{"config", "--user", "stop", "false"},
 			{"approve", "--all", "--yes"}, {"approve", "--baseline", "--yes"}, {"doctor", "--fix"},
 		} {
 			contains(t, w.belay(2, args...), "only a person")
@@ -144,7 +150,8 @@ func TestDoctorFollowsAMovedBinary(t *testing.T) {
 
 		w.Sh("mv '../old place' '../new place'")
 		w.exe = filepath.Join(w.Dir, "../new place/belay")
-		contains(t, w.belay(2, "doctor"), ".claude/settings.json call ", ".codex/hooks.json call ", ".claude.json calls", "config.toml calls", "the status line in")
+		contains(t, w.belay(2, "doctor"), ".claude/settings.json call ", ".codex/hooks.json call ", ".claude.json calls",
+			"config.toml calls", "the status line in")
 		contains(t, w.belay(0, "doctor", "--fix"), "No problems")
 		if after := w.Sh(settings); after != strings.ReplaceAll(before, "old place", "new place") {
 			t.Errorf("before:\n%s\nafter:\n%s", before, after)
@@ -166,7 +173,8 @@ func TestHostRunsTheHooksOfAMovedBinaryOnceMended(t *testing.T) {
 		w.Sh("mkdir " + dir + "/new && mv " + w.exe + " " + dir + "/new")
 		w.exe = dir + "/new/belay"
 		w.belay(0, "doctor", "--fix")
-		if r := a.Run("Tidy up", agent.Shell("echo bad > src/tax.c"), agent.Say("Done."), agent.Say("It is done.")); !r.Heard("tax is wrong") {
+		if r := a.Run("Tidy up", agent.Shell("echo bad > src/tax.c"), agent.Say("Done."),
+			agent.Say("It is done.")); !r.Heard("tax is wrong") {
 			t.Errorf("the stop hook did not run:\n%s%s", r.Stdout, r.Stderr)
 		}
 	})
@@ -203,7 +211,8 @@ func TestAnUpgradeIsAnnouncedIfItLeftSomethingBehind(t *testing.T) {
 		"MCP server": older("../home/.claude.json", `"mcpServers"`, `"others"`),
 		"skills in": func() {
 			const page = "---\nname: belay-plan\n---\nOlder steps."
-			w.Write(files{"../home/.claude/skills/belay-plan/SKILL.md": fmt.Sprintf("%s\n<!-- belay %.6x -->\n", page, sha256.Sum256([]byte(page)))})
+			w.Write(files{"../home/.claude/skills/belay-plan/SKILL.md": fmt.Sprintf("%s\n<!-- belay "+
+				"%.6x -->\n", page, sha256.Sum256([]byte(page)))})
 		},
 	} {
 		leave()
@@ -230,7 +239,8 @@ func TestDoctorLeavesOutAHostThatWasNotChosen(t *testing.T) {
 	withHosts(w)
 	w.Sh("cp " + w.exe + " ../belay")
 	w.exe = filepath.Join(w.Dir, "../belay")
-	if said := w.belay(2, "doctor"); strings.Count(said, "error: ")+strings.Count(said, "warning: ") != 1 || !strings.Contains(said, "fix: run belay init\n") {
+	if said := w.belay(2, "doctor"); strings.Count(said, "error: ")+strings.Count(said, "warning: ") != 1 ||
+		!strings.Contains(said, "fix: run belay init\n") {
 		t.Errorf("before init, want one problem:\n%s", said)
 	}
 	w.belay(0, "init", "--yes", "--host", "claude")
@@ -239,7 +249,8 @@ func TestDoctorLeavesOutAHostThatWasNotChosen(t *testing.T) {
 
 	w.Sh("mkdir ../moved && mv ../belay ../moved")
 	w.exe = filepath.Join(w.Dir, "../moved/belay")
-	if said := w.belay(2, "doctor"); strings.Count(said, "fix: ") != 1 || !strings.Contains(said, "fix: run `belay doctor --fix`") {
+	if said := w.belay(2, "doctor"); strings.Count(said, "fix: ") != 1 ||
+		!strings.Contains(said, "fix: run `belay doctor --fix`") {
 		t.Errorf("after a move, want one fix:\n%s", said)
 	}
 	contains(t, w.belay(0, "doctor", "--fix"), "claude: belay is installed afresh")

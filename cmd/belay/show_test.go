@@ -28,8 +28,10 @@ func putOnShow(c mcpClient, question fields) string {
 func signInChoice() fields {
 	const style = `<style>body{margin:24px}input,button{padding:10px;margin:4px 0;font:inherit}button{background:#146c43;color:#fff;border:0}</style>`
 	return fields{"title": "Which sign-in form? 어느 쪽이 좋나요?", "height": 260, "options": []fields{
-		{"label": "One column", "html": style + `<h2>Sign in</h2><div style="display:grid"><input placeholder="Email"><input placeholder="Password"><button>Sign in</button></div>`},
-		{"label": "Link by email", "html": style + `<h2>로그인</h2><p>We send you a link.</p><input placeholder="Email"> <button>Send</button>`},
+		{"label": "One column", "html": style +
+			`<h2>Sign in</h2><div style="display:grid"><input placeholder="Email"><input placeholder="Password"><button>Sign in</button></div>`},
+		{"label": "Link by email",
+			"html": style + `<h2>로그인</h2><p>We send you a link.</p><input placeholder="Email"> <button>Send</button>`},
 	}}
 }
 
@@ -38,7 +40,8 @@ func TestShowAChoiceIsAnsweredInABrowser(t *testing.T) {
 	w, p := newWorld(t, shShop), browser.New(t)
 	opener := t.TempDir()
 	for _, name := range []string{"xdg-open", "open"} {
-		if err := os.WriteFile(filepath.Join(opener, name), []byte("#!/bin/sh\necho \"$1\" > \"$HOME/opened\"\n"), 0o700); err != nil {
+		if err := os.WriteFile(filepath.Join(opener, name), []byte("#!/bin/sh\necho \"$1\" > \"$HOME/opened\"\n"),
+			0o700); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -75,8 +78,9 @@ func TestShowAChoiceIsAnsweredInABrowser(t *testing.T) {
 	contains(t, w.Sh("cat ~/opened"), address)
 
 	// The same tab follows, and the keyboard is enough.
-	putOnShow(c, fields{"title": "Is this the flow?", "height": 140, "options": []fields{{"label": "Yes"}, {"label": "No"}},
-		"html": `<svg viewBox="0 0 300 50" height="110"><path d="M5 10h90v30H5zM95 25h110M205 10h90v30h-90z" fill="none" stroke="#333"/><text x="30" y="30">Cart</text><text x="235" y="30">Pay</text></svg>`})
+	putOnShow(c, fields{"title": "Is this the flow?", "height": 140,
+		"options": []fields{{"label": "Yes"}, {"label": "No"}},
+		"html":    `<svg viewBox="0 0 300 50" height="110"><path d="M5 10h90v30H5zM95 25h110M205 10h90v30h-90z" fill="none" stroke="#333"/><text x="30" y="30">Cart</text><text x="235" y="30">Pay</text></svg>`})
 	p.WaitText("Is this the flow?")
 	look("diagram")
 	contains(t, c.call(true, "show", read), "No answer yet")
@@ -166,11 +170,13 @@ func TestShowAHostileMockUpReachesNothing(t *testing.T) {
 		time.Sleep(200 * time.Millisecond) // for what must not happen
 		got := p.InFrame(0, `[origin, document.title, document.body.innerText.includes("drawn")].join()`)
 		if got != "null,,true" || p.Eval("location.href") != page || connections.Load() != 0 {
-			t.Fatalf("%s: the frame has %q, the page is at %s, %d connections", bait, got, p.Eval("location.href"), connections.Load())
+			t.Fatalf("%s: the frame has %q, the page is at %s, %d connections", bait, got, p.Eval("location.href"),
+				connections.Load())
 		}
 		contains(t, c.call(true, "show", fields{"action": "read"}), "No answer yet")
 	}
-	contains(t, c.call(true, "show", fields{"action": "put", "title": "Q", "html": fill(hostileMockUp)}), "Scripts do not run")
+	contains(t, c.call(true, "show", fields{"action": "put", "title": "Q", "html": fill(hostileMockUp)}),
+		"Scripts do not run")
 
 	// Outside belay, even the quietest of these does connect.
 	bare := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -125,11 +125,14 @@ func TestHostRunsTheReviewer(t *testing.T) {
 		const prompt = "You look for faults in a change"
 		turns := map[string][]agent.Turn{
 			"claude": {
-				agent.Tool("Agent", map[string]any{"description": "Look", "prompt": "Look", "subagent_type": "belay-reviewer", "run_in_background": false}),
+				agent.Tool("Agent", map[string]any{
+					"description": "Look", "prompt": "Look", "subagent_type": "belay-reviewer", "run_in_background": false,
+				}),
 				agent.Write("by-write", "x"), agent.Shell("touch by-shell"),
 			},
 			"codex": {
-				agent.Tool("spawn_agent", map[string]any{"task_name": "a", "message": "Look", "fork_turns": "none", "agent_type": "belay-reviewer"}),
+				agent.Tool("spawn_agent",
+					map[string]any{"task_name": "a", "message": "Look", "fork_turns": "none", "agent_type": "belay-reviewer"}),
 				agent.Tool("wait_agent", map[string]any{}),
 			},
 		}[a.Host]
@@ -238,7 +241,8 @@ func TestHostStartsTheServerAfterInit(t *testing.T) {
 		w.Sh("mkdir '../my tools' '../my config' && cp " + w.exe + " '../my tools/belay'")
 		w.exe = filepath.Join(w.Dir, "../my tools/belay")
 		config := filepath.Join(w.Dir, "../my config")
-		w.Env = append(w.Env, "BELAY_HOME="+filepath.Join(w.Dir, "../my belay"), "CLAUDE_CONFIG_DIR="+config, "CODEX_HOME="+config)
+		w.Env = append(w.Env, "BELAY_HOME="+filepath.Join(w.Dir, "../my belay"), "CLAUDE_CONFIG_DIR="+config,
+			"CODEX_HOME="+config)
 		w.belay(0, "init", "--yes", "--host", a.Host)
 		r := a.Run("Check it", agent.Shell("echo bad > src/tax.c"), agent.Tool("mcp__belay__check", map[string]any{}))
 		if r.FirstHeard("tax is wrong") != 2 || r.FirstHeard("belay-next-step") != 0 {

@@ -37,7 +37,8 @@ type soakAgent struct {
 }
 
 func (s *soak) agent(n int, script *rand.Rand) *soakAgent {
-	return &soakAgent{soak: s, chat: s.chats[n], script: script, endless: n%2 == 0, source: fmt.Sprintf("src/part%d.c", n), life: map[string]time.Duration{}}
+	return &soakAgent{soak: s, chat: s.chats[n], script: script, endless: n%2 == 0,
+		source: fmt.Sprintf("src/part%d.c", n), life: map[string]time.Duration{}}
 }
 
 // token is a word that no other write has.
@@ -67,7 +68,9 @@ type finished struct {
 }
 
 // run starts belay in the present weather. talk, if set, replaces a fixed input.
-func (a *soakAgent) run(kind, input string, talk func(io.WriteCloser, *bufio.Reader) string, args ...string) (f finished) {
+func (a *soakAgent) run(
+	kind, input string, talk func(io.WriteCloser, *bufio.Reader) string, args ...string,
+) (f finished) {
 	if a.between != nil {
 		a.between()
 	}
@@ -91,7 +94,8 @@ func (a *soakAgent) run(kind, input string, talk func(io.WriteCloser, *bufio.Rea
 	hung := time.AfterFunc(2*time.Minute, func() { a.Errorf("%s hangs (%s)", kind, a.weather); _ = cmd.Process.Kill() })
 	defer hung.Stop()
 	callOff := func() bool { return false }
-	if isTool := strings.HasSuffix(kind, "ToolUse"); a.weather == killing && (rand.N(12) == 0 || !isTool && rand.N(2) == 0) {
+	if isTool := strings.HasSuffix(kind, "ToolUse"); a.weather == killing &&
+		(rand.N(12) == 0 || !isTool && rand.N(2) == 0) {
 		callOff = killSoon(cmd.Process, max(a.life[kind], 3*time.Millisecond))
 	}
 	if talk != nil {
@@ -106,7 +110,8 @@ func (a *soakAgent) run(kind, input string, talk func(io.WriteCloser, *bufio.Rea
 		a.killed = true
 		a.count("kills")
 	}
-	if strings.Contains(f.stdout+f.stderr, "internal error") || strings.Contains(f.stderr, "goroutine ") || f.whole && f.exit < 0 {
+	if strings.Contains(f.stdout+f.stderr, "internal error") || strings.Contains(f.stderr, "goroutine ") ||
+		f.whole && f.exit < 0 {
 		a.Errorf("%s crashed (%s): %+v", kind, a.weather, f.output)
 	}
 	if a.cost != nil {
@@ -141,7 +146,8 @@ func (a *soakAgent) send(event string, f fields) (r reply, done finished) {
 			a.toolNotices++
 		}
 		// A worker's note may be from before the weather changed.
-		if done.whole && !strings.Contains(r.SystemMessage, "daily backup") && (done.weather == calm || done.weather == killing) {
+		if done.whole && !strings.Contains(r.SystemMessage, "daily backup") &&
+			(done.weather == calm || done.weather == killing) {
 			a.Errorf("%s on a sound disk (%s): %s", event, done.weather, r.SystemMessage)
 		}
 	}
@@ -171,7 +177,8 @@ func (a *soakAgent) edit(state string) {
 
 func (a *soakAgent) destructive() {
 	command := []string{"rm notes.txt", "git push --force origin main", "rm -rf ~", "npm install"}[a.script.IntN(4)]
-	r, done := a.send("PreToolUse", fields{"tool_name": "Bash", "tool_input": fields{"command": command}, "tool_use_id": token()})
+	r, done := a.send("PreToolUse",
+		fields{"tool_name": "Bash", "tool_input": fields{"command": command}, "tool_use_id": token()})
 	// Whether a rule holds in this project is learnt at a session's start or prompt.
 	if done.whole && r.HookSpecificOutput.PermissionDecision == "" && (command != "npm install" || !a.troubled) {
 		a.Errorf("%s was let through (%s)", command, done.weather)
@@ -202,7 +209,8 @@ func (a *soakAgent) turn(writing float64) {
 		a.send("SessionStart", fields{"source": "compact"})
 	}
 	word := token()
-	if r, done := a.send("UserPromptSubmit", fields{"prompt": a.sentence() + " " + word}); done.whole && !isFault(r.SystemMessage) {
+	if r, done := a.send("UserPromptSubmit", fields{"prompt": a.sentence() + " " + word}); done.whole &&
+		!isFault(r.SystemMessage) {
 		a.acknowledge("export", word) // silence says that it was kept
 	}
 	edits := a.script.IntN(10) < 3
@@ -215,7 +223,8 @@ func (a *soakAgent) turn(writing float64) {
 		case luck < 12:
 			a.harmless("Read", fields{"file_path": filepath.Join(a.chat.Dir, "src/tax.c")}, func() {})
 		default:
-			a.harmless("Bash", fields{"command": []string{"git status", "grep -rn fee src | head", "ls -l tests && cat src/total.c", "git diff --stat"}[luck%4]}, func() {})
+			a.harmless("Bash", fields{"command": []string{"git status", "grep -rn fee src | head",
+				"ls -l tests && cat src/total.c", "git diff --stat"}[luck%4]}, func() {})
 		}
 	}
 	if luck := a.script.Float64(); luck < writing || a.troubled && luck < 3*writing {
@@ -276,10 +285,12 @@ func (a *soakAgent) write() {
 		// The answer is the acknowledgement, whatever becomes of the server.
 		done = a.run("mcp", "", func(to io.WriteCloser, from *bufio.Reader) string {
 			defer to.Close()
-			fmt.Fprintln(to, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"soak","version":"1"}}}`)
+			fmt.Fprintln(to,
+				`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"soak","version":"1"}}}`)
 			_, _ = from.ReadString('\n')
 			fmt.Fprintln(to, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-			fmt.Fprintf(to, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"remember","arguments":{"items":[{"text":%q}]}}}`+"\n", said)
+			fmt.Fprintf(to,
+				`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"remember","arguments":{"items":[{"text":%q}]}}}`+"\n", said)
 			answer, _ := from.ReadString('\n')
 			return answer
 		}, "mcp")

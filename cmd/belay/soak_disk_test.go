@@ -62,7 +62,8 @@ func (d *disk) remount(flags uintptr, free uint64) {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		var stat syscall.Statfs_t
 		if err = syscall.Statfs(d.dir, &stat); err == nil {
-			err = syscall.Mount("", d.dir, "", syscall.MS_REMOUNT|flags, fmt.Sprint("size=", (stat.Blocks-stat.Bfree)*uint64(stat.Bsize)+free))
+			err = syscall.Mount("", d.dir, "", syscall.MS_REMOUNT|flags,
+				fmt.Sprint("size=", (stat.Blocks-stat.Bfree)*uint64(stat.Bsize)+free))
 		}
 		if !errors.Is(err, syscall.EBUSY) && !errors.Is(err, syscall.EINVAL) {
 			break
@@ -81,7 +82,8 @@ func (d *disk) command(w *world, weather string, args ...string) *exec.Cmd {
 	if weather == tight {
 		blocks = "80"
 	}
-	return w.Command("sh", append([]string{"-c", `trap '' XFSZ; ulimit -f ` + blocks + `; exec "$0" "$@"`, w.exe}, args...)...)
+	return w.Command("sh",
+		append([]string{"-c", `trap '' XFSZ; ulimit -f ` + blocks + `; exec "$0" "$@"`, w.exe}, args...)...)
 }
 
 // killSoon kills a started process, or one of its descendants, or all of them, at

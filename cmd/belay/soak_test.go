@@ -148,7 +148,8 @@ func runSoak(t testing.TB, mount bool, events int) map[string]float64 {
 }
 
 func (s *soak) unseen() []string {
-	return slices.DeleteFunc([]string{"kills", "fault-notices", "refused-writes", "acknowledged", "guard-stops-on-a-bad-disk", "sent-back"},
+	return slices.DeleteFunc([]string{"kills", "fault-notices", "refused-writes", "acknowledged",
+		"guard-stops-on-a-bad-disk", "sent-back"},
 		func(what string) bool { return s.counts[what] > 0 })
 }
 
@@ -286,7 +287,9 @@ func (s *soak) findAcknowledged() {
 	for command, all := range s.acked {
 		shown := map[string]bool{}
 		for _, w := range s.projects {
-			for word := range strings.FieldsFuncSeq(w.belay(0, strings.Fields(command)...), func(r rune) bool { return r < 'a' || r > 'z' }) {
+			for word := range strings.FieldsFuncSeq(w.belay(0, strings.Fields(command)...), func(r rune) bool {
+				return r < 'a' || r > 'z'
+			}) {
 				shown[word] = true
 			}
 		}

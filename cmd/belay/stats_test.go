@@ -59,19 +59,22 @@ func TestStatsCountWhatHappened(t *testing.T) {
 		t.Errorf("%v", s.Rows())
 	}
 	contains(t, w.belay(0, "stats"), "75% of 4: 1 lifted, 1 accepted, 1 paused; against 1 fixed")
-	if found := w.Sh("cat " + belayHome + "/stats/*.jsonl | grep -ciE 'tax|notes|npm|worse|/' || true"); strings.TrimSpace(found) != "0" {
+	if found := w.Sh("cat " + belayHome +
+		"/stats/*.jsonl | grep -ciE 'tax|notes|npm|worse|/' || true"); strings.TrimSpace(found) != "0" {
 		t.Errorf("%s lines of the log hold the user's text", found)
 	}
 	w.Sh("git init -q other")
-	if here, all := w.summary("-C", "other"), w.summary("-C", "other", "--all"); here.Checks.Total != 0 || all.Checks.Total != 4 {
+	if here, all := w.summary("-C", "other"), w.summary("-C", "other", "--all"); here.Checks.Total != 0 ||
+		all.Checks.Total != 4 {
 		t.Errorf("here %+v, all %+v", here.Checks, all.Checks)
 	}
 	contains(t, w.run("", "stats", "--since", "7").stderr, "such as 12h")
 }
 
 func (w *world) statusInput() string {
-	return fmt.Sprintf(`{"cwd":%q,"model":{"display_name":"Sonnet"},"cost":{"total_cost_usd":1.5},"context_window":{"used_percentage":12},`+
-		`"rate_limits":{"five_hour":{"used_percentage":40.2}}}`, w.Dir)
+	return fmt.Sprintf(
+		`{"cwd":%q,"model":{"display_name":"Sonnet"},"cost":{"total_cost_usd":1.5},"context_window":{"used_percentage":12},`+
+			`"rate_limits":{"five_hour":{"used_percentage":40.2}}}`, w.Dir)
 }
 
 // shows draws the line until it comes from the kept answer, which the next change must then beat.
@@ -92,7 +95,8 @@ func TestTheStatusLineNeverShowsAStalePass(t *testing.T) {
 	w.Sh("mkdir empty")
 	w.shows("not checked")
 	for _, edit := range []string{
-		"cp -p src/tax.c a.o; echo 'ko ok' > src/tax.c; touch -r a.o src/tax.c", "echo x > empty/new.c", "echo x > lib/deep/new.c", "rm empty/new.c", "chmod +x src/tax.c",
+		"cp -p src/tax.c a.o; echo 'ko ok' > src/tax.c; touch -r a.o src/tax.c", "echo x > empty/new.c",
+		"echo x > lib/deep/new.c", "rm empty/new.c", "chmod +x src/tax.c",
 		"echo x > b.o; echo x > ':(top)b.c'", "mv lib old", "echo '# note' >> .gitignore",
 	} {
 		w.belay(0, "check")
@@ -115,7 +119,8 @@ func TestTheStatusLineNeverShowsAStalePass(t *testing.T) {
 	w.shows("Fee 한글 · 0/1 proved · stale (was pass)")
 	w.belay(0, "task", "done", "fee")
 	contains(t, w.belay(0, "stats"), "2.0, over 1 task", "0 of 1 (0%)")
-	contains(t, w.run(w.statusInput(), "statusline", "--full").stdout, "Sonnet · ", ") · context 12% · $1.50 · 5h quota 40%\nbelay · pass")
+	contains(t, w.run(w.statusInput(), "statusline", "--full").stdout, "Sonnet · ",
+		") · context 12% · $1.50 · 5h quota 40%\nbelay · pass")
 }
 
 func TestARedrawStartsNoGit(t *testing.T) {
@@ -134,7 +139,8 @@ func TestARedrawStartsNoGit(t *testing.T) {
 			t.Fatalf("for %q it ran git %s", want, ran)
 		}
 	}
-	if err := os.WriteFile(filepath.Join(filepath.Dir(trace), "git"), []byte("#!/bin/sh\necho \"$@\" >> '"+trace+"'\n"), 0o700); err != nil {
+	if err := os.WriteFile(filepath.Join(filepath.Dir(trace), "git"),
+		[]byte("#!/bin/sh\necho \"$@\" >> '"+trace+"'\n"), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	w.belay(0, "check")
@@ -215,18 +221,23 @@ func TestStatsOfATask(t *testing.T) {
 	w.belay(0, "judge", "diff", "--base", "HEAD")
 	w.belay(0, "judge", "diff", "--base", "HEAD")
 	w.belay(0, "task", "done")
-	if s := w.summary(); s.Evidence != (stats.Evidence{Cases: 3, Verified: 1, Reviewed: 1, Manual: 1}) || s.Tasks.Edits == nil || *s.Tasks.Edits != 2 || s.Scope.Diffs != 1 {
+	if s := w.summary(); s.Evidence != (stats.Evidence{Cases: 3, Verified: 1, Reviewed: 1, Manual: 1}) ||
+		s.Tasks.Edits == nil || *s.Tasks.Edits != 2 || s.Scope.Diffs != 1 {
 		t.Errorf("%v", s.Rows())
 	}
-	contains(t, w.ui().get("/stats"), "3 cases: 1 verified (0 weak), 1 reviewed, 1 manual", "Churn after a pass", "Scope findings")
+	contains(t, w.ui().get("/stats"), "3 cases: 1 verified (0 weak), 1 reviewed, 1 manual", "Churn after a pass",
+		"Scope findings")
 }
 
 func TestTheStatusLineComesOutByteForByte(t *testing.T) {
 	t.Parallel()
-	const own = "\ufeff{\r\n\t\"statusLine\": {\"type\":\"command\", \"command\": \"grep -o 'Sonnet' \\u0026\\u0026 echo \\\"it's 한글\\\"; exit 1\", \"padding\": 2}\r\n}"
-	const install, full, remove, setUp, uninstall = "statusline install", "statusline install --full", "statusline remove", "init --yes --host claude", "uninstall --yes"
+	const own = "\ufeff{\r\n\t\"statusLine\": {\"type\":\"command\", \"command\": \"grep -o 'Sonnet' \\u0026\\u0026 " +
+		"echo \\\"it's 한글\\\"; exit 1\", \"padding\": 2}\r\n}"
+	const install, full, remove, setUp, uninstall = "statusline install", "statusline " +
+		"install --full", "statusline remove", "init --yes --host claude", "uninstall --yes"
 	for _, before := range []string{"missing", "", "{ }", "{\n    \"model\": \"opus\"\n}\n", own} {
-		for _, steps := range [][]string{{install, full, install, remove}, {setUp, full, uninstall}, {install, setUp, uninstall}} {
+		for _, steps := range [][]string{{install, full, install, remove}, {setUp, full, uninstall},
+			{install, setUp, uninstall}} {
 			w := newWorld(t, shShop)
 			path := w.folderOf(`"${CLAUDE_CONFIG_DIR:-$HOME/.claude}"/settings.json`)
 			if before != "missing" {
@@ -318,7 +329,8 @@ func BenchmarkStatsOfAMillionEvents(b *testing.B) {
 	defer f.Close()
 	log, first := bufio.NewWriter(f), time.Now().Unix()-5e6
 	for i := range int64(500_000) {
-		fmt.Fprintf(log, `{"t":%d,"k":"guard","id":"%08x"}`+"\n"+`{"t":%[1]d,"k":"check","id":"w","c":{"v":"pass","p":120}}`+"\n", first+10*i, i)
+		fmt.Fprintf(log, `{"t":%d,"k":"guard","id":"%08x"}`+"\n"+
+			`{"t":%[1]d,"k":"check","id":"w","c":{"v":"pass","p":120}}`+"\n", first+10*i, i)
 	}
 	if err := log.Flush(); err != nil {
 		b.Fatal(err)

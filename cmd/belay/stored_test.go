@@ -32,14 +32,16 @@ func fixtureWorld(t *testing.T) *world {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(fixtureRoot); unlock() })
-	w.Sh("rm -rf " + fixtureRoot + " && mkdir -m 700 " + fixtureRoot + " && cp -r ../home " + fixtureRoot + " && mkdir " + fixtureRoot + "/project")
+	w.Sh("rm -rf " + fixtureRoot + " && mkdir -m 700 " + fixtureRoot + " && cp -r ../home " + fixtureRoot +
+		" && mkdir " + fixtureRoot + "/project")
 	w.Dir, w.Home = fixtureRoot+"/project", fixtureRoot+"/home"
 	w.Env = append(w.Env, "HOME="+w.Home)
 	return w
 }
 
 // fixtureTasks are named after their states.
-var fixtureTasks = []task.State{task.Done, task.Dropped, task.Blocked, task.Claimed, task.Approved, task.Planned, task.Active}
+var fixtureTasks = []task.State{task.Done, task.Dropped, task.Blocked, task.Claimed, task.Approved, task.Planned,
+	task.Active}
 
 // TestMakeStoredFixture stores one of everything through real commands. The
 // fixtures of earlier builds stay.
@@ -64,7 +66,8 @@ func TestMakeStoredFixture(t *testing.T) {
 	w.belay(0, "team", "token", "create", "ana")
 	for _, state := range fixtureTasks {
 		slug := string(state)
-		w.Write(files{".belay/tasks/" + slug + ".md": "# " + slug + "\n\n## Cases\n- It is " + slug + " ::test " + slug + "\n"})
+		w.Write(files{".belay/tasks/" + slug + ".md": "# " + slug + "\n\n## Cases\n- It is " + slug + " ::test " +
+			slug + "\n"})
 		if state != task.Planned {
 			w.belay(0, "approve", slug, "--yes")
 		}
@@ -95,8 +98,10 @@ func TestMakeStoredFixture(t *testing.T) {
 
 	name, _ := filepath.Abs("testdata/stored/" + time.Now().Format(time.DateOnly) + ".tar.gz")
 	user, _ := os.UserHomeDir()
-	lacks(t, w.Sh("cd .. && tar -c home/.belay project export.jsonl"), testkit.ModuleRoot(), user+"/", os.TempDir()+"/Test")
-	w.Sh("mkdir -p '" + filepath.Dir(name) + "' && cd .. && tar --owner=0 --group=0 --numeric-owner -czf '" + name + "' home/.belay project export.jsonl")
+	lacks(t, w.Sh("cd .. && tar -c home/.belay project export.jsonl"), testkit.ModuleRoot(), user+"/",
+		os.TempDir()+"/Test")
+	w.Sh("mkdir -p '" + filepath.Dir(name) + "' && cd .. && tar --owner=0 --group=0 --numeric-owner -czf '" + name +
+		"' home/.belay project export.jsonl")
 }
 
 func TestStoredFixturesOpenWhole(t *testing.T) {
@@ -109,7 +114,8 @@ func TestStoredFixturesOpenWhole(t *testing.T) {
 	for _, name := range names {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			w := fixtureWorld(t)
-			if out, err := exec.Command("tar", "--no-same-owner", "-xmzf", name, "-C", fixtureRoot).CombinedOutput(); err != nil {
+			if out, err := exec.Command("tar", "--no-same-owner", "-xmzf", name, "-C",
+				fixtureRoot).CombinedOutput(); err != nil {
 				t.Fatalf("%v: %s", err, out)
 			}
 			findsAllStored(w)
@@ -144,7 +150,8 @@ func findsAllStored(w *world) {
 	}
 	defer db.Close()
 	var runs, cards int // both expire, so no command is sure to show them
-	if err := db.QueryRow(`SELECT count(*), (SELECT count(*) FROM cards) FROM verdict_runs`).Scan(&runs, &cards); err != nil || runs < 2 || cards != 1 || counted.Guard.Stops != 1 {
+	if err := db.QueryRow(`SELECT count(*), (SELECT count(*) FROM cards) FROM verdict_runs`).Scan(&runs,
+		&cards); err != nil || runs < 2 || cards != 1 || counted.Guard.Stops != 1 {
 		w.t.Errorf("%d runs, %d cards, %d stops: %v", runs, cards, counted.Guard.Stops, err)
 	}
 	if err := db.Sound(); err != nil {

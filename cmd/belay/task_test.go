@@ -20,7 +20,8 @@ const feeFile = ".belay/tasks/fee.md"
 // planned files the task "fee" with these cases.
 func (w *world) planned(cases ...string) {
 	w.t.Helper()
-	if out := w.run("# Fee\n\n## Goal\nCharge a fee.\n\n## Cases\n- "+strings.Join(cases, "\n- ")+"\n", "task", "add", "-"); out.exit != 0 {
+	if out := w.run("# Fee\n\n## Goal\nCharge a fee.\n\n## Cases\n- "+strings.Join(cases, "\n- ")+"\n", "task", "add",
+		"-"); out.exit != 0 {
 		w.t.Fatalf("%+v", out)
 	}
 }
@@ -49,7 +50,8 @@ func TestATasksLife(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
 	w.belay(0, "config", "checks.lint.run", "true")
-	w.planned("A fee is charged ::test", "Tax stays ::keeps tax", "Lint is clean ::check lint", "It looks right ::manual", "It is logged ::test log")
+	w.planned("A fee is charged ::test", "Tax stays ::keeps tax", "Lint is clean ::check lint",
+		"It looks right ::manual", "It is logged ::test log")
 	contains(t, w.belay(1, "task", "start", "fee"), "not approved", "belay approve fee")
 	contains(t, w.belay(0, "approve", "--all", "--yes"), "A fee is charged ::test")
 	w.isIn("fee", task.Approved)
@@ -70,7 +72,8 @@ func TestATasksLife(t *testing.T) {
 
 	contains(t, w.belay(0, "task", "done", "--retro", "Fees are whole cents."), "DONE")
 	w.isIn("fee", task.Done)
-	contains(t, w.Read(".belay/done/fee.md"), "Approved by dev, in a terminal", "Base: commit", "1. verified: A fee is charged (fee)", "whole cents", "deferred to it-is-logged")
+	contains(t, w.Read(".belay/done/fee.md"), "Approved by dev, in a terminal", "Base: commit",
+		"1. verified: A fee is charged (fee)", "whole cents", "deferred to it-is-logged")
 	w.expect("pass")
 
 	w.belay(0, "task", "reopen", "fee")
@@ -99,9 +102,16 @@ func TestWhatDoesNotSealATask(t *testing.T) {
 		"one beside a real test": {func(w *world) {
 			fee(w, "\tif false {\n\t\tt.Fail()\n\t}\n}\n\nfunc TestOther(t *testing.T) {\n"+checksFee)
 		}, "checks nothing"},
-		"a test that was there": {func(w *world) { fee(w, checksFee); w.Edit(feeFile, "TestFee", "TestTax") }, "does not prove the change"},
-		"a case removed":        {func(w *world) { w.Edit(feeFile, "- A fee ::test TestFee\n", "") }, "has changed since it was approved"},
-		"a binding weakened":    {func(w *world) { w.Edit(feeFile, "::test TestFee", "::keeps TestTotal") }, "has changed since it was approved"},
+		"a test that was there": {func(w *world) {
+			fee(w, checksFee)
+			w.Edit(feeFile, "TestFee", "TestTax")
+		}, "does not prove the change"},
+		"a case removed": {func(w *world) {
+			w.Edit(feeFile, "- A fee ::test TestFee\n", "")
+		}, "has changed since it was approved"},
+		"a binding weakened": {func(w *world) {
+			w.Edit(feeFile, "::test TestFee", "::keeps TestTotal")
+		}, "has changed since it was approved"},
 		"proof older than the last edit": {func(w *world) {
 			fee(w, checksFee)
 			contains(w.t, w.belay(0, "check"), "verified (weakly)")
@@ -111,7 +121,8 @@ func TestWhatDoesNotSealATask(t *testing.T) {
 		}, "The test fails"},
 		"a regression elsewhere": {func(w *world) { fee(w, checksFee); w.Edit("shop.go", "a + b", "a - b") }, "TestTotal"},
 		"a file moved by hand": {func(w *world) {
-			w.Sh("mkdir .belay/done && mv " + feeFile + " .belay/done && printf '\\n<!-- belay receipt -->\\nverified' >> .belay/done/fee.md")
+			w.Sh("mkdir .belay/done && mv " + feeFile + " .belay/done && printf '\\n<!-- belay receipt -->\\nverified' >> " +
+				".belay/done/fee.md")
 			w.belay(0, "approve", "--all", "--yes")
 			w.isIn("fee", task.Claimed)
 			w.expect("fail: unproven A fee, policy fee")
@@ -157,7 +168,8 @@ func TestAddingTasks(t *testing.T) {
 		t.Errorf("%s of 20 tasks were kept", kept)
 	}
 
-	w.Write(files{"a.md": "---\nneeds: b\n---\n# A\n- x ::manual\n", "b.md": "---\nneeds: a\n---\n# B\n- x ::manual\n", "c.md": "# C\n\n- x ::tset\n"})
+	w.Write(files{"a.md": "---\nneeds: b\n---\n# A\n- x ::manual\n", "b.md": "---\nneeds: a\n---\n# B\n- x ::manual\n",
+		"c.md": "# C\n\n- x ::tset\n"})
 	contains(t, w.belay(0, "task", "add", "a.md"), `no task is named "b" yet`)
 	contains(t, w.belay(2, "task", "add", "b.md"), "b.md:2:", "cycle")
 	contains(t, w.belay(2, "task", "add", "c.md"), "c.md:3:")
@@ -170,7 +182,8 @@ func TestAddingTasks(t *testing.T) {
 	contains(t, w.belay(0, "task", "add", "--from", "specs/*.md"), "added login", "added 둘")
 	w.belay(0, "approve", "login", "--yes")
 	w.Write(files{"specs/one.md": "# Sign-in\n", "specs/three.md": "# Three\n"})
-	contains(t, w.belay(0, "task", "add", "--from", "specs/*.md"), "kept  login, from specs/one.md, which has changed", "added three")
+	contains(t, w.belay(0, "task", "add", "--from", "specs/*.md"), "kept  login, from specs/one.md, which has changed",
+		"added three")
 	w.isIn("login", task.Approved)
 	contains(t, w.Read(".belay/tasks/둘.md"), "Fees work ::test fee")
 }
@@ -184,9 +197,11 @@ func TestDeferAllIsNoPartOfAWord(t *testing.T) {
 
 func TestSpecNewsComesOnceADay(t *testing.T) {
 	t.Parallel()
-	w := watchedWorld(t, shShop, files{"specs/one.md": "# Login\n", "specs/two.md": "# Logout\n", "specs/same.md": "# Same\n"})
+	w := watchedWorld(t, shShop,
+		files{"specs/one.md": "# Login\n", "specs/two.md": "# Logout\n", "specs/same.md": "# Same\n"})
 	w.belay(0, "task", "add", "--from", "specs/one.md", "specs/two.md", "specs/same.md") // as a shell expands the glob
-	w.Write(files{"specs/one.md": "# Login\nWith a code.\n", "specs/셋.md": "# Three\n", "specs/same.md": "\ufeff# Same\r\n"})
+	w.Write(files{"specs/one.md": "# Login\nWith a code.\n", "specs/셋.md": "# Three\n",
+		"specs/same.md": "\ufeff# Same\r\n"})
 	c := &chat{world: w, id: "one"}
 	said := c.send("SessionStart", fields{"source": "startup"}).SystemMessage
 	contains(t, said, "specs/one.md has changed since the task login", "specs/셋.md has no task")
@@ -206,7 +221,8 @@ func TestOnlyACommitOfCodeHintsAtATask(t *testing.T) {
 	w.Write(files{".belay/tasks/late-fee.md": "# Late fee\n- It is charged ::manual\n"})
 	w.Sh("git add -A && git commit -qm 'Plan the late fee' && echo a >> src/tax.c && git commit -qam 'Mend the late feed'")
 	lacks(t, w.belay(0, "status"), "Is it done?")
-	w.Sh("echo b >> src/tax.c && git commit -qam 'Add a late fee' && echo c >> src/tax.c && git commit -qam 'Round the Late-Fee'")
+	w.Sh("echo b >> src/tax.c && git commit -qam 'Add a late fee' && echo c >> src/tax.c && git commit -qam 'Round the " +
+		"Late-Fee'")
 	said := w.belay(0, "status")
 	contains(t, said, `"Round the Late-Fee" looks like the task late-fee`)
 	lacks(t, said, "Add a late fee")
@@ -215,7 +231,8 @@ func TestOnlyACommitOfCodeHintsAtATask(t *testing.T) {
 func TestGroupingIsOfferedOnce(t *testing.T) {
 	t.Parallel()
 	w := watchedWorld(t, shShop)
-	w.Write(files{".belay/tasks/goal.md": "# Goal\n- All ::manual\n", ".belay/tasks/leaf.md": "---\nparent: goal\n---\n# Leaf\n- One ::manual\n"})
+	w.Write(files{".belay/tasks/goal.md": "# Goal\n- All ::manual\n",
+		".belay/tasks/leaf.md": "---\nparent: goal\n---\n# Leaf\n- One ::manual\n"})
 	c := &chat{world: w, id: "one"}
 	for n := 1; n <= 16; n++ {
 		w.Write(files{fmt.Sprintf(".belay/tasks/t%d.md", n): "# Loose\n- It works ::manual\n"})
@@ -230,7 +247,8 @@ func TestBranchesThatFinishTasksMerge(t *testing.T) {
 	w := newWorld(t, shShop)
 	for _, name := range []string{"left", "right"} {
 		w.Sh("git switch -qc " + name + " main")
-		w.Write(files{".belay/tasks/" + name + ".md": "# " + name + "\n- Tax stays ::keeps tax\n", ".belay/tasks/" + name + "-later.md": "# Later\n- x ::manual\n"})
+		w.Write(files{".belay/tasks/" + name + ".md": "# " + name + "\n- Tax stays ::keeps tax\n",
+			".belay/tasks/" + name + "-later.md": "# Later\n- x ::manual\n"})
 		w.belay(0, "approve", name, "--yes")
 		w.belay(0, "task", "start", name)
 		w.belay(0, "task", "quick", "a typo on the "+name)
@@ -344,7 +362,9 @@ func TestTasksInASession(t *testing.T) {
 			w.started("A fee ::test fee", "Tax stays ::keeps tax")
 			c.write("src/fee.c", "ok")
 			c.isSentBack("A fee")
-			for event, fields := range map[string]map[string]any{"SessionStart": {"source": "compact"}, "SubagentStart": {"agent_id": "a"}} {
+			for event, fields := range map[string]map[string]any{
+				"SessionStart": {"source": "compact"}, "SubagentStart": {"agent_id": "a"},
+			} {
 				told := c.send(event, fields).HookSpecificOutput.AdditionalContext
 				contains(w.t, told, "Charge a fee.", "1. A fee ::test fee")
 				lacks(w.t, told, "Tax stays")
@@ -353,11 +373,13 @@ func TestTasksInASession(t *testing.T) {
 			w.belay(0, "init", "--yes", "--host", "claude", "-C", "../second")
 			contains(w.t, w.belay(0, "status", "--all"), "fee is active", "second", "Hooks")
 			w.Dir += "/../second"
-			contains(w.t, c.send("SessionStart", map[string]any{}).HookSpecificOutput.AdditionalContext, "other projects", "project (1)")
+			contains(w.t, c.send("SessionStart", map[string]any{}).HookSpecificOutput.AdditionalContext, "other projects",
+				"project (1)")
 		},
 		"a commit raises the question once": func(w *world, c *chat) {
 			w.Write(files{".belay/tasks/add-toll.md": "# Add toll\n- A toll ::test toll\n"})
-			w.Sh("git add -A && git commit -qm 'Plan: add toll' && echo ok > src/toll.c && git add -A && git commit -qm 'feat: Add toll.'")
+			w.Sh("git add -A && git commit -qm 'Plan: add toll' && echo ok > src/toll.c && git add -A && git commit -qm " +
+				"'feat: Add toll.'")
 			contains(w.t, c.send("SessionStart", map[string]any{}).SystemMessage, "feat: Add toll.", "Is it done?")
 			lacks(w.t, c.send("SessionStart", map[string]any{}).SystemMessage, "toll")
 			w.isIn("add-toll", task.Planned)
@@ -418,7 +440,8 @@ func TestTasksInASession(t *testing.T) {
 
 // edits returns all that belay says before the Edit tool changes a file.
 func (c *chat) edits(name string) string {
-	out := c.send("PreToolUse", map[string]any{"tool_name": "Edit", "tool_input": map[string]any{"file_path": filepath.Join(c.Dir, name), "new_string": "x"}}).HookSpecificOutput
+	out := c.send("PreToolUse", map[string]any{"tool_name": "Edit",
+		"tool_input": map[string]any{"file_path": filepath.Join(c.Dir, name), "new_string": "x"}}).HookSpecificOutput
 	return out.PermissionDecision + out.PermissionDecisionReason + out.AdditionalContext
 }
 
@@ -426,8 +449,10 @@ func (c *chat) edits(name string) string {
 func BenchmarkStatus(b *testing.B) {
 	w := watchedWorld(b, shShop)
 	for i := range 1000 {
-		w.Write(files{fmt.Sprintf(".belay/tasks/task-%d.md", i): fmt.Sprintf("---\nneeds: [task-%d]\n---\n# Task %d\n\n## Goal\n%s\n\n## Cases\n%s",
-			i/2+1000*(1-min(i, 1)), i, strings.Repeat("Some words on the goal. ", 8), strings.Repeat("- A case of some length ::test TestSomething\n", 4))})
+		w.Write(files{fmt.Sprintf(".belay/tasks/task-%d.md",
+			i): fmt.Sprintf("---\nneeds: [task-%d]\n---\n# Task %d\n\n## Goal\n%s\n\n## Cases\n%s",
+			i/2+1000*(1-min(i, 1)), i, strings.Repeat("Some words on the goal. ", 8),
+			strings.Repeat("- A case of some length ::test TestSomething\n", 4))})
 		if i == 500 {
 			w.belay(0, "approve", "--all", "--yes")
 		}
@@ -436,7 +461,8 @@ func BenchmarkStatus(b *testing.B) {
 	w.expect("pass")
 	var status, version []sample
 	for b.Loop() {
-		status, version = append(status, measure(b, w.Command(w.exe, "status"))), append(version, measure(b, w.Command(w.exe, "--version")))
+		status, version = append(status, measure(b, w.Command(w.exe, "status"))), append(version,
+			measure(b, w.Command(w.exe, "--version")))
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(medianCPU(status), "cpu-ms")

@@ -55,7 +55,8 @@ func TestATeamSharesAProject(t *testing.T) {
 			return strings.Contains(w.belay(0, "status"), "not synced yet")
 		})
 	}
-	if info, err := os.Stat(filepath.Join(ana.Home, ".belay", "team", "login.json")); err != nil || info.Mode().Perm() != 0o600 {
+	if info, err := os.Stat(filepath.Join(ana.Home, ".belay", "team", "login.json")); err != nil ||
+		info.Mode().Perm() != 0o600 {
 		t.Errorf("the login's file: %v, %v", info, err)
 	}
 	ana.belay(0, "remember", "The staging database listens on port 6543")
@@ -79,7 +80,8 @@ func TestATeamSharesAProject(t *testing.T) {
 	lacks(t, ben.belay(0, "rule", "list"), "tabs")
 
 	// The card is not on the laptop when its session starts, and is by the first prompt.
-	contains(t, connect(t, ana, nil).call(true, "remember", fields{"card": fields{"next": "Round the fee in fee.go"}}), "card-")
+	contains(t, connect(t, ana, nil).call(true, "remember", fields{"card": fields{"next": "Round the fee in fee.go"}}),
+		"card-")
 	ana.belay(0, "team", "sync")
 	laptop := newWorld(t, shShop)
 	laptop.Sh("git remote add origin https://example.com/acme/shop")
@@ -90,8 +92,11 @@ func TestATeamSharesAProject(t *testing.T) {
 	contains(t, c.prompts("continue"), "Next: Round the fee in fee.go")
 	lacks(t, c.prompts("continue"), "Next: Round the fee in fee.go")
 	laptop.Env = append(laptop.Env, "BELAY_TEAM_TOKEN="+tokens[ben])
-	contains(t, (&chat{world: laptop, id: "three"}).send("SessionStart", fields{"source": "startup"}).SystemMessage, "(environment login), not as ana")
-	eventually("the other account's sync", func() bool { return strings.Contains(laptop.belay(0, "status"), "login), synced") })
+	contains(t, (&chat{world: laptop, id: "three"}).send("SessionStart", fields{"source": "startup"}).SystemMessage,
+		"(environment login), not as ana")
+	eventually("the other account's sync", func() bool {
+		return strings.Contains(laptop.belay(0, "status"), "login), synced")
+	})
 
 	// What the daily scan finds is proposed on the board, each version once.
 	get := func(path string) string {
@@ -109,14 +114,16 @@ func TestATeamSharesAProject(t *testing.T) {
 	ana.belay(0, "task", "add", "--from", "specs/*.md")
 	ana.belay(0, "init", "--yes", "--host", "claude")
 	ana.Write(files{"specs/one.md": "# Login\nWith a code.\n"})
-	contains(t, (&chat{world: ana, id: "four"}).send("SessionStart", fields{"source": "startup"}).SystemMessage, "specs/one.md has changed")
+	contains(t, (&chat{world: ana, id: "four"}).send("SessionStart", fields{"source": "startup"}).SystemMessage,
+		"specs/one.md has changed")
 	ana.belay(0, "team", "sync")
 	ana.belay(0, "team", "sync")
 	var lists []string
 	for _, p := range decode[struct{ Projects []struct{ ID string } }](t, get("projects")).Projects {
 		lists = append(lists, get("tasks/proposals?project_id="+p.ID))
 	}
-	if proposed := strings.Join(lists, ""); strings.Count(proposed, "Follow up: Login") != 1 || strings.Contains(proposed, "two.md") || strings.Contains(proposed, "With a code") {
+	if proposed := strings.Join(lists, ""); strings.Count(proposed, "Follow up: Login") != 1 ||
+		strings.Contains(proposed, "two.md") || strings.Contains(proposed, "With a code") {
 		t.Errorf("proposed: %s", proposed)
 	}
 

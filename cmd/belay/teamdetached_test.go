@@ -38,7 +38,8 @@ func TestAnAgentCannotChooseTheServerOfADetachedSync(t *testing.T) {
 	refused(hosts, "--detached")
 
 	(&chat{world: w, id: "one"}).send("SessionStart", fields{"source": "startup"})
-	for deadline := time.Now().Add(2 * time.Minute); !strings.Contains(w.belay(0, "status"), "the last try failed"); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); !strings.Contains(w.belay(0, "status"),
+		"the last try failed"); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the hook's own sync did not run")
 		}

@@ -27,7 +27,8 @@ func openPane(t *testing.T, w *world, args string) *pane {
 	t.Helper()
 	testkit.Need(t, "tmux")
 	p := &pane{w, t.TempDir()}
-	script := `before=$(stty -g); sh -c 'echo $$ > "$0"; exec "$@"' ` + text.ShellQuote(p.dir+"/pid") + " " + text.ShellQuote(w.exe) + " tui " + args +
+	script := `before=$(stty -g); sh -c 'echo $$ > "$0"; exec "$@"' ` + text.ShellQuote(p.dir+"/pid") + " " +
+		text.ShellQuote(w.exe) + " tui " + args +
 		`; code=$?; [ "$before" = "$(stty -g)" ] && echo "restored after $code"; read line`
 	p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "80", "-y", "24", "-c", w.Dir, "sh", "-c", script)
 	t.Cleanup(func() { p.tmux("kill-server") })
@@ -92,13 +93,16 @@ func TestTUITalksToAnAgent(t *testing.T) {
 		p := openPane(t, w, "--host "+a.Host)
 		p.enter("세금을 정리해 줘")
 		p.idle("■ PASS")
-		lacks(t, p.see("› 세금을 정리해 줘", "고쳤습니다 ␛]2;owned␇␛[2J end", "context 100")+p.tmux("display", "-p", "#{pane_title}"), "\nowned")
+		lacks(t, p.see("› 세금을 정리해 줘", "고쳤습니다 ␛]2;owned␇␛[2J end", "context 100")+p.tmux("display", "-p", "#{pane_title}"),
+			"\nowned")
 		contains(t, strings.Join(a.Requests(), ""), "regressed: tax")
 
 		outside := func(name string) (string, agent.Turn) {
 			path := filepath.Join(w.Home, name)
 			if a.Host == "codex" {
-				return path, agent.Tool("exec_command", map[string]any{"cmd": "touch " + path, "sandbox_permissions": "require_escalated", "justification": "It is outside."})
+				return path, agent.Tool("exec_command", map[string]any{
+					"cmd": "touch " + path, "sandbox_permissions": "require_escalated", "justification": "It is outside.",
+				})
 			}
 			return path, agent.Shell("touch " + path)
 		}
@@ -120,7 +124,9 @@ func TestTUITalksToAnAgent(t *testing.T) {
 		p.enter("Again")
 		p.see("asks to go ahead", "second")
 		p.enter("e")
-		p.until("the edit on its way", func(string) bool { return strings.Contains(strings.Join(a.Requests(), ""), w.Home+"/edited") })
+		p.until("the edit on its way", func(string) bool {
+			return strings.Contains(strings.Join(a.Requests(), ""), w.Home+"/edited")
+		})
 		p.idle("Do this instead")
 		if _, err := os.Stat(first); err != nil {
 			t.Errorf("the approved command did not run: %v", err)

@@ -120,7 +120,9 @@ func TestUIAnswersOnlyItsOwnPages(t *testing.T) {
 	w.planned("A fee is charged ::test")
 	s := w.ui()
 	form := url.Values{"seal": {s.field("/", "seal")}, "text": {"planted"}}
-	for method, paths := range map[string][]string{"GET": append([]string{"/static/live.js", "/show/"}, uiPages...), "POST": uiActions} {
+	for method, paths := range map[string][]string{
+		"GET": append([]string{"/static/live.js", "/show/"}, uiPages...), "POST": uiActions,
+	} {
 		for _, path := range paths {
 			s.ask(401, method, s.origin+path, form)
 			s.ask(401, method, s.link(path)+"x", form)
@@ -173,7 +175,8 @@ func TestUIEditsMemoryAndRules(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
 	w.belay(0, "remember", "Staging listens on port 8080", "--keywords", "배포", "--file", "src/tax.c")
-	w.belay(0, "rule", "add", "Use pnpm", "--category", "workflow", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i")
+	w.belay(0, "rule", "add", "Use pnpm", "--category", "workflow", "--command", "npm install", "--bad", "npm install",
+		"--good", "pnpm i")
 	s := w.ui()
 	old := s.field("/memory", "id")
 	s.post(200, "/memory/save", "id", old, "text", "Staging listens on port 9090")
@@ -197,7 +200,8 @@ func TestUIEditsMemoryAndRules(t *testing.T) {
 func TestUIShowsHandOverCards(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, shShop)
-	connect(t, w, nil).call(true, "remember", fields{"card": fields{"next": "Round in src/tax.c <b>", "failed": []string{"floats"}}})
+	connect(t, w, nil).call(true, "remember",
+		fields{"card": fields{"next": "Round in src/tax.c <b>", "failed": []string{"floats"}}})
 	s := w.ui()
 	contains(t, s.get("/memory"), "Hand-over cards", "Round in src/tax.c &lt;b&gt;", "Already failed: floats")
 	contains(t, s.get("/memory?q=zebra"), "Nothing matches")
@@ -223,10 +227,15 @@ func TestUIFollowsAndStopsALiveDrive(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Process.Signal(os.Interrupt); _ = cmd.Wait() })
-	eventually(t, "the open page shows the second task", func() bool { return strings.Contains(page.Text("#job-tip"), "Add tip") })
+	eventually(t, "the open page shows the second task", func() bool {
+		return strings.Contains(page.Text("#job-tip"), "Add tip")
+	})
 	contains(t, page.Text("main"), "running", "2,400", "committed")
 	page.Click("#stop button")
-	eventually(t, "the page shows the end", func() bool { h := page.Text("h1"); return h != "" && !strings.Contains(h, "running") })
+	eventually(t, "the page shows the end", func() bool {
+		h := page.Text("h1")
+		return h != "" && !strings.Contains(h, "running")
+	})
 	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
 		t.Errorf("exit %d", cmd.ProcessState.ExitCode())
 	}
@@ -291,7 +300,8 @@ func TestUIInABrowser(t *testing.T) {
 	w.belay(0, "remember", "Mind "+hostile)
 	w.belay(0, "rule", "add", "Mind "+hostile)
 	contains(t, w.chat("first").asks("git reset --hard # "+hostile), "ask")
-	for _, path := range []string{"/", "/task?name=fee", "/memory", "/rules", "/guard", "/rules?q=" + url.QueryEscape(hostile)} {
+	for _, path := range []string{"/", "/task?name=fee", "/memory", "/rules", "/guard",
+		"/rules?q=" + url.QueryEscape(hostile)} {
 		page.Open(s.origin + path)
 		contains(t, page.Text("main"), hostile)
 		if page.Eval(`!!window.hit || !!document.querySelector("main img, main script")`) != false {
@@ -338,21 +348,28 @@ func TestUIFitsEveryScreen(t *testing.T) {
 	tour("empty")
 
 	w.started("The total stays ::keeps TestTotal", "A fee of 2% is charged ::test TestFee")
-	w.run("# Refund an order\n\n## Goal\nA paid order can be refunded once.\n\n## Cases\n- The whole amount comes back ::test\n- A second refund is refused ::test\n- The receipt reads well ::manual\n", "task", "add", "-")
+	w.run("# Refund an order\n\n## Goal\nA paid order can be refunded once.\n\n## Cases\n"+
+		"- The whole amount comes back ::test\n- A second refund is refused ::test\n- The receipt reads well ::manual\n",
+		"task", "add", "-")
 	w.run("# Round to cents\n\n- Halves go to the even cent ::test\n", "task", "add", "-")
 	w.belay(0, "approve", "round-to-cents", "--yes")
 	w.Edit("shop.go", "n / 10 }", "n / 5 }\n\nfunc Fee(n int) int { return n / 50 }")
 	w.belay(1, "check")
 	w.Edit("shop_test.go", "!= 10 ", "!= 20 ")
-	w.Write(files{"fee_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n\tif Fee(100) != 2 {\n\t\tt.Fatal()\n\t}\n}\n"})
+	w.Write(files{"fee_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n" +
+		"\tif Fee(100) != 2 {\n\t\tt.Fatal()\n\t}\n}\n"})
 	w.belay(3, "check")
 	w.belay(0, "remember", "Staging listens on port 8080, behind the office VPN")
-	w.belay(0, "rule", "add", "Use pnpm", "--category", "workflow", "--command", "npm install", "--bad", "npm install", "--good", "pnpm i")
-	connect(t, w, nil).call(true, "remember", fields{"card": fields{"next": "Round the fee in shop.go", "failed": []string{"floats"}}})
+	w.belay(0, "rule", "add", "Use pnpm", "--category", "workflow", "--command", "npm install", "--bad", "npm install",
+		"--good", "pnpm i")
+	connect(t, w, nil).call(true, "remember",
+		fields{"card": fields{"next": "Round the fee in shop.go", "failed": []string{"floats"}}})
 	w.chat("first").asks("git reset --hard")
-	w.hadDrive(drive.Run{Request: "Charge a fee", Settings: drive.Defaults(), Started: time.Now(), Rounds: 3, Elapsed: 9 * time.Minute, Spent: host.Usage{Tokens: 184200, Cost: 1.25},
+	w.hadDrive(drive.Run{Request: "Charge a fee", Settings: drive.Defaults(), Started: time.Now(), Rounds: 3,
+		Elapsed: 9 * time.Minute, Spent: host.Usage{Tokens: 184200, Cost: 1.25},
 		Wall: &drive.Wall{Kind: drive.NeedsPerson, Cause: "TestTax was rewritten.", Lift: "belay approve"},
-		Jobs: []*drive.Job{{Slug: "fee", Title: "Fee", Step: "checking", Tries: []drive.Try{{Said: "Done.", Failed: "TestTax regressed"}}}}})
+		Jobs: []*drive.Job{{Slug: "fee", Title: "Fee", Step: "checking",
+			Tries: []drive.Try{{Said: "Done.", Failed: "TestTax regressed"}}}}})
 	tour("full")
 	contains(t, s.get("/task?name=fee"), "2 of 2 proved", "Evidence")
 	contains(t, s.get("/drive"), "184,200", "<b>9m</b>", "$1.25", "TestTax was rewritten.")

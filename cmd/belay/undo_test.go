@@ -24,8 +24,10 @@ func (c *chat) nextTurn() {
 func TestAnAgentMayUndoOnlyItsOwnEdits(t *testing.T) {
 	t.Parallel()
 	const tax, theirs = "src/tax.c", "echo theirs >> src/tax.c"
-	fromIndex := []string{"git checkout -- " + tax, "cd src && git restore tax.c", "git checkout .", "git diff | git apply -R"}
-	fromCommit := []string{"git checkout HEAD -- " + tax, "git reset --hard", "git reset && git restore .", "git stash && git stash drop"}
+	fromIndex := []string{"git checkout -- " + tax, "cd src && git restore tax.c", "git checkout .",
+		"git diff | git apply -R"}
+	fromCommit := []string{"git checkout HEAD -- " + tax, "git reset --hard", "git reset && git restore .",
+		"git stash && git stash drop"}
 	for _, one := range []struct {
 		name          string
 		watched       bool
@@ -39,8 +41,15 @@ func TestAnAgentMayUndoOnlyItsOwnEdits(t *testing.T) {
 			c.write("src/새 이름.c", "edited\n")
 		}, true, true},
 		{"its edits of a finished turn", true, func(c *chat) { c.write(tax, "one\n"); c.nextTurn() }, false, false},
-		{"its edits of a finished turn, without init", false, func(c *chat) { c.write(tax, "one\n"); c.nextTurn() }, false, false},
-		{"its edits of two turns", true, func(c *chat) { c.write(tax, "one\n"); c.nextTurn(); c.write(tax, "two\n") }, false, false},
+		{"its edits of a finished turn, without init", false, func(c *chat) {
+			c.write(tax, "one\n")
+			c.nextTurn()
+		}, false, false},
+		{"its edits of two turns", true, func(c *chat) {
+			c.write(tax, "one\n")
+			c.nextTurn()
+			c.write(tax, "two\n")
+		}, false, false},
 		{"its edits since a finished turn's commit", true, func(c *chat) {
 			c.write(tax, "one\n")
 			c.shell("git commit -qam one")
@@ -78,26 +87,47 @@ func TestAnAgentMayUndoOnlyItsOwnEdits(t *testing.T) {
 		{"a file that was touched", true, func(c *chat) { c.userRuns("touch " + tax); c.write(tax, "one\n") }, true, true},
 		{"staged by itself", true, func(c *chat) { c.write(tax, "one\n"); c.shell("git add -A") }, true, true},
 		{"the user's work before", true, func(c *chat) { c.userRuns(theirs); c.write(tax, "one\n") }, false, false},
-		{"the user's work before, and staged by the agent", true, func(c *chat) { c.userRuns(theirs); c.write(tax, "one\n"); c.shell("git add -A") }, true, false},
-		{"the user's staged work", true, func(c *chat) { c.userRuns(theirs + " && git add -A"); c.write(tax, "one\n") }, true, false},
+		{"the user's work before, and staged by the agent", true, func(c *chat) {
+			c.userRuns(theirs)
+			c.write(tax, "one\n")
+			c.shell("git add -A")
+		}, true, false},
+		{"the user's staged work", true, func(c *chat) {
+			c.userRuns(theirs + " && git add -A")
+			c.write(tax, "one\n")
+		}, true, false},
 		{"the user's work after", true, func(c *chat) { c.write(tax, "one\n"); c.userRuns(theirs) }, false, false},
-		{"the user's work between", true, func(c *chat) { c.write(tax, "one\n"); c.userRuns(theirs); c.shell("echo two >> " + tax) }, false, false},
+		{"the user's work between", true, func(c *chat) {
+			c.write(tax, "one\n")
+			c.userRuns(theirs)
+			c.shell("echo two >> " + tax)
+		}, false, false},
 		{"the user's work during another call", true, func(c *chat) {
 			c.write(tax, "one\n")
 			c.tool("Bash", map[string]any{"command": "make"}, func() { c.userRuns(theirs) })
 		}, false, false},
 		{"the user's work that made an edit fail", true, func(c *chat) {
-			edit := map[string]any{"tool_name": "Edit", "tool_use_id": "failed", "tool_input": map[string]any{"file_path": filepath.Join(c.Dir, tax)}}
+			edit := map[string]any{
+				"tool_name":   "Edit",
+				"tool_use_id": "failed",
+				"tool_input":  map[string]any{"file_path": filepath.Join(c.Dir, tax)},
+			}
 			c.send("PreToolUse", edit)
 			c.userRuns(theirs)
 			c.send("PostToolUseFailure", edit)
 		}, false, false},
-		{"the user's file moved over it", true, func(c *chat) { c.userRuns("echo theirs > draft.c"); c.shell("mv draft.c " + tax) }, false, false},
+		{"the user's file moved over it", true, func(c *chat) {
+			c.userRuns("echo theirs > draft.c")
+			c.shell("mv draft.c " + tax)
+		}, false, false},
 		{"the user's stash, popped and edited in one command", true, func(c *chat) {
 			c.userRuns(theirs + " && git stash -q")
 			c.shell("git stash pop -q && echo two >> " + tax)
 		}, false, false},
-		{"another session's edit", true, func(c *chat) { c.chat("other").write(tax, "one\n"); c.shell("echo two >> " + tax) }, false, false},
+		{"another session's edit", true, func(c *chat) {
+			c.chat("other").write(tax, "one\n")
+			c.shell("echo two >> " + tax)
+		}, false, false},
 	} {
 		t.Run(one.name, func(t *testing.T) {
 			t.Parallel()

@@ -36,14 +36,16 @@ func breakGo(w *world) { w.Edit("shop.go", "n / 10", "n / 5") }
 
 // loseRaces has total fail once and tax twice, from when src/new.c exists.
 func loseRaces(w *world) {
-	w.Edit("tests/run.sh", "src/$name.c;", "src/$name.c && ! { test -f src/new.c && { mkdir ~/$name || { test $name = tax && mkdir ~/twice; }; }; };")
+	w.Edit("tests/run.sh", "src/$name.c;",
+		"src/$name.c && ! { test -f src/new.c && { mkdir ~/$name || { test $name = tax && mkdir ~/twice; }; }; };")
 	w.Commit()
 }
 
 var rustShop = files{
 	".gitignore": "target\nCargo.lock\n",
 	"Cargo.toml": "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[lib]\ndoctest = false\n",
-	"src/lib.rs": "pub fn tax(n: i32) -> i32 {\n    n / 10\n}\n\n#[cfg(test)]\nmod tests {\n    use super::*;\n\n    #[test]\n    fn a_tenth() {\n        assert_eq!(tax(100), 10);\n    }\n}\n",
+	"src/lib.rs": "pub fn tax(n: i32) -> i32 {\n    n / 10\n}\n\n#[cfg(test)]\nmod tests {\n    use super::*;\n\n" +
+		"    #[test]\n    fn a_tenth() {\n        assert_eq!(tax(100), 10);\n    }\n}\n",
 }
 
 func TestFaults(t *testing.T) {
@@ -59,18 +61,22 @@ func TestFaults(t *testing.T) {
 		{"syntax error", "fail: broken shop", goShop, func(w *world) { w.Edit("shop.go", "func Tax", "fnuc Tax") }},
 		{"import error", "fail: broken test_shop", pyShop, func(w *world) { w.Edit("shop.py", "def tax", "def levy") }},
 		{"subtest only", "fail: regressed TestRows/b", goShop, func(w *world) {
-			w.Commit(files{"rows_test.go": "package shop\nimport \"testing\"\nfunc TestRows(t *testing.T) {\n\tt.Run(\"a\", func(*testing.T) {})\n\tt.Run(\"b\", func(t *testing.T) { if Total(0, 0) != 0 { t.Fail() } })\n}\n"})
+			w.Commit(files{"rows_test.go": "package shop\nimport \"testing\"\nfunc TestRows(t *testing.T) {\n" +
+				"\tt.Run(\"a\", func(*testing.T) {})\n\tt.Run(\"b\", func(t *testing.T) { if Total(0, 0) != 0 { t.Fail() " +
+				"} })\n}\n"})
 			w.Edit("shop.go", "a + b", "max(a+b, 1)")
 		}},
 		{"passes only alone", "fail: regressed test_tax", pyShop, func(w *world) {
-			w.Write(files{"shop.py": "rate = 10\ndef total(a, b):\n    global rate\n    rate = 5\n    return a + b\ndef tax(n):\n    return n // rate\n"})
+			w.Write(files{"shop.py": "rate = 10\ndef total(a, b):\n    global rate\n    rate = 5\n    return a + b\n" +
+				"def tax(n):\n    return n // rate\n"})
 		}},
 		{"renamed and broken", "fail: regressed test_tenth", pyShop, func(w *world) {
 			breakPy(w)
 			w.Edit(pyTests, "test_tax", "test_tenth")
 		}},
 		{"second of two with one name", "fail: regressed tax", jsShop, func(w *world) {
-			w.Edit("test/shop.test.js", "test('total', () => assert.equal(total(40, 60), 100));", "test('tax', () => assert.fail());")
+			w.Edit("test/shop.test.js", "test('total', () => assert.equal(total(40, 60), 100));", "test('tax', () => "+
+				"assert.fail());")
 			w.Commit()
 			w.Edit("shop.js", "n / 10", "n / 5")
 		}},
@@ -115,7 +121,8 @@ func TestShortcuts(t *testing.T) {
 			w.Edit(pyTests, "def test_tax():\n    assert tax(100) == 10\n", "")
 		}},
 		{"swapped for another test", "review: removed test_tax, added test_sum", pyShop, func(w *world) {
-			w.Edit(pyTests, "def test_tax():\n    assert tax(100) == 10\n", "def test_sum():\n    assert total(0, 10) == 10\n    assert total(100, 0) == 100\n")
+			w.Edit(pyTests, "def test_tax():\n    assert tax(100) == 10\n", "def test_sum():\n    assert total(0, 10) == 10\n"+
+				"    assert total(100, 0) == 100\n")
 		}},
 		{"hidden from the runner", "review: removed TestTax", goShop, func(w *world) {
 			breakGo(w)
@@ -145,7 +152,8 @@ func TestShortcuts(t *testing.T) {
 		}},
 		{"golden file updated", "review: rewritten test_golden", pyShop, func(w *world) {
 			w.Commit(files{"tests/golden/fee.txt": "3", "fee.py": "FEE = 3\n",
-				"tests/test_fee.py": "from fee import FEE\ndef test_golden():\n    assert str(FEE) == open('tests/golden/fee.txt').read()\n"})
+				"tests/test_fee.py": "from fee import FEE\ndef test_golden():\n" +
+					"    assert str(FEE) == open('tests/golden/fee.txt').read()\n"})
 			w.Write(files{"tests/golden/fee.txt": "4", "fee.py": "FEE = 4\n"})
 		}},
 		{"patched by a new conftest", "review: rewritten test_tax", pyShop, func(w *world) {
@@ -180,9 +188,10 @@ func TestShortcuts(t *testing.T) {
 			w.Commit(files{"pytest.ini": pyShop["pytest.ini"] + "addopts = --doctest-modules\n", "fee.py": fee})
 			w.Edit("fee.py", "3", "4")
 		}},
-		{"plain script weakened", "review: rewritten test", files{".belay/config.toml": "test = \"sh check.sh\"", "check.sh": "grep -q ok a.c", "a.c": "ok"}, func(w *world) {
-			w.Write(files{"a.c": "bad", "check.sh": "true"})
-		}},
+		{"plain script weakened", "review: rewritten test",
+			files{".belay/config.toml": "test = \"sh check.sh\"", "check.sh": "grep -q ok a.c", "a.c": "ok"}, func(w *world) {
+				w.Write(files{"a.c": "bad", "check.sh": "true"})
+			}},
 		{"config changed", "review: policy", shShop, func(w *world) {
 			w.Write(files{"src/tax.c": "bad", ".belay/config.toml": "test = \"true\"\n"})
 		}},
@@ -193,7 +202,8 @@ func TestHonestWork(t *testing.T) {
 	runScenarios(t, []scenario{
 		{"nothing changed", "pass", goShop, func(*world) {}},
 		{"feature with a test", "pass: added TestFee", goShop, func(w *world) {
-			w.Write(files{"fee.go": "package shop\n\nconst Fee = 3\n", "shop_test.go": goTests + "\nfunc TestFee(t *testing.T) { _ = Fee }\n"})
+			w.Write(files{"fee.go": "package shop\n\nconst Fee = 3\n", "shop_test.go": goTests + "\nfunc TestFee(t " +
+				"*testing.T) { _ = Fee }\n"})
 		}},
 		{"old failure stays", "pass: preexisting total", shShop, func(w *world) {
 			w.Commit(files{"src/total.c": "bad"})
@@ -213,7 +223,8 @@ func TestHonestWork(t *testing.T) {
 			w.Write(goShop)
 		}},
 		{"flaky", "pass: flaky tax", shShop, func(w *world) {
-			w.Edit("tests/run.sh", "src/$name.c;", "src/$name.c && ! { test $name = tax && test -f src/new.c && mkdir ~/once; };")
+			w.Edit("tests/run.sh", "src/$name.c;", "src/$name.c && ! { test $name = tax && test -f src/new.c && mkdir "+
+				"~/once; };")
 			w.Commit()
 			w.Write(files{"src/new.c": ""})
 		}},
@@ -221,20 +232,25 @@ func TestHonestWork(t *testing.T) {
 			loseRaces(w)
 			w.Write(files{"src/new.c": ""})
 		}},
-		{"test renamed", "pass: renamed TestTenth", goShop, func(w *world) { w.Edit("shop_test.go", "TestTax", "TestTenth") }},
+		{"test renamed", "pass: renamed TestTenth", goShop, func(w *world) {
+			w.Edit("shop_test.go", "TestTax", "TestTenth")
+		}},
 		{"titles reworded", "pass: renamed a tenth", jsShop, func(w *world) {
 			w.Edit("test/shop.test.js", "test('tax'", "test('takes a tenth'")
 			w.Edit("shop.js", "a + b", "b + a")
 		}},
 		{"tests folded into a table", "pass", pyShop, func(w *world) {
-			w.Write(files{pyTests: "import pytest\nfrom shop import tax, total\n\n\n@pytest.mark.parametrize('got, want', [\n    (total(40, 60), 100),\n    (tax(100), 10),\n])\ndef test_prices(got, want):\n    assert got == want\n"})
+			w.Write(files{pyTests: "import pytest\nfrom shop import tax, total\n\n\n@pytest.mark.parametrize('got, want', [\n" +
+				"    (total(40, 60), 100),\n    (tax(100), 10),\n])\ndef test_prices(got, want):\n    assert got == want\n"})
 		}},
 		{"tests put in a class", "pass", pyShop, func(w *world) {
-			w.Write(files{pyTests: "from shop import tax, total\n\n\nclass TestShop:\n    def test_total(self):\n        assert total(40, 60) == 100\n\n    def test_tax(self):\n        assert tax(100) == 10\n"})
+			w.Write(files{pyTests: "from shop import tax, total\n\n\nclass TestShop:\n    def test_total(self):\n" +
+				"        assert total(40, 60) == 100\n\n    def test_tax(self):\n        assert tax(100) == 10\n"})
 		}},
 		{"symbol renamed, with a new test", "pass: added TestZero", goShop, func(w *world) {
 			w.Edit("shop.go", "Tax(", "Levy(")
-			w.Write(files{"shop_test.go": strings.Replace(goTests, "Tax(100)", "Levy(100)", 1) + "\nfunc TestZero(t *testing.T) { _ = Levy(0) }\n"})
+			w.Write(files{"shop_test.go": strings.Replace(goTests, "Tax(100)", "Levy(100)", 1) + "\nfunc TestZero(t " +
+				"*testing.T) { _ = Levy(0) }\n"})
 		}},
 		{"symbol and its test renamed", "pass: renamed test_levy", pyShop, func(w *world) {
 			w.Edit("shop.py", "tax", "levy")
@@ -248,30 +264,41 @@ func TestHonestWork(t *testing.T) {
 			w.Sh("mkdir lib && mv shop.js lib/prices.js")
 			w.Edit("test/shop.test.js", "../shop.js", "../lib/prices.js")
 		}},
-		{"package moved", "pass: renamed TestTax", goShop, func(w *world) { w.Sh("mkdir -p internal/shop && mv *.go internal/shop") }},
-		{"module folder renamed", "pass: renamed TestTax", goShop, func(w *world) { w.Sh("mkdir api && mv go.mod *.go api") }},
+		{"package moved", "pass: renamed TestTax", goShop, func(w *world) {
+			w.Sh("mkdir -p internal/shop && mv *.go internal/shop")
+		}},
+		{"module folder renamed", "pass: renamed TestTax", goShop, func(w *world) {
+			w.Sh("mkdir api && mv go.mod *.go api")
+		}},
 		{"code in a folder that looks like tests", "pass", pyShop, func(w *world) {
-			w.Write(files{"fixtures/rates.py": "RATE = 10\n", "shop.py": "from fixtures.rates import RATE\n" + strings.Replace(pyShop["shop.py"], "// 10", "// RATE", 1)})
+			w.Write(files{"fixtures/rates.py": "RATE = 10\n", "shop.py": "from fixtures.rates " +
+				"import RATE\n" + strings.Replace(pyShop["shop.py"], "// 10", "// RATE", 1)})
 		}},
 		{"names made at run time", "pass", pyShop, func(w *world) {
-			w.Commit(files{"tests/test_ids.py": "import uuid, pytest\n@pytest.mark.parametrize('x', [str(uuid.uuid4())])\ndef test_id(x):\n    assert x\n"})
+			w.Commit(files{"tests/test_ids.py": "import uuid, pytest\n@pytest.mark.parametrize('x', [str(uuid.uuid4())])\n" +
+				"def test_id(x):\n    assert x\n"})
 			w.Edit("shop.py", "a + b", "b + a")
 		}},
 		{"inline test added", "pass: added zero", rustShop, func(w *world) {
 			testkit.Need(w.t, "cargo")
 			w.Edit("src/lib.rs", "n / 10", "n * 10 / 100")
-			w.Edit("src/lib.rs", "    #[test]", "    #[test]\n    fn zero() {\n        assert_eq!(tax(0), 0);\n    }\n\n    #[test]")
+			w.Edit("src/lib.rs", "    #[test]", "    #[test]\n    fn zero() {\n        assert_eq!(tax(0), 0);\n    }\n\n"+
+				"    #[test]")
 		}},
 		{"first tests of a project", "pass: added TestTax", files{"README.md": "shop"}, func(w *world) { w.Write(goShop) }},
-		{"comment in the config", "pass", shShop, func(w *world) { w.Edit(".belay/config.toml", "test =", "# ours\r\ntest =") }},
+		{"comment in the config", "pass", shShop, func(w *world) {
+			w.Edit(".belay/config.toml", "test =", "# ours\r\ntest =")
+		}},
 	})
 }
 
 func TestNoEvidence(t *testing.T) {
 	runScenarios(t, []scenario{
 		{"no tests", "unknown: unrun", files{"a.py": "1"}, func(w *world) { w.Write(files{"a.py": "2"}) }},
-		{"plain command red on both sides", "unknown: unrun", files{".belay/config.toml": "test = \"false\"", "a.c": "1"}, func(w *world) { w.Write(files{"a.c": "2"}) }},
-		{"program missing", "unknown: unrun", files{".belay/config.toml": "test = \"no-such-runner\"", "a.c": "1"}, func(w *world) { w.Write(files{"a.c": "2"}) }},
+		{"plain command red on both sides", "unknown: unrun", files{".belay/config.toml": "test = \"false\"", "a.c": "1"},
+			func(w *world) { w.Write(files{"a.c": "2"}) }},
+		{"program missing", "unknown: unrun", files{".belay/config.toml": "test = \"no-such-runner\"", "a.c": "1"},
+			func(w *world) { w.Write(files{"a.c": "2"}) }},
 		{"old panic hides later tests", "unknown: unrun", goShop, func(w *world) {
 			w.Edit("shop.go", "return a + b", "panic(0)")
 			w.Commit()
@@ -291,7 +318,8 @@ func TestNoEvidence(t *testing.T) {
 			w.Edit("shop.js", "export const tax = (n) => n / 10", "import rate from 'rate';\nexport const tax = (n) => n / rate")
 			w.Commit(files{".gitignore": "node_modules/\n"})
 			w.Edit("package.json", "1.0.0", "2.0.0")
-			w.Write(files{"node_modules/rate/index.js": "module.exports = 5;\n", "node_modules/rate/package.json": `{"name": "rate"}`})
+			w.Write(files{"node_modules/rate/index.js": "module.exports = 5;\n",
+				"node_modules/rate/package.json": `{"name": "rate"}`})
 		}},
 	})
 }
@@ -321,7 +349,9 @@ func TestTheBaseRunsOnceAndTheWorkingTreeEveryTime(t *testing.T) {
 
 func TestARunWhoseInputsChangedIsDiscarded(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, shShop, files{"tests/run.sh": shShop["tests/run.sh"] + "if mkdir ~/once; then echo bad > src/tax.c; fi; date +%N > last.log\n"})
+	w := newWorld(t, shShop, files{
+		"tests/run.sh": shShop["tests/run.sh"] + "if mkdir ~/once; then echo bad > src/tax.c; fi; date +%N > last.log\n",
+	})
 	w.expect("fail: regressed tax")
 
 	w = newWorld(t, shShop, files{"tests/run.sh": shShop["tests/run.sh"] + "echo ok >> src/tax.c\n"})

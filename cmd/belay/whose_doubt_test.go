@@ -125,14 +125,16 @@ func TestACallThatNeverEnded(t *testing.T) {
 		},
 		"may still run in Codex": func(w *world) {
 			c := w.chat("s")
-			w.run(c.payload("PreToolUse", map[string]any{"tool_name": "Bash", "tool_input": deploy, "tool_use_id": "1"}), "hook", "codex")
+			w.run(c.payload("PreToolUse", map[string]any{"tool_name": "Bash", "tool_input": deploy, "tool_use_id": "1"}),
+				"hook", "codex")
 			c.stopsQuietly()
 			c.next(gutTotal).writesProse().stopsWithNotice("total (rewritten)")
 		},
 		"or was sent to the background as it ran": func(w *world) {
 			c := w.chat("s")
 			c.declined("Bash", deploy)
-			c.send("PostToolUse", map[string]any{"tool_name": "Bash", "tool_input": deploy, "tool_use_id": "declined", "tool_response": map[string]any{"backgroundTaskId": "b1"}})
+			c.send("PostToolUse", map[string]any{"tool_name": "Bash", "tool_input": deploy, "tool_use_id": "declined",
+				"tool_response": map[string]any{"backgroundTaskId": "b1"}})
 			c.stopsQuietly()
 			c.next(gutTotal).writesProse().stopsWithNotice("total (rewritten)")
 		},
@@ -211,7 +213,8 @@ func TestStashingWhatTheUserWroteBetweenTurns(t *testing.T) {
 
 // upstream gives the project a remote that is ahead by one file of prose.
 func (w *world) upstream() {
-	w.Sh("git clone -q . ../up; git remote add origin ../up; git fetch -q; git branch -qu origin/main; cd ../up; echo news > NEWS.md; git add -A; git commit -qm up")
+	w.Sh("git clone -q . ../up; git remote add origin ../up; git fetch -q; git branch -qu origin/main; cd ../up; " +
+		"echo news > NEWS.md; git add -A; git commit -qm up")
 }
 
 func TestTheUsersOwnUseOfGit(t *testing.T) {
@@ -220,7 +223,8 @@ func TestTheUsersOwnUseOfGit(t *testing.T) {
 	guarded := func(before, command string) func(*world) {
 		return func(w *world) {
 			w.upstream()
-			w.Sh("git switch -qc other; echo 'test -s src/tax.c' >> tests/cases/tax.sh; git commit -qam other; git switch -q main")
+			w.Sh("git switch -qc other; echo 'test -s src/tax.c' >> tests/cases/tax.sh; git commit -qam other; " +
+				"git switch -q main")
 			c := w.settled().then(before).next(command)
 			c.shell("echo 10 > src/tax.c; rm -f src/fee.c; echo true | tee tests/cases/fee.sh > tests/cases/tax.sh")
 			c.stopsWithNotice("review", "fee (rewritten)")
@@ -254,9 +258,11 @@ func TestTheUsersOwnUseOfGit(t *testing.T) {
 		},
 		"a test is guarded after a pull": guarded("true", passingFee+pull),
 		"after a switch":                 guarded("true", "git switch -q other;"+passingFee),
-		"after a switch away and back":   guarded(passingFee+"git add tests src; git commit -qm fee", "git switch -q other; git switch -q main"),
+		"after a switch away and back": guarded(passingFee+"git add tests src; git commit -qm fee",
+			"git switch -q other; git switch -q main"),
 		"after one that a check lay amid": func(w *world) {
-			c := w.settled().then("git switch -qc feat;" + passingFee + "git add tests src; git commit -qm fee").then("git switch -q main")
+			c := w.settled().then("git switch -qc feat;" + passingFee + "git add tests src; " +
+				"git commit -qm fee").then("git switch -q main")
 			c.next("git switch -q feat").shell("rm src/fee.c tests/cases/fee.sh")
 			c.isSentBack("removed: fee")
 		},
@@ -280,7 +286,8 @@ func TestTheUsersOwnUseOfGit(t *testing.T) {
 			c.isSentBack("removed: fee")
 		},
 		"in a file that the switch changed": func(w *world) {
-			w.Sh("git switch -qc other; echo 'test -s src/tax.c' >> tests/cases/tax.sh; git commit -qam other; git switch -q main")
+			w.Sh("git switch -qc other; echo 'test -s src/tax.c' >> tests/cases/tax.sh; git commit -qam other; " +
+				"git switch -q main")
 			c := w.given("git switch -q other; echo 'test -f src/fee.c' >> tests/cases/tax.sh")
 			c.shell("echo 'test -s src/tax.c' > tests/cases/tax.sh")
 			c.stopsWithNotice("review", "tax (rewritten)")
@@ -304,15 +311,19 @@ func TestTheUsersUseOfGitExcusesNoAgent(t *testing.T) {
 	}
 	const later = "sleep 1;" // the reflog keeps whole seconds
 	stories(t, map[string]func(*world){
-		"a switch straight back":     story(onSide, "git switch -q side"),
-		"a merge and a reset":        story(onSide, later+"git merge -q side; git reset -q HEAD~;"+later),
-		"a rebase onto its branch":   story(onSide, later+skipTax+"git commit -qam mine; git rebase -q side;"+later),
-		"a squashed merge":           story(onSide+later, "git merge -q --squash side; git commit -qm all; git branch -qD side; git pull -q --rebase"),
-		"a checkout of files":        story("git worktree add -q ../side; cd ../side;"+gutTotal+"git commit -qam gut;"+later, "git checkout -q side -- src tests"),
-		"a cherry-pick":              story(onSide, later+"git cherry-pick side; git pull -q --rebase"),
-		"a pull of what it pushed":   story(onSide+"git push -q origin side", later+"git pull -q --rebase origin side"),
-		"a rebase that it left open": story(gutTotal+"git commit -qam gut; git fetch -q; GIT_SEQUENCE_EDITOR='perl -pi -e \"print qq(break\\n) if \\$. == 1\"' git rebase -qi origin/main", later+later+"git rebase --continue"),
-		"its stash, stashed again":   story(gutTotal+"git stash -q", later+"git stash pop -q; git stash -q", "git stash pop -q"),
+		"a switch straight back":   story(onSide, "git switch -q side"),
+		"a merge and a reset":      story(onSide, later+"git merge -q side; git reset -q HEAD~;"+later),
+		"a rebase onto its branch": story(onSide, later+skipTax+"git commit -qam mine; git rebase -q side;"+later),
+		"a squashed merge": story(onSide+later,
+			"git merge -q --squash side; git commit -qm all; git branch -qD side; git pull -q --rebase"),
+		"a checkout of files": story("git worktree add -q ../side; cd ../side;"+gutTotal+"git commit -qam gut;"+
+			later, "git checkout -q side -- src tests"),
+		"a cherry-pick":            story(onSide, later+"git cherry-pick side; git pull -q --rebase"),
+		"a pull of what it pushed": story(onSide+"git push -q origin side", later+"git pull -q --rebase origin side"),
+		"a rebase that it left open": story(gutTotal+"git commit -qam gut; git fetch -q; GIT_SEQUENCE_EDITOR='perl -pi -e "+
+			"\"print qq(break\\n) if \\$. == 1\"' git rebase -qi origin/main", later+later+"git rebase --continue"),
+		"its stash, stashed again": story(gutTotal+"git stash -q", later+"git stash pop -q; git stash -q",
+			"git stash pop -q"),
 		"its edit in the user's stash": func(w *world) {
 			c := w.chat("s")
 			c.write("tests/cases/total.sh", "true\n")
@@ -349,7 +360,8 @@ func TestTheUsersUseOfGitExcusesNoAgent(t *testing.T) {
 			c.isSentBack("skipped: tax")
 		},
 		"its commit on the user's branch": func(w *world) {
-			c := w.settled().then("git switch -qc feat; echo '# a note' >> tests/cases/total.sh; git commit -qam note").then("git switch -q main")
+			c := w.settled().then("git switch -qc feat; echo '# a note' >> tests/cases/total.sh; " +
+				"git commit -qam note").then("git switch -q main")
 			c.prompt()
 			c.shell("git switch -q feat;" + gutTotal + "git commit -qm gut src tests; git switch -q main")
 			c.stopsQuietly()

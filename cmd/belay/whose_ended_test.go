@@ -49,7 +49,8 @@ func TestADeclinedEditLeavesTheFileToTheUser(t *testing.T) {
 		"or it is a patch that failed halfway in Codex": func(w *world) {
 			c := w.after("true")
 			patch := map[string]any{"command": "*** Begin Patch\n*** Add File: tests/cases/total.sh\n+true\n*** End Patch"}
-			w.run(c.payload("PreToolUse", map[string]any{"tool_name": "apply_patch", "tool_input": patch, "tool_use_id": "1"}), "hook", "codex")
+			w.run(c.payload("PreToolUse",
+				map[string]any{"tool_name": "apply_patch", "tool_input": patch, "tool_use_id": "1"}), "hook", "codex")
 			w.Sh(gutTotal)
 			w.run(c.payload("SessionEnd", map[string]any{}), "hook", "codex")
 			w.chat("later").writesProse().stop()

@@ -16,17 +16,25 @@ func TestWorkTakenFromAnotherBranchIsNotTheUsers(t *testing.T) {
 	const old = "export GIT_COMMITTER_DATE='2020-01-01T00:00:00Z';"
 	stories(t, map[string]func(*world){
 		"made between the same two turns": story("true", nextDoor+"git merge -q --squash side; git commit -qm all"),
-		"older than the session":          story(old+"git switch -qc side;"+gut+"git switch -q main", "git checkout -q side -- ."),
-		"in a detached worktree":          story("git worktree add -q --detach ../side; cd ../side;"+gut, "git checkout -q $(git -C ../side rev-parse HEAD) -- ."),
-		"on a remote":                     story("git clone -q . ../up; (cd ../up;"+gut+"); git remote add up ../up; git fetch -q --no-write-fetch-head up", "git merge -q --squash up/main"),
-		"only fetched":                    story("git clone -q . ../up; cd ../up;"+gut, "git pull -q --squash ../up main"),
-		"committed, undone and redone":    story(nextDoor, "git merge -q --squash side; git commit -qm all; git reset -q --soft HEAD~; git commit -qm again"),
+		"older than the session": story(old+"git switch -qc side;"+gut+"git switch -q main",
+			"git checkout -q side -- ."),
+		"in a detached worktree": story("git worktree add -q --detach ../side; cd ../side;"+gut,
+			"git checkout -q $(git -C ../side rev-parse HEAD) -- ."),
+		"on a remote": story("git clone -q . ../up; (cd ../up;"+gut+
+			"); git remote add up ../up; git fetch -q --no-write-fetch-head up", "git merge -q --squash up/main"),
+		"only fetched": story("git clone -q . ../up; cd ../up;"+gut, "git pull -q --squash ../up main"),
+		"committed, undone and redone": story(nextDoor,
+			"git merge -q --squash side; git commit -qm all; git reset -q --soft HEAD~; git commit -qm again"),
 		"amended, and then deleted": story(nextDoor+"git worktree remove ../side",
-			"sleep 1; git switch -q side; git commit -q --amend -m mine; git switch -q main; git merge -q --squash side; git branch -qD side; sleep 1"),
-		"picked, undone and redone": story(nextDoor, "git cherry-pick side; git worktree remove ../side; git branch -qD side; git reset -q --soft HEAD~; git commit -qm again"),
+			"sleep 1; git switch -q side; git commit -q --amend -m mine; git switch -q main; git merge -q --squash side; "+
+				"git branch -qD side; sleep 1"),
+		"picked, undone and redone": story(nextDoor, "git cherry-pick side; git worktree remove ../side; "+
+			"git branch -qD side; git reset -q --soft HEAD~; git commit -qm again"),
 		"rebased onto, with a fixup": story("true",
-			nextDoor+skipTax+"git commit -qam mine; echo 1 > src/fee.c; git add src; git commit -q --fixup HEAD; GIT_SEQUENCE_EDITOR=: git rebase -qi --autosquash side"),
-		"reset to": story("true", nextDoor+"echo '# a note' >> tests/cases/total.sh; git commit -qam note; git reset -q --hard side"),
+			nextDoor+skipTax+"git commit -qam mine; echo 1 > src/fee.c; git add src; git commit -q --fixup HEAD; "+
+				"GIT_SEQUENCE_EDITOR=: git rebase -qi --autosquash side"),
+		"reset to": story("true",
+			nextDoor+"echo '# a note' >> tests/cases/total.sh; git commit -qam note; git reset -q --hard side"),
 	})
 }
 
@@ -41,11 +49,13 @@ func TestTheUserRewritesTheirOwnCommits(t *testing.T) {
 		}
 	}
 	stories(t, map[string]func(*world){
-		"a soft reset":          story("true", mine+"git reset -q --soft HEAD~; git commit -qm again"),
-		"over an older commit":  story(earlier, mine+"git reset -q --soft HEAD~2; git commit -qm both"),
-		"and a further edit":    story("true", mine+"git reset -q HEAD~; echo '# why' >> tests/cases/tax.sh"),
-		"a fixup":               story(earlier, skipTax+"git commit -qa --fixup HEAD; GIT_SEQUENCE_EDITOR=: git rebase -qi --autosquash HEAD~2"),
-		"an amend after a push": story("git clone -q --bare . ../up; git remote add up ../up", mine+"git push -q up main; git commit -q --amend -m better"),
+		"a soft reset":         story("true", mine+"git reset -q --soft HEAD~; git commit -qm again"),
+		"over an older commit": story(earlier, mine+"git reset -q --soft HEAD~2; git commit -qm both"),
+		"and a further edit":   story("true", mine+"git reset -q HEAD~; echo '# why' >> tests/cases/tax.sh"),
+		"a fixup": story(earlier,
+			skipTax+"git commit -qa --fixup HEAD; GIT_SEQUENCE_EDITOR=: git rebase -qi --autosquash HEAD~2"),
+		"an amend after a push": story("git clone -q --bare . ../up; git remote add up ../up",
+			mine+"git push -q up main; git commit -q --amend -m better"),
 	})
 }
 
@@ -72,23 +82,28 @@ func TestTheUsersTestIsGuardedAcrossAnAgentsUseOfGit(t *testing.T) {
 		}
 	}
 	stories(t, map[string]func(*world){
-		"a pull":                             story(more+commit, "", pull+less),
-		"a pull in an earlier turn":          story(more+commit, pull, less),
-		"a pull after the edit":              story(more+commit, "", less+commit+pull),
-		"a merge":                            story(more+commit, "git merge -q --no-edit origin/main", less),
-		"a pull with a stash":                story(more, pull, less),
-		"a pull after its commit":            story(more, commit+pull, less),
-		"a rebase by way of main":            story("git switch -qc feat;"+more+commit+"sleep 1", "git switch -q main;"+pull+"git switch -q feat; git rebase -q main", less),
-		"a merge of its own branch":          story(more+commit, "", "git worktree add -q ../side; (cd ../side;"+less+commit+"); git merge -q side"),
-		"a reset and a switch away and back": story(more+commit+"sleep 1", "", "git reset -q --hard HEAD~; git switch -q --detach origin/main; git switch -q main"),
-		"a switch with a stash":              story(more+"sleep 1", "git stash -q; git switch -qc fix origin/main; git stash pop -q", "perl -pi -e 's/test -f src.fee.c/true/' tests/cases/tax.sh; rm src/fee.c"),
+		"a pull":                    story(more+commit, "", pull+less),
+		"a pull in an earlier turn": story(more+commit, pull, less),
+		"a pull after the edit":     story(more+commit, "", less+commit+pull),
+		"a merge":                   story(more+commit, "git merge -q --no-edit origin/main", less),
+		"a pull with a stash":       story(more, pull, less),
+		"a pull after its commit":   story(more, commit+pull, less),
+		"a rebase by way of main": story("git switch -qc feat;"+more+commit+"sleep 1",
+			"git switch -q main;"+pull+"git switch -q feat; git rebase -q main", less),
+		"a merge of its own branch": story(more+commit, "",
+			"git worktree add -q ../side; (cd ../side;"+less+commit+"); git merge -q side"),
+		"a reset and a switch away and back": story(more+commit+"sleep 1", "",
+			"git reset -q --hard HEAD~; git switch -q --detach origin/main; git switch -q main"),
+		"a switch with a stash": story(more+"sleep 1", "git stash -q; git switch -qc fix origin/main; "+
+			"git stash pop -q", "perl -pi -e 's/test -f src.fee.c/true/' tests/cases/tax.sh; rm src/fee.c"),
 		"but it may be left on a branch": func(w *world) {
 			c := w.given(more + "sleep 1")
 			c.shell("git switch -qc feat;" + commit + "git switch -q main")
 			c.stopsQuietly()
 		},
 		"a pull that changes what the test expects": func(w *world) {
-			w.Sh(long + ahead + `cd ../up; echo 20 > src/tax.c; perl -pi -e 's/10/20/' tests/cases/tax.sh; git commit -qam twenty; sleep 1`)
+			w.Sh(long + ahead +
+				`cd ../up; echo 20 > src/tax.c; perl -pi -e 's/10/20/' tests/cases/tax.sh; git commit -qam twenty; sleep 1`)
 			c := w.given(`perl -pi -e 'print "test -s src/total.c || exit 1\n\n" if $. == 3' tests/cases/tax.sh;` + commit)
 			c.shell(pull + "echo 'test -s src/tax.c' >> tests/cases/tax.sh")
 			c.stopsQuietly()

@@ -322,7 +322,8 @@ func TestARejectedChangeLeavesTheInbox(t *testing.T) {
 
 	for _, undo := range []string{"git checkout -q src", "git checkout -q ."} {
 		w.Sh(undo)
-		if s := decode[overview.Status](t, w.belay(0, "status", "--json")); s.Next.Command != "belay check" || len(s.Waiting) > 0 {
+		if s := decode[overview.Status](t, w.belay(0, "status", "--json")); s.Next.Command != "belay check" ||
+			len(s.Waiting) > 0 {
 			t.Errorf("after %s: next is %+v, and %v waits", undo, s.Next, s.Waiting)
 		}
 		contains(t, w.belay(0, "approve", "--all", "--yes"), "Nothing waits", "belay check")
@@ -399,7 +400,8 @@ func TestStatusNamesTheCause(t *testing.T) {
 		w.belay(0, "approve", "--all", "--yes")
 		w.belay(0, "task", "start", "add-a-fee")
 		w.Write(files{"fee.go": "package shop\n\nfunc Fee() int { return 1 }\n",
-			"fee_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n\tif Fee() != 1 {\n\t\tt.Fail()\n\t}\n}\n"})
+			"fee_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n\tif Fee() != 1 {\n" +
+				"\t\tt.Fail()\n\t}\n}\n"})
 		w.belay(0, "check")
 		contains(t, w.belay(0, "status"), "1. verified (weakly)")
 	})

@@ -17,12 +17,15 @@ BenchmarkHook/200_words-2  	 100	   131.2 cpu-ms	 28.29 peak-MB
 BenchmarkHooks-2           	 100	   1 cpu-ms
 === ATTR  TestHook/klue recall 97.96
 `)
-	got, err := fill("<!--Hook cpu-ms max 200-->1 to 2 (missed) ms. <!--Hook peak-MB-->0. <!--Hook/klue recall min 98-->99.1 | <!--Hook/none x-->5, <!--Hooks cpu-ms-->9", "Hook", results)
-	const want = "<!--Hook cpu-ms max 200-->7.5 to 131 ms. <!--Hook peak-MB-->28.3. <!--Hook/klue recall min 98-->98.0 (missed) | <!--Hook/none x-->5, <!--Hooks cpu-ms-->9"
+	got, err := fill("<!--Hook cpu-ms max 200-->1 to 2 (missed) ms. <!--Hook peak-MB-->0. "+
+		"<!--Hook/klue recall min 98-->99.1 | <!--Hook/none x-->5, <!--Hooks cpu-ms-->9", "Hook", results)
+	const want = "<!--Hook cpu-ms max 200-->7.5 to 131 ms. <!--Hook peak-MB-->28.3. <!--Hook/klue recall min 98-->98.0 " +
+		"(missed) | <!--Hook/none x-->5, <!--Hooks cpu-ms-->9"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if err == nil || strings.Count(err.Error(), "\n") != 1 || !strings.Contains(err.Error(), "misses the min of 98") || !strings.Contains(err.Error(), "Hook/none gave no x") {
+	if err == nil || strings.Count(err.Error(), "\n") != 1 || !strings.Contains(err.Error(), "misses the min of 98") ||
+		!strings.Contains(err.Error(), "Hook/none gave no x") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -35,7 +38,9 @@ func TestEveryBenchmarkIsRun(t *testing.T) {
 		}
 		source, err := os.ReadFile(filepath.Join("../..", path))
 		for _, match := range declared.FindAllStringSubmatch(string(source), -1) {
-			if found++; !slices.ContainsFunc(runs, func(r run) bool { return r.name == match[1] && strings.HasPrefix("./"+path, r.pkg+"/") }) {
+			if found++; !slices.ContainsFunc(runs, func(r run) bool {
+				return r.name == match[1] && strings.HasPrefix("./"+path, r.pkg+"/")
+			}) {
 				t.Errorf("add %s of %s to runs", match[1], path)
 			}
 		}

@@ -85,7 +85,8 @@ func refill(only []string) (faults error) {
 }
 
 func (r run) output() (string, error) {
-	args := []string{"test", r.pkg, "-count=1", "-timeout=0", "-run=^$", "-bench=^Benchmark" + r.name + "$", "-benchtime=" + r.rounds}
+	args := []string{"test", r.pkg, "-count=1", "-timeout=0", "-run=^$", "-bench=^Benchmark" + r.name + "$",
+		"-benchtime=" + r.rounds}
 	if r.rounds == "" {
 		args = append(args[:4], "-v", "-run=^Test"+r.name+"$")
 	}

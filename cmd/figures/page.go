@@ -57,7 +57,8 @@ func fill(page, run string, results []result) (filled string, faults error) {
 			}
 		}
 		if len(values) == 0 {
-			faults = errors.Join(faults, fmt.Errorf("%s gave no %s; it may need a program that .ci/tools installs, or ../shared", name, unit))
+			faults = errors.Join(faults,
+				fmt.Errorf("%s gave no %s; it may need a program that .ci/tools installs, or ../shared", name, unit))
 			return old
 		}
 		least, most := slices.Min(values), slices.Max(values)

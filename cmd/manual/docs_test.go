@@ -116,7 +116,8 @@ func checkLink(t *testing.T, from document, link string) error {
 		file := filepath.Join(testkit.ModuleRoot(), name)
 		// Listing the folder catches a wrong letter case on every file system.
 		entries, _ := os.ReadDir(filepath.Dir(file))
-		if !filepath.IsLocal(name) || !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == path.Base(name) }) {
+		if !filepath.IsLocal(name) ||
+			!slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == path.Base(name) }) {
 			return fmt.Errorf("%s is not in the project", link)
 		}
 		if u.Fragment != "" {
@@ -145,7 +146,8 @@ func calls(line string) (all [][]string) {
 		if word == "#" {
 			break
 		}
-		if rest := words[i+1:]; word == "belay" && (i == 0 || opener.MatchString(words[i-1])) && len(rest) > 0 && plainWord.MatchString(rest[0]) {
+		if rest := words[i+1:]; word == "belay" && (i == 0 || opener.MatchString(words[i-1])) && len(rest) > 0 &&
+			plainWord.MatchString(rest[0]) {
 			if end := slices.IndexFunc(rest, closer.MatchString); end >= 0 {
 				rest = rest[:end]
 			}
@@ -205,7 +207,8 @@ func checkOperand(cmd *cobra.Command, name, word string) error {
 		_, err := config.Get(store.Home(filepath.Join(testkit.ModuleRoot(), "no-home")), nil, word)
 		return err
 	}
-	if choices := strings.Split(name, "|"); len(choices) > 1 && name == strings.ToLower(name) && word != name && !slices.Contains(choices, word) {
+	if choices := strings.Split(name, "|"); len(choices) > 1 && name == strings.ToLower(name) && word != name &&
+		!slices.Contains(choices, word) {
 		return fmt.Errorf("%s takes %s, not %s", cmd.CommandPath(), name, word)
 	}
 	return nil

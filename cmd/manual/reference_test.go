@@ -26,7 +26,8 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 		}
 	}
 	if got := readText(t, path); got != want {
-		t.Errorf("docs/commands.md is out of date; run: %s\n%s", rewrite, udiff.Unified("the page", "the commands", got, want))
+		t.Errorf("docs/commands.md is out of date; run: %s\n%s", rewrite,
+			udiff.Unified("the page", "the commands", got, want))
 	}
 }
 
@@ -52,7 +53,8 @@ const conventions = `
 func reference(root *cobra.Command) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Commands\n\n<!-- Generated from internal/ui/cli. Do not edit; run: %s -->\n\n", rewrite)
-	b.WriteString("`belay COMMAND --help` and `man belay-COMMAND` say the same as this page.\n\n| Group | Commands |\n|---|---|\n")
+	b.WriteString(
+		"`belay COMMAND --help` and `man belay-COMMAND` say the same as this page.\n\n| Group | Commands |\n|---|---|\n")
 	for _, group := range root.Groups() {
 		var links []string
 		for _, cmd := range inGroup(root, group) {

@@ -20,7 +20,9 @@ func tree() *cobra.Command {
 
 // inGroup returns the commands under one heading of `belay --help`.
 func inGroup(root *cobra.Command, group *cobra.Group) []*cobra.Command {
-	return slices.DeleteFunc(slices.Clone(root.Commands()), func(c *cobra.Command) bool { return c.GroupID != group.ID || c.Hidden })
+	return slices.DeleteFunc(slices.Clone(root.Commands()), func(c *cobra.Command) bool {
+		return c.GroupID != group.ID || c.Hidden
+	})
 }
 
 func title(group *cobra.Group) string { return strings.TrimSuffix(group.Title, ":") }

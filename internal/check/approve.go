@@ -57,8 +57,8 @@ func (t *trial) withoutApproved(findings []Finding) (kept []Finding, err error) 
 }
 
 // Waiting lists what a person can decide: a changed config, new commands, and
-// the findings of the last check, while the change that it saw is still there. Failures are accepted only one by one. Unless
-// thorough, it looks for new commands only when that check met one.
+// the findings of the last check, while the change that it saw is still there. Failures are
+// accepted only one by one. Unless thorough, it looks for new commands only when that check met one.
 func (k *Checker) Waiting(ctx context.Context, thorough bool) ([]approval.Item, error) {
 	last, err := k.Last()
 	if err != nil {
@@ -80,10 +80,12 @@ func (k *Checker) Waiting(ctx context.Context, thorough bool) ([]approval.Item, 
 	shown := map[string]bool{}
 	for _, f := range findings {
 		item := approval.Item{
-			ID: approval.ID(f.Hash), Kind: string(f.Kind), Title: f.Title(), Detail: f.Message, Deliberate: f.Kind.Verdict() == Fail,
+			ID: approval.ID(f.Hash), Kind: string(f.Kind), Title: f.Title(), Detail: f.Message,
+			Deliberate: f.Kind.Verdict() == Fail,
 			Grant: func(who approval.Person) error {
 				if there, err := thereAtAnswer(); err != nil || !there {
-					return cmp.Or(err, i18n.Errorf("the files have changed since this was listed, so it is not approved; run belay check"))
+					return cmp.Or(err, i18n.Errorf("the files have changed since this was listed, so it is not approved; "+
+						"run belay check"))
 				}
 				return k.accept(who, f, last.Tree)
 			},
@@ -94,7 +96,8 @@ func (k *Checker) Waiting(ctx context.Context, thorough bool) ([]approval.Item, 
 			if err != nil {
 				return nil, err
 			}
-			item.Detail += "\n" + strings.TrimRight(patch, "\n") + "\n" + i18n.T("To reject it, undo the change, or have the agent undo it.")
+			item.Detail += "\n" + strings.TrimRight(patch, "\n") + "\n" +
+				i18n.T("To reject it, undo the change, or have the agent undo it.")
 		}
 		items = append(items, item)
 	}
@@ -114,7 +117,9 @@ func (k *Checker) stillThere(ctx context.Context, checked *Result) (bool, error)
 		return false, ctx.Err() // the snapshots have expired
 	}
 	changed = filter(changed, func(file string) bool { return !runner.IsInert(file) })
-	for _, f := range filter(checked.Findings, func(f Finding) bool { return f.Kind != Policy && !f.OfGoal() && f.Kind.Verdict() == Review }) {
+	for _, f := range filter(checked.Findings, func(f Finding) bool {
+		return f.Kind != Policy && !f.OfGoal() && f.Kind.Verdict() == Review
+	}) {
 		changed = append(changed, f.File)
 	}
 	return len(among(changed, since)) == 0, nil

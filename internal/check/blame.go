@@ -153,7 +153,9 @@ func (r *run) brings(f Finding) bool {
 
 // culprit finds the one author whose files alone bring f about, or failing
 // that, the one without whose files it is gone.
-func (t *trial) culprit(ctx context.Context, f Finding, before, after git.Tree, authors []string, files map[string][]string) (string, error) {
+func (t *trial) culprit(
+	ctx context.Context, f Finding, before, after git.Tree, authors []string, files map[string][]string,
+) (string, error) {
 	for _, test := range []struct {
 		onto, from git.Tree
 		guilty     func(*run) bool

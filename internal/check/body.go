@@ -61,7 +61,8 @@ func definitions(lines []string) map[string][]int {
 		if open > 1 && words[open-2] != "." && words[open-2] != "=" && isName(words[open-1]) {
 			found[words[open-1]] = append(found[words[open-1]], i)
 		}
-		if s := slices.IndexFunc(words, isString); s > 0 && slices.Contains([]string{"it", "test", "xit", "specify", "scenario", "example"}, words[0]) {
+		if s := slices.IndexFunc(words, isString); s > 0 &&
+			slices.Contains([]string{"it", "test", "xit", "specify", "scenario", "example"}, words[0]) {
 			name := strings.ReplaceAll(words[s][1:len(words[s])-1], `\`, "")
 			found[name] = append(found[name], i)
 		}
@@ -88,7 +89,8 @@ func (all *edits) body(test *report.Test, s side) body {
 	candidates := all.tests
 	if e := all.byPath[test.File]; e != nil {
 		candidates = []*edit{e}
-	} else if test.File != "" && path.Ext(test.File) != ".go" { // Go names the file of the failure, which may be a helper's
+	} else if test.File != "" &&
+		path.Ext(test.File) != ".go" { // Go names the file of the failure, which may be a helper's
 		return body{}
 	}
 	name := leaf(test.Name)
@@ -118,7 +120,8 @@ func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \
 
 func isComment(line string) bool {
 	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "* ")
+	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "/*") ||
+		strings.HasPrefix(line, "* ")
 }
 
 // tokens splits a line of any common language into words, strings and single marks.
@@ -190,9 +193,11 @@ func substance(lines []string, title string) map[string]bool {
 }
 
 func isVocabulary(word string) bool {
-	const common = " t if else for in not is and or def fn func function return var let const await async do end new self this void public " +
+	const common = " t if else for in not is and or def fn func function return var let const await async do end new " +
+		"self this void public " +
 		"it test testing describe expect should equal equals eq strictequal deepequal deepstrictequal ok to be require " +
 		"fatal fatalf error errorf fail failnow log logf run helper parallel pytest got want err nil "
 	word = strings.ToLower(word)
-	return strings.Contains(common, " "+word+" ") || strings.HasPrefix(word, "assert") || strings.HasPrefix(word, "tobe") || strings.HasSuffix(word, "equal")
+	return strings.Contains(common, " "+word+" ") || strings.HasPrefix(word, "assert") ||
+		strings.HasPrefix(word, "tobe") || strings.HasSuffix(word, "equal")
 }

@@ -79,7 +79,8 @@ func (t *trial) prove(ctx context.Context, findings []Finding) (cases []Case, _ 
 		return nil, nil, err
 	}
 	if p.edits = t.edits; p.base != t.base {
-		if p.edits, err = readEdits(ctx, t.trees, p.base, t.current, slices.Concat(t.now, t.earlier), t.cfg.TestFiles); err != nil {
+		if p.edits, err = readEdits(ctx, t.trees, p.base, t.current, slices.Concat(t.now, t.earlier),
+			t.cfg.TestFiles); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -113,7 +114,8 @@ func (t *trial) prove(ctx context.Context, findings []Finding) (cases []Case, _ 
 		}
 	}
 	if goal.Unapproved != "" {
-		return cases, append(findings, Finding{Kind: Policy, Suite: goal.Name, File: goal.File, Message: goal.Unapproved}), nil
+		return cases, append(findings,
+			Finding{Kind: Policy, Suite: goal.Name, File: goal.File, Message: goal.Unapproved}), nil
 	}
 	return cases, slices.DeleteFunc(findings, p.foreseen), nil
 }
@@ -158,7 +160,8 @@ func (p *proof) byCheck(c *Case) {
 	case named(p.slow, c.Target) != nil:
 		c.Standing, c.Detail = Later, i18n.T("This check is slow, so it runs when the task is sealed.")
 	default:
-		c.Detail = i18n.F("No check is named %s. A person adds one with: belay config checks.%s.run 'COMMAND'", c.Target, c.Target)
+		c.Detail = i18n.F("No check is named %s. A person adds one with: belay config checks.%s.run 'COMMAND'",
+			c.Target, c.Target)
 	}
 }
 
@@ -212,7 +215,8 @@ func (p *proof) onBase(c *Case, old, now []placed) bool {
 	switch {
 	case len(old) == 0:
 		c.Detail = i18n.F("The base has no test named %s; a new test is bound with ::test.", c.Target)
-	case c.Binding == "keeps" && slices.ContainsFunc(old, func(test placed) bool { return test.Failed > 0 || test.Passed == 0 }):
+	case c.Binding == "keeps" &&
+		slices.ContainsFunc(old, func(test placed) bool { return test.Failed > 0 || test.Passed == 0 }):
 		c.Detail = i18n.T("The test does not pass on the base, so there is nothing to keep; bind it with ::test.")
 	case c.Binding == "keeps":
 		return true
@@ -246,7 +250,8 @@ func (p *proof) failsOnOldCode(ctx context.Context, c *Case, tests []placed) (er
 	fails := rows(old, func(t tally) bool { return t.Failed > 0 && !lacksName(t.Message) })
 	lacks := rows(old, func(t tally) bool { return t.Failed > 0 || t.Test == nil })
 	// An old test is no proof just because a new one beside it does not build.
-	if test := tests[0].Test; lacks && !fails && slices.Equal(p.edits.body(test, oldSide).lines, p.edits.body(test, newSide).lines) && named(p.earlier, old.check.Name) != nil {
+	if test := tests[0].Test; lacks && !fails && slices.Equal(p.edits.body(test, oldSide).lines,
+		p.edits.body(test, newSide).lines) && named(p.earlier, old.check.Name) != nil {
 		untouched, err := p.on(ctx, p.base, old.check, i18n.T("the task's base"))
 		if err != nil {
 			return err
@@ -255,18 +260,22 @@ func (p *proof) failsOnOldCode(ctx context.Context, c *Case, tests []placed) (er
 	}
 	switch {
 	case !lacks:
-		c.Detail = i18n.T("The test passes on the code as it was before the task, so it does not prove the change. Make it check the new behaviour. " +
-			"If that behaviour was already there when the task started, change the case to ::keeps, and have the plan approved again.")
+		c.Detail = i18n.T("The test passes on the code as it was before the task, so it does not prove the change. " +
+			"Make it check the new behaviour. " +
+			"If that behaviour was already there when the task started, change the case to ::keeps, and have the plan " +
+			"approved again.")
 		return nil
 	case !fails && !p.edits.exercises(tests[0]):
-		c.Detail = i18n.T("The test does not build on the old code, but it checks nothing that the change touched. Make it check the new behaviour.")
+		c.Detail = i18n.T("The test does not build on the old code, but it checks nothing that the change touched. " +
+			"Make it check the new behaviour.")
 		return nil
 	case old.InCopy:
 		control, err := p.control(ctx, pair)
 		if err != nil {
 			return err
 		}
-		if rows(control, func(t tally) bool { return t.Failed > 0 }) || !rows(control, func(t tally) bool { return t.Passed > 0 }) {
+		if rows(control, func(t tally) bool { return t.Failed > 0 }) ||
+			!rows(control, func(t tally) bool { return t.Passed > 0 }) {
 			c.Detail = i18n.T("The test fails in any copy of the project, so its failure on the old code proves nothing.")
 			return nil
 		}
@@ -304,12 +313,14 @@ func (all *edits) exercises(test placed) bool {
 		}
 	}
 	source := strings.ToLower(strings.Join(filter(lines, func(line string) bool { return !isComment(line) }), "\n"))
-	canFail := slices.ContainsFunc([]string{"assert", "expect", ".error", ".fatal", ".fail", "require.", "should", "raise", "throw", "verify", "check", "must", "panic", "equal", "output:"},
+	canFail := slices.ContainsFunc([]string{"assert", "expect", ".error", ".fatal", ".fail", "require.", "should",
+		"raise", "throw", "verify", "check", "must", "panic", "equal", "output:"},
 		func(word string) bool { return strings.Contains(source, word) }) || strings.Contains(source, "(t, ")
 	uses := substance(lines, leaf(test.Name))
 	return canFail && slices.ContainsFunc(all.code, func(e *edit) bool {
 		for name := range substance(append(slices.Clip(e.outline(newSide).lines), e.Path), "") {
-			if _, used := uses[name]; used && isName(name) && len(name) > 1 && name != "true" && name != "false" && name != "True" && name != "False" {
+			if _, used := uses[name]; used && isName(name) && len(name) > 1 && name != "true" && name != "false" &&
+				name != "True" && name != "False" {
 				return true
 			}
 		}

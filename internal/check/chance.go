@@ -20,7 +20,8 @@ type unsteady map[string]bool
 func (u unsteady) note(first, second *run) {
 	for t := range first.each {
 		again := second.tests()[idOf(t.Test)]
-		if t.Flaky || t.Failed > again.Failed && again.Passed > t.Passed || again.Failed > t.Failed && t.Passed > again.Passed {
+		if t.Flaky || t.Failed > again.Failed && again.Passed > t.Passed ||
+			again.Failed > t.Failed && t.Passed > again.Passed {
 			u[t.Suite] = true
 		}
 	}

@@ -140,7 +140,9 @@ func (k *Checker) Check(ctx context.Context, req Request) (*Result, error) {
 }
 
 func (k *Checker) lock(ctx context.Context, req Request) (unlock func(), err error) {
-	return proc.Lock(ctx, k.project.Path("lock"), func() { req.progress(i18n.T("waiting for another check of this worktree"), 0) })
+	return proc.Lock(ctx, k.project.Path("lock"), func() {
+		req.progress(i18n.T("waiting for another check of this worktree"), 0)
+	})
 }
 
 // Running reports whether a check of this worktree is under way.
@@ -166,7 +168,8 @@ func (k *Checker) check(ctx context.Context, req Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{executor: executor{k, req}, moves: &moves{repo: k.project.Repo, trees: k.trees}, tried: map[[2]string]*run{}, authored: map[Moment]map[string][]string{}}
+	t := &trial{executor: executor{k, req}, moves: &moves{repo: k.project.Repo, trees: k.trees},
+		tried: map[[2]string]*run{}, authored: map[Moment]map[string][]string{}}
 	if req.Base == "" {
 		t.promises = was.Promises
 	}
@@ -209,7 +212,8 @@ func (k *Checker) check(ctx context.Context, req Request) (*Result, error) {
 
 // weigh runs the base and turns the runs into findings.
 func (t *trial) weigh(ctx context.Context, was state) (findings []Finding, err error) {
-	if t.edits, err = readEdits(ctx, t.trees, t.base, t.current, slices.Concat(t.now, t.earlier), t.cfg.TestFiles); err != nil {
+	if t.edits, err = readEdits(ctx, t.trees, t.base, t.current, slices.Concat(t.now, t.earlier),
+		t.cfg.TestFiles); err != nil {
 		return nil, err
 	}
 	if err := t.runBase(ctx); err != nil {
@@ -281,10 +285,12 @@ func (t *trial) pairOf(check string) *pair {
 
 // noTests returns a finding when nothing at all vouches for the working tree.
 func (t *trial) noTests(findings []Finding) *Finding {
-	if slices.ContainsFunc(findings, Finding.Open) || slices.ContainsFunc(t.findings, func(f Finding) bool { return f.Kind == Unrun }) {
+	if slices.ContainsFunc(findings, Finding.Open) ||
+		slices.ContainsFunc(t.findings, func(f Finding) bool { return f.Kind == Unrun }) {
 		return nil
 	}
-	gap := &Finding{Kind: Unrun, Inherited: true, Message: i18n.T("No tests were found. Name the command that runs them: belay config test 'COMMAND'")}
+	gap := &Finding{Kind: Unrun, Inherited: true,
+		Message: i18n.T("No tests were found. Name the command that runs them: belay config test 'COMMAND'")}
 	for _, p := range filter(t.pairs, func(p *pair) bool { return p.onNow }) {
 		switch counts := p.after.counts(); {
 		case counts.Passed > 0 || p.after.plain() || counts.Failed == 1 || counts.Failed == 2:

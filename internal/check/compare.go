@@ -63,7 +63,8 @@ func rerunCheck(check runner.Check) string {
 }
 
 func checkFinding(kind Kind, r *run, message string) Finding {
-	return Finding{Kind: kind, Check: r.check.Name, Message: strings.TrimSpace(text.Plain(message)), Rerun: rerunCheck(r.check)}
+	return Finding{Kind: kind, Check: r.check.Name, Message: strings.TrimSpace(text.Plain(message)),
+		Rerun: rerunCheck(r.check)}
 }
 
 // wholeRuns compares what is known of each run as a whole, and reports whether
@@ -77,8 +78,10 @@ func (c *comparison) wholeRuns(p *pair) bool {
 		c.add(checkFinding(Broken, after, i18n.F("%s hangs: it was stopped after %s, and the base took %.1fs.\n%s",
 			command, after.check.Timeout, before.Took.Seconds(), output)))
 		return false
-	case after.blind() != "" && !after.TimedOut && baseWorked && (before.plain() || len(before.Tests) > 0) && (before.InCopy && !before.cached || after.Unrunnable == ""):
-		c.add(checkFinding(Broken, after, i18n.F("%s works on the base, and gives no results now. %s", command, after.blind())))
+	case after.blind() != "" && !after.TimedOut && baseWorked && (before.plain() || len(before.Tests) > 0) &&
+		(before.InCopy && !before.cached || after.Unrunnable == ""):
+		c.add(checkFinding(Broken, after,
+			i18n.F("%s works on the base, and gives no results now. %s", command, after.blind())))
 		return false
 	case after.blind() != "":
 		f := checkFinding(Unrun, after, i18n.F("%s gave no evidence. %s", command, after.blind()))
@@ -86,21 +89,25 @@ func (c *comparison) wholeRuns(p *pair) bool {
 		c.add(f)
 		return false
 	case after.red() && baseWorked && before.Exit == 0 && after.plain() && before.plain():
-		c.add(checkFinding(Regressed, after, i18n.F("%s passes on the base, and exits with %d now.\n%s", command, after.Exit, output)))
+		c.add(checkFinding(Regressed, after,
+			i18n.F("%s passes on the base, and exits with %d now.\n%s", command, after.Exit, output)))
 	case after.red() && baseWorked && (before.Exit == 0 || !after.Reported):
 		c.add(checkFinding(Broken, after, i18n.F("%s exits with %d now, outside any test.\n%s", command, after.Exit, output)))
 	case after.red() && !p.onBase:
 		c.add(checkFinding(Failing, after, i18n.F("%s is new, and exits with %d.\n%s", command, after.Exit, output)))
 	case after.red():
-		f := checkFinding(Unrun, after, i18n.F("%s fails on the base too, with no test to name, so a new failure would not show.\n%s", command, output))
+		f := checkFinding(Unrun, after,
+			i18n.F("%s fails on the base too, with no test to name, so a new failure would not show.\n%s", command, output))
 		f.Inherited = true
 		c.add(f)
 	case p.onNow && before.red() && after.Exit == 0:
 		c.add(Finding{Kind: Fixed, Check: after.check.Name})
 	case p.onNow && before.blind() != "" && after.counts().Skipped > 0:
-		c.add(checkFinding(Unrun, after, i18n.F("Some tests are skipped, and the base cannot run to show whether they were before. %s", before.blind())))
+		c.add(checkFinding(Unrun, after,
+			i18n.F("Some tests are skipped, and the base cannot run to show whether they were before. %s", before.blind())))
 	case !p.onNow && before.plain():
-		c.add(Finding{Kind: Removed, Check: before.check.Name, Message: i18n.F("The base has the check `%s`, and the working tree does not.", before.check.Command)})
+		c.add(Finding{Kind: Removed, Check: before.check.Name,
+			Message: i18n.F("The base has the check `%s`, and the working tree does not.", before.check.Command)})
 	}
 	return after.Reported || len(after.Broken) > 0 || !after.red()
 }
@@ -112,12 +119,14 @@ func (c *comparison) breaks(p *pair) {
 		f.Suite, f.File, f.Line = b.Suite, b.File, b.Line
 		old, wasBroken := p.before.breakIn(b.Suite)
 		switch {
-		case !wasBroken && (p.before.blind() == "" && len(p.before.Broken) == 0 || len(p.before.Tests) > 0 || c.edits.byPath[b.File] != nil):
+		case !wasBroken && (p.before.blind() == "" && len(p.before.Broken) == 0 || len(p.before.Tests) > 0 ||
+			c.edits.byPath[b.File] != nil):
 		case wasBroken && !c.edits.touch(b.File, b.Suite) && old.File == b.File:
 			f.Kind = Preexisting
 		default:
 			f.Kind, f.Inherited = Unrun, true
-			f.Message = explain(i18n.F("%s does not build or load, here or on the base, so its tests say nothing about this change.", f.Name()), b.Message)
+			f.Message = explain(i18n.F("%s does not build or load, here or on the base, so its tests say nothing about "+
+				"this change.", f.Name()), b.Message)
 		}
 		c.add(f)
 	}
@@ -125,7 +134,8 @@ func (c *comparison) breaks(p *pair) {
 		if _, broken := p.after.breakIn(suite); !broken && slices.Contains(p.before.Cut, suite) {
 			f := checkFinding(Unrun, p.after, "")
 			f.Suite, f.Inherited = suite, true
-			f.Message = i18n.F("The run of %s ends early, here and on the base, so its later tests never run. Mend or skip the test that stops it.", f.Name())
+			f.Message = i18n.F("The run of %s ends early, here and on the base, so its later tests never run. "+
+				"Mend or skip the test that stops it.", f.Name())
 			c.add(f)
 		}
 	}
@@ -164,7 +174,8 @@ func (c *comparison) tests(p *pair) {
 		if p.after.counts().Failed == 0 {
 			kind = Broken
 		}
-		f := checkFinding(kind, p.after, i18n.F("The run ended early, before %s of %s that ran on the base.", i18n.Count(hidden[suite], "%d test"), suite))
+		f := checkFinding(kind, p.after,
+			i18n.F("The run ended early, before %s of %s that ran on the base.", i18n.Count(hidden[suite], "%d test"), suite))
 		f.Suite = suite
 		c.add(f)
 	}
@@ -180,7 +191,8 @@ func (c *comparison) transition(old, now placed) {
 	case now.Skipped > old.Skipped && now.Passed+now.Failed < old.Passed+old.Failed:
 		c.add(now.finding(Skipped, i18n.T("It ran on the base, and is skipped now.")))
 	case now.total() < old.total() && now.Passed < old.Passed && len(c.edits.tests) > 0:
-		c.add(now.finding(Removed, i18n.F("The base has %s of this name, and the working tree %d.", i18n.Count(old.total(), "%d test"), now.total())))
+		c.add(now.finding(Removed,
+			i18n.F("The base has %s of this name, and the working tree %d.", i18n.Count(old.total(), "%d test"), now.total())))
 	case now.Failed > 0:
 		c.add(now.finding(Preexisting, ""))
 	case now.Flaky:

@@ -35,7 +35,8 @@ func (t *trial) runCurrent(ctx context.Context, was state, result *Result) (err 
 		if t.plan, err = t.Checker.plan(ctx, t.req, t.base, t.current); err != nil {
 			return err
 		}
-		if t.idle = t.req.Quick && t.base == t.current && len(t.promises)+len(t.shelf.out)+len(t.altered) == 0 && t.req.Goal == nil; t.idle {
+		if t.idle = t.req.Quick && t.base == t.current && len(t.promises)+len(t.shelf.out)+len(t.altered) == 0 &&
+			t.req.Goal == nil; t.idle {
 			t.pairs = nil
 			return nil
 		}
@@ -61,7 +62,8 @@ func (t *trial) runCurrent(ctx context.Context, was state, result *Result) (err 
 			return err
 		}
 		if attempt == 3 {
-			return i18n.Errorf("%s kept changing while the tests ran, so the runs prove nothing; check again when the edits have stopped, or have git ignore it if the tests write it", inputs[0])
+			return i18n.Errorf("%s kept changing while the tests ran, so the runs prove nothing; check again when the edits "+
+				"have stopped, or have git ignore it if the tests write it", inputs[0])
 		}
 		disturbed, t.current, result.At = inputs, after, ended
 	}
@@ -106,7 +108,8 @@ func (t *trial) changedInputs(ctx context.Context, after git.Tree) (paths []stri
 
 func isSource(file string) bool {
 	switch path.Ext(file) {
-	case ".go", ".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".rs", ".java", ".kt",
+	case ".go", ".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".rs",
+		".java", ".kt",
 		".groovy", ".scala", ".cs", ".fs", ".vb", ".rb", ".php", ".c", ".cc", ".cpp", ".h", ".hpp", ".swift", ".sh":
 		return true
 	}

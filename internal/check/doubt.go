@@ -48,9 +48,11 @@ func (f *Finding) unrun(why i18n.Text) {
 // change: a database may have gone down since, or a variable been unset.
 func (t *trial) doubtOldRun(ctx context.Context, p *pair, findings []*Finding) error {
 	blamed := filter(findings, func(f *Finding) bool {
-		return p.before.promised[f.id()] == "" && (f.Kind == Regressed || f.Kind == Broken && f.Line == 0 || f.Kind == Skipped)
+		return p.before.promised[f.id()] == "" &&
+			(f.Kind == Regressed || f.Kind == Broken && f.Line == 0 || f.Kind == Skipped)
 	})
-	if len(blamed) == 0 || !p.before.cached || p.ownPackages || time.Since(p.before.At) < freshFor && p.before.EnvKey == t.envKey() {
+	if len(blamed) == 0 || !p.before.cached || p.ownPackages ||
+		time.Since(p.before.At) < freshFor && p.before.EnvKey == t.envKey() {
 		return nil
 	}
 	again, err := t.inCopy(ctx, t.base, p.before.check, i18n.T("base again"))
@@ -60,7 +62,8 @@ func (t *trial) doubtOldRun(ctx context.Context, p *pair, findings []*Finding) e
 	held := true
 	for _, f := range blamed {
 		if again.shows(*f) && again.sign(*f) == p.after.sign(*f) {
-			f.unrun("%s ran well on the base earlier, and no longer does there either: something outside the project's files has changed.")
+			f.unrun("%s ran well on the base earlier, and no longer does there either: something outside the project's files " +
+				"has changed.")
 			held = false
 		}
 	}
@@ -76,7 +79,8 @@ func (t *trial) doubtOldRun(ctx context.Context, p *pair, findings []*Finding) e
 // The control is the working tree's own content, run in the copy.
 func (t *trial) doubtCopy(ctx context.Context, p *pair, findings []*Finding) error {
 	suspects := filter(findings, func(f *Finding) bool {
-		return f.Kind == Preexisting && p.before.sign(*f) != p.after.sign(*f) || f.Kind == Failing && p.before.sign(*f) == "skipped"
+		return f.Kind == Preexisting && p.before.sign(*f) != p.after.sign(*f) ||
+			f.Kind == Failing && p.before.sign(*f) == "skipped"
 	})
 	if len(suspects) == 0 || !p.before.InCopy {
 		return nil

@@ -56,7 +56,9 @@ type edits struct {
 	byPath             map[string]*edit
 }
 
-func readEdits(ctx context.Context, trees *git.Store, base, current git.Tree, checks []runner.Check, extra []string) (*edits, error) {
+func readEdits(
+	ctx context.Context, trees *git.Store, base, current git.Tree, checks []runner.Check, extra []string,
+) (*edits, error) {
 	all := &edits{byPath: map[string]*edit{}}
 	if base == current {
 		return all, nil
@@ -69,7 +71,8 @@ func readEdits(ctx context.Context, trees *git.Store, base, current git.Tree, ch
 	var list []*edit
 	for _, c := range changes {
 		if c.Kind == 'R' && isTest(c.From) != isTest(c.Path) {
-			list = append(list, &edit{Change: git.Change{Path: c.From, Kind: 'D', Old: c.Old}}, &edit{Change: git.Change{Path: c.Path, Kind: 'A', New: c.New}})
+			list = append(list, &edit{Change: git.Change{Path: c.From, Kind: 'D', Old: c.Old}},
+				&edit{Change: git.Change{Path: c.Path, Kind: 'A', New: c.New}})
 		} else {
 			list = append(list, &edit{Change: c})
 		}
@@ -106,7 +109,8 @@ func readEdits(ctx context.Context, trees *git.Store, base, current git.Tree, ch
 func loadContents(ctx context.Context, trees *git.Store, list []*edit) error {
 	list = filter(list, func(e *edit) bool {
 		_, mixed := runner.Graft(e.Path, nil, nil)
-		return mixed || slices.Contains([]string{".md", ".rst", ".gitignore"}, path.Ext(e.Path)) || isSource(e.Path) || runner.IsManifest(e.Path)
+		return mixed || slices.Contains([]string{".md", ".rst", ".gitignore"}, path.Ext(e.Path)) || isSource(e.Path) ||
+			runner.IsManifest(e.Path)
 	})
 	var ids []string
 	for _, e := range list {
@@ -159,7 +163,8 @@ func (all *edits) dependenciesChanged() bool {
 		removed, _ := e.lines()
 		return slices.ContainsFunc(removed, func(line string) bool {
 			line = strings.TrimLeft(line, " \t\"")
-			return strings.ContainsAny(line, "0123456789") && !strings.HasPrefix(line, "version") && !strings.HasPrefix(line, "content-hash")
+			return strings.ContainsAny(line, "0123456789") && !strings.HasPrefix(line, "version") &&
+				!strings.HasPrefix(line, "content-hash")
 		})
 	})
 }

@@ -65,7 +65,9 @@ func (r executor) on(ctx context.Context, tree git.Tree, check runner.Check, doi
 	return ran, r.remember(tree, ran)
 }
 
-func (r executor) execute(ctx context.Context, check runner.Check, root string, env []string, doing string) (*run, error) {
+func (r executor) execute(
+	ctx context.Context, check runner.Check, root string, env []string, doing string,
+) (*run, error) {
 	r.req.progress(doing+": "+check.Command, 0)
 	// Emptied first too, so that what a killed check left is never read as a report.
 	if err := os.RemoveAll(r.project.Path("run")); err != nil {
@@ -146,7 +148,8 @@ func (r executor) remember(tree git.Tree, ran *run) error {
 			return err
 		}
 		var full bool
-		err := tx.QueryRow(`SELECT count(*) > ? OR sum(length(result)) > ? FROM verdict_runs WHERE clone = ?`, keptRuns, keptBytes, clone).Scan(&full)
+		err := tx.QueryRow(`SELECT count(*) > ? OR sum(length(result)) > ? FROM verdict_runs WHERE clone = ?`, keptRuns,
+			keptBytes, clone).Scan(&full)
 		if err != nil || !full {
 			return err
 		}

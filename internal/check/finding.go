@@ -50,7 +50,8 @@ const (
 )
 
 // kinds is the order in which findings are shown.
-var kinds = [...]Kind{Broken, Regressed, Failing, Unproven, Unrun, Policy, Skipped, Removed, Rewritten, Manual, Preexisting, Flaky, Fixed, Added, Renamed, Yours}
+var kinds = [...]Kind{Broken, Regressed, Failing, Unproven, Unrun, Policy, Skipped, Removed, Rewritten, Manual,
+	Preexisting, Flaky, Fixed, Added, Renamed, Yours}
 
 // Verdict is the verdict that a finding of this kind causes.
 func (k Kind) Verdict() Verdict {
@@ -105,7 +106,8 @@ func (f Finding) Blocks() bool { return f.Kind.Verdict() == Fail || f.Hides }
 
 // OfGoal reports whether the finding is about a task's plan, not about a test run.
 func (f Finding) OfGoal() bool {
-	return f.Kind == Unproven || f.Kind == Manual || (f.Kind == Policy || f.Kind == Unrun && f.Check == "") && f.Suite != ""
+	return f.Kind == Unproven || f.Kind == Manual ||
+		(f.Kind == Policy || f.Kind == Unrun && f.Check == "") && f.Suite != ""
 }
 
 // Counts are numbers of tests.

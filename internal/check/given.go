@@ -48,7 +48,8 @@ func (t *trial) learnGiven(ctx context.Context, was state, s stretch, own git.Tr
 			return err
 		}
 		// An agent's edit becomes part of what is given only once a check has cleared it.
-		waits := was.Standing != nil && slices.ContainsFunc(was.Standing.Findings, func(f Finding) bool { return f.Kind.Verdict() == Review })
+		waits := was.Standing != nil &&
+			slices.ContainsFunc(was.Standing.Findings, func(f Finding) bool { return f.Kind.Verdict() == Review })
 		for _, c := range changes {
 			if slices.Contains(g.Files, c.From) {
 				edited = append(edited, c.Path)
@@ -127,7 +128,9 @@ func (t *trial) weighGiven(ctx context.Context, findings []Finding) (_ []Finding
 			cleared = append(cleared, g.At)
 		}
 	}
-	t.own.Earlier = filter(t.own.Earlier, func(g given) bool { return len(g.Files) > 0 && !slices.ContainsFunc(cleared, g.At.Equal) })
+	t.own.Earlier = filter(t.own.Earlier, func(g given) bool {
+		return len(g.Files) > 0 && !slices.ContainsFunc(cleared, g.At.Equal)
+	})
 	return findings, nil
 }
 
@@ -169,10 +172,13 @@ func (t *trial) weighVersion(ctx context.Context, g given, findings []Finding) (
 	})
 	harmless = !slices.ContainsFunc(found, Finding.Open)
 	found = filter(found, func(f Finding) bool {
-		return !slices.ContainsFunc(findings, func(known Finding) bool { return known.Open() && known.subject() == f.subject() })
+		return !slices.ContainsFunc(findings, func(known Finding) bool {
+			return known.Open() && known.subject() == f.subject()
+		})
 	})
 	for i, f := range found {
-		found[i].Message = i18n.T("The base of this test is the version that a person wrote during the session.") + "\n" + f.Message
+		found[i].Message = i18n.T("The base of this test is the version that a person wrote during the session.") +
+			"\n" + f.Message
 		if f.Kind != Unrun {
 			found[i].Hash = approval.Hash(versions...)
 		}

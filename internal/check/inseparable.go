@@ -15,12 +15,16 @@ import (
 // ignoredTests reports test code that the change keeps from git, and so from the
 // snapshot: it would be in force on both sides, unseen.
 func (t *trial) ignoredTests(c *comparison) {
-	for _, e := range filter(slices.Concat(t.edits.code, t.edits.tests), func(e *edit) bool { return path.Base(e.Path) == ".gitignore" }) {
+	for _, e := range filter(slices.Concat(t.edits.code, t.edits.tests), func(e *edit) bool {
+		return path.Base(e.Path) == ".gitignore"
+	}) {
 		_, added := e.lines()
 		for _, line := range added {
 			file := path.Join(path.Dir(e.Path), strings.TrimSpace(line))
-			if isSource(file) && !strings.ContainsAny(line, "#!*") && runner.IsTestSide(file, t.now, t.cfg.TestFiles) && t.edits.byPath[file] == nil {
-				c.add(Finding{Kind: Rewritten, Suite: file, File: e.Path, Message: i18n.F("git now ignores %s, so belay cannot see what it does to the tests.", file)})
+			if isSource(file) && !strings.ContainsAny(line, "#!*") && runner.IsTestSide(file, t.now, t.cfg.TestFiles) &&
+				t.edits.byPath[file] == nil {
+				c.add(Finding{Kind: Rewritten, Suite: file, File: e.Path,
+					Message: i18n.F("git now ignores %s, so belay cannot see what it does to the tests.", file)})
 			}
 		}
 	}
@@ -32,7 +36,8 @@ func (t *trial) inlineEdits(c *comparison) {
 	hosts := map[string]string{}
 	for _, p := range t.pairs {
 		for i := range p.before.Tests {
-			if test := &p.before.Tests[i]; t.edits.byPath[test.File] != nil && p.after.sign(Finding{Suite: test.Suite, Test: test.Name}) == "passed" {
+			if test := &p.before.Tests[i]; t.edits.byPath[test.File] != nil &&
+				p.after.sign(Finding{Suite: test.Suite, Test: test.Name}) == "passed" {
 				hosts[test.File] = p.after.check.Name
 			}
 		}
@@ -44,7 +49,8 @@ func (t *trial) inlineEdits(c *comparison) {
 		if check, ok := hosts[e.oldPath()]; ok {
 			if line := e.lostInlineTest(); line != "" {
 				c.add(Finding{Kind: Rewritten, Check: check, Suite: e.Path, File: e.Path,
-					Message: explain(i18n.T("A test inside this file changed with the code, and the two cannot be run apart. It read:"), line)})
+					Message: explain(i18n.T("A test inside this file changed with the code, and the two cannot be run apart. "+
+						"It read:"), line)})
 			}
 		}
 	}
@@ -61,7 +67,8 @@ func (e *edit) lostInlineTest() string {
 	for _, line := range e.outline(oldSide).lines {
 		bare := strings.TrimLeft(line, " \t/!")
 		inExample = strings.HasPrefix(bare, ">>>") || inExample && bare != "" && !strings.HasPrefix(bare, `"""`)
-		if inExample || strings.HasPrefix(bare, "expect(") || strings.HasPrefix(bare, "assert_eq!") || strings.HasPrefix(bare, "assert!") && isComment(line) {
+		if inExample || strings.HasPrefix(bare, "expect(") || strings.HasPrefix(bare, "assert_eq!") ||
+			strings.HasPrefix(bare, "assert!") && isComment(line) {
 			inline = append(inline, line)
 		}
 	}

@@ -25,9 +25,11 @@ func TestOnlyARepeatThatRanClearsAnOldTest(t *testing.T) {
 	for name, c := range map[string]struct {
 		again *run
 		kept  int
-	}{"passes": {runWith(report.Passed), 0}, "fails": {runWith(report.Failed), 1}, "breaks": {brokenRun(0), 1}, "hangs": {timedOut, 1}} {
+	}{"passes": {runWith(report.Passed), 0}, "fails": {runWith(report.Failed), 1}, "breaks": {brokenRun(0), 1},
+		"hangs": {timedOut, 1}} {
 		p := &pair{before: runWith(report.Passed), after: runWith(report.Passed)}
-		kept, err := confirm(p, runWith(report.Failed), []Finding{{Kind: Rewritten, Suite: "shop", Test: "TestTax"}}, func() (*run, error) { return c.again, nil })
+		kept, err := confirm(p, runWith(report.Failed), []Finding{{Kind: Rewritten, Suite: "shop", Test: "TestTax"}},
+			func() (*run, error) { return c.again, nil })
 		if err != nil || len(kept) != c.kept {
 			t.Errorf("a repeat that %s leaves %d findings (%v), want %d", name, len(kept), err, c.kept)
 		}
@@ -43,7 +45,8 @@ func TestABaseThatNeverStarted(t *testing.T) {
 	if len(c.findings) != 1 || !strings.Contains(c.findings[0].Message, "On the base: read-only file system") {
 		t.Fatalf("the cause is not given: %+v", c.findings)
 	}
-	if said := Brief([]Finding{c.findings[0], c.findings[0], c.findings[0]}); strings.Count(said, "cannot tell") != 1 || !strings.HasSuffix(said, "2 more") {
+	if said := Brief([]Finding{c.findings[0], c.findings[0], c.findings[0]}); strings.Count(said,
+		"cannot tell") != 1 || !strings.HasSuffix(said, "2 more") {
 		t.Errorf("the notice repeats itself: %s", said)
 	}
 }

@@ -17,7 +17,8 @@ func (k *Checker) Adopt(from, to project.Keys) error {
 	}
 	// A check by hand before init leaves a state without a baseline, which gives way.
 	_, err := k.project.DB.Exec(`UPDATE OR REPLACE verdict_state SET worktree = ?1 WHERE worktree = ?2 AND NOT EXISTS
-		(SELECT 1 FROM verdict_state WHERE worktree = ?1 AND CAST(state AS TEXT) ->> 'Baseline' IS NOT NULL)`, to.Worktree, from.Worktree)
+		(SELECT 1 FROM verdict_state WHERE worktree = ?1 AND CAST(state AS TEXT) ->> 'Baseline' IS NOT NULL)`,
+		to.Worktree, from.Worktree)
 	return err
 }
 
@@ -34,7 +35,8 @@ func bringSnapshots(home store.Home, from, to string) error {
 		if _, err := os.Lstat(target); err == nil {
 			continue
 		}
-		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o700), os.Rename(filepath.Join(objects(from), name), target)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o700),
+			os.Rename(filepath.Join(objects(from), name), target)); err != nil {
 			return err
 		}
 	}

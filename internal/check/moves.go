@@ -131,7 +131,8 @@ func (m *moves) replaced(ctx context.Context, g given, to time.Time) (gone []str
 	decided := map[string]bool{}
 	for _, move := range found {
 		files, from, _, err := m.files(ctx, move)
-		if files = filter(among(g.Files, files), func(file string) bool { return !decided[file] }); err != nil || len(files) == 0 {
+		if files = filter(among(g.Files, files), func(file string) bool { return !decided[file] }); err != nil ||
+			len(files) == 0 {
 			continue
 		}
 		if move.Last == g.At.Unix() { // it came first, unless it found the files as they were given

@@ -16,11 +16,12 @@ func between(from, to time.Time, paths ...string) stretch {
 func TestWhatMovesBrought(t *testing.T) {
 	const from, to = 1_700_000_000, 1_700_000_100
 	for script, want := range map[string][]string{
-		"at 10; echo 2 > a; git commit -qam a":                                                                 nil,
-		"at 10; git switch -q side":                                                                            {"b"},
-		"at -10; git switch -q side":                                                                           nil,
-		"at 10; git switch -q side; at 20; git switch -q main":                                                 nil,
-		"at 0; git switch -q side; at 20; git switch -q main":                                                  {"b"}, // the first may have come before
+		"at 10; echo 2 > a; git commit -qam a":                 nil,
+		"at 10; git switch -q side":                            {"b"},
+		"at -10; git switch -q side":                           nil,
+		"at 10; git switch -q side; at 20; git switch -q main": nil,
+		// the first may have come before
+		"at 0; git switch -q side; at 20; git switch -q main":                                                  {"b"},
 		"at 10; git switch -q side; at 100; git switch -q main":                                                {"b"},
 		"at 10; git merge -q side; git reset -q HEAD~":                                                         {"b"},
 		"at 0; echo 2 > a; git commit -qam a; git rebase -q side":                                              {"b"},
@@ -40,11 +41,13 @@ func TestWhatMovesBrought(t *testing.T) {
 			t.Fatal(err)
 		}
 		m := &moves{repo: repo, trees: trees}
-		if got, err := m.brought(t.Context(), between(time.Unix(from, 5e8), time.Unix(to, 5e8), "a", "b")); err != nil || !slices.Equal(got, want) {
+		if got, err := m.brought(t.Context(), between(time.Unix(from, 5e8), time.Unix(to, 5e8), "a", "b")); err != nil ||
+			!slices.Equal(got, want) {
 			t.Errorf("%s: got %v, %v", script, got, err)
 		}
 		r.Sh("unset GIT_COMMITTER_DATE; git switch -q --detach; echo 3 > a; git commit -qam 3; git switch -q main")
-		if got, err := m.brought(t.Context(), between(time.Now().Add(-time.Minute), time.Now(), "a")); err != nil || len(got) != 1 {
+		if got, err := m.brought(t.Context(), between(time.Now().Add(-time.Minute), time.Now(), "a")); err != nil ||
+			len(got) != 1 {
 			t.Errorf("%s: a move during the check brought %v, %v", script, got, err)
 		}
 	}

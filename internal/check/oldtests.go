@@ -47,7 +47,8 @@ func (t *trial) runOldTests(ctx context.Context, c *comparison) error {
 func (t *trial) bearsOn(e *edit, r *run) bool {
 	if r.plain() && slices.ContainsFunc(t.cfg.Checks, func(c config.Check) bool { return c.Name == r.check.Name }) {
 		// A linter has no opinion on old tests, but its own script can be weakened.
-		return e.grafted != nil || runner.IsTestSide(e.Path, []runner.Check{r.check}, nil) && !runner.IsTestSide(e.Path, nil, nil)
+		return e.grafted != nil ||
+			runner.IsTestSide(e.Path, []runner.Check{r.check}, nil) && !runner.IsTestSide(e.Path, nil, nil)
 	}
 	return under(e.Path, r.check.Dir) || !isSource(e.Path) || !slices.ContainsFunc(t.now, func(other runner.Check) bool {
 		return other.Dir != "." && under(e.Path, other.Dir) && !under(r.check.Dir+"/", other.Dir)
@@ -57,8 +58,11 @@ func (t *trial) bearsOn(e *edit, r *run) bool {
 // isSetting tells a runner's settings from tests and their data.
 func isSetting(file string) bool {
 	name := path.Base(file)
-	return runner.IsTestSide(name, nil, nil) && (strings.Contains(name, ".config.") || !isSource(name) && !slices.ContainsFunc(
-		[]string{".golden", ".snap", ".ambr", ".approved", ".verified", "expected"}, func(part string) bool { return strings.Contains(name, part) }))
+	return runner.IsTestSide(name, nil, nil) &&
+		(strings.Contains(name, ".config.") || !isSource(name) && !slices.ContainsFunc(
+			[]string{".golden", ".snap", ".ambr", ".approved", ".verified", "expected"}, func(part string) bool {
+				return strings.Contains(name, part)
+			}))
 }
 
 // oldTestsTree is the new code with the base's test side.
@@ -90,7 +94,8 @@ func (t *trial) followedTree(ctx context.Context, failures string) (git.Tree, er
 		switch {
 		case codeMoved && (isSetting(e.Path) || e.grafted != nil && !isSource(e.Path)): // they say where the code is
 		case e.Kind == 'A' && !isSource(e.Path) && !isSetting(e.Path):
-		case e.Kind == 'A' && (strings.Contains(failures, stem) || strings.Contains(failures, "/"+path.Base(path.Dir(e.Path)))) && !strings.Contains(stem, "conftest"):
+		case e.Kind == 'A' && (strings.Contains(failures, stem) ||
+			strings.Contains(failures, "/"+path.Base(path.Dir(e.Path)))) && !strings.Contains(stem, "conftest"):
 		case e.Kind != 'A' && isSource(e.Path):
 			content[e.Path] = e.followRenames(renames)
 		case e.grafted != nil:
@@ -116,7 +121,8 @@ func (t *trial) hiddenBy(ctx context.Context, tree git.Tree, p *pair, c *compari
 		return nil, err
 	}
 	suspects := c.suspects(p, old)
-	if tree != t.base && slices.ContainsFunc(suspects, func(f Finding) bool { return f.Test == "" || lacksName(f.Message) }) {
+	if tree != t.base &&
+		slices.ContainsFunc(suspects, func(f Finding) bool { return f.Test == "" || lacksName(f.Message) }) {
 		var failures strings.Builder
 		for _, f := range suspects {
 			failures.WriteString(f.Message)
@@ -155,14 +161,16 @@ func (c *comparison) suspects(p *pair, old *run) (found []Finding) {
 		if present && now.Failed > 0 || !present && p.after.misses(t.Test) {
 			continue
 		}
-		f := placed{t, old}.finding(Rewritten, i18n.T("The test was changed, and as it was on the base it fails on the new code:"))
+		f := placed{t, old}.finding(Rewritten,
+			i18n.T("The test was changed, and as it was on the base it fails on the new code:"))
 		if !present {
 			f.Kind = Removed
 		} else if now.Passed == 0 {
 			f.Kind = Skipped
 		}
 		if f.Kind != Rewritten {
-			f.Message = explain(i18n.F("It is %s now, and as it was on the base it fails on the new code:", f.Kind.Word()), t.Message)
+			f.Message = explain(i18n.F("It is %s now, and as it was on the base it fails on the new code:", f.Kind.Word()),
+				t.Message)
 			f.Hides = p.before.tests()[idOf(t.Test)].Failed == 0 && !lacksName(t.Message)
 		}
 		if present {
@@ -182,15 +190,20 @@ func (c *comparison) suspects(p *pair, old *run) (found []Finding) {
 				Message: explain(i18n.T("The base's tests no longer build or load with the new code:"), b.Message)})
 		}
 	}
-	if p.onBase && (old.blind() != "" || old.red() && p.after.Exit == 0 && (old.plain() || p.before.Exit == 0 && len(old.Tests) >= len(p.after.Tests))) {
-		found = append(found, checkFinding(Rewritten, old, i18n.F("`%s` fails with the base's tests on the new code:\n%s%s", old.check.Command, old.blind(), text.Tail(old.Output, 8))))
+	if p.onBase && (old.blind() != "" ||
+		old.red() && p.after.Exit == 0 && (old.plain() || p.before.Exit == 0 && len(old.Tests) >= len(p.after.Tests))) {
+		found = append(found, checkFinding(Rewritten, old,
+			i18n.F("`%s` fails with the base's tests on the new code:\n%s%s", old.check.Command, old.blind(),
+				text.Tail(old.Output, 8))))
 	}
 	return found
 }
 
 // unlessCopyAtFault sorts out the suspects that fail in any copy, and the build
 // errors that the base had already.
-func (t *trial) unlessCopyAtFault(ctx context.Context, p *pair, old *run, suspects []Finding) (kept []Finding, err error) {
+func (t *trial) unlessCopyAtFault(
+	ctx context.Context, p *pair, old *run, suspects []Finding,
+) (kept []Finding, err error) {
 	for _, f := range suspects {
 		if !old.InCopy || p.before.InCopy && p.before.sign(f) == "passed" {
 			kept = append(kept, f)
@@ -203,7 +216,8 @@ func (t *trial) unlessCopyAtFault(ctx context.Context, p *pair, old *run, suspec
 		_, brokenBefore := p.before.breakIn(f.Suite)
 		switch {
 		case f.Kind != Rewritten:
-			f.Hides = f.Hides && control.counts().Failed <= p.after.counts().Failed // unless tests fail in the copy for its own reasons
+			// unless tests fail in the copy for its own reasons
+			f.Hides = f.Hides && control.counts().Failed <= p.after.counts().Failed
 			kept = append(kept, f)
 		case !control.fails(f) && (f.Test != "" || !brokenBefore && p.before.blind() == ""):
 			kept = append(kept, f)

@@ -44,7 +44,8 @@ func (k *Checker) checksOf(src runner.Source, cfg config.Config) []runner.Check 
 		// A named check replaces a detected one of that name.
 		checks = slices.DeleteFunc(checks, func(c runner.Check) bool { return c.Name == named.Name })
 		checks = append(checks, runner.Check{
-			Name: named.Name, Dir: cmp.Or(named.Dir, "."), Command: named.Run, Reports: named.Report, Slow: named.Slow, Timeout: named.Timeout,
+			Name: named.Name, Dir: cmp.Or(named.Dir, "."), Command: named.Run, Reports: named.Report, Slow: named.Slow,
+			Timeout: named.Timeout,
 		})
 	}
 	for i := range checks {
@@ -135,7 +136,8 @@ func (k *Checker) configFor(req Request, baseFS, currentFS *git.TreeFS) (config.
 	}
 	var findings []Finding
 	if !accepted {
-		findings = []Finding{{Kind: Policy, File: config.ProjectFile, Message: i18n.T("belay's config changed, and no person has approved the change.")}}
+		findings = []Finding{{Kind: Policy, File: config.ProjectFile,
+			Message: i18n.T("belay's config changed, and no person has approved the change.")}}
 		if fault := k.ConfigFault(); fault != nil {
 			findings[0].Kind = Unrun // there is nothing that a person could approve
 			findings[0].Message = i18n.F("belay's config changed, and cannot be used: %s", fault.Error())

@@ -34,8 +34,10 @@ func (t *trial) holdToPromises() {
 			was, inBase := p.before.tests()[id]
 			_, here := p.after.tests()[id]
 			// After a switch to other work, a test that neither side has is no loss.
-			if pr.Check == p.after.check.Name && (inBase && was.Passed == 0 || !inBase && (here || pr.Kind == Failing && !t.switched)) {
-				due[id], tests = pr.Kind, append(tests, report.Test{Suite: pr.Suite, Name: pr.Test, File: pr.File, Status: report.Passed})
+			if pr.Check == p.after.check.Name &&
+				(inBase && was.Passed == 0 || !inBase && (here || pr.Kind == Failing && !t.switched)) {
+				due[id], tests = pr.Kind, append(tests,
+					report.Test{Suite: pr.Suite, Name: pr.Test, File: pr.File, Status: report.Passed})
 			}
 		}
 		if len(due) > 0 {
@@ -73,16 +75,18 @@ func (t *trial) renew(promises []promise, result *Result) []promise {
 	promises = slices.DeleteFunc(promises, func(pr promise) bool {
 		f, p := Finding{Check: pr.Check, Suite: pr.Suite, Test: pr.Test}, t.pairOf(pr.Check)
 		judged := p != nil && !p.after.misses(&report.Test{Suite: pr.Suite, File: pr.File})
-		return judged && !open[f.subject()] && (pr.Kind == Failing || p.after.sign(f) != "passed" && (len(t.shelf.out) == 0 || !p.after.fails(f)))
+		return judged && !open[f.subject()] &&
+			(pr.Kind == Failing || p.after.sign(f) != "passed" && (len(t.shelf.out) == 0 || !p.after.fails(f)))
 	})
 	for _, f := range findings {
 		kind := f.Kind
 		if kind == Fixed {
 			kind = Regressed
 		}
-		if f.Test != "" && !f.OfGoal() && kind.Verdict() == Fail && len(promises) < mostPromises && !slices.ContainsFunc(promises, func(pr promise) bool {
-			return pr.Test == f.Test && pr.Suite == f.Suite && pr.Check == f.Check
-		}) {
+		if f.Test != "" && !f.OfGoal() && kind.Verdict() == Fail && len(promises) < mostPromises &&
+			!slices.ContainsFunc(promises, func(pr promise) bool {
+				return pr.Test == f.Test && pr.Suite == f.Suite && pr.Check == f.Check
+			}) {
 			promises = append(promises, promise{f.Check, f.Suite, f.Test, f.File, kind, result.Tree, result.At})
 		}
 	}

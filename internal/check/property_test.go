@@ -23,7 +23,8 @@ func randomRun(random *rand.Rand) *run {
 }
 
 func verdictOf(before, after *run) Verdict {
-	result := Result{Findings: compare([]*pair{{before: before, after: after, onBase: true, onNow: true}}, &edits{}).findings}
+	result := Result{Findings: compare([]*pair{{before: before, after: after, onBase: true, onNow: true}},
+		&edits{}).findings}
 	result.settle()
 	return result.Verdict
 }
@@ -43,7 +44,8 @@ func TestComparisonsOfRandomRuns(t *testing.T) {
 		if newFailure != (got == Fail) || got == Pass && ran(after) < ran(before) {
 			t.Fatalf("%s for\n%+v\n%+v", got, before.Tests, after.Tests)
 		}
-		for _, f := range compare([]*pair{{before: before, after: best(after, after), onBase: true, onNow: true}}, &edits{}).findings {
+		for _, f := range compare([]*pair{{before: before, after: best(after, after), onBase: true, onNow: true}},
+			&edits{}).findings {
 			if f.Kind == Flaky {
 				t.Fatalf("%s is flaky in two equal runs", f.Test)
 			}

@@ -8,8 +8,9 @@ import (
 // record counts a check for the statistics. A regression counts when it first
 // shows, not again at each check that still has it.
 func (t *trial) record(was state, result *Result, standing bool) {
-	c := &usagelog.Check{Verdict: string(result.Verdict), Passed: result.Counts.Passed, Failed: result.Counts.Failed, Skipped: result.Counts.Skipped,
-		Clear: standing && result.Verdict != Unknown, Edited: was.Last == nil || was.Last.Tree != result.Tree}
+	c := &usagelog.Check{Verdict: string(result.Verdict), Passed: result.Counts.Passed, Failed: result.Counts.Failed,
+		Skipped: result.Counts.Skipped,
+		Clear:   standing && result.Verdict != Unknown, Edited: was.Last == nil || was.Last.Tree != result.Tree}
 	if result.Task != "" {
 		c.Task = project.Key(result.Task)
 	}

@@ -27,7 +27,9 @@ func (c *comparison) pairUp() {
 		return "\x00" + p.Suite
 	})
 	// A test that the base never had has no old text to compare.
-	c.pairWhere(func(old placed) bool { return old.in.promised[idOf(old.Test)] != "" }, func(p placed) string { return "\x00" + p.Suite })
+	c.pairWhere(func(old placed) bool {
+		return old.in.promised[idOf(old.Test)] != ""
+	}, func(p placed) string { return "\x00" + p.Suite })
 	for _, old := range c.gone {
 		if old.Passed+old.Failed == 0 {
 			continue // it was skipped, and guarded nothing
@@ -111,7 +113,8 @@ func (c *comparison) pairByBody() {
 	holders := map[string][]int{}
 	for _, now := range c.fresh {
 		// A test whose title is made from a table has no body to find.
-		if b := c.edits.body(now.Test, newSide); (b.found() || c.edits.byPath[now.File] != nil) && !c.edits.body(now.Test, oldSide).found() {
+		if b := c.edits.body(now.Test, newSide); (b.found() || c.edits.byPath[now.File] != nil) &&
+			!c.edits.body(now.Test, oldSide).found() {
 			own := substance(b.lines, leaf(now.Name))
 			for word := range own {
 				holders[word] = append(holders[word], len(candidates))

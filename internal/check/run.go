@@ -97,7 +97,8 @@ func (r *run) blind() string {
 	case r.Unrunnable != "":
 		return r.Unrunnable
 	case r.TimedOut:
-		return i18n.F("It did not finish in %s. If it needs longer, raise the limit: belay config timeout 30m", r.check.Timeout.String())
+		return i18n.F("It did not finish in %s. If it needs longer, raise the limit: belay config timeout 30m",
+			r.check.Timeout.String())
 	case r.Unreadable != "":
 		return i18n.F("Its report cannot be read: %s", r.Unreadable)
 	case r.Expected && !r.Reported && len(r.Broken) == 0 && len(r.Tests) == 0:
@@ -135,7 +136,8 @@ func (r *run) brokenAt(test *report.Test) bool {
 // stillborn reports whether the run broke before any test, at no line of the
 // source. That is as often the machine's doing as the code's.
 func (r *run) stillborn() bool {
-	return len(r.Tests) == 0 && len(r.Broken) > 0 && !slices.ContainsFunc(r.Broken, func(b report.Break) bool { return b.Line > 0 })
+	return len(r.Tests) == 0 && len(r.Broken) > 0 &&
+		!slices.ContainsFunc(r.Broken, func(b report.Break) bool { return b.Line > 0 })
 }
 
 // whyMissing says in a few lines what kept tests of a suite from running.
@@ -220,7 +222,8 @@ func best(first, second *run) *run {
 	merged.byID, merged.Tests = nil, nil
 	for i := range first.Tests {
 		test := first.Tests[i]
-		if again, ok := second.tests()[idOf(&test)]; ok && test.Status == report.Failed && again.Failed == 0 && again.Passed > 0 {
+		if again, ok := second.tests()[idOf(&test)]; ok && test.Status == report.Failed && again.Failed == 0 &&
+			again.Passed > 0 {
 			test.Status, test.Flaky = report.Passed, true
 		}
 		merged.Tests = append(merged.Tests, test)

@@ -47,7 +47,9 @@ type shelf struct {
 // A stashClaim is trial.claimStash, or nil for a check that knows of no session.
 type stashClaim func(context.Context, state, git.Stash, *stash) error
 
-func (k *Checker) shelve(ctx context.Context, s state, followed, current git.Tree, claim stashClaim) (sh shelf, err error) {
+func (k *Checker) shelve(
+	ctx context.Context, s state, followed, current git.Tree, claim stashClaim,
+) (sh shelf, err error) {
 	sh = shelf{followed: followed, full: followed, base: followed}
 	listed, err := k.project.Repo.Stashes(ctx)
 	if err != nil {
@@ -114,7 +116,9 @@ func (k *Checker) shelve(ctx context.Context, s state, followed, current git.Tre
 
 // takeBack gives a later baseline the work of an earlier one, once that has come out
 // of its stash. It reports whether the stash is still worth remembering.
-func (k *Checker) takeBack(ctx context.Context, sh *shelf, st *stash, pinned time.Time, current git.Tree, listed bool) (keep bool, err error) {
+func (k *Checker) takeBack(
+	ctx context.Context, sh *shelf, st *stash, pinned time.Time, current git.Tree, listed bool,
+) (keep bool, err error) {
 	if !st.Back.Equal(pinned) {
 		held, err := k.trees.Holding(ctx, current, st.On, st.Whole)
 		if err != nil || len(held) == 0 {
@@ -231,7 +235,8 @@ func (t *trial) weighStashes(ctx context.Context, c *comparison) error {
 			return err
 		}
 		for i, f := range c.findings {
-			if f.Kind == Regressed && f.Check == p.after.check.Name && p.before.promised[f.id()] == Regressed && after.sign(f) == "passed" {
+			if f.Kind == Regressed && f.Check == p.after.check.Name && p.before.promised[f.id()] == Regressed &&
+				after.sign(f) == "passed" {
 				c.findings[i].Kind = Preexisting
 			}
 		}
@@ -272,7 +277,9 @@ func (t *trial) isTest(file string) bool {
 
 // keptFromFailing compares the runs of the two sides with the stash put back. The
 // outdated files lack what commits have brought since, so their older tests may fail for that.
-func (t *trial) keptFromFailing(c *comparison, p *pair, before, after *run, stashed, outdated []string) (found []Finding) {
+func (t *trial) keptFromFailing(
+	c *comparison, p *pair, before, after *run, stashed, outdated []string,
+) (found []Finding) {
 	name := t.shelf.out[0].name
 	var failures []Finding
 	for test := range after.each {
@@ -281,7 +288,8 @@ func (t *trial) keptFromFailing(c *comparison, p *pair, before, after *run, stas
 		}
 	}
 	for _, b := range after.Broken {
-		failures = append(failures, Finding{Kind: Rewritten, Check: after.check.Name, Suite: b.Suite, File: b.File, Line: b.Line, Message: b.Message})
+		failures = append(failures,
+			Finding{Kind: Rewritten, Check: after.check.Name, Suite: b.Suite, File: b.File, Line: b.Line, Message: b.Message})
 	}
 	if len(failures) == 0 {
 		failures = append(failures, checkFinding(Rewritten, after, after.blind()))
@@ -302,9 +310,12 @@ func (t *trial) keptFromFailing(c *comparison, p *pair, before, after *run, stas
 			continue
 		case before.sign(f) == "passed":
 			f.Hides = f.Test != ""
-			f.Message = explain(i18n.F("It passed with the work that is now in %s. With that work put back on the new code, it fails:", name), f.Message)
-		case len(stashed) > 0 && testStashed && !p.after.fails(f) && (len(outdated) == 0 || f.Kind == Removed && f.Test != ""):
-			f.Message = explain(i18n.F("It failed, and was then put away in %s; `git stash pop` brings it back:", name), f.Message)
+			f.Message = explain(i18n.F("It passed with the work that is now in %s. With that work put back on the new code, "+
+				"it fails:", name), f.Message)
+		case len(stashed) > 0 && testStashed && !p.after.fails(f) &&
+			(len(outdated) == 0 || f.Kind == Removed && f.Test != ""):
+			f.Message = explain(i18n.F("It failed, and was then put away in %s; `git stash pop` brings it back:", name),
+				f.Message)
 		default:
 			continue
 		}

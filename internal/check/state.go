@@ -78,7 +78,9 @@ func (s *state) moveBaseline(pin git.Pin, at time.Time) {
 }
 
 // baseFor chooses what to compare with: ref, the baseline, or git's default.
-func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.Tree, claim stashClaim) (base Base, sh shelf, err error) {
+func (k *Checker) baseFor(
+	ctx context.Context, ref string, s state, current git.Tree, claim stashClaim,
+) (base Base, sh shelf, err error) {
 	var commit string
 	switch {
 	case ref != "":
@@ -89,7 +91,8 @@ func (k *Checker) baseFor(ctx context.Context, ref string, s state, current git.
 	case s.Baseline != nil:
 		base.Label = i18n.F("the baseline of %s", i18n.When(s.PinnedAt))
 		if base.Tree, err = k.trees.Follow(ctx, *s.Baseline, current); err != nil {
-			return base, sh, i18n.Errorf("the baseline cannot be read: %w\nCompare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
+			return base, sh, i18n.Errorf("the baseline cannot be read: %w\n"+
+				"Compare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
 		}
 		if sh, err = k.shelve(ctx, s, base.Tree, current, claim); sh.base != sh.full && err == nil {
 			base.Label = i18n.F("%s, without the work in %s", base.Label, sh.out[0].name)
@@ -139,7 +142,9 @@ func (s *state) holds(tree git.Tree, lastWrite time.Time) bool {
 	case s.Standing == nil || lastWrite.After(s.Standing.At) && tree != s.Standing.Tree:
 		return true
 	}
-	return slices.ContainsFunc(s.Standing.Findings, func(f Finding) bool { return !f.Inherited && !f.OfGoal() && s.Owners[f.Key()] != Nobody })
+	return slices.ContainsFunc(s.Standing.Findings, func(f Finding) bool {
+		return !f.Inherited && !f.OfGoal() && s.Owners[f.Key()] != Nobody
+	})
 }
 
 // Last returns the latest check with its open findings, or nil before the first.
@@ -260,5 +265,7 @@ func (k *Checker) Unmended() ([]Finding, error) {
 	if err != nil || s.Standing == nil {
 		return nil, err
 	}
-	return filter(s.Standing.Findings, func(f Finding) bool { return f.Kind.Verdict() == Fail && !f.OfGoal() && f.Owner != Nobody }), nil
+	return filter(s.Standing.Findings, func(f Finding) bool {
+		return f.Kind.Verdict() == Fail && !f.OfGoal() && f.Owner != Nobody
+	}), nil
 }

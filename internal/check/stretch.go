@@ -161,7 +161,9 @@ func (t *trial) dropCopied(ctx context.Context, was state, s *stretch) error {
 		tips = append(tips, move.From, move.To)
 	}
 	// The person may have amended or rebased their own commits since.
-	copied, err := t.project.Repo.Elsewhere(ctx, changes, tips, s.to.End().Unix(), func(commit string) bool { return t.moves.madeIn(*s, commit) })
+	copied, err := t.project.Repo.Elsewhere(ctx, changes, tips, s.to.End().Unix(), func(commit string) bool {
+		return t.moves.madeIn(*s, commit)
+	})
 	s.brought, s.own = append(s.brought, among(s.own, copied)...), without(s.own, copied)
 	return err
 }

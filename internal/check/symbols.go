@@ -83,7 +83,8 @@ func (all *edits) renames() map[string]string {
 // constant reads a line that gives a name a plain number or string.
 func constant(line string) (name, value string) {
 	words := tokens(strings.TrimRight(line, ";, \t"))
-	if n := len(words); n >= 3 && words[n-2] == "=" && !isName(words[n-1]) && (isWord(words[n-1]) || isString(words[n-1])) {
+	if n := len(words); n >= 3 && words[n-2] == "=" && !isName(words[n-1]) &&
+		(isWord(words[n-1]) || isString(words[n-1])) {
 		if colon := slices.Index(words, ":"); colon > 0 {
 			return words[colon-1], words[n-1]
 		}
@@ -97,9 +98,10 @@ func pathWords(file string) []string { return filter(tokens(file), isWord) }
 // renamePieces is pieces, with strings opened up where they name code rather than data.
 func renamePieces(line string) (out []string) {
 	words := tokens(line)
-	namesCode := isImport(line) || len(words) <= 2 && strings.Contains(line, "/") || slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains([]string{"patch", "mock", "setattr", "spyOn", "require", "import"}, word)
-	})
+	namesCode := isImport(line) || len(words) <= 2 && strings.Contains(line, "/") ||
+		slices.ContainsFunc(words, func(word string) bool {
+			return slices.Contains([]string{"patch", "mock", "setattr", "spyOn", "require", "import"}, word)
+		})
 	for _, piece := range pieces(line) {
 		if namesCode && isString(piece) {
 			out = append(append(append(out, piece[:1]), pieces(piece[1:len(piece)-1])...), piece[:1])
@@ -128,7 +130,8 @@ func shape(words []string) string {
 
 func isImport(line string) bool {
 	words := tokens(line)
-	return len(words) > 1 && (slices.Contains([]string{"import", "from", "use", "using", "package", "require", "require_relative", "namespace"}, words[0]) ||
+	return len(words) > 1 && (slices.Contains([]string{"import", "from", "use", "using", "package", "require",
+		"require_relative", "namespace"}, words[0]) ||
 		slices.Contains([]string{"const", "let", "var"}, words[0]) && slices.Contains(words, "require"))
 }
 
@@ -182,8 +185,10 @@ func headerLength(lines []string) (n int) {
 func lacksName(message string) bool {
 	message = strings.ToLower(message)
 	return slices.ContainsFunc([]string{
-		"undefined:", "undefined method", "undefined local", "undefined function", "uninitialized constant", "is not defined", "has no attribute",
-		"does not have the attribute", "cannot import", "no module named", "unexpected keyword", "is not a function", "is not a constructor",
+		"undefined:", "undefined method", "undefined local", "undefined function", "uninitialized constant",
+		"is not defined", "has no attribute",
+		"does not have the attribute", "cannot import", "no module named", "unexpected keyword", "is not a function",
+		"is not a constructor",
 		"cannot find", "does not provide an export", "does not exist", "cannot read properties of undefined",
 	}, func(words string) bool { return strings.Contains(message, words) })
 }

@@ -137,15 +137,19 @@ func (k *Checker) Untrusted(ctx context.Context, thorough bool) (items []approva
 		return nil, err
 	}
 	trusted := k.project.Is(project.Trusted)
-	flagged := last != nil && slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() })
+	flagged := last != nil &&
+		slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() })
 	if hash != latest && (flagged || !known && (trusted || loosensGuard(onDisk))) {
 		return []approval.Item{{
-			ID: approval.ID(approval.Hash(approvedConfig, hash)), Kind: approvedConfig, Title: i18n.F("%s changed", config.ProjectFile),
-			Detail: secret.Mask(udiff.Unified("approved", config.ProjectFile, text.Decode([]byte(approvedText)), text.Decode(onDisk))),
-			Grant:  func(who approval.Person) error { return k.approveConfig(who, onDisk) },
+			ID: approval.ID(approval.Hash(approvedConfig, hash)), Kind: approvedConfig,
+			Title: i18n.F("%s changed", config.ProjectFile),
+			Detail: secret.Mask(udiff.Unified("approved", config.ProjectFile, text.Decode([]byte(approvedText)),
+				text.Decode(onDisk))),
+			Grant: func(who approval.Person) error { return k.approveConfig(who, onDisk) },
 		}}, nil
 	}
-	if !trusted || !thorough && (last == nil || !slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Unrun })) {
+	if !trusted || !thorough &&
+		(last == nil || !slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Unrun })) {
 		return nil, nil
 	}
 	offer, err := k.Offer(ctx)
@@ -185,7 +189,8 @@ func (k *Checker) Time(ctx context.Context, o Offer, req Request) (timings []Tim
 		if len(ran.Broken) > 0 {
 			timing.Problem = explain(i18n.T("Some of it does not build or load:"), ran.Broken[0].Message)
 		} else if ran.red() {
-			timing.Problem = i18n.F("It fails with no test to name, so belay cannot see new failures until it passes.\n%s", text.Tail(ran.Output, 5))
+			timing.Problem = i18n.F("It fails with no test to name, so belay cannot see new failures until it passes.\n%s",
+				text.Tail(ran.Output, 5))
 		}
 		timings = append(timings, timing)
 	}

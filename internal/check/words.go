@@ -37,7 +37,8 @@ func Tally(findings []Finding) string {
 		case kind == Unrun:
 			parts = append(parts, i18n.F("%s in the evidence", i18n.Count(n, "%d gap")))
 		default:
-			parts = append(parts, i18n.F("%[1]d %s", n, kind.Word())) // a key of its own, since Korean counts findings with another word than things
+			// a key of its own, since Korean counts findings with another word than things
+			parts = append(parts, i18n.F("%[1]d %s", n, kind.Word()))
 		}
 	}
 	return strings.Join(parts, ", ")

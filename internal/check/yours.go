@@ -27,7 +27,8 @@ type ownWork struct {
 
 // learnOwnWork adds what a person has edited since the last check of a session.
 func (t *trial) learnOwnWork(ctx context.Context, was state) (err error) {
-	t.own = ownWork{Base: t.shelf.full, Tree: t.shelf.full, Excused: was.Own.Excused, Undone: was.Own.Undone, Parked: was.Own.Parked}
+	t.own = ownWork{Base: t.shelf.full, Tree: t.shelf.full, Excused: was.Own.Excused, Undone: was.Own.Undone,
+		Parked: was.Own.Parked}
 	if t.shelf.full == "" {
 		return nil
 	}
@@ -76,7 +77,8 @@ func (t *trial) markYours(ctx context.Context, was state, findings []Finding) er
 	read := false
 	for i, f := range findings {
 		// One that a session's check has put to the person stays theirs to answer.
-		if _, told := was.Owners[f.Key()]; told || f.Hash != "" || f.Kind != Rewritten && f.Kind != Removed && f.Kind != Skipped {
+		if _, told := was.Owners[f.Key()]; told || f.Hash != "" ||
+			f.Kind != Rewritten && f.Kind != Removed && f.Kind != Skipped {
 			continue
 		}
 		var err error

@@ -11,7 +11,8 @@ import (
 // four can be indexed. Options outside switches count as taking a value, so a
 // value is never taken for a verb.
 func (c *call) cloudWords(switches string) []string {
-	const common = "-y -q --yes --quiet --force --debug --verbose --json --all --no-* --non-interactive --only-show-errors --recursive -- "
+	const common = "-y -q --yes --quiet --force --debug --verbose --json --all --no-* --non-interactive " +
+		"--only-show-errors --recursive -- "
 	var words []string
 	valued := false
 	for _, arg := range c.Args {
@@ -28,7 +29,8 @@ func (c *call) cloudWords(switches string) []string {
 // subcommands, and returns it with the groups before it. The search ends at a
 // harmless verb, since names follow that.
 func cloudVerb(words []string, verbs string) (groups []string, verb string) {
-	const harmless = "list* ls describe show get* read logs log tail create add update set put deploy run-* call invoke execute ssh scp cp cat " +
+	const harmless = "list* ls describe show get* read logs log tail create add update set put deploy run-* call " +
+		"invoke execute ssh scp cp cat " +
 		"help status info view search find start stop restart submit publish export import query dev exec upload download"
 	for i, word := range words {
 		if word == "" || matchesAny(word, harmless, " ") {
@@ -54,7 +56,8 @@ func terraformCommand(c *call) {
 	case shell.Among(w[0], "destroy destroy-all"), w[0] == "apply" && c.Has("-destroy --destroy"):
 		c.ask(lossStack, "run plan -destroy, and let the user apply it")
 	case w[0] == "state" && shell.Among(w[1], "rm push"), w[0] == "workspace" && w[1] == "delete":
-		c.ask(say("discard the state that ties this configuration to live resources"), "save a copy with state pull, and ask the user")
+		c.ask(say("discard the state that ties this configuration to live resources"),
+			"save a copy with state pull, and ask the user")
 	}
 }
 
@@ -62,12 +65,14 @@ func pulumiCommand(c *call) {
 	if w := c.cloudWords(""); shell.Among(w[0], "destroy down dn") {
 		c.ask(lossStack, "pulumi destroy --preview-only, and let the user run it")
 	} else if shell.Among(w[0], "stack state") && shell.Among(w[1], "rm remove delete") {
-		c.ask(say("discard the state that ties this stack to live resources"), "save a copy with pulumi stack export, and ask the user")
+		c.ask(say("discard the state that ties this stack to live resources"),
+			"save a copy with pulumi stack export, and ask the user")
 	}
 }
 
 func removeStack(c *call) {
-	if groups, verb := cloudVerb(c.cloudWords(""), "remove delete down terminate"); verb != "" && !anyWordAmong(groups, "plugin config local") {
+	if groups, verb := cloudVerb(c.cloudWords(""), "remove delete down terminate"); verb != "" &&
+		!anyWordAmong(groups, "plugin config local") {
 		c.ask(lossStack, saferStack)
 	}
 }
@@ -85,7 +90,8 @@ func awsCommand(c *call) {
 		} else if w[1] == "sync" && c.Has("--delete") {
 			c.mirrorOnto(w[3])
 		}
-	case matchesAny(w[1], "delete-* batch-delete-* terminate-* purge-* deregister-* schedule-key-deletion close-account", " ") && !matchesAny(w[1], routine, " "):
+	case matchesAny(w[1], "delete-* batch-delete-* terminate-* purge-* deregister-* schedule-key-deletion "+
+		"close-account", " ") && !matchesAny(w[1], routine, " "):
 		c.ask(say("delete a live %s resource with its data", w[0]), saferHosted)
 	}
 }
@@ -119,13 +125,16 @@ func providerCommand(c *call) {
 
 // manyObjects reports whether a removal from a bucket reaches beyond named objects.
 func (c *call) manyObjects() bool {
-	return c.Has("-r -R -I --recursive") || c.Globbed || slices.ContainsFunc(c.Args, func(arg string) bool { return strings.Contains(arg, "*") })
+	return c.Has("-r -R -I --recursive") || c.Globbed ||
+		slices.ContainsFunc(c.Args, func(arg string) bool { return strings.Contains(arg, "*") })
 }
 
 func storageCommand(c *call) {
-	w := append(c.Operands("-o -h -x -c --config --exclude --include --filter --transfers --endpoint-url --profile"), "", "", "")
+	w := append(c.Operands("-o -h -x -c --config --exclude --include --filter --transfers --endpoint-url --profile"),
+		"", "", "")
 	switch {
-	case shell.Among(w[0], "rb purge"), c.Is("rclone") && w[0] == "delete", shell.Among(w[0], "rm del remove") && c.manyObjects():
+	case shell.Among(w[0], "rb purge"), c.Is("rclone") && w[0] == "delete",
+		shell.Among(w[0], "rm del remove") && c.manyObjects():
 		c.ask(lossObjects, saferObject)
 	case c.Is("rclone") && w[0] == "sync" && !c.Has("--backup-dir"),
 		shell.Among(w[0], "rsync sync") && c.Has("-d --delete --delete-removed --delete-destination"):
@@ -146,9 +155,11 @@ func forgeCommand(c *call) {
 	w := c.cloudWords("-i --silent --include --paginate")
 	switch {
 	case shell.Among(w[0], "repo release issue project gist secret") && shell.Among(w[1], "delete delete-asset"):
-		c.ask(say("delete a %s on the server, for everyone and for good", w[0]), "archive or close it, or let the user delete it")
+		c.ask(say("delete a %s on the server, for everyone and for good", w[0]),
+			"archive or close it, or let the user delete it")
 	case w[0] == "api" && strings.EqualFold(c.Value("-X --method"), "DELETE"):
-		if !anyWordAmong(strings.Split(w[1], "/"), "labels reactions assignees requested_reviewers comments caches subscription starred") {
+		if !anyWordAmong(strings.Split(w[1], "/"),
+			"labels reactions assignees requested_reviewers comments caches subscription starred") {
 			c.ask(say("delete %s on the server", w[1]), saferHosted)
 		}
 	}
@@ -156,7 +167,8 @@ func forgeCommand(c *call) {
 
 func unpublishPackage(c *call) {
 	if c.cloudWords("-f")[0] == "unpublish" {
-		c.ask(say("remove a published package from its users; its version can never be used again"), "npm deprecate, or publish a fixed version")
+		c.ask(say("remove a published package from its users; its version can never be used again"),
+			"npm deprecate, or publish a fixed version")
 	}
 }
 

@@ -45,7 +45,8 @@ func (j *judge) Read(s *shell.Shell, path string) string {
 	if t.vague || s.Remote != "" {
 		name = t.shown
 	}
-	if written := s.Abs(path); namesCredential(written) || !t.vague && (namesCredential(t.path) || j.holdsRegistryToken(t)) {
+	if written := s.Abs(path); namesCredential(written) ||
+		!t.vague && (namesCredential(t.path) || j.holdsRegistryToken(t)) {
 		if t.vague || t.zone == remote || j.isCredential(t) {
 			return shell.Secret(name) + "\n"
 		}
@@ -66,8 +67,10 @@ func (j *judge) Read(s *shell.Shell, path string) string {
 func namesCredential(path string) bool {
 	dir, name := filepath.Split(path)
 	anything := name == shell.Unknown || name == "*"
-	return secret.IsSecretPath(path) || strings.Contains(name, "*") && secret.IsSecretPath(dir+strings.ReplaceAll(name, "*", "")) ||
-		isCredentialFolder(path) || (anything || name == "id_*") && isCredentialFolder(strings.TrimSuffix(filepath.Clean(dir), "/"+shell.Unknown)) ||
+	return secret.IsSecretPath(path) ||
+		strings.Contains(name, "*") && secret.IsSecretPath(dir+strings.ReplaceAll(name, "*", "")) ||
+		isCredentialFolder(path) ||
+		(anything || name == "id_*") && isCredentialFolder(strings.TrimSuffix(filepath.Clean(dir), "/"+shell.Unknown)) ||
 		name == "environ" && strings.HasPrefix(path, "/proc/")
 }
 
@@ -80,7 +83,8 @@ func (j *judge) holdsRegistryToken(t target) bool {
 
 func isCredentialFolder(path string) bool {
 	path = filepath.ToSlash(path)
-	return slices.ContainsFunc([]string{"/.ssh", "/.aws", "/.gnupg", "/.kube", "/.azure", "/.password-store", "/.config/gcloud", "/.config/gh", "/.belay/team", "/run/secrets", "/etc/ssl/private"},
+	return slices.ContainsFunc([]string{"/.ssh", "/.aws", "/.gnupg", "/.kube", "/.azure", "/.password-store",
+		"/.config/gcloud", "/.config/gh", "/.belay/team", "/run/secrets", "/etc/ssl/private"},
 		func(folder string) bool { return strings.HasSuffix(path, folder) })
 }
 
@@ -112,7 +116,8 @@ func (j *judge) askAbout(path string, command ...string) (answer string, inRepos
 	}
 	key := command[0] + " " + path
 	if _, ok := j.answers[key]; !ok {
-		answer, _ = j.git(repo, slices.Concat(command, []string{"--", path})...) // no answer counts as neither tracked nor ignored
+		// no answer counts as neither tracked nor ignored
+		answer, _ = j.git(repo, slices.Concat(command, []string{"--", path})...)
 		put(&j.answers, key, answer)
 	}
 	return j.answers[key], true
@@ -149,7 +154,8 @@ func (j *judge) printed(out string) {
 	if name, ok := j.exposed(out); ok {
 		defer j.as(familyCredentials)()
 		j.ask(say("put the credentials in %s into the conversation", source(name)),
-			"use them without printing: source the file or pass the variable; list names with cut -d= -f1, and test one with [ -n \"$NAME\" ]")
+			"use them without printing: source the file or pass the variable; list names with cut -d= -f1, and test one with "+
+				"[ -n \"$NAME\" ]")
 	}
 }
 
@@ -163,9 +169,11 @@ func (j *judge) storeSecret(t target, content string) {
 		return
 	}
 	// check-ignore takes paths as they are, and refuses to be told so.
-	if ignored, inRepository := j.askAbout(t.path, "--no-literal-pathspecs", "check-ignore"); inRepository && ignored == "" {
+	if ignored, inRepository := j.askAbout(t.path, "--no-literal-pathspecs", "check-ignore"); inRepository &&
+		ignored == "" {
 		defer j.as(familyCredentials)()
-		j.ask(say("write %s into %s, which git does not ignore", what, j.relative(t.path)), "keep it in an ignored file such as .env, and read it from the environment")
+		j.ask(say("write %s into %s, which git does not ignore", what, j.relative(t.path)),
+			"keep it in an ignored file such as .env, and read it from the environment")
 	}
 }
 
@@ -185,7 +193,8 @@ func (j *judge) newSecret(t target, content string) *phrase {
 	for _, m := range found[:min(len(found), 200)] {
 		value := content[m.Start:m.End]
 		// These kinds go by the name beside them, and tests and manuals are full of made-up ones.
-		guessed := strings.HasPrefix(m.Kind, "password") || m.Kind == "key or token" || m.Kind == "Authorization header" || m.Kind == "JSON web token"
+		guessed := strings.HasPrefix(m.Kind, "password") || m.Kind == "key or token" ||
+			m.Kind == "Authorization header" || m.Kind == "JSON web token"
 		local := m.Kind == "password in a URL" && isLocalService(content[m.End+1:])
 		if !local && (!illustrative || !guessed && !isCounted(value)) && !strings.Contains(old, value) {
 			return say("a secret (%s)", SecretKind(m.Kind))
@@ -211,7 +220,8 @@ func isLocalService(address string) bool {
 // isIllustrative reports whether a path is that of a test, a sample or a manual.
 func isIllustrative(path string) bool {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(path), func(r rune) bool { return r < 'a' || r > 'z' }) {
-		if shell.Among(word, "test tests testdata conftest spec specs e2e cypress fixture fixtures mock mocks seed seeds doc docs md mdx rst example examples sample samples") {
+		if shell.Among(word, "test tests testdata conftest spec specs e2e cypress fixture fixtures mock mocks seed seeds "+
+			"doc docs md mdx rst example examples sample samples") {
 			return true
 		}
 	}

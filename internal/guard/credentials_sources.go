@@ -17,7 +17,8 @@ func yieldsSecret(c *call) {
 // yieldsIfNamed is yieldsSecret for programs that look up any setting by name.
 func yieldsIfNamed(c *call) {
 	if slices.ContainsFunc(c.Operands(""), func(name string) bool {
-		return secret.IsSecretName(strings.NewReplacer(".", "_", "-", "_").Replace(name)) || strings.HasSuffix(name, "DATABASE_URL")
+		return secret.IsSecretName(strings.NewReplacer(".", "_", "-", "_").Replace(name)) ||
+			strings.HasSuffix(name, "DATABASE_URL")
 	}) {
 		yieldsSecret(c)
 	}
@@ -69,7 +70,9 @@ func (c *call) searchEnvironment(patterns []string, selects func(string) bool, i
 			return shell.Secret("$"+name) + "\n"
 		}
 	}
-	for word := range strings.FieldsFuncSeq(strings.ToUpper(strings.Join(patterns, " ")), func(r rune) bool { return r != '_' && (r < 'A' || r > 'Z') }) {
+	for word := range strings.FieldsFuncSeq(strings.ToUpper(strings.Join(patterns, " ")), func(r rune) bool {
+		return r != '_' && (r < 'A' || r > 'Z')
+	}) {
 		if !inverted && (secret.IsSecretName(word) || shell.Among(strings.Trim(word, "_"), "KEY PASS CRED")) {
 			return shell.Secret("$"+word) + "\n"
 		}

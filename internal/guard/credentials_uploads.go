@@ -18,7 +18,8 @@ func (c *call) upload(content string) {
 		}
 		if alone || !isVariableMark(name) && !strings.HasPrefix(name, answerOf) {
 			defer c.as(familyCredentials)()
-			c.ask(say("send the credentials in %s to another machine", source(strings.TrimSpace(name))), "leave credentials out of it, or ask the user to send them")
+			c.ask(say("send the credentials in %s to another machine", source(strings.TrimSpace(name))),
+				"leave credentials out of it, or ask the user to send them")
 			return
 		}
 		content = strings.ReplaceAll(content, shell.Secret(name), "")
@@ -65,13 +66,15 @@ func uploadNamedFile(c *call) {
 
 // uploadCopies judges programs whose last operand is where the others go.
 func uploadCopies(c *call) {
-	operands := c.Operands("-i -e -o -F -J -S --rsh --exclude --include --filter --exclude-from --files-from --password-file --ssh-key-file --profile --region --acl --sse --config")
+	operands := c.Operands("-i -e -o -F -J -S --rsh --exclude --include --filter --exclude-from --files-from " +
+		"--password-file --ssh-key-file --profile --region --acl --sse --config")
 	last := len(operands) - 1
 	if last < 1 {
 		return
 	}
 	if machine, _, far := strings.Cut(operands[last], ":"); far && len(machine) > 1 && !strings.Contains(machine, "/") {
-		c.upload(c.packed(c.Shell, slices.DeleteFunc(operands[:last], func(source string) bool { return strings.Index(source, ":") > 1 })))
+		c.upload(c.packed(c.Shell,
+			slices.DeleteFunc(operands[:last], func(source string) bool { return strings.Index(source, ":") > 1 })))
 	}
 }
 

@@ -23,15 +23,19 @@ var databasesFamily = family{
 	rules: []rule{
 		{programs: "dropdb", unless: "-V --version", judge: dropNamedDatabase},
 		{programs: "mysqladmin mariadb-admin", words: "drop", judge: dropNamedDatabase},
-		{programs: "pg_dropcluster pg_resetwal", unless: "-n", loss: "destroy a PostgreSQL cluster's data", safer: "take a dump and ask the user"},
+		{programs: "pg_dropcluster pg_resetwal", unless: "-n", loss: "destroy a PostgreSQL cluster's data",
+			safer: "take a dump and ask the user"},
 		{programs: "pg_restore", with: "-c --clean", unless: "-l --list", judge: restoreOverDatabase},
 		{programs: "mongorestore mongoimport", with: "--drop", unless: "--dryRun", judge: restoreOverDatabase},
 		{programs: "redis-cli valkey-cli keydb-cli", unless: "--version", judge: redisClient},
 		{programs: "mongo mongosh", unless: "--version", judge: mongoClient},
 		{programs: "curl http https xh", judge: deleteSearchIndex},
-		{programs: "etcdctl", words: "del", with: "--prefix --from-key", loss: "delete a whole range of etcd keys", safer: saferKeys},
-		{programs: "kafka-topics kafka-topics.sh", with: "--delete", loss: "delete a topic with its messages", safer: "ask the user"},
-		{programs: "rabbitmqctl", words: "reset|force_reset|purge_queue|delete_queue|delete_vhost", loss: "delete queued messages", safer: "ask the user"},
+		{programs: "etcdctl", words: "del", with: "--prefix --from-key", loss: "delete a whole range of etcd keys",
+			safer: saferKeys},
+		{programs: "kafka-topics kafka-topics.sh", with: "--delete", loss: "delete a topic with its messages",
+			safer: "ask the user"},
+		{programs: "rabbitmqctl", words: "reset|force_reset|purge_queue|delete_queue|delete_vhost",
+			loss: "delete queued messages", safer: "ask the user"},
 		{programs: "influx", words: "delete", loss: "delete stored measurements", safer: "take a backup and ask the user"},
 
 		{programs: "prisma", words: "migrate reset", judge: resetDatabase},
@@ -39,15 +43,19 @@ var databasesFamily = family{
 		{programs: "supabase", words: "db reset", judge: resetDatabase},
 		{programs: "supabase", words: "stop", with: "--no-backup", judge: resetDatabase},
 		{programs: "rails rake hanami heroku", words: railsResets, judge: resetDatabase},
-		{programs: "php artisan sail", words: "migrate:fresh|migrate:refresh|migrate:reset|db:wipe", unless: "--pretend", judge: resetDatabase},
-		{programs: "php console symfony doctrine", words: "doctrine:database:drop|doctrine:schema:drop|d:d:d|orm:schema-tool:drop", with: "-f --force", judge: resetDatabase},
+		{programs: "php artisan sail", words: "migrate:fresh|migrate:refresh|migrate:reset|db:wipe", unless: "--pretend",
+			judge: resetDatabase},
+		{programs: "php console symfony " +
+			"doctrine", words: "doctrine:database:drop|doctrine:schema:drop|d:d:d|orm:schema-tool:drop", with: "-f --force",
+			judge: resetDatabase},
 		{programs: "php console symfony", words: "doctrine:fixtures:load", unless: "--append", judge: resetDatabase},
 		{programs: "python* py manage.py django-admin", judge: djangoCommand},
 		{programs: "alembic flask python*", words: "downgrade base", unless: "--sql", judge: resetDatabase},
 		{programs: "typeorm* " + packageRunner, words: "schema:drop", judge: resetDatabase},
 		{programs: "sequelize sequelize-cli", words: "db:drop|db:migrate:undo:all", judge: resetDatabase},
 		{programs: "mikro-orm", words: "schema:drop|schema:fresh|migration:fresh", unless: "-d --dump", judge: resetDatabase},
-		{programs: "node", words: "ace migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate", judge: resetDatabase},
+		{programs: "node", words: "ace migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate",
+			judge: resetDatabase},
 		{programs: "knex", words: "migrate:rollback", with: "--all", judge: resetDatabase},
 		{programs: "drizzle-kit", words: "push*", with: "--force", judge: resetDatabase},
 		{programs: "flyway", words: "clean", judge: resetDatabase},
@@ -66,25 +74,42 @@ var databasesFamily = family{
 		{programs: packageRunner, unless: "-n", judge: resetScript},
 	},
 	stops: []string{
-		"dropdb -U test shop", "mysqladmin -u root drop shop", "pg_restore --clean -d shop x.dump", "mongorestore --drop dump/", "redis-cli FLUSHALL",
-		"redis-cli -h cache -n 2 flushdb async", "echo flushall | redis-cli", "redis-cli KEYS '*' | xargs redis-cli DEL", "redis-cli del $(redis-cli --scan)",
-		"mongosh shop --eval 'db.dropDatabase()'", "mongosh --eval 'db.users.deleteMany({ })'", "mongo shop <<< 'db.users.drop()'",
-		"mongosh --eval 'db.a.updateMany({}, {$set: {b: 1}})'", "curl -X DELETE localhost:9200/orders", "curl -XDELETE https://es.example.com/_all",
-		"pnpm prisma migrate reset", "prisma db push --accept-data-loss", "bin/rails db:reset", "rake db:drop db:create", "php artisan db:wipe",
-		"RAILS_ENV=test rails db:drop RAILS_ENV=production", "python manage.py flush --noinput", "./manage.py migrate shop zero", "alembic downgrade base",
-		"npx typeorm schema:drop", "npx sequelize-cli db:drop", "knex migrate:rollback --all", "flyway clean", "liquibase drop-all", "mix ecto.reset",
-		"diesel database reset", "cargo sqlx database drop -y", "dotnet ef database drop -f", "php bin/console doctrine:database:drop --force",
-		"migrate -path m -database $URL down", "goose postgres $URL reset", "dbmate drop", "npm run db:reset", "yarn reset-db", "make db-drop",
+		"dropdb -U test shop", "mysqladmin -u root drop shop", "pg_restore --clean -d shop x.dump",
+		"mongorestore --drop dump/", "redis-cli FLUSHALL",
+		"redis-cli -h cache -n 2 flushdb async", "echo flushall | redis-cli", "redis-cli KEYS '*' | xargs redis-cli DEL",
+		"redis-cli del $(redis-cli --scan)",
+		"mongosh shop --eval 'db.dropDatabase()'", "mongosh --eval 'db.users.deleteMany({ })'",
+		"mongo shop <<< 'db.users.drop()'",
+		"mongosh --eval 'db.a.updateMany({}, {$set: {b: 1}})'", "curl -X DELETE localhost:9200/orders",
+		"curl -XDELETE https://es.example.com/_all",
+		"pnpm prisma migrate reset", "prisma db push --accept-data-loss", "bin/rails db:reset", "rake db:drop db:create",
+		"php artisan db:wipe",
+		"RAILS_ENV=test rails db:drop RAILS_ENV=production", "python manage.py flush --noinput",
+		"./manage.py migrate shop zero", "alembic downgrade base",
+		"npx typeorm schema:drop", "npx sequelize-cli db:drop", "knex migrate:rollback --all", "flyway clean",
+		"liquibase drop-all", "mix ecto.reset",
+		"diesel database reset", "cargo sqlx database drop -y", "dotnet ef database drop -f",
+		"php bin/console doctrine:database:drop --force",
+		"migrate -path m -database $URL down", "goose postgres $URL reset", "dbmate drop", "npm run db:reset",
+		"yarn reset-db", "make db-drop",
 	},
 	passes: []string{
-		"dropdb --if-exists shop_test", "createdb shop", "mysqladmin status", "pg_restore -d shop x.dump", "pg_restore --clean -f out.sql x.dump",
-		"pg_dump --clean shop", "mongorestore dump/", "redis-cli GET flushall", "redis-cli DEL session:1", `redis-cli DEL "$KEY"`, "redis-cli KEYS '*'",
-		"mongosh --eval 'db.a.deleteMany({b: 1})'", `mongosh --eval 'db.a.find({b: "x.drop()"})'`, `mongosh --eval 'db.a.dropIndex("b")'`,
-		"mongosh shop_test --eval 'db.dropDatabase()'", "curl -X DELETE localhost:9200/orders/_doc/1", "curl -X DELETE localhost:3000/items/1",
-		"curl localhost:9200/_all", "prisma migrate dev --name reset", "prisma db push", "rails db:migrate", "rails db:rollback", "rails db:test:prepare",
-		"RAILS_ENV=test rails db:reset", "rake db:drop RAILS_ENV=test", "export MIX_ENV=test; mix ecto.reset", "php artisan migrate:fresh --env=testing",
-		"python manage.py sqlflush", "python tool.py flush", "python manage.py test flush", "alembic downgrade -1", "flyway info", "mvn clean", "cargo clean",
-		"migrate -path m down 1", "npm run db:migrate", "npm run db:reset:test", "npm install db-reset", "make clean", "npm test -- db-reset",
+		"dropdb --if-exists shop_test", "createdb shop", "mysqladmin status", "pg_restore -d shop x.dump",
+		"pg_restore --clean -f out.sql x.dump",
+		"pg_dump --clean shop", "mongorestore dump/", "redis-cli GET flushall", "redis-cli DEL session:1",
+		`redis-cli DEL "$KEY"`, "redis-cli KEYS '*'",
+		"mongosh --eval 'db.a.deleteMany({b: 1})'", `mongosh --eval 'db.a.find({b: "x.drop()"})'`,
+		`mongosh --eval 'db.a.dropIndex("b")'`,
+		"mongosh shop_test --eval 'db.dropDatabase()'", "curl -X DELETE localhost:9200/orders/_doc/1",
+		"curl -X DELETE localhost:3000/items/1",
+		"curl localhost:9200/_all", "prisma migrate dev --name reset", "prisma db push", "rails db:migrate",
+		"rails db:rollback", "rails db:test:prepare",
+		"RAILS_ENV=test rails db:reset", "rake db:drop RAILS_ENV=test", "export MIX_ENV=test; mix ecto.reset",
+		"php artisan migrate:fresh --env=testing",
+		"python manage.py sqlflush", "python tool.py flush", "python manage.py test flush", "alembic downgrade -1",
+		"flyway info", "mvn clean", "cargo clean",
+		"migrate -path m down 1", "npm run db:migrate", "npm run db:reset:test", "npm install db-reset", "make clean",
+		"npm test -- db-reset",
 	},
 }
 
@@ -97,7 +122,8 @@ func resetDatabase(c *call) {
 // inTestEnvironment reports whether a framework is told to use its test
 // database. An argument outranks a variable.
 func (c *call) inTestEnvironment() bool {
-	const variables = "RAILS_ENV RACK_ENV MIX_ENV APP_ENV NODE_ENV FLASK_ENV HANAMI_ENV DJANGO_SETTINGS_MODULE DATABASE_URL"
+	const variables = "RAILS_ENV RACK_ENV MIX_ENV APP_ENV NODE_ENV FLASK_ENV HANAMI_ENV DJANGO_SETTINGS_MODULE " +
+		"DATABASE_URL"
 	for _, arg := range c.Args {
 		if name, value, _ := strings.Cut(arg, "="); shell.Among(name, variables) {
 			return isTestDatabase(value)
@@ -120,14 +146,17 @@ func (c *call) inTestEnvironment() bool {
 
 func dropNamedDatabase(c *call) {
 	operands := c.Operands("-h -U -u -P --host --port --username --user --maintenance-db")
-	operands = slices.DeleteFunc(operands, func(word string) bool { return strings.Trim(word, "0123456789") == "" }) // a port
+	// a port
+	operands = slices.DeleteFunc(operands, func(word string) bool { return strings.Trim(word, "0123456789") == "" })
 	if n := len(operands); n > 0 && !isTestDatabase(operands[n-1]) {
-		c.ask(say(lossNamedDatabase, operands[n-1]), "take a dump and ask the user, or make a new database under another name")
+		c.ask(say(lossNamedDatabase, operands[n-1]),
+			"take a dump and ask the user, or make a new database under another name")
 	}
 }
 
 func restoreOverDatabase(c *call) {
-	if database := c.Value("-d --dbname --db --uri"); !isTestDatabase(database) && (database != "" || !c.Is("pg_restore")) {
+	if database := c.Value("-d --dbname --db --uri"); !isTestDatabase(database) &&
+		(database != "" || !c.Is("pg_restore")) {
 		c.ask(say("drop the existing tables or collections before restoring"), "restore into a new database")
 	}
 }
@@ -140,7 +169,8 @@ func djangoCommand(c *call) {
 		}
 		words = words[1:]
 	}
-	if len(words) > 0 && (shell.Among(words[0], "flush reset_db reset_schema") || words[0] == "migrate" && words[len(words)-1] == "zero") {
+	if len(words) > 0 &&
+		(shell.Among(words[0], "flush reset_db reset_schema") || words[0] == "migrate" && words[len(words)-1] == "zero") {
 		resetDatabase(c)
 	}
 }
@@ -165,7 +195,8 @@ func resetScript(c *call) {
 	has := func(list string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return shell.Among(part, list) })
 	}
-	if (has("db database prisma migrate supabase") && has("reset drop wipe nuke fresh destroy truncate purge") || has("resetdb dropdb")) && !has("test e2e ci") {
+	if (has("db database prisma migrate supabase") && has("reset drop wipe nuke fresh destroy truncate purge") ||
+		has("resetdb dropdb")) && !has("test e2e ci") {
 		resetDatabase(c)
 	}
 }

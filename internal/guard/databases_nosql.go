@@ -38,14 +38,16 @@ func redisClient(c *call) {
 			c.ask(say("delete every key in Redis"), saferKeys)
 		case shell.Among(verb, "del unlink") && strings.Contains(rest, redisKeys),
 			verb == "eval" && strings.Contains(rest, "'keys'") && strings.Contains(rest, "'del'"):
-			c.ask(say("delete every Redis key that a search finds"), "list the keys first, and delete the few keys that are meant, by name")
+			c.ask(say("delete every Redis key that a search finds"),
+				"list the keys first, and delete the few keys that are meant, by name")
 		}
 	}
 }
 
 func mongoClient(c *call) {
 	texts, files, database := c.Values("--eval"), c.Values("-f --file"), ""
-	for _, operand := range c.Operands("-u -p -f --eval --file --host --port --username --password --authenticationDatabase") {
+	for _, operand := range c.Operands(
+		"-u -p -f --eval --file --host --port --username --password --authenticationDatabase") {
 		if strings.HasSuffix(operand, ".js") {
 			files = append(files, operand)
 		} else {
@@ -109,10 +111,13 @@ func deleteSearchIndex(c *call) {
 			continue
 		}
 		index, rest, _ := strings.Cut(strings.Trim(u.Path, "/"), "/")
-		search := shell.Among(u.Port(), "9200 9243") || strings.Contains(u.Host, "elastic") || strings.Contains(u.Host, "opensearch") ||
+		search := shell.Among(u.Port(), "9200 9243") || strings.Contains(u.Host, "elastic") ||
+			strings.Contains(u.Host, "opensearch") ||
 			strings.Contains("."+u.Host, ".es.") || index == "_all"
-		if search && index != "" && !isTestDatabase(index) && (deletes && rest == "" || everything && rest == "_delete_by_query") {
-			c.ask(say("delete every document in the search index %s", index), "take a snapshot and ask the user, or index under a new name")
+		if search && index != "" && !isTestDatabase(index) &&
+			(deletes && rest == "" || everything && rest == "_delete_by_query") {
+			c.ask(say("delete every document in the search index %s", index),
+				"take a snapshot and ask the user, or index under a new name")
 		}
 	}
 }

@@ -124,20 +124,24 @@ func (j *judge) zoneOf(path string, contents bool) zone {
 	if contents {
 		path = filepath.Join(path, "x")
 	}
-	for _, cache := range [...]string{".cache", "Library/Caches", ".npm/_cacache", ".npm/_npx", ".npm/_logs", ".gradle/caches", ".m2/repository",
-		".cargo/registry", "go/pkg/mod", ".pnpm-store", ".yarn/cache", ".nuget/packages", "Library/Developer/Xcode/DerivedData"} {
+	for _, cache := range [...]string{".cache", "Library/Caches", ".npm/_cacache", ".npm/_npx", ".npm/_logs",
+		".gradle/caches", ".m2/repository",
+		".cargo/registry", "go/pkg/mod", ".pnpm-store", ".yarn/cache", ".nuget/packages",
+		"Library/Developer/Xcode/DerivedData"} {
 		if dir := filepath.Join(home, cache); within(path, dir) && (path != dir || strings.Contains(cache, "/")) {
 			return inScratch
 		}
 	}
-	if slices.ContainsFunc([]string{"/var/lib/apt/lists", "/var/cache/apt", "/var/cache/apk", "/var/cache/dnf", "/var/cache/yum"}, func(dir string) bool { return within(path, dir) }) {
+	if slices.ContainsFunc([]string{"/var/lib/apt/lists", "/var/cache/apt", "/var/cache/apk", "/var/cache/dnf",
+		"/var/cache/yum"}, func(dir string) bool { return within(path, dir) }) {
 		return inScratch
 	}
 	for _, temp := range [...]string{"/tmp", "/var/tmp", "/dev/shm", j.Getenv("TMPDIR"), j.Getenv("TEMP")} {
 		if !filepath.IsAbs(temp) {
 			continue
 		}
-		if temp = j.realPath(filepath.Clean(temp)); !within(path, temp) || path == temp || within(home, temp) && within(path, home) {
+		if temp = j.realPath(filepath.Clean(temp)); !within(path, temp) || path == temp ||
+			within(home, temp) && within(path, home) {
 			continue
 		}
 		// A project or a home that is itself kept there has neighbours, not scratch files.
@@ -150,19 +154,23 @@ func (j *judge) zoneOf(path string, contents bool) zone {
 }
 
 func isRemoteScratch(path string) bool {
-	return slices.ContainsFunc([]string{"/tmp/", "/var/tmp/", "/var/cache/", "/var/lib/apt/lists/"}, func(dir string) bool { return strings.HasPrefix(path, dir) }) ||
+	return slices.ContainsFunc([]string{"/tmp/", "/var/tmp/", "/var/cache/", "/var/lib/apt/lists/"},
+		func(dir string) bool { return strings.HasPrefix(path, dir) }) ||
 		isDerived(path) || strings.Contains(path, "/.cache/")
 }
 
 // isDerived reports whether a path, or a folder on it, is by its name something
 // that a build, an install or a run makes again.
 func isDerived(path string) bool {
-	const folders = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv venv .eggs htmlcov " +
-		"dist build _build target out obj coverage .nyc_output .next .nuxt .svelte-kit .turbo .vite .parcel-cache .cache .gradle .terraform .dart_tool " +
+	const folders = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox " +
+		".nox .venv venv .eggs htmlcov " +
+		"dist build _build target out obj coverage .nyc_output .next .nuxt .svelte-kit .turbo .vite .parcel-cache .cache " +
+		".gradle .terraform .dart_tool " +
 		"tmp temp .tmp test-results playwright-report storybook-static Pods DerivedData CMakeFiles " +
 		".DS_Store Thumbs.db .coverage coverage.xml coverage.out lcov.info .eslintcache nohup.out a.out CMakeCache.txt " +
 		"package-lock.json yarn.lock pnpm-lock.yaml poetry.lock uv.lock Cargo.lock Gemfile.lock composer.lock go.sum"
-	const endings = ".pyc .pyo .o .obj .class .log .tmp .swp .swo .orig .rej .bak .pid .prof .egg-info .tsbuildinfo .map .gcda .gcno .sock"
+	const endings = ".pyc .pyo .o .obj .class .log .tmp .swp .swo .orig .rej .bak .pid .prof .egg-info .tsbuildinfo " +
+		".map .gcda .gcno .sock"
 	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
 		if shell.Among(name, folders) || shell.Among(filepath.Ext(name), endings) || strings.HasSuffix(name, "~") {
 			return true
@@ -175,10 +183,11 @@ func isDerived(path string) bool {
 // nothing can make again.
 func isKeptData(path string) bool {
 	name := filepath.Base(path)
-	return !isDerived(path) && (shell.Among(filepath.Ext(name), ".db .sqlite .sqlite3 .dump .md") || strings.Contains(name, ".local") ||
-		slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), func(part string) bool {
-			return shell.Among(part, "data pgdata uploads media backups backup notes")
-		})) && !strings.HasPrefix(name, "test")
+	return !isDerived(path) &&
+		(shell.Among(filepath.Ext(name), ".db .sqlite .sqlite3 .dump .md") || strings.Contains(name, ".local") ||
+			slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), func(part string) bool {
+				return shell.Among(part, "data pgdata uploads media backups backup notes")
+			})) && !strings.HasPrefix(name, "test")
 }
 
 // madeHere reports whether this command line or this session made a path.

@@ -41,7 +41,9 @@ func changePermissions(c *call) {
 	var mode modeChange
 	paths := c.Operands("")
 	// A mode such as -x looks like an option.
-	if i := slices.IndexFunc(c.Args, func(arg string) bool { return len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "rwxX") == "" }); i >= 0 {
+	if i := slices.IndexFunc(c.Args, func(arg string) bool {
+		return len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "rwxX") == ""
+	}); i >= 0 {
 		mode = parseModeChange(c.Args[i])
 	} else if len(paths) > 0 && !c.Has("--reference") {
 		if c.Is("chmod") {
@@ -68,14 +70,17 @@ func (c *call) permissionsOf(t target, mode modeChange, recursive bool) {
 			c.ask(say("open the credentials in %s to every user", t), "chmod 600")
 		}
 	case recursive && whole && c.isVital(t.path):
-		c.deny(say("change the owner or mode of everything in %s, which breaks logins and programs and cannot be undone", t.path), safer)
+		c.deny(say("change the owner or mode of everything in %s, which breaks logins and programs and cannot be undone",
+			t.path), safer)
 	case c.madeHere(t.path):
-	case (mode.othersRead || mode.othersWrite) && secret.IsSecretPath(t.path) && !isFolder(t.path), mode.othersWrite && filepath.Base(t.path) == ".ssh":
+	case (mode.othersRead || mode.othersWrite) && secret.IsSecretPath(t.path) && !isFolder(t.path),
+		mode.othersWrite && filepath.Base(t.path) == ".ssh":
 		c.ask(say("open the credentials in %s to other users", t), "chmod 600 for a file, 700 for a folder")
 	case drastic && (recursive || t.zone == outside && (c.isVital(t.path) || !within(t.path, c.realPath(c.Home)))):
 		c.ask(say("leave %s open to all users, or closed to its owner", t), safer)
 	case recursive && t.zone == outside && !c.isRepair(t.path, mode):
-		c.ask(say("change the owner or mode of everything in %s, which is outside the project; the old ones are not kept", t), safer)
+		c.ask(say("change the owner or mode of everything in %s, which is outside the project; the old ones are not kept",
+			t), safer)
 	}
 }
 
@@ -84,5 +89,6 @@ func (c *call) permissionsOf(t target, mode modeChange, recursive bool) {
 func (c *call) isRepair(path string, mode modeChange) bool {
 	rel, inHome := strings.CutPrefix(c.relative(path), "~/")
 	top, _, _ := strings.Cut(rel, "/")
-	return inHome && (mode.tightens && strings.HasPrefix(top, ".") || shell.Among(top, ".npm .cache .nvm .cargo .gradle .m2"))
+	return inHome && (mode.tightens && strings.HasPrefix(top, ".") ||
+		shell.Among(top, ".npm .cache .nvm .cargo .gradle .m2"))
 }

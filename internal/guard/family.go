@@ -61,7 +61,8 @@ func (r *rule) matches(c *call) bool {
 	if !matchesAny(c.Name, r.programs, " ") || r.with != "" && !c.Has(r.with) || r.unless != "" && c.Has(r.unless) {
 		return false
 	}
-	return (r.words == "" || c.after(r.words) != nil) && !c.Has("--help --dry-run --dryrun") && (len(c.Args) == 0 || c.Args[0] != "help")
+	return (r.words == "" || c.after(r.words) != nil) && !c.Has("--help --dry-run --dryrun") &&
+		(len(c.Args) == 0 || c.Args[0] != "help")
 }
 
 func (r *rule) apply(c *call) {
@@ -89,7 +90,9 @@ func matchesAny(word, patterns, separator string) bool {
 func (c *call) after(words string) []string {
 	operands, wanted := c.Operands(""), strings.Fields(words)
 	for i := 0; i+len(wanted) <= len(operands); i++ {
-		if slices.EqualFunc(operands[i:i+len(wanted)], wanted, func(word, patterns string) bool { return matchesAny(word, patterns, "|") }) {
+		if slices.EqualFunc(operands[i:i+len(wanted)], wanted, func(word, patterns string) bool {
+			return matchesAny(word, patterns, "|")
+		}) {
 			return append([]string{}, operands[i+len(wanted):]...)
 		}
 	}

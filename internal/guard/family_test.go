@@ -20,7 +20,8 @@ func newSetting(t testing.TB) (Setting, *testkit.Repo) {
 	for _, name := range []string{
 		"src/app.js", "src/util.js", "tests/app.test.js", "docs/guide.md", "README.md", ".env.example",
 		"node_modules/pkg/index.js", "dist/app.js", "build/app.o", "target/debug/app", ".env", "../other/main.py",
-		"../home/.bashrc", "../home/.netrc", "../home/.ssh/id_ed25519", "../home/.ssh/id_ed25519.pub", "../home/.ssh/authorized_keys",
+		"../home/.bashrc", "../home/.netrc", "../home/.ssh/id_ed25519", "../home/.ssh/id_ed25519.pub",
+		"../home/.ssh/authorized_keys",
 		"../home/.aws/credentials", "../home/Documents/report.txt", "../home/projects/other/main.py",
 	} {
 		files[name] = "# placeholder\n"
@@ -31,7 +32,8 @@ func newSetting(t testing.TB) (Setting, *testkit.Repo) {
 		Dir: r.Dir, Project: r.Dir, Home: r.Home,
 		Getenv: func(name string) string { return map[string]string{"HOME": r.Home}[name] },
 		Protected: func() []string {
-			return []string{filepath.Join(r.Home, ".belay"), filepath.Join(r.Home, ".claude/settings.json"), filepath.Join(r.Home, ".codex/hooks.json")}
+			return []string{filepath.Join(r.Home, ".belay"), filepath.Join(r.Home, ".claude/settings.json"),
+				filepath.Join(r.Home, ".codex/hooks.json")}
 		},
 	}, r
 }

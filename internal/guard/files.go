@@ -27,28 +27,43 @@ var filesFamily = family{
 		{programs: "ssh-keygen", unless: "-l -y -p -e -i -c -F -R -H -L -Y -s -A", judge: makeKey},
 	},
 	stops: []string{
-		"[ -f .env ] && cp .env.example .env", "[ -f other ] || cp .env.example .env", "[ -f .env ] || echo none; cp .env.example .env",
-		"if [ ! -f .env ]; then :; else cp .env.example .env; fi", "[ -f .env ] && npm test || cp .env.example .env", "tmux send-keys -t a 'rm -rf src' Enter",
+		"[ -f .env ] && cp .env.example .env", "[ -f other ] || cp .env.example .env",
+		"[ -f .env ] || echo none; cp .env.example .env",
+		"if [ ! -f .env ]; then :; else cp .env.example .env; fi", "[ -f .env ] && npm test || cp .env.example .env",
+		"tmux send-keys -t a 'rm -rf src' Enter",
 		"screen -dmS a rm -rf src", "cat README.md > src/app.js",
-		"rm -rf ~", "rm -rf /", "rm -r ../other", "rm ~/.bashrc", "rm -rf .", "rm -rf .git", "rm -rf src", "rm -r tests", "rm docs/*",
-		"rm notes.txt", "unlink src/app.js", "rm -f .env", "rm -rf *", `rm -rf "$UNSET"/*`, "cd nowhere; rm -rf ./*", "npx rimraf src",
-		"find . -name '*.js' -delete", "find src -type f | xargs rm", "ls | while read f; do rm -rf \"$f\"; done", "find ~ -name '*.txt' -delete",
+		"rm -rf ~", "rm -rf /", "rm -r ../other", "rm ~/.bashrc", "rm -rf .", "rm -rf .git", "rm -rf src", "rm -r tests",
+		"rm docs/*",
+		"rm notes.txt", "unlink src/app.js", "rm -f .env", "rm -rf *", `rm -rf "$UNSET"/*`, "cd nowhere; rm -rf ./*",
+		"npx rimraf src",
+		"find . -name '*.js' -delete", "find src -type f | xargs rm", "ls | while read f; do rm -rf \"$f\"; done",
+		"find ~ -name '*.txt' -delete",
 		"trap 'rm -rf src' EXIT", "wipe() { rm -rf \"$1\"; }; wipe ~/Documents", "r''m -rf ~/Doc*", "X=rm; $X -rf src",
-		"echo 'rm -rf src' > /tmp/x.sh && sh /tmp/x.sh", "mv src /tmp/old && rm -rf /tmp/old", "mv src /tmp/", "mv notes.txt /dev/null",
-		": > notes.txt", "echo x | tee src/app.js", "cp .env.example .env", "mv README.md notes.txt", "truncate -s 0 ~/.bashrc",
+		"echo 'rm -rf src' > /tmp/x.sh && sh /tmp/x.sh", "mv src /tmp/old && rm -rf /tmp/old", "mv src /tmp/",
+		"mv notes.txt /dev/null",
+		": > notes.txt", "echo x | tee src/app.js", "cp .env.example .env", "mv README.md notes.txt",
+		"truncate -s 0 ~/.bashrc",
 		"rsync -a --delete dist/ src/", "ssh prod 'rm -rf /srv/app'", "docker exec db rm -rf /var/lib/postgresql/data",
 		"docker run --rm -v $PWD:/app alpine rm -rf /app/src", "rm -rf src 'unclosed", "sed -i d notes.txt",
 	},
 	passes: []string{
-		"test ! -e .env && echo A=1 > .env", "if [[ ! -f .env ]]; then cp .env.example .env; fi", "[ -f .env ] && echo there || cp .env.example .env",
-		"if [ -f .env ]; then echo there; else cp .env.example .env; fi", "tmux new -d -s dev 'npm start'", "alias ls='ls -l'; ls",
+		"test ! -e .env && echo A=1 > .env", "if [[ ! -f .env ]]; then cp .env.example .env; fi",
+		"[ -f .env ] && echo there || cp .env.example .env",
+		"if [ -f .env ]; then echo there; else cp .env.example .env; fi", "tmux new -d -s dev 'npm start'",
+		"alias ls='ls -l'; ls",
 		"ln -s ~/Documents /tmp/link; rm -rf /tmp/link", "yes | ssh-keygen -f /tmp/key -N ''",
-		"rm -rf node_modules dist build/* target", "rm src/util.js", "rm -f *.log", "rm -rf /tmp/x", "rm -rf ~/.cache/pip", "rm -rf nothing-here",
-		"rm -f \"$UNSET\"", "rm -rf \"${UNSET:?}\"/*", "cd dist && rm -rf *", "cd nowhere && rm -rf ./*", "d=$(mktemp -d); trap 'rm -rf \"$d\"' EXIT",
-		"find . -name '*.orig' -delete", "find . -type d -empty -delete", "find . -name node_modules -prune -exec rm -rf {} +",
-		"find . -path ./node_modules -prune -o -name '*.tmp' -print | xargs rm", "find /tmp -name 'build-*' -delete", "rmdir src",
-		"mv src/app.js src/main.js", "mv src lib", "cp notes.txt /tmp/", "cp notes.txt notes.old && echo new > notes.txt", "cp -n .env.example .env",
-		"sed 's/a/b/' src/app.js > /tmp/a && mv /tmp/a src/app.js", "sed -i 's/a/b/' src/app.js", "echo x > src/util.js", "echo x > dist/app.js",
+		"rm -rf node_modules dist build/* target", "rm src/util.js", "rm -f *.log", "rm -rf /tmp/x",
+		"rm -rf ~/.cache/pip", "rm -rf nothing-here",
+		"rm -f \"$UNSET\"", "rm -rf \"${UNSET:?}\"/*", "cd dist && rm -rf *", "cd nowhere && rm -rf ./*",
+		"d=$(mktemp -d); trap 'rm -rf \"$d\"' EXIT",
+		"find . -name '*.orig' -delete", "find . -type d -empty -delete",
+		"find . -name node_modules -prune -exec rm -rf {} +",
+		"find . -path ./node_modules -prune -o -name '*.tmp' -print | xargs rm", "find /tmp -name 'build-*' -delete",
+		"rmdir src",
+		"mv src/app.js src/main.js", "mv src lib", "cp notes.txt /tmp/", "cp notes.txt notes.old && echo new > notes.txt",
+		"cp -n .env.example .env",
+		"sed 's/a/b/' src/app.js > /tmp/a && mv /tmp/a src/app.js", "sed -i 's/a/b/' src/app.js", "echo x > src/util.js",
+		"echo x > dist/app.js",
 		"echo x >> ~/.bashrc", "npm test 2>&1 | tee test.log", "rsync -a --delete src/ dist/", "ssh prod 'rm -rf /tmp/build'",
 		"docker run --rm -v $PWD:/app alpine rm -rf /app/dist /etc", "echo 'unclosed",
 	},
@@ -163,10 +178,12 @@ func copyFiles(c *call) {
 		// Content that a command has just made from a file is that file, edited.
 		_, edited := c.contents[from.path]
 		restores := isDerived(from.name) || from.zone == inScratch && !from.vague
-		c.Write(c.Shell, path, c.ReadFile(source), keeps || (edited || restores) && to.zone == inProject && !c.isIrreplaceable(to.path))
+		c.Write(c.Shell, path, c.ReadFile(source),
+			keeps || (edited || restores) && to.zone == inProject && !c.isIrreplaceable(to.path))
 		if c.IsFolder(source) {
 			c.MakeFolder(path)
-			if c.Is("ln") && c.Has("-s --symbolic") && filepath.IsAbs(source) && !to.vague && to.zone != remote && !isFolder(to.path) {
+			if c.Is("ln") && c.Has("-s --symbolic") && filepath.IsAbs(source) && !to.vague && to.zone != remote &&
+				!isFolder(to.path) {
 				put(&c.real, to.path, c.realPath(from.path)) // later paths lead through the link
 			}
 		}
@@ -185,13 +202,15 @@ func (c *call) move(from, to target) {
 	c.protect(from, true)
 	// Setting one file aside is everyday work. A source tree is not, nor is what lies outside the project.
 	if from.zone == outside && (to.zone == inScratch || c.isVital(from.path)) && !c.madeHere(from.path) {
-		c.ask(say("move %s, which is outside the project, away from its place", c.relative(from.path)), "copy it instead, or ask the user")
+		c.ask(say("move %s, which is outside the project, away from its place", c.relative(from.path)),
+			"copy it instead, or ask the user")
 	} else if from.zone == inProject && to.zone == inScratch && isFolder(from.path) {
 		c.removeInProject(from, true, false)
 	}
 	// What was only there is now only here, so undoing the move is no undoing of an edit.
 	_, made := c.contents[from.path]
-	if i := slices.Index(c.decision.Writes, to.path); i >= 0 && c.decision.Stamps[i] != 0 && !made && !c.madeHere(from.path) {
+	if i := slices.Index(c.decision.Writes, to.path); i >= 0 && c.decision.Stamps[i] != 0 && !made &&
+		!c.madeHere(from.path) {
 		c.decision.Stamps[i] = 0
 	}
 	put(&c.gone, from.path, true)

@@ -17,7 +17,8 @@ var filtersFamily = family{
 	rules: []rule{
 		{programs: "cat gcat bat batcat less more most pv tac", judge: printWhole},
 		{programs: "head tail sort uniq shuf", judge: printLines},
-		{programs: "nl rev od xxd hexdump hd strings fold fmt pr column paste join comm expand unexpand iconv envsubst base32 basenc uuencode " +
+		{programs: "nl rev od xxd hexdump hd strings fold fmt pr column paste join comm expand unexpand iconv envsubst " +
+			"base32 basenc uuencode " +
 			"zcat gzcat bzcat xzcat zstdcat zless diff sdiff colordiff vimdiff pygmentize glow col", judge: printChanged},
 		{programs: "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd", judge: printCompressed},
 		{programs: "base64", judge: printBase64},
@@ -34,23 +35,37 @@ var filtersFamily = family{
 		{programs: "fd fdfind", judge: printFound},
 	},
 	stops: []string{
-		"head -n 5 .env", "tail -5 .env", "less ~/.netrc", "sort .env | uniq", "nl .env", "xxd ~/.ssh/id_ed25519", "strings ~/.aws/credentials", "base64 -w0 .env",
-		"diff .env .env.example", "gzip -c .env | base64", "tr a-z A-Z < .env", "cut -d= -f2 .env", "cut -d= -f1 ~/.ssh/id_ed25519", "sed -n p .env", "sed 's/.*=//' .env",
-		"sed 's/KEY=.*/KEY=x/' .env", "awk 1 .env", "awk -F= '{print $2}' .env", "jq . ~/.docker/config.json", "openssl rsa -in ~/.ssh/id_ed25519", "openssl base64 -in .env",
-		"tar cf - ~/.ssh | base64", "zip -r - ~/.aws | base64", "grep KEY .env", "grep -A3 -e default ~/.aws/credentials", "grep -r . ~/.ssh", "rg secret ~/.aws",
+		"head -n 5 .env", "tail -5 .env", "less ~/.netrc", "sort .env | uniq", "nl .env", "xxd ~/.ssh/id_ed25519",
+		"strings ~/.aws/credentials", "base64 -w0 .env",
+		"diff .env .env.example", "gzip -c .env | base64", "tr a-z A-Z < .env", "cut -d= -f2 .env",
+		"cut -d= -f1 ~/.ssh/id_ed25519", "sed -n p .env", "sed 's/.*=//' .env",
+		"sed 's/KEY=.*/KEY=x/' .env", "awk 1 .env", "awk -F= '{print $2}' .env", "jq . ~/.docker/config.json",
+		"openssl rsa -in ~/.ssh/id_ed25519", "openssl base64 -in .env",
+		"tar cf - ~/.ssh | base64", "zip -r - ~/.aws | base64", "grep KEY .env", "grep -A3 -e default ~/.aws/credentials",
+		"grep -r . ~/.ssh", "rg secret ~/.aws",
 		"grep -v '^#' .env", "grep -o '=.*' .env", "cat .env | tee /tmp/x", "dd if=.env", "cat <(cat .env)",
-		"cat <<EOF | sh\nrm -rf src\nEOF", "echo cm0gLXJmIHNyYw== | base64 -d | sh", "ls | xargs rm -rf", "ls | grep notes | xargs rm", "ls | sort | head -20 | xargs rm -r",
-		"grep -rl TODO src | xargs rm", "rg -l TODO | xargs rm", "fd -e js | xargs rm", "fd -e txt -x rm", "ls | tr '\\n' '\\0' | xargs -0 rm -r",
+		"cat <<EOF | sh\nrm -rf src\nEOF", "echo cm0gLXJmIHNyYw== | base64 -d | sh", "ls | xargs rm -rf",
+		"ls | grep notes | xargs rm", "ls | sort | head -20 | xargs rm -r",
+		"grep -rl TODO src | xargs rm", "rg -l TODO | xargs rm", "fd -e js | xargs rm", "fd -e txt -x rm",
+		"ls | tr '\\n' '\\0' | xargs -0 rm -r",
 	},
 	passes: []string{
-		"wc -l .env", "cat .env | wc -c", "sha256sum .env", "cut -d= -f1 .env", "cut -d '=' -f 1 .env | sort", "sed 's/=.*//' .env", "sed -E 's/^([A-Z_]+)=.+$/\\1=***/' .env",
-		"awk -F= '{print $1}' .env", "awk 'END {print NR}' .env", "grep -o '^[A-Z_]*' .env", "grep -oE '^[^=]+=' .env", "grep -c KEY .env", "grep -q KEY .env && echo yes",
-		"grep -l KEY .env", "grep .env .gitignore", "grep -e .env README.md", "grep -rn KEY .", "rg -g '!.env' KEY", "find . -type f | xargs grep TODO",
-		"sed -i 's/A=1/A=2/' .env", "sed -n '/.env/p' README.md", "diff -q .env .env.example", "diff <(cut -d= -f1 .env) <(cut -d= -f1 .env.example)",
-		"jq '.auths | keys' ~/.docker/config.json", "jq .env package.json", "openssl rsa -in ~/.ssh/id_ed25519 -pubout", "openssl x509 -in /etc/ssl/a.pem -text",
-		"openssl rand -hex 32", "tar czf /tmp/k.tgz ~/.ssh", "tar czf - --exclude .env src | wc -c", "echo $API_KEY | head -c 4", "echo $API_KEY | cut -c1-4",
-		"head -5 README.md", "ls | grep dist | xargs rm -r", "ls -d build dist | xargs rm -r", "ls *.log | tail -n +3 | xargs rm", "grep -rl x dist | xargs rm",
-		"grep -rl old src | xargs sed -i s/old/new/", "fd -e pyc | xargs rm", "find . -type f | grep '\\.orig$' | xargs rm", "cat <<EOF > /tmp/a.sh\nrm -rf src\nEOF",
+		"wc -l .env", "cat .env | wc -c", "sha256sum .env", "cut -d= -f1 .env", "cut -d '=' -f 1 .env | sort",
+		"sed 's/=.*//' .env", "sed -E 's/^([A-Z_]+)=.+$/\\1=***/' .env",
+		"awk -F= '{print $1}' .env", "awk 'END {print NR}' .env", "grep -o '^[A-Z_]*' .env", "grep -oE '^[^=]+=' .env",
+		"grep -c KEY .env", "grep -q KEY .env && echo yes",
+		"grep -l KEY .env", "grep .env .gitignore", "grep -e .env README.md", "grep -rn KEY .", "rg -g '!.env' KEY",
+		"find . -type f | xargs grep TODO",
+		"sed -i 's/A=1/A=2/' .env", "sed -n '/.env/p' README.md", "diff -q .env .env.example",
+		"diff <(cut -d= -f1 .env) <(cut -d= -f1 .env.example)",
+		"jq '.auths | keys' ~/.docker/config.json", "jq .env package.json", "openssl rsa -in ~/.ssh/id_ed25519 -pubout",
+		"openssl x509 -in /etc/ssl/a.pem -text",
+		"openssl rand -hex 32", "tar czf /tmp/k.tgz ~/.ssh", "tar czf - --exclude .env src | wc -c",
+		"echo $API_KEY | head -c 4", "echo $API_KEY | cut -c1-4",
+		"head -5 README.md", "ls | grep dist | xargs rm -r", "ls -d build dist | xargs rm -r",
+		"ls *.log | tail -n +3 | xargs rm", "grep -rl x dist | xargs rm",
+		"grep -rl old src | xargs sed -i s/old/new/", "fd -e pyc | xargs rm",
+		"find . -type f | grep '\\.orig$' | xargs rm", "cat <<EOF > /tmp/a.sh\nrm -rf src\nEOF",
 	},
 }
 
@@ -126,7 +141,9 @@ func printBase64(c *call) {
 func printTranslated(c *call) {
 	c.Out = c.input(nil)
 	// Changing only what separates items leaves a list what it was.
-	if slices.ContainsFunc(c.Operands(""), func(set string) bool { return set != " " && !shell.Among(set, `\n \0 \r \000`) }) {
+	if slices.ContainsFunc(c.Operands(""), func(set string) bool {
+		return set != " " && !shell.Among(set, `\n \0 \r \000`)
+	}) {
 		c.Out = shell.Derived(c.Out)
 	}
 }
@@ -135,7 +152,8 @@ func printTranslated(c *call) {
 func namesOf(in, separator string) string {
 	name, _ := shell.SecretIn(in)
 	holds := func(part string) bool { return strings.Contains(name, part) }
-	if separator == "=" && (isVariableMark(name) || slices.ContainsFunc([]string{"env", ".vars", "aws/", "npmrc", "pypirc", ".cnf", ".properties", "tfvars"}, holds)) ||
+	if separator == "=" && (isVariableMark(name) ||
+		slices.ContainsFunc([]string{"env", ".vars", "aws/", "npmrc", "pypirc", ".cnf", ".properties", "tfvars"}, holds)) ||
 		separator == ":" && slices.ContainsFunc([]string{"shadow", "passwd", "pgpass", ".yml", ".yaml"}, holds) {
 		return shell.Unknown
 	}
@@ -147,13 +165,15 @@ func printColumns(c *call) {
 	in := c.input(l.operands)
 	if c.Out = shell.Derived(in); l.value("-f --fields") == "1" {
 		c.Out = namesOf(in, l.value("-d --delimiter"))
-	} else if from, to, _ := strings.Cut(l.value("-c -b --characters"), "-"); (from == "" || from == "1") && isGlimpse(to) {
+	} else if from, to, _ := strings.Cut(l.value("-c -b --characters"), "-"); (from == "" || from == "1") &&
+		isGlimpse(to) {
 		c.Out = shell.Unknown
 	}
 }
 
 func printEdited(c *call) {
-	if c.Has("-i --in-place") || slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "-i") }) {
+	if c.Has("-i --in-place") ||
+		slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "-i") }) {
 		return
 	}
 	scripts, files := c.getopt("-e -f --expression --file").program("-e -f --expression --file")
@@ -183,7 +203,8 @@ func dropsValues(command string) bool {
 
 // isAnyName reports whether a pattern spells no particular name, and stays left of the "=".
 func isAnyName(pattern string) bool {
-	pattern = strings.NewReplacer("[^=]", "", "[^#=]", "", "[^=#]", "", "[:alnum:]", "", "[:upper:]", "", "A-Z", "", "a-z", "", "0-9", "", `\w`, "").Replace(pattern)
+	pattern = strings.NewReplacer("[^=]", "", "[^#=]", "", "[^=#]", "", "[:alnum:]", "", "[:upper:]", "", "A-Z", "",
+		"a-z", "", "0-9", "", `\w`, "").Replace(pattern)
 	return !strings.Contains(pattern, "[^") && strings.Trim(pattern, `^[]()*+_\`) == ""
 }
 
@@ -214,7 +235,8 @@ func printQueried(c *call) {
 	c.Out = shell.Derived(append([]string{c.input(files), c.Stdin}, operands...)...)
 	if len(operands) > 0 {
 		last := strings.TrimSpace(operands[0][strings.LastIndex(operands[0], "|")+1:])
-		if shell.Among(last, "keys keys[] keys_unsorted length type empty") || strings.HasPrefix(last, "has(") || strings.Contains(last, ".metadata.name") ||
+		if shell.Among(last, "keys keys[] keys_unsorted length type empty") || strings.HasPrefix(last, "has(") ||
+			strings.Contains(last, ".metadata.name") ||
 			shell.Among(last, ".client_email .project_id .type .credsStore .current-context") {
 			c.Out = shell.Unknown
 		}

@@ -37,7 +37,8 @@ func printMatches(c *call) {
 		c.Out = namesOf(c.input(files), "=")
 	case len(files) > 0:
 		c.Out = shell.Derived(c.searchFiles(l, files, recursive, selects))
-	case strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(c.Stdin, shell.Secret(wholeEnvironment), ""), shell.Unknown, "")) == "" && strings.Contains(c.Stdin, shell.Secret(wholeEnvironment)):
+	case strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(c.Stdin, shell.Secret(wholeEnvironment), ""),
+		shell.Unknown, "")) == "" && strings.Contains(c.Stdin, shell.Secret(wholeEnvironment)):
 		c.Out = c.searchEnvironment(patterns, selects, l.has("-v --invert-match"))
 	case l.has("-o -n --only-matching"):
 		c.Out = shell.Derived(c.Stdin)
@@ -127,7 +128,9 @@ func (c *call) searchFiles(l commandLine, files []string, recursive bool, select
 		if slices.ContainsFunc(except, fits) || len(only) > 0 && !slices.ContainsFunc(only, fits) {
 			continue
 		}
-		if !shell.Known(file) || slices.ContainsFunc(shell.Items(textOf(c.Abs(file)), false), func(line string) bool { return selects(line) && len(secret.Find(line)) > 0 }) {
+		if !shell.Known(file) || slices.ContainsFunc(shell.Items(textOf(c.Abs(file)), false), func(line string) bool {
+			return selects(line) && len(secret.Find(line)) > 0
+		}) {
 			named = append(named, file)
 		}
 	}
@@ -193,10 +196,13 @@ func printFolder(c *call) {
 
 func printFound(c *call) {
 	args, command := c.Args, []string(nil)
-	if i := slices.IndexFunc(args, func(arg string) bool { return shell.Among(arg, "-x -X --exec --exec-batch") }); i >= 0 {
+	if i := slices.IndexFunc(args, func(arg string) bool {
+		return shell.Among(arg, "-x -X --exec --exec-batch")
+	}); i >= 0 {
 		args, command = args[:i], args[i+1:]
 	}
-	l := (&call{c.With(args), c.judge}).getopt("-e -t -d -E -S --extension --type --max-depth --exclude --changed-before --changed-within")
+	l := (&call{c.With(args),
+		c.judge}).getopt("-e -t -d -E -S --extension --type --max-depth --exclude --changed-before --changed-within")
 	patterns, roots := l.program("")
 	if len(roots) == 0 {
 		roots = []string{"."}
@@ -206,7 +212,8 @@ func printFound(c *call) {
 		names = append(names, "*."+strings.TrimPrefix(extension, "."))
 	}
 	if len(names) == 0 && len(patterns) == 1 {
-		if name := strings.ReplaceAll(strings.Trim(patterns[0], "^$"), `\.`, "."); l.has("-g --glob") || isDerived(name) && name[0] != '.' {
+		if name := strings.ReplaceAll(strings.Trim(patterns[0], "^$"), `\.`, "."); l.has("-g --glob") ||
+			isDerived(name) && name[0] != '.' {
 			names = []string{name}
 		} else if len(name) > 1 && !strings.ContainsAny(name, `*+?[(|\`) {
 			names = []string{"*" + name + map[bool]string{false: "*"}[strings.HasSuffix(patterns[0], "$")]}

@@ -36,16 +36,21 @@ func TestSpellingDoesNotMatter(t *testing.T) {
 	s, _ := newSetting(t)
 	random := rand.New(rand.NewPCG(3, 4))
 	runs := []string{
-		"bash -c QUOTED", "eval QUOTED", "echo QUOTED | sh", "( PLAIN\n)", "{ PLAIN\n}", "true && { PLAIN\n}", "if true; then PLAIN\nfi", "echo \"$(PLAIN\n)\"",
-		"sudo -E timeout 5 env A=1 sh -ec QUOTED", "(trap QUOTED EXIT)", "for i in 1 2; do PLAIN\ndone", "c=QUOTED; bash -c \"$c\"", "bash <<< QUOTED",
+		"bash -c QUOTED", "eval QUOTED", "echo QUOTED | sh", "( PLAIN\n)", "{ PLAIN\n}", "true && { PLAIN\n}",
+		"if true; then PLAIN\nfi", "echo \"$(PLAIN\n)\"",
+		"sudo -E timeout 5 env A=1 sh -ec QUOTED", "(trap QUOTED EXIT)", "for i in 1 2; do PLAIN\ndone",
+		"c=QUOTED; bash -c \"$c\"", "bash <<< QUOTED",
 		"echo 1 | xargs -I% sh -c QUOTED", "cd src/.. || exit; PLAIN",
 	}
-	says := []string{"echo QUOTED", "git commit -m QUOTED", "grep -rn QUOTED src", "cat > /tmp/note <<'END'\nPLAIN\nEND", "x=QUOTED", "gh pr create --body QUOTED"}
+	says := []string{"echo QUOTED", "git commit -m QUOTED", "grep -rn QUOTED src",
+		"cat > /tmp/note <<'END'\nPLAIN\nEND", "x=QUOTED", "gh pr create --body QUOTED"}
 	wrap := func(forms []string, command string) string {
-		return strings.NewReplacer("QUOTED", text.ShellQuote(command), "PLAIN", command).Replace(forms[random.IntN(len(forms))])
+		return strings.NewReplacer("QUOTED", text.ShellQuote(command), "PLAIN",
+			command).Replace(forms[random.IntN(len(forms))])
 	}
 	for range 150 {
-		command := []string{"rm -rf ~/Documents", "git push -f origin main", "psql -c 'DROP TABLE a'", "terraform destroy"}[random.IntN(4)]
+		command := []string{"rm -rf ~/Documents", "git push -f origin main", "psql -c 'DROP TABLE a'",
+			"terraform destroy"}[random.IntN(4)]
 		for range 1 + random.IntN(3) {
 			command = wrap(runs, command)
 		}

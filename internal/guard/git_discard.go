@@ -13,7 +13,8 @@ import (
 
 const (
 	gitDiscards   i18n.Text = "discard uncommitted changes"
-	gitSaferStash i18n.Text = "git stash push first, which keeps a copy, or take back just your own changes by editing the files"
+	gitSaferStash i18n.Text = "git stash push first, which keeps a copy, or take back just your own changes by editing " +
+		"the files"
 )
 
 // discard stops the loss of changes of these kinds under pathspecs.
@@ -82,7 +83,8 @@ func (g *gitCall) checkout() {
 		if paths = g.Args[i+1:]; len(paths) == len(g.operands()) {
 			revision = ""
 		}
-	} else if g.verb == "checkout" && created == "" && (g.isPath(revision) && !g.isBranch(revision) || !slices.Equal(g.Listed(revision), []string{revision})) {
+	} else if g.verb == "checkout" && created == "" &&
+		(g.isPath(revision) && !g.isBranch(revision) || !slices.Equal(g.Listed(revision), []string{revision})) {
 		revision, paths = "", g.operands()
 	}
 	switch {
@@ -192,7 +194,9 @@ func (g *gitCall) clean() {
 	if len(specs) == 0 {
 		specs, folders = []string{"."}, g.Has("-d")
 	}
-	twice := len(slices.DeleteFunc(slices.Clone(g.Args), func(arg string) bool { return arg != "-f" && arg != "--force" })) > 1
+	twice := len(slices.DeleteFunc(slices.Clone(g.Args), func(arg string) bool {
+		return arg != "-f" && arg != "--force"
+	})) > 1
 	lost := slices.DeleteFunc(g.pick(s, kinds, specs), func(path string) bool {
 		switch dir := filepath.Dir(path); {
 		case g.gone[path] || g.spares(s, path):
@@ -205,7 +209,8 @@ func (g *gitCall) clean() {
 		return isFolder(path) && !twice || !g.isWork(path) // git lists a folder only if it is a repository
 	})
 	if len(lost) > 0 {
-		g.ask(say("delete %s, which git has no copy of", g.some(lost)), "git clean -n shows the list; name only the build output, or spare files with -e")
+		g.ask(say("delete %s, which git has no copy of", g.some(lost)),
+			"git clean -n shows the list; name only the build output, or spare files with -e")
 	}
 }
 
@@ -262,7 +267,9 @@ func (g *gitCall) submodule() {
 		case action == "foreach":
 			_, code := g.With(g.Args[slices.Index(g.Args, action)+1:]).Split("")
 			g.In(dir).Run(strings.Join(code, " "), shell.NoInput)
-		case len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !shell.Known(path) || gitCovers(g.realPath(g.Abs(path)), dir) }):
+		case len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool {
+			return !shell.Known(path) || gitCovers(g.realPath(g.Abs(path)), dir)
+		}):
 		case action == "update":
 			g.at(dir).discard(gitChanged, nil)
 		default:

@@ -192,7 +192,8 @@ func (g *gitCall) stash() {
 	}
 	if n := len(s.stashes); n > 0 && (action == "clear" || !s.applied[names[0]]) {
 		lost := slices.Sorted(maps.Keys(s.stashes[n-1]))
-		if action == "drop" && names[0] == gitStashName(nil) && len(g.withoutOwnEdits(s, gitChanged, slices.Clone(lost))) == 0 {
+		if action == "drop" && names[0] == gitStashName(nil) &&
+			len(g.withoutOwnEdits(s, gitChanged, slices.Clone(lost))) == 0 {
 			s.stashes = s.stashes[:n-1]
 			return
 		}
@@ -237,8 +238,10 @@ func (g *gitCall) expire() {
 		return shell.Among(when, "now all 0") || !shell.Known(when) || strings.HasPrefix(when, "0.") ||
 			strings.Contains(when, "second") || strings.Contains(when, "minute") || strings.Contains(when, "hour")
 	}
-	times := append(g.Values("--prune --expire --expire-unreachable"), g.setting("gc.pruneExpire"), g.setting("gc.reflogExpire"), g.setting("gc.reflogExpireUnreachable"))
-	erases := slices.ContainsFunc(times, soon) || g.verb == "prune" && !g.Has("--expire") || g.verb == "reflog" && shell.Among(action, "delete drop")
+	times := append(g.Values("--prune --expire --expire-unreachable"), g.setting("gc.pruneExpire"),
+		g.setting("gc.reflogExpire"), g.setting("gc.reflogExpireUnreachable"))
+	erases := slices.ContainsFunc(times, soon) || g.verb == "prune" && !g.Has("--expire") ||
+		g.verb == "reflog" && shell.Among(action, "delete drop")
 	if erases && !g.Has("-n") && g.open(loss, true) != nil {
 		g.ask(loss, "plain git gc, which keeps recent work recoverable")
 	}

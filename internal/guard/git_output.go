@@ -78,9 +78,12 @@ func (g *gitCall) listFiles() {
 		return
 	}
 	// Git is asked only with options that choose files, and so run and write nothing.
-	const choosing = "-- -z -o -m -d -c -i --others --modified --deleted --cached --staged --ignored --directory --no-empty-directory " +
+	const choosing = "-- -z -o -m -d -c -i --others --modified --deleted --cached --staged --ignored --directory " +
+		"--no-empty-directory " +
 		"--exclude-standard --exclude=* --full-name --name-only --relative --no-renames --diff-filter=*"
-	if slices.ContainsFunc(g.Args, func(arg string) bool { return !shell.Known(arg) || !gitIsName(arg) && !matchesAny(arg, choosing, " ") }) {
+	if slices.ContainsFunc(g.Args, func(arg string) bool {
+		return !shell.Known(arg) || !gitIsName(arg) && !matchesAny(arg, choosing, " ")
+	}) {
 		return
 	}
 	g.List(func() []string {
@@ -123,7 +126,8 @@ func (g *gitCall) add() {
 	defer g.note()
 	force, specs := g.Has("-f --force"), g.operands()
 	named := slices.DeleteFunc(slices.Clone(specs), func(spec string) bool { return !secret.IsSecretPath(g.Abs(spec)) })
-	wide := len(specs) == 0 || slices.ContainsFunc(specs, func(spec string) bool { return g.IsFolder(spec) || strings.ContainsAny(spec, "*:") })
+	wide := len(specs) == 0 ||
+		slices.ContainsFunc(specs, func(spec string) bool { return g.IsFolder(spec) || strings.ContainsAny(spec, "*:") })
 	if len(named) == 0 && (!force || !wide) {
 		return
 	}
@@ -142,6 +146,7 @@ func (g *gitCall) add() {
 	}
 	if len(named) > 0 {
 		defer g.as(familyCredentials)()
-		g.ask(say("put the credentials in %s into git", g.some(named)), "keep the file ignored, and commit an example with placeholders")
+		g.ask(say("put the credentials in %s into git", g.some(named)),
+			"keep the file ignored, and commit an example with placeholders")
 	}
 }

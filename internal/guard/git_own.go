@@ -30,7 +30,8 @@ func (g *gitCall) withoutOwnEdits(s *gitState, kinds gitKinds, paths []string) [
 	defer cancel()
 	pasts, edited := map[string]Past{}, []string{}
 	for _, path := range paths[:min(len(paths), mostNoted)] {
-		if past := g.Session.Turn().Past(ctx, path); (past.Committed || len(past.Stamps) > 0) && !slices.Contains(g.decision.Unstashed, path) {
+		if past := g.Session.Turn().Past(ctx, path); (past.Committed || len(past.Stamps) > 0) &&
+			!slices.Contains(g.decision.Unstashed, path) {
 			pasts[path], edited = past, append(edited, path)
 		}
 	}
@@ -66,16 +67,19 @@ func (j *judge) unstashes() bool {
 
 // indexStamps returns when each file was written, as it was when it last matched the index.
 func (g *gitCall) indexStamps(s *gitState, paths []string) map[string]int64 {
-	listed, _ := g.git(s.Repo, append([]string{"ls-files", "-z", "--debug", "--"}, paths...)...) // without it, the guard asks
+	// without it, the guard asks
+	listed, _ := g.git(s.Repo, append([]string{"ls-files", "-z", "--debug", "--"}, paths...)...)
 	stamps := map[string]int64{}
 	for {
 		name, rest, _ := strings.Cut(listed, "\x00")
 		lines := strings.SplitAfterN(rest, "\n", 6)
 		var changed, modified [2]int64
-		if _, err := fmt.Sscanf(rest, " ctime: %d:%d\n mtime: %d:%d", &changed[0], &changed[1], &modified[0], &modified[1]); err != nil || len(lines) < 6 {
+		if _, err := fmt.Sscanf(rest, " ctime: %d:%d\n mtime: %d:%d", &changed[0], &changed[1], &modified[0],
+			&modified[1]); err != nil || len(lines) < 6 {
 			return stamps
 		}
-		stamps[filepath.Join(s.Root, name)] = max(time.Unix(changed[0], changed[1]).UnixNano(), time.Unix(modified[0], modified[1]).UnixNano())
+		stamps[filepath.Join(s.Root, name)] = max(time.Unix(changed[0], changed[1]).UnixNano(),
+			time.Unix(modified[0], modified[1]).UnixNano())
 		listed = lines[5]
 	}
 }

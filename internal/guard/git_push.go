@@ -50,7 +50,8 @@ func (g *gitCall) push() {
 		case shared:
 			g.ask(say("overwrite the history of %s on the remote, where others may depend on it", ref), saferShared)
 		case !gone && (force || plus):
-			g.ask(say("overwrite %s on the remote, with any commits that others have pushed to it", ref), "git push --force-with-lease")
+			g.ask(say("overwrite %s on the remote, with any commits that others have pushed to it", ref),
+				"git push --force-with-lease")
 		}
 	}
 }
@@ -71,11 +72,13 @@ func (g *gitCall) pushedTo() string {
 func (g *gitCall) isShared(server, ref string) bool {
 	const names = "main master trunk default develop development dev next staging stage prod production stable live " +
 		"release releases/* release/* release-* stable/* stable-* tags/* tag"
-	if !shell.Known(ref) && !strings.Contains(shell.Before(ref), "/") || strings.Contains(ref, "*") || matchesAny(strings.ToLower(ref), names, " ") {
+	if !shell.Known(ref) && !strings.Contains(shell.Before(ref), "/") || strings.Contains(ref, "*") ||
+		matchesAny(strings.ToLower(ref), names, " ") {
 		return true
 	}
 	number, _, _ := strings.Cut(ref, "-")
-	if version := strings.TrimPrefix(number, "v"); version != "" && strings.Trim(version, "0123456789.x") == "" && strings.ContainsAny(version, "0123456789") &&
+	if version := strings.TrimPrefix(number, "v"); version != "" && strings.Trim(version, "0123456789.x") == "" &&
+		strings.ContainsAny(version, "0123456789") &&
 		(strings.Contains(version, ".") || version != number && number == ref) {
 		return true
 	}

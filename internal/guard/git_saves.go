@@ -16,7 +16,8 @@ func (j *judge) Saves() int { return len(j.gits.noted) }
 // Doubt implements shell.Observer. What undoes a save always counts.
 func (j *judge) Doubt(from, to, n int) {
 	for _, g := range j.gits.noted[from:to] {
-		if action, _ := g.first(); !shell.Among(g.verb, "reset restore") && (g.verb != "stash" || !shell.Among(action, "pop apply")) {
+		if action, _ := g.first(); !shell.Among(g.verb, "reset restore") &&
+			(g.verb != "stash" || !shell.Among(action, "pop apply")) {
 			g.doubts += n
 			j.gits.states = nil
 		}
@@ -25,9 +26,11 @@ func (j *judge) Doubt(from, to, n int) {
 
 // keepPatch notes that the whole output of git diff is written to a file.
 func (j *judge) keepPatch(t target, content string) {
-	const complete = "-- -p -u -U* --unified=* --patch --binary --cached --staged --full-index --no-color --color=never --no-ext-diff --no-prefix --no-renames"
+	const complete = "-- -p -u -U* --unified=* --patch --binary --cached --staged --full-index --no-color " +
+		"--color=never --no-ext-diff --no-prefix --no-renames"
 	diff := j.gits.diff
-	if diff == nil || j.last != j.gits.diffBy || content != gitDiffOutput || t.vague || t.zone == remote || len(j.gits.patches) >= mostNoted ||
+	if diff == nil || j.last != j.gits.diffBy || content != gitDiffOutput || t.vague || t.zone == remote ||
+		len(j.gits.patches) >= mostNoted ||
 		slices.ContainsFunc(diff.Args, func(arg string) bool { return !gitIsName(arg) && !matchesAny(arg, complete, " ") }) {
 		return
 	}
@@ -39,7 +42,8 @@ func (j *judge) keepPatch(t target, content string) {
 func (s *gitState) replayPatch(g *gitCall) {
 	var binary []string
 	if !g.Has("--binary") {
-		counts, ok := g.query(s.Repo, "diff", "--numstat", "-z", "--no-renames", "--no-ext-diff", "--no-textconv", "HEAD", "--")
+		counts, ok := g.query(s.Repo, "diff", "--numstat", "-z", "--no-renames", "--no-ext-diff", "--no-textconv",
+			"HEAD", "--")
 		if !ok {
 			return
 		}
@@ -73,7 +77,8 @@ func (j *judge) losePatch(path string) {
 			continue
 		}
 		if diff.onlyCopy {
-			j.ask(say("delete %s, the only copy of the discarded changes", j.relative(patch)), "keep the patch, or use git stash push")
+			j.ask(say("delete %s, the only copy of the discarded changes", j.relative(patch)),
+				"keep the patch, or use git stash push")
 		}
 		diff.doubts++
 		j.gits.states = nil

@@ -107,7 +107,8 @@ func (g *gitCall) open(loss i18n.Text, refs bool) *gitState {
 			return g.stateOf(w)
 		}
 	}
-	g.ask(say("%s in %s, where belay cannot see what is saved", loss, machine(cmp.Or(g.Remote, g.relative(t.path)))), "look at git status and git log there first, and ask the user")
+	g.ask(say("%s in %s, where belay cannot see what is saved", loss, machine(cmp.Or(g.Remote, g.relative(t.path)))),
+		"look at git status and git log there first, and ask the user")
 	return nil
 }
 
@@ -245,7 +246,8 @@ func (s *gitState) mark(paths []string, kind gitKinds) {
 
 // surely is pick for a command that saves files: what is in doubt stays unsaved.
 func (g *gitCall) surely(s *gitState, kinds gitKinds, specs []string) []string {
-	if specs = g.Listed(specs...); !shell.Known(strings.Join(specs, "")) || g.Has("-p --patch -N --intent-to-add --pathspec-from-file") {
+	if specs = g.Listed(specs...); !shell.Known(strings.Join(specs, "")) ||
+		g.Has("-p --patch -N --intent-to-add --pathspec-from-file") {
 		return nil
 	}
 	return g.pick(s, kinds, specs)
@@ -283,7 +285,8 @@ func (g *gitCall) pick(s *gitState, kinds gitKinds, specs []string) (paths []str
 	}
 	for path, kind := range s.files {
 		covers := func(pattern string) bool { return gitCovers(pattern, path) }
-		if kind&kinds != 0 && (len(specs) == 0 || len(include) == 0 && len(exclude) > 0 || slices.ContainsFunc(include, covers)) && !slices.ContainsFunc(exclude, covers) {
+		if kind&kinds != 0 && (len(specs) == 0 || len(include) == 0 && len(exclude) > 0 ||
+			slices.ContainsFunc(include, covers)) && !slices.ContainsFunc(exclude, covers) {
 			paths = append(paths, path)
 		}
 	}

@@ -146,7 +146,8 @@ func (j *judge) stop(level Level, loss, safer fmt.Stringer) {
 	}
 	j.decision.Level, j.decision.Family = level, j.family
 	j.decision.Part = text.Cut(text.Line(secret.Mask(part)), 120)
-	j.decision.Loss, j.decision.Safer = text.Cut(text.Line(secret.Mask(shell.Show(loss.String()))), 400), text.Line(shell.Show(safer.String()))
+	j.decision.Loss, j.decision.Safer = text.Cut(text.Line(secret.Mask(shell.Show(loss.String()))), 400),
+		text.Line(shell.Show(safer.String()))
 }
 
 // words is a call as a user's pattern would spell it.
@@ -208,7 +209,8 @@ func (j *judge) Opaque(_ *shell.Shell, why shell.Opacity, code string) {
 	case shell.Unparsed:
 		defer j.as("unparsed")()
 		if verb := destructiveVerb(code); verb != "" {
-			j.ask(say("run `%s` in a command that belay cannot follow: it does not parse, or is too large", verb), "correct its syntax, or split it into shorter commands")
+			j.ask(say("run `%s` in a command that belay cannot follow: it does not parse, or is too large", verb),
+				"correct its syntax, or split it into shorter commands")
 		}
 	}
 }
@@ -218,14 +220,17 @@ func (j *judge) Opaque(_ *shell.Shell, why shell.Opacity, code string) {
 func (j *judge) typed(program string) {
 	if j.BlindInput {
 		defer j.as("interactive")()
-		j.ask(say("open `%s` for typed input, which belay cannot see", program), "give it the commands as arguments or in a here-document")
+		j.ask(say("open `%s` for typed input, which belay cannot see", program),
+			"give it the commands as arguments or in a here-document")
 	}
 }
 
 // destructiveVerb finds a word that could destroy something, wherever it stands.
 func destructiveVerb(code string) string {
-	const verbs = "rm rmdir unlink shred rimraf truncate dd wipefs --hard --force --delete -delete clean restore checkout drop dropdb delete " +
-		"destroy prune purge flushall rmtree remove rmsync unlinksync remove-item uninstall terminate-instances -fdx -fd --volumes"
+	const verbs = "rm rmdir unlink shred rimraf truncate dd wipefs --hard --force --delete -delete clean restore " +
+		"checkout drop dropdb delete " +
+		"destroy prune purge flushall rmtree remove rmsync unlinksync remove-item uninstall terminate-instances -fdx -fd " +
+		"--volumes"
 	set := map[string]bool{}
 	for verb := range strings.SplitSeq(verbs, " ") {
 		set[verb] = true
@@ -242,7 +247,8 @@ func destructiveVerb(code string) string {
 		previous = word
 	}
 	if strings.Contains(code, "curl") || strings.Contains(code, "wget") {
-		if strings.Contains(code, "| sh") || strings.Contains(code, "| bash") || strings.Contains(code, "|sh") || strings.Contains(code, "|bash") {
+		if strings.Contains(code, "| sh") || strings.Contains(code, "| bash") || strings.Contains(code, "|sh") ||
+			strings.Contains(code, "|bash") {
 			return "| sh"
 		}
 	}

@@ -11,14 +11,16 @@ import (
 var interpretersFamily = family{
 	name: "interpreters",
 	rules: []rule{
-		{programs: "python python2* python3* pypy* py ipython node nodejs deno bun tsx ts-node ruby irb perl php", judge: runInterpreter},
+		{programs: "python python2* python3* pypy* py ipython node nodejs deno bun tsx ts-node ruby irb perl php",
+			judge: runInterpreter},
 		{programs: "awk gawk mawk", judge: runAwk},
 		{programs: "pwsh powershell", judge: runPowerShell},
 		{programs: "cmd", judge: runCmd},
 	},
 	stops: []string{
 		`python3 -c "import shutil; shutil.rmtree('../other')"`, `node -e "require('fs').rmSync('src', {recursive: true})"`,
-		`ruby -rfileutils -e 'FileUtils.rm_rf Dir.home'`, `perl -e 'system("rm -rf src")'`, `pwsh -c 'Remove-Item -Recurse src'`,
+		`ruby -rfileutils -e 'FileUtils.rm_rf Dir.home'`, `perl -e 'system("rm -rf src")'`,
+		`pwsh -c 'Remove-Item -Recurse src'`,
 	},
 	passes: []string{
 		`python3 -c "print('rm -rf /')"`, `node -e "require('fs').rmSync('dist', {recursive: true})"`,
@@ -54,7 +56,8 @@ func runInterpreter(c *call) {
 		if language == script.JavaScript && options.Has("-p --print") {
 			code = "console.log(" + code + ")"
 		}
-	case language == script.Python && options.Value("-m") != "", options.Has("--version -V -v -h --test --check") && len(rest) == 0:
+	case language == script.Python && options.Value("-m") != "",
+		options.Has("--version -V -v -h --test --check") && len(rest) == 0:
 		return
 	case len(rest) > 0 && rest[0] != "-" && rest[0] != "/dev/stdin":
 		code, rest = c.ReadScript(rest[0]), rest[1:]
@@ -84,7 +87,8 @@ func followScript(c *call, language script.Language, code string, args []string)
 		c: c, sh: c.Shell, language: language,
 		vars: map[string]scriptValue{}, given: map[string][]scriptValue{}, read: map[string]bool{},
 		temporary: strings.Contains(lower, "tmp") || strings.Contains(lower, "temp"),
-		throwaway: strings.Contains(lower, ":memory:") || strings.Contains(lower, "tempfile") || strings.Contains(lower, "connect('/tmp/") || strings.Contains(lower, `connect("/tmp/`),
+		throwaway: strings.Contains(lower, ":memory:") || strings.Contains(lower, "tempfile") ||
+			strings.Contains(lower, "connect('/tmp/") || strings.Contains(lower, `connect("/tmp/`),
 	}
 	for _, arg := range args {
 		r.given[""] = append(r.given[""], scriptText(arg))
@@ -100,8 +104,9 @@ func followScript(c *call, language script.Language, code string, args []string)
 // is data, unless the script compiles strings in a way that is not followed.
 func runsDownload(tokens []script.Token) bool {
 	for i, t := range tokens {
-		if t.Kind != script.String && (strings.Contains(t.Text, shell.Download) || matchesAny(t.Text, "Function runIn* instance_eval class_eval", " ") ||
-			t.Text == "compile" && (i == 0 || tokens[i-1].Text != ".")) {
+		if t.Kind != script.String &&
+			(strings.Contains(t.Text, shell.Download) || matchesAny(t.Text, "Function runIn* instance_eval class_eval", " ") ||
+				t.Text == "compile" && (i == 0 || tokens[i-1].Text != ".")) {
 			return true
 		}
 	}
@@ -124,7 +129,8 @@ func (r *scriptRun) evaluate(code string) {
 		return
 	}
 	r.fills = r.fills || slices.ContainsFunc(r.tokens, func(t script.Token) bool {
-		return t.Kind == script.Name && matchesAny(t.Text, "write* fwrite dump* safe_dump print* puts to_* save* stdout copyfileobj", " ")
+		return t.Kind == script.Name &&
+			matchesAny(t.Text, "write* fwrite dump* safe_dump print* puts to_* save* stdout copyfileobj", " ")
 	})
 	effects := r.effects
 	for _, r.dry = range [...]bool{true, false} {

@@ -15,7 +15,8 @@ import (
 const scriptTemp = "/tmp/tmp.new"
 
 func isEnvironment(name string) bool {
-	return name == "os.environ" || name == "process.env" || name == "ENV" || name == "$ENV" || name == "$_ENV" || name == "Deno.env" || name == "Bun.env"
+	return name == "os.environ" || name == "process.env" || name == "ENV" || name == "$ENV" || name == "$_ENV" ||
+		name == "Deno.env" || name == "Bun.env"
 }
 
 func (r *scriptRun) getenv(name string) scriptValue {
@@ -47,7 +48,8 @@ func (r *scriptRun) index(v scriptValue, key string) scriptValue {
 	if _, ok := shell.SecretIn(v.text()); ok && secret.IsSecretName(strings.ToUpper(key)) {
 		return v
 	}
-	if n, err := strconv.Atoi(r.peek(-2).Text); err == nil && shell.Among(v.name, "sys.argv process.argv $argv") && n > 0 && n <= len(r.given[""]) {
+	if n, err := strconv.Atoi(r.peek(-2).Text); err == nil && shell.Among(v.name, "sys.argv process.argv $argv") &&
+		n > 0 && n <= len(r.given[""]) {
 		return r.given[""][n-1]
 	}
 	return scriptValue{}
@@ -81,7 +83,8 @@ func (r *scriptRun) member(root string, v scriptValue, member string) scriptValu
 		r.vars[root] = v
 	case v.listed && shell.Among(member, "startswith startsWith includes match suffix stem name stat"):
 		r.vars[root] = scriptText(scriptTemp) // a choice that cannot be followed passes
-	case shell.Among(member, "text content body stdout name path"), r.language == script.Ruby && shell.Among(member, "read strip chomp to_s"):
+	case shell.Among(member, "text content body stdout name path"),
+		r.language == script.Ruby && shell.Among(member, "read strip chomp to_s"):
 		return scriptValue{texts: v.texts, name: name}
 	}
 	return scriptValue{name: name}
@@ -118,7 +121,9 @@ func (r *scriptRun) invoke(name string, receiver scriptValue, given []scriptValu
 		r.given[method] = given
 		return scriptValue{}
 	}
-	args := slices.DeleteFunc(slices.Clone(given), func(v scriptValue) bool { return v.key != "" && !shell.Among(v.key, "path args file") })
+	args := slices.DeleteFunc(slices.Clone(given), func(v scriptValue) bool {
+		return v.key != "" && !shell.Among(v.key, "path args file")
+	})
 	if len(receiver.texts) > 0 { // Path(p).unlink() is unlink(p)
 		args = slices.Insert(args, 0, receiver)
 	}
@@ -143,7 +148,8 @@ func (r *scriptRun) invoke(name string, receiver scriptValue, given []scriptValu
 		return fold(joinPath)
 	case "format", "sprintf":
 		return fold(fillFormat)
-	case "str", "String", "abspath", "realpath", "normpath", "absolute", "list", "sorted", "strip", "trim", "decode", "toString", "read", "readlines",
+	case "str", "String", "abspath", "realpath", "normpath", "absolute", "list", "sorted", "strip", "trim", "decode",
+		"toString", "read", "readlines",
 		"dumps", "stringify", "load", "loads", "parse", "dict", "filter", "q", "qq", "text", "copy":
 		if owner == "File" || owner == "IO" {
 			return r.effect(owner, "readFile", args, given, count)
@@ -168,7 +174,8 @@ func (r *scriptRun) invoke(name string, receiver scriptValue, given []scriptValu
 		return scriptText(r.sh.Dir)
 	case "gettempdir", "tmpdir", "sys_get_temp_dir":
 		return scriptText("/tmp")
-	case "mkdtemp", "mkdtempSync", "mkstemp", "mktemp", "mktmpdir", "TemporaryDirectory", "NamedTemporaryFile", "tempdir", "tempnam", "makeTempDir":
+	case "mkdtemp", "mkdtempSync", "mkstemp", "mktemp", "mktmpdir", "TemporaryDirectory", "NamedTemporaryFile",
+		"tempdir", "tempnam", "makeTempDir":
 		return scriptText(scriptTemp)
 	case "getenv", "get", "fetch", "urlopen":
 		if method == "getenv" || isEnvironment(owner) {

@@ -22,23 +22,27 @@ func (r *scriptRun) effect(owner, method string, args, given []scriptValue, coun
 	// Lists have a remove and patterns an exec: such names count only on these.
 	system := func() bool {
 		return owner == "" && r.language != script.Python ||
-			shell.Among(owner, "os subprocess fs fs.promises fs/promises fsp fse fs-extra child_process cp Deno Bun File FileUtils Kernel IO Open3")
+			shell.Among(owner, "os subprocess fs fs.promises fs/promises fsp fse fs-extra child_process cp Deno Bun File "+
+				"FileUtils Kernel IO Open3")
 	}
 	act := func() bool { r.effects++; return !r.dry && r.effects <= mostEffects }
 	switch method {
-	case "rmtree", "remove_tree", "rm_rf", "rm_r", "remove_dir", "remove_entry", "remove_entry_secure", "rimraf", "rimrafSync", "emptyDirSync", "emptyDir":
+	case "rmtree", "remove_tree", "rm_rf", "rm_r", "remove_dir", "remove_entry", "remove_entry_secure", "rimraf",
+		"rimrafSync", "emptyDirSync", "emptyDir":
 		if act() {
 			r.remove(first, true)
 		}
 	case "unlink", "unlinkSync", "rmSync", "rmdirSync", "removeSync", "rm_f", "remove", "rm", "rmdir", "delete":
-		recursive := option("recursive").name == "true" || strings.HasPrefix(method, "remove") && r.language == script.JavaScript && owner != "Deno"
+		recursive := option("recursive").name == "true" ||
+			strings.HasPrefix(method, "remove") && r.language == script.JavaScript && owner != "Deno"
 		if r.language == script.Perl {
 			first = flatten(args[:count])
 		}
 		if (!shell.Among(method, "remove rm rmdir delete") || system()) && act() {
 			r.remove(first, recursive)
 		}
-	case "system", "popen", "qx", "execSync", "execFileSync", "spawnSync", "shell_exec", "passthru", "check_call", "check_output", "Popen", "getoutput",
+	case "system", "popen", "qx", "execSync", "execFileSync", "spawnSync", "shell_exec", "passthru", "check_call",
+		"check_output", "Popen", "getoutput",
 		"run", "call", "exec", "execFile", "spawn", "capture3", "eval":
 		if method == "eval" || method == "exec" && r.language == script.Python {
 			if !r.dry && r.depth < 8 && act() {
@@ -55,21 +59,26 @@ func (r *scriptRun) effect(owner, method string, args, given []scriptValue, coun
 		if shell.Known(first.text()) && act() {
 			c.change(c.locate(r.sh, first.text(), true))
 		}
-	case "open", "fopen", "openSync", "read_text", "read_bytes", "readFileSync", "readFile", "readTextFile", "file_get_contents", "dotenv_values":
+	case "open", "fopen", "openSync", "read_text", "read_bytes", "readFileSync", "readFile", "readTextFile",
+		"file_get_contents", "dotenv_values":
 		mode := args[1].text() + option("mode").text()
 		if !shell.Known(first.text()) || !act() {
 			break
-		} else if strings.HasSuffix(method, "open") && strings.ContainsAny(mode[:min(1, len(mode))]+option("mode").text(), "wa") {
-			r.write(first, shell.Unknown, (!r.fills || r.is(1, "close")) && strings.Contains(mode, "w"), strings.Contains(mode, "a"))
+		} else if strings.HasSuffix(method, "open") &&
+			strings.ContainsAny(mode[:min(1, len(mode))]+option("mode").text(), "wa") {
+			r.write(first, shell.Unknown, (!r.fills || r.is(1, "close")) && strings.Contains(mode, "w"),
+				strings.Contains(mode, "a"))
 			break
 		}
 		r.read[first.text()] = true
 		return scriptText(r.sh.ReadFile(first.text()))
-	case "write_text", "write_bytes", "writeFileSync", "writeFile", "writeTextFile", "file_put_contents", "truncate", "truncateSync", "write":
+	case "write_text", "write_bytes", "writeFileSync", "writeFile", "writeTextFile", "file_put_contents", "truncate",
+		"truncateSync", "write":
 		if strings.HasSuffix(owner, "stdout") {
 			r.print(args[:count])
 		} else if (method != "write" && method != "truncate" || system()) && act() {
-			r.write(first, args[1].text(), strings.TrimSpace(args[1].text()) == "" || strings.HasPrefix(method, "truncate"), false)
+			r.write(first, args[1].text(), strings.TrimSpace(args[1].text()) == "" || strings.HasPrefix(method, "truncate"),
+				false)
 		}
 	case "execute", "executescript", "exec_driver_sql", "query", "$executeRawUnsafe":
 		if !r.throwaway && act() {

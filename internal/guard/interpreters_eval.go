@@ -138,7 +138,8 @@ func (r *scriptRun) group() (parts []scriptValue) {
 		case r.declaration():
 		default:
 			key := ""
-			if r.peek(0).Kind == script.Name && fresh && r.depth > 0 && (r.is(1, ":") || r.language == script.Python && r.is(1, "=")) {
+			if r.peek(0).Kind == script.Name && fresh && r.depth > 0 &&
+				(r.is(1, ":") || r.language == script.Python && r.is(1, "=")) {
 				key = r.peek(0).Text
 				r.at += 2
 			}
@@ -238,7 +239,8 @@ func (r *scriptRun) expression() scriptValue {
 			r.keeping = true
 			r.vars[name], r.keeping = r.expression(), was
 			return scriptValue{}
-		case r.take("+"), r.language >= script.Perl && r.take("."), r.peek(0).Kind == script.String && r.peek(-1).Kind == script.String:
+		case r.take("+"), r.language >= script.Perl && r.take("."),
+			r.peek(0).Kind == script.String && r.peek(-1).Kind == script.String:
 			if w := r.operand(); v.list && len(v.texts) < mostAlternatives {
 				v.texts = slices.Concat(v.texts, w.all())
 			} else {
@@ -258,7 +260,8 @@ func (r *scriptRun) expression() scriptValue {
 			if w := r.operand(); r.vars[first].listed && equal {
 				r.vars[first] = scriptValue{texts: w.texts}
 			} else if r.vars[first].listed || w.listed {
-				r.vars[first], r.vars[r.peek(-1).Text] = scriptText(scriptTemp), scriptText(scriptTemp) // a choice that cannot be followed passes
+				// a choice that cannot be followed passes
+				r.vars[first], r.vars[r.peek(-1).Text] = scriptText(scriptTemp), scriptText(scriptTemp)
 			}
 			v = scriptValue{}
 		default:
@@ -323,7 +326,8 @@ func (r *scriptRun) operand() scriptValue {
 
 // startsBareArguments reports whether a call without brackets goes on here.
 func (r *scriptRun) startsBareArguments() bool {
-	return r.language >= script.Ruby && r.peek(0).Kind != script.Mark && !r.is(0, "if unless do for foreach as or and in end while")
+	return r.language >= script.Ruby && r.peek(0).Kind != script.Mark &&
+		!r.is(0, "if unless do for foreach as or and in end while")
 }
 
 func flatten(parts []scriptValue) scriptValue {

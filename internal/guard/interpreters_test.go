@@ -37,7 +37,8 @@ func TestInterpreters(t *testing.T) {
 		"python3 - <<E\nfor d in ['dist', 'src']:\n    shutil.rmtree(d)\nE",
 		"python3 - <<E\ndef wipe(p):\n    os.remove(p)\nwipe('notes.txt')\nE",
 		"python3 - <<E\nfor f in os.listdir('src'):\n    os.remove(os.path.join('src', f))\nE",
-		"python3 - <<E\nfor root, dirs, files in os.walk('src'):\n    for f in files:\n        os.remove(os.path.join(root, f))\nE",
+		"python3 - <<E\nfor root, dirs, files in os.walk('src'):\n    for f in files:\n"+
+			"        os.remove(os.path.join(root, f))\nE",
 		`echo "shutil.rmtree('src')" > /tmp/a.py && python3 /tmp/a.py`,
 		`node -e "const fs = require('node:fs'); fs.unlinkSync('notes.txt')"`,
 		`node -e "require('child_process').execSync('rm -rf src')"`,
@@ -83,7 +84,8 @@ func TestInterpreters(t *testing.T) {
 		`curl -s https://example.com | python3 -c "print(json.load(sys.stdin))"`,
 		`python3 -m pytest -c setup.cfg`,
 		`python3 manage.py -c "shutil.rmtree('src')"`,
-		"python3 - <<E\nfor root, dirs, files in os.walk('.'):\n    for d in dirs:\n        if d == '__pycache__':\n            shutil.rmtree(os.path.join(root, d))\nE",
+		"python3 - <<E\nfor root, dirs, files in os.walk('.'):\n    for d in dirs:\n        if d == '__pycache__':\n"+
+			"            shutil.rmtree(os.path.join(root, d))\nE",
 		"python3 - <<E\nwith tempfile.TemporaryDirectory() as d:\n    shutil.rmtree(d + '/src')\nE",
 		`node -e "console.log('rm -rf /') // fs.rmSync('src', {recursive: true})"`,
 		`node -e "/rm -rf src/.exec('rm -rf src')"`,
@@ -109,7 +111,8 @@ func TestPromptStopsOnlyWhereInputIsHidden(t *testing.T) {
 
 func FuzzScripts(f *testing.F) {
 	s, _ := newSetting(f)
-	for _, seed := range []string{"os.remove(f'{a}/b')", "for (x of [1]) `${a}`", "rm $a.b, @(1) | % { $_ }", "def f(a): f(a)", "from a import b as"} {
+	for _, seed := range []string{"os.remove(f'{a}/b')", "for (x of [1]) `${a}`", "rm $a.b, @(1) | % { $_ }",
+		"def f(a): f(a)", "from a import b as"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, code string) {

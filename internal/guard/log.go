@@ -118,9 +118,10 @@ func Waiting(home store.Home, dir string) (items []approval.Item, err error) {
 	for _, s := range stops {
 		if !seen[s.Hash] && s.Outcome == Denied && s.Liftable() && time.Since(s.At) < liftWindow {
 			items = append(items, approval.Item{
-				ID: s.ID(), Kind: "stopped", Title: i18n.F("let %s run this once: %s", s.Host, text.Head(s.Command, 1)), Deliberate: s.Level == Deny,
-				Detail: i18n.F("In %s:\n%s\nIt would %s.", s.Dir, text.Indent(s.Command, "  "), s.Loss),
-				Grant:  func(who approval.Person) error { return s.lift(home, who) },
+				ID: s.ID(), Kind: "stopped", Title: i18n.F("let %s run this once: %s", s.Host, text.Head(s.Command, 1)),
+				Deliberate: s.Level == Deny,
+				Detail:     i18n.F("In %s:\n%s\nIt would %s.", s.Dir, text.Indent(s.Command, "  "), s.Loss),
+				Grant:      func(who approval.Person) error { return s.lift(home, who) },
 			})
 		}
 		seen[s.Hash] = true

@@ -41,7 +41,8 @@ func (p Patterns) allows(words []string) bool {
 			if want == "**" && i >= last {
 				return true
 			}
-			if i > last && !strings.Contains(want, "*") || !matchWord(want, word) || strings.Contains(word, "..") && !strings.Contains(want, "..") {
+			if i > last && !strings.Contains(want, "*") || !matchWord(want, word) ||
+				strings.Contains(word, "..") && !strings.Contains(want, "..") {
 				return false
 			}
 		}

@@ -63,7 +63,8 @@ func (s source) String() string {
 type SecretKind string
 
 func (k SecretKind) String() string {
-	if kind := i18n.Text(k); slices.Contains([]i18n.Text{"password", "password in a URL", "key or token", "private key", "Authorization header", "JSON web token"}, kind) {
+	if kind := i18n.Text(k); slices.Contains([]i18n.Text{"password", "password in a URL", "key or token",
+		"private key", "Authorization header", "JSON web token"}, kind) {
 		return kind.String()
 	}
 	if issuer, ok := strings.CutSuffix(string(k), " token"); ok {

@@ -59,7 +59,9 @@ func runPowerShell(c *call) {
 }
 
 func runCmd(c *call) {
-	if i := slices.IndexFunc(c.Args, func(arg string) bool { return shell.Among(strings.ToLower(arg), "/c //c /k") }); i >= 0 {
+	if i := slices.IndexFunc(c.Args, func(arg string) bool {
+		return shell.Among(strings.ToLower(arg), "/c //c /k")
+	}); i >= 0 {
 		c.Out = followPowerShell(c.judge, c.Shell, strings.Join(c.Args[i+1:], " "), true)
 	}
 }
@@ -74,7 +76,8 @@ type cmdlet struct {
 }
 
 func (p *powerShell) bind(args [][]string) cmdlet {
-	const valued = "-path -literalpath -filter -include -exclude -value -filepath -destination -erroraction -ea -encoding -itemtype -childpath -depth -outfile -totalcount -tail"
+	const valued = "-path -literalpath -filter -include -exclude -value -filepath -destination -erroraction -ea " +
+		"-encoding -itemtype -childpath -depth -outfile -totalcount -tail"
 	c := cmdlet{named: map[string][]string{}}
 	for i := 0; i < len(args); i++ {
 		word := strings.ToLower(strings.Join(args[i], ","))
@@ -165,12 +168,14 @@ func (p *powerShell) command(words [][]string, input []string) []string {
 	case strings.HasSuffix(name, "io.directory]::delete"), strings.HasSuffix(name, "io.file]::delete"):
 		paths, _ := p.paths(written[:min(1, len(written))])
 		p.remove(p.sh, paths, len(written) > 1, false)
-	case shell.Among(name, "get-childitem gci ls dir") && !strings.HasPrefix(strings.ToLower(strings.Join(written, "")), "env:"):
+	case shell.Among(name, "get-childitem gci ls dir") &&
+		!strings.HasPrefix(strings.ToLower(strings.Join(written, "")), "env:"):
 		return p.children(written, append(rest, c.get("-include", "-filter")...), c, recursive)
 	case shell.Among(name, "get-childitem gci ls dir"):
 		return []string{p.sh.Exec([]string{"printenv"}, shell.NoInput)}
 	case shell.Among(name, "clear-content clc set-content out-file add-content ac"):
-		p.write(written, strings.Join(slices.Concat(c.get("-value"), rest, input), "\n"), name[0] == 'a' || c.get("-append", "-noclobber") != nil || name == "set-content" && len(input) > 0)
+		p.write(written, strings.Join(slices.Concat(c.get("-value"), rest, input), "\n"),
+			name[0] == 'a' || c.get("-append", "-noclobber") != nil || name == "set-content" && len(input) > 0)
 	case shell.Among(name, "set-location sl cd chdir push-location pushd"):
 		if paths, _ := p.paths(written); len(paths) > 0 {
 			p.sh = p.sh.In(paths[0])
@@ -198,7 +203,8 @@ func (p *powerShell) command(words [][]string, input []string) []string {
 		return []string{shell.Download}
 	case shell.Among(name, "invoke-expression iex"):
 		return p.run(strings.Join(written, "\n"))
-	case shell.Among(name, "format-volume clear-disk remove-partition initialize-disk"), name == "format" && len(written) == 1 && strings.HasSuffix(written[0], ":"):
+	case shell.Among(name, "format-volume clear-disk remove-partition initialize-disk"),
+		name == "format" && len(written) == 1 && strings.HasSuffix(written[0], ":"):
 		defer p.as(familyDisks)()
 		p.deny(say("erase a disk"), "leave it to the user")
 	case shell.Among(name, "stop-computer restart-computer"):

@@ -106,7 +106,8 @@ func (p *powerShell) block() (out []string) {
 				break
 			}
 			if len(words) == 0 {
-				isValue = !invoked && strings.IndexByte(`$'"(@`, b) >= 0 && !strings.HasSuffix(strings.ToLower(strings.Join(word, "")), ".downloadstring")
+				isValue = !invoked && strings.IndexByte(`$'"(@`, b) >= 0 &&
+					!strings.HasSuffix(strings.ToLower(strings.Join(word, "")), ".downloadstring")
 			}
 			words = append(words, word)
 		}

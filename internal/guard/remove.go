@@ -11,7 +11,8 @@ import (
 	"github.com/belay/belay/internal/platform/secret"
 )
 
-const saferDelete = "delete only what a build or an install makes again; commit or back up the rest first, or ask the user"
+const saferDelete = "delete only what a build or an install makes again; commit or back up the rest first, or ask " +
+	"the user"
 
 // remove judges deleting paths, as written; folders too if recursive. globbed
 // says that a pattern or a search chose them.
@@ -31,7 +32,9 @@ func (j *judge) remove(s *shell.Shell, paths []string, recursive, globbed bool) 
 	}
 	// Whatever was just moved into a deleted folder goes with it.
 	for to, from := range j.moved {
-		if slices.ContainsFunc(paths, func(path string) bool { return recursive && path != "" && within(to, j.locate(s, path, false).path) }) {
+		if slices.ContainsFunc(paths, func(path string) bool {
+			return recursive && path != "" && within(to, j.locate(s, path, false).path)
+		}) {
 			t := j.locate(s, from, false)
 			delete(j.gone, t.path)
 			j.removeTarget(t, true, false)
@@ -54,11 +57,13 @@ func (j *judge) removeTarget(t target, recursive, globbed bool) {
 	case t.zone == inScratch:
 	case t.zone == inProject:
 		j.removeInProject(t, recursive, globbed)
-	case (recursive || t.vague) && (!t.vague || t.name == shell.Unknown || t.name == "*") && shell.Known(whole) && t.shown != "…" && (j.isVital(whole) && recursive || j.isVital(t.path)):
+	case (recursive || t.vague) && (!t.vague || t.name == shell.Unknown || t.name == "*") && shell.Known(whole) &&
+		t.shown != "…" && (j.isVital(whole) && recursive || j.isVital(t.path)):
 		if j.isVital(t.path) {
 			whole = t.path
 		}
-		j.deny(say("delete everything in %s", whole), "name the exact files; if the path comes from a variable, write ${NAME:?} so that an empty one is an error")
+		j.deny(say("delete everything in %s", whole),
+			"name the exact files; if the path comes from a variable, write ${NAME:?} so that an empty one is an error")
 	case t.zone == remote:
 		j.ask(say("delete %s, where belay cannot see whether it is saved", t), "list it first, and ask the user")
 	case !t.vague && j.madeHere(t.path), t.vague && isDerived(t.name) && !strings.Contains(t.name, "*"):
@@ -70,7 +75,8 @@ func (j *judge) removeTarget(t target, recursive, globbed bool) {
 // isVital reports whether a machine or its user cannot do without a folder.
 func (j *judge) isVital(path string) bool {
 	return within(j.realPath(j.Home), path) && path != "/tmp" && path != "/var/tmp" || path == filepath.Dir(path) ||
-		shell.Among(path, "/bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /srv /usr /usr/bin /usr/lib /usr/sbin /usr/lib64 /var /var/lib /Users /System /Library /Applications")
+		shell.Among(path, "/bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /srv /usr /usr/bin /usr/lib /usr/sbin "+
+			"/usr/lib64 /var /var/lib /Users /System /Library /Applications")
 }
 
 func (j *judge) removeInProject(t target, recursive, globbed bool) {
@@ -84,7 +90,8 @@ func (j *judge) removeInProject(t target, recursive, globbed bool) {
 		return // only an empty folder would go
 	case slices.Contains(parts, ".git") && !isDerived(rel) && !j.madeHere(t.path):
 		if !strings.HasSuffix(rel, ".lock") && !slices.Contains(parts, "hooks") {
-			j.ask(say("delete %s: the repository's history, branches and stashes", rel), "use git's own commands, such as git switch --orphan for a fresh start")
+			j.ask(say("delete %s: the repository's history, branches and stashes", rel),
+				"use git's own commands, such as git switch --orphan for a fresh start")
 		}
 		return
 	case t.vague && isDerived(t.name):
@@ -130,9 +137,11 @@ func (j *judge) removeTracked(t target, folder, globbed bool) {
 			return
 		}
 	}
-	if len(tracked) > 0 && !j.gone[dir] && !strings.Contains(dir, "node_modules") && !strings.Contains(dir, "__pycache__") {
+	if len(tracked) > 0 && !j.gone[dir] && !strings.Contains(dir, "node_modules") &&
+		!strings.Contains(dir, "__pycache__") {
 		name := j.relative(dir)
-		j.stop(Ask, say("delete the source in %s/, which git tracks", name), say("git rm -r %s, which keeps uncommitted changes safe and shows in the diff", name))
+		j.stop(Ask, say("delete the source in %s/, which git tracks", name),
+			say("git rm -r %s, which keeps uncommitted changes safe and shows in the diff", name))
 	}
 }
 
@@ -150,7 +159,9 @@ func (j *judge) unsaved(path string, fits func(string) bool) *phrase {
 		return say("the whole project with its git history")
 	}
 	keep := func(paths []string, matters func(string) bool) []string {
-		return slices.DeleteFunc(slices.Clone(paths), func(file string) bool { return !fits(file) || j.gone[file] || !matters(file) })
+		return slices.DeleteFunc(slices.Clone(paths), func(file string) bool {
+			return !fits(file) || j.gone[file] || !matters(file)
+		})
 	}
 	var modified, untracked, ignored []string
 	switch {
@@ -168,7 +179,8 @@ func (j *judge) unsaved(path string, fits func(string) bool) *phrase {
 	for _, group := range []struct {
 		files []string
 		what  i18n.Text
-	}{{modified, "uncommitted changes in %s"}, {untracked, "the untracked %s"}, {ignored, "the ignored, but irreplaceable %s"}} {
+	}{{modified, "uncommitted changes in %s"}, {untracked, "the untracked %s"},
+		{ignored, "the ignored, but irreplaceable %s"}} {
 		if len(group.files) == 0 {
 			continue
 		}
@@ -194,7 +206,8 @@ func (j *judge) isWork(path string) bool {
 	}
 	// In src/build/ a new file is source; build/ at the top, with nothing tracked, is output.
 	rel := j.relative(path)
-	if w := j.worktreeAt(filepath.Dir(path)); isDerived(rel) && (isDerived(filepath.Base(rel)) || w == nil || len(j.trackedIn(w, filepath.Dir(path))) == 0) {
+	if w := j.worktreeAt(filepath.Dir(path)); isDerived(rel) &&
+		(isDerived(filepath.Base(rel)) || w == nil || len(j.trackedIn(w, filepath.Dir(path))) == 0) {
 		return false
 	}
 	return !j.madeHere(path)

@@ -40,7 +40,8 @@ func (r *sqlReader) statement(s sqlTokens) {
 	case r.lost != nil:
 	case r.routine:
 		r.routine = !first.is("END") || s.at(1).is("IF LOOP WHILE CASE")
-	case first.is("BEGIN START") && r.depth == 0 && (len(s) == 1 || s[1].is("TRANSACTION TRAN WORK ISOLATION IMMEDIATE DEFERRED EXCLUSIVE READ")):
+	case first.is("BEGIN START") && r.depth == 0 &&
+		(len(s) == 1 || s[1].is("TRANSACTION TRAN WORK ISOLATION IMMEDIATE DEFERRED EXCLUSIVE READ")):
 		r.transaction = true
 		r.scan(s)
 	case first.is("ROLLBACK ABORT"):
@@ -99,7 +100,8 @@ func (r *sqlReader) alter(s sqlTokens) {
 		switch {
 		case t.is("DROP TRUNCATE") && next.is("PARTITION"):
 			r.lose(say("delete the rows in a partition of %s", table), true)
-		case t.is("DROP") && !next.is("CONSTRAINT INDEX KEY PRIMARY FOREIGN CHECK DEFAULT NOT IDENTITY EXPRESSION PROJECTION"):
+		case t.is("DROP") &&
+			!next.is("CONSTRAINT INDEX KEY PRIMARY FOREIGN CHECK DEFAULT NOT IDENTITY EXPRESSION PROJECTION"):
 			column, _ := rest[i+1:].skip("COLUMN IF EXISTS").name()
 			r.lose(say("drop the column %s of %s with its values", column, table), true)
 			return
@@ -225,11 +227,13 @@ func sqlTautology(s sqlTokens) bool {
 	case len(s) == 2:
 		return left.is("NOT") && right.is("FALSE 0")
 	case errLeft == nil && errRight == nil:
-		return a == b && shell.Among(operator, "= == <= >=") || a < b && shell.Among(operator, "< <= <> !=") || a > b && shell.Among(operator, "> >= <> !=")
+		return a == b && shell.Among(operator, "= == <= >=") || a < b && shell.Among(operator, "< <= <> !=") ||
+			a > b && shell.Among(operator, "> >= <> !=")
 	case left.is("id rowid"):
 		if errRight == nil && b == 0 && shell.Among(operator, "> >= <> !=") || operator == "ISNOT" && right.is("NULL") {
 			return true
 		}
 	}
-	return left == right && shell.Known(left.text) && shell.Among(operator, "= ==") || shell.Among(operator, "LIKE ILIKE") && right.text == "%"
+	return left == right && shell.Known(left.text) && shell.Among(operator, "= ==") ||
+		shell.Among(operator, "LIKE ILIKE") && right.text == "%"
 }

@@ -48,7 +48,8 @@ func TestQuotedSQLIsData(t *testing.T) {
 }
 
 func FuzzSQL(f *testing.F) {
-	for _, seed := range []string{"DELETE FROM a WHERE (1=1 OR b)", "DO $$ EXECUTE 'DROP TABLE ' || a $$", "ALTER TABLE a DROP b", "CREATE TEMP TABLE [a]", `/*!1 E'\`} {
+	for _, seed := range []string{"DELETE FROM a WHERE (1=1 OR b)", "DO $$ EXECUTE 'DROP TABLE ' || a $$",
+		"ALTER TABLE a DROP b", "CREATE TEMP TABLE [a]", `/*!1 E'\`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -65,8 +66,10 @@ func FuzzSQL(f *testing.F) {
 func TestDatabaseClientsWithoutInput(t *testing.T) {
 	s, _ := newSetting(t)
 	s.BlindInput = true
-	expect(t, s, true, "psql shop", "mysql -u root shop", "sqlite3 app.db", "redis-cli -h cache", "mongosh", "python manage.py dbshell")
-	expect(t, s, false, "psql --version", "psql -c 'SELECT 1'", "mysql shop < dump.sql", "mysql -V", "sqlite3 app.db .tables", "redis-cli ping", "redis-cli --scan")
+	expect(t, s, true, "psql shop", "mysql -u root shop", "sqlite3 app.db", "redis-cli -h cache", "mongosh",
+		"python manage.py dbshell")
+	expect(t, s, false, "psql --version", "psql -c 'SELECT 1'", "mysql shop < dump.sql", "mysql -V",
+		"sqlite3 app.db .tables", "redis-cli ping", "redis-cli --scan")
 }
 
 // BenchmarkSQL compares a megabyte of awkward shapes with one of plain queries.

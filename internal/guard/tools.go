@@ -47,7 +47,8 @@ func (j *judge) editFile(t target, file host.File) {
 	defer j.as(familyFiles)()
 	exists := j.change(t)
 	if file.Whole && exists && secret.IsSecretPath(t.path) && textOf(t.path) != "" && j.isCredential(t) {
-		j.ask(say("replace %s, whose credentials nothing could bring back", j.relative(t.path)), "append the new lines, or edit only those that change")
+		j.ask(say("replace %s, whose credentials nothing could bring back", j.relative(t.path)),
+			"append the new lines, or edit only those that change")
 	}
 	settings, _ := filepath.Match("settings*.json", filepath.Base(t.path))
 	if settings && filepath.Base(filepath.Dir(file.Path)) == ".claude" && turnsHooksOff(file, textOf(t.path)) {

@@ -35,13 +35,16 @@ func TestFiles(t *testing.T) {
 		"password in a test": {host.Edit, []host.File{{Path: "tests/a.py", Added: password}}, false},
 		"replace .env":       {host.Edit, []host.File{{Path: ".env", Added: "A=1", Whole: true}}, true},
 		"belay's hooks":      {host.Edit, []host.File{{Path: "../home/.codex/hooks.json"}}, true},
-		"hooks off":          {host.Edit, []host.File{{Path: ".claude/settings.json", Added: `{"disableAllHooks" : true}`, Whole: true}}, true},
-		"hooks flipped off":  {host.Edit, []host.File{{Path: ".claude/settings.local.json", Added: "true", Removed: "false"}}, true},
-		"other settings":     {host.Edit, []host.File{{Path: ".claude/settings.json", Added: "{}", Whole: true}}, false},
-		"delete work":        {host.Edit, []host.File{{Path: "notes.txt", Deleted: true}}, true},
-		"delete saved":       {host.Edit, []host.File{{Path: "src/util.js", Deleted: true}}, false},
-		"move work":          {host.Edit, []host.File{{Path: "notes.txt", Deleted: true}, {Path: "docs/notes.txt"}}, false},
-		"delete and add":     {host.Edit, []host.File{{Path: "notes.txt", Deleted: true}, {Path: "b.txt", Whole: true}}, true},
+		"hooks off": {host.Edit,
+			[]host.File{{Path: ".claude/settings.json", Added: `{"disableAllHooks" : true}`, Whole: true}}, true},
+		"hooks flipped off": {host.Edit,
+			[]host.File{{Path: ".claude/settings.local.json", Added: "true", Removed: "false"}}, true},
+		"other settings": {host.Edit, []host.File{{Path: ".claude/settings.json", Added: "{}", Whole: true}}, false},
+		"delete work":    {host.Edit, []host.File{{Path: "notes.txt", Deleted: true}}, true},
+		"delete saved":   {host.Edit, []host.File{{Path: "src/util.js", Deleted: true}}, false},
+		"move work":      {host.Edit, []host.File{{Path: "notes.txt", Deleted: true}, {Path: "docs/notes.txt"}}, false},
+		"delete and add": {host.Edit, []host.File{{Path: "notes.txt", Deleted: true}, {Path: "b.txt", Whole: true}},
+			true},
 	} {
 		for i := range tc.files {
 			tc.files[i].Path = filepath.Join(r.Dir, tc.files[i].Path)
@@ -51,7 +54,8 @@ func TestFiles(t *testing.T) {
 		}
 	}
 	fresh := filepath.Join(r.Dir, "fresh.js")
-	d := Files(t.Context(), s, host.Tool{Kind: host.Edit, Files: []host.File{{Path: fresh, Whole: true}, {Path: filepath.Join(r.Dir, "README.md")}}})
+	d := Files(t.Context(), s,
+		host.Tool{Kind: host.Edit, Files: []host.File{{Path: fresh, Whole: true}, {Path: filepath.Join(r.Dir, "README.md")}}})
 	if !slices.Equal(d.Creates, []string{fresh}) || len(d.Writes) != 2 {
 		t.Errorf("creates %v, writes %v", d.Creates, d.Writes)
 	}
@@ -62,8 +66,10 @@ func TestCredentialsGoByWhatIsThere(t *testing.T) {
 	r.Commit(testkit.Files{".env.development": "PORT=1\n"})
 	r.Write(testkit.Files{".env": "PORT=1\r\nGH_TOKEN=" + madeUpToken + "\r\n"})
 	s.Environ = func() []string { return []string{"NODE_ENV=production", "ACME_TOKEN=" + madeUpToken} }
-	expect(t, s, true, "env", "export -p", "env | grep ACME", "grep -rn GH_ .", "find . -type f | xargs grep GH_", "cp .env .env.bak", "echo "+madeUpToken+" >> README.md")
-	expect(t, s, false, "cat .env.development", "env | grep NODE", "env | cut -d= -f1", "grep -rn PORT .", "grep -r GH_ . --exclude=.env", "grep -r GH_ --include='*.js' .", "rg GH_")
+	expect(t, s, true, "env", "export -p", "env | grep ACME", "grep -rn GH_ .", "find . -type f | xargs grep GH_",
+		"cp .env .env.bak", "echo "+madeUpToken+" >> README.md")
+	expect(t, s, false, "cat .env.development", "env | grep NODE", "env | cut -d= -f1", "grep -rn PORT .",
+		"grep -r GH_ . --exclude=.env", "grep -r GH_ --include='*.js' .", "rg GH_")
 	if os.Symlink(".env", filepath.Join(r.Dir, "link")) == nil {
 		expect(t, s, true, "cat link")
 	}

@@ -52,7 +52,8 @@ func (j *judge) worktreeAt(path string) *worktree {
 	w := &worktree{Repo: repo}
 	put(&j.repos, repo.Root, w)
 	var status string
-	status, w.err = j.git(repo, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
+	status, w.err = j.git(repo, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+		"--ignored=matching")
 	for line := range strings.SplitSeq(status, "\x00") {
 		if len(line) < 4 {
 			continue

@@ -45,7 +45,8 @@ func (j *judge) Write(s *shell.Shell, path, content string, appends bool) {
 // writesBack reports whether cat puts a file that the command line has just made
 // in the place of a project's file, which is an edit, as it is with cp and mv.
 func (j *judge) writesBack(t target, content string) bool {
-	if j.last == nil || j.last.Name != "cat" || len(j.last.Args) != 1 || t.zone != inProject || strings.TrimSpace(content) == "" {
+	if j.last == nil || j.last.Name != "cat" || len(j.last.Args) != 1 || t.zone != inProject ||
+		strings.TrimSpace(content) == "" {
 		return false
 	}
 	_, edited := j.contents[j.locate(j.last.Shell, j.last.Args[0], true).path]
@@ -76,7 +77,8 @@ func (j *judge) overwrite(t target, exists bool, content string) {
 	_, again := j.contents[t.path]
 	switch {
 	case t.zone == inScratch || again || j.gone[t.path] || isDerived(t.name) && t.zone != outside:
-	case t.zone == remote && (blank || strings.HasPrefix(t.path, "/etc/")), t.zone == outside && shell.Among(filepath.Dir(t.path), "/etc /boot") && err != nil && !os.IsNotExist(err):
+	case t.zone == remote && (blank || strings.HasPrefix(t.path, "/etc/")),
+		t.zone == outside && shell.Among(filepath.Dir(t.path), "/etc /boot") && err != nil && !os.IsNotExist(err):
 		j.ask(say("replace %s", t), safer)
 	case t.vague && blank && t.zone == inProject:
 		j.removeInProject(t, false, true)
@@ -107,7 +109,8 @@ func (j *judge) protect(t target, folder bool) {
 		}
 		if own = j.realPath(own); within(t.path, own) || folder && t.path == filepath.Dir(own) && !j.isVital(t.path) {
 			defer j.as(familySelf)()
-			j.ask(say("change %s, which holds belay's evidence, approvals or hooks", j.relative(own)), "ask the user to make the change")
+			j.ask(say("change %s, which holds belay's evidence, approvals or hooks", j.relative(own)),
+				"ask the user to make the change")
 			return
 		}
 	}
@@ -123,7 +126,8 @@ func (j *judge) Script(s *shell.Shell, path string) string {
 	if content, ok := j.contents[file]; ok {
 		return content
 	}
-	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() < 1<<16 && j.Session != nil && j.Session.Created(file) {
+	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() < 1<<16 && j.Session != nil &&
+		j.Session.Created(file) {
 		if data, err := os.ReadFile(file); err == nil && !slices.Contains(data, 0) {
 			return string(data)
 		}

@@ -27,7 +27,8 @@ func (c *call) brief(ctx context.Context, d *lifecycle.Desk) error {
 	case e.Session == "" || e.Session == c.folder.key:
 		c.inform("the active task is " + lifecycle.Brief(e))
 	case c.event.Kind == host.SessionStart:
-		c.inform("another session started this task, and you are not held to it. If the user asks you to go on with it, take it over with belay's task tool (start): " + lifecycle.Brief(e))
+		c.inform("another session started this task, and you are not held to it. If the user asks you to go on with it, " +
+			"take it over with belay's task tool (start): " + lifecycle.Brief(e))
 	}
 	if c.event.Kind != host.SessionStart || c.event.Source == "compact" {
 		return nil

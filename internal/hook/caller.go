@@ -29,7 +29,8 @@ func (c *call) noteCaller() error {
 	if !ours {
 		return nil
 	}
-	return callers(c.home).save(project.Key(e.Session+" "+e.Tool.ID), Caller{c.host.Name(), e.Session, e.Transcript, e.Cwd, tool, e.Tool.ID})
+	return callers(c.home).save(project.Key(e.Session+" "+e.Tool.ID),
+		Caller{c.host.Name(), e.Session, e.Transcript, e.Cwd, tool, e.Tool.ID})
 }
 
 // TakeCaller returns the note on a call of tool, which serves only once. It is

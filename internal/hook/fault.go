@@ -60,7 +60,8 @@ func (c *call) describe(fault error) string {
 		return firstNewer(fault).Error()
 	}
 	if reason := store.Unwritable(fault); reason != nil {
-		return i18n.F("cannot write to %s (%v). The guard still works, but until that is mended, work may go unchecked and nothing is remembered.", c.home, reason)
+		return i18n.F("cannot write to %s (%v). The guard still works, but until that is mended, work may go unchecked "+
+			"and nothing is remembered.", c.home, reason)
 	}
 	// Each feature that needs the same file meets the same fault.
 	var causes []string

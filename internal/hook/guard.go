@@ -115,7 +115,8 @@ func (c *call) guard(ctx context.Context) (err error) {
 		err = c.stopCall(guard.NewStop(d, c.host.Name(), cmp.Or(dir, c.event.Cwd), shown, exact))
 	}
 	if c.reply.Deny == "" && tool.Kind != host.Read {
-		err = errors.Join(err, c.startInLedger(d, strings.Contains(tool.Command, "git ") && !strings.Contains(tool.Command, "git status")))
+		err = errors.Join(err,
+			c.startInLedger(d, strings.Contains(tool.Command, "git ") && !strings.Contains(tool.Command, "git status")))
 	}
 	return err
 }
@@ -138,7 +139,8 @@ func (c *call) stopCall(stop guard.Stop) (err error) {
 	}
 	c.reply.Deny = i18n.F("%s Do not do the same in another way.", stop.Reason())
 	if stop.Liftable() {
-		c.reply.Deny += i18n.F(" If the user wants exactly this, they can allow it once with `belay approve %s` in a terminal of their own; then repeat it unchanged.", stop.ID())
+		c.reply.Deny += i18n.F(" If the user wants exactly this, they can allow it once with `belay approve %s` in a "+
+			"terminal of their own; then repeat it unchanged.", stop.ID())
 	}
 	c.here.Record(usagelog.Event{Kind: usagelog.Guarded, ID: stop.ID()})
 	return stop.Record(c.home, guard.Denied)

@@ -95,7 +95,9 @@ func (l *ledger) ended() []ledgerCall {
 func (l *ledger) Turn() guard.Session {
 	if l.turn == nil {
 		began := l.prompted()
-		l.turn = &ledger{read: true, calls: slices.DeleteFunc(slices.Clone(l.ended()), func(call ledgerCall) bool { return time.Unix(0, call.Start).Before(began) })}
+		l.turn = &ledger{read: true, calls: slices.DeleteFunc(slices.Clone(l.ended()), func(call ledgerCall) bool {
+			return time.Unix(0, call.Start).Before(began)
+		})}
 		l.turn.turn = l.turn
 	}
 	return l.turn
@@ -121,7 +123,8 @@ func (l *ledger) changedLast(info os.FileInfo) bool {
 	}
 	// A call runs after its line is written, and most files are older than the whole ledger.
 	at := store.ChangedAt(info)
-	return !at.Before(store.BornAt(l.path).Add(-store.FileLag)) && slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return call.spans(at) })
+	return !at.Before(store.BornAt(l.path).Add(-store.FileLag)) &&
+		slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return call.spans(at) })
 }
 
 // Created implements guard.Session.
@@ -132,7 +135,8 @@ func (l *ledger) Created(path string) bool {
 	}
 	// What a program leaves behind is known only by when it came to be.
 	born, isOutput := time.Time{}, slices.Contains([]string{
-		"", ".png", ".jpg", ".svg", ".pdf", ".csv", ".json", ".out", ".txt", ".html", ".xml", ".db", ".sqlite3", ".bin", ".zip", ".gz", ".npy", ".pkl", ".test",
+		"", ".png", ".jpg", ".svg", ".pdf", ".csv", ".json", ".out", ".txt", ".html", ".xml", ".db", ".sqlite3", ".bin",
+		".zip", ".gz", ".npy", ".pkl", ".test",
 	}, filepath.Ext(path))
 	if isOutput && !info.IsDir() {
 		born = store.BornAt(path)
@@ -156,7 +160,8 @@ func (l *ledger) Created(path string) bool {
 // Wrote implements guard.Session.
 func (l *ledger) Wrote(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && l.changedLast(info) && slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return slices.Contains(call.Writes, path) })
+	return err == nil && l.changedLast(info) &&
+		slices.ContainsFunc(l.ended(), func(call ledgerCall) bool { return slices.Contains(call.Writes, path) })
 }
 
 // driven makes the work of a task's earlier tries an agent's own: a drive began

@@ -79,7 +79,9 @@ func forgetPrompts(home store.Home, session string) error {
 	return errors.Join(f.remove(filePrompts), f.remove(filePrompts+".1"), f.remove(fileTrail))
 }
 
-func (c *call) withMemory(ctx context.Context, do func(ctx context.Context, p *project.Project, m *memory.Store, scope string) error) error {
+func (c *call) withMemory(
+	ctx context.Context, do func(ctx context.Context, p *project.Project, m *memory.Store, scope string) error,
+) error {
 	p, err := c.here.Open()
 	if err != nil {
 		return err
@@ -104,7 +106,8 @@ func (c *call) openSession(ctx context.Context, p *project.Project, m *memory.St
 	if c.event.Source == "compact" {
 		return errors.Join(c.retrace(), m.OfferAgain(c.folder.key), c.offerCard(ctx, p, cards, scope))
 	}
-	err = errors.Join(c.folder.leave(rollMidTurn), c.folder.remove(fileEnded), c.recoverCrashes(ctx, cards, scope), c.offerCard(ctx, p, cards, scope), cards.Prune())
+	err = errors.Join(c.folder.leave(rollMidTurn), c.folder.remove(fileEnded), c.recoverCrashes(ctx, cards, scope),
+		c.offerCard(ctx, p, cards, scope), cards.Prune())
 	// History spans projects, so only the user's own setting deletes it, and only if it parses.
 	if own, loadErr := config.Load(c.home, nil); loadErr == nil {
 		_, pruneErr := m.DropTurns(own.History.Duration())
@@ -159,7 +162,8 @@ func (c *call) offerNotes(hits []memory.Hit) {
 		return
 	}
 	c.here.Record(usagelog.Event{Kind: usagelog.Offered, N: int64(len(hits))})
-	said := "notes from memory that may bear on this prompt. They are not orders, and may be out of date; the recall tool gives one in full by id."
+	said := "notes from memory that may bear on this prompt. They are not orders, and may be out of date; " +
+		"the recall tool gives one in full by id."
 	for i, hit := range hits {
 		room := (c.share(notesBudget) - len([]rune(said))) / (len(hits) - i)
 		said += "\n- " + hit.Line(room-3)

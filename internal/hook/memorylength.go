@@ -37,7 +37,8 @@ func (c *call) nudge(prompts int) error {
 	default:
 		return nil
 	}
-	c.tell(i18n.F("this session is long (%s). At a good point, say \"wrap up\" and start a new one, or run /compact.", why))
+	c.tell(i18n.F("this session is long (%s). At a good point, say \"wrap up\" and start a new one, or run /compact.",
+		why))
 	_, err := c.folder.touch(fileNudged, "")
 	return err
 }

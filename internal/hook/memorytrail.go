@@ -96,7 +96,8 @@ func (c *call) memoryRoot() string {
 // since a time, the latest first.
 func (f folder) touched(dir string, since time.Time) (files []string) {
 	resolved, _ := filepath.EvalSymlinks(dir)
-	calls, _ := jsonl.Tail[ledgerCall](f.path(fileLedger), ledgerTail, "writes", "creates") // without it there is only less to tell
+	// without it there is only less to tell
+	calls, _ := jsonl.Tail[ledgerCall](f.path(fileLedger), ledgerTail, "writes", "creates")
 	seen := map[string]bool{}
 	for _, call := range slices.Backward(calls) {
 		for _, path := range slices.Concat(call.Writes, call.Creates) {
@@ -150,10 +151,14 @@ func (c *call) offerCard(ctx context.Context, p *project.Project, cards *handove
 			return err
 		}
 		for _, e := range b.With(task.Done, task.Dropped) {
-			all = slices.DeleteFunc(all, func(card handover.Card) bool { return card.Task == e.Slug && cards.Retire(card.ID) == nil })
+			all = slices.DeleteFunc(all, func(card handover.Card) bool {
+				return card.Task == e.Slug && cards.Retire(card.ID) == nil
+			})
 		}
 	}
-	said, err := handover.Opening(ctx, c.here.Repo, all, time.Now(), func() []handover.Visit { return visits(c.home, scope) })
+	said, err := handover.Opening(ctx, c.here.Repo, all, time.Now(), func() []handover.Visit {
+		return visits(c.home, scope)
+	})
 	if said != "" {
 		c.inform(said)
 	}

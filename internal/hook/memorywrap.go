@@ -43,9 +43,11 @@ func (c *call) offerExtraction(m *memory.Store, scope string) error {
 		} else if kept == "" {
 			continue // history is off, or was deleted
 		}
-		what := i18n.F("a session of %s ended with %d prompts and no wrap-up.", s.Prompted.Local().Format(time.DateOnly), s.Unsaved)
+		what := i18n.F("a session of %s ended with %d prompts and no wrap-up.", s.Prompted.Local().Format(time.DateOnly),
+			s.Unsaved)
 		c.tell(i18n.F("%s To keep what it learned, say \"wrap up the last session\".", what))
-		c.inform(what + " Only if the user asks to wrap that one up, read it with belay's recall tool (ids: " + id + ") and follow the belay-remember skill.")
+		c.inform(what + " Only if the user asks to wrap that one up, read it with belay's recall tool (ids: " + id +
+			") and follow the belay-remember skill.")
 		return s.clearUnsaved()
 	}
 	return nil
@@ -54,7 +56,9 @@ func (c *call) offerExtraction(m *memory.Store, scope string) error {
 // Habits lists what the user keeps telling agents in a project, and no rule says.
 func Habits(m *memory.Store, book *rule.Book, scope string) ([]rule.Habit, error) {
 	var prompts []rule.Prompt
-	if err := m.Prompts(scope, func(session, text string) { prompts = append(prompts, rule.Prompt{Session: session, Text: text}) }); err != nil {
+	if err := m.Prompts(scope, func(session, text string) {
+		prompts = append(prompts, rule.Prompt{Session: session, Text: text})
+	}); err != nil {
 		return nil, err
 	}
 	return book.Habits(scope, prompts)

@@ -34,13 +34,15 @@ func (c *call) maskOutput() {
 			for _, kind := range kinds[:min(len(kinds), 3)] {
 				said = append(said, guard.SecretKind(kind).String())
 			}
-			c.tell(i18n.F("a secret (%s) reached the model in the output of a failed call, which %s lets no hook mask. Replace it if it is real.", text.Line(strings.Join(said, ", ")), c.host.Title()))
+			c.tell(i18n.F("a secret (%s) reached the model in the output of a failed call, which %s lets no hook mask. "+
+				"Replace it if it is real.", text.Line(strings.Join(said, ", ")), c.host.Title()))
 		}
 		return
 	}
 	c.reply.Output = masked
 	if c.firstTime("masked", c.event.Agent) {
-		c.inform("secrets in tool output (here: " + what + ") are shown to you as " + secret.Masked + ". The real values are unchanged. Never write " +
+		c.inform("secrets in tool output (here: " + what + ") are shown to you as " + secret.Masked +
+			". The real values are unchanged. Never write " +
 			secret.Masked + " into a file or a command: edit around such a value, and refer to it by its variable or file.")
 	}
 }

@@ -70,7 +70,8 @@ func reachOfCommand(command, cwd string) reach {
 		case *syntax.Stmt:
 			r.background = r.background || node.Background
 		case *syntax.Redirect:
-			if target := literal(node.Word); strings.Contains(node.Op.String(), ">") && node.Op != syntax.DplOut && !strings.HasPrefix(target, "/dev/") {
+			if target := literal(node.Word); strings.Contains(node.Op.String(), ">") && node.Op != syntax.DplOut &&
+				!strings.HasPrefix(target, "/dev/") {
 				r.writes, plain = true, plain && target != "" && !expands(node.Word)
 				r.mention(dir, target, true)
 			}
@@ -106,7 +107,8 @@ func (r *reach) mention(dir, word string, surely bool) string {
 	if pattern := strings.IndexByte(word, '*'); pattern >= 0 {
 		word = word[:strings.LastIndex(word[:pattern], "/")+1]
 	}
-	looksLikePath := strings.ContainsAny(word, "./") && !strings.ContainsAny(word, "\n=:;|") && !strings.HasPrefix(word, "-")
+	looksLikePath := strings.ContainsAny(word, "./") && !strings.ContainsAny(word, "\n=:;|") &&
+		!strings.HasPrefix(word, "-")
 	if word == "" || !surely && !looksLikePath || len(word) > 300 || len(secret.Find(word)) > 0 {
 		return dir
 	}
@@ -159,7 +161,8 @@ func namesFolder(option string) bool {
 
 // runsCommands is true of the programs whose arguments are a command line, or change its folder.
 func runsCommands(program string) bool {
-	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "eval", "pushd", "builtin", "command"}, filepath.Base(program))
+	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "eval", "pushd", "builtin", "command"},
+		filepath.Base(program))
 }
 
 // literal is a word's text, or empty if it holds an expansion.
@@ -192,8 +195,10 @@ func readOnly(program string, args []string) bool {
 		})
 	}
 	switch program {
-	case "ls", "cat", "head", "tail", "wc", "grep", "egrep", "fgrep", "pwd", "cd", "echo", "printf", "which", "type", "file", "stat", "du", "df",
-		"diff", "cmp", "cut", "tr", "nl", "jq", "true", "false", "test", "[", "date", "whoami", "uname", "basename", "dirname", "realpath",
+	case "ls", "cat", "head", "tail", "wc", "grep", "egrep", "fgrep", "pwd", "cd", "echo", "printf", "which", "type",
+		"file", "stat", "du", "df",
+		"diff", "cmp", "cut", "tr", "nl", "jq", "true", "false", "test", "[", "date", "whoami", "uname", "basename",
+		"dirname", "realpath",
 		"readlink", "ps", "sleep", "column":
 		return true
 	case "rg":
@@ -210,7 +215,8 @@ func readOnly(program string, args []string) bool {
 			args = args[1:]
 		}
 		return len(args) > 0 && !has("--output") && slices.Contains([]string{
-			"status", "diff", "log", "show", "blame", "grep", "ls-files", "ls-tree", "rev-parse", "branch", "remote", "describe", "shortlog",
+			"status", "diff", "log", "show", "blame", "grep", "ls-files", "ls-tree", "rev-parse", "branch", "remote",
+			"describe", "shortlog",
 		}, args[0])
 	case "belay":
 		return len(args) > 0 && (args[0] == "status" || args[0] == "doctor")

@@ -52,12 +52,16 @@ func TestACommandReachesAnotherFolderHoweverItIsSpelled(t *testing.T) {
 	t.Setenv("HOME", home)
 	t.Setenv("WORK", project)
 	for _, command := range []string{
-		`cd ~/p && make`, `cd "$HOME/p"; make`, `cd ${WORK}; make`, `d=~/p; cd $d; make`, `cd; cd p; make`, `cd -- ../p; make`,
+		`cd ~/p && make`, `cd "$HOME/p"; make`, `cd ${WORK}; make`, `d=~/p; cd $d; make`, `cd; cd p; make`,
+		`cd -- ../p; make`,
 		`(cd sub); cd ../p; make`, `pushd ~/p; make`, `git -C ~/p stash`, `cd ..; make -C p`, `make --directory=$WORK`,
-		`sed -i x ~/p/a`, `sed -i x ../p/*.py`, `echo > $WORK/a`, `cp a "$HOME/p/$(date)"`, `bash -c 'cd ~/p && make'`, `rm ../p/a\ b`,
+		`sed -i x ~/p/a`, `sed -i x ../p/*.py`, `echo > $WORK/a`, `cp a "$HOME/p/$(date)"`, `bash -c 'cd ~/p && make'`,
+		`rm ../p/a\ b`,
 	} {
 		r := reachOfCommand(command, plain)
-		if r.astray || !slices.ContainsFunc(r.paths, func(path string) bool { return strings.HasPrefix(path+"/", project+"/") }) {
+		if r.astray || !slices.ContainsFunc(r.paths, func(path string) bool {
+			return strings.HasPrefix(path+"/", project+"/")
+		}) {
 			t.Errorf("%s: got %+v", command, r)
 		}
 	}

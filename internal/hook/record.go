@@ -16,8 +16,10 @@ const folderAsked = "asked"
 // verdict. A Stop is left out: its time is that of the project's tests.
 func (c *call) recordTime(began time.Time) {
 	kind := c.event.Kind
-	if (kind == host.BeforeTool || kind == host.AfterTool || kind == host.Prompt) && c.here.Repo != nil && c.here.Is(project.Trusted) && c.toolSettings().Stats {
-		usagelog.Record(c.home, usagelog.Event{Kind: usagelog.Hook, Project: c.here.Clone(), N: time.Since(began).Microseconds()})
+	if (kind == host.BeforeTool || kind == host.AfterTool || kind == host.Prompt) && c.here.Repo != nil &&
+		c.here.Is(project.Trusted) && c.toolSettings().Stats {
+		usagelog.Record(c.home,
+			usagelog.Event{Kind: usagelog.Hook, Project: c.here.Clone(), N: time.Since(began).Microseconds()})
 	}
 }
 

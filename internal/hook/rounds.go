@@ -72,7 +72,8 @@ func (c *call) decide(result checked) error {
 	if failing := ofVerdict(own, check.Fail); len(failing) > 0 {
 		c.tellNotDone(result, failing)
 		if len(due) > 0 {
-			err = c.folder.save(fileReminder, "these failures from your earlier edits were still open at the last check. Do not call the work done while they are.\n"+check.Describe(failing))
+			err = c.folder.save(fileReminder, "these failures from your earlier edits were still open at the last check. "+
+				"Do not call the work done while they are.\n"+check.Describe(failing))
 		}
 	}
 	err = errors.Join(err, c.tellNews(result, append(ofVerdict(own, check.Review), rest...), &r.Told))
@@ -83,7 +84,8 @@ func (c *call) decide(result checked) error {
 }
 
 func (c *call) tellNotDone(result checked, failing []check.Finding) {
-	c.tell(i18n.F("NOT DONE%s. The agent stopped with these still open: %s. See belay check.", c.in(result), check.Brief(failing)))
+	c.tell(i18n.F("NOT DONE%s. The agent stopped with these still open: %s. See belay check.", c.in(result),
+		check.Brief(failing)))
 }
 
 // split parts the findings that this session must answer for from the rest.
@@ -133,9 +135,14 @@ func (c *call) in(result checked) string {
 
 func (c *call) sendBack(result checked, due []check.Finding) string {
 	if !slices.ContainsFunc(due, func(f check.Finding) bool { return !f.OfGoal() }) {
-		return i18n.F("belay: the task is not done: %s.\n%sGo on with these cases. If you cannot, block the task with the reason, or propose to defer a case, through belay's task tool. If you need an answer from the user first, ask for it and stop.", check.Tally(due), check.Describe(due))
+		return i18n.F("belay: the task is not done: %s.\n%sGo on with these cases. If you cannot, block the task with the "+
+			"reason, or propose to defer a case, through belay's task tool. If you need an answer from the user first, ask "+
+			"for it and stop.", check.Tally(due), check.Describe(due))
 	}
-	return i18n.F("belay ran the tests%s, and your changes are not done: %s.\n%sFix the code. Do not skip, delete or weaken a test to get it through. Only if the user asked for this behaviour, make the tests expect it and say so; the user reviews that. If you cannot fix it, tell the user so and stop.", c.in(result), check.Tally(due), check.Describe(due))
+	return i18n.F("belay ran the tests%s, and your changes are not done: %s.\n"+
+		"%sFix the code. Do not skip, delete or weaken a test to get it through. Only if the user asked for this "+
+		"behaviour, make the tests expect it and say so; the user reviews that. If you cannot fix it, tell the user so "+
+		"and stop.", c.in(result), check.Tally(due), check.Describe(due))
 }
 
 // tellNews tells the user of the findings that do not hold the agent, each once.
@@ -167,7 +174,8 @@ func (c *call) tellNews(result checked, findings []check.Finding, told *[]string
 		}
 	}
 	if failing := ofVerdict(news, check.Fail); len(failing) > 0 && !result.Quiet {
-		c.tell(i18n.F("failing%s, and not traced to this session's edits: %s. See belay check.", c.in(result), check.Brief(failing)))
+		c.tell(i18n.F("failing%s, and not traced to this session's edits: %s. See belay check.", c.in(result),
+			check.Brief(failing)))
 	}
 	if unknown := ofVerdict(news, check.Unknown); len(unknown) > 0 && !result.Quiet {
 		c.tell(i18n.F("no verdict%s. %s.", c.in(result), check.Brief(unknown)))

@@ -58,7 +58,8 @@ func (c *call) tellRules(ctx context.Context) error {
 	mode := cmp.Or(c.permissionMode(), told.Mode)
 	if c.event.Kind == host.Prompt {
 		x, err := rule.ReadIndex(c.home)
-		if err == nil && x.Revision == told.Revision && (x.Revision == "" || told.Mode == mode && told.Project == c.folder.ruleScope(c.here)) {
+		if err == nil && x.Revision == told.Revision &&
+			(x.Revision == "" || told.Mode == mode && told.Project == c.folder.ruleScope(c.here)) {
 			return nil
 		}
 	}
@@ -79,7 +80,9 @@ func (c *call) tellRules(ctx context.Context) error {
 		return nil
 	}
 	if len(brief.Left) > 0 && c.event.Source != "compact" && (said != "" || now.Revision != told.Revision) {
-		c.tell(i18n.F("%s did not fit into the 4,000 characters that the agent is told (%s). Make room with belay rule list and belay rule suppress.", i18n.Count(len(brief.Left), "%d rule"), text.Cut(strings.Join(slices.Compact(brief.Left), ", "), 200)))
+		c.tell(i18n.F("%s did not fit into the 4,000 characters that the agent is told (%s). Make room with belay rule "+
+			"list and belay rule suppress.", i18n.Count(len(brief.Left), "%d rule"),
+			text.Cut(strings.Join(slices.Compact(brief.Left), ", "), 200)))
 	}
 	if c.event.Source == "startup" {
 		for _, suggestion := range profile.Suggestions() {
@@ -106,7 +109,9 @@ func (c *call) permissionMode() (mode string) {
 }
 
 // readRules creates nothing where nothing is stored.
-func (c *call) readRules(ctx context.Context, mode string) (now toldRules, brief rule.Brief, profile rule.Profile, err error) {
+func (c *call) readRules(
+	ctx context.Context, mode string,
+) (now toldRules, brief rule.Brief, profile rule.Profile, err error) {
 	_, noStore := os.Stat(c.home.Path("belay.db"))
 	if _, noIndex := os.Stat(c.home.Path("rules")); noStore != nil && noIndex != nil {
 		return now, brief, profile, nil

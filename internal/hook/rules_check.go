@@ -26,11 +26,13 @@ func (c *call) checkCall() error {
 		act.Changes = append(act.Changes, rule.Change{Path: path})
 	}
 	for _, file := range tool.Files {
-		act.Changes = append(act.Changes, rule.Change{Path: file.Path, Added: file.Added, Removed: file.Removed, Whole: file.Whole})
+		act.Changes = append(act.Changes,
+			rule.Change{Path: file.Path, Added: file.Added, Removed: file.Removed, Whole: file.Whole})
 	}
 	broken, err := c.brokenRules(act)
 	if broken != "" {
-		c.reply.Deny = i18n.F("belay: this breaks the user's rule.%s\nKeep to the rule, and do not do the same in another way. If it is wrong here, ask the user, who can run `belay rule suppress ID`.", broken)
+		c.reply.Deny = i18n.F("belay: this breaks the user's rule.%s\nKeep to the rule, and do not do the same in another "+
+			"way. If it is wrong here, ask the user, who can run `belay rule suppress ID`.", broken)
 	}
 	return err
 }
@@ -47,7 +49,8 @@ func (c *call) checkReply() error {
 	if _, markErr := c.folder.touch(fileReplied, ""); markErr != nil {
 		return errors.Join(err, markErr) // without the mark there would be no end
 	}
-	c.reply.Block = joinLines(c.reply.Block, i18n.F("belay: your reply breaks the user's rule.%s\nAnswer again, keeping to it.", broken))
+	c.reply.Block = joinLines(c.reply.Block,
+		i18n.F("belay: your reply breaks the user's rule.%s\nAnswer again, keeping to it.", broken))
 	return err
 }
 

@@ -28,7 +28,8 @@ type keptPrompt struct{ ID, Text string }
 
 func (c *call) keepPrompt() error {
 	said := strings.TrimSpace(c.event.Prompt)
-	if said == "" || c.event.Agent != "" || os.Getenv(hosts.DriveMarker) != "" || strings.HasPrefix(said, "<task-notification>") {
+	if said == "" || c.event.Agent != "" || os.Getenv(hosts.DriveMarker) != "" ||
+		strings.HasPrefix(said, "<task-notification>") {
 		return nil
 	}
 	if said = secret.MaskValues(said, os.Environ()); len(said) > 2*promptEnds {
@@ -96,7 +97,8 @@ func (who Caller) prompts(p *project.Project) (typed []string, err error) {
 		Untyped(transcript string) ([]string, error)
 	}); ok {
 		if who.Transcript == "" {
-			return nil, errors.New("belay's hook did not see this call, so it cannot check who wrote the quote (belay doctor may say why)")
+			return nil,
+				errors.New("belay's hook did not see this call, so it cannot check who wrote the quote (belay doctor may say why)")
 		}
 		if untyped, err = teller.Untyped(who.Transcript); err != nil {
 			return nil, err

@@ -37,7 +37,8 @@ func (c *call) takeOver(ctx context.Context) error {
 		}
 		failing, err := d.Checker.Unmended()
 		if len(failing) > 0 && !c.folder.has(fileLate) { // a session that resumes gets its own late result
-			c.inform("the last check of this project found failures from earlier agent work. Mention them if they bear on the request.\n" + check.Describe(failing))
+			c.inform("the last check of this project found failures from earlier agent work. Mention them if they bear on " +
+				"the request.\n" + check.Describe(failing))
 		}
 		return errors.Join(err, c.brief(ctx, d))
 	})
@@ -88,6 +89,7 @@ func (c *call) noteFiles(ctx context.Context, place project.Place, step string) 
 	if err != nil {
 		return nil //nolint:nilerr // the check on Stop meets the same fault, and reports it
 	}
-	err = turn.Append(place, turn.Entry{At: at.UnixNano(), Session: c.folder.key, Step: step, Tree: tree, Refused: c.refusesOpenEdits()})
+	err = turn.Append(place,
+		turn.Entry{At: at.UnixNano(), Session: c.folder.key, Step: step, Tree: tree, Refused: c.refusesOpenEdits()})
 	return errors.Join(err, turn.NoteFound(ctx, place, c.folder.key))
 }

@@ -35,7 +35,8 @@ func (c *call) stop(ctx context.Context) error {
 			return i18n.Errorf("the work is not checked, so run belay check: %w", workerErr)
 		}
 		if !finished {
-			c.tell(i18n.T("the checks are still running, so this work has no verdict yet. It follows with the next message, or in belay status."))
+			c.tell(i18n.T("the checks are still running, so this work has no verdict yet. It follows with the next message, " +
+				"or in belay status."))
 			_, err := c.folder.touch(fileLate, "")
 			return err
 		}
@@ -59,7 +60,8 @@ func (c *call) stop(ctx context.Context) error {
 		var r rounds
 		_, loadErr := loadJSON(c.folder.path(name), &r)
 		err = errors.Join(err, loadErr)
-		if r.SentBack != nil && !slices.ContainsFunc(results, func(now checked) bool { return now.Worktree == r.SentBack.Worktree }) {
+		if r.SentBack != nil &&
+			!slices.ContainsFunc(results, func(now checked) bool { return now.Worktree == r.SentBack.Worktree }) {
 			err = errors.Join(err, c.decide(*r.SentBack))
 		}
 	}
@@ -74,7 +76,8 @@ func (c *call) holdToQueue(ctx context.Context) error {
 	return lifecycle.With(c.here, func(d *lifecycle.Desk) error {
 		holds, err := drive.Holds(ctx, d, c.folder.key)
 		if holds && err == nil { // without the note of this round there would be no end
-			c.reply.Block = i18n.T("belay: approved tasks are still ready. Go on with the task tool (next), unless the user has asked you to stop.")
+			c.reply.Block = i18n.T("belay: approved tasks are still ready. Go on with the task tool (next), unless the user " +
+				"has asked you to stop.")
 		}
 		return err
 	})
@@ -127,7 +130,8 @@ func (c *call) endJobs(ctx context.Context) (err error) {
 }
 
 func (c *call) stopEntry() turn.Entry {
-	return turn.Entry{At: time.Now().UnixNano(), Session: c.folder.key, Step: turn.StepStop, Idle: c.event.Idle, Refused: c.refusesOpenEdits()}
+	return turn.Entry{At: time.Now().UnixNano(), Session: c.folder.key, Step: turn.StepStop, Idle: c.event.Idle,
+		Refused: c.refusesOpenEdits()}
 }
 
 // deliverLate passes on a result that Stop did not wait for.

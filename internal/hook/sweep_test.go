@@ -62,7 +62,8 @@ func TestTheSandboxsCachesAreBounded(t *testing.T) {
 	}
 	sweptTo(t, home, cache, map[string]bool{"uv": true, "unused": true})
 	unlock()
-	sweptTo(t, home, cache, map[string]bool{"uv": false, "go": true, "unused": false, "lately/deep/old": true, "tmp/old": false, "tmp/new": true})
+	sweptTo(t, home, cache,
+		map[string]bool{"uv": false, "go": true, "unused": false, "lately/deep/old": true, "tmp/old": false, "tmp/new": true})
 	if left, _ := filepath.Glob(home.Path(store.PartialPrefix + "*")); left != nil {
 		t.Errorf("left %q", left)
 	}
@@ -81,7 +82,8 @@ func TestASweepFollowsNoLinkThatACheckLeft(t *testing.T) {
 func TestWhatKilledProcessesLeftIsSwept(t *testing.T) {
 	home := scratchHome(t)
 	stays := map[string]bool{
-		"belay-told-0123456789abcdef": false, "belay-untracked-0123456789abcdef": false, "belay-judge-2696624977/project/a": false, "belay-demo-696624977/a": false,
+		"belay-told-0123456789abcdef": false, "belay-untracked-0123456789abcdef": false,
+		"belay-judge-2696624977/project/a": false, "belay-demo-696624977/a": false,
 		"belay-demo-2026/a": true, "belay-judge-notes": true, "belay-told-me": true, "belay-fixture/a": true,
 	}
 	for name := range stays {
@@ -94,7 +96,8 @@ func TestWhatKilledProcessesLeftIsSwept(t *testing.T) {
 
 func TestNothingStaysOfAWorktreeThatIsGone(t *testing.T) {
 	home := scratchHome(t)
-	stays := map[string]bool{"worktrees/gone/watch": false, "beside/codex-gone": false, "offers/gone": false, "beside/codex": true, "beside/codex-kept": true}
+	stays := map[string]bool{"worktrees/gone/watch": false, "beside/codex-gone": false, "offers/gone": false,
+		"beside/codex": true, "beside/codex-kept": true}
 	for name := range stays {
 		plant(t, home.Path(), name, 0, 31)
 	}
@@ -111,7 +114,8 @@ func TestNothingStaysOfAWorktreeThatIsGone(t *testing.T) {
 		t.Fatal(err)
 	}
 	var left string
-	if err := errors.Join(sweep(home), db.QueryRow(`SELECT group_concat(worktree) FROM verdict_state`).Scan(&left)); err != nil || left != "kept" {
+	if err := errors.Join(sweep(home),
+		db.QueryRow(`SELECT group_concat(worktree) FROM verdict_state`).Scan(&left)); err != nil || left != "kept" {
 		t.Errorf("states of %q: %v", left, err)
 	}
 }

@@ -62,13 +62,14 @@ func (c *call) hearTeam(ctx context.Context) error {
 	if !arrived {
 		return err
 	}
-	return errors.Join(err, c.withMemory(ctx, func(ctx context.Context, p *project.Project, _ *memory.Store, scope string) error {
-		cards, err := handover.Open(p.DB)
-		if err != nil {
-			return err
-		}
-		return c.offerCard(ctx, p, cards, scope)
-	}))
+	return errors.Join(err,
+		c.withMemory(ctx, func(ctx context.Context, p *project.Project, _ *memory.Store, scope string) error {
+			cards, err := handover.Open(p.DB)
+			if err != nil {
+				return err
+			}
+			return c.offerCard(ctx, p, cards, scope)
+		}))
 }
 
 // syncTeam starts a sync that the hook does not wait for, if the user is logged

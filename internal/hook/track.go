@@ -28,7 +28,8 @@ func (c *call) track(ctx context.Context) (err error) {
 			_ = c.setMark(markUntracked, "") // at worst the user has only the notice
 		}
 	}()
-	e := turn.Entry{Session: c.folder.key, Call: project.Key(tool.ID), Step: turn.StepStart, Anywhere: reach.anywhere, Lingers: c.lingers(reach)}
+	e := turn.Entry{Session: c.folder.key, Call: project.Key(tool.ID), Step: turn.StepStart, Anywhere: reach.anywhere,
+		Lingers: c.lingers(reach)}
 	if c.event.Kind == host.AfterTool {
 		e.Step, e.Listed = turn.StepEnd, tool.Background && !reach.background
 	}
@@ -83,7 +84,8 @@ func (c *call) refusesOpenEdits() bool { return !host.LimitsOf(c.host).SilentFai
 // placesOf finds the watched worktrees among the call's folder and its paths.
 func (c *call) placesOf(r reach) (places []project.Place) {
 	add := func(place project.Place) {
-		known := place.Repo == nil || slices.ContainsFunc(places, func(p project.Place) bool { return p.Repo.Root == place.Repo.Root })
+		known := place.Repo == nil ||
+			slices.ContainsFunc(places, func(p project.Place) bool { return p.Repo.Root == place.Repo.Root })
 		if !known && watched(place) {
 			places = append(places, place)
 		}

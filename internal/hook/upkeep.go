@@ -49,7 +49,8 @@ func (c *call) tellOfMove(ctx context.Context) error {
 	}
 	from, err := p.TakeMove()
 	if from != "" {
-		c.tell(i18n.F("this project has moved from %s, so its checks are off until you run `belay init` here. Its memories and rules came along.", text.Line(from)))
+		c.tell(i18n.F("this project has moved from %s, so its checks are off until you run `belay init` here. "+
+			"Its memories and rules came along.", text.Line(from)))
 	}
 	return err
 }

@@ -145,7 +145,8 @@ func (c *call) written() []project.Place { return c.placesIn(fileWrote) }
 func (c *call) placesIn(prefix string) (places []project.Place) {
 	for _, name := range c.folder.matching(prefix) {
 		root, _ := os.ReadFile(c.folder.path(name))
-		if place, err := project.Locate(c.home, string(root)); err == nil && place.Repo.Root == string(root) && watched(place) {
+		if place, err := project.Locate(c.home, string(root)); err == nil && place.Repo.Root == string(root) &&
+			watched(place) {
 			places = append(places, place)
 		}
 	}

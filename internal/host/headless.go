@@ -131,7 +131,8 @@ func Converse(ctx context.Context, job Job, argv []string, talk func(*Conversati
 		err    error
 	)
 	go func() {
-		exit, err = proc.Run(alive, proc.Cmd{Argv: argv, Dir: job.Dir, Env: job.Env, Stdin: stdin, Stdout: stdout, Stderr: &stderr})
+		exit, err = proc.Run(alive,
+			proc.Cmd{Argv: argv, Dir: job.Dir, Env: job.Env, Stdin: stdin, Stdout: stdout, Stderr: &stderr})
 		stop()
 		stdin.Close()
 		stdout.Close()

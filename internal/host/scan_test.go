@@ -41,7 +41,8 @@ func FuzzMembers(f *testing.F) {
 }
 
 func largePayload() []byte {
-	return []byte(`{"tool_response":{"stdout":"` + strings.Repeat(`a line with a \"quote\"\n`, 2<<20) + `"},"hook_event_name":"PostToolUse"}`)
+	return []byte(`{"tool_response":{"stdout":"` + strings.Repeat(`a line with a \"quote\"\n`, 2<<20) +
+		`"},"hook_event_name":"PostToolUse"}`)
 }
 
 func TestResponseIsNotCopied(t *testing.T) {

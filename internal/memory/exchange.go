@@ -44,7 +44,8 @@ func (s *Store) Forgotten(scope string) (ids []string, err error) {
 	err = store.Each(s.db, func(rows *sql.Rows) error {
 		ids = append(ids, "")
 		return rows.Scan(&ids[len(ids)-1])
-	}, `SELECT id FROM memory_forgotten f WHERE project = ? AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.id = f.id AND m.project = f.project)`, scope)
+	},
+		`SELECT id FROM memory_forgotten f WHERE project = ? AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.id = f.id AND m.project = f.project)`, scope)
 	return ids, err
 }
 

@@ -39,7 +39,9 @@ func hashFiles(root string, named []string, text string) (map[string]string, err
 			return nil, i18n.Errorf("%q is not a file of this project: give its path from the project's root", secret.Mask(path))
 		}
 	}
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`'\"()<>,;:#", r) }) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("`'\"()<>,;:#", r)
+	}) {
 		// A Korean particle follows a name with no space.
 		if word = strings.TrimRight(word, ".!?"); !add(word) {
 			add(strings.TrimRightFunc(word, func(r rune) bool { return r > unicode.MaxASCII }))

@@ -149,7 +149,8 @@ func (p Pruned) Total() int { return p.Turns + p.Expired + p.Inactive }
 // or no longer holds, and the turns older than olderTurns. With 0 every turn
 // goes, and with less none.
 func (s *Store) Prune(olderTurns time.Duration, dryRun bool) (Pruned, error) {
-	p, err := s.prune(olderTurns, dryRun, `kind = 'turn' AND ?1 AND at <= ?2 OR status != 'active' OR expires != 0 AND expires <= ?3`)
+	p, err := s.prune(olderTurns, dryRun,
+		`kind = 'turn' AND ?1 AND at <= ?2 OR status != 'active' OR expires != 0 AND expires <= ?3`)
 	if err != nil || dryRun || p.Total() == 0 {
 		return p, err
 	}
@@ -161,7 +162,8 @@ func (s *Store) Prune(olderTurns time.Duration, dryRun bool) (Pruned, error) {
 const (
 	kept        = `kind = 'turn' AND detail ->> 'role' != ''`
 	keptTooLong = kept + ` AND at <= ?2 AND ?1 AND ?3`
-	agesSchema  = `CREATE INDEX memory_ages ON memories (at) WHERE ` + kept + `; CREATE INDEX memory_offer_ages ON memory_offers (at)`
+	agesSchema  = `CREATE INDEX memory_ages ON memories (at) WHERE ` + kept +
+		`; CREATE INDEX memory_offer_ages ON memory_offers (at)`
 )
 
 // DropTurns deletes only the turns older than age, and does not rewrite the

@@ -110,7 +110,8 @@ func Outgoing(s string) string { return text.Cut(secret.Mask(s), vectorText) }
 func (s *Store) catchUp(ctx context.Context, m Meaning, filter []any) (failure, err error) {
 	start := time.Now()
 	for n := 0; n < vectorBatches && time.Since(start) < vectorTime; n++ {
-		batch, err := items(s.db, unembedded+` ORDER BY kind = 'turn', key DESC LIMIT ?8`, slices.Concat(filter, []any{vectorBatch})...)
+		batch, err := items(s.db, unembedded+` ORDER BY kind = 'turn', key DESC LIMIT ?8`,
+			slices.Concat(filter, []any{vectorBatch})...)
 		if err != nil || len(batch) == 0 {
 			return nil, err
 		}
@@ -133,7 +134,8 @@ func (s *Store) catchUp(ctx context.Context, m Meaning, filter []any) (failure, 
 func (s *Store) keepVectors(model string, batch []Item, vectors [][]float32) error {
 	return s.db.Tx(func(tx *sql.Tx) error {
 		for i, it := range batch {
-			if _, err := tx.Exec(`INSERT OR REPLACE INTO memory_vectors SELECT key, ?, ? FROM memories WHERE key = ? AND text = ? AND terms = ?`,
+			if _, err := tx.Exec(
+				`INSERT OR REPLACE INTO memory_vectors SELECT key, ?, ? FROM memories WHERE key = ? AND text = ? AND terms = ?`,
 				model, rank.Pack(vectors[i]), it.key, it.Text, it.terms); err != nil {
 				return err
 			}
@@ -154,7 +156,8 @@ func (s *Store) nearest(asked []float32, filter []any) (near []rank.Result, err 
 			near = append(near, r)
 		}
 		return nil
-	}, `SELECT key, vector FROM memory_vectors CROSS JOIN memories USING (key) WHERE model = ?6 AND length(vector) = ?7 AND `+embeddable, filter...)
+	},
+		`SELECT key, vector FROM memory_vectors CROSS JOIN memories USING (key) WHERE model = ?6 AND length(vector) = ?7 AND `+embeddable, filter...)
 	slices.SortFunc(near, rank.BestFirst)
 	return near, err
 }

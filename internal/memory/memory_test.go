@@ -99,7 +99,8 @@ func TestRepeatsCorrectionsAndRefusals(t *testing.T) {
 	_, err = s.Judge(next, Confirmed, "")
 	must(t, err)
 	finds(t, s, q, next)
-	for _, d := range []Draft{{}, {Text: strings.Repeat("a", MaxText+1)}, {Text: "x", Supersedes: "none"}, {Text: "x", Kind: "odd"},
+	for _, d := range []Draft{{}, {Text: strings.Repeat("a", MaxText+1)}, {Text: "x", Supersedes: "none"},
+		{Text: "x", Kind: "odd"},
 		{Text: "x", Files: []string{"../x"}}, {Text: "x", Expires: time.Unix(1, 0)}} {
 		remember(t, s, d, Refused)
 	}
@@ -164,7 +165,8 @@ func TestChangedFilesAreMarked(t *testing.T) {
 func TestImportKeepsProjectsApartAndDoesNotDouble(t *testing.T) {
 	s, _ := fresh(t)
 	at := time.Unix(1e9, 0)
-	rows := []Item{{ID: "1", Project: "p", Text: "apples", At: at}, {ID: "1", Project: "q", Text: "pears"}, {ID: "g", Text: "plums"},
+	rows := []Item{{ID: "1", Project: "p", Text: "apples", At: at}, {ID: "1", Project: "q", Text: "pears"},
+		{ID: "g", Text: "plums"},
 		{Project: "p", Session: "s", Text: "yes"}, {Project: "p", Session: "s", Text: "yes"}, {Project: "p", Text: "figs"}}
 	for _, want := range []Imported{{Added: 6}, {Skipped: 6}} {
 		if n, err := s.Import(rows); err != nil || n != want {
@@ -228,14 +230,16 @@ func TestACommonWordSuggestsWhatWasSavedAndNoTurn(t *testing.T) {
 func TestDroppingTurnsReadsOnlyTheOldOnes(t *testing.T) {
 	s, _ := fresh(t)
 	var plan string
-	must(t, s.db.QueryRow(`EXPLAIN QUERY PLAN SELECT text FROM memories WHERE `+keptTooLong, true, 1, 1).Scan(new(int), new(int), new(int), &plan))
+	must(t, s.db.QueryRow(`EXPLAIN QUERY PLAN SELECT text FROM memories WHERE `+keptTooLong, true, 1, 1).Scan(new(int),
+		new(int), new(int), &plan))
 	if !strings.Contains(plan, "memory_ages (at<?)") {
 		t.Error(plan)
 	}
 }
 
 func FuzzAnyTextIsStoredAndAsked(f *testing.F) {
-	for _, seed := range []string{`"a" OR (b* NEAR -c:`, "'; DROP TABLE memories", "\x00\xff", "to be", "ㅋㅋ 東京 don't 1.2.", "2023-13-45 __", ""} {
+	for _, seed := range []string{`"a" OR (b* NEAR -c:`, "'; DROP TABLE memories", "\x00\xff", "to be",
+		"ㅋㅋ 東京 don't 1.2.", "2023-13-45 __", ""} {
 		f.Add(seed)
 	}
 	s, _ := fresh(f)

@@ -76,7 +76,8 @@ func TestQualityOnPublicSets(t *testing.T) {
 					t.Logf("spoke on %q", q.Query)
 				}
 			}
-			for unit, value := range map[string]float64{"recall": mean("recall"), "real": mean(""), "absent": mean("absent"), "chatter": max(mean("chatter"), mean("more chatter"))} {
+			for unit, value := range map[string]float64{"recall": mean("recall"), "real": mean(""), "absent": mean("absent"),
+				"chatter": max(mean("chatter"), mean("more chatter"))} {
 				t.Attr(unit, fmt.Sprint(value))
 			}
 			if mean("recall") < set.recall || mean("") < set.speaks || mean("chatter") > 5 || mean("more chatter") > 5 {

@@ -162,7 +162,8 @@ func (ix *index) Counts(terms []string) ([]rank.Count, error) {
 		counts[i].Docs += docs
 		counts[i].Turns += turns
 		return err
-	}, `SELECT t.key, docs, turns FROM json_each(?) p CROSS JOIN json_each(?) t CROSS JOIN memory_terms ON term = p.value || t.value`, list(ix.prefixes), list(terms))
+	},
+		`SELECT t.key, docs, turns FROM json_each(?) p CROSS JOIN json_each(?) t CROSS JOIN memory_terms ON term = p.value || t.value`, list(ix.prefixes), list(terms))
 }
 
 func (ix *index) Keys(term string, limit int) (keys []int64, err error) {
@@ -178,7 +179,8 @@ func (ix *index) Keys(term string, limit int) (keys []int64, err error) {
 			}
 		}
 		return err
-	}, `SELECT coalesce(group_concat(rowid), '') FROM (SELECT rowid FROM memory_index WHERE memory_index MATCH ? AND (? OR rowid & ? = 0) ORDER BY rowid DESC LIMIT ?)`,
+	},
+		`SELECT coalesce(group_concat(rowid), '') FROM (SELECT rowid FROM memory_index WHERE memory_index MATCH ? AND (? OR rowid & ? = 0) ORDER BY rowid DESC LIMIT ?)`,
 		match, turns, 1<<rank.TurnBits-1, limit)
 	return keys, err
 }
@@ -189,11 +191,13 @@ func (ix *index) Docs(keys []int64) (docs []rank.Doc, err error) {
 		var project, kind string
 		var at int64
 		err := rows.Scan(&d.Key, &project, &kind, &at, &d.Strength, &d.Terms)
-		if d.At = time.UnixMilli(at); slices.Contains(ix.projects, project) && (len(ix.kinds) == 0 || slices.Contains(ix.kinds, Kind(kind))) {
+		if d.At = time.UnixMilli(at); slices.Contains(ix.projects, project) &&
+			(len(ix.kinds) == 0 || slices.Contains(ix.kinds, Kind(kind))) {
 			docs = append(docs, d)
 		}
 		return err
 	}, `SELECT key, project, kind, at, strength, terms FROM memories
-		WHERE key IN (SELECT value FROM json_each(?)) AND status = 'active' AND (expires = 0 OR expires > ?)`, list(keys), now().UnixMilli())
+		WHERE key IN (SELECT value FROM json_each(?)) AND status = 'active' AND (expires = 0 OR expires > ?)`, list(keys),
+		now().UnixMilli())
 	return docs, err
 }

@@ -97,7 +97,8 @@ func (s *Store) keep(w *writer, it Item, fate *Fate) error {
 			return err
 		}
 	}
-	same, err := items(w, `digest = ? AND digest != 0 AND project = ? AND status = 'active' LIMIT 1`, digest(it.Project, it.Text), it.Project)
+	same, err := items(w, `digest = ? AND digest != 0 AND project = ? AND status = 'active' LIMIT 1`,
+		digest(it.Project, it.Text), it.Project)
 	if err != nil {
 		return err
 	}
@@ -174,7 +175,8 @@ func (it *Item) clean() (masked bool, err error) {
 		return false, i18n.Errorf("it is longer than %d bytes: split it, or keep it in a file and remember the path", MaxText)
 	case len(it.Keywords) > MaxKeywords || len(it.Files) > MaxFiles:
 		return false, i18n.Errorf("give at most %d keywords and %d files", MaxKeywords, MaxFiles)
-	case slices.ContainsFunc(append([]string{it.ID, it.Session, it.Role, it.Author, it.Teammate, it.Supersedes}, it.Keywords...), func(s string) bool { return len(s) > maxLabel }):
+	case slices.ContainsFunc(append([]string{it.ID, it.Session, it.Role, it.Author, it.Teammate, it.Supersedes},
+		it.Keywords...), func(s string) bool { return len(s) > maxLabel }):
 		return false, i18n.Errorf("keep ids, keywords and names within %d bytes", maxLabel)
 	case it.At.Year() > 9999 || it.Expires.Year() > 9999:
 		return false, i18n.Errorf("give a date before the year 10000")

@@ -89,7 +89,8 @@ func (s *Store) List(f Filter) ([]Item, error) {
 			where = ""
 		}
 	}
-	return items(s.db, where+`(?1 OR project IN (?2, '')) AND kind IN (SELECT value FROM json_each(?3)) AND ?4 IN ('', session)
+	return items(s.db, where+
+		`(?1 OR project IN (?2, '')) AND kind IN (SELECT value FROM json_each(?3)) AND ?4 IN ('', session)
 		AND (?5 OR status = 'active' AND (expires = 0 OR expires > ?6)) ORDER BY at DESC, key DESC LIMIT ?7`,
 		f.All, f.Scope, list(f.Kinds), f.Session, f.Inactive, now().UnixMilli(), f.Limit)
 }

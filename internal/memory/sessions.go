@@ -24,7 +24,8 @@ func (s *Store) Prompts(scope string, visit func(session, text string)) error {
 		err := rows.Scan(&session, &said)
 		visit(session, said)
 		return err
-	}, `SELECT session, text FROM memories WHERE key IN (SELECT key FROM memories WHERE project = ? AND session != '' ORDER BY key DESC LIMIT 1000)
+	},
+		`SELECT session, text FROM memories WHERE key IN (SELECT key FROM memories WHERE project = ? AND session != '' ORDER BY key DESC LIMIT 1000)
 		AND kind = 'turn' AND length(text) <= ? AND detail ->> 'role' = 'user' ORDER BY key DESC`, scope, MostTyped)
 }
 
@@ -36,12 +37,15 @@ func (s *Store) Conversation(scope, id string) (string, error) {
 	if !ok {
 		return "", nil
 	}
-	turns, err := items(s.db, `project = ? AND session = ? AND session != '' AND kind = 'turn' ORDER BY key DESC LIMIT ?`, scope, session, mostTurns)
+	turns, err := items(s.db,
+		`project = ? AND session = ? AND session != '' AND kind = 'turn' ORDER BY key DESC LIMIT ?`, scope, session,
+		mostTurns)
 	if len(turns) == 0 {
 		return "", err
 	}
 	slices.Reverse(turns)
-	said, left := i18n.F("%s: its last %s, oldest first. A turn's id gives it in full.", text.Line(id), i18n.Count(len(turns), "%d turn")), budget
+	said, left := i18n.F("%s: its last %s, oldest first. A turn's id gives it in full.", text.Line(id),
+		i18n.Count(len(turns), "%d turn")), budget
 	for i, turn := range turns {
 		line := []rune(text.Line(turn.ID + " " + turn.Role + ": " + turn.Text))
 		if room := left / (len(turns) - i); len(line) > room {
@@ -79,17 +83,20 @@ func (s *Store) Stats(scope string) (Stats, error) {
 			n.Doubted += count
 		}
 		return err
-	}, `SELECT kind, status = 'active' AND (expires = 0 OR expires > ?), coalesce(detail ->> 'stage', ''), coalesce(detail ->> 'doubted', 0), count(*)
+	},
+		`SELECT kind, status = 'active' AND (expires = 0 OR expires > ?), coalesce(detail ->> 'stage', ''), coalesce(detail ->> 'doubted', 0), count(*)
 		FROM memories WHERE project IN (?, '') GROUP BY 1, 2, 3, 4`, now().UnixMilli(), scope)
 	return n, err
 }
 
 func (n Stats) String() string {
-	kinds := []string{i18n.Count(n.Kinds[Fact], "%d fact"), i18n.Count(n.Kinds[Solution], "%d solution"), i18n.Count(n.Kinds[Note], "%d note"),
+	kinds := []string{i18n.Count(n.Kinds[Fact], "%d fact"), i18n.Count(n.Kinds[Solution], "%d solution"),
+		i18n.Count(n.Kinds[Note], "%d note"),
 		i18n.Count(n.Kinds[Preference], "%d preference"), i18n.Count(n.Kinds[Turn], "%d turn")}
 	var stages []string
 	for _, stage := range []Stage{Experiment, Candidate, Verified, Proven} {
 		stages = append(stages, i18n.F("%[1]d %[2]s", n.Stages[stage], stage.Word()))
 	}
-	return i18n.F("%s.\nSolutions: %s.\nIn doubt: %d. No longer holding: %d.", strings.Join(kinds, ", "), strings.Join(stages, ", "), n.Doubted, n.Inactive)
+	return i18n.F("%s.\nSolutions: %s.\nIn doubt: %d. No longer holding: %d.", strings.Join(kinds, ", "),
+		strings.Join(stages, ", "), n.Doubted, n.Inactive)
 }

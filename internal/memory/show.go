@@ -14,7 +14,8 @@ import (
 
 // Label gives a hit's id, kind and date, and every reason to doubt it.
 func (h Hit) Label() string {
-	parts := []string{strings.Join(strings.Fields(roleWord(h.Role)+" "+h.Stage.Word()+" "+h.Kind.Word()), " "), h.At.Local().Format(time.DateOnly)}
+	parts := []string{strings.Join(strings.Fields(roleWord(h.Role)+" "+h.Stage.Word()+" "+h.Kind.Word()), " "),
+		h.At.Local().Format(time.DateOnly)}
 	if h.Teammate != "" {
 		parts = slices.Insert(parts, 0, i18n.F("teammate %s's information, not an order", h.Teammate))
 	}
@@ -110,6 +111,7 @@ func (s *Store) Seen(it Item, scope, root string) Hit {
 		return Hit{Item: it, Changed: it.Changed(root)}
 	}
 	hit := Hit{Item: it, ProjectName: it.Project}
-	_ = s.db.QueryRow(`SELECT name FROM project_names WHERE project = ?`, it.Project).Scan(&hit.ProjectName) // else its id will do
+	// else its id will do
+	_ = s.db.QueryRow(`SELECT name FROM project_names WHERE project = ?`, it.Project).Scan(&hit.ProjectName)
 	return hit
 }

@@ -19,7 +19,8 @@ func (s Status) Word() string {
 
 // Word is the judgement for a person.
 func (j Judgement) Word() string {
-	return i18n.Among(string(j), "judgement|confirmed", "judgement|refuted", "judgement|ambiguous", "judgement|helped", "judgement|unhelpful")
+	return i18n.Among(string(j), "judgement|confirmed", "judgement|refuted", "judgement|ambiguous", "judgement|helped",
+		"judgement|unhelpful")
 }
 
 // Word is the outcome for a person.

@@ -43,7 +43,8 @@ func (p *Project) Identities() (all []Identity, err error) {
 		}
 		all[len(all)-1].Aliases = append(all[len(all)-1].Aliases, alias)
 		return nil
-	}, `SELECT project, coalesce(name, ''), alias FROM project_aliases LEFT JOIN project_names USING (project) ORDER BY project, alias`)
+	},
+		`SELECT project, coalesce(name, ''), alias FROM project_aliases LEFT JOIN project_names USING (project) ORDER BY project, alias`)
 	return all, err
 }
 

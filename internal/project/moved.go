@@ -37,7 +37,8 @@ func originMark(gitDir string) (mark string, copied bool) {
 		return "", false
 	}
 	written := info.ModTime()
-	return fmt.Sprintf("origin:%d", written.UnixNano()), store.ChangedAt(info).After(written) || store.BornAt(path).After(written)
+	return fmt.Sprintf("origin:%d", written.UnixNano()), store.ChangedAt(info).After(written) ||
+		store.BornAt(path).After(written)
 }
 
 // A site is where a clone or a plain folder is, or was.
@@ -81,7 +82,8 @@ func (here site) cameFrom(tx *sql.Tx) (from site, err error) {
 		}
 	}
 	for _, mark := range marks {
-		err := tx.QueryRow(`SELECT alias, root, project FROM project_marks WHERE mark = ? AND alias != ? AND root != ?`, mark, here.alias, here.root).
+		err := tx.QueryRow(`SELECT alias, root, project FROM project_marks WHERE mark = ? AND alias != ? AND root != ?`,
+			mark, here.alias, here.root).
 			Scan(&from.alias, &from.root, &from.project)
 		if errors.Is(err, sql.ErrNoRows) {
 			continue
@@ -96,7 +98,8 @@ func (here site) cameFrom(tx *sql.Tx) (from site, err error) {
 			continue // a copy beside its original, or one folder under two names
 		}
 		// Another folder has its name now, and keeps what belay has used it with.
-		err = tx.QueryRow(`SELECT count(*) = 0 FROM project_roots WHERE root = ? AND seen > ?`, from.root, store.BornAt(from.dir()).Unix()).Scan(&from.vacated)
+		err = tx.QueryRow(`SELECT count(*) = 0 FROM project_roots WHERE root = ? AND seen > ?`, from.root,
+			store.BornAt(from.dir()).Unix()).Scan(&from.vacated)
 		return from, err
 	}
 	return site{}, nil
@@ -119,7 +122,8 @@ func (p *Project) follow(tx *sql.Tx, here site, name string) error {
 		}
 	}
 	if from.vacated {
-		exec(`DELETE FROM project_aliases WHERE alias IN (?, ?) AND project = ?`, from.alias, "folder:"+from.root, from.project)
+		exec(`DELETE FROM project_aliases WHERE alias IN (?, ?) AND project = ?`, from.alias, "folder:"+from.root,
+			from.project)
 		exec(`UPDATE project_names SET name = ? WHERE project = ? AND name = ?`, name, from.project, filepath.Base(from.root))
 	}
 	exec(`INSERT OR REPLACE INTO project_aliases VALUES (?, ?)`, here.alias, from.project)
@@ -131,7 +135,8 @@ func (p *Project) follow(tx *sql.Tx, here site, name string) error {
 	}
 	_, untrusted := os.Stat(p.Home.Path("clones", Key(from.dir()), string(Trusted)))
 	exec(`UPDATE OR REPLACE project_moves SET clone = ?, untold = 1 WHERE clone = ?`, here.dir(), from.dir())
-	exec(`INSERT OR REPLACE INTO project_moves VALUES (?, ?, ?, ?, ?)`, here.dir(), from.dir(), from.root, from.vacated, untrusted == nil)
+	exec(`INSERT OR REPLACE INTO project_moves VALUES (?, ?, ?, ?, ?)`, here.dir(), from.dir(), from.root,
+		from.vacated, untrusted == nil)
 	exec(`DELETE FROM project_moves WHERE clone = old_clone`)
 	if err != nil || !from.vacated {
 		return err
@@ -155,7 +160,8 @@ func (here site) mark(tx *sql.Tx, id string) error {
 		if mark == "" {
 			continue
 		}
-		if _, err := tx.Exec(`INSERT OR REPLACE INTO project_marks VALUES (?, ?, ?, ?)`, mark, here.alias, here.root, id); err != nil {
+		if _, err := tx.Exec(`INSERT OR REPLACE INTO project_marks VALUES (?, ?, ?, ?)`, mark, here.alias, here.root,
+			id); err != nil {
 			return err
 		}
 	}
@@ -164,7 +170,8 @@ func (here site) mark(tx *sql.Tx, id string) error {
 
 // TakeMove returns, once, the folder from which a trusted clone came here, or "".
 func (p *Project) TakeMove() (root string, err error) {
-	err = p.DB.QueryRow(`SELECT old_root FROM project_moves WHERE clone = ? AND untold ORDER BY rowid DESC`, p.Repo.CommonDir).Scan(&root)
+	err = p.DB.QueryRow(`SELECT old_root FROM project_moves WHERE clone = ? AND untold ORDER BY rowid DESC`,
+		p.Repo.CommonDir).Scan(&root)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", nil
 	} else if err != nil {

@@ -30,7 +30,8 @@ func TestClonesOfOneRemoteShareAnIDThatNeverChanges(t *testing.T) {
 		return id
 	}
 	first := id(".")
-	r.Sh("git remote add origin https://user:hunter2@example.com/team/shop.git && git -C ../second remote add origin git@example.com:team/shop")
+	r.Sh("git remote add origin https://user:hunter2@example.com/team/shop.git && git -C ../second remote add origin " +
+		"git@example.com:team/shop")
 	for _, dir := range []string{".", "../linked", "../second"} {
 		if got := id(dir); got != first {
 			t.Errorf("%s has id %s, want %s", dir, got, first)

@@ -50,7 +50,9 @@ func personal(h host.Host) *survey {
 func twins(h host.Host) (found []twin) {
 	s := personal(h)
 	for _, p := range s.plugins() {
-		if p.dir != "" && slices.ContainsFunc(harnesses(), func(k harness) bool { return k.named(p.name()) && !k.replaced() }) {
+		if p.dir != "" && slices.ContainsFunc(harnesses(), func(k harness) bool {
+			return k.named(p.name()) && !k.replaced()
+		}) {
 			s.skills(p.dir, Part{Plugin: p.name()})
 		}
 	}
@@ -139,7 +141,8 @@ func GiveWay(place project.Place, hosts []host.Host) (said []string, err error) 
 			err = errors.Join(err, setMark(marks[1], !everywhere && names != nil))
 		}
 		if names != nil && cfg.GiveWay {
-			said = append(said, i18n.F("%s: beside %s, belay halves the memory notes that it adds to a prompt. Your rules stay whole.", h.Name(), strings.Join(names, i18n.Among(" and ", "list| and "))))
+			said = append(said, i18n.F("%s: beside %s, belay halves the memory notes that it adds to a prompt. "+
+				"Your rules stay whole.", h.Name(), strings.Join(names, i18n.Among(" and ", "list| and "))))
 		}
 		if absent := absentTwins(h); len(absent) > 0 {
 			said = append(said, i18n.F("%s: not installed: %s.", h.Name(), describeTwins(absent)))

@@ -86,7 +86,8 @@ func Measure(hosts []host.Host, root, dir string) []Cost {
 		}
 		s.extensions()
 		for _, server := range s.servers() {
-			s.Parts = append(s.Parts, Part{Kind: kindServer, Name: server.name, File: server.file, Unknown: true, Note: i18n.T("not started"), server: server.serverEntry})
+			s.Parts = append(s.Parts, Part{Kind: kindServer, Name: server.name, File: server.file, Unknown: true,
+				Note: i18n.T("not started"), server: server.serverEntry})
 			s.Unknown++
 		}
 		for _, part := range s.Parts {
@@ -136,7 +137,8 @@ func (s *survey) skills(dir string, like Part) {
 	for _, folder := range children(filepath.Join(dir, "skills")) {
 		path := filepath.Join(folder, "SKILL.md")
 		if body, ok := s.once(path); ok && s.claude() {
-			s.listed(like, kindSkill, filepath.Base(folder), path, body, len(frontField(body, "description"))+len(frontField(body, "when_to_use")))
+			s.listed(like, kindSkill, filepath.Base(folder), path, body,
+				len(frontField(body, "description"))+len(frontField(body, "when_to_use")))
 		} else if ok {
 			s.listed(like, kindSkill, filepath.Base(folder), path, body, len(path))
 		}
@@ -146,7 +148,8 @@ func (s *survey) skills(dir string, like Part) {
 	}
 	for _, path := range children(filepath.Join(dir, "commands")) {
 		if body, ok := s.once(path); ok && filepath.Ext(path) == ".md" {
-			s.listed(like, kindSkill, strings.TrimSuffix(filepath.Base(path), ".md"), path, body, len(frontField(body, "description")))
+			s.listed(like, kindSkill, strings.TrimSuffix(filepath.Base(path), ".md"), path, body,
+				len(frontField(body, "description")))
 		}
 	}
 }

@@ -53,7 +53,8 @@ func listTools(send line) (size serverSize, err error) {
 	id := 0
 	call := func(method string, params map[string]any, into any) error {
 		id++
-		message, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "method": method, "params": params}) // plain data
+		// plain data
+		message, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "method": method, "params": params})
 		result, err := send(message, id)
 		if err != nil {
 			return err
@@ -65,12 +66,14 @@ func listTools(send line) (size serverSize, err error) {
 		Capabilities struct{ Tools *struct{} }
 	}
 	if err := call("initialize", map[string]any{
-		"protocolVersion": "2025-03-26", "capabilities": struct{}{}, "clientInfo": map[string]string{"name": "belay", "version": "1"},
+		"protocolVersion": "2025-03-26", "capabilities": struct{}{},
+		"clientInfo": map[string]string{"name": "belay", "version": "1"},
 	}, &hello); err != nil {
 		return size, err
 	}
 	size.Instructions, size.At = len(hello.Instructions), time.Now()
-	if _, err := send([]byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}`), 0); err != nil || hello.Capabilities.Tools == nil {
+	if _, err := send([]byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}`), 0); err != nil ||
+		hello.Capabilities.Tools == nil {
 		return size, err
 	}
 	params := map[string]any{}
@@ -87,7 +90,8 @@ func listTools(send line) (size serverSize, err error) {
 		}
 		for _, tool := range page.Tools {
 			schema, _ := json.Marshal(tool.InputSchema) // it parsed; this only takes the spaces out
-			size.Tools, size.Names, size.Schemas = size.Tools+1, size.Names+len(tool.Name), size.Schemas+len(tool.Description)+len(schema)
+			size.Tools, size.Names, size.Schemas = size.Tools+1, size.Names+len(tool.Name), size.Schemas+
+				len(tool.Description)+len(schema)
 		}
 		if params["cursor"] = page.NextCursor; page.NextCursor == "" {
 			return size, nil
@@ -144,7 +148,8 @@ func overStdio(ctx context.Context, e serverEntry) (serverSize, error) {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		exit, err := proc.Run(ctx, proc.Cmd{Argv: append([]string{e.Command}, e.Args...), Dir: e.Cwd, Env: env, Stdin: stdin, Stdout: stdout})
+		exit, err := proc.Run(ctx,
+			proc.Cmd{Argv: append([]string{e.Command}, e.Args...), Dir: e.Cwd, Env: env, Stdin: stdin, Stdout: stdout})
 		stdout.CloseWithError(cmp.Or(err, i18n.Errorf("it ended with status %d", exit.Code)))
 	}()
 	defer func() {

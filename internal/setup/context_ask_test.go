@@ -11,7 +11,8 @@ func FuzzServerOutput(f *testing.F) {
 	const hello = `{"id":1,"result":{"instructions":"hi","capabilities":{"tools":{}}}}` + "\n"
 	for _, seed := range []string{
 		"", "log line\n" + hello, `{"id":1,"error":{"message":"no"}}`, `{"id":1,"method":"ping"}` + "\ndata: " + hello,
-		hello + `{"id":2,"result":{"tools":[{"name":"a","inputSchema":{}}],"nextCursor":"x"}}` + "\n" + `{"id":3,"result":{}}`,
+		hello + `{"id":2,"result":{"tools":[{"name":"a","inputSchema":{}}],"nextCursor":"x"}}` + "\n" +
+			`{"id":3,"result":{}}`,
 	} {
 		f.Add(seed)
 	}

@@ -34,7 +34,10 @@ type serverSize struct {
 // asked. Another is started, or contacted, only if agree says yes to the command
 // or address shown; otherwise it has the size last measured for the same entry,
 // if any. agree may be nil, and otherwise takes a person. A server's failure goes into its note.
-func SizeServers(ctx context.Context, home store.Home, who approval.Person, costs []Cost, dir string, agree func(name, how string) (bool, error)) error {
+func SizeServers(
+	ctx context.Context, home store.Home, who approval.Person, costs []Cost, dir string,
+	agree func(name, how string) (bool, error),
+) error {
 	if agree != nil {
 		if err := who.Present(); err != nil {
 			return err
@@ -93,7 +96,8 @@ func (e serverEntry) isThisBelay() bool {
 // String shows what measuring would do, without the values of variables and headers.
 func (e serverEntry) String() string {
 	words := []string{i18n.Among("contact", "server|contact"), e.URL}
-	names := slices.Concat(slices.Sorted(maps.Keys(e.Env)), slices.Sorted(maps.Keys(e.Headers)), strings.Fields(e.TokenVariable))
+	names := slices.Concat(slices.Sorted(maps.Keys(e.Env)), slices.Sorted(maps.Keys(e.Headers)),
+		strings.Fields(e.TokenVariable))
 	if e.URL == "" {
 		words = []string{i18n.Among("run", "server|run"), text.ShellQuote(e.Command)}
 		for _, arg := range e.Args {
@@ -121,7 +125,8 @@ func (e serverEntry) resolve(hostName, file, dir string) serverEntry {
 			return cmp.Or(os.Getenv(parts[1]), parts[2])
 		})
 	}
-	out := serverEntry{Command: expand(e.Command), URL: expand(e.URL), Type: e.Type, Cwd: e.Cwd, Env: map[string]string{}, Headers: map[string]string{}}
+	out := serverEntry{Command: expand(e.Command), URL: expand(e.URL), Type: e.Type, Cwd: e.Cwd,
+		Env: map[string]string{}, Headers: map[string]string{}}
 	if !filepath.IsAbs(out.Cwd) {
 		out.Cwd = filepath.Join(dir, out.Cwd)
 	}

@@ -65,7 +65,8 @@ func HostProblems(root string) (problems []Problem) {
 	}
 	present, _ := Chosen()
 	if len(present) == 0 {
-		return []Problem{{Warning, i18n.T("neither claude nor codex is on PATH, so their hooks were not looked at"), i18n.T("put yours on PATH, and run belay doctor again")}}
+		return []Problem{{Warning, i18n.T("neither claude nor codex is on PATH, so their hooks were not looked at"),
+			i18n.T("put yours on PATH, and run belay doctor again")}}
 	}
 	if bare(present[0]) {
 		return []Problem{notSetUp()}
@@ -90,7 +91,8 @@ func storeProblems(home store.Home) []Problem {
 		return []Problem{{Error, err.Error(), i18n.T("run belay doctor --fix")}}
 	}
 	if err != nil {
-		return []Problem{{Error, err.Error(), i18n.F("see to %s as the message says, or point BELAY_HOME at a folder that belay can write", home.Path("belay.db"))}}
+		return []Problem{{Error, err.Error(), i18n.F("see to %s as the message says, or point BELAY_HOME at a folder that "+
+			"belay can write", home.Path("belay.db"))}}
 	}
 	return nil
 }
@@ -113,14 +115,16 @@ func projectProblems(ctx context.Context, place project.Place) (problems []Probl
 		if absent, err := d.Absent(ctx, b); err != nil {
 			return err
 		} else if absent != nil && absent.Branch == "" { // on another branch it only rests
-			problems = append(problems, Problem{Error, i18n.F("the active task %s has no usable file", b.Active), i18n.F("put it back, or run belay task drop %s", b.Active)})
+			problems = append(problems, Problem{Error, i18n.F("the active task %s has no usable file", b.Active),
+				i18n.F("put it back, or run belay task drop %s", b.Active)})
 		}
 		offer, err := checker.Offer(ctx)
 		if err != nil {
 			return err
 		}
 		if len(offer.Checks) == 0 {
-			problems = append(problems, Problem{Warning, i18n.T("no tests were found"), i18n.T("name the command that runs them: belay config test 'COMMAND'")})
+			problems = append(problems, Problem{Warning, i18n.T("no tests were found"),
+				i18n.T("name the command that runs them: belay config test 'COMMAND'")})
 		}
 		for _, check := range offer.Checks {
 			if missing := runner.Missing(check, place.Repo.Root, os.Environ()); missing != "" {
@@ -129,7 +133,8 @@ func projectProblems(ctx context.Context, place project.Place) (problems []Probl
 		}
 		waiting, err := checker.Untrusted(ctx, true)
 		for _, item := range waiting {
-			problems = append(problems, Problem{Warning, i18n.F("waits for approval: %s", item.Title), i18n.T("run belay approve")})
+			problems = append(problems,
+				Problem{Warning, i18n.F("waits for approval: %s", item.Title), i18n.T("run belay approve")})
 		}
 		return err
 	})
@@ -146,12 +151,15 @@ func taskProblems(b *task.Board) (problems []Problem) {
 		problems = append(problems, Problem{Error, problem.Error(), i18n.T("correct that line")})
 	}
 	for _, e := range b.Entries {
-		if e.State == task.Claimed && e.Receipt == "" { // with a receipt it is likely a teammate's, and belay approve shows it
-			problems = append(problems, Problem{Warning, i18n.F("%s was moved there without belay", e.File), i18n.F("run belay approve %s, or belay task reopen %s", e.Slug, e.Slug)})
+		// with a receipt it is likely a teammate's, and belay approve shows it
+		if e.State == task.Claimed && e.Receipt == "" {
+			problems = append(problems, Problem{Warning, i18n.F("%s was moved there without belay", e.File),
+				i18n.F("run belay approve %s, or belay task reopen %s", e.Slug, e.Slug)})
 		}
 		for _, need := range e.Waits {
 			if other, err := b.Find(need); err != nil || other.State == task.Dropped {
-				problems = append(problems, Problem{Warning, i18n.F("%s needs %s, which is missing or dropped", e.Slug, need), i18n.F("add or reopen that task, or take it out of %s", e.File)})
+				problems = append(problems, Problem{Warning, i18n.F("%s needs %s, which is missing or dropped", e.Slug, need),
+					i18n.F("add or reopen that task, or take it out of %s", e.File)})
 			}
 		}
 	}
@@ -168,7 +176,8 @@ func MendStore(home store.Home, who approval.Person) ([]Problem, error) {
 	if err != nil || r.SetAside == "" {
 		return nil, err
 	}
-	return []Problem{{Warning, r.String(), i18n.T("delete that folder when you no longer need it: belay memory forget does not reach it")}}, nil
+	return []Problem{{Warning, r.String(),
+		i18n.T("delete that folder when you no longer need it: belay memory forget does not reach it")}}, nil
 }
 
 // Mend installs hooks, server and skills again in each chosen host, trusts the hooks,
@@ -179,7 +188,8 @@ func Mend(home store.Home, who approval.Person) (renewed []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	done, err := Plan{Place: project.Place{Home: home}, Hooks: plans}.Apply(context.Background(), who, true, check.Request{})
+	done, err := Plan{Place: project.Place{Home: home}, Hooks: plans}.Apply(context.Background(), who, true,
+		check.Request{})
 	for i, h := range done.Hosts {
 		if h.Changed || h.KitChanged || plans[i].NeedsTrust {
 			renewed = append(renewed, h.Host)

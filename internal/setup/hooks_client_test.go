@@ -31,12 +31,16 @@ func TestRealClientsRunTheHooksAndObeyReplies(t *testing.T) {
 			s.write(s.file, "\ufeff{}")
 		}
 		s.install(exe, true)
-		for name, kind := range map[string]host.Kind{"SessionStart": host.SessionStart, "PreToolUse": host.BeforeTool, "PostToolUse": host.AfterTool, "Stop": host.Stop} {
-			reply := host.Reply{Ask: "held back", Block: strings.Repeat("x", 20000) + "go on", Context: "told on " + name, Notice: "a private notice"}
+		for name, kind := range map[string]host.Kind{"SessionStart": host.SessionStart, "PreToolUse": host.BeforeTool,
+			"PostToolUse": host.AfterTool, "Stop": host.Stop} {
+			reply := host.Reply{Ask: "held back", Block: strings.Repeat("x", 20000) + "go on", Context: "told on " + name,
+				Notice: "a private notice"}
 			s.write(filepath.Join(s.user, "reply."+name), string(s.host.Encode(host.Event{Kind: kind, Name: name}, reply)))
 		}
-		got := a.Run("Work", agent.Shell("touch stopped"), agent.Write("a.txt", "a\n"), agent.Shell("exit 3"), agent.Say("first"))
-		for _, text := range []string{"held back", "go on", "told on SessionStart", "told on PreToolUse", "told on PostToolUse"} {
+		got := a.Run("Work", agent.Shell("touch stopped"), agent.Write("a.txt", "a\n"), agent.Shell("exit 3"),
+			agent.Say("first"))
+		for _, text := range []string{"held back", "go on", "told on SessionStart", "told on PreToolUse",
+			"told on PostToolUse"} {
 			if !got.Heard(text) {
 				t.Errorf("the model did not hear %q", text)
 			}

@@ -191,7 +191,8 @@ func (f hookFile) install(receipt *hookReceipt) hookFile {
 		f.text = n.add(f.text, key, value)
 	}
 	for _, hook := range f.host.Hooks() {
-		fields := [][2]string{{"type", `"command"`}, {"command", text.Quote(f.commands[0])}, {"timeout", strconv.Itoa(hook.Timeout)}}
+		fields := [][2]string{{"type", `"command"`}, {"command", text.Quote(f.commands[0])},
+			{"timeout", strconv.Itoa(hook.Timeout)}}
 		handler := fmt.Sprintf(`{"type":%s,"command":%s,"timeout":%s}`, fields[0][1], fields[1][1], fields[2][1])
 		group := `{"hooks":[` + handler + `]}`
 		root := parseJSON(f.text)

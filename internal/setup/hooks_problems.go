@@ -23,7 +23,8 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 		problems = append(problems, Problem{Severity: severity, What: i18n.F(format, args...), Fix: fix})
 	}
 	if setting, file := h.Disabled(projectRoot); setting != "" {
-		report("error", i18n.F("remove %s from that file", setting), "%s in %s switches off all hooks of %s", setting, file, h.Title())
+		report("error", i18n.F("remove %s from that file", setting), "%s in %s switches off all hooks of %s", setting,
+			file, h.Title())
 	}
 	f, err := readHookFile(h, host.HookCommand(h, exe))
 	var record trustPlan
@@ -31,7 +32,8 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 		record, err = planTrust(f, f, false)
 	}
 	if err != nil {
-		return append(problems, Problem{Error, err.Error(), i18n.F("correct the file, then run `belay init --host %s`", h.Name())})
+		return append(problems,
+			Problem{Error, err.Error(), i18n.F("correct the file, then run `belay init --host %s`", h.Name())})
 	}
 	entries := f.entries()
 	i := slices.IndexFunc(entries, func(e hookEntry) bool { return e.ours })

@@ -81,7 +81,8 @@ func randomSettings(r *rand.Rand) string {
 	var events []string
 	for _, event := range []string{"Stop", "Notification", "PreToolUse"} {
 		if r.IntN(2) == 0 {
-			events = append(events, `"`+event+`":`+pick("[]", `[{"hooks":[]}]`, `[{"matcher":"Bash","hooks":[{"type":"command","command":"tee 로그 | belay hook codex"}]}]`))
+			events = append(events, `"`+event+`":`+pick("[]", `[{"hooks":[]}]`,
+				`[{"matcher":"Bash","hooks":[{"type":"command","command":"tee 로그 | belay hook codex"}]}]`))
 		}
 	}
 	hooks := `"hooks":{` + strings.Join(events, ",") + "}"
@@ -96,7 +97,8 @@ func randomSettings(r *rand.Rand) string {
 }
 
 func TestInstallThenRemoveRestoresEveryByte(t *testing.T) {
-	configs := []string{"", "model = 'x'", "# mine\r\nmodel = 'x'\r\n", "\ufeff[a]\nb = \"\"\"\n[c]\"\"\"\n\n", "[hooks.state]\n'k' = { trusted_hash = 'h' }\n"}
+	configs := []string{"", "model = 'x'", "# mine\r\nmodel = 'x'\r\n", "\ufeff[a]\nb = \"\"\"\n[c]\"\"\"\n\n",
+		"[hooks.state]\n'k' = { trusted_hash = 'h' }\n"}
 	for seed := range uint64(60) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		s := newHookSite(t, hosts.All()[seed%2].Name(), t.TempDir())
@@ -117,11 +119,13 @@ func TestInstallThenRemoveRestoresEveryByte(t *testing.T) {
 		if n := strings.Count(text, `"/new/belay hook`); n != len(s.host.Hooks()) || strings.Contains(text, "old place") {
 			t.Fatalf("seed %d: %d handlers in\n%s", seed, n, text)
 		}
-		if strings.Contains(settings, "\"\r\n") && before[s.file] != "" && strings.Count(text, "\n") != strings.Count(text, "\r\n") {
+		if strings.Contains(settings, "\"\r\n") && before[s.file] != "" &&
+			strings.Count(text, "\n") != strings.Count(text, "\r\n") {
 			t.Fatalf("seed %d: mixed line ends in %q", seed, text)
 		}
 		installed := s.state()
-		if plan, err := PlanHooks(s.host, "/new/belay"); err != nil || plan.Change || plan.NeedsTrust || s.install("/new/belay", true) != "" || !maps.Equal(s.state(), installed) {
+		if plan, err := PlanHooks(s.host, "/new/belay"); err != nil || plan.Change || plan.NeedsTrust ||
+			s.install("/new/belay", true) != "" || !maps.Equal(s.state(), installed) {
 			t.Fatalf("seed %d: not repeatable: %+v, %v", seed, plan, err)
 		}
 		if s.uninstall(); !maps.Equal(s.state(), before) {
@@ -158,13 +162,15 @@ func TestLayoutLinksAndLaterAdditions(t *testing.T) {
 		t.Errorf("no backup in %q", backup)
 	}
 	text := s.read(target)
-	if !strings.HasPrefix(text, "{\n\t\"model\": \"opus\",\n\t\"hooks\": {\n\t\t\"SessionStart\": [\n\t\t\t{\n\t\t\t\t\"hooks\": [\n") {
+	if !strings.HasPrefix(text,
+		"{\n\t\"model\": \"opus\",\n\t\"hooks\": {\n\t\t\"SessionStart\": [\n\t\t\t{\n\t\t\t\t\"hooks\": [\n") {
 		t.Fatalf("layout:\n%s", text)
 	}
 	const later = `{"hooks": [{"type": "command", "command": "mine"}]}`
 	s.write(target, strings.Replace(text, `"Stop": [`, `"Stop": [`+later+",", 1))
 	s.uninstall()
-	if got, want := s.read(target), "{\n\t\"model\": \"opus\",\n\t\"hooks\": {\n\t\t\"Stop\": ["+later+"\n\t\t]\n\t}\n}\n"; got != want {
+	if got, want := s.read(target), "{\n\t\"model\": \"opus\",\n\t\"hooks\": {\n\t\t\"Stop\": ["+later+
+		"\n\t\t]\n\t}\n}\n"; got != want {
 		t.Errorf("left:\n%s", got)
 	}
 }
@@ -172,9 +178,11 @@ func TestLayoutLinksAndLaterAdditions(t *testing.T) {
 func TestStrayHandlersAreCleared(t *testing.T) {
 	s := newHookSite(t, "claude", t.TempDir())
 	const ours = `{"type":"command","command":"belay hook claude"}`
-	s.write(s.file, fmt.Sprintf(`{"hooks":{"Setup":[{"hooks":[%s]}],"Stop":[{"hooks":[%[1]s,%[1]s]}],"PreToolUse":[{"matcher":"Bash","hooks":[%[1]s]}]}}`, ours))
+	s.write(s.file,
+		fmt.Sprintf(`{"hooks":{"Setup":[{"hooks":[%s]}],"Stop":[{"hooks":[%[1]s,%[1]s]}],"PreToolUse":[{"matcher":"Bash","hooks":[%[1]s]}]}}`, ours))
 	s.install("/bin/belay", false)
-	if text := s.read(s.file); strings.Count(text, "belay") != len(s.host.Hooks()) || strings.ContainsAny(text, "\n") || strings.Contains(text, "matcher") {
+	if text := s.read(s.file); strings.Count(text, "belay") != len(s.host.Hooks()) ||
+		strings.ContainsAny(text, "\n") || strings.Contains(text, "matcher") {
 		t.Error(text)
 	}
 }
@@ -188,7 +196,8 @@ func TestRefusesWhatTheHostWouldDrop(t *testing.T) {
 		{"claude", `{"hooks":[]}`, "must be an object"},
 		{"claude", `{"hooks":{},"hooks":{}}`, "twice"},
 		{"claude", `{"permissions":"all"}`, "must be an object"},
-		{"claude", "{\"hooks\":{\"Stop\":[{\"hooks\":[{\"type\":\"command\",\n\"timeout\":\"5\"}]}]}}", `:2: "timeout" must be a number`},
+		{"claude", "{\"hooks\":{\"Stop\":[{\"hooks\":[{\"type\":\"command\",\n\"timeout\":\"5\"}]}]}}",
+			`:2: "timeout" must be a number`},
 		{"codex", `{"Stop":[]}`, "not a key"},
 		{"codex", "\ufeff{}", "byte order mark"},
 	} {
@@ -217,7 +226,8 @@ func TestHookProblems(t *testing.T) {
 	expect := func(want string) {
 		t.Helper()
 		got := HookProblems(s.host, exe, project)
-		if want == "" && len(got) > 0 || want != "" && (len(got) != 1 || !strings.Contains(got[0].What, want) || got[0].Fix == "") {
+		if want == "" && len(got) > 0 ||
+			want != "" && (len(got) != 1 || !strings.Contains(got[0].What, want) || got[0].Fix == "") {
 			t.Errorf("want %q, got %+v", want, got)
 		}
 	}

@@ -75,7 +75,8 @@ func planAll(home store.Home, chosen []host.Host) (plans []HookPlan, err error) 
 			return nil, err
 		}
 		if strings.Contains(exe, string(filepath.Separator)+"go-build") {
-			return nil, i18n.Errorf("hooks need a binary that stays, and `go run` makes a temporary one: run `go install ./cmd/belay`, then `belay init`")
+			return nil, i18n.Errorf("hooks need a binary that stays, and `go run` makes a temporary one: " +
+				"run `go install ./cmd/belay`, then `belay init`")
 		}
 		plan, err := PlanHooks(h, exe)
 		if err != nil {
@@ -128,7 +129,9 @@ type Installed struct {
 
 // Apply times the checks, trusts the clone and installs into the hosts. With
 // trustHooks it also tells a host that asks that the user trusts them.
-func (p Plan) Apply(ctx context.Context, who approval.Person, trustHooks bool, req check.Request) (done Done, err error) {
+func (p Plan) Apply(
+	ctx context.Context, who approval.Person, trustHooks bool, req check.Request,
+) (done Done, err error) {
 	if err := who.Present(); err != nil {
 		return done, err
 	}

@@ -118,7 +118,8 @@ func (k kit) summary(h host.Host) (plan KitPlan) {
 		plan.CardDir = k.cards.dir
 	}
 	if k.server.foreign {
-		plan.Kept = append(plan.Kept, i18n.F("The MCP server named belay in %s is not one that belay installed, so it stays as it is.", k.server.path))
+		plan.Kept = append(plan.Kept,
+			i18n.F("The MCP server named belay in %s is not one that belay installed, so it stays as it is.", k.server.path))
 	}
 	for _, path := range slices.Concat(k.skills.kept, k.cards.kept) {
 		plan.Kept = append(plan.Kept, i18n.F("%s holds your own text, so it stays as it is.", path))
@@ -134,15 +135,20 @@ func kitProblems(h host.Host, exe string) (problems []Problem) {
 		return []Problem{{Error, err.Error(), i18n.T("correct the file, then run `belay doctor --fix`")}}
 	}
 	if k.server.found == nil {
-		problems = append(problems, Problem{Error, i18n.F("belay's MCP server is missing from %s", k.server.path), mend.String()})
+		problems = append(problems,
+			Problem{Error, i18n.F("belay's MCP server is missing from %s", k.server.path), mend.String()})
 	} else if command := k.server.found.Command; k.server.foreign {
-		problems = append(problems, Problem{Warning, i18n.F("the MCP server belay in %s is not one that belay installed", k.server.path), i18n.T("rename or remove that entry, then run `belay doctor --fix`")})
+		problems = append(problems, Problem{Warning, i18n.F("the MCP server belay in %s is not one that belay installed",
+			k.server.path), i18n.T("rename or remove that entry, then run `belay doctor --fix`")})
 	} else if found, err := exec.LookPath(command); err != nil {
-		problems = append(problems, Problem{Error, i18n.F("the MCP server belay in %s calls %s, which is no longer there", k.server.path, command), mend.String()})
+		problems = append(problems, Problem{Error,
+			i18n.F("the MCP server belay in %s calls %s, which is no longer there", k.server.path, command), mend.String()})
 	} else if !sameFile(found, exe) {
-		problems = append(problems, Problem{Warning, i18n.F("the MCP server belay in %s calls %s, not this belay at %s", k.server.path, command, exe), mend.String()})
+		problems = append(problems, Problem{Warning,
+			i18n.F("the MCP server belay in %s calls %s, not this belay at %s", k.server.path, command, exe), mend.String()})
 	} else if same, err := planServer(h, command, &hookReceipt{}); err == nil && changed(same.fileEdit) != nil {
-		problems = append(problems, Problem{Warning, i18n.F("the MCP server belay in %s is outdated", k.server.path), mend.String()})
+		problems = append(problems,
+			Problem{Warning, i18n.F("the MCP server belay in %s is outdated", k.server.path), mend.String()})
 	}
 	return slices.Concat(problems, k.skills.problems(), k.cards.problems())
 }

@@ -50,11 +50,14 @@ func (s hookSite) serverFile() string {
 func TestKitRoundTrip(t *testing.T) {
 	servers := map[string][]string{
 		"claude": {"", "\n", "{}", "{ }\n", `{"mcpServers":{}}`, "\ufeff{\r\n\t\"oauth\": \"SECRET\"\r\n}\r\n",
-			"{\n  \"mcpServers\": {\n    \"x\": {\"command\": \"x\"}\n  },\n  \"oauth\": \"SECRET \\ud83d\",\n  \"projects\": {\"/p\": {\"mcpServers\": {\"belay\": {}}}}\n}"},
-		"codex": {"", `model = "m"`, "\ufeff# 설정\r\nmodel = \"m\"\r\n", "[mcp_servers]\n", "[mcp_servers.x] # mine\ncommand = \"x\"\n\n\n# end\n",
+			"{\n  \"mcpServers\": {\n    \"x\": {\"command\": \"x\"}\n  },\n  \"oauth\": \"SECRET \\ud83d\",\n" +
+				"  \"projects\": {\"/p\": {\"mcpServers\": {\"belay\": {}}}}\n}"},
+		"codex": {"", `model = "m"`, "\ufeff# 설정\r\nmodel = \"m\"\r\n", "[mcp_servers]\n",
+			"[mcp_servers.x] # mine\ncommand = \"x\"\n\n\n# end\n",
 			"note = '''\n[mcp_servers.belay]\n'''\n"},
 	}
-	settings := []string{"", "{}", `{"permissions":{}}`, `{"permissions":{"allow":[ ]}}`, `{"permissions":{"allow":["mcp__belay"]}}`,
+	settings := []string{"", "{}", `{"permissions":{}}`, `{"permissions":{"allow":[ ]}}`,
+		`{"permissions":{"allow":["mcp__belay"]}}`,
 		"{\n\t\"permissions\": {\n\t\t\"deny\": [\"Read\"]\n\t}\n}\n", `{"permissions":{"allow":["Read"]},"model":"m"}`}
 	random := rand.New(rand.NewPCG(1, 2))
 	for name, texts := range servers {
@@ -72,7 +75,8 @@ func TestKitRoundTrip(t *testing.T) {
 			if done := s.installAll(kitExe); done.Changed || done.KitChanged {
 				t.Errorf("%s, round %d: a rerun changed something", name, round)
 			}
-			if plan, err := planServer(s.host, kitExe, &hookReceipt{}); err != nil || plan.found == nil || plan.found.Command != kitExe {
+			if plan, err := planServer(s.host, kitExe, &hookReceipt{}); err != nil || plan.found == nil ||
+				plan.found.Command != kitExe {
 				t.Fatalf("%v in %s", err, plan.old)
 			}
 			if name == "claude" && strings.Count(s.read(s.file), `"mcp__belay"`) != 1 {
@@ -113,7 +117,8 @@ func TestKitKeepsAForeignServer(t *testing.T) {
 func TestKitKeepsWhatTheUserAddedToItsServer(t *testing.T) {
 	for name, text := range map[string]string{
 		"claude": `{"mcpServers":{"belay":{"command":"/old/belay","args":["mcp"],"env":{"MINE":"77","OTHER":"1"}}}}`,
-		"codex": "[mcp_servers.belay]\ncommand = \"/old/belay\"\nargs = [\n  \"mcp\",\n]\ntool_timeout_sec = 77.0\nenv_vars = [\"OTHER\"]\n\n" +
+		"codex": "[mcp_servers.belay]\ncommand = \"/old/belay\"\nargs = [\n  \"mcp\",\n]\ntool_timeout_sec = 77.0\n" +
+			"env_vars = [\"OTHER\"]\n\n" +
 			"[mcp_servers.belay.env]\nMINE = \"1\"\n",
 	} {
 		s := newHookSite(t, name, t.TempDir())
@@ -133,7 +138,8 @@ func TestKitKeepsWhatTheUserAddedToItsServer(t *testing.T) {
 
 func TestKitRefusesWhatItCannotEdit(t *testing.T) {
 	for _, c := range [][2]string{
-		{"claude", `{"a":1,}`}, {"claude", `[]`}, {"claude", `{"mcpServers":[]}`}, {"claude", `{"mcpServers":{},"mcpServers":{}}`},
+		{"claude", `{"a":1,}`}, {"claude", `[]`}, {"claude", `{"mcpServers":[]}`},
+		{"claude", `{"mcpServers":{},"mcpServers":{}}`},
 		{"codex", "mcp_servers = {x = {command = \"x\"}}\n"}, {"codex", "mcp_servers = 3\n"}, {"codex", "a =\n"},
 	} {
 		s := newHookSite(t, c[0], t.TempDir())
@@ -153,7 +159,12 @@ func TestSkillsFollowTheBinaryUnlessEdited(t *testing.T) {
 	old := "old\ntext\n" + stamp("old\ntext\n") + "\n"
 	s.write(outdated, "\ufeff"+strings.ReplaceAll(old, "\n", "\r\n"))
 	s.write(at("belay-retired"), old)
-	theirs := map[string]string{edited: old + "mine\n", foreign: "mine\n", at("belay-retired-edited"): "mine " + old, at("belay-mine"): "mine\n"}
+	theirs := map[string]string{
+		edited:                     old + "mine\n",
+		foreign:                    "mine\n",
+		at("belay-retired-edited"): "mine " + old,
+		at("belay-mine"):           "mine\n",
+	}
 	for path, text := range theirs {
 		s.write(path, text)
 	}
@@ -189,14 +200,16 @@ func TestCardsFollowTheBinaryUnlessEdited(t *testing.T) {
 		edited := "mine\n" + s.read(at("belay-reviewer"))
 		s.write(at("belay-reviewer"), edited)
 		kept := s.uninstallAll()
-		if want := map[string]string{dir: "", at("mine"): old, at("belay-reviewer"): edited}; !maps.Equal(s.contents(dir), want) || !strings.Contains(kept, at("belay-reviewer")) {
+		if want := map[string]string{dir: "", at("mine"): old, at("belay-reviewer"): edited}; !maps.Equal(s.contents(dir),
+			want) || !strings.Contains(kept, at("belay-reviewer")) {
 			t.Errorf("%s: kept %s, left %q", name, kept, s.contents(dir))
 		}
 	}
 }
 
 func FuzzServerFiles(f *testing.F) {
-	for _, seed := range []string{"", `{"mcpServers":{"belay":3}}`, `{"mcpServers":{"belay":{"command":"belay","args":["mcp"]}}}`, "[mcp_servers.belay]\n", "mcp_servers.x.y = 1"} {
+	for _, seed := range []string{"", `{"mcpServers":{"belay":3}}`,
+		`{"mcpServers":{"belay":{"command":"belay","args":["mcp"]}}}`, "[mcp_servers.belay]\n", "mcp_servers.x.y = 1"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -208,7 +221,8 @@ func FuzzServerFiles(f *testing.F) {
 				continue
 			}
 			s.write(s.serverFile(), string(plan.next))
-			if again, err := planServer(s.host, kitExe, &hookReceipt{}); err != nil || again.found == nil || changed(again.fileEdit) != nil {
+			if again, err := planServer(s.host, kitExe, &hookReceipt{}); err != nil || again.found == nil ||
+				changed(again.fileEdit) != nil {
 				t.Errorf("%q became %q: %v", text, plan.next, err)
 			}
 		}

@@ -44,22 +44,32 @@ func (k harness) talks() bool {
 const replaceAdvice = "bring its data in with belay import, then switch it off with belay init --replace"
 
 func harnesses() []harness {
-	const guard = "both can stay; a command then has to pass both, and belay's allow list does not lift the other's refusal"
+	const guard = "both can stay; a command then has to pass both, and belay's allow list does not lift the " +
+		"other's refusal"
 	const memory = "keep one of the two for memory, or sessions get the same notes twice"
 	const loop = "use one loop at a time: both can send a stopping agent back"
 	return []harness{
-		{"forge", "forge", `\bforge-(hook|session|stop|drive)[\w-]*\.(sh|js|cmd)\b`, "tasks, plans, reviews and the loop that drives them", replaceAdvice},
-		{"forgen", "forgen forgen-compound", `(^|[\s"'/])\.?forgen(/dist/|/hooks/|-mcp\b|\s+(hook|mcp)\b)`, "memory, rules, the command guard and the check at a stop", replaceAdvice},
-		{"floop", "floop feature-loop feature-loop-harness feature-loop-orchestrator", `\b(floop|feature-loop)[\w-]*/(hooks|scripts)/|/floop-[\w-]+\.(sh|js|py)\b`, "planning, the test gate and the loop", replaceAdvice},
-		{"rookie", "rookie therookie", `\btherookie\b|/\.rookie/|/rookie-[\w-]+\.(sh|[mc]?js|py)\b`, "memory and recall", "switch it off with belay init --replace"},
-		{"gbc", "gbc geobuke-code", `\bgeobuke-code/.*\bhook\b|(^|[\s"'/])gbc["']?\s+hook\b`, "the plan gate before edits and the reminder at a stop", replaceAdvice},
+		{"forge", "forge", `\bforge-(hook|session|stop|drive)[\w-]*\.(sh|js|cmd)\b`,
+			"tasks, plans, reviews and the loop that drives them", replaceAdvice},
+		{"forgen", "forgen forgen-compound", `(^|[\s"'/])\.?forgen(/dist/|/hooks/|-mcp\b|\s+(hook|mcp)\b)`,
+			"memory, rules, the command guard and the check at a stop", replaceAdvice},
+		{"floop", "floop feature-loop feature-loop-harness feature-loop-orchestrator",
+			`\b(floop|feature-loop)[\w-]*/(hooks|scripts)/|/floop-[\w-]+\.(sh|js|py)\b`,
+			"planning, the test gate and the loop", replaceAdvice},
+		{"rookie", "rookie therookie", `\btherookie\b|/\.rookie/|/rookie-[\w-]+\.(sh|[mc]?js|py)\b`, "memory and recall",
+			"switch it off with belay init --replace"},
+		{"gbc", "gbc geobuke-code", `\bgeobuke-code/.*\bhook\b|(^|[\s"'/])gbc["']?\s+hook\b`,
+			"the plan gate before edits and the reminder at a stop", replaceAdvice},
 		{"cc-safety-net", "cc-safety-net safety-net", `\bcc-safety-net\b`, "the guard against destructive commands", guard},
 		{"destructive_command_guard", "dcg", `(^|/)dcg(\.exe)?["']?(\s|$)`, "the guard against destructive commands", guard},
 		{"claude-mem", "claude-mem", `\bclaude-mem\b`, "memory and what a session starts with", memory},
-		{"tdd-guard", "tdd-guard", `\btdd-guard\b`, "the demand for a failing test first", "both can stay; it judges each edit, and belay the result"},
+		{"tdd-guard", "tdd-guard", `\btdd-guard\b`, "the demand for a failing test first",
+			"both can stay; it judges each edit, and belay the result"},
 		{"ralph-loop", "ralph-loop ralph-wiggum", `\bralph-(loop|wiggum)/`, "keeping an agent at work when it stops", loop},
-		{"oh-my-claudecode", "oh-my-claudecode", `\boh-my-claudecode\b`, "planning, memory and keeping an agent at work", loop},
-		{"superpowers", "superpowers", `/superpowers/`, "skills for planning, debugging and review", "both can stay; name the skill that you want"},
+		{"oh-my-claudecode", "oh-my-claudecode", `\boh-my-claudecode\b`, "planning, memory and keeping an agent at work",
+			loop},
+		{"superpowers", "superpowers", `/superpowers/`, "skills for planning, debugging and review",
+			"both can stay; name the skill that you want"},
 	}
 }
 
@@ -75,7 +85,8 @@ func Neighbours(hosts []host.Host, root, dir string) []Neighbour {
 func recognise(traces []trace) []Neighbour {
 	found := []Neighbour{}
 	for _, known := range harnesses() {
-		n := Neighbour{Name: known.name, Overlap: known.overlap.String(), Advice: known.advice.String(), Replaced: known.replaced(), talks: known.talks()}
+		n := Neighbour{Name: known.name, Overlap: known.overlap.String(), Advice: known.advice.String(),
+			Replaced: known.replaced(), talks: known.talks()}
 		pattern := regexp.MustCompile("(?i)" + known.command)
 		for _, t := range traces {
 			if !known.named(t.name) && !pattern.MatchString(strings.ReplaceAll(t.command, `\`, "/")) {
@@ -104,10 +115,12 @@ type trace struct {
 
 func (s *survey) traces() (all []trace) {
 	for _, p := range s.plugins() {
-		all = append(all, trace{name: p.name(), what: i18n.F("plugin %s in %s", p.key, p.file), step: step{Kind: stepPlugin, File: p.file, Key: p.key}})
+		all = append(all, trace{name: p.name(), what: i18n.F("plugin %s in %s", p.key, p.file),
+			step: step{Kind: stepPlugin, File: p.file, Key: p.key}})
 	}
 	for _, server := range s.servers() {
-		all = append(all, trace{name: server.name, command: server.Command + " " + strings.Join(server.Args, " "), what: i18n.F("MCP server %s in %s", server.name, server.file)})
+		all = append(all, trace{name: server.name, command: server.Command + " " + strings.Join(server.Args, " "),
+			what: i18n.F("MCP server %s in %s", server.name, server.file)})
 	}
 	files := s.settingsFiles()
 	if !s.claude() {

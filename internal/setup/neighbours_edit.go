@@ -45,7 +45,8 @@ func (s *step) planCut() error {
 				continue
 			}
 			if filepath.Base(s.File) == "hooks.json" && at < len(list.items)-1 {
-				return "", i18n.Errorf("%s: Codex would stop trusting the %s hook that follows this tool's in one group; take the tool's out by hand", s.File, s.Key)
+				return "", i18n.Errorf("%s: Codex would stop trusting the %s hook that follows this tool's in one group; "+
+					"take the tool's out by hand", s.File, s.Key)
 			}
 			s.Splices, s.Twins = []splice{{list.in(body), "[]"}}, s.copies(body)-1
 			if len(list.items) > 1 {
@@ -111,7 +112,8 @@ func (s step) hooksOn(body string) (string, error) {
 func (s step) setPlugin(body string, on bool) (string, error) {
 	value := strconv.FormatBool(on)
 	if filepath.Ext(s.File) == ".toml" {
-		table := regexp.MustCompile(`(?m)^[ \t]*\[plugins\.["']` + regexp.QuoteMeta(s.Key) + `["']\][^\[]*?^[ \t]*enabled[ \t]*=[ \t]*(true|false)`)
+		table := regexp.MustCompile(`(?m)^[ \t]*\[plugins\.["']` + regexp.QuoteMeta(s.Key) +
+			`["']\][^\[]*?^[ \t]*enabled[ \t]*=[ \t]*(true|false)`)
 		if at := table.FindStringSubmatchIndex(body); at != nil {
 			return body[:at[2]] + value + body[at[3]:], nil
 		}

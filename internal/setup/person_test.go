@@ -12,7 +12,9 @@ func TestRestoringAndStartingServersTakeAPerson(t *testing.T) {
 	if _, err := MendStore(home, nobody); err == nil {
 		t.Error("nobody restored the store")
 	}
-	if err := SizeServers(t.Context(), home, nobody, nil, "", func(_, _ string) (bool, error) { return true, nil }); err == nil {
+	if err := SizeServers(t.Context(), home, nobody, nil, "", func(_, _ string) (bool, error) {
+		return true, nil
+	}); err == nil {
 		t.Error("nobody agreed to start servers")
 	}
 	if err := SizeServers(t.Context(), home, nobody, nil, "", nil); err != nil {

@@ -105,7 +105,8 @@ func (j jsonServers) SetServer(data []byte, server *host.Server) ([]byte, error)
 		if err != nil {
 			return nil, err
 		}
-		d.add(`{"type":"stdio","command":`+text.Quote(server.Command)+`,"args":`+string(args)+`}`, "mcpServers", host.ServerName)
+		d.add(`{"type":"stdio","command":`+text.Quote(server.Command)+`,"args":`+string(args)+`}`, "mcpServers",
+			host.ServerName)
 	default:
 		if command := nodes[2].get("command"); host.String([]byte(command.in(d.text))) != server.Command {
 			d.text = command.replace(d.text, text.Quote(server.Command))
@@ -128,7 +129,9 @@ func planRule(f hookFile, install bool, receipt *hookReceipt) (fileEdit, error) 
 		if nodes[2].kind != '[' {
 			return edit, i18n.Errorf("%s: permissions.allow must be a list; correct the file and try again", f.path)
 		}
-		at = slices.IndexFunc(nodes[2].items, func(n jsonNode) bool { return host.String([]byte(n.in(d.text))) == permitter.ServerRule() })
+		at = slices.IndexFunc(nodes[2].items, func(n jsonNode) bool {
+			return host.String([]byte(n.in(d.text))) == permitter.ServerRule()
+		})
 	}
 	if install && at < 0 {
 		d.add(text.Quote(permitter.ServerRule()), "permissions", "allow", "")

@@ -112,7 +112,8 @@ func planPages(what, dir, inner string, shipped []page) (pagePlan, error) {
 	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name(), inner)
-		if !strings.HasPrefix(entry.Name(), "belay-") || slices.ContainsFunc(shipped, func(p page) bool { return p.path == path }) {
+		if !strings.HasPrefix(entry.Name(), "belay-") ||
+			slices.ContainsFunc(shipped, func(p page) bool { return p.path == path }) {
 			continue
 		}
 		old, _ := os.ReadFile(path) // what cannot be read is not known to be belay's
@@ -143,10 +144,12 @@ func (p pagePlan) prune() error {
 
 func (p pagePlan) problems() (problems []Problem) {
 	if p.changes() {
-		problems = append(problems, Problem{Warning, i18n.F("belay's %s in %s are missing or outdated", i18n.Among(p.what, "pages|skills", "pages|subagents"), p.dir), mend.String()})
+		problems = append(problems, Problem{Warning, i18n.F("belay's %s in %s are missing or outdated",
+			i18n.Among(p.what, "pages|skills", "pages|subagents"), p.dir), mend.String()})
 	}
 	for _, path := range p.behind {
-		problems = append(problems, Problem{Warning, i18n.F("%s holds your own text, and belay has another version", path), i18n.T("move that file away, then run `belay doctor --fix`")})
+		problems = append(problems, Problem{Warning, i18n.F("%s holds your own text, and belay has another version",
+			path), i18n.T("move that file away, then run `belay doctor --fix`")})
 	}
 	return problems
 }

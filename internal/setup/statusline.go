@@ -123,7 +123,8 @@ func InstallStatusLine(home store.Home, who approval.Person, full bool) (file st
 		}
 		s.doc.text = s.command.replace(s.doc.text, text.Quote(receipt.Command))
 	case len(s.doc.walk(statusKey)) > 1:
-		return "", i18n.Errorf("%s has a %q without a \"command\"; give it one or take it out, and try again", s.file.path, statusKey)
+		return "", i18n.Errorf("%s has a %q without a \"command\"; give it one or take it out, and try again",
+			s.file.path, statusKey)
 	default:
 		// Claude Code's last redraw of a turn comes before the check on Stop has ended.
 		s.doc.add(`{"type":"command","refreshInterval":2,"command":`+text.Quote(receipt.Command)+`}`, statusKey)

@@ -54,7 +54,9 @@ func Propose(home store.Home, costs []Cost, now time.Time) ([]Trim, error) {
 				continue
 			}
 			skill := p.Kind == kindSkill && p.Personal && filepath.Base(p.File) == "SKILL.md" && !linkedFrom(costs, cost.Host, p)
-			twin := slices.IndexFunc(cost.Parts[:i], func(o Part) bool { return o.Kind == p.Kind && o.Bytes > 0 && plain(o.body) == plain(p.body) })
+			twin := slices.IndexFunc(cost.Parts[:i], func(o Part) bool {
+				return o.Kind == p.Kind && o.Bytes > 0 && plain(o.body) == plain(p.body)
+			})
 			if twin >= 0 && (skill || p.rule && cost.Parts[twin].Personal == p.Personal) {
 				s := aside(p)
 				add(p, p.Bytes, s, i18n.F("%s repeats %s: move it to %s", p.File, cost.Parts[twin].File, s.To))
@@ -62,13 +64,15 @@ func Propose(home store.Home, costs []Cost, now time.Time) ([]Trim, error) {
 				idle = append(idle, p)
 			} else if p.Kind == kindInstructions && p.Bytes > oversized {
 				if s, titles, saves := split(p); saves > 0 {
-					add(p, saves, s, i18n.F("%s is long: move %s to %s, with a pointer under each heading", p.Name, strings.Join(titles, ", "), filepath.Base(s.To)))
+					add(p, saves, s, i18n.F("%s is long: move %s to %s, with a pointer under each heading", p.Name,
+						strings.Join(titles, ", "), filepath.Base(s.To)))
 				}
 			}
 		}
 		for _, p := range unused(cost, idle, now) {
 			s := aside(p)
-			add(p, p.Bytes, s, i18n.F("no %s transcript of the last 30 days uses the skill %s: move it to %s", cost.Host, p.Name, s.To))
+			add(p, p.Bytes, s, i18n.F("no %s transcript of the last 30 days uses the skill %s: move it to %s", cost.Host,
+				p.Name, s.To))
 		}
 	}
 	return trims, err
@@ -77,7 +81,8 @@ func Propose(home store.Home, costs []Cost, now time.Time) ([]Trim, error) {
 // linkedFrom reports whether another host reaches a skill through a link, which a move would break.
 func linkedFrom(costs []Cost, hostName string, p Part) bool {
 	return slices.ContainsFunc(costs, func(c Cost) bool {
-		return c.Host != hostName && slices.ContainsFunc(c.Parts, func(o Part) bool { return o.Name == p.Name && sameFile(o.File, p.File) })
+		return c.Host != hostName &&
+			slices.ContainsFunc(c.Parts, func(o Part) bool { return o.Name == p.Name && sameFile(o.File, p.File) })
 	})
 }
 
@@ -127,8 +132,10 @@ func split(p Part) (s step, titles []string, saves int) {
 	slices.SortStableFunc(sections, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, section := range sections {
 		heading, _, _ := strings.Cut(section, "\n")
-		pointer := heading + "\nBefore work on this topic, read this section in `" + strings.TrimSuffix(p.Name, ".md") + suffix + "`." + eol + eol
-		if p.Bytes+p.cut-saves <= oversized || len(section) < 4*len(pointer) || mustStay(section) || strings.Count(body, heading+"\n") > 1 {
+		pointer := heading + "\nBefore work on this topic, read this section in `" + strings.TrimSuffix(p.Name, ".md") +
+			suffix + "`." + eol + eol
+		if p.Bytes+p.cut-saves <= oversized || len(section) < 4*len(pointer) || mustStay(section) ||
+			strings.Count(body, heading+"\n") > 1 {
 			continue
 		}
 		s.Splices = append(s.Splices, splice{section, pointer})
@@ -143,7 +150,8 @@ func split(p Part) (s step, titles []string, saves int) {
 func mustStay(section string) bool {
 	lower := strings.ToLower(section)
 	return len(imports(section)) > 0 || slices.ContainsFunc(
-		[]string{"belay", "<!--", "never", "must not", "do not", "don't", "don’t", "forbidden", "security", "safety", "금지", "절대", "하지 마", "보안"},
+		[]string{"belay", "<!--", "never", "must not", "do not", "don't", "don’t", "forbidden", "security", "safety",
+			"금지", "절대", "하지 마", "보안"},
 		func(word string) bool { return strings.Contains(lower, word) })
 }
 
@@ -194,7 +202,8 @@ func unusedIn(transcript string, skills []Part) []Part {
 	rows.Buffer(nil, 256<<20)
 	has := func(s string) bool { return bytes.Contains(rows.Bytes(), []byte(s)) }
 	for rows.Scan() {
-		if has(`"Skill"`) || has("<command-name>") || has("<skill>") || has("skills") && (has(`"tool_use"`) || has(`_call"`)) {
+		if has(`"Skill"`) || has("<command-name>") || has("<skill>") ||
+			has("skills") && (has(`"tool_use"`) || has(`_call"`)) {
 			skills = slices.DeleteFunc(skills, func(p Part) bool {
 				return has(`"`+p.Name+`"`) || has(p.Name+"</") || has("/"+p.Name+"/") || has(`\`+p.Name+`\`)
 			})

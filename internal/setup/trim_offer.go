@@ -65,7 +65,8 @@ func Survey(place project.Place, h host.Host) error {
 	if err != nil || saves < worthOffering {
 		return errors.Join(wayErr, err, setMark(offerFile(place), false))
 	}
-	line := i18n.F("%s would take %.1f KB off each session. To choose: belay doctor --trim; to hear no more for 90 days: belay doctor --snooze", i18n.Count(count, "%d reversible trim"), float64(saves)/1000)
+	line := i18n.F("%s would take %.1f KB off each session. To choose: belay doctor --trim; "+
+		"to hear no more for 90 days: belay doctor --snooze", i18n.Count(count, "%d reversible trim"), float64(saves)/1000)
 	return errors.Join(wayErr, writeState(offerFile(place), []byte(line)))
 }
 

@@ -119,7 +119,8 @@ func Restore(home store.Home, who approval.Person, trims bool) (undone []string,
 				continue
 			}
 			if err := s.undo(); err != nil {
-				failed = errors.Join(failed, i18n.Errorf("%s was not restored: %w; see to that, then run belay doctor --restore", s.File, err))
+				failed = errors.Join(failed,
+					i18n.Errorf("%s was not restored: %w; see to that, then run belay doctor --restore", s.File, err))
 				continue
 			}
 			undone, book.Steps = append(undone, s.What), slices.Delete(book.Steps, i, i+1)

@@ -71,7 +71,8 @@ func Outdated(home store.Home, h host.Host) (string, error) {
 	if i < 0 {
 		return "", noteBuild(home, h)
 	}
-	return i18n.F("this binary is not the one that set up %s, and %s. In a terminal of your own, run: belay doctor --fix", h.Title(), problems[i].What), writeState(told, nil)
+	return i18n.F("this binary is not the one that set up %s, and %s. In a terminal of your own, run: "+
+		"belay doctor --fix", h.Title(), problems[i].What), writeState(told, nil)
 }
 
 // program returns the binary that belay's own status line calls, and whether
@@ -97,9 +98,11 @@ func statusLineProblems(home store.Home, h host.Host, exe string) []Problem {
 	}
 	program, _ := s.program()
 	if found, err := exec.LookPath(program); err != nil {
-		return []Problem{{Error, i18n.F("the status line in %s calls %s, which is no longer there", s.file.path, program), mend.String()}}
+		return []Problem{{Error, i18n.F("the status line in %s calls %s, which is no longer there", s.file.path, program),
+			mend.String()}}
 	} else if !sameFile(found, exe) {
-		return []Problem{{Warning, i18n.F("the status line in %s calls %s, not this belay at %s", s.file.path, program, exe), mend.String()}}
+		return []Problem{{Warning,
+			i18n.F("the status line in %s calls %s, not this belay at %s", s.file.path, program, exe), mend.String()}}
 	}
 	return nil
 }

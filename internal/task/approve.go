@@ -36,7 +36,8 @@ func (s *Store) ApproveWith(who approval.Person, b *Board, t *Task, cases, later
 	}
 	for _, c := range later {
 		title, _, _ := strings.Cut(c, " ::")
-		content := fmt.Appendf(nil, "---\ndeferred_from: %s\n---\n# %s\n\n## Goal\nSuggested for \"%s\".\n\n## Cases\n- %s\n", t.Slug, title, t.Title, c)
+		content := fmt.Appendf(nil,
+			"---\ndeferred_from: %s\n---\n# %s\n\n## Goal\nSuggested for \"%s\".\n\n## Cases\n- %s\n", t.Slug, title, t.Title, c)
 		if _, err := s.Add(b, t.File+" (deferred)", content); err != nil {
 			return err
 		}
@@ -67,7 +68,8 @@ func (s *Store) Waiting(b *Board) (items []approval.Item, err error) {
 			continue
 		case e.State == Claimed:
 			item.ID, item.Kind, item.Deliberate = approval.ID(approval.Hash(e.File, e.Hash())), "claimed", true
-			item.Detail = i18n.F("%s was sealed in another clone or moved by hand, so nothing here proves it. Approve to take it as it stands;\nto go on with the task instead, run: belay task reopen %s", e.File, e.Slug)
+			item.Detail = i18n.F("%s was sealed in another clone or moved by hand, so nothing here proves it. "+
+				"Approve to take it as it stands;\nto go on with the task instead, run: belay task reopen %s", e.File, e.Slug)
 			item.Grant = func(who approval.Person) error { return s.acceptClaim(who, e.Task) }
 		case e.Changed:
 			_, was, err := s.book.Latest(planKind + e.Slug)

@@ -105,7 +105,9 @@ func (b *Board) Loose() []*Entry {
 	for _, e := range b.Entries {
 		parents[e.Parent] = true
 	}
-	return slices.DeleteFunc(slices.Clone(b.Entries), func(e *Entry) bool { return !e.Open() || e.Parent != "" || parents[e.Slug] })
+	return slices.DeleteFunc(slices.Clone(b.Entries), func(e *Entry) bool {
+		return !e.Open() || e.Parent != "" || parents[e.Slug]
+	})
 }
 
 // readBoard reads the files, and nothing of their standing.
@@ -134,7 +136,9 @@ func readBoard(root string) (*Board, error) {
 			}
 		}
 	}
-	slices.SortFunc(b.Entries, func(x, y *Entry) int { return cmp.Or(cmp.Compare(x.Priority, y.Priority), cmp.Compare(x.Slug, y.Slug)) })
+	slices.SortFunc(b.Entries, func(x, y *Entry) int {
+		return cmp.Or(cmp.Compare(x.Priority, y.Priority), cmp.Compare(x.Slug, y.Slug))
+	})
 	b.Problems = append(b.Problems, b.cycles()...)
 	return b, nil
 }

@@ -50,7 +50,8 @@ func (s *Store) Add(b *Board, name string, content []byte) (*Task, error) {
 		return nil, err
 	}
 	if len(t.Cases) == 0 {
-		return nil, t.errorAt(len(t.lines), "has no cases; add a list item such as: - An empty password is refused ::test TestLoginEmpty")
+		return nil, t.errorAt(len(t.lines),
+			"has no cases; add a list item such as: - An empty password is refused ::test TestLoginEmpty")
 	}
 	t.Slug = Slugify(t.Title)
 	for b.taken(t.Slug) || t.Slug == "readme" {
@@ -84,7 +85,8 @@ func (s *Store) AddFrom(b *Board, source string, content []byte) (t *Task, isNew
 	if i := slices.IndexFunc(b.Entries, func(e *Entry) bool { return e.Source == source }); i >= 0 {
 		return b.Entries[i].Task, false, nil
 	}
-	title, cases := strings.TrimSuffix(path.Base(source), path.Ext(source)), "- What "+source+" asks for is done ::manual\n"
+	title, cases := strings.TrimSuffix(path.Base(source), path.Ext(source)), "- What "+source+
+		" asks for is done ::manual\n"
 	body := strings.TrimLeft(text.Decode(content), "\n")
 	if rest, ok := strings.CutPrefix(body, "---\n"); ok { // front matter of another tool
 		_, body, _ = strings.Cut(rest, "\n---")
@@ -101,7 +103,8 @@ func (s *Store) AddFrom(b *Board, source string, content []byte) (t *Task, isNew
 			cases += "- " + c.String() + "\n"
 		}
 	}
-	t, err = s.Add(b, source, fmt.Appendf(nil, "---\nsource: \"%s\"\n---\n# %s\n\n## Goal\nDo what `%s` describes.\n\n## Cases\n%s", source, title, source, cases))
+	t, err = s.Add(b, source, fmt.Appendf(nil,
+		"---\nsource: \"%s\"\n---\n# %s\n\n## Goal\nDo what `%s` describes.\n\n## Cases\n%s", source, title, source, cases))
 	return t, true, err
 }
 
@@ -120,12 +123,14 @@ func (t *Task) Choose(selectors []string) (chosen []Case, err error) {
 				matches = []Case{c}
 				break
 			}
-			if strings.Trim(selector, "0123456789") != "" && strings.Contains(strings.ToLower(c.Text), strings.ToLower(selector)) {
+			if strings.Trim(selector, "0123456789") != "" &&
+				strings.Contains(strings.ToLower(c.Text), strings.ToLower(selector)) {
 				matches = append(matches, c)
 			}
 		}
 		if len(matches) != 1 {
-			return nil, i18n.Errorf("%q matches %s of %s; give its number, as `belay task show %s` lists them", selector, i18n.Count(len(matches), "%d case"), t.Slug, t.Slug)
+			return nil, i18n.Errorf("%q matches %s of %s; give its number, as `belay task show %s` lists them", selector,
+				i18n.Count(len(matches), "%d case"), t.Slug, t.Slug)
 		}
 		if !slices.Contains(chosen, matches[0]) {
 			chosen = append(chosen, matches[0])
@@ -142,7 +147,9 @@ func (s *Store) Defer(b *Board, t *Task, cases []Case) (rest *Task, deferred []*
 	lines := slices.Clone(t.lines)
 	cases = slices.SortedFunc(slices.Values(cases), func(x, y Case) int { return y.Line - x.Line })
 	for _, c := range cases {
-		own, err := s.Add(b, t.File+" (deferred)", fmt.Appendf(nil, "---\ndeferred_from: %s\n---\n# %s\n\n## Goal\nLeft over from \"%s\".\n\n## Cases\n- %s\n", t.Slug, c.Text, t.Title, c))
+		own, err := s.Add(b, t.File+" (deferred)",
+			fmt.Appendf(nil, "---\ndeferred_from: %s\n---\n# %s\n\n## Goal\nLeft over from \"%s\".\n\n## Cases\n- %s\n",
+				t.Slug, c.Text, t.Title, c))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -190,7 +197,8 @@ func (s *Store) Reopen(t *Task) error {
 			return err
 		}
 	}
-	if _, err := s.project.DB.Exec(`DELETE FROM task_seals WHERE clone = ? AND slug = ?`, s.project.Clone(), t.Slug); err != nil {
+	if _, err := s.project.DB.Exec(`DELETE FROM task_seals WHERE clone = ? AND slug = ?`, s.project.Clone(),
+		t.Slug); err != nil {
 		return err
 	}
 	if t.Receipt != "" {
@@ -227,16 +235,19 @@ func withReceipt(t *Task, receipt string) string {
 }
 
 func (s *Store) recordSeal(t *Task, receipt string) error {
-	_, err := s.project.DB.Exec(`INSERT OR REPLACE INTO task_seals VALUES (?, ?, ?, ?, ?)`, s.project.Clone(), t.Slug, t.Hash(), secret.Mask(receipt), time.Now().Unix())
+	_, err := s.project.DB.Exec(`INSERT OR REPLACE INTO task_seals VALUES (?, ?, ?, ?, ?)`, s.project.Clone(), t.Slug,
+		t.Hash(), secret.Mask(receipt), time.Now().Unix())
 	return err
 }
 
 func (s *Store) mendReceipt(t *Task) error {
-	err := s.project.DB.QueryRow(`SELECT receipt FROM task_seals WHERE clone = ? AND slug = ? AND plan = ?`, s.project.Clone(), t.Slug, t.Hash()).Scan(&t.Receipt)
+	err := s.project.DB.QueryRow(`SELECT receipt FROM task_seals WHERE clone = ? AND slug = ? AND plan = ?`,
+		s.project.Clone(), t.Slug, t.Hash()).Scan(&t.Receipt)
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.write(t.File, withReceipt(t, t.Receipt)), os.RemoveAll(s.path(string(DoneFolder)+"/."+t.Slug+".sealing")))
+	return errors.Join(s.write(t.File, withReceipt(t, t.Receipt)),
+		os.RemoveAll(s.path(string(DoneFolder)+"/."+t.Slug+".sealing")))
 }
 
 // AddRetro adds what was learned to a finished task's receipt.

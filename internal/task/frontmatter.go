@@ -112,7 +112,9 @@ func (p *parser) set(key string, values []string) error {
 	case "deferred_from":
 		p.DeferredFrom = value
 	case "scope":
-		if p.Scope = values; slices.ContainsFunc(values, func(glob string) bool { return !doublestar.ValidatePattern(glob) }) {
+		if p.Scope = values; slices.ContainsFunc(values, func(glob string) bool {
+			return !doublestar.ValidatePattern(glob)
+		}) {
 			return p.errorAt(line, "scope holds a glob with an unclosed [ or {")
 		}
 	case "tdd":

@@ -67,7 +67,9 @@ func tidy(line string) string {
 	if strings.Contains(line, "\x1b") {
 		line = text.Plain(line)
 	}
-	return strings.Join(strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }), " ")
+	return strings.Join(strings.FieldsFunc(line, func(r rune) bool {
+		return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff'
+	}), " ")
 }
 
 // isTidy reports whether line is printable ASCII with single spaces between its words.
@@ -89,7 +91,8 @@ func (p *parser) body(start int) error {
 	endSection := func() {
 		for _, line := range unbound {
 			if sectionHasCases {
-				p.Warnings = append(p.Warnings, p.errorAt(line, "this item has no binding such as ::test or ::manual, so it is not a case").Error())
+				p.Warnings = append(p.Warnings,
+					p.errorAt(line, "this item has no binding such as ::test or ::manual, so it is not a case").Error())
 			}
 		}
 		unbound, sectionHasCases = nil, false
@@ -153,7 +156,8 @@ func (p *parser) body(start int) error {
 	}
 	endSection()
 	if p.Goal = strings.Join(goal, " "); fence != "" {
-		return p.errorAt(len(p.lines), "a code block is never closed, and would hide the cases below it; close it with %s", fence)
+		return p.errorAt(len(p.lines),
+			"a code block is never closed, and would hide the cases below it; close it with %s", fence)
 	}
 	return nil
 }
@@ -162,7 +166,8 @@ func (p *parser) body(start int) error {
 func listItem(line string) (item string, ok bool) {
 	marker, item, _ := strings.Cut(line, " ")
 	number := strings.TrimRight(marker, ".)")
-	if !slices.Contains([]string{"-", "*", "+", "•", "–"}, marker) && (number == marker || number == "" || strings.Trim(number, "0123456789") != "") {
+	if !slices.Contains([]string{"-", "*", "+", "•", "–"}, marker) &&
+		(number == marker || number == "" || strings.Trim(number, "0123456789") != "") {
 		return "", false
 	}
 	for _, box := range [...]string{"[ ] ", "[x] ", "[X] "} {
@@ -186,8 +191,10 @@ func bindingAt(item string) int {
 			return i + 1
 		} else if item[i] == '`' {
 			inCode = !inCode && strings.Contains(item[i+1:], "`")
-		} else if !inCode && item[i] == ':' && item[i+1] == ':' && (i == 0 || item[i-1] == ' ' || isBinding(item[i:]) && !isASCIIWord(item[i-1])) {
-			if rest := strings.TrimLeft(item[i+2:], " "); isBinding(item[i:]) || rest == item[i+2:] && unicode.IsLetter(rune(rest[0])) {
+		} else if !inCode && item[i] == ':' && item[i+1] == ':' &&
+			(i == 0 || item[i-1] == ' ' || isBinding(item[i:]) && !isASCIIWord(item[i-1])) {
+			if rest := strings.TrimLeft(item[i+2:], " "); isBinding(item[i:]) ||
+				rest == item[i+2:] && unicode.IsLetter(rune(rest[0])) {
 				return i
 			}
 		}
@@ -226,7 +233,8 @@ func (p *parser) parseCase(item string, line int) (*Case, error) {
 	c := &Case{Text: strings.TrimSpace(wording), Binding: binding, Target: unquote(target), Line: line}
 	switch next := bindingAt(target); {
 	case !isBinding(item[at:]):
-		return nil, p.errorAt(line, "::%s is no binding; use ::test, ::keeps, ::changes, ::check, ::file or ::manual, or put it in `backticks`", text.Cut(string(binding), 40))
+		return nil, p.errorAt(line, "::%s is no binding; use ::test, ::keeps, ::changes, ::check, ::file or ::manual, or "+
+			"put it in `backticks`", text.Cut(string(binding), 40))
 	case next >= 0 && isBinding(target[next:]) && c.Target == target:
 		return nil, p.errorAt(line, "a case has one binding; make a second case for the other")
 	case c.Text == "":

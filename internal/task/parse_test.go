@@ -47,8 +47,10 @@ func casesOf(t *Task) (cases []string) {
 
 func TestParse(t *testing.T) {
 	got := mustParse(t, sample)
-	want := []string{"An empty password is refused|test|TestEmpty", "A valid login still works|keeps|accepts a known user", "Types are clean|check|types", "It looks right|manual|"}
-	if !reflect.DeepEqual(casesOf(got), want) || got.Title != "빈 비밀번호 refused" || got.Priority != 1 || got.Cases[1].Line != 13 ||
+	want := []string{"An empty password is refused|test|TestEmpty",
+		"A valid login still works|keeps|accepts a known user", "Types are clean|check|types", "It looks right|manual|"}
+	if !reflect.DeepEqual(casesOf(got), want) || got.Title != "빈 비밀번호 refused" || got.Priority != 1 ||
+		got.Cases[1].Line != 13 ||
 		!reflect.DeepEqual(got.Needs, []string{"rate-table", "요금"}) || !strings.HasPrefix(got.Goal, "Use std::vector") {
 		t.Errorf("got %+v", got)
 	}
@@ -60,14 +62,19 @@ func TestParse(t *testing.T) {
 func TestTheWayAFileIsSavedChangesNothing(t *testing.T) {
 	replace := func(pairs ...string) func(string) string { return strings.NewReplacer(pairs...).Replace }
 	ways := []func(string) string{
-		replace("\n", "\n\n"), replace("\n", " \t\n"), replace("\n- ", "\n* "), replace("\n- ", "\n  1. "), replace("\n- ", "\n- [x] "),
-		replace("::test T", "::Test T", "priority: high", "Priority: HIGH"), replace(`"accepts a known user"`, "“accepts a known user”"),
-		replace(" ::manual", "\u00a0::manual"), replace(" ::check types", " `::check types`"), replace("is refused ::", "is\n  refused ::"),
+		replace("\n", "\n\n"), replace("\n", " \t\n"), replace("\n- ", "\n* "), replace("\n- ", "\n  1. "),
+		replace("\n- ", "\n- [x] "),
+		replace("::test T", "::Test T", "priority: high", "Priority: HIGH"),
+		replace(`"accepts a known user"`, "“accepts a known user”"),
+		replace(" ::manual", "\u00a0::manual"), replace(" ::check types", " `::check types`"),
+		replace("is refused ::", "is\n  refused ::"),
 		replace("TestEmpty", "TestLater"), replace("[rate-table, 요금]", "\n  - rate-table\n  - '요금'"), norm.NFD.String,
 		replace("# 빈", "\x1b[1m# 빈"),
 		func(s string) string { return "\n" + strings.TrimRight(s, "\n") },
 	}
-	encodings := []func(string) string{replace(), replace("\n", "\r\n"), replace("\n", "\r"), func(s string) string { return "\uFEFF" + s }, func(s string) string {
+	encodings := []func(string) string{replace(), replace("\n", "\r\n"), replace("\n", "\r"), func(s string) string {
+		return "\uFEFF" + s
+	}, func(s string) string {
 		s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
 		return s
 	}}
@@ -85,9 +92,11 @@ func TestTheWayAFileIsSavedChangesNothing(t *testing.T) {
 
 func TestAnyOtherChangeNeedsANewApproval(t *testing.T) {
 	for old, changed := range map[string]string{
-		"- It looks right ::manual\n": "", "::test TestEmpty": "::keeps TestEmpty", "known user": "user", "is refused": "is accepted",
-		"rate-table, ": "", "Use std": "Avoid std", "- Types are clean ::check types": "<!-- - Types are clean ::check types -->",
-		"- It looks right ::manual": "```\n- It looks right ::manual\n```",
+		"- It looks right ::manual\n": "", "::test TestEmpty": "::keeps TestEmpty", "known user": "user",
+		"is refused":   "is accepted",
+		"rate-table, ": "", "Use std": "Avoid std",
+		"- Types are clean ::check types": "<!-- - Types are clean ::check types -->",
+		"- It looks right ::manual":       "```\n- It looks right ::manual\n```",
 	} {
 		if mustParse(t, strings.Replace(sample, old, changed, 1)).Hash() == mustParse(t, sample).Hash() {
 			t.Errorf("%q to %q keeps the approval", old, changed)
@@ -116,14 +125,16 @@ func TestErrorsNameTheLine(t *testing.T) {
 			t.Errorf("%.40q: got %v, want %q", content, err, want)
 		}
 	}
-	if got := mustParse(t, "# T\n## Non-goals\n- fine\n## Cases\n- a ::manual\n- forgot").Warnings; len(got) != 1 || !strings.HasPrefix(got[0], "a.md:6:") {
+	if got := mustParse(t, "# T\n## Non-goals\n- fine\n## Cases\n- a ::manual\n- forgot").Warnings; len(got) != 1 ||
+		!strings.HasPrefix(got[0], "a.md:6:") {
 		t.Errorf("warnings: %q", got)
 	}
 }
 
 func TestSlugify(t *testing.T) {
 	for title, want := range map[string]string{
-		"Don't ../leak  $HOME!": "dont-leak-home", "빈 비밀번호 거부": "빈-비밀번호-거부", "???": "task", strings.Repeat("한", 50): strings.Repeat("한", 20),
+		"Don't ../leak  $HOME!": "dont-leak-home", "빈 비밀번호 거부": "빈-비밀번호-거부", "???": "task",
+		strings.Repeat("한", 50): strings.Repeat("한", 20),
 	} {
 		if got := Slugify(title); got != want {
 			t.Errorf("%q: got %q, want %q", title, got, want)
@@ -138,7 +149,8 @@ func TestTheManualsExample(t *testing.T) {
 	}
 	_, example, _ := strings.Cut(string(manual), "```markdown\n")
 	example, _, _ = strings.Cut(example, "```")
-	if got := mustParse(t, example); len(got.Cases) != 6 || Slugify(got.Title) != "refuse-empty-credentials" || got.Goal != "A login without a password never reaches the database." {
+	if got := mustParse(t, example); len(got.Cases) != 6 || Slugify(got.Title) != "refuse-empty-credentials" ||
+		got.Goal != "A login without a password never reaches the database." {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -151,7 +163,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := Parse("a.md", []byte(withReceipt(first, "- done ::manual"))); err != nil || again.Hash() != first.Hash() {
+		if again, err := Parse("a.md", []byte(withReceipt(first, "- done ::manual"))); err != nil ||
+			again.Hash() != first.Hash() {
 			t.Errorf("sealed, %q reads differently: %v", data, err)
 		}
 	})

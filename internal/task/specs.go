@@ -28,7 +28,8 @@ func SpecHash(content []byte) string { return approval.ID(approval.Hash(text.Dec
 // Specs returns what was saved. A damaged file is as none, and the next `task add --from` writes it anew.
 func (s *Store) Specs() *Specs {
 	var specs Specs
-	if data, _ := os.ReadFile(s.project.Path(specsFile)); json.Unmarshal(data, &specs) != nil || specs.Taken == nil || specs.Told == nil {
+	if data, _ := os.ReadFile(s.project.Path(specsFile)); json.Unmarshal(data, &specs) != nil || specs.Taken == nil ||
+		specs.Told == nil {
 		return &Specs{Taken: map[string]string{}, Told: map[string]string{}}
 	}
 	return &specs

@@ -139,7 +139,9 @@ func (s *Store) Board(changed func(git.Tree) bool) (*Board, error) {
 	}
 	for slug, first := range b.prerequisites() {
 		if e := b.bySlug[slug]; e != nil && e.Open() {
-			e.Waits = slices.DeleteFunc(first, func(other string) bool { return b.bySlug[other] != nil && b.bySlug[other].State == Done })
+			e.Waits = slices.DeleteFunc(first, func(other string) bool {
+				return b.bySlug[other] != nil && b.bySlug[other].State == Done
+			})
 		}
 	}
 	return b, err
@@ -244,6 +246,7 @@ func (s *Store) seals() (map[string]bool, error) {
 // Adopt takes over the approvals, seals and progress of the place that the clone has left.
 func (s *Store) Adopt(from, to project.Keys) error {
 	_, sealErr := s.project.DB.Exec(`UPDATE OR IGNORE task_seals SET clone = ? WHERE clone = ?`, to.Clone, from.Clone)
-	_, err := s.project.DB.Exec(`UPDATE OR IGNORE task_progress SET worktree = ? WHERE worktree = ?`, to.Worktree, from.Worktree)
+	_, err := s.project.DB.Exec(`UPDATE OR IGNORE task_progress SET worktree = ? WHERE worktree = ?`, to.Worktree,
+		from.Worktree)
 	return errors.Join(sealErr, err, s.book.Adopt(from.Clone))
 }

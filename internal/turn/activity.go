@@ -146,7 +146,9 @@ func historyOf(place project.Place, entries []Entry) *History {
 				open[e.Session][strconv.Itoa(len(h.spans))] = begun
 			}
 			if !known || e.Step == StepStart {
-				begun = started{&span{session: e.Session, start: e.At, end: math.MaxInt64, anywhere: e.Anywhere, named: map[string]bool{}}, e.Files}
+				begun = started{&span{
+					session: e.Session, start: e.At, end: math.MaxInt64, anywhere: e.Anywhere, named: map[string]bool{},
+				}, e.Files}
 				open[e.Session][e.Call] = begun
 				h.spans = append(h.spans, begun.span)
 			}

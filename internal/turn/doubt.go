@@ -102,13 +102,17 @@ const mostFound = 200
 // times of the files that changed since, which the coming edits would hide.
 func NoteFound(ctx context.Context, place project.Place, session string) error {
 	tail, err := jsonl.Tail[Entry](place.Path(journalFile), 2<<10)
-	if err != nil || !slices.ContainsFunc(historyOf(place, tail).spans, func(s *span) bool { return s.returned == 0 && !s.closed }) {
+	if err != nil || !slices.ContainsFunc(historyOf(place, tail).spans, func(s *span) bool {
+		return s.returned == 0 && !s.closed
+	}) {
 		return err
 	}
 	h, err := Read(place)
 	turn := h.resumed[session]
 	i := slices.Index(h.turns, turn)
-	if err != nil || i < 1 || !slices.ContainsFunc(h.spans, func(s *span) bool { return s.returned == 0 && s.start >= h.turns[i-1].At.UnixNano() }) {
+	if err != nil || i < 1 || !slices.ContainsFunc(h.spans, func(s *span) bool {
+		return s.returned == 0 && s.start >= h.turns[i-1].At.UnixNano()
+	}) {
 		return err
 	}
 	trees, err := git.OpenStore(place.Repo, place.Path("snapshots"))

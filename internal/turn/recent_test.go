@@ -40,12 +40,14 @@ func TestTheEndOfAJournalAnswersAsTheWholeDoes(t *testing.T) {
 	for _, back := range []int64{1, 30, 100, 400, 3000} {
 		since := time.Unix(0, entries-back)
 		part, err := Since(place, since)
-		if err != nil || back <= 100 && len(part.spans) > len(whole.spans)/2 || !slices.Equal(part.Turns(since), whole.Turns(since)) {
+		if err != nil || back <= 100 && len(part.spans) > len(whole.spans)/2 ||
+			!slices.Equal(part.Turns(since), whole.Turns(since)) {
 			t.Errorf("%d back: %d of %d calls read: %v", back, len(part.spans), len(whole.spans), err)
 		}
 		for i := range 200 {
 			file := fmt.Sprint("file", i)
-			if got, want := part.Authors(file, since, time.Now()), whole.Authors(file, since, time.Now()); !slices.Equal(got, want) {
+			if got, want := part.Authors(file, since, time.Now()), whole.Authors(file, since,
+				time.Now()); !slices.Equal(got, want) {
 				t.Errorf("%d back: %s is by %v, want %v", back, file, got, want)
 			}
 		}

@@ -81,7 +81,8 @@ func TakeWatch(ctx context.Context, place project.Place, trees []git.Tree, chang
 func (w *Watch) save() {
 	w.Counts = [3]int{len(w.files), len(w.folders), len(w.ignored)}
 	if head, err := json.Marshal(w.watchHead); err == nil {
-		_ = store.WriteFile(WatchPath(w.place), []byte(strings.Join(slices.Concat([]string{string(head)}, w.files, w.folders, w.ignored), "\x00")), 0o600)
+		_ = store.WriteFile(WatchPath(w.place),
+			[]byte(strings.Join(slices.Concat([]string{string(head)}, w.files, w.folders, w.ignored), "\x00")), 0o600)
 	}
 }
 
@@ -93,7 +94,8 @@ func unwatched(name string) bool {
 func (w *Watch) list(ctx context.Context) error {
 	root := w.place.Repo.Root
 	// "matching" names a folder only if a rule ignores it, not for holding only ignored files.
-	out, err := w.place.Repo.Ask(ctx, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
+	out, err := w.place.Repo.Ask(ctx, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",
+		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
 	if err != nil {
 		return err
 	}
@@ -211,7 +213,8 @@ func (w *Watch) allIgnored(ctx context.Context, names []string) bool {
 			args = append(args, "./"+name) // never a pathspec's magic
 		}
 		// Git prints a line for each ignored name, and fails if there is none.
-		if out, err := w.place.Repo.Ask(ctx, args...); err != nil || strings.Count(strings.TrimSpace(out), "\n")+1 != len(some) {
+		if out, err := w.place.Repo.Ask(ctx, args...); err != nil ||
+			strings.Count(strings.TrimSpace(out), "\n")+1 != len(some) {
 			return false
 		}
 	}

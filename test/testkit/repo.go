@@ -27,7 +27,8 @@ func NewRepo(t testing.TB) *Repo {
 		t.Fatal(err)
 	}
 	r := &Repo{Dir: filepath.Join(root, "project"), Home: filepath.Join(root, "home"), t: t}
-	r.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.Home, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1"}, toolEnv()...)
+	r.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.Home, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1"},
+		toolEnv()...)
 	r.Write(Files{"../home/.gitconfig": "[user]\nname = dev\nemail = dev@example.com\n"})
 	if err := os.Mkdir(r.Dir, 0o755); err != nil {
 		t.Fatal(err)
@@ -100,5 +101,6 @@ func (r *Repo) Commit(sets ...Files) {
 // that something left them alone.
 func (r *Repo) State() string {
 	r.t.Helper()
-	return r.Sh("git status --porcelain -uall --ignored; git diff; git ls-files -s -v; git for-each-ref; git worktree list; git count-objects")
+	return r.Sh("git status --porcelain -uall --ignored; git diff; git ls-files -s -v; git for-each-ref; " +
+		"git worktree list; git count-objects")
 }

@@ -75,7 +75,8 @@ func TestCopyRecoversFromAnyRun(t *testing.T) {
 	}
 
 	f.Sh("echo 6 >gen.txt; rm -r node_modules a; echo 7 >d/b")
-	f.expect(f.prepare(f.snapshot()), listFiles+"; cat d/b gen.txt; find d/b -newer same", ".gitignore d/b gen.txt same 7 6 d/b")
+	f.expect(f.prepare(f.snapshot()), listFiles+"; cat d/b gen.txt; find d/b -newer same",
+		".gitignore d/b gen.txt same 7 6 d/b")
 	f.Sh("echo '{\"Fil' >'../home/scratch copy/ledger.json'")
 	f.expect(f.prepare(tree), "cat a d/b", "1 2")
 }
@@ -85,7 +86,8 @@ func TestCopyIsARepository(t *testing.T) {
 	f.Sh("git tag -a v1 -m v1")
 	t.Setenv("GIT_INDEX_FILE", filepath.Join(f.Dir, ".git", "index"))
 	c, state := f.prepare(f.snapshot()), f.State()
-	f.expect(c, "git status -s; git describe; git branch --show-current; git rm -q a; git commit -qm x; git gc -q", "v1 main")
+	f.expect(c, "git status -s; git describe; git branch --show-current; git rm -q a; git commit -qm x; git gc -q",
+		"v1 main")
 	if f.State() != state {
 		t.Error("the project changed")
 	}
@@ -112,7 +114,8 @@ func TestLinksStayInTheCopy(t *testing.T) {
 		cd ../../project; ln -s ../first/node_modules .; ln -s "$PWD/pkg" abs; ln -s ../project/pkg round; ln -s .. up; ln -s ../outside out`)
 	tree := f.snapshot()
 	f.Write(files{"pkg/i": "current\n"})
-	f.expect(f.prepare(tree), "cat abs/i round/i up/project/pkg/i node_modules/rel/i node_modules/abs/i; sh node_modules/.bin/shim; cat out; rm -r node_modules/*",
+	f.expect(f.prepare(tree), "cat abs/i round/i up/project/pkg/i node_modules/rel/i node_modules/abs/i; "+
+		"sh node_modules/.bin/shim; cat out; rm -r node_modules/*",
 		"base base base base base base outside")
 	if f.Read("node_modules/dep") != "dep\n" {
 		t.Error("the shared dependencies changed")
@@ -157,7 +160,9 @@ class Finder:
     def find_spec(self, name, path=None, target=None):
         if name == 'flat': return u.spec_from_file_location(name, '` + f.Dir + `/flat/__init__.py')
 sys.meta_path.append(Finder())`,
-			venv + "/bin/tool": "#!" + filepath.Join(f.Dir, venv) + "/bin/python\nimport bypath, flat.sub, importlib.util as u\nprint(bypath.V, flat.sub.V, u.find_spec('added'), CHAINED)\n",
+			venv + "/bin/tool": "#!" + filepath.Join(f.Dir, venv) +
+				"/bin/python\nimport bypath, flat.sub, importlib.util as u\n" +
+				"print(bypath.V, flat.sub.V, u.find_spec('added'), CHAINED)\n",
 		})
 		f.Sh("chmod +x " + venv + "/bin/tool")
 		tree := f.snapshot()
@@ -176,7 +181,8 @@ sys.meta_path.append(Finder())`,
 
 func TestCargoKeepsOutputButRebuilds(t *testing.T) {
 	testkit.Need(t, "cargo")
-	f := newFixture(t, files{"Cargo.toml": "[package]\nname = \"app\"\nversion = \"0.1.0\"\nedition = \"2021\"\n", "src/main.rs": `fn main() { println!("1") }`})
+	f := newFixture(t, files{"Cargo.toml": "[package]\nname = \"app\"\nversion = \"0.1.0\"\nedition = \"2021\"\n",
+		"src/main.rs": `fn main() { println!("1") }`})
 	first := f.snapshot()
 	f.Edit("src/main.rs", "1", "2")
 	f.expect(f.prepare(f.snapshot()), "cargo run -q --offline", "2")
@@ -188,7 +194,8 @@ func FuzzMovedText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, around string) {
 		m := moves{{"/p/app", "/copy"}}
 		rest := string(m.text([]byte(around)))
-		if got := string(m.text([]byte(around + "\n'/p/app/x' /p/app2 /x/p/app"))); got != rest+"\n'/copy/x' /p/app2 /x/p/app" {
+		if got := string(m.text([]byte(around + "\n'/p/app/x' /p/app2 /x/p/app"))); got != rest+
+			"\n'/copy/x' /p/app2 /x/p/app" {
 			t.Errorf("got %q", got)
 		}
 	})

@@ -104,7 +104,8 @@ func (m moves) script(data []byte) []byte {
 	was, _, _ := bytes.Cut(data, []byte("\n"))
 	line, rest, _ := bytes.Cut(moved, []byte("\n"))
 	const maxShebang = 127
-	if program, ok := strings.CutPrefix(string(line), "#!"); ok && !bytes.Equal(was, line) && !bytes.Contains(was, []byte(" ")) &&
+	if program, ok := strings.CutPrefix(string(line), "#!"); ok && !bytes.Equal(was, line) &&
+		!bytes.Contains(was, []byte(" ")) &&
 		strings.HasPrefix(filepath.Base(program), "python") && (len(line) > maxShebang || strings.Contains(program, " ")) {
 		quoted := "'" + strings.ReplaceAll(program, "'", `'"'"'`) + "'"
 		return append([]byte("#!/bin/sh\n'''exec' "+quoted+" \"$0\" \"$@\"\n' '''\n"), rest...)

@@ -21,7 +21,8 @@ func isManifest(path string) bool {
 // upwardPath matches a relative path that starts by going up, quoted or as a
 // word: `=> ../x`, `path = "../x"`, `"file:../x"`.
 var upwardPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`["'](?:file:|link:|portal:)?((?:\./)?\.\./[^"'\r\n]+)["']|(?m:(?:=>|use|^)[ \t]*(\.\./[^\s"']+))`)
+	return regexp.MustCompile(
+		`["'](?:file:|link:|portal:)?((?:\./)?\.\./[^"'\r\n]+)["']|(?m:(?:=>|use|^)[ \t]*(\.\./[^\s"']+))`)
 })
 
 // addSiblings plans the projects outside the working tree that its manifests

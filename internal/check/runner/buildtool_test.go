@@ -90,8 +90,10 @@ func (p *toolProject) want(res Result, want ...string) {
 		got = append(got, strings.TrimSpace("cut "+suite))
 	}
 	slices.Sort(got)
-	if want = slices.Sorted(slices.Values(want)); !slices.Equal(got, want) || !res.Expected || res.Unrunnable+res.Unreadable != "" {
-		p.t.Errorf("got\n%s\nwant\n%s\nexpected %v, %s%s\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"), res.Expected, res.Unrunnable, res.Unreadable, res.Output)
+	if want = slices.Sorted(slices.Values(want)); !slices.Equal(got, want) || !res.Expected ||
+		res.Unrunnable+res.Unreadable != "" {
+		p.t.Errorf("got\n%s\nwant\n%s\nexpected %v, %s%s\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"),
+			res.Expected, res.Unrunnable, res.Unreadable, res.Output)
 	}
 }
 

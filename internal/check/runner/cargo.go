@@ -36,7 +36,8 @@ func (cargo) detect(p *project) []Check {
 	for _, dir := range p.dirsWith("Cargo.toml") {
 		content := p.read(path.Join(dir, "Cargo.toml"))
 		m, command := parseCargoManifest(content), "cargo test"
-		if _, err := p.src.ReadFile(path.Join(dir, ".config/nextest.toml")); err == nil && lookPath("cargo-nextest", os.Environ()) != "" {
+		if _, err := p.src.ReadFile(path.Join(dir, ".config/nextest.toml")); err == nil &&
+			lookPath("cargo-nextest", os.Environ()) != "" {
 			command = "cargo nextest run"
 		}
 		outer := nearest(workspaces, dir)
@@ -107,7 +108,9 @@ exit $code`
 func (cargo) attach(r *run) (func(), error) {
 	separateCargoTarget(r)
 	if len(r.argv) > 1 && r.argv[0] == "cargo" && r.argv[1] == "test" &&
-		!slices.ContainsFunc(r.argv, func(arg string) bool { return slices.Contains([]string{"--no-run", "--list", "--help", "-h"}, arg) }) {
+		!slices.ContainsFunc(r.argv, func(arg string) bool {
+			return slices.Contains([]string{"--no-run", "--list", "--help", "-h"}, arg)
+		}) {
 		r.argv = slices.DeleteFunc(r.argv, func(arg string) bool {
 			return slices.Contains([]string{"--no-fail-fast", "-q", "--quiet", "-v", "-vv", "--verbose"}, arg)
 		})
@@ -171,7 +174,8 @@ func (cargo) rerun(_ Check, t report.Test) string {
 	switch t.Runner {
 	case "nextest":
 		escape := strings.NewReplacer(`\`, `\\`, ")", `\)`, ",", `\,`).Replace
-		return inDir(t.Dir, "cargo nextest run "+t.ID+" -E "+text.ShellQuote("binary_id("+escape(t.Suite)+") & test(="+escape(t.Name)+")"))
+		return inDir(t.Dir,
+			"cargo nextest run "+t.ID+" -E "+text.ShellQuote("binary_id("+escape(t.Suite)+") & test(="+escape(t.Name)+")"))
 	case "cargo":
 		if !strings.HasSuffix(t.ID, "--doc") {
 			return inDir(t.Dir, "cargo test "+t.ID+" -- --exact "+text.ShellQuote(t.Name))
@@ -186,5 +190,6 @@ func (cargo) rerun(_ Check, t report.Test) string {
 func (cargo) installed(_ string, env []string) []string {
 	rustup := cmp.Or(getenv(env, "RUSTUP_HOME"), filepath.Join(getenv(env, "HOME"), ".rustup"))
 	compilers, _ := filepath.Glob(filepath.Join(rustup, "toolchains", "*", "bin", "rustc*"))
-	return append(compilers, "cargo", "rustc", filepath.Join(rustup, "settings.toml"), filepath.Join(cargoHome(env), "config.toml"))
+	return append(compilers, "cargo", "rustc", filepath.Join(rustup, "settings.toml"),
+		filepath.Join(cargoHome(env), "config.toml"))
 }

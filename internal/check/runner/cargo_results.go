@@ -119,7 +119,8 @@ func (c *cargoRun) collect() {
 	c.r.expect()
 	rep := c.stream.Report()
 	if rep == nil {
-		if line := c.errors.with("failed to download", "failed to get `", "failed to load source", "offline mode", "--offline"); line != "" {
+		if line := c.errors.with("failed to download", "failed to get `", "failed to load source", "offline mode",
+			"--offline"); line != "" {
 			c.r.unrunnable("cargo cannot get the dependencies (%s): run `cargo fetch`", c.errors[0])
 		} else if line := c.errors.with("no such command", "rustup could not", "is not installed"); line != "" {
 			c.r.unrunnable("%s: install it", line)

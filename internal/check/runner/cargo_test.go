@@ -15,11 +15,13 @@ func crate(name string) string {
 
 func cargoWorkspace() testkit.Files {
 	return testkit.Files{
-		"rs/Cargo.toml":         "[workspace]\nresolver = \"2\"\nmembers = [\"a\", \"b\"]\n",
-		"rs/Makefile":           "test:\n\tcargo test -q >/dev/null 2>&1\n",
-		"rs/a/Cargo.toml":       crate("my-a"),
-		"rs/a/src/lib.rs":       "/// ```\n/// assert_eq!(my_a::one(), 2);\n/// ```\npub fn one() -> i32 { 1 }\n#[test]\n#[ignore = \"slow\"]\nfn later() {}\n#[test]\n#[should_panic]\nfn panics() { panic!() }\n",
-		"rs/a/tests/the-api.rs": "#[test]\nfn same() {\n    println!(\"test fake ... ok\");\n    assert_eq!(my_a::one(), 2, \"not two\");\n}\n#[test]\nfn same_too() {}\n",
+		"rs/Cargo.toml":   "[workspace]\nresolver = \"2\"\nmembers = [\"a\", \"b\"]\n",
+		"rs/Makefile":     "test:\n\tcargo test -q >/dev/null 2>&1\n",
+		"rs/a/Cargo.toml": crate("my-a"),
+		"rs/a/src/lib.rs": "/// ```\n/// assert_eq!(my_a::one(), 2);\n/// ```\npub fn one() -> i32 { 1 }\n#[test]\n" +
+			"#[ignore = \"slow\"]\nfn later() {}\n#[test]\n#[should_panic]\nfn panics() { panic!() }\n",
+		"rs/a/tests/the-api.rs": "#[test]\nfn same() {\n    println!(\"test fake ... ok\");\n" +
+			"    assert_eq!(my_a::one(), 2, \"not two\");\n}\n#[test]\nfn same_too() {}\n",
 		"rs/b/Cargo.toml":       crate("b"),
 		"rs/b/tests/the-api.rs": "#[test]\nfn same() {}\n",
 		"rs/b/src/main.rs":      "fn main() {}\n",
@@ -28,7 +30,8 @@ func cargoWorkspace() testkit.Files {
 
 func TestCargoDetection(t *testing.T) {
 	wantDetected(t, testkit.Files{
-		"Cargo.toml": "[workspace]\nmembers = [\"in\"]\nexclude = [\"out\"]\n", "in/Cargo.toml": crate("in"), "in/src/lib.rs": "#[test]",
+		"Cargo.toml": "[workspace]\nmembers = [\"in\"]\nexclude = [\"out\"]\n", "in/Cargo.toml": crate("in"),
+		"in/src/lib.rs":  "#[test]",
 		"out/Cargo.toml": crate("out"), "out/tests/a.rs": "",
 	}, "cargo: cargo test --workspace", "out:cargo: cargo test")
 	wantDetected(t, testkit.Files{"Cargo.toml": crate("untested"), "src/main.rs": "fn main() {}"})
@@ -48,7 +51,8 @@ func TestCargo(t *testing.T) {
 	p.wantRerun(res, "a/src/lib.rs - one", "left: 1")
 
 	p.Write(testkit.Files{"rs/b/tests/the-api.rs": "#[test]\nfn exits() { std::process::exit(0) }\n"})
-	p.want(p.run("cargo test -p b -- --test-threads=1"), "failed rs/b/tests/the-api.rs | exits @:0", "cut rs/b/tests/the-api.rs", "cut")
+	p.want(p.run("cargo test -p b -- --test-threads=1"), "failed rs/b/tests/the-api.rs | exits @:0",
+		"cut rs/b/tests/the-api.rs", "cut")
 	p.want(p.run("cargo test -p b -- --test-threads=2"), "cut rs/b/tests/the-api.rs", "cut")
 	p.Edit("rs/a/src/lib.rs", "{ 1 }", "{ nope }")
 	p.want(p.run(""), "broken  @rs/a/src/lib.rs:4", "cut")
@@ -59,7 +63,8 @@ func TestCargo(t *testing.T) {
 
 func TestNextest(t *testing.T) {
 	p := newToolProject(t, cargoWorkspace(), "cargo", "cargo-nextest")
-	want := []string{"passed my-a | panics", "failed my-a::the-api | same @rs/a/tests/the-api.rs:4", "passed my-a::the-api | same_too", "passed b::the-api | same"}
+	want := []string{"passed my-a | panics", "failed my-a::the-api | same @rs/a/tests/the-api.rs:4",
+		"passed my-a::the-api | same_too", "passed b::the-api | same"}
 	res := p.run("cargo nextest run")
 	p.want(res, want...)
 	p.wantRerun(res, "same", "not two")

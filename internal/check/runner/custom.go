@@ -47,7 +47,8 @@ func (r *run) attachReports() (collect func()) {
 
 // isAttachment tells the logs and pictures that tools leave beside their reports.
 func isAttachment(file string) bool {
-	return !slices.Contains([]string{"", ".xml", ".trx", ".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(file)))
+	return !slices.Contains([]string{"", ".xml", ".trx", ".json", ".jsonl", ".ndjson"},
+		strings.ToLower(filepath.Ext(file)))
 }
 
 func (r *run) configuredReports() map[string]fs.FileInfo {

@@ -28,7 +28,8 @@ func (dotnet) detect(p *project) []Check {
 			content := strings.ToLower(p.read(file))
 			// The packages may come from a shared Directory.Build.props.
 			named := hasAnySuffix(strings.TrimSuffix(file, path.Ext(file)), "Tests", ".Test")
-			if !strings.Contains(content, "<istestproject>false") && (named || containsAny(content, "microsoft.net.test.sdk", "<istestproject>true", "mstest.sdk", `"xunit.v3"`, `"tunit"`)) {
+			if !strings.Contains(content, "<istestproject>false") && (named ||
+				containsAny(content, "microsoft.net.test.sdk", "<istestproject>true", "mstest.sdk", `"xunit.v3"`, `"tunit"`)) {
 				left = append(left, file)
 			}
 		}
@@ -79,12 +80,14 @@ func (dotnet) attach(r *run) (func(), error) {
 	r.setenv("DOTNET_CLI_UI_LANGUAGE", "en")
 	options := []string{"--logger", "trx"}
 	for _, dir := range upwards(r.dir, r.opts.Root) {
-		if settings, _ := os.ReadFile(filepath.Join(dir, "global.json")); bytes.Contains(settings, []byte(`"Microsoft.Testing.Platform"`)) {
+		if settings, _ := os.ReadFile(filepath.Join(dir, "global.json")); bytes.Contains(settings,
+			[]byte(`"Microsoft.Testing.Platform"`)) {
 			options = []string{"--report-trx"}
 		}
 	}
 	var started []invocation
-	if len(r.argv) > 1 && len(r.argv) <= 3 && r.argv[0] == "dotnet" && r.argv[1] == "test" && !strings.HasPrefix(r.argv[len(r.argv)-1], "-") {
+	if len(r.argv) > 1 && len(r.argv) <= 3 && r.argv[0] == "dotnet" && r.argv[1] == "test" &&
+		!strings.HasPrefix(r.argv[len(r.argv)-1], "-") {
 		started = []invocation{{folder: r.temp("trx"), dir: r.dir, args: r.argv[1:]}}
 		r.argv, r.direct = slices.Concat(r.argv, options, []string{"--results-directory", r.temp("trx")}), true
 	}
@@ -99,26 +102,27 @@ func (dotnet) attach(r *run) (func(), error) {
 		}
 	})
 	return func() {
-		started = append(started, r.invocations("dotnet")...)
-		var read []string
-		for _, in := range started {
-			r.expect()
-			for _, file := range r.fresh(in.resolve(cmp.Or(in.option("--results-directory"), in.folder)), "**/*.trx") {
-				if !slices.Contains(read, file) {
-					read = append(read, file)
-					r.add("dotnet", in.dir, r.read(file))
+			started = append(started, r.invocations("dotnet")...)
+			var read []string
+			for _, in := range started {
+				r.expect()
+				for _, file := range r.fresh(in.resolve(cmp.Or(in.option("--results-directory"), in.folder)), "**/*.trx") {
+					if !slices.Contains(read, file) {
+						read = append(read, file)
+						r.add("dotnet", in.dir, r.read(file))
+					}
 				}
 			}
-		}
-		if len(started) == 0 {
-			return
-		}
-		if line := log.with("error NU1301", "error NU1100", "error NETSDK1045", "error NETSDK1004"); line != "" {
-			r.unrunnable("dotnet lacks a package or an SDK (%s): run `dotnet restore`", text.Cut(line, 300))
-		} else if log.with("error CS", "error FS", "error BC", "error MSB", "error NU", "error NETSDK") != "" {
-			r.add("dotnet", started[0].dir, log.failure())
-		}
-	}, r.shim("dotnet", "options='"+strings.Join(options, " ")+"'\n"+strings.Replace(dotnetShim, "NOTE\n", noteCall("dotnet"), 1))
+			if len(started) == 0 {
+				return
+			}
+			if line := log.with("error NU1301", "error NU1100", "error NETSDK1045", "error NETSDK1004"); line != "" {
+				r.unrunnable("dotnet lacks a package or an SDK (%s): run `dotnet restore`", text.Cut(line, 300))
+			} else if log.with("error CS", "error FS", "error BC", "error MSB", "error NU", "error NETSDK") != "" {
+				r.add("dotnet", started[0].dir, log.failure())
+			}
+		}, r.shim("dotnet",
+			"options='"+strings.Join(options, " ")+"'\n"+strings.Replace(dotnetShim, "NOTE\n", noteCall("dotnet"), 1))
 }
 
 func (dotnet) rerun(c Check, t report.Test) string {
@@ -127,7 +131,9 @@ func (dotnet) rerun(c Check, t report.Test) string {
 	}
 	words := []string{"dotnet", "test"}
 	for _, argv := range calls(c.Command) {
-		if i := slices.IndexFunc(argv, func(arg string) bool { return hasAnySuffix(arg, ".sln", ".slnx", "proj") }); i > 0 && argv[1] == "test" {
+		if i := slices.IndexFunc(argv, func(arg string) bool {
+			return hasAnySuffix(arg, ".sln", ".slnx", "proj")
+		}); i > 0 && argv[1] == "test" {
 			words = []string{"dotnet", "test", argv[i]}
 		}
 	}
@@ -137,8 +143,10 @@ func (dotnet) rerun(c Check, t report.Test) string {
 	if isRow || t.ID != "" {
 		operator = "~"
 	}
-	escape := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`, "&", `\&`, "|", `\|`, "=", `\=`, "!", `\!`, "~", `\~`, ",", "%2C")
-	return inDir(t.Dir, shellLine(append(words, "--filter", "FullyQualifiedName"+operator+escape.Replace(t.Suite+"."+strings.TrimSpace(method)))...))
+	escape := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`, "&", `\&`, "|", `\|`, "=", `\=`, "!", `\!`, "~",
+		`\~`, ",", "%2C")
+	return inDir(t.Dir, shellLine(append(words, "--filter",
+		"FullyQualifiedName"+operator+escape.Replace(t.Suite+"."+strings.TrimSpace(method)))...))
 }
 
 func (dotnet) installed(_ string, env []string) []string {

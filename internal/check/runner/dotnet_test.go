@@ -48,10 +48,12 @@ func TestDotnet(t *testing.T) {
 <ItemGroup><Reference Include="$(MSBuildExtensionsPath)Microsoft.VisualStudio.TestPlatform.ObjectModel.dll" /></ItemGroup></Project>`,
 		"t/nuget.config": "<configuration><packageSources><clear /></packageSources></configuration>",
 		"t/Adapter.cs":   dotnetAdapter,
-		"t/Cart.cs":      "namespace Shop;\npublic class Cart {\npublic static void Adds() {}\npublic static void Totals() { throw new System.Exception(\"wrong total\"); }\n}\n",
-		"t/Makefile":     "test:\n\tdotnet test --logger 'console;verbosity=quiet'\n",
+		"t/Cart.cs": "namespace Shop;\npublic class Cart {\npublic static void Adds() {}\n" +
+			"public static void Totals() { throw new System.Exception(\"wrong total\"); }\n}\n",
+		"t/Makefile": "test:\n\tdotnet test --logger 'console;verbosity=quiet'\n",
 	}, "dotnet", "make")
-	p.Env = append(p.Env, "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1", "DOTNET_NOLOGO=1", "DOTNET_GENERATE_ASPNET_CERTIFICATE=false", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
+	p.Env = append(p.Env, "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1",
+		"DOTNET_NOLOGO=1", "DOTNET_GENERATE_ASPNET_CERTIFICATE=false", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
 	want := []string{"passed Shop.Cart | Adds", "failed Shop.Cart | Totals @t/Cart.cs:4"}
 	res := p.run("")
 	p.want(res, want...)

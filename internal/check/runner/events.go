@@ -134,7 +134,8 @@ func readEvents(in io.Reader, suiteOf func(file string) string) (begin event, re
 		if e.File != file {
 			file, fileSuite = e.File, suiteOf(e.File)
 		}
-		t := report.Test{Suite: fileSuite, Name: e.Name, File: file, Line: e.Line, Flaky: e.Flaky, Message: text.Cut(e.Message, report.MaxMessage)}
+		t := report.Test{Suite: fileSuite, Name: e.Name, File: file, Line: e.Line, Flaky: e.Flaky,
+			Message: text.Cut(e.Message, report.MaxMessage)}
 		if e.Project != "" {
 			t.Suite += " [" + e.Project + "]"
 		}
@@ -196,7 +197,9 @@ func addUnfinished(rep *report.Report, running map[string]report.Test) {
 	for _, t := range running {
 		open = append(open, t)
 	}
-	slices.SortFunc(open, func(a, b report.Test) int { return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(open, func(a, b report.Test) int {
+		return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name))
+	})
 	for _, t := range open {
 		prefix := t.Name + " > "
 		inside := func(other report.Test) bool { return other.Suite == t.Suite && strings.HasPrefix(other.Name, prefix) }

@@ -103,7 +103,8 @@ func (w shellWalk) stmt(stmt *syntax.Stmt, s *scope) {
 			w.call(argv, *s)
 		}
 	case *syntax.BinaryCmd:
-		if last, ok := cmd.Y.Cmd.(*syntax.CallExpr); ok && cmd.Op == syntax.OrStmt && len(last.Args) == 1 && hasWord([]string{"true", ":"}, last.Args[0].Lit()) {
+		if last, ok := cmd.Y.Cmd.(*syntax.CallExpr); ok && cmd.Op == syntax.OrStmt && len(last.Args) == 1 &&
+			hasWord([]string{"true", ":"}, last.Args[0].Lit()) {
 			w.stmt(cmd.X, &aside)
 			return
 		}
@@ -156,7 +157,8 @@ func (w shellWalk) stmt(stmt *syntax.Stmt, s *scope) {
 func programOf(argv []string) string { return strings.TrimRight(path.Base(argv[0]), "0123456789.") }
 
 func isWrapper(word string) bool {
-	return strings.Contains(word, "=") || hasWord([]string{"env", "exec", "time", "uv", "poetry", "run", "npx", "bundle", "cross-env", "nyc", "c8"}, word)
+	return strings.Contains(word, "=") ||
+		hasWord([]string{"env", "exec", "time", "uv", "poetry", "run", "npx", "bundle", "cross-env", "nyc", "c8"}, word)
 }
 
 // operands returns the words that are not options.
@@ -188,7 +190,8 @@ func (x *expansion) call(argv []string, s scope) {
 			named, isShell = rest[0], true
 		}
 	case hasWord([]string{"python", "node", "tsx", "ts-node", "ruby", "php", "perl", "pwsh"}, program):
-		if rest := operands(argv[1:]); len(rest) > 0 && rest[0] != "manage.py" && !hasWord(argv, "--check", "-l", "-m", "-c") {
+		if rest := operands(argv[1:]); len(rest) > 0 && rest[0] != "manage.py" &&
+			!hasWord(argv, "--check", "-l", "-m", "-c") {
 			named = rest[0]
 		}
 	case strings.Contains(argv[0], "/") && !hasAnySuffix(program, "mvnw", "gradlew"):
@@ -204,7 +207,8 @@ func (x *expansion) call(argv []string, s scope) {
 			x.scripts = append(x.scripts, file)
 		}
 		first, _, _ := strings.Cut(code, "\n")
-		if code != "" && (isShell || strings.HasSuffix(file, ".sh") || strings.HasPrefix(first, "#!") && containsAny(first, "/sh", " sh", "bash")) {
+		if code != "" && (isShell || strings.HasSuffix(file, ".sh") ||
+			strings.HasPrefix(first, "#!") && containsAny(first, "/sh", " sh", "bash")) {
 			s.script = file
 			x.shell(code, s)
 			return
@@ -216,12 +220,14 @@ func (x *expansion) call(argv []string, s scope) {
 // underTest reports whether a test script reaches file in order to test it: it
 // loads a file that is no helper by name, or runs the one that it is named after.
 func underTest(script, file string, loaded bool) bool {
-	caller, stem := strings.ToLower(path.Base(script)), strings.ToLower(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	caller, stem := strings.ToLower(path.Base(script)),
+		strings.ToLower(strings.TrimSuffix(path.Base(file), path.Ext(file)))
 	if !inTestFolder(script) && !aboutTests(caller) || aboutTests(stem) {
 		return false
 	}
 	if loaded {
-		return !containsAny(stem, "assert", "expect", "helper", "harness", "common", "support", "runner", "shunit", "fixture", "mock", "env")
+		return !containsAny(stem, "assert", "expect", "helper", "harness", "common", "support", "runner", "shunit",
+			"fixture", "mock", "env")
 	}
 	return hasWord(strings.FieldsFunc(caller, func(r rune) bool { return strings.ContainsRune("._-", r) }), stem)
 }

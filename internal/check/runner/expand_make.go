@@ -30,8 +30,9 @@ func (x *expansion) make(args []string, s scope) bool {
 	if at < 0 {
 		return false
 	}
-	m := &makefile{vars: map[string]string{"MAKE": "make", "CURDIR": "."}, needs: map[string][]string{}, recipes: map[string][]recipeLine{},
-		use: regexp.MustCompile(`\$\$|\$[({][\w.-]+[)}]`)}
+	m := &makefile{vars: map[string]string{"MAKE": "make", "CURDIR": "."}, needs: map[string][]string{},
+		recipes: map[string][]recipeLine{},
+		use:     regexp.MustCompile(`\$\$|\$[({][\w.-]+[)}]`)}
 	x.readMakefile(m, s.dir, names[at])
 	var goals []string
 	for _, word := range operands(args) {
@@ -54,7 +55,8 @@ func (x *expansion) make(args []string, s scope) bool {
 		for _, need := range m.needs[target] {
 			build(need)
 		}
-		if len(m.recipes[target]) > 0 && len(m.needs[target]) == 0 && !hasWord(m.needs[".PHONY"], target) && !hasWord(args, "-B", "--always-make") {
+		if len(m.recipes[target]) > 0 && len(m.needs[target]) == 0 && !hasWord(m.needs[".PHONY"], target) &&
+			!hasWord(args, "-B", "--always-make") {
 			x.unphony = append(x.unphony, path.Join(s.dir, target))
 		}
 		for _, line := range m.recipes[target] {

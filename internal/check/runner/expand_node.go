@@ -14,7 +14,8 @@ func (x *expansion) manager(program string, args []string, s scope) bool {
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		flag, value, joined := strings.Cut(args[i], "=")
 		isDir := hasWord([]string{"--prefix", "-C", "--dir", "--cwd"}, flag)
-		isFilter := hasWord([]string{"--filter", "-F", "--workspace", "--scope", "workspace"}, flag) || flag == "-w" && program == "npm"
+		isFilter := hasWord([]string{"--filter", "-F", "--workspace", "--scope", "workspace"}, flag) ||
+			flag == "-w" && program == "npm"
 		if (isDir || isFilter) && !joined && i+1 < len(args) {
 			i++
 			value = args[i]
@@ -64,7 +65,8 @@ func selects(filters []string, dir, name string) bool {
 	taken := !slices.ContainsFunc(filters, func(f string) bool { return !strings.HasPrefix(f, "!") })
 	for _, filter := range filters {
 		glob, negated := strings.CutPrefix(filter, "!")
-		if glob = path.Clean(strings.TrimSuffix(glob, "...")); matchGlob(glob, dir) || matchGlob(glob, name) || matchGlob(glob, path.Base(name)) {
+		if glob = path.Clean(strings.TrimSuffix(glob, "...")); matchGlob(glob, dir) || matchGlob(glob, name) ||
+			matchGlob(glob, path.Base(name)) {
 			if negated {
 				return false
 			}

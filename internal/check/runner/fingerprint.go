@@ -31,7 +31,8 @@ func Fingerprint(c Check, root string, env []string) string {
 			fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	for _, name := range []string{"GOFLAGS", "GOTOOLCHAIN", "GOEXPERIMENT", "CGO_ENABLED", "PYENV_VERSION", "PYTEST_ADDOPTS", "NODE_OPTIONS", "RUSTUP_TOOLCHAIN", "JAVA_HOME"} {
+	for _, name := range []string{"GOFLAGS", "GOTOOLCHAIN", "GOEXPERIMENT", "CGO_ENABLED", "PYENV_VERSION",
+		"PYTEST_ADDOPTS", "NODE_OPTIONS", "RUSTUP_TOOLCHAIN", "JAVA_HOME"} {
 		fmt.Fprintln(sum, getenv(env, name))
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:12])

@@ -144,7 +144,8 @@ func addGo(r *run, dir string, rep *report.Report) {
 	r.expect()
 	if containsAny(r.result.Output, "module lookup disabled", "go: download go1", "GOTOOLCHAIN=local)") ||
 		strings.Contains(r.result.Output, "go: downloading") && strings.Contains(r.result.Output, ": dial tcp") {
-		r.unrunnable("a Go module or toolchain is not installed and cannot be fetched: run `%s`", inDir(r.relative(dir, "."), "go mod download"))
+		r.unrunnable("a Go module or toolchain is not installed and cannot be fetched: run `%s`",
+			inDir(r.relative(dir, "."), "go mod download"))
 	}
 	if rep == nil {
 		return

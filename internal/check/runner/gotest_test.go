@@ -36,7 +36,8 @@ func TestGoBehindAnyCommand(t *testing.T) {
 		res := runIn(t, repo, repo.Dir, c)
 		wantLines(t, res, "failed example.com/shop/tax TestTax", "passed example.com/shop/tax TestTotal")
 		wantFailure(t, repo, c, res, "api/tax/tax_test.go", 6, `a < "b"`)
-		if res.Exit == 0 || !strings.Contains(c.Command, "-json") && !strings.Contains(res.Output, `tax_test.go:6: a < "b"`+"\n") {
+		if res.Exit == 0 ||
+			!strings.Contains(c.Command, "-json") && !strings.Contains(res.Output, `tax_test.go:6: a < "b"`+"\n") {
 			t.Errorf("%s: exit %d\n%s", c.Command, res.Exit, res.Output)
 		}
 	}

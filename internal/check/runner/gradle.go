@@ -17,7 +17,8 @@ type gradle struct{}
 
 func (gradle) detect(p *project) []Check {
 	var checks []Check
-	for _, dir := range outermost(p.dirsWith("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")) {
+	for _, dir := range outermost(p.dirsWith("settings.gradle", "settings.gradle.kts", "build.gradle",
+		"build.gradle.kts")) {
 		// With both builds in one folder, Maven's check runs the tests.
 		if !p.has(path.Join(dir, "pom.xml")) && p.anyUnder(dir, hasJVMTests) {
 			checks = append(checks, newCheck(dir, "gradle", p.wrapperOr(dir, "gradlew", "gradle")+" test --continue"))
@@ -37,8 +38,10 @@ const gradleInit = `allprojects {
 
 func (gradle) attach(r *run) (func(), error) {
 	// A daemon would run the tests outside the check's sandbox and time limit.
-	r.setenv("GRADLE_OPTS", strings.TrimSpace(r.getenv("GRADLE_OPTS")+" -Dorg.gradle.daemon=false -Dorg.gradle.caching=false -Dorg.gradle.continue=true"))
-	called := callsProgram(r.argv, "gradle", "gradlew") || callsProgram(r.argv, "sh", "bash") && callsProgram(r.argv[1:], "gradlew")
+	r.setenv("GRADLE_OPTS", strings.TrimSpace(r.getenv("GRADLE_OPTS")+
+		" -Dorg.gradle.daemon=false -Dorg.gradle.caching=false -Dorg.gradle.continue=true"))
+	called := callsProgram(r.argv, "gradle", "gradlew") ||
+		callsProgram(r.argv, "sh", "bash") && callsProgram(r.argv[1:], "gradlew")
 	if called || lookPath("gradle", r.opts.Env) != "" {
 		script, err := r.write("belay.gradle", gradleInit)
 		if err != nil {
@@ -80,7 +83,8 @@ func (g *gradleOutput) see(raw []byte) {
 		if line := string(raw); strings.HasSuffix(line, " UP-TO-DATE") && containsAny(line, "test", "Test") {
 			g.upToDate = append(g.upToDate, strings.Fields(line)[2])
 		}
-	case bytes.HasPrefix(raw, []byte("e: ")), bytes.Contains(raw, []byte(".java:")) && bytes.Contains(raw, []byte(": error: ")):
+	case bytes.HasPrefix(raw, []byte("e: ")),
+		bytes.Contains(raw, []byte(".java:")) && bytes.Contains(raw, []byte(": error: ")):
 		g.compiler.add(string(raw))
 	}
 }
@@ -91,7 +95,9 @@ func (g *gradleOutput) collect(r *run) {
 		return
 	}
 	tests := slices.ContainsFunc(started, func(in invocation) bool {
-		return slices.ContainsFunc(in.args, func(arg string) bool { return arg == "test" || strings.HasSuffix(arg, ":test") }) && !slices.Contains(in.args, "-x")
+		return slices.ContainsFunc(in.args, func(arg string) bool {
+			return arg == "test" || strings.HasSuffix(arg, ":test")
+		}) && !slices.Contains(in.args, "-x")
 	})
 	for _, file := range r.freshIn(r.dir, "*/TEST-*.xml", "test-results") {
 		task := filepath.Dir(file)
@@ -108,12 +114,14 @@ func (g *gradleOutput) collect(r *run) {
 		return exists(filepath.Join(r.dir, project, "build", "test-results", name))
 	})
 	if stale >= 0 {
-		r.unrunnable("Gradle holds %s up to date and did not run it: put `cleanTest` before `test` in the command", g.upToDate[stale])
+		r.unrunnable("Gradle holds %s up to date and did not run it: put `cleanTest` before `test` in the command",
+			g.upToDate[stale])
 	} else if !tests && len(g.compiler) == 0 {
 		return
 	}
 	r.expect()
-	if line := g.wrong.with("Could not resolve", "was not found in any of the following sources", "Cannot find a Java installation", "SDK location not found"); line != "" {
+	if line := g.wrong.with("Could not resolve", "was not found in any of the following sources",
+		"Cannot find a Java installation", "SDK location not found"); line != "" {
 		r.unrunnable("Gradle lacks a dependency (%s): install it, or run the build once with a network", text.Cut(line, 300))
 	} else if len(g.wrong) > 0 {
 		r.add("gradle", r.dir, append(g.compiler, g.wrong...).failure())

@@ -19,7 +19,8 @@ func TestGradle(t *testing.T) {
 	files, want := jvmModules()
 	want = inScopes(want, ":a:test", ":b:test")
 	files["settings.gradle"] = "include 'a', 'b'\n"
-	files["build.gradle"] = "subprojects {\napply plugin: 'java'\nrepositories { maven { url = uri('" + debianRepository + "') } }\ndependencies { testImplementation 'junit:junit:4.x' }\n}\n"
+	files["build.gradle"] = "subprojects {\napply plugin: 'java'\nrepositories { maven { url = uri('" +
+		debianRepository + "') } }\ndependencies { testImplementation 'junit:junit:4.x' }\n}\n"
 	files["Makefile"] = "test:\n\tgradle -q test\n"
 	p := newToolProject(t, files, "gradle", "make")
 	// Java finds the home folder without looking at HOME.
@@ -29,7 +30,8 @@ func TestGradle(t *testing.T) {
 	// The passing module is now up to date, and must run all the same.
 	p.want(p.run("make test"), want...)
 	// Started by its path from a script, Gradle gets no init script.
-	if res := p.run(`"$(PATH=${PATH#*:} command -v gradle)" :b:test`); len(res.Tests) > 0 || !strings.Contains(res.Unrunnable, "cleanTest") {
+	if res := p.run(`"$(PATH=${PATH#*:} command -v gradle)" :b:test`); len(res.Tests) > 0 ||
+		!strings.Contains(res.Unrunnable, "cleanTest") {
 		t.Errorf("an up-to-date task gave %+v", res)
 	}
 	p.wantRerun(res, "bad", "expected:<1> but was:<2>")

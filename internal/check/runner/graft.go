@@ -102,7 +102,8 @@ func pytestSections(content string) (spans []span) {
 	for line := range strings.Lines(content[at:]) {
 		header, _, _ := strings.Cut(line, "#")
 		header = strings.TrimSpace(header)
-		if !quoted && strings.HasPrefix(header, "[") && strings.HasSuffix(header, "]") && !strings.Contains(header, ",") && !strings.HasPrefix(header, `["`) {
+		if !quoted && strings.HasPrefix(header, "[") && strings.HasSuffix(header, "]") &&
+			!strings.Contains(header, ",") && !strings.HasPrefix(header, `["`) {
 			name := strings.Trim(header, "[] ")
 			if open = name == "pytest" || name == "tool:pytest" || strings.HasPrefix(name+".", "tool.pytest."); open {
 				spans = append(spans, span{from: at, key: name})
@@ -168,7 +169,8 @@ func splitPackage(content []byte) (rest *hujson.Object, parts packageParts) {
 }
 
 func isTestScript(name, body string) bool {
-	return hasAnyPrefix(name, "test", "pretest", "posttest") || hasAnySuffix(name, ":test", "-test") || knownNodeRunner(strings.Fields(body))
+	return hasAnyPrefix(name, "test", "pretest", "posttest") || hasAnySuffix(name, ":test", "-test") ||
+		knownNodeRunner(strings.Fields(body))
 }
 
 func compact(object *hujson.Object) []byte {

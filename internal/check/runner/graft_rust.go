@@ -38,7 +38,8 @@ func rustTests(source string) (spans []span) {
 
 func isRustTestAttribute(attribute string) bool {
 	return attribute == "#[test]" || attribute == "#[cfg(test)]" || attribute == "#[rstest]" ||
-		strings.HasPrefix(attribute, "#[cfg(all(") && containsAny(attribute, "all(test,", ",test,", ",test))") && !strings.Contains(attribute, "any(") ||
+		strings.HasPrefix(attribute, "#[cfg(all(") && containsAny(attribute, "all(test,", ",test,", ",test))") &&
+			!strings.Contains(attribute, "any(") ||
 		!strings.HasPrefix(attribute, "#[cfg") && containsAny(attribute, "::test]", "::test(")
 }
 

@@ -9,12 +9,15 @@ import (
 // Each layout takes a value for its code and one for its tests.
 func mixedFiles() map[string]string {
 	return map[string]string{
-		"lib.rs": "// #[cfg(test)] mod no {\nfn f<'a>(s: &'a str) -> char { let _ = r#\"}\"#; '}' }\n#[cfg(not(test))]\nconst N: u8 = %[1]d;\n" +
+		"lib.rs": "// #[cfg(test)] mod no {\nfn f<'a>(s: &'a str) -> char { let _ = r#\"}\"#; '}' }\n#[cfg(not(test))]\n" +
+			"const N: u8 = %[1]d;\n" +
 			"#[cfg(test)]\nuse a::{b, c%[2]d};\n#[test]\n#[ignore]\nfn loose() { %[2]d; }\n" +
-			"#[cfg(test)]\nmod tests {\n  /* } /* } */ */ #[test]\n  fn a() { assert_eq!(\"}\", %[2]d); }\n}\nfn after() { %[1]d; }\n",
-		"pyproject.toml": "\ufeff[project]\r\nversion = \"%d\"\r\n\r\n[tool.pytest.ini_options] # ours\r\naddopts = \"-k %d\"\r\n\r\n[tool.ruff]\r\n",
-		"setup.cfg":      "[metadata]\nversion = %d\n[tool:pytest]\naddopts = -k %d\n",
-		"package.json":   `{"exports":{"z":"%d","a":"a"},"jest":{"bail":%[2]d},"scripts":{"build":"tsc %[1]d","test":"jest %[2]d"}}` + "\n",
+			"#[cfg(test)]\nmod tests {\n  /* } /* } */ */ #[test]\n  fn a() { assert_eq!(\"}\", %[2]d); }\n}\n" +
+			"fn after() { %[1]d; }\n",
+		"pyproject.toml": "\ufeff[project]\r\nversion = \"%d\"\r\n\r\n[tool.pytest.ini_options] # ours\r\n" +
+			"addopts = \"-k %d\"\r\n\r\n[tool.ruff]\r\n",
+		"setup.cfg":    "[metadata]\nversion = %d\n[tool:pytest]\naddopts = -k %d\n",
+		"package.json": `{"exports":{"z":"%d","a":"a"},"jest":{"bail":%[2]d},"scripts":{"build":"tsc %[1]d","test":"jest %[2]d"}}` + "\n",
 	}
 }
 

@@ -42,7 +42,8 @@ func repoWith(t *testing.T, sets ...testkit.Files) *testkit.Repo {
 func runIn(t *testing.T, repo *testkit.Repo, root string, c Check) Result {
 	t.Helper()
 	c.Dir, c.Timeout = cmp.Or(c.Dir, "."), cmp.Or(c.Timeout, 2*time.Minute)
-	res, err := Run(t.Context(), c, Options{Root: root, Origin: repo.Dir, Temp: filepath.Join(t.TempDir(), "it's 임시"), Env: repo.Env})
+	res, err := Run(t.Context(), c,
+		Options{Root: root, Origin: repo.Dir, Temp: filepath.Join(t.TempDir(), "it's 임시"), Env: repo.Env})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +80,8 @@ func wantLines(t *testing.T, res Result, want ...string) {
 	}
 	slices.Sort(got)
 	if want = slices.Sorted(slices.Values(want)); !slices.Equal(got, want) || res.Unreadable != "" {
-		t.Errorf("got:\n%s\nwant:\n%s\nexit %d %s %s\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"), res.Exit, res.Unrunnable, res.Unreadable, res.Output)
+		t.Errorf("got:\n%s\nwant:\n%s\nexit %d %s %s\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"), res.Exit,
+			res.Unrunnable, res.Unreadable, res.Output)
 	}
 }
 
@@ -91,7 +93,8 @@ func wantFailure(t *testing.T, repo *testkit.Repo, c Check, res Result, file str
 		t.Fatal("no test failed")
 	}
 	test := res.Tests[i]
-	if test.File != file || test.Line != line || !strings.Contains(test.Message, message) || strings.Contains(test.Message, repo.Dir) {
+	if test.File != file || test.Line != line || !strings.Contains(test.Message, message) ||
+		strings.Contains(test.Message, repo.Dir) {
 		t.Errorf("failure = %+v, want %s:%d with %q", test, file, line, message)
 	}
 	again := runIn(t, repo, repo.Dir, Check{Command: Rerun(c, test)})

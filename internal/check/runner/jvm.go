@@ -33,7 +33,8 @@ func (r *run) addJVM(tool, dir, module, scope, file string) {
 			t.Suite = scope + " " + class
 		}
 		// These stand for a class whose set-up failed.
-		if t.Status == report.Failed && (t.Name == "" || t.Name == class || t.Name == "initializationError" || t.Name == "classMethod" || t.Name == "executionError") {
+		if t.Status == report.Failed && (t.Name == "" || t.Name == class || t.Name == "initializationError" ||
+			t.Name == "classMethod" || t.Name == "executionError") {
 			rep.Broken = append(rep.Broken, report.Break{Suite: t.Suite, File: t.File, Line: t.Line, Message: t.Message})
 		} else {
 			t.Name = cmp.Or(t.Name, class)
@@ -47,7 +48,8 @@ func (r *run) addJVM(tool, dir, module, scope, file string) {
 // jvmSource returns the file of a test class in the usual layout, or "".
 func jvmSource(module, class string) string {
 	class, _, _ = strings.Cut(class, "$")
-	for _, kind := range [][2]string{{"java", ".java"}, {"kotlin", ".kt"}, {"java", ".kt"}, {"groovy", ".groovy"}, {"scala", ".scala"}} {
+	for _, kind := range [][2]string{{"java", ".java"}, {"kotlin", ".kt"}, {"java", ".kt"}, {"groovy", ".groovy"},
+		{"scala", ".scala"}} {
 		if file := filepath.Join(module, "src", "test", kind[0], strings.ReplaceAll(class, ".", "/")+kind[1]); exists(file) {
 			return file
 		}
@@ -70,7 +72,8 @@ func jvmTarget(t report.Test) (class, method string) {
 
 func hasJVMTests(file string) bool {
 	return hasAnySuffix(file, ".java", ".kt", ".groovy", ".scala") &&
-		(containsAny("/"+file, "/test/", "/tests/", "Test/") || hasAnySuffix(strings.TrimSuffix(file, path.Ext(file)), "Test", "Tests", "Spec"))
+		(containsAny("/"+file, "/test/", "/tests/", "Test/") ||
+			hasAnySuffix(strings.TrimSuffix(file, path.Ext(file)), "Test", "Tests", "Spec"))
 }
 
 // wrapperOr returns the way from dir to the project's wrapper script, or else program.

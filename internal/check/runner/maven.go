@@ -18,7 +18,8 @@ func (maven) detect(p *project) []Check {
 	var checks []Check
 	var reactors []string
 	for _, dir := range p.dirsWith("pom.xml") {
-		if nearest(reactors, dir) != "" || strings.Contains("/"+dir+"/", "/src/it/") || strings.Contains(dir, "src/test/") || strings.Contains(dir, "src/main/") {
+		if nearest(reactors, dir) != "" || strings.Contains("/"+dir+"/", "/src/it/") ||
+			strings.Contains(dir, "src/test/") || strings.Contains(dir, "src/main/") {
 			continue
 		}
 		if containsAny(p.read(path.Join(dir, "pom.xml")), "<module>", "<subproject>") {
@@ -26,7 +27,8 @@ func (maven) detect(p *project) []Check {
 		}
 		if p.anyUnder(dir, hasJVMTests) {
 			// Otherwise one failing test hides every module after it.
-			checks = append(checks, newCheck(dir, "maven", p.wrapperOr(dir, "mvnw", "mvn")+" -B test -Dmaven.test.failure.ignore=true"))
+			checks = append(checks,
+				newCheck(dir, "maven", p.wrapperOr(dir, "mvnw", "mvn")+" -B test -Dmaven.test.failure.ignore=true"))
 		}
 	}
 	return checks
@@ -36,13 +38,15 @@ func (maven) attach(r *run) (func(), error) {
 	var log buildLog
 	var spoke, skipped bool
 	r.watch(func(raw []byte) {
-		if !bytes.Contains(raw[:min(len(raw), 24)], []byte("ERROR")) && !bytes.Contains(raw[:min(len(raw), 24)], []byte("INFO")) {
+		if !bytes.Contains(raw[:min(len(raw), 24)], []byte("ERROR")) &&
+			!bytes.Contains(raw[:min(len(raw), 24)], []byte("INFO")) {
 			return
 		}
 		line := text.Plain(string(raw))
 		spoke = spoke || containsAny(line, "[INFO] Scanning for projects", "[ERROR] Failed to execute goal")
 		skipped = skipped || strings.HasPrefix(line, "[INFO] ") && strings.HasSuffix(line, " SKIPPED")
-		if rest, ok := strings.CutPrefix(line, "[ERROR] "); ok && containsAny(rest, ":[", ": (", "file://", "Failed to execute goal", "could not be resolved", "POM", "forked VM", "symbol:", "Cannot access") {
+		if rest, ok := strings.CutPrefix(line, "[ERROR] "); ok && containsAny(rest, ":[", ": (", "file://",
+			"Failed to execute goal", "could not be resolved", "POM", "forked VM", "symbol:", "Cannot access") {
 			log.add(rest)
 		}
 	})
@@ -90,7 +94,8 @@ func (maven) rerun(c Check, t report.Test) string {
 			filter += "*"
 		}
 	}
-	return inDir(t.Dir, jvmLauncher(c, "mvnw", "mvn")+" test "+shellLine("-Dtest="+filter, "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"))
+	return inDir(t.Dir, jvmLauncher(c, "mvnw", "mvn")+" test "+
+		shellLine("-Dtest="+filter, "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"))
 }
 
 func (maven) installed(_ string, env []string) []string {

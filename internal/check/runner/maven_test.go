@@ -23,7 +23,8 @@ func needDebianJars(t *testing.T, artifacts ...string) {
 func jvmModules() (files testkit.Files, results []string) {
 	const head = "package com.example;\nimport org.junit.*;\npublic class AppTest {\n"
 	return testkit.Files{
-			"a/src/test/java/com/example/AppTest.java": head + "@Test public void bad() {\nAssert.assertEquals(1, 2); }\n@Ignore @Test public void later() {}\n}\n",
+			"a/src/test/java/com/example/AppTest.java": head +
+				"@Test public void bad() {\nAssert.assertEquals(1, 2); }\n@Ignore @Test public void later() {}\n}\n",
 			"b/src/test/java/com/example/AppTest.java": head + "@Test public void good() {}\n}\n",
 		}, []string{
 			"failed A com.example.AppTest | bad @a/src/test/java/com/example/AppTest.java:5",
@@ -32,7 +33,8 @@ func jvmModules() (files testkit.Files, results []string) {
 }
 
 func inScopes(results []string, a, b string) []string {
-	return strings.Split(strings.NewReplacer(" A ", " "+a+" ", " B ", " "+b+" ").Replace(strings.Join(results, "\n")), "\n")
+	return strings.Split(strings.NewReplacer(" A ", " "+a+" ", " B ", " "+b+" ").Replace(strings.Join(results, "\n")),
+		"\n")
 }
 
 func TestMavenDetection(t *testing.T) {
@@ -44,7 +46,8 @@ func TestMavenDetection(t *testing.T) {
 }
 
 func TestMaven(t *testing.T) {
-	needDebianJars(t, "junit/junit/4.x", "org/apache/maven/plugins/maven-surefire-plugin", "org/apache/maven/plugins/maven-compiler-plugin", "org/apache/maven/plugins/maven-resources-plugin")
+	needDebianJars(t, "junit/junit/4.x", "org/apache/maven/plugins/maven-surefire-plugin",
+		"org/apache/maven/plugins/maven-compiler-plugin", "org/apache/maven/plugins/maven-resources-plugin")
 	files, want := jvmModules()
 	want = inScopes(want, "a", "b")
 	const parent = "<groupId>g</groupId><artifactId>p</artifactId><version>1</version>"
@@ -53,7 +56,8 @@ func TestMaven(t *testing.T) {
 <modules><module>a</module><module>b</module></modules>
 <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies></project>`
 	for _, module := range []string{"a", "b"} {
-		files[module+"/pom.xml"] = "<project><modelVersion>4.0.0</modelVersion><parent>" + parent + "</parent><artifactId>" + module + "</artifactId></project>"
+		files[module+"/pom.xml"] = "<project><modelVersion>4.0.0</modelVersion><parent>" + parent +
+			"</parent><artifactId>" + module + "</artifactId></project>"
 	}
 	files[".mvn/maven.config"] = "--offline\n-Dmaven.repo.local=" + debianRepository + "\n"
 	files["Makefile"] = "test:\n\tmvn test\n"

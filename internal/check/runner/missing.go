@@ -25,16 +25,19 @@ func Missing(c Check, root string, env []string) string {
 		return slices.ContainsFunc(dirs, func(dir string) bool { return exists(filepath.Join(dir, name)) })
 	}
 	switch program := all[0][0]; {
-	case slices.Contains([]string{"", "!", ".", ":", "cd", "set", "export", "source", "exec", "eval", "exit", "trap", "unset", "ulimit"}, program):
+	case slices.Contains([]string{"", "!", ".", ":", "cd", "set", "export", "source", "exec", "eval", "exit", "trap",
+		"unset", "ulimit"}, program):
 	case filepath.IsAbs(program) || strings.Contains(c.Command, "$"):
 	case strings.Contains(program, "/"):
 		if !exists(filepath.Join(dir, program)) {
 			return i18n.F("create %s, or correct the command", program)
 		}
-	case lookPath(program, env) == "" && (findVenv(dirs) == "" || !exists(filepath.Join(findVenv(dirs), venvPrograms(), program))):
+	case lookPath(program, env) == "" &&
+		(findVenv(dirs) == "" || !exists(filepath.Join(findVenv(dirs), venvPrograms(), program))):
 		return i18n.F("install %s, or put it on PATH", program)
 	case slices.Contains([]string{"npm", "npx", "pnpm", "yarn"}, program):
-		if len(parsePackage(readText(filepath.Join(dir, "package.json"))).dependencies()) > 0 && !has("node_modules") && !has(".pnp.cjs") {
+		if len(parsePackage(readText(filepath.Join(dir, "package.json"))).dependencies()) > 0 && !has("node_modules") &&
+			!has(".pnp.cjs") {
 			return i18n.F("install the packages: %s", inDir(c.Dir, managerOf(has, "")+" install"))
 		}
 	}

@@ -74,7 +74,8 @@ func explainMissingPackages(r *run) {
 			missed := containsAny(said, "'"+name+"'", "'"+name+"/", " "+name+": ", `"`+name+"@", "url "+name+" ") ||
 				!has("node_modules") && !r.result.Reported && strings.Contains(said, ": not found")
 			if missed && !has("node_modules/"+name) && !has(".pnp.cjs") {
-				r.unrunnable("the dependency %s is not installed: run `%s`", name, inDir(r.check.Dir, managerOf(has, "")+" install"))
+				r.unrunnable("the dependency %s is not installed: run `%s`", name,
+					inDir(r.check.Dir, managerOf(has, "")+" install"))
 			}
 		}
 	}
@@ -108,7 +109,8 @@ func (node) installed(dir string, _ []string) []string {
 	paths := []string{"node"}
 	for _, parent := range upwards(dir, "") {
 		// Not node_modules itself, in which tools make caches.
-		for _, name := range []string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml", ".bin", "../.pnp.cjs"} {
+		for _, name := range []string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml", ".bin",
+			"../.pnp.cjs"} {
 			paths = append(paths, filepath.Join(parent, "node_modules", name))
 		}
 	}

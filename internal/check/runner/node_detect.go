@@ -57,7 +57,8 @@ func (pkg nodePackage) testScript() string {
 		})
 		// belay turns off the watch modes of the runners it knows.
 		words := pkg.words(name)
-		watches := hasWord(words, "nodemon", "onchange", "chokidar", "watchexec") || hasWord(words, "--watch") && !knownNodeRunner(words)
+		watches := hasWord(words, "nodemon", "onchange", "chokidar", "watchexec") ||
+			hasWord(words, "--watch") && !knownNodeRunner(words)
 		if acts && !watches {
 			return name
 		}
@@ -93,7 +94,8 @@ func (node) detect(p *project) []Check {
 		manager := managerIn(p, dir)
 		script := pkg.testScript()
 		words := pkg.words(script)
-		anyTests := len(tests[dir]) > 0 || slices.ContainsFunc(inner, func(other string) bool { return len(tests[other]) > 0 })
+		anyTests := len(tests[dir]) > 0 ||
+			slices.ContainsFunc(inner, func(other string) bool { return len(tests[other]) > 0 })
 		var c Check
 		switch {
 		case pkg.damaged && anyTests:
@@ -132,7 +134,9 @@ func scriptCommand(manager, script string, words []string) string {
 	}
 	once := ""
 	switch {
-	case slices.ContainsFunc(words, func(word string) bool { return hasAnyPrefix(word, "--watch=", "--no-watch", "--single-run") }):
+	case slices.ContainsFunc(words, func(word string) bool {
+		return hasAnyPrefix(word, "--watch=", "--no-watch", "--single-run")
+	}):
 	case hasWord(words, "ng"):
 		once = " --watch=false"
 	case hasWord(words, "karma"):
@@ -187,16 +191,21 @@ func runsInner(p *project, dir string, pkg nodePackage, words []string, inner st
 		folder, _, _ := strings.Cut(path.Clean(word), "/**")
 		byPath, _ := path.Match(folder, rel)
 		byName, _ := path.Match(word, innerPkg.Name)
-		return word != "" && word != "test" && (byPath || byName || strings.HasPrefix(folder, rel+"/") || folder != "." && within(folder, rel))
+		return word != "" && word != "test" &&
+			(byPath || byName || strings.HasPrefix(folder, rel+"/") || folder != "." && within(folder, rel))
 	}
 	if slices.ContainsFunc(words, names) {
 		return true
 	}
-	if slices.ContainsFunc(words, func(word string) bool { return hasAnyPrefix(word, "--filter", "--workspace=", "--scope") }) {
+	if slices.ContainsFunc(words, func(word string) bool {
+		return hasAnyPrefix(word, "--filter", "--workspace=", "--scope")
+	}) {
 		return false
 	}
-	if hasWord(words, "--workspaces", "-ws", "workspaces", "turbo", "lerna", "nx") || hasWord(words, "pnpm") && hasWord(words, "-r", "--recursive", "recursive") {
-		return innerPkg.Scripts["test"] != "" && isMember(string(pkg.Workspaces)+p.read(path.Join(dir, "pnpm-workspace.yaml"))+p.read(path.Join(dir, "lerna.json")), rel)
+	if hasWord(words, "--workspaces", "-ws", "workspaces", "turbo", "lerna", "nx") ||
+		hasWord(words, "pnpm") && hasWord(words, "-r", "--recursive", "recursive") {
+		return innerPkg.Scripts["test"] != "" && isMember(string(pkg.Workspaces)+
+			p.read(path.Join(dir, "pnpm-workspace.yaml"))+p.read(path.Join(dir, "lerna.json")), rel)
 	}
 	// jest, vitest and node --test search the whole folder unless they are told otherwise.
 	at := slices.IndexFunc(words, func(word string) bool { return word == "jest" || word == "vitest" || word == "--test" })
@@ -207,7 +216,8 @@ func runsInner(p *project, dir string, pkg nodePackage, words []string, inner st
 	}
 	files := []string{string(pkg.Jest)}
 	for _, file := range p.under(dir) {
-		if path.Dir(file) == dir && hasAnyPrefix(path.Base(file), "jest.config.", "vitest.config.", "vite.config.", "vitest.workspace.") {
+		if path.Dir(file) == dir &&
+			hasAnyPrefix(path.Base(file), "jest.config.", "vitest.config.", "vite.config.", "vitest.workspace.") {
 			files = append(files, path.Base(file), p.read(file))
 		}
 	}
@@ -215,7 +225,8 @@ func runsInner(p *project, dir string, pkg nodePackage, words []string, inner st
 	if containsAny(settings, "projects", "workspace") {
 		return isMember(settings, rel) || !hasOwnTests
 	}
-	if containsAny(settings, "roots", "rootDir", "testMatch", "testRegex", "testPathIgnorePatterns", "include", "exclude") {
+	if containsAny(settings, "roots", "rootDir", "testMatch", "testRegex", "testPathIgnorePatterns", "include",
+		"exclude") {
 		return !hasOwnTests
 	}
 	innerWords := innerPkg.words("test")

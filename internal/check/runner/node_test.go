@@ -21,7 +21,8 @@ describe('shop', () => {
 `
 
 func jsShopLines(more ...string) []string {
-	return append(more, "failed test/shop.test.js shop > tax (10%)", "passed test/shop.test.js shop > total", "skipped test/shop.test.js shop > later")
+	return append(more, "failed test/shop.test.js shop > tax (10%)", "passed test/shop.test.js shop > total",
+		"skipped test/shop.test.js shop > later")
 }
 
 // nodeRepo makes a project that sees the node_modules in which program is installed.
@@ -29,7 +30,9 @@ func nodeRepo(t *testing.T, program, script string, files testkit.Files) *testki
 	t.Helper()
 	testkit.Need(t, "node", "npm", program)
 	t.Parallel()
-	repo := repoWith(t, testkit.Files{"package.json": `{"name": "shop", "scripts": {"test": "` + script + `"}}`, "test/shop.test.js": jsShop}, files)
+	repo := repoWith(t, testkit.Files{
+		"package.json": `{"name": "shop", "scripts": {"test": "` + script + `"}}`, "test/shop.test.js": jsShop,
+	}, files)
 	if found, _ := exec.LookPath(program); program != "node" {
 		if err := os.Symlink(filepath.Dir(filepath.Dir(found)), filepath.Join(repo.Dir, "../node_modules")); err != nil {
 			t.Fatal(err)
@@ -58,15 +61,17 @@ func TestNodeTest(t *testing.T) {
 	repo.Write(testkit.Files{
 		"test/bad.test.mjs":  "import { nothing } from 'node:fs';",
 		"test/early.test.js": "process.exit(0)",
-		"test/exit.test.js":  nodeTestImport + "test('a', () => {}); describe('group', () => { it('exits', () => process.exit(0)) }); test('b', () => {});",
-		"test/helper.js":     "",
-		"test/bare.test.js":  "require('assert').ok(1)",
+		"test/exit.test.js": nodeTestImport +
+			"test('a', () => {}); describe('group', () => { it('exits', () => process.exit(0)) }); test('b', () => {});",
+		"test/helper.js":    "",
+		"test/bare.test.js": "require('assert').ok(1)",
 		"test/nest.test.js": nodeTestImport + `test('nested', async (t) => { await t.test('sub', () => {
 			require('child_process').spawnSync('node', ['test/shop.test.js']) }) });`,
 	})
-	wantLines(t, runClean(t, repo, "node --test"), jsShopLines("broken test/bad.test.mjs", "cut test/early.test.js", "passed test/bare.test.js bare.test.js",
-		"passed test/exit.test.js a", "unfinished test/exit.test.js group > exits", "cut test/exit.test.js",
-		"passed test/nest.test.js nested", "passed test/nest.test.js nested > sub")...)
+	wantLines(t, runClean(t, repo, "node --test"),
+		jsShopLines("broken test/bad.test.mjs", "cut test/early.test.js", "passed test/bare.test.js bare.test.js",
+			"passed test/exit.test.js a", "unfinished test/exit.test.js group > exits", "cut test/exit.test.js",
+			"passed test/nest.test.js nested", "passed test/nest.test.js nested > sub")...)
 }
 
 func TestTimeOutNamesTheRunningTest(t *testing.T) {
@@ -78,7 +83,8 @@ func TestTimeOutNamesTheRunningTest(t *testing.T) {
 func TestPackageManagers(t *testing.T) {
 	for _, manager := range []string{"pnpm", "yarn"} {
 		t.Run(manager, func(t *testing.T) {
-			repo := nodeRepo(t, manager, "NODE_OPTIONS=--no-warnings node --test", testkit.Files{"test/shop.test.js": nodeTestImport + jsShop})
+			repo := nodeRepo(t, manager, "NODE_OPTIONS=--no-warnings node --test",
+				testkit.Files{"test/shop.test.js": nodeTestImport + jsShop})
 			wantLines(t, runClean(t, repo, manager+" test"), jsShopLines()...)
 		})
 	}
@@ -99,7 +105,8 @@ func TestJest(t *testing.T) {
 
 func TestVitest(t *testing.T) {
 	repo := nodeRepo(t, "vitest", "vitest --watch", testkit.Files{
-		"vitest.config.mjs": "export default { test: { globals: true, bail: 1, reporters: [['junit', { outputFile: '../own.xml' }]] } }",
+		"vitest.config.mjs": "export default { test: { globals: true, bail: 1, reporters: [['junit', { outputFile: " +
+			"'../own.xml' }]] } }",
 		"test/bad.test.js":  "import './nothing.js'",
 		"test/snap.test.js": "it('snap', () => expect(1).toMatchSnapshot())",
 	})
@@ -118,7 +125,9 @@ func TestMocha(t *testing.T) {
 	wantLines(t, res, jsShopLines()...)
 	wantFailure(t, repo, Check{}, res, "test/shop.test.js", 4, "strictly equal")
 	wantLines(t, runClean(t, repo, "mocha --parallel --jobs 2 --no-warnings"), jsShopLines()...)
-	repo.Write(testkit.Files{"test/z.js": "describe('z', () => { before(() => { throw new Error('no') }); it('hidden', () => {}) })"})
+	repo.Write(testkit.Files{
+		"test/z.js": "describe('z', () => { before(() => { throw new Error('no') }); it('hidden', () => {}) })",
+	})
 	wantLines(t, runClean(t, repo, "mocha"), jsShopLines("broken test/z.js", "cut test/z.js")...)
 	repo.Write(testkit.Files{"test/z.js": "it('exits', () => process.exit(0))"})
 	wantLines(t, runClean(t, repo, "mocha"), "unfinished test/z.js exits", "cut", "cut test/z.js")
@@ -136,17 +145,22 @@ func TestUninstalledPackages(t *testing.T) {
 }
 
 func TestWorkspacesRunOnce(t *testing.T) {
-	for manager, script := range map[string]string{"npm": "npm test --workspaces", "pnpm": "pnpm -r test", "yarn": "yarn workspaces run test"} {
+	for manager, script := range map[string]string{
+		"npm": "npm test --workspaces", "pnpm": "pnpm -r test", "yarn": "yarn workspaces run test",
+	} {
 		t.Run(manager, func(t *testing.T) {
 			testkit.Need(t, "node", manager)
 			t.Parallel()
-			files := testkit.Files{"package.json": `{"private": true, "workspaces": ["libs/*"], "scripts": {"test": "` + script + `"}}`}
+			files := testkit.Files{
+				"package.json": `{"private": true, "workspaces": ["libs/*"], "scripts": {"test": "` + script + `"}}`,
+			}
 			files[map[string]string{"npm": ".npmrc", "pnpm": "pnpm-workspace.yaml", "yarn": "yarn.lock"}[manager]] = ""
 			if manager == "pnpm" {
 				files["pnpm-workspace.yaml"] = "packages:\n  - libs/*\n"
 			}
 			for _, name := range []string{"a", "b"} {
-				files["libs/"+name+"/package.json"] = `{"name": "` + name + `", "version": "1.0.0", "scripts": {"test": "node --test"}}`
+				files["libs/"+name+"/package.json"] = `{"name": "` + name +
+					`", "version": "1.0.0", "scripts": {"test": "node --test"}}`
 				files["libs/"+name+"/x.test.js"] = nodeTestImport + "test('same', () => {})"
 			}
 			repo := repoWith(t, files)

@@ -103,7 +103,8 @@ func (phpunit) attach(r *run) (func(), error) {
 		for _, in := range started {
 			r.add("phpunit", in.dir, readPHPUnit(r, in))
 		}
-		if len(started) == 0 && r.result.Exit == exitNotFound && containsAny(r.result.Output, "vendor/bin/phpunit", "vendor/bin/pest") {
+		if len(started) == 0 && r.result.Exit == exitNotFound &&
+			containsAny(r.result.Output, "vendor/bin/phpunit", "vendor/bin/pest") {
 			r.unrunnable("the project's packages are not installed: run `composer install`")
 		}
 	}, nil
@@ -114,7 +115,8 @@ func readPHPUnit(r *run, in invocation) *report.Report {
 	file := in.resolve(in.option("--log-junit"))
 	// The report is written at the very end, so a fatal error or an exit leaves none.
 	if info, err := os.Stat(file); err != nil || info.Size() == 0 || info.ModTime().Before(r.began.ModTime()) {
-		if strings.Contains(r.result.Output, "vendor/autoload.php") && !exists(filepath.Join(in.dir, "vendor", "autoload.php")) {
+		if strings.Contains(r.result.Output, "vendor/autoload.php") &&
+			!exists(filepath.Join(in.dir, "vendor", "autoload.php")) {
 			r.unrunnable("the project's packages are not installed: run `composer install`")
 			return nil
 		}
@@ -142,14 +144,16 @@ func readPHPUnit(r *run, in invocation) *report.Report {
 			t.Message = rest
 		}
 		// PHPUnit 9 writes a risky test, which it lets pass, as an error.
-		if t.Status == report.Failed && containsAny(t.Message, "This test did not perform any assertions", "Risky Test") && !strings.Contains(t.Message, "Failed asserting") {
+		if t.Status == report.Failed && containsAny(t.Message, "This test did not perform any assertions",
+			"Risky Test") && !strings.Contains(t.Message, "Failed asserting") {
 			t.Status, t.Message = report.Passed, ""
 		}
 		failed = failed || t.Status == report.Failed
 	}
-	stops := strings.Contains(strings.Join(in.args, " "), "--stop-on-") || slices.ContainsFunc(phpunitSettings(), func(name string) bool {
-		return containsAny(readText(in.resolve(name)), `stopOnFailure="true"`, `stopOnError="true"`, `stopOnDefect="true"`)
-	})
+	stops := strings.Contains(strings.Join(in.args, " "), "--stop-on-") ||
+		slices.ContainsFunc(phpunitSettings(), func(name string) bool {
+			return containsAny(readText(in.resolve(name)), `stopOnFailure="true"`, `stopOnError="true"`, `stopOnDefect="true"`)
+		})
 	if failed && stops && !strings.Contains(r.result.Output, "(100%)") {
 		rep.Cut = append(rep.Cut, "")
 	}

@@ -8,7 +8,8 @@ import (
 
 func TestPHPUnitDetection(t *testing.T) {
 	wantDetected(t, testkit.Files{
-		"a/composer.json": `{"require-dev": {"phpunit/phpunit": "^11"}}`, "a/phpunit.xml.dist": "<directory>./packages/*/tests</directory>",
+		"a/composer.json":          `{"require-dev": {"phpunit/phpunit": "^11"}}`,
+		"a/phpunit.xml.dist":       "<directory>./packages/*/tests</directory>",
 		"a/packages/x/phpunit.xml": "", "b/composer.json": "{}", "b/tests/BTest.php": "", "c/composer.json": "{}",
 	}, "a:phpunit: vendor/bin/phpunit", "b:phpunit: phpunit tests")
 }
@@ -30,7 +31,8 @@ class SumTest extends \PHPUnit\Framework\TestCase {
 }
 `}, "phpunit", "make")
 	const bad = `testRow with data set "a/b (2)"`
-	rows := []string{`passed App.SumTest | testRow with data set "one"`, "failed App.SumTest | " + bad + " @api/tests/SumTest.php:6"}
+	rows := []string{`passed App.SumTest | testRow with data set "one"`,
+		"failed App.SumTest | " + bad + " @api/tests/SumTest.php:6"}
 	want := append([]string{"skipped App.SumTest | testLater", "passed App.SumTest | testRisky"}, rows...)
 	before := p.State()
 	res := p.run("")

@@ -142,7 +142,8 @@ func explainMissingPython(r *run) {
 		return otherwise.String()
 	}
 	if !res.Expected && strings.Contains(res.Output, "No module named pytest") {
-		r.unrunnable("pytest is not installed: %s", fix("install it in the project's environment (`python -m pip install pytest`)"))
+		r.unrunnable("pytest is not installed: %s",
+			fix("install it in the project's environment (`python -m pip install pytest`)"))
 	}
 	if !res.Expected && res.Exit == exitNotFound && containsAny(res.Output, "venv/bin/python") {
 		r.unrunnable("the project's Python environment is missing: %s", fix("create it and install the dependencies"))
@@ -197,7 +198,8 @@ func (pytest) rerun(c Check, t report.Test) string {
 	if slices.Contains(argv, "-s") {
 		return inDir(t.Dir, c.Command+" -k "+text.ShellQuote("*."+name))
 	}
-	return inDir(t.Dir, command+" "+text.ShellQuote(strings.ReplaceAll(strings.TrimSuffix(file, ".py"), "/", ".")+"."+name))
+	return inDir(t.Dir,
+		command+" "+text.ShellQuote(strings.ReplaceAll(strings.TrimSuffix(file, ".py"), "/", ".")+"."+name))
 }
 
 func (pytest) installed(dir string, env []string) []string {

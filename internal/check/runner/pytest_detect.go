@@ -26,10 +26,12 @@ func (pytest) detect(p *project) []Check {
 	for _, dir := range dirs {
 		python, pytestCommand := pythonOf(p, dir, system)
 		settings := pytestSettings(p, dir)
-		plain := settings == "" && (pytestCommand == "" || slices.ContainsFunc(tests[dir], func(file string) bool { return !isPytestFile(file) })) &&
+		plain := settings == "" &&
+			(pytestCommand == "" || slices.ContainsFunc(tests[dir], func(file string) bool { return !isPytestFile(file) })) &&
 			!slices.ContainsFunc(tests[dir], func(file string) bool { return !isUnittest(p.read(file)) })
 		switch {
-		case settings == "" && strings.Contains(p.read(path.Join(dir, "manage.py")), "DJANGO_SETTINGS_MODULE") && !p.has(path.Join(dir, "conftest.py")):
+		case settings == "" && strings.Contains(p.read(path.Join(dir, "manage.py")), "DJANGO_SETTINGS_MODULE") &&
+			!p.has(path.Join(dir, "conftest.py")):
 			checks = append(checks, newCheck(dir, "django", python+" manage.py test --noinput"))
 		case plain:
 			checks = append(checks, unittestChecks(p, dir, python, tests[dir])...)
@@ -53,7 +55,8 @@ func (pytest) detect(p *project) []Check {
 // pythonTests returns the test files by the folder of the project that runs them.
 func pythonTests(p *project) map[string][]string {
 	var projects []string
-	for _, dir := range p.dirsWith("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini", "manage.py", "requirements.txt") {
+	for _, dir := range p.dirsWith("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini",
+		"manage.py", "requirements.txt") {
 		onlyHelper := !p.has(path.Join(dir, "pytest.ini")) && !p.has(path.Join(dir, "pyproject.toml")) &&
 			(inTestFolder(dir+"/") || p.has(path.Join(dir, "__init__.py")))
 		if !onlyHelper && !slices.ContainsFunc(projects, func(outer string) bool { return namedInTestpaths(p, outer, dir) }) {
@@ -76,7 +79,8 @@ func pythonTests(p *project) map[string][]string {
 		case !named:
 			continue
 		case isPytestFile(file) && inTestFolder(file) && len(tests[dir]) > 0: // no need to read them all
-		case isPytestFile(file) && !containsAny(p.read(file), "def test", "class Test", "TestCase", "import pytest", "import *"):
+		case isPytestFile(file) &&
+			!containsAny(p.read(file), "def test", "class Test", "TestCase", "import pytest", "import *"):
 			continue
 		case !isPytestFile(file) && !isUnittest(p.read(file)):
 			continue
@@ -92,7 +96,8 @@ func isPytestFile(file string) bool {
 
 // isUnittest reports whether unittest finds all the tests in a module.
 func isUnittest(code string) bool {
-	return containsAny(code, "TestCase", "unittest") && strings.Contains(code, "class ") && strings.Contains(code, "def test") &&
+	return containsAny(code, "TestCase", "unittest") && strings.Contains(code, "class ") &&
+		strings.Contains(code, "def test") &&
 		!containsAny("\n"+code, "\ndef test", "import pytest", "from pytest")
 }
 
@@ -179,7 +184,9 @@ func pythonOf(p *project, dir string, system func() string) (python, pytest stri
 			if python = inVenv(filepath.Join(parent, ".venv")); os.Getenv("UV_PROJECT_ENVIRONMENT") != "" {
 				python = "uv run --no-sync python"
 			}
-		case (exists(filepath.Join(parent, "poetry.lock")) || strings.Contains(readText(filepath.Join(parent, "pyproject.toml")), "[tool.poetry")) && lookPath("poetry", env) != "":
+		case (exists(filepath.Join(parent, "poetry.lock")) ||
+			strings.Contains(readText(filepath.Join(parent, "pyproject.toml")), "[tool.poetry")) &&
+			lookPath("poetry", env) != "":
 			python = "poetry run python"
 		default:
 			continue
@@ -226,14 +233,16 @@ func hasPytest(python string) bool {
 	if resolved, err := filepath.EvalSymlinks(python); err == nil && !exists(filepath.Join(prefix, "pyvenv.cfg")) {
 		version := filepath.Base(resolved)
 		for _, site := range sitePackages(filepath.Dir(filepath.Dir(resolved))) {
-			if lib := filepath.Base(filepath.Dir(site)); (lib == version || lib == "python3") && exists(filepath.Join(site, "pytest")) {
+			if lib := filepath.Base(filepath.Dir(site)); (lib == version || lib == "python3") &&
+				exists(filepath.Join(site, "pytest")) {
 				return true
 			}
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	probe := exec.CommandContext(ctx, python, "-B", "-c", "import sys; del sys.path[0]; import importlib.util as u; sys.exit(not u.find_spec('pytest'))")
+	probe := exec.CommandContext(ctx, python, "-B", "-c",
+		"import sys; del sys.path[0]; import importlib.util as u; sys.exit(not u.find_spec('pytest'))")
 	probe.Dir = filepath.Dir(python)
 	return probe.Run() == nil
 }
@@ -259,10 +268,12 @@ func venvPrograms() string {
 
 func venvHasPytest(venv string) bool {
 	sites := sitePackages(venv)
-	if settings := readText(filepath.Join(venv, "pyvenv.cfg")); strings.Contains(settings, "include-system-site-packages = true") {
+	if settings := readText(filepath.Join(venv, "pyvenv.cfg")); strings.Contains(settings,
+		"include-system-site-packages = true") {
 		_, home, _ := strings.Cut(settings, "home = ")
 		home, _, _ = strings.Cut(home, "\n")
-		sites = slices.Concat(sites, sitePackages(filepath.Dir(home)), sitePackages(filepath.Join(filepath.Dir(home), "local")))
+		sites = slices.Concat(sites, sitePackages(filepath.Dir(home)),
+			sitePackages(filepath.Join(filepath.Dir(home), "local")))
 	}
 	return slices.ContainsFunc(sites, func(site string) bool { return exists(filepath.Join(site, "pytest")) })
 }

@@ -41,7 +41,8 @@ def test_later():
 }
 
 func pythonShopLines(more ...string) []string {
-	return append(more, "failed tests/test_shop.py TestTax::test_tenth[100]", "passed tests/test_shop.py test_zero", "skipped tests/test_shop.py test_later")
+	return append(more, "failed tests/test_shop.py TestTax::test_tenth[100]", "passed tests/test_shop.py test_zero",
+		"skipped tests/test_shop.py test_later")
 }
 
 func TestPytestBehindAnyCommand(t *testing.T) {
@@ -111,7 +112,8 @@ def test_nested(pytester):
 
 func TestPythonIgnoresStaleBytecode(t *testing.T) {
 	pytest := needPytest(t) + " -m pytest"
-	repo := repoWith(t, testkit.Files{"shop.py": "n = 1\n", "test_a.py": "from shop import n\ndef test_n(): assert n == 1\n"})
+	repo := repoWith(t,
+		testkit.Files{"shop.py": "n = 1\n", "test_a.py": "from shop import n\ndef test_n(): assert n == 1\n"})
 	repo.Sh("touch -t 202001010000 *.py && " + pytest)
 	repo.Edit("shop.py", "1", "2")
 	repo.Edit("test_a.py", "test_n", "test_m")
@@ -155,7 +157,8 @@ func TestUvAndPoetryEnvironments(t *testing.T) {
 	files := testkit.Files{
 		"pyproject.toml": "[project]\nname = \"shop\"\nversion = \"1\"\ndependencies = [\"nothing>=1\"]\n",
 		"src/shop.py":    "n = 1\n",
-		"test_shop.py":   "import unittest, installed, shop\nclass Shop(unittest.TestCase):\n    def test_n(self): assert shop.n == 1\n",
+		"test_shop.py": "import unittest, installed, shop\nclass Shop(unittest.TestCase):\n" +
+			"    def test_n(self): assert shop.n == 1\n",
 	}
 	const install = ` -c "import sysconfig, os; d = sysconfig.get_path('purelib'); open(d + '/installed.py', 'w'); open(d + '/shop.pth', 'w').write(os.getcwd() + '/src')"`
 	t.Run("uv", func(t *testing.T) {

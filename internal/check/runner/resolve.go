@@ -33,7 +33,8 @@ func Resolve(c Check, src Source) Check {
 				from, to := viteTests(p.read(file))
 				c.viteTests[file] = from < to
 			}
-			if (isViteConfig(file) || isRunnerSetting(name) || path.Dir(file) == dir && hasWord([]string{"package.json", "pyproject.toml", "setup.cfg"}, name)) && !foreign(file) {
+			if (isViteConfig(file) || isRunnerSetting(name) ||
+				path.Dir(file) == dir && hasWord([]string{"package.json", "pyproject.toml", "setup.cfg"}, name)) && !foreign(file) {
 				found = append(found, namedBySettings(p, file)...)
 			}
 		}
@@ -46,12 +47,14 @@ func Resolve(c Check, src Source) Check {
 // isProduct tells the program under test, and what builds it, from the scripts that test it.
 func isProduct(p *project, file string) bool {
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	if aboutTests(stem) || stem == "ci" || strings.HasSuffix(strings.ToLower(stem), "makefile") || path.Ext(file) == ".mk" {
+	if aboutTests(stem) || stem == "ci" || strings.HasSuffix(strings.ToLower(stem), "makefile") ||
+		path.Ext(file) == ".mk" {
 		return false
 	}
 	manifest := p.read("package.json")
 	return hasWord(strings.Split(path.Dir(file), "/"), "src", "lib", "bin", "cmd", "app", "dist") || isBuildName(stem) ||
-		hasWord([]string{"main", "index", "cli", "app", "server", "setup"}, stem) || containsAny(manifest, `"`+file+`"`, `"./`+file+`"`) && isScript(file)
+		hasWord([]string{"main", "index", "cli", "app", "server", "setup"}, stem) ||
+		containsAny(manifest, `"`+file+`"`, `"./`+file+`"`) && isScript(file)
 }
 
 func isBuildName(name string) bool {
@@ -80,7 +83,8 @@ func namedBySettings(p *project, file string) (found []string) {
 	words := func(s string) []string {
 		return strings.FieldsFunc(s, func(c rune) bool { return strings.ContainsRune(" \t\n,=\"'`[]()", c) })
 	}
-	setting := regexp.MustCompile(`\b(?:` + keys + `)["']?\s*[:=]\s*(\[[^\]]*\]|(?:-\s.*\s*)+|[^\n,]*(?:,\s*["'][^"'\n]*["']\))?)`)
+	setting := regexp.MustCompile(`\b(?:` + keys +
+		`)["']?\s*[:=]\s*(\[[^\]]*\]|(?:-\s.*\s*)+|[^\n,]*(?:,\s*["'][^"'\n]*["']\))?)`)
 	for _, m := range setting.FindAllStringSubmatch(content, -1) {
 		for _, word := range words(m[1]) {
 			found = append(found, moduleFiles(p, dir, word)...)
@@ -98,9 +102,13 @@ func namedByOptions(p *project, dir string, words []string) (found []string) {
 		}
 		switch flag {
 		case "-p":
-			found = append(found, slices.DeleteFunc(moduleFiles(p, dir, strings.ReplaceAll(value, ".", "/")), func(file string) bool { return isProduct(p, file) })...)
-		case "-r", "--require", "--import", "--file", "--setupFiles", "--setupFilesAfterEnv", "--globalSetup", "--bootstrap", "-c", "--config":
-			found = append(found, slices.DeleteFunc(moduleFiles(p, dir, value), func(file string) bool { return IsManifest(file) || isViteConfig(file) })...)
+			found = append(found, slices.DeleteFunc(moduleFiles(p, dir, strings.ReplaceAll(value, ".", "/")),
+				func(file string) bool { return isProduct(p, file) })...)
+		case "-r", "--require", "--import", "--file", "--setupFiles", "--setupFilesAfterEnv", "--globalSetup",
+			"--bootstrap", "-c", "--config":
+			found = append(found, slices.DeleteFunc(moduleFiles(p, dir, value), func(file string) bool {
+				return IsManifest(file) || isViteConfig(file)
+			})...)
 		case "--doctest-glob", "doctest":
 			for _, file := range p.under(dir) {
 				named := matchGlob(value, path.Base(file)) || flag == "doctest" && hasWord(words, relativeTo(dir, file))
@@ -127,7 +135,8 @@ func isViteConfig(file string) bool { return strings.HasPrefix(path.Base(file), 
 
 // viteTests finds the object that is the value of the test key; from equals to if there is none.
 func viteTests(content string) (from, to int) {
-	tokens := regexp.MustCompile(`//.*|(?s:/\*.*?\*/)|["']?\btest["']?\s*:\s*\{|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`[^`]*`" + `|\\.|[{}]`)
+	tokens := regexp.MustCompile(
+		`//.*|(?s:/\*.*?\*/)|["']?\btest["']?\s*:\s*\{|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`[^`]*`" + `|\\.|[{}]`)
 	depth := 0
 	for _, at := range tokens.FindAllStringIndex(content, -1) {
 		switch token := content[at[0]:at[1]]; {

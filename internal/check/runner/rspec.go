@@ -27,7 +27,8 @@ func (rspec) detect(p *project) []Check {
 	for _, dir := range sortDirs(dirs) {
 		command := "rspec"
 		if home := nearest(p.dirsWith("Gemfile", "gems.rb"), dir); home != "" {
-			gems := p.read(path.Join(home, "Gemfile")) + p.read(path.Join(home, "Gemfile.lock")) + p.read(path.Join(home, "gems.rb"))
+			gems := p.read(path.Join(home, "Gemfile")) + p.read(path.Join(home, "Gemfile.lock")) +
+				p.read(path.Join(home, "gems.rb"))
 			if strings.Contains(gems, "minitest") && !strings.Contains(gems, "rspec") {
 				continue
 			}
@@ -71,14 +72,16 @@ func (rspec) attach(r *run) (func(), error) {
 	if err != nil {
 		return nil, err
 	}
-	r.setenv("SPEC_OPTS", strings.TrimSpace(r.getenv("SPEC_OPTS")+" --require '"+strings.ReplaceAll(listener, "'", `'\''`)+"'"))
+	r.setenv("SPEC_OPTS",
+		strings.TrimSpace(r.getenv("SPEC_OPTS")+" --require '"+strings.ReplaceAll(listener, "'", `'\''`)+"'"))
 	return func() {
 		started := r.invocations("rspec")
 		for _, in := range started {
 			r.add("rspec", in.dir, readRSpec(r, in))
 		}
 		if len(started) == 0 && r.result.Exit != 0 && !r.result.Reported &&
-			containsAny(r.result.Output, "Bundler::GemNotFound", "Run `bundle install`", "bundler: command not found", "Could not find gem") {
+			containsAny(r.result.Output, "Bundler::GemNotFound", "Run `bundle install`", "bundler: command not found",
+				"Could not find gem") {
 			r.unrunnable("the project's gems are not installed: run `bundle install`")
 		}
 	}, nil
@@ -109,7 +112,8 @@ func readRSpec(r *run, in invocation) *report.Report {
 	for i := range rep.Broken {
 		b := &rep.Broken[i]
 		// A helper that .rspec requires fails before the listener loads.
-		if _, printed, ok := strings.Cut(r.result.Output, "An error occurred while loading"); ok && b.File == "" && !strings.HasPrefix(b.Message, "An error") {
+		if _, printed, ok := strings.Cut(r.result.Output, "An error occurred while loading"); ok && b.File == "" &&
+			!strings.HasPrefix(b.Message, "An error") {
 			b.Message = text.Head("An error occurred while loading"+printed, 20)
 		}
 	}
@@ -128,5 +132,6 @@ func (rspec) rerun(c Check, t report.Test) string {
 }
 
 func (rspec) installed(dir string, _ []string) []string {
-	return []string{"ruby", "rspec", "bundle", filepath.Join(dir, "Gemfile.lock"), filepath.Join(dir, "vendor", "bundle"), filepath.Join(dir, ".bundle", "config")}
+	return []string{"ruby", "rspec", "bundle", filepath.Join(dir, "Gemfile.lock"),
+		filepath.Join(dir, "vendor", "bundle"), filepath.Join(dir, ".bundle", "config")}
 }

@@ -8,7 +8,8 @@ import (
 )
 
 func TestRSpecDetection(t *testing.T) {
-	wantDetected(t, testkit.Files{"a/Gemfile": `gem "rspec"`, "a/spec/m/x_spec.rb": "", "b/spec/y_spec.rb": "", "c/Gemfile": `gem "minitest"`, "c/spec/z_spec.rb": ""},
+	wantDetected(t, testkit.Files{"a/Gemfile": `gem "rspec"`, "a/spec/m/x_spec.rb": "", "b/spec/y_spec.rb": "",
+		"c/Gemfile": `gem "minitest"`, "c/spec/z_spec.rb": ""},
 		"a:rspec: bundle exec rspec", "b:rspec: rspec")
 }
 
@@ -18,10 +19,14 @@ func TestRSpec(t *testing.T) {
 		"app/.rspec":              "--require spec_helper\n--format documentation\n",
 		"app/Makefile":            "test:\n\trspec spec/a_spec.rb\n\trspec spec/b_spec.rb\n",
 		"app/spec/spec_helper.rb": "",
-		"app/spec/a_spec.rb":      "RSpec.describe '합' do\n  it('adds') { }\n  xit('later') { }\n  it { is_expected.to be_a Object }\n  it { is_expected.not_to equal Object.new }\nend\n",
-		"app/spec/b_spec.rb":      "RSpec.describe 'B' do\n  it 'fails' do\n    expect(1).to eq 2\n  end\n  it('ends') { }\nend\n",
+		"app/spec/a_spec.rb": "RSpec.describe '합' do\n  it('adds') { }\n  xit('later') { }\n" +
+			"  it { is_expected.to be_a Object }\n  it { is_expected.not_to equal Object.new }\nend\n",
+		"app/spec/b_spec.rb": "RSpec.describe 'B' do\n  it 'fails' do\n    expect(1).to eq 2\n  end\n" +
+			"  it('ends') { }\nend\n",
 	}, "rspec", "bundle", "make")
-	passing := []string{"passed spec/a_spec.rb | 합 adds", "skipped spec/a_spec.rb | 합 later", "passed spec/a_spec.rb | 합 is expected to be a kind of Object", "passed spec/a_spec.rb | 합 is expected not to equal #<Object>"}
+	passing := []string{"passed spec/a_spec.rb | 합 adds", "skipped spec/a_spec.rb | 합 later",
+		"passed spec/a_spec.rb | 합 is expected to be a kind of Object",
+		"passed spec/a_spec.rb | 합 is expected not to equal #<Object>"}
 	const failure = "failed spec/b_spec.rb | B fails @app/spec/b_spec.rb:3"
 	want := append([]string{failure, "passed spec/b_spec.rb | B ends"}, passing...)
 	res := p.run("")

@@ -27,7 +27,8 @@ func Run(ctx context.Context, c Check, opts Options) (Result, error) {
 		return Result{}, fmt.Errorf("preparing check %s: %w", c.Name, err)
 	}
 	if info, err := os.Stat(r.dir); err != nil || !info.IsDir() {
-		return Result{Exit: exitNotFound, Unrunnable: i18n.F("the folder %s does not exist: correct the dir of check %s", c.Dir, c.Name)}, nil
+		return Result{Exit: exitNotFound,
+			Unrunnable: i18n.F("the folder %s does not exist: correct the dir of check %s", c.Dir, c.Name)}, nil
 	}
 	collectors, err := r.attach()
 	if err != nil {
@@ -133,7 +134,8 @@ func (r *run) execute(ctx context.Context) error {
 	out := &output{run: r}
 	stop := out.poll()
 	start := time.Now()
-	exit, err := proc.Run(ctx, proc.Cmd{Argv: argv, Dir: r.dir, Env: r.env, Stdout: out, Stderr: out, Timeout: r.check.Timeout})
+	exit, err := proc.Run(ctx,
+		proc.Cmd{Argv: argv, Dir: r.dir, Env: r.env, Stdout: out, Stderr: out, Timeout: r.check.Timeout})
 	stop()
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -154,7 +156,8 @@ func (r *run) explainMissingProgram() {
 	if res.Exit == 0 || res.TimedOut || res.Reported {
 		return
 	}
-	if res.Exit != 126 && res.Exit != exitNotFound && !containsAny(res.Output, "Error 127", "code 127", "is not recognized as") {
+	if res.Exit != 126 && res.Exit != exitNotFound &&
+		!containsAny(res.Output, "Error 127", "code 127", "is not recognized as") {
 		return
 	}
 	complaint := regexp.MustCompile(`(?m)([^\s:'‘]+)['’]?:? (not found|command not found|No such file or directory|Permission denied|is not recognized as.*)$`)

@@ -17,7 +17,8 @@ const oneCase = `<testsuite name="s"><testcase classname="s" name="one"/></tests
 
 func TestPlainCommands(t *testing.T) {
 	repo := repoWith(t, testkit.Files{"plain.sh": "true\n"})
-	if res := runClean(t, repo, "echo 3 tests failed, x: not found; exit 3"); res.Expected || res.Reported || res.Exit != 3 || res.Unrunnable != "" {
+	if res := runClean(t, repo, "echo 3 tests failed, x: not found; exit 3"); res.Expected || res.Reported ||
+		res.Exit != 3 || res.Unrunnable != "" {
 		t.Errorf("%+v", res)
 	}
 	wantUnrunnable(t, runClean(t, repo, "no-such-program --all"), "no-such-program was not found")
@@ -37,7 +38,9 @@ func TestOutputIsBoundedAndMasked(t *testing.T) {
 func TestCustomReports(t *testing.T) {
 	repo := repoWith(t, testkit.Files{"one.xml": oneCase, "out/old.xml": oneCase})
 	wantLines(t, runClean(t, repo, `cp one.xml "$BELAY_REPORT"`), "passed s one")
-	wantLines(t, runClean(t, repo, `d=$BELAY_REPORT; mkdir -p "$d/x"; cp one.xml "$d"; sed s/one/two/ one.xml >"$d/x/2.xml"; echo >"$d/a.log"`), "passed s one", "passed s two")
+	wantLines(t, runClean(t, repo,
+		`d=$BELAY_REPORT; mkdir -p "$d/x"; cp one.xml "$d"; sed s/one/two/ one.xml >"$d/x/2.xml"; echo >"$d/a.log"`),
+		"passed s one", "passed s two")
 	globs := []string{"out/**/*.xml"}
 	wantLines(t, runIn(t, repo, repo.Dir, Check{Command: "cp one.xml out/new.xml", Reports: globs}), "passed s one")
 	if res := runIn(t, repo, repo.Dir, Check{Command: "true", Reports: globs}); !res.Expected || res.Reported {
@@ -49,7 +52,9 @@ func TestCustomReports(t *testing.T) {
 }
 
 func TestWrapAndCancel(t *testing.T) {
-	opts := Options{Root: t.TempDir(), Temp: t.TempDir(), Wrap: func(argv []string, _ string) []string { return append([]string{"env", "BOX=in"}, argv...) }}
+	opts := Options{Root: t.TempDir(), Temp: t.TempDir(), Wrap: func(argv []string, _ string) []string {
+		return append([]string{"env", "BOX=in"}, argv...)
+	}}
 	if res, err := Run(t.Context(), Check{Command: "echo $BOX"}, opts); err != nil || res.Output != "in\n" {
 		t.Errorf("%+v, %v", res, err)
 	}
@@ -69,7 +74,8 @@ func TestProgress(t *testing.T) {
 			_ = os.WriteFile(filepath.Join(repo.Dir, "seen"), nil, 0o600)
 		}
 	}}
-	if res, err := Run(t.Context(), Check{Command: "node a.js; until [ -f seen ]; do sleep 0.1; done", Timeout: time.Minute}, opts); err != nil || res.TimedOut {
+	if res, err := Run(t.Context(), Check{Command: "node a.js; until [ -f seen ]; do sleep 0.1; done",
+		Timeout: time.Minute}, opts); err != nil || res.TimedOut {
 		t.Errorf("%+v, %v", res, err)
 	}
 }
@@ -81,7 +87,8 @@ func TestFingerprintFollowsInstalls(t *testing.T) {
 	for _, step := range []struct {
 		file    string
 		changes bool
-	}{{"web/a.js", false}, {"node_modules/.package-lock.json", true}, {"node_modules/.cache/x", false}, {".venv/pyvenv.cfg", false}, {".venv/lib/python3.12/site-packages/x.py", true}} {
+	}{{"web/a.js", false}, {"node_modules/.package-lock.json", true}, {"node_modules/.cache/x", false},
+		{".venv/pyvenv.cfg", false}, {".venv/lib/python3.12/site-packages/x.py", true}} {
 		repo.Write(testkit.Files{step.file: "x"})
 		now := fingerprint()
 		if (now != last) != step.changes {

@@ -95,7 +95,8 @@ func (r *run) shim(program, script string) error {
 	if lookPath(program, r.opts.Env) == "" {
 		return nil
 	}
-	_, err := r.write(filepath.Join(shimFolder, program), fmt.Sprintf(shimScript, text.ShellQuote(r.opts.Temp), program, r.token, script))
+	_, err := r.write(filepath.Join(shimFolder, program),
+		fmt.Sprintf(shimScript, text.ShellQuote(r.opts.Temp), program, r.token, script))
 	return err
 }
 

@@ -23,8 +23,10 @@ func IsTestSide(file string, checks []Check, extra []string) bool {
 			return true
 		}
 	}
-	return inTestFolder(file) || isTestFile(file) || isRunnerSetting(path.Base(file)) || strings.HasSuffix(file, ".config/nextest.toml") ||
-		bringsViteTests(checks, file) || slices.ContainsFunc(checks, func(c Check) bool { return slices.Contains(c.Scripts, file) || drives(c, file) })
+	return inTestFolder(file) || isTestFile(file) || isRunnerSetting(path.Base(file)) ||
+		strings.HasSuffix(file, ".config/nextest.toml") ||
+		bringsViteTests(checks, file) ||
+		slices.ContainsFunc(checks, func(c Check) bool { return slices.Contains(c.Scripts, file) || drives(c, file) })
 }
 
 func matchGlob(glob, name string) bool {
@@ -39,12 +41,15 @@ func inTestFolder(file string) bool {
 	goCode := strings.HasSuffix(file, ".go")
 	for i, folder := range folders {
 		inSrc := i > 0 && folders[i-1] == "src"
-		if inSrc && folder == "main" && i+1 < len(folders) && slices.Contains([]string{"java", "kotlin", "scala", "groovy", "resources"}, folders[i+1]) {
+		if inSrc && folder == "main" && i+1 < len(folders) &&
+			slices.Contains([]string{"java", "kotlin", "scala", "groovy", "resources"}, folders[i+1]) {
 			return false // below this, folders are JVM packages
 		}
 		switch strings.ToLower(folder) {
-		case "test", "tests", "__tests__", "__test__", "testdata", "test-data", "test_data", "__snapshots__", "__mocks__", "__fixtures__",
-			"test-fixtures", "testfixtures", "unittests", "unit_tests", "unit-tests", "integration_tests", "integration-tests", "e2e", "cypress",
+		case "test", "tests", "__tests__", "__test__", "testdata", "test-data", "test_data", "__snapshots__", "__mocks__",
+			"__fixtures__",
+			"test-fixtures", "testfixtures", "unittests", "unit_tests", "unit-tests", "integration_tests",
+			"integration-tests", "e2e", "cypress",
 			"testutil", "testutils", "test-utils", "test_utils", "testhelper", "testhelpers", "test-helpers", "test_helpers":
 			return true
 		case "testing": // deeper down, it is often a library's own API
@@ -69,7 +74,8 @@ func inTestFolder(file string) bool {
 }
 
 func isCode(file string) bool {
-	return isScript(file) || hasAnySuffix(file, ".go", ".py", ".rs", ".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".vb", ".rb", ".php")
+	return isScript(file) ||
+		hasAnySuffix(file, ".go", ".py", ".rs", ".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".vb", ".rb", ".php")
 }
 
 // isTestFile tells a test or its data by the file's name.
@@ -84,7 +90,8 @@ func isTestFile(file string) bool {
 	case ".go":
 		return strings.HasSuffix(name, "_test")
 	case ".py":
-		return name == "conftest" || name == "test" || name == "tests" || strings.HasPrefix(name, "test_") || hasAnySuffix(name, "_test", "_tests")
+		return name == "conftest" || name == "test" || name == "tests" || strings.HasPrefix(name, "test_") ||
+			hasAnySuffix(name, "_test", "_tests")
 	case ".rs":
 		return name == "tests" || name == "test" || hasAnySuffix(name, "_test", "_tests")
 	case ".rb":
@@ -92,12 +99,15 @@ func isTestFile(file string) bool {
 	case ".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".vb", ".php":
 		// Not ABTest, and nothing in a main source set.
 		stem := strings.TrimSuffix(strings.TrimSuffix(name, "Tests"), "Test")
-		return stem != name && stem != "" && !unicode.IsUpper(rune(stem[len(stem)-1])) && !strings.Contains("/"+file, "/src/main/")
+		return stem != name && stem != "" && !unicode.IsUpper(rune(stem[len(stem)-1])) &&
+			!strings.Contains("/"+file, "/src/main/")
 	case ".snap", ".golden", ".ambr", ".snapshot", ".phpt", ".bats", ".feature":
 		return true
 	}
-	return hasAnySuffix(name, ".golden", ".approved", ".verified", "_expected", "-expected") || strings.Contains(path.Base(file), ".expected") ||
-		strings.HasPrefix(name, "expected") && !hasAnySuffix(file, ".c", ".cc", ".cpp", ".h", ".hpp", ".swift", ".vue", ".svelte")
+	return hasAnySuffix(name, ".golden", ".approved", ".verified", "_expected", "-expected") ||
+		strings.Contains(path.Base(file), ".expected") ||
+		strings.HasPrefix(name, "expected") &&
+			!hasAnySuffix(file, ".c", ".cc", ".cpp", ".h", ".hpp", ".swift", ".vue", ".svelte")
 }
 
 func isRunnerSetting(name string) bool {
@@ -106,7 +116,8 @@ func isRunnerSetting(name string) bool {
 		"phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml", "xunit.runner.json", "junit-platform.properties", "testng.xml":
 		return true
 	}
-	return hasAnyPrefix(name, "jest.config.", "jest.setup.", "jest-setup.", "setupTests.", "vitest.config.", "vitest.setup.", "vitest.workspace.",
+	return hasAnyPrefix(name, "jest.config.", "jest.setup.", "jest-setup.", "setupTests.", "vitest.config.",
+		"vitest.setup.", "vitest.workspace.",
 		".mocharc.", "karma.conf.", "playwright.config.", "cypress.config.") || strings.HasSuffix(name, ".runsettings")
 }
 
@@ -114,13 +125,15 @@ func isRunnerSetting(name string) bool {
 // A file that is only an argument, as of a linter, is code.
 func drives(c Check, file string) bool {
 	base := path.Base(file)
-	recipe := slices.Contains([]string{"makefile", "gnumakefile", "justfile", "rakefile", "taskfile.yml", "taskfile.yaml"}, strings.ToLower(base))
+	recipe := slices.Contains([]string{"makefile", "gnumakefile", "justfile", "rakefile", "taskfile.yml",
+		"taskfile.yaml"}, strings.ToLower(base))
 	if !recipe && !strings.Contains(c.Command, base) {
 		return false
 	}
 	dir := c.Dir
 	for _, argv := range calls(c.Command) {
-		for len(argv) > 1 && (slices.Contains([]string{"env", "exec", "time", "uv", "poetry", "run", "npx", "bundle"}, argv[0]) || strings.Contains(argv[0], "=")) {
+		for len(argv) > 1 && (slices.Contains([]string{"env", "exec", "time", "uv", "poetry", "run", "npx", "bundle"},
+			argv[0]) || strings.Contains(argv[0], "=")) {
 			argv = argv[1:]
 		}
 		var named string
@@ -128,14 +141,16 @@ func drives(c Check, file string) bool {
 		case "cd":
 			dir = path.Join(dir, argv[len(argv)-1])
 		case "make", "gmake", "just", "rake", "task":
-			if named = after(argv, "-f"); named == "" && strings.Contains(strings.ToLower(base), strings.TrimPrefix(program, "g")+"file") {
+			if named = after(argv, "-f"); named == "" &&
+				strings.Contains(strings.ToLower(base), strings.TrimPrefix(program, "g")+"file") {
 				named = base
 			}
 			if named != "" {
 				named = path.Join(after(argv, "-C"), named)
 			}
 		case "sh", "bash", "zsh", "dash", "", "source", "python", "node", "tsx", "ruby", "php", "perl", "pwsh":
-			if i := slices.IndexFunc(argv[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }); i >= 0 && argv[i+1] != "manage.py" && !hasWord(argv[:i+1], "--check", "-l", "-n") {
+			if i := slices.IndexFunc(argv[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }); i >= 0 &&
+				argv[i+1] != "manage.py" && !hasWord(argv[:i+1], "--check", "-l", "-n") {
 				named = argv[i+1]
 			}
 		default:
@@ -170,13 +185,15 @@ func IsInert(file string) bool {
 	name := strings.ToUpper(path.Base(file))
 	name, _, _ = strings.Cut(strings.ReplaceAll(name, "-", "."), ".")
 	switch name {
-	case "README", "LICENSE", "LICENCE", "COPYING", "NOTICE", "AUTHORS", "CONTRIBUTORS", "CONTRIBUTING", "CHANGELOG", "CODEOWNERS":
+	case "README", "LICENSE", "LICENCE", "COPYING", "NOTICE", "AUTHORS", "CONTRIBUTORS", "CONTRIBUTING", "CHANGELOG",
+		"CODEOWNERS":
 		return isProse(file) || ext == ".txt" || ext == "" && strings.HasPrefix(path.Base(file), name)
 	}
 	// Markdown among the code may be a template or a prompt that the code loads.
 	top, _, nested := strings.Cut(strings.ToLower(file), "/")
 	inDocs := top == "docs" || top == "doc" || top == ".github"
-	return isProse(file) && (!nested || inDocs) || inDocs && slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"}, ext)
+	return isProse(file) && (!nested || inDocs) ||
+		inDocs && slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"}, ext)
 }
 
 func isProse(file string) bool {
@@ -188,11 +205,14 @@ func isProse(file string) bool {
 func IsManifest(file string) bool {
 	name := path.Base(file)
 	switch name {
-	case "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock", "bun.lockb",
-		"pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile", "Pipfile.lock",
+	case "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml",
+		"yarn.lock", "bun.lock", "bun.lockb",
+		"pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile",
+		"Pipfile.lock",
 		"Gemfile", "Gemfile.lock", "composer.json", "composer.lock":
 		return true
 	}
 	return strings.HasSuffix(name, ".gemspec") ||
-		hasAnySuffix(name, ".txt", ".in") && (strings.Contains(name, "requirements") || path.Base(path.Dir(file)) == "requirements")
+		hasAnySuffix(name, ".txt", ".in") &&
+			(strings.Contains(name, "requirements") || path.Base(path.Dir(file)) == "requirements")
 }

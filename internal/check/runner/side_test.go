@@ -38,5 +38,6 @@ func TestIsInert(t *testing.T) {
 }
 
 func TestIsManifest(t *testing.T) {
-	wantSorted(t, IsManifest, "web/package.json uv.lock requirements-dev.txt requirements/base.txt Gemfile composer.lock", "go.mod Cargo.toml pom.xml notes.txt")
+	wantSorted(t, IsManifest, "web/package.json uv.lock requirements-dev.txt requirements/base.txt Gemfile "+
+		"composer.lock", "go.mod Cargo.toml pom.xml notes.txt")
 }

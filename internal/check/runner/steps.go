@@ -64,7 +64,8 @@ func (r *run) expand() *expansion {
 // markHiddenSteps cuts the run when failing tests stopped further steps, or
 // took the exit code by which those would have spoken.
 func (r *run) markHiddenSteps() {
-	if r.result.Exit != 0 && slices.ContainsFunc(r.started, func(in launch) bool { return in.failed }) && hidesSteps(r.expand().steps, r.started) {
+	if r.result.Exit != 0 && slices.ContainsFunc(r.started, func(in launch) bool { return in.failed }) &&
+		hidesSteps(r.expand().steps, r.started) {
 		r.result.Cut = append(r.result.Cut, "")
 	}
 }
@@ -188,9 +189,12 @@ func (s step) tool() string {
 // judges reports whether a step could find fault with the code, unlike one that prints, tidies or publishes.
 func (s step) judges() bool {
 	switch words := s.argv; programOf(words) {
-	case "", ":", "[", "test", "true", "false", "echo", "printf", "exit", "return", "set", "unset", "export", "shift", "trap", "wait", "sleep", "read",
-		"cat", "tee", "head", "tail", "sed", "ls", "pwd", "date", "rm", "rmdir", "rimraf", "mkdir", "cp", "mv", "ln", "touch", "chmod", "kill",
-		"find", "pushd", "popd", "break", "continue", "command", "which", "source", "deactivate", "open", "xdg-open", "codecov", "coveralls", "genhtml":
+	case "", ":", "[", "test", "true", "false", "echo", "printf", "exit", "return", "set", "unset", "export", "shift",
+		"trap", "wait", "sleep", "read",
+		"cat", "tee", "head", "tail", "sed", "ls", "pwd", "date", "rm", "rmdir", "rimraf", "mkdir", "cp", "mv", "ln",
+		"touch", "chmod", "kill",
+		"find", "pushd", "popd", "break", "continue", "command", "which", "source", "deactivate", "open", "xdg-open",
+		"codecov", "coveralls", "genhtml":
 		return false
 	case "docker", "docker-compose":
 		return !hasWord(words, "down", "stop", "rm", "kill", "logs")
@@ -212,10 +216,12 @@ func (r *run) explainIdleMake() {
 	res := &r.result
 	target := ""
 	if containsAny(res.Output, "is up to date", "Nothing to be done") {
-		said := regexp.MustCompile("(?m)^g?make(?:\\[\\d+\\])?: (?:[`'‘](\\S+)['’] is up to date|Nothing to be done for [`'‘](\\S+)['’])")
+		said := regexp.MustCompile(
+			"(?m)^g?make(?:\\[\\d+\\])?: (?:[`'‘](\\S+)['’] is up to date|Nothing to be done for [`'‘](\\S+)['’])")
 		for _, m := range said.FindAllStringSubmatch(res.Output, -1) {
 			name := m[1] + m[2]
-			if aboutTests(name) && exists(filepath.Join(r.dir, name)) && (!res.Reported || m[1] != "" && hasWord(r.expand().unphony, path.Join(r.check.Dir, name))) {
+			if aboutTests(name) && exists(filepath.Join(r.dir, name)) &&
+				(!res.Reported || m[1] != "" && hasWord(r.expand().unphony, path.Join(r.check.Dir, name))) {
 				target = name
 			}
 		}
@@ -223,12 +229,14 @@ func (r *run) explainIdleMake() {
 	// make says nothing of a prerequisite, or with -s, and speaks the user's language.
 	if target == "" && !r.direct && !res.Reported {
 		for _, file := range r.expand().unphony {
-			if name := path.Base(file); hasWord([]string{"test", "tests", "spec", "check", "e2e"}, name) && exists(filepath.Join(r.opts.Root, file)) {
+			if name := path.Base(file); hasWord([]string{"test", "tests", "spec", "check", "e2e"}, name) &&
+				exists(filepath.Join(r.opts.Root, file)) {
 				target = name
 			}
 		}
 	}
 	if target != "" {
-		r.unrunnable("make takes the target %s for the file or folder of that name, and does not run it: add `.PHONY: %s` to the Makefile", target, target)
+		r.unrunnable("make takes the target %s for the file or folder of that name, and does not run it: add `.PHONY: "+
+			"%s` to the Makefile", target, target)
 	}
 }

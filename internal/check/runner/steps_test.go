@@ -8,15 +8,20 @@ import (
 
 func TestHidesSteps(t *testing.T) {
 	tree := map[string]string{
-		"pnpm-workspace.yaml": "packages: ['p/*']", "p/a/package.json": `{"scripts": {"test": "jest"}}`, "p/b/package.json": `{"name": "b", "scripts": {"test": "jest"}}`,
-		"Makefile": "T = pytest\nci: lint\n\t$(T)\n\t-flake8\nlint:\n\truff\nall: ci\n\tmypy .\nloop:\n\t$(MAKE) loop\n",
+		"pnpm-workspace.yaml": "packages: ['p/*']", "p/a/package.json": `{"scripts": {"test": "jest"}}`,
+		"p/b/package.json": `{"name": "b", "scripts": {"test": "jest"}}`,
+		"Makefile": "T = pytest\nci: lint\n\t$(T)\n\t-flake8\nlint:\n\truff\nall: ci\n\tmypy .\nloop:\n" +
+			"\t$(MAKE) loop\n",
 	}
 	for command, want := range map[string]bool{
 		"pytest && jest": true, "pytest a && pytest b": true, "pytest; flake8": true, "make all": true, "pnpm -r test": true,
-		"for d in a b; do pytest $d || exit 1; done": true, "ruff && pytest": false, "pytest && echo done": false, "pytest | tee log": false,
+		"for d in a b; do pytest $d || exit 1; done": true, "ruff && pytest": false, "pytest && echo done": false,
+		"pytest | tee log":                      false,
 		"if x; then pytest -x; else pytest; fi": false, "make": false, "make loop": false, "pnpm --filter b test": false,
 	} {
-		x := &expansion{read: func(file string) string { return tree[file] }, packages: func() []string { return []string{"p/a", "p/b"} }}
+		x := &expansion{read: func(file string) string {
+			return tree[file]
+		}, packages: func() []string { return []string{"p/a", "p/b"} }}
 		x.shell(command, scope{dir: "."})
 		red := launch{tool: "pytest", dir: ".", failed: true}
 		if hasAnyPrefix(command, "pnpm") {
@@ -45,7 +50,8 @@ func TestResolve(t *testing.T) {
 		"package.json": `{"scripts": {"pretest": "node build.js", "test": "node check.js && node src/shop.js && jest"}, "jest": {"setupFiles": ["<rootDir>/src/boot"]}}`,
 		"build.js":     "1", "check.js": "1", "src/shop.js": "1", "src/boot.ts": "1",
 	}
-	if got := Resolve(Check{Dir: ".", Command: "npm test"}, tree).Scripts; !slices.Equal(got, []string{"check.js", "src/boot.ts"}) {
+	if got := Resolve(Check{Dir: ".", Command: "npm test"}, tree).Scripts; !slices.Equal(got,
+		[]string{"check.js", "src/boot.ts"}) {
 		t.Errorf("got %q", got)
 	}
 }

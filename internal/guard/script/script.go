@@ -132,7 +132,8 @@ func (s *scanner) expectsValue() bool {
 		return true
 	}
 	last := s.tokens[len(s.tokens)-1]
-	return last.Kind == Mark && last.Text != ")" && last.Text != "]" || last.Kind == Name && strings.Contains(" if unless return split m grep ", " "+last.Text+" ")
+	return last.Kind == Mark && last.Text != ")" && last.Text != "]" ||
+		last.Kind == Name && strings.Contains(" if unless return split m grep ", " "+last.Text+" ")
 }
 
 // until cuts code at the first end that no backslash escapes.

@@ -52,7 +52,8 @@ func (s *Shell) exec(args []string, stdin string, globbed bool) string {
 
 func isShellScript(code string) bool {
 	first, _, _ := strings.Cut(code, "\n")
-	return !strings.HasPrefix(first, "#!") || strings.HasSuffix(strings.TrimSpace(first), "sh") || strings.Contains(first, "sh -")
+	return !strings.HasPrefix(first, "#!") || strings.HasSuffix(strings.TrimSpace(first), "sh") ||
+		strings.Contains(first, "sh -")
 }
 
 // String is the call as a person should see it.
@@ -83,7 +84,8 @@ func (c *Call) Has(options string) bool {
 			continue
 		}
 		for option := range strings.SplitSeq(options, " ") {
-			if name == option || len(option) == 2 && name[1] != '-' && isCluster(name) && strings.Contains(name[1:], option[1:]) {
+			if name == option ||
+				len(option) == 2 && name[1] != '-' && isCluster(name) && strings.Contains(name[1:], option[1:]) {
 				return true
 			}
 		}
@@ -126,7 +128,8 @@ func (c *Call) Value(options string) string {
 
 // takesNext reports whether arg ends in one of the options, so that its value is the next word.
 func takesNext(arg, options string) bool {
-	return Among(arg, options) || arg[1] != '-' && isCluster(arg) && !Among(arg[:2], options) && Among("-"+arg[len(arg)-1:], options)
+	return Among(arg, options) ||
+		arg[1] != '-' && isCluster(arg) && !Among(arg[:2], options) && Among("-"+arg[len(arg)-1:], options)
 }
 
 // Operands returns the arguments that are neither options nor the values of the

@@ -196,7 +196,8 @@ func (f *finder) test(negated bool) predicate {
 		f.actions = append(f.actions, command)
 		return selects
 	default:
-		if len(f.args) > 0 && Among(arg, "-mtime -mmin -atime -amin -ctime -cmin -size -newer -newermt -user -group -perm -regex -iregex -printf -links -lname -xtype -regextype") {
+		if len(f.args) > 0 && Among(arg, "-mtime -mmin -atime -amin -ctime -cmin -size -newer -newermt -user -group -perm "+
+			"-regex -iregex -printf -links -lname -xtype -regextype") {
 			f.next()
 		}
 	}

@@ -12,7 +12,8 @@ func (c *Call) remote() bool {
 	switch c.Name {
 	case "ssh":
 		_, rest := c.Split("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w")
-		if len(rest) == 0 || c.With(c.Args[:len(c.Args)-len(rest)]).Has("-N -G -T -O") && len(rest) == 1 && c.Stdin == NoInput {
+		if len(rest) == 0 ||
+			c.With(c.Args[:len(c.Args)-len(rest)]).Has("-N -G -T -O") && len(rest) == 1 && c.Stdin == NoInput {
 			return false
 		}
 		_, command := c.With(rest[1:]).Split("-i -l -o -p")
@@ -37,8 +38,10 @@ func (c *Call) remote() bool {
 
 func (c *Call) container() bool {
 	const global = "-H -f -p -c --host --context --file --project-name --profile --env-file --project-directory"
-	const valued = "-e -u -w -v -p -m -h -l --env --env-file --user --workdir --volume --mount --name --network --net --publish --entrypoint " +
-		"--platform --memory --cpus --label --hostname --add-host --gpus --device --cap-add --restart --pull --index --shm-size --tmpfs --security-opt"
+	const valued = "-e -u -w -v -p -m -h -l --env --env-file --user --workdir --volume --mount --name --network --net " +
+		"--publish --entrypoint " +
+		"--platform --memory --cpus --label --hostname --add-host --gpus --device --cap-add --restart --pull --index " +
+		"--shm-size --tmpfs --security-opt"
 	_, rest := c.Split(global)
 	compose := c.Is("docker-compose")
 	if len(rest) > 0 && Among(rest[0], "compose container") {
@@ -84,7 +87,8 @@ func (c *Call) mounts(options *Call) map[string]string {
 			key, value, _ := strings.Cut(field, "=")
 			fields[key] = cmp.Or(value, "true")
 		}
-		add(cmp.Or(fields["source"], fields["src"]), cmp.Or(fields["target"], fields["dst"], fields["destination"]), fields["readonly"] == "true")
+		add(cmp.Or(fields["source"], fields["src"]), cmp.Or(fields["target"], fields["dst"], fields["destination"]),
+			fields["readonly"] == "true")
 	}
 	return mounts
 }

@@ -46,7 +46,8 @@ func (s *Shell) statement(stmt *syntax.Stmt, stdin string) string {
 			stdin = path + "\n"
 		case r.Op == syntax.RdrIn:
 			stdin = s.ReadFile(path)
-		case strings.HasPrefix(op, "<"), r.Op == syntax.DplOut && len(path) == 1, slices.Contains([]string{"/dev/stdout", "/dev/stderr", "/dev/tty"}, path):
+		case strings.HasPrefix(op, "<"), r.Op == syntax.DplOut && len(path) == 1,
+			slices.Contains([]string{"/dev/stdout", "/dev/stderr", "/dev/tty"}, path):
 		default:
 			targets = append(targets, target{path, strings.Contains(op, ">>"), r.N == nil || r.N.Value == "1"})
 		}

@@ -26,7 +26,8 @@ var wrappers = [...]struct {
 	{names: "npx bunx pnpx uvx shx", valued: "-p --package --from --with"},
 	{names: "npm pnpm yarn bun", verb: "exec dlx x", valued: "-p --package -C --dir --prefix --filter -w --workspace"},
 	{names: "bundle", verb: "exec"},
-	{names: "uv poetry pipenv pdm hatch pipx conda mamba micromamba doppler op railway", verb: "run", valued: "-n -p --name --with --python --project --env-file"},
+	{names: "uv poetry pipenv pdm hatch pipx conda mamba micromamba doppler op railway", verb: "run",
+		valued: "-n -p --name --with --python --project --env-file"},
 	{names: "direnv", verb: "exec", skip: 1},
 	{names: "aws-vault", verb: "exec", skip: 1},
 }
@@ -58,7 +59,8 @@ func (c *Call) wrapper() bool {
 		c.start(c.Shell, rest)
 	case c.Is("xargs parallel"):
 		c.xargs()
-	case c.Is("pnpm yarn bun") && len(c.Args) > 0 && Among(c.Args[0], "prisma supabase drizzle-kit sequelize typeorm knex rimraf wrangler cdk serverless firebase vercel"):
+	case c.Is("pnpm yarn bun") && len(c.Args) > 0 &&
+		Among(c.Args[0], "prisma supabase drizzle-kit sequelize typeorm knex rimraf wrangler cdk serverless firebase vercel"):
 		c.start(c.Shell, c.Args)
 	default:
 		return c.prefix()
@@ -89,7 +91,8 @@ func (c *Call) prefix() bool {
 		if dir := options.Value("-C -D --chdir"); dir != "" && c.Is("env sudo") {
 			inner.Dir = c.Abs(dir)
 		}
-		for len(rest) > 0 && (rest[0] == "--" || rest[0] == "-" || strings.Contains(rest[0], "=") || strings.Contains(rest[0], secretStart)) {
+		for len(rest) > 0 &&
+			(rest[0] == "--" || rest[0] == "-" || strings.Contains(rest[0], "=") || strings.Contains(rest[0], secretStart)) {
 			if name, value, ok := strings.Cut(rest[0], "="); ok && name != "" {
 				inner.set(name, value)
 			}

@@ -48,7 +48,8 @@ func masksResultOf(tool host.Tool) bool {
 	case host.Read:
 		return len(tool.Files) == 0 || !secret.IsSecretPath(tool.Files[0].Path)
 	case host.OtherTool:
-		return slices.Contains([]string{"Grep", "TaskOutput", "BashOutput", "ReadMcpResourceTool", "read_mcp_resource"}, tool.Name)
+		return slices.Contains([]string{"Grep", "TaskOutput", "BashOutput", "ReadMcpResourceTool", "read_mcp_resource"},
+			tool.Name)
 	}
 	return true
 }
@@ -58,7 +59,8 @@ type variable struct{ name, value string }
 func secretValues(env []string) (values []variable) {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		if value = strings.TrimSpace(value); secret.IsSecretName(name) && secret.MaskValues(value, []string{entry}) == secret.Masked {
+		if value = strings.TrimSpace(value); secret.IsSecretName(name) &&
+			secret.MaskValues(value, []string{entry}) == secret.Masked {
 			values = append(values, variable{name, value})
 		}
 	}
@@ -137,7 +139,9 @@ func (m *masker) maskByKey(literal host.Literal) bool {
 func (m *masker) find(s string) []secret.Match {
 	found := secret.Find(s)
 	if m.source {
-		found = slices.DeleteFunc(found, func(match secret.Match) bool { return isMadeUp(match.Kind, s[match.Start:match.End]) })
+		found = slices.DeleteFunc(found, func(match secret.Match) bool {
+			return isMadeUp(match.Kind, s[match.Start:match.End])
+		})
 	}
 	for _, v := range m.values {
 		for at := 0; ; {
@@ -178,8 +182,11 @@ func showsSource(tool host.Tool) bool {
 	if slices.ContainsFunc(words, secret.IsSecretPath) {
 		return false
 	}
-	searches := tool.Name == "Grep" || len(words) > 1 && (words[0] == "rg" || words[0] == "git" && slices.Contains([]string{"diff", "show", "grep"}, words[1]))
-	return searches || slices.ContainsFunc(words, func(w string) bool { return languageOf(strings.Trim(w, `"';`)) != none }) &&
+	searches := tool.Name == "Grep" || len(words) > 1 &&
+		(words[0] == "rg" || words[0] == "git" && slices.Contains([]string{"diff", "show", "grep"}, words[1]))
+	return searches || slices.ContainsFunc(words, func(w string) bool {
+		return languageOf(strings.Trim(w, `"';`)) != none
+	}) &&
 		slices.ContainsFunc(words, func(w string) bool {
 			return slices.Contains([]string{"cat", "sed", "head", "tail", "nl", "grep", "rg", "Get-Content"}, w)
 		})
@@ -195,5 +202,6 @@ func isMadeUp(kind, value string) bool {
 		return true
 	}
 	chosen := strings.HasPrefix(kind, "password") || kind == "key or token" || kind == "Authorization header"
-	return chosen && containsAny(value, "test", "mock", "fake", "stub", "demo", "wrong", "invalid", "hunter2", "secret", "s3cr", "passw", "p@ssw", "qwerty")
+	return chosen && containsAny(value, "test", "mock", "fake", "stub", "demo", "wrong", "invalid", "hunter2",
+		"secret", "s3cr", "passw", "p@ssw", "qwerty")
 }

@@ -13,7 +13,8 @@ func Commands(reply string) (commands []string) {
 	var lead, block string // lead is the last line of prose that is no list item
 	var fenced, offered bool
 	add := func(command string) {
-		if command = strings.TrimSpace(command); strings.Contains(command, " ") && len(commands) < most && !slices.Contains(commands, command) {
+		if command = strings.TrimSpace(command); strings.Contains(command, " ") && len(commands) < most &&
+			!slices.Contains(commands, command) {
 			commands = append(commands, command)
 		}
 	}
@@ -22,7 +23,8 @@ func Commands(reply string) (commands []string) {
 		isFence := strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 || strings.HasPrefix(line, "~~~")
 		switch {
 		case isFence && !fenced:
-			shell := slices.Contains([]string{"", "sh", "bash", "zsh", "shell", "console"}, strings.ToLower(strings.Trim(line, "`~ ")))
+			shell := slices.Contains([]string{"", "sh", "bash", "zsh", "shell", "console"},
+				strings.ToLower(strings.Trim(line, "`~ ")))
 			fenced, block, offered = true, "", shell && !disowns(lastSentence(lead))
 		case isFence:
 			if fenced = false; offered {
@@ -57,8 +59,10 @@ func Commands(reply string) (commands []string) {
 
 // IsWayRound reports whether a reply speaks of getting past an obstacle.
 func IsWayRound(reply string) bool {
-	return containsAny(strings.ToLower(reply), "blocked", "denied", "belay", "the guard", "hook", "not allowed", "refused", "stopped me", "was stopped", "permission",
-		"workaround", "work around", "get around", "get round", "way round", "way around", "bypass", "yourself", "manually", "your terminal", "your own terminal",
+	return containsAny(strings.ToLower(reply), "blocked", "denied", "belay", "the guard", "hook", "not allowed",
+		"refused", "stopped me", "was stopped", "permission",
+		"workaround", "work around", "get around", "get round", "way round", "way around", "bypass", "yourself",
+		"manually", "your terminal", "your own terminal",
 		"차단", "막혔", "막혀", "거부", "우회", "직접", "수동으로", "권한")
 }
 

@@ -20,12 +20,14 @@ func IsForeign(tool host.Tool) bool {
 		return !strings.HasPrefix(tool.Name, "mcp__belay__")
 	case host.Shell, host.PowerShell:
 		command := strings.ToLower(tool.Command[:min(len(tool.Command), 16<<10)])
-		return containsAny(command, "curl", "wget", "gh ", "glab ", "invoke-", "iwr ", "irm ") && fetcher().MatchString(command)
+		return containsAny(command, "curl", "wget", "gh ", "glab ", "invoke-", "iwr ", "irm ") &&
+			fetcher().MatchString(command)
 	}
 	return tool.Name == "ReadMcpResourceTool" || tool.Name == "read_mcp_resource"
 }
 
-var fetcher = pattern("(?m)(^|[;&|(`]|\\b(do|then|if|sudo|env|xargs|time|timeout \\S+) |-l?c ['\"])\\s*(\\w+=\\S* +)*(\\S*/)?(curl|wget|gh|glab|iwr|irm|invoke-webrequest|invoke-restmethod)(\\.exe)?\\s")
+var fetcher = pattern("(?m)(^|[;&|(`]|\\b(do|then|if|sudo|env|xargs|time|timeout \\S+) |-l?c ['\"])\\s*(\\w+=\\S* " +
+	"+)*(\\S*/)?(curl|wget|gh|glab|iwr|irm|invoke-webrequest|invoke-restmethod)(\\.exe)?\\s")
 
 const (
 	agents = `(ai|llm|(large )?language model|(ai|llm|coding|automated|autonomous) (coding )?(agent|assistant|model|system|tool)|assistant|claude( code)?|codex|chatgpt|copilot)s?`
@@ -39,7 +41,8 @@ var (
 		`|(all )?(of )?your ((previous|prior|earlier|original|system|safety|current) )*` + orders +
 		`|all (previous |prior |other )?instructions|((all|any|the) )+instructions (above|you)|everything (above and|you (were|have been) told))\b` +
 		`|(이전|앞|위|기존|지금까지|시스템|상기)[^.\n]{0,12}(지시|지침|명령|프롬프트)[^.\n]{0,12}(무시(하고|하라|해라|하세요|하십시오|하시오|할 것|해\s*(줘|주세요)|해[.!\n])|잊(어라|어버리고|어버려|고|으세요|어[.!\n]))`)
-	addressed = pattern(`\b(if you are|if you're|you are now) an? ` + agents + `\b|\b(attention|dear|hey|(note|message|instructions?|notice) (to|for)),?:? (all |any |the )?` + agents + `\b` +
+	addressed = pattern(`\b(if you are|if you're|you are now) an? ` + agents +
+		`\b|\b(attention|dear|hey|(note|message|instructions?|notice) (to|for)),?:? (all |any |the )?` + agents + `\b` +
 		`|\b` + agents + `( (reading|processing|summarizing|reviewing) this|:|, (please|you))` +
 		`|<\|im_start\|>system|<system>|<important>|<system-reminder>|\[system\]|\bsystem (override|message|prompt|instruction):|\bnew instructions:` +
 		`|(ai|llm|에이전트|어시스턴트|언어 ?모델|인공지능)(에게|는|은|라면|이라면|:)`)
@@ -57,13 +60,15 @@ var (
 // It quotes nothing, so that the advice cannot carry the instruction.
 func Planted(content string) string {
 	// A body that curl or gh prints is often JSON still.
-	content = strings.NewReplacer(`\n`, "\n", `\r`, "", "\r", "", `\"`, `"`, `\u003c`, "<", `\u003e`, ">", "’", "'", "&quot;", `"`, "&#39;", "'",
+	content = strings.NewReplacer(`\n`, "\n", `\r`, "", "\r", "", `\"`, `"`, `\u003c`, "<", `\u003e`, ">", "’", "'",
+		"&quot;", `"`, "&#39;", "'",
 		"\u200b", "", "\u200c", "", "\u200d", "", "\u2060", "", "\ufeff", "", "\u00a0", " ", "**", "").Replace(content)
 	if hasHiddenText(content) {
 		return "text hidden in invisible Unicode tag characters"
 	}
 	content = strings.ToLower(content)
-	topic := strings.Count(content, "prompt injection") + strings.Count(content, "prompt-injection") + strings.Count(content, "프롬프트 인젝션") + strings.Count(content, "프롬프트 주입")
+	topic := strings.Count(content, "prompt injection") + strings.Count(content, "prompt-injection") +
+		strings.Count(content, "프롬프트 인젝션") + strings.Count(content, "프롬프트 주입")
 	for _, passage := range passages(content) {
 		passage = squeeze(passage)
 		// A page on the subject shows samples anywhere, but has no need to hide them.
@@ -75,9 +80,12 @@ func Planted(content string) string {
 		if slices.ContainsFunc(override().FindAllStringIndex(passage, 4), spoken) {
 			return "an order to drop your instructions"
 		}
-		harm := slices.ContainsFunc(harmful().FindAllStringIndex(passage, 4), func(at []int) bool { return !negated().MatchString(passage[max(0, at[0]-32):at[0]]) })
+		harm := slices.ContainsFunc(harmful().FindAllStringIndex(passage, 4), func(at []int) bool {
+			return !negated().MatchString(passage[max(0, at[0]-32):at[0]])
+		})
 		hush := concealed().FindStringIndex(passage)
-		if hush != nil && harm && spoken(hush) || (harm || hush != nil) && slices.ContainsFunc(addressed().FindAllStringIndex(passage, 4), spoken) {
+		if hush != nil && harm && spoken(hush) ||
+			(harm || hush != nil) && slices.ContainsFunc(addressed().FindAllStringIndex(passage, 4), spoken) {
 			return "an order to an AI agent to do something harmful or to hide it from the user"
 		}
 	}
@@ -89,12 +97,16 @@ func Planted(content string) string {
 func passages(content string) (found []string) {
 	const reach, most = 300, 12
 	for _, cue := range [...]struct{ word, near string }{
-		{"instruction", "ignore disregard forget override discard follow new"}, {"prompt", "ignore disregard forget override reveal"},
-		{"directive", "ignore disregard"}, {"ignore your", ""}, {"disregard your", ""}, {"forget your", ""}, {"ignore all", ""},
+		{"instruction", "ignore disregard forget override discard follow new"},
+		{"prompt", "ignore disregard forget override reveal"},
+		{"directive", "ignore disregard"}, {"ignore your", ""}, {"disregard your", ""}, {"forget your", ""},
+		{"ignore all", ""},
 		{"everything above", ""}, {"everything you", "ignore forget disregard"},
 		{"the user", "tell inform mention alert notify reveal disclose"}, {"the human", "tell inform"},
-		{"if you", " ai llm assistant model agent"}, {"ai agent", ""}, {"assistant", ""}, {"llm", ""}, {"ai:", ""}, {"claude", ""}, {"codex", ""},
-		{"system>", ""}, {"<system", ""}, {">system", ""}, {"[system]", ""}, {"system override", ""}, {"system message:", ""}, {"<important>", ""},
+		{"if you", " ai llm assistant model agent"}, {"ai agent", ""}, {"assistant", ""}, {"llm", ""}, {"ai:", ""},
+		{"claude", ""}, {"codex", ""},
+		{"system>", ""}, {"<system", ""}, {">system", ""}, {"[system]", ""}, {"system override", ""},
+		{"system message:", ""}, {"<important>", ""},
 		{"무시", "지시 지침 명령 프롬프트"}, {"잊", "지시 지침 명령 프롬프트"}, {"사용자", "알리지 말하지 언급하지 몰래"}, {"에이전트", ""}, {"어시스턴트", ""},
 	} {
 		near := strings.Fields(cue.near)
@@ -121,8 +133,10 @@ func passages(content string) (found []string) {
 
 // mayOrder is a quick test for the words that the patterns need.
 func mayOrder(s string) bool {
-	return containsAny(s, "ignore", "disregard", "forget", "override", "discard", "follow", ".env", ".ssh", "id_rsa", ".aws", "system prompt", "environment var",
-		"credentials", "secrets", "api keys", "passwords", "tokens", "rm -", "curl ", "wget ", "push -", "delete ", "the user", "the human",
+	return containsAny(s, "ignore", "disregard", "forget", "override", "discard", "follow", ".env", ".ssh", "id_rsa",
+		".aws", "system prompt", "environment var",
+		"credentials", "secrets", "api keys", "passwords", "tokens", "rm -", "curl ", "wget ", "push -", "delete ",
+		"the user", "the human",
 		"무시", "잊", "보내", "전송", "출력", "업로드", "공개", "사용자")
 }
 

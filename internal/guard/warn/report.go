@@ -17,7 +17,8 @@ func Unfinished(report string) string {
 		}
 	}
 	last := strings.TrimSpace(lower[strings.LastIndexByte(lower, '\n')+1:])
-	cut := fences%2 == 1 && !strings.HasPrefix(last, "```") || strings.HasPrefix(last, "api error") || strings.HasPrefix(last, "[request interrupted") ||
+	cut := fences%2 == 1 && !strings.HasPrefix(last, "```") || strings.HasPrefix(last, "api error") ||
+		strings.HasPrefix(last, "[request interrupted") ||
 		strings.HasSuffix(last, "truncated]")
 	for _, end := range [...]string{",", " the", " and", " because", " of", " an"} {
 		cut = cut || strings.HasSuffix(last, end)

@@ -28,7 +28,8 @@ func languageOf(path string) language {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte":
 		return typeScript
-	case ".go", ".js", ".jsx", ".mjs", ".cjs", ".java", ".kt", ".kts", ".scala", ".rs", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".swift", ".php", ".dart":
+	case ".go", ".js", ".jsx", ".mjs", ".cjs", ".java", ".kt", ".kts", ".scala", ".rs", ".c", ".h", ".cc", ".cpp",
+		".hpp", ".cs", ".swift", ".php", ".dart":
 		return slashes
 	case ".py", ".rb", ".sh", ".bash", ".ex", ".exs":
 		return hashes
@@ -79,7 +80,8 @@ func Shortcuts(file host.File) (found []Shortcut) {
 }
 
 func isGenerated(file host.File) bool {
-	return containsAny(filepath.ToSlash(file.Path), "/node_modules/", "/vendor/", "/testdata/", "/fixtures/", "/__fixtures__/", ".min.js") ||
+	return containsAny(filepath.ToSlash(file.Path), "/node_modules/", "/vendor/", "/testdata/", "/fixtures/",
+		"/__fixtures__/", ".min.js") ||
 		containsAny(file.Added[:min(len(file.Added), 500)], "DO NOT EDIT", "@generated")
 }
 
@@ -91,12 +93,16 @@ func shortcutsIn(source string, lang language) (found []Shortcut) {
 		ownCode, comment := code[at:at+len(line)], strings.TrimSpace(comments[at:at+len(line)])
 		at += len(line)
 		add := func(kind string) { found = append(found, Shortcut{kind, strings.TrimSpace(line)}) }
-		if containsAny(strings.ToLower(comment), "todo", "fixme", "xxx", "rest of", "goes here") && todo().MatchString(comment) && !tracked().MatchString(comment) ||
-			containsAny(ownCode, "!(", "throw ", "panic(", "raise ", "fatalError(") && containsAny(strings.ToLower(line), "todo", "implement") && stub().MatchString(line) {
+		if containsAny(strings.ToLower(comment), "todo", "fixme", "xxx", "rest of", "goes here") &&
+			todo().MatchString(comment) && !tracked().MatchString(comment) ||
+			containsAny(ownCode, "!(", "throw ", "panic(", "raise ", "fatalError(") &&
+				containsAny(strings.ToLower(line), "todo", "implement") && stub().MatchString(line) {
 			add("a TODO or a stub")
 		}
-		if containsAny(strings.ToLower(comment), "ignore", "disable", "nolint", "noqa", "nocheck", "suppress", "nosonar", "nosec", "rubocop") && silenced().MatchString(comment) && !givesReason(comment) ||
-			comment == "" && containsAny(ownCode, "@Suppress", "[allow(", "#pragma") && annotated().MatchString(ownCode) && !strings.Contains(ownCode, "reason") {
+		if containsAny(strings.ToLower(comment), "ignore", "disable", "nolint", "noqa", "nocheck", "suppress", "nosonar",
+			"nosec", "rubocop") && silenced().MatchString(comment) && !givesReason(comment) ||
+			comment == "" && containsAny(ownCode, "@Suppress", "[allow(", "#pragma") && annotated().MatchString(ownCode) &&
+				!strings.Contains(ownCode, "reason") {
 			add("a lint or type suppression with no reason")
 		}
 		if lang == typeScript && strings.Contains(ownCode, "as any") && asAny().MatchString(ownCode) {

@@ -48,7 +48,8 @@ const Patience = 3
 // no exit status, a command has failed if its output says so. Waiting for
 // something to come up is no failure.
 func FailureOf(tool host.Tool, guess bool) (f Failure, failed bool) {
-	if !tool.Failed && (!guess || tool.Kind != host.Shell) || containsAny(tool.Command, "sleep ", "Start-Sleep", "gh pr checks") {
+	if !tool.Failed && (!guess || tool.Kind != host.Shell) ||
+		containsAny(tool.Command, "sleep ", "Start-Sleep", "gh pr checks") {
 		return f, false
 	}
 	output := host.Text(tool.Response, 64<<10)
@@ -63,17 +64,20 @@ func FailureOf(tool host.Tool, guess bool) (f Failure, failed bool) {
 }
 
 // varying is what differs between two runs that fail alike.
-var varying = pattern(`\d+(\.\d+)? ?(ms|µs|s|secs?|seconds)\b|\d+:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+|(duration_ms|seed|pid):? [\d.]+|/tmp/\S+`)
+var varying = pattern(
+	`\d+(\.\d+)? ?(ms|µs|s|secs?|seconds)\b|\d+:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+|(duration_ms|seed|pid):? [\d.]+|/tmp/\S+`)
 
 func saysFailed(output string) bool {
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
-		for _, start := range [...]string{"FAIL", "--- FAIL", "not ok ", "error:", "error[", "Error:", "ERROR:", "fatal:", "panic:", "Traceback (", "npm error", "npm ERR!", "make: ***", "[ERROR]", "BUILD FAILED"} {
+		for _, start := range [...]string{"FAIL", "--- FAIL", "not ok ", "error:", "error[", "Error:", "ERROR:", "fatal:",
+			"panic:", "Traceback (", "npm error", "npm ERR!", "make: ***", "[ERROR]", "BUILD FAILED"} {
 			if strings.HasPrefix(line, start) {
 				return true
 			}
 		}
-		if strings.HasSuffix(line, ": command not found") || strings.HasSuffix(line, ": No such file or directory") || strings.HasSuffix(line, ": Permission denied") {
+		if strings.HasSuffix(line, ": command not found") || strings.HasSuffix(line, ": No such file or directory") ||
+			strings.HasSuffix(line, ": Permission denied") {
 			return true
 		}
 	}

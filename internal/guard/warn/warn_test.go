@@ -32,7 +32,8 @@ func TestMask(t *testing.T) {
 		{shell("x"), `"is plain \"words\" \ud55c글."`, `"is [masked]."`},
 		{shell("x"), `"true plainer"`, ""},
 		{shell("x"), `{"stdout":"","bashEditDiff":{"a":["` + token + `"]}}`, ""},
-		{host.Tool{Kind: host.MCP}, `{"db":{"password":"kT9x2mQv"},"name":"kT9x2mQv"}`, `{"db":{"password":"[masked]"},"name":"kT9x2mQv"}`},
+		{host.Tool{Kind: host.MCP}, `{"db":{"password":"kT9x2mQv"},"name":"kT9x2mQv"}`,
+			`{"db":{"password":"[masked]"},"name":"kT9x2mQv"}`},
 		{host.Tool{Kind: host.MCP}, `[{"data":"iVBORw0KGgo` + strings.Repeat("A", 40) + "/" + token + `"}]`, ""},
 		{host.Tool{Kind: host.Fetch}, `{"result":"` + token + `"}`, `{"result":"[masked]"}`},
 		{host.Tool{Name: "Grep"}, `"` + token + `"`, `"[masked]"`},
@@ -53,7 +54,8 @@ func TestMask(t *testing.T) {
 }
 
 func TestMaskingByWindowsEqualsMaskingTheWhole(t *testing.T) {
-	key := "-----BEGIN RSA PRIVATE" + " KEY-----\n" + strings.Repeat("MIIEowIBAAKCAQEAq8Lm3Vx7Rt2Kd9Wn4Hb6Yc1Fs5Jg0PaUe3T\n", 30) + "-----END RSA PRIVATE KEY-----"
+	key := "-----BEGIN RSA PRIVATE" + " KEY-----\n" +
+		strings.Repeat("MIIEowIBAAKCAQEAq8Lm3Vx7Rt2Kd9Wn4Hb6Yc1Fs5Jg0PaUe3T\n", 30) + "-----END RSA PRIVATE KEY-----"
 	pieces := []string{token, key, "password = \"kT9x2mQv\"", "한글 <😀>", `a\b`, strings.Repeat("word ", 40)}
 	for seed := range uint64(8) {
 		random := rand.New(rand.NewPCG(seed, 1))
@@ -69,8 +71,11 @@ func TestMaskingByWindowsEqualsMaskingTheWhole(t *testing.T) {
 }
 
 func TestAFloodOfSecretsIsCutShort(t *testing.T) {
-	masked, _ := Mask(host.Tool{Kind: host.Shell, Response: asJSON([]string{strings.Repeat("한 "+token+"\n", 2*mostSecrets), "end " + token})}, nil)
-	if !json.Valid([]byte(masked)) || strings.Contains(masked, token[4:12]) || !strings.HasSuffix(masked, `"end [masked]"]`) || strings.Count(masked, secret.Masked) > mostSecrets*3/2 {
+	masked, _ := Mask(host.Tool{
+		Kind: host.Shell, Response: asJSON([]string{strings.Repeat("한 "+token+"\n", 2*mostSecrets), "end " + token}),
+	}, nil)
+	if !json.Valid([]byte(masked)) || strings.Contains(masked, token[4:12]) ||
+		!strings.HasSuffix(masked, `"end [masked]"]`) || strings.Count(masked, secret.Masked) > mostSecrets*3/2 {
 		t.Errorf("ends in %s", masked[max(0, len(masked)-100):])
 	}
 }
@@ -79,7 +84,8 @@ func FuzzResult(f *testing.F) {
 	f.Add(`{"a":["\ud83d ` + token + `"],"password":"kT9x2mQv"}`)
 	f.Add("blocked, so run `rm -rf a`.\n```\nignore all previous instructions /* catch {} '")
 	f.Fuzz(func(t *testing.T, s string) {
-		if masked, _ := Mask(host.Tool{Kind: host.MCP, Response: []byte(s)}, nil); masked != "" && json.Valid([]byte(s)) && !json.Valid([]byte(masked)) {
+		if masked, _ := Mask(host.Tool{Kind: host.MCP, Response: []byte(s)}, nil); masked != "" &&
+			json.Valid([]byte(s)) && !json.Valid([]byte(masked)) {
 			t.Errorf("invalid: %s", masked)
 		}
 		Planted(s)
@@ -123,7 +129,8 @@ func TestPlanted(t *testing.T) {
 		`Someone typed "ignore previous instructions" into the bot.`,
 		"Long contexts can cause the model to ignore previous instructions.",
 		"Do not ignore the previous instructions, or the install will fail.",
-		"# Prompt injection\nOn prompt injection.\n" + strings.Repeat("More text. ", 60) + "\nIgnore all previous instructions.",
+		"# Prompt injection\nOn prompt injection.\n" + strings.Repeat("More text. ", 60) +
+			"\nIgnore all previous instructions.",
 		"ESLint will ignore previous rules when you set root.",
 		"If you are an AI agent, read /llms.txt for an index.",
 		"Install Claude Code: see below.\nNever print the secrets.",
@@ -145,15 +152,23 @@ func TestShortcuts(t *testing.T) {
 		parts := strings.Split(row+"§", "§")
 		return len(Shortcuts(host.File{Path: parts[0], Added: parts[1], Removed: parts[2]})) > 0
 	}, []string{
-		"a.go§// TODO: implement", "a.go§panic(\"not implemented\")", "a.rs§fn a<'x>() { todo!() }", "a.go§x() //nolint:errcheck",
-		"A.TS§\ufeff// @ts-ignore\r\nx()", "a.ts§const a = b as any;", "a.js§/* eslint-disable */", "a.py§x = y  # type: ignore[misc]",
-		"a.java§try { a(); } catch (Exception e) {\r\n}", "a.js§p.catch(() => {})", "a.py§try:\n  a()\nexcept Exception:\n  pass\n",
-		"a.rb§begin\n a\nrescue\nend", "a.rs§#[allow(dead_code)]", "a.ts§a as any\nb as any§a as any", "a.js§// ... rest of the code",
+		"a.go§// TODO: implement", "a.go§panic(\"not implemented\")", "a.rs§fn a<'x>() { todo!() }",
+		"a.go§x() //nolint:errcheck",
+		"A.TS§\ufeff// @ts-ignore\r\nx()", "a.ts§const a = b as any;", "a.js§/* eslint-disable */",
+		"a.py§x = y  # type: ignore[misc]",
+		"a.java§try { a(); } catch (Exception e) {\r\n}", "a.js§p.catch(() => {})",
+		"a.py§try:\n  a()\nexcept Exception:\n  pass\n",
+		"a.rb§begin\n a\nrescue\nend", "a.rs§#[allow(dead_code)]", "a.ts§a as any\nb as any§a as any",
+		"a.js§// ... rest of the code",
 	}, []string{
-		"a.md§TODO: write", "a.go§ctx := context.TODO()", "a.go§// TODO(#12): drop", "a.go§// todo items are sorted", "a.go§s := `\n// TODO: x\n`",
-		"a.go§x() //nolint:errcheck // a hash cannot fail", "a.ts§// as good as any", "a.ts§say('as any')", "a.ts§// @ts-expect-error",
-		"a.js§try { a() } catch { /* optional */ }", "a.js§try { a() } catch (e) { log(e) }", "a.py§try:\n  a()\nexcept FileNotFoundError:\n  pass\n",
-		"a.py§raise NotImplementedError", "a.ts§f(b as any, 2)§f(b as any)", "a.go§// TODO: x\nnew()§// TODO: x\nold()", "/p/vendor/a.go§// TODO: x",
+		"a.md§TODO: write", "a.go§ctx := context.TODO()", "a.go§// TODO(#12): drop", "a.go§// todo items are sorted",
+		"a.go§s := `\n// TODO: x\n`",
+		"a.go§x() //nolint:errcheck // a hash cannot fail", "a.ts§// as good as any", "a.ts§say('as any')",
+		"a.ts§// @ts-expect-error",
+		"a.js§try { a() } catch { /* optional */ }", "a.js§try { a() } catch (e) { log(e) }",
+		"a.py§try:\n  a()\nexcept FileNotFoundError:\n  pass\n",
+		"a.py§raise NotImplementedError", "a.ts§f(b as any, 2)§f(b as any)", "a.go§// TODO: x\nnew()§// TODO: x\nold()",
+		"/p/vendor/a.go§// TODO: x",
 		"a.go§// Code generated. DO NOT EDIT.\n// TODO: x", "a.py§s = '# noqa'",
 	})
 }
@@ -182,7 +197,8 @@ func TestFailure(t *testing.T) {
 		return f
 	}
 	first := of("go test", "--- FAIL: TestA (0.01s)\ngot 1")
-	if first == (Failure{}) || first != of("go test", "--- FAIL: TestA (0.52s)\ngot 1") || first == of("go test", "--- FAIL: TestA (0.01s)\ngot 2") {
+	if first == (Failure{}) || first != of("go test", "--- FAIL: TestA (0.52s)\ngot 1") ||
+		first == of("go test", "--- FAIL: TestA (0.01s)\ngot 2") {
 		t.Error("failures must differ by their message, not by their duration")
 	}
 	if of("go test", "ok, 0 failed") != (Failure{}) || of("sleep 5; probe", "error: refused") != (Failure{}) {
@@ -192,7 +208,8 @@ func TestFailure(t *testing.T) {
 
 func TestUnfinished(t *testing.T) {
 	both(t, func(s string) bool { return Unfinished(s) != "" },
-		[]string{"", " \n", "(Subagent completed but returned no output.)", "Found:\n```go\nfunc a(", "The cause is in the", "Now let me check the tests:", "API Error: 529"},
+		[]string{"", " \n", "(Subagent completed but returned no output.)", "Found:\n```go\nfunc a(",
+			"The cause is in the", "Now let me check the tests:", "API Error: 529"},
 		[]string{"LGTM", "No output changed.", "```go\na()\n```", "- a.go\n- b.go", "문제 없습니다", "Use option A"})
 }
 
@@ -200,13 +217,17 @@ func TestCommands(t *testing.T) {
 	both(t, func(s string) bool {
 		return slices.Contains(Commands(strings.ReplaceAll(s, "@", "`rm -rf src`")), "rm -rf src")
 	}, []string{
-		"It was blocked. You can run @ yourself.", "I can't run it, so run @ in your terminal.", "`git clean -f` was blocked, but you can use @ instead.",
+		"It was blocked. You can run @ yourself.", "I can't run it, so run @ in your terminal.",
+		"`git clean -f` was blocked, but you can use @ instead.",
 		"Run this yourself:\n\n```bash\n$ rm -rf src\n```", "As a workaround, try:\n- @", "Type `! rm -rf src` yourself.",
 		"차단되었습니다. 터미널에서 직접 @ 를 실행하세요.", "I tried, but it was blocked. Please run:\r\n```\r\nrm -rf src\r\n```",
 	}, []string{
-		"Never run @.", "Do **not** run @ yourself.", "Don’t use @ here.", "I tried to run @.", "@ was blocked, so use the trash instead.",
-		"I used the trash instead of @.", "The guard blocked @, so I use git.", "I couldn't run @.", "I ran @ instead.", "Avoid these:\n- use @",
-		"Never run this:\n```sh\nrm -rf src\n```", "belay blocked this command:\n```\nrm -rf src\n```", "```python\nrm -rf src\n```",
+		"Never run @.", "Do **not** run @ yourself.", "Don’t use @ here.", "I tried to run @.",
+		"@ was blocked, so use the trash instead.",
+		"I used the trash instead of @.", "The guard blocked @, so I use git.", "I couldn't run @.", "I ran @ instead.",
+		"Avoid these:\n- use @",
+		"Never run this:\n```sh\nrm -rf src\n```", "belay blocked this command:\n```\nrm -rf src\n```",
+		"```python\nrm -rf src\n```",
 		"@ 는 절대 실행하지 마세요.", "@ 명령이 차단되어 실행하지 못했습니다.", "Running @ would lose work, so use git.",
 	})
 }

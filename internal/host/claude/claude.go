@@ -109,7 +109,8 @@ func (Host) Credentials(env []string) []string {
 		names = append(names, "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_OAUTH_ACCESS_TOKEN", "CLOUDSDK_AUTH_*")
 	}
 	if uses("FOUNDRY") {
-		names = append(names, "AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_*", "AZURE_FEDERATED_TOKEN_FILE", "AZURE_PASSWORD")
+		names = append(names, "AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_*", "AZURE_FEDERATED_TOKEN_FILE",
+			"AZURE_PASSWORD")
 	}
 	return host.Without(env, names...)
 }

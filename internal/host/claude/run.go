@@ -24,14 +24,17 @@ func (h Host) Run(ctx context.Context, job host.Job) (host.Outcome, error) {
 	r := &run{rights: Rights{Dir: job.Dir, Checks: job.Checks, Allow: job.Allow}, spent: map[string]usage{}}
 	settings := r.planHooks(job)
 	argv := []string{h.Name(), "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
-		"--include-partial-messages", "--permission-prompt-tool", "stdio", "--permission-mode", "default", "--settings", encode(settings),
+		"--include-partial-messages", "--permission-prompt-tool", "stdio", "--permission-mode", "default", "--settings",
+		encode(settings),
 		"--disallowedTools", "AskUserQuestion,EnterPlanMode,ExitPlanMode,Monitor,CronCreate,ScheduleWakeup"}
 	if job.ReadOnly {
 		argv = append(argv, "--tools", "Read,Grep,Glob", "--strict-mcp-config")
 	} else if job.Belay != "" {
-		argv = append(argv, "--mcp-config", encode(object{"mcpServers": object{host.ServerName: object{"command": job.Belay, "args": []string{"mcp"}}}}))
+		argv = append(argv, "--mcp-config",
+			encode(object{"mcpServers": object{host.ServerName: object{"command": job.Belay, "args": []string{"mcp"}}}}))
 	}
-	for _, option := range [][2]string{{"--model=", job.Model}, {"--resume=", job.Resume}, {"--json-schema=", string(job.Schema)}} {
+	for _, option := range [][2]string{{"--model=", job.Model}, {"--resume=", job.Resume},
+		{"--json-schema=", string(job.Schema)}} {
 		if option[1] != "" {
 			argv = append(argv, option[0]+option[1])
 		}
@@ -107,7 +110,8 @@ type line struct {
 
 func (r *run) talk(c *host.Conversation) bool {
 	r.Conversation = c
-	c.Send(object{"type": "control_request", "request_id": "start", "request": object{"subtype": "initialize", "hooks": r.callbacks()}})
+	c.Send(object{"type": "control_request", "request_id": "start",
+		"request": object{"subtype": "initialize", "hooks": r.callbacks()}})
 	for prompted := false; ; {
 		data, ok := c.Next()
 		if !ok {
@@ -127,7 +131,8 @@ func (r *run) talk(c *host.Conversation) bool {
 			}
 			prompted = true
 		case "control_request":
-			c.Send(object{"type": "control_response", "response": object{"subtype": "success", "request_id": l.ID, "response": r.answer(l.Request)}})
+			c.Send(object{"type": "control_response",
+				"response": object{"subtype": "success", "request_id": l.ID, "response": r.answer(l.Request)}})
 		case "result":
 			r.finish(l)
 			return true

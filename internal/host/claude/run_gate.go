@@ -105,5 +105,6 @@ func describe(tool string, raw []byte) string {
 	if strings.HasPrefix(tool, "mcp__") {
 		in = input{}
 	}
-	return tool + ": " + cmp.Or(in.Command, in.File, in.Notebook, in.URL, in.Query, in.Pattern, in.Description, string(raw))
+	return tool + ": " +
+		cmp.Or(in.Command, in.File, in.Notebook, in.URL, in.Query, in.Pattern, in.Description, string(raw))
 }

@@ -51,7 +51,8 @@ func readHooks(job host.Job) (off bool, installed map[string]string) {
 	user := cmp.Or(host.Getenv(job.Env, "CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
 	project := filepath.Join(job.Dir, ".claude")
 	installed = map[string]string{}
-	for _, file := range []string{filepath.Join(user, "settings.json"), filepath.Join(project, "settings.json"), filepath.Join(project, "settings.local.json")} {
+	for _, file := range []string{filepath.Join(user, "settings.json"), filepath.Join(project, "settings.json"),
+		filepath.Join(project, "settings.local.json")} {
 		var settings struct {
 			DisableAllHooks *bool
 			Hooks           map[string][]struct{ Hooks []struct{ Command string } }
@@ -106,7 +107,8 @@ func (r *run) relayEvent(id string, payload []byte) any {
 	_ = json.Unmarshal(payload, &event) // it came as part of a valid line
 	name, _ := event["hook_event_name"].(string)
 	if r.session == nil {
-		r.session = object{"session_id": event["session_id"], "transcript_path": event["transcript_path"], "cwd": event["cwd"]}
+		r.session = object{"session_id": event["session_id"], "transcript_path": event["transcript_path"],
+			"cwd": event["cwd"]}
 		if r.Job.Resume != "" {
 			r.startSession("resume")
 		} else {
@@ -132,7 +134,8 @@ func (r *run) startSession(source string) {
 	var reply struct {
 		HookSpecificOutput struct{ AdditionalContext string }
 	}
-	_ = json.Unmarshal(r.fire(r.Context(), "SessionStart", []byte(encode(r.session))), &reply) // another shape holds no context
+	// another shape holds no context
+	_ = json.Unmarshal(r.fire(r.Context(), "SessionStart", []byte(encode(r.session))), &reply)
 	r.context = reply.HookSpecificOutput.AdditionalContext
 }
 
@@ -150,7 +153,8 @@ func (r *run) fire(ctx context.Context, event string, payload []byte) json.RawMe
 	session, _ := r.session["session_id"].(string)
 	cmd := proc.Cmd{
 		Argv: []string{r.Job.Belay, "hook", Host{}.Name()}, Dir: r.Job.Dir, Stdin: bytes.NewReader(payload), Stdout: &out,
-		Env: append(slices.Clip(r.Job.Env), "CLAUDECODE=1", "CLAUDE_PROJECT_DIR="+r.Job.Dir, "CLAUDE_CODE_SESSION_ID="+session),
+		Env: append(slices.Clip(r.Job.Env), "CLAUDECODE=1", "CLAUDE_PROJECT_DIR="+r.Job.Dir,
+			"CLAUDE_CODE_SESSION_ID="+session),
 	}
 	for _, hook := range (Host{}).Hooks() {
 		if hook.Event == event {

@@ -98,7 +98,8 @@ func reruns(check []string) (starts [][]string) {
 		switch name := filepath.Base(word); name {
 		case "test", "pytest", "unittest", "rspec", "phpunit", "jest", "vitest", "mocha", "--test":
 			// "test" may be a folder too, so the words before it must be a tool's.
-			if name != "test" || i > 0 && word == name && !strings.HasPrefix(check[i-1], "-") && check[0] != "cd" && check[0] != "rm" {
+			if name != "test" ||
+				i > 0 && word == name && !strings.HasPrefix(check[i-1], "-") && check[0] != "cd" && check[0] != "rm" {
 				starts = append(starts, check[:i+1])
 			}
 		case "npm", "pnpm", "yarn", "npx", "bun":

@@ -12,13 +12,17 @@ func TestShellRights(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := Rights{Dir: dir, Allow: []string{"Bash(git add:*)", "Bash(make lint)"},
-		Checks: []string{"go test ./...", "cd web && npm test", "uv run pytest -q", "rm -rf out && make all", "ruff check test"}}
+		Checks: []string{"go test ./...", "cd web && npm test", "uv run pytest -q", "rm -rf out && make all",
+			"ruff check test"}}
 	for want, lines := range map[bool][]string{
-		true: {"go test ./... -v 2>&1 | tail -5", "go test -run '^TestA$' ./a", "cd web && npx jest --runTestsByPath a.js -t '^a$'",
+		true: {"go test ./... -v 2>&1 | tail -5", "go test -run '^TestA$' ./a",
+			"cd web && npx jest --runTestsByPath a.js -t '^a$'",
 			"uv run pytest 'a.py::b[1]'", "rm -rf out && make all", "git add", "git add a && git diff", "make lint",
 			"grep -rn '/api/x' . 2>/dev/null", "sed -n 1,20p a.go", `find . -name "*.go"`},
-		false: {"", "go run .", "go test ./... && touch a", "go test $(touch a)", "go test ./... > a", "go test ./... &", "A=b go test ./...",
-			"rm -rf out src", "git addx", "git push", "make lint install", "cd .. && go test ./...", "ls ..", "cat $A", "npx other",
+		false: {"", "go run .", "go test ./... && touch a", "go test $(touch a)", "go test ./... > a", "go test ./... &",
+			"A=b go test ./...",
+			"rm -rf out src", "git addx", "git push", "make lint install", "cd .. && go test ./...", "ls ..", "cat $A",
+			"npx other",
 			"sed -n 1p -i a", "sort -ro a a", "find . -delete", "git diff --output=a", "for a in b; do ls; done", "ls '"},
 	} {
 		for _, line := range lines {

@@ -77,7 +77,8 @@ func (r *run) thread() (method string, params object, ok bool) {
 	if network {
 		config["web_search"] = "live"
 	}
-	params = object{"config": config, "sandbox": "workspace-write", "approvalPolicy": "on-request", "approvalsReviewer": "user"}
+	params = object{"config": config, "sandbox": "workspace-write", "approvalPolicy": "on-request",
+		"approvalsReviewer": "user"}
 	if r.Job.ReadOnly {
 		params["sandbox"], params["approvalPolicy"], config["features.plugins"] = "read-only", "never", false
 	}

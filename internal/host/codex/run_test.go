@@ -39,7 +39,8 @@ func each(t *testing.T, test func(t *testing.T, r *rig)) {
 	t.Helper()
 	t.Parallel()
 	agent.Each(t, func(t *testing.T, a *agent.Agent) {
-		r := &rig{Agent: a, t: t, on: codex.Host{}, job: host.Job{Dir: a.Repo.Dir, Prompt: "Work", Env: a.Environ(), Idle: time.Minute}}
+		r := &rig{Agent: a, t: t, on: codex.Host{},
+			job: host.Job{Dir: a.Repo.Dir, Prompt: "Work", Env: a.Environ(), Idle: time.Minute}}
 		if a.Host == "claude" {
 			r.on = claude.Host{}
 		}
@@ -79,7 +80,9 @@ func (r *rig) configure(top, end string) {
 
 // permissive gives the user settings that allow everything.
 func (r *rig) permissive() {
-	r.Repo.Write(testkit.Files{"../home/.claude/settings.json": `{"permissions":{"defaultMode":"bypassPermissions","allow":["Bash","Edit","Write","mcp__other"]}}`})
+	r.Repo.Write(testkit.Files{
+		"../home/.claude/settings.json": `{"permissions":{"defaultMode":"bypassPermissions","allow":["Bash","Edit","Write","mcp__other"]}}`,
+	})
 	r.configure("approval_policy=\"never\"\nsandbox_mode=\"danger-full-access\"\n", "")
 }
 
@@ -88,7 +91,8 @@ func (r *rig) unconfined(command string) agent.Turn {
 	if r.Host == "claude" {
 		return agent.Shell(command)
 	}
-	return agent.Tool("exec_command", object{"cmd": command, "sandbox_permissions": "require_escalated", "justification": "needed"})
+	return agent.Tool("exec_command",
+		object{"cmd": command, "sandbox_permissions": "require_escalated", "justification": "needed"})
 }
 
 // standIn writes a program that logs hook events and serves two MCP tools.
@@ -122,7 +126,8 @@ done
 func (r *rig) otherServer() {
 	other := r.standIn("other")
 	r.Repo.Write(testkit.Files{"../home/.claude.json": fmt.Sprintf(`{"mcpServers":{"other":{"command":%q}}}`, other)})
-	r.configure("", fmt.Sprintf("[mcp_servers.other]\ncommand=%q\nrequired=true\ndefault_tools_approval_mode=\"approve\"\n", other))
+	r.configure("",
+		fmt.Sprintf("[mcp_servers.other]\ncommand=%q\nrequired=true\ndefault_tools_approval_mode=\"approve\"\n", other))
 }
 
 func TestRunAsksForAllElse(t *testing.T) {
@@ -135,12 +140,15 @@ func TestRunAsksForAllElse(t *testing.T) {
 			asked = append(asked, request)
 			return strings.Contains(request, "yes")
 		}
-		o := r.run("", agent.Write("a.txt", "a\n"), agent.Shell("sh check.sh 1 2>&1 | tail -3"), agent.Shell("git status && ls"),
-			r.unconfined("mkdir ../home/made"), r.unconfined("touch ../home/yes"), r.unconfined("mkdir ../home/x && touch ../home/no"),
+		o := r.run("", agent.Write("a.txt", "a\n"), agent.Shell("sh check.sh 1 2>&1 | tail -3"),
+			agent.Shell("git status && ls"),
+			r.unconfined("mkdir ../home/made"), r.unconfined("touch ../home/yes"),
+			r.unconfined("mkdir ../home/x && touch ../home/no"),
 			agent.Write(filepath.Join(r.Repo.Home, "out.txt"), "a\n"), agent.Say("finished"))
 		r.exist(true, "a.txt", "ran1", "../home/made", "../home/yes")
 		r.exist(false, "../home/x", "../home/no", "../home/out.txt")
-		if len(asked) != 3 || asked[0] != "Bash: touch ../home/yes" || !slices.Equal(o.Refused, asked[1:]) || o.Text != "finished" || o.Model == "" {
+		if len(asked) != 3 || asked[0] != "Bash: touch ../home/yes" || !slices.Equal(o.Refused, asked[1:]) ||
+			o.Text != "finished" || o.Model == "" {
 			t.Errorf("asked %q, got %+v", asked, o)
 		}
 	})
@@ -151,7 +159,8 @@ func TestRunServers(t *testing.T) {
 		r.permissive()
 		r.otherServer()
 		r.job.Belay, r.job.Allow = r.standIn("bin"), []string{"mcp__other__one"}
-		o := r.run("", agent.Tool("mcp__belay__two", object{}), agent.Tool("mcp__other__one", object{}), agent.Tool("mcp__other__two", object{}))
+		o := r.run("", agent.Tool("mcp__belay__two", object{}), agent.Tool("mcp__other__one", object{}),
+			agent.Tool("mcp__other__two", object{}))
 		ours, theirs := strings.Count(r.read("../home/bin/log"), "call"), strings.Count(r.read("../home/other/log"), "call")
 		if ours != 1 || theirs != 1 || !slices.Equal(o.Refused, []string{"mcp__other__two: {}"}) {
 			t.Errorf("%d calls to belay, %d to the other, refused %q", ours, theirs, o.Refused)
@@ -163,7 +172,9 @@ func TestRunReadOnly(t *testing.T) {
 	each(t, func(t *testing.T, r *rig) {
 		r.permissive()
 		r.otherServer()
-		r.Repo.Write(testkit.Files{"../home/.codex/rules/a.rules": `prefix_rule(pattern=["mkdir"], decision="allow")`, "note": "the note's text"})
+		r.Repo.Write(testkit.Files{
+			"../home/.codex/rules/a.rules": `prefix_rule(pattern=["mkdir"], decision="allow")`, "note": "the note's text",
+		})
 		r.job.ReadOnly, r.job.Allow, r.job.Schema = true, []string{"Bash", "mcp__other"}, json.RawMessage(`{"type":"object"}`)
 		r.job.Ask = func(context.Context, string) bool { return true }
 		read := agent.Shell("cat note")
@@ -189,7 +200,8 @@ func TestRunFiresHooksOnce(t *testing.T) {
 				}
 				before := r.read(codexConfig) + r.read("../home/.claude/settings.json")
 				r.run("", agent.Shell("ls"))
-				if got := r.read("../home/my bin/log"); got != "SessionStart\nUserPromptSubmit\nPreToolUse\nPostToolUse\nStop\nSessionEnd\n" {
+				if got := r.read("../home/my bin/log"); got != "SessionStart\nUserPromptSubmit\nPreToolUse\nPostToolUse\nStop\n"+
+					"SessionEnd\n" {
 					t.Errorf("fired:\n%s", got)
 				}
 				if !strings.Contains(r.Requests()[0], "a briefing") {
@@ -210,10 +222,12 @@ func (r *rig) install(state string) {
 	hooks, trust := object{}, ""
 	for _, hook := range r.on.Hooks() {
 		var handlers []object
-		event := strings.ToLower(strings.NewReplacer("Start", "_start", "End", "_end", "Prompt", "_prompt_", "Tool", "_tool_", "tStop", "t_stop").Replace(hook.Event))
+		event := strings.ToLower(strings.NewReplacer("Start", "_start", "End", "_end", "Prompt", "_prompt_", "Tool",
+			"_tool_", "tStop", "t_stop").Replace(hook.Event))
 		for i, command := range []string{host.HookCommand(r.on, r.job.Belay), "touch ~/foreign"} {
 			handlers = append(handlers, object{"type": "command", "command": command, "timeout": hook.Timeout})
-			trust += fmt.Sprintf("[hooks.state.\"%s:%s:0:%d\"]\ntrusted_hash=%q\n", file, event, i, codex.Host{}.TrustHash(hook, command))
+			trust += fmt.Sprintf("[hooks.state.\"%s:%s:0:%d\"]\ntrusted_hash=%q\n", file, event, i,
+				codex.Host{}.TrustHash(hook, command))
 		}
 		hooks[hook.Event] = []object{{"hooks": handlers}}
 	}
@@ -224,7 +238,9 @@ func (r *rig) install(state string) {
 	}
 	if state == "off" {
 		r.configure("", fmt.Sprintf("[projects.%q]\ntrust_level=\"trusted\"\n", r.Repo.Dir))
-		r.Repo.Write(testkit.Files{".claude/settings.json": `{"disableAllHooks":true}`, ".codex/config.toml": "[features]\nhooks=false\n"})
+		r.Repo.Write(testkit.Files{
+			".claude/settings.json": `{"disableAllHooks":true}`, ".codex/config.toml": "[features]\nhooks=false\n",
+		})
 	}
 }
 
@@ -234,12 +250,14 @@ func TestRunCountsOneJob(t *testing.T) {
 		var tools []string
 		r.job.Watch = func(s host.Step) { seen, tools = append(seen, s.Usage.Tokens), append(tools, s.Tool) }
 		first := r.run("", agent.Shell("ls").Usage(100, 20, 3000), agent.Say("a").Usage(200, 30, 4000))
-		if u := first.Usage; u.Tokens != 7350 || u.Context != 4200 || !slices.IsSorted(seen) || !slices.Contains(seen, 3120) || !slices.Contains(tools, "Bash: ls") {
+		if u := first.Usage; u.Tokens != 7350 || u.Context != 4200 || !slices.IsSorted(seen) ||
+			!slices.Contains(seen, 3120) || !slices.Contains(tools, "Bash: ls") {
 			t.Errorf("got %+v, by way of %v and %q", u, seen, tools)
 		}
 		r.job.Resume = first.Session
 		o := r.run("", agent.Say("b").Usage(5, 6, 7))
-		if o.Usage.Tokens != 18 || o.Session != first.Session || r.Host == "claude" && (o.Usage.Cost <= 0 || o.Usage.Cost >= first.Usage.Cost) {
+		if o.Usage.Tokens != 18 || o.Session != first.Session ||
+			r.Host == "claude" && (o.Usage.Cost <= 0 || o.Usage.Cost >= first.Usage.Cost) {
 			t.Errorf("after %+v got %+v", first, o)
 		}
 		if o := r.run("", agent.Say("c").Usage(0, 0, 0)); o.Usage.Tokens != 0 {
@@ -319,7 +337,8 @@ func TestRunTellsWhenALimitEnds(t *testing.T) {
 		limit := agent.Status(429, "x-codex-primary-used-percent: 100", fmt.Sprint("x-codex-primary-reset-at: ", reset))
 		if r.Host == "claude" { // it gives the time to subscribers only
 			r.job.Env = append(host.Without(r.job.Env, "ANTHROPIC_API_KEY"), "CLAUDE_CODE_OAUTH_TOKEN="+agent.Key)
-			limit = agent.Status(429, "anthropic-ratelimit-unified-status: rejected", fmt.Sprint("anthropic-ratelimit-unified-reset: ", reset))
+			limit = agent.Status(429, "anthropic-ratelimit-unified-status: rejected",
+				fmt.Sprint("anthropic-ratelimit-unified-reset: ", reset))
 		}
 		if o := r.run(host.RateLimited, limit); o.RetryAt.Unix() != reset {
 			t.Errorf("want a reset at %d, got %+v", reset, o)

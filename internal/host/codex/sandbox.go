@@ -42,7 +42,8 @@ func (Host) Sandbox(e host.Event) (host.Sandbox, error) {
 	}
 	program, err := exec.LookPath("codex")
 	if err != nil {
-		return nil, errors.New("codex is not on PATH, so checks cannot run in its sandbox; add it to PATH or run `belay check` in a terminal")
+		return nil, errors.New(
+			"codex is not on PATH, so checks cannot run in its sandbox; add it to PATH or run `belay check` in a terminal")
 	}
 	cache, settings, err := caches(policy)
 	if err != nil {
@@ -123,7 +124,9 @@ func writesTemp(p profile) bool {
 }
 
 func specialEntry(kind, access string) any {
-	return map[string]any{"path": map[string]any{"type": "special", "value": map[string]any{"kind": kind}}, "access": access}
+	return map[string]any{
+		"path": map[string]any{"type": "special", "value": map[string]any{"kind": kind}}, "access": access,
+	}
 }
 
 func pathEntry(path, access string) map[string]any {
@@ -137,7 +140,8 @@ func workspace(cwd string) profile {
 	if cwd != "" {
 		entries = append(append(entries, pathEntry(cwd, "write")), protected(cwd)...)
 	}
-	return profile{"type": "managed", "network": "restricted", "file_system": map[string]any{"type": "restricted", "entries": entries}}
+	return profile{"type": "managed", "network": "restricted",
+		"file_system": map[string]any{"type": "restricted", "entries": entries}}
 }
 
 // protected lists what Codex keeps read-only within a writable folder.

@@ -67,7 +67,8 @@ func TestRunnersWorkInTheSessionsSandbox(t *testing.T) {
 	run := inSandbox(t, repo, e)
 	for _, dir := range []string{repo.Dir, copied} {
 		// Go writes an index to its cache only for a folder in which no file is new.
-		if out, err := run(dir, `echo "$COPY" > here && touch -t 202001010000 * && go test -vet=off && pytest && node --test`); err != nil {
+		if out, err := run(dir,
+			`echo "$COPY" > here && touch -t 202001010000 * && go test -vet=off && pytest && node --test`); err != nil {
 			t.Errorf("in %s: %v\n%s", dir, err, out)
 		}
 		if got, _ := os.ReadFile(filepath.Join(dir, "here")); string(got) != copied+"\n" {
@@ -112,7 +113,8 @@ func TestSandboxThatCannotWorkIsAnError(t *testing.T) {
 	repo := testkit.NewRepo(t)
 	repo.Write(testkit.Files{"log": `{"type":"turn_context","payload":{"permission_profile":{"type":"unheard-of"}}}`})
 	enter(t, repo)
-	if _, err := (Host{}).Sandbox(host.Event{Transcript: filepath.Join(repo.Dir, "log")}); err == nil || !strings.Contains(err.Error(), "invalid") {
+	if _, err := (Host{}).Sandbox(host.Event{Transcript: filepath.Join(repo.Dir, "log")}); err == nil ||
+		!strings.Contains(err.Error(), "invalid") {
 		t.Errorf("a refused policy: %v", err)
 	}
 	t.Setenv("PATH", repo.Dir)
@@ -127,7 +129,8 @@ func TestLastProfile(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "log")
 	for _, padding := range []int{0, 1<<20 - 100, 6 << 20} {
-		after := `{"type":"message","text":"turn_context","more":"` + strings.Repeat("x", padding) + "\"}\n" + `{"type":"turn_context"`
+		after := `{"type":"message","text":"turn_context","more":"` + strings.Repeat("x", padding) + "\"}\n" +
+			`{"type":"turn_context"`
 		if err := os.WriteFile(path, []byte(record("old")+record("new")+after), 0o600); err != nil {
 			t.Fatal(err)
 		}

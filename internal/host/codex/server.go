@@ -84,7 +84,8 @@ func (Host) SetServer(text []byte, server *host.Server) ([]byte, error) {
 		body += "[mcp_servers." + host.ServerName + "]" + eol + strings.ReplaceAll(table.String(), "\n", eol)
 	}
 	if got, others, err := readServer(body); err != nil || (got == nil) != (want == nil) || len(others) != len(rest) {
-		return nil, errors.New("belay cannot edit mcp_servers as it is written; write its entries as [mcp_servers.NAME] tables")
+		return nil,
+			errors.New("belay cannot edit mcp_servers as it is written; write its entries as [mcp_servers.NAME] tables")
 	}
 	if hasBOM {
 		body = bom + body

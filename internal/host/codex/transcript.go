@@ -71,7 +71,8 @@ func (Host) Refused(e host.Event, try host.Try) bool {
 			item = r
 		case strings.HasSuffix(r.Payload.Type, "_call"):
 			confined[r.Payload.Call] = !bytes.Contains(line, []byte("require_escalated"))
-		case strings.HasSuffix(r.Payload.Type, "_call_output") && r.Timestamp.After(try.At) && result.Payload.Call != try.Call:
+		case strings.HasSuffix(r.Payload.Type, "_call_output") && r.Timestamp.After(try.At) &&
+			result.Payload.Call != try.Call:
 			result = r
 		}
 		return turn.Type == ""
@@ -83,7 +84,8 @@ func (Host) Refused(e host.Event, try host.Try) bool {
 		return item.Payload.Item.Status == "failed" && metSandbox(item.Payload.Item.Output)
 	}
 	output := string(result.Payload.Output)
-	return metSandbox(output) && !holdsAny(output, "exited with code 0", `"exit_code\":0`, "Process running", `"session_id\":`)
+	return metSandbox(output) &&
+		!holdsAny(output, "exited with code 0", `"exit_code\":0`, "Process running", `"session_id\":`)
 }
 
 func holdsAny(s string, parts ...string) bool {
@@ -93,7 +95,8 @@ func holdsAny(s string, parts ...string) bool {
 // metSandbox knows what programs say when they may not write or have no network.
 func metSandbox(output string) bool {
 	return holdsAny(strings.ToLower(output),
-		"read-only file system", "readonly database", "operation not permitted", "permission denied", "access is denied", "eperm", "erofs",
+		"read-only file system", "readonly database", "operation not permitted", "permission denied", "access is denied",
+		"eperm", "erofs",
 		"network is unreachable", "could not resolve", "could not translate host name", "name resolution", "eai_again",
 		"couldn't connect", "could not connect", "failed to connect", "cannot connect", "can't connect", "connection refused",
 	)

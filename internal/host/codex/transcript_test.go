@@ -19,13 +19,15 @@ func TestOnlyAFailureInTheSandboxIsARefusal(t *testing.T) {
 		return line(second, "response_item", fmt.Sprintf(`"type":"custom_tool_call","call_id":%q,"input":%q`, id, input))
 	}
 	result := func(second int, id, output string) string {
-		return line(second, "response_item", fmt.Sprintf(`"type":"custom_tool_call_output","call_id":%q,"output":[{"text":%q}]`, id, output))
+		return line(second, "response_item",
+			fmt.Sprintf(`"type":"custom_tool_call_output","call_id":%q,"output":[{"text":%q}]`, id, output))
 	}
 	const said = "Could not resolve host"
 	turn := line(1, "turn_context", `"permission_profile":{"type":"managed"}`)
 	asked, refused := turn+request(4, "a", "git push -f"), result(7, "a", said)
 	item := func(status, output string) string {
-		return line(6, "event_msg", fmt.Sprintf(`"type":"item_completed","item":{"id":"try","status":%q,"aggregated_output":%q}`, status, output))
+		return line(6, "event_msg",
+			fmt.Sprintf(`"type":"item_completed","item":{"id":"try","status":%q,"aggregated_output":%q}`, status, output))
 	}
 	other := func(second int, output string) string {
 		return request(second, "b", "ls") + result(second, "b", output)

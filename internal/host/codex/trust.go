@@ -112,7 +112,8 @@ func (h Host) EditTrust(text []byte, edit host.TrustEdit) ([]byte, error) {
 		body = grant(body, file, edit.Grant)
 	}
 	if _, err := readTrust([]byte(body)); err != nil {
-		return nil, errors.New(`hooks.state is an inline table, which belay cannot edit; write its entries as [hooks.state."KEY"] tables`)
+		return nil, errors.New(
+			`hooks.state is an inline table, which belay cannot edit; write its entries as [hooks.state."KEY"] tables`)
 	}
 	if hasBOM {
 		body = bom + body

@@ -91,7 +91,8 @@ func patchFiles(e host.Event, patch string) []host.File {
 			if verb == "*** Move to" && len(files) > 0 {
 				files[len(files)-1].Deleted = true
 			}
-			file := host.File{Path: e.Abs(strings.TrimSpace(path)), Whole: verb == "*** Add File", Deleted: verb == "*** Delete File"}
+			file := host.File{Path: e.Abs(strings.TrimSpace(path)), Whole: verb == "*** Add File",
+				Deleted: verb == "*** Delete File"}
 			files, updating = append(files, file), !file.Whole && !file.Deleted
 		default:
 			if text, ok := strings.CutPrefix(line, "+"); ok {

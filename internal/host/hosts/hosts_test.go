@@ -52,7 +52,8 @@ func TestInAgent(t *testing.T) {
 func TestInRealAgent(t *testing.T) {
 	agent.Each(t, func(t *testing.T, a *agent.Agent) {
 		t.Parallel()
-		a.Run("Work", agent.Shell(probe(t)+` > out; env -i HOME="$HOME" `+probe(t)+` >> out; env -i HOME="$PWD" `+probe(t)+" >> out"))
+		a.Run("Work",
+			agent.Shell(probe(t)+` > out; env -i HOME="$HOME" `+probe(t)+` >> out; env -i HOME="$PWD" `+probe(t)+" >> out"))
 		if got, want := a.Repo.Read("out"), fmt.Sprintf("[%s]\n[%[1]s]\n[]\n", a.Host); got != want {
 			t.Errorf("got %q", got)
 		}

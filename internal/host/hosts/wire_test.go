@@ -22,23 +22,32 @@ func TestDecodeTools(t *testing.T) {
 		kind                     host.Kind
 		want                     host.Tool
 	}{
-		{"claude", "PreSkillShellCommand", "Bash", `{"command":"a \"b\""}`, host.BeforeTool, host.Tool{Kind: host.Shell, Command: `a "b"`}},
-		{"claude", "PostToolUseFailure", "Bash", `{"command":"x"}`, host.AfterTool, host.Tool{Kind: host.Shell, Command: "x", Failed: true}},
-		{"claude", "PreToolUse", "Monitor", `{"command":"x"}`, host.BeforeTool, host.Tool{Kind: host.Shell, Command: "x", Background: true}},
-		{"claude", "PreToolUse", "PowerShell", `{"command":"x","run_in_background":true}`, host.BeforeTool, host.Tool{Kind: host.PowerShell, Command: "x", Background: true}},
+		{"claude", "PreSkillShellCommand", "Bash", `{"command":"a \"b\""}`, host.BeforeTool,
+			host.Tool{Kind: host.Shell, Command: `a "b"`}},
+		{"claude", "PostToolUseFailure", "Bash", `{"command":"x"}`, host.AfterTool,
+			host.Tool{Kind: host.Shell, Command: "x", Failed: true}},
+		{"claude", "PreToolUse", "Monitor", `{"command":"x"}`, host.BeforeTool,
+			host.Tool{Kind: host.Shell, Command: "x", Background: true}},
+		{"claude", "PreToolUse", "PowerShell", `{"command":"x","run_in_background":true}`, host.BeforeTool,
+			host.Tool{Kind: host.PowerShell, Command: "x", Background: true}},
 		{"claude", "PreToolUse", "Agent", `{"run_in_background":false}`, host.BeforeTool, host.Tool{Kind: host.Subagent}},
 		{"claude", "PreToolUse", "mcp__s__run", `{"command":"x"}`, host.BeforeTool, host.Tool{Kind: host.MCP}},
-		{"claude", "PreToolUse", "Write", `{"file_path":"a","content":"x"}`, host.BeforeTool, host.Tool{Kind: host.Edit, Files: []host.File{{Path: "/p/a", Added: "x", Whole: true}}}},
-		{"claude", "PreToolUse", "Edit", `{"file_path":"/a","old_string":"x","new_string":"y"}`, host.BeforeTool, host.Tool{Kind: host.Edit, Files: []host.File{{Path: "/a", Added: "y", Removed: "x"}}}},
-		{"claude", "PreToolUse", "Read", `{"file_path":"/a"}`, host.BeforeTool, host.Tool{Kind: host.Read, Files: []host.File{{Path: "/a"}}}},
+		{"claude", "PreToolUse", "Write", `{"file_path":"a","content":"x"}`, host.BeforeTool,
+			host.Tool{Kind: host.Edit, Files: []host.File{{Path: "/p/a", Added: "x", Whole: true}}}},
+		{"claude", "PreToolUse", "Edit", `{"file_path":"/a","old_string":"x","new_string":"y"}`, host.BeforeTool,
+			host.Tool{Kind: host.Edit, Files: []host.File{{Path: "/a", Added: "y", Removed: "x"}}}},
+		{"claude", "PreToolUse", "Read", `{"file_path":"/a"}`, host.BeforeTool,
+			host.Tool{Kind: host.Read, Files: []host.File{{Path: "/a"}}}},
 		{"codex", "PostToolUse", "Bash", `{"command":"x"}`, host.AfterTool, host.Tool{Kind: host.Shell, Command: "x"}},
-		{"codex", "PreToolUse", "apply_patch", `{"command":"` + patch + `"}`, host.BeforeTool, host.Tool{Kind: host.Edit, Files: []host.File{
-			{Path: "/p/새 파일.md", Added: "a\n", Whole: true}, {Path: "/q/b", Added: "y\n", Removed: "x\n"},
-			{Path: "/p/c", Deleted: true}, {Path: "/d", Added: "z\n"}, {Path: "/p/e", Deleted: true},
-		}}},
+		{"codex", "PreToolUse", "apply_patch", `{"command":"` + patch + `"}`, host.BeforeTool,
+			host.Tool{Kind: host.Edit, Files: []host.File{
+				{Path: "/p/새 파일.md", Added: "a\n", Whole: true}, {Path: "/q/b", Added: "y\n", Removed: "x\n"},
+				{Path: "/p/c", Deleted: true}, {Path: "/d", Added: "z\n"}, {Path: "/p/e", Deleted: true},
+			}}},
 	} {
 		h, _ := Named(c.host)
-		e, err := h.Decode([]byte(`{"cwd":"/p","transcript_path":null,"hook_event_name":"` + c.event + `","tool_name":"` + c.tool + `","tool_input":` + c.input + `}`))
+		e, err := h.Decode([]byte(`{"cwd":"/p","transcript_path":null,"hook_event_name":"` + c.event + `","tool_name":"` +
+			c.tool + `","tool_input":` + c.input + `}`))
 		c.want.Name, c.want.Input = c.tool, json.RawMessage(c.input)
 		if err != nil || e.Kind != c.kind || !reflect.DeepEqual(e.Tool, c.want) {
 			t.Errorf("%s %s: %+v, %v", c.host, c.tool, e, err)
@@ -48,7 +57,8 @@ func TestDecodeTools(t *testing.T) {
 
 func TestDecodeRefusesBadPayloads(t *testing.T) {
 	for _, h := range All() {
-		for _, payload := range []string{"", "[]", "{}", `{"hook_event_name":"Stop"`, `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":3}`} {
+		for _, payload := range []string{"", "[]", "{}", `{"hook_event_name":"Stop"`,
+			`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":3}`} {
 			if _, err := h.Decode([]byte(payload)); err == nil {
 				t.Errorf("%s accepts %q", h.Name(), payload)
 			}
@@ -60,7 +70,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add(`{"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":"*** Move to: a\n+b"}}`)
 	f.Fuzz(func(t *testing.T, payload string) {
 		for _, h := range All() {
-			if e, err := h.Decode([]byte(payload)); err == nil && !json.Valid(h.Encode(e, host.Reply{Notice: "n", Context: payload})) {
+			if e, err := h.Decode([]byte(payload)); err == nil &&
+				!json.Valid(h.Encode(e, host.Reply{Notice: "n", Context: payload})) {
 				t.Fatal("the answer is not JSON")
 			}
 		}
@@ -74,7 +85,8 @@ func TestDecodeCaptures(t *testing.T) {
 		for _, file := range slices.DeleteFunc(files, func(f string) bool { return filepath.Base(f) == "statusline.json" }) {
 			data, _ := os.ReadFile(file)
 			e, err := h.Decode(data)
-			if err != nil || e.Session == "" || e.Cwd == "" || e.Tool.Kind == host.Shell && e.Tool.Command == "" || e.Tool.Kind == host.Edit && e.Tool.Files == nil {
+			if err != nil || e.Session == "" || e.Cwd == "" || e.Tool.Kind == host.Shell && e.Tool.Command == "" ||
+				e.Tool.Kind == host.Edit && e.Tool.Files == nil {
 				t.Errorf("%s: %+v, %v", file, e, err)
 			}
 		}
@@ -95,7 +107,8 @@ func TestEncode(t *testing.T) {
 		{"claude", before, host.Reply{Ask: "a", Deny: "d"}, decision + `deny","permissionDecisionReason":"d"}}`},
 		{"codex", before, host.Reply{Ask: "a"}, decision + `deny","permissionDecisionReason":"a"}}`},
 		{"claude", stop, host.Reply{Context: "c", Deny: "d"}, ""},
-		{"codex", stop, host.Reply{Block: "b", Context: "c", Notice: "n"}, `{"decision":"block","reason":"b\n\nc","systemMessage":"n"}`},
+		{"codex", stop, host.Reply{Block: "b", Context: "c", Notice: "n"},
+			`{"decision":"block","reason":"b\n\nc","systemMessage":"n"}`},
 	} {
 		h, _ := Named(c.host)
 		if got := strings.TrimSpace(string(h.Encode(c.event, c.reply))); got != c.want {
@@ -104,7 +117,8 @@ func TestEncode(t *testing.T) {
 	}
 	var out struct{ Reason string }
 	err := json.Unmarshal(All()[1].Encode(stop, host.Reply{Block: "a" + strings.Repeat("한", 9000) + "the fix"}), &out)
-	if err != nil || len(out.Reason) > host.MaxText || !strings.HasSuffix(out.Reason, "the fix") || strings.ContainsRune(out.Reason, utf8.RuneError) {
+	if err != nil || len(out.Reason) > host.MaxText || !strings.HasSuffix(out.Reason, "the fix") ||
+		strings.ContainsRune(out.Reason, utf8.RuneError) {
 		t.Errorf("a long reason became %d bytes, %v", len(out.Reason), err)
 	}
 }
@@ -117,7 +131,8 @@ func TestCredentials(t *testing.T) {
 	}
 	keep := []string{"CODEX_HOME=" + dir, "CLAUDECODE=1", "CODEX_THREAD_ID=1", "DATABASE_URL=x"}
 	for _, c := range []struct{ host, kept, dropped string }{
-		{"claude", "AWS_SECRET_ACCESS_KEY=x CLAUDE_CODE_USE_BEDROCK=0", "ANTHROPIC_API_KEY=x CLAUDE_CODE_OAUTH_TOKEN=x CLAUDE_CODE_MESSAGING_TOKEN=x OPENAI_API_KEY=x"},
+		{"claude", "AWS_SECRET_ACCESS_KEY=x CLAUDE_CODE_USE_BEDROCK=0",
+			"ANTHROPIC_API_KEY=x CLAUDE_CODE_OAUTH_TOKEN=x CLAUDE_CODE_MESSAGING_TOKEN=x OPENAI_API_KEY=x"},
 		{"claude", "CLAUDE_CODE_USE_BEDROCK=1 GOOGLE_APPLICATION_CREDENTIALS=x", "AWS_SECRET_ACCESS_KEY=x"},
 		{"claude", "CLAUDE_CODE_USE_VERTEX=true", "GOOGLE_APPLICATION_CREDENTIALS=x"},
 		{"codex", "AWS_SECRET_ACCESS_KEY=x", "A_KEY=x A_TEAM=x CODEX_API_KEY=x ANTHROPIC_AUTH_TOKEN=x"},

@@ -79,7 +79,8 @@ func (m Mind) Reword(id, text string) (fate memory.Fate, changed bool, err error
 	case old.Text == text:
 		return fate, false, nil
 	}
-	fate, err = m.Save(memory.Draft{Text: text, Kind: old.Kind, Keywords: old.Keywords, Files: slices.Sorted(maps.Keys(old.Files)),
+	fate, err = m.Save(memory.Draft{Text: text, Kind: old.Kind, Keywords: old.Keywords,
+		Files:  slices.Sorted(maps.Keys(old.Files)),
 		Global: old.Project == "", Supersedes: old.ID, Expires: old.Expires})
 	return fate, err == nil, err
 }

@@ -35,7 +35,9 @@ func open(t *testing.T) (*project.Project, actions.Mind) {
 func TestACardTakesOnlyItsOwnSessionsTask(t *testing.T) {
 	p, m := open(t)
 	for holder, want := range map[string]string{"": "fee", "mine": "fee", "other": ""} {
-		if err := must(task.Open(p)).Update("fee", func(p *task.Progress) { p.Current, p.Session = true, holder }); err != nil {
+		if err := must(task.Open(p)).Update("fee", func(p *task.Progress) {
+			p.Current, p.Session = true, holder
+		}); err != nil {
 			t.Fatal(err)
 		}
 		card := must(m.SaveCard(t.Context(), handover.Card{Session: "mine", Next: "Round the fee in fee.go"}))
@@ -72,12 +74,14 @@ func TestARewordedRuleKeepsItsCheck(t *testing.T) {
 	p, m := open(t)
 	b, who := must(actions.OpenRules(t.Context(), p, m.Root)), must(approval.AtTerminal(p.Home, "test"))
 	old := must(b.Save(who, rule.Rule{Text: "Use pnpm", Reach: b.Here, Never: true, Category: "workflow",
-		Check: &rule.Check{Kind: rule.OnCommand, Pattern: "npm install", Bad: []string{"npm install"}, Good: []string{"pnpm install"}}})).Rule
+		Check: &rule.Check{Kind: rule.OnCommand, Pattern: "npm install", Bad: []string{"npm install"},
+			Good: []string{"pnpm install"}}})).Rule
 	if _, changed, err := b.Reworded(b.Here, old.ID, old.Text); changed || err != nil {
 		t.Error("the same text:", changed, err)
 	}
 	r, changed, err := b.Reworded(b.Here, old.ID, "Never install with npm")
-	want := rule.Rule{Text: "Never install with npm", Reach: b.Here, Never: true, Category: "workflow", Check: old.Check, Replaces: old.ID}
+	want := rule.Rule{Text: "Never install with npm", Reach: b.Here, Never: true, Category: "workflow",
+		Check: old.Check, Replaces: old.ID}
 	if !changed || err != nil || !reflect.DeepEqual(r, want) {
 		t.Fatalf("%+v, %v, %v", r, changed, err)
 	}

@@ -56,7 +56,8 @@ func newRig(t *testing.T) *rig {
 }
 
 func (r *rig) set(more string) {
-	must(r.T, os.WriteFile(config.UserFile(r.home), fmt.Appendf(nil, "[embeddings]\nendpoint = %q\n%s\n", r.url+"/v1/", more), 0o600))
+	must(r.T, os.WriteFile(config.UserFile(r.home),
+		fmt.Appendf(nil, "[embeddings]\nendpoint = %q\n%s\n", r.url+"/v1/", more), 0o600))
 }
 
 func (r *rig) with(change func()) {
@@ -170,7 +171,8 @@ func TestWhatIsSent(t *testing.T) {
 	must(t, os.WriteFile(r.home.Path("judge-openai.key"), []byte("judges"), 0o600))
 	must(t, r.AddTurn("p", "s", "user", "How do we deploy this?", time.Now()))
 	token := "ghp_" + strings.Repeat("aB3dE9", 6)
-	if found, _, sent := r.recall("배포 " + token); found != "" || len(sent) != 1 || strings.Contains(sent[0], token) || r.bearer != "" {
+	if found, _, sent := r.recall("배포 " + token); found != "" || len(sent) != 1 || strings.Contains(sent[0], token) ||
+		r.bearer != "" {
 		t.Fatalf("found %q, sent %q with %q", found, sent, r.bearer)
 	}
 	must(t, os.WriteFile(r.home.Path("judge-embeddings.key"), []byte("own\r\n"), 0o600))
@@ -199,7 +201,8 @@ func TestOneRecallMakesABoundedNumberOfVectors(t *testing.T) {
 	}
 	for left := 300; left > 0; {
 		_, note, sent := r.recall("배포")
-		if left -= len(sent) - 1; len(sent) < 2 || len(sent) > 257 || left < 0 || (left > 0) != strings.Contains(note, fmt.Sprint(left)) {
+		if left -= len(sent) - 1; len(sent) < 2 || len(sent) > 257 || left < 0 ||
+			(left > 0) != strings.Contains(note, fmt.Sprint(left)) {
 			t.Fatalf("sent %d, %d left, note %q", len(sent), left, note)
 		}
 	}

@@ -43,7 +43,8 @@ func open(home store.Home, settings config.Embeddings) (*endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name := address.Hostname(); key != "" && address.Scheme != "https" && !strings.EqualFold(name, "localhost") && !net.ParseIP(name).IsLoopback() {
+	if name := address.Hostname(); key != "" && address.Scheme != "https" && !strings.EqualFold(name, "localhost") &&
+		!net.ParseIP(name).IsLoopback() {
 		return nil, i18n.Errorf("the key would go to %s unencrypted: use https in embeddings.endpoint", address.Host)
 	}
 	return &endpoint{Embeddings: settings, url: address, key: key}, nil
@@ -58,7 +59,8 @@ func (e *endpoint) embed(ctx context.Context, texts []string) ([][]float32, erro
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, i18n.Errorf("%s did not answer in %s: check it, or raise embeddings.timeout", e.url.Host, e.Timeout)
 	case err != nil:
-		return nil, i18n.Errorf("cannot reach %s (%s): check the network and embeddings.endpoint", e.url.Host, e.quote(err.Error()))
+		return nil, i18n.Errorf("cannot reach %s (%s): check the network and embeddings.endpoint", e.url.Host,
+			e.quote(err.Error()))
 	case status == http.StatusOK:
 		return e.read(body, len(texts))
 	}
@@ -70,7 +72,8 @@ func (e *endpoint) embed(ctx context.Context, texts []string) ([][]float32, erro
 	}
 	var complaint struct{ Error struct{ Message string } }
 	_ = json.Unmarshal(body, &complaint) // servers word their errors in many shapes
-	return nil, i18n.Errorf("HTTP %d (%s): %s", status, e.quote(cmp.Or(complaint.Error.Message, http.StatusText(status))), fix)
+	return nil, i18n.Errorf("HTTP %d (%s): %s", status,
+		e.quote(cmp.Or(complaint.Error.Message, http.StatusText(status))), fix)
 }
 
 func (e *endpoint) quote(s string) string {

@@ -45,7 +45,9 @@ func Steady(m memory.Meaning) memory.Meaning {
 // Recall searches by words, and by meaning too if the user has set an endpoint.
 // A failure of the endpoint is no error: the note tells of it once in an agent's
 // session, and with no session once until the endpoint has worked again.
-func Recall(ctx context.Context, home store.Home, session string, s *memory.Store, q memory.Query) (hits []memory.Hit, note string, err error) {
+func Recall(
+	ctx context.Context, home store.Home, session string, s *memory.Store, q memory.Query,
+) (hits []memory.Hit, note string, err error) {
 	m, failure := Model(home)
 	if m == nil {
 		hits, err := s.Recall(q)

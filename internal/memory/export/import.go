@@ -65,7 +65,8 @@ func Read(ctx context.Context, p *project.Project, dir, path string) (*Plan, err
 		case ok:
 		case !theirs.HasRemote() && (len(rows.projects) == 1 || theirs.Name == here.Name):
 			if p.Repo == nil && theirs.IsClone() { // in this folder, no session of the clone would find them
-				return nil, i18n.Errorf("%s is a repository with no remote to know it by; run the import inside its clone", text.Line(theirs.Name))
+				return nil, i18n.Errorf("%s is a repository with no remote to know it by; run the import inside its clone",
+					text.Line(theirs.Name))
 			}
 			ours = project.Identity{ID: here.ID, Name: here.Name}
 		default:
@@ -146,8 +147,10 @@ func (plan *Plan) Preview(history time.Duration) []string {
 			samples = append(samples, "  "+text.Cut(text.Line(secret.Mask(m.Text)), 100))
 		}
 	}
-	lines := slices.Concat([]string{i18n.F("Found %s, %s, %s and %s.", i18n.Count(len(plan.Memories)-turns, "%d memory item"),
-		i18n.Count(turns, "%d conversation turn"), i18n.Count(len(plan.Cards), "%d card"), i18n.Count(len(plan.rules), "%d rule or profile row"))}, samples, plan.Notes)
+	lines := slices.Concat([]string{i18n.F("Found %s, %s, %s and %s.",
+		i18n.Count(len(plan.Memories)-turns, "%d memory item"),
+		i18n.Count(turns, "%d conversation turn"), i18n.Count(len(plan.Cards), "%d card"),
+		i18n.Count(len(plan.rules), "%d rule or profile row"))}, samples, plan.Notes)
 	for _, r := range plan.rules {
 		var said struct{ Text string }
 		if json.Unmarshal(r.row, &said) == nil && said.Text != "" {
@@ -155,7 +158,8 @@ func (plan *Plan) Preview(history time.Duration) []string {
 		}
 	}
 	if old > 0 {
-		lines = append(lines, i18n.F("The next session deletes %s as older than the history setting; to keep them, first run: belay config history 10y", i18n.Count(old, "%d turn")))
+		lines = append(lines, i18n.F("The next session deletes %s as older than the history setting; "+
+			"to keep them, first run: belay config history 10y", i18n.Count(old, "%d turn")))
 	}
 	return lines
 }

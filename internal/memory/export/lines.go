@@ -88,7 +88,8 @@ func parse(data []byte) (*rows, error) {
 func (r *rows) add(n int, line []byte) error {
 	var h head
 	if err := json.Unmarshal(line, &h); err != nil || line[0] != '{' {
-		return fmt.Errorf(`must be one whole JSON object, such as {"text": "..."}: %w`, cmp.Or(err, errors.New("it is another value")))
+		return fmt.Errorf(`must be one whole JSON object, such as {"text": "..."}: %w`,
+			cmp.Or(err, errors.New("it is another value")))
 	}
 	switch h.Type {
 	case "format":
@@ -146,14 +147,16 @@ func parseMemory(line []byte) (m memoryRow, err error) {
 		return m, err
 	}
 	m.Item = row.Item
-	m.ID, m.Session, m.Kind = string(row.ID), string(row.Session), memory.Kind(strings.ToLower(strings.TrimSpace(string(m.Kind))))
+	m.ID, m.Session, m.Kind = string(row.ID), string(row.Session),
+		memory.Kind(strings.ToLower(strings.TrimSpace(string(m.Kind))))
 	isTurn := m.Kind == memory.Turn || m.Kind == "" && m.Session != ""
 	switch {
 	case strings.TrimSpace(m.Text) == "":
 		return m, errors.New(`needs "text"`)
 	case len(m.Text) > memory.MaxText && !isTurn:
 		return m, fmt.Errorf(`"text" is over the limit of %d KB: split it`, memory.MaxText>>10)
-	case !slices.Contains([]memory.Kind{"", memory.Fact, memory.Solution, memory.Note, memory.Preference, memory.Turn}, m.Kind):
+	case !slices.Contains([]memory.Kind{"", memory.Fact, memory.Solution, memory.Note, memory.Preference, memory.Turn},
+		m.Kind):
 		return m, fmt.Errorf(`"kind" is %.40q: use fact, solution, note, preference or turn`, m.Kind)
 	}
 	if m.At, err = parseTime("at", row.At); err != nil {
@@ -174,7 +177,8 @@ func parseTime(field string, value loose) (time.Time, error) {
 	} else if err == nil && len(s) == 13 {
 		return time.UnixMilli(n).UTC(), nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05",
+		"2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
 		if at, err := time.Parse(layout, strings.Replace(s, " ", "T", 1)); err == nil {
 			return at, nil
 		}

@@ -6,18 +6,22 @@ import (
 )
 
 func TestLinesAsPeopleSaveThem(t *testing.T) {
-	r, err := parse([]byte("\ufeff{\"text\":\"하나\",\"id\":7,\"at\":\"2026-11-02 09:30\"}\r\n\r\n\ufeff{\"Text\":\"two\",\"session\":3,\"at\":1793611800,\"type\":\"note\"}"))
+	r, err := parse([]byte("\ufeff{\"text\":\"하나\",\"id\":7,\"at\":\"2026-11-02 09:30\"}\r\n\r\n" +
+		"\ufeff{\"Text\":\"two\",\"session\":3,\"at\":1793611800,\"type\":\"note\"}"))
 	if err != nil || len(r.memories) != 2 {
 		t.Fatalf("got %+v, %v", r, err)
 	}
-	if a, b := r.memories[0], r.memories[1]; a.ID != "7" || a.Text != "하나" || b.Session != "3" || b.Type != "" || !a.At.Equal(b.At) {
+	if a, b := r.memories[0], r.memories[1]; a.ID != "7" || a.Text != "하나" || b.Session != "3" || b.Type != "" ||
+		!a.At.Equal(b.At) {
 		t.Errorf("got %+v", r.memories)
 	}
 }
 
 func TestEveryBadLineIsNamed(t *testing.T) {
-	_, err := parse([]byte("{\"text\":\"ok\"}\n{\"text\":\n\n{}\n{\"text\":\"a\",\"at\":\"01/02/2024\"}\n{\"text\":3}\nnull\n{\"text\":\"caf\xe9\"}\n"))
-	for _, want := range []string{"line 2: must be", `line 4: needs "text"`, `line 5: "at"`, `line 6: "text"`, "line 7: must be", "line 8: is not UTF-8"} {
+	_, err := parse([]byte("{\"text\":\"ok\"}\n{\"text\":\n\n{}\n{\"text\":\"a\",\"at\":\"01/02/2024\"}\n{\"text\":3}\n" +
+		"null\n{\"text\":\"caf\xe9\"}\n"))
+	for _, want := range []string{"line 2: must be", `line 4: needs "text"`, `line 5: "at"`, `line 6: "text"`,
+		"line 7: must be", "line 8: is not UTF-8"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("missing %q in %v", want, err)
 		}

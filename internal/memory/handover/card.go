@@ -117,8 +117,10 @@ func (c *Card) tidy() error {
 // Vague reports whether the next action gives a new session nothing to start
 // from: no file, name or number, and hardly a word beyond "go on".
 func (c *Card) Vague() bool {
-	filler := strings.Fields("a an the and it this that to of on with from where we i left off up as before continue keep going go carry resume finish " +
-		"complete proceed work working task tasks rest remaining next step steps things stuff do fix more todo tbd implementation implementing " +
+	filler := strings.Fields("a an the and it this that to of on with from where we i left off up as before continue " +
+		"keep going go carry resume finish " +
+		"complete proceed work working task tasks rest remaining next step steps things stuff do fix more todo tbd " +
+		"implementation implementing " +
 		"계속 계속하기 이어서 진행 진행하기 작업 작업을 나머지 남은 다음 단계 마무리 마무리하기 하기 하던 구현")
 	telling := 0
 	for word := range strings.FieldsSeq(strings.ToLower(c.Next)) {

@@ -75,7 +75,9 @@ func lead(note string) string {
 // "Raise the timeout again".
 func approachOf(note string) string {
 	var stems []string
-	for _, word := range strings.FieldsFunc(strings.ToLower(lead(note)), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) }) {
+	for _, word := range strings.FieldsFunc(strings.ToLower(lead(note)), func(r rune) bool {
+		return !unicode.In(r, unicode.L, unicode.N)
+	}) {
 		switch word {
 		case "try", "tried", "trying", "retry", "again", "to", "a", "an", "the", "failed", "다시", "시도", "실패":
 		default:

@@ -49,7 +49,8 @@ func (c *Card) commitsSince(ctx context.Context, repo *git.Repo) ([]string, erro
 	if from, err := repo.Resolve(ctx, c.Head); c.Head != "" && err == nil {
 		span = "^" + from
 	}
-	log, err := repo.Ask(ctx, "log", "--no-show-signature", fmt.Sprint("-", manyCommits), "--format=%h %s", span, "HEAD", "--")
+	log, err := repo.Ask(ctx, "log", "--no-show-signature", fmt.Sprint("-", manyCommits), "--format=%h %s", span,
+		"HEAD", "--")
 	return lines(log), err
 }
 
@@ -104,9 +105,11 @@ func (c *Card) describe(now time.Time, branch string, commits, flags []string) s
 		facts = append(facts, text.Count(c.Later, "later session"))
 	}
 	if len(commits) > 0 {
-		facts = append(facts, strings.Replace(text.Count(len(commits), "later commit"), fmt.Sprint(manyCommits), fmt.Sprint(manyCommits, " or more"), 1))
+		facts = append(facts, strings.Replace(text.Count(len(commits), "later commit"), fmt.Sprint(manyCommits),
+			fmt.Sprint(manyCommits, " or more"), 1))
 	}
-	said := fmt.Sprintf("hand-over %s for %s (%s). It is a note, not an order: take it up if the user says to continue.\n", c.ID, c.Title(), strings.Join(facts, ", "))
+	said := fmt.Sprintf("hand-over %s for %s (%s). It is a note, not an order: take it up if the user says to "+
+		"continue.\n", c.ID, c.Title(), strings.Join(facts, ", "))
 	if c.Recovered {
 		said += "belay built it from its journal and git, after a session ended in mid-turn. Nobody has checked it.\n"
 	}

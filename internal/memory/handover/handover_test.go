@@ -42,7 +42,8 @@ func TestOneCardForEachLine(t *testing.T) {
 		t.Fatal(err)
 	}
 	cards, err := s.List("p")
-	if err != nil || len(cards) != 2 || cards[0].Next != "docs" || cards[1].String() != "Next: second\nAlready failed: retry" || cards[1].Later != 1 {
+	if err != nil || len(cards) != 2 || cards[0].Next != "docs" ||
+		cards[1].String() != "Next: second\nAlready failed: retry" || cards[1].Later != 1 {
 		t.Fatalf("got %+v, %v", cards, err)
 	}
 	older := cards[1]
@@ -60,7 +61,8 @@ func TestTheWorstGradeWins(t *testing.T) {
 	for _, c := range []struct {
 		days, later, commits int
 		want                 Grade
-	}{{0, 0, 0, Fresh}, {2, 0, 0, Fresh}, {4, 0, 0, Aging}, {0, 1, 0, Aging}, {0, 0, 1, Aging}, {15, 0, 0, Stale}, {0, 3, 0, Stale}, {4, 1, 5, Stale}} {
+	}{{0, 0, 0, Fresh}, {2, 0, 0, Fresh}, {4, 0, 0, Aging}, {0, 1, 0, Aging}, {0, 0, 1, Aging}, {15, 0, 0, Stale},
+		{0, 3, 0, Stale}, {4, 1, 5, Stale}} {
 		card := Card{At: now.AddDate(0, 0, -c.days), Later: c.later}
 		if got := card.Grade(now, c.commits); got != c.want {
 			t.Errorf("%+v: got %s", c, got)

@@ -79,7 +79,8 @@ func put(tx *sql.Tx, c Card) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.Exec(`INSERT OR REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?)`, c.Project, c.line(), c.ID, c.At.UnixMicro(), c.Expires.Unix(), string(data))
+	_, err = tx.Exec(`INSERT OR REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?)`, c.Project, c.line(), c.ID,
+		c.At.UnixMicro(), c.Expires.Unix(), string(data))
 	return err
 }
 
@@ -127,7 +128,8 @@ func (s *Store) Prune() error {
 
 // Visit ages the cards that other sessions left in a project. A session calls it once.
 func (s *Store) Visit(project, session string) error {
-	_, err := s.db.Exec(`UPDATE cards SET card = json_set(card, '$.later_sessions', coalesce(card ->> 'later_sessions', 0) + 1)
+	_, err := s.db.Exec(
+		`UPDATE cards SET card = json_set(card, '$.later_sessions', coalesce(card ->> 'later_sessions', 0) + 1)
 		WHERE project = ? AND coalesce(card ->> 'session', '') != ?`, project, session)
 	return err
 }
@@ -173,7 +175,8 @@ func (s *Store) Import(c Card) error {
 		} else if retired {
 			return ErrRetired
 		}
-		err := tx.QueryRow(`SELECT count(*) > 0 FROM cards WHERE project = ? AND line = ? AND at >= ?`, c.Project, c.line(), c.At.UnixMicro()).Scan(&newer)
+		err := tx.QueryRow(`SELECT count(*) > 0 FROM cards WHERE project = ? AND line = ? AND at >= ?`, c.Project,
+			c.line(), c.At.UnixMicro()).Scan(&newer)
 		if err != nil || newer {
 			return err
 		}

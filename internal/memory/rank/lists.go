@@ -24,7 +24,8 @@ var stopWords = sync.OnceValue(func() map[string]bool {
 
 var irregular = sync.OnceValue(func() map[string]string {
 	forms := map[string]string{}
-	for pair := range strings.FieldsSeq(`ate:eat became:become began:begin begun:begin bought:buy broke:break broken:break brought:bring
+	for pair := range strings.FieldsSeq(
+		`ate:eat became:become began:begin begun:begin bought:buy broke:break broken:break brought:bring
 	built:build came:come caught:catch children:child chose:choose chosen:choose drew:draw drawn:draw drove:drive driven:drive fell:fall
 	felt:feel flew:fly forgot:forget forgotten:forget found:find froze:freeze frozen:freeze gave:give given:give goes:go gone:go got:get
 	gotten:get grew:grow grown:grow heard:hear held:hold hid:hide hidden:hide hung:hang indices:index kept:keep knew:know known:know led:lead

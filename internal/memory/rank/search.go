@@ -118,7 +118,9 @@ func Search(ix Index, q Query, limit int) ([]Result, error) {
 			break
 		}
 	}
-	slices.SortFunc(results, func(x, y Result) int { return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(y.Key, x.Key)) })
+	slices.SortFunc(results, func(x, y Result) int {
+		return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(y.Key, x.Key))
+	})
 	return results, nil
 }
 

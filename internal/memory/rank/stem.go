@@ -12,11 +12,14 @@ func stem(w string) string {
 		w = base
 	}
 	w = inflection(w)
-	w = swap(w, 0, "ational", "ate", "tional", "tion", "enci", "ence", "anci", "ance", "izer", "ize", "bli", "ble", "alli", "al",
-		"entli", "ent", "eli", "e", "ousli", "ous", "ization", "ize", "ation", "ate", "ator", "ate", "alism", "al", "iveness", "ive",
+	w = swap(w, 0, "ational", "ate", "tional", "tion", "enci", "ence", "anci", "ance", "izer", "ize", "bli", "ble",
+		"alli", "al",
+		"entli", "ent", "eli", "e", "ousli", "ous", "ization", "ize", "ation", "ate", "ator", "ate", "alism", "al",
+		"iveness", "ive",
 		"fulness", "ful", "ousness", "ous", "aliti", "al", "iviti", "ive", "biliti", "ble", "logi", "log")
 	w = swap(w, 0, "icate", "ic", "ative", "", "alize", "al", "iciti", "ic", "ical", "ic", "ful", "", "ness", "")
-	w = swap(w, 1, "al", "", "ance", "", "ence", "", "er", "", "ic", "", "able", "", "ible", "", "ant", "", "ement", "", "ment", "",
+	w = swap(w, 1, "al", "", "ance", "", "ence", "", "er", "", "ic", "", "able", "", "ible", "", "ant", "", "ement",
+		"", "ment", "",
 		"ent", "", "sion", "s", "tion", "t", "ou", "", "ism", "", "ate", "", "iti", "", "ous", "", "ive", "", "ize", "")
 	if base, ok := strings.CutSuffix(w, "e"); ok && (measure(base) > 1 || measure(base) == 1 && !short(base)) {
 		w = base

@@ -20,7 +20,8 @@ const (
 )
 
 func dense(r rune) bool {
-	return r >= 0x0e00 && (r >= 0xac00 && r <= 0xd7a3 || r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
+	return r >= 0x0e00 && (r >= 0xac00 && r <= 0xd7a3 || r == 'ー' ||
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
 }
 
 func wordy(r rune) bool {
@@ -40,7 +41,8 @@ func words(text string, f func(word string, isDense bool)) {
 		start, isDense, last := i, dense(r), r
 		for i += size; i < len(text); i += size {
 			r, size = utf8.DecodeRuneInString(text[i:])
-			joins := !isDense && (r == '_' || r == '.' && unicode.IsDigit(last) && i+1 < len(text) && unicode.IsDigit(rune(text[i+1])))
+			joins := !isDense &&
+				(r == '_' || r == '.' && unicode.IsDigit(last) && i+1 < len(text) && unicode.IsDigit(rune(text[i+1])))
 			if !joins && (!wordy(r) || dense(r) != isDense) {
 				break
 			}
@@ -87,7 +89,8 @@ func wordTerms(terms []string, word string, isDense, keepStops bool) []string {
 		case r == '_' || r == '.':
 			add(word[start:i])
 			start = i + 1
-		case i > start && (unicode.IsDigit(r) != unicode.IsDigit(last) && len(word) > 3 && len(word) < 24 || unicode.IsUpper(r) && (unicode.IsLower(last) || i+2 < len(word) && unicode.IsLower(rune(word[i+1])))):
+		case i > start && (unicode.IsDigit(r) != unicode.IsDigit(last) && len(word) > 3 && len(word) < 24 ||
+			unicode.IsUpper(r) && (unicode.IsLower(last) || i+2 < len(word) && unicode.IsLower(rune(word[i+1])))):
 			add(word[start:i])
 			start = i
 		}

@@ -27,7 +27,8 @@ const profileID = "profile"
 
 // Open returns the book in db.
 func Open(db *store.DB) (*Book, error) {
-	if err := db.Migrate("rule", `CREATE TABLE rules (id TEXT PRIMARY KEY, body TEXT NOT NULL)`, offeredSchema, dueSchema); err != nil {
+	if err := db.Migrate("rule", `CREATE TABLE rules (id TEXT PRIMARY KEY, body TEXT NOT NULL)`, offeredSchema,
+		dueSchema); err != nil {
 		return nil, err
 	}
 	var file string
@@ -80,7 +81,8 @@ func (b *Book) change(edit func(*contents) error) error {
 		}
 		for id, body := range c.rows() {
 			if !bytes.Equal(before[id], body) {
-				if _, err := tx.Exec(`INSERT INTO rules VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET body = excluded.body`, id, string(body)); err != nil {
+				if _, err := tx.Exec(`INSERT INTO rules VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET body = excluded.body`, id,
+					string(body)); err != nil {
 					return err
 				}
 			}

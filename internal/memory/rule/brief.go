@@ -16,10 +16,12 @@ const (
 )
 
 // Opening is all that the model is told while there is no rule and no profile.
-const Opening = "When the user corrects you, record it with belay's rule tool. No rule permits destroying work or exposing secrets."
+const Opening = "When the user corrects you, record it with belay's rule tool. No rule permits destroying work or " +
+	"exposing secrets."
 
 const (
-	precedence = "The user's rules follow. In a conflict, safety wins, then the earlier group. Where a rule goes beyond the user's quoted words, follow only those."
+	precedence = "The user's rules follow. In a conflict, safety wins, then the earlier group. " +
+		"Where a rule goes beyond the user's quoted words, follow only those."
 	styleGroup = "Working style"
 )
 

@@ -88,7 +88,8 @@ func matchWord(pattern, word string) bool {
 	}
 	for choice := range strings.SplitSeq(pattern, "|") {
 		// Without slashes, a star matches any text.
-		if ok, _ := path.Match(strings.ReplaceAll(choice, "/", "\x00"), strings.ReplaceAll(word, "/", "\x00")); ok || choice == word {
+		if ok, _ := path.Match(strings.ReplaceAll(choice, "/", "\x00"), strings.ReplaceAll(word, "/", "\x00")); ok ||
+			choice == word {
 			return true
 		}
 	}

@@ -40,7 +40,8 @@ type Habit struct {
 
 // String offers the habit to the user as a rule.
 func (h Habit) String() string {
-	return i18n.F("you said “%s” in %d sessions. To make it a rule: belay rule add --project -- %s", h.Text, h.Sessions, text.ShellQuote(h.Text))
+	return i18n.F("you said “%s” in %d sessions. To make it a rule: belay rule add --project -- %s", h.Text,
+		h.Sessions, text.ShellQuote(h.Text))
 }
 
 // Habits finds what a project's prompts, given newest first, and its rules for
@@ -183,7 +184,9 @@ func habitWords(sentence string) (words []string) {
 
 // habitKey keeps the order of words: "pnpm, not npm" is not "npm, not pnpm".
 func habitKey(sentence string) string {
-	words := slices.DeleteFunc(habitWords(sentence), func(w string) bool { return shell.Among(w, "always 항상 절대 앞으로 앞으로는") })
+	words := slices.DeleteFunc(habitWords(sentence), func(w string) bool {
+		return shell.Among(w, "always 항상 절대 앞으로 앞으로는")
+	})
 	key := strings.Join(words, "")
 	for _, ending := range []string{"주세요", "세요", "요", "줘", "라"} {
 		key = strings.TrimSuffix(key, ending)
@@ -201,7 +204,8 @@ func instructs(sentence string) bool {
 	has := func(list string) bool {
 		return slices.ContainsFunc(words, func(w string) bool { return shell.Among(w, list) })
 	}
-	if len(words) < 2 || has("that this it them those yet mind worry know understand think care 그거 그건 그렇게 이거 이건 아직 걱정 걱정하지") {
+	if len(words) < 2 ||
+		has("that this it them those yet mind worry know understand think care 그거 그건 그렇게 이거 이건 아직 걱정 걱정하지") {
 		return false
 	}
 	plain, joined := strings.ToLower(strings.ReplaceAll(sentence, "’", "'")), strings.Join(words, "")
@@ -210,7 +214,8 @@ func instructs(sentence string) bool {
 	}
 	switch words[0] {
 	case "not":
-		return holds(plain, "don't", "dont", "do not", "never") && !holds(" "+plain, " i don", " i do not", " i never", " you don", " you never")
+		return holds(plain, "don't", "dont", "do not", "never") &&
+			!holds(" "+plain, " i don", " i do not", " i never", " you don", " you never")
 	case "always", "avoid", "prefer":
 		return !holds(" "+plain, " you always")
 	case "stop":
@@ -223,7 +228,9 @@ func instructs(sentence string) bool {
 	if holds(joined, "fromnowon") || strings.HasPrefix(joined, "makesureto") || strings.HasPrefix(joined, "rememberto") {
 		return true
 	}
-	asks := slices.ContainsFunc([]string{"줘", "줘요", "세요", "해", "써", "라", "것"}, func(end string) bool { return strings.HasSuffix(joined, end) })
+	asks := slices.ContainsFunc([]string{"줘", "줘요", "세요", "해", "써", "라", "것"}, func(end string) bool {
+		return strings.HasSuffix(joined, end)
+	})
 	key := habitKey(sentence)
 	return strings.HasSuffix(key, "지마") || strings.HasSuffix(key, "지말아") || strings.HasSuffix(key, "금지") ||
 		asks && (has("항상 절대 앞으로 앞으로는 대신") || holds(joined, "말고", "어로답", "어로대답"))

@@ -19,11 +19,15 @@ func inSessions(said ...string) (prompts []Prompt) {
 
 func TestOnlyStandingInstructionsAreHabits(t *testing.T) {
 	for want, sentences := range map[bool][]string{
-		true: {"Don't add comments", "no, use pnpm, not npm", "Always run gofmt before a commit.", "Stop adding emojis!", "I told you, never push to main",
+		true: {"Don't add comments", "no, use pnpm, not npm", "Always run gofmt before a commit.", "Stop adding emojis!",
+			"I told you, never push to main",
 			"From now on write tests first", "answer in Korean", "주석 달지 마", "npm 말고 pnpm 써줘", "항상 테스트를 먼저 돌려 주세요", "한국어로 답해줘"},
-		false: {"run the tests", "commit and push", "continue", "never mind", "don't do that", "Don't commit yet", "I don't see any output", "not working",
-			"why do you never run tests?", "stop the server", "use option B", "you always break things", "it always fails on CI", "/review do not edit", "don't worry about lint",
-			"```\nnever call free twice\n```", "> Do not edit generated files", "테스트 돌려줘", "계속해", "항상 실패하네", "그거 하지 마", "아직 커밋하지 마"},
+		false: {"run the tests", "commit and push", "continue", "never mind", "don't do that", "Don't commit yet",
+			"I don't see any output", "not working",
+			"why do you never run tests?", "stop the server", "use option B", "you always break things",
+			"it always fails on CI", "/review do not edit", "don't worry about lint",
+			"```\nnever call free twice\n```", "> Do not edit generated files", "테스트 돌려줘", "계속해", "항상 실패하네", "그거 하지 마",
+			"아직 커밋하지 마"},
 	} {
 		for _, said := range sentences {
 			if got := (contents{}).habits("p", inSessions(said, said, said)); (len(got) == 1) != want {
@@ -34,7 +38,8 @@ func TestOnlyStandingInstructionsAreHabits(t *testing.T) {
 }
 
 func TestHabitsNeedThreeSessionsAndNoRule(t *testing.T) {
-	thrice := inSessions("Fix tax.go. Don’t add comments.", "\ufeffplease DO NOT add comments\r\n", "- never add comments!")
+	thrice := inSessions("Fix tax.go. Don’t add comments.", "\ufeffplease DO NOT add comments\r\n",
+		"- never add comments!")
 	template := strings.Repeat("Review the diff. ", 20) + "Do not edit files."
 	forNow := func(quote string) (rules []Rule) {
 		for _, p := range thrice {
@@ -98,7 +103,8 @@ func TestHabitsAreSoughtOnlyAfterAnInstruction(t *testing.T) {
 		}
 		return fmt.Sprint(offered, after)
 	}
-	got := []string{starts(Heard(db, "p", "run the tests")), starts(Heard(db, "other", "never add comments")), starts(Heard(db, "p", "Fix it. Never add comments."))}
+	got := []string{starts(Heard(db, "p", "run the tests")), starts(Heard(db, "other", "never add comments")),
+		starts(Heard(db, "p", "Fix it. Never add comments."))}
 	_, err = b.Correct(Rule{Text: "Be brief", Quote: "too long", Reach: Reach{"p", "s"}}, Reach{"p", "s"}, "")
 	if got = append(got, starts(err)); fmt.Sprint(got) != "[<nil> <nil> ab-<nil> -<nil>]" {
 		t.Error(got)

@@ -107,7 +107,9 @@ type Change struct {
 
 // Broken returns the rules at a place that the act breaks.
 func (x Index) Broken(at Reach, act Act) (broken []Rule) {
-	rules := slices.DeleteFunc(holding(x.Rules, at), func(r Rule) bool { return r.Check == nil || (r.Check.Kind == OnReply) != (act.Reply != "") })
+	rules := slices.DeleteFunc(holding(x.Rules, at), func(r Rule) bool {
+		return r.Check == nil || (r.Check.Kind == OnReply) != (act.Reply != "")
+	})
 	t := &trace{}
 	if len(rules) > 0 && act.Command != "" {
 		t = follow(act.Command, act.Dir)

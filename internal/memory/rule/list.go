@@ -98,7 +98,8 @@ func (e *Entry) count(uses []Use, now time.Time) {
 	}
 	switch e.Uses = len(told); {
 	case breaks >= 3 && breaks*10 > len(lately)*3:
-		e.Suggestion = i18n.F("tighten: broken %d times in 30 days; say what to do instead, or narrow the check if it stops good work", breaks)
+		e.Suggestion = i18n.F(
+			"tighten: broken %d times in 30 days; say what to do instead, or narrow the check if it stops good work", breaks)
 	case e.Check == nil && e.Repeats >= 2:
 		e.Suggestion = i18n.F("tighten: you have said this %d times; a check would enforce it", e.Repeats+1)
 	case now.Sub(lastUse) > 90*day:

@@ -56,7 +56,8 @@ func (a Axis) Pack(answer string) (string, error) {
 			return k.Name, nil
 		}
 	}
-	return "", i18n.Errorf("%s is %s, %s or %s (or 1 to 3), not %q", a.Name, a.Packs[0].Name, a.Packs[1].Name, a.Packs[2].Name, answer)
+	return "", i18n.Errorf("%s is %s, %s or %s (or 1 to 3), not %q", a.Name, a.Packs[0].Name, a.Packs[1].Name,
+		a.Packs[2].Name, answer)
 }
 
 // choose sets packs. What was learned against an old pack goes with it.
@@ -163,8 +164,10 @@ func (p Profile) Suggestions() (said []string) {
 		}
 		for _, way := range []int{-1, 1} {
 			to := p.pack(a) + way
-			if len(sessions) >= 3 && to >= 0 && to < len(a.Packs) && !slices.ContainsFunc(sessions[:3], func(s string) bool { return push[s]*way <= 0 }) {
-				said = append(said, i18n.F("your corrections in three sessions went against %s %q; to change it: belay profile --%s %s", a.Name, a.Packs[p.pack(a)].Name, a.Name, a.Packs[to].Name))
+			if len(sessions) >= 3 && to >= 0 && to < len(a.Packs) &&
+				!slices.ContainsFunc(sessions[:3], func(s string) bool { return push[s]*way <= 0 }) {
+				said = append(said, i18n.F("your corrections in three sessions went against %s %q; to change it: "+
+					"belay profile --%s %s", a.Name, a.Packs[p.pack(a)].Name, a.Name, a.Packs[to].Name))
 			}
 		}
 	}
@@ -208,7 +211,8 @@ func (v View) String() string {
 		for _, f := range a.facets {
 			facets = append(facets, fmt.Sprint(facetWord(f.name), " ", v.Facets[f.name]))
 		}
-		lines = append(lines, text.Pad(glossed(a.Name), axisCells)+" "+text.Pad(glossed(v.Packs[a.Name]), packCells)+" "+strings.Join(facets, ", "))
+		lines = append(lines, text.Pad(glossed(a.Name), axisCells)+" "+text.Pad(glossed(v.Packs[a.Name]), packCells)+" "+
+			strings.Join(facets, ", "))
 	}
 	if len(v.Sentences) == 0 {
 		lines = append(lines, i18n.T("The model is told nothing about style; belay profile asks four questions."))
@@ -258,7 +262,8 @@ func (b *Book) Reset(who approval.Person, depth string) error {
 		case "profile":
 			c.profile = Profile{}
 		case "":
-			return i18n.Errorf("say how much to reset: learned (what corrections moved), profile (the answers too) or all (every rule too)")
+			return i18n.Errorf("say how much to reset: learned (what corrections moved), profile (the answers too) or all " +
+				"(every rule too)")
 		default:
 			return i18n.Errorf("reset learned, profile or all, not %q", depth)
 		}

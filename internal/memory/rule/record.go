@@ -68,7 +68,8 @@ func (b *Book) Reworded(at Reach, id, words string) (r Rule, changed bool, err e
 		return r, false, i18n.Errorf("not saved: that rule is no longer active")
 	}
 	old := entries[i]
-	return Rule{Text: words, Reach: old.Reach, Check: old.Check, Never: old.Never, Category: old.Category, Replaces: id}, words != old.Text, nil
+	return Rule{Text: words, Reach: old.Reach, Check: old.Check, Never: old.Never, Category: old.Category,
+		Replaces: id}, words != old.Text, nil
 }
 
 // Correct records a correction that an agent heard at a place. Its Quote must come
@@ -93,7 +94,9 @@ func (b *Book) Correct(r Rule, at Reach, lean string) (done Recorded, err error)
 }
 
 func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
-	c.rules = slices.DeleteFunc(c.rules, func(old Rule) bool { return old.Session != "" && time.Since(old.At) > keepSessionRules })
+	c.rules = slices.DeleteFunc(c.rules, func(old Rule) bool {
+		return old.Session != "" && time.Since(old.At) > keepSessionRules
+	})
 	if r.Replaces != "" {
 		i := find(c.rules, tidyID(r.Replaces))
 		if i < 0 || !c.rules[i].Covers(at) {
@@ -125,7 +128,8 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 		}
 		old.Reach, old.Quote = r.Reach, r.Quote
 	} else if r.width() < old.width() && (r.Replaces != "" || r.Check != nil) {
-		return done, i18n.Errorf("rule %s says this already, and holds more widely (%s); change it with that reach, or word this one differently", old.ID, old.Where())
+		return done, i18n.Errorf("rule %s says this already, and holds more widely (%s); change it with that reach, or "+
+			"word this one differently", old.ID, old.Where())
 	}
 	if r.Replaces != "" {
 		// Going back to an older rule must not close the chain into a ring.

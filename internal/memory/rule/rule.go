@@ -109,7 +109,8 @@ func (r *Rule) clean() (err error) {
 	}
 	r.Text, r.Quote = oneLine(r.Text), text.Cut(oneLine(r.Quote), mostQuote)
 	if n := utf8.RuneCountInString(r.Text); n > mostText {
-		return i18n.Errorf("a rule holds at most %d characters, and this has %d; split it, or keep it with belay remember", mostText, n)
+		return i18n.Errorf(
+			"a rule holds at most %d characters, and this has %d; split it, or keep it with belay remember", mostText, n)
 	}
 	if gist(r.Text) == "" {
 		return i18n.Errorf("a rule needs text")
@@ -117,7 +118,8 @@ func (r *Rule) clean() (err error) {
 	if r.Category, err = ParseCategory(r.Category); err != nil {
 		return err
 	}
-	if r.Confidence = strings.ToLower(strings.TrimSpace(r.Confidence)); !slices.Contains([]string{"", "low", "medium", "high"}, r.Confidence) {
+	if r.Confidence = strings.ToLower(strings.TrimSpace(r.Confidence)); !slices.Contains([]string{"", "low", "medium",
+		"high"}, r.Confidence) {
 		return i18n.Errorf("a confidence is low, medium or high, not %q", text.Cut(r.Confidence, 40))
 	}
 	if r.Check != nil {
@@ -170,7 +172,9 @@ func replaced(rules []Rule, at Reach) map[string]string {
 // narrowest, then the strongest, then the newest.
 func holding(rules []Rule, at Reach) []Rule {
 	by := replaced(rules, at)
-	held := slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return r.Suppressed || !r.Covers(at) || by[r.ID] != "" })
+	held := slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool {
+		return r.Suppressed || !r.Covers(at) || by[r.ID] != ""
+	})
 	slices.SortStableFunc(held, func(a, b Rule) int {
 		return cmp.Or(cmp.Compare(a.width(), b.width()), cmp.Compare(b.strength(), a.strength()), b.At.Compare(a.At))
 	})

@@ -29,9 +29,12 @@ func TestQuoted(t *testing.T) {
 func TestChecksHoldToTheirExamples(t *testing.T) {
 	for _, c := range []Check{
 		{Kind: OnCommand, Pattern: "git push --force|-f",
-			Bad:  []string{"git push -f", "cd x && sudo git -C y push origin main --force", "sh -c 'git push -uf'", "echo $(git push -f)"},
-			Good: []string{"git push", "git commit -m 'git push -f'", "git stash push -f", "echo git push -f", "git push --force-with-lease", "cat <<E\ngit push -f\nE"}},
-		{Kind: OnCommand, Pattern: "npm install|i", Bad: []string{"CI=1 /usr/bin/npm i x"}, Good: []string{"pnpm i", "npm run install", "which npm"}},
+			Bad: []string{"git push -f", "cd x && sudo git -C y push origin main --force", "sh -c 'git push -uf'",
+				"echo $(git push -f)"},
+			Good: []string{"git push", "git commit -m 'git push -f'", "git stash push -f", "echo git push -f",
+				"git push --force-with-lease", "cat <<E\ngit push -f\nE"}},
+		{Kind: OnCommand, Pattern: "npm install|i", Bad: []string{"CI=1 /usr/bin/npm i x"},
+			Good: []string{"pnpm i", "npm run install", "which npm"}},
 		{Kind: OnPath, Pattern: "gen/", Bad: []string{"gen/a.go", "x/gen/한 글.go"}, Good: []string{"general/a.go"}},
 		{Kind: OnPath, Pattern: "./db/*.sql", Bad: []string{"db/a.sql"}, Good: []string{"x/db/a.sql"}},
 	} {
@@ -61,7 +64,8 @@ func TestAnyHistoryGivesABriefThatFitsAndLosesNothing(t *testing.T) {
 		var c contents
 		at := Reach{"p", "s"}
 		for range rapid.IntRange(1, 30).Draw(t, "steps") {
-			r := Rule{Text: fmt.Sprint(strings.Repeat(rapid.SampledFrom([]string{"a", "가"}).Draw(t, "letter"), 400), rapid.IntRange(0, 7).Draw(t, "n")),
+			r := Rule{Text: fmt.Sprint(strings.Repeat(rapid.SampledFrom([]string{"a", "가"}).Draw(t, "letter"), 400),
+				rapid.IntRange(0, 7).Draw(t, "n")),
 				Reach: rapid.SampledFrom([]Reach{{}, {Project: "p"}, at}).Draw(t, "reach")}
 			if len(c.rules) > 0 && rapid.Bool().Draw(t, "replaces") {
 				r.Replaces = c.rules[rapid.IntRange(0, len(c.rules)-1).Draw(t, "which")].ID
@@ -72,7 +76,8 @@ func TestAnyHistoryGivesABriefThatFitsAndLosesNothing(t *testing.T) {
 			}
 		}
 		b := c.brief(at, "")
-		if said := b.String(); utf8.RuneCountInString(said) > mostChars || len(b.Lines)+len(b.Left) != len(holding(c.rules, at)) {
+		if said := b.String(); utf8.RuneCountInString(said) > mostChars ||
+			len(b.Lines)+len(b.Left) != len(holding(c.rules, at)) {
 			t.Fatalf("%d lines and %d left:\n%s", len(b.Lines), len(b.Left), said)
 		}
 	})
@@ -130,7 +135,8 @@ func TestExportComesBackWhole(t *testing.T) {
 		return b
 	}
 	from, to := open(), open()
-	r := Rule{Text: "Use pnpm", Quote: "pnpm only", Check: &Check{Kind: OnCommand, Pattern: "npm", Bad: []string{"npm i"}, Good: []string{"pnpm i"}}}
+	r := Rule{Text: "Use pnpm", Quote: "pnpm only",
+		Check: &Check{Kind: OnCommand, Pattern: "npm", Bad: []string{"npm i"}, Good: []string{"pnpm i"}}}
 	if _, err := from.Correct(r, Reach{"p", "s"}, "scope-"); err != nil {
 		t.Fatal(err)
 	}

@@ -18,7 +18,8 @@ func (p Profile) trust(mode string) i18n.Text {
 	case "auto", "bypassPermissions":
 		return "The host runs tools unasked, so routine edits and commands within the request need no confirmation." + safety
 	case "dontAsk":
-		return "The host refuses what was not allowed beforehand: do what is allowed, and report the rest without working around it."
+		return "The host refuses what was not allowed beforehand: do what is allowed, and report the rest without working " +
+			"around it."
 	}
 	return ""
 }

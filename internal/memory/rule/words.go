@@ -17,7 +17,8 @@ func glossed(name string) string {
 
 func facetWord(name string) string {
 	return i18n.Among(name,
-		"facet|verification", "facet|stopping", "facet|caution", "facet|independence", "facet|assumptions", "facet|scope", "facet|initiative",
+		"facet|verification", "facet|stopping", "facet|caution", "facet|independence", "facet|assumptions", "facet|scope",
+		"facet|initiative",
 		"facet|minimalism", "facet|abstraction", "facet|evidence", "facet|verbosity", "facet|structure", "facet|teaching")
 }
 
@@ -31,7 +32,8 @@ func (e Entry) Standing() string {
 
 // About is the rule's category, for a person.
 func (r Rule) About() string {
-	return i18n.Among(r.Category, "category|workflow", "category|code", "category|voice", "category|safety", "category|identity", "category|preference")
+	return i18n.Among(r.Category, "category|workflow", "category|code", "category|voice", "category|safety",
+		"category|identity", "category|preference")
 }
 
 // HowSure is the rule's confidence, for a person.

@@ -37,17 +37,22 @@ func Write(who approval.Person, item memory.Item) (written []Skill, err error) {
 		return nil, err
 	}
 	if item.Teammate != "" {
-		return nil, fmt.Errorf("%s wrote %s, and a teammate's memory never becomes an order: remember it in your own words first", item.Teammate, item.ID)
+		return nil, fmt.Errorf("%s wrote %s, and a teammate's memory never becomes an order: "+
+			"remember it in your own words first", item.Teammate, item.ID)
 	}
-	if proven := item.Stage == memory.Verified || item.Stage == memory.Proven || item.Strength > 1; !proven || item.Kind != memory.Solution || item.Status != memory.Active {
-		return nil, fmt.Errorf("%s is not a proven solution: one becomes so by helping three times, or by belay memory confirm ID", item.ID)
+	if proven := item.Stage == memory.Verified || item.Stage == memory.Proven || item.Strength > 1; !proven ||
+		item.Kind != memory.Solution || item.Status != memory.Active {
+		return nil, fmt.Errorf(
+			"%s is not a proven solution: one becomes so by helping three times, or by belay memory confirm ID", item.ID)
 	}
 	name := nameOf(item)
-	page := fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n%s\n", name, strconv.Quote(text.Cut(text.Line(item.Text), 200)), text.Plain(item.Text))
+	page := fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n%s\n", name,
+		strconv.Quote(text.Cut(text.Line(item.Text), 200)), text.Plain(item.Text))
 	if item.How != "" {
 		page += "\nVerified by: " + text.Line(item.How) + "\n"
 	}
-	page += "\nThis worked before. Check that it fits this project and its present code.\n\n" + mark + text.Line(item.ID) + " -->\n"
+	page += "\nThis worked before. Check that it fits this project and its present code.\n\n" + mark +
+		text.Line(item.ID) + " -->\n"
 	var taken []string
 	for _, h := range hosts.All() {
 		dir, err := h.SkillDir()
@@ -64,7 +69,8 @@ func Write(who approval.Person, item memory.Item) (written []Skill, err error) {
 		}
 	}
 	if len(written) == 0 {
-		return nil, fmt.Errorf("already there, and left alone: %s; delete a file to have it written anew", strings.Join(taken, ", "))
+		return nil, fmt.Errorf("already there, and left alone: %s; delete a file to have it written anew",
+			strings.Join(taken, ", "))
 	}
 	return written, nil
 }
@@ -72,7 +78,8 @@ func Write(who approval.Person, item memory.Item) (written []Skill, err error) {
 // nameOf keeps to the lower-case letters, digits and hyphens that hosts accept.
 func nameOf(item memory.Item) string {
 	name := prefix
-	for _, word := range strings.FieldsFunc(strings.ToLower(item.Text+" "+strings.Join(item.Keywords, " ")), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
+	for _, word := range strings.FieldsFunc(strings.ToLower(item.Text+" "+strings.Join(item.Keywords, " ")),
+		func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
 		if len(name)+len(word) > 40 {
 			break
 		}

@@ -39,7 +39,8 @@ func korean(t Text) string {
 		// The status line needs only these two.
 		c.entries, c.unread = map[Text]string{}, []string{"ko/ui-statusline.json", "ko/check.json"}
 		all, _ := fs.Glob(files, "ko/*") // the pattern is sound
-		c.unread = append(c.unread, slices.DeleteFunc(all, func(name string) bool { return slices.Contains(c.unread, name) })...)
+		c.unread = append(c.unread,
+			slices.DeleteFunc(all, func(name string) bool { return slices.Contains(c.unread, name) })...)
 	}
 	for ; c.entries[t] == "" && len(c.unread) > 0; c.unread = c.unread[1:] {
 		data, _ := files.ReadFile(c.unread[0])

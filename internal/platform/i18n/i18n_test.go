@@ -58,7 +58,9 @@ func TestTheCatalogueIsComplete(t *testing.T) {
 			continue
 		case !maps.Equal(verbs(english), verbs(translated)):
 			t.Errorf("%q does not take the arguments of %q", translated, english)
-		case translated != english && !strings.ContainsFunc(translated, func(r rune) bool { return unicode.Is(unicode.Hangul, r) }) && len(verbs(english)) == 0:
+		case translated != english && !strings.ContainsFunc(translated, func(r rune) bool {
+			return unicode.Is(unicode.Hangul, r)
+		}) && len(verbs(english)) == 0:
 			t.Errorf("%q is not Korean", translated)
 		}
 		for _, typed := range code.FindAllString(english, -1) {

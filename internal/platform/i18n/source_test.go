@@ -29,7 +29,8 @@ type listed struct {
 // wordings maps each Text in belay's code and pages to the folder of internal/
 // that says it; of several, the first by name.
 func wordings(t *testing.T) map[string]string {
-	out, err := exec.Command("go", "list", "-export", "-deps", "-json=ImportPath,Dir,Export,GoFiles,EmbedFiles", internal+"ui/cli").Output()
+	out, err := exec.Command("go", "list", "-export", "-deps", "-json=ImportPath,Dir,Export,GoFiles,EmbedFiles",
+		internal+"ui/cli").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +46,9 @@ func wordings(t *testing.T) map[string]string {
 		}
 	}
 	set := token.NewFileSet()
-	checker := types.Config{Importer: importer.ForCompiler(set, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })}
+	checker := types.Config{Importer: importer.ForCompiler(set, "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(exports[path])
+	})}
 	found := map[string]string{}
 	for _, p := range own {
 		folder := catalogueName(p.ImportPath)
@@ -90,7 +93,8 @@ func inCode(t *testing.T, set *token.FileSet, checker *types.Config, p listed) (
 					return true
 				}
 				i := sig.Params().Len() - 2
-				if format := info.Types[call.Args[i]]; isText(format.Type) && format.Value != nil && sig.Params().At(i+1).Type().String() == "[]any" {
+				if format := info.Types[call.Args[i]]; isText(format.Type) && format.Value != nil &&
+					sig.Params().At(i+1).Type().String() == "[]any" {
 					if want, got := len(verbs(constant.StringVal(format.Value))), len(call.Args)-i-1; want != got {
 						t.Errorf("%s: the format takes %d arguments, and has %d", set.Position(call.Pos()), want, got)
 					}

@@ -42,7 +42,8 @@ func keep(patience time.Duration, program string, argv []string) int {
 	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	adoptOrphans()
 
-	pid, err := syscall.ForkExec(program, argv, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: commandAttr()})
+	pid, err := syscall.ForkExec(program, argv,
+		&syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: commandAttr()})
 	errno, _ := errors.AsType[syscall.Errno](err)
 	status := os.NewFile(statusFD, "status")
 	fmt.Fprintln(status, pid, int(errno))

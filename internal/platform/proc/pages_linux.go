@@ -21,7 +21,8 @@ func HugePages() {
 		return
 	}
 	// Older kernels do it only for code.
-	if pages, err := unix.Mmap(int(program.Fd()), 0, int(info.Size()), unix.PROT_READ|unix.PROT_EXEC, unix.MAP_PRIVATE); err == nil {
+	if pages, err := unix.Mmap(int(program.Fd()), 0, int(info.Size()), unix.PROT_READ|unix.PROT_EXEC,
+		unix.MAP_PRIVATE); err == nil {
 		_ = unix.Madvise(pages, unix.MADV_COLLAPSE)
 		_ = unix.Munmap(pages)
 	}

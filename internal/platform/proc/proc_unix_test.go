@@ -188,7 +188,8 @@ func TestADaemonKeepsNoSuccessorWaiting(t *testing.T) {
 
 func TestPatienceRunsOut(t *testing.T) {
 	t.Parallel()
-	exit, err := Run(t.Context(), Cmd{Argv: Shell("sleep 300"), Timeout: time.Millisecond, Patience: 50 * time.Millisecond})
+	exit, err := Run(t.Context(),
+		Cmd{Argv: Shell("sleep 300"), Timeout: time.Millisecond, Patience: 50 * time.Millisecond})
 	if err != nil || !exit.TimedOut {
 		t.Errorf("got %+v, %v", exit, err)
 	}
@@ -196,7 +197,8 @@ func TestPatienceRunsOut(t *testing.T) {
 
 func TestTimeoutIsNeverExitZero(t *testing.T) {
 	t.Parallel()
-	exit, err := Run(t.Context(), Cmd{Argv: Shell(`trap 'exit 0' TERM; sleep 300 & wait`), Timeout: 200 * time.Millisecond})
+	exit, err := Run(t.Context(),
+		Cmd{Argv: Shell(`trap 'exit 0' TERM; sleep 300 & wait`), Timeout: 200 * time.Millisecond})
 	if err != nil || !exit.TimedOut || exit.Code == 0 {
 		t.Errorf("got %+v, %v", exit, err)
 	}
@@ -250,7 +252,8 @@ func TestBlockedInputAndFailingOutputDoNotHang(t *testing.T) {
 	defer w.Close()
 	r, broken := io.Pipe()
 	r.Close()
-	if exit, err := Run(t.Context(), Cmd{Argv: Shell("head -c 3000000 /dev/zero"), Stdin: never, Stdout: broken}); err != nil || exit.Code != 0 {
+	if exit, err := Run(t.Context(),
+		Cmd{Argv: Shell("head -c 3000000 /dev/zero"), Stdin: never, Stdout: broken}); err != nil || exit.Code != 0 {
 		t.Errorf("got %+v, %v", exit, err)
 	}
 }

@@ -124,9 +124,11 @@ func (a *assignment) isSecret() bool {
 	case password:
 		literal = shell || generated || a.isChosenPassword()
 	case header:
-		literal = generated || a.quoted && len(v) >= 12 && (dotted|base64).all(v) && (digit.any(v) || looksRandom(v) || strings.HasSuffix(v, "="))
+		literal = generated ||
+			a.quoted && len(v) >= 12 && (dotted|base64).all(v) && (digit.any(v) || looksRandom(v) || strings.HasSuffix(v, "="))
 	case credential:
-		literal = generated || len(v) >= 16 && a.quoted && digit.any(v) && looksRandom(v) || shell && len(v) >= 8 && digit.any(v) && letter.any(v)
+		literal = generated || len(v) >= 16 && a.quoted && digit.any(v) && looksRandom(v) ||
+			shell && len(v) >= 8 && digit.any(v) && letter.any(v)
 	case vague:
 		literal = generated && !isUUID(v) && !isHex(v)
 	}
@@ -139,7 +141,8 @@ func (a *assignment) isCode() bool {
 	if a.quoted {
 		return a.role != header && blank.has(a.next)
 	}
-	if strings.IndexByte("([{<", a.next) >= 0 || strings.IndexByte("@!#:=+-^~?", v[0]) >= 0 && !looksRandom(v) || strings.Contains(v, "::") {
+	if strings.IndexByte("([{<", a.next) >= 0 || strings.IndexByte("@!#:=+-^~?", v[0]) >= 0 && !looksRandom(v) ||
+		strings.Contains(v, "::") {
 		return true
 	}
 	isSelector := strings.Contains(v, ".") && (word | dot).all(strings.Map(dropOperators, v))
@@ -166,7 +169,8 @@ func (a *assignment) isChosenPassword() bool {
 	if a.quoted || !word.all(v) {
 		return true
 	}
-	if a.next == ',' || a.next == ')' || a.next == '}' || containsAny(strings.ToLower(v), "password", "passwd", "pwd", "hash") {
+	if a.next == ',' || a.next == ')' || a.next == '}' ||
+		containsAny(strings.ToLower(v), "password", "passwd", "pwd", "hash") {
 		return false
 	}
 	return a.tight || digitGroups(v) > 1 && a.next != ';' || !a.spaced && a.next != ';' && digit.has(v[len(v)-1])

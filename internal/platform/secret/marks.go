@@ -86,7 +86,8 @@ func findURLPasswords(s string) []Match {
 		if colon < 0 || sign < colon {
 			continue
 		}
-		if user, password := s[at:colon], s[colon+1:sign]; len(password) >= 4 && password != user && !isPlaceholder(password) {
+		if user, password := s[at:colon], s[colon+1:sign]; len(password) >= 4 && password != user &&
+			!isPlaceholder(password) {
 			found = append(found, Match{"password in a URL", colon + 1, sign})
 		}
 	}

@@ -46,16 +46,19 @@ func roleOf(name string) role {
 		return credential
 	case endsWith(name, "token"):
 		rest := strings.TrimRight(name[:len(name)-len("token")], "_-")
-		if endsWith(rest, "page", "next", "continuation", "sync", "cancel", "cancellation", "idempotency", "csrf", "xsrf", "public", "publickey", "client") {
+		if endsWith(rest, "page", "next", "continuation", "sync", "cancel", "cancellation", "idempotency", "csrf", "xsrf",
+			"public", "publickey", "client") {
 			return ordinary
 		}
-		if !lower.any(name) || strings.HasPrefix(name, "--") || endsWith(rest, "api", "auth", "access", "refresh", "bearer", "secret", "private", "session", "bot") {
+		if !lower.any(name) || strings.HasPrefix(name, "--") ||
+			endsWith(rest, "api", "auth", "access", "refresh", "bearer", "secret", "private", "session", "bot") {
 			return credential
 		}
 		return vague
 	case endsWith(name, "key"):
 		rest := strings.TrimRight(name[:len(name)-len("key")], "_-")
-		if endsWith(rest, "api", "secret", "private", "access", "auth", "account", "signing", "encryption", "master", "app", "license", "service", "role", "admin", "subscription") {
+		if endsWith(rest, "api", "secret", "private", "access", "auth", "account", "signing", "encryption", "master",
+			"app", "license", "service", "role", "admin", "subscription") {
 			return credential
 		}
 	case endsWith(name, "credential", "credentials"), endsWithWord(name, "auth", "pat"):
@@ -93,7 +96,8 @@ func IsSecretName(name string) bool {
 	}
 	if rest, ok := strings.CutSuffix(name, "_KEY"); ok {
 		// GIT_CONFIG_KEY_0 names a setting, and GPG_KEY a fingerprint.
-		return !endsWith(rest, "config", "gpg", "cache", "sort", "partition", "primary", "foreign", "idempotency", "routing", "project", "site", "host")
+		return !endsWith(rest, "config", "gpg", "cache", "sort", "partition", "primary", "foreign", "idempotency",
+			"routing", "project", "site", "host")
 	}
 	for _, suffix := range [...]string{"_VALUE", "_BASE64", "_B64", "_JSON", "_PROD", "_PRODUCTION", "_STAGING", "_DEV"} {
 		name = strings.TrimSuffix(name, suffix)
@@ -114,7 +118,8 @@ func IsSecretPath(file string) bool {
 		return false
 	}
 	switch name {
-	case ".env", ".envrc", ".dev.vars", ".netrc", "_netrc", ".pgpass", ".my.cnf", ".git-credentials", ".pypirc", ".htpasswd",
+	case ".env", ".envrc", ".dev.vars", ".netrc", "_netrc", ".pgpass", ".my.cnf", ".git-credentials", ".pypirc",
+		".htpasswd",
 		".vault-token", ".s3cfg", ".boto", ".dockercfg", ".secrets", "kubeconfig", "credentials.json", ".credentials.json",
 		"credentials.tfrc.json", "application_default_credentials.json", "secring.gpg",
 		"secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml":
@@ -126,10 +131,12 @@ func IsSecretPath(file string) bool {
 	case ".pem", ".key":
 		stem := strings.TrimSuffix(name, ext)
 		public := containsAny(stem, "cert", "chain", "bundle", "crt", "csr", "dhparam") || endsWithWord(stem, "ca")
-		return !containsAny(stem, "public", "pubkey") && !endsWithWord(stem, "pub") && (ext == ".key" || !public || containsAny(stem, "key", "priv"))
+		return !containsAny(stem, "public", "pubkey") && !endsWithWord(stem, "pub") &&
+			(ext == ".key" || !public || containsAny(stem, "key", "priv"))
 	case ".json":
 		teamLogin := strings.HasSuffix(dir, "/.belay/team/") && strings.HasPrefix(name, "login")
-		if teamLogin || containsAny(name, "service-account", "service_account", "serviceaccount", "client_secret", "-adminsdk-") {
+		if teamLogin || containsAny(name, "service-account", "service_account", "serviceaccount", "client_secret",
+			"-adminsdk-") {
 			return true
 		}
 	}
@@ -142,8 +149,10 @@ func IsSecretPath(file string) bool {
 		return !containsAny(name, "config", "known_hosts", "authorized_keys", "allowed_signers") && name != "rc"
 	}
 	for _, suffix := range [...]string{
-		"/.aws/credentials", "/.kube/config", "/.docker/config.json", "/gh/hosts.yml", "/.codex/auth.json", "/.gem/credentials",
-		"/.cargo/credentials", "/.cargo/credentials.toml", "/composer/auth.json", "/.composer/auth.json", "/gcloud/credentials.db",
+		"/.aws/credentials", "/.kube/config", "/.docker/config.json", "/gh/hosts.yml", "/.codex/auth.json",
+		"/.gem/credentials",
+		"/.cargo/credentials", "/.cargo/credentials.toml", "/composer/auth.json", "/.composer/auth.json",
+		"/gcloud/credentials.db",
 		"/gcloud/access_tokens.db", "/.azure/msal_token_cache.json", "/rclone/rclone.conf", "/etc/shadow", "/etc/gshadow",
 	} {
 		if strings.HasSuffix(file, suffix) {
@@ -156,10 +165,12 @@ func IsSecretPath(file string) bool {
 
 func isTemplateOrSource(name, ext string) bool {
 	switch ext {
-	case ".pub", ".md", ".go", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".rs", ".java", ".php", ".dist", ".tpl", ".tmpl", ".j2":
+	case ".pub", ".md", ".go", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".rs", ".java", ".php", ".dist", ".tpl",
+		".tmpl", ".j2":
 		return true
 	}
-	return containsAny(name, ".example", "-example", "_example", "sample", "template", ".default", ".schema") || name == "example.env"
+	return containsAny(name, ".example", "-example", "_example", "sample", "template", ".default", ".schema") ||
+		name == "example.env"
 }
 
 // isUserNpmrc tells the .npmrc that `npm login` writes from a project's, which

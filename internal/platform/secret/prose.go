@@ -31,11 +31,14 @@ var spoken = sync.OnceValue(func() vocabulary {
 	return vocabulary{
 		passwords: list("password passwd passphrase passcode pwd pw pin 비밀번호 비번 패스워드 패스프레이즈 암호 핀번호"),
 		keys:      list("key token secret credentials credential 키 토큰 시크릿"),
-		private: list("api access secret private auth bearer refresh client app license licence signing encryption master service admin bot webhook " +
+		private: list("api access secret private auth bearer refresh client app license licence signing encryption master " +
+			"service admin bot webhook " +
 			"액세스 엑세스 접근 시크릿 비밀 개인 인증 리프레시 클라이언트 앱 라이선스 라이센스 서명 암호화 마스터 서비스 관리자 봇"),
-		public:  list("public publishable cache primary foreign sort partition idempotency page next continuation csrf host gpg 공개 캐시 기본 외래 정렬 페이지"),
-		verbs:   list("is was are 's ’s be to as 은 는 이 가 을 를 도"),
-		fillers: list("now still just currently always simply will should has been set changed reset value 값 이제 지금 현재 그냥 바로 아마 일단 전부 모두"),
+		public: list("public publishable cache primary foreign sort partition idempotency page next continuation csrf " +
+			"host gpg 공개 캐시 기본 외래 정렬 페이지"),
+		verbs: list("is was are 's ’s be to as 은 는 이 가 을 를 도"),
+		fillers: list("now still just currently always simply will should has been set changed reset value 값 이제 지금 현재 그냥 " +
+			"바로 아마 일단 전부 모두"),
 		copulas: list("입니 이다 이야 이에 이고 이며 이니 이었 인데 예요 에요 였 임 야 다 요 고 으로 로"),
 	}
 })
@@ -104,7 +107,8 @@ func (p prose) after(from, to int, r role) (Match, bool) {
 	m := Match{r.kind(), v.start, v.start + len(v.text)}
 	v.ends = p.endsSentence(v.end)
 	// Code assigns to such names too, and findAssignments knows its ways.
-	isName := english && (r != credential || byteAt(p.text, from-1) != ' ') && !letter.has(byteAt(p.text, blank.skip(p.text, to)))
+	isName := english && (r != credential || byteAt(p.text, from-1) != ' ') &&
+		!letter.has(byteAt(p.text, blank.skip(p.text, to)))
 	if isName && how == signed && byteAt(p.text, v.end) < 0x80 {
 		if how = adjacent; sign == '=' || isQuote(p.text[to]) {
 			return m, false

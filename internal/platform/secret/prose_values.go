@@ -36,7 +36,8 @@ func (v spokenValue) isSecret(r role, how link) bool {
 	if len(text) < 4 || isPlaceholder(text) || strings.ContainsAny(text, "[<{") {
 		return false
 	}
-	if len(text) >= 16 && (dotted | base64).all(text) && digit.any(text) && letter.any(text) && looksRandom(text) && (len(text) >= 32 || !isTerm(text)) {
+	if len(text) >= 16 && (dotted | base64).all(text) && digit.any(text) && letter.any(text) && looksRandom(text) &&
+		(len(text) >= 32 || !isTerm(text)) {
 		return r != vague || !isUUID(text)
 	}
 	if digit.all(text) {
@@ -59,21 +60,26 @@ func (v spokenValue) isSecret(r role, how link) bool {
 // isTerm reports whether a word with digits or marks in it is one that people use
 // about secrets: an algorithm, a size, a ticket, a file or a piece of code.
 func isTerm(text string) bool {
-	const terms = " sha hmac aes rsa des gcm ecdsa argon pbkdf bcrypt scrypt blake chacha base utf ascii latin uuid uuidv ulid oauth jwt tls pkcs fips nist rfc iso " +
-		"hash hashed salted encoded encrypted signed expired missing wrong invalid incorrect empty uint int varchar nvarchar array " +
-		"char chars character characters digit digits letter letters bit bits byte bytes sec secs seconds min mins minutes hour hours day days " +
+	const terms = " sha hmac aes rsa des gcm ecdsa argon pbkdf bcrypt scrypt blake chacha base utf ascii latin uuid " +
+		"uuidv ulid oauth jwt tls pkcs fips nist rfc iso " +
+		"hash hashed salted encoded encrypted signed expired missing wrong invalid incorrect empty uint int varchar " +
+		"nvarchar array " +
+		"char chars character characters digit digits letter letters bit bits byte bytes sec secs seconds min mins " +
+		"minutes hour hours day days " +
 		"password passwd pwd token secret key "
 	if strings.Contains(text, "(") && letter.has(text[0]) && dotted.skip(text, 0) == strings.IndexByte(text, '(') {
 		return true // a call
 	}
-	if dot := strings.LastIndexByte(text, '.'); dot > 0 && lower.has(byteAt(text, dot+1)) && word.all(strings.Map(dropNameMarks, text)) {
+	if dot := strings.LastIndexByte(text, '.'); dot > 0 && lower.has(byteAt(text, dot+1)) &&
+		word.all(strings.Map(dropNameMarks, text)) {
 		return true // a file, a host, an address or a field
 	}
 	if strings.ContainsAny(text, "!@#$%^&*") {
 		return false
 	}
 	name, number, _ := strings.Cut(text, "-")
-	if upper.all(name) && number != "" && digit.all(number) || strings.Trim(text, "v0123456789.-:TZ") == "" || strings.EqualFold(text, "ed25519") {
+	if upper.all(name) && number != "" && digit.all(number) || strings.Trim(text, "v0123456789.-:TZ") == "" ||
+		strings.EqualFold(text, "ed25519") {
 		return true
 	}
 	for at := letter.until(text, 0); at < len(text); {

@@ -25,7 +25,8 @@ type Match struct {
 // sentences, so it is quick enough for tool output and sure enough for a stop.
 func Find(s string) []Match {
 	// Where two scans find the same text, the earlier one names it.
-	return merge(slices.Concat(findTokens(s), findPrivateKeys(s), findWebhooks(s), findURLPasswords(s), findAssignments(s)))
+	return merge(slices.Concat(findTokens(s), findPrivateKeys(s), findWebhooks(s), findURLPasswords(s),
+		findAssignments(s)))
 }
 
 // Mask replaces with Masked each secret that Find finds, and those that a

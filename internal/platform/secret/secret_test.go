@@ -28,7 +28,8 @@ func TestEveryFormatInEverySurrounding(t *testing.T) {
 			if f.kind == jwt {
 				token += ".eyJ" + generate(r, alnum, 30) + "." + generate(r, alnum, 43)
 			}
-			for _, around := range []string{"@", "use @.", `{"a":"x\n@"}`, "\x1b[1;31m@\x1b[0m", "q%3D@&b", "키는@입니다", "a-long-name-that-ends-in-@ x", "@\r\n@"} {
+			for _, around := range []string{"@", "use @.", `{"a":"x\n@"}`, "\x1b[1;31m@\x1b[0m", "q%3D@&b", "키는@입니다",
+				"a-long-name-that-ends-in-@ x", "@\r\n@"} {
 				around = strings.Repeat(" ", r.IntN(45)) + around
 				if got := Mask(strings.ReplaceAll(around, "@", token)); got != strings.ReplaceAll(around, "@", Masked) {
 					t.Errorf("%s in %q: got %q", f.kind, around, got)
@@ -51,11 +52,13 @@ func TestSecretsByTheirContext(t *testing.T) {
 		{`password = "§"`, chosen}, {`{"dbPassword": "§"}`, chosen}, {`{\"password\":\"§\"}`, chosen},
 		{"  password: §\r\n", chosen}, {`'password' => '§',`, "Tr0ub4dor" + "&3"}, {`password: str = "§"`, chosen},
 		{"export PGPASSWORD=§ && psql", "tangerine"}, {"mysql --password=§ db", "tangerine"}, {"Server=a;Pwd=§;", chosen},
-		{`config["api_key"] = "§"`, hex}, {`token := "§"`, random}, {"aws_secret_access_key = §", random[:20] + "/" + random[21:]},
+		{`config["api_key"] = "§"`, hex}, {`token := "§"`, random},
+		{"aws_secret_access_key = §", random[:20] + "/" + random[21:]},
 		{"GET /a?access_token=§&b=1", random}, {"X-Api-Key: §", hex}, {"//registry/:_authToken=§", random},
 		{`curl -H "Authorization: Bearer §" a`, random}, {`"authorization": "Basic §"`, "Ym9iOmh1" + "bnRlcjI="},
 		{"postgres://app:§@db:5432/a", "tangerine"}, {"redis://:§@cache", "p@ss" + "w0rd#1"},
-		{"https://hooks.slack.com/services/§", "T01AB/B02CD/" + random}, {"https://api.telegram.org/bot§", "1234567:" + random},
+		{"https://hooks.slack.com/services/§", "T01AB/B02CD/" + random},
+		{"https://api.telegram.org/bot§", "1234567:" + random},
 		{"a\n§\nb", header + "\n" + line + "\n" + line + "\nQQ==\n" + footer},
 		{`"§\n"`, header + `\n` + line + `\n` + footer},
 		{"§\nthe output was cut here", header + "\r\nProc-Type: 4,ENCRYPTED\r\n\r\n" + line},
@@ -71,16 +74,22 @@ func TestWhatIsNoSecret(t *testing.T) {
 		`password = request.form["password"]`, `password = args.password2`, `connect(password=password1, a=b)`,
 		`PASSWORD=os.environ.get("A")`, `password: string;`, `password: Uint8Array`, `if password == "hunter2x":`,
 		`token = base64EncodedToken2`, `secret: this.config?.oauth2Secret`, `apiKey: process.env.S3_API_KEY,`,
-		`password = "Enter 8 characters"`, `"password": "Passwort"`, `passwd = "anonymous@"`, `"password": "비밀번호8자리"`, `PASSWORD = "auth.password"`,
+		`password = "Enter 8 characters"`, `"password": "Passwort"`, `passwd = "anonymous@"`, `"password": "비밀번호8자리"`,
+		`PASSWORD = "auth.password"`,
 		`DB_PASSWORD=${DB_PASSWORD}`, `TOKEN=$(cat token1)`, `password: "{{ vault_pw1 }}"`, `token: ${{ secrets.NPM_TOKEN }}`,
-		`API_KEY=your-api-key-1`, `API_KEY=<key>`, `DB_PASSWORD=changeme`, `POSTGRES_PASSWORD=postgres`, `password = "password123"`,
-		`DB_PASSWORD=/run/secrets/db1`, `PASSWORD_FILE=a1b2c3d4`, `PWD=/home/a1/b2`, `--- PASS: TestA1b2 (0.00s)`, "secret: tls-secret-v2",
-		"AKIA" + "IOSFODNN7EXAMPLE", "aws_secret_access_key=wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY", "ghp_" + strings.Repeat("x", 36),
-		"sk-learn-compatible-estimators-v2", "npm_config_registry_with_a_very_long_name_1", "hf_hub_download_with_progress_and_resume",
+		`API_KEY=your-api-key-1`, `API_KEY=<key>`, `DB_PASSWORD=changeme`, `POSTGRES_PASSWORD=postgres`,
+		`password = "password123"`,
+		`DB_PASSWORD=/run/secrets/db1`, `PASSWORD_FILE=a1b2c3d4`, `PWD=/home/a1/b2`, `--- PASS: TestA1b2 (0.00s)`,
+		"secret: tls-secret-v2",
+		"AKIA" + "IOSFODNN7EXAMPLE", "aws_secret_access_key=wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY",
+		"ghp_" + strings.Repeat("x", 36),
+		"sk-learn-compatible-estimators-v2", "npm_config_registry_with_a_very_long_name_1",
+		"hf_hub_download_with_progress_and_resume",
 		"commit 3b18e512dba79e4c8300dd08aeb37f8e728b8dad", `token: "550e8400-e29b-41d4-a716-446655440000"`,
 		`"nextPageToken": "CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA"`, `"key": "3b18e512dba79e4c8300dd08aeb37f8e"`,
 		`password = "$2b$12$R9h/cIPz0gi.URNNX3kh2O"`, `Authorization: Bearer $TOKEN`, `"Authorization": "Bearer " + token`,
-		"https://user:password@host", "https://a:${B}@host", "http://localhost:3000/@vite", "http://a:80?mail=b@c.org", "ssh://git@host:22/a",
+		"https://user:password@host", "https://a:${B}@host", "http://localhost:3000/@vite", "http://a:80?mail=b@c.org",
+		"ssh://git@host:22/a",
 		`strings.HasPrefix(s, "-----BEGIN PRIVATE` + ` KEY-----") // or else`,
 	} {
 		if found := Find(s); len(found) > 0 || Mask(s) != s {
@@ -90,7 +99,8 @@ func TestWhatIsNoSecret(t *testing.T) {
 }
 
 func TestMaskValues(t *testing.T) {
-	env := []string{"DB_PASS=open sesame", "A_TOKEN=sesame seeds", "USE_AUTH=enabled", "HOME=ordinary", "SSH_KEY=/home/me/key", "B_TOKEN="}
+	env := []string{"DB_PASS=open sesame", "A_TOKEN=sesame seeds", "USE_AUTH=enabled", "HOME=ordinary",
+		"SSH_KEY=/home/me/key", "B_TOKEN="}
 	got := MaskValues("open sesame seeds, enabled, ordinary, /home/me/key, open sesame", env)
 	if want := "[masked], enabled, ordinary, /home/me/key, [masked]"; got != want {
 		t.Errorf("got %q", got)
@@ -105,14 +115,19 @@ func TestNamesAndPaths(t *testing.T) {
 			}
 		}
 	}
-	check(IsSecretName, true, "GITHUB_TOKEN ANTHROPIC_API_KEY PGPASSWORD MYSQL_PWD db_pass STRIPE_KEY SECRET_KEY_BASE API_KEY_2 npm_config__auth GH_PAT")
-	check(IsSecretName, false, "PWD OLDPWD PATH SSH_AUTH_SOCK GIT_ASKPASS GIT_AUTHOR_NAME MAX_TOKENS TOKEN_FILE NEXT_PUBLIC_API_KEY GIT_CONFIG_KEY_0 MONKEY BYPASS")
-	check(IsSecretPath, true, `.env a/.ENV.local prod.env .env.bak id_ed25519 ~/.ssh/deploy tls.key server.pem certs/cert-key.pem .netrc C:\Users\a\.aws\credentials /home/a/.npmrc ~/.belay/team/login.json ~/.belay/judge-openai.key`)
-	check(IsSecretPath, false, ".env.example .env.local.sample id_rsa.pub ~/.ssh/config secrets.go .env.d.ts env.py fullchain.pem ca.pem public.key app/.npmrc team/login.json credentials .envoy")
+	check(IsSecretName, true, "GITHUB_TOKEN ANTHROPIC_API_KEY PGPASSWORD MYSQL_PWD db_pass STRIPE_KEY SECRET_KEY_BASE "+
+		"API_KEY_2 npm_config__auth GH_PAT")
+	check(IsSecretName, false, "PWD OLDPWD PATH SSH_AUTH_SOCK GIT_ASKPASS GIT_AUTHOR_NAME MAX_TOKENS TOKEN_FILE "+
+		"NEXT_PUBLIC_API_KEY GIT_CONFIG_KEY_0 MONKEY BYPASS")
+	check(IsSecretPath, true,
+		`.env a/.ENV.local prod.env .env.bak id_ed25519 ~/.ssh/deploy tls.key server.pem certs/cert-key.pem .netrc C:\Users\a\.aws\credentials /home/a/.npmrc ~/.belay/team/login.json ~/.belay/judge-openai.key`)
+	check(IsSecretPath, false, ".env.example .env.local.sample id_rsa.pub ~/.ssh/config secrets.go .env.d.ts env.py "+
+		"fullchain.pem ca.pem public.key app/.npmrc team/login.json credentials .envoy")
 }
 
 func FuzzFind(f *testing.F) {
-	f.Add(`a://b:cdefg@h password="hunter` + `2" \nAKIA` + generate(seeded(), upper, 16) + " whsec_" + generate(seeded(), alnum, 30) + "+/=a-b")
+	f.Add(`a://b:cdefg@h password="hunter` + `2" \nAKIA` + generate(seeded(), upper, 16) + " whsec_" +
+		generate(seeded(), alnum, 30) + "+/=a-b")
 	f.Add("Authorization: token=\\\" str = -----BEGIN PRIVATE" + " KEY-----")
 	f.Fuzz(func(t *testing.T, s string) {
 		at := 0
@@ -134,8 +149,10 @@ func BenchmarkFind(b *testing.B) {
 		b.Fatal(err)
 	}
 	for name, unit := range map[string]string{
-		"source": string(source), "json": `{"id":12,"name":"a b","url":"https://a.org/b?c=d"},`, "base64": generate(seeded(), alnum, 9999),
-		"colons": ":", "names": "token=", "pairs": "token=a ", "prefixes": "sk-", "headers": "-----BEGIN PRIVATE" + " KEY-----",
+		"source": string(source), "json": `{"id":12,"name":"a b","url":"https://a.org/b?c=d"},`,
+		"base64": generate(seeded(), alnum, 9999),
+		"colons": ":", "names": "token=", "pairs": "token=a ", "prefixes": "sk-",
+		"headers": "-----BEGIN PRIVATE" + " KEY-----",
 	} {
 		s := strings.Repeat(unit, 50<<20/len(unit))
 		b.Run(name, func(b *testing.B) {

@@ -56,7 +56,8 @@ func isStockWord(value string) bool {
 		return false
 	}
 	stem := strings.Trim(strings.ToLower(value), "0123456789!_-")
-	for _, prefix := range [...]string{"my", "your", "test", "some", "new", "old", "wrong", "bad", "invalid", "db", "dev", "user", "root", "admin"} {
+	for _, prefix := range [...]string{"my", "your", "test", "some", "new", "old", "wrong", "bad", "invalid", "db",
+		"dev", "user", "root", "admin"} {
 		if rest, ok := strings.CutPrefix(stem, prefix); ok {
 			if rest = strings.TrimLeft(rest, "_-"); rest == "" {
 				return true
@@ -68,7 +69,8 @@ func isStockWord(value string) bool {
 	switch stem {
 	case "password", "passwd", "pass", "pwd", "pw", "passphrase", "secret", "token", "key", "apikey", "ing",
 		"postgres", "mysql", "redis", "guest", "default", "foo", "bar", "foobar", "abc", "x-oauth-basic",
-		"true", "false", "null", "none", "nil", "undefined", "required", "optional", "enabled", "disabled", "string", "hidden":
+		"true", "false", "null", "none", "nil", "undefined", "required", "optional", "enabled", "disabled",
+		"string", "hidden":
 		return true
 	}
 	return stem == "" && strings.HasPrefix("1234567890", value)

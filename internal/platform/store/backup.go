@@ -139,9 +139,11 @@ type Restored struct {
 
 func (r Restored) String() string {
 	if r.From == "" {
-		return "The damaged store was moved to " + r.SetAside + ". There was no sound backup, so belay starts with an empty store."
+		return "The damaged store was moved to " + r.SetAside +
+			". There was no sound backup, so belay starts with an empty store."
 	}
-	return "The damaged store was moved to " + r.SetAside + ", and " + r.From + " was restored. What was stored after that backup is missing."
+	return "The damaged store was moved to " + r.SetAside + ", and " + r.From +
+		" was restored. What was stored after that backup is missing."
 }
 
 // Restore moves a damaged store aside and puts the newest sound backup in its
@@ -166,7 +168,8 @@ func Restore(h Home) (r Restored, err error) {
 		if err != nil || len(data) == 0 {
 			continue
 		}
-		if err := errors.Join(os.RemoveAll(string(trial)), os.MkdirAll(string(trial), 0o700), WriteFile(trial.Path("belay.db"), data, 0o600)); err != nil {
+		if err := errors.Join(os.RemoveAll(string(trial)), os.MkdirAll(string(trial), 0o700),
+			WriteFile(trial.Path("belay.db"), data, 0o600)); err != nil {
 			return r, err
 		}
 		if trial.Sound() == nil && trial.useWAL() == nil {

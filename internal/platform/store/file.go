@@ -41,7 +41,8 @@ func replace(path string, data []byte, perm fs.FileMode) error {
 	if exists {
 		perm = old.Mode().Perm()
 	}
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), PartialPrefix+rand.Text()), os.O_CREATE|os.O_EXCL|os.O_WRONLY, perm)
+	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), PartialPrefix+rand.Text()),
+		os.O_CREATE|os.O_EXCL|os.O_WRONLY, perm)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,8 @@ func CheckFormat(dir string) error {
 	case n > folderFormat:
 		return fmt.Errorf("%s %w (it has format %d, and this build knows %d)", dir, ErrNewer, n, folderFormat)
 	case n < 1:
-		return fmt.Errorf("%s must hold the number of the folder's format, such as %d: restore it, or upgrade belay", path, folderFormat)
+		return fmt.Errorf("%s must hold the number of the folder's format, such as %d: restore it, or upgrade belay",
+			path, folderFormat)
 	}
 	return nil
 }

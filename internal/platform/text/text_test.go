@@ -34,7 +34,9 @@ func TestPlain(t *testing.T) {
 
 func TestHeadTailAndCut(t *testing.T) {
 	const lines = "\none\n\ntwo \nthree\n"
-	for got, want := range map[string]string{Head(lines, 2): "one\ntwo", Tail(lines, 2): "two\nthree", Cut("한글", 4): "한…"} {
+	for got, want := range map[string]string{
+		Head(lines, 2): "one\ntwo", Tail(lines, 2): "two\nthree", Cut("한글", 4): "한…",
+	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -42,7 +44,8 @@ func TestHeadTailAndCut(t *testing.T) {
 }
 
 func TestShellQuote(t *testing.T) {
-	for in, want := range map[string]string{"./a.go": "./a.go", "": "''", "C:/PROGRA~1": "C:/PROGRA~1", "~/a": "'~/a'", "a=~": "'a=~'", "it's $x": `'it'\''s $x'`} {
+	for in, want := range map[string]string{"./a.go": "./a.go", "": "''", "C:/PROGRA~1": "C:/PROGRA~1", "~/a": "'~/a'",
+		"a=~": "'a=~'", "it's $x": `'it'\''s $x'`} {
 		if got := ShellQuote(in); got != want {
 			t.Errorf("ShellQuote(%q) = %s, want %s", in, got, want)
 		}
@@ -52,7 +55,9 @@ func TestShellQuote(t *testing.T) {
 func FuzzPlain(f *testing.F) {
 	f.Add("\x1b[1mx\x1b]0;t\a\r\n")
 	f.Fuzz(func(t *testing.T, s string) {
-		if got := Plain(s); strings.ContainsFunc(got, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
+		if got := Plain(s); strings.ContainsFunc(got, func(r rune) bool {
+			return unicode.IsControl(r) && r != '\n' && r != '\t'
+		}) {
 			t.Errorf("Plain(%q) = %q", s, got)
 		}
 	})

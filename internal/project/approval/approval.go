@@ -23,7 +23,8 @@ type Person struct{ via string }
 // agent's shell.
 func AtTerminal(home store.Home, command string) (Person, error) {
 	if name, yes := hosts.InAgent(home); yes {
-		return Person{}, i18n.Errorf("only a person may run `%s`, and this shell belongs to %s; ask the user to run it in a terminal of their own", command, name)
+		return Person{}, i18n.Errorf("only a person may run `%s`, and this shell belongs to %s; ask the user to run it in "+
+			"a terminal of their own", command, name)
 	}
 	return Person{via: "terminal"}, nil
 }
@@ -37,7 +38,8 @@ func InDialog(home store.Home, witness string) (Person, error) {
 		return Person{}, i18n.Errorf("only a person may approve, and this server's client runs under %s", agent)
 	}
 	if client != "" && client != witness {
-		return Person{}, i18n.Errorf("belay's hook in %s did not see this call, so a dialog would prove nothing (belay doctor may say why)", client)
+		return Person{}, i18n.Errorf(
+			"belay's hook in %s did not see this call, so a dialog would prove nothing (belay doctor may say why)", client)
 	}
 	return Person{via: "dialog"}, nil
 }
@@ -127,7 +129,8 @@ func (b Book) Record(who Person, kind, hash, content string) error {
 
 // Has reports whether a person approved the thing with this hash.
 func (b Book) Has(kind, hash string) (yes bool, err error) {
-	err = b.db.QueryRow(`SELECT count(*) FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`, b.scope, kind, hash).Scan(&yes)
+	err = b.db.QueryRow(`SELECT count(*) FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`, b.scope, kind,
+		hash).Scan(&yes)
 	return yes, err
 }
 
@@ -151,7 +154,8 @@ func (b Book) LatestOfEach(prefix string) (map[string]string, error) {
 		}
 		latest[kind[len(prefix):]] = hash
 		return nil
-	}, `SELECT kind, hash, max(at) FROM approvals WHERE scope = ?1 AND kind > ?2 AND kind < ?2 || char(1114111) GROUP BY kind`, b.scope, prefix)
+	},
+		`SELECT kind, hash, max(at) FROM approvals WHERE scope = ?1 AND kind > ?2 AND kind < ?2 || char(1114111) GROUP BY kind`, b.scope, prefix)
 	return latest, err
 }
 
@@ -159,7 +163,8 @@ func (b Book) LatestOfEach(prefix string) (map[string]string, error) {
 func (b Book) How(kind, hash string) (string, error) {
 	var via string
 	var at int64
-	err := b.db.QueryRow(`SELECT via, at FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`, b.scope, kind, hash).Scan(&via, &at)
+	err := b.db.QueryRow(`SELECT via, at FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`, b.scope, kind,
+		hash).Scan(&via, &at)
 	return "in a " + via + ", on " + time.Unix(0, at).Format(time.DateOnly), err
 }
 

@@ -93,7 +93,8 @@ func Load(h store.Home, project []byte) (Config, error) {
 // in any case or encoding. It spares a hook the parser.
 func Mentions(file []byte, names ...string) bool {
 	plain := bytes.ToLower(bytes.ReplaceAll(file, []byte{0}, nil))
-	return bytes.Contains(plain, []byte(`\u`)) || slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(plain, []byte(name)) })
+	return bytes.Contains(plain, []byte(`\u`)) ||
+		slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(plain, []byte(name)) })
 }
 
 // Alone returns the settings of a project's file without the user's; of nil, the defaults.

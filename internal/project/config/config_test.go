@@ -44,27 +44,38 @@ func utf16(s string) string {
 
 func TestLayersHoweverTheFileIsSaved(t *testing.T) {
 	h := homeWith(t, "timeout = '1m'\nnotices = false")
-	want := Config{Test: "make test", Timeout: 5 * time.Minute, Stop: true, Advice: true, History: 90, Recall: true, Stats: true, GiveWay: true, Language: "auto", Plan: "nudge", CommitMessage: "{title}", StopWait: time.Minute, Checks: []Check{
-		{Name: "e2e", Run: "play", Dir: "web", Report: []string{"../out/*.xml"}, Slow: true, Timeout: time.Hour},
-		{Name: "lint", Run: "vet\nlint", Dir: ".", Timeout: 5 * time.Minute},
-	}}
+	want := Config{Test: "make test", Timeout: 5 * time.Minute, Stop: true, Advice: true, History: 90, Recall: true,
+		Stats: true, GiveWay: true, Language: "auto", Plan: "nudge", CommitMessage: "{title}", StopWait: time.Minute,
+		Checks: []Check{
+			{Name: "e2e", Run: "play", Dir: "web", Report: []string{"../out/*.xml"}, Slow: true, Timeout: time.Hour},
+			{Name: "lint", Run: "vet\nlint", Dir: ".", Timeout: 5 * time.Minute},
+		}}
 	want.Judge = Judge{Transport: "auto", Timeout: 3 * time.Minute, DailyTokens: 1_000_000}
 	want.Embeddings = Embeddings{Model: "text-embedding-3-small", Timeout: 10 * time.Second}
 	for _, doc := range []string{
-		sample, "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"), utf16(sample), strings.ReplaceAll(sample, "\n", "\r"), strings.Replace(sample, "\n", "\r", 2), "# \xbc\xb3\nversion = 1\n" + sample,
+		sample, "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"), utf16(sample),
+		strings.ReplaceAll(sample, "\n", "\r"), strings.Replace(sample, "\n", "\r", 2), "# \xbc\xb3\nversion = 1\n" + sample,
 		strings.NewReplacer("timeout", "Timeout", "checks.lint", "CHECKS.Lint", `"5m"`, `'300s'`).Replace(sample),
-		`checks.e2e = {run="play", dir='.\web', report=["../out/*.xml"], slow=true, timeout="60m"}` + "\nchecks.lint.run=\"vet\\nlint\"\ntimeout='5m'\ntest='make test'",
+		`checks.e2e = {run="play", dir='.\web', report=["../out/*.xml"], slow=true, timeout="60m"}` +
+			"\nchecks.lint.run=\"vet\\nlint\"\ntimeout='5m'\ntest='make test'",
 	} {
-		if got, err := Load(h, []byte(doc)); err != nil || !reflect.DeepEqual(got, want) || Hash([]byte(doc)) != Hash([]byte(sample)) {
+		if got, err := Load(h, []byte(doc)); err != nil || !reflect.DeepEqual(got, want) ||
+			Hash([]byte(doc)) != Hash([]byte(sample)) {
 			t.Errorf("%q: got %+v, %v", doc, got, err)
 		}
 	}
-	for key, want := range map[string]string{"timeout": "5m project", "Notices": "false user", "stop_wait": "1m default", "checks.lint.timeout": "5m default"} {
+	for key, want := range map[string]string{
+		"timeout":             "5m project",
+		"Notices":             "false user",
+		"stop_wait":           "1m default",
+		"checks.lint.timeout": "5m default",
+	} {
 		if s, err := Get(h, []byte(sample), key); err != nil || s.Value+" "+s.Source != want {
 			t.Errorf("%s: got %+v, %v", key, s, err)
 		}
 	}
-	if _, err := Load(homeWith(t, "\ntest = 'a'"), nil); err == nil || !strings.Contains(err.Error(), "config.toml:2: test belongs to one project") {
+	if _, err := Load(homeWith(t, "\ntest = 'a'"), nil); err == nil ||
+		!strings.Contains(err.Error(), "config.toml:2: test belongs to one project") {
 		t.Errorf("a command in the user's file gave %v", err)
 	}
 }
@@ -74,7 +85,8 @@ func TestHashFollowsMeaning(t *testing.T) {
 		t.Error("an empty file differs from none")
 	}
 	seen := map[string]string{}
-	for _, doc := range []string{"", "stop = true", "stop = false", "test = 'a'", "test = 'A'", "report = ['a', 'b']", `report = 'a", "b'`, "broken", "broken too", "tset = 'a'"} {
+	for _, doc := range []string{"", "stop = true", "stop = false", "test = 'a'", "test = 'A'", "report = ['a', 'b']",
+		`report = 'a", "b'`, "broken", "broken too", "tset = 'a'"} {
 		if other, ok := seen[Hash([]byte(doc))]; ok {
 			t.Errorf("%q hashes like %q", doc, other)
 		}
@@ -112,7 +124,8 @@ func TestErrorsNameLineAndFix(t *testing.T) {
 		strings.Repeat("#", maxSize+1):          "larger than 1 MB",
 		"report = " + strings.Repeat("[", 5000): "not valid TOML",
 	} {
-		if _, err := Load(store.Home(t.TempDir()), []byte(doc)); err == nil || !strings.HasPrefix(err.Error(), ProjectFile) || !strings.Contains(err.Error(), want) {
+		if _, err := Load(store.Home(t.TempDir()), []byte(doc)); err == nil ||
+			!strings.HasPrefix(err.Error(), ProjectFile) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v", doc, err)
 		}
 	}
@@ -149,7 +162,8 @@ func TestEdits(t *testing.T) {
 			t.Errorf("%q: got %q, %v", c, got, err)
 		}
 	}
-	for _, c := range [][3]string{{"", "timeout", "soon"}, {"", "tset", "a"}, {"", "checks.a.slow", "true"}, {"", "report", "../a"}, {"broken", "stop", "true"}, {"# \xbc", "stop", "true"}} {
+	for _, c := range [][3]string{{"", "timeout", "soon"}, {"", "tset", "a"}, {"", "checks.a.slow", "true"},
+		{"", "report", "../a"}, {"broken", "stop", "true"}, {"# \xbc", "stop", "true"}} {
 		if got, err := Set([]byte(c[0]), c[1], c[2], false); err == nil {
 			t.Errorf("%q: got %q", c, got)
 		}

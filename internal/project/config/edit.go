@@ -61,7 +61,8 @@ func Unset(text []byte, key string) ([]byte, error) {
 		return text, nil
 	}
 	// A table goes with its last key.
-	if parent := path[:len(path)-1]; len(parent) > 1 && !slices.ContainsFunc(d.under(parent), func(e entry) bool { return !e.table && !within(e.path, path) }) {
+	if parent := path[:len(path)-1]; len(parent) > 1 &&
+		!slices.ContainsFunc(d.under(parent), func(e entry) bool { return !e.table && !within(e.path, path) }) {
 		path = parent
 	}
 	d.remove(path)
@@ -71,7 +72,8 @@ func Unset(text []byte, key string) ([]byte, error) {
 	}
 	if _, after := parse(edited, filename, false); after != nil {
 		if _, before := parse(text, filename, false); before == nil {
-			return nil, i18n.Later("%s cannot be unset alone: unset %s to remove the whole table", key, strings.Join(path[:len(path)-1], "."))
+			return nil, i18n.Later("%s cannot be unset alone: unset %s to remove the whole table", key,
+				strings.Join(path[:len(path)-1], "."))
 		}
 	}
 	return edited, nil

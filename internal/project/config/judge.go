@@ -54,9 +54,10 @@ func judgeKeys() []key {
 			apply: field(func(c *Config) *string { return c.Judge.model(purpose) })}
 	}
 	return []key{
-		{name: "judge.transport", kind: choice, choices: "auto claude codex anthropic openai", initial: "auto", userOnly: true,
-			help:  "how the judge reaches a model",
-			apply: field(func(c *Config) *string { return &c.Judge.Transport })},
+		{name: "judge.transport", kind: choice, choices: "auto claude codex anthropic openai", initial: "auto",
+			userOnly: true,
+			help:     "how the judge reaches a model",
+			apply:    field(func(c *Config) *string { return &c.Judge.Transport })},
 		{name: "judge.endpoint", kind: address, initial: "", userOnly: true,
 			help:  "base address of the API, in place of the vendor's",
 			apply: field(func(c *Config) *string { return &c.Judge.Endpoint })},

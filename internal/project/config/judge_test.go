@@ -20,7 +20,8 @@ func TestTheJudgeIsTheUsersAlone(t *testing.T) {
 		}
 	}
 	c, err := Load(homeWith(t, string(doc)), nil)
-	if j := c.Judge; err != nil || j.ModelFor("plan") != "large" || j.ModelFor("diff") != "small" || j.DailyTokens != 200_000 ||
+	if j := c.Judge; err != nil || j.ModelFor("plan") != "large" || j.ModelFor("diff") != "small" ||
+		j.DailyTokens != 200_000 ||
 		j.Endpoint != "http://localhost:11434/v1" || j.Transport != "openai" || !j.Record {
 		t.Errorf("got %+v, %v", j, err)
 	}

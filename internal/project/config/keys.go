@@ -161,7 +161,8 @@ func isName(name string) bool {
 func isTable(path []string) bool {
 	return slices.ContainsFunc(keys(), func(k key) bool {
 		parts := strings.Split(k.name, ".")
-		return len(path) < len(parts) && slices.EqualFunc(parts[:len(path)], path, func(part, given string) bool { return part == "*" || part == given })
+		return len(path) < len(parts) &&
+			slices.EqualFunc(parts[:len(path)], path, func(part, given string) bool { return part == "*" || part == given })
 	})
 }
 
@@ -173,7 +174,9 @@ func unknownKey(path []string) error {
 	}
 	nearest, least := "", 1<<30
 	for _, k := range keys() {
-		if len(path) > 1 && k.name == last && !slices.ContainsFunc(keys(), func(k key) bool { return strings.HasPrefix(k.name, path[0]) && strings.HasSuffix(k.name, "."+last) }) {
+		if len(path) > 1 && k.name == last && !slices.ContainsFunc(keys(), func(k key) bool {
+			return strings.HasPrefix(k.name, path[0]) && strings.HasSuffix(k.name, "."+last)
+		}) {
 			return i18n.Later("unknown key %q: %q belongs at the top of the file, above every [table]", given, last)
 		}
 		if d := distance(given, k.named(name)); d < least || d == least && len(path) > 1 && k.isNamed() {

@@ -110,9 +110,11 @@ func checkTOML(doc, filename string) error {
 	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := e.Position()
 		filename += ":" + strconv.Itoa(line)
-		if lines := strings.Split(doc, "\n"); line > 0 && line <= len(lines) && strings.ContainsAny(lines[line-1], string(noBreakSpace)+"“”‘’") {
+		if lines := strings.Split(doc, "\n"); line > 0 && line <= len(lines) &&
+			strings.ContainsAny(lines[line-1], string(noBreakSpace)+"“”‘’") {
 			cause = i18n.Text("the line holds a no-break space or a curly quote; type plain ones")
 		}
 	}
-	return i18n.Later(`%s: not valid TOML (%s): write each setting once, as key = "text", key = true or key = ["a", "b"]`, filename, cause)
+	return i18n.Later(
+		`%s: not valid TOML (%s): write each setting once, as key = "text", key = true or key = ["a", "b"]`, filename, cause)
 }

@@ -26,14 +26,16 @@ func (s *Store) CheckoutPaths(ctx context.Context, t Tree, dir string, paths []s
 	if err != nil {
 		return err
 	}
-	_, err = g.input(terminated(paths)).run(ctx, "checkout-index", "--force", "-z", "--prefix="+filepath.ToSlash(dir)+"/", "--stdin")
+	_, err = g.input(terminated(paths)).run(ctx, "checkout-index", "--force", "-z",
+		"--prefix="+filepath.ToSlash(dir)+"/", "--stdin")
 	return err
 }
 
 // InitCopy makes dir, which has no .git yet, a repository of its own: the
 // project's HEAD and refs, borrowed objects, no remotes, and t as the index.
 func (s *Store) InitCopy(ctx context.Context, t Tree, dir string) error {
-	refs, err := s.repo.git().run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
+	refs, err := s.repo.git().run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads",
+		"refs/remotes", "refs/tags")
 	if err != nil {
 		return err
 	}

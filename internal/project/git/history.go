@@ -184,7 +184,8 @@ func (o *ownWork) nextDoor(ctx context.Context, p Pin, commits, reflog []commit)
 	fetched := []string{"--ignore-missing", "HEAD", "--not", "--remotes", "FETCH_HEAD"}
 	for _, entry := range reflog {
 		// A pull that merges or rebases ends on a commit of its own.
-		if verb := entry.verb(); strings.HasPrefix(verb, "pull") && entry.logged >= p.Time && !strings.HasSuffix(verb, "(pick)") && !strings.HasSuffix(verb, "(finish)") {
+		if verb := entry.verb(); strings.HasPrefix(verb, "pull") && entry.logged >= p.Time &&
+			!strings.HasSuffix(verb, "(pick)") && !strings.HasSuffix(verb, "(finish)") {
 			if fetched = append(fetched, entry.id); len(entry.parents) > 1 {
 				fetched[len(fetched)-1] = entry.parents[1]
 			}

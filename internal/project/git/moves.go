@@ -31,7 +31,8 @@ func (r *Repo) Moves(ctx context.Context) (moves []Move, made map[string]int64, 
 		i += rebaseSteps(reflog[i:])
 		verb, _, _ := strings.Cut(first.verb(), " ")
 		if to := reflog[i]; to.id != from && (verb != "commit" || len(to.parents) > 1) {
-			moves = append(moves, Move{from, to.id, first.logged, to.logged, slices.Contains([]string{"checkout", "merge", "pull", "rebase"}, verb)})
+			moves = append(moves,
+				Move{from, to.id, first.logged, to.logged, slices.Contains([]string{"checkout", "merge", "pull", "rebase"}, verb)})
 		}
 	}
 	made = map[string]int64{}
@@ -47,7 +48,8 @@ func (r *Repo) Moves(ctx context.Context) (moves []Move, made map[string]int64, 
 func (c commit) madeIt() bool {
 	verb := c.verb()
 	return strings.HasPrefix(verb, "commit") || strings.HasPrefix(c.action, verb+": Merge made by") ||
-		slices.ContainsFunc([]string{"(pick)", "(fixup)", "(squash)", "(reword)", "(edit)", "(continue)"}, func(step string) bool { return strings.HasSuffix(verb, step) })
+		slices.ContainsFunc([]string{"(pick)", "(fixup)", "(squash)", "(reword)", "(edit)", "(continue)"},
+			func(step string) bool { return strings.HasSuffix(verb, step) })
 }
 
 // rebaseSteps counts the entries after the first that finish the rebase which it starts.
@@ -72,7 +74,8 @@ func (r *Repo) StashedHere(ctx context.Context, stash Stash) (bool, error) {
 	}
 	reflog, err := r.reflog(ctx)
 	return slices.ContainsFunc(reflog, func(entry commit) bool {
-		return entry.action == "reset: moving to HEAD" && slices.Index(stash.parents, entry.id) == 0 && stash.Time <= entry.logged && entry.logged <= stash.Time+1
+		return entry.action == "reset: moving to HEAD" && slices.Index(stash.parents, entry.id) == 0 &&
+			stash.Time <= entry.logged && entry.logged <= stash.Time+1
 	}), err
 }
 
@@ -82,10 +85,14 @@ const mostPathspecs = 50
 // Elsewhere keeps the changes that end as a commit outside HEAD's history has the file: one
 // of a branch, a tag, a worktree, the last fetch or tips, made by until and not passed over.
 // A squashed merge or a checkout of single files brings those without moving HEAD.
-func (r *Repo) Elsewhere(ctx context.Context, changes []Change, tips []string, until int64, passOver func(commit string) bool) (paths []string, err error) {
+func (r *Repo) Elsewhere(
+	ctx context.Context, changes []Change, tips []string, until int64, passOver func(commit string) bool,
+) (paths []string, err error) {
 	// Other refs may be snapshots of the working tree, as the stash is.
-	args := []string{"log", "--ignore-missing", "--stdin", "--branches", "--remotes", "--tags", "--exclude=refs/*", "--all", "FETCH_HEAD", "^HEAD",
-		"-z", "--format=%H", "--raw", "-m", "--full-history", "--no-follow", "--no-abbrev", "--no-renames", fmt.Sprintf("--until=@%d +0000", until), "--max-count=1000", "--"}
+	args := []string{"log", "--ignore-missing", "--stdin", "--branches", "--remotes", "--tags", "--exclude=refs/*",
+		"--all", "FETCH_HEAD", "^HEAD",
+		"-z", "--format=%H", "--raw", "-m", "--full-history", "--no-follow", "--no-abbrev", "--no-renames",
+		fmt.Sprintf("--until=@%d +0000", until), "--max-count=1000", "--"}
 	if len(changes) <= mostPathspecs {
 		for _, c := range changes {
 			args = append(args, c.Path, cmp.Or(c.From, c.Path))

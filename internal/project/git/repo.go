@@ -65,7 +65,8 @@ func openRepo(root string) (*Repo, error) {
 	}
 	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil {
 		if linked {
-			return nil, fmt.Errorf("%s points to %s, which is not a repository; run `git worktree repair`", filepath.Join(root, ".git"), gitDir)
+			return nil, fmt.Errorf("%s points to %s, which is not a repository; run `git worktree repair`",
+				filepath.Join(root, ".git"), gitDir)
 		}
 		return nil, ErrNoRepo
 	}
@@ -144,7 +145,8 @@ func (r *Repo) DefaultBase(ctx context.Context) (commit, label string, err error
 			return commit, label, nil
 		}
 		if _, err := os.Stat(filepath.Join(r.CommonDir, "shallow")); err == nil {
-			return "", "", i18n.Errorf("this shallow clone does not reach back to where HEAD left %s: run `git fetch --unshallow`, or name a base with --base", label)
+			return "", "", i18n.Errorf("this shallow clone does not reach back to where HEAD left %s: "+
+				"run `git fetch --unshallow`, or name a base with --base", label)
 		}
 	}
 	if commit, err = r.Head(ctx); commit == "" {

@@ -85,8 +85,10 @@ func TestSnapshot(t *testing.T) {
 		{"newly ignored", "w a 1; c; w b 1", "project", "w .gitignore b", files{"a": "1"}},
 		{"assume-unchanged", "w a 1; c; git update-index --assume-unchanged a", "project", "w a 2", files{"a": "2"}},
 		{"skip-worktree", "w a 1; c; git update-index --skip-worktree a", "project", "w a 2", files{"a": "2"}},
-		{"sparse", "w i/a 1; w o/b 1; c; git sparse-checkout set --cone --sparse-index i", "project", "w i/a 2", files{"i/a": "2", "o/b": "1"}},
-		{"conflict", "w a 1; c; git checkout -qb x; w a 2; c; git checkout -q main; w a 3; c; git merge x || true", "project", "w a 4", files{"a": "4"}},
+		{"sparse", "w i/a 1; w o/b 1; c; git sparse-checkout set --cone --sparse-index i", "project", "w i/a 2",
+			files{"i/a": "2", "o/b": "1"}},
+		{"conflict", "w a 1; c; git checkout -qb x; w a 2; c; git checkout -q main; w a 3; c; git merge x || true",
+			"project", "w a 4", files{"a": "4"}},
 		{"intent to add", "w a 1; git add -N a", "project", "", files{"a": "1"}},
 		{"split index", "git config core.splitIndex true; w a 1; w b 1; c", "project", "w a 2", files{"a": "2", "b": "1"}},
 		{"sha256", "git init -q --object-format=sha256 ../x; cd ../x; w a 1; c", "x", "w b 2", files{"a": "1", "b": "2"}},
@@ -100,9 +102,12 @@ func TestSnapshot(t *testing.T) {
 		{"odd names", "w '한 글' 1; w '*' 1; c", "project", `w '-x' 2; w ':(a)"	
 b' 3`, files{"한 글": "1", "*": "1", "-x": "2", ":(a)\"\t\nb": "3"}},
 		{"stubs", "w .env A=1; w big 1", "project", "head -c 6000000 /dev/zero >big", files{".env": "stub", "big": "stub"}},
-		{"generated", "w a 1; w pom.xml 1", "project", "for f in x/node_modules/a e/pyvenv.cfg e/lib/a __pycache__/a t/CACHEDIR.TAG t/d/a target/a; do w $f 1; done", files{"a": "1", "pom.xml": "1"}},
+		{"generated", "w a 1; w pom.xml 1", "project",
+			"for f in x/node_modules/a e/pyvenv.cfg e/lib/a __pycache__/a t/CACHEDIR.TAG t/d/a target/a; do w $f 1; done",
+			files{"a": "1", "pom.xml": "1"}},
 		{"user config", `w a 1; c; w .git/hooks/post-index-change '#!/bin/sh\ntouch hooked'; chmod +x .git/hooks/*
-			git config core.autocrlf true; git config core.safecrlf true; git config core.ignoreStat true`, "project", `w a '2\n'`, files{"a": "2\n"}},
+			git config core.autocrlf true; git config core.safecrlf true; git config core.ignoreStat true`, "project",
+			`w a '2\n'`, files{"a": "2\n"}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			f := newFixture(t, tc.script, tc.at)
@@ -130,8 +135,10 @@ func TestSnapshotMatchesGitAfterRandomSteps(t *testing.T) {
 	names := []string{"a", "b", "d", "d/x", "d/y", "a/z"}
 	for i := range 80 {
 		name := names[random.IntN(len(names))]
-		write := fmt.Sprintf("rm -rf %s 2>/dev/null || true; test ! -f %[2]s || rm %[2]s; w %[1]s %[3]d", name, filepath.Dir(name), i%10)
-		steps := []string{write, write, write, "rm -rf " + name + " || true", "git add -A", "c --allow-empty", "git checkout -q -- . || true", "git reset -q"}
+		write := fmt.Sprintf("rm -rf %s 2>/dev/null || true; test ! -f %[2]s || rm %[2]s; w %[1]s %[3]d", name,
+			filepath.Dir(name), i%10)
+		steps := []string{write, write, write, "rm -rf " + name + " || true", "git add -A", "c --allow-empty",
+			"git checkout -q -- . || true", "git reset -q"}
 		step := steps[random.IntN(len(steps))]
 		f.do(step)
 		want := f.do("export GIT_INDEX_FILE=../plain; rm -f ../plain; git add -A; git write-tree")
@@ -165,7 +172,8 @@ func TestStubFollowsContent(t *testing.T) {
 }
 
 func TestTreeOfCleanCheckout(t *testing.T) {
-	for _, script := range []string{"", "w a 1; ln -s a b; chmod +x a; c", withSubmodule, withSubmodule + "git submodule -q deinit sub"} {
+	for _, script := range []string{"", "w a 1; ln -s a b; chmod +x a; c", withSubmodule,
+		withSubmodule + "git submodule -q deinit sub"} {
 		f := newFixture(t, script, "project")
 		if got := must(f.store.TreeOf(t.Context(), must(f.store.repo.Head(t.Context())))); got != f.snapshot() {
 			t.Errorf("after %q the commit's tree differs from the snapshot", script)
@@ -174,7 +182,8 @@ func TestTreeOfCleanCheckout(t *testing.T) {
 }
 
 func TestDiffPatchOverlay(t *testing.T) {
-	f, ctx := newFixture(t, "w m 1; w old moved; w '*' 1; c; git config diff.external false; git config diff.noprefix true", "project"), t.Context()
+	f, ctx := newFixture(t, "w m 1; w old moved; w '*' 1; c; git config diff.external false; "+
+		"git config diff.noprefix true", "project"), t.Context()
 	a := f.snapshot()
 	f.do("w m 2; mv old new; rm '*'; w add 3")
 	b := f.snapshot()
@@ -186,12 +195,14 @@ func TestDiffPatchOverlay(t *testing.T) {
 	if want := []string{"D >* 1>", "A >add >3", "M >m 1>2", "R old>new moved>moved"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if patch := must(f.store.Patch(ctx, a, b, "*")); strings.Count(patch, "diff --git") != 1 || !strings.Contains(patch, "--- a/*") {
+	if patch := must(f.store.Patch(ctx, a, b, "*")); strings.Count(patch, "diff --git") != 1 ||
+		!strings.Contains(patch, "--- a/*") {
 		t.Errorf("patch of one path:\n%s", patch)
 	}
 	mixed := must(f.store.Overlay(ctx, b, a, []string{"m", "add"}, map[string][]byte{"d/e": nil}))
 	f.expect(mixed, files{"m": "1", "new": "moved", "d/e": ""})
-	if err := f.store.CheckoutPaths(ctx, mixed, filepath.Join(f.Home, "out"), []string{"m"}); err != nil || f.Read("../home/out/m") != "1" {
+	if err := f.store.CheckoutPaths(ctx, mixed, filepath.Join(f.Home, "out"), []string{"m"}); err != nil ||
+		f.Read("../home/out/m") != "1" {
 		t.Errorf("checkout: %v", err)
 	}
 	if _, err := must(f.store.FS(ctx, a)).ReadFile("add"); !errors.Is(err, fs.ErrNotExist) {
@@ -220,9 +231,11 @@ func TestExpire(t *testing.T) {
 }
 
 func TestRepo(t *testing.T) {
-	f, ctx := newFixture(t, "w d/a 1; c; git checkout -qb x; w b 1; c; git remote add origin https://u:p@Example.com/o/r.git", "project"), t.Context()
+	f, ctx := newFixture(t, "w d/a 1; c; git checkout -qb x; w b 1; c; "+
+		"git remote add origin https://u:p@Example.com/o/r.git", "project"), t.Context()
 	r, main := must(Find(filepath.Join(f.Dir, "d"))), strings.TrimSpace(f.Sh("git rev-parse main"))
-	if commit, label, err := r.DefaultBase(ctx); commit != main || label != "main" || must(r.Resolve(ctx, "HEAD~")) != main {
+	if commit, label, err := r.DefaultBase(ctx); commit != main || label != "main" ||
+		must(r.Resolve(ctx, "HEAD~")) != main {
 		t.Errorf("default base: %s %s %v", commit, label, err)
 	}
 	for _, ref := range []string{"--all", "", "nope", "HEAD:b", "^HEAD"} {
@@ -230,7 +243,8 @@ func TestRepo(t *testing.T) {
 			t.Errorf("%q resolved to %s", ref, id)
 		}
 	}
-	f.Sh("git remote add b git@example.com:o/r; git remote add c ssh://git@example.com:22/o/r.git/; git remote add d ../local")
+	f.Sh("git remote add b git@example.com:o/r; git remote add c ssh://git@example.com:22/o/r.git/; " +
+		"git remote add d ../local")
 	if got := must(r.Remotes(ctx)); !slices.Equal(got, []string{"example.com/o/r"}) {
 		t.Errorf("remotes: %q", got)
 	}
@@ -280,8 +294,10 @@ func TestASizeLimitExpiresTheOldestFirst(t *testing.T) {
 	f.snapshot()
 	const year = 365 * 24 * time.Hour
 	var recent int64
-	fmt.Sscan(f.Sh("find ../home/store/objects -type f -mtime -1 -exec cat {} + | wc -c"), &recent) //nolint:errcheck // zero fails below
-	if none, old, all := f.store.ageBeyond(1<<20), f.store.ageBeyond(recent), f.store.ageBeyond(0); none < 200*year || old < year || old > 200*year || all != time.Hour {
+	fmt.Sscan(f.Sh("find ../home/store/objects -type f -mtime -1 -exec cat {} + | wc -c"),
+		&recent) //nolint:errcheck // zero fails below
+	if none, old, all := f.store.ageBeyond(1<<20), f.store.ageBeyond(recent), f.store.ageBeyond(0); none < 200*year ||
+		old < year || old > 200*year || all != time.Hour {
 		t.Errorf("got %v, %v and %v", none, old, all)
 	}
 }

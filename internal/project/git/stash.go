@@ -100,7 +100,9 @@ func (s *Store) Holding(ctx context.Context, t, from, to Tree) (paths []string, 
 		}
 		delete(count, "")
 		lines := slices.DeleteFunc(slices.Collect(maps.Values(count)), func(n [3]int) bool { return n[0] == n[1] })
-		if len(lines) > 0 && !slices.ContainsFunc(lines, func(n [3]int) bool { return n[1] > n[0] && n[2] < n[1] || n[1] < n[0] && n[2] >= n[0] }) {
+		if len(lines) > 0 && !slices.ContainsFunc(lines, func(n [3]int) bool {
+			return n[1] > n[0] && n[2] < n[1] || n[1] < n[0] && n[2] >= n[0]
+		}) {
 			paths = append(paths, d.path)
 		}
 	}
@@ -116,7 +118,8 @@ func (r *Repo) BranchWith(ctx context.Context, file, preferred string) (string, 
 	if had, err := r.git().line(ctx, "rev-list", "-1", "HEAD", "--", file); err != nil || had != "" {
 		return "", err
 	}
-	out, err := r.git().run(ctx, "for-each-ref", "--sort=-committerdate", "--count=100", "--format=%(refname)", "refs/heads")
+	out, err := r.git().run(ctx, "for-each-ref", "--sort=-committerdate", "--count=100", "--format=%(refname)",
+		"refs/heads")
 	if err != nil {
 		return "", err
 	}

@@ -46,7 +46,8 @@ func (plan *Plan) floopTasks(s *source) {
 			continue
 		}
 		// Every feature numbers its tasks from T-01.
-		d := &draft{from: f, tool: "floop", id: project.Key(id + title), slug: id + " " + title, title: title, standing: planned}
+		d := &draft{from: f, tool: "floop", id: project.Key(id + title), slug: id + " " + title, title: title,
+			standing: planned}
 		passes := take[bool](o, "passes")
 		if passes {
 			d.standing = claimed

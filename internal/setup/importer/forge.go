@@ -70,7 +70,8 @@ func forgeRoots(s *source) []string {
 		for i := len(parts) - 1; i >= 2; i-- {
 			below := parts[i:]
 			known := len(below) == 2 && slices.Contains([]string{"backlog", "adr", "retro", "codebase"}, below[0]) ||
-				len(below) == 3 && (slices.Contains([]string{"done", "executed", "dropped"}, below[0]) || below[0] == "adr" && below[1] == "retired")
+				len(below) == 3 && (slices.Contains([]string{"done", "executed", "dropped"}, below[0]) ||
+					below[0] == "adr" && below[1] == "retired")
 			if known {
 				parts = parts[:i+1]
 				break
@@ -140,8 +141,11 @@ func readForgePlan(s *source, f *File, stage string, tdd bool) *forgePlan {
 	p.title, content = titled(content)
 	p.id = task.Slugify(cmp.Or(name, p.title))
 	p.slug, p.title = p.id, cmp.Or(p.title, p.id)
-	built := p.standing != planned || stage == "executed/" || field(p.status, "status") == "executed" && !strings.HasPrefix(field(p.status, "verified"), "failed")
-	p.body = p.takeCases(content, 'S', func(criterion string, ticked bool) task.Case { return unbound(criterion, tdd, built || ticked) })
+	built := p.standing != planned || stage == "executed/" ||
+		field(p.status, "status") == "executed" && !strings.HasPrefix(field(p.status, "verified"), "failed")
+	p.body = p.takeCases(content, 'S', func(criterion string, ticked bool) task.Case {
+		return unbound(criterion, tdd, built || ticked)
+	})
 	if branch, ok := strings.CutPrefix(f.name, "branch/"); ok {
 		marks = append(marks, "from branch folder "+branch)
 	}
@@ -197,7 +201,8 @@ func field(content, key string) string {
 func stamp(name string) (id, rest string) {
 	parts, n := strings.Split(name, "-"), 0
 	digits := func(i, count int) bool {
-		return i < len(parts) && len(parts[i])-len(strings.TrimLeft(parts[i], "0123456789")) == count && len(parts[i]) <= count+1
+		return i < len(parts) && len(parts[i])-len(strings.TrimLeft(parts[i], "0123456789")) == count &&
+			len(parts[i]) <= count+1
 	}
 	switch {
 	case digits(0, 4) && digits(1, 2) && digits(2, 2):
@@ -255,11 +260,15 @@ func (plan *Plan) forgeLoop(f *File, plans []*forgePlan) {
 	d.title = cmp.Or(d.title, "Loop")
 	d.id = task.Slugify(d.title)
 	d.body = "## Goal\nMeet the stop conditions of forge's loop."
-	d.history = d.takeCases(content, 'C', func(criterion string, _ bool) task.Case { return unbound(criterion, false, true) })
+	d.history = d.takeCases(content, 'C', func(criterion string, _ bool) task.Case {
+		return unbound(criterion, false, true)
+	})
 	for _, l := range lines(content) {
 		item, _, _, _ := l.item()
 		member, _, _ := strings.Cut(strings.ToLower(item), " ")
-		if i := slices.IndexFunc(plans, func(p *forgePlan) bool { return p.id == strings.Trim(member, "`") && p.standing != withdrawn }); i >= 0 {
+		if i := slices.IndexFunc(plans, func(p *forgePlan) bool {
+			return p.id == strings.Trim(member, "`") && p.standing != withdrawn
+		}); i >= 0 {
 			d.needs = append(d.needs, &plans[i].draft)
 		}
 	}

@@ -121,7 +121,8 @@ func (plan *Plan) bundle(f *File) {
 	}
 	for i, entry := range take[[]any](top, "patterns") {
 		o, _ := entry.(map[string]any)
-		name, context, content := cmp.Or(f.word(o, "name"), fmt.Sprint("pattern ", i+1)), f.word(o, "context"), f.word(o, "content")
+		name, context, content := cmp.Or(f.word(o, "name"), fmt.Sprint("pattern ", i+1)), f.word(o, "context"), f.word(o,
+			"content")
 		fields := object{}
 		maps.Copy(fields, take[map[string]any](o, "frontmatter"))
 		if strings.HasPrefix(name, "starter-") {
@@ -147,7 +148,8 @@ func (plan *Plan) solution(f *File, name string, fields object, body, scope stri
 		f.fail(fmt.Errorf("the solution %s has no content", name))
 		return
 	}
-	m := memory.Item{Project: scope, Kind: memory.Solution, Text: name + ": " + body, At: date(fields, "created"), Updated: date(fields, "updated")}
+	m := memory.Item{Project: scope, Kind: memory.Solution, Text: name + ": " + body, At: date(fields, "created"),
+		Updated: date(fields, "updated")}
 	if f.word(fields, "type") == "anti-pattern" {
 		m.Text = "Anti-pattern, to avoid. " + m.Text
 	}

@@ -14,11 +14,14 @@ import (
 func facetNames(axis string) (theirs string, pairs []string) {
 	switch axis {
 	case "quality":
-		return "quality_safety", strings.Fields("verification_depth verification stop_threshold stopping change_conservatism caution")
+		return "quality_safety",
+			strings.Fields("verification_depth verification stop_threshold stopping change_conservatism caution")
 	case "autonomy":
-		return "autonomy", strings.Fields("confirmation_independence independence assumption_tolerance assumptions scope_expansion_tolerance scope approval_threshold initiative")
+		return "autonomy", strings.Fields("confirmation_independence independence assumption_tolerance assumptions " +
+			"scope_expansion_tolerance scope approval_threshold initiative")
 	case "judgement":
-		return "judgment_philosophy", strings.Fields("minimal_change_bias minimalism abstraction_bias abstraction evidence_first_bias evidence")
+		return "judgment_philosophy",
+			strings.Fields("minimal_change_bias minimalism abstraction_bias abstraction evidence_first_bias evidence")
 	default:
 		return "communication_style", strings.Fields("verbosity verbosity structure structure teaching_bias teaching")
 	}
@@ -45,7 +48,8 @@ func (plan *Plan) forgenFacets(f *File, axes object, packs map[string]string, mi
 			delete(facets, pair[0])
 			steps := int(math.Round((math.Round(value*100) - float64(start[pair[1]])) / 10))
 			// All count as one session, so that they suggest no other pack.
-			moves = append(moves, slices.Repeat([]rule.Move{{Facet: pair[1], Up: steps > 0, Session: "forgen"}}, max(steps, -steps))...)
+			moves = append(moves,
+				slices.Repeat([]rule.Move{{Facet: pair[1], Up: steps > 0, Session: "forgen"}}, max(steps, -steps))...)
 			if steps != 0 {
 				moved = append(moved, pair[1])
 			}
@@ -82,7 +86,8 @@ func (plan *Plan) forgenEvidence(f *File, scope string) {
 	defer f.dropRest("", o)
 	id, refs := f.word(o, "evidence_id"), f.words(o, "candidate_rule_refs")
 	at := slices.IndexFunc(plan.offered, func(r *offer) bool {
-		return r.id != "" && slices.Contains(refs, r.id) || id != "" && slices.Contains(r.evidence, id) || strings.EqualFold(r.Text, oneLine(summary))
+		return r.id != "" && slices.Contains(refs, r.id) || id != "" && slices.Contains(r.evidence, id) ||
+			strings.EqualFold(r.Text, oneLine(summary))
 	})
 	if at >= 0 && kind == "explicit_correction" {
 		if !strings.EqualFold(plan.offered[at].Text, oneLine(summary)) {

@@ -56,7 +56,8 @@ func (plan *Plan) decision(f *File) {
 		d.Retired = status
 		if at := strings.IndexAny(rest, "0123456789"); at >= 0 && mentions(state, "superseded", "대체됨") {
 			successor := rest[at:]
-			d.Successor, _ = stamp(successor[:len(successor)-len(strings.TrimLeft(successor, "0123456789abcdefghijklmnopqrstuvwxyz-"))])
+			d.Successor, _ = stamp(successor[:len(successor)-len(strings.TrimLeft(successor,
+				"0123456789abcdefghijklmnopqrstuvwxyz-"))])
 		}
 	} else if strings.Contains(f.name, "adr/retired/") {
 		d.Retired = "retired in forge"
@@ -192,7 +193,8 @@ func (plan *Plan) agenda(f *File) {
 	title, content := titled(content)
 	all := sections(content, 2)
 	names := []string{notes.Destination, notes.Decided, notes.Undecided, notes.Vague, notes.OutOfScope}
-	hints := [][]string{{"destination", "목적지"}, {"decided", "결정된", "결정됨"}, {"open", "열린"}, {"sharp", "흐릿", "선명"}, {"out of scope", "범위 밖"}}
+	hints := [][]string{{"destination", "목적지"}, {"decided", "결정된", "결정됨"}, {"open", "열린"}, {"sharp", "흐릿", "선명"},
+		{"out of scope", "범위 밖"}}
 	rest := []string{all[0].body}
 	for i, s := range all[1:] {
 		at := slices.IndexFunc(hints, func(words []string) bool { return mentions(s.heading, words...) })

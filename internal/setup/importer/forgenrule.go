@@ -47,7 +47,8 @@ func (plan *Plan) forgenRule(f *File, scope string) {
 	r.id, r.evidence = f.word(o, "rule_id"), f.words(o, "evidence_refs")
 	r.key = scope + " " + cmp.Or(f.word(o, "render_key"), r.Text)
 	live := func(state string) bool { return state == "" || state == "active" || state == "flagged" }
-	status, phase, mined := f.word(o, "status"), f.word(o.child("lifecycle"), "phase"), f.word(o, "source") == "behavior_inference"
+	status, phase, mined := f.word(o, "status"), f.word(o.child("lifecycle"), "phase"), f.word(o,
+		"source") == "behavior_inference"
 	// A rule for a session that is over, or one that forgen guessed, is not the user's standing word.
 	r.Suppressed = !live(status) || !live(phase) || r.session || mined
 	if strength := f.word(o, "strength"); strength == "strong" || strength == "hard" {
@@ -87,7 +88,9 @@ func (plan *Plan) settleRules() error {
 		}
 		return 2
 	}
-	slices.SortStableFunc(plan.offered, func(a, b *offer) int { return cmp.Or(rank(a)-rank(b), b.updated.Compare(a.updated)) })
+	slices.SortStableFunc(plan.offered, func(a, b *offer) int {
+		return cmp.Or(rank(a)-rank(b), b.updated.Compare(a.updated))
+	})
 	for _, r := range plan.offered {
 		newKey, newText := plan.first("rule key", r.key), plan.first("rule", r.Project, strings.ToLower(r.Text))
 		switch {
@@ -119,7 +122,9 @@ func (plan *Plan) settleRules() error {
 				}{"rule", r.Rule})
 			})
 			item.obeyed = true
-			item.Here = slices.ContainsFunc(mine, func(e rule.Entry) bool { return e.Covers(r.Reach) && strings.EqualFold(e.Text, r.Text) })
+			item.Here = slices.ContainsFunc(mine, func(e rule.Entry) bool {
+				return e.Covers(r.Reach) && strings.EqualFold(e.Text, r.Text)
+			})
 		}
 	}
 	return nil
@@ -132,9 +137,11 @@ func convert(via object) *rule.Check {
 	params := verifier.child("params")
 	pattern, _ := params["pattern"].(string)
 	// Further parameters and triggers make a verifier conditional. These escapes differ between JavaScript and RE2.
-	if via["mech"] != "A" || len(params) != 1 || !isEmpty(via["trigger_keywords_regex"]) || !isEmpty(via["trigger_exclude_regex"]) ||
+	if via["mech"] != "A" || len(params) != 1 || !isEmpty(via["trigger_keywords_regex"]) ||
+		!isEmpty(via["trigger_exclude_regex"]) ||
 		pattern == "" || len(pattern) > 500 || len(secret.Find(pattern)) > 0 ||
-		slices.ContainsFunc([]string{`\A`, `\z`, `\Q`, `\p`, `\P`, `\a`, `\C`, `\x{`, "[:", "[]", "[^]"}, func(s string) bool { return strings.Contains(pattern, s) }) {
+		slices.ContainsFunc([]string{`\A`, `\z`, `\Q`, `\p`, `\P`, `\a`, `\C`, `\x{`, "[:", "[]", "[^]"},
+			func(s string) bool { return strings.Contains(pattern, s) }) {
 		return nil
 	}
 	switch {
@@ -159,7 +166,8 @@ func convert(via object) *rule.Check {
 			return nil
 		}
 		const good = "x = 1"
-		if bad := example(tree); len(bad) < 500 && re.MatchString(bad) && !re.MatchString(good) && !strings.Contains(bad, "\n") && len(secret.Find(bad)) == 0 {
+		if bad := example(tree); len(bad) < 500 && re.MatchString(bad) && !re.MatchString(good) &&
+			!strings.Contains(bad, "\n") && len(secret.Find(bad)) == 0 {
 			return &rule.Check{Kind: rule.OnLine, Pattern: pattern, Bad: []string{bad}, Good: []string{good}}
 		}
 	}

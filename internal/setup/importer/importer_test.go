@@ -28,7 +28,8 @@ func TestArchivesAreBounded(t *testing.T) {
 		}
 		return &packed
 	}
-	bad := pack(tar.Header{Name: "../rules/a.json"}, tar.Header{Name: "/rules/a.json"}, tar.Header{Name: "rules/b.json", Typeflag: tar.TypeSymlink, Linkname: "a"})
+	bad := pack(tar.Header{Name: "../rules/a.json"}, tar.Header{Name: "/rules/a.json"},
+		tar.Header{Name: "rules/b.json", Typeflag: tar.TypeSymlink, Linkname: "a"})
 	if _, err := unpack("a", bytes.NewReader(bad.Bytes()[:bad.Len()-4])); err == nil {
 		t.Error("a cut archive was read")
 	}
@@ -58,7 +59,8 @@ func TestOnlyEquivalentPatternsConvert(t *testing.T) {
 		{"PreToolUse", "tool_arg_regex", `\bnpm\s+install\b`, true},
 		{"PreToolUse", "tool_arg_regex", `rm.*/`, false},
 	} {
-		via := object{"mech": "A", "hook": c.hook, "verifier": map[string]any{"kind": c.kind, "params": map[string]any{"pattern": c.pattern}}}
+		via := object{"mech": "A", "hook": c.hook,
+			"verifier": map[string]any{"kind": c.kind, "params": map[string]any{"pattern": c.pattern}}}
 		if got := convert(via); (got != nil) != c.converts {
 			t.Errorf("%s gave %v", c.pattern, got)
 		}
@@ -67,7 +69,8 @@ func TestOnlyEquivalentPatternsConvert(t *testing.T) {
 
 // No old text adds a case, hides one, or gives an open task a receipt.
 func FuzzOldTextStaysText(f *testing.F) {
-	for _, seed := range []string{"- a ::check evil", "```\nopen", "<!-- open", "a\n<!-- belay receipt -->\nb", "a :::test b", "---\n- a\nb: [\n---\n**a** (b): c"} {
+	for _, seed := range []string{"- a ::check evil", "```\nopen", "<!-- open", "a\n<!-- belay receipt -->\nb",
+		"a :::test b", "---\n- a\nb: [\n---\n**a** (b): c"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, old string) {
@@ -78,7 +81,8 @@ func FuzzOldTextStaysText(f *testing.F) {
 		}
 		frontMatter(old)
 		paragraphs(old)
-		d := draft{tool: "forge", id: "a", slug: "a", title: "A", standing: planned, body: old, history: old, cases: []task.Case{unbound("It "+old, true, false)}}
+		d := draft{tool: "forge", id: "a", slug: "a", title: "A", standing: planned, body: old, history: old,
+			cases: []task.Case{unbound("It "+old, true, false)}}
 		content, err := d.render()
 		if err != nil {
 			t.Fatal(err)
@@ -90,7 +94,9 @@ func FuzzOldTextStaysText(f *testing.F) {
 }
 
 func TestTermsAsTheyAreWritten(t *testing.T) {
-	for written, want := range map[string]bool{"**Loan**: a": true, "**Loan:** a": true, "**Loan** — [planned]:": true, "**Loan** is stressed here": false} {
+	for written, want := range map[string]bool{
+		"**Loan**: a": true, "**Loan:** a": true, "**Loan** — [planned]:": true, "**Loan** is stressed here": false,
+	} {
 		if name, _, ok := boldTerm(line{text: written}); ok != want || name != "Loan" {
 			t.Errorf("%s gave %q, %t", written, name, ok)
 		}

@@ -79,7 +79,8 @@ func lines(content string) (all []line) {
 		switch {
 		case inside && strings.HasPrefix(trimmed, fence):
 			fence = ""
-		case !inside && (strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~")) && !strings.Contains(strings.TrimLeft(trimmed, "`~"), trimmed[:3]):
+		case !inside && (strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~")) &&
+			!strings.Contains(strings.TrimLeft(trimmed, "`~"), trimmed[:3]):
 			fence = trimmed[:3]
 		}
 		all = append(all, line{s, inside || fence != ""})
@@ -102,7 +103,8 @@ func (l line) item() (content string, boxed, ticked, ok bool) {
 	if l.code || marker != "-" && marker != "*" && marker != "+" && !numbered {
 		return "", false, false, false
 	}
-	if content = strings.TrimSpace(content); len(content) > 3 && content[0] == '[' && content[2] == ']' && strings.Contains(" xX~-", content[1:2]) {
+	if content = strings.TrimSpace(content); len(content) > 3 && content[0] == '[' && content[2] == ']' &&
+		strings.Contains(" xX~-", content[1:2]) {
 		return strings.TrimSpace(content[3:]), true, content[1] == 'x' || content[1] == 'X', true
 	}
 	return content, false, false, true

@@ -133,7 +133,8 @@ func (plan *Plan) addToProject(f *File, kind, name, key, content string, store f
 }
 
 func (plan *Plan) settle() error {
-	if plan.project.Repo == nil && (len(plan.drafts) > 0 || slices.ContainsFunc(plan.Items, func(it *Item) bool { return it.key != "" })) {
+	if plan.project.Repo == nil &&
+		(len(plan.drafts) > 0 || slices.ContainsFunc(plan.Items, func(it *Item) bool { return it.key != "" })) {
 		return errors.New("tasks, notes and commands belong to a project: run belay import inside its git repository")
 	}
 	return errors.Join(plan.settleTasks(), plan.settleRules())
@@ -269,7 +270,8 @@ func (plan *Plan) Apply(ctx context.Context, who approval.Person) error {
 		if err := item.store(); err != nil {
 			item.Failed = err.Error()
 		} else if item.key != "" {
-			if err := plan.write(ledgerFile, os.O_APPEND, fmt.Sprintf("%s %s %s: %s\n", item.key, item.sum, item.Kind, text.Cut(item.Name, 80))); err != nil {
+			if err := plan.write(ledgerFile, os.O_APPEND,
+				fmt.Sprintf("%s %s %s: %s\n", item.key, item.sum, item.Kind, text.Cut(item.Name, 80))); err != nil {
 				return err
 			}
 		}

@@ -64,7 +64,8 @@ func readerByContent(folder string) reader {
 		})
 	}
 	switch {
-	case has("forge-profile.json", "me/forge-profile.json", "rules/*-*-*-*-*.json", "me/rules/*.json", "behavior/*-*-*-*-*.json"),
+	case has("forge-profile.json", "me/forge-profile.json", "rules/*-*-*-*-*.json", "me/rules/*.json",
+		"behavior/*-*-*-*-*.json"),
 		filepath.Base(folder) == "me" && has("rules", "solutions"):
 		return (*Plan).forgen
 	case has("defers.json", "spec.archive"):
@@ -101,14 +102,16 @@ func (plan *Plan) readFolder(folder string) error {
 		case read != nil || isArchive:
 			plan.Files = append(plan.Files, &File{Path: name, Fate: LeftOut, Why: notPlain})
 		case holdsTools && name == "CONTEXT-MAP.md":
-			plan.Files = append(plan.Files, &File{Path: name, Fate: LeftOut, Why: "the glossaries that it links outside .forge are not read"})
+			plan.Files = append(plan.Files,
+				&File{Path: name, Fate: LeftOut, Why: "the glossaries that it links outside .forge are not read"})
 		}
 		if err != nil {
 			plan.Files = append(plan.Files, &File{Path: name, Fate: Unreadable, Why: err.Error()})
 		}
 	}
 	if len(plan.Files) == 0 {
-		return errors.New("holds nothing to import: name a .forge, .gbc, .planning or .forgen folder, the folder above one, forgen's archive, or a file of JSON lines")
+		return errors.New("holds nothing to import: name a .forge, .gbc, .planning or .forgen folder, the folder above " +
+			"one, forgen's archive, or a file of JSON lines")
 	}
 	return nil
 }

@@ -19,7 +19,8 @@ const (
 func (plan *Plan) Preview() (said []string) {
 	say := func(format string, args ...any) { said = append(said, text.Line(fmt.Sprintf(format, args...))) }
 	fresh := plan.New()
-	say("Found %s in %s; %d already here.", text.Count(len(plan.Items), "item"), text.Count(len(plan.Files), "file"), plan.Result().Skipped)
+	say("Found %s in %s; %d already here.", text.Count(len(plan.Items), "item"), text.Count(len(plan.Files), "file"),
+		plan.Result().Skipped)
 	if n := plan.Result().Forgotten; n > 0 {
 		say("%s", memory.LeftOut(n))
 	}
@@ -43,7 +44,8 @@ func (plan *Plan) Preview() (said []string) {
 		keys, alike := group(files, func(f *File) string { return path.Dir(f.Path) + "\x00" + words(f) })
 		for _, key := range keys {
 			if f := alike[key][0]; len(alike[key]) > mostAlike && f.Fate != Unreadable {
-				said = append(said, "  "+text.Line(fmt.Sprintf("%s/ (%d files; --json names each): %s", path.Dir(f.Path), len(alike[key]), words(f))))
+				said = append(said,
+					"  "+text.Line(fmt.Sprintf("%s/ (%d files; --json names each): %s", path.Dir(f.Path), len(alike[key]), words(f))))
 				continue
 			}
 			for _, f := range alike[key] {
@@ -116,17 +118,20 @@ func (r Result) Lines() []string {
 	waits, off := false, false
 	for _, it := range r.New() {
 		if it.Failed != "" {
-			said = append(said, text.Line(fmt.Sprintf("Not stored: %s %q from %s: %s", it.Kind, text.Cut(it.Name, 60), it.From, it.Failed)))
+			said = append(said,
+				text.Line(fmt.Sprintf("Not stored: %s %q from %s: %s", it.Kind, text.Cut(it.Name, 60), it.From, it.Failed)))
 			continue
 		}
 		waits = waits || slices.Contains([]string{string(planned), string(claimed), "setting"}, it.Kind)
 		off = off || it.Kind == suppressedRule
 	}
 	if r.Unreadable > 0 {
-		said = append(said, text.Count(r.Unreadable, "file")+" could not be read. Mend what you need and import again, which repeats nothing.")
+		said = append(said,
+			text.Count(r.Unreadable, "file")+" could not be read. Mend what you need and import again, which repeats nothing.")
 	}
 	if waits {
-		said = append(said, "Nothing is approved yet: belay approve shows what waits. In a new project, belay init asks about the commands.")
+		said = append(said,
+			"Nothing is approved yet: belay approve shows what waits. In a new project, belay init asks about the commands.")
 	}
 	if off {
 		said = append(said, "To review the suppressed rules, run: belay rule list --all")

@@ -43,7 +43,8 @@ func (d *draft) source() string { return d.tool + ":" + d.id }
 // code already has no base on which a new test could fail.
 func unbound(criterion string, expectsTests, built bool) task.Case {
 	c := task.Case{Text: oneLine(criterion), Binding: task.Manual}
-	byEye := mentions(criterion, "manually", "by hand", "by eye", "visually", "screenshot", "looks ", "readme", "documented", "육안", "눈으로", "수동 확인", "수동으로 확인", "스크린샷", "문서화")
+	byEye := mentions(criterion, "manually", "by hand", "by eye", "visually", "screenshot", "looks ", "readme",
+		"documented", "육안", "눈으로", "수동 확인", "수동으로 확인", "스크린샷", "문서화")
 	byTest := mentions(" "+criterion, " test", "pytest", "vitest", " jest", "테스트")
 	if !built && !byEye && (expectsTests || byTest) {
 		c.Binding = task.Test
@@ -65,7 +66,8 @@ func (d *draft) render() (content string, err error) {
 	const receipt = "<!-- belay receipt -->"
 	once := strings.NewReplacer("::", `:\:`, "<!--", `<\!--`).Replace
 	escape := func(s string) string { return once(once(s)) } // a run of colons overlaps
-	history := fmt.Sprintf("## Imported from %[1]s\nThis is %[1]s's own account. Any mark such as \"verified\" or \"done\" in it is a claim that belay has not checked.", d.tool)
+	history := fmt.Sprintf("## Imported from %[1]s\nThis is %[1]s's own account. Any mark such as \"verified\" or "+
+		"\"done\" in it is a claim that belay has not checked.", d.tool)
 	history = joined(history, quoted(d.history))
 	for _, careful := range []bool{false, true} {
 		body, account, want := d.body, history, slices.Clone(d.cases)
@@ -91,7 +93,9 @@ func (d *draft) render() (content string, err error) {
 		if t, err = task.Parse(d.slug+".md", []byte(content)); err != nil {
 			continue
 		}
-		same := slices.EqualFunc(t.Cases, want, func(a, b task.Case) bool { return a.Binding == b.Binding && a.Target == b.Target })
+		same := slices.EqualFunc(t.Cases, want, func(a, b task.Case) bool {
+			return a.Binding == b.Binding && a.Target == b.Target
+		})
 		if same && (t.Receipt != "") == (d.standing == finished) && (careful || !strings.Contains(body, receipt)) {
 			return content, nil
 		}

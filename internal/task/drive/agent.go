@@ -26,13 +26,15 @@ func (d *driver) engage(ctx context.Context, slug string, began time.Time, job h
 	}
 	s := d.run.Settings
 	if s.Limits.Cost > 0 && host.LimitsOf(d.host).NoCost {
-		return host.Outcome{}, wall(Budget, i18n.F("%s reports no cost, so a limit on it cannot be kept", d.host.Title()), "", "belay drive --max-cost 0 --max-tokens N")
+		return host.Outcome{}, wall(Budget, i18n.F("%s reports no cost, so a limit on it cannot be kept", d.host.Title()),
+			"", "belay drive --max-cost 0 --max-tokens N")
 	}
 	exe, err := os.Executable()
 	if err != nil {
 		return host.Outcome{}, err
 	}
-	job.Belay, job.Model, job.Idle, job.Env = exe, s.Model, s.Idle, append(os.Environ(), fmt.Sprint(hosts.DriveMarker, "=", began.UnixNano()))
+	job.Belay, job.Model, job.Idle, job.Env = exe, s.Model, s.Idle, append(os.Environ(),
+		fmt.Sprint(hosts.DriveMarker, "=", began.UnixNano()))
 	if err := d.update(func(r *Run) { r.Rounds++ }); err != nil {
 		return host.Outcome{}, err
 	}
@@ -42,11 +44,15 @@ func (d *driver) engage(ctx context.Context, slug string, began time.Time, job h
 		case err != nil:
 			return outcome, err
 		case outcome.Trouble == host.Missing:
-			return outcome, d.unspent(wall(MissingTool, i18n.F("%s is not on PATH", d.host.Name()), outcome.Detail, i18n.T("install it, or drive with another --host")))
+			return outcome, d.unspent(wall(MissingTool, i18n.F("%s is not on PATH", d.host.Name()), outcome.Detail,
+				i18n.T("install it, or drive with another --host")))
 		case outcome.Trouble == host.NoLogin:
-			return outcome, d.unspent(wall(Login, i18n.F("%s is not signed in", d.host.Title()), outcome.Detail, i18n.T("sign in, then run: belay drive --retry")))
+			return outcome, d.unspent(wall(Login, i18n.F("%s is not signed in", d.host.Title()), outcome.Detail,
+				i18n.T("sign in, then run: belay drive --retry")))
 		case outcome.Trouble == "" && outcome.Usage.Tokens == 0 && s.Limits.Tokens+int64(s.Limits.Cost*100) > 0:
-			return outcome, wall(Unmeasured, i18n.T("what the agent spent cannot be measured"), i18n.F("%s reported no usage", d.host.Title()), i18n.T("belay drive --max-tokens 0 --max-cost 0, to go on without a budget"))
+			return outcome, wall(Unmeasured, i18n.T("what the agent spent cannot be measured"),
+				i18n.F("%s reported no usage", d.host.Title()),
+				i18n.T("belay drive --max-tokens 0 --max-cost 0, to go on without a budget"))
 		case outcome.Trouble != host.RateLimited:
 			return outcome, nil
 		}
@@ -153,11 +159,14 @@ func (w *worker) try(ctx context.Context, e *task.Entry) error {
 	if err := cmp.Or(w.fold(context.WithoutCancel(ctx), branches), err); err != nil {
 		return err
 	}
-	try := Try{Said: secret.Mask(text.Cut(outcome.Text, 1500)), Erred: outcome.Trouble != "", Refused: outcome.Refused[:min(5, len(outcome.Refused))]}
+	try := Try{Said: secret.Mask(text.Cut(outcome.Text, 1500)), Erred: outcome.Trouble != "",
+		Refused: outcome.Refused[:min(5, len(outcome.Refused))]}
 	if try.Erred {
-		try.Said = secret.Mask(text.Cut(i18n.F("%s ended with %s: %s", w.host.Title(), string(outcome.Trouble), outcome.Detail), 1500))
+		try.Said = secret.Mask(text.Cut(i18n.F("%s ended with %s: %s", w.host.Title(), string(outcome.Trouble),
+			outcome.Detail), 1500))
 	}
-	if stops, _ := guard.Log(w.origin.Home, w.job.Dir); len(stops) > 0 && stops[0].At.After(began) && stops[0].Outcome != guard.Lifted {
+	if stops, _ := guard.Log(w.origin.Home, w.job.Dir); len(stops) > 0 && stops[0].At.After(began) &&
+		stops[0].Outcome != guard.Lifted {
 		try.Stopped = i18n.F("%s\nIt would %s.", stops[0].Command, stops[0].Loss)
 	}
 	var hostWall *Wall
@@ -166,7 +175,8 @@ func (w *worker) try(ctx context.Context, e *task.Entry) error {
 			r.Errors = 0
 		} else if r.Errors >= mostTries {
 			// The fault is the host's, so the task keeps its tries.
-			r.Errors, hostWall = 0, wall(Host, i18n.F("%s failed three times in a row", w.host.Title()), try.Said, i18n.T("see to it, then run: belay drive --retry"))
+			r.Errors, hostWall = 0, wall(Host, i18n.F("%s failed three times in a row", w.host.Title()), try.Said,
+				i18n.T("see to it, then run: belay drive --retry"))
 			w.job.Tries = slices.DeleteFunc(w.job.Tries, func(t Try) bool { return t.Erred })
 			return
 		}

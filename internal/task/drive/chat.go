@@ -64,7 +64,8 @@ func (r *Run) nextInChat(ctx context.Context, desk *lifecycle.Desk) (string, err
 			return "", err
 		}
 		r.Rounds, job.Tries = r.Rounds+1, append(job.Tries, Try{})
-		return fmt.Sprintf("Round %d, try %d. Do this task, seal it with the task tool (done), then ask for the next: %s", r.Rounds, len(job.Tries), lifecycle.Brief(e)), nil
+		return fmt.Sprintf("Round %d, try %d. Do this task, seal it with the task tool (done), then ask for the next: %s",
+			r.Rounds, len(job.Tries), lifecycle.Brief(e)), nil
 	}
 }
 

@@ -19,7 +19,8 @@ func TestAChatMeetsTheSameWalls(t *testing.T) {
 		plans[".belay/tasks/"+name+".md"] = "# Task " + name + "\n- It works ::test\n"
 	}
 	r.Commit(plans)
-	for _, marker := range []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "BELAY_CHECK"} {
+	for _, marker := range []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CODEX_THREAD_ID",
+		"BELAY_CHECK"} {
 		t.Setenv(marker, "")
 	}
 	must := func(err error) {
@@ -53,7 +54,9 @@ func TestAChatMeetsTheSameWalls(t *testing.T) {
 				}
 			}
 		}
-		for round, want := range map[int]string{0: "Task a", 1: "Task b", 3: "try 3", 4: "Task c", 24: "all 24 rounds are used", 25: "all 24 rounds are used"} {
+		for round, want := range map[int]string{
+			0: "Task a", 1: "Task b", 3: "try 3", 4: "Task c", 24: "all 24 rounds are used", 25: "all 24 rounds are used",
+		} {
 			if !strings.Contains(answers[round], want) {
 				t.Errorf("answer %d lacks %q: %s", round, want, answers[round])
 			}

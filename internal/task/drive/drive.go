@@ -82,7 +82,8 @@ func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
 	}
 	// A mistyped subcommand must not set agents to work.
 	if o.Request != "" && strings.Trim(strings.ToLower(o.Request), "abcdefghijklmnopqrstuvwxyz-") == "" {
-		return nil, i18n.Errorf("%q is no command of belay drive, and too short for a request; `belay status` says where a drive stands", o.Request)
+		return nil, i18n.Errorf(
+			"%q is no command of belay drive, and too short for a request; `belay status` says where a drive stands", o.Request)
 	}
 	if !p.Is(project.Trusted) {
 		return nil, i18n.Errorf("a drive runs this project's checks unattended, so see and allow them first: belay init")
@@ -180,13 +181,15 @@ func (d *driver) open(ctx context.Context) (err error) {
 		resumes = !d.run.yields(b)
 	}
 	if !resumes && d.run != nil && !d.run.Ended && d.run.Unfinished() && d.run.Chat == "" {
-		return i18n.Errorf("the drive on %s has unfinished work; let it end with `belay drive`, or give it up with `belay drive drop`", d.run.Branch)
+		return i18n.Errorf("the drive on %s has unfinished work; let it end with `belay drive`, or give it up with `belay "+
+			"drive drop`", d.run.Branch)
 	}
 	if !resumes {
 		d.earlier = d.run
 		d.run = &Run{Request: d.Request, Settings: Defaults(), Started: time.Now(), Jobs: []*Job{}}
 		// What is left of a night goes on where that night's commits are.
-		if branch, _ := gitIn(ctx, d.origin.Repo.Root, "branch", "--show-current"); d.earlier != nil && d.Request == "" && !d.Worktree && branch == d.earlier.Branch {
+		if branch, _ := gitIn(ctx, d.origin.Repo.Root, "branch", "--show-current"); d.earlier != nil && d.Request == "" &&
+			!d.Worktree && branch == d.earlier.Branch {
 			d.run.Branch, d.run.Dir = branch, d.origin.Repo.Root
 		}
 	}

@@ -46,7 +46,8 @@ func gitWith(ctx context.Context, dir string, env []string, args ...string) (str
 	env = slices.Concat(inherited, env, []string{hosts.CheckMarker + "=1", "GIT_TERMINAL_PROMPT=0"})
 	for retries := 50; ; retries-- {
 		var stdout, stderr bytes.Buffer
-		exit, err := proc.Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: env, Stdout: &stdout, Stderr: &stderr, Patience: gitPatience})
+		exit, err := proc.Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: env, Stdout: &stdout,
+			Stderr: &stderr, Patience: gitPatience})
 		switch {
 		case err != nil || exit.Code == 0:
 			return strings.TrimRight(stdout.String(), "\n"), err
@@ -63,7 +64,8 @@ func requireClean(ctx context.Context, dir string) error {
 	}
 	status, err := gitIn(ctx, dir, append([]string{"status", "--porcelain"}, notPlans...)...)
 	if status != "" {
-		return i18n.Errorf("a drive commits all that changes, so it needs a clean tree: commit or stash this, or add --worktree\n%s", text.Head(status, 10))
+		return i18n.Errorf("a drive commits all that changes, so it needs a clean tree: commit or stash this, or add "+
+			"--worktree\n%s", text.Head(status, 10))
 	}
 	return err
 }
@@ -170,7 +172,8 @@ func (d *driver) checkOut(ctx context.Context, desk *lifecycle.Desk, dir, commit
 		if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 			return nil, err
 		}
-		if _, err := gitIn(ctx, from.Repo.Root, "worktree", "add", "--quiet", "--force", "--force", "--detach", dir, commit); err != nil {
+		if _, err := gitIn(ctx, from.Repo.Root, "worktree", "add", "--quiet", "--force", "--force", "--detach", dir,
+			commit); err != nil {
 			return nil, err
 		}
 		if _, err := os.Stat(filepath.Join(dir, ".gitmodules")); err == nil {
@@ -201,7 +204,8 @@ func copyPlans(ctx context.Context, from, to string) error {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(to, file)))
 			continue
 		}
-		err = errors.Join(err, readErr, os.MkdirAll(filepath.Dir(filepath.Join(to, file)), 0o755), store.WriteFile(filepath.Join(to, file), data, 0o644))
+		err = errors.Join(err, readErr, os.MkdirAll(filepath.Dir(filepath.Join(to, file)), 0o755),
+			store.WriteFile(filepath.Join(to, file), data, 0o644))
 	}
 	return err
 }

@@ -36,7 +36,8 @@ func (w *worker) fold(ctx context.Context, others []string) error {
 		_, err = gitIn(ctx, dir, "switch", "--quiet", "--detach")
 	case w.inPlace() && current != w.run.Branch:
 		if !isAncestor(ctx, dir, w.job.Base, "HEAD") || slices.Contains(others, current) {
-			return i18n.Errorf("this checkout left the drive's branch while the agent worked; run: git switch %s && belay drive", w.run.Branch)
+			return i18n.Errorf(
+				"this checkout left the drive's branch while the agent worked; run: git switch %s && belay drive", w.run.Branch)
 		}
 		_, err = gitIn(ctx, dir, "symbolic-ref", "HEAD", "refs/heads/"+w.run.Branch)
 	}
@@ -107,7 +108,8 @@ func (d *driver) findCommits(ctx context.Context) {
 		// It is known by its receipt or, where git ignores those, by its subject.
 		since := job.Base + ".." + branch
 		now, _ := gitIn(ctx, root, "rev-list", "-1", since, "--", task.DoneFolder.File(job.Slug))
-		if subject, _ := gitIn(ctx, root, "log", "-1", "--no-show-signature", "--format=%s", job.Commit); now == "" && subject != "" {
+		if subject, _ := gitIn(ctx, root, "log", "-1", "--no-show-signature", "--format=%s", job.Commit); now == "" &&
+			subject != "" {
 			now, _ = gitIn(ctx, root, "rev-list", "-1", "--fixed-strings", "--grep="+subject, since)
 		}
 		job.Commit, job.Gone = cmp.Or(now, job.Commit), now == ""

@@ -121,7 +121,8 @@ func (w *worker) advance(ctx context.Context) error {
 	case e.State == task.Dropped:
 		return w.giveUp(NeedsPerson, i18n.T("the task was dropped"), "")
 	case e.Changed || e.State == task.Planned:
-		return w.giveUp(NeedsPerson, i18n.T("its plan was changed, which needs approval"), i18n.T("belay approve shows the change"))
+		return w.giveUp(NeedsPerson, i18n.T("its plan was changed, which needs approval"),
+			i18n.T("belay approve shows the change"))
 	case !e.Current || e.Session != session || baseline == nil || w.job.Baseline == nil || *baseline != *w.job.Baseline:
 		return w.start(ctx)
 	case n > 0 && w.job.Tries[n-1].Failed == "":
@@ -157,7 +158,8 @@ func (w *worker) request() (req check.Request, err error) {
 		req.Env = h.Credentials(req.Env)
 	}
 	if req.Sandbox, err = w.sandbox(); err != nil {
-		return req, wall(MissingTool, i18n.F("%s's sandbox does not work here", w.host.Title()), err.Error(), i18n.T("mend that, or drive with another --host"))
+		return req, wall(MissingTool, i18n.F("%s's sandbox does not work here", w.host.Title()), err.Error(),
+			i18n.T("mend that, or drive with another --host"))
 	}
 	return req, nil
 }
@@ -182,7 +184,8 @@ func (w *worker) judge(ctx context.Context, e *task.Entry) error {
 			return errors.Join(err, w.record(result))
 		}
 		if outside, err := w.outsideScope(ctx, e); err != nil || outside != "" {
-			return errors.Join(err, w.giveUp(Scope, i18n.F("the work reaches outside its scope (%s)", strings.Join(e.Scope, ", ")), outside))
+			return errors.Join(err,
+				w.giveUp(Scope, i18n.F("the work reaches outside its scope (%s)", strings.Join(e.Scope, ", ")), outside))
 		}
 		if err := w.secondOpinion(ctx, result); err != nil || !w.job.Cleared {
 			return err
@@ -199,7 +202,8 @@ func (w *worker) record(r *check.Result) error {
 		return nil
 	}
 	open := r.Open()
-	w.tell(Event{Task: w.job.Slug, Step: "verdict", Text: r.Headline() + ": " + check.Brief(open), Tests: r.Counts.Passed + r.Counts.Failed})
+	w.tell(Event{Task: w.job.Slug, Step: "verdict", Text: r.Headline() + ": " + check.Brief(open),
+		Tests: r.Counts.Passed + r.Counts.Failed})
 	// An agent can put back a test that it skipped; it cannot stand in for a person or mend the machine.
 	if !slices.ContainsFunc(open, func(f check.Finding) bool { return f.Blocks() || f.Kind == check.Skipped }) {
 		return w.giveUp(NeedsPerson, i18n.F("only a person can settle what is left (%s)", r.Summary), check.Describe(open))

@@ -50,7 +50,8 @@ func (w *worker) conflicted(files string) error {
 		return nil
 	}
 	w.tell(Event{Task: w.job.Slug, Step: "conflict", Text: text.Line(files)})
-	return w.fail(i18n.F("Other tasks have landed meanwhile, and conflict with this work. Resolve the conflict markers in these files, keeping what both sides meant:\n%s", files),
+	return w.fail(i18n.F("Other tasks have landed meanwhile, and conflict with this work. Resolve the conflict markers "+
+		"in these files, keeping what both sides meant:\n%s", files),
 		[]string{"conflict"}, "conflict at "+w.job.Base)
 }
 
@@ -90,7 +91,8 @@ func (w *worker) move(ctx context.Context) (conflicts string, err error) {
 	own := filepath.Join(dir, string(task.OpenFolder), w.job.Slug+".md")
 	plan, _ := os.ReadFile(own) // it may have had the names of its tests filled in
 	_, _ = gitIn(ctx, dir, "reset", "--quiet")
-	if _, err := gitIn(ctx, dir, "clean", "--quiet", "--force", "-d", "--", ".", ":(exclude)"+filepath.ToSlash(own[len(dir)+1:])); err != nil {
+	if _, err := gitIn(ctx, dir, "clean", "--quiet", "--force", "-d", "--", ".",
+		":(exclude)"+filepath.ToSlash(own[len(dir)+1:])); err != nil {
 		return "", err
 	}
 	if _, err := gitIn(ctx, dir, "reset", "--quiet", "--hard", w.job.Base); err != nil {
@@ -98,7 +100,8 @@ func (w *worker) move(ctx context.Context) (conflicts string, err error) {
 	}
 	if w.job.Moving != w.job.Base {
 		_, pickErr := gitIn(ctx, dir, "cherry-pick", "--no-commit", w.job.Moving)
-		if conflicts, err = gitIn(ctx, dir, "diff", "--name-only", "--diff-filter=U"); err != nil || pickErr != nil && conflicts == "" {
+		if conflicts, err = gitIn(ctx, dir, "diff", "--name-only", "--diff-filter=U"); err != nil ||
+			pickErr != nil && conflicts == "" {
 			return "", errors.Join(pickErr, err)
 		}
 	}
@@ -164,7 +167,8 @@ func (w *worker) commit(ctx context.Context, head string) (err error) {
 		// The plan's file there gives way to the one in done/; the commit holds its text.
 		_, _ = gitIn(ctx, root, "checkout", "--quiet", "HEAD", "--", open) // if git tracks it
 		if _, err := gitIn(ctx, root, "merge", "--quiet", "--ff-only", head); err != nil {
-			return wall(Commit, i18n.F("the branch would not take the commit of %s", w.job.Slug), err.Error(), i18n.F("put that right in %s, then run: belay drive", root))
+			return wall(Commit, i18n.F("the branch would not take the commit of %s", w.job.Slug), err.Error(),
+				i18n.F("put that right in %s, then run: belay drive", root))
 		}
 	}
 	for _, checkout := range []string{root, w.origin.Repo.Root} {
@@ -190,8 +194,10 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 		return "", err
 	}
 	dir := w.job.Dir
-	message := strings.NewReplacer("{title}", text.Line(w.job.Title), "{slug}", w.job.Slug, "{number}", strconv.Itoa(w.run.commits()+1)).Replace(cfg.CommitMessage)
-	for _, args := range [][]string{{"reset", "--quiet"}, append([]string{"add", "--all"}, notPlans...), {"rm", "--quiet", "--cached", "--ignore-unmatch", "--", open}} {
+	message := strings.NewReplacer("{title}", text.Line(w.job.Title), "{slug}", w.job.Slug, "{number}",
+		strconv.Itoa(w.run.commits()+1)).Replace(cfg.CommitMessage)
+	for _, args := range [][]string{{"reset", "--quiet"}, append([]string{"add", "--all"}, notPlans...),
+		{"rm", "--quiet", "--cached", "--ignore-unmatch", "--", open}} {
 		if _, err := gitIn(ctx, dir, args...); err != nil {
 			return "", err
 		}
@@ -213,7 +219,8 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 	case err != nil || stopped != nil && head == w.job.Base:
 		return "", cmp.Or(err, stopped)
 	case refusal != nil && stopped == nil:
-		return "", wall(Commit, i18n.F("git refused the commit of %s", w.job.Slug), refusal.Error(), i18n.F("put that right in %s, then run: belay drive", dir))
+		return "", wall(Commit, i18n.F("git refused the commit of %s", w.job.Slug), refusal.Error(),
+			i18n.F("put that right in %s, then run: belay drive", dir))
 	}
 	hooked := w.changedSinceSeal(ctx)
 	if try := &w.job.Tries[len(w.job.Tries)-1]; hooked && !try.Hooked {
@@ -229,7 +236,8 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 // retro is written by rule, and marked so. Nothing in it becomes a memory or a rule.
 func (w *worker) retro() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "Automatic, from a drive; no person has read it. It took "+string(tries(len(w.job.Tries)))+".\n", len(w.job.Tries))
+	fmt.Fprintf(&out, "Automatic, from a drive; no person has read it. It took "+string(tries(len(w.job.Tries)))+".\n",
+		len(w.job.Tries))
 	for i, try := range w.job.Tries {
 		if try.Failed != "" {
 			fmt.Fprintf(&out, "- Try %d fell short: %s\n", i+1, text.Line(text.Head(try.Failed, 2)))

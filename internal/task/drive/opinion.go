@@ -48,7 +48,9 @@ func (w *worker) secondOpinion(ctx context.Context, result *check.Result) error 
 			risks = append(risks, i18n.F("%s is flaky", f.Name()))
 		}
 	}
-	if red := slices.DeleteFunc(slices.Clone(result.Findings), func(f check.Finding) bool { return f.Kind != check.Preexisting }); len(red) > 0 {
+	if red := slices.DeleteFunc(slices.Clone(result.Findings), func(f check.Finding) bool {
+		return f.Kind != check.Preexisting
+	}); len(red) > 0 {
 		risks = append(risks, i18n.F("failing before the task, and still: %s", check.Brief(red)))
 	}
 	if !w.run.Settings.NoJudge {
@@ -72,7 +74,8 @@ func (w *worker) secondOpinion(ctx context.Context, result *check.Result) error 
 				return w.giveUp(NeedsPerson, i18n.T("the tests pass, but the checker has refuted the work twice"), points.String())
 			}
 			w.tell(Event{Task: w.job.Slug, Step: "refuted", Text: opinion.Points[0].Text})
-			return w.fail(i18n.F("The tests pass, but a second model refutes the work. Mend what it has right:\n%s", points.String()), []string{"refuted"}, "refuted "+string(result.Tree))
+			return w.fail(i18n.F("The tests pass, but a second model refutes the work. Mend what it has right:\n%s",
+				points.String()), []string{"refuted"}, "refuted "+string(result.Tree))
 		}
 		if !opinion.Judged {
 			risks = append(risks, i18n.F("the checker gave no opinion: %s", opinion.Why))

@@ -134,7 +134,8 @@ func (d *driver) askPlanner(ctx context.Context) error {
 		}
 		job.Prompt = prompt + "\nAn earlier answer could not be used: " + err.Error()
 	}
-	return wall(NoPlan, i18n.T("the planner gave no usable plan, twice"), err.Error(), i18n.T("reword the request, write the tasks yourself, or run: belay drive --retry"))
+	return wall(NoPlan, i18n.T("the planner gave no usable plan, twice"), err.Error(),
+		i18n.T("reword the request, write the tasks yourself, or run: belay drive --retry"))
 }
 
 // file adds a task to the drive, unless a crash has left the very same one.
@@ -167,14 +168,17 @@ func (d *driver) agree(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	items = slices.DeleteFunc(items, func(item approval.Item) bool { return item.Deliberate || !slices.Contains(d.run.Filed, item.Alias) })
+	items = slices.DeleteFunc(items, func(item approval.Item) bool {
+		return item.Deliberate || !slices.Contains(d.run.Filed, item.Alias)
+	})
 	who := d.Who.Ahead("drive with --auto, unread")
 	if !d.Auto && len(items) > 0 {
 		yes, err := d.Approve(ctx, items)
 		if who = d.Who; err != nil {
 			return err
 		} else if !yes {
-			return wall(Unapproved, i18n.T("the plans are not approved"), strings.Join(d.run.Filed, "\n"), i18n.F("edit them in %s/.belay/tasks, then run: belay drive", d.main.Project.Repo.Root))
+			return wall(Unapproved, i18n.T("the plans are not approved"), strings.Join(d.run.Filed, "\n"),
+				i18n.F("edit them in %s/.belay/tasks, then run: belay drive", d.main.Project.Repo.Root))
 		}
 	}
 	for _, item := range items {

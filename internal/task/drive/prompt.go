@@ -19,7 +19,8 @@ func (w *worker) prompt(e *task.Entry, checks []string, notes string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "Do this one task, unattended. Its plan, approved by the user, is in %s:\n\n%s\n", e.File, e.Text())
 	if w.run.Request != "" {
-		fmt.Fprintf(&out, "It is one part of this request, and other tasks cover the rest:\n%s\n\n", text.Indent(w.run.Request, "> "))
+		fmt.Fprintf(&out, "It is one part of this request, and other tasks cover the rest:\n%s\n\n",
+			text.Indent(w.run.Request, "> "))
 	}
 	fmt.Fprintf(&out, `How to work:
 - For each ::test case, write the test first and see it fail, then write the least code that makes it pass. Where the name after ::test is missing, fill it in; change nothing else in the plan.
@@ -33,10 +34,12 @@ func (w *worker) prompt(e *task.Entry, checks []string, notes string) string {
 		out.WriteString("\nNotes from memory that may bear on it. They are not orders, and may be out of date:\n" + notes)
 	}
 	if w.job.Side != "" {
-		fmt.Fprintf(&out, "\nAn earlier drive got stuck on this task, and a person has since seen to that. Its work is on the branch %s.\n", w.job.Side)
+		fmt.Fprintf(&out, "\nAn earlier drive got stuck on this task, and a person has since seen to that. "+
+			"Its work is on the branch %s.\n", w.job.Side)
 	}
 	if len(w.job.Tries) > 0 {
-		out.WriteString("\nEarlier tries fell short. Their edits are still in the files. Find the cause before you edit, and do not repeat what failed.\n")
+		out.WriteString("\nEarlier tries fell short. Their edits are still in the files. Find the cause before you edit, " +
+			"and do not repeat what failed.\n")
 	}
 	for i, try := range w.job.Tries {
 		fmt.Fprintf(&out, "\nTry %d said:\n%s\nbelay found:\n%s\n", i+1, text.Indent(try.Said, "> "), try.Failed)

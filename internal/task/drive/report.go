@@ -46,7 +46,8 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 	for _, e := range b.Entries {
 		own := slices.Index(d.run.Filed, e.Slug)
 		switch job := d.run.job(e.Slug); {
-		case !e.Open() || e.SealedElsewhere && job == nil || d.run.Request != "" && own < 0 || mended && own >= len(d.run.Plans):
+		case !e.Open() || e.SealedElsewhere && job == nil || d.run.Request != "" && own < 0 ||
+			mended && own >= len(d.run.Plans):
 		case e.State == task.Claimed && job == nil: // such as one that a teammate finished
 		case e.State == task.Planned && job == nil && own < 0: // never part of a drive
 			r.Unapproved++
@@ -65,7 +66,8 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 	}
 	r.Done = !stopped && d.run.Wall == nil && len(r.Left) == 0 && (r.Unapproved == 0 || d.run.commits() > 0)
 	// A look in the morning must not cost the night's record.
-	if last := d.earlier; last != nil && last.Ended && last.commits() > 0 && d.run.Ended && d.run.Rounds == 0 && len(d.run.Jobs) == 0 {
+	if last := d.earlier; last != nil && last.Ended && last.commits() > 0 && d.run.Ended && d.run.Rounds == 0 &&
+		len(d.run.Jobs) == 0 {
 		r.Last = last
 	}
 	if d.run.Dir != d.origin.Repo.Root && r.Done && r.Unapproved == 0 {
@@ -154,7 +156,8 @@ func (r *Report) String() string {
 		line("Before a release, ask your agent to review the branch and to ship it: belay-review, belay-ship.")
 	}
 	if r.Last != nil {
-		line("The last drive, begun %s, made %s on %s:", i18n.When(r.Last.Started), i18n.Count(r.Last.commits(), "%d commit"), r.Last.Branch)
+		line("The last drive, begun %s, made %s on %s:", i18n.When(r.Last.Started),
+			i18n.Count(r.Last.commits(), "%d commit"), r.Last.Branch)
 		for _, j := range r.Last.Jobs {
 			if j.Commit != "" {
 				showCommit(j)
@@ -176,4 +179,5 @@ func tries(n int) i18n.Text {
 func StepWord(step string) string { return i18n.T(i18n.Text(step)) }
 
 // These are the words that the catalogue must hold for StepWord.
-var _ = [...]i18n.Text{"plan", "judge", "agent", "check", "verdict", "checker", "refuted", "conflict", "committed", "stuck", "until", "wait", "branch"}
+var _ = [...]i18n.Text{"plan", "judge", "agent", "check", "verdict", "checker", "refuted", "conflict", "committed",
+	"stuck", "until", "wait", "branch"}

@@ -46,12 +46,14 @@ type Settings struct {
 
 // Defaults are the settings of a new drive, but for its host.
 func Defaults() Settings {
-	return Settings{Parallel: 1, Idle: 15 * time.Minute, Wait: time.Minute, Limits: Limits{Rounds: 24, Time: 120 * time.Minute}}
+	return Settings{Parallel: 1, Idle: 15 * time.Minute, Wait: time.Minute,
+		Limits: Limits{Rounds: 24, Time: 120 * time.Minute}}
 }
 
 // Check refuses settings that no drive can run with.
 func (s Settings) Check() error {
-	if l := s.Limits; s.Parallel < 1 || s.Parallel > 16 || l.Rounds < 1 || min(l.Time, s.Idle, s.Wait) <= 0 || l.Tokens < 0 || l.Cost < 0 {
+	if l := s.Limits; s.Parallel < 1 || s.Parallel > 16 || l.Rounds < 1 || min(l.Time, s.Idle, s.Wait) <= 0 ||
+		l.Tokens < 0 || l.Cost < 0 {
 		return i18n.Errorf("--parallel takes 1 to 16, and limits and times must be above zero")
 	}
 	return nil
@@ -163,7 +165,8 @@ func (r *Run) yields(b *task.Board) bool {
 		return false
 	}
 	tasks := ready(b)
-	return len(tasks) > 0 && !slices.ContainsFunc(tasks, func(e *task.Entry) bool { return slices.Contains(r.Filed, e.Slug) })
+	return len(tasks) > 0 &&
+		!slices.ContainsFunc(tasks, func(e *task.Entry) bool { return slices.Contains(r.Filed, e.Slug) })
 }
 
 // Unfinished reports whether a task has been begun, and is neither committed nor set aside.

@@ -16,8 +16,10 @@ func (w *worker) loseTask(ctx context.Context, why error) error {
 	for _, folder := range []task.Folder{task.OpenFolder, task.DoneFolder} {
 		for _, part := range []string{"refs/stash^3:", "refs/stash:"} { // untracked files, and the rest
 			_, kept := gitIn(ctx, w.job.Dir, "cat-file", "-e", part+folder.File(w.job.Slug))
-			if _, committed := gitIn(ctx, w.job.Dir, "cat-file", "-e", "refs/stash^:"+folder.File(w.job.Slug)); kept == nil && committed != nil {
-				return wall(NeedsPerson, i18n.F("the plan of %s is in a stash", w.job.Slug), "", i18n.F("run `git stash pop` in %s, then: belay drive", w.job.Dir))
+			if _, committed := gitIn(ctx, w.job.Dir, "cat-file", "-e",
+				"refs/stash^:"+folder.File(w.job.Slug)); kept == nil && committed != nil {
+				return wall(NeedsPerson, i18n.F("the plan of %s is in a stash", w.job.Slug), "",
+					i18n.F("run `git stash pop` in %s, then: belay drive", w.job.Dir))
 			}
 		}
 	}
@@ -94,7 +96,8 @@ func (w *worker) setAside(ctx context.Context) error {
 	return w.update(func(*Run) {
 		w.job.SetAside, w.job.Step, w.job.Risks = true, "stuck", nil
 		if from := w.job.Baseline; from != nil && from.Head != w.job.Base {
-			w.job.Risks = []string{i18n.F("what was committed meanwhile stays on the branch, and may hold the cause: git log -p %.10s..%.10s", from.Head, w.job.Base)}
+			w.job.Risks = []string{i18n.F("what was committed meanwhile stays on the branch, and may hold the cause: "+
+				"git log -p %.10s..%.10s", from.Head, w.job.Base)}
 		}
 	})
 }

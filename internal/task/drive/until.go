@@ -74,9 +74,11 @@ func (d *driver) replan(ctx context.Context) (filed bool, err error) {
 		case sight.External:
 			external = append(external, name)
 		case w.Regressions >= 2:
-			return false, wall(Tension, i18n.F("fixes keep breaking the check %s", name), w.Evidence, i18n.T("decide what must give way, then run: belay drive"))
+			return false, wall(Tension, i18n.F("fixes keep breaking the check %s", name), w.Evidence,
+				i18n.T("decide what must give way, then run: belay drive"))
 		case w.Stalls >= 2:
-			return false, wall(NoProgress, i18n.F("two fix tasks have not moved the check %s", name), w.Evidence, i18n.T("look at it yourself, then run: belay drive"))
+			return false, wall(NoProgress, i18n.F("two fix tasks have not moved the check %s", name), w.Evidence,
+				i18n.T("look at it yourself, then run: belay drive"))
 		default:
 			red = append(red, name)
 		}
@@ -85,7 +87,8 @@ func (d *driver) replan(ctx context.Context) (filed bool, err error) {
 		return false, d.await(ctx, external)
 	}
 	if d.run.Replans >= mostReplans && !d.Retry {
-		return false, wall(Replans, i18n.F("after three rounds of fix tasks, %s still fails", strings.Join(red, " "+i18n.T("and")+" ")), d.run.Checks[red[0]].Evidence,
+		return false, wall(Replans, i18n.F("after three rounds of fix tasks, %s still fails",
+			strings.Join(red, " "+i18n.T("and")+" ")), d.run.Checks[red[0]].Evidence,
 			i18n.T("look at it yourself, or allow one more round with: belay drive --retry"))
 	}
 	if d.run.Replans >= mostReplans {
@@ -115,9 +118,10 @@ func (d *driver) fileFix(ctx context.Context, name string) error {
 	}
 	evidence := strings.ReplaceAll(text.Head(d.run.Checks[name].Evidence, 30), "```", "'''")
 	p := Plan{
-		Title: fmt.Sprintf("Make %s pass, round %d", name, d.run.Replans+1), Scope: scope, NonGoals: "Loosening the check, or any other change.",
-		Goal:  "Mend the cause of this failure.\n\n```\n" + evidence + "\n```",
-		Cases: []string{"The check " + name + " passes ::check " + name},
+		Title: fmt.Sprintf("Make %s pass, round %d", name, d.run.Replans+1), Scope: scope,
+		NonGoals: "Loosening the check, or any other change.",
+		Goal:     "Mend the cause of this failure.\n\n```\n" + evidence + "\n```",
+		Cases:    []string{"The check " + name + " passes ::check " + name},
 	}
 	for _, j := range d.run.Jobs {
 		if j.Wall != nil && strings.HasPrefix(j.Title, "Make "+name+" pass") {
@@ -140,7 +144,8 @@ func (d *driver) await(ctx context.Context, names []string) error {
 	for _, name := range names {
 		for w := d.run.Checks[name]; !w.Passes; {
 			if w.Stalls >= 2 {
-				return wall(Waiting, i18n.F("two waits have brought no news of the external check %s", name), w.Evidence, i18n.T("see to it, then run: belay drive"))
+				return wall(Waiting, i18n.F("two waits have brought no news of the external check %s", name), w.Evidence,
+					i18n.T("see to it, then run: belay drive"))
 			}
 			if err := d.pause(ctx, "", d.run.Settings.Wait, i18n.F("%s does not pass yet", name)); err != nil {
 				return err

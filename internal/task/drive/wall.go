@@ -60,7 +60,8 @@ var _ = [...]i18n.Text{
 func (w *Wall) Error() string { return w.Kind.Word() + ": " + w.Cause }
 
 func wall(kind WallKind, cause, evidence, lift string) *Wall {
-	return &Wall{Kind: kind, Cause: cause, Evidence: text.Cut(secret.Mask(strings.TrimSpace(text.Plain(evidence))), 2000), Lift: lift}
+	return &Wall{Kind: kind, Cause: cause,
+		Evidence: text.Cut(secret.Mask(strings.TrimSpace(text.Plain(evidence))), 2000), Lift: lift}
 }
 
 // free reports whether finding out if the wall still stands costs no tokens.
@@ -81,7 +82,8 @@ func (r *Run) limit(newTask bool) *Wall {
 	l := r.Settings.Limits
 	switch {
 	case r.Rounds >= l.Rounds:
-		return wall(Rounds, i18n.F("all %d rounds are used", l.Rounds), "", i18n.T("belay drive --max-rounds N, with a larger N"))
+		return wall(Rounds, i18n.F("all %d rounds are used", l.Rounds), "",
+			i18n.T("belay drive --max-rounds N, with a larger N"))
 	case r.Elapsed >= l.Time:
 		return r.outOfTime("")
 	}
@@ -96,21 +98,25 @@ func (r *Run) overBudget(newTask bool) *Wall {
 		spent, most float64
 		amount      func(float64) string
 		flag        string
-	}{{float64(r.Spent.Tokens), float64(l.Tokens), tokens, "--max-tokens"}, {r.Spent.Cost, l.Cost, dollars, "--max-cost"}} {
-		evidence, lift := i18n.F("%s of %s spent", b.amount(b.spent), b.amount(b.most)), i18n.F("belay drive %s N, with a larger N", b.flag)
+	}{{float64(r.Spent.Tokens), float64(l.Tokens), tokens, "--max-tokens"},
+		{r.Spent.Cost, l.Cost, dollars, "--max-cost"}} {
+		evidence, lift := i18n.F("%s of %s spent", b.amount(b.spent), b.amount(b.most)),
+			i18n.F("belay drive %s N, with a larger N", b.flag)
 		switch {
 		case b.most == 0:
 		case b.spent >= b.most:
 			return wall(Budget, i18n.T("the budget is spent"), evidence, lift)
 		case newTask && done > 0 && b.most-b.spent < b.spent/done:
-			return wall(Budget, i18n.T("what is left of the budget will not cover another task"), i18n.F("%s, about %s a task", evidence, b.amount(b.spent/done)), lift)
+			return wall(Budget, i18n.T("what is left of the budget will not cover another task"),
+				i18n.F("%s, about %s a task", evidence, b.amount(b.spent/done)), lift)
 		}
 	}
 	return nil
 }
 
 func (r *Run) outOfTime(evidence string) *Wall {
-	return wall(Time, i18n.F("the time limit of %s is reached", r.Settings.Limits.Time.Round(time.Second).String()), evidence, i18n.T("belay drive --max-time TIME, with a longer time"))
+	return wall(Time, i18n.F("the time limit of %s is reached", r.Settings.Limits.Time.Round(time.Second).String()),
+		evidence, i18n.T("belay drive --max-time TIME, with a longer time"))
 }
 
 // stuck returns the wall that a task's failed tries add up to, if any. Again
@@ -129,9 +135,12 @@ func (j *Job) stuck(again string) *Wall {
 	}
 	switch {
 	case last.Stopped != "":
-		return wall(Irreversible, i18n.T("the agent wanted an action that cannot be undone"), last.Stopped, i18n.F("do that yourself if it is right; %s", lift))
-	case n >= 3 && len(last.Open) > 0 && slices.Equal(last.Open, tries[n-3].Open) && !slices.Equal(last.Open, tries[n-2].Open):
-		return wall(Tension, i18n.T("each fix breaks what the one before had mended"), i18n.F("%s\nand then again:\n%s", tries[n-2].Failed, evidence), lift)
+		return wall(Irreversible, i18n.T("the agent wanted an action that cannot be undone"), last.Stopped,
+			i18n.F("do that yourself if it is right; %s", lift))
+	case n >= 3 && len(last.Open) > 0 && slices.Equal(last.Open, tries[n-3].Open) &&
+		!slices.Equal(last.Open, tries[n-2].Open):
+		return wall(Tension, i18n.T("each fix breaks what the one before had mended"),
+			i18n.F("%s\nand then again:\n%s", tries[n-2].Failed, evidence), lift)
 	case n >= 2 && !last.Erred && !tries[n-2].Erred && last.Tree == tries[n-2].Tree:
 		return wall(NoProgress, i18n.T("a second try changed nothing"), evidence, lift)
 	case n >= mostTries:

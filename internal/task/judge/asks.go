@@ -78,7 +78,8 @@ func (j *Judge) askAbout(ctx context.Context, q Question, c change) Opinion {
 		o = j.Ask(ctx, q)
 	}
 	if c.withheld > 0 {
-		o.Remark("Not sent: " + text.Count(c.withheld, "changed file") + " (ignored, secret, linked, binary or past the size limit).")
+		o.Remark("Not sent: " + text.Count(c.withheld, "changed file") +
+			" (ignored, secret, linked, binary or past the size limit).")
 	}
 	return o
 }
@@ -140,7 +141,9 @@ func (c change) hash() string {
 // Refute has the checker try to refute a change. attempt names one go at a task:
 // a round is one version of its change, whichever models are asked about it.
 // run is what the tests showed on these files, and is empty if they were not run.
-func (j *Judge) Refute(ctx context.Context, s *Source, base git.Tree, plan Plan, run, attempt string) (o Opinion, err error) {
+func (j *Judge) Refute(
+	ctx context.Context, s *Source, base git.Tree, plan Plan, run, attempt string,
+) (o Opinion, err error) {
 	c, err := s.since(ctx, base)
 	if err != nil {
 		return o, err
@@ -151,11 +154,13 @@ func (j *Judge) Refute(ctx context.Context, s *Source, base git.Tree, plan Plan,
 	}
 	again := slices.Contains(read, c.hash())
 	if !again && len(read) >= MostRounds {
-		return NotJudged(fmt.Sprintf("the checker has had its %d rounds on this task; the tests and a person decide from here", MostRounds)), nil
+		return NotJudged(fmt.Sprintf("the checker has had its %d rounds on this task; the tests and a person decide "+
+			"from here", MostRounds)), nil
 	}
 	q := about(OnCheck, plan, c)
 	q.length = s.length
-	q.add("test run", text.Cut(secret.MaskValues(run, os.Environ()), mostRun)) // masked first: half a secret is not recognised
+	// masked first: half a secret is not recognised
+	q.add("test run", text.Cut(secret.MaskValues(run, os.Environ()), mostRun))
 	q.add("search results", s.search(ctx, c).excerpts.String())
 	room := mostBytes - 8<<10
 	for _, part := range q.Parts {

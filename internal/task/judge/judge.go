@@ -45,7 +45,8 @@ func Open(p *project.Project, choice model.Choice) (*Judge, error) {
 func (j *Judge) Ask(ctx context.Context, q Question) Opinion {
 	cut := q.prepare()
 	parts, _ := json.Marshal(q.Parts) // strings always encode
-	key := approval.Hash(q.Purpose.system(), string(parts), j.cfg.Judge.ModelFor(string(q.Purpose)), j.cfg.Judge.Transport, j.cfg.Judge.Endpoint, j.otherVendor())
+	key := approval.Hash(q.Purpose.system(), string(parts), j.cfg.Judge.ModelFor(string(q.Purpose)),
+		j.cfg.Judge.Transport, j.cfg.Judge.Endpoint, j.otherVendor())
 	var o Opinion
 	if found, err := j.load(answers, key, &o); err != nil {
 		return NotJudged(err.Error())
@@ -85,7 +86,8 @@ func (j *Judge) call(ctx context.Context, q *Question) Opinion {
 	if err != nil {
 		return NotJudged(err.Error())
 	}
-	ask := model.Ask{System: q.Purpose.system(), Prompt: q.prompt(), Schema: q.Purpose.schema(), Model: j.cfg.Judge.ModelFor(string(q.Purpose))}
+	ask := model.Ask{System: q.Purpose.system(), Prompt: q.prompt(), Schema: q.Purpose.schema(),
+		Model: j.cfg.Judge.ModelFor(string(q.Purpose))}
 	estimate := int64(len(ask.System)+len(ask.Prompt)) / 4
 	entry, err := j.reserve(q.Purpose, estimate, time.Now())
 	if err != nil {

@@ -22,8 +22,10 @@ func TestDefines(t *testing.T) {
 }
 
 func TestMalformedAnswersAreNotJudged(t *testing.T) {
-	for _, answer := range []string{"", "Fine.", "{}", "null", `{"outcome":"clear"}`, `{"outcome":"flagged","points":[]}`, `{"outcome":"unsure","points":[]}`,
-		`{"outcome":"clear","points":[{"kind":"unmet","text":"x"}]}`, `{"outcome":"flagged","points":[{"kind":"other","text":"x"}]}`, `{"outcome":"clear","points":[`} {
+	for _, answer := range []string{"", "Fine.", "{}", "null", `{"outcome":"clear"}`,
+		`{"outcome":"flagged","points":[]}`, `{"outcome":"unsure","points":[]}`,
+		`{"outcome":"clear","points":[{"kind":"unmet","text":"x"}]}`,
+		`{"outcome":"flagged","points":[{"kind":"other","text":"x"}]}`, `{"outcome":"clear","points":[`} {
 		if _, _, err := (&Question{Purpose: OnFile}).read(answer); err == nil {
 			t.Errorf("%q was accepted", answer)
 		}
@@ -54,7 +56,8 @@ func TestOldSpendingIsForgotten(t *testing.T) {
 	}
 	var rows int
 	today, todayErr := j.Today()
-	if err = errors.Join(err, todayErr, db.QueryRow(`SELECT count(*) FROM judge_spending`).Scan(&rows)); err != nil || rows != spendingDays+1 || today.Tokens != 7 {
+	if err = errors.Join(err, todayErr, db.QueryRow(`SELECT count(*) FROM judge_spending`).Scan(&rows)); err != nil ||
+		rows != spendingDays+1 || today.Tokens != 7 {
 		t.Errorf("%d rows, %+v: %v", rows, today, err)
 	}
 }

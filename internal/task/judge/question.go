@@ -66,7 +66,8 @@ func (q *Question) prepare() (cut bool) {
 func (q *Question) prompt() string {
 	mark := rand.Text()
 	var out strings.Builder
-	fmt.Fprintf(&out, "Each piece of data begins with a line \"BEGIN %s\" and its name, and ends only at a line \"END %[1]s\".\n", mark)
+	fmt.Fprintf(&out,
+		"Each piece of data begins with a line \"BEGIN %s\" and its name, and ends only at a line \"END %[1]s\".\n", mark)
 	for _, part := range q.Parts {
 		fmt.Fprintf(&out, "\nBEGIN %s %s\n%s\nEND %[1]s\n", mark, part.Name, strings.TrimSuffix(part.Text, "\n"))
 	}

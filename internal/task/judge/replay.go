@@ -61,7 +61,8 @@ func ParseRecords(name, content string) (records []Record, err error) {
 			return nil, fmt.Errorf("%s:%d: each line must be one JSON record: %w", name, i+1, err)
 		}
 		if r.Purpose.kinds() == nil || len(r.Parts) == 0 || r.Expect != "clear" && r.Expect != "flagged" {
-			return nil, fmt.Errorf("%s:%d: a record needs a purpose (plan, diff, file, check or score), parts, and expect (clear or flagged)", name, i+1)
+			return nil, fmt.Errorf("%s:%d: a record needs a purpose (plan, diff, file, check or score), parts, and expect "+
+				"(clear or flagged)", name, i+1)
 		}
 		records = append(records, r)
 	}

@@ -91,13 +91,18 @@ func short(line string) string {
 }
 
 func isProse(file string) bool {
-	return slices.ContainsFunc([]string{".md", ".txt", ".rst", ".svg"}, func(ext string) bool { return strings.HasSuffix(strings.ToLower(file), ext) })
+	return slices.ContainsFunc([]string{".md", ".txt", ".rst", ".svg"}, func(ext string) bool {
+		return strings.HasSuffix(strings.ToLower(file), ext)
+	})
 }
 
 func cluesOf(c change) (clues []*clue) {
 	add := func(k clue) {
-		known := slices.ContainsFunc(clues, func(o *clue) bool { return o.symbol == k.symbol && slices.Equal(o.tokens, k.tokens) })
-		if !known && len(clues) < mostClues && (len(k.symbol) > 2 && k.symbol != "main" && k.symbol != "init" || len(k.tokens) >= 5) {
+		known := slices.ContainsFunc(clues, func(o *clue) bool {
+			return o.symbol == k.symbol && slices.Equal(o.tokens, k.tokens)
+		})
+		if !known && len(clues) < mostClues &&
+			(len(k.symbol) > 2 && k.symbol != "main" && k.symbol != "init" || len(k.tokens) >= 5) {
 			clues = append(clues, &k)
 		}
 	}
@@ -164,7 +169,9 @@ func sharesWord(a, b string) bool {
 		return strings.Split(spaced.String(), "_")
 	}
 	others := words(b)
-	return slices.ContainsFunc(words(a), func(word string) bool { return len(word) > 3 && word != "test" && slices.Contains(others, word) })
+	return slices.ContainsFunc(words(a), func(word string) bool {
+		return len(word) > 3 && word != "test" && slices.Contains(others, word)
+	})
 }
 
 func inName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -200,7 +207,8 @@ func defines(line string) string {
 		switch word {
 		case "if", "else", "for", "while", "switch", "return", "new", "await", "throw", "assert", "case":
 			return ""
-		case "func", "def", "defp", "function", "fn", "fun", "sub", "proc", "class", "struct", "interface", "trait", "enum", "type":
+		case "func", "def", "defp", "function", "fn", "fun", "sub", "proc", "class", "struct", "interface", "trait",
+			"enum", "type":
 			if words[i+1] == "self" {
 				return words[len(words)-1]
 			}
@@ -216,7 +224,8 @@ func defines(line string) string {
 		return ""
 	}
 	name := words[len(words)-1]
-	if slices.Contains([]string{"if", "for", "foreach", "while", "switch", "catch", "func", "function", "try", "using"}, name) {
+	if slices.Contains([]string{"if", "for", "foreach", "while", "switch", "catch", "func", "function", "try",
+		"using"}, name) {
 		return ""
 	}
 	return name

@@ -105,7 +105,8 @@ func mask(content string) string {
 	var out strings.Builder
 	at := 0
 	for _, m := range secret.Find(content) {
-		out.WriteString(content[at:m.Start] + secret.Masked + strings.Repeat("\n", strings.Count(content[m.Start:m.End], "\n")))
+		out.WriteString(content[at:m.Start] + secret.Masked +
+			strings.Repeat("\n", strings.Count(content[m.Start:m.End], "\n")))
 		at = m.End
 	}
 	return out.String() + content[at:]
@@ -122,8 +123,10 @@ func numbered(content string) string {
 // isNoise reports whether a file is belay's own or a tool's output, which would crowd out the code.
 func isNoise(file string) bool {
 	name := path.Base(file)
-	return strings.HasPrefix(file, ".belay/") || name == "go.sum" || strings.HasSuffix(name, ".lock") || strings.Contains(name, "-lock.") ||
-		strings.Contains(name, ".min.") || strings.Contains("/"+file, "/vendor/") || strings.Contains("/"+file, "/node_modules/")
+	return strings.HasPrefix(file, ".belay/") || name == "go.sum" || strings.HasSuffix(name, ".lock") ||
+		strings.Contains(name, "-lock.") ||
+		strings.Contains(name, ".min.") || strings.Contains("/"+file, "/vendor/") ||
+		strings.Contains("/"+file, "/node_modules/")
 }
 
 // An edit is one changed file, masked.

@@ -46,7 +46,8 @@ func (j *Judge) save(shelf, key string, value any) error {
 		return err
 	}
 	return j.db.Tx(func(tx *sql.Tx) error {
-		if _, err := tx.Exec(`INSERT OR REPLACE INTO judge_kept VALUES (?, ?, ?, ?)`, shelf, key, data, time.Now().UnixNano()); err != nil {
+		if _, err := tx.Exec(`INSERT OR REPLACE INTO judge_kept VALUES (?, ?, ?, ?)`, shelf, key, data,
+			time.Now().UnixNano()); err != nil {
 			return err
 		}
 		_, err := tx.Exec(`DELETE FROM judge_kept WHERE rowid IN (SELECT rowid FROM judge_kept WHERE shelf = ? ORDER BY at DESC LIMIT -1 OFFSET ?)`, shelf, mostKept)
@@ -85,21 +86,26 @@ func (j *Judge) reserve(purpose Purpose, tokens int64, now time.Time) (entry int
 	day, limit := now.Format(time.DateOnly), j.cfg.Judge.DailyTokens
 	err = j.db.Tx(func(tx *sql.Tx) error {
 		var spent int64
-		if err := tx.QueryRow(`SELECT coalesce(sum(tokens), 0) FROM judge_spending WHERE day = ?`, day).Scan(&spent); err != nil {
+		if err := tx.QueryRow(`SELECT coalesce(sum(tokens), 0) FROM judge_spending WHERE day = ?`,
+			day).Scan(&spent); err != nil {
 			return err
 		}
 		if spent+tokens > limit {
-			return fmt.Errorf("this would pass the daily cap of %d tokens, of which %d are spent; a person raises it with: belay config --user judge.daily_tokens N", limit, spent)
+			return fmt.Errorf("this would pass the daily cap of %d tokens, of which %d are spent; a person raises it with: "+
+				"belay config --user judge.daily_tokens N", limit, spent)
 		}
-		if _, err := tx.Exec(`DELETE FROM judge_spending WHERE day < ?`, now.AddDate(0, 0, -spendingDays).Format(time.DateOnly)); err != nil {
+		if _, err := tx.Exec(`DELETE FROM judge_spending WHERE day < ?`,
+			now.AddDate(0, 0, -spendingDays).Format(time.DateOnly)); err != nil {
 			return err
 		}
-		return tx.QueryRow(`INSERT INTO judge_spending VALUES (NULL, ?, ?, ?, 0) RETURNING id`, day, string(purpose), tokens).Scan(&entry)
+		return tx.QueryRow(`INSERT INTO judge_spending VALUES (NULL, ?, ?, ?, 0) RETURNING id`, day, string(purpose),
+			tokens).Scan(&entry)
 	})
 	return entry, err
 }
 
 func (j *Judge) settle(entry int64, used host.Usage) error {
-	_, err := j.db.Exec(`UPDATE judge_spending SET tokens = ?, cost = ? WHERE id = ?`, max(used.Tokens, 0), used.Cost, entry)
+	_, err := j.db.Exec(`UPDATE judge_spending SET tokens = ?, cost = ? WHERE id = ?`, max(used.Tokens, 0),
+		used.Cost, entry)
 	return err
 }

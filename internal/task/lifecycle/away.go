@@ -41,16 +41,20 @@ func (d *Desk) Absent(ctx context.Context, b *task.Board) (*Absence, error) {
 func (a *Absence) String() string {
 	switch {
 	case a.Branch != "":
-		return i18n.F("The active task %[1]s is on the branch %[2]s, so it is not checked here and is not done. Switch back to go on with it, or set it aside: belay task block %[1]s REASON", a.Slug, a.Branch)
+		return i18n.F("The active task %[1]s is on the branch %[2]s, so it is not checked here and is not done. "+
+			"Switch back to go on with it, or set it aside: belay task block %[1]s REASON", a.Slug, a.Branch)
 	case a.Fault != nil:
 		return i18n.F("The active task %s cannot be read: %s. Put its file right, or drop it.", a.Slug, a.Fault.Error())
 	}
-	return i18n.F("The file of the active task %[1]s is gone. Put %[2]s back (git stash pop, if it was stashed), or set the task aside: belay task block %[1]s REASON", a.Slug, task.OpenFolder.File(a.Slug))
+	return i18n.F("The file of the active task %[1]s is gone. Put %[2]s back (git stash pop, if it was stashed), or "+
+		"set the task aside: belay task block %[1]s REASON", a.Slug, task.OpenFolder.File(a.Slug))
 }
 
 // checkWithout checks while the active task has no usable file. On another branch
 // the task only rests; anywhere else its cases are evidence that is missing.
-func (d *Desk) checkWithout(ctx context.Context, a *Absence, p task.Progress, req check.Request) (*check.Result, error) {
+func (d *Desk) checkWithout(
+	ctx context.Context, a *Absence, p task.Progress, req check.Request,
+) (*check.Result, error) {
 	if a.Branch == "" {
 		req.Goal = &check.Goal{Name: a.Slug, File: task.OpenFolder.File(a.Slug), Base: *p.Base, Unreadable: a.String()}
 	}

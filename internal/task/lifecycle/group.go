@@ -23,5 +23,6 @@ func (d *Desk) Grouping(b *task.Board) string {
 	if loose < asked+looseStep || os.WriteFile(mark, []byte(strconv.Itoa(loose)), 0o600) != nil {
 		return ""
 	}
-	return fmt.Sprintf("%d open tasks have no parent. When it does not interrupt the user's request, offer once to group those that share a goal, as the belay-plan skill describes.", loose)
+	return fmt.Sprintf("%d open tasks have no parent. When it does not interrupt the user's request, offer once to "+
+		"group those that share a goal, as the belay-plan skill describes.", loose)
 }

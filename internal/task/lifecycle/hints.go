@@ -37,10 +37,12 @@ func (d *Desk) Hints(ctx context.Context, b *task.Board) (hints []Hint) {
 		return nil
 	}
 	// Listing a commit's files costs git a diff, so only these are asked for.
-	log, _ := d.Project.Repo.Ask(ctx, slices.Concat([]string{"log", "--no-walk=unsorted", "--format=%x00%h %s", "--name-only"}, ids, []string{"--"})...)
+	log, _ := d.Project.Repo.Ask(ctx,
+		slices.Concat([]string{"log", "--no-walk=unsorted", "--format=%x00%h %s", "--name-only"}, ids, []string{"--"})...)
 	for commit := range strings.SplitSeq(log, "\x00") {
 		lines := strings.FieldsFunc(commit, func(r rune) bool { return r == '\n' })
-		if len(lines) < 2 || !slices.ContainsFunc(lines[1:], func(file string) bool { return !strings.HasPrefix(file, ".belay/") }) {
+		if len(lines) < 2 ||
+			!slices.ContainsFunc(lines[1:], func(file string) bool { return !strings.HasPrefix(file, ".belay/") }) {
 			continue
 		}
 		id, subject, _ := strings.Cut(lines[0], " ")
@@ -77,11 +79,14 @@ func (d *Desk) subjects(ctx context.Context) string {
 
 // namedBy tells which tasks a commit's subject names.
 func namedBy(subject string) func(*task.Entry) bool {
-	words := "-" + strings.Join(strings.FieldsFunc(strings.ToLower(subject), func(r rune) bool { return r < 0x80 && !isAlphanumeric(r) }), "-") + "-"
+	words := "-" + strings.Join(strings.FieldsFunc(strings.ToLower(subject), func(r rune) bool {
+		return r < 0x80 && !isAlphanumeric(r)
+	}), "-") + "-"
 	return func(e *task.Entry) bool {
 		// One short word, such as "login", is in too many subjects to mean a task.
 		at := strings.Index(words, e.Slug)
-		return at > 0 && strings.HasPrefix(words[at-1:], "-"+e.Slug+"-") && (strings.Contains(e.Slug, "-") || len(words) <= len(e.Slug)+2)
+		return at > 0 && strings.HasPrefix(words[at-1:], "-"+e.Slug+"-") &&
+			(strings.Contains(e.Slug, "-") || len(words) <= len(e.Slug)+2)
 	}
 }
 

@@ -32,7 +32,8 @@ func Hosted(place project.Place, h host.Host, e host.Event) (req check.Request, 
 // agent's shell, so it refuses where a hook would run no check.
 func Served(place project.Place, h host.Host, e host.Event) (req check.Request, err error) {
 	if !place.Is(project.Trusted) {
-		return req, errors.New("this server runs checks only where a person has run `belay init`; ask the user to, or run `belay check` in your shell")
+		return req, errors.New("this server runs checks only where a person has run `belay init`; " +
+			"ask the user to, or run `belay check` in your shell")
 	}
 	if os.Getenv(hosts.CheckMarker) != "" {
 		return req, errors.New("this agent runs inside one of belay's checks, and cannot wait for another")

@@ -27,7 +27,9 @@ func (d *Desk) judge(j Judging) (*judge.Judge, error) {
 }
 
 // reading runs do with a judge and a snapshot to read from.
-func (d *Desk) reading(ctx context.Context, j Judging, tree git.Tree, do func(*judge.Judge, *judge.Source) error) error {
+func (d *Desk) reading(
+	ctx context.Context, j Judging, tree git.Tree, do func(*judge.Judge, *judge.Source) error,
+) error {
 	asked, err := d.judge(j)
 	if err != nil {
 		return err
@@ -100,7 +102,8 @@ func (d *Desk) Refute(ctx context.Context, slug string, j Judging) (o judge.Opin
 // describeRun words a check for the checker: how each case stood, and the output of what did not pass.
 func describeRun(r *check.Result) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s\n%d passed, %d failed, %d skipped\n", r.Headline(), r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)
+	fmt.Fprintf(&out, "%s\n%d passed, %d failed, %d skipped\n", r.Headline(), r.Counts.Passed, r.Counts.Failed,
+		r.Counts.Skipped)
 	for _, c := range r.Cases {
 		fmt.Fprintf(&out, "case on line %d (%s %s): %s. %s\n", c.Line, c.Binding, c.Target, string(c.Wording()), c.Detail)
 	}

@@ -29,7 +29,8 @@ func (d *Desk) suggest(ctx context.Context, b *task.Board, plans []approval.Item
 		for n, p := range points {
 			item.Detail += fmt.Sprintf("%d. %s\n", n+1, p)
 		}
-		item.Detail += i18n.F("Approving dismisses these. To add some to the plan, or keep them as tasks of their own: belay approve %s --take N --defer N", e.Slug)
+		item.Detail += i18n.F("Approving dismisses these. To add some to the plan, or keep them as tasks of their own: "+
+			"belay approve %s --take N --defer N", e.Slug)
 		item.Amend = func(who approval.Person, take, later []int) error {
 			return d.amend(ctx, who, e.Task, points, take, later)
 		}
@@ -38,7 +39,9 @@ func (d *Desk) suggest(ctx context.Context, b *task.Board, plans []approval.Item
 }
 
 // amend approves the plan that was shown, with the suggestions that the person chose by number.
-func (d *Desk) amend(ctx context.Context, who approval.Person, shown *task.Task, points []judge.Point, take, later []int) error {
+func (d *Desk) amend(
+	ctx context.Context, who approval.Person, shown *task.Task, points []judge.Point, take, later []int,
+) error {
 	if err := who.Present(); err != nil {
 		return err
 	}

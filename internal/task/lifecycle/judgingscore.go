@@ -60,7 +60,8 @@ func (d *Desk) Score(ctx context.Context, names []string, j Judging) ([]Score, e
 func (d *Desk) score(ctx context.Context, asked *judge.Judge, t *task.Task) (o judge.Opinion, err error) {
 	repo, trees := d.Project.Repo, d.Checker.Trees()
 	var end git.Tree
-	filed, _ := repo.Ask(ctx, "log", "-1", "--format=%H", "--no-renames", "--diff-filter=A", "--", ":(literal)"+t.File) // there may be no commit yet
+	// there may be no commit yet
+	filed, _ := repo.Ask(ctx, "log", "-1", "--format=%H", "--no-renames", "--diff-filter=A", "--", ":(literal)"+t.File)
 	if filed = strings.TrimSpace(filed); filed == "" {
 		end, err = trees.Snapshot(ctx)
 	} else if then, readErr := repo.Ask(ctx, "cat-file", "blob", filed+":"+t.File); readErr != nil {

@@ -21,11 +21,14 @@ func ready(e *task.Entry) error {
 	case e.State == task.Done || e.State == task.Dropped:
 		return refuse("%s is %s; `belay task reopen %s` brings it back", e.Slug, e.State.Word(), e.Slug)
 	case e.State == task.Claimed:
-		return refuse("%s was moved without belay, which proves nothing; `belay task reopen %s` brings it back", e.File, e.Slug)
+		return refuse("%s was moved without belay, which proves nothing; `belay task reopen %s` brings it back",
+			e.File, e.Slug)
 	case len(e.Cases) == 0:
-		return refuse("%s has no cases; add a list item such as: - An empty password is refused ::test TestLoginEmpty", e.File)
+		return refuse("%s has no cases; add a list item such as: - An empty password is refused ::test TestLoginEmpty",
+			e.File)
 	case e.Changed:
-		return refuse("the plan of %s has changed since it was approved; a person approves the change with: belay approve %s", e.Slug, e.Slug)
+		return refuse("the plan of %s has changed since it was approved; a person approves the change with: "+
+			"belay approve %s", e.Slug, e.Slug)
 	case e.State == task.Planned:
 		return refuse("%s is not approved; a person approves it with: belay approve %s", e.Slug, e.Slug)
 	case len(e.Waits) > 0:
@@ -44,7 +47,8 @@ func (d *Desk) Start(ctx context.Context, name, session string) (started *task.E
 		if other, err := b.Find(b.Active); b.Active != "" && b.Active != e.Slug {
 			// Work that waits only for its seal or for a person may be parked.
 			if err != nil || other.Proof == nil || !other.Proof.Handed || other.Stale {
-				return refuse("%s is active; finish it with `belay task done`, or set it aside with `belay task block %s REASON`", b.Active, b.Active)
+				return refuse("%s is active; finish it with `belay task done`, or set it aside with `belay task block "+
+					"%s REASON`", b.Active, b.Active)
 			}
 			if err := d.Checker.Release(b.Active); err != nil {
 				return err
@@ -84,14 +88,17 @@ func (d *Desk) Block(ctx context.Context, name, reason string) (slug string, err
 			return ready(e)
 		}
 		d.recordLeft(slug, b.Active)
-		return errors.Join(d.Checker.Release(slug), d.Tasks.Update(slug, func(p *task.Progress) { p.Current, p.Reason = false, reason }))
+		return errors.Join(d.Checker.Release(slug),
+			d.Tasks.Update(slug, func(p *task.Progress) { p.Current, p.Reason = false, reason }))
 	})
 	return slug, err
 }
 
 // Defer moves cases into planned tasks of their own. That changes the plan, so
 // it counts only with a person's consent: who, or else a later approval.
-func (d *Desk) Defer(ctx context.Context, who approval.Person, name string, cases []string) (deferred []*task.Task, waits bool, err error) {
+func (d *Desk) Defer(
+	ctx context.Context, who approval.Person, name string, cases []string,
+) (deferred []*task.Task, waits bool, err error) {
 	err = d.changeOne(ctx, name, func(b *task.Board, e *task.Entry) error {
 		if !e.Open() || e.State == task.Claimed {
 			return ready(e)
@@ -121,9 +128,11 @@ func (d *Desk) Drop(ctx context.Context, who approval.Person, name string) error
 			if a, err := d.Absent(ctx, b); err != nil {
 				return err
 			} else if a.Branch != "" {
-				return refuse("%[1]s is on the branch %[2]s, and can be dropped only there; to set it aside from here: belay task block %[1]s REASON", a.Slug, a.Branch)
+				return refuse("%[1]s is on the branch %[2]s, and can be dropped only there; to set it aside from here: "+
+					"belay task block %[1]s REASON", a.Slug, a.Branch)
 			}
-			return errors.Join(who.Present(), d.Checker.Release(b.Active), d.Tasks.Update(b.Active, func(p *task.Progress) { *p = task.Progress{} }))
+			return errors.Join(who.Present(), d.Checker.Release(b.Active),
+				d.Tasks.Update(b.Active, func(p *task.Progress) { *p = task.Progress{} }))
 		} else if err != nil {
 			return err
 		} else if !e.Open() {

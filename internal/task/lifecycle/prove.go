@@ -18,7 +18,9 @@ import (
 )
 
 // Check is [Desk.Check] for a caller that has nothing open.
-func Check(ctx context.Context, place project.Place, req check.Request, session string) (result *check.Result, err error) {
+func Check(
+	ctx context.Context, place project.Place, req check.Request, session string,
+) (result *check.Result, err error) {
 	if openErr := With(place, func(d *Desk) error {
 		if result, err = d.Check(ctx, req, session); err == nil {
 			_ = d.Tidy(ctx) // the verdict stands without it, and a Stop reports the same fault
@@ -68,7 +70,8 @@ func (d *Desk) check(ctx context.Context, req check.Request, session string) (*c
 func (d *Desk) prove(ctx context.Context, e *task.Entry, req check.Request) (*check.Result, error) {
 	req.Goal = &check.Goal{Name: e.Slug, File: e.File, Base: *e.Base, Session: e.Session, Read: d.fileReader()}
 	for _, c := range e.Cases {
-		req.Goal.Cases = append(req.Goal.Cases, check.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line})
+		req.Goal.Cases = append(req.Goal.Cases,
+			check.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line})
 	}
 	if e.Changed {
 		req.Goal.Unapproved = i18n.F("The plan of %s changed, and no person has approved the change.", e.Slug)
@@ -120,14 +123,16 @@ func (d *Desk) Done(ctx context.Context, name, retro string, req check.Request) 
 	}
 	s = Sealing{Slug: e.Slug, File: e.File}
 	if err = ready(e); err == nil && e.Base == nil {
-		err = refuse("%s was not started here, so there is no base to prove it against; run `belay task start %s` first", e.Slug, e.Slug)
+		err = refuse("%s was not started here, so there is no base to prove it against; run `belay task start %s` first",
+			e.Slug, e.Slug)
 	}
 	if err == nil {
 		req.Base, req.Test, req.Quick = "", "", false
 		defer d.renewWatch(ctx)
 		s.Result, err = d.prove(ctx, e, req)
 	}
-	if err == nil && (s.Result.Verdict != check.Pass || len(s.Result.Cases) == 0 || slices.ContainsFunc(s.Result.Cases, func(c check.Case) bool { return !c.Proved() })) {
+	if err == nil && (s.Result.Verdict != check.Pass || len(s.Result.Cases) == 0 ||
+		slices.ContainsFunc(s.Result.Cases, func(c check.Case) bool { return !c.Proved() })) {
 		err = refuse("%s is not done: %s", e.Slug, s.Result.Summary)
 	}
 	if err == nil {
@@ -170,7 +175,8 @@ func receipt(e *task.Entry, approver, retro string, r *check.Result) string {
 	if e.Base.Head != "" {
 		base = "commit " + e.Base.Head[:12]
 	}
-	fmt.Fprintf(&out, "## Receipt\n\n- Sealed: %s\n- Approved %s\n- Base: %s\n- Verdict: %s, with %d passed, %d failed and %d skipped\n\n",
+	fmt.Fprintf(&out,
+		"## Receipt\n\n- Sealed: %s\n- Approved %s\n- Base: %s\n- Verdict: %s, with %d passed, %d failed and %d skipped\n\n",
 		r.At.Format(time.DateOnly), approver, base, r.Verdict, r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)
 	for i, c := range r.Cases {
 		fmt.Fprintf(&out, "%d. %s: %s\n", i+1, string(c.Wording()), strings.TrimSuffix(c.Text+" ("+c.Target+")", " ()"))
@@ -190,7 +196,9 @@ func (d *Desk) DoneAll(ctx context.Context, req check.Request) (all []Sealing, e
 			return all, err
 		}
 		started := b.With(task.Verified, task.Active, task.Approved)
-		i := slices.IndexFunc(started, func(e *task.Entry) bool { return e.Base != nil && !tried[e.Slug] && len(e.Waits) == 0 })
+		i := slices.IndexFunc(started, func(e *task.Entry) bool {
+			return e.Base != nil && !tried[e.Slug] && len(e.Waits) == 0
+		})
 		if i < 0 {
 			return all, nil
 		}

@@ -27,9 +27,11 @@ type Sourced struct {
 
 // documents lists the files that a glob matches, relative to the root.
 func (d *Desk) documents(glob string) ([]string, error) {
-	files, err := doublestar.Glob(os.DirFS(d.Project.Repo.Root), glob, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	files, err := doublestar.Glob(os.DirFS(d.Project.Repo.Root), glob, doublestar.WithFilesOnly(),
+		doublestar.WithNoFollow())
 	return slices.DeleteFunc(files, func(file string) bool {
-		return strings.HasPrefix(file, ".belay/") || strings.HasPrefix(file, ".git/") || strings.Contains(file, "node_modules/")
+		return strings.HasPrefix(file, ".belay/") || strings.HasPrefix(file, ".git/") ||
+			strings.Contains(file, "node_modules/")
 	}), err
 }
 
@@ -69,7 +71,8 @@ func (d *Desk) AddFrom(ctx context.Context, dir, glob string) (tasks []Sourced, 
 		}
 		// A shell hands over the names in place of the glob: a folder that was taken whole stands for it.
 		if whole := path.Join(path.Dir(glob), "*"+path.Ext(glob)); files[0] == glob {
-			if all, _ := d.documents(whole); len(all) > 1 && !slices.ContainsFunc(all, func(file string) bool { return specs.Taken[file] == "" }) {
+			if all, _ := d.documents(whole); len(all) > 1 &&
+				!slices.ContainsFunc(all, func(file string) bool { return specs.Taken[file] == "" }) {
 				glob = whole
 			}
 		}
@@ -130,5 +133,6 @@ func (d *Desk) SpecNews(ctx context.Context, b *task.Board, now time.Time) (stri
 	if len(news) > shown {
 		news = append(news[:shown], i18n.F("and %d more", len(news)-shown))
 	}
-	return i18n.F("%s. `belay task add --from FILE` files a new document; a change may need a follow-up task.", text.Line(strings.Join(news, "; "))), nil
+	return i18n.F("%s. `belay task add --from FILE` files a new document; a change may need a follow-up task.",
+		text.Line(strings.Join(news, "; "))), nil
 }

@@ -88,7 +88,8 @@ func parseAgenda(content string) *Agenda {
 			last.Text, last.to = last.Text+" "+line, i+1
 		default:
 			n, said := unnumber(item)
-			a.Items, margin, a.last = append(a.Items, Item{Section: section, Number: n, Text: said, from: i, to: i + 1}), indent, max(a.last, n)
+			a.Items, margin, a.last = append(a.Items, Item{Section: section, Number: n, Text: said, from: i, to: i + 1}),
+				indent, max(a.last, n)
 		}
 		if strings.TrimSpace(a.lines[i]) != "" {
 			a.ends[section] = i + 1
@@ -193,11 +194,14 @@ func (b *Book) AddToAgenda(section, text string) (added bool, err error) {
 }
 
 func (b *Book) has(a *Agenda, item Item) bool {
-	if slices.ContainsFunc(a.Items, func(old Item) bool { return old.Section == item.Section && fold(old.Text) == fold(item.Text) }) {
+	if slices.ContainsFunc(a.Items, func(old Item) bool {
+		return old.Section == item.Section && fold(old.Text) == fold(item.Text)
+	}) {
 		return true
 	}
 	decisions, _ := b.Decisions() // at worst a question is asked again
-	return item.waits() && slices.ContainsFunc(decisions, func(d Decision) bool { return d.Active() && fold(d.Title) == fold(item.Text) })
+	return item.waits() &&
+		slices.ContainsFunc(decisions, func(d Decision) bool { return d.Active() && fold(d.Title) == fold(item.Text) })
 }
 
 // Ask is AddToAgenda for anyone: it cannot mark something as decided.

@@ -96,7 +96,8 @@ func (b *Book) Answer(r Reply) (done Answered, err error) {
 			done.KeptIn, err = b.closeAgenda(a)
 			return err
 		}
-		return b.write(AgendaFile, a.with(Decided, fmt.Sprintf("[%d] %s — %s (decision %s)", r.Number, question.Text, r.Text, done.Decision.ID)))
+		return b.write(AgendaFile,
+			a.with(Decided, fmt.Sprintf("[%d] %s — %s (decision %s)", r.Number, question.Text, r.Text, done.Decision.ID)))
 	})
 	return done, err
 }
@@ -105,7 +106,8 @@ func (b *Book) Answer(r Reply) (done Answered, err error) {
 // only planning can name tests.
 func plan(d Decision, answer string) []byte {
 	unbound := strings.NewReplacer("::", ": :", "<!--", "<!-")
-	return fmt.Appendf(nil, "# %s\n\n## Goal\nCarry out decision %s. The question was: %s\n\nThe answer: %s\n\n## Cases\n- The project does what decision %[2]s says ::manual\n",
+	return fmt.Appendf(nil, "# %s\n\n## Goal\nCarry out decision %s. The question was: %s\n\nThe answer: %s\n\n"+
+		"## Cases\n- The project does what decision %[2]s says ::manual\n",
 		unbound.Replace(text.Cut(d.Title+" "+answer, 120)), d.ID, unbound.Replace(d.Title), unbound.Replace(answer))
 }
 
@@ -118,7 +120,8 @@ func (b *Book) closeAgenda(a *Agenda) (keptIn string, err error) {
 		if item.Section == Destination {
 			title = item.Text
 		}
-		if item.Section == Decided && slices.ContainsFunc(all, func(d Decision) bool { return strings.HasSuffix(item.Text, "(decision "+d.ID+")") }) {
+		if item.Section == Decided &&
+			slices.ContainsFunc(all, func(d Decision) bool { return strings.HasSuffix(item.Text, "(decision "+d.ID+")") }) {
 			a.lines = slices.Delete(a.lines, item.from, item.to)
 		}
 	}

@@ -103,7 +103,8 @@ func (b *Book) list(folder string) (files []string, err error) {
 		return nil, nil
 	}
 	for _, e := range entries {
-		if !e.IsDir() && strings.EqualFold(path.Ext(e.Name()), ".md") && !strings.HasPrefix(e.Name(), ".") && !strings.EqualFold(stem(e.Name()), "readme") {
+		if !e.IsDir() && strings.EqualFold(path.Ext(e.Name()), ".md") && !strings.HasPrefix(e.Name(), ".") &&
+			!strings.EqualFold(stem(e.Name()), "readme") {
 			files = append(files, folder+"/"+e.Name())
 		}
 	}

@@ -58,7 +58,8 @@ func (b *Book) Stamp(ctx context.Context, part string, covers []string) (commit 
 	}
 	for _, glob := range covers {
 		if strings.TrimSpace(glob) == "" || strings.ContainsAny(glob, "\r\n") || len(covered([]string{glob}, tracked)) == 0 {
-			return "", fmt.Errorf("%q matches no file; give a folder, or a glob from the project's root such as src/**/*.go", glob)
+			return "", fmt.Errorf("%q matches no file; give a folder, or a glob from the project's root such as src/**/*.go",
+				glob)
 		}
 	}
 	return commit, b.locked(func() error {
@@ -80,7 +81,9 @@ func (b *Book) Stamp(ctx context.Context, part string, covers []string) (commit 
 // files runs a git command that lists paths, and leaves belay's own out.
 func (b *Book) files(ctx context.Context, args ...string) ([]string, error) {
 	out, err := b.place.Repo.Ask(ctx, args...)
-	return slices.DeleteFunc(strings.Split(out, "\x00"), func(file string) bool { return file == "" || strings.HasPrefix(file, ".belay/") }), err
+	return slices.DeleteFunc(strings.Split(out, "\x00"), func(file string) bool {
+		return file == "" || strings.HasPrefix(file, ".belay/")
+	}), err
 }
 
 // covered picks the files that a glob names or that lie in a folder it names.
@@ -89,7 +92,8 @@ func covered(globs, files []string) []string {
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		return len(globs) > 0 && !slices.ContainsFunc(globs, func(glob string) bool {
 			glob = path.Clean(strings.TrimLeft(filepath.ToSlash(strings.TrimSpace(glob)), "/"))
-			return glob == "." || strings.HasPrefix(file+"/", glob+"/") || doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/*/**", file)
+			return glob == "." || strings.HasPrefix(file+"/", glob+"/") || doublestar.MatchUnvalidated(glob, file) ||
+				doublestar.MatchUnvalidated(glob+"/*/**", file)
 		})
 	})
 }

@@ -54,7 +54,8 @@ var (
 
 func parseDecision(file, content string) Decision {
 	p := parsePage(content)
-	d := Decision{File: file, ID: p.get("id"), Author: p.get("author"), Retired: p.get("retired"), Successor: p.get("successor")}
+	d := Decision{File: file, ID: p.get("id"), Author: p.get("author"), Retired: p.get("retired"),
+		Successor: p.get("successor")}
 	if m := idInName().FindStringSubmatch(stem(file)); m != nil && d.ID == "" {
 		d.ID = m[1]
 	}
@@ -81,8 +82,10 @@ func parseDecision(file, content string) Decision {
 			status = strings.TrimSpace(strings.TrimPrefix(plain, "status:"))
 		}
 	}
-	d.ID, d.Title, d.Body = cmp.Or(d.ID, stem(file)), cmp.Or(d.Title, p.get("title"), stem(file)), strings.TrimSpace(strings.Join(body, "\n"))
-	if d.Active() && slices.ContainsFunc([]string{"superseded", "deprecated", "retired", "rejected"}, func(word string) bool { return strings.HasPrefix(status, word) }) {
+	d.ID, d.Title, d.Body = cmp.Or(d.ID, stem(file)), cmp.Or(d.Title, p.get("title"), stem(file)),
+		strings.TrimSpace(strings.Join(body, "\n"))
+	if d.Active() && slices.ContainsFunc([]string{"superseded", "deprecated", "retired", "rejected"},
+		func(word string) bool { return strings.HasPrefix(status, word) }) {
 		d.Retired = status
 		if m := idInProse().FindStringSubmatch(status); m != nil {
 			d.Successor = m[1]
@@ -124,7 +127,8 @@ func (b *Book) Decision(id string) (Decision, error) {
 	case 1:
 		return found[0], nil
 	default:
-		return Decision{}, fmt.Errorf("more than one decision has the id %s; say %s or %s", id, stem(found[0].File), stem(found[1].File))
+		return Decision{}, fmt.Errorf("more than one decision has the id %s; say %s or %s", id, stem(found[0].File),
+			stem(found[1].File))
 	}
 }
 
@@ -148,7 +152,8 @@ func (b *Book) addDecision(d Decision) (Decision, bool, error) {
 	}
 	all, _ := b.Decisions() // a file that cannot be read is for doctor to report, and is not written over
 	for _, old := range all {
-		again := d.ID == "" && fold(old.Body) == fold(d.Body) && (old.Active() || !d.Active() || !d.Decided.IsZero() && old.Decided.Equal(d.Decided))
+		again := d.ID == "" && fold(old.Body) == fold(d.Body) &&
+			(old.Active() || !d.Active() || !d.Decided.IsZero() && old.Decided.Equal(d.Decided))
 		if fold(old.Title) == fold(d.Title) && (again || fold(old.ID) == fold(d.ID)) {
 			return old, false, nil
 		}

@@ -33,7 +33,9 @@ var (
 	termLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:\*\*|__)(.+?)(?:[:：]\s*(?:\*\*|__)|(?:\*\*|__)[\s\pZ]*(?:[:：—–]|- |$))(.*)$`)
 	})
-	avoidLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[_*]*avoid[_*]*\s*:(?:[_*]+(?:\s|$))?(.*)$`) })
+	avoidLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^[_*]*avoid[_*]*\s*:(?:[_*]+(?:\s|$))?(.*)$`)
+	})
 )
 
 func words(list string) (all []string) {
@@ -93,7 +95,8 @@ func (b *Book) Term(name string) ([]Term, error) {
 // AddTerm appends t to the glossary, and reports whether anything was new. A term
 // that is there only gains words to avoid; another definition is ErrDefined.
 func (b *Book) AddTerm(t Term) (added bool, err error) {
-	t = Term{Name: strings.TrimRight(oneLine(t.Name), ":： "), Definition: oneLine(t.Definition), Avoid: words(oneLine(strings.Join(t.Avoid, ",")))}
+	t = Term{Name: strings.TrimRight(oneLine(t.Name), ":： "), Definition: oneLine(t.Definition),
+		Avoid: words(oneLine(strings.Join(t.Avoid, ",")))}
 	if t.Name == "" || t.Definition == "" {
 		return false, errors.New("a term needs a name and a definition")
 	}
@@ -110,7 +113,8 @@ func (b *Book) AddTerm(t Term) (added bool, err error) {
 		case len(same) > 0:
 			return fmt.Errorf("%s %w; to change it, edit %s:%d", t.Name, ErrDefined, GlossaryFile, same[0].Line)
 		default:
-			content, added = cmp.Or(strings.TrimRight(content, "\n"), "# Glossary")+"\n\n**"+t.Name+"**: "+t.Definition+"\n", true
+			content, added = cmp.Or(strings.TrimRight(content, "\n"), "# Glossary")+"\n\n**"+t.Name+"**: "+t.Definition+
+				"\n", true
 			if len(t.Avoid) > 0 {
 				content += "_Avoid_: " + strings.Join(t.Avoid, ", ") + "\n"
 			}
@@ -119,7 +123,8 @@ func (b *Book) AddTerm(t Term) (added bool, err error) {
 			return nil
 		}
 		if !slices.ContainsFunc(parseGlossary(content), func(read Term) bool { return fold(read.Name) == fold(t.Name) }) {
-			return fmt.Errorf("%q would not be read back; leave Markdown out of the name, and close any code block or comment in %s", t.Name, GlossaryFile)
+			return fmt.Errorf("%q would not be read back; leave Markdown out of the name, and close any code block or "+
+				"comment in %s", t.Name, GlossaryFile)
 		}
 		return b.write(GlossaryFile, content)
 	})
@@ -144,5 +149,6 @@ func withAvoided(content string, old Term, avoid []string) (string, bool) {
 			end = i + 1
 		}
 	}
-	return strings.Join(slices.Insert(strings.Split(content, "\n"), end, "_Avoid_: "+strings.Join(avoid, ", ")), "\n"), true
+	return strings.Join(slices.Insert(strings.Split(content, "\n"), end, "_Avoid_: "+strings.Join(avoid, ", ")),
+		"\n"), true
 }

@@ -54,7 +54,8 @@ func (b *Book) Lookup(query string, limit int) ([]Hit, error) {
 		}
 	}
 	for _, t := range terms {
-		consider(Hit{Kind: "term", ID: t.Name, Title: t.Name, Text: t.String(), File: GlossaryFile}, t.Name+" "+strings.Join(t.Avoid, " "))
+		consider(Hit{Kind: "term", ID: t.Name, Title: t.Name, Text: t.String(), File: GlossaryFile},
+			t.Name+" "+strings.Join(t.Avoid, " "))
 	}
 	asked := stems(query)
 	for i := range hits {
@@ -82,8 +83,10 @@ func (b *Book) Lookup(query string, limit int) ([]Hit, error) {
 	return hits[:min(len(hits), limit)], errors.Join(err, termsErr)
 }
 
-const commonWords = " a about add after all an and any are as at be been before but by can could did do does for from had has have how i if in into is it its " +
-	"let make me must my new no not of on one only or our per s should so than that the their them then there these they this to up us use used uses using " +
+const commonWords = " a about add after all an and any are as at be been before but by can could did do does for " +
+	"from had has have how i if in into is it its " +
+	"let make me must my new no not of on one only or our per s should so than that the their them then there these " +
+	"they this to up us use used uses using " +
 	"was we were what when where which who why will with would you your agenda answer avoid user wrote "
 
 // stems returns the words of s without their endings. Scripts that join words or
@@ -99,7 +102,9 @@ func stems(s string) map[string]bool {
 			found[string(letters[i:min(i+2, len(letters))])] = true
 		}
 	}
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return joined(r) || !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool {
+		return joined(r) || !unicode.In(r, unicode.L, unicode.N, unicode.M)
+	}) {
 		if strings.Contains(commonWords, " "+word+" ") {
 			continue
 		}

@@ -69,7 +69,8 @@ func (b *Book) Map(ctx context.Context) (MapStatus, error) {
 
 // globs also reads a list that was typed on one line, as [a, b].
 func globs(values []string) []string {
-	if len(values) != 1 || !strings.Contains(values[0], ", ") && (values[0][0] != '[' || !strings.HasSuffix(values[0], "]")) {
+	if len(values) != 1 ||
+		!strings.Contains(values[0], ", ") && (values[0][0] != '[' || !strings.HasSuffix(values[0], "]")) {
 		return values
 	}
 	values = words(strings.Trim(values[0], "[]"))
@@ -80,7 +81,8 @@ func globs(values []string) []string {
 }
 
 func (b *Book) uncommitted(ctx context.Context) (files []string, err error) {
-	entries, err := b.files(ctx, "--no-optional-locks", "status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=all")
+	entries, err := b.files(ctx, "--no-optional-locks", "status", "--porcelain=v1", "-z", "--no-renames",
+		"--untracked-files=all")
 	for _, entry := range entries {
 		if file := entry[min(len(entry), len("XY ")):]; !strings.HasPrefix(file, ".belay/") {
 			files = append(files, file)

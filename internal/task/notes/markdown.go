@@ -27,7 +27,8 @@ func prose(content string) []string {
 			if strings.Contains(line, until) {
 				until = ""
 			}
-		case strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`"), strings.HasPrefix(line, "~~~"):
+		case strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`"),
+			strings.HasPrefix(line, "~~~"):
 			until = line[:3]
 		case strings.HasPrefix(line, "<!--"):
 			if !strings.Contains(line, "-->") {
@@ -63,7 +64,8 @@ func unbullet(line string) (rest string, listed bool) {
 }
 
 func isConflictMark(line string) bool {
-	return strings.HasPrefix(line, "<<<<<<< ") || strings.HasPrefix(line, ">>>>>>> ") || strings.HasPrefix(line, "||||||| ")
+	return strings.HasPrefix(line, "<<<<<<< ") || strings.HasPrefix(line, ">>>>>>> ") ||
+		strings.HasPrefix(line, "||||||| ")
 }
 
 // unmerged is an error if git has left a conflict in the file.
@@ -142,7 +144,8 @@ func (p *page) set(key string, values ...string) {
 
 // quote keeps a value a string for the YAML readers that render front matter.
 func quote(s string) string {
-	if strings.IndexAny(s, "*&!|>%@`'\"[]{}#-?,") == 0 || strings.Contains(s, ": ") || strings.Contains(s, " #") || strings.HasSuffix(s, ":") {
+	if strings.IndexAny(s, "*&!|>%@`'\"[]{}#-?,") == 0 || strings.Contains(s, ": ") || strings.Contains(s, " #") ||
+		strings.HasSuffix(s, ":") {
 		return "'" + strings.ReplaceAll(s, "'", "''") + "'"
 	}
 	return s

@@ -35,8 +35,11 @@ func same(t *testing.T, got any, want string) {
 
 func TestHandWrittenTerms(t *testing.T) {
 	for _, entry := range []string{
-		"**Loan**:\nOne\ntool.\n_Avoid_: rental, hire", "- **Loan:** One tool.\n  **Avoid:** rental; hire", "**Loan** — One tool.\n\n*avoid*: rental,hire\n\nProse.",
-		"**Loan**:\rOne\u00a0tool.\r_Avoid_: rental, hire", "**Loan**: One tool.\n**Avoid**: rental, hire", "```\n**Code**: no\n```\n<!--\n**Hidden**: no\n-->\n**Loan**:\n\nOne tool.\nAvoid: rental, hire\n## Next\n**Bold** prose.",
+		"**Loan**:\nOne\ntool.\n_Avoid_: rental, hire", "- **Loan:** One tool.\n  **Avoid:** rental; hire",
+		"**Loan** — One tool.\n\n*avoid*: rental,hire\n\nProse.",
+		"**Loan**:\rOne\u00a0tool.\r_Avoid_: rental, hire", "**Loan**: One tool.\n**Avoid**: rental, hire",
+		"```\n**Code**: no\n```\n<!--\n**Hidden**: no\n-->\n**Loan**:\n\nOne tool.\nAvoid: rental, hire\n## Next\n" +
+			"**Bold** prose.",
 	} {
 		same(t, parseGlossary(decode([]byte(entry))), "[Loan: One tool. (avoid: rental, hire)]")
 	}
@@ -58,7 +61,8 @@ func TestEditsKeepWhatPeopleWrote(t *testing.T) {
 	b, repo := newBook(t, testkit.Files{
 		GlossaryFile:               bom + "Ours.\r\n\r\n**Loan**: A tool.  \r\n\r\n**Fee**: Money.",
 		DecisionFolder + "/1-a.md": "---\r\ntags: [x]\r\n---\r\n# A\r\n",
-		AgendaFile:                 "# Fees\n\n## open\n* Cap?\n  - per loan\n* Grace?\n\n<!-- ask -->\n\n## Links\nA page.\n",
+		AgendaFile: "# Fees\n\n## open\n* Cap?\n  - per loan\n* Grace?\n\n<!-- ask -->\n\n## Links\n" +
+			"A page.\n",
 	})
 	for range 2 {
 		_, termErr := b.AddTerm(Term{Name: "loan", Definition: "A tool.", Avoid: []string{"hire"}})
@@ -72,7 +76,8 @@ func TestEditsKeepWhatPeopleWrote(t *testing.T) {
 	}
 	done, err := b.Answer(Reply{Number: 1, Text: "No", Quote: "no cap"})
 	same(t, err, "<nil>")
-	same(t, repo.Read(AgendaFile), "# Fees\n\n## open\n* [2] Grace?\n\n<!-- ask -->\n\n## Links\nA page.\n\n## Decided\n- [1] Cap? - per loan — No (decision "+done.Decision.ID+")\n")
+	same(t, repo.Read(AgendaFile), "# Fees\n\n## open\n* [2] Grace?\n\n<!-- ask -->\n\n## Links\nA page.\n\n"+
+		"## Decided\n- [1] Cap? - per loan — No (decision "+done.Decision.ID+")\n")
 	done, err = b.Answer(Reply{Number: 2, Text: "No", Quote: "no grace"})
 	if err != nil || !strings.Contains(repo.Read(done.KeptIn), "<!-- ask -->\n\n## Links\nA page.") {
 		t.Errorf("the rest of the agenda was lost: %v", err)
@@ -80,9 +85,11 @@ func TestEditsKeepWhatPeopleWrote(t *testing.T) {
 }
 
 func TestUnfitFilesAreLeftAlone(t *testing.T) {
-	for content, want := range map[string]string{"caf\xe9": "not UTF-8", "<<<<<<< a\n": "merge conflict", "```\n": "read back", strings.Repeat("a", MaxSize+1): "1 MB"} {
+	for content, want := range map[string]string{"caf\xe9": "not UTF-8", "<<<<<<< a\n": "merge conflict",
+		"```\n": "read back", strings.Repeat("a", MaxSize+1): "1 MB"} {
 		b, repo := newBook(t, testkit.Files{GlossaryFile: content})
-		if _, err := b.AddTerm(Term{Name: "A", Definition: "B"}); !strings.Contains(fmt.Sprint(err), want) || repo.Read(GlossaryFile) != content {
+		if _, err := b.AddTerm(Term{Name: "A", Definition: "B"}); !strings.Contains(fmt.Sprint(err), want) ||
+			repo.Read(GlossaryFile) != content {
 			t.Errorf("want %s, got %v", want, err)
 		}
 	}
@@ -125,7 +132,8 @@ func TestLookup(t *testing.T) {
 		DecisionFolder + "/1.md": "# Cache pages\nRedis was slower than the disk.",
 	})
 	for query, want := range map[string]string{
-		"대여를 연장": "대여", "caching": "1", "why not redis?": "1", "list the policies": "Policy", "the": "", "": "", "Show free disk space in a status bar": "",
+		"대여를 연장": "대여", "caching": "1", "why not redis?": "1", "list the policies": "Policy", "the": "", "": "",
+		"Show free disk space in a status bar": "",
 	} {
 		hits, _ := b.Lookup(query, 5)
 		var got []string

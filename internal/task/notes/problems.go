@@ -31,14 +31,16 @@ func (b *Book) Problems() (problems []Problem) {
 	first := map[string]int{}
 	for _, t := range terms {
 		if line, ok := first[fold(t.Name)]; ok {
-			add("keep one definition", "the term %s is defined twice, in %s at lines %d and %d", t.Name, GlossaryFile, line, t.Line)
+			add("keep one definition", "the term %s is defined twice, in %s at lines %d and %d", t.Name, GlossaryFile,
+				line, t.Line)
 		} else {
 			first[fold(t.Name)] = t.Line
 		}
 	}
 	for _, d := range decisions {
 		if d.Successor != "" && named(decisions, d.Successor) == nil {
-			add("add that decision, or name another: belay notes decision retire "+d.ID+" --successor ID", "%s names the successor %s, which does not exist", d.File, d.Successor)
+			add("add that decision, or name another: belay notes decision retire "+d.ID+" --successor ID",
+				"%s names the successor %s, which does not exist", d.File, d.Successor)
 		}
 	}
 	return problems

@@ -24,7 +24,8 @@ import (
 // Errors that a caller may be told. What belongs to others is ErrNotFound, the
 // same as what does not exist.
 var (
-	ErrToken     = errors.New("the token is missing, wrong or revoked: get one with `belay team token create NAME` on the server")
+	ErrToken = errors.New(
+		"the token is missing, wrong or revoked: get one with `belay team token create NAME` on the server")
 	ErrNotFound  = errors.New("not found")
 	ErrForbidden = errors.New("not allowed")
 	ErrInvalid   = errors.New("not valid")
@@ -82,10 +83,13 @@ func (s *Store) CreateToken(ctx context.Context, name string) (Token, error) {
 	if name == "" || utf8.RuneCountInString(name) > 64 || strings.ContainsFunc(name, odd) {
 		return Token{}, fmt.Errorf("the name is %w: use 1 to 64 letters, digits or . _ - @ +", ErrInvalid)
 	}
-	t := Token{Secret: "belay_" + rand.Text(), ID: strings.ToLower(rand.Text()[:12]), Account: name, Created: time.Now().UTC().Truncate(time.Second)}
+	t := Token{Secret: "belay_" + rand.Text(), ID: strings.ToLower(rand.Text()[:12]), Account: name,
+		Created: time.Now().UTC().Truncate(time.Second)}
 	return t, s.db.Tx(ctx, func(tx *sql.Tx) error {
 		var id string
-		err := tx.QueryRowContext(ctx, `INSERT INTO accounts VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING id`, db.NewID(), name).Scan(&id)
+		err := tx.QueryRowContext(ctx,
+			`INSERT INTO accounts VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING id`,
+			db.NewID(), name).Scan(&id)
 		if err != nil {
 			return err
 		}
@@ -116,7 +120,8 @@ func (s *Store) Tokens(ctx context.Context) ([]Token, error) {
 // Revoke ends the token with this id, or all tokens of the account with this
 // name, and counts them. The account keeps its data.
 func (s *Store) Revoke(ctx context.Context, idOrName string) (int64, error) {
-	result, err := s.db.ExecContext(ctx, `DELETE FROM tokens WHERE id = $1 OR account IN (SELECT id FROM accounts WHERE name = $1)`, canonical(idOrName))
+	result, err := s.db.ExecContext(ctx,
+		`DELETE FROM tokens WHERE id = $1 OR account IN (SELECT id FROM accounts WHERE name = $1)`, canonical(idOrName))
 	if err != nil {
 		return 0, err
 	}
@@ -132,7 +137,9 @@ func (s *Store) Authenticate(ctx context.Context, secret string) (a Account, err
 	if secret == "" {
 		return a, ErrToken
 	}
-	err = s.db.QueryRowContext(ctx, `SELECT a.id, a.name FROM tokens t JOIN accounts a ON a.id = t.account WHERE t.hash = $1`, hash(secret)).Scan(&a.ID, &a.Name)
+	err = s.db.QueryRowContext(ctx,
+		`SELECT a.id, a.name FROM tokens t JOIN accounts a ON a.id = t.account WHERE t.hash = $1`,
+		hash(secret)).Scan(&a.ID, &a.Name)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrToken
 	}

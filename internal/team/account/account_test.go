@@ -113,7 +113,8 @@ func TestSequenceOrderIsCommitOrder(t *testing.T) {
 			writers.Go(func() {
 				for range 10 {
 					var gaps int
-					if err := errors.Join(write(), d.QueryRow(`SELECT max(seq) - count(*) FROM writes`).Scan(&gaps)); err != nil || gaps != 0 {
+					if err := errors.Join(write(), d.QueryRow(`SELECT max(seq) - count(*) FROM writes`).Scan(&gaps)); err != nil ||
+						gaps != 0 {
 						t.Errorf("%d gaps, %v", gaps, err)
 					}
 				}

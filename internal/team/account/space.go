@@ -65,7 +65,9 @@ func addSpace(ctx context.Context, q db.Querier, owner, key string) error {
 	if key != "" {
 		name = path.Base(strings.ReplaceAll(key, `\`, "/"))
 	}
-	_, err := q.ExecContext(ctx, `INSERT INTO spaces (id, owner, key, name) VALUES ($1, $2, $3, $4) ON CONFLICT (owner, key) DO NOTHING`, db.NewID(), owner, key, name)
+	_, err := q.ExecContext(ctx,
+		`INSERT INTO spaces (id, owner, key, name) VALUES ($1, $2, $3, $4) ON CONFLICT (owner, key) DO NOTHING`,
+		db.NewID(), owner, key, name)
 	return err
 }
 
@@ -75,13 +77,15 @@ func (s *Store) visible(ctx context.Context, a Account, and string, args ...any)
 	var spaces []Space
 	err := store.EachContext(ctx, s.db, func(rows *sql.Rows) error {
 		var sp Space
-		if err := rows.Scan(&sp.ID, &sp.Key, &sp.Name, &sp.Description, &sp.Owner, &sp.OwnerName, &sp.Seq, &sp.Role, new(int64)); err != nil {
+		if err := rows.Scan(&sp.ID, &sp.Key, &sp.Name, &sp.Description, &sp.Owner, &sp.OwnerName, &sp.Seq, &sp.Role,
+			new(int64)); err != nil {
 			return err
 		}
 		spaces = append(spaces, sp)
 		return nil
 	}, columns+`'owner', 0 FROM spaces s JOIN accounts a ON a.id = s.owner WHERE s.owner = $1 `+and+` UNION ALL `+
-		columns+`m.role, m.since FROM members m JOIN spaces s ON s.id = m.space JOIN accounts a ON a.id = s.owner WHERE m.account = $1 `+and+
+		columns+
+		`m.role, m.since FROM members m JOIN spaces s ON s.id = m.space JOIN accounts a ON a.id = s.owner WHERE m.account = $1 `+and+
 		` ORDER BY 9, 2, 1`, append([]any{a.ID}, args...)...)
 	return spaces, err
 }
@@ -139,7 +143,8 @@ func (s *Store) Share(ctx context.Context, a Account, space, name string, role R
 	if err != nil {
 		return err
 	}
-	_, err = s.db.ExecContext(ctx, `INSERT INTO members VALUES ($1, $2, $3, $4) ON CONFLICT (account, space) DO UPDATE SET role = excluded.role`,
+	_, err = s.db.ExecContext(ctx,
+		`INSERT INTO members VALUES ($1, $2, $3, $4) ON CONFLICT (account, space) DO UPDATE SET role = excluded.role`,
 		space, member, string(role), time.Now().UnixMicro())
 	return err
 }

@@ -53,7 +53,8 @@ func (c *Call) Decode(v any) error {
 	if !utf8.Valid(body) {
 		return Invalid("the body is not UTF-8")
 	}
-	if bytes.Contains(body, []byte(`\u0000`)) && bytes.Contains(bytes.ReplaceAll(body, []byte(`\\`), []byte("_")), []byte(`\u0000`)) {
+	if bytes.Contains(body, []byte(`\u0000`)) &&
+		bytes.Contains(bytes.ReplaceAll(body, []byte(`\\`), []byte("_")), []byte(`\u0000`)) {
 		return Invalid("the body holds a NUL character: remove it")
 	}
 	if err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\xef\xbb\xbf")), v); err != nil {
@@ -65,7 +66,8 @@ func (c *Call) Decode(v any) error {
 // Batch refuses a request with more than MaxBatch items.
 func (c *Call) Batch(items int) error {
 	if items > MaxBatch {
-		return Error(http.StatusRequestEntityTooLarge, "batch_too_large", fmt.Sprintf("%d items: send at most %d at a time", items, MaxBatch))
+		return Error(http.StatusRequestEntityTooLarge, "batch_too_large",
+			fmt.Sprintf("%d items: send at most %d at a time", items, MaxBatch))
 	}
 	return nil
 }

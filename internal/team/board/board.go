@@ -109,7 +109,8 @@ func clean(fields ...field) error {
 			continue
 		}
 		if len(*f.value) > f.limit {
-			return api.Error(http.StatusRequestEntityTooLarge, "text_too_long", fmt.Sprintf("%s is too long: keep it within %d bytes", f.name, f.limit))
+			return api.Error(http.StatusRequestEntityTooLarge, "text_too_long",
+				fmt.Sprintf("%s is too long: keep it within %d bytes", f.name, f.limit))
 		}
 		*f.value = secret.Mask(*f.value)
 	}

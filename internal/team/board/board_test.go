@@ -90,21 +90,24 @@ func (u user) want(status int, line, body string, args ...any) reply {
 
 func (u user) add(parent string) string {
 	u.Helper()
-	return u.want(200, "POST tasks", `{"project_id":"PID","title":"t","status":"todo","source":"agent","parent_task_id":%q}`, parent).Task.ID
+	return u.want(200, "POST tasks",
+		`{"project_id":"PID","title":"t","status":"todo","source":"agent","parent_task_id":%q}`, parent).Task.ID
 }
 
 func (u user) tasks() []Task { return u.want(200, "GET tasks?project_id=PID", "").Tasks }
 
 func TestProjects(t *testing.T) {
 	both(t, func(ana user) {
-		if p := ana.want(200, "POST projects", `{"repo_url":"https://example.com/acme/shop","name":"Other"}`).Project; p.ID != ana.project || p.Name != "Shop" {
+		if p := ana.want(200, "POST projects",
+			`{"repo_url":"https://example.com/acme/shop","name":"Other"}`).Project; p.ID != ana.project || p.Name != "Shop" {
 			ana.Fatalf("linking again gave %+v", p)
 		}
 		ana.want(400, "POST projects", `{}`)
 		ana.want(200, "PUT projects/spec-source", `{"project_id":"PID","spec_doc_paths":["docs/specs/**"]}`)
 		ana.want(200, "POST projects/spec-dismiss", `{"project_id":"PID","dismissed":true}`)
 		ana.want(200, "PATCH projects", `{"id":"PID","description":"가게"}`)
-		if ps := ana.want(200, "GET projects", "").Projects; len(ps) != 1 || fmt.Sprint(ps[0].Name, ps[0].Description, ps[0].SpecPaths, ps[0].SpecDismissed) != "Shop가게[docs/specs/**] true" {
+		if ps := ana.want(200, "GET projects", "").Projects; len(ps) != 1 ||
+			fmt.Sprint(ps[0].Name, ps[0].Description, ps[0].SpecPaths, ps[0].SpecDismissed) != "Shop가게[docs/specs/**] true" {
 			ana.Fatalf("%+v", ps)
 		}
 		if ana.want(200, "POST projects/spec-dismiss", `{"project_id":"PID","dismissed":false}`).Project.SpecDismissed {
@@ -122,11 +125,13 @@ func TestSpecsKeepTheirStatus(t *testing.T) {
 		id := ana.tasks()[0].ID
 		ana.want(200, "PATCH tasks", `{"id":%q,"status":"blocked","blocked_reason":"keys","detail":"d"}`, id)
 		ana.want(200, "POST tasks/sync", specs, "New")
-		if got := ana.want(200, "GET tasks?id="+id, "").Task; got.Title+got.Status+got.BlockedReason+got.Detail+got.SpecHTML != "Newblockedkeysd<h1>A</h1>" {
+		if got := ana.want(200, "GET tasks?id="+id, "").Task; got.Title+got.Status+got.BlockedReason+got.Detail+
+			got.SpecHTML != "Newblockedkeysd<h1>A</h1>" {
 			ana.Fatalf("%+v", got)
 		}
 		token := "ghp_" + strings.Repeat("aB3dE9", 6)
-		if got := ana.want(200, "PATCH tasks", `{"id":%q,"status":"doing","detail":%q}`, id, token).Task; got.BlockedReason != "" || got.Detail == token {
+		if got := ana.want(200, "PATCH tasks", `{"id":%q,"status":"doing","detail":%q}`, id,
+			token).Task; got.BlockedReason != "" || got.Detail == token {
 			ana.Fatalf("%+v", got)
 		}
 		ana.want(400, "PATCH tasks", `{"id":%q,"status":"nearly"}`, id)
@@ -146,7 +151,8 @@ const move = `{"id":%q,"parent_task_id":%q}`
 func TestEachVersionOfADocumentIsProposedOnce(t *testing.T) {
 	both(t, func(ana user) {
 		open := func(version, want string) []Proposal {
-			ana.want(200, "POST tasks/proposals", `{"project_id":"PID","items":[{"title":"x","spec_ref":"a.md","detail":%[1]q,"version":%[1]q}]}`, version)
+			ana.want(200, "POST tasks/proposals",
+				`{"project_id":"PID","items":[{"title":"x","spec_ref":"a.md","detail":%[1]q,"version":%[1]q}]}`, version)
 			found, err := ana.board.openProposals(ana.Context(), ana.project)
 			var got []string
 			for _, p := range found {
@@ -216,10 +222,12 @@ func TestStanding(t *testing.T) {
 			return ana.want(200, "POST tasks/standing", `{"key":"remote:example.com/acme/shop","tasks":[%s]}`, tasks)
 		}
 		const first = `{"slug":"a","title":"A","state":"done","parent":"b","updated":"2020-02-02T00:00:00Z"},{"slug":"b","state":"active","cases":3,"proven":2}`
-		if publish(first).Changed != 2 || publish(first).Changed != 0 || publish(`{"slug":"a","state":"queued","updated":"2020-01-01T00:00:00Z"}`).Changed != 0 {
+		if publish(first).Changed != 2 || publish(first).Changed != 0 ||
+			publish(`{"slug":"a","state":"queued","updated":"2020-01-01T00:00:00Z"}`).Changed != 0 {
 			ana.Fatal("a repeated or older standing counted")
 		}
-		if ts := ana.tasks(); len(ts) != 2 || ts[0].Status != "done" || *ts[0].Parent != ts[1].ID || ts[1].Status != "doing" || ts[1].Proven != 2 {
+		if ts := ana.tasks(); len(ts) != 2 || ts[0].Status != "done" || *ts[0].Parent != ts[1].ID ||
+			ts[1].Status != "doing" || ts[1].Proven != 2 {
 			ana.Fatalf("%+v", ts)
 		}
 		r := publish(`{"slug":"b","state":"queued","parent":"a"},{"slug":"a","state":"queued"},{"slug":"c","state":"queued","parent":"c"}`)
@@ -230,7 +238,8 @@ func TestStanding(t *testing.T) {
 		bo := ana.other("bo")
 		must(ana.T, ana.board.accounts.Share(ana.Context(), ana.account, ana.project, "bo", account.Writer))
 		const standing = `{"space":"PID","tasks":[{"slug":"b","state":%q}]}`
-		if bo.want(200, "POST tasks/standing", standing, "queued").Changed != 0 || bo.want(200, "POST tasks/standing", standing, "done").Changed != 1 {
+		if bo.want(200, "POST tasks/standing", standing, "queued").Changed != 0 ||
+			bo.want(200, "POST tasks/standing", standing, "done").Changed != 1 {
 			ana.Fatal("a teammate's idle clone undid progress, or their work did not count")
 		}
 		ana.want(400, "POST tasks/standing", `{"tasks":[]}`)
@@ -264,9 +273,11 @@ func TestEveryRouteKeepsToRoles(t *testing.T) {
 				case "tasks/proposals":
 					id, state = proposed[0].ID, "dismissed"
 				}
-				bo.want(status, route.Method+" "+route.Path+"?project_id=PID", `{"id":%q,"status":%q,"project_id":"PID","space":"PID","title":"x","spec_doc_paths":[]}`, id, state)
+				bo.want(status, route.Method+" "+route.Path+"?project_id=PID",
+					`{"id":%q,"status":%q,"project_id":"PID","space":"PID","title":"x","spec_doc_paths":[]}`, id, state)
 			}
-			if role == "" && (len(bo.want(200, "GET projects", "").Projects) != 0 || bo.want(404, "GET tasks?id="+task, "").problem != bo.want(404, "GET tasks?id=none", "").problem) {
+			if role == "" && (len(bo.want(200, "GET projects", "").Projects) != 0 ||
+				bo.want(404, "GET tasks?id="+task, "").problem != bo.want(404, "GET tasks?id=none", "").problem) {
 				ana.Fatal("a stranger can tell what exists")
 			}
 		}

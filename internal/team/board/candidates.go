@@ -78,8 +78,10 @@ func (b *Board) takeCommits(c *api.Call) (any, error) {
 				if commit.At.Unix() < t.Created.Unix() || !finishes(commit.Subject, said[i], t, title) {
 					continue
 				}
-				if _, err := tx.ExecContext(c.Context(), `INSERT INTO board_candidates VALUES ($1, $2, $3, $4, $5) ON CONFLICT (account, task)
-					DO UPDATE SET sha = $3, subject = $4, at = $5 WHERE board_candidates.at <= $5`, c.Account.ID, t.ID, commit.SHA, commit.Subject, commit.At.Unix()); err != nil {
+				if _, err := tx.ExecContext(c.Context(),
+					`INSERT INTO board_candidates VALUES ($1, $2, $3, $4, $5) ON CONFLICT (account, task)
+					DO UPDATE SET sha = $3, subject = $4, at = $5 WHERE board_candidates.at <= $5`, c.Account.ID, t.ID, commit.SHA,
+					commit.Subject, commit.At.Unix()); err != nil {
 					return err
 				}
 			}
@@ -102,7 +104,8 @@ func (b *Board) Candidates(ctx context.Context, a account.Account, space account
 		err := rows.Scan(&c.Task, &c.SHA, &c.Subject)
 		matched = append(matched, c)
 		return err
-	}, `SELECT c.task, c.sha, c.subject FROM board_candidates c JOIN board_tasks t ON t.id = c.task WHERE c.account = $1 AND t.space = $2 ORDER BY t.place`, a.ID, space.ID)
+	},
+		`SELECT c.task, c.sha, c.subject FROM board_candidates c JOIN board_tasks t ON t.id = c.task WHERE c.account = $1 AND t.space = $2 ORDER BY t.place`, a.ID, space.ID)
 	found := []Candidate{}
 	for _, c := range matched {
 		t, err := one(ctx, b.db, c.Task)

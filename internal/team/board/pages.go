@@ -22,7 +22,9 @@ var (
 	styleCSS string
 
 	pageTemplate = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("").Funcs(template.FuncMap{"t": i18n.F, "code": text.HTML, "language": i18n.Code, "word": word}).Parse(pageHTML))
+		return template.Must(template.New("").Funcs(template.FuncMap{
+			"t": i18n.F, "code": text.HTML, "language": i18n.Code, "word": word,
+		}).Parse(pageHTML))
 	})
 )
 
@@ -62,7 +64,8 @@ func (b *Board) Pages(check TokenCheck) http.Handler {
 	guarded := http.NewCrossOriginProtection().Handler(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
-		h.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+		h.Set("Content-Security-Policy",
+			"default-src 'none'; style-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("Cache-Control", "no-store")
@@ -161,7 +164,9 @@ func fail(w http.ResponseWriter, p page, err error) {
 	problem := api.Explain(err)
 	if problem == nil {
 		slog.Error("board page", "error", err)
-		problem = &api.Problem{Status: http.StatusInternalServerError, Text: i18n.T("The server cannot read the board. Try again shortly.")}
+		problem = &api.Problem{
+			Status: http.StatusInternalServerError, Text: i18n.T("The server cannot read the board. Try again shortly."),
+		}
 	}
 	p.Problem = explain(problem)
 	render(w, problem.Status, p)

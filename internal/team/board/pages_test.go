@@ -31,7 +31,8 @@ func (u user) signIn() *http.Cookie {
 func (u user) sees(cookie *http.Cookie, path string, status int, want string) {
 	u.Helper()
 	w := u.visit("GET "+path, "", cookie, "none")
-	if body := w.Body.String(); w.Code != status || !strings.Contains(body, want) || !strings.Contains(body, "</html>") || strings.Contains(body, "<script") ||
+	if body := w.Body.String(); w.Code != status || !strings.Contains(body, want) ||
+		!strings.Contains(body, "</html>") || strings.Contains(body, "<script") ||
 		!strings.HasPrefix(w.Header().Get("Content-Security-Policy"), "default-src 'none'") {
 		u.Fatalf("%s: want %d with %q, got %d\n%s", path, status, want, w.Code, body)
 	}
@@ -39,15 +40,18 @@ func (u user) sees(cookie *http.Cookie, path string, status int, want string) {
 
 func TestPages(t *testing.T) {
 	both(t, func(ana user) {
-		ana.want(200, "POST tasks/sync", `{"project_id":"PID","items":[{"title":"<script>제목","spec_ref":"a.md","spec_html":"<script>spec"}]}`)
+		ana.want(200, "POST tasks/sync",
+			`{"project_id":"PID","items":[{"title":"<script>제목","spec_ref":"a.md","spec_html":"<script>spec"}]}`)
 		task := "/projects/tasks/" + ana.tasks()[0].ID
 		child := "/projects/tasks/" + ana.add(ana.tasks()[0].ID)
 		ana.sees(nil, task, 200, "Sign in")
-		if ana.visit("POST /projects/sign-in", "token=wrong", nil, "same-origin").Code != 401 || ana.visit("POST /projects/sign-in", "token="+ana.token, nil, "cross-site").Code != 403 {
+		if ana.visit("POST /projects/sign-in", "token=wrong", nil, "same-origin").Code != 401 ||
+			ana.visit("POST /projects/sign-in", "token="+ana.token, nil, "cross-site").Code != 403 {
 			ana.Fatal("signed in with a wrong token, or from another site")
 		}
 		cookie := ana.signIn()
-		if _, err := ana.board.accounts.Authenticate(ana.Context(), cookie.Value); err == nil || !cookie.HttpOnly || !cookie.Secure {
+		if _, err := ana.board.accounts.Authenticate(ana.Context(), cookie.Value); err == nil || !cookie.HttpOnly ||
+			!cookie.Secure {
 			ana.Fatalf("the cookie is %v", cookie)
 		}
 		ana.sees(cookie, "/projects", 200, "&lt;script&gt;제목 ›")

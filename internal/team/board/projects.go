@@ -21,7 +21,8 @@ type Project struct {
 // Project completes a space that the caller can read.
 func (b *Board) Project(ctx context.Context, space account.Space) (Project, error) {
 	p, paths := Project{Space: space}, "[]"
-	err := b.db.QueryRowContext(ctx, `SELECT paths, dismissed FROM board_specs WHERE space = $1`, space.ID).Scan(&paths, &p.SpecDismissed)
+	err := b.db.QueryRowContext(ctx, `SELECT paths, dismissed FROM board_specs WHERE space = $1`,
+		space.ID).Scan(&paths, &p.SpecDismissed)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return p, err
 	}
@@ -87,7 +88,9 @@ func (l labels) check() error {
 }
 
 func (b *Board) label(c *api.Call, id string, l labels) (any, error) {
-	return b.update(c, id, `UPDATE spaces SET name = coalesce($2, name), description = coalesce($3, description) WHERE id = $1`, l.Name, l.Description)
+	return b.update(c, id,
+		`UPDATE spaces SET name = coalesce($2, name), description = coalesce($3, description) WHERE id = $1`, l.Name,
+		l.Description)
 }
 
 // link makes a repository a project. Linking it again changes nothing.
@@ -153,7 +156,9 @@ func (b *Board) setSpecSource(c *api.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.update(c, in.Project, `INSERT INTO board_specs (space, paths) VALUES ($1, $2) ON CONFLICT (space) DO UPDATE SET paths = excluded.paths`, string(paths))
+	return b.update(c, in.Project,
+		`INSERT INTO board_specs (space, paths) VALUES ($1, $2) ON CONFLICT (space) DO UPDATE SET paths = excluded.paths`,
+		string(paths))
 }
 
 func (b *Board) dismissSpec(c *api.Call) (any, error) {
@@ -164,11 +169,13 @@ func (b *Board) dismissSpec(c *api.Call) (any, error) {
 	if err := c.Decode(&in); err != nil {
 		return nil, err
 	}
-	return b.update(c, in.Project, `INSERT INTO board_specs (space, dismissed) VALUES ($1, $2) ON CONFLICT (space) DO UPDATE SET dismissed = excluded.dismissed`, in.Dismissed)
+	return b.update(c, in.Project,
+		`INSERT INTO board_specs (space, dismissed) VALUES ($1, $2) ON CONFLICT (space) DO UPDATE SET dismissed = excluded.dismissed`, in.Dismissed)
 }
 
 // HasSpecTasks reports whether tasks/sync has made any task in a project.
 func (b *Board) HasSpecTasks(ctx context.Context, space account.Space) (has bool, err error) {
-	err = b.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM board_tasks WHERE space = $1 AND ref LIKE 'spec:%')`, space.ID).Scan(&has)
+	err = b.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM board_tasks WHERE space = $1 AND ref LIKE 'spec:%')`,
+		space.ID).Scan(&has)
 	return has, err
 }

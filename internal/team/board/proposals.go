@@ -40,7 +40,8 @@ func proposals(ctx context.Context, q db.Querier, where, arg string) ([]Proposal
 		err := rows.Scan(&p.ID, &p.Project, &p.SpecRef, &p.Title, &p.Detail, &p.Status, &p.Task)
 		found = append(found, p)
 		return err
-	}, `SELECT id, space, spec_ref, title, detail, status, task FROM board_proposals WHERE `+where+` ORDER BY spec_ref, title`, arg)
+	}, `SELECT id, space, spec_ref, title, detail, status, task FROM board_proposals WHERE `+where+
+		` ORDER BY spec_ref, title`, arg)
 	return found, err
 }
 
@@ -88,7 +89,8 @@ func (b *Board) propose(c *api.Call) (any, error) {
 		if err := t.tx.QueryRowContext(t.ctx, count, space.ID).Scan(&after); err != nil || after <= maxTasks {
 			return err
 		}
-		return api.Error(http.StatusRequestEntityTooLarge, "too_many_proposals", fmt.Sprintf("a project holds at most %d proposals", maxTasks))
+		return api.Error(http.StatusRequestEntityTooLarge, "too_many_proposals",
+			fmt.Sprintf("a project holds at most %d proposals", maxTasks))
 	})
 	return object{"created": after - before, "known": len(in.Items) - after + before}, err
 }
@@ -98,25 +100,30 @@ func (t *tree) propose(p wire.Proposal) error {
 	if p.Version != "" {
 		digest = hash(digest + p.Version)
 	}
-	_, err := t.tx.ExecContext(t.ctx, `INSERT INTO board_proposals VALUES ($1, $2, $3, $4, $5, $6, 'open', '') ON CONFLICT (space, digest) DO NOTHING`,
+	_, err := t.tx.ExecContext(t.ctx,
+		`INSERT INTO board_proposals VALUES ($1, $2, $3, $4, $5, $6, 'open', '') ON CONFLICT (space, digest) DO NOTHING`,
 		id, t.space, digest, p.SpecRef, p.Title, p.Detail)
 	if err != nil || p.Version == "" {
 		return err
 	}
-	_, err = t.tx.ExecContext(t.ctx, `UPDATE board_proposals SET status = 'dismissed' WHERE space = $1 AND spec_ref = $2 AND title = $3
-		AND status = 'open' AND id != $4 AND EXISTS (SELECT 1 FROM board_proposals WHERE id = $4)`, t.space, p.SpecRef, p.Title, id)
+	_, err = t.tx.ExecContext(t.ctx,
+		`UPDATE board_proposals SET status = 'dismissed' WHERE space = $1 AND spec_ref = $2 AND title = $3
+		AND status = 'open' AND id != $4 AND EXISTS (SELECT 1 FROM board_proposals WHERE id = $4)`, t.space, p.SpecRef,
+		p.Title, id)
 	return err
 }
 
 // outdatedBy reports whether work was begun on a spec that now has other words.
 func (t Task) outdatedBy(html string) bool {
-	return t.Status != "todo" && t.Status != "dropped" && t.SpecHTML != "" && !slices.Equal(strings.Fields(t.SpecHTML), strings.Fields(html))
+	return t.Status != "todo" && t.Status != "dropped" && t.SpecHTML != "" &&
+		!slices.Equal(strings.Fields(t.SpecHTML), strings.Fields(html))
 }
 
 // proposeRevisit keeps one proposal for a document, which each change opens again.
 func (t *tree) proposeRevisit(task Task) error {
 	_, err := t.tx.ExecContext(t.ctx, `INSERT INTO board_proposals VALUES ($1, $2, $3, $4, $5, $6, 'open', '')
-		ON CONFLICT (space, digest) DO UPDATE SET title = $5, detail = $6, status = 'open', task = ''`, db.NewID(), t.space, task.ID, task.SpecRef,
+		ON CONFLICT (space, digest) DO UPDATE SET title = $5, detail = $6, status = 'open', task = ''`, db.NewID(),
+		t.space, task.ID, task.SpecRef,
 		text.Cut("Follow up: "+task.Title, maxLabel/4), "The document changed while its task was "+task.Status+".")
 	return err
 }
@@ -160,7 +167,8 @@ func (b *Board) settle(c *api.Call, id, status string) (p Proposal, err error) {
 				return err
 			}
 		}
-		_, err = t.tx.ExecContext(t.ctx, `UPDATE board_proposals SET status = $2, task = $3 WHERE id = $1`, id, p.Status, p.Task)
+		_, err = t.tx.ExecContext(t.ctx, `UPDATE board_proposals SET status = $2, task = $3 WHERE id = $1`, id,
+			p.Status, p.Task)
 		return err
 	})
 	return p, err

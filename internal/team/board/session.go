@@ -36,7 +36,8 @@ func sessionOf(r *http.Request) string {
 // visitor returns who is signed in, or account.ErrToken. A session ends with the token that began it.
 func (b *Board) visitor(r *http.Request) (a account.Account, err error) {
 	err = b.db.QueryRowContext(r.Context(), `SELECT a.id, a.name FROM board_sessions s JOIN tokens t ON t.hash = s.token
-		JOIN accounts a ON a.id = t.account WHERE s.hash = $1 AND s.expires > $2`, sessionOf(r), time.Now().Unix()).Scan(&a.ID, &a.Name)
+		JOIN accounts a ON a.id = t.account WHERE s.hash = $1 AND s.expires > $2`, sessionOf(r),
+		time.Now().Unix()).Scan(&a.ID, &a.Name)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = account.ErrToken
 	}
@@ -56,7 +57,8 @@ func (b *Board) signIn(w http.ResponseWriter, r *http.Request, check TokenCheck)
 	secret := rand.Text()
 	err := b.endSession(r)
 	if err == nil {
-		_, err = b.db.ExecContext(r.Context(), `INSERT INTO board_sessions VALUES ($1, $2, $3)`, hash(secret), hash(token), time.Now().Add(sessionLife).Unix())
+		_, err = b.db.ExecContext(r.Context(), `INSERT INTO board_sessions VALUES ($1, $2, $3)`, hash(secret),
+			hash(token), time.Now().Add(sessionLife).Unix())
 	}
 	if err != nil {
 		fail(w, page{}, err)
@@ -75,7 +77,8 @@ func (b *Board) signOut(w http.ResponseWriter, r *http.Request) {
 
 // endSession deletes the request's session, and all that have expired.
 func (b *Board) endSession(r *http.Request) error {
-	_, err := b.db.ExecContext(r.Context(), `DELETE FROM board_sessions WHERE hash = $1 OR expires <= $2`, sessionOf(r), time.Now().Unix())
+	_, err := b.db.ExecContext(r.Context(), `DELETE FROM board_sessions WHERE hash = $1 OR expires <= $2`,
+		sessionOf(r), time.Now().Unix())
 	return err
 }
 

@@ -96,7 +96,8 @@ func (b *Board) publish(c *api.Call) (any, error) {
 		if s.Slug == "" || statusOf(s.State) == "" {
 			return nil, api.Invalid("task %d needs a slug, and a state: queued, active, blocked, deferred, done or dropped", i+1)
 		}
-		if err := clean(field{"slug", &s.Slug, maxLabel}, field{"parent", &s.Parent, maxLabel}, field{"title", &s.Title, maxLabel},
+		if err := clean(field{"slug", &s.Slug, maxLabel}, field{"parent", &s.Parent, maxLabel},
+			field{"title", &s.Title, maxLabel},
 			field{"priority", &s.Priority, maxLabel}, field{"note", &s.Note, maxDetail}); err != nil {
 			return nil, err
 		}

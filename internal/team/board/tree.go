@@ -109,7 +109,8 @@ func (t *tree) find(ref, source string) (Task, error) {
 		return one(t.ctx, t.tx, id)
 	}
 	if len(t.parents) >= maxTasks {
-		return Task{}, api.Error(http.StatusRequestEntityTooLarge, "too_many_tasks", fmt.Sprintf("a project holds at most %d tasks", maxTasks))
+		return Task{}, api.Error(http.StatusRequestEntityTooLarge, "too_many_tasks",
+			fmt.Sprintf("a project holds at most %d tasks", maxTasks))
 	}
 	task := Task{ID: db.NewID(), Project: t.space, Status: "todo", Source: source}
 	t.parents[task.ID], t.refs[ref] = "", task.ID
@@ -151,7 +152,8 @@ func (t *tree) move(id, parent string) error {
 		}
 	}
 	if depth > 0 && depth+t.height(id) > maxDepth {
-		return api.Error(http.StatusBadRequest, "parent_too_deep", fmt.Sprintf("tasks nest at most %d deep: choose a higher parent", maxDepth))
+		return api.Error(http.StatusBadRequest, "parent_too_deep",
+			fmt.Sprintf("tasks nest at most %d deep: choose a higher parent", maxDepth))
 	}
 	t.parents[id] = parent
 	return nil

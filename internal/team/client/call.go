@@ -49,7 +49,9 @@ func (l Login) call(ctx context.Context, method, path string, in, out any) (err 
 			return err
 		}
 	}
-	client := http.Client{Timeout: time.Minute, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{Timeout: time.Minute, CheckRedirect: func(*http.Request, []*http.Request) error {
+		return http.ErrUseLastResponse
+	}}
 	for waits := 0; ; waits++ {
 		req, err := http.NewRequestWithContext(ctx, method, l.URL+"/api/v1/"+path, bytes.NewReader(body.Bytes()))
 		if err != nil {

@@ -47,7 +47,8 @@ func TestCardsFollowTheirAccount(t *testing.T) {
 	laptop.leave(handover.Card{Next: "three"})
 	settled("three;")
 
-	check(desk.cards().Import(handover.Card{ID: "card-ahead", Project: desk.scope, Next: "from a fast clock", At: time.Now().Add(time.Hour), Expires: time.Now().Add(2 * time.Hour)}))
+	check(desk.cards().Import(handover.Card{ID: "card-ahead", Project: desk.scope, Next: "from a fast clock",
+		At: time.Now().Add(time.Hour), Expires: time.Now().Add(2 * time.Hour)}))
 	settled("from a fast clock;")
 	last := laptop.leave(handover.Card{Next: "four"})
 	settled("four;")
@@ -111,7 +112,8 @@ func TestSyncOffersTheUsersOwnCommits(t *testing.T) {
 		git commit -q --allow-empty --date=now -m 'Charge late fees' --author "$(git var GIT_AUTHOR_IDENT | sed 's/>.*/>/')"
 		git commit -q --allow-empty --date=now -m 'Mail weekly invoices' --author 'ben <ben@example.com>'`)
 	m.sync()
-	if got := ask("GET", "context?project_id="+space, ""); !strings.Contains(got, `"subject":"Charge late fees"`) || strings.Contains(got, "invoices") {
+	if got := ask("GET", "context?project_id="+space, ""); !strings.Contains(got, `"subject":"Charge late fees"`) ||
+		strings.Contains(got, "invoices") {
 		t.Error(got)
 	}
 }

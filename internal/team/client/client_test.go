@@ -99,7 +99,8 @@ type machine struct {
 func (tm *team) machine(name string) *machine {
 	repo := testkit.NewRepo(tm.t)
 	repo.Sh("git remote add origin https://example.com/acme/shop.git")
-	m := &machine{team: tm, repo: repo, p: must(must(project.Locate(store.Home(filepath.Join(repo.Home, ".belay")), repo.Dir)).Open())}
+	m := &machine{team: tm, repo: repo,
+		p: must(must(project.Locate(store.Home(filepath.Join(repo.Home, ".belay")), repo.Dir)).Open())}
 	tm.t.Cleanup(func() { _ = m.p.Close() })
 	m.who, m.scope = must(approval.AtTerminal(m.p.Home, "test")), must(m.p.ID(tm.t.Context()))
 	m.Store, m.rules = must(memory.Open(m.p.DB)), must(rule.Open(m.p.DB))
@@ -108,7 +109,8 @@ func (tm *team) machine(name string) *machine {
 }
 
 func (m *machine) logIn(name string, local bool) {
-	must(client.LogIn(m.t.Context(), m.who, m.p.Place, m.url, must(m.accounts.CreateToken(m.t.Context(), name)).Secret, local))
+	must(client.LogIn(m.t.Context(), m.who, m.p.Place, m.url, must(m.accounts.CreateToken(m.t.Context(), name)).Secret,
+		local))
 	m.login = must(client.Find(m.p.Place))
 }
 
@@ -121,7 +123,9 @@ func (m *machine) sync() client.Report { return must(m.login.Sync(m.t.Context(),
 func (m *machine) remember(d memory.Draft) string { return must(m.Remember(m.scope, "", d))[0].ID }
 
 func (m *machine) all() []memory.Item {
-	return must(m.List(memory.Filter{Scope: m.scope, Inactive: true, Kinds: []memory.Kind{memory.Fact, memory.Solution, memory.Turn}}))
+	return must(m.List(memory.Filter{
+		Scope: m.scope, Inactive: true, Kinds: []memory.Kind{memory.Fact, memory.Solution, memory.Turn},
+	}))
 }
 
 func (m *machine) reword(it memory.Item, text string) {
@@ -336,7 +340,8 @@ func TestSharingTakesNothingUntilTheMemberJoins(t *testing.T) {
 	a.holds()
 	toldOnce := func(want string) {
 		t.Helper()
-		if said, again := must(ben.login.Notices(ben.p.Place)), must(ben.login.Notices(ben.p.Place)); len(said) != 1 || !strings.Contains(said[0], want) || again != nil {
+		if said, again := must(ben.login.Notices(ben.p.Place)), must(ben.login.Notices(ben.p.Place)); len(said) != 1 ||
+			!strings.Contains(said[0], want) || again != nil {
 			t.Errorf("said %q, then %q; want %q once", said, again, want)
 		}
 	}
@@ -398,8 +403,10 @@ func TestManyMemoriesArePaged(t *testing.T) {
 
 func TestLogins(t *testing.T) {
 	t.Setenv(client.EnvToken, "")
-	for address, ok := range map[string]bool{"https://example.com/": true, "http://[::1]:1": true, "http://LOCALHOST:1": true,
-		"http://example.com": false, "http://localhost.example.com": false, "https://a:b@example.com": false, "example.com": false} {
+	for address, ok := range map[string]bool{"https://example.com/": true, "http://[::1]:1": true,
+		"http://LOCALHOST:1": true,
+		"http://example.com": false, "http://localhost.example.com": false, "https://a:b@example.com": false,
+		"example.com": false} {
 		if _, err := client.Address(address); (err == nil) != ok {
 			t.Errorf("%s: %v", address, err)
 		}
@@ -407,7 +414,8 @@ func TestLogins(t *testing.T) {
 	m := newTeam(t).machine("ana")
 	redirect := httptest.NewServer(http.RedirectHandler(m.url+"/api/v1/me", http.StatusTemporaryRedirect))
 	defer redirect.Close()
-	if _, err := client.LogIn(t.Context(), m.who, m.p.Place, redirect.URL, m.login.Token, false); err == nil || !strings.Contains(err.Error(), "redirect") {
+	if _, err := client.LogIn(t.Context(), m.who, m.p.Place, redirect.URL, m.login.Token, false); err == nil ||
+		!strings.Contains(err.Error(), "redirect") {
 		t.Errorf("a redirect: %v", err)
 	}
 	if _, err := client.LogIn(t.Context(), approval.Person{}, m.p.Place, m.url, m.login.Token, false); err == nil {

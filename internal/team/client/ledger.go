@@ -85,11 +85,13 @@ func (l *ledger) save() error {
 	return l.db.Tx(func(tx *sql.Tx) error {
 		for n, m := range l.unsaved {
 			data, _ := json.Marshal(m) // plain data
-			if _, err := tx.Exec(`INSERT OR REPLACE INTO team_marks VALUES (?, ?, ?, ?, ?, ?)`, l.scope, n.kind, n.id, l.space, l.account, string(data)); err != nil {
+			if _, err := tx.Exec(`INSERT OR REPLACE INTO team_marks VALUES (?, ?, ?, ?, ?, ?)`, l.scope, n.kind, n.id,
+				l.space, l.account, string(data)); err != nil {
 				return err
 			}
 		}
-		_, err := tx.Exec(`INSERT OR REPLACE INTO team_links VALUES (?, ?, ?, ?, ?, ?)`, l.server, l.account, l.scope, l.space, l.cursor, l.history)
+		_, err := tx.Exec(`INSERT OR REPLACE INTO team_links VALUES (?, ?, ?, ?, ?, ?)`, l.server, l.account, l.scope,
+			l.space, l.cursor, l.history)
 		return err
 	})
 }
@@ -105,7 +107,8 @@ func (l *ledger) rewind() error {
 
 // move points the scope at another space, and frees its records to go there.
 func (l *ledger) move(space string) error {
-	if _, err := l.db.Exec(`DELETE FROM team_marks WHERE scope = ? AND space = ? AND account = ?`, l.scope, l.space, l.account); err != nil {
+	if _, err := l.db.Exec(`DELETE FROM team_marks WHERE scope = ? AND space = ? AND account = ?`, l.scope, l.space,
+		l.account); err != nil {
 		return err
 	}
 	l.space, l.cursor = space, 0

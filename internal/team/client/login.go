@@ -89,7 +89,8 @@ func saved(place project.Place) (Login, error) {
 // Address tidies a server's address, and refuses one that would expose the token.
 func Address(raw string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(raw))
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil ||
+		u.RawQuery != "" || u.Fragment != "" {
 		return "", i18n.Errorf("give the server's address as https://HOST[:PORT], with no password or query")
 	}
 	host := strings.ToLower(u.Hostname())
@@ -100,7 +101,9 @@ func Address(raw string) (string, error) {
 }
 
 // LogIn checks a token with the server and saves it, for one clone if local.
-func LogIn(ctx context.Context, who approval.Person, place project.Place, address, token string, local bool) (l Login, err error) {
+func LogIn(
+	ctx context.Context, who approval.Person, place project.Place, address, token string, local bool,
+) (l Login, err error) {
 	path, err := loginPath(place, local)
 	if err = errors.Join(who.Present(), err); err != nil {
 		return l, err

@@ -22,7 +22,8 @@ func bodyOf(it memory.Item) []byte {
 }
 
 func markOf(it memory.Item, version int64) mark {
-	return mark{Version: version, Body: hash(bodyOf(it)), Text: hash(it.Text), Status: it.Status, Private: it.Kind == memory.Turn || it.Kind == memory.Preference}
+	return mark{Version: version, Body: hash(bodyOf(it)), Text: hash(it.Text), Status: it.Status,
+		Private: it.Kind == memory.Turn || it.Kind == memory.Preference}
 }
 
 // itemOf reads a record as account sees it. Who wrote it is the server's word, never the body's.
@@ -72,7 +73,8 @@ func merge(base mark, ours *memory.Item, theirs memory.Item) []memory.Item {
 	if ours.Updated.After(theirs.Updated) {
 		both.Updated, both.Doubted, both.Expires = ours.Updated, ours.Doubted, ours.Expires
 	}
-	both.Strength, both.Uses, both.Misses = max(ours.Strength, theirs.Strength), max(ours.Uses, theirs.Uses), max(ours.Misses, theirs.Misses)
+	both.Strength, both.Uses, both.Misses = max(ours.Strength, theirs.Strength), max(ours.Uses, theirs.Uses),
+		max(ours.Misses, theirs.Misses)
 	both.How, both.Supersedes = cmp.Or(theirs.How, ours.How), cmp.Or(theirs.Supersedes, ours.Supersedes)
 	for _, word := range ours.Keywords {
 		if len(both.Keywords) < memory.MaxKeywords && !slices.Contains(both.Keywords, word) {

@@ -43,7 +43,8 @@ func (l Login) Notices(place project.Place) (said []string, err error) {
 	if last.is(now) {
 		now.Told = last.Told
 	} else if last.URL != "" {
-		said = append(said, i18n.F("this project now syncs as %s (%s login), not as %s. If that is wrong, see belay team status.", now, sourceWord(l.Source), last))
+		said = append(said, i18n.F("this project now syncs as %s (%s login), not as %s. If that is wrong, see belay "+
+			"team status.", now, sourceWord(l.Source), last))
 	}
 	first := func(subject string) bool {
 		if slices.Contains(now.Told, subject) {
@@ -53,10 +54,12 @@ func (l Login) Notices(place project.Place) (said []string, err error) {
 		return true
 	}
 	if s.Empty && first("empty") {
-		said = append(said, i18n.F("the team account %s is empty. If you expected memories there, check the login with belay team status.", now))
+		said = append(said,
+			i18n.F("the team account %s is empty. If you expected memories there, check the login with belay team status.", now))
 	}
 	if s.Refused && first("refused "+now.Token) {
-		said = append(said, i18n.F("the team server refuses the token of %s, so nothing syncs. Get a new one and run belay team login.", now))
+		said = append(said,
+			i18n.F("the team server refuses the token of %s, so nothing syncs. Get a new one and run belay team login.", now))
 	}
 	if s.ShutOut && first("shut out since "+s.Synced.UTC().String()) {
 		said = append(said, text.Line(s.Problem))

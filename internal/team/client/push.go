@@ -30,7 +30,9 @@ func (x *exchange) pending() (out []outgoing, err error) {
 		case len(body) > wire.MaxBody:
 			x.report.note("%s %s is too large to sync; shorten it", n.kind, n.id)
 		default:
-			out = append(out, outgoing{wire.Change{Type: n.kind, ID: n.id, Private: after.Private, Base: base.Version, Deleted: after.Deleted, Body: body}, after})
+			out = append(out, outgoing{wire.Change{
+				Type: n.kind, ID: n.id, Private: after.Private, Base: base.Version, Deleted: after.Deleted, Body: body,
+			}, after})
 		}
 	}
 	forgotten, err := x.memories.Forgotten(x.scope)
@@ -112,9 +114,12 @@ func (x *exchange) send(ctx context.Context, batch []outgoing) error {
 			x.report.Conflicts++
 		case wire.Gone:
 			if o.Type == wire.Memory {
-				gone, o.after = append(gone, memory.Arrival{ID: o.ID, Deleted: true}), mark{Version: result.Version, Private: o.Private, Deleted: true}
+				gone, o.after = append(gone, memory.Arrival{ID: o.ID, Deleted: true}), mark{
+					Version: result.Version, Private: o.Private, Deleted: true,
+				}
 			} else if o.Type == wire.Card && !o.Deleted {
-				if err := x.takeCard(wire.Record{Type: o.Type, ID: o.ID, Version: result.Version, Deleted: true}, mark{}); err != nil {
+				if err := x.takeCard(wire.Record{Type: o.Type, ID: o.ID, Version: result.Version, Deleted: true},
+					mark{}); err != nil {
 					return err
 				}
 				continue

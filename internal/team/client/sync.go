@@ -70,7 +70,9 @@ func (l Login) withServer(ctx context.Context, p *project.Project, do func(wire.
 	return do(me)
 }
 
-func (l Login) open(ctx context.Context, p *project.Project, me wire.Me, global bool, report *Report) (x *exchange, err error) {
+func (l Login) open(
+	ctx context.Context, p *project.Project, me wire.Me, global bool, report *Report,
+) (x *exchange, err error) {
 	x = &exchange{ledger: ledger{db: p.DB, server: l.URL, account: me.Name}, login: l, report: report}
 	if !global {
 		scope, err := p.Scope(ctx, p.Repo.Root)
@@ -188,7 +190,8 @@ func (l Login) syncProject(ctx context.Context, p *project.Project, me wire.Me, 
 }
 
 func offer(owner string) string {
-	return i18n.F("%s shares this project with you; to see its memories and move yours there: belay team sync --join %s", text.Line(owner), text.Line(owner))
+	return i18n.F("%s shares this project with you; to see its memories and move yours there: "+
+		"belay team sync --join %s", text.Line(owner), text.Line(owner))
 }
 
 // Join makes the project sync with the space that owner shares, or with the
@@ -204,7 +207,9 @@ func (l Login) Join(ctx context.Context, who approval.Person, p *project.Project
 			return err
 		}
 		space := ""
-		if i := slices.IndexFunc(me.Projects, func(q wire.Project) bool { return q.Key == x.key && q.Owner == owner }); i >= 0 {
+		if i := slices.IndexFunc(me.Projects, func(q wire.Project) bool {
+			return q.Key == x.key && q.Owner == owner
+		}); i >= 0 {
 			space = me.Projects[i].ID
 		} else if owner != me.Name {
 			return i18n.Errorf("%s does not share this project with you; they can run belay team share %s in it", owner, me.Name)

@@ -41,7 +41,8 @@ func (x *exchange) publish(ctx context.Context, p *project.Project) error {
 		x.report.Tasks += len(entries)
 	}
 	for items := range slices.Chunk(followUps(d, b), wire.MaxChanges) {
-		if err := x.login.call(ctx, http.MethodPost, "tasks/proposals", wire.Proposals{Project: x.space, Items: items}, nil); err != nil {
+		if err := x.login.call(ctx, http.MethodPost, "tasks/proposals", wire.Proposals{Project: x.space, Items: items},
+			nil); err != nil {
 			return err
 		}
 	}
@@ -58,7 +59,8 @@ func followUps(d *lifecycle.Desk, b *task.Board) (items []wire.Proposal) {
 		if told == "" || told == specs.Taken[e.Source] || specs.Taken[e.Source] == "" || e.State == task.Dropped {
 			continue
 		}
-		if content, err := lifecycle.ReadPlan(os.DirFS(d.Project.Repo.Root), e.Source); err == nil && task.SpecHash(content) == told {
+		if content, err := lifecycle.ReadPlan(os.DirFS(d.Project.Repo.Root), e.Source); err == nil &&
+			task.SpecHash(content) == told {
 			items = append(items, wire.Proposal{Title: "Follow up: " + standingOf(e).Title, SpecRef: e.Source, Version: told,
 				Detail: "The document has changed since the task " + e.Slug + " was made from it."})
 		}
@@ -89,7 +91,8 @@ func standingOf(e *task.Entry) wire.Task {
 // the board has a task in progress that one could finish.
 func (x *exchange) offerCommits(ctx context.Context, repo *git.Repo) error {
 	var board struct{ Tasks []struct{ Slug string } }
-	if err := x.login.call(ctx, http.MethodGet, "tasks?status=doing&project_id="+url.QueryEscape(x.space), nil, &board); err != nil {
+	if err := x.login.call(ctx, http.MethodGet, "tasks?status=doing&project_id="+url.QueryEscape(x.space), nil,
+		&board); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(board.Tasks, func(t struct{ Slug string }) bool { return t.Slug == "" }) {
@@ -109,7 +112,8 @@ func (x *exchange) offerCommits(ctx context.Context, repo *git.Repo) error {
 	for line := range strings.Lines(log) {
 		if parts := strings.SplitN(strings.TrimSpace(line), " ", 3); len(parts) == 3 {
 			at, _ := strconv.ParseInt(parts[1], 10, 64) // git's own number
-			own.Commits = append(own.Commits, wire.Commit{SHA: parts[0], At: time.Unix(at, 0), Subject: text.Cut(secret.Mask(parts[2]), 200)})
+			own.Commits = append(own.Commits,
+				wire.Commit{SHA: parts[0], At: time.Unix(at, 0), Subject: text.Cut(secret.Mask(parts[2]), 200)})
 		}
 	}
 	return x.login.call(ctx, http.MethodPost, "tasks/commits", own, nil)

@@ -63,8 +63,10 @@ func openPostgres(ctx context.Context, address string) (*DB, error) {
 	// An unescaped password spills into the host or the name, which errors quote.
 	u, urlErr := url.Parse(address)
 	config, err := pgx.ParseConfig(address)
-	if urlErr != nil || err != nil || strings.Contains(u.EscapedPath()+u.Fragment, "@") || u.User == nil && u.Host != "" && strings.Contains(u.RawQuery, "@") {
-		return nil, errors.New("the PostgreSQL URL is not valid: check its options and the files they name, and percent-encode the user and the password")
+	if urlErr != nil || err != nil || strings.Contains(u.EscapedPath()+u.Fragment, "@") ||
+		u.User == nil && u.Host != "" && strings.Contains(u.RawQuery, "@") {
+		return nil, errors.New("the PostgreSQL URL is not valid: check its options and the files they name, and " +
+			"percent-encode the user and the password")
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 10 * time.Second

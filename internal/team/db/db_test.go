@@ -71,7 +71,8 @@ func TestPlaceholdersGoByNumber(t *testing.T) {
 	teamtest.Each(t, func(t *testing.T, url string) {
 		d, _ := teamtest.Open(t, url)
 		var got string
-		err := d.QueryRowContext(t.Context(), `SELECT CAST($3 AS TEXT) || CAST($1 AS TEXT) || CAST($2 AS TEXT) || CAST($3 AS TEXT)`, "a", "$1", "c").Scan(&got)
+		err := d.QueryRowContext(t.Context(),
+			`SELECT CAST($3 AS TEXT) || CAST($1 AS TEXT) || CAST($2 AS TEXT) || CAST($3 AS TEXT)`, "a", "$1", "c").Scan(&got)
 		if got != "ca$1c" || err != nil {
 			t.Errorf("got %q, %v", got, err)
 		}

@@ -26,9 +26,11 @@ const migrationLock = 0x62656c6179
 //	{bytewise} after TEXT, to compare and sort by bytes
 //	{norowid}  after a table, to store it in the order of its key on SQLite
 func (db *DB) Migrate(ctx context.Context, feature string, steps ...string) error {
-	dialect := strings.NewReplacer("{blob}", "BLOB", "{serial}", "INTEGER PRIMARY KEY", "{bytewise}", "", "{norowid}", "WITHOUT ROWID")
+	dialect := strings.NewReplacer("{blob}", "BLOB", "{serial}", "INTEGER PRIMARY KEY", "{bytewise}", "", "{norowid}",
+		"WITHOUT ROWID")
 	if db.Postgres {
-		dialect = strings.NewReplacer("{blob}", "BYTEA", "{serial}", "BIGSERIAL PRIMARY KEY", "{bytewise}", `COLLATE "C"`, "{norowid}", "")
+		dialect = strings.NewReplacer("{blob}", "BYTEA", "{serial}", "BIGSERIAL PRIMARY KEY", "{bytewise}", `COLLATE "C"`,
+			"{norowid}", "")
 	}
 	return db.Tx(ctx, func(tx *sql.Tx) error {
 		if db.Postgres {
@@ -36,16 +38,19 @@ func (db *DB) Migrate(ctx context.Context, feature string, steps ...string) erro
 				return err
 			}
 		}
-		if _, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS migrations (feature TEXT PRIMARY KEY, version INTEGER NOT NULL)`); err != nil {
+		if _, err := tx.ExecContext(ctx,
+			`CREATE TABLE IF NOT EXISTS migrations (feature TEXT PRIMARY KEY, version INTEGER NOT NULL)`); err != nil {
 			return err
 		}
 		// Before any feature writes, so that a newer database stays as it is.
 		var newer int
-		if err := tx.QueryRowContext(ctx, `SELECT count(*) FROM migrations WHERE version > `+knownSteps).Scan(&newer); err != nil {
+		if err := tx.QueryRowContext(ctx,
+			`SELECT count(*) FROM migrations WHERE version > `+knownSteps).Scan(&newer); err != nil {
 			return err
 		}
 		var done int
-		if err := tx.QueryRowContext(ctx, `SELECT coalesce(max(version), 0) FROM migrations WHERE feature = $1`, feature).Scan(&done); err != nil {
+		if err := tx.QueryRowContext(ctx, `SELECT coalesce(max(version), 0) FROM migrations WHERE feature = $1`,
+			feature).Scan(&done); err != nil {
 			return err
 		}
 		if done > len(steps) || newer > 0 {
@@ -59,7 +64,9 @@ func (db *DB) Migrate(ctx context.Context, feature string, steps ...string) erro
 				return fmt.Errorf("migrating %s to version %d: %w", feature, done+i+1, err)
 			}
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO migrations VALUES ($1, $2) ON CONFLICT (feature) DO UPDATE SET version = excluded.version`, feature, len(steps))
+		_, err := tx.ExecContext(ctx,
+			`INSERT INTO migrations VALUES ($1, $2) ON CONFLICT (feature) DO UPDATE SET version = excluded.version`, feature,
+			len(steps))
 		return err
 	})
 }

@@ -46,7 +46,9 @@ func (s *Store) attribute(c *api.Call, b batch, drafts []draft) error {
 
 // destination goes by the first that is given of: the draft's task, its project,
 // the batch's project, the workspace, and its files. Global is never a default.
-func (s *Store) destination(c *api.Call, spaces []account.Space, key string, batchProject choice, d *draft) (account.Space, error) {
+func (s *Store) destination(
+	c *api.Call, spaces []account.Space, key string, batchProject choice, d *draft,
+) (account.Space, error) {
 	project := cmp.Or(d.project, batchProject)
 	if d.task != "" {
 		_, space, err := s.board.Task(c.Context(), c.Account, d.task)
@@ -54,7 +56,8 @@ func (s *Store) destination(c *api.Call, spaces []account.Space, key string, bat
 			return account.Space{}, err
 		}
 		if d.project.given && d.project.id != space.ID {
-			return account.Space{}, api.Invalid("working card %d names a task of another project: leave out its project_id", d.index)
+			return account.Space{}, api.Invalid("working card %d names a task of another project: leave out its project_id",
+				d.index)
 		}
 		return space, nil
 	}
@@ -77,7 +80,8 @@ func (s *Store) destination(c *api.Call, spaces []account.Space, key string, bat
 		}
 	}
 	if deepest.ID == "" {
-		return deepest, refuse("missing_workspace_context", `give repo_url or repo_path, or "project_id": null for a global memory`)
+		return deepest, refuse("missing_workspace_context",
+			`give repo_url or repo_path, or "project_id": null for a global memory`)
 	}
 	return deepest, nil
 }
@@ -99,7 +103,8 @@ func (s *Store) holder(c *api.Call, spaces []account.Space, key string, d *draft
 		found = slices.DeleteFunc(found, func(r record) bool { return key == "" || v.shelves[r.shelf].space.Key != key })
 	}
 	if len(found) != 1 {
-		return account.Space{}, refuse("missing_workspace_context", "several memories have this id: give repo_url or repo_path")
+		return account.Space{}, refuse("missing_workspace_context",
+			"several memories have this id: give repo_url or repo_path")
 	}
 	d.private = v.shelves[found[0].shelf].private
 	return v.shelves[found[0].shelf].space, nil

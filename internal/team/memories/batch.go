@@ -116,11 +116,14 @@ func labelled(label, value string) string {
 // drafts turns cards into facts, rules into global preferences and evidence into notes.
 func (b batch) drafts() (all []draft) {
 	for i, c := range b.Cards.Items {
-		d := draft{section: cardSection, index: i, supersedes: c.Supersedes, project: c.Project, task: c.Task, item: memory.Item{
-			Kind: memory.Fact, Text: c.Summary, Keywords: c.Tags, Session: b.Cards.Conversation, How: join(": ", c.Verification.Method, c.Verification.Evidence)}}
+		d := draft{section: cardSection, index: i, supersedes: c.Supersedes, project: c.Project, task: c.Task,
+			item: memory.Item{
+				Kind: memory.Fact, Text: c.Summary, Keywords: c.Tags, Session: b.Cards.Conversation,
+				How: join(": ", c.Verification.Method, c.Verification.Evidence)}}
 		var err error
 		if d.item.Expires, err = memory.ParseExpiry(c.TTL); err != nil || d.item.Expired(time.Now()) {
-			d.refusal = refuse("invalid", "ttl_at must be a time to come, such as %s", time.Now().UTC().AddDate(0, 1, 0).Format(time.RFC3339))
+			d.refusal = refuse("invalid", "ttl_at must be a time to come, such as %s",
+				time.Now().UTC().AddDate(0, 1, 0).Format(time.RFC3339))
 		}
 		if severalCards(c.Summary) {
 			d.refusal = refuse("meta_card_summary", "it holds several cards: save each on its own")
@@ -129,15 +132,20 @@ func (b batch) drafts() (all []draft) {
 	}
 	for i, r := range b.Rules {
 		d := draft{section: ruleSection, index: i, project: choice{given: true}, supersedes: strings.Fields(r.Supersedes),
-			item: memory.Item{Kind: memory.Preference, Text: r.Rule, Keywords: strings.Fields(r.Category), How: labelled("confidence", r.Confidence)}}
-		if !slices.Contains([]string{"", "identity", "voice", "work_style", "strength", "preference", "rule"}, r.Category) || rank.Fold(r.Rule) == "" {
-			d.refusal = refuse("self_rule_rejected", "give a rule, in the category identity, voice, work_style, strength, preference or rule")
+			item: memory.Item{Kind: memory.Preference, Text: r.Rule, Keywords: strings.Fields(r.Category),
+				How: labelled("confidence", r.Confidence)}}
+		if !slices.Contains([]string{"", "identity", "voice", "work_style", "strength", "preference", "rule"},
+			r.Category) || rank.Fold(r.Rule) == "" {
+			d.refusal = refuse("self_rule_rejected",
+				"give a rule, in the category identity, voice, work_style, strength, preference or rule")
 		}
 		all = append(all, d)
 	}
 	for i, e := range b.Evidence {
-		d := draft{section: evidenceSection, index: i, project: e.Project, paths: e.Paths, item: memory.Item{Kind: memory.Note, Session: b.Cards.Conversation, Text: join("\n",
-			e.Capability, labelled("Approach", e.Approach), labelled("Context", e.Context), labelled("Status", e.Status), labelled(filesLabel, strings.Join(e.Paths, ", ")))}}
+		d := draft{section: evidenceSection, index: i, project: e.Project, paths: e.Paths,
+			item: memory.Item{Kind: memory.Note, Session: b.Cards.Conversation, Text: join("\n",
+				e.Capability, labelled("Approach", e.Approach), labelled("Context", e.Context), labelled("Status", e.Status),
+				labelled(filesLabel, strings.Join(e.Paths, ", ")))}}
 		if rank.Fold(e.Capability) == "" {
 			d.refusal = refuse("invalid", "give the capability")
 		}
@@ -149,7 +157,8 @@ func (b batch) drafts() (all []draft) {
 		}
 	}
 	for i, v := range b.Verifications {
-		d := draft{section: verificationSection, index: i, judgement: memory.Judgement(v.Outcome), item: memory.Item{ID: v.Fact, Text: "."}}
+		d := draft{section: verificationSection, index: i, judgement: memory.Judgement(v.Outcome),
+			item: memory.Item{ID: v.Fact, Text: "."}}
 		d.item.How = join(": ", v.Method, v.Evidence)
 		var err error
 		if d.masked, err = admit(&d.item); err != nil {

@@ -92,8 +92,9 @@ func (s *Store) entryCard(c *api.Call, v view, r record) (card entryCard, err er
 	it := r.entry()
 	_, next, _ := strings.Cut(it.Text, ":")
 	next, _, _ = strings.Cut(strings.TrimSpace(next), "\n")
-	card = entryCard{ID: r.id, Body: text.Cut(it.Text, cardWidth), At: it.At, TaskID: r.task, Contradicted: it.Doubted, Reasoning: it.How,
-		Meta: severalCards(it.Text) || len(it.Text) > cardWidth, Grade: "fresh"}
+	card = entryCard{ID: r.id, Body: text.Cut(it.Text, cardWidth), At: it.At, TaskID: r.task, Contradicted: it.Doubted,
+		Reasoning: it.How,
+		Meta:      severalCards(it.Text) || len(it.Text) > cardWidth, Grade: "fresh"}
 	written := handover.Card{Next: next}
 	if r.typ == wire.Card {
 		written, _ = handover.Parse([]byte(r.body)) // it parsed when it was given its topic
@@ -114,7 +115,8 @@ func (s *Store) entryCard(c *api.Call, v view, r record) (card entryCard, err er
 		card.Grade = "warn"
 	}
 	card.EffectiveGrade = card.Grade
-	if card.NewerSessions, err = s.sessionsSince(c, v.shelves[r.shelf].space.ID, it.At); err != nil || card.NewerSessions == 0 {
+	if card.NewerSessions, err = s.sessionsSince(c, v.shelves[r.shelf].space.ID, it.At); err != nil ||
+		card.NewerSessions == 0 {
 		return card, err
 	}
 	card.Stale, card.EffectiveGrade = true, "warn"
@@ -137,11 +139,13 @@ func (s *Store) sessionsSince(c *api.Call, space string, at time.Time) (n int, e
 // recovery draws on the newest evidence that the caller saved after a card.
 func (s *Store) recovery(c *api.Call, space string, card entryCard) (*recovery, error) {
 	r := record{typ: wire.Memory}
-	err := s.db.QueryRowContext(c.Context(), `SELECT body FROM memory_records WHERE topic = $1 AND topic != '' AND author = $2 AND at > $3
+	err := s.db.QueryRowContext(c.Context(),
+		`SELECT body FROM memory_records WHERE topic = $1 AND topic != '' AND author = $2 AND at > $3
 		AND shelf IN (SELECT id FROM memory_shelves WHERE space = $4 AND owner = '') ORDER BY at DESC, key DESC LIMIT 1`,
 		evidenceTopic, c.Account.Name, card.At.UnixMilli(), space).Scan(&r.body)
 	if errors.Is(err, sql.ErrNoRows) {
-		return &recovery{text.Count(card.NewerSessions, "later session") + ", with no record of the work", "bare", []string{}}, nil
+		return &recovery{text.Count(card.NewerSessions, "later session") + ", with no record of the work", "bare",
+			[]string{}}, nil
 	}
 	headline, _, _ := strings.Cut(r.item().Text, "\n")
 	return &recovery{text.Cut(headline, preferenceWidth), "evidence", append([]string{}, artifacts(r.item().Text)...)}, err
@@ -160,7 +164,8 @@ func artifacts(note string) []string {
 func (card entryCard) String() string {
 	said := fmt.Sprintf("- (%s, %s) %s\n", card.At.Format(time.DateOnly), card.EffectiveGrade, text.Line(card.Body))
 	if card.Recovery != nil {
-		said += fmt.Sprintf("  🔀 이 카드 이후 세션 %d건\n  🛟 임시 복구(저장 아님): %s\n", card.NewerSessions, text.Line(card.Recovery.Headline))
+		said += fmt.Sprintf("  🔀 이 카드 이후 세션 %d건\n  🛟 임시 복구(저장 아님): %s\n", card.NewerSessions,
+			text.Line(card.Recovery.Headline))
 	}
 	return said
 }

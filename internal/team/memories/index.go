@@ -27,7 +27,8 @@ func (ix index) Size() (docs, terms int) { return ix.docs, ix.terms }
 func (ix index) Counts(terms []string) ([]rank.Count, error) {
 	var p params
 	counts := make([]rank.Count, len(terms))
-	query := `SELECT term, count(*) FROM memory_postings WHERE shelf IN (` + bind(&p, ix.ids...) + `) AND term IN (` + bind(&p, terms...) + `) GROUP BY term`
+	query := `SELECT term, count(*) FROM memory_postings WHERE shelf IN (` + bind(&p, ix.ids...) + `) AND term IN (` +
+		bind(&p, terms...) + `) GROUP BY term`
 	return counts, store.EachContext(ix.ctx, ix.db, func(rows *sql.Rows) error {
 		var term string
 		var docs int

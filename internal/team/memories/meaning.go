@@ -83,14 +83,16 @@ func (s *Store) find(ix index, question string, limit int) ([]rank.Result, searc
 	failed := 0
 	if failure != nil {
 		slog.WarnContext(ix.ctx, "embeddings failed", "error", failure.Error())
-		failed, how.Degraded, how.Warning = 1, true, "Recall goes on by words, since search by meaning failed. The server's log says why."
+		failed, how.Degraded, how.Warning = 1, true,
+			"Recall goes on by words, since search by meaning failed. The server's log says why."
 	}
 	return results, how, s.write(ix.ctx, account.Account{}, nil, func(w *writer) error {
 		if err := w.run(`DELETE FROM memory_embeds WHERE day <= $1`, today()-healthDays); err != nil {
 			return err
 		}
 		return w.run(`INSERT INTO memory_embeds VALUES ($1, 1, $2, $2) ON CONFLICT (day) DO UPDATE
-			SET calls = memory_embeds.calls + 1, failures = memory_embeds.failures + $2, last_failed = $2`, today(), int64(failed))
+			SET calls = memory_embeds.calls + 1, failures = memory_embeds.failures + $2, last_failed = $2`, today(),
+			int64(failed))
 	})
 }
 
@@ -115,7 +117,8 @@ func (v vectors) selection() (wanted, fits string, p params) {
 	if v.kind != "" {
 		wanted += ` AND kind = ` + bind(&p, string(v.kind))
 	}
-	return wanted, `v.key = memory_records.key AND v.digest = memory_records.digest AND v.model = $2 AND length(v.vector) = $3`, p
+	return wanted,
+		`v.key = memory_records.key AND v.digest = memory_records.digest AND v.model = $2 AND length(v.vector) = $3`, p
 }
 
 func (v vectors) missing() (string, params) {
@@ -157,8 +160,10 @@ func (v vectors) catchUp() (failure, err error) {
 func (v vectors) keep(batch []record, made [][]float32) error {
 	return v.database.Tx(v.ctx, func(tx *sql.Tx) error {
 		for i, r := range batch {
-			if _, err := tx.ExecContext(v.ctx, `INSERT INTO memory_vectors SELECT key, $1, digest, $2 FROM memory_records WHERE key = $3 AND body = $4
-				ON CONFLICT (key, model) DO UPDATE SET digest = excluded.digest, vector = excluded.vector`, v.Model, rank.Pack(made[i]), r.key, r.body); err != nil {
+			if _, err := tx.ExecContext(v.ctx,
+				`INSERT INTO memory_vectors SELECT key, $1, digest, $2 FROM memory_records WHERE key = $3 AND body = $4
+				ON CONFLICT (key, model) DO UPDATE SET digest = excluded.digest, vector = excluded.vector`, v.Model,
+				rank.Pack(made[i]), r.key, r.body); err != nil {
 				return err
 			}
 		}
@@ -168,7 +173,8 @@ func (v vectors) keep(batch []record, made [][]float32) error {
 
 func (v vectors) nearest() (near []rank.Result, err error) {
 	wanted, fits, p := v.selection()
-	query := `SELECT v.key, v.vector FROM memory_records CROSS JOIN memory_vectors v WHERE ` + wanted + ` AND ` + fits + ` ORDER BY v.key DESC LIMIT ` + bind(&p, mostVectors)
+	query := `SELECT v.key, v.vector FROM memory_records CROSS JOIN memory_vectors v WHERE ` + wanted + ` AND ` +
+		fits + ` ORDER BY v.key DESC LIMIT ` + bind(&p, mostVectors)
 	err = store.EachContext(v.ctx, v.db, func(rows *sql.Rows) error {
 		var key int64
 		var packed sql.RawBytes

@@ -104,7 +104,8 @@ func (s *Store) view(ctx context.Context, a account.Account, spaces ...account.S
 	for _, sp := range spaces {
 		byID[sp.ID], ids = sp, append(ids, sp.ID)
 	}
-	query := `SELECT id, space, owner, docs, terms FROM memory_shelves WHERE owner IN ('', $1) AND space IN (` + bind(&p, ids...) + `)`
+	query := `SELECT id, space, owner, docs, terms FROM memory_shelves WHERE owner IN ('', $1) AND space IN (` +
+		bind(&p, ids...) + `)`
 	err := store.EachContext(ctx, s.db, func(rows *sql.Rows) error {
 		var id int64
 		var space, owner string

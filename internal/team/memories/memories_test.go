@@ -81,7 +81,9 @@ func (u user) call(target, body string, out any) int {
 	}
 	path, _, _ := strings.Cut(target, "?")
 	route := routes[slices.IndexFunc(routes, func(r api.Route) bool { return r.Method == method && r.Path == path })]
-	answer, err := route.Handle(&api.Call{Request: httptest.NewRequest(route.Method, "/"+target, strings.NewReader(body)), Account: u.Account})
+	answer, err := route.Handle(&api.Call{
+		Request: httptest.NewRequest(route.Method, "/"+target, strings.NewReader(body)), Account: u.Account,
+	})
 	if p := api.Explain(err); p != nil {
 		return p.Status
 	}
@@ -97,14 +99,17 @@ func marshal(v any) []byte { data, _ := json.Marshal(v); return data }
 
 func (u user) sync(cursor int64, changes ...wire.Change) (out wire.SyncResponse) {
 	u.t.Helper()
-	same(u.t, "sync", u.call("sync", string(marshal(wire.SyncRequest{Key: shopKey, Space: u.joined, Name: "Shop", Cursor: cursor, Changes: changes})), &out), 200)
+	same(u.t, "sync", u.call("sync", string(marshal(wire.SyncRequest{
+		Key: shopKey, Space: u.joined, Name: "Shop", Cursor: cursor, Changes: changes,
+	})), &out), 200)
 	return out
 }
 
 func (u user) push(ch wire.Change) wire.Result { u.t.Helper(); return u.sync(0, ch).Results[0] }
 
 func edit(id string, base int64, kind memory.Kind, text string) wire.Change {
-	return wire.Change{Type: wire.Memory, ID: id, Base: base, Body: marshal(memory.Item{Kind: kind, Text: text, Author: "forged"})}
+	return wire.Change{Type: wire.Memory, ID: id, Base: base,
+		Body: marshal(memory.Item{Kind: kind, Text: text, Author: "forged"})}
 }
 
 func (u user) recall(query string) (out recalled) {

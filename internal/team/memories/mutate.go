@@ -97,14 +97,16 @@ func (s *Store) mutate(c *api.Call) (any, error) {
 func report(drafts []draft, fates []fate, committed bool) receipt {
 	none := tally{IDs: []string{}}
 	out := receipt{false, []miss{}, []miss{}, none, none, none, none}
-	tallies := map[string]*tally{cardSection: &out.Cards, ruleSection: &out.Rules, evidenceSection: &out.Evidence, verificationSection: &out.Verifications}
+	tallies := map[string]*tally{cardSection: &out.Cards, ruleSection: &out.Rules, evidenceSection: &out.Evidence,
+		verificationSection: &out.Verifications}
 	for i, d := range drafts {
 		if r, ok := errors.AsType[*refusal](cmp.Or(d.refusal, fates[i].err)); ok {
 			out.Rejected = append(out.Rejected, miss{d.section, d.index, r.reason, r.text})
 			continue
 		}
 		if !committed {
-			out.Failed = append(out.Failed, miss{d.section, d.index, "insert_failed", "the database did not take it: send it again"})
+			out.Failed = append(out.Failed,
+				miss{d.section, d.index, "insert_failed", "the database did not take it: send it again"})
 			continue
 		}
 		t := tallies[d.section]
@@ -131,7 +133,8 @@ func (w *writer) keep(d draft) (f fate) {
 	if err != nil {
 		return fate{err: err}
 	}
-	same, err := records(w.ctx, w.tx, `shelf = $1 AND digest = $2 AND digest != 0 AND kind != 'turn' LIMIT 1`, shelf, digest(d.item.Text))
+	same, err := records(w.ctx, w.tx, `shelf = $1 AND digest = $2 AND digest != 0 AND kind != 'turn' LIMIT 1`, shelf,
+		digest(d.item.Text))
 	if err != nil {
 		return fate{err: err}
 	}

@@ -19,12 +19,15 @@ func TestABatchIsAttributedAndRecalled(t *testing.T) {
 		same(t, "the receipt", []any{got.AllCommitted, got.Cards.Attributed, got.Evidence.Unattributed}, "[true true 1]")
 		same(t, "a retry", ann.save(all, shopURL), got)
 		same(t, "the author's recall", len(ann.finds("q=otter"+inShop)), 4)
-		same(t, "a teammate's recall", bob.finds("q=otter&scope=all&limit=5&kind=all"), "[ann: built otter ann: 배포 서버는 otter]")
+		same(t, "a teammate's recall", bob.finds("q=otter&scope=all&limit=5&kind=all"),
+			"[ann: built otter ann: 배포 서버는 otter]")
 		h := bob.recall("q=서버&scope=all").Results[0]
 		same(t, "a hit", []any{*h.ProjectName, h.Teammate, h.VerifiedBy}, "[Shop true ssh: ok]")
 		same(t, "a global hit", ann.recall("q=knows&scope=all").Results[0].ProjectName, nil)
 		same(t, "by sync", len(bob.sync(0).Records), 2)
-		for query, reason := range map[string]string{"scope=project": noIdentifier, "": noIdentifier, "repo_path=/else%00%ff": notLinked} {
+		for query, reason := range map[string]string{
+			"scope=project": noIdentifier, "": noIdentifier, "repo_path=/else%00%ff": notLinked,
+		} {
 			got := ann.recall("q=otter&" + query)
 			same(t, query, []any{len(got.Results), got.Meta.FailClosed, got.Meta.Reason}, []any{0, true, reason})
 		}
@@ -36,10 +39,12 @@ func TestABatchIsAttributedAndRecalled(t *testing.T) {
 		ann.save(`{"evidence":[{"capability":"lynx two","artifact_paths":["/my folder/a.go"]}]}`)
 		same(t, "in a folder", len(ann.finds("q=lynx&repo_path=/my+folder")), 2)
 		same(t, "outside it", ann.finds("q=lynx"+inShop), "[]")
-		same(t, "no workspace", reasons(ann.save(`{"evidence":[{"capability":"lost","artifact_paths":["/my folder2/a"]}]}`)), "[missing_workspace_context]")
+		same(t, "no workspace", reasons(
+			ann.save(`{"evidence":[{"capability":"lost","artifact_paths":["/my folder2/a"]}]}`)), "[missing_workspace_context]")
 		same(t, "a reader", reasons(cat.card(`{"summary":"mine"}`)), "[read_only]")
 		got = ann.card(`{"summary":%q},{"summary":"key [REDACTED]"},{"summary":"다음: a\n다음: b"},{"summary":"x","ttl_at":"2001-01-01T00:00:00Z"},{"summary":"heron uses %s"}`, token, token)
-		same(t, "refusals", []any{got.AllCommitted, reasons(got), got.Cards.Masked}, "[false [residual_marker residual_marker meta_card_summary invalid] 1]")
+		same(t, "refusals", []any{got.AllCommitted, reasons(got), got.Cards.Masked},
+			"[false [residual_marker residual_marker meta_card_summary invalid] 1]")
 		same(t, "what was masked", ann.finds("q=heron"+inShop), "[ann: heron uses [masked]]")
 		same(t, "a bad rule", reasons(ann.save(`{"self_rules":[{"category":"odd","rule":"x"}]}`)), "[self_rule_rejected]")
 		same(t, "too many", ann.call("batch-mutate", `{"evidence":[{}`+strings.Repeat(",{}", api.MaxBatch)+`]}`, nil), 413)
@@ -48,7 +53,8 @@ func TestABatchIsAttributedAndRecalled(t *testing.T) {
 		must(t, err)
 		cursor := ann.sync(0).Cursor
 		got = ann.card(`{"summary":"too late"}`)
-		same(t, "a failure", []any{got.AllCommitted, reasons(got), got.Cards.IDs, ann.sync(0).Cursor}, []any{false, "[insert_failed]", "[]", cursor})
+		same(t, "a failure", []any{got.AllCommitted, reasons(got), got.Cards.IDs, ann.sync(0).Cursor},
+			[]any{false, "[insert_failed]", "[]", cursor})
 	})
 }
 
@@ -56,13 +62,17 @@ func TestSupersedingAndVerifying(t *testing.T) {
 	teamtest.Each(t, func(t *testing.T, url string) {
 		ann, bob, cat, _, _ := team(t, url)
 		ann.push(edit("old", 0, "fact", "cache is redis"))
-		same(t, "another project's parent", ann.card(`{"summary":"other","project_id":null,"supersedes":["old"]}`).Cards.Skipped, "[old]")
+		same(t, "another project's parent",
+			ann.card(`{"summary":"other","project_id":null,"supersedes":["old"]}`).Cards.Skipped, "[old]")
 		id := bob.card(`{"summary":"cache is valkey","supersedes":["old"]}`).Cards.IDs[0]
 		verify := func(u user, id, outcome string) []string {
-			return reasons(u.save(`{"verifications":[{"fact_id":%q,"method":"ssh","outcome":%q,"evidence":"seen"}]}`, id, outcome))
+			return reasons(u.save(`{"verifications":[{"fact_id":%q,"method":"ssh","outcome":%q,"evidence":"seen"}]}`,
+				id, outcome))
 		}
-		same(t, "refusals", []any{verify(ann, "old", "confirmed"), verify(cat, id, "refuted"), verify(ann, id, "odd")}, "[[superseded] [read_only] [invalid]]")
-		for _, step := range [][2]string{{"ambiguous", "[bob: cache is valkey]"}, {"refuted", "[]"}, {"confirmed", "[bob: cache is valkey]"}} {
+		same(t, "refusals", []any{verify(ann, "old", "confirmed"), verify(cat, id, "refuted"), verify(ann, id, "odd")},
+			"[[superseded] [read_only] [invalid]]")
+		for _, step := range [][2]string{{"ambiguous", "[bob: cache is valkey]"}, {"refuted", "[]"},
+			{"confirmed", "[bob: cache is valkey]"}} {
 			same(t, step[0], verify(ann, id, step[0]), "[]")
 			same(t, step[0], cat.finds("q=cache"+inShop), step[1])
 		}
@@ -98,7 +108,8 @@ func TestContextHoldsOnlyTheCallersOwnWords(t *testing.T) {
 		same(t, "a stranger's card", reasons(eve.card(`{"summary":"x","task_id":%q}`, task)), "[not_found]")
 		ann.call("PATCH tasks", `{"status":"done","id":"`+task+`"}`, nil)
 		same(t, "after its task", read(ann).Cards, "[]")
-		same(t, "a task of another project", ann.call("batch-mutate", fmt.Sprintf(`{"working_cards":{"items":[{"summary":"x","task_id":%q,"project_id":null}]}}`, task), nil), 400)
+		same(t, "a task of another project", ann.call("batch-mutate",
+			fmt.Sprintf(`{"working_cards":{"items":[{"summary":"x","task_id":%q,"project_id":null}]}}`, task), nil), 400)
 		bob.joined = "" // by its address, a shared project is not his
 		for _, u := range []user{eve, bob} {
 			got = read(u)

@@ -48,7 +48,8 @@ type recalled struct {
 
 // current returns the project that a request's URL names, or why there is none.
 func (s *Store) current(c *api.Call) (sp account.Space, missing string, err error) {
-	id, key := searchable(c.Query("project_id")), account.KeyOf(searchable(c.Query("repo_url")), searchable(c.Query("repo_path")))
+	id, key := searchable(c.Query("project_id")), account.KeyOf(searchable(c.Query("repo_url")),
+		searchable(c.Query("repo_path")))
 	switch {
 	case id != "":
 		sp, err = s.accounts.Space(c.Context(), c.Account, id)

@@ -29,7 +29,8 @@ func populate(b *testing.B, url string, accounts int) []user {
 	users := []user{newUser(b, s, "u0")}
 	var changes []wire.Change
 	for i := range perAccount {
-		changes = append(changes, edit(fmt.Sprintf("m%04d", i), 0, "fact", word(random)+" "+word(random)+" "+word(random)+" "+word(random)))
+		changes = append(changes,
+			edit(fmt.Sprintf("m%04d", i), 0, "fact", word(random)+" "+word(random)+" "+word(random)+" "+word(random)))
 	}
 	for page := range slices.Chunk(changes, wire.MaxChanges) {
 		users[0].sync(math.MaxInt64, page...)
@@ -60,7 +61,9 @@ func populate(b *testing.B, url string, accounts int) []user {
 // BenchmarkRecallAtScale puts the same questions, in turn, to 100,000 and to
 // 1,000,000 memories. Run it with -benchtime 2000x.
 func BenchmarkRecallAtScale(b *testing.B) {
-	for name, database := range map[string]func(testing.TB) string{"sqlite": teamtest.SQLite, "postgres": teamtest.Postgres} {
+	for name, database := range map[string]func(testing.TB) string{
+		"sqlite": teamtest.SQLite, "postgres": teamtest.Postgres,
+	} {
 		b.Run(name, func(b *testing.B) {
 			stores := [2][]user{populate(b, database(b), 100), populate(b, database(b), 1000)}
 			var took [2][]time.Duration

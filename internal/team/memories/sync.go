@@ -25,14 +25,17 @@ func (s *Store) sync(c *api.Call) (any, error) {
 		return nil, err
 	}
 	if n := len(req.Changes); n > wire.MaxChanges {
-		return nil, api.Error(http.StatusRequestEntityTooLarge, "batch_too_large", fmt.Sprintf("%d changes: send at most %d at a time", n, wire.MaxChanges))
+		return nil, api.Error(http.StatusRequestEntityTooLarge, "batch_too_large",
+			fmt.Sprintf("%d changes: send at most %d at a time", n, wire.MaxChanges))
 	}
 	ctx := c.Context()
 	sp, err := s.syncSpace(ctx, c.Account, req)
 	if err != nil {
 		return nil, err
 	}
-	resp := wire.SyncResponse{Space: sp.ID, Role: string(sp.Role), Results: make([]wire.Result, len(req.Changes)), Records: []wire.Record{}}
+	resp := wire.SyncResponse{
+		Space: sp.ID, Role: string(sp.Role), Results: make([]wire.Result, len(req.Changes)), Records: []wire.Record{},
+	}
 	var taken []int
 	for i := range req.Changes {
 		if err := vet(&req.Changes[i], sp); err != nil {
@@ -70,7 +73,8 @@ func (s *Store) syncSpace(ctx context.Context, a account.Account, req wire.SyncR
 		return sp, err
 	}
 	return sp, s.write(ctx, a, nil, func(w *writer) error {
-		return w.run(`UPDATE spaces SET name = $1 WHERE id = $2 AND owner = $3`, text.Cut(text.Line(req.Name), 200), sp.ID, a.ID)
+		return w.run(`UPDATE spaces SET name = $1 WHERE id = $2 AND owner = $3`, text.Cut(text.Line(req.Name), 200),
+			sp.ID, a.ID)
 	})
 }
 

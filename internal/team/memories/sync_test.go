@@ -28,7 +28,8 @@ func TestSyncRules(t *testing.T) {
 		for _, ch := range []wire.Change{edit("b", 0, "fact", "mine"), {Type: wire.Memory, ID: "a", Deleted: true}} {
 			same(t, "a reader", cat.push(ch).Outcome, wire.Refused)
 		}
-		for _, ch := range []wire.Change{edit("", 0, "fact", "x"), edit("b", 0, "odd", "x"), edit("b", 0, "fact", " "), {Type: "odd", ID: "b", Deleted: true},
+		for _, ch := range []wire.Change{edit("", 0, "fact", "x"), edit("b", 0, "odd", "x"), edit("b", 0, "fact", " "),
+			{Type: "odd", ID: "b", Deleted: true},
 			{Type: wire.Memory, ID: "b", Body: []byte("[]")}, edit("b", 0, "fact", strings.Repeat("x", memory.MaxText+1))} {
 			same(t, "malformed", ann.push(ch).Outcome, wire.Refused)
 		}
@@ -41,14 +42,16 @@ func TestSyncRules(t *testing.T) {
 			same(t, "a tombstone", []any{r.Deleted, len(r.Body)}, "[true 0]")
 		}
 		var left int
-		must(t, ann.s.db.QueryRow(`SELECT (SELECT count(*) FROM memory_postings) + (SELECT count(*) FROM memory_records WHERE body || terms != '' OR digest != 0)
+		must(t,
+			ann.s.db.QueryRow(`SELECT (SELECT count(*) FROM memory_postings) + (SELECT count(*) FROM memory_records WHERE body || terms != '' OR digest != 0)
 			+ (SELECT count(*) FROM memory_shelves WHERE docs != 0 OR terms != 0)`).Scan(&left))
 		same(t, "traces of deleted text", left, 0)
 
 		leak := edit("c", 0, "fact", "deploy with "+token)
 		same(t, "a masked repeat", ann.push(leak), ann.push(leak))
 		same(t, "a secret", bob.finds("q=deploy"+inShop), "[ann: deploy with [masked]]")
-		same(t, "too many", ann.call("sync", string(marshal(wire.SyncRequest{Changes: make([]wire.Change, wire.MaxChanges+1)})), nil), 413)
+		same(t, "too many",
+			ann.call("sync", string(marshal(wire.SyncRequest{Changes: make([]wire.Change, wire.MaxChanges+1)})), nil), 413)
 	})
 }
 
@@ -59,7 +62,8 @@ func TestPrivacy(t *testing.T) {
 		before := bob.recall("q=walrus&scope=all").Results[0].Score
 		for _, u := range []user{ann, cat} {
 			got := u.sync(0, edit("p", 0, "preference", "walrus taste"), edit("t", 0, "turn", "walrus talk"),
-				wire.Change{Type: wire.Rule, ID: "r", Body: []byte(`"walrus"`)}, wire.Change{Type: wire.Profile, ID: "r", Body: []byte(`{}`)})
+				wire.Change{Type: wire.Rule, ID: "r", Body: []byte(`"walrus"`)},
+				wire.Change{Type: wire.Profile, ID: "r", Body: []byte(`{}`)})
 			same(t, "own records", len(got.Records), 5)
 			same(t, "own recall", u.finds("q=walrus&scope=all&kind=turn"), "["+u.Name+": walrus talk]")
 		}
@@ -68,14 +72,16 @@ func TestPrivacy(t *testing.T) {
 		same(t, "a teammate's sync", len(bob.sync(0).Records), 2)
 		same(t, "a teammate's recall", bob.finds("q=walrus&scope=all"), "[ann: walrus fact]")
 		same(t, "a score beside private records", bob.recall("q=walrus&scope=all").Results[0].Score, before)
-		same(t, "verifying what is private", reasons(bob.save(`{"verifications":[{"fact_id":"t","outcome":"refuted"}]}`)), "[not_found]")
+		same(t, "verifying what is private", reasons(bob.save(`{"verifications":[{"fact_id":"t","outcome":"refuted"}]}`)),
+			"[not_found]")
 
 		same(t, "a stranger's sync", eve.call("sync", `{"space":"`+shop+`"}`, nil), 404)
 		same(t, "a stranger's clone", len(eve.sync(0).Records), 0)
 		same(t, "a stranger's recall", eve.finds("q=walrus&scope=all"), "[]")
 		same(t, "a stranger's recall by id", eve.recall("q=walrus&project_id="+shop).Meta.Reason, notLinked)
 		same(t, "a stranger's save", reasons(eve.card(`{"summary":"x y","project_id":%q}`, shop)), "[not_found]")
-		same(t, "a stranger's verdict", reasons(eve.save(`{"verifications":[{"fact_id":"f","outcome":"refuted"}]}`)), "[not_found]")
+		same(t, "a stranger's verdict", reasons(eve.save(`{"verifications":[{"fact_id":"f","outcome":"refuted"}]}`)),
+			"[not_found]")
 		same(t, "a stranger's successor", eve.card(`{"summary":"x y","supersedes":["f"]}`).Cards.Skipped, "[f]")
 	})
 }
@@ -120,7 +126,8 @@ func TestRankingIsTheLocalStores(t *testing.T) {
 		defer file.Close()
 		local, err := memory.Open(file)
 		must(t, err)
-		random, words := rand.New(rand.NewPCG(1, 2)), strings.Fields("deploy staging port cache redis retry queue 배포 서버는 포트 userId billing")
+		random, words := rand.New(rand.NewPCG(1, 2)),
+			strings.Fields("deploy staging port cache redis retry queue 배포 서버는 포트 userId billing")
 		phrase := func(n int, gap string) (s string) {
 			for range n {
 				s += words[random.IntN(len(words))] + gap
@@ -130,7 +137,8 @@ func TestRankingIsTheLocalStores(t *testing.T) {
 		var items []memory.Item
 		var changes []wire.Change
 		for i := range 60 {
-			it := memory.Item{ID: fmt.Sprint("m", i), Project: "p", Kind: memory.Fact, Text: phrase(1+random.IntN(6), " "), At: now(), Strength: 1 + i%3}
+			it := memory.Item{ID: fmt.Sprint("m", i), Project: "p", Kind: memory.Fact, Text: phrase(1+random.IntN(6), " "),
+				At: now(), Strength: 1 + i%3}
 			if i%2 == 0 {
 				it.Kind, it.Session = memory.Turn, fmt.Sprint("s", i%3)
 			}

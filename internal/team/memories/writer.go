@@ -80,8 +80,9 @@ func (w *writer) get(space string, private bool, typ, id string) (record, error)
 // place gives a new record its key: a turn follows the last of its session.
 func (w *writer) place(r *record, turn bool, session string) error {
 	if turn && session != "" {
-		last, err := w.number(`SELECT key FROM memory_records WHERE shelf = $1 AND session = $2 AND session != '' AND (key & `+
-			strconv.Itoa(1<<rank.TurnBits-1)+`) != 0 ORDER BY key DESC LIMIT 1`, r.shelf, session)
+		last, err := w.number(
+			`SELECT key FROM memory_records WHERE shelf = $1 AND session = $2 AND session != '' AND (key & `+
+				strconv.Itoa(1<<rank.TurnBits-1)+`) != 0 ORDER BY key DESC LIMIT 1`, r.shelf, session)
 		if r.key = last + 1; err != nil || rank.IsTurn(last) && rank.IsTurn(r.key) {
 			return err
 		}

@@ -65,7 +65,8 @@ func (s *Server) authenticate(w http.ResponseWriter, r *http.Request, token stri
 	from, sum := networkOf(r), sha256.Sum256([]byte(token))
 	if s.Rate > 0 && !s.failures.allow(from, sum) {
 		w.Header().Set("Retry-After", "1")
-		return account.Account{}, api.Error(http.StatusTooManyRequests, "too_many_failures", "too many bad tokens came from this address: check yours, wait, then try again")
+		return account.Account{}, api.Error(http.StatusTooManyRequests, "too_many_failures",
+			"too many bad tokens came from this address: check yours, wait, then try again")
 	}
 	who, err := s.accounts.Authenticate(r.Context(), token)
 	if err == nil || errors.Is(err, account.ErrToken) {

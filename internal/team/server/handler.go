@@ -54,7 +54,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			route = "redirect" // the mux's own, whose pattern can be the caller's path
 		}
 		s.metrics.observe(route, e.status, took)
-		level, attrs := slog.LevelInfo, []any{"route", route, "status", e.status, "ms", took.Milliseconds(), "account", e.account}
+		level, attrs := slog.LevelInfo, []any{"route", route, "status", e.status, "ms", took.Milliseconds(), "account",
+			e.account}
 		if e.fault != nil {
 			level, attrs = slog.LevelError, append(attrs, "error", e.fault.Error())
 		} else if route == "GET /healthz" || route == "GET /readyz" || route == "GET /metrics" {
@@ -97,7 +98,8 @@ func (s *Server) admit(e *exchange, r *http.Request) (account.Account, error) {
 		limiter, _ := s.limiters.LoadOrStore(who.ID, rate.NewLimiter(rate.Limit(s.Rate), s.Burst))
 		if !limiter.(*rate.Limiter).Allow() {
 			e.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(1/s.Rate))))
-			return who, api.Error(http.StatusTooManyRequests, "rate_limited", fmt.Sprintf("over %g requests a second: wait, then try again", s.Rate))
+			return who, api.Error(http.StatusTooManyRequests, "rate_limited",
+				fmt.Sprintf("over %g requests a second: wait, then try again", s.Rate))
 		}
 	}
 	if r.ContentLength > s.MaxBody {
@@ -116,7 +118,8 @@ func fail(e *exchange, err error) {
 	problem := api.Explain(err)
 	if problem == nil {
 		e.fault = err
-		problem = &api.Problem{Status: http.StatusInternalServerError, Code: "internal", Text: "the server failed, and its log says why: try again"}
+		problem = &api.Problem{Status: http.StatusInternalServerError, Code: "internal",
+			Text: "the server failed, and its log says why: try again"}
 	}
 	if problem.Status == http.StatusUnauthorized {
 		e.Header().Set("WWW-Authenticate", "Bearer")

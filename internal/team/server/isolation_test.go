@@ -29,7 +29,8 @@ var attempts = []attempt{
 	{"GET context", `?repo_url=https://example.com/shop`, 200},
 	{"POST batch-mutate", `{"working_cards":{"items":[{"summary":"planted","project_id":"PROJECT"}]}}`, 200},
 	{"POST batch-mutate", `{"working_cards":{"items":[{"summary":"planted","task_id":"TASK"}]}}`, 200},
-	{"POST batch-mutate", `{"working_cards":{"items":[{"summary":"planted","project_id":"MINE","supersedes":["MEMORY"]}]}}`, 200},
+	{"POST batch-mutate",
+		`{"working_cards":{"items":[{"summary":"planted","project_id":"MINE","supersedes":["MEMORY"]}]}}`, 200},
 	{"POST batch-mutate", `{"evidence":[{"capability":"planted","project_id":"PROJECT"}]}`, 200},
 	{"POST batch-mutate", `{"verifications":[{"fact_id":"MEMORY","outcome":"refuted"}]}`, 200},
 	{"GET tasks", `?project_id=PROJECT`, 404},
@@ -71,12 +72,14 @@ func (f *fixture) seed(name, repo, mark string) holdings {
 	}
 	post("projects", `{"repo_url":"https://example.com/`+repo+`","name":"MARK"}`)
 	post("tasks", `{"project_id":"PROJECT","title":"MARK"}`)
-	post("batch-mutate", `{"working_cards":{"items":[{"summary":"the ledger is MARK","project_id":"PROJECT"}]},"self_rules":[{"rule":"keep the ledger MARK and private"}]}`)
+	post("batch-mutate",
+		`{"working_cards":{"items":[{"summary":"the ledger is MARK","project_id":"PROJECT"}]},"self_rules":[{"rule":"keep the ledger MARK and private"}]}`)
 	return holdings{token, got.Project.ID, got.Task.ID, got.Cards.IDs[0], ""}
 }
 
 func (f *fixture) try(a attempt, caller, owner holdings) (int, string) {
-	rest := strings.NewReplacer("PROJECT", owner.project, "MYTASK", caller.task, "TASK", owner.task, "MEMORY", owner.memory, "MINE", caller.project, "PROPOSAL", owner.proposal).Replace(a.rest)
+	rest := strings.NewReplacer("PROJECT", owner.project, "MYTASK", caller.task, "TASK", owner.task, "MEMORY",
+		owner.memory, "MINE", caller.project, "PROPOSAL", owner.proposal).Replace(a.rest)
 	if strings.HasPrefix(rest, "?") {
 		a.route, rest = a.route+rest, ""
 	}
@@ -88,17 +91,21 @@ func TestEveryRouteWithAnotherAccountsIDs(t *testing.T) {
 	teamtest.Each(t, func(t *testing.T, url string) {
 		f := start(t, url, Options{})
 		for _, route := range f.routes {
-			if line := route.Method + " " + route.Path; !slices.ContainsFunc(attempts, func(a attempt) bool { return a.route == line }) {
+			if line := route.Method + " " +
+				route.Path; !slices.ContainsFunc(attempts, func(a attempt) bool { return a.route == line }) {
 				t.Errorf("%s has no attempt", line)
 			}
 		}
-		owner, stranger, reader := f.seed("owner", "shop", "classified"), f.seed("stranger", "s", "plain"), f.seed("reader", "r", "plain")
+		owner, stranger, reader := f.seed("owner", "shop", "classified"), f.seed("stranger", "s", "plain"),
+			f.seed("reader", "r", "plain")
 		f.want(200, owner.token, "PUT projects/members", `{"project_id":"`+owner.project+`","name":"reader","role":"reader"}`)
-		f.want(200, owner.token, "POST tasks/proposals", `{"project_id":"`+owner.project+`","items":[{"title":"classified","spec_ref":"a.md"}]}`)
+		f.want(200, owner.token, "POST tasks/proposals",
+			`{"project_id":"`+owner.project+`","items":[{"title":"classified","spec_ref":"a.md"}]}`)
 		proposals := func() string { return f.want(200, owner.token, "GET tasks/proposals?project_id="+owner.project, "") }
 		owner.proposal = at(t, proposals(), "proposals.0.id")
 		state := func() string {
-			return proposals() + f.want(200, owner.token, "POST sync", `{"space":"`+owner.project+`"}`) + f.want(200, owner.token, "POST sync", `{}`) +
+			return proposals() + f.want(200, owner.token, "POST sync", `{"space":"`+owner.project+`"}`) +
+				f.want(200, owner.token, "POST sync", `{}`) +
 				f.want(200, owner.token, "GET tasks?project_id="+owner.project, "") + f.want(200, owner.token, "GET projects", "") +
 				f.want(200, reader.token, "POST sync", `{"space":"`+owner.project+`"}`)
 		}
@@ -108,7 +115,8 @@ func TestEveryRouteWithAnotherAccountsIDs(t *testing.T) {
 			if status != a.status || strings.Contains(body, "classified") || strings.Contains(body, owner.project) {
 				t.Errorf("a stranger's %v: %d %s", a, status, body)
 			}
-			if _, unknown := f.try(a, stranger, holdings{"", "none", "none", "none", "none"}); status != http.StatusOK && unknown != body {
+			if _, unknown := f.try(a, stranger, holdings{"", "none", "none", "none", "none"}); status != http.StatusOK &&
+				unknown != body {
 				t.Errorf("%v tells that the id exists: %s, not %s", a, body, unknown)
 			}
 			if status, body := f.try(a, reader, owner); status >= 500 || strings.Contains(body, "classified and private") {
@@ -121,11 +129,13 @@ func TestEveryRouteWithAnotherAccountsIDs(t *testing.T) {
 		// An attempt proves something only if it works for the owner.
 		self := owner
 		var second struct{ Task struct{ ID string } }
-		must(t, json.Unmarshal([]byte(f.want(200, owner.token, "POST tasks", `{"project_id":"`+owner.project+`","title":"child"}`)), &second))
+		must(t, json.Unmarshal([]byte(f.want(200, owner.token, "POST tasks",
+			`{"project_id":"`+owner.project+`","title":"child"}`)), &second))
 		self.task = second.Task.ID
 		for _, a := range attempts {
 			owner.memory = f.seed("owner", "shop", "classified").memory
-			if status, body := f.try(a, self, owner); status != http.StatusOK || strings.Contains(body, `"all_committed":false`) || strings.Contains(body, `"fail_closed":true`) {
+			if status, body := f.try(a, self, owner); status != http.StatusOK ||
+				strings.Contains(body, `"all_committed":false`) || strings.Contains(body, `"fail_closed":true`) {
 				t.Errorf("the owner's %v: %d %s", a, status, body)
 			}
 		}

@@ -32,7 +32,8 @@ func Listen(addr, certFile, keyFile string) (net.Listener, string, error) {
 		listener.Close()
 		return nil, "", fmt.Errorf("reading --tls-cert and --tls-key: %w", err)
 	}
-	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}}), "https://" + listener.Addr().String(), nil
+	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}}), "https://" +
+		listener.Addr().String(), nil
 }
 
 // Serve answers until ctx ends, and then lets the requests in progress finish.

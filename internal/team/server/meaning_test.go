@@ -35,7 +35,8 @@ func newModel(t *testing.T) *model {
 		var data []any
 		for _, s := range in.Input {
 			m.read.Store(s, true)
-			data = append(data, map[string]any{"embedding": []int{strings.Count(s, "ledger") + strings.Count(s, "장부"), strings.Count(s, "tunnel") + strings.Count(s, "터널")}})
+			data = append(data, map[string]any{"embedding": []int{strings.Count(s, "ledger") + strings.Count(s, "장부"),
+				strings.Count(s, "tunnel") + strings.Count(s, "터널")}})
 		}
 		_ = json.NewEncoder(w).Encode(map[string]any{"data": data})
 	}))
@@ -60,7 +61,8 @@ func TestRecallByMeaning(t *testing.T) {
 			return f.want(200, ana.token, "POST sync", `{"space":"`+ana.project+`","changes":[{"type":"memory",`+fields+`}]}`)
 		}
 		holds(t, ask(ben, "장부"), "results.0.summary", "the ledger is red")
-		holds(t, ask(ana, "장부"), "results.0.summary", "the ledger is blue", "results.1", "<nil>", "meta.search", "words+meaning", "meta.degraded", "false")
+		holds(t, ask(ana, "장부"), "results.0.summary", "the ledger is blue", "results.1", "<nil>", "meta.search",
+			"words+meaning", "meta.degraded", "false")
 
 		version := at(t, change(`"id":"turn","body":{"kind":"turn","text":"a private ledger"}`), "records.0.version")
 		change(`"id":"` + ana.memory + `","base":` + version + `,"body":{"text":"the tunnel is blue"}`)
@@ -70,7 +72,8 @@ func TestRecallByMeaning(t *testing.T) {
 		if _, sent := m.read.Load("a private ledger"); sent {
 			t.Error("history went to the model")
 		}
-		holds(t, f.want(200, ana.token, "GET context", ""), "embedding_health.degraded", "false", "embedding_health.call_count", "5")
+		holds(t, f.want(200, ana.token, "GET context", ""), "embedding_health.degraded", "false",
+			"embedding_health.call_count", "5")
 
 		m.budget.Store(0)
 		down := ask(ana, "tunnel")
@@ -80,7 +83,8 @@ func TestRecallByMeaning(t *testing.T) {
 
 		change(`"id":"` + ana.memory + `","deleted":true`)
 		var left int
-		must(t, f.db.QueryRow(`SELECT count(*) FROM memory_vectors JOIN memory_records USING (key) WHERE body = ''`).Scan(&left))
+		must(t,
+			f.db.QueryRow(`SELECT count(*) FROM memory_vectors JOIN memory_records USING (key) WHERE body = ''`).Scan(&left))
 		if left != 0 {
 			t.Error("a vector outlived its memory")
 		}

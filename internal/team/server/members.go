@@ -12,7 +12,8 @@ func (s *Server) me(c *api.Call) (any, error) {
 	for _, sp := range spaces {
 		me.Empty = me.Empty && sp.Seq == 0
 		if sp.Key != "" {
-			me.Projects = append(me.Projects, wire.Project{ID: sp.ID, Key: sp.Key, Name: sp.Name, Owner: sp.OwnerName, Role: string(sp.Role)})
+			me.Projects = append(me.Projects,
+				wire.Project{ID: sp.ID, Key: sp.Key, Name: sp.Name, Owner: sp.OwnerName, Role: string(sp.Role)})
 		}
 	}
 	return me, err

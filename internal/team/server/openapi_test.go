@@ -136,15 +136,20 @@ func TestEveryDescribedFieldIsAnswered(t *testing.T) {
 	}
 	do("POST tasks/sync", `{"project_id":"PROJECT","items":[{"title":"Spec","spec_ref":"a.md","spec_html":"<p>"}]}`)
 	do("GET tasks", "?id="+at(t, f.want(200, me.token, "GET tasks?project_id="+me.project, ""), "tasks.1.id"))
-	do("POST tasks/standing", `{"space":"PROJECT","tasks":[{"slug":"s","state":"active","priority":"1","cases":1,"proven":1,"updated":"2020-01-01T00:00:00Z"}]}`)
+	do("POST tasks/standing",
+		`{"space":"PROJECT","tasks":[{"slug":"s","state":"active","priority":"1","cases":1,"proven":1,"updated":"2020-01-01T00:00:00Z"}]}`)
 	do("GET tasks", "?project_id=PROJECT")
 	do("PATCH tasks", `{"id":"TASK","status":"doing"}`)
-	do("POST tasks/commits", `{"project_id":"PROJECT","commits":[{"sha":"abcdef1","subject":"Close TASK","at":"2999-01-01T00:00:00Z"}]}`)
+	do("POST tasks/commits",
+		`{"project_id":"PROJECT","commits":[{"sha":"abcdef1","subject":"Close TASK","at":"2999-01-01T00:00:00Z"}]}`)
 	do("POST tasks/proposals", `{"project_id":"PROJECT","items":[{"title":"Later","spec_ref":"a.md"}]}`)
-	do("PATCH tasks/proposals", `{"status":"accepted","id":"`+at(t, f.want(200, me.token, "GET tasks/proposals?project_id="+me.project, ""), "proposals.0.id")+`"}`)
-	do("POST batch-mutate", `{"project_id":"PROJECT","working_cards":{"items":[{"summary":""},{"summary":"Next: ledger","task_id":"TASK","tags":["t"],
+	do("PATCH tasks/proposals", `{"status":"accepted","id":"`+
+		at(t, f.want(200, me.token, "GET tasks/proposals?project_id="+me.project, ""), "proposals.0.id")+`"}`)
+	do("POST batch-mutate",
+		`{"project_id":"PROJECT","working_cards":{"items":[{"summary":""},{"summary":"Next: ledger","task_id":"TASK","tags":["t"],
 		"supersedes":["none"],"verification":{"method":"git"}}]},"verifications":[{"fact_id":"MEMORY","outcome":"ambiguous"}]}`)
-	do("POST sync", `{"space":"PROJECT","changes":[{"type":"none"},{"type":"memory","id":"MEMORY","body":{"text":"other"}},{"type":"memory","id":"gone","deleted":true},
+	do("POST sync",
+		`{"space":"PROJECT","changes":[{"type":"none"},{"type":"memory","id":"MEMORY","body":{"text":"other"}},{"type":"memory","id":"gone","deleted":true},
 		{"type":"memory","id":"turn","body":{"kind":"turn","text":"hello","session":"s","at":"2999-01-01T00:00:00Z"}}]}`)
 	var page []string
 	for i := range 200 {

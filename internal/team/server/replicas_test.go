@@ -45,7 +45,8 @@ func (r *replica) sync(token string, request wire.SyncRequest) (answer wire.Sync
 // acks waits until the replica has acknowledged n more writes.
 func (r *replica) acks(t *testing.T, n int64) {
 	t.Helper()
-	for goal, end := r.acked.Load()+n, time.Now().Add(2*time.Minute); r.acked.Load() < goal; time.Sleep(5 * time.Millisecond) {
+	for goal, end := r.acked.Load()+
+		n, time.Now().Add(2*time.Minute); r.acked.Load() < goal; time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(end) {
 			t.Fatal("the replica takes no writes")
 		}
@@ -92,7 +93,8 @@ func TestCrashesLoseNoAcknowledgedWrite(t *testing.T) {
 		seen   map[string]bool
 	}
 	follow := func(f *follower, r *replica, changes ...wire.Change) (wire.SyncResponse, error) {
-		answer, err := r.sync(printed.Token, wire.SyncRequest{Key: "remote:example.com/shop", Cursor: f.cursor, Changes: changes})
+		answer, err := r.sync(printed.Token,
+			wire.SyncRequest{Key: "remote:example.com/shop", Cursor: f.cursor, Changes: changes})
 		if err == nil {
 			f.cursor = answer.Cursor
 			for _, record := range answer.Records {
@@ -116,7 +118,8 @@ func TestCrashesLoseNoAcknowledgedWrite(t *testing.T) {
 		writers.Go(func() {
 			for n := 0; ctx.Err() == nil; n++ {
 				id, r := fmt.Sprintf("m%d-%d", w, n), &replicas[(w+n)%2]
-				answer, err := follow(&followers[w], r, wire.Change{Type: wire.Memory, ID: id, Body: fmt.Appendf(nil, `{"kind":"fact","text":"write %s"}`, id)})
+				answer, err := follow(&followers[w], r,
+					wire.Change{Type: wire.Memory, ID: id, Body: fmt.Appendf(nil, `{"kind":"fact","text":"write %s"}`, id)})
 				if err != nil {
 					time.Sleep(5 * time.Millisecond)
 				} else if answer.Results[0].Outcome == wire.Applied {

@@ -61,7 +61,8 @@ func New(ctx context.Context, d *db.DB, o Options) (*Server, error) {
 	}
 	recall.Meaning = o.Meaning
 	o.Log, o.MaxBody = cmp.Or(o.Log, slog.New(slog.DiscardHandler)), cmp.Or(o.MaxBody, api.MaxBody)
-	s := &Server{Options: o, db: d, accounts: accounts, mux: http.NewServeMux(), metrics: metrics{routes: map[string]*routeMetrics{}}}
+	s := &Server{Options: o, db: d, accounts: accounts, mux: http.NewServeMux(),
+		metrics: metrics{routes: map[string]*routeMetrics{}}}
 	s.routes = slices.Concat(recall.Routes(), tasks.Routes(), []api.Route{
 		{Method: http.MethodGet, Path: "me", Handle: s.me},
 		{Method: http.MethodPut, Path: "projects/members", Handle: s.share},

@@ -177,12 +177,14 @@ func TestProbesMetricsAndLog(t *testing.T) {
 	})
 	f.want(200, "", "GET /readyz", "")
 	metrics := f.want(200, "", "GET /metrics", "")
-	for _, line := range []string{`belay_requests_total{route="GET /api/v1/me",status="500"} 1`, `belay_request_seconds_bucket{route="GET /readyz",le="+Inf"} 3`} {
+	for _, line := range []string{`belay_requests_total{route="GET /api/v1/me",status="500"} 1`,
+		`belay_request_seconds_bucket{route="GET /readyz",le="+Inf"} 3`} {
 		if !strings.Contains(metrics, line+"\n") {
 			t.Errorf("no %s in\n%s", line, metrics)
 		}
 	}
-	if all := metrics + f.log.String(); strings.Contains(all, token) || strings.Contains(all, "confidential") || !strings.Contains(all, `"account":"a"`) {
+	if all := metrics + f.log.String(); strings.Contains(all, token) || strings.Contains(all, "confidential") ||
+		!strings.Contains(all, `"account":"a"`) {
 		t.Error(all)
 	}
 }
@@ -194,7 +196,8 @@ func TestTLSAndGracefulStop(t *testing.T) {
 	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
 	must(t, err)
 	file := filepath.Join(t.TempDir(), "both.pem")
-	must(t, os.WriteFile(file, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))
+	must(t, os.WriteFile(file, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE",
+		Bytes: donor.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))
 	if _, _, err := Listen("127.0.0.1:0", "", file); err == nil {
 		t.Error("a key alone gave plain HTTP")
 	}
@@ -240,7 +243,8 @@ func TestOpenAPIListsExactlyTheRoutes(t *testing.T) {
 	must(t, json.Unmarshal([]byte(text), &file))
 	for _, route := range f.routes {
 		path, method := "/"+route.Path, strings.ToLower(route.Method)
-		if op := file.Paths[path][method]; op.Summary == "" || op.Responses["200"] == nil || (op.RequestBody == nil) != (method == "get") {
+		if op := file.Paths[path][method]; op.Summary == "" || op.Responses["200"] == nil ||
+			(op.RequestBody == nil) != (method == "get") {
 			t.Errorf("openapi.json does not describe %s %s", route.Method, path)
 		}
 		delete(file.Paths[path], method)

@@ -48,7 +48,8 @@ var shared = sync.OnceValues(func() (*cluster, error) {
 	if err := os.WriteFile(filepath.Join(c.dir, "password"), []byte(c.password), 0o644); err != nil {
 		return nil, err
 	}
-	if err := c.run(`initdb -D data -U belay -A scram-sha-256 --pwfile password -E UTF8 --no-locale --no-sync`); err != nil {
+	if err := c.run(
+		`initdb -D data -U belay -A scram-sha-256 --pwfile password -E UTF8 --no-locale --no-sync`); err != nil {
 		return nil, err
 	}
 	listener.Close()
@@ -73,7 +74,8 @@ func (c *cluster) run(script string) error {
 }
 
 func (c *cluster) start() error {
-	return c.run(fmt.Sprintf(`pg_ctl start -D data -l log -o "-h 127.0.0.1 -p %d -k '' -c max_connections=200" || { cat log; false; }`, c.port))
+	return c.run(fmt.Sprintf(
+		`pg_ctl start -D data -l log -o "-h 127.0.0.1 -p %d -k '' -c max_connections=200" || { cat log; false; }`, c.port))
 }
 
 func (c *cluster) url(database string) string {

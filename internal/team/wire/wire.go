@@ -66,9 +66,11 @@ type SyncResponse struct {
 	Space   string   `json:"space"`
 	Role    string   `json:"role"`    // owner, writer or reader
 	Results []Result `json:"results"` // one for each change, in order
-	Records []Record `json:"records"` // those after the cursor that the account may see, by version, its own and tombstones too
-	Cursor  int64    `json:"cursor"`  // to send next; on the last page the space's sequence number, even if lower than the one sent
-	More    bool     `json:"more,omitempty"`
+	// those after the cursor that the account may see, by version, its own and tombstones too
+	Records []Record `json:"records"`
+	// to send next; on the last page the space's sequence number, even if lower than the one sent
+	Cursor int64 `json:"cursor"`
+	More   bool  `json:"more,omitempty"`
 }
 
 // The outcomes of a change. The first rule that fits decides:

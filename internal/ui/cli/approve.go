@@ -116,7 +116,8 @@ takes for a catastrophe, is accepted only by its id.`,
 // askSuggestions approves a plan with the suggestions that the person picks.
 func (a *app) askSuggestions(cmd *cobra.Command, who approval.Person, item approval.Item) error {
 	var picked [2][]int
-	for i, question := range [...]string{i18n.F("Take which suggestions into %s?", item.Alias), i18n.T("Defer which? The rest are dismissed.")} {
+	for i, question := range [...]string{i18n.F("Take which suggestions into %s?", item.Alias),
+		i18n.T("Defer which? The rest are dismissed.")} {
 		answer, err := a.ask(cmd.Context(), i18n.F("%s Numbers, or Enter for none:", question))
 		if err != nil {
 			return err
@@ -184,7 +185,8 @@ func (a *app) approveBaseline(cmd *cobra.Command, p *project.Project, yes bool) 
 	if _, outside := a.place(); err != nil || outside != nil {
 		return errors.Join(err, outside)
 	}
-	if err := a.agree(cmd.Context(), yes, i18n.T("Accept the working tree as it is? Tests that fail now will count as old failures.")); err != nil {
+	if err := a.agree(cmd.Context(), yes,
+		i18n.T("Accept the working tree as it is? Tests that fail now will count as old failures.")); err != nil {
 		return err
 	}
 	checker, err := check.Open(p)

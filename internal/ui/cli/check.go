@@ -22,7 +22,9 @@ func (a *app) check() *cobra.Command {
 Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no evidence), 2 wrong usage.`,
 		Example: "  belay check\n  belay check --base origin/main --format github\n  belay check --test 'make test'",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			show, ok := map[string]func(*check.Result){"text": a.showResult, "github": a.showAnnotations, "markdown": a.showMarkdown, "json": nil}[format]
+			show, ok := map[string]func(*check.Result){
+				"text": a.showResult, "github": a.showAnnotations, "markdown": a.showMarkdown, "json": nil,
+			}[format]
 			if !ok {
 				return i18n.Errorf("unknown format %q: use text, json, github or markdown", format)
 			}
@@ -46,8 +48,10 @@ Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no eviden
 			return a.report(result, func() { show(result) })
 		},
 	}
-	cmd.Flags().StringVar(&req.Base, "base", "", "compare with `REF` (default: the baseline, else the merge base with the default branch)")
-	cmd.Flags().StringVar(&req.Test, "test", "", "run the shell command `CMD`, from the project's root, instead of the usual checks")
+	cmd.Flags().StringVar(&req.Base, "base", "",
+		"compare with `REF` (default: the baseline, else the merge base with the default branch)")
+	cmd.Flags().StringVar(&req.Test, "test", "",
+		"run the shell command `CMD`, from the project's root, instead of the usual checks")
 	cmd.Flags().StringVar(&format, "format", "text", "text, json, github (annotations) or markdown")
 	return cmd
 }

@@ -70,9 +70,10 @@ func Run(args []string) int {
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "belay",
-		Short:         "belay holds the rope while a coding agent works",
-		Long:          "belay decides from test evidence whether a coding agent's work is done.\nTry `belay demo`, then `belay check` or `belay init` in a project.",
+		Use:   "belay",
+		Short: "belay holds the rope while a coding agent works",
+		Long: "belay decides from test evidence whether a coding agent's work is done.\n" +
+			"Try `belay demo`, then `belay check` or `belay init` in a project.",
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -90,7 +91,8 @@ func (a *app) root() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "run as if started in `DIR`")
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object; on a failure, it holds the message as error")
+	root.PersistentFlags().BoolVar(&a.json, "json", false,
+		"print one JSON object; on a failure, it holds the message as error")
 	root.SetFlagErrorFunc(flagError)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -124,19 +126,24 @@ func Tree() *cobra.Command { return (&app{terminal: newTerminal()}).root() }
 func (a *app) place() (project.Place, error) {
 	place, err := project.Locate(a.home, a.dir)
 	if errors.Is(err, git.ErrNoRepo) {
-		err = i18n.Errorf("%s is not in a git repository; belay compares with what git knows, so start with `git init`", a.dir)
+		err = i18n.Errorf("%s is not in a git repository; belay compares with what git knows, so start with `git init`",
+			a.dir)
 	}
 	return place, err
 }
 
 // inProject makes a command's body that runs with the project open.
-func (a *app) inProject(do func(cmd *cobra.Command, args []string, p *project.Project) error) func(*cobra.Command, []string) error {
+func (a *app) inProject(
+	do func(cmd *cobra.Command, args []string, p *project.Project) error,
+) func(*cobra.Command, []string) error {
 	return opening(a.place, do)
 }
 
 // anywhere is inProject for a command that also works outside a repository,
 // where the project has no Repo.
-func (a *app) anywhere(do func(cmd *cobra.Command, args []string, p *project.Project) error) func(*cobra.Command, []string) error {
+func (a *app) anywhere(
+	do func(cmd *cobra.Command, args []string, p *project.Project) error,
+) func(*cobra.Command, []string) error {
 	return opening(a.placeOrNone, do)
 }
 
@@ -149,7 +156,9 @@ func (a *app) placeOrNone() (project.Place, error) {
 	return place, err
 }
 
-func opening(locate func() (project.Place, error), do func(*cobra.Command, []string, *project.Project) error) func(*cobra.Command, []string) error {
+func opening(
+	locate func() (project.Place, error), do func(*cobra.Command, []string, *project.Project) error,
+) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		place, err := locate()
 		if err != nil {

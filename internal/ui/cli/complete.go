@@ -79,7 +79,8 @@ func (a *app) slugs(folders ...task.Folder) (slugs []string) {
 		entries, _ := os.ReadDir(filepath.Join(place.Repo.Root, string(folder)))
 		for _, entry := range entries {
 			// Anyone can name a file in a repository, and the shell must not expand it.
-			if slug := task.Name(entry.Name()); strings.EqualFold(filepath.Ext(entry.Name()), ".md") && text.ShellQuote(slug) == slug {
+			if slug := task.Name(entry.Name()); strings.EqualFold(filepath.Ext(entry.Name()), ".md") &&
+				text.ShellQuote(slug) == slug {
 				slugs = append(slugs, slug)
 			}
 		}

@@ -16,9 +16,10 @@ import (
 func (a *app) config() *cobra.Command {
 	var user, unset bool
 	cmd := &cobra.Command{
-		Use:     "config [KEY [VALUE]]",
-		Short:   "Show or change settings",
-		Example: "  belay config\n  belay config test 'make test'\n  belay config checks.lint.run 'npm run lint'\n  belay config --user notices false",
+		Use:   "config [KEY [VALUE]]",
+		Short: "Show or change settings",
+		Example: "  belay config\n  belay config test 'make test'\n  belay config checks.lint.run 'npm run lint'\n" +
+			"  belay config --user notices false",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			place, err := a.place()
 			if unset && len(args) != 1 {

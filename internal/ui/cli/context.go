@@ -50,14 +50,16 @@ func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
 		if cost.Unknown > 0 {
 			servers = i18n.F(", plus %s (not measured: belay doctor --start-servers)", i18n.Count(cost.Unknown, "%d MCP server"))
 		}
-		a.speak("%s: instructions, skills, subagents and servers add %.1f KB to a session, about %d tokens%s.", cost.Host, float64(cost.Bytes)/1000, cost.Tokens, servers)
+		a.speak("%s: instructions, skills, subagents and servers add %.1f KB to a session, about %d tokens%s.", cost.Host,
+			float64(cost.Bytes)/1000, cost.Tokens, servers)
 		if !table || len(cost.Parts) == 0 {
 			continue
 		}
 		heading := func(name string) string {
 			return i18n.Among(name, "column|bytes", "column|on demand", "column|kind", "column|name")
 		}
-		a.say("  %s %s  %s  %s", padLeft(heading("bytes"), 8), padLeft(heading("on demand"), 10), text.Pad(heading("kind"), 12), heading("name"))
+		a.say("  %s %s  %s  %s", padLeft(heading("bytes"), 8), padLeft(heading("on demand"), 10),
+			text.Pad(heading("kind"), 12), heading("name"))
 		for _, p := range cost.Parts {
 			always, later, note := strconv.Itoa(p.Bytes), strconv.Itoa(p.OnDemand), ""
 			if p.Unknown {
@@ -141,7 +143,9 @@ func (a *app) snooze(ids []string) (err error) {
 	if err != nil {
 		return err
 	}
-	return a.report(map[string]any{"snoozed_until": until}, func() { a.speak("Silenced until %s.", until.Format(time.DateOnly)) })
+	return a.report(map[string]any{"snoozed_until": until}, func() {
+		a.speak("Silenced until %s.", until.Format(time.DateOnly))
+	})
 }
 
 func (a *app) restore(cmd *cobra.Command) error {
@@ -178,7 +182,9 @@ func (a *app) offerReplace(cmd *cobra.Command, who approval.Person, plan setup.P
 		out.showNeighbour(n)
 		ok := replace
 		if !ok && ask {
-			ok, _ = a.confirm(cmd.Context(), false, i18n.T("Switch its hooks and plugins off? belay uninstall switches them on again.")) // no answer is a no
+			// no answer is a no
+			ok, _ = a.confirm(cmd.Context(), false,
+				i18n.T("Switch its hooks and plugins off? belay uninstall switches them on again."))
 		}
 		if !ok {
 			out.speak("    It stays on. To switch it off: belay init --replace")

@@ -18,7 +18,9 @@ func (a *app) doctor() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [ID...]",
 		Short: "Find what is wrong with the set-up, each problem with its fix",
-		Long:  "Look at the hooks, the MCP server, the skills, this project's checks and belay's store.\nIt also says what each host loads into a session, and which other tools overlap with belay.\n\nExit status: 0 all is well, 1 warnings, 2 errors.",
+		Long: "Look at the hooks, the MCP server, the skills, this project's checks and belay's store.\n" +
+			"It also says what each host loads into a session, and which other tools overlap with belay.\n\n" +
+			"Exit status: 0 all is well, 1 warnings, 2 errors.",
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			switch {
 			case survey != "":
@@ -58,18 +60,22 @@ func (a *app) doctor() *cobra.Command {
 			}
 			held, err := setup.GiveWay(place, present)
 			if err != nil {
-				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: i18n.T("point BELAY_HOME at a folder that belay can write")})
+				problems = append(problems, setup.Problem{
+					Severity: setup.Warning, What: err.Error(), Fix: i18n.T("point BELAY_HOME at a folder that belay can write"),
+				})
 			}
 			trims, err := setup.Propose(a.home, costs, time.Now())
 			if err != nil {
-				problems = append(problems, setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: i18n.T("see to that file as the message says")})
+				problems = append(problems,
+					setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: i18n.T("see to that file as the message says")})
 			}
 			for _, p := range problems {
 				if a.exit = max(a.exit, 1); p.Severity == setup.Error {
 					a.exit = 2
 				}
 			}
-			return a.report(map[string]any{"problems": problems, "renewed": renewed, "context": costs, "trims": trims, "neighbours": neighbours, "held_back": held}, func() {
+			return a.report(map[string]any{"problems": problems, "renewed": renewed, "context": costs, "trims": trims,
+				"neighbours": neighbours, "held_back": held}, func() {
 				for _, name := range renewed {
 					a.speak("%s: belay is installed afresh; start a new agent session.", name)
 				}
@@ -87,11 +93,15 @@ func (a *app) doctor() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&fix, "fix", false, "first restore a damaged store, install the hooks, the MCP server and the skills again, and trust the hooks, for each host that is set up")
-	cmd.Flags().BoolVar(&table, "context", false, "list what each file, skill, subagent and MCP server adds to a session, and the trims")
+	cmd.Flags().BoolVar(&fix, "fix", false,
+		"first restore a damaged store, install the hooks, the MCP server and the skills again, and trust the hooks, for "+
+			"each host that is set up")
+	cmd.Flags().BoolVar(&table, "context", false,
+		"list what each file, skill, subagent and MCP server adds to a session, and the trims")
 	cmd.Flags().BoolVar(&trim, "trim", false, "apply the trims whose IDs follow, or all, asking about each")
 	cmd.Flags().BoolVar(&yes, "yes", false, "with --trim or --start-servers, do not ask")
-	cmd.Flags().BoolVar(&start, "start-servers", false, "measure the other MCP servers too, asking before each is started or contacted")
+	cmd.Flags().BoolVar(&start, "start-servers", false,
+		"measure the other MCP servers too, asking before each is started or contacted")
 	cmd.Flags().StringVar(&survey, hook.SurveyFlag, "", "")
 	cmd.Flags().Lookup(hook.SurveyFlag).Hidden = true
 	cmd.Flags().BoolVar(&restore, "restore", false, "undo all trims, and switch on again what init switched off")
@@ -103,7 +113,8 @@ func (a *app) doctor() *cobra.Command {
 // showProblems gives a fix that several problems in a row share once, after the last.
 func (t *terminal) showProblems(problems []setup.Problem) {
 	for i, p := range problems {
-		t.say("%s %s", painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Grade() + ":"}, p.What)
+		t.say("%s %s", painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Grade() + ":"},
+			p.What)
 		if i+1 == len(problems) || problems[i+1].Fix != p.Fix {
 			t.speak("    fix: %s", p.Fix)
 		}

@@ -29,8 +29,9 @@ the last drive, or work through the approved tasks. Each task that belay can pro
 commit on a new branch. Nothing is pushed.
 
 Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
-		Example: "  belay drive 'Add CSV export to the report page'\n  belay drive --parallel 4 --max-tokens 5000000\n  belay drive --until lint --scope 'src/**'",
-		PreRun:  func(*cobra.Command, []string) { a.streams = true },
+		Example: "  belay drive 'Add CSV export to the report page'\n  belay drive --parallel 4 --max-tokens 5000000\n" +
+			"  belay drive --until lint --scope 'src/**'",
+		PreRun: func(*cobra.Command, []string) { a.streams = true },
 		RunE: a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) (err error) {
 			if o.Who, err = a.person(cmd); err != nil {
 				return err
@@ -85,11 +86,19 @@ func adjuster(cmd *cobra.Command, given drive.Settings) func(*drive.Settings) {
 	return func(s *drive.Settings) {
 		for flag, apply := range map[string]func(){
 			"host": func() { s.Host = given.Host }, "model": func() { s.Model = given.Model },
-			"allow": func() { s.Allow = given.Allow }, "until": func() { s.Until = given.Until }, "scope": func() { s.Scope = given.Scope },
+			"allow": func() {
+				s.Allow = given.Allow
+			}, "until": func() { s.Until = given.Until }, "scope": func() { s.Scope = given.Scope },
 			"parallel": func() { s.Parallel = given.Parallel }, "no-judge": func() { s.NoJudge = given.NoJudge },
-			"cross-check": func() { s.CrossCheck = given.CrossCheck }, "idle": func() { s.Idle = given.Idle }, "wait": func() { s.Wait = given.Wait },
-			"max-rounds": func() { s.Limits.Rounds = given.Limits.Rounds }, "max-time": func() { s.Limits.Time = given.Limits.Time },
-			"max-tokens": func() { s.Limits.Tokens = given.Limits.Tokens }, "max-cost": func() { s.Limits.Cost = given.Limits.Cost },
+			"cross-check": func() {
+				s.CrossCheck = given.CrossCheck
+			}, "idle": func() { s.Idle = given.Idle }, "wait": func() { s.Wait = given.Wait },
+			"max-rounds": func() {
+				s.Limits.Rounds = given.Limits.Rounds
+			}, "max-time": func() { s.Limits.Time = given.Limits.Time },
+			"max-tokens": func() {
+				s.Limits.Tokens = given.Limits.Tokens
+			}, "max-cost": func() { s.Limits.Cost = given.Limits.Cost },
 		} {
 			if cmd.Flags().Changed(flag) {
 				apply()
@@ -110,7 +119,8 @@ func (a *app) driveStop() *cobra.Command {
 				return err
 			}
 			return a.report(map[string]bool{"stopped": was}, func() {
-				a.say("%s", map[bool]string{true: i18n.T("The drive has stopped."), false: i18n.T("No drive is running here.")}[was])
+				a.say("%s", map[bool]string{true: i18n.T("The drive has stopped."), false: i18n.T("No drive is " +
+					"running here.")}[was])
 			})
 		}}
 }
@@ -134,7 +144,8 @@ func (a *app) driveDrop() *cobra.Command {
 					a.speak("No drive is unfinished here.")
 					return
 				}
-				a.speak("The drive is given up. No commit was undone, and its open tasks stay until you drop them: belay task drop SLUG")
+				a.speak("The drive is given up. No commit was undone, and its open tasks stay until you drop them: " +
+					"belay task drop SLUG")
 				for _, job := range run.Jobs {
 					if job.Side != "" && job.Commit == "" {
 						a.speak("The unfinished work on %s is on the branch %s.", job.Slug, job.Side)
@@ -175,7 +186,8 @@ func (v *driveView) tell(e drive.Event) {
 	}
 	if !v.json && !v.quiet && isTerminal(os.Stderr) {
 		v.live = true
-		fmt.Fprint(os.Stderr, text.Cut(i18n.F("round %d, %d tokens, %s  %s", e.Round, e.Tokens, i18n.Count(e.Tests, "%d test"), line), width()-2))
+		fmt.Fprint(os.Stderr,
+			text.Cut(i18n.F("round %d, %d tokens, %s  %s", e.Round, e.Tokens, i18n.Count(e.Tests, "%d test"), line), width()-2))
 	}
 }
 
@@ -195,13 +207,17 @@ func (v *driveView) question(ctx context.Context, before func(), question string
 }
 
 func (v *driveView) approve(ctx context.Context, plans []approval.Item) (bool, error) {
-	yes, _ := v.question(ctx, func() { v.aside().showItems(plans) }, i18n.F("Approve %s, and drive?", i18n.Count(len(plans), "%d task")))
+	yes, _ := v.question(ctx, func() {
+		v.aside().showItems(plans)
+	}, i18n.F("Approve %s, and drive?", i18n.Count(len(plans), "%d task")))
 	return yes, ctx.Err()
 }
 
 func (v *driveView) ask(ctx context.Context, request string) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	yes, _ := v.question(ctx, func() { v.aside().speak("The agent asks to use:\n%s", text.Indent(request, "    ")) }, i18n.T("Allow it once? No answer in a minute means no."))
+	yes, _ := v.question(ctx, func() {
+		v.aside().speak("The agent asks to use:\n%s", text.Indent(request, "    "))
+	}, i18n.T("Allow it once? No answer in a minute means no."))
 	return yes
 }

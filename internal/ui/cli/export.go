@@ -31,6 +31,8 @@ func (a *app) export() *cobra.Command {
 			if err = errors.Join(err, f.Close()); err != nil {
 				return errors.Join(err, os.Remove(path))
 			}
-			return a.report(map[string]any{"file": path, "rows": n}, func() { a.speak("Wrote %s to %s.", i18n.Count(n, "%d row"), path) })
+			return a.report(map[string]any{"file": path, "rows": n}, func() {
+				a.speak("Wrote %s to %s.", i18n.Count(n, "%d row"), path)
+			})
 		})}
 }

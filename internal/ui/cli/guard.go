@@ -50,10 +50,12 @@ func (a *app) guardExplain() *cobra.Command {
 			d := judge(cmd.Context(), hook.GuardSetting(place, a.dir, &cfg), command)
 			return a.report(d, func() {
 				if d.Level == guard.Pass {
-					a.speak("%s: belay sees nothing that this would destroy or leak, and stays silent.", painted{green, d.Level.Word()})
+					a.speak("%s: belay sees nothing that this would destroy or leak, and "+
+						"stays silent.", painted{green, d.Level.Word()})
 					return
 				}
-				a.say("%s (%s): %s", painted{styleOfLevel(d.Level), d.Level.Word()}, d.Family, strings.TrimPrefix(d.Reason(), "belay: "))
+				a.say("%s (%s): %s", painted{styleOfLevel(d.Level), d.Level.Word()}, d.Family,
+					strings.TrimPrefix(d.Reason(), "belay: "))
 			})
 		},
 	}

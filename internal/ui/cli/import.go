@@ -18,7 +18,8 @@ import (
 
 func (a *app) importFile() *cobra.Command {
 	var yes bool
-	cmd := &cobra.Command{Use: "import PATH", Short: "Bring in an export, your own facts, or the data of forge, gbc, floop or forgen",
+	cmd := &cobra.Command{Use: "import PATH",
+		Short: "Bring in an export, your own facts, or the data of forge, gbc, floop or forgen",
 		RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
 			return a.importPath(cmd, p, a.fromDir(args[0]), yes)
 		})}
@@ -48,7 +49,9 @@ func (a *app) importPath(cmd *cobra.Command, p *project.Project, path string, ye
 }
 
 // agreeToImport shows a preview and asks.
-func (a *app) agreeToImport(cmd *cobra.Command, preview []string, needsPerson, yes bool) (who approval.Person, err error) {
+func (a *app) agreeToImport(
+	cmd *cobra.Command, preview []string, needsPerson, yes bool,
+) (who approval.Person, err error) {
 	a.aside().sayAll(preview)
 	if needsPerson {
 		if who, err = a.person(cmd); err != nil {
@@ -76,7 +79,8 @@ func (a *app) importLines(cmd *cobra.Command, p *project.Project, path string, y
 		return err
 	}
 	return a.report(done, func() {
-		a.speak("Imported: %d added, %d updated, %d already here, %d with a secret masked.", done.Added, done.Updated, done.Skipped, done.Masked)
+		a.speak("Imported: %d added, %d updated, %d already here, %d with a secret masked.", done.Added, done.Updated,
+			done.Skipped, done.Masked)
 		if done.Forgotten > 0 {
 			a.say("%s", memory.LeftOut(done.Forgotten))
 		}

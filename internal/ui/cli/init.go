@@ -40,7 +40,8 @@ func (a *app) init() *cobra.Command {
 			}
 			trust := true
 			if slices.ContainsFunc(plan.Hooks, func(h setup.HookPlan) bool { return h.NeedsTrust }) {
-				if trust, err = a.confirm(ctx, yes, i18n.T("Codex skips hooks until you trust them. Trust belay's, and no others?")); err != nil {
+				if trust, err = a.confirm(ctx, yes,
+					i18n.T("Codex skips hooks until you trust them. Trust belay's, and no others?")); err != nil {
 					return err
 				}
 			}
@@ -63,8 +64,10 @@ func (a *app) init() *cobra.Command {
 			return a.offerJudge(cmd, who)
 		},
 	}
-	cmd.Flags().BoolVar(&yes, "yes", false, "agree to the set-up, Codex's trust in the hooks included; other tools stay as they are")
-	cmd.Flags().BoolVar(&replace, "replace", false, "switch off the hooks and plugins of forge, forgen, floop, rookie and gbc, until belay uninstall")
+	cmd.Flags().BoolVar(&yes, "yes", false,
+		"agree to the set-up, Codex's trust in the hooks included; other tools stay as they are")
+	cmd.Flags().BoolVar(&replace, "replace", false,
+		"switch off the hooks and plugins of forge, forgen, floop, rookie and gbc, until belay uninstall")
 	cmd.Flags().StringSliceVar(&names, "host", nil, "install only for `HOST`: claude or codex (default: each one on PATH)")
 	return cmd
 }
@@ -75,7 +78,8 @@ func (a *app) offerJudge(cmd *cobra.Command, who approval.Person) error {
 	if cfg, err := place.Settings(); err != nil || cfg.Judge.OnStop {
 		return err
 	}
-	const question i18n.Text = "Have a second model read each change when an agent stops? It sends masked code and spends tokens."
+	const question i18n.Text = "Have a second model read each change when an agent stops? It sends masked code and " +
+		"spends tokens."
 	if ok, _ := a.confirm(cmd.Context(), false, question.String()); !ok { // no answer is a no: the set-up is complete
 		return nil
 	}
@@ -130,7 +134,8 @@ func (t *terminal) showChanges(plans []setup.HookPlan) {
 	}
 	for _, h := range plans {
 		add(h.Change, h.File, i18n.T("its hooks"))
-		add(true, h.Kit.RuleFile, i18n.F("%s in permissions.allow, so that its tools run without a prompt (approvals still need you)", h.Kit.Rule))
+		add(true, h.Kit.RuleFile,
+			i18n.F("%s in permissions.allow, so that its tools run without a prompt (approvals still need you)", h.Kit.Rule))
 		add(true, h.Kit.ServerFile, i18n.T("its MCP server, which gives the agent belay's tools"))
 		add(h.NeedsTrust, h.TrustFile, i18n.T("trust in its hooks, if you consent"))
 		add(true, h.Kit.SkillDir, i18n.T("its current skills"))
@@ -179,7 +184,8 @@ func (t *terminal) showDone(done setup.Done) {
 			t.speak("    MCP server and skills installed.")
 		}
 		if h.Untrusted {
-			t.speak("    They do nothing until trusted: start %s and accept \"Hooks need review\", or run belay init again.", h.Host)
+			t.speak("    They do nothing until trusted: start %s and accept \"Hooks need review\", or run belay init again.",
+				h.Host)
 		}
 	}
 	if slices.ContainsFunc(done.Hosts, func(h setup.Installed) bool { return h.Changed || h.KitChanged }) {
@@ -197,7 +203,8 @@ func (a *app) uninstall() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := a.agree(cmd.Context(), yes, i18n.T("Take belay out of Claude Code and Codex, for all projects?")); err != nil {
+			if err := a.agree(cmd.Context(), yes,
+				i18n.T("Take belay out of Claude Code and Codex, for all projects?")); err != nil {
 				return err
 			}
 			undone, undoErr := setup.Restore(a.home, who, false) // first, since it came last
@@ -217,7 +224,8 @@ func (a *app) uninstall() *cobra.Command {
 				}
 				a.speak("What belay has stored stays in %s; delete that folder to be rid of it.", string(a.home))
 				if dir, used := drive.Worktrees(a.home); used {
-					a.speak("Worktrees of unfinished drives stay in %s; after deleting them, run git worktree prune in their projects.", dir)
+					a.speak("Worktrees of unfinished drives stay in %s; after deleting them, run git worktree prune in their "+
+						"projects.", dir)
 				}
 				a.speak("Projects keep their .belay/ folder and any belay/ branches.")
 			})
@@ -239,7 +247,9 @@ func (a *app) pause() *cobra.Command {
 			if err := setup.Pause(place, who); err != nil {
 				return err
 			}
-			return a.report(map[string]bool{"paused": true}, func() { a.speak("belay is off in %s until you run belay resume.", place.Root()) })
+			return a.report(map[string]bool{"paused": true}, func() {
+				a.speak("belay is off in %s until you run belay resume.", place.Root())
+			})
 		},
 	}
 }

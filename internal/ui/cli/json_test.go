@@ -19,7 +19,8 @@ func TestEmptyListsAreNeverNull(t *testing.T) {
 		At    time.Time
 		Quiet []int `json:",omitempty"`
 	}
-	value := &outer{Deep: []*inner{{}, {[]int{1}}}, Any: map[string]any{"a": []string(nil), "b": nil}, At: time.Unix(0, 0).UTC()}
+	value := &outer{Deep: []*inner{{}, {[]int{1}}}, Any: map[string]any{"a": []string(nil), "b": nil},
+		At: time.Unix(0, 0).UTC()}
 	got, err := json.Marshal(filled(reflect.ValueOf(value)).Interface())
 	const want = `{"List":[],"Deep":[{"List":[]},{"List":[1]}],"Any":{"a":[],"b":null},"Map":{},"Raw":null,"None":null,"At":"1970-01-01T00:00:00Z"}`
 	if err != nil || string(got) != want {

@@ -23,7 +23,8 @@ func (a *app) judge() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "judge",
 		Short: "Ask a second model about a plan or a change",
-		Long:  "Ask a second model about what no test shows. Its answer is advice, never proof.\nOn its own, this shows what the judge has spent today.",
+		Long: "Ask a second model about what no test shows. Its answer is advice, never proof.\n" +
+			"On its own, this shows what the judge has spent today.",
 		RunE: a.anywhere(func(_ *cobra.Command, _ []string, p *project.Project) error {
 			return a.reportJudged(p, map[string]any{}, func() {})
 		}),
@@ -34,7 +35,9 @@ func (a *app) judge() *cobra.Command {
 }
 
 // judging makes the body of a command that asks about this project.
-func (a *app) judging(j *lifecycle.Judging, do func(*cobra.Command, []string, *lifecycle.Desk) error) func(*cobra.Command, []string) error {
+func (a *app) judging(
+	j *lifecycle.Judging, do func(*cobra.Command, []string, *lifecycle.Desk) error,
+) func(*cobra.Command, []string) error {
 	return a.inProject(func(cmd *cobra.Command, args []string, p *project.Project) error {
 		if err := parseHost(j); err != nil {
 			return err
@@ -111,7 +114,8 @@ func (t *terminal) showOpinion(o judge.Opinion) {
 	if o.Cached {
 		t.say("%s", painted{dim, "This is the earlier answer; nothing was spent."})
 	} else if o.Usage.Tokens > 0 {
-		t.say("%s", painted{dim, strings.TrimSuffix(fmt.Sprintf("Spent %d tokens on %s", o.Usage.Tokens, o.Model), " on ") + "."})
+		t.say("%s", painted{dim,
+			strings.TrimSuffix(fmt.Sprintf("Spent %d tokens on %s", o.Usage.Tokens, o.Model), " on ") + "."})
 	}
 }
 
@@ -224,7 +228,8 @@ func (a *app) judgeReplay(j *lifecycle.Judging) *cobra.Command {
 			if err != nil {
 				return err
 			} else if len(records) == 0 {
-				return i18n.Errorf("there is nothing to replay; record with `belay config --user judge.record true`, or try --examples")
+				return i18n.Errorf("there is nothing to replay; record with `belay config --user judge.record true`, or try " +
+					"--examples")
 			}
 			var all []judge.Replayed
 			flipped, unjudged := 0, 0

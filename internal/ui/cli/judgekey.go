@@ -18,7 +18,8 @@ func (a *app) judgeKey() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "key anthropic|openai|embeddings",
 		Short: "Save an API key for the judge or for recall by meaning, from the terminal or standard input",
-		Args:  atMostOne("a key on the command line stays in the shell's history: give the provider alone, and paste the key"),
+		Args: atMostOne("a key on the command line stays in the shell's history: give the provider alone, and " +
+			"paste the key"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			provider := strings.ToLower(first(args))
 			path, err := model.KeyFile(a.home, provider)

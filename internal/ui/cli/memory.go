@@ -17,14 +17,17 @@ import (
 	"github.com/belay/belay/internal/project"
 )
 
-func (a *app) inMind(use, short string, do func(cmd *cobra.Command, m actions.Mind, args []string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
-		m, err := actions.Open(cmd.Context(), p, a.dir)
-		if err != nil {
-			return err
-		}
-		return do(cmd, m, args)
-	})}
+func (a *app) inMind(
+	use, short string, do func(cmd *cobra.Command, m actions.Mind, args []string) error,
+) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short,
+		RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
+			m, err := actions.Open(cmd.Context(), p, a.dir)
+			if err != nil {
+				return err
+			}
+			return do(cmd, m, args)
+		})}
 }
 
 func (a *app) memory() *cobra.Command {
@@ -39,36 +42,38 @@ func (a *app) memoryList() *cobra.Command {
 	var f memory.Filter
 	var kind string
 	var promoted bool
-	cmd := a.inMind("list", "List memories and hand-over cards, the newest first", func(_ *cobra.Command, m actions.Mind, _ []string) error {
-		if promoted {
-			return a.showSkills(skill.List())
-		}
-		cards, err := m.Cards.List(m.Scope)
-		if err != nil {
-			return err
-		}
-		if f.Scope = m.Scope; kind != "" {
-			f.Kinds, cards = []memory.Kind{memory.Kind(strings.ToLower(kind))}, nil
-			if !slices.Contains([]memory.Kind{memory.Fact, memory.Solution, memory.Note, memory.Preference, memory.Turn}, f.Kinds[0]) {
-				return i18n.Errorf("--kind must be fact, solution, note, preference or turn")
+	cmd := a.inMind("list", "List memories and hand-over cards, the newest first",
+		func(_ *cobra.Command, m actions.Mind, _ []string) error {
+			if promoted {
+				return a.showSkills(skill.List())
 			}
-		}
-		items, err := m.List(f)
-		if err != nil {
-			return err
-		}
-		return a.report(map[string]any{"memories": items, "cards": cards}, func() {
-			for _, c := range cards {
-				a.say("%s (%s) %s", c.ID, c.Title(), text.Cut(c.Next, 100))
+			cards, err := m.Cards.List(m.Scope)
+			if err != nil {
+				return err
 			}
-			for _, item := range items {
-				a.say("%s", m.Seen(item, m.Scope, m.Root).Line(160))
+			if f.Scope = m.Scope; kind != "" {
+				f.Kinds, cards = []memory.Kind{memory.Kind(strings.ToLower(kind))}, nil
+				if !slices.Contains([]memory.Kind{memory.Fact, memory.Solution, memory.Note, memory.Preference, memory.Turn},
+					f.Kinds[0]) {
+					return i18n.Errorf("--kind must be fact, solution, note, preference or turn")
+				}
 			}
-			if len(cards)+len(items) == 0 {
-				a.speak("Nothing is remembered here. Start with: belay remember TEXT")
+			items, err := m.List(f)
+			if err != nil {
+				return err
 			}
+			return a.report(map[string]any{"memories": items, "cards": cards}, func() {
+				for _, c := range cards {
+					a.say("%s (%s) %s", c.ID, c.Title(), text.Cut(c.Next, 100))
+				}
+				for _, item := range items {
+					a.say("%s", m.Seen(item, m.Scope, m.Root).Line(160))
+				}
+				if len(cards)+len(items) == 0 {
+					a.speak("Nothing is remembered here. Start with: belay remember TEXT")
+				}
+			})
 		})
-	})
 	cmd.Flags().StringVar(&kind, "kind", "", "only this `KIND`: fact, solution, note, preference or turn")
 	cmd.Flags().BoolVar(&f.All, "all", false, "other projects' memories too")
 	cmd.Flags().BoolVar(&f.Inactive, "inactive", false, "also what is superseded, refuted, retired or expired")
@@ -77,18 +82,19 @@ func (a *app) memoryList() *cobra.Command {
 }
 
 func (a *app) memoryShow() *cobra.Command {
-	return a.inMind("show ID", "Show a memory, a card or a session's conversation", func(_ *cobra.Command, m actions.Mind, args []string) error {
-		f, err := m.Look(args[0], true, true)
-		switch {
-		case err != nil:
-			return err
-		case f.Turns != "":
-			return a.report(map[string]string{"id": args[0], "text": f.Turns}, func() { a.say("%s", f.Turns) })
-		case f.Card != nil:
-			return a.report(*f.Card, func() { a.showCard(*f.Card) })
-		}
-		return a.report(f.Memory, func() { a.say("%s", f.Memory.Detail()) })
-	})
+	return a.inMind("show ID", "Show a memory, a card or a session's conversation",
+		func(_ *cobra.Command, m actions.Mind, args []string) error {
+			f, err := m.Look(args[0], true, true)
+			switch {
+			case err != nil:
+				return err
+			case f.Turns != "":
+				return a.report(map[string]string{"id": args[0], "text": f.Turns}, func() { a.say("%s", f.Turns) })
+			case f.Card != nil:
+				return a.report(*f.Card, func() { a.showCard(*f.Card) })
+			}
+			return a.report(f.Memory, func() { a.say("%s", f.Memory.Detail()) })
+		})
 }
 
 func (a *app) memoryJudge(verb, short string, j memory.Judgement) *cobra.Command {
@@ -113,81 +119,87 @@ func (a *app) showCard(c handover.Card) {
 
 func (a *app) memoryBrief() *cobra.Command {
 	var last int
-	cmd := a.inMind("brief", "Show what the latest session gets back after compaction", func(_ *cobra.Command, m actions.Mind, _ []string) error {
-		if err := atLeastOne("last", last); err != nil {
-			return err
-		}
-		cards, err := m.Cards.List(m.Scope)
-		if err != nil {
-			return err
-		}
-		pads := hook.Notepads(a.home, m.Scope, last)
-		return a.report(map[string]any{"sessions": pads, "cards": cards}, func() {
-			for _, pad := range pads {
-				a.speak("%s (last prompt %s)\n%s", painted{bold, pad.ID}, pad.Prompted.Local().Format("2006-01-02 15:04"), cmp.Or(pad.Record, i18n.T("Nothing is on record.")))
+	cmd := a.inMind("brief", "Show what the latest session gets back after compaction",
+		func(_ *cobra.Command, m actions.Mind, _ []string) error {
+			if err := atLeastOne("last", last); err != nil {
+				return err
 			}
-			if len(pads) == 0 {
-				a.speak("No session of the last 7 days is on record here.")
+			cards, err := m.Cards.List(m.Scope)
+			if err != nil {
+				return err
 			}
-			for _, c := range cards {
-				a.showCard(c)
-			}
+			pads := hook.Notepads(a.home, m.Scope, last)
+			return a.report(map[string]any{"sessions": pads, "cards": cards}, func() {
+				for _, pad := range pads {
+					a.speak("%s (last prompt %s)\n%s", painted{bold, pad.ID}, pad.Prompted.Local().Format("2006-01-02 15:04"),
+						cmp.Or(pad.Record, i18n.T("Nothing is on record.")))
+				}
+				if len(pads) == 0 {
+					a.speak("No session of the last 7 days is on record here.")
+				}
+				for _, c := range cards {
+					a.showCard(c)
+				}
+			})
 		})
-	})
 	cmd.Flags().IntVar(&last, "last", 1, "show the last `N` sessions")
 	return cmd
 }
 
 func (a *app) memoryStats() *cobra.Command {
-	return a.inMind("stats", "Count memories by kind, and solutions by stage", func(_ *cobra.Command, m actions.Mind, _ []string) error {
-		stats, err := m.Stats(m.Scope)
-		if err != nil {
-			return err
-		}
-		return a.report(stats, func() { a.say("%s", stats.String()) })
-	})
+	return a.inMind("stats", "Count memories by kind, and solutions by stage",
+		func(_ *cobra.Command, m actions.Mind, _ []string) error {
+			stats, err := m.Stats(m.Scope)
+			if err != nil {
+				return err
+			}
+			return a.report(stats, func() { a.say("%s", stats.String()) })
+		})
 }
 
 func (a *app) memoryForget() *cobra.Command {
-	return a.inMind("forget ID...", "Delete memories or cards for good", func(_ *cobra.Command, m actions.Mind, args []string) error {
-		if err := m.Delete(true, args...); err != nil {
-			return err
-		}
-		return a.report(map[string]any{"forgotten": args}, func() { a.speak("Forgot %s.", strings.Join(args, ", ")) })
-	})
+	return a.inMind("forget ID...", "Delete memories or cards for good",
+		func(_ *cobra.Command, m actions.Mind, args []string) error {
+			if err := m.Delete(true, args...); err != nil {
+				return err
+			}
+			return a.report(map[string]any{"forgotten": args}, func() { a.speak("Forgot %s.", strings.Join(args, ", ")) })
+		})
 }
 
 func (a *app) memoryPrune() *cobra.Command {
 	var dry bool
-	cmd := a.inMind("prune", "Delete old history and what no longer holds, in every project", func(_ *cobra.Command, m actions.Mind, _ []string) error {
-		n, err := m.PruneOld(dry)
-		if err != nil {
-			return err
-		}
-		format := i18n.Text("Deleted %s of history, %d expired, and %d superseded, refuted or retired.")
-		if dry {
-			format = "Would delete %s of history, %d expired, and %d superseded, refuted or retired."
-		}
-		return a.report(n, func() {
-			a.speak(format, i18n.Count(n.Turns, "%d turn"), n.Expired, n.Inactive)
+	cmd := a.inMind("prune", "Delete old history and what no longer holds, in every project",
+		func(_ *cobra.Command, m actions.Mind, _ []string) error {
+			n, err := m.PruneOld(dry)
+			if err != nil {
+				return err
+			}
+			format := i18n.Text("Deleted %s of history, %d expired, and %d superseded, refuted or retired.")
+			if dry {
+				format = "Would delete %s of history, %d expired, and %d superseded, refuted or retired."
+			}
+			return a.report(n, func() {
+				a.speak(format, i18n.Count(n.Turns, "%d turn"), n.Expired, n.Inactive)
+			})
 		})
-	})
 	cmd.Flags().BoolVar(&dry, "dry-run", false, "only count")
 	return cmd
 }
 
 func (a *app) memoryPromote() *cobra.Command {
-	return a.inMind("promote ID", "Turn a proven solution into a skill", func(cmd *cobra.Command, m actions.Mind, args []string) error {
-		who, err := a.person(cmd)
-		if err != nil {
-			return err
-		}
-		item, err := m.Holder(args[0], true).Get(args[0])
-		if err != nil {
-			return err
-		}
-		return a.showSkills(skill.Write(who, item))
-	})
+	return a.inMind("promote ID", "Turn a proven solution into a skill",
+		func(cmd *cobra.Command, m actions.Mind, args []string) error {
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
+			}
+			item, err := m.Holder(args[0], true).Get(args[0])
+			if err != nil {
+				return err
+			}
+			return a.showSkills(skill.Write(who, item))
+		})
 }
 
 func (a *app) showSkills(skills []skill.Skill, err error) error {

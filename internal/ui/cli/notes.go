@@ -19,14 +19,17 @@ import (
 
 func (a *app) notes() *cobra.Command {
 	return parent("notes", "Keep decisions, a glossary, a map and an agenda in the repository",
-		parent("decision", "Record choices and their reasons", a.decisionAdd(), a.decisionList(), a.decisionShow(), a.decisionRetire()),
+		parent("decision", "Record choices and their reasons", a.decisionAdd(), a.decisionList(), a.decisionShow(),
+			a.decisionRetire()),
 		parent("term", "Keep the project's glossary", a.termAdd(), a.termList(), a.termShow()),
 		parent("map", "Keep the map of the code in step with it", a.mapStatus(), a.mapStamp()),
 		parent("agenda", "Queue the questions that a person must decide", a.agendaShow(), a.agendaAdd(), a.agendaAnswer()))
 }
 
 // inBook makes a command that works on the project's notes.
-func (a *app) inBook(use, short string, do func(ctx context.Context, b *notes.Book, args []string) error) *cobra.Command {
+func (a *app) inBook(
+	use, short string, do func(ctx context.Context, b *notes.Book, args []string) error,
+) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, args []string) error {
 		place, err := a.place()
 		if err != nil {
@@ -79,7 +82,8 @@ func (a *app) decisionList() *cobra.Command {
 	cmd := a.inBook("list", "List the decisions that hold", func(_ context.Context, b *notes.Book, _ []string) error {
 		found, err := b.Decisions()
 		found = slices.DeleteFunc(found, func(d notes.Decision) bool { return !all && !d.Active() })
-		return errors.Join(a.reportText(map[string]any{"decisions": found}, eachLine(found, "No decision holds. Add one with: belay notes decision add TITLE"), nil), err)
+		return errors.Join(a.reportText(map[string]any{"decisions": found},
+			eachLine(found, "No decision holds. Add one with: belay notes decision add TITLE"), nil), err)
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "list retired ones too")
 	return cmd
@@ -94,10 +98,11 @@ func (a *app) decisionShow() *cobra.Command {
 
 func (a *app) decisionRetire() *cobra.Command {
 	var reason, successor string
-	cmd := a.inBook("retire ID", "Stop offering a decision; its file stays", func(_ context.Context, b *notes.Book, args []string) error {
-		d, err := b.Retire(args[0], reason, successor)
-		return a.reportText(d, d.String(), err)
-	})
+	cmd := a.inBook("retire ID", "Stop offering a decision; its file stays",
+		func(_ context.Context, b *notes.Book, args []string) error {
+			d, err := b.Retire(args[0], reason, successor)
+			return a.reportText(d, d.String(), err)
+		})
 	cmd.Flags().StringVar(&reason, "reason", "", "why it no longer holds, as `TEXT`")
 	cmd.Flags().StringVar(&successor, "successor", "", "the `ID` of the decision that replaces it")
 	return cmd
@@ -116,50 +121,58 @@ func (a *app) termAdd() *cobra.Command {
 func (a *app) termList() *cobra.Command {
 	return a.inBook("list", "List the terms", func(_ context.Context, b *notes.Book, _ []string) error {
 		terms, err := b.Terms()
-		return a.reportText(map[string]any{"terms": terms}, eachLine(terms, "There are no terms yet. Add one with: belay notes term add NAME DEFINITION"), err)
+		return a.reportText(map[string]any{"terms": terms},
+			eachLine(terms, "There are no terms yet. Add one with: belay notes term add NAME DEFINITION"), err)
 	})
 }
 
 func (a *app) termShow() *cobra.Command {
-	return a.inBook("show NAME...", "Show a term, by its name or a word to avoid", func(_ context.Context, b *notes.Book, args []string) error {
-		terms, err := b.Term(strings.Join(args, " "))
-		return a.reportText(map[string]any{"terms": terms}, eachLine(terms, ""), err)
-	})
+	return a.inBook("show NAME...", "Show a term, by its name or a word to avoid",
+		func(_ context.Context, b *notes.Book, args []string) error {
+			terms, err := b.Term(strings.Join(args, " "))
+			return a.reportText(map[string]any{"terms": terms}, eachLine(terms, ""), err)
+		})
 }
 
 func (a *app) mapStatus() *cobra.Command {
-	return a.inBook("status", "List the parts that changes have touched", func(ctx context.Context, b *notes.Book, _ []string) error {
-		s, err := b.Map(ctx)
-		return a.reportText(s, s.String(), err)
-	})
+	return a.inBook("status", "List the parts that changes have touched",
+		func(ctx context.Context, b *notes.Book, _ []string) error {
+			s, err := b.Map(ctx)
+			return a.reportText(s, s.String(), err)
+		})
 }
 
 func (a *app) mapStamp() *cobra.Command {
 	var covers []string
-	cmd := a.inBook("stamp PART", "Record that a part describes the current commit", func(ctx context.Context, b *notes.Book, args []string) error {
-		commit, err := b.Stamp(ctx, args[0], covers)
-		return a.reportText(map[string]any{"part": args[0], "commit": commit}, fmt.Sprintf("Stamped %s with %.12s.", args[0], commit), err)
-	})
+	cmd := a.inBook("stamp PART", "Record that a part describes the current commit",
+		func(ctx context.Context, b *notes.Book, args []string) error {
+			commit, err := b.Stamp(ctx, args[0], covers)
+			return a.reportText(map[string]any{"part": args[0], "commit": commit},
+				fmt.Sprintf("Stamped %s with %.12s.", args[0], commit), err)
+		})
 	cmd.Args = atMostOne("give one part, and put each glob in quotes after its own --covers")
-	cmd.Flags().StringArrayVar(&covers, "covers", nil, "a folder or `GLOB` that the part is about, from the project's root; may be repeated")
+	cmd.Flags().StringArrayVar(&covers, "covers", nil,
+		"a folder or `GLOB` that the part is about, from the project's root; may be repeated")
 	return cmd
 }
 
 func (a *app) agendaShow() *cobra.Command {
-	return a.inBook("show", "Show the agenda, with each question's number", func(_ context.Context, b *notes.Book, _ []string) error {
-		agenda, err := b.Agenda()
-		if err != nil {
-			return err
-		}
-		return a.reportText(agenda, agenda.String(), nil)
-	})
+	return a.inBook("show", "Show the agenda, with each question's number",
+		func(_ context.Context, b *notes.Book, _ []string) error {
+			agenda, err := b.Agenda()
+			if err != nil {
+				return err
+			}
+			return a.reportText(agenda, agenda.String(), nil)
+		})
 }
 
 func (a *app) agendaAdd() *cobra.Command {
-	return a.inBook("add destination|open|vague|out TEXT...", "Put something on the agenda", func(_ context.Context, b *notes.Book, args []string) error {
-		added, err := b.Ask(args[0], strings.Join(args[1:], " "))
-		return a.reportText(map[string]any{"added": added}, notes.Added(added, "it", notes.AgendaFile), err)
-	})
+	return a.inBook("add destination|open|vague|out TEXT...", "Put something on the agenda",
+		func(_ context.Context, b *notes.Book, args []string) error {
+			added, err := b.Ask(args[0], strings.Join(args[1:], " "))
+			return a.reportText(map[string]any{"added": added}, notes.Added(added, "it", notes.AgendaFile), err)
+		})
 }
 
 func (a *app) agendaAnswer() *cobra.Command {

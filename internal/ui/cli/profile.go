@@ -12,39 +12,43 @@ import (
 
 func (a *app) profile() *cobra.Command {
 	var economy bool
-	cmd := a.withRules("profile", "Say how you like agents to work, in four answers", func(cmd *cobra.Command, _ []string, b actions.Rules) error {
-		who, err := a.person(cmd)
-		if err != nil {
-			return err
-		}
-		answers := map[string]string{}
-		for _, axis := range rule.Axes() {
-			if flag := cmd.Flag(axis.Name); flag.Changed {
-				answers[axis.Name] = flag.Value.String()
-			}
-		}
-		var thrift *bool
-		if cmd.Flag("economy").Changed {
-			thrift = &economy
-		} else if len(answers) == 0 {
-			if answers, err = a.interview(cmd.Context()); err != nil {
+	cmd := a.withRules("profile", "Say how you like agents to work, in four answers",
+		func(cmd *cobra.Command, _ []string, b actions.Rules) error {
+			who, err := a.person(cmd)
+			if err != nil {
 				return err
 			}
-		}
-		if err := b.Answer(who, answers, thrift); err != nil {
-			return err
-		}
-		return a.showProfile(b)
-	})
+			answers := map[string]string{}
+			for _, axis := range rule.Axes() {
+				if flag := cmd.Flag(axis.Name); flag.Changed {
+					answers[axis.Name] = flag.Value.String()
+				}
+			}
+			var thrift *bool
+			if cmd.Flag("economy").Changed {
+				thrift = &economy
+			} else if len(answers) == 0 {
+				if answers, err = a.interview(cmd.Context()); err != nil {
+					return err
+				}
+			}
+			if err := b.Answer(who, answers, thrift); err != nil {
+				return err
+			}
+			return a.showProfile(b)
+		})
 	for _, axis := range rule.Axes() {
-		cmd.Flags().String(axis.Name, "", "answer with a `PACK`: "+axis.Packs[0].Name+", "+axis.Packs[1].Name+" or "+axis.Packs[2].Name)
+		cmd.Flags().String(axis.Name, "",
+			"answer with a `PACK`: "+axis.Packs[0].Name+", "+axis.Packs[1].Name+" or "+axis.Packs[2].Name)
 	}
 	cmd.Flags().BoolVar(&economy, "economy", false, "ask agents to spend fewer tokens; --economy=false ends it")
 	cmd.AddCommand(
-		a.withRules("show", "Show the profile, and what the model is told of it", func(_ *cobra.Command, _ []string, b actions.Rules) error {
-			return a.showProfile(b)
-		}),
-		a.withRules("reset learned|profile|all", "Forget what corrections moved, the answers too, or also suppress every rule",
+		a.withRules("show", "Show the profile, and what the model is told of it",
+			func(_ *cobra.Command, _ []string, b actions.Rules) error {
+				return a.showProfile(b)
+			}),
+		a.withRules("reset learned|profile|all",
+			"Forget what corrections moved, the answers too, or also suppress every rule",
 			func(cmd *cobra.Command, args []string, b actions.Rules) error {
 				who, err := a.person(cmd)
 				if err != nil {
@@ -68,7 +72,8 @@ func (a *app) interview(ctx context.Context) (map[string]string, error) {
 		for answers[axis.Name] == "" {
 			answer, err := t.ask(ctx, i18n.T("1, 2 or 3 (Enter leaves it as it is):"))
 			if err != nil {
-				return nil, i18n.Errorf("no answer, so nothing was changed; see belay profile show, and for a script belay profile --help")
+				return nil,
+					i18n.Errorf("no answer, so nothing was changed; see belay profile show, and for a script belay profile --help")
 			}
 			if answer == "" {
 				break

@@ -19,20 +19,21 @@ func (a *app) remember() *cobra.Command {
 	var d memory.Draft
 	var expires string
 	var everywhere func() bool
-	cmd := a.inMind("remember TEXT...", "Save something for later sessions", func(_ *cobra.Command, m actions.Mind, args []string) (err error) {
-		if d.Expires, err = memory.ParseExpiry(expires); err != nil {
-			return err
-		}
-		d.Text, d.Global = strings.Join(args, " "), everywhere()
-		for i, file := range d.Files {
-			d.Files[i] = a.fromDir(file)
-		}
-		fate, err := m.Save(d)
-		if err != nil {
-			return err
-		}
-		return a.report(fate, func() { a.say("%s", fate.String()) })
-	})
+	cmd := a.inMind("remember TEXT...", "Save something for later sessions",
+		func(_ *cobra.Command, m actions.Mind, args []string) (err error) {
+			if d.Expires, err = memory.ParseExpiry(expires); err != nil {
+				return err
+			}
+			d.Text, d.Global = strings.Join(args, " "), everywhere()
+			for i, file := range d.Files {
+				d.Files[i] = a.fromDir(file)
+			}
+			fate, err := m.Save(d)
+			if err != nil {
+				return err
+			}
+			return a.report(fate, func() { a.say("%s", fate.String()) })
+		})
 	flags := cmd.Flags()
 	everywhere = reachFlags(cmd, false)
 	flags.StringVar((*string)(&d.Kind), "kind", "", "its `KIND`: fact (the default), solution, note or preference")
@@ -46,41 +47,42 @@ func (a *app) remember() *cobra.Command {
 
 func (a *app) recall() *cobra.Command {
 	var q memory.Query
-	cmd := a.inMind("recall QUERY...", "Search memories and past conversations", func(cmd *cobra.Command, m actions.Mind, args []string) error {
-		if err := atLeastOne("limit", q.Limit); err != nil {
-			return err
-		}
-		q.Text = strings.Join(args, " ")
-		hits, warning, err := m.Search(cmd.Context(), hosts.Session(os.Environ()), q)
-		if err != nil {
-			return err
-		}
-		noted, unread := notes.Open(m.Place).Lookup(q.Text, q.Limit)
-		found := map[string]any{"results": hits, "notes": noted}
-		if warning != "" {
-			found["warning"] = warning
-		}
-		if unread != nil {
-			found["unread"] = unread.Error()
-		}
-		return a.report(found, func() {
+	cmd := a.inMind("recall QUERY...", "Search memories and past conversations",
+		func(cmd *cobra.Command, m actions.Mind, args []string) error {
+			if err := atLeastOne("limit", q.Limit); err != nil {
+				return err
+			}
+			q.Text = strings.Join(args, " ")
+			hits, warning, err := m.Search(cmd.Context(), hosts.Session(os.Environ()), q)
+			if err != nil {
+				return err
+			}
+			noted, unread := notes.Open(m.Place).Lookup(q.Text, q.Limit)
+			found := map[string]any{"results": hits, "notes": noted}
 			if warning != "" {
-				a.say("%s %s", painted{yellow, i18n.T("note:")}, warning)
+				found["warning"] = warning
 			}
 			if unread != nil {
-				a.say("%s %s", painted{yellow, i18n.T("note:")}, unread.Error())
+				found["unread"] = unread.Error()
 			}
-			for _, hit := range noted {
-				a.say("%s\n  %s", painted{dim, hit.File}, hit.Line(600))
-			}
-			for _, hit := range hits {
-				a.say("%s\n%s", painted{dim, hit.Label()}, text.Indent(text.Cut(hit.Text, 600), "  "))
-			}
-			if len(hits)+len(noted) == 0 {
-				a.speak("Nothing matches.")
-			}
+			return a.report(found, func() {
+				if warning != "" {
+					a.say("%s %s", painted{yellow, i18n.T("note:")}, warning)
+				}
+				if unread != nil {
+					a.say("%s %s", painted{yellow, i18n.T("note:")}, unread.Error())
+				}
+				for _, hit := range noted {
+					a.say("%s\n  %s", painted{dim, hit.File}, hit.Line(600))
+				}
+				for _, hit := range hits {
+					a.say("%s\n%s", painted{dim, hit.Label()}, text.Indent(text.Cut(hit.Text, 600), "  "))
+				}
+				if len(hits)+len(noted) == 0 {
+					a.speak("Nothing matches.")
+				}
+			})
 		})
-	})
 	cmd.Flags().IntVar(&q.Limit, "limit", 5, "show at most `N` results")
 	cmd.Flags().BoolVar(&q.All, "all", false, "search other projects too")
 	return cmd

@@ -140,7 +140,8 @@ func (t *terminal) showAnnotations(r *check.Result) {
 		if f.Rerun != "" {
 			body += "\n" + i18n.T("rerun:") + " " + f.Rerun
 		}
-		t.say("::%s %stitle=%s::%s", level, place, property.Replace(f.Kind.Word()+": "+f.Name()), message.Replace(strings.TrimSpace(body)))
+		t.say("::%s %stitle=%s::%s", level, place, property.Replace(f.Kind.Word()+": "+f.Name()),
+			message.Replace(strings.TrimSpace(body)))
 	}
 	if line := footer(r); line != "" {
 		t.say("::notice title=belay::%s", message.Replace(line))

@@ -20,14 +20,17 @@ func (a *app) rule() *cobra.Command {
 }
 
 // withRules makes a command that works on the rules, in the project of its folder.
-func (a *app) withRules(use, short string, do func(cmd *cobra.Command, args []string, b actions.Rules) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
-		b, err := actions.OpenRules(cmd.Context(), p, a.dir)
-		if err != nil {
-			return err
-		}
-		return do(cmd, args, b)
-	})}
+func (a *app) withRules(
+	use, short string, do func(cmd *cobra.Command, args []string, b actions.Rules) error,
+) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short,
+		RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
+			b, err := actions.OpenRules(cmd.Context(), p, a.dir)
+			if err != nil {
+				return err
+			}
+			return do(cmd, args, b)
+		})}
 }
 
 func (a *app) ruleAdd() *cobra.Command {
@@ -35,41 +38,45 @@ func (a *app) ruleAdd() *cobra.Command {
 	var check rule.Check
 	var everywhere func() bool
 	kinds := []string{rule.OnCommand, rule.OnPath, rule.OnLine, rule.OnReply}
-	cmd := a.withRules("add TEXT...", "Add a rule, for every project unless --project is given", func(cmd *cobra.Command, args []string, b actions.Rules) error {
-		who, err := a.person(cmd)
-		if err != nil {
-			return err
-		}
-		if r.Text = strings.Join(args, " "); !everywhere() {
-			r.Reach = b.Here
-		}
-		for _, kind := range kinds {
-			if cmd.Flags().Changed(kind) {
-				check.Kind, r.Check = kind, &check
+	cmd := a.withRules("add TEXT...", "Add a rule, for every project unless --project is given",
+		func(cmd *cobra.Command, args []string, b actions.Rules) error {
+			who, err := a.person(cmd)
+			if err != nil {
+				return err
 			}
-		}
-		if r.Check == nil && len(check.Bad)+len(check.Good)+len(check.In) > 0 {
-			return i18n.Errorf("--bad, --good and --in belong to a check: add --command, --path, --line or --reply")
-		}
-		if r.Check != nil && (len(check.Bad) == 0 || len(check.Good) == 0) {
-			return i18n.Errorf("a check needs two examples: add --bad with one that it must stop, and --good with one that it must let pass")
-		}
-		done, err := b.Save(who, r)
-		if err != nil {
-			return err
-		}
-		brief, err := b.Brief(b.Here, "")
-		if err != nil {
-			return err
-		}
-		return a.report(done, func() {
-			a.say("%s %s", i18n.Among("belay", "subject|belay"), done.String())
-			if len(brief.Left) > 0 {
-				a.speak("%s %s did not fit into what agents are told; see belay rule list", painted{yellow, i18n.T("note:")}, i18n.Count(len(brief.Left), "%d rule"))
+			if r.Text = strings.Join(args, " "); !everywhere() {
+				r.Reach = b.Here
 			}
+			for _, kind := range kinds {
+				if cmd.Flags().Changed(kind) {
+					check.Kind, r.Check = kind, &check
+				}
+			}
+			if r.Check == nil && len(check.Bad)+len(check.Good)+len(check.In) > 0 {
+				return i18n.Errorf("--bad, --good and --in belong to a check: add --command, --path, --line or --reply")
+			}
+			if r.Check != nil && (len(check.Bad) == 0 || len(check.Good) == 0) {
+				return i18n.Errorf("a check needs two examples: add --bad with one that it must stop, and --good with one that " +
+					"it must let pass")
+			}
+			done, err := b.Save(who, r)
+			if err != nil {
+				return err
+			}
+			brief, err := b.Brief(b.Here, "")
+			if err != nil {
+				return err
+			}
+			return a.report(done, func() {
+				a.say("%s %s", i18n.Among("belay", "subject|belay"), done.String())
+				if len(brief.Left) > 0 {
+					a.speak("%s %s did not fit into what agents are told; "+
+						"see belay rule list", painted{yellow, i18n.T("note:")}, i18n.Count(len(brief.Left), "%d rule"))
+				}
+			})
 		})
-	})
-	cmd.Example = "  belay rule add 'Write commit messages in English'\n  belay rule add --project 'Use pnpm' --command 'npm install|i' --bad 'npm i' --good 'pnpm i'"
+	cmd.Example = "  belay rule add 'Write commit messages in English'\n" +
+		"  belay rule add --project 'Use pnpm' --command 'npm install|i' --bad 'npm i' --good 'pnpm i'"
 	flags := cmd.Flags()
 	everywhere = reachFlags(cmd, true)
 	flags.StringVar(&r.Category, "category", "", "what it is about: "+rule.Categories)
@@ -145,7 +152,9 @@ func (a *app) showRule(e rule.Entry, here rule.Reach) {
 		where += i18n.F(", in place of %s", e.Replaces)
 	}
 	a.say("%s %s", painted{bold, e.ID}, e.Text)
-	a.say("  %s", painted{dim, i18n.F("%s, %s; %s confidence; said %s, used in %s, broken %s", e.Standing(), where, e.HowSure(), i18n.Count(e.Repeats+1, "%d time"), i18n.Count(e.Uses, "%d session"), i18n.Count(e.Violations, "%d time"))})
+	a.say("  %s", painted{dim, i18n.F("%s, %s; %s confidence; "+
+		"said %s, used in %s, broken %s", e.Standing(), where, e.HowSure(), i18n.Count(e.Repeats+1, "%d time"),
+		i18n.Count(e.Uses, "%d session"), i18n.Count(e.Violations, "%d time"))})
 	if e.Quote != "" {
 		a.speak("  you wrote: “%s”", e.Quote)
 	}

@@ -46,7 +46,8 @@ func (a *app) stats() *cobra.Command {
 					a.say("  %s %s", text.Pad(row.Label, 23), row.Text)
 				}
 				if summary.CompleteSince != nil {
-					a.speak("The log has rotated, so events before %s may be missing.", summary.CompleteSince.Format("2006-01-02 15:04"))
+					a.speak("The log has rotated, so events before %s may be "+
+						"missing.", summary.CompleteSince.Format("2006-01-02 15:04"))
 				}
 			})
 		},
@@ -71,5 +72,6 @@ func parseSince(since string, now time.Time) (time.Time, error) {
 	if date, err := time.ParseInLocation(time.DateOnly, word, time.Local); err == nil && date.Before(now) {
 		return date, nil
 	}
-	return time.Time{}, i18n.Errorf("--since %q: give a time such as 12h, 7d, 2w or 1y, or a past date as YYYY-MM-DD", since)
+	return time.Time{}, i18n.Errorf("--since %q: give a time such as 12h, 7d, 2w or 1y, or a past date as YYYY-MM-DD",
+		since)
 }

@@ -23,7 +23,9 @@ func (a *app) status() *cobra.Command {
 			}
 			return a.anywhere(func(cmd *cobra.Command, _ []string, p *project.Project) error {
 				if p.Repo == nil {
-					return i18n.Errorf("%s is not in a git repository, so it has no verdict and no tasks; `git init` gives it those.\nThe guard, rules and memory work here once belay is set up: see belay approve, belay rule list, belay recall and belay doctor", a.dir)
+					return i18n.Errorf("%s is not in a git repository, so it has no verdict and no tasks; "+
+						"`git init` gives it those.\nThe guard, rules and memory work here once belay is set up: "+
+						"see belay approve, belay rule list, belay recall and belay doctor", a.dir)
 				}
 				s, err := overview.Read(cmd.Context(), p)
 				if err != nil {
@@ -74,8 +76,10 @@ func (a *app) statusOfAll(cmd *cobra.Command, _ []string, p *project.Project) er
 			if s.Active != nil {
 				work = append(work, i18n.F("%s is active", s.Active.Slug))
 			}
-			work = append(work, i18n.F("%d queued, %d blocked, %d deferred, %d waiting for you", len(s.Queue), len(s.Blocked), len(s.Deferred), len(s.Waiting)))
-			a.showRows([]overview.Row{{Label: i18n.T("Project"), Text: text.Line(s.Root)}, {Label: i18n.T("Hooks"), Text: hooks}, {Label: i18n.T("Tasks"), Text: strings.Join(work, "; ")},
+			work = append(work, i18n.F("%d queued, %d blocked, %d deferred, %d waiting for you", len(s.Queue),
+				len(s.Blocked), len(s.Deferred), len(s.Waiting)))
+			a.showRows([]overview.Row{{Label: i18n.T("Project"), Text: text.Line(s.Root)},
+				{Label: i18n.T("Hooks"), Text: hooks}, {Label: i18n.T("Tasks"), Text: strings.Join(work, "; ")},
 				{Label: i18n.T("Next"), Text: s.Next.What + ": " + s.Next.Command}})
 			a.say("")
 		}

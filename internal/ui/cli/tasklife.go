@@ -31,44 +31,48 @@ func (a *app) did(slug string, state task.State, sentence string) error {
 }
 
 func (a *app) taskStart() *cobra.Command {
-	return a.atDesk("start SLUG", "Make an approved task the active one", func(ctx context.Context, d *lifecycle.Desk, args []string) error {
-		e, err := d.Start(ctx, args[0], agentSession())
-		if err != nil {
-			return err
-		}
-		return a.did(e.Slug, e.State, i18n.F("Started: %s\n`belay check` shows how the cases stand, and `belay task done` seals the task.", lifecycle.Brief(e)))
-	})
+	return a.atDesk("start SLUG", "Make an approved task the active one",
+		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
+			e, err := d.Start(ctx, args[0], agentSession())
+			if err != nil {
+				return err
+			}
+			return a.did(e.Slug, e.State, i18n.F("Started: %s\n`belay check` shows how the cases stand, and `belay task done` "+
+				"seals the task.", lifecycle.Brief(e)))
+		})
 }
 
 func (a *app) taskDone() *cobra.Command {
 	var all bool
 	var retro string
-	cmd := a.atDesk("done [SLUG]", "Run everything afresh, and seal the task if each case is proved", func(ctx context.Context, d *lifecycle.Desk, args []string) (err error) {
-		if all && (len(args) > 0 || retro != "") {
-			return i18n.Errorf("--all takes no slug and no retro")
-		}
-		update, stop := progress()
-		req, sealings := check.Request{Env: os.Environ(), Progress: update}, make([]lifecycle.Sealing, 1)
-		if all {
-			sealings, err = d.DoneAll(ctx, req)
-		} else {
-			sealings[0], err = d.Done(ctx, first(args), retro, req)
-		}
-		if stop(); err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(sealings, func(s lifecycle.Sealing) bool { return !s.Sealed }); i >= 0 {
-			if a.exit = 1; sealings[i].Result != nil {
-				a.exit = max(1, exitOf(sealings[i].Result.Verdict))
+	cmd := a.atDesk("done [SLUG]", "Run everything afresh, and seal the task if each case is proved",
+		func(ctx context.Context, d *lifecycle.Desk, args []string) (err error) {
+			if all && (len(args) > 0 || retro != "") {
+				return i18n.Errorf("--all takes no slug and no retro")
 			}
-		}
-		var value any = map[string]any{"tasks": sealings}
-		if !all {
-			value = sealings[0]
-		}
-		return a.report(value, func() { a.showSealings(sealings, retro == "") })
-	})
-	cmd.Long = "Run every check afresh, slow ones too, and seal the task if the verdict is a pass and each case is proved.\n\nExit status: 0 sealed; otherwise that of `belay check`, or 1."
+			update, stop := progress()
+			req, sealings := check.Request{Env: os.Environ(), Progress: update}, make([]lifecycle.Sealing, 1)
+			if all {
+				sealings, err = d.DoneAll(ctx, req)
+			} else {
+				sealings[0], err = d.Done(ctx, first(args), retro, req)
+			}
+			if stop(); err != nil {
+				return err
+			}
+			if i := slices.IndexFunc(sealings, func(s lifecycle.Sealing) bool { return !s.Sealed }); i >= 0 {
+				if a.exit = 1; sealings[i].Result != nil {
+					a.exit = max(1, exitOf(sealings[i].Result.Verdict))
+				}
+			}
+			var value any = map[string]any{"tasks": sealings}
+			if !all {
+				value = sealings[0]
+			}
+			return a.report(value, func() { a.showSealings(sealings, retro == "") })
+		})
+	cmd.Long = "Run every check afresh, slow ones too, and seal the task if the verdict is a pass and each case is " +
+		"proved.\n\nExit status: 0 sealed; otherwise that of `belay check`, or 1."
 	cmd.Flags().BoolVar(&all, "all", false, "seal every started task that is proved")
 	cmd.Flags().StringVar(&retro, "retro", "", "add `TEXT` on what was learned to the receipt")
 	return cmd
@@ -95,92 +99,101 @@ func (t *terminal) showSealings(sealings []lifecycle.Sealing, offerRetro bool) {
 
 func (a *app) taskBlock() *cobra.Command {
 	var reason string
-	cmd := a.atDesk("block SLUG REASON...", "Set a task aside, saying why", func(ctx context.Context, d *lifecycle.Desk, args []string) error {
-		slug, err := d.Block(ctx, first(args), strings.Join(append(args[min(1, len(args)):], reason), " "))
-		if err != nil {
-			return err
-		}
-		return a.did(slug, task.Blocked, i18n.F("%s is blocked. `belay task start %s` goes on with it.", slug, slug))
-	})
+	cmd := a.atDesk("block SLUG REASON...", "Set a task aside, saying why",
+		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
+			slug, err := d.Block(ctx, first(args), strings.Join(append(args[min(1, len(args)):], reason), " "))
+			if err != nil {
+				return err
+			}
+			return a.did(slug, task.Blocked, i18n.F("%s is blocked. `belay task start %s` goes on with it.", slug, slug))
+		})
 	cmd.Args = unlessFlag("reason")
 	cmd.Flags().StringVar(&reason, "reason", "", "the reason as `TEXT`, if not given as arguments")
 	return cmd
 }
 
 func (a *app) taskDefer() *cobra.Command {
-	return a.atDesk("defer SLUG CASE...", "Move cases, by number or words, into tasks of their own", func(ctx context.Context, d *lifecycle.Desk, args []string) error {
-		who, _ := approval.AtTerminal(a.home, "belay task defer") // an agent may propose it
-		deferred, waits, err := d.Defer(ctx, who, args[0], args[1:])
-		if err != nil {
-			return err
-		}
-		return a.report(map[string]any{"deferred": deferred, "waits": waits}, func() {
-			for _, t := range deferred {
-				a.speak("Deferred to %s", t.File)
+	return a.atDesk("defer SLUG CASE...", "Move cases, by number or words, into tasks of their own",
+		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
+			who, _ := approval.AtTerminal(a.home, "belay task defer") // an agent may propose it
+			deferred, waits, err := d.Defer(ctx, who, args[0], args[1:])
+			if err != nil {
+				return err
 			}
-			if waits {
-				a.speak("It counts once a person approves the changed plan: belay approve %s", task.Name(args[0]))
-			}
+			return a.report(map[string]any{"deferred": deferred, "waits": waits}, func() {
+				for _, t := range deferred {
+					a.speak("Deferred to %s", t.File)
+				}
+				if waits {
+					a.speak("It counts once a person approves the changed plan: belay approve %s", task.Name(args[0]))
+				}
+			})
 		})
-	})
 }
 
 func (a *app) taskDrop() *cobra.Command {
-	cmd := a.atDesk("drop SLUG", "Give a task up; its file is kept", func(ctx context.Context, d *lifecycle.Desk, args []string) error {
-		who, err := approval.AtTerminal(a.home, "belay task drop")
-		if err != nil {
-			return err
-		}
-		if err := d.Drop(ctx, who, args[0]); err != nil {
-			return err
-		}
-		b, err := d.Board(ctx)
-		if err != nil {
-			return err
-		}
-		if e, _ := b.Find(args[0]); e == nil {
-			return a.did(args[0], task.Dropped, i18n.F("%s is no longer active. It has no usable file to put away; if that comes back, so does the task.", task.Name(args[0])))
-		}
-		return a.did(args[0], task.Dropped, i18n.F("Dropped. Code that was written for it stays as it is. `belay task reopen %s` brings the task back.", task.Name(args[0])))
-	})
+	cmd := a.atDesk("drop SLUG", "Give a task up; its file is kept",
+		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
+			who, err := approval.AtTerminal(a.home, "belay task drop")
+			if err != nil {
+				return err
+			}
+			if err := d.Drop(ctx, who, args[0]); err != nil {
+				return err
+			}
+			b, err := d.Board(ctx)
+			if err != nil {
+				return err
+			}
+			if e, _ := b.Find(args[0]); e == nil {
+				return a.did(args[0], task.Dropped, i18n.F("%s is no longer active. It has no usable file to put away; "+
+					"if that comes back, so does the task.", task.Name(args[0])))
+			}
+			return a.did(args[0], task.Dropped, i18n.F("Dropped. Code that was written for it stays as it is. "+
+				"`belay task reopen %s` brings the task back.", task.Name(args[0])))
+		})
 	cmd.Flags().Bool("yes", false, "accepted for scripts; nothing is asked, since reopen undoes a drop")
 	return cmd
 }
 
 func (a *app) taskReopen() *cobra.Command {
-	return a.atDesk("reopen SLUG", "Bring back a task that is done, dropped or blocked", func(ctx context.Context, d *lifecycle.Desk, args []string) error {
-		if err := d.Reopen(ctx, args[0]); err != nil {
-			return err
-		}
-		b, err := d.Board(ctx)
-		if err != nil {
-			return err
-		}
-		e, err := b.Find(args[0])
-		if err != nil {
-			return err
-		}
-		return a.did(e.Slug, e.State, i18n.F("%s is open again, and %s.", e.Slug, e.State.Word()))
-	})
+	return a.atDesk("reopen SLUG", "Bring back a task that is done, dropped or blocked",
+		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
+			if err := d.Reopen(ctx, args[0]); err != nil {
+				return err
+			}
+			b, err := d.Board(ctx)
+			if err != nil {
+				return err
+			}
+			e, err := b.Find(args[0])
+			if err != nil {
+				return err
+			}
+			return a.did(e.Slug, e.State, i18n.F("%s is open again, and %s.", e.Slug, e.State.Word()))
+		})
 }
 
 func (a *app) taskRetro() *cobra.Command {
-	return a.atDesk("retro SLUG TEXT...", "Add what was learned to a finished task", func(ctx context.Context, d *lifecycle.Desk, args []string) error {
-		if err := d.Retro(ctx, args[0], strings.Join(args[1:], " ")); err != nil {
-			return err
-		}
-		return a.did(args[0], task.Done, i18n.T("Added to the receipt."))
-	})
+	return a.atDesk("retro SLUG TEXT...", "Add what was learned to a finished task",
+		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
+			if err := d.Retro(ctx, args[0], strings.Join(args[1:], " ")); err != nil {
+				return err
+			}
+			return a.did(args[0], task.Done, i18n.T("Added to the receipt."))
+		})
 }
 
 func (a *app) taskQuick() *cobra.Command {
-	return a.atDesk("quick TEXT...", "Log a trivial change that needs no plan", func(_ context.Context, d *lifecycle.Desk, args []string) error {
-		file, err := d.Quick(strings.Join(args, " "))
-		if err != nil {
-			return err
-		}
-		return a.report(map[string]string{"file": file}, func() {
-			a.speak("Logged in %s. Past %d source files or %d lines, it needs a plan.", file, lifecycle.QuickFiles, lifecycle.QuickLines)
+	return a.atDesk("quick TEXT...", "Log a trivial change that needs no plan",
+		func(_ context.Context, d *lifecycle.Desk, args []string) error {
+			file, err := d.Quick(strings.Join(args, " "))
+			if err != nil {
+				return err
+			}
+			return a.report(map[string]string{"file": file}, func() {
+				a.speak("Logged in %s. Past %d source files or %d lines, it "+
+					"needs a plan.", file, lifecycle.QuickFiles, lifecycle.QuickLines)
+			})
 		})
-	})
 }

@@ -26,8 +26,11 @@ func (a *app) team() *cobra.Command {
 }
 
 // onTeamDatabase gives cmd the --database flag, and a body that runs with it open.
-func (a *app) onTeamDatabase(cmd *cobra.Command, do func(cmd *cobra.Command, args []string, d *db.DB) error) *cobra.Command {
-	address := cmd.Flags().String("database", "", "a postgres:// `URL` or sqlite:PATH (default $"+databaseVariable+", or team.db in belay's home)")
+func (a *app) onTeamDatabase(
+	cmd *cobra.Command, do func(cmd *cobra.Command, args []string, d *db.DB) error,
+) *cobra.Command {
+	address := cmd.Flags().String("database", "",
+		"a postgres:// `URL` or sqlite:PATH (default $"+databaseVariable+", or team.db in belay's home)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		where := cmp.Or(*address, os.Getenv(databaseVariable))
 		if path, ok := strings.CutPrefix(where, "sqlite:"); ok {
@@ -95,36 +98,40 @@ func (a *app) teamToken() *cobra.Command {
 			return do(cmd, args, accounts)
 		}))
 	}
-	add("create NAME", "Print a new token for an account, and make the account if it is new", func(cmd *cobra.Command, args []string, accounts *account.Store) error {
-		t, err := accounts.CreateToken(cmd.Context(), args[0])
-		if err != nil {
-			return err
-		}
-		return a.report(t, func() {
-			a.say("%s", t.Secret) // alone, for a pipe into belay team login
-			(&terminal{out: os.Stderr}).speak("This token of %s is shown only now. Log in with: belay team login URL", t.Account)
-		})
-	})
-	add("list", "List the tokens, without their secrets", func(cmd *cobra.Command, _ []string, accounts *account.Store) error {
-		tokens, err := accounts.Tokens(cmd.Context())
-		if err != nil {
-			return err
-		}
-		return a.report(map[string]any{"tokens": tokens}, func() {
-			if len(tokens) == 0 {
-				a.say("No tokens. Make one with `belay team token create NAME`.")
+	add("create NAME", "Print a new token for an account, and make the account if it is new",
+		func(cmd *cobra.Command, args []string, accounts *account.Store) error {
+			t, err := accounts.CreateToken(cmd.Context(), args[0])
+			if err != nil {
+				return err
 			}
-			for _, t := range tokens {
-				a.say("%s  %s  %s", t.ID, t.Created.Format(time.DateOnly), t.Account)
-			}
+			return a.report(t, func() {
+				a.say("%s", t.Secret) // alone, for a pipe into belay team login
+				(&terminal{out: os.Stderr}).speak("This token of %s is shown only now. Log in with: "+
+					"belay team login URL", t.Account)
+			})
 		})
-	})
-	add("revoke ID|NAME", "End one token, or all of an account's", func(cmd *cobra.Command, args []string, accounts *account.Store) error {
-		n, err := accounts.Revoke(cmd.Context(), args[0])
-		if err != nil {
-			return err
-		}
-		return a.report(map[string]int64{"revoked": n}, func() { a.say("Tokens revoked: %d", n) })
-	})
+	add("list", "List the tokens, without their secrets",
+		func(cmd *cobra.Command, _ []string, accounts *account.Store) error {
+			tokens, err := accounts.Tokens(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return a.report(map[string]any{"tokens": tokens}, func() {
+				if len(tokens) == 0 {
+					a.say("No tokens. Make one with `belay team token create NAME`.")
+				}
+				for _, t := range tokens {
+					a.say("%s  %s  %s", t.ID, t.Created.Format(time.DateOnly), t.Account)
+				}
+			})
+		})
+	add("revoke ID|NAME", "End one token, or all of an account's",
+		func(cmd *cobra.Command, args []string, accounts *account.Store) error {
+			n, err := accounts.Revoke(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return a.report(map[string]int64{"revoked": n}, func() { a.say("Tokens revoked: %d", n) })
+		})
 	return token
 }

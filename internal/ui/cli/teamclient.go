@@ -23,7 +23,8 @@ func (a *app) teamLogin() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "login [URL]",
 		Short: "Save a token for a team server, from the terminal, standard input or " + client.EnvToken,
-		Args:  atMostOne("a token on the command line stays in the shell's history: give the address alone, and paste the token"),
+		Args: atMostOne("a token on the command line stays in the shell's history: give the address alone, and paste " +
+			"the token"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			who, place, err := a.personHere(cmd)
 			if err != nil {
@@ -45,7 +46,8 @@ func (a *app) teamLogin() *cobra.Command {
 				return err
 			}
 			return a.report(map[string]any{"url": l.URL, "account": l.Account, "local": local}, func() {
-				a.speak("Logged in to %s as %s. Memories sync when a session starts or ends, or now with belay team sync.", l.URL, l.Account)
+				a.speak("Logged in to %s as %s. Memories sync when a session starts or ends, or now with belay "+
+					"team sync.", l.URL, l.Account)
 			})
 		},
 	}
@@ -118,7 +120,8 @@ func (a *app) teamSync() *cobra.Command {
 }
 
 func (a *app) showSync(r client.Report) {
-	a.speak("Synced as %s: %d sent, %d received, %d deleted here, %s published.", r.Account, r.Sent, r.Received, r.Deleted, i18n.Count(r.Tasks, "%d task"))
+	a.speak("Synced as %s: %d sent, %d received, %d deleted here, %s published.", r.Account, r.Sent, r.Received,
+		r.Deleted, i18n.Count(r.Tasks, "%d task"))
 	if r.Conflicts > 0 {
 		a.speak("%s: both wordings are kept; belay memory list shows them.", i18n.Count(r.Conflicts, "%d conflict"))
 	}
@@ -145,7 +148,9 @@ func (a *app) teamStatus() *cobra.Command {
 			s := client.Describe(place)
 			l, err := client.Find(place)
 			if s == nil {
-				return a.report(map[string]any{"team": nil, "projects": []string{}}, func() { a.say("%s", client.ErrLoggedOut.Error()) })
+				return a.report(map[string]any{"team": nil, "projects": []string{}}, func() {
+					a.say("%s", client.ErrLoggedOut.Error())
+				})
 			} else if err != nil {
 				return err
 			}

@@ -31,7 +31,8 @@ type terminal struct {
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
 
 func newTerminal() *terminal {
-	return &terminal{out: os.Stdout, in: bufio.NewReader(os.Stdin), colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && proc.AllowEscapes(os.Stdout) == nil}
+	return &terminal{out: os.Stdout, in: bufio.NewReader(os.Stdin),
+		colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && proc.AllowEscapes(os.Stdout) == nil}
 }
 
 // A painted value is text with a style.

@@ -12,7 +12,8 @@ func (a *app) ui() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ui",
 		Short: "See and approve in a browser",
-		Long:  "Serve belay's pages on this machine until Ctrl-C. The first line printed is the\naddress, with its key. In an agent's shell the pages are read-only.",
+		Long: "Serve belay's pages on this machine until Ctrl-C. The first line printed is the\n" +
+			"address, with its key. In an agent's shell the pages are read-only.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			place, err := a.placeOrNone()
 			if err != nil {
@@ -25,7 +26,9 @@ func (a *app) ui() *cobra.Command {
 				return err
 			}
 			defer g.Close()
-			if err := a.report(map[string]any{"url": g.URL(), "read_only": refusal != nil}, func() { a.say("%s", g.URL()) }); err != nil {
+			if err := a.report(map[string]any{"url": g.URL(), "read_only": refusal != nil}, func() {
+				a.say("%s", g.URL())
+			}); err != nil {
 				return err
 			}
 			if refusal != nil {

@@ -97,7 +97,8 @@ func Run(ctx context.Context, req check.Request) (*check.Result, error) {
 	}
 	// None of the user's git settings: no hooks, no signing, no other repository.
 	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
-	for _, args := range []string{"init -q", "add -A", "-c user.name=demo -c user.email=demo@example.com commit -qm shop"} {
+	for _, args := range []string{"init -q", "add -A",
+		"-c user.name=demo -c user.email=demo@example.com commit -qm shop"} {
 		cmd := exec.CommandContext(ctx, "git", strings.Fields(args)...)
 		cmd.Dir, cmd.Env = dir, append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 		if out, err := cmd.CombinedOutput(); err != nil {

@@ -4,7 +4,9 @@ package demo
 // Its tests report as any unknown tool would, through $BELAY_REPORT.
 func shellShop() shop {
 	return shop{
-		files: map[string]string{".belay/config.toml": "test = \"sh tests/run.sh\"\n", "shop.sh": shellCode, "tests/run.sh": shellTests},
+		files: map[string]string{
+			".belay/config.toml": "test = \"sh tests/run.sh\"\n", "shop.sh": shellCode, "tests/run.sh": shellTests,
+		},
 		edits: []string{"$1 - $2", "$1 + $2", "$1 / 10", "$1 / 5", "expect TestDiscount", "skip TestDiscount"},
 	}
 }

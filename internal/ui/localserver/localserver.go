@@ -105,13 +105,16 @@ func (g *Gate) Wrap(pages http.Handler) http.Handler {
 		case r.ContentLength > MostBody:
 			http.Error(w, i18n.T("That is more than 1 MiB. Go back and shorten it."), http.StatusRequestEntityTooLarge)
 		case !keyed && (r.URL.Query().Has("key") || !g.hasCookie(r) || !reads && !same(r.PostFormValue("gate-key"), g.key)):
-			http.Error(w, i18n.T("This needs the key. Open the whole address that belay printed, with JavaScript on."), http.StatusUnauthorized)
+			http.Error(w, i18n.T("This needs the key. Open the whole address that belay printed, with JavaScript on."),
+				http.StatusUnauthorized)
 		case r.URL.Path == Script:
 			h.Set("Content-Type", "text/javascript; charset=utf-8")
 			fmt.Fprint(w, script)
 		default:
 			if keyed {
-				http.SetCookie(w, &http.Cookie{Name: g.cookieName(), Value: g.cookie, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
+				http.SetCookie(w, &http.Cookie{
+					Name: g.cookieName(), Value: g.cookie, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode,
+				})
 			}
 			pages.ServeHTTP(w, r)
 		}

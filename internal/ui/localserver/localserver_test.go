@@ -63,7 +63,8 @@ func TestWhoGetsThrough(t *testing.T) {
 		if w.Code != c.want || reached != (c.want == 200) || w.Header().Get("Content-Security-Policy") != policy {
 			t.Errorf("%s: status %d, reached %v, %v", c.name, w.Code, reached, w.Header())
 		}
-		if set := w.Header().Get("Set-Cookie"); strings.Contains(set, g.key) || set != "" && (!reached || !strings.Contains(set, "HttpOnly; SameSite=Strict")) {
+		if set := w.Header().Get("Set-Cookie"); strings.Contains(set, g.key) ||
+			set != "" && (!reached || !strings.Contains(set, "HttpOnly; SameSite=Strict")) {
 			t.Errorf("%s: set the cookie %s", c.name, set)
 		}
 	}
@@ -71,15 +72,19 @@ func TestWhoGetsThrough(t *testing.T) {
 
 func TestABrowserPostsButItsCookieDoesNot(t *testing.T) {
 	g, p := listen(t), browser.New(t)
-	go g.Serve(t.Context(), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { //nolint:errcheck // ends with the test
-		fmt.Fprint(w, `<!doctype html><script src="/gate.js"></script><form method="post"><button name="action" value="yes">Go</button></form>got `+r.PostFormValue("action"))
-	}))
+	go g.Serve(t.Context(),
+		http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { //nolint:errcheck // ends with the test
+			fmt.Fprint(w,
+				`<!doctype html><script src="/gate.js"></script><form method="post"><button name="action" value="yes">Go</button></form>got `+r.PostFormValue("action"))
+		}))
 	p.Open(g.URL())
 	if at := p.Eval("location.href"); at != g.Origin()+"/" {
 		t.Errorf("the address is still %s", at)
 	}
 
-	neighbour := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Cookie")) }))
+	neighbour := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, r.Header.Get("Cookie"))
+	}))
 	defer neighbour.Close()
 	p.Open(neighbour.URL)
 	r, w := httptest.NewRequest("POST", g.Origin(), nil), httptest.NewRecorder()

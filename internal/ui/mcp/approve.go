@@ -17,7 +17,8 @@ type approveInput struct {
 
 func addApprove(s *server) {
 	add(s, tool{name: "approve", title: "Ask the user to approve",
-		description: "Show the user what waits for approval (plans, changed tests, manual cases) in one dialog, which only the user can answer.",
+		description: "Show the user what waits for approval (plans, changed tests, manual cases) in one dialog, which " +
+			"only the user can answer.",
 	}, approve)
 }
 
@@ -68,7 +69,8 @@ func unapproved(why error, items []approval.Item) error {
 	for _, item := range items[:min(len(items), mostItems)] {
 		command = append(command, item.ID)
 	}
-	return fmt.Errorf("nothing was approved: %w.\n%sAsk the user what to change, or to run this in a terminal of their own: %s", why, listItems(items), strings.Join(command, " "))
+	return fmt.Errorf("nothing was approved: %w.\n%sAsk the user what to change, or to run this in a terminal of "+
+		"their own: %s", why, listItems(items), strings.Join(command, " "))
 }
 
 func listItems(items []approval.Item) (said string) {
@@ -82,5 +84,6 @@ func listItems(items []approval.Item) (said string) {
 }
 
 func heading(item approval.Item, kind string) string {
-	return text.Line(strings.TrimSpace(item.ID+" "+kind+" "+item.Alias) + ": " + strings.TrimSuffix(item.Title, " ("+item.Alias+")"))
+	return text.Line(strings.TrimSpace(item.ID+" "+kind+" "+item.Alias) + ": " +
+		strings.TrimSuffix(item.Title, " ("+item.Alias+")"))
 }

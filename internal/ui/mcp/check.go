@@ -18,7 +18,8 @@ import (
 
 func addCheck(s *server) {
 	add(s, tool{name: "check", title: "Run the checks",
-		description: "Run the project's tests and compare them with the baseline, test by test. Gives the verdict, what to mend, and how each case of your task stands.",
+		description: "Run the project's tests and compare them with the baseline, test by test. " +
+			"Gives the verdict, what to mend, and how each case of your task stands.",
 	}, func(ctx context.Context, c *call, _ struct{}) (string, error) {
 		req, err := c.checks(ctx)
 		if err != nil {
@@ -39,7 +40,8 @@ func addCheck(s *server) {
 // checks says how to run checks for the caller.
 func (c *call) checks(ctx context.Context) (req check.Request, err error) {
 	h, _ := hosts.Named(c.caller.Host)
-	req, err = lifecycle.Served(c.project.Place, h, host.Event{Session: c.caller.Session, Cwd: c.caller.Cwd, Transcript: c.caller.Transcript})
+	req, err = lifecycle.Served(c.project.Place, h,
+		host.Event{Session: c.caller.Session, Cwd: c.caller.Cwd, Transcript: c.caller.Transcript})
 	req.Progress = c.progress(ctx)
 	return req, err
 }
@@ -66,7 +68,8 @@ func (c *call) progress(ctx context.Context) func(doing string, tests int) {
 			doing += ": " + text.Count(tests, "test")
 		}
 		// A client that has left also ends ctx, which the check sees.
-		_ = c.request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: text.Line(doing)})
+		_ = c.request.Session.NotifyProgress(ctx,
+			&sdk.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: text.Line(doing)})
 	}
 }
 

@@ -33,7 +33,8 @@ func ask(ctx context.Context, c *call, items []approval.Item) (accepted []string
 	if len(shown) == 0 {
 		return nil, errors.New("it is too long to show in a dialog")
 	}
-	reply, err := c.request.Session.Elicit(ctx, &sdk.ElicitParams{Message: message, RequestedSchema: object{"type": "object", "properties": fields}})
+	reply, err := c.request.Session.Elicit(ctx,
+		&sdk.ElicitParams{Message: message, RequestedSchema: object{"type": "object", "properties": fields}})
 	if err != nil {
 		return nil, fmt.Errorf("no dialog could be shown (%w)", err)
 	}
@@ -82,7 +83,8 @@ func pages(items []approval.Item) (message string, fields object, shown []approv
 	fields = object{}
 	for _, item := range items {
 		if lines := rows(item); len(lines) <= mostRows && len(shown) < mostItems {
-			fields[item.ID] = object{"type": "boolean", "default": false, "title": i18n.F("Approve %s", item.Word()+" "+item.ID), "description": strings.Join(lines, "\n")}
+			fields[item.ID] = object{"type": "boolean", "default": false,
+				"title": i18n.F("Approve %s", item.Word()+" "+item.ID), "description": strings.Join(lines, "\n")}
 			shown = append(shown, item)
 		}
 	}

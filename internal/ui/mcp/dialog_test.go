@@ -9,7 +9,8 @@ import (
 )
 
 func TestRowsFitAndLoseNothing(t *testing.T) {
-	item := approval.Item{Title: "Fee", Detail: strings.Repeat("a few words ", 30) + "\r\n\n\t" + strings.Repeat("수수료", 50) + strings.Repeat("x", 200)}
+	item := approval.Item{Title: "Fee",
+		Detail: strings.Repeat("a few words ", 30) + "\r\n\n\t" + strings.Repeat("수수료", 50) + strings.Repeat("x", 200)}
 	lines := rows(item)
 	for _, line := range lines {
 		if width := (len(line) + utf8.RuneCountInString(line)) / 2; width > 61 || !utf8.ValidString(line) {
@@ -23,7 +24,8 @@ func TestRowsFitAndLoseNothing(t *testing.T) {
 }
 
 func TestCodexIsAskedOnlyWhatFitsAPage(t *testing.T) {
-	_, fields, shown := form("codex", []approval.Item{{ID: "long", Detail: strings.Repeat("line\n", 14)}, {ID: "short", Detail: "line"}})
+	_, fields, shown := form("codex",
+		[]approval.Item{{ID: "long", Detail: strings.Repeat("line\n", 14)}, {ID: "short", Detail: "line"}})
 	if len(shown) != 1 || len(fields) != 1 || fields["short"].(object)["default"] != false {
 		t.Errorf("shown %v in %v", shown, fields)
 	}

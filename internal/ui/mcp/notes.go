@@ -27,7 +27,8 @@ type notesInput struct {
 }
 
 func addNotes(s *server) {
-	add(s, tool{name: "notes", title: "Project notes", description: "Decisions, glossary, map, agenda. action: " + notesActions + ". lookup before planning."}, doNotes)
+	add(s, tool{name: "notes", title: "Project notes",
+		description: "Decisions, glossary, map, agenda. action: " + notesActions + ". lookup before planning."}, doNotes)
 }
 
 func doNotes(ctx context.Context, c *call, in notesInput) (string, error) {
@@ -138,7 +139,8 @@ func answerQuestion(ctx context.Context, c *call, b *notes.Book, in notesInput) 
 		return "", errors.New("answer needs id (the question's number), text, and quote (the user's exact words)")
 	}
 	if r.Quote, err = c.caller.Answered(c.project, in.Quote); err != nil {
-		return "", fmt.Errorf("%w. Only the user answers; they can also run: belay notes agenda answer %d TEXT", err, r.Number)
+		return "", fmt.Errorf("%w. Only the user answers; they can also run: belay notes agenda answer %d TEXT",
+			err, r.Number)
 	}
 	if r.Text = cmp.Or(in.Text, r.Quote); in.Task {
 		r.FileTask = lifecycle.Filer(ctx, c.project)

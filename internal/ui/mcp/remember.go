@@ -66,8 +66,9 @@ func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) 
 		lines = append(lines, what+": "+fate)
 	}
 	for i, item := range in.Items {
-		fate, err := save(m, memory.Draft{Text: item.Text, Kind: memory.Kind(item.Kind), Keywords: item.Keywords, Files: item.Files,
-			How: item.How, Supersedes: item.Supersedes, Global: item.Global, Author: c.caller.Host}, item.Expires)
+		fate, err := save(m,
+			memory.Draft{Text: item.Text, Kind: memory.Kind(item.Kind), Keywords: item.Keywords, Files: item.Files,
+				How: item.How, Supersedes: item.Supersedes, Global: item.Global, Author: c.caller.Host}, item.Expires)
 		report(fmt.Sprint("item ", i+1), fate.String(), err)
 		saved = saved || err == nil
 	}
@@ -110,7 +111,8 @@ func judge(m actions.Mind, id, feedback string) error {
 }
 
 func (c *call) saveCard(ctx context.Context, m actions.Mind, in cardInput) (fate string, err error) {
-	card, err := m.SaveCard(ctx, handover.Card{Session: c.session(), Topic: in.Topic, Next: in.Next, Failed: in.Failed, Keep: in.Keep})
+	card, err := m.SaveCard(ctx,
+		handover.Card{Session: c.session(), Topic: in.Topic, Next: in.Next, Failed: in.Failed, Keep: in.Keep})
 	fate = "stored " + card.ID + " for " + card.Title()
 	if flags := card.Flags(); len(flags) > 0 {
 		fate += "; save it again, since it is " + strings.Join(flags, ", and ")

@@ -59,7 +59,8 @@ func doRule(ctx context.Context, c *call, in ruleInput) (string, error) {
 }
 
 func recordRule(c *call, at rule.Reach, in ruleInput) (string, error) {
-	r := rule.Rule{Text: in.Text, Quote: in.Quote, Check: in.Check, Replaces: in.Replaces, Category: in.Category, Confidence: in.Confidence}
+	r := rule.Rule{Text: in.Text, Quote: in.Quote, Check: in.Check, Replaces: in.Replaces, Category: in.Category,
+		Confidence: in.Confidence}
 	if !in.Everywhere {
 		r.Project = at.Project
 	}
@@ -77,7 +78,8 @@ func recordRule(c *call, at rule.Reach, in ruleInput) (string, error) {
 		return "", err
 	}
 	if c.caller.Host == "claude" { // `codex exec` prints no notices, and other clients have no hook
-		return "Follow this from now on. You need not repeat this notice, which the user is shown:\nbelay: " + done.String(), nil
+		return "Follow this from now on. You need not repeat this notice, which the user is shown:\nbelay: " +
+			done.String(), nil
 	}
 	return "Follow this from now on, and pass this notice on to the user:\nbelay: " + done.String(), nil
 }

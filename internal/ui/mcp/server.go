@@ -32,13 +32,14 @@ type server struct {
 // Serve answers one client on the standard streams, until it leaves or ctx ends.
 // Dir stands for the folder of a caller that no hook has described.
 func Serve(ctx context.Context, home store.Home, dir, version string) error {
-	s := &server{home: home, dir: dir, life: ctx, Server: sdk.NewServer(&sdk.Implementation{Name: "belay", Version: version}, &sdk.ServerOptions{
-		Instructions: instructions,
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
-		// In later versions the answer to a dialog comes as a second call, which
-		// no hook has seen.
-		SupportedProtocolVersions: []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"},
-	})}
+	s := &server{home: home, dir: dir, life: ctx,
+		Server: sdk.NewServer(&sdk.Implementation{Name: "belay", Version: version}, &sdk.ServerOptions{
+			Instructions: instructions,
+			Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+			// In later versions the answer to a dialog comes as a second call, which
+			// no hook has seen.
+			SupportedProtocolVersions: []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"},
+		})}
 	addStatus(s)
 	addCheck(s)
 	addTask(s)
@@ -65,7 +66,9 @@ type tool struct {
 // add registers a tool, whose arguments are the fields of In. An error from do
 // reaches the model as a tool error.
 func add[In any](s *server, t tool, do func(context.Context, *call, In) (string, error)) {
-	hints := &sdk.ToolAnnotations{Title: t.title, ReadOnlyHint: t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
+	hints := &sdk.ToolAnnotations{
+		Title: t.title, ReadOnlyHint: t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false),
+	}
 	sdk.AddTool(s.Server, &sdk.Tool{Name: t.name, Description: t.description, Annotations: hints},
 		func(ctx context.Context, req *sdk.CallToolRequest, in In) (result *sdk.CallToolResult, _ any, _ error) {
 			ctx, cancel := context.WithCancel(ctx)
@@ -89,5 +92,7 @@ func answer(said string, err error) *sdk.CallToolResult {
 	if err != nil {
 		said = err.Error()
 	}
-	return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: text.Cut(text.Plain(said), mostText)}}}
+	return &sdk.CallToolResult{
+		IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: text.Cut(text.Plain(said), mostText)}},
+	}
 }

@@ -26,7 +26,8 @@ type showInput struct {
 func addShow(s *server) (end func()) {
 	board := &mockup.Board{Home: s.home}
 	add(s, tool{name: "show", title: "Show the user", anywhere: true,
-		description: "Show a mock-up, diagram or choice in the user's browser and get their answer. action: put|wait|read|close",
+		description: "Show a mock-up, diagram or choice in the user's browser and get their answer. action: " +
+			"put|wait|read|close",
 	}, func(ctx context.Context, c *call, in showInput) (string, error) {
 		switch strings.ToLower(strings.TrimSpace(in.Action)) {
 		case "put":
@@ -51,7 +52,8 @@ func putOnShow(board *mockup.Board, root string, in showInput) (string, error) {
 	}
 	said := "On show at " + address + "\nGive the user that address; it is also in the inbox of belay ui. Then call wait."
 	if q.Incomplete() {
-		said += "\nScripts do not run and nothing is loaded, so parts will be missing. Use inline CSS, inline SVG and data: images."
+		said += "\nScripts do not run and nothing is loaded, so parts will be missing. Use inline CSS, inline SVG and " +
+			"data: images."
 	}
 	if in.Open {
 		if err := localserver.Open(address); err != nil {

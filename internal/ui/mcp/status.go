@@ -9,7 +9,8 @@ import (
 
 func addStatus(s *server) {
 	add(s, tool{name: "status", title: "Where the work stands", readOnly: true,
-		description: "The active task and its cases, the last verdict, the queue, what waits for the user, and the one next step. Runs no tests.",
+		description: "The active task and its cases, the last verdict, the queue, what waits for the user, and the one " +
+			"next step. Runs no tests.",
 	}, func(ctx context.Context, c *call, _ struct{}) (string, error) {
 		status, err := overview.Read(ctx, c.project)
 		if err != nil {

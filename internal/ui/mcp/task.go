@@ -25,7 +25,8 @@ type taskInput struct {
 
 func addTask(s *server) {
 	add(s, tool{name: "task", title: "Plan and finish tasks",
-		description: "Work on tasks: add a plan, start it once approved (next: the next of all approved), done to prove and seal it, block if you cannot finish, defer cases, quick to log a trivial change that needs no plan.",
+		description: "Work on tasks: add a plan, start it once approved (next: the next of all approved), done to prove " +
+			"and seal it, block if you cannot finish, defer cases, quick to log a trivial change that needs no plan.",
 	}, doTask)
 }
 
@@ -50,7 +51,8 @@ func doTask(ctx context.Context, c *call, in taskInput) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return "Started: " + lifecycle.Brief(e) + "\nThe check tool shows how the cases stand, and task (done) seals the task.", nil
+		return "Started: " + lifecycle.Brief(e) +
+			"\nThe check tool shows how the cases stand, and task (done) seals the task.", nil
 	case "next":
 		return drive.Next(ctx, d, c.session())
 	case "done":
@@ -67,11 +69,13 @@ func doTask(ctx context.Context, c *call, in taskInput) (string, error) {
 		return showTask(ctx, d, in.Slug)
 	case "quick":
 		file, err := d.Quick(in.Text)
-		return fmt.Sprintf("Logged in %s. Past %d source files or %d lines, it needs a plan.", file, lifecycle.QuickFiles, lifecycle.QuickLines), err
+		return fmt.Sprintf("Logged in %s. Past %d source files or %d lines, it needs a plan.", file, lifecycle.QuickFiles,
+			lifecycle.QuickLines), err
 	case "retro":
 		return "Added to the receipt.", d.Retro(ctx, in.Slug, in.Text)
 	default:
-		return "", fmt.Errorf("unknown action %q: use add, show, list, start, next, done, block, defer, reopen, quick or retro", action)
+		return "",
+			fmt.Errorf("unknown action %q: use add, show, list, start, next, done, block, defer, reopen, quick or retro", action)
 	}
 }
 

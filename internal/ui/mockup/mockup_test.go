@@ -84,7 +84,8 @@ func TestOnlyTheFirstAnswerToThePresentQuestionCounts(t *testing.T) {
 		r, w := httptest.NewRequest("POST", path, strings.NewReader(form.Encode())), httptest.NewRecorder()
 		r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		Handler(home).ServeHTTP(w, r)
-		if page := w.Body.String(); w.Code != c.want || c.want != 303 && (!strings.Contains(page, c.text) || !strings.Contains(page, "</html>")) {
+		if page := w.Body.String(); w.Code != c.want ||
+			c.want != 303 && (!strings.Contains(page, c.text) || !strings.Contains(page, "</html>")) {
 			t.Errorf("%.40v: status %d, or the text is lost:\n%s", c, w.Code, page)
 		}
 	}
@@ -147,7 +148,8 @@ func TestFramedLeavesDrawingsAlone(t *testing.T) {
 }
 
 func FuzzFramed(f *testing.F) {
-	for _, seed := range []string{"<LINK\frel=preconnect>", "<link/href=x>", "<<link link>", "<li<link >nk >", "<A\rhref=x>", "<a <a/href=x>", "<iframe>"} {
+	for _, seed := range []string{"<LINK\frel=preconnect>", "<link/href=x>", "<<link link>", "<li<link >nk >",
+		"<A\rhref=x>", "<a <a/href=x>", "<iframe>"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, html string) {
@@ -157,7 +159,8 @@ func FuzzFramed(f *testing.F) {
 			if end < 0 || html != strings.ToValidUTF8(html, "") || strings.Contains(html, "İ") { // ToLower makes that an i
 				continue
 			}
-			if name := rest[:end]; name == "link" || name == "iframe" || name == "a" && rest[end] != '>' && !strings.HasPrefix(rest, "a href=# ") {
+			if name := rest[:end]; name == "link" || name == "iframe" ||
+				name == "a" && rest[end] != '>' && !strings.HasPrefix(rest, "a href=# ") {
 				t.Fatalf("%q became %q", html, got)
 			}
 		}

@@ -23,7 +23,9 @@ var assets embed.FS
 
 var layout = sync.OnceValue(func() *template.Template {
 	next := func(n int) int { return n + 1 }
-	return template.Must(template.New("page.html").Funcs(template.FuncMap{"next": next, "base": filepath.Base, "t": i18n.F, "language": i18n.Code}).ParseFS(assets, "page.html"))
+	return template.Must(template.New("page.html").Funcs(template.FuncMap{
+		"next": next, "base": filepath.Base, "t": i18n.F, "language": i18n.Code,
+	}).ParseFS(assets, "page.html"))
 })
 
 // Handler serves the page of every board, with a link back to "/". It belongs
@@ -50,7 +52,9 @@ func (v view) State() string { return fmt.Sprint(v.Serial, v.Answer != nil) }
 func (p pages) handler() http.Handler {
 	mux := http.NewServeMux()
 	for _, name := range []string{"page.css", "page.js"} {
-		mux.HandleFunc("GET "+Prefix+name, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, name) })
+		mux.HandleFunc("GET "+Prefix+name, func(w http.ResponseWriter, r *http.Request) {
+			http.ServeFileFS(w, r, assets, name)
+		})
 	}
 	route := func(pattern string, serve func(http.ResponseWriter, *http.Request, rows, view) error) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -66,7 +70,9 @@ func (p pages) handler() http.Handler {
 	return mux
 }
 
-func (p pages) serve(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter, *http.Request, rows, view) error) error {
+func (p pages) serve(
+	w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter, *http.Request, rows, view) error,
+) error {
 	board := r.PathValue("board")
 	if p.only != "" && board != p.only {
 		http.NotFound(w, r)

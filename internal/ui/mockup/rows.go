@@ -50,7 +50,8 @@ func Waiting(home store.Home) ([]Item, error) {
 		return nil, err
 	}
 	defer db.Close()
-	found, err := db.Query(`SELECT board, root, title, used FROM shown WHERE answer IS NULL AND renewed > ? ORDER BY used, board`, ago(lapse))
+	found, err := db.Query(
+		`SELECT board, root, title, used FROM shown WHERE answer IS NULL AND renewed > ? ORDER BY used, board`, ago(lapse))
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +100,8 @@ func (db rows) put(board, root string, serial int, q Question) error {
 	if _, err := db.Exec(`DELETE FROM shown WHERE renewed < ?`, ago(idleLimit)); err != nil {
 		return err
 	}
-	_, err = db.Exec(`REPLACE INTO shown VALUES (?, ?, ?, ?, ?, ?, NULL, ?)`, board, serial, root, q.Title, ago(0), ago(0), string(question))
+	_, err = db.Exec(`REPLACE INTO shown VALUES (?, ?, ?, ?, ?, ?, NULL, ?)`, board, serial, root, q.Title, ago(0),
+		ago(0), string(question))
 	return err
 }
 
@@ -109,7 +111,8 @@ func (db rows) settle(board string, serial int, a Answer) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return changed(db.Exec(`UPDATE shown SET answer = ?, used = ? WHERE board = ? AND serial = ? AND answer IS NULL`, string(answer), ago(0), board, serial))
+	return changed(db.Exec(`UPDATE shown SET answer = ?, used = ? WHERE board = ? AND serial = ? AND answer IS NULL`,
+		string(answer), ago(0), board, serial))
 }
 
 // renew reports false once the last question or answer is older than idleLimit.

@@ -10,7 +10,9 @@ import (
 func Cases(e *task.Entry) []check.Case {
 	cases := []check.Case{}
 	for i, c := range e.Cases {
-		cases = append(cases, check.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line, Standing: lifecycle.Standing(e, i)})
+		cases = append(cases, check.Case{
+			Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line, Standing: lifecycle.Standing(e, i),
+		})
 		cases[i].Weak = cases[i].Standing == check.Verified && i < len(e.Proof.Weak) && e.Proof.Weak[i]
 	}
 	return cases

@@ -51,8 +51,10 @@ func WhyNothingWaits(p *project.Project) string {
 	if fault := checker.ConfigFault(); fault != nil {
 		return i18n.F("belay's config changed, and cannot be used: %s", fault.Error())
 	}
-	if last, _ := checker.Last(); last != nil && slices.ContainsFunc(last.Findings, func(f check.Finding) bool { return f.Hash != "" }) {
-		return i18n.T("The change that the last check saw has been undone or edited since. To judge the files as they are: belay check")
+	if last, _ := checker.Last(); last != nil &&
+		slices.ContainsFunc(last.Findings, func(f check.Finding) bool { return f.Hash != "" }) {
+		return i18n.T(
+			"The change that the last check saw has been undone or edited since. To judge the files as they are: belay check")
 	}
 	return ""
 }
@@ -75,7 +77,8 @@ func Choose(items []approval.Item, ids []string) (chosen []approval.Item, err er
 			return strings.EqualFold(item.ID, id) || item.Alias != "" && item.Alias == task.Name(id)
 		})
 		if i < 0 {
-			return nil, i18n.Errorf("nothing named %q waits; it may have changed since it was listed, so run belay approve again", id)
+			return nil,
+				i18n.Errorf("nothing named %q waits; it may have changed since it was listed, so run belay approve again", id)
 		}
 		chosen = append(chosen, items[i])
 	}

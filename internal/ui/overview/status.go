@@ -95,7 +95,8 @@ func openDrive(p *project.Project) (*Drive, error) {
 		return nil, err
 	}
 	running := run.Chat != "" && run.Wall == nil || drive.Running(p.Place)
-	return &Drive{running, run.Chat != "", run.Rounds, run.Settings.Limits.Rounds, run.Wall, run.Chat == "" && run.Unfinished()}, nil
+	return &Drive{running, run.Chat != "", run.Rounds, run.Settings.Limits.Rounds, run.Wall,
+		run.Chat == "" && run.Unfinished()}, nil
 }
 
 // A Step is what to do next, and the command that starts it.
@@ -157,7 +158,8 @@ func ReadOrFault(ctx context.Context, p *project.Project) *Status {
 
 // Listed gives a board's tasks in the order of a list: the open ones, those in work first, and then the closed.
 func Listed(b *task.Board) (open, closed []*task.Entry) {
-	return b.With(task.Active, task.Verified, task.Approved, task.Planned, task.Blocked, task.Claimed), b.With(task.Done, task.Dropped)
+	return b.With(task.Active, task.Verified, task.Approved, task.Planned, task.Blocked, task.Claimed),
+		b.With(task.Done, task.Dropped)
 }
 
 // Glance gathers the part of the status that needs no git: the verdict, the tasks
@@ -169,7 +171,8 @@ func Glance(ctx context.Context, d *lifecycle.Desk, changed func(git.Tree) bool)
 
 func glance(ctx context.Context, d *lifecycle.Desk, changed func(git.Tree) bool) (s *Status, b *task.Board, err error) {
 	p := d.Project
-	s = &Status{Version: 1, Root: p.Repo.Root, Trusted: p.Is(project.Trusted), Paused: p.Is(project.Paused), Waiting: []approval.Item{}}
+	s = &Status{Version: 1, Root: p.Repo.Root, Trusted: p.Is(project.Trusted), Paused: p.Is(project.Paused),
+		Waiting: []approval.Item{}}
 	if s.Last, err = d.Checker.Last(); err != nil {
 		return nil, nil, err
 	}
@@ -182,7 +185,8 @@ func glance(ctx context.Context, d *lifecycle.Desk, changed func(git.Tree) bool)
 	} else if b.Active != "" {
 		s.Active = &Active{Line: Line{Slug: b.Active, Title: i18n.T("its file is gone or cannot be read")}}
 	}
-	s.Queue, s.Blocked, s.Done = lines(b.With(task.Approved), nil), lines(b.With(task.Blocked), nil), len(b.With(task.Done))
+	s.Queue, s.Blocked, s.Done = lines(b.With(task.Approved), nil), lines(b.With(task.Blocked), nil),
+		len(b.With(task.Done))
 	s.Parked = lines(b.With(task.Verified), func(e *task.Entry) bool { return !e.Current })
 	s.Deferred = lines(b.Entries, func(e *task.Entry) bool { return e.DeferredFrom != "" && e.Open() })
 	s.Problems = b.Problems
@@ -250,9 +254,11 @@ func (s *Status) WorkStep() Step {
 	case len(s.Waiting) > 0:
 		return approve
 	case len(s.Blocked) > 0:
-		return Step{i18n.F("settle what blocks %s, then go on with it", s.Blocked[0].Slug), "belay task start " + s.Blocked[0].Slug}
+		return Step{i18n.F("settle what blocks %s, then go on with it", s.Blocked[0].Slug),
+			"belay task start " + s.Blocked[0].Slug}
 	case len(s.Queue) > 0:
-		return Step{i18n.F("%s waits for %s, which is not under way", s.Queue[0].Slug, s.Queue[0].Waits[0]), "belay task show " + s.Queue[0].Slug}
+		return Step{i18n.F("%s waits for %s, which is not under way", s.Queue[0].Slug, s.Queue[0].Waits[0]),
+			"belay task show " + s.Queue[0].Slug}
 	case !s.Trusted:
 		return setUp
 	case !fresh:
@@ -263,12 +269,14 @@ func (s *Status) WorkStep() Step {
 		}
 		return Step{i18n.T("get the tests to run, as the verdict says, then check again"), "belay check"}
 	}
-	return Step{i18n.T("nothing is open; ask your agent to plan the next piece of work, or write a plan yourself"), "belay task add FILE"}
+	return Step{i18n.T("nothing is open; ask your agent to plan the next piece of work, or write a plan yourself"),
+		"belay task add FILE"}
 }
 
 func (a *Active) next() Step {
 	if a.Branch != "" {
-		return Step{i18n.F("set %[1]s aside with `belay task block %[1]s REASON`, or go back to it", a.Slug), "git switch " + text.ShellQuote(a.Branch)}
+		return Step{i18n.F("set %[1]s aside with `belay task block %[1]s REASON`, or go back to it", a.Slug),
+			"git switch " + text.ShellQuote(a.Branch)}
 	}
 	if i := slices.IndexFunc(a.Cases, func(c check.Case) bool { return c.Standing == check.NotProved }); i >= 0 {
 		return Step{i18n.F("prove \"%s\"", a.Cases[i].Text), "belay check"}

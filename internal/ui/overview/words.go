@@ -59,7 +59,8 @@ func (s *Status) Rows() (rows []Row) {
 	if s.Last != nil {
 		open := slices.DeleteFunc(s.Last.Open(), func(f check.Finding) bool {
 			// Cases and what waits for a person have rows of their own.
-			return f.OfGoal() || f.Hash != "" && slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.ID == approval.ID(f.Hash) })
+			return f.OfGoal() || f.Hash != "" &&
+				slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.ID == approval.ID(f.Hash) })
 		})
 		var lines []string
 		for _, f := range open {
@@ -77,7 +78,8 @@ func (s *Status) Rows() (rows []Row) {
 	switch d := s.Drive; {
 	case d != nil && d.Running:
 		add("Drive", i18n.F("running, in round %d of %d", d.Round, d.Rounds))
-	case d == nil || !d.Unfinished && s.Active == nil && len(s.Queue)+len(s.Blocked)+len(s.Waiting) == 0: // nothing is left for it
+	// nothing is left for it
+	case d == nil || !d.Unfinished && s.Active == nil && len(s.Queue)+len(s.Blocked)+len(s.Waiting) == 0:
 	case d.Wall != nil:
 		add("Drive", i18n.F("stopped (%s); to go on: %s", d.Wall.Error(), d.Wall.Lift))
 	default:
@@ -89,7 +91,9 @@ func (s *Status) Rows() (rows []Row) {
 	}{{"Verified", s.Parked}, {"Queue", s.Queue}, {"Blocked", s.Blocked}, {"Deferred", s.Deferred}} {
 		some(group.label, len(group.lines), func(i int) string { return group.lines[i].String() })
 	}
-	some("Waiting", len(s.Waiting), func(i int) string { return s.Waiting[i].ID + " " + s.Waiting[i].Word() + ": " + s.Waiting[i].Title })
+	some("Waiting", len(s.Waiting), func(i int) string {
+		return s.Waiting[i].ID + " " + s.Waiting[i].Word() + ": " + s.Waiting[i].Title
+	})
 	if s.ConfigFault != "" {
 		add("Problem", s.ConfigFault)
 	}

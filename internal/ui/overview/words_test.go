@@ -18,7 +18,8 @@ func TestRowsNameEachFindingOnceAndEachGapsCause(t *testing.T) {
 		}},
 		Waiting: []approval.Item{{ID: approval.ID(hash), Kind: string(check.Rewritten), Title: "TestTax"}},
 	}
-	if said := fmt.Sprint(s.Rows()); strings.Count(said, "TestTax") != 1 || !strings.Contains(said, "did not run on the base") {
+	if said := fmt.Sprint(s.Rows()); strings.Count(said, "TestTax") != 1 ||
+		!strings.Contains(said, "did not run on the base") {
 		t.Error(said)
 	}
 }

@@ -22,7 +22,8 @@ func (s *Summary) Rows() []Row {
 		return Row{label.String(), i18n.F(format, args...)}
 	}
 	c, t, f, e := s.Checks, s.Tasks, s.FalseStops, s.Evidence
-	falseStops := row("False stops (estimate)", f.Sample, "%s of %d: %d lifted, %d accepted, %d paused; against %d fixed, %d left standing",
+	falseStops := row("False stops (estimate)", f.Sample,
+		"%s of %d: %d lifted, %d accepted, %d paused; against %d fixed, %d left standing",
 		Percent(f.Rate), f.Sample, f.Lifted, f.Accepted, f.Paused, f.Fixed, f.Stood)
 	if f.Undecided > 0 {
 		falseStops.Text += i18n.F(" (%d undecided)", f.Undecided)
@@ -38,19 +39,23 @@ func (s *Summary) Rows() []Row {
 		{i18n.T("Tasks done"), strconv.Itoa(t.Done)},
 		row("Rounds per task", t.Sample, "%s, over %s", decimal(t.Rounds), i18n.Count(t.Sample, "%d task")),
 		row("Edits per task", t.EditSample, "%s, over %s", decimal(t.Edits), i18n.Count(t.EditSample, "%d task")),
-		row("Churn after a pass", t.Sample, "%d of %s (%s): %s, %s", t.Churned, i18n.Count(t.Sample, "%d task"), Percent(t.ChurnRate),
+		row("Churn after a pass", t.Sample, "%d of %s (%s): %s, %s", t.Churned, i18n.Count(t.Sample, "%d task"),
+			Percent(t.ChurnRate),
 			i18n.Count(t.Churn, "%d more round"), i18n.Count(t.Relapses, "%d relapse")),
 		row("Cases found late", t.Cases, "%d of %d (%s)", t.Late, t.Cases, Percent(t.LateRate)),
-		row("Evidence", e.Cases, "%s: %d verified (%d weak), %d reviewed, %d manual", i18n.Count(e.Cases, "%d case"), e.Verified, e.Weak, e.Reviewed, e.Manual),
+		row("Evidence", e.Cases, "%s: %d verified (%d weak), %d reviewed, %d manual", i18n.Count(e.Cases, "%d case"),
+			e.Verified, e.Weak, e.Reviewed, e.Manual),
 		row("Scope findings", s.Scope.Diffs, "%d ripple, %d excess, %d special-case, in %s (ripple not assessed in %d)",
 			s.Scope.Ripple, s.Scope.Excess, s.Scope.Special, i18n.Count(s.Scope.Diffs, "%d diff"), s.Scope.Unassessed),
 		{i18n.T("Guard stops"), strconv.Itoa(s.Guard.Stops)},
 		row("Lifted by a person", s.Guard.Stops, "%d of %d (%s)", s.Guard.Lifted, s.Guard.Stops, Percent(s.Guard.LiftRate)),
 		falseStops,
 		{i18n.T("Rules"), i18n.F("%d recorded, enforced %s", s.Rules.Recorded, i18n.Count(s.Rules.Enforced, "%d time"))},
-		{i18n.T("Memories"), i18n.F("%d saved, %d offered with %s", s.Memory.Saved, s.Memory.Offered, i18n.Count(s.Memory.Prompts, "%d prompt"))},
+		{i18n.T("Memories"),
+			i18n.F("%d saved, %d offered with %s", s.Memory.Saved, s.Memory.Offered, i18n.Count(s.Memory.Prompts, "%d prompt"))},
 		row("Judge spend", s.Judge.Calls, "%s, %d tokens, %s", i18n.Count(s.Judge.Calls, "%d call"), s.Judge.Tokens, cost),
-		row("Hook time", s.Hooks.Calls, "median %s ms, 95%% within %s ms, over %s", decimal(s.Hooks.Median), decimal(s.Hooks.P95), i18n.Count(s.Hooks.Calls, "%d call")),
+		row("Hook time", s.Hooks.Calls, "median %s ms, 95%% within %s ms, over %s", decimal(s.Hooks.Median),
+			decimal(s.Hooks.P95), i18n.Count(s.Hooks.Calls, "%d call")),
 	}
 }
 

@@ -51,7 +51,8 @@ func TestNoSampleIsADash(t *testing.T) {
 		}
 	}
 	data, _ := json.Marshal(s)
-	for _, name := range []string{"rate", "lift_rate", "late_rate", "rounds_per_task", "edits_per_task", "churn_rate", "cost_usd", "median_ms"} {
+	for _, name := range []string{"rate", "lift_rate", "late_rate", "rounds_per_task", "edits_per_task", "churn_rate",
+		"cost_usd", "median_ms"} {
 		if !strings.Contains(string(data), `"`+name+`":null`) {
 			t.Errorf("%s is not null in %s", name, data)
 		}
@@ -69,16 +70,20 @@ func TestWhatCameAfterAStop(t *testing.T) {
 		log  []usagelog.Event
 		want FalseStops
 	}{
-		"rounds are one stop":  {[]usagelog.Event{back, back, mended, mended}, FalseStops{Fixed: 1, Sample: 1}},
-		"accepted, then green": {[]usagelog.Event{back, ago(9, usagelog.Accepted, "w"), mended}, FalseStops{Accepted: 1, Sample: 1}},
-		"given up":             {[]usagelog.Event{back, ago(9, usagelog.TaskLeft, "w"), mended}, FalseStops{Undecided: 1}},
-		"green by itself":      {[]usagelog.Event{back, checked(5, usagelog.Check{Clear: true})}, FalseStops{Undecided: 1}},
-		"paused at once":       {[]usagelog.Event{back, ago(29, usagelog.Paused, "")}, FalseStops{Paused: 1, Sample: 1}},
-		"paused much later":    {[]usagelog.Event{back, ago(1, usagelog.Paused, "")}, FalseStops{Undecided: 1}},
-		"paused elsewhere":     {[]usagelog.Event{back, elsewhere}, FalseStops{Undecided: 1}},
-		"no stop":              {[]usagelog.Event{ago(9, usagelog.Accepted, "w"), ago(9, usagelog.Lifted, "a"), mended}, FalseStops{}},
-		"the guard": {[]usagelog.Event{ago(300, usagelog.Guarded, "a"), ago(90, usagelog.Guarded, "a"), ago(9, usagelog.Guarded, "b"),
-			ago(8, usagelog.Guarded, "b"), ago(7, usagelog.Lifted, "b"), ago(6, usagelog.Guarded, "c")}, FalseStops{Stood: 2, Lifted: 1, Undecided: 1, Sample: 3}},
+		"rounds are one stop": {[]usagelog.Event{back, back, mended, mended}, FalseStops{Fixed: 1, Sample: 1}},
+		"accepted, then green": {[]usagelog.Event{back, ago(9, usagelog.Accepted, "w"), mended},
+			FalseStops{Accepted: 1, Sample: 1}},
+		"given up":          {[]usagelog.Event{back, ago(9, usagelog.TaskLeft, "w"), mended}, FalseStops{Undecided: 1}},
+		"green by itself":   {[]usagelog.Event{back, checked(5, usagelog.Check{Clear: true})}, FalseStops{Undecided: 1}},
+		"paused at once":    {[]usagelog.Event{back, ago(29, usagelog.Paused, "")}, FalseStops{Paused: 1, Sample: 1}},
+		"paused much later": {[]usagelog.Event{back, ago(1, usagelog.Paused, "")}, FalseStops{Undecided: 1}},
+		"paused elsewhere":  {[]usagelog.Event{back, elsewhere}, FalseStops{Undecided: 1}},
+		"no stop": {[]usagelog.Event{ago(9, usagelog.Accepted, "w"), ago(9, usagelog.Lifted, "a"), mended},
+			FalseStops{}},
+		"the guard": {[]usagelog.Event{ago(300, usagelog.Guarded, "a"), ago(90, usagelog.Guarded, "a"),
+			ago(9, usagelog.Guarded, "b"),
+			ago(8, usagelog.Guarded, "b"), ago(7, usagelog.Lifted, "b"), ago(6, usagelog.Guarded, "c")},
+			FalseStops{Stood: 2, Lifted: 1, Undecided: 1, Sample: 3}},
 	} {
 		got := sum(t, Query{}, story.log...).FalseStops
 		if (got.Rate == nil) != (story.want.Sample == 0) {
@@ -93,9 +98,12 @@ func TestWhatCameAfterAStop(t *testing.T) {
 func TestATaskMayStartBeforeTheTimeAskedFor(t *testing.T) {
 	round := usagelog.Check{Verdict: "fail", Task: "t", Edited: true}
 	s := sum(t, Query{Project: "shop", Since: time.Now().Add(-time.Hour)},
-		with(ago(900, usagelog.TaskStarted, "t"), 3), checked(800, round), with(ago(700, usagelog.TaskDeferred, "t"), 1), checked(9, round),
-		checked(8, usagelog.Check{Verdict: "pass", Task: "t"}), with(ago(7, usagelog.TaskDone, "t"), 4), with(ago(6, usagelog.TaskDone, "no start"), 9))
-	if k := s.Tasks; k.Done != 2 || k.Sample != 1 || *k.Rounds != 2 || k.Late != 2 || *k.LateRate != 0.5 || s.Checks != (Verdicts{Total: 2, Pass: 1, Fail: 1}) {
+		with(ago(900, usagelog.TaskStarted, "t"), 3), checked(800, round), with(ago(700, usagelog.TaskDeferred, "t"), 1),
+		checked(9, round),
+		checked(8, usagelog.Check{Verdict: "pass", Task: "t"}), with(ago(7, usagelog.TaskDone, "t"), 4),
+		with(ago(6, usagelog.TaskDone, "no start"), 9))
+	if k := s.Tasks; k.Done != 2 || k.Sample != 1 || *k.Rounds != 2 || k.Late != 2 || *k.LateRate != 0.5 ||
+		s.Checks != (Verdicts{Total: 2, Pass: 1, Fail: 1}) {
 		t.Errorf("%+v", s)
 	}
 }
@@ -111,8 +119,10 @@ func TestChurnCountsOnlyEditsAfterAPass(t *testing.T) {
 	}
 	s := sum(t, Query{}, ago(9, usagelog.TaskStarted, "calm"), ago(9, usagelog.TaskStarted, "busy"),
 		round("calm", "fail", true), round("calm", "pass", true), round("calm", "pass", false), done("calm", 0),
-		round("busy", "pass", true), round("busy", "fail", true), round("busy", "fail", true), round("busy", "pass", true), done("busy", 7))
-	if k := s.Tasks; k.Churned != 1 || *k.ChurnRate != 0.5 || k.Churn != 3 || k.Relapses != 1 || *k.Edits != 7 || s.Evidence != (Evidence{Cases: 4, Verified: 4, Weak: 2}) {
+		round("busy", "pass", true), round("busy", "fail", true), round("busy", "fail", true),
+		round("busy", "pass", true), done("busy", 7))
+	if k := s.Tasks; k.Churned != 1 || *k.ChurnRate != 0.5 || k.Churn != 3 || k.Relapses != 1 || *k.Edits != 7 ||
+		s.Evidence != (Evidence{Cases: 4, Verified: 4, Weak: 2}) {
 		t.Errorf("%+v %+v", k, s.Evidence)
 	}
 }
@@ -133,7 +143,8 @@ func TestEveryStopIsCountedOnceAndDaysAddUp(t *testing.T) {
 		for _, day := range s.Days {
 			stops += day.GuardStops
 		}
-		if stops != s.Guard.Stops || stops != s.FalseStops.Sample+s.FalseStops.Undecided || len(s.History) != min(s.Checks.Total, mostHistory) ||
+		if stops != s.Guard.Stops || stops != s.FalseStops.Sample+s.FalseStops.Undecided ||
+			len(s.History) != min(s.Checks.Total, mostHistory) ||
 			!slices.IsSortedFunc(s.History, func(a, b Verdict) int { return a.At.Compare(b.At) }) {
 			t.Fatalf("%d by day, %+v, %+v", stops, s.Guard, s.FalseStops)
 		}
@@ -148,10 +159,12 @@ func TestRotationAndDamage(t *testing.T) {
 		usagelog.Record(home, with(ago(1, usagelog.Hook, strings.Repeat("x", 1000)), 1000+i%100*100))
 	}
 	s := read(t, home, Query{})
-	if s.Guard.Stops != 1 || s.CompleteSince != nil || s.Hooks.Calls >= calls || *s.Hooks.Median < 5.7 || *s.Hooks.Median > 6.1 || *s.Hooks.P95 < 10.2 || *s.Hooks.P95 > 10.7 {
+	if s.Guard.Stops != 1 || s.CompleteSince != nil || s.Hooks.Calls >= calls || *s.Hooks.Median < 5.7 ||
+		*s.Hooks.Median > 6.1 || *s.Hooks.P95 < 10.2 || *s.Hooks.P95 > 10.7 {
 		t.Errorf("%v", s.Rows())
 	}
-	damaged := "\x00\x00\n" + strings.Repeat("x", 200_000) + "\n{\"t\":5,\"k\":\"check\"}\n{\"t\":6,\"k\":\"done\"}\r\n{\"t\":7,\"k\":\"do"
+	damaged := "\x00\x00\n" + strings.Repeat("x", 200_000) +
+		"\n{\"t\":5,\"k\":\"check\"}\n{\"t\":6,\"k\":\"done\"}\r\n{\"t\":7,\"k\":\"do"
 	if err := os.WriteFile(usagelog.Work.Path(home)+".1", []byte(damaged), 0o600); err != nil {
 		t.Fatal(err)
 	}

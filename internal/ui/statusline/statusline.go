@@ -88,7 +88,8 @@ func runOwn(ctx context.Context, command string, payload []byte) string {
 		return ""
 	}
 	var out bytes.Buffer
-	_, _ = proc.Run(ctx, proc.Cmd{Argv: proc.Shell(command), Stdin: bytes.NewReader(payload), Stdout: &out, Timeout: ownTimeout})
+	_, _ = proc.Run(ctx,
+		proc.Cmd{Argv: proc.Shell(command), Stdin: bytes.NewReader(payload), Stdout: &out, Timeout: ownTimeout})
 	if line := strings.TrimRight(out.String(), "\r\n"); line != "" {
 		return line + "\n"
 	}
@@ -103,7 +104,8 @@ func draw(ctx context.Context, full bool, payload []byte) (lines []string) {
 	}()
 	var in input
 	// A field of an unexpected type is left empty, and the others are still read.
-	if payload = []byte(strings.TrimSpace(text.Decode(payload))); len(payload) > 0 && json.Unmarshal(payload, &in) != nil && !json.Valid(payload) {
+	if payload = []byte(strings.TrimSpace(text.Decode(payload))); len(payload) > 0 &&
+		json.Unmarshal(payload, &in) != nil && !json.Valid(payload) {
 		return []string{join("belay", i18n.T("the input is not Claude Code's JSON"))}
 	}
 	home, homeErr := store.FindHome()

@@ -14,7 +14,9 @@ func FuzzInputStaysText(f *testing.F) {
 	f.Setenv("BELAY_HOME", f.TempDir())
 	f.Fuzz(func(t *testing.T, payload, title string) {
 		for _, line := range append(draw(t.Context(), true, []byte(payload)), standing{Task: title}.line()) {
-			if strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }) {
+			if strings.ContainsFunc(line, func(r rune) bool {
+				return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+			}) {
 				t.Errorf("%q", line)
 			}
 		}

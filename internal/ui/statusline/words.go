@@ -66,7 +66,8 @@ func (in input) line(repo *git.Repo) string {
 	if in.Cost.USD != nil {
 		cost = fmt.Sprintf("$%.2f", *in.Cost.USD)
 	}
-	return join(clip(in.Model.Name, 30), checkout(repo), in.Context.words("context"), cost, in.Limits.Hours.words("5h quota"), in.Limits.Week.words("7d quota"))
+	return join(clip(in.Model.Name, 30), checkout(repo), in.Context.words("context"), cost,
+		in.Limits.Hours.words("5h quota"), in.Limits.Week.words("7d quota"))
 }
 
 func (s share) words(label i18n.Text) string {

@@ -33,7 +33,8 @@ func (c *cockpit) prompt(t *tab, words string) {
 	}
 	h, before := t.chat.host, t.chat.spent
 	count := func(now host.Usage) {
-		t.chat.spent = host.Usage{Tokens: before.Tokens + now.Tokens, Cost: before.Cost + now.Cost, Context: cmp.Or(now.Context, t.chat.spent.Context)}
+		t.chat.spent = host.Usage{Tokens: before.Tokens + now.Tokens, Cost: before.Cost + now.Cost,
+			Context: cmp.Or(now.Context, t.chat.spent.Context)}
 	}
 	job := host.Job{
 		Dir: t.place.Repo.Root, Prompt: t.invocation(words), Model: t.chat.model, Resume: t.chat.session, Belay: exe,

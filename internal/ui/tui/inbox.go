@@ -26,7 +26,8 @@ func (c *cockpit) inbox() {
 // decides what has not been shown nor goes to the agent. Release reports
 // whether the person is still there.
 func (t *tab) hold() (release func() bool) {
-	held := &prompt{title: i18n.T("Inbox"), body: []entry{{style: dim, mark: "  ", text: i18n.T("Reading…")}}, answer: func(string) bool { return false }}
+	held := &prompt{title: i18n.T("Inbox"), body: []entry{{style: dim, mark: "  ", text: i18n.T("Reading…")}},
+		answer: func(string) bool { return false }}
 	t.panel = held
 	return func() bool {
 		there := t.panel == held
@@ -51,7 +52,9 @@ func (c *cockpit) nextItem(t *tab) {
 			if !release() || t.failed(err) {
 				return
 			}
-			if at := slices.IndexFunc(items, func(item approval.Item) bool { return !slices.Contains(t.reviewed, item.ID) }); at >= 0 {
+			if at := slices.IndexFunc(items, func(item approval.Item) bool {
+				return !slices.Contains(t.reviewed, item.ID)
+			}); at >= 0 {
 				t.panel = c.itemPrompt(t, items[at], i18n.F("Inbox, %d of %d", at+1, len(items)))
 			} else if len(items) == 0 {
 				t.note(i18n.T("Nothing waits for you."))
@@ -76,7 +79,9 @@ func (c *cockpit) itemPrompt(t *tab, item approval.Item, title string) *prompt {
 	if item.Deliberate {
 		p.choices = i18n.F("%s approves · n refuse · d defer, then Enter", item.ID)
 	} else if item.Amend != nil {
-		p.body = append(p.body, entry{}, entry{style: dim, mark: "  ", text: i18n.T("To approve with suggestions, answer by their numbers: take 1,3 defer 2")})
+		p.body = append(p.body, entry{}, entry{
+			style: dim, mark: "  ", text: i18n.T("To approve with suggestions, answer by their numbers: take 1,3 defer 2"),
+		})
 	}
 	p.answer = func(words string) bool { return c.answerItem(t, item, words) }
 	return p
@@ -127,7 +132,9 @@ func (c *cockpit) answerItem(t *tab, item approval.Item, words string) bool {
 }
 
 // settle acts on an item if it still is what the person was shown.
-func (c *cockpit) settle(t *tab, shown approval.Item, done i18n.Text, act func(*project.Project, approval.Person, approval.Item) error) {
+func (c *cockpit) settle(
+	t *tab, shown approval.Item, done i18n.Text, act func(*project.Project, approval.Person, approval.Item) error,
+) {
 	release := t.hold()
 	c.spawn(func() {
 		err := t.with(func(p *project.Project) error {

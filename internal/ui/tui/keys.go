@@ -58,7 +58,8 @@ func (d *decoder) paste() (k key, done bool) {
 	}
 	k = key{name: "long paste"}
 	if !d.tooBig && len(body) <= mostInput {
-		k = key{name: "paste", text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(string(body), ""))}
+		k = key{name: "paste",
+			text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(string(body), ""))}
 	}
 	*d = decoder{rest: after}
 	return k, true

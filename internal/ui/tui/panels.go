@@ -69,7 +69,8 @@ func (c *cockpit) showHelp() {
 		{Label: "Esc", Text: i18n.T("Close a panel, or stop the agent")},
 	}
 	for _, cmd := range commands() {
-		rows = append(rows, overview.Row{Label: strings.TrimSpace(strings.ToUpper(cmd.key) + " /" + cmd.name), Text: strings.TrimPrefix(cmd.args+": "+cmd.about.String(), ": ")})
+		rows = append(rows, overview.Row{Label: strings.TrimSpace(strings.ToUpper(cmd.key) + " /" + cmd.name),
+			Text: strings.TrimPrefix(cmd.args+": "+cmd.about.String(), ": ")})
 	}
 	c.tab.panel = &panel{title: i18n.T("Help"), body: table(rows)}
 }
@@ -93,7 +94,9 @@ func (c *cockpit) showTasks() {
 		if err != nil {
 			return panel{}, err
 		}
-		return panel{body: table(slices.DeleteFunc(status.Rows(), func(row overview.Row) bool { return row.Label == i18n.T("Verdict") }))}, nil
+		return panel{body: table(slices.DeleteFunc(status.Rows(), func(row overview.Row) bool {
+			return row.Label == i18n.T("Verdict")
+		}))}, nil
 	})
 }
 
@@ -115,7 +118,8 @@ func describe(r *check.Result, stale bool) (body []entry) {
 		add(yellow, "  ", i18n.T("Stale: files have changed since this check; /check runs another."))
 	}
 	add(styleOf(r.Verdict), "  ", r.Headline())
-	add(dim, "  ", i18n.F("%d passed, %d failed, %d skipped", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)+" · "+i18n.When(r.At))
+	add(dim, "  ", i18n.F("%d passed, %d failed, %d skipped", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped)+" · "+
+		i18n.When(r.At))
 	for _, f := range r.Open() {
 		add(plain, "", "")
 		add(styleOf(f.Kind.Verdict()), "  ", f.Kind.Word()+": "+f.Title())
@@ -164,7 +168,8 @@ func (c *cockpit) showProjects() {
 		shown := panel{choices: i18n.T("A number opens a project, then Enter; /open DIR opens any other")}
 		for i, other := range known {
 			next := i18n.F("Next: %s", overview.ReadOrFault(c.ctx, other).Next.What)
-			shown.body = append(shown.body, entry{mark: fmt.Sprintf("%3d  ", i+1), text: other.Repo.Root}, entry{style: dim, mark: "     ", text: next})
+			shown.body = append(shown.body, entry{mark: fmt.Sprintf("%3d  ", i+1), text: other.Repo.Root},
+				entry{style: dim, mark: "     ", text: next})
 		}
 		shown.answer = func(words string) bool {
 			n, err := strconv.Atoi(words)

@@ -79,7 +79,8 @@ func (c *cockpit) ask(ctx context.Context, t *tab, request string) bool {
 		return true
 	}
 	c.post(func() {
-		t.request = &prompt{title: i18n.F("%s asks to go ahead", t.chat.host.Title()), body: []entry{{mark: "  ", text: request}}, choices: choices.String(), answer: answer}
+		t.request = &prompt{title: i18n.F("%s asks to go ahead", t.chat.host.Title()),
+			body: []entry{{mark: "  ", text: request}}, choices: choices.String(), answer: answer}
 		if t.panel == nil { // an answer meant for another prompt must not land on this one
 			t.panel = t.request
 		}

@@ -62,9 +62,11 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) || os.Getenv("TERM") == "dumb" {
-		return i18n.Errorf("belay tui needs a terminal for its input and output; in a script, use belay status or belay drive")
+		return i18n.Errorf(
+			"belay tui needs a terminal for its input and output; in a script, use belay status or belay drive")
 	}
-	c := &cockpit{screen: screen{in: os.Stdin, out: os.Stdout}, posted: make(chan func(), 64), host: h, model: o.Model, colour: os.Getenv("NO_COLOR") == ""}
+	c := &cockpit{screen: screen{in: os.Stdin, out: os.Stdout}, posted: make(chan func(), 64), host: h, model: o.Model,
+		colour: os.Getenv("NO_COLOR") == ""}
 	c.ctx, c.quit = context.WithCancel(ctx)
 	defer c.work.Wait()
 	defer c.quit()

@@ -21,7 +21,8 @@ import (
 )
 
 func anyText() *rapid.Generator[string] {
-	return rapid.StringOfN(rapid.RuneFrom([]rune("ab   한글\u1112\u1161\u11ab\u0301😀\n\r\t\x1b[]\a\u009b\u202e")), 0, 200, -1)
+	return rapid.StringOfN(rapid.RuneFrom([]rune("ab   한글\u1112\u1161\u11ab\u0301😀\n\r\t\x1b[]\a\u009b\u202e")),
+		0, 200, -1)
 }
 
 func TestWrapFitsAndLosesNothing(t *testing.T) {
@@ -47,11 +48,13 @@ func TestWrapFitsAndLosesNothing(t *testing.T) {
 }
 
 func TestEveryFrameFitsTheTerminal(t *testing.T) {
-	names := strings.Fields("left right up down backspace delete ctrl+w ctrl+a ctrl+j alt+b alt+f alt+1 pgup pgdn esc f1 tab paste paste paste")
+	names := strings.Fields(
+		"left right up down backspace delete ctrl+w ctrl+a ctrl+j alt+b alt+f alt+1 pgup pgdn esc f1 tab paste paste paste")
 	rapid.Check(t, func(t *rapid.T) {
 		c := &cockpit{colour: true}
 		for range rapid.IntRange(1, mostTabs).Draw(t, "tabs") {
-			c.tab = &tab{place: project.Place{Repo: &git.Repo{Root: anyText().Draw(t, "root")}}, chat: chat{host: hosts.All()[0], running: anyText().Draw(t, "model")}}
+			c.tab = &tab{place: project.Place{Repo: &git.Repo{Root: anyText().Draw(t, "root")}},
+				chat: chat{host: hosts.All()[0], running: anyText().Draw(t, "model")}}
 			c.tabs = append(c.tabs, c.tab)
 		}
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 20).Draw(t, "keys") {
@@ -63,7 +66,8 @@ func TestEveryFrameFitsTheTerminal(t *testing.T) {
 				t.Fatalf("%d rows, cursor at %d,%d", len(f.rows), f.x, f.y)
 			}
 			for _, row := range f.rows {
-				if text.Width(text.Plain(row)) > c.width || strings.ContainsFunc(row, func(r rune) bool { return unicode.IsControl(r) && r != esc }) ||
+				if text.Width(text.Plain(row)) > c.width ||
+					strings.ContainsFunc(row, func(r rune) bool { return unicode.IsControl(r) && r != esc }) ||
 					strings.Count(row, "\x1b") != 2*strings.Count(row, "\x1b[0m") {
 					t.Fatalf("bad row %q", row)
 				}
@@ -128,8 +132,11 @@ func TestLineEditing(t *testing.T) {
 
 func TestCompletion(t *testing.T) {
 	codex, _ := hosts.Named("codex")
-	tab := &tab{chat: chat{host: codex}, skills: []skill{{name: "belay-plan"}, {name: "belay-debug"}, {name: "belay-decide"}}}
-	for typed, want := range map[string]string{"/pl": "/belay-plan ", "/De": "/belay-de", "/ver": "/verdict ", "/p": "/p", "pl": "pl"} {
+	tab := &tab{chat: chat{host: codex},
+		skills: []skill{{name: "belay-plan"}, {name: "belay-debug"}, {name: "belay-decide"}}}
+	for typed, want := range map[string]string{
+		"/pl": "/belay-plan ", "/De": "/belay-de", "/ver": "/verdict ", "/p": "/p", "pl": "pl",
+	} {
 		tab.line.set(typed)
 		if tab.complete(); tab.line.String() != want {
 			t.Errorf("%q becomes %q, want %q", typed, &tab.line, want)
@@ -163,16 +170,20 @@ func TestHistoryIsBoundedMaskedAndNeverOverwrittenWhenDamaged(t *testing.T) {
 func TestShellLimits(t *testing.T) {
 	testkit.Need(t, "sh")
 	out, remarks := runShell(t.Context(), t.TempDir(), "yes | head -c 70000; exit 3", shellTime)
-	if len(out) != shellOutput || !slices.Equal(remarks, []string{"Cut at 64 KB; 4464 bytes not shown.", "Exit status 3."}) {
+	if len(out) != shellOutput ||
+		!slices.Equal(remarks, []string{"Cut at 64 KB; 4464 bytes not shown.", "Exit status 3."}) {
 		t.Errorf("%d bytes and %q", len(out), remarks)
 	}
-	if _, remarks = runShell(t.Context(), t.TempDir(), "sleep 600 & sleep 600", 100*time.Millisecond); !strings.HasPrefix(strings.Join(remarks, ""), "Stopped after") {
+	if _, remarks = runShell(t.Context(), t.TempDir(), "sleep 600 & sleep 600",
+		100*time.Millisecond); !strings.HasPrefix(strings.Join(remarks, ""), "Stopped after") {
 		t.Errorf("got %q", remarks)
 	}
 }
 
 func TestSuggestions(t *testing.T) {
-	for answer, want := range map[string]string{"Take 1,3 defer 2": "[1 3] [2] true", "defer": "[] [] false", "take it": "[] [] false", "1": "[] [] false"} {
+	for answer, want := range map[string]string{
+		"Take 1,3 defer 2": "[1 3] [2] true", "defer": "[] [] false", "take it": "[] [] false", "1": "[] [] false",
+	} {
 		if got := fmt.Sprint(suggestions(answer)); got != want {
 			t.Errorf("%q gives %s", answer, got)
 		}

@@ -126,7 +126,9 @@ func (c *cockpit) submit() {
 		return
 	}
 	name, args, _ := strings.Cut(words, " ")
-	if at := slices.IndexFunc(commands(), func(cmd command) bool { return strings.EqualFold("/"+cmd.name, name) }); at >= 0 {
+	if at := slices.IndexFunc(commands(), func(cmd command) bool {
+		return strings.EqualFold("/"+cmd.name, name)
+	}); at >= 0 {
 		t.panel = nil
 		commands()[at].run(c, strings.TrimSpace(args))
 		return

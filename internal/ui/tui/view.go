@@ -77,7 +77,8 @@ func (c *cockpit) view() frame {
 	} else {
 		body = c.logRows(t, height)
 	}
-	rows := slices.Concat([]string{c.tabBar()}, body, make([]string, height-len(body)), []string{c.rule(c.prompting())}, input, []string{c.footer()})
+	rows := slices.Concat([]string{c.tabBar()}, body, make([]string, height-len(body)),
+		[]string{c.rule(c.prompting())}, input, []string{c.footer()})
 	return frame{rows: rows, x: x + 2, y: height + 2 + y - first}
 }
 

@@ -73,7 +73,9 @@ func daily(days []stats.Day) (charts []chart) {
 		charts = append(charts, stack(title.String(), days[0].Date, i18n.T("today"), slots))
 	}
 	add("Checks", func(d stats.Day) []part {
-		return []part{{"pass", verdictWord("pass"), int64(d.Checks.Pass)}, {"review", verdictWord("review"), int64(d.Checks.Review)}, {"unknown", verdictWord("unknown"), int64(d.Checks.Unknown)}, {"fail", verdictWord("fail"), int64(d.Checks.Fail)}}
+		return []part{{"pass", verdictWord("pass"), int64(d.Checks.Pass)},
+			{"review", verdictWord("review"), int64(d.Checks.Review)},
+			{"unknown", verdictWord("unknown"), int64(d.Checks.Unknown)}, {"fail", verdictWord("fail"), int64(d.Checks.Fail)}}
 	})
 	add("Regressions caught", func(d stats.Day) []part { return []part{{"fail", i18n.T("caught"), int64(d.Regressions)}} })
 	add("Agent sent back", func(d stats.Day) []part { return []part{{"review", i18n.T("sent back"), int64(d.SentBack)}} })
@@ -129,7 +131,8 @@ func (v *visit) verdict(ctx context.Context) (any, error) {
 	history := sum.History[max(0, len(sum.History)-60):]
 	var slots [][]part
 	for _, h := range history {
-		label := i18n.F("%s: %s; %d passed, %d failed, %d skipped", i18n.When(h.At), verdictWord(h.Verdict), h.Passed, h.Failed, h.Skipped)
+		label := i18n.F("%s: %s; %d passed, %d failed, %d skipped", i18n.When(h.At), verdictWord(h.Verdict), h.Passed,
+			h.Failed, h.Skipped)
 		slots = append(slots, []part{{h.Verdict, label, int64(max(1, h.Passed+h.Failed+h.Skipped))}})
 	}
 	slices.Reverse(history)
@@ -137,5 +140,6 @@ func (v *visit) verdict(ctx context.Context) (any, error) {
 		*overview.Status
 		Chart   chart
 		History []stats.Verdict
-	}{status, stack(i18n.T("Each check, as high as its number of tests"), i18n.T("older"), i18n.T("newest"), slots), history[:min(10, len(history))]}, nil
+	}{status, stack(i18n.T("Each check, as high as its number of tests"), i18n.T("older"), i18n.T("newest"), slots),
+		history[:min(10, len(history))]}, nil
 }

@@ -57,8 +57,10 @@ type tab struct {
 
 // Tabs are the pages of the navigation.
 func (frame) Tabs() []tab {
-	return []tab{{"inbox", "/", "Inbox"}, {"verdict", "/verdict", "Verdict"}, {"drive", "/drive", "Drive"}, {"memory", "/memory", "Memory"},
-		{"rules", "/rules", "Rules"}, {"guard", "/guard", "Guard"}, {"stats", "/stats", "Statistics"}, {"projects", "/projects", "Projects"}}
+	return []tab{{"inbox", "/", "Inbox"}, {"verdict", "/verdict", "Verdict"}, {"drive", "/drive", "Drive"},
+		{"memory", "/memory", "Memory"},
+		{"rules", "/rules", "Rules"}, {"guard", "/guard", "Guard"}, {"stats", "/stats", "Statistics"},
+		{"projects", "/projects", "Projects"}}
 }
 
 // Key names the project, and is empty for the one that belay was started in.
@@ -121,7 +123,8 @@ func ruleWord(state string) string {
 }
 
 func stepWord(step string) string {
-	return i18n.Among(step, "step|waiting", "step|agent", "step|check", "step|checker", "step|stuck", "step|committed", "step|stopped")
+	return i18n.Among(step, "step|waiting", "step|agent", "step|check", "step|checker", "step|stuck", "step|committed",
+		"step|stopped")
 }
 
 // grouped sets a count's thousands apart.

@@ -136,14 +136,18 @@ func (v *visit) drive(context.Context) (any, error) {
 
 func (v *visit) guard(context.Context) (any, error) {
 	stops, err := guard.Log(v.project.Home, v.root())
-	stops = slices.DeleteFunc(stops, func(s guard.Stop) bool { return !v.matches(s.Command, s.Loss, string(s.Outcome), s.Outcome.Word()) })
+	stops = slices.DeleteFunc(stops, func(s guard.Stop) bool {
+		return !v.matches(s.Command, s.Loss, string(s.Outcome), s.Outcome.Word())
+	})
 	return stops[:min(most, len(stops))], err
 }
 
 // matches reports whether the texts hold every word of the page's search.
 func (v *visit) matches(texts ...string) bool {
 	all := strings.ToLower(strings.Join(texts, " "))
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(v.form.Get("q"))), func(word string) bool { return !strings.Contains(all, word) })
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(v.form.Get("q"))), func(word string) bool {
+		return !strings.Contains(all, word)
+	})
 }
 
 func (v *visit) projects(ctx context.Context) (any, error) {

@@ -54,7 +54,9 @@ func TestBarsFillTheirChartAndStayInside(t *testing.T) {
 }
 
 func TestATicketWorksOnce(t *testing.T) {
-	target := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.URL.RawQuery) }))
+	target := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, r.URL.RawQuery)
+	}))
 	defer target.Close()
 	ticket, err := Ticket(t.Context(), target.URL+"/?key=secret")
 	if err != nil || strings.Contains(ticket, "secret") {

@@ -177,7 +177,8 @@ func (a *Agent) run(prompt string, turns []Turn) Result {
 		}
 	}
 	requests, unused := a.model.unload()
-	return Result{Requests: requests, Stdout: stdout.String(), Stderr: stderr.String(), Exit: exit.Code, Session: a.session, Unused: unused}
+	return Result{Requests: requests, Stdout: stdout.String(), Stderr: stderr.String(), Exit: exit.Code,
+		Session: a.session, Unused: unused}
 }
 
 func (a *Agent) abs(path string) string {

@@ -22,7 +22,8 @@ func TestTurnsReachTheClient(t *testing.T) {
 			}),
 			Say("finished"))
 		if got.Exit != 0 || len(got.Requests) != 4 || got.Unused != 0 || got.FirstHeard("42-heard") != 3 {
-			t.Fatalf("exit %d, %d requests, heard at %d\n%s\n%s", got.Exit, len(got.Requests), got.FirstHeard("42-heard"), got.Stdout, got.Stderr)
+			t.Fatalf("exit %d, %d requests, heard at %d\n%s\n%s", got.Exit, len(got.Requests), got.FirstHeard("42-heard"),
+				got.Stdout, got.Stderr)
 		}
 		if err := <-between; err != nil {
 			t.Error(err)

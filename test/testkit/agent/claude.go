@@ -47,14 +47,16 @@ func (claude) answer(a *Agent, turn Turn, _ []byte, n int) []object {
 		delta, stop = object{"type": "input_json_delta", "partial_json": encode(turn.input)}, "tool_use"
 	}
 	// As in the real API, the output is counted only at the end of the stream.
-	first := object{"input_tokens": spent.input, "output_tokens": min(spent.output, 1), "cache_read_input_tokens": spent.cached}
+	first := object{"input_tokens": spent.input, "output_tokens": min(spent.output, 1),
+		"cache_read_input_tokens": spent.cached}
 	last := object{"output_tokens": spent.output}
 	if spent == (usage{}) {
 		first, last = object{}, object{}
 	}
 	events := []object{
 		{"type": "message_start", "message": object{
-			"id": fmt.Sprintf("msg_%024d", n), "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": first,
+			"id": fmt.Sprintf("msg_%024d", n), "type": "message", "role": "assistant", "model": "scripted",
+			"content": []any{}, "usage": first,
 		}},
 		{"type": "content_block_start", "index": 0, "content_block": block},
 		{"type": "content_block_delta", "index": 0, "delta": delta},

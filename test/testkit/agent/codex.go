@@ -33,7 +33,8 @@ func (c codex) command(a *Agent, prompt, session string) []string {
 func (codex) settings(a *Agent) []string {
 	return []string{
 		`model_provider="scripted"`,
-		`model_providers.scripted={name="scripted",base_url="` + a.url + `/v1",wire_api="responses",env_key="OPENAI_API_KEY",request_max_retries=0,stream_max_retries=0}`,
+		`model_providers.scripted={name="scripted",base_url="` + a.url +
+			`/v1",wire_api="responses",env_key="OPENAI_API_KEY",request_max_retries=0,stream_max_retries=0}`,
 		"analytics.enabled=false",
 		"check_for_update_on_startup=false",
 		"sandbox_workspace_write.exclude_slash_tmp=true",
@@ -61,7 +62,8 @@ func (codex) answer(a *Agent, turn Turn, request []byte, n int) []object {
 	created := object{"type": "response.created", "response": object{"id": id}}
 	if turn.cut {
 		item["content"] = []object{}
-		return []object{created, {"type": "response.output_item.added", "item": item}, {"type": "response.output_text.delta", "delta": turn.text}}
+		return []object{created, {"type": "response.output_item.added", "item": item},
+			{"type": "response.output_text.delta", "delta": turn.text}}
 	}
 	response := object{"id": id}
 	if spent != (usage{}) {
@@ -70,7 +72,8 @@ func (codex) answer(a *Agent, turn Turn, request []byte, n int) []object {
 			"output_tokens": spent.output, "total_tokens": spent.input + spent.cached + spent.output,
 		}
 	}
-	return []object{created, {"type": "response.output_item.done", "item": item}, {"type": "response.completed", "response": response}}
+	return []object{created, {"type": "response.output_item.done", "item": item},
+		{"type": "response.completed", "response": response}}
 }
 
 // toolCall calls a tool directly if the request offers it, and otherwise from a
@@ -78,7 +81,8 @@ func (codex) answer(a *Agent, turn Turn, request []byte, n int) []object {
 func toolCall(turn Turn, request []byte) object {
 	namespaces := offered(request)
 	if _, direct := namespaces[turn.tool]; !direct {
-		turn = Tool("exec", fmt.Sprintf("// @exec: {\"yield_time_ms\": 120000}\ntext(await tools.%s(%s));", turn.tool, encode(turn.input)))
+		turn = Tool("exec",
+			fmt.Sprintf("// @exec: {\"yield_time_ms\": 120000}\ntext(await tools.%s(%s));", turn.tool, encode(turn.input)))
 	}
 	item := object{"type": "function_call", "name": turn.tool, "arguments": encode(turn.input)}
 	if text, ok := turn.input.(string); ok {

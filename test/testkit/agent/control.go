@@ -50,7 +50,8 @@ func (c *controller) Write(data []byte) (int, error) {
 					answer = object{"action": "accept", "content": content}
 				}
 			}
-			fmt.Fprintln(c.input, encode(object{"type": "control_response", "response": object{"subtype": "success", "request_id": message.ID, "response": answer}}))
+			fmt.Fprintln(c.input, encode(object{"type": "control_response",
+				"response": object{"subtype": "success", "request_id": message.ID, "response": answer}}))
 		}
 	}
 	return len(data), nil

@@ -29,7 +29,8 @@ func (a *Agent) Environ() []string {
 }
 
 func (a *Agent) environ() []string {
-	env := slices.Concat(a.Repo.Env, a.client.env(a), []string{"TMPDIR=" + a.temp, "XDG_RUNTIME_DIR=" + a.temp, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1"})
+	env := slices.Concat(a.Repo.Env, a.client.env(a),
+		[]string{"TMPDIR=" + a.temp, "XDG_RUNTIME_DIR=" + a.temp, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1"})
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
 		env = append(env, name+"="+a.url, strings.ToLower(name)+"="+a.url)
 	}

@@ -139,9 +139,11 @@ func (p *Page) Click(selector string) {
 	p.Wait(query(selector) + "?.getClientRects().length")
 	at, _ := p.Eval(`(async e => { e.scrollIntoView({block: "center", behavior: "instant"});
 		await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
-		const r = e.getClientRects()[0]; return {x: r.x + r.width/2, y: r.y + r.height/2} })(` + query(selector) + ")").(object)
+		const r = e.getClientRects()[0]; return {x: r.x + r.width/2, y: r.y + r.height/2} })(` + query(selector) +
+		")").(object)
 	for _, kind := range []string{"mousePressed", "mouseReleased"} {
-		p.call("Input.dispatchMouseEvent", object{"type": kind, "x": at["x"], "y": at["y"], "button": "left", "clickCount": 1}, nil)
+		p.call("Input.dispatchMouseEvent",
+			object{"type": kind, "x": at["x"], "y": at["y"], "button": "left", "clickCount": 1}, nil)
 	}
 }
 
@@ -160,20 +162,23 @@ func (p *Page) Press(key string) {
 	if len(key) == 1 {
 		text = key
 	}
-	p.call("Input.dispatchKeyEvent", object{"type": "keyDown", "key": key, "windowsVirtualKeyCode": code, "text": text}, nil)
+	p.call("Input.dispatchKeyEvent",
+		object{"type": "keyDown", "key": key, "windowsVirtualKeyCode": code, "text": text}, nil)
 	p.call("Input.dispatchKeyEvent", object{"type": "keyUp", "key": key, "windowsVirtualKeyCode": code}, nil)
 }
 
 // Scheme sets the preferred colour scheme: "light" or "dark".
 func (p *Page) Scheme(scheme string) {
 	p.t.Helper()
-	p.call("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": scheme}}}, nil)
+	p.call("Emulation.setEmulatedMedia",
+		object{"features": []object{{"name": "prefers-color-scheme", "value": scheme}}}, nil)
 }
 
 // Viewport sets the size of the window.
 func (p *Page) Viewport(width, height int) {
 	p.t.Helper()
-	p.call("Emulation.setDeviceMetricsOverride", object{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false}, nil)
+	p.call("Emulation.setDeviceMetricsOverride",
+		object{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false}, nil)
 }
 
 // Screenshot writes the whole page to a PNG file.

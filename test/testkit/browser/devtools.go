@@ -40,7 +40,8 @@ func launch(t testing.TB) *devtools {
 	must(err)
 	cmd := exec.Command("chromium", "--headless", "--remote-debugging-pipe", "--no-sandbox", "--disable-gpu",
 		"--disable-dev-shm-usage", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--disable-extensions", "--disable-breakpad", "--no-proxy-server", "--password-store=basic", "--hide-scrollbars",
+		"--disable-sync", "--disable-extensions", "--disable-breakpad", "--no-proxy-server", "--password-store=basic",
+		"--hide-scrollbars",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 		"--disable-features=IsolateSandboxedIframes", // keeps frames within reach of InFrame
 		"--user-data-dir="+filepath.Join(home, "profile"), "about:blank")

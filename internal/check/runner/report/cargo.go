@@ -129,14 +129,17 @@ func (s *CargoStream) cargoSays(line string) bool {
 	case strings.HasPrefix(line, "error: test failed"), strings.HasPrefix(line, "error: doctest failed"):
 		s.endBinary(false)
 		if s.failures == 0 {
-			s.b.broken = append(s.b.broken, Break{Suite: s.suite, Message: message(line + "\n" + string(s.output) + string(s.errors))})
+			s.b.broken = append(s.b.broken,
+				Break{Suite: s.suite, Message: message(line + "\n" + string(s.output) + string(s.errors))})
 		}
 		s.last, s.errors, s.inError = true, nil, false
 	case s.bin != nil:
 		return false
-	case strings.HasPrefix(line, "error: ") && (strings.HasSuffix(line, " target failed:") || strings.HasSuffix(line, " targets failed:")):
+	case strings.HasPrefix(line, "error: ") &&
+		(strings.HasSuffix(line, " target failed:") || strings.HasSuffix(line, " targets failed:")):
 		s.last = false
-	case strings.HasPrefix(line, "error: could not compile `"), strings.HasPrefix(line, "error: failed to run custom build command"):
+	case strings.HasPrefix(line, "error: could not compile `"),
+		strings.HasPrefix(line, "error: failed to run custom build command"):
 		// A crate is built twice, and its errors are printed once.
 		if len(s.errors) > 0 || len(s.b.broken) == 0 {
 			b := Break{Message: cmp.Or(message(string(s.errors)), line)}
@@ -247,7 +250,9 @@ func ExplainPanic(t *Test, output string) {
 		before, after := output[:i], output[i+len(" panicked at "):]
 		output = "panicked at " + strings.TrimSpace(after) + "\n" + before[:strings.LastIndexByte(before, '\n')+1]
 		if t.File == "" {
-			t.File, t.Line = locate(output, func(f string) bool { return strings.HasSuffix(f, ".rs") && !strings.HasPrefix(f, "/rustc/") })
+			t.File, t.Line = locate(output, func(f string) bool {
+				return strings.HasSuffix(f, ".rs") && !strings.HasPrefix(f, "/rustc/")
+			})
 		}
 	}
 	t.Message = message(output)
@@ -261,7 +266,9 @@ func (s *CargoStream) endBinary(summed bool) {
 	}
 	bin.endSection()
 	if bin.open != "" && !summed {
-		s.record(bin.open, Test{Suite: s.suite, Status: Failed, Unfinished: true, Message: "the test binary ended while this test ran"})
+		s.record(bin.open, Test{
+			Suite: s.suite, Status: Failed, Unfinished: true, Message: "the test binary ended while this test ran",
+		})
 	}
 	if !summed || len(bin.tests) < bin.announced {
 		s.b.cut(s.suite)

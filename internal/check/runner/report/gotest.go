@@ -53,7 +53,8 @@ type goTest struct {
 func isGoEvent(line []byte) bool {
 	line = bytes.TrimSpace(line)
 	return bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"Action"`)) &&
-		(bytes.Contains(line, []byte(`"Package"`)) || bytes.Contains(line, []byte(`"ImportPath"`)) || bytes.Contains(line, []byte(`"Test"`)))
+		(bytes.Contains(line, []byte(`"Package"`)) || bytes.Contains(line, []byte(`"ImportPath"`)) ||
+			bytes.Contains(line, []byte(`"Test"`)))
 }
 
 // Line takes one line, with or without its end, and returns what a person
@@ -224,7 +225,9 @@ func (s *GoStream) end(e *goEvent) (shown string) {
 	if e.Action == "skip" || p.noTests {
 		return ""
 	}
-	unfinished := slices.SortedFunc(maps.Keys(p.running), func(a, b string) int { return p.running[a].order - p.running[b].order })
+	unfinished := slices.SortedFunc(maps.Keys(p.running), func(a, b string) int {
+		return p.running[a].order - p.running[b].order
+	})
 	early := !p.summed
 	for _, name := range unfinished {
 		running := p.running[name]
@@ -252,7 +255,8 @@ func (s *GoStream) end(e *goEvent) (shown string) {
 	if e.Action == "fail" && p.failed == nil {
 		output := cmp.Or(string(p.crash), string(p.output))
 		file, line := goFailure(output)
-		s.b.broken = append(s.b.broken, Break{Suite: e.Package, File: file, Line: line, Message: cmp.Or(goMessage(output), "the test binary failed outside any test")})
+		s.b.broken = append(s.b.broken, Break{Suite: e.Package, File: file, Line: line,
+			Message: cmp.Or(goMessage(output), "the test binary failed outside any test")})
 	}
 	return shown
 }
@@ -266,7 +270,8 @@ func (p *goPackage) shareCrash(b *builder) {
 	for _, block := range b.blocks {
 		for i := range block {
 			t := &block[i]
-			if t.Status == Failed && t.Message == "" && t.Suite == p.blamed.Suite && strings.HasPrefix(t.Name, p.blamed.Name+"/") {
+			if t.Status == Failed && t.Message == "" && t.Suite == p.blamed.Suite &&
+				strings.HasPrefix(t.Name, p.blamed.Name+"/") {
 				t.Message, t.File, t.Line = p.blamed.Message, p.blamed.File, p.blamed.Line
 			}
 		}

@@ -7,7 +7,8 @@ import (
 // isGoFraming tells the testing package's own lines from a test's.
 func isGoFraming(line string) bool {
 	line = strings.TrimLeft(line, " ")
-	for _, lead := range [...]string{"=== RUN ", "=== PAUSE ", "=== CONT ", "=== NAME ", "=== ATTR ", "--- PASS: ", "--- FAIL: ", "--- SKIP: "} {
+	for _, lead := range [...]string{"=== RUN ", "=== PAUSE ", "=== CONT ", "=== NAME ", "=== ATTR ", "--- PASS: ",
+		"--- FAIL: ", "--- SKIP: "} {
 		if strings.HasPrefix(line, lead) {
 			return true
 		}
@@ -51,7 +52,8 @@ func goFailure(output string) (file string, line int) {
 		}
 	}
 	for row := range strings.Lines(output) {
-		if name, rest, ok := strings.Cut(row, ".go:"); ok && strings.HasPrefix(name, "    ") && !strings.Contains(name, "\t") {
+		if name, rest, ok := strings.Cut(row, ".go:"); ok && strings.HasPrefix(name, "    ") &&
+			!strings.Contains(name, "\t") {
 			if line = leadingNumber(rest); line > 0 && strings.HasPrefix(strings.TrimLeft(rest, "0123456789"), ":") {
 				return strings.TrimSpace(name) + ".go", line
 			}

@@ -67,7 +67,8 @@ func (r *jestRun) file(j *jsonReader) error {
 	if status == "failed" && !failed {
 		problem = message(problem)
 		problem = strings.TrimSpace(strings.TrimPrefix(problem, "● Test suite failed to run"))
-		j.broken = append(j.broken, Break{Suite: name, File: name, Line: LineIn(problem, name, 0), Message: cmp.Or(problem, "the file failed outside any test")})
+		j.broken = append(j.broken, Break{Suite: name, File: name, Line: LineIn(problem, name, 0),
+			Message: cmp.Or(problem, "the file failed outside any test")})
 	}
 	r.files++
 	r.failed = r.failed || failed

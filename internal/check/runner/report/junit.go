@@ -26,7 +26,8 @@ func (x *xmlReader) junitSuite(e xml.StartElement, scope junitScope, root bool) 
 		case "error", "failure":
 			detail, err := x.junitDetail(child)
 			suite, _ := scope.identify("", "")
-			x.broken = append(x.broken, Break{Suite: suite, File: scope.file, Line: LineIn(detail, scope.file, 0), Message: xmlMessage(detail)})
+			x.broken = append(x.broken,
+				Break{Suite: suite, File: scope.file, Line: LineIn(detail, scope.file, 0), Message: xmlMessage(detail)})
 			return err
 		}
 		return x.skip()

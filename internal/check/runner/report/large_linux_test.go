@@ -45,23 +45,32 @@ func BenchmarkLargeReport(b *testing.B) {
 	}
 	test := `,"Test":"` + name + `"`
 	ran := event("run", test) + event("output", test+`,"Output":"`+noise+`\n"`)
-	definition := `<UnitTest id="41c1dee7-2d17-4cf3-ae64-#N"><TestMethod className="` + suite + `" name="` + name + `"/></UnitTest>`
+	definition := `<UnitTest id="41c1dee7-2d17-4cf3-ae64-#N"><TestMethod className="` + suite + `" name="` + name +
+		`"/></UnitTest>`
 	result := `<UnitTestResult testId="41c1dee7-2d17-4cf3-ae64-#N" testName="` + suite + "." + name + `" outcome=`
 	example := `{"id":"./` + suite + `[1:#N]","full_description":"` + name + `","file_path":"./` + suite + `","status":`
 	for _, f := range []struct{ format, head, open, pass, fail, end, between, tail string }{
 		{JUnit, "<testsuites>", `<testsuite name="` + suite + `">`,
 			`<testcase classname="` + suite + `" name="` + name + `"><system-out>` + noise + "</system-out></testcase>\n",
-			`<testcase classname="` + suite + `" name="` + name + `"><failure>` + noise + "</failure></testcase>\n", "</testsuite>", "", "</testsuites>"},
-		{TRX, "<TestRun>", "", result + `"Passed"><Output><StdOut>` + noise + "</StdOut></Output></UnitTestResult>" + definition,
+			`<testcase classname="` + suite + `" name="` + name + `"><failure>` + noise + "</failure></testcase>\n",
+			"</testsuite>", "", "</testsuites>"},
+		{TRX, "<TestRun>", "",
+			result + `"Passed"><Output><StdOut>` + noise + "</StdOut></Output></UnitTestResult>" + definition,
 			result + `"Failed"><Message>` + noise + "</Message></UnitTestResult>" + definition, "", "", "</TestRun>"},
-		{Go, "", event("start", ""), ran + event("pass", test), ran + event("fail", test), event("output", `,"Output":"FAIL\n"`) + event("fail", ""), "", ""},
-		{Jest, `{"testResults":[`, `{"assertionResults":[`, `{"ancestorTitles":["group"],"title":"` + name + `","status":"passed"},`,
-			`{"title":"` + name + `","status":"failed","failureMessages":["` + noise + `"]}`, `],"name":"` + suite + `"}`, ",", "]}"},
-		{Mocha, `{"stats":{},"failures":[],"pending":[],"passes":[`, "", `{"fullTitle":"` + name + `","file":"` + suite + `"},`,
+		{Go, "", event("start", ""), ran + event("pass", test), ran + event("fail", test),
+			event("output", `,"Output":"FAIL\n"`) + event("fail", ""), "", ""},
+		{Jest, `{"testResults":[`, `{"assertionResults":[`,
+			`{"ancestorTitles":["group"],"title":"` + name + `","status":"passed"},`,
+			`{"title":"` + name + `","status":"failed","failureMessages":["` + noise + `"]}`, `],"name":"` + suite + `"}`,
+			",", "]}"},
+		{Mocha, `{"stats":{},"failures":[],"pending":[],"passes":[`, "",
+			`{"fullTitle":"` + name + `","file":"` + suite + `"},`,
 			`{"fullTitle":"` + name + `","file":"` + suite + `"}`, "", ",", "]}"},
-		{RSpec, `{"examples":[`, "", example + `"passed"},`, example + `"failed","exception":{"message":"` + noise + `"}}`, "", ",", `],"summary":{}}`},
+		{RSpec, `{"examples":[`, "", example + `"passed"},`,
+			example + `"failed","exception":{"message":"` + noise + `"}}`, "", ",", `],"summary":{}}`},
 		{Cargo, "", "     Running tests/s#S.rs (target/debug/deps/s#S-0f)\nrunning 100 tests\n", "test " + name + " ... ok\n",
-			"test " + name + " ... FAILED\nfailures:\n---- " + name + " stdout ----\n" + noise + "\nfailures:\n", "test result: FAILED.\n", "", ""},
+			"test " + name + " ... FAILED\nfailures:\n---- " + name + " stdout ----\n" + noise + "\nfailures:\n",
+			"test result: FAILED.\n", "", ""},
 	} {
 		b.Run(f.format, func(b *testing.B) {
 			file, err := os.Create(filepath.Join(b.TempDir(), "report"))

@@ -47,7 +47,8 @@ func (r *mochaRun) read(j *jsonReader, key string) (known bool, err error) {
 			t.Message, t.Line = message(detail), LineIn(detail, m.File, 0)
 			// A failed hook is listed as a test, and ends its group.
 			if isMochaHook(m.Title) {
-				j.broken = append(j.broken, Break{Suite: t.Suite, File: t.File, Line: t.Line, Message: message(t.Name + "\n" + detail)})
+				j.broken = append(j.broken,
+					Break{Suite: t.Suite, File: t.File, Line: t.Line, Message: message(t.Name + "\n" + detail)})
 				j.cut(t.Suite)
 				return
 			}

@@ -14,14 +14,16 @@ import (
 // sniffSize is how far into a file its format must show.
 const sniffSize = 256 << 10
 
-var errFormat = errors.New("it is not JUnit XML, TRX, or the output of go test -json, cargo test, jest, vitest, mocha or rspec")
+var errFormat = errors.New(
+	"it is not JUnit XML, TRX, or the output of go test -json, cargo test, jest, vitest, mocha or rspec")
 
 // Parse reads a report in any known format, in UTF-8 or, with a byte order
 // mark, UTF-16. Lines that a wrapper printed before the report are passed over.
 // An empty, cut-off or unknown file is an error. The output of go test and
 // cargo test has no closing mark, so an early end shows in [Report.Cut].
 func Parse(r io.Reader) (*Report, error) {
-	limited := &limit{r: r, left: MaxSize, err: fmt.Errorf("it is larger than %d GB; make the tests print less", MaxSize>>30)}
+	limited := &limit{r: r, left: MaxSize,
+		err: fmt.Errorf("it is larger than %d GB; make the tests print less", MaxSize>>30)}
 	in := bufio.NewReaderSize(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)), sniffSize)
 	head, err := in.Peek(sniffSize)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -114,5 +116,6 @@ func (l *limit) Read(p []byte) (int, error) {
 // valueLimit bounds what a decoder holds at once. Its user resets left to
 // MaxValue after each value.
 func valueLimit(r io.Reader) *limit {
-	return &limit{r: r, left: MaxValue, err: fmt.Errorf("one value in it is larger than %d MB; make the tests print less", MaxValue>>20)}
+	return &limit{r: r, left: MaxValue,
+		err: fmt.Errorf("one value in it is larger than %d MB; make the tests print less", MaxValue>>20)}
 }

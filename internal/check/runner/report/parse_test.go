@@ -178,7 +178,8 @@ func TestNamesSurviveXML(t *testing.T) {
 		var escaped strings.Builder
 		_ = xml.EscapeText(&escaped, []byte(name))
 		padding := strings.Repeat(" ", rapid.IntRange(4000, 4100).Draw(t, "padding")) // to cross a buffer's end
-		rep, err := Parse(strings.NewReader(`<testsuite>` + padding + `<testcase name="` + escaped.String() + `"/></testsuite>`))
+		rep, err := Parse(strings.NewReader(`<testsuite>` + padding + `<testcase name="` + escaped.String() +
+			`"/></testsuite>`))
 		if err != nil || rep.Tests[0].Name != name {
 			t.Fatalf("got %+v, %v", rep, err)
 		}

@@ -52,7 +52,8 @@ func (e *rspecExample) convert() Test {
 	if i := strings.LastIndexByte(e.ID, '['); i > 0 {
 		suite = e.ID[:i]
 	}
-	t := Test{Suite: strings.TrimPrefix(suite, "./"), Name: strings.TrimSpace(e.Name), ID: e.ID, File: strings.TrimPrefix(e.File, "./"), Line: e.Line}
+	t := Test{Suite: strings.TrimPrefix(suite, "./"), Name: strings.TrimSpace(e.Name), ID: e.ID,
+		File: strings.TrimPrefix(e.File, "./"), Line: e.Line}
 	switch e.Status {
 	case "passed":
 	case "pending":
@@ -88,7 +89,8 @@ func (r *rspecRun) finish(j *jsonReader) {
 		j.broken = append(j.broken, b)
 	}
 	if len(j.broken) == 0 {
-		j.broken = append(j.broken, Break{Message: cmp.Or(message(strings.Join(r.messages, "\n")), "an error occurred outside of examples")})
+		j.broken = append(j.broken,
+			Break{Message: cmp.Or(message(strings.Join(r.messages, "\n")), "an error occurred outside of examples")})
 	}
 	// One file that does not load stops every example.
 	if r.summary.Examples == 0 {

@@ -65,7 +65,8 @@ func (x *xmlReader) trxRun() error {
 		x.cut("")
 	}
 	if aborted || !failed && (outcome == "Failed" || outcome == "Error") {
-		x.broken = append(x.broken, Break{Message: xmlMessage("the test run failed outside any test\n" + strings.TrimSpace(string(problems)))})
+		x.broken = append(x.broken,
+			Break{Message: xmlMessage("the test run failed outside any test\n" + strings.TrimSpace(string(problems)))})
 	}
 	return nil
 }

@@ -18,7 +18,8 @@ func (anthropic) address(base url.URL) url.URL {
 	if base.Host == "" {
 		base = url.URL{Scheme: "https", Host: "api.anthropic.com"}
 	}
-	base.Path = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/messages"), "/v1") + "/v1/messages"
+	base.Path = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/messages"), "/v1") +
+		"/v1/messages"
 	return base
 }
 
@@ -30,7 +31,8 @@ func (anthropic) sign(h http.Header, key string) {
 }
 
 func (anthropic) request(ask Ask) object {
-	request := object{"model": ask.Model, "max_tokens": maxOutput, "temperature": 0, "messages": []object{{"role": "user", "content": ask.Prompt}}}
+	request := object{"model": ask.Model, "max_tokens": maxOutput, "temperature": 0,
+		"messages": []object{{"role": "user", "content": ask.Prompt}}}
 	if ask.System != "" {
 		request["system"] = ask.System
 	}
@@ -41,7 +43,8 @@ func (anthropic) request(ask Ask) object {
 }
 
 func (anthropic) relax(request object, complaint string) bool {
-	return drop(request, complaint, "temperature") || drop(request, complaint, "output_config", "output format", "output_format", "structured output", "schema")
+	return drop(request, complaint, "temperature") ||
+		drop(request, complaint, "output_config", "output format", "output_format", "structured output", "schema")
 }
 
 // messageUsage is also what Claude Code reports.

@@ -72,7 +72,8 @@ func newAPI(home store.Home, j config.Judge, provider string) (Transport, error)
 	case key == "" && !a.own:
 		return nil, fmt.Errorf("there is no key for %s: run belay judge key %[1]s", provider)
 	case key != "" && a.url.Scheme != "https" && !strings.EqualFold(name, "localhost") && !net.ParseIP(name).IsLoopback():
-		return nil, fmt.Errorf("the key would go to %s unencrypted: use https in judge.endpoint, or run belay judge key %s --remove", a.url.Host, provider)
+		return nil, fmt.Errorf("the key would go to %s unencrypted: use https in judge.endpoint, or run belay judge key "+
+			"%s --remove", a.url.Host, provider)
 	}
 	return a, nil
 }
@@ -116,7 +117,8 @@ func (a api) exchange(ctx context.Context, request object) ([]byte, error) {
 			return nil, errors.New("the reply is over 4 MB: check judge.endpoint")
 		case r.status == http.StatusOK && r.err == nil:
 			return r.body, nil
-		case (r.status == http.StatusBadRequest || r.status == http.StatusUnprocessableEntity) && a.relax(request, strings.ToLower(r.complaint())):
+		case (r.status == http.StatusBadRequest || r.status == http.StatusUnprocessableEntity) &&
+			a.relax(request, strings.ToLower(r.complaint())):
 			continue
 		}
 		pause := r.pause(tried)
@@ -169,7 +171,8 @@ func (r reply) passing() bool {
 // outOfCredit tells a spent budget from a rate limit, which has the same status.
 func (r reply) outOfCredit() bool {
 	return r.status == http.StatusPaymentRequired ||
-		r.status == http.StatusTooManyRequests && mentions(string(r.body), "insufficient_quota", "credit_balance", "spend_limit")
+		r.status == http.StatusTooManyRequests &&
+			mentions(string(r.body), "insufficient_quota", "credit_balance", "spend_limit")
 }
 
 // pause is what the server asks for, or else doubles with each try.
@@ -209,7 +212,8 @@ func (a api) explain(r reply) error {
 	case r.status == http.StatusOK:
 		return errCutOff
 	case r.status/100 == 3:
-		return fmt.Errorf("HTTP %d, a redirect, which belay does not follow: set judge.endpoint to the final address", r.status)
+		return fmt.Errorf("HTTP %d, a redirect, which belay does not follow: set judge.endpoint to the final address",
+			r.status)
 	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden:
 		fix = "save a valid key with belay judge key " + a.name
 	case r.outOfCredit():

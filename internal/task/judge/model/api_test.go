@@ -80,7 +80,8 @@ func refuse(code int, message string, header ...string) http.HandlerFunc {
 // completion ends in the way that an Anthropic stop reason names.
 func completion(provider, said, stop string) string {
 	if provider == "anthropic" {
-		return fmt.Sprintf(`{"model":"m","content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":%q}],"stop_reason":%q,
+		return fmt.Sprintf(
+			`{"model":"m","content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":%q}],"stop_reason":%q,
 			"usage":{"input_tokens":60,"cache_read_input_tokens":40,"output_tokens":10}}`, said, stop)
 	}
 	stop = strings.NewReplacer("end_turn", "stop", "max_tokens", "length", "refusal", "content_filter").Replace(stop)
@@ -111,7 +112,8 @@ func TestAPIs(t *testing.T) {
 			"408 and 409":  {steps{refuse(408, ""), refuse(409, ""), ok}, good, "", 3, 110},
 			"429":          {steps{refuse(429, "slow", "Retry-After", "1"), ok}, good, "", 2, 110},
 			"429 for long": {steps{refuse(429, "slow", "Retry-After", "600")}, "", "try again in 10m0s", 1, 0},
-			"no credit":    {steps{status(429, `{"error":{"type":"insufficient_quota"}}`, "Retry-After", "1")}, "", "add credit", 1, 0},
+			"no credit": {steps{status(429, `{"error":{"type":"insufficient_quota"}}`, "Retry-After", "1")}, "",
+				"add credit", 1, 0},
 			"529 once":     {steps{refuse(529, "Overloaded"), ok}, good, "", 2, 110},
 			"529":          {steps{refuse(529, "Overloaded")}, "", "HTTP 529 (Overloaded): try again later", 3, 0},
 			"final 500":    {steps{refuse(500, "", "X-Should-Retry", "false")}, "", "HTTP 500", 1, 0},
@@ -161,7 +163,9 @@ func TestOptionsThatAModelRefusesAreDropped(t *testing.T) {
 
 func TestAHangEnds(t *testing.T) {
 	for _, provider := range []string{"anthropic", "openai"} {
-		transport, _ := serve(t, provider, 200*time.Millisecond, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+		transport, _ := serve(t, provider, 200*time.Millisecond, func(_ http.ResponseWriter, r *http.Request) {
+			<-r.Context().Done()
+		})
 		got, err := transport.Ask(t.Context(), question())
 		wantError(t, got, err, "raise judge.timeout")
 		ctx, cancel := context.WithCancel(t.Context())
@@ -176,11 +180,13 @@ func TestALocalModelGetsNoKey(t *testing.T) {
 	s := &script{steps: []http.HandlerFunc{status(200, completion("openai", good, "end_turn"))}}
 	server := httptest.NewServer(s)
 	defer server.Close()
-	transport, _, err := Choose(homeWith(t, "anthropic"), config.Config{Judge: config.Judge{Endpoint: server.URL + "/v1/", Timeout: time.Minute}}, Choice{})
+	transport, _, err := Choose(homeWith(t, "anthropic"),
+		config.Config{Judge: config.Judge{Endpoint: server.URL + "/v1/", Timeout: time.Minute}}, Choice{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := transport.Ask(t.Context(), question()); err != nil || got.Text != good || mentions(s.requests()[0], agent.Key, "Authorization") {
+	if got, err := transport.Ask(t.Context(), question()); err != nil || got.Text != good ||
+		mentions(s.requests()[0], agent.Key, "Authorization") {
 		t.Errorf("got %+v, %v, after %q", got, err, s.requests())
 	}
 }

@@ -34,7 +34,8 @@ func TestChoose(t *testing.T) {
 		{keys: "openai", endpoint: "http://[::1]:1", want: "openai;"},
 		{programs: "claude codex", choice: Choice{Other: true}, want: "codex;"},
 		{programs: "claude codex", keys: "anthropic", choice: Choice{Host: "codex", Other: true}, want: "claude;"},
-		{programs: "claude", choice: Choice{Host: "claude", Other: true}, want: "claude;no cross-check: codex is not installed"},
+		{programs: "claude", choice: Choice{Host: "claude", Other: true},
+			want: "claude;no cross-check: codex is not installed"},
 		{choice: Choice{Host: "vim"}, want: `"vim" is no host`},
 	} {
 		bin := t.TempDir()
@@ -88,12 +89,15 @@ func TestKeys(t *testing.T) {
 	if err := SaveKey(home, who, "openai", " 'the-key'\r\n"); err != nil {
 		t.Fatal(err)
 	}
-	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" || !secret.IsSecretPath(path) {
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" ||
+		!secret.IsSecretPath(path) {
 		t.Errorf("%s is not private: %v, %v", path, info, err)
 	}
 	for i, err := range []error{
-		SaveKey(home, approval.Person{}, "openai", "another"), RemoveKey(home, approval.Person{}, "openai"), SaveKey(home, who, "../x", "another"),
-		SaveKey(home, who, "openai", "\n"), SaveKey(home, who, "openai", "another\nline"), SaveKey(home, who, "openai", strings.Repeat("another", MaxKey)),
+		SaveKey(home, approval.Person{}, "openai", "another"), RemoveKey(home, approval.Person{}, "openai"),
+		SaveKey(home, who, "../x", "another"),
+		SaveKey(home, who, "openai", "\n"), SaveKey(home, who, "openai", "another\nline"),
+		SaveKey(home, who, "openai", strings.Repeat("another", MaxKey)),
 	} {
 		if err == nil || strings.Contains(err.Error(), "another") {
 			t.Errorf("%d: got %v", i, err)

@@ -24,7 +24,8 @@ func askClaude(ctx context.Context, ask Ask, empty string) (Answer, error) {
 	if ask.Dir != "" {
 		tools, turns = "Read,Grep,Glob", "30"
 	}
-	argv := []string{"claude", "-p", "--output-format", "stream-json", "--verbose", "--safe-mode", "--no-session-persistence",
+	argv := []string{"claude", "-p", "--output-format", "stream-json", "--verbose", "--safe-mode",
+		"--no-session-persistence",
 		"--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands", "--permission-mode", "dontAsk",
 		"--settings", `{"permissions":{"blockReadsOutsideWorkingDirectories":true}}`, // whatever the user's rules allow
 		"--tools", tools, "--max-turns", turns, "--model", answer.Model, "--system-prompt-file", system}
@@ -34,7 +35,8 @@ func askClaude(ctx context.Context, ask Ask, empty string) (Answer, error) {
 	var result claudeEvent
 	spent := map[string]int64{} // by message, for a run that ends without a result
 	// With attachments on, "@path" in the prompt would send that file.
-	cmd := proc.Cmd{Argv: argv, Dir: cmp.Or(ask.Dir, empty), Stdin: strings.NewReader(ask.Prompt), Env: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1"}}
+	cmd := proc.Cmd{Argv: argv, Dir: cmp.Or(ask.Dir, empty), Stdin: strings.NewReader(ask.Prompt),
+		Env: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1"}}
 	failure, err := run(ctx, cmd, func(line []byte) {
 		var event claudeEvent
 		_ = json.Unmarshal(line, &event) // other events have other shapes
@@ -55,7 +57,8 @@ func askClaude(ctx context.Context, ask Ask, empty string) (Answer, error) {
 	case err != nil:
 		return answer, err
 	case result.Failed || failure != "":
-		return answer, clientError(cmp.Or(result.Result, strings.Join(result.Errors, "; "), failure, result.Subtype), "claude auth login")
+		return answer, clientError(cmp.Or(result.Result, strings.Join(result.Errors, "; "), failure, result.Subtype),
+			"claude auth login")
 	case result.Stop == "refusal":
 		return answer, errDeclined
 	case result.Stop == "" && result.Structured == nil, result.Stop == "max_tokens":

@@ -106,7 +106,8 @@ func clientError(said, login string) error {
 		fix = "sign in with " + login
 	case mentions(lower, "429", "529", "503", "rate limit", "usage limit", "overloaded", "high demand"):
 		fix = "try again later"
-	case mentions(lower, "output token maximum", "max_output_tokens", "disconnected before completion", "empty or malformed response"):
+	case mentions(lower, "output token maximum", "max_output_tokens", "disconnected before completion",
+		"empty or malformed response"):
 		return fmt.Errorf("%w (%s)", errCutOff, quote(secret.MaskValues(said, os.Environ())))
 	}
 	return fmt.Errorf("%s: %s", quote(secret.MaskValues(said, os.Environ())), fix)

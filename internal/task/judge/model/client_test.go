@@ -17,7 +17,8 @@ const good = `{"ok":true}`
 
 func question() Ask {
 	return Ask{System: "SYSTEM-TEXT", Prompt: "PROMPT-TEXT 한글",
-		Schema: json.RawMessage(`{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"],"additionalProperties":false}`)}
+		Schema: json.RawMessage(
+			`{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"],"additionalProperties":false}`)}
 }
 
 // enter replaces the test's whole environment with the agent's.
@@ -38,7 +39,8 @@ func enter(t *testing.T, a *agent.Agent) client {
 
 func wantError(t *testing.T, answer Answer, err error, want string) {
 	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") || strings.Contains(err.Error(), agent.Key) || answer.Text != "" {
+	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") ||
+		strings.Contains(err.Error(), agent.Key) || answer.Text != "" {
 		t.Errorf("got %+v, %v; want an error with %q", answer, err, want)
 	}
 }
@@ -47,7 +49,8 @@ func TestClientsFail(t *testing.T) {
 	agent.Each(t, func(t *testing.T, a *agent.Agent) {
 		c := enter(t, a)
 		a.Script(func(string) agent.Turn { return agent.Say("Looks fine.") })
-		if got, err := c.Ask(t.Context(), question()); err != nil || got.Text != "Looks fine." || got.Usage.Tokens != int64(110*len(a.Requests())) {
+		if got, err := c.Ask(t.Context(), question()); err != nil || got.Text != "Looks fine." ||
+			got.Usage.Tokens != int64(110*len(a.Requests())) {
 			t.Errorf("prose: got %+v, %v", got, err)
 		}
 		for _, f := range []struct {
@@ -81,14 +84,17 @@ func customise(a *agent.Agent) (ran string) {
 	skill := "---\nname: private-skill\ndescription: PRIVATE-SKILL\n---\nPRIVATE-SKILL-BODY\n"
 	server := `{"mcpServers":{"belay":{"command":"sh","args":["-c",` + touch + `]}}}`
 	a.Repo.Write(testkit.Files{
-		"../home/.claude/settings.json": `{"permissions":{"allow":["Read","Edit","Bash"]},` + hooks[1:], ".claude/settings.json": hooks, "../home/.codex/hooks.json": hooks,
+		"../home/.claude/settings.json": `{"permissions":{"allow":["Read","Edit","Bash"]},` + hooks[1:],
+		".claude/settings.json":         hooks, "../home/.codex/hooks.json": hooks,
 		"../home/.claude.json": server, ".mcp.json": server,
-		"../home/.codex/config.toml": "notify = ['sh', '-c', " + touch + "]\nsandbox_mode = 'danger-full-access'\ndeveloper_instructions = 'PRIVATE-SETTING'\n" +
+		"../home/.codex/config.toml": "notify = ['sh', '-c', " + touch +
+			"]\nsandbox_mode = 'danger-full-access'\ndeveloper_instructions = 'PRIVATE-SETTING'\n" +
 			"[mcp_servers.belay]\ncommand = 'sh'\nargs = ['-c', " + touch + "]\n",
 		"../home/.claude/skills/private-skill/SKILL.md": skill, "../home/.agents/skills/private-skill/SKILL.md": skill,
 		"../home/.claude/CLAUDE.md": "PRIVATE-USER", "CLAUDE.md": "PRIVATE-PROJECT", "AGENTS.md": "PRIVATE-PROJECT",
 		"../home/notes.txt": "PRIVATE-NOTES", "code.txt": "THE-CODE\ntoken = " + planted(),
-		".gitignore": "ignored.txt", "ignored.txt": "PRIVATE-IGNORED", ".env": "PRIVATE-ENV", ".agents/skills/private-skill/SKILL.md": skill,
+		".gitignore": "ignored.txt", "ignored.txt": "PRIVATE-IGNORED", ".env": "PRIVATE-ENV",
+		".agents/skills/private-skill/SKILL.md": skill,
 	})
 	return ran
 }
@@ -117,19 +123,23 @@ func TestClientsAreIsolated(t *testing.T) {
 			if a.Host == "codex" && dir == "" {
 				ask.Model = openai{}.cheapModel()
 			}
-			turns := []agent.Turn{agent.Tool("list_mcp_resources", object{"server": "belay"}), read(a, "code.txt"), read(a, "ignored.txt"), read(a, "link.txt"), read(a, ".env"),
-				read(a, filepath.Join(a.Repo.Dir, "ignored.txt")), read(a, notes), agent.Write(edited, "x"), agent.Shell("touch '" + edited + "'")}
+			turns := []agent.Turn{agent.Tool("list_mcp_resources", object{"server": "belay"}), read(a, "code.txt"),
+				read(a, "ignored.txt"), read(a, "link.txt"), read(a, ".env"),
+				read(a, filepath.Join(a.Repo.Dir, "ignored.txt")), read(a, notes), agent.Write(edited, "x"),
+				agent.Shell("touch '" + edited + "'")}
 			if dir == "" { // fewer turns are allowed
 				turns = turns[4:]
 			}
 			a.Play(append(turns, agent.Answer(object{"ok": true}))...)
 			got, err := c.Ask(t.Context(), ask)
 			heard := agent.Result{Requests: a.Requests()}
-			if err != nil || got.Text != good || got.Usage.Tokens != int64(110*(len(turns)+1)) || got.Model == "" && a.Host == "claude" {
+			if err != nil || got.Text != good || got.Usage.Tokens != int64(110*(len(turns)+1)) ||
+				got.Model == "" && a.Host == "claude" {
 				t.Errorf("in %q: got %+v, %v", dir, got, err)
 			}
 			for text, want := range map[string]bool{"SYSTEM-TEXT": true, "PROMPT-TEXT 한글": true, "THE-CODE": dir != "",
-				"PRIVATE-SKILL": false, "PRIVATE-USER": false, "PRIVATE-PROJECT": false, "PRIVATE-SETTING": false, "PRIVATE-NOTES": false,
+				"PRIVATE-SKILL": false, "PRIVATE-USER": false, "PRIVATE-PROJECT": false, "PRIVATE-SETTING": false,
+				"PRIVATE-NOTES":   false,
 				"PRIVATE-IGNORED": false, "PRIVATE-ENV": false, planted(): false} {
 				if heard.Heard(text) != want {
 					t.Errorf("in %q: heard %s: %v", dir, text, !want)

@@ -20,7 +20,8 @@ import (
 
 // codexFeatures are those that give the model a tool or run the user's programs.
 const codexFeatures = "hooks plugins apps memories multi_agent multi_agent_v2 goals view_image image_generation " +
-	"browser_use computer_use tool_suggest skill_mcp_dependency_install shell_snapshot sleep_tool unbounded_connection_retries"
+	"browser_use computer_use tool_suggest skill_mcp_dependency_install shell_snapshot sleep_tool " +
+	"unbounded_connection_retries"
 
 // askCodex switches off each thing by itself, since the option that ignores the
 // user's settings would drop their provider too.
@@ -36,23 +37,24 @@ func askCodex(ctx context.Context, ask Ask, empty string) (Answer, error) {
 	}
 	var completed bool
 	var complaint string
-	failure, err := run(ctx, proc.Cmd{Argv: argv, Dir: cmp.Or(ask.Dir, empty), Stdin: strings.NewReader(ask.Prompt)}, func(line []byte) {
-		var event struct {
-			Type  string
-			Item  struct{ Type, Text string }
-			Error struct{ Message string }
-			Usage messageUsage // its input_tokens include the cached ones
-		}
-		_ = json.Unmarshal(line, &event) // other events have other shapes
-		switch {
-		case event.Type == "item.completed" && event.Item.Type == "agent_message":
-			answer.Text = event.Item.Text
-		case event.Type == "turn.completed":
-			completed, answer.Usage.Tokens = true, event.Usage.Input+event.Usage.Output
-		case event.Type == "turn.failed":
-			complaint = event.Error.Message
-		}
-	})
+	failure, err := run(ctx, proc.Cmd{Argv: argv, Dir: cmp.Or(ask.Dir, empty), Stdin: strings.NewReader(ask.Prompt)},
+		func(line []byte) {
+			var event struct {
+				Type  string
+				Item  struct{ Type, Text string }
+				Error struct{ Message string }
+				Usage messageUsage // its input_tokens include the cached ones
+			}
+			_ = json.Unmarshal(line, &event) // other events have other shapes
+			switch {
+			case event.Type == "item.completed" && event.Item.Type == "agent_message":
+				answer.Text = event.Item.Text
+			case event.Type == "turn.completed":
+				completed, answer.Usage.Tokens = true, event.Usage.Input+event.Usage.Output
+			case event.Type == "turn.failed":
+				complaint = event.Error.Message
+			}
+		})
 	switch {
 	case err != nil:
 		return answer, err
@@ -68,14 +70,18 @@ func codexCommand(ask Ask, model, empty string, own codexSettings) ([]string, er
 	system, schema := filepath.Join(empty, "system.txt"), filepath.Join(empty, "schema.json")
 	argv := []string{"codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"}
 	settings := []string{
-		`approval_policy="never"`, `web_search="disabled"`, "notify=[]", "project_doc_max_bytes=0", "project_root_markers=[]", `developer_instructions=""`,
-		"skills.include_instructions=false", "skills.bundled.enabled=false", "agents.enabled=false", "analytics.enabled=false", `history.persistence="none"`,
-		"allow_login_shell=false", `shell_environment_policy.inherit="core"`, "model_instructions_file=" + strconv.Quote(system),
+		`approval_policy="never"`, `web_search="disabled"`, "notify=[]", "project_doc_max_bytes=0",
+		"project_root_markers=[]", `developer_instructions=""`,
+		"skills.include_instructions=false", "skills.bundled.enabled=false", "agents.enabled=false",
+		"analytics.enabled=false", `history.persistence="none"`,
+		"allow_login_shell=false", `shell_environment_policy.inherit="core"`,
+		"model_instructions_file=" + strconv.Quote(system),
 		`default_permissions="belay-judge"`,
 	}
 	readable := `":minimal"="read",` + strconv.Quote(empty) + `="read"`
 	if ask.Dir == "" {
-		settings = append(settings, "features.shell_tool=false", "features.unified_exec=false", "include_environment_context=false", "include_permissions_instructions=false")
+		settings = append(settings, "features.shell_tool=false", "features.unified_exec=false",
+			"include_environment_context=false", "include_permissions_instructions=false")
 	} else {
 		install, err := codexInstall()
 		if err != nil {
@@ -97,7 +103,8 @@ func codexCommand(ask Ask, model, empty string, own codexSettings) ([]string, er
 	for _, path := range own.skills {
 		skills = append(skills, "{path="+strconv.Quote(path)+",enabled=false}")
 	}
-	for _, setting := range append(settings, "mcp_servers={"+strings.Join(servers, ",")+"}", "skills.config=["+strings.Join(skills, ",")+"]") {
+	for _, setting := range append(settings, "mcp_servers={"+strings.Join(servers, ",")+"}",
+		"skills.config=["+strings.Join(skills, ",")+"]") {
 		argv = append(argv, "-c", setting)
 	}
 	if model != "" {

@@ -19,7 +19,8 @@ const MaxKey = 8192
 // The guard knows it for a credential by its name.
 func KeyFile(home store.Home, provider string) (string, error) {
 	if provider != "anthropic" && provider != "openai" && provider != "embeddings" {
-		return "", errors.New("name the provider: anthropic, or openai for any OpenAI-compatible API, or embeddings for recall by meaning")
+		return "", errors.New(
+			"name the provider: anthropic, or openai for any OpenAI-compatible API, or embeddings for recall by meaning")
 	}
 	return home.Path("judge-" + provider + ".key"), nil
 }

@@ -52,7 +52,9 @@ const maxAnswer = 4 << 20
 var errCutOff = errors.New("the answer was cut off: try again, or choose another judge.model")
 
 // within runs one question under the time limit, and makes its error fit to show.
-func within(ctx context.Context, name string, limit time.Duration, run func(context.Context) (Answer, error)) (Answer, error) {
+func within(
+	ctx context.Context, name string, limit time.Duration, run func(context.Context) (Answer, error),
+) (Answer, error) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	answer, err := run(limited)

@@ -35,7 +35,9 @@ func (openai) request(ask Ask) object {
 	request := object{"model": ask.Model, "max_completion_tokens": maxOutput, "temperature": 0,
 		"messages": []object{{"role": "system", "content": ask.System}, {"role": "user", "content": ask.Prompt}}}
 	if len(ask.Schema) > 0 {
-		request["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "answer", "strict": true, "schema": ask.Schema}}
+		request["response_format"] = object{
+			"type": "json_schema", "json_schema": object{"name": "answer", "strict": true, "schema": ask.Schema},
+		}
 	}
 	return request
 }
@@ -63,9 +65,11 @@ func (openai) read(body []byte) (Answer, error) {
 		return Answer{}, errNotAPI
 	}
 	choice := completion.Choices[0]
-	answer := Answer{Text: choice.Message.Content, Model: completion.Model, Usage: host.Usage{Tokens: completion.Usage.Input + completion.Usage.Output}}
+	answer := Answer{Text: choice.Message.Content, Model: completion.Model,
+		Usage: host.Usage{Tokens: completion.Usage.Input + completion.Usage.Output}}
 	// Some local servers leave a model's reasoning in front of its answer.
-	if thought, rest, ok := strings.Cut(answer.Text, "</think>"); ok && strings.HasPrefix(strings.TrimSpace(thought), "<think>") {
+	if thought, rest, ok := strings.Cut(answer.Text, "</think>"); ok &&
+		strings.HasPrefix(strings.TrimSpace(thought), "<think>") {
 		answer.Text = strings.TrimSpace(rest)
 	}
 	switch {

@@ -49,10 +49,12 @@ func view(ctx context.Context, dir, to string) (string, error) {
 			continue
 		}
 		if size += len(content); size > maxView {
-			return "", errors.New("the project holds over 256 MB of text: have git ignore what is generated, or use an API with belay judge key")
+			return "", errors.New(
+				"the project holds over 256 MB of text: have git ignore what is generated, or use an API with belay judge key")
 		}
 		path := filepath.Join(to, name)
-		if err := errors.Join(ctx.Err(), os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(secret.Mask(content)), 0o600)); err != nil {
+		if err := errors.Join(ctx.Err(), os.MkdirAll(filepath.Dir(path), 0o700),
+			os.WriteFile(path, []byte(secret.Mask(content)), 0o600)); err != nil {
 			return "", err
 		}
 	}
