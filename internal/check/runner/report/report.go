@@ -64,6 +64,11 @@ type Test struct {
 	Status     Status
 	Flaky      bool // passed on the runner's own retry
 	Unfinished bool // started and got no result; counts as Failed
+
+	// Faults is how many separate failures the test reported, in a runner that
+	// lets a test go on after one. It is 0 where that is not known. What a test
+	// only logs or prints never adds to it.
+	Faults int `json:",omitempty"`
 }
 
 // A Break is a package or file that did not build or load, or that failed
