@@ -41,7 +41,7 @@ func (r executor) inCopy(ctx context.Context, tree git.Tree, check runner.Check,
 	if err != nil {
 		return nil, err
 	}
-	copied, err := basecopy.Prepare(ctx, r.project.Repo, r.trees, tree, dir)
+	copied, err := basecopy.Prepare(ctx, r.project.Repo, r.trees, tree, dir, basecopy.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -32,26 +32,25 @@ type Copy struct {
 // which is how far up a path to a sibling project may go.
 const keptParents = 3
 
+// Options adjust what a copy holds.
+type Options struct {
+	// Withhold, if set, picks the borrowed files that the copy must not get.
+	Withhold func(file Borrowed) bool
+}
+
 // Prepare makes a copy of t under dir, reusing what an earlier call left there.
 // Dir belongs to one worktree, and the caller must keep others out of it until
 // Release.
-func Prepare(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir string) (*Copy, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
+func Prepare(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir string, opts Options) (*Copy, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+	p, err := planCopy(ctx, repo, s, t, dir)
+	if err != nil {
 		return nil, err
 	}
-	p := newPlan(repo.Root, dir)
-	if within(repo.Root, p.base) {
-		return nil, i18n.Errorf("%s is itself a scratch copy; set BELAY_HOME to another folder", repo.Root)
-	}
-	if err := p.gather(ctx, s, t); err != nil {
-		return nil, fmt.Errorf("planning the scratch copy: %w", err)
+	if opts.Withhold != nil {
+		p.withhold(opts.Withhold)
 	}
 	c := &Copy{Root: p.root, base: p.base, secrets: p.secrets}
 	if err = p.sync(ctx, s, t); err == nil {
@@ -61,10 +60,26 @@ func Prepare(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir 
 		c.Env, err = p.environment(os.Environ())
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("making the scratch copy in %s: %w", dir, err), c.Release())
+		return nil, errors.Join(fmt.Errorf("making the scratch copy in %s: %w", p.dir, err), c.Release())
 	}
 	c.Skipped = p.skipped
 	return c, nil
+}
+
+// planCopy decides what a copy of t under dir holds, and writes nothing.
+func planCopy(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir string) (*plan, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	p := newPlan(repo.Root, realPath(dir))
+	if within(repo.Root, p.base) {
+		return nil, i18n.Errorf("%s is itself a scratch copy; set BELAY_HOME to another folder", repo.Root)
+	}
+	if err := p.gather(ctx, s, t); err != nil {
+		return nil, fmt.Errorf("planning the scratch copy: %w", err)
+	}
+	return p, nil
 }
 
 // Release removes the secret files that were copied from the working tree.

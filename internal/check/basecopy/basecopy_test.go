@@ -39,8 +39,10 @@ func newFixture(t *testing.T, committed files) *fixture {
 
 func (f *fixture) snapshot() git.Tree { return must(f.store.Snapshot(f.t.Context())) }
 
+func (f *fixture) copyDir() string { return filepath.Join(f.Home, "scratch copy") }
+
 func (f *fixture) prepare(tree git.Tree) *Copy {
-	return must(Prepare(f.t.Context(), f.repo, f.store, tree, filepath.Join(f.Home, "scratch copy")))
+	return must(Prepare(f.t.Context(), f.repo, f.store, tree, f.copyDir(), Options{}))
 }
 
 // expect runs a script in the copy and compares the words that it prints.

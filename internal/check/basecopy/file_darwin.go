@@ -11,6 +11,8 @@ import (
 
 func changeTime(info fs.FileInfo) int64 { return info.Sys().(*syscall.Stat_t).Ctimespec.Nano() }
 
+func isHardLinked(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink > 1 }
+
 // cloneFile shares the blocks within one APFS volume, and copies otherwise.
 func cloneFile(from, to string, perm fs.FileMode) error {
 	if unix.Clonefile(from, to, 0) != nil {

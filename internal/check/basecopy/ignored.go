@@ -58,7 +58,7 @@ func (w *walker) commit(ctx context.Context, from string) error {
 			w.addFile(f.to, f.from, f.info, f.installed)
 		default:
 			if target, err := os.Readlink(f.from); err == nil {
-				w.addLink(f.to, f.from, target)
+				w.addLink(f.to, f.from, target, &item{from: f.from, info: f.info, installed: f.installed})
 			}
 		}
 	}

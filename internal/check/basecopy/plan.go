@@ -11,10 +11,11 @@ import (
 	"github.com/belay/belay/internal/project/git"
 )
 
-// item is a file or link that the copy should hold. One of name, from and link is set.
+// item is a file or link that the copy should hold. It comes from the tree,
+// or is borrowed from the disk.
 type item struct {
-	name    string // path in the tree
-	from    string // file to copy
+	name    string // path in the tree, of a file that is not a link
+	from    string // path on disk of what is borrowed
 	link    string // where the link points
 	version string // changes whenever the content may
 
@@ -147,7 +148,7 @@ func (p *plan) addTree(ctx context.Context, s *git.Store, t git.Tree) (map[strin
 				return nil, err
 			}
 		case e.IsLink():
-			p.addLink(to, from, string(blobs[e.ID]))
+			p.addLink(to, from, string(blobs[e.ID]), new(item))
 		default:
 			p.add(to, &item{name: name, version: e.Mode + e.ID})
 			if isManifest(name) {

@@ -119,8 +119,8 @@ type pendingLink struct {
 	from, to, target string
 }
 
-func (p *plan) addLink(to, from, target string) {
-	if it := new(item); p.add(to, it) {
+func (p *plan) addLink(to, from, target string, it *item) {
+	if p.add(to, it) {
 		p.links = append(p.links, pendingLink{it, from, to, target})
 	}
 }

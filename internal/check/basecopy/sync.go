@@ -59,7 +59,7 @@ func (p *plan) sync(ctx context.Context, s *git.Store, t git.Tree) error {
 	for _, path := range missing {
 		it := p.items[path]
 		err := errors.Join(ctx.Err(), p.write(path, it))
-		if it.from != "" && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) {
+		if it.from != "" && it.link == "" && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) {
 			p.skip(it.from)
 			continue
 		} else if err != nil {
