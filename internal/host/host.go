@@ -4,10 +4,7 @@
 // them.
 package host
 
-import (
-	"encoding/json"
-	"time"
-)
+import "time"
 
 // Kind is the moment in a session that an event reports.
 type Kind uint8
@@ -41,43 +38,6 @@ type Event struct {
 	Busy        bool // at a Stop, a subagent is still at work
 	Idle        bool // at a Stop, the host says that none of its background tasks is left
 	Tool        Tool
-}
-
-// ToolKind is what a tool can do.
-type ToolKind uint8
-
-// The kinds of tool. An OtherTool does not write to the project.
-const (
-	OtherTool ToolKind = iota
-	Shell
-	PowerShell
-	Edit
-	Read
-	Fetch
-	MCP
-	Subagent
-)
-
-// Tool is the call that a BeforeTool or AfterTool event is about.
-type Tool struct {
-	ID, Name   string
-	Kind       ToolKind
-	Command    string // of a Shell or PowerShell call
-	Background bool   // the work goes on after AfterTool
-	Failed     bool   // false proves nothing: Codex never reports a failure
-	Files      []File
-	// Input and Response share memory with the payload. The Response of a
-	// failed call is its error text, as a JSON string.
-	Input, Response json.RawMessage
-}
-
-// File is one file that a tool reads or changes. A move is two: the old path
-// Deleted, and the new one.
-type File struct {
-	Path           string // absolute
-	Added, Removed string
-	Whole          bool // Added is the whole new content
-	Deleted        bool
 }
 
 // Reply is belay's answer to an event. The zero Reply has no opinion.

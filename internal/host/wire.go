@@ -61,6 +61,9 @@ func DecodeCommon(payload []byte) (Event, error) {
 	if strings.HasPrefix(e.Tool.Name, "mcp__") {
 		e.Tool.Kind = MCP
 	}
+	if name, own := strings.CutPrefix(e.Tool.Name, "mcp__"+ServerName+"__"); own {
+		e.Tool.Own, e.Tool.OwnName = true, name
+	}
 	return e, nil
 }
 

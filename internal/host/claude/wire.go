@@ -14,6 +14,7 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 		return e, err
 	}
 	t := &e.Tool
+	t.ReadsOnly = readsOnly(t.Name)
 	switch e.Name {
 	case "PreSkillShellCommand":
 		e.Kind = host.BeforeTool
@@ -37,6 +38,9 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 	case "Agent", "Task":
 		t.Kind, t.Background = host.Subagent, true // unless the input says otherwise
 	default:
+		if !t.ReadsOnly {
+			t.Paths = host.PathsIn(t.Input)
+		}
 		return e, nil
 	}
 	file := host.File{Whole: t.Name == "Write"}

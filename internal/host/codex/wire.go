@@ -16,6 +16,7 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 		return e, err
 	}
 	t := &e.Tool
+	t.ReadsOnly = readsOnly(t.Name)
 	switch t.Name {
 	case "Bash":
 		t.Kind = host.Shell
@@ -27,6 +28,9 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 		t.Kind, t.Background = host.Subagent, true
 		return e, nil
 	default:
+		if !t.ReadsOnly {
+			t.Paths = host.PathsIn(t.Input)
+		}
 		return e, nil
 	}
 	err = host.Members(t.Input, func(key string, value []byte) {

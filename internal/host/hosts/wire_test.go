@@ -30,14 +30,15 @@ func TestDecodeTools(t *testing.T) {
 			host.Tool{Kind: host.Shell, Command: "x", Background: true}},
 		{"claude", "PreToolUse", "PowerShell", `{"command":"x","run_in_background":true}`, host.BeforeTool,
 			host.Tool{Kind: host.PowerShell, Command: "x", Background: true}},
-		{"claude", "PreToolUse", "Agent", `{"run_in_background":false}`, host.BeforeTool, host.Tool{Kind: host.Subagent}},
+		{"claude", "PreToolUse", "Agent", `{"run_in_background":false}`, host.BeforeTool,
+			host.Tool{Kind: host.Subagent, ReadsOnly: true}},
 		{"claude", "PreToolUse", "mcp__s__run", `{"command":"x"}`, host.BeforeTool, host.Tool{Kind: host.MCP}},
 		{"claude", "PreToolUse", "Write", `{"file_path":"a","content":"x"}`, host.BeforeTool,
 			host.Tool{Kind: host.Edit, Files: []host.File{{Path: "/p/a", Added: "x", Whole: true}}}},
 		{"claude", "PreToolUse", "Edit", `{"file_path":"/a","old_string":"x","new_string":"y"}`, host.BeforeTool,
 			host.Tool{Kind: host.Edit, Files: []host.File{{Path: "/a", Added: "y", Removed: "x"}}}},
 		{"claude", "PreToolUse", "Read", `{"file_path":"/a"}`, host.BeforeTool,
-			host.Tool{Kind: host.Read, Files: []host.File{{Path: "/a"}}}},
+			host.Tool{Kind: host.Read, ReadsOnly: true, Files: []host.File{{Path: "/a"}}}},
 		{"codex", "PostToolUse", "Bash", `{"command":"x"}`, host.AfterTool, host.Tool{Kind: host.Shell, Command: "x"}},
 		{"codex", "PreToolUse", "apply_patch", `{"command":"` + patch + `"}`, host.BeforeTool,
 			host.Tool{Kind: host.Edit, Files: []host.File{
@@ -51,6 +52,51 @@ func TestDecodeTools(t *testing.T) {
 		c.want.Name, c.want.Input = c.tool, json.RawMessage(c.input)
 		if err != nil || e.Kind != c.kind || !reflect.DeepEqual(e.Tool, c.want) {
 			t.Errorf("%s %s: %+v, %v", c.host, c.tool, e, err)
+		}
+	}
+}
+
+// decodeCall decodes a call of a tool, as every host so far spells it.
+func decodeCall(t *testing.T, h host.Host, tool, input string) host.Tool {
+	t.Helper()
+	e, err := h.Decode([]byte(`{"cwd":"/p","hook_event_name":"PreToolUse","tool_name":"` + tool + `","tool_input":` +
+		input + `}`))
+	if err != nil {
+		t.Fatalf("%s, %s with %s: %v", h.Name(), tool, input, err)
+	}
+	return e.Tool
+}
+
+func TestUnknownToolsMayWrite(t *testing.T) {
+	for _, h := range All() {
+		for _, name := range []string{"NewTool", "read", "ReadAndFix", "mcp__db__fetch_snapshots", "mcp__belay_x__get"} {
+			for _, input := range []string{`{}`, `null`, `3`, `true`, `"text"`, `[1,[{}]]`, `{"command":7}`} {
+				if tool := decodeCall(t, h, name, input); tool.ReadsOnly || tool.Own || tool.Paths != nil {
+					t.Errorf("%s, %s with %s: %+v", h.Name(), name, input, tool)
+				}
+			}
+		}
+		if tool := decodeCall(t, h, "mcp__belay__rule", `{}`); !tool.Own || tool.OwnName != "rule" || tool.ReadsOnly {
+			t.Errorf("%s: belay's own tool is %+v", h.Name(), tool)
+		}
+	}
+}
+
+func TestPathsOfUnknownTools(t *testing.T) {
+	input := `{"/key":"a/b","to":["/w/\ud55c/../x","/w/x",{"y":"\/w\/y z"}],"code":"// a\nb","long":"/` +
+		strings.Repeat("a", 5000) + `"}`
+	var many []string
+	for i := range 500 {
+		many = append(many, `"/`+strings.Repeat("a", i)+`"`)
+	}
+	for _, h := range All() {
+		for _, name := range []string{"NewTool", "mcp__fs__put"} {
+			if got := decodeCall(t, h, name, input).Paths; !slices.Equal(got, []string{"/w/x", "/w/y z"}) {
+				t.Errorf("%s, %s: %q", h.Name(), name, got)
+			}
+			if got := decodeCall(t, h, name, "["+strings.Join(many, ",")+"]").Paths; len(got) != 32 {
+				t.Errorf("%s, %s: %d paths", h.Name(), name, len(got))
+			}
 		}
 	}
 }
