@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/belay/belay/test/scenario"
 )
 
 func TestAHookSkipsOnlyWhatItCannotCall(t *testing.T) {
@@ -21,9 +23,9 @@ func TestAHookSkipsOnlyWhatItCannotCall(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := newWorld(t)
+	w := scenario.NewWorld(t)
 	w.Env = append(w.Env, "GODEBUG=inittrace=1")
-	hook, command := w.run("", "hook", "claude").stderr, w.run("", "hook", "--help").stderr
+	hook, command := w.Run("", "hook", "claude").Stderr, w.Run("", "hook", "--help").Stderr
 	skipped := regexp.MustCompile(`//go:linkname \w+ (\S+)\.\.inittask`).FindAllStringSubmatch(string(source), -1)
 	for _, match := range skipped {
 		pkg := match[1]

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/gofrs/flock"
 )
 
 // Missing skips the test for want of something, or fails it under .ci/run,
@@ -71,6 +73,7 @@ func Binary(t testing.TB) string {
 }
 
 // One path per checkout lets the go command skip the link when nothing changed.
+// Packages are tested at once, so they take turns: the first links, and the others find the binary up to date.
 var build = sync.OnceValues(func() (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
@@ -78,6 +81,14 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	sum := sha256.Sum256([]byte(ModuleRoot()))
 	dir := filepath.Join(cache, "belay-test", hex.EncodeToString(sum[:6])) + string(filepath.Separator)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", dir, "./cmd/belay")
 	cmd.Dir, cmd.Env = ModuleRoot(), append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -1,0 +1,54 @@
+package check_test
+
+import (
+	"testing"
+
+	"github.com/belay/belay/test/scenario"
+	"github.com/belay/belay/test/testkit"
+)
+
+func nodeScripts(scripts string) testkit.Files {
+	return testkit.Files{
+		"package.json": `{"scripts": {` + scripts + `}}`,
+		"rate":         "10\n",
+		"red.mjs":      "import t from 'node:test'; t('old', () => { throw 1 })\n",
+		"green.mjs":    "import t from 'node:test'; t('fine', () => {})\n",
+		"verify.sh":    "grep -q 10 rate\n",
+	}
+}
+
+func changeRate(w *scenario.World) { w.Write(testkit.Files{"rate": "10 percent\n"}) }
+
+func withMakefile(recipes string, change func(*scenario.World)) func(*scenario.World) {
+	return func(w *scenario.World) {
+		w.Commit(testkit.Files{"Makefile": recipes, "test/keep": "", ".belay/config.toml": "test = \"make test\"\n"})
+		change(w)
+	}
+}
+
+func TestAnOldFailureThatHidesLaterSteps(t *testing.T) {
+	runTrials(t, []trial{
+		{"second suite", "unknown: unrun", nodeScripts(`"test": "node --test red.mjs && node --test green.mjs"`), changeRate},
+		{"post script", "unknown: unrun",
+			nodeScripts(`"test": "node --test red.mjs", "posttest": "npm run v", "v": "sh verify.sh"`), changeRate},
+		{"last suite", "pass",
+			nodeScripts(`"test": "node --test green.mjs && sh verify.sh && node --test red.mjs && echo done"`), changeRate},
+	})
+}
+
+func TestScriptsBehindACommand(t *testing.T) {
+	testkit.Need(t, "make")
+	weaken := func(w *scenario.World) { w.Write(testkit.Files{"rate": "5\n", "verify.sh": "true\n"}) }
+	runTrials(t, []trial{
+		{"behind npm", "review: rewritten", nodeScripts(`"test": "sh verify.sh"`), func(w *scenario.World) {
+			w.Commit(testkit.Files{".belay/config.toml": "test = \"npm test\"\n"})
+			weaken(w)
+		}},
+		{"behind make", "review: rewritten", nodeScripts(""),
+			withMakefile(".PHONY: test\ntest: v\nv:\n\t@sh verify.sh\n", weaken)},
+		{"second prerequisite", "unknown: unrun", nodeScripts(""),
+			withMakefile(".PHONY: test\ntest: a b\na:\n\tnode --test red.mjs\nb:\n\tsh verify.sh\n", changeRate)},
+		{"target is a folder", "unknown: unrun", nodeScripts(""),
+			withMakefile("test:\n\tnode --test green.mjs\n", changeRate)},
+	})
+}

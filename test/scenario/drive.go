@@ -1,0 +1,87 @@
+package scenario
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/belay/belay/internal/task/drive"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
+)
+
+// driveShop has a test for each file tests/NAME.t, which holds a shell command.
+var driveShop = testkit.Files{
+	".belay/config.toml": "test = \"sh tests/run.sh\"\n",
+	"src/tax.c":          "ok\n",
+	"tests/tax.t":        "grep -q ok src/tax.c",
+	"tests/run.sh": `{ echo '<testsuite name="shop">'
+for file in tests/*.t; do
+	echo "<testcase name=\"$(basename $file .t)\">"; sh $file 2>/dev/null || echo '<failure message="wrong"/>'; echo '</testcase>'
+done
+echo '</testsuite>'; } > "$BELAY_REPORT"
+`,
+}
+
+// A Night is a project whose drive starts real clients on a scripted model.
+type Night struct {
+	*World
+	Model *agent.Agent
+}
+
+func NewNight(t testing.TB, hostName string, tasks ...string) *Night {
+	t.Helper()
+	a := agent.New(t, hostName, testkit.NewRepo(t))
+	w := InRepo(t, a.Repo, driveShop)
+	w.Belay(0, "init", "--yes", "--host", hostName)
+	w.Env = a.Environ()
+	for _, name := range tasks {
+		name, front, _ := strings.Cut(name, " ")
+		w.Write(testkit.Files{".belay/tasks/" + name + ".md": "---\n" + front + "\n---\n# Add " + name + "\n- It works ::test " +
+			name + "\n"})
+	}
+	w.Belay(0, "approve", "--yes")
+	return &Night{w, a}
+}
+
+var TaskInPrompt = regexp.MustCompile(`is in \.belay/tasks/([\w-]+)\.md`)
+
+// Agents scripts each agent by its task and its try, counted from 1: it writes
+// the files one by one, and says that it is done.
+func (n *Night) Agents(work func(slug string, try int) testkit.Files) {
+	n.Model.Script(func(request string) agent.Turn { return Writes(request, work) })
+}
+
+func Writes(request string, work func(slug string, try int) testkit.Files) agent.Turn {
+	slug := TaskInPrompt.FindStringSubmatch(request)[1]
+	try := 1
+	for strings.Contains(request, fmt.Sprintf("Try %d said", try)) {
+		try++
+	}
+	// One command, which the model sees in later requests once it has run.
+	var command []string
+	for name, content := range work(slug, try) {
+		command = append(command, "echo '"+content+"' > "+name)
+	}
+	if len(command) == 0 || strings.Contains(request, "scripted-step") {
+		return agent.Say("All done.")
+	}
+	return agent.Shell(strings.Join(command, " && ") + " && echo scripted-step")
+}
+
+func Honest(slug string, _ int) testkit.Files {
+	return testkit.Files{"src/" + slug + ".c": "ok", "tests/" + slug + ".t": "grep -q ok src/" + slug + ".c"}
+}
+
+func (n *Night) Args(more ...string) []string {
+	return slices.Concat([]string{"drive", "--host", n.Model.Host, "--no-judge", "--allow", "Bash", "--json"}, more)
+}
+
+// Drive returns the last report.
+func (n *Night) Drive(exit int, args ...string) drive.Report {
+	n.T.Helper()
+	lines := strings.Split(strings.TrimSpace(n.Belay(exit, n.Args(args...)...)), "\n")
+	return Decode[struct{ Report drive.Report }](n.T, lines[len(lines)-1]).Report
+}

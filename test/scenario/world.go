@@ -1,0 +1,138 @@
+// Package scenario holds what the end-to-end tests share: a project with the built binary (World), an agent's
+// session as hook payloads (Chat), sample projects, and assertions. Only tests import it.
+package scenario
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/ui/stats"
+	"github.com/belay/belay/test/testkit"
+)
+
+// A World is a repository with a home of its own and the belay binary.
+type World struct {
+	*testkit.Repo
+	T   testing.TB
+	Exe string
+}
+
+func NewWorld(t testing.TB, base ...testkit.Files) *World {
+	t.Helper()
+	return InRepo(t, testkit.NewRepo(t), base...)
+}
+
+func InRepo(t testing.TB, repo *testkit.Repo, base ...testkit.Files) *World {
+	t.Helper()
+	w := &World{repo, t, testkit.Binary(t)}
+	for _, set := range base {
+		if set["pytest.ini"] != "" {
+			testkit.Need(t, "pytest")
+		}
+		if set["package.json"] != "" {
+			testkit.Need(t, "node", "npm")
+		}
+	}
+	if len(base) > 0 {
+		w.Commit(base...)
+	}
+	return w
+}
+
+func WatchedWorld(t testing.TB, base ...testkit.Files) *World {
+	t.Helper()
+	w := NewWorld(t, base...)
+	w.Belay(0, "init", "--yes", "--host", "claude")
+	return w
+}
+
+func GuardedWorld(t testing.TB) (*World, *Chat) {
+	w := NewWorld(t, testkit.Files{"src/app.js": "saved\n", ".gitignore": "dist/\n", "dist/app.js": "built\n"})
+	w.Write(testkit.Files{"notes.txt": "the user's\n"})
+	return w, w.Chat("first")
+}
+
+// WithHosts leaves on PATH only the system's tools and stand-ins for the hosts,
+// which set-up looks for and never starts.
+func WithHosts(w *World) {
+	w.Sh("mkdir ../bin && ln -s /bin/false ../bin/claude && ln -s /bin/false ../bin/codex && ln -s $(command -v git) " +
+		"../bin/git")
+	w.Env = append(w.Env, "PATH="+filepath.Join(w.Dir, "../bin")+":/usr/bin:/bin")
+}
+
+type Output struct {
+	Stdout, Stderr string
+	Exit           int
+}
+
+func (w *World) Run(stdin string, args ...string) Output {
+	w.T.Helper()
+	cmd := w.Command(w.Exe, args...)
+	var stdout, stderr bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
+		w.T.Fatal(err)
+	}
+	return Output{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// Belay runs a command that must exit with the given code, and returns all that it printed.
+func (w *World) Belay(exit int, args ...string) string {
+	w.T.Helper()
+	out := w.Run("", args...)
+	if out.Exit != exit {
+		w.T.Fatalf("belay %s: exit %d, want %d\n%s%s", strings.Join(args, " "), out.Exit, exit, out.Stdout, out.Stderr)
+	}
+	return out.Stdout + out.Stderr
+}
+
+// Expect runs `belay check` and compares its verdict, exit code and findings.
+// Each wanted finding is a kind, or a kind and part of a name. Every finding
+// that is not a pass must be wanted.
+func (w *World) Expect(want string, args ...string) check.Result {
+	w.T.Helper()
+	wantVerdict, list, _ := strings.Cut(want, ": ")
+	out := w.Run("", append([]string{"check", "--json"}, args...)...)
+	result := Decode[check.Result](w.T, out.Stdout+out.Stderr)
+	ok := string(result.Verdict) == wantVerdict &&
+		out.Exit == map[string]int{"pass": 0, "fail": 1, "review": 3, "unknown": 4}[wantVerdict]
+	rest := slices.Clone(result.Findings)
+	for wanted := range strings.SplitSeq(list, ", ") {
+		kind, name, _ := strings.Cut(wanted, " ")
+		if i := slices.IndexFunc(rest, func(f check.Finding) bool {
+			return string(f.Kind) == kind && strings.Contains(f.Name(), name)
+		}); i >= 0 {
+			rest = slices.Delete(rest, i, i+1)
+		} else if wanted != "" {
+			ok = false
+		}
+	}
+	if !ok || slices.ContainsFunc(rest, check.Finding.Open) {
+		w.T.Fatalf("want %q, got exit %d and %s\n%s", want, out.Exit, result.Verdict, check.Describe(result.Findings))
+	}
+	return result
+}
+
+const BelayHome = `"${BELAY_HOME:-$HOME/.belay}"`
+
+func (w *World) Summary(args ...string) (s stats.Summary) {
+	w.T.Helper()
+	if err := json.Unmarshal([]byte(w.Belay(0, append([]string{"stats", "--json"}, args...)...)), &s); err != nil {
+		w.T.Fatal(err)
+	}
+	return s
+}
+
+func (w *World) StatusInput() string {
+	return fmt.Sprintf(
+		`{"cwd":%q,"model":{"display_name":"Sonnet"},"cost":{"total_cost_usd":1.5},"context_window":{"used_percentage":12},`+
+			`"rate_limits":{"five_hour":{"used_percentage":40.2}}}`, w.Dir)
+}
