@@ -18,9 +18,9 @@ import (
 	"github.com/belay/belay/internal/task"
 )
 
-// engage runs one agent as one round, counts what it spends as it goes, and
+// runAgent runs one agent as one round, counts what it spends as it goes, and
 // waits out rate limits. A client's other troubles come back in the Outcome.
-func (d *driver) engage(ctx context.Context, slug string, began time.Time, job host.Job) (host.Outcome, error) {
+func (d *driver) runAgent(ctx context.Context, slug string, began time.Time, job host.Job) (host.Outcome, error) {
 	if w := d.limit(false); w != nil {
 		return host.Outcome{}, w
 	}
@@ -33,8 +33,8 @@ func (d *driver) engage(ctx context.Context, slug string, began time.Time, job h
 	if err != nil {
 		return host.Outcome{}, err
 	}
-	job.Belay, job.Model, job.Idle, job.Env = exe, s.Model, s.Idle, append(os.Environ(),
-		fmt.Sprint(hosts.DriveMarker, "=", began.UnixNano()))
+	job.Belay, job.Model, job.Idle = exe, s.Model, s.Idle
+	job.Env = append(os.Environ(), fmt.Sprint(hosts.DriveMarker, "=", began.UnixNano()))
 	if err := d.update(func(r *Run) { r.Rounds++ }); err != nil {
 		return host.Outcome{}, err
 	}
@@ -44,10 +44,10 @@ func (d *driver) engage(ctx context.Context, slug string, began time.Time, job h
 		case err != nil:
 			return outcome, err
 		case outcome.Trouble == host.Missing:
-			return outcome, d.unspent(wall(MissingTool, i18n.F("%s is not on PATH", d.host.Name()), outcome.Detail,
+			return outcome, d.refundRound(wall(MissingTool, i18n.F("%s is not on PATH", d.host.Name()), outcome.Detail,
 				i18n.T("install it, or drive with another --host")))
 		case outcome.Trouble == host.NoLogin:
-			return outcome, d.unspent(wall(Login, i18n.F("%s is not signed in", d.host.Title()), outcome.Detail,
+			return outcome, d.refundRound(wall(Login, i18n.F("%s is not signed in", d.host.Title()), outcome.Detail,
 				i18n.T("sign in, then run: belay drive --retry")))
 		case outcome.Trouble == "" && outcome.Usage.Tokens == 0 && s.Limits.Tokens+int64(s.Limits.Cost*100) > 0:
 			return outcome, wall(Unmeasured, i18n.T("what the agent spent cannot be measured"),
@@ -66,8 +66,8 @@ func (d *driver) engage(ctx context.Context, slug string, began time.Time, job h
 	}
 }
 
-// unspent gives back the round of an agent that never began.
-func (d *driver) unspent(w *Wall) error {
+// refundRound gives back the round of an agent that never began.
+func (d *driver) refundRound(w *Wall) error {
 	if err := d.update(func(r *Run) { r.Rounds-- }); err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (d *driver) runOnce(ctx context.Context, slug string, job host.Job) (host.O
 		d.tell(Event{Task: slug, Step: "agent", Text: secret.Mask(text.Head(cmp.Or(step.Tool, step.Said), 1)), Passing: true})
 	}
 	outcome, err := d.host.(host.Runner).Run(inner, job)
-	_ = count(outcome.Usage) // the next limit sees it
+	_ = count(outcome.Usage) // going over the budget is caught before the next round
 	if err != nil && ctx.Err() == nil && inner.Err() != nil {
 		err = context.Cause(inner)
 	}
@@ -131,7 +131,7 @@ func (d *driver) spend(more host.Usage) (over *Wall) {
 	return over
 }
 
-// try has a fresh agent work on the task. Whatever it says, judge looks at the files.
+// try has a fresh agent work on the task. Its answer decides nothing: judge checks the files afterwards.
 func (w *worker) try(ctx context.Context, e *task.Entry) error {
 	offer, err := w.desk.Checker.Offer(ctx)
 	if err != nil {
@@ -154,26 +154,27 @@ func (w *worker) try(ctx context.Context, e *task.Entry) error {
 		return err
 	}
 	began := time.Now()
-	outcome, err := w.engage(ctx, w.job.Slug, w.job.Began, job)
-	// Also after a stop: the next drive takes any commit that it finds for a person's.
-	if err := cmp.Or(w.fold(context.WithoutCancel(ctx), branches), err); err != nil {
+	outcome, err := w.runAgent(ctx, w.job.Slug, w.job.Began, job)
+	// Do this even after a stop, or the next drive would mistake the agent's commits for a person's.
+	if err := cmp.Or(w.uncommit(context.WithoutCancel(ctx), branches), err); err != nil {
 		return err
 	}
 	try := Try{Said: secret.Mask(text.Cut(outcome.Text, 1500)), Erred: outcome.Trouble != "",
 		Refused: outcome.Refused[:min(5, len(outcome.Refused))]}
 	if try.Erred {
-		try.Said = secret.Mask(text.Cut(i18n.F("%s ended with %s: %s", w.host.Title(), string(outcome.Trouble),
-			outcome.Detail), 1500))
+		ending := i18n.F("%s ended with %s: %s", w.host.Title(), string(outcome.Trouble), outcome.Detail)
+		try.Said = secret.Mask(text.Cut(ending, 1500))
 	}
-	if stops, _ := guard.Log(w.origin.Home, w.job.Dir); len(stops) > 0 && stops[0].At.After(began) &&
-		stops[0].Outcome != guard.Lifted {
+	stops, _ := guard.Log(w.origin.Home, w.job.Dir)
+	if len(stops) > 0 && stops[0].At.After(began) && stops[0].Outcome != guard.Lifted {
 		try.Stopped = i18n.F("%s\nIt would %s.", stops[0].Command, stops[0].Loss)
 	}
 	var hostWall *Wall
 	if err := w.update(func(r *Run) {
-		if r.Errors++; !try.Erred {
+		r.Errors++
+		if !try.Erred {
 			r.Errors = 0
-		} else if r.Errors >= mostTries {
+		} else if r.Errors >= maxTries {
 			// The fault is the host's, so the task keeps its tries.
 			r.Errors, hostWall = 0, wall(Host, i18n.F("%s failed three times in a row", w.host.Title()), try.Said,
 				i18n.T("see to it, then run: belay drive --retry"))

@@ -19,10 +19,10 @@ func Next(ctx context.Context, desk *lifecycle.Desk, chat string) (string, error
 	if err != nil {
 		return "", err
 	}
-	if Running(p.Place) || run != nil && run.Chat == "" && !run.Ended && len(run.Jobs) > 0 {
+	if Running(p.Place) || run.resumable() && len(run.Jobs) > 0 {
 		return "", &lifecycle.Refusal{Reason: "`belay drive` has work under way in this worktree; the user lets it end first"}
 	}
-	if run == nil || run.Chat != chat || run.Ended {
+	if !run.openIn(chat) {
 		run = &Run{Chat: chat, Settings: Defaults(), Started: time.Now()}
 	}
 	run.Elapsed = time.Since(run.Started)
@@ -44,7 +44,8 @@ func (r *Run) nextInChat(ctx context.Context, desk *lifecycle.Desk) (string, err
 			r.Ended = true
 			return "No approved task is ready. Sum up what was done, and what the status tool says waits for the user.", nil
 		}
-		if r.Wall = r.limit(true); r.Wall != nil {
+		r.Wall = r.limit(true)
+		if r.Wall != nil {
 			r.Wall.Lift = i18n.T("the user starts a new session, or runs belay drive")
 			return fmt.Sprintf("Stop here, at a wall (%s). Tell the user; to lift it, %s.", r.Wall.Error(), r.Wall.Lift), nil
 		}
@@ -53,7 +54,7 @@ func (r *Run) nextInChat(ctx context.Context, desk *lifecycle.Desk) (string, err
 			job = &Job{Slug: e.Slug, Title: e.Title}
 			r.Jobs = append(r.Jobs, job)
 		}
-		if len(job.Tries) >= mostTries {
+		if len(job.Tries) >= maxTries {
 			job.Wall, job.Tries = wall(Tries, i18n.T("three tries failed"), "", "belay task reopen "+e.Slug), nil
 			if _, err := desk.Block(ctx, e.Slug, i18n.T("three tries failed")); err != nil {
 				return "", err
@@ -73,13 +74,13 @@ func (r *Run) nextInChat(ctx context.Context, desk *lifecycle.Desk) (string, err
 // ready and no wall before it, so that it should not stop yet.
 func Holds(ctx context.Context, desk *lifecycle.Desk, chat string) (bool, error) {
 	run, err := Latest(desk.Project)
-	if err != nil || run == nil || run.Chat != chat || run.Ended || run.Wall != nil || run.HeldAt == run.Rounds {
+	if err != nil || !run.openIn(chat) || run.Wall != nil || run.HeldAt == run.Rounds {
 		return false, err
 	}
 	b, err := desk.Board(ctx)
 	if err != nil || b.Active != "" || len(b.Queue()) == 0 {
 		return false, err
 	}
-	run.HeldAt = run.Rounds // once a round, so that an agent which insists is let go
+	run.HeldAt = run.Rounds // hold only once a round, so that an agent that insists can stop
 	return true, run.save(desk.Project)
 }

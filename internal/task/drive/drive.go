@@ -26,10 +26,12 @@ type Options struct {
 	Request string
 	// Adjust applies the settings that were given this time.
 	Adjust func(*Settings)
-	// Auto approves the plans of Request. Worktree leaves the user's checkout
-	// alone. Retry tries the drive's wall again although nothing that belay sees
-	// has changed; if there is none, its stuck tasks.
-	Auto, Worktree, Retry bool
+	// Auto approves the plans of Request without showing them.
+	Auto bool
+	// Worktree drives in a new worktree, and leaves the user's checkout alone.
+	Worktree bool
+	// Retry goes on past the drive's wall even if nothing has changed. Without a wall, it reopens the stuck tasks.
+	Retry bool
 
 	// Approve shows the plans to a person, and Ask an agent's request.
 	Approve func(ctx context.Context, plans []approval.Item) (bool, error)
@@ -44,7 +46,7 @@ type Event struct {
 	Task string    `json:"task,omitempty"`
 	Step string    `json:"step"`
 	Text string    `json:"text,omitempty"`
-	// Passing marks progress within a step, which a log can do without.
+	// Passing marks a short-lived progress report, which a log can leave out.
 	Passing bool  `json:"-"`
 	Tests   int   `json:"tests,omitempty"`
 	Round   int   `json:"round"`
@@ -62,8 +64,8 @@ type driver struct {
 	run     *Run
 	earlier *Run      // the drive that run replaces
 	lost    []string  // the tasks whose files went missing under this process
-	counted time.Time // up to when run.Elapsed counts
-	// landing is held by whoever changes the branch or its checkout.
+	counted time.Time // when run.Elapsed was last brought up to date
+	// landing must be held to change the branch or its checkout.
 	landing sync.Mutex
 
 	sandboxOnce sync.Once
@@ -109,11 +111,12 @@ func Go(ctx context.Context, p *project.Project, o Options) (*Report, error) {
 	stopped, err := d.within(ctx, d.drive)
 	ctx = context.WithoutCancel(ctx)
 	w, isWall := errors.AsType[*Wall](err)
-	if isWall && w != d.run.Wall && !w.free() {
-		w.Standing = d.standing(ctx)
+	if isWall && w != d.run.Wall && !w.freeToRetry() {
+		w.Standing = d.fingerprint(ctx)
 	}
 	saveErr := d.update(func(r *Run) {
-		if r.Ended = err == nil && !stopped; err == nil || isWall {
+		r.Ended = err == nil && !stopped
+		if err == nil || isWall {
 			r.Wall = w
 		}
 	})
@@ -172,24 +175,24 @@ func (d *driver) open(ctx context.Context) (err error) {
 	if d.main, err = lifecycle.Open(d.origin); err != nil {
 		return err
 	}
-	resumes := d.run != nil && !d.run.Ended && d.run.Chat == "" && (d.Request == "" || d.Request == d.run.Request)
-	if resumes && d.Request == "" && d.run.Dir == d.origin.Repo.Root { // a worktree of its own has another board
+	resumes := d.run.resumable() && (d.Request == "" || d.Request == d.run.Request)
+	if resumes && d.Request == "" && d.run.Dir == d.origin.Repo.Root { // a drive in its own worktree has other tasks
 		b, err := d.main.Board(ctx)
 		if err != nil {
 			return err
 		}
-		resumes = !d.run.yields(b)
+		resumes = !d.run.givesWay(b)
 	}
-	if !resumes && d.run != nil && !d.run.Ended && d.run.Unfinished() && d.run.Chat == "" {
-		return i18n.Errorf("the drive on %s has unfinished work; let it end with `belay drive`, or give it up with `belay "+
-			"drive drop`", d.run.Branch)
+	if !resumes && d.run.resumable() && d.run.Unfinished() {
+		return i18n.Errorf("the drive on %s has unfinished work; let it end with `belay drive`, "+
+			"or give it up with `belay drive drop`", d.run.Branch)
 	}
 	if !resumes {
 		d.earlier = d.run
 		d.run = &Run{Request: d.Request, Settings: Defaults(), Started: time.Now(), Jobs: []*Job{}}
-		// What is left of a night goes on where that night's commits are.
-		if branch, _ := gitIn(ctx, d.origin.Repo.Root, "branch", "--show-current"); d.earlier != nil && d.Request == "" &&
-			!d.Worktree && branch == d.earlier.Branch {
+		// If the previous drive's branch is checked out, continue on it.
+		branch, _ := gitIn(ctx, d.origin.Repo.Root, "branch", "--show-current")
+		if d.earlier != nil && d.Request == "" && !d.Worktree && branch == d.earlier.Branch {
 			d.run.Branch, d.run.Dir = branch, d.origin.Repo.Root
 		}
 	}
@@ -210,7 +213,7 @@ func (d *driver) drive(ctx context.Context) error {
 	if err := cmp.Or(d.discardLanded(ctx), d.enter(ctx)); err != nil {
 		return err
 	}
-	if w := d.run.Wall; w != nil && !w.free() && !d.Retry && w.Standing == d.standing(ctx) {
+	if w := d.run.Wall; w != nil && !w.freeToRetry() && !d.Retry && w.Standing == d.fingerprint(ctx) {
 		return w
 	}
 	if d.Retry && d.run.Wall == nil {
@@ -231,8 +234,8 @@ func (d *driver) drive(ctx context.Context) error {
 	}
 }
 
-// standing identifies all that a person could change to lift a wall.
-func (d *driver) standing(ctx context.Context) string {
+// fingerprint hashes what a person could change to lift a wall: the settings, the files and the tasks' states.
+func (d *driver) fingerprint(ctx context.Context) string {
 	parts := []string{fmt.Sprintf("%+v", d.run.Settings)}
 	if tree, err := d.main.Checker.Snapshot(ctx); err == nil {
 		parts = append(parts, string(tree))
@@ -276,7 +279,8 @@ func (d *driver) update(change func(*Run)) error {
 func (d *driver) tell(e Event) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if e.At, e.Round, e.Tokens = time.Now(), d.run.Rounds, d.run.Spent.Tokens; d.Tell != nil {
+	e.At, e.Round, e.Tokens = time.Now(), d.run.Rounds, d.run.Spent.Tokens
+	if d.Tell != nil {
 		d.Tell(e)
 	}
 }

@@ -26,9 +26,9 @@ import (
 // user's own settings and hooks, and under proc, so that a killed drive leaves
 // no git running.
 
-// gitPatience lets git finish when its drive is stopped or killed. Signalled
-// midway it leaves files half switched, and at times a lock that only a person may remove.
-const gitPatience = 10 * time.Second
+// gitGrace is how long git may go on after its drive is stopped or killed. If git is interrupted, it can leave
+// files half switched, or a lock that only a person may remove.
+const gitGrace = 10 * time.Second
 
 // notPlans is the pathspec of everything but belay's own folder.
 var notPlans = []string{"--", ".", ":(exclude).belay"}
@@ -47,11 +47,11 @@ func gitWith(ctx context.Context, dir string, env []string, args ...string) (str
 	for retries := 50; ; retries-- {
 		var stdout, stderr bytes.Buffer
 		exit, err := proc.Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: env, Stdout: &stdout,
-			Stderr: &stderr, Patience: gitPatience})
+			Stderr: &stderr, Patience: gitGrace})
 		switch {
 		case err != nil || exit.Code == 0:
 			return strings.TrimRight(stdout.String(), "\n"), err
-		case retries == 0 || !strings.Contains(stderr.String(), ".lock"): // an editor's git lets go soon
+		case retries == 0 || !strings.Contains(stderr.String(), ".lock"): // retry while an editor holds git's lock
 			return "", i18n.Errorf("git %s failed:\n%s", args[0], text.Tail(stdout.String()+stderr.String(), 20))
 		}
 		time.Sleep(100 * time.Millisecond)
@@ -64,13 +64,13 @@ func requireClean(ctx context.Context, dir string) error {
 	}
 	status, err := gitIn(ctx, dir, append([]string{"status", "--porcelain"}, notPlans...)...)
 	if status != "" {
-		return i18n.Errorf("a drive commits all that changes, so it needs a clean tree: commit or stash this, or add "+
-			"--worktree\n%s", text.Head(status, 10))
+		return i18n.Errorf("a drive commits all that changes, so it needs a clean tree: "+
+			"commit or stash this, or add --worktree\n%s", text.Head(status, 10))
 	}
 	return err
 }
 
-// workHome lies beside belay's home and not in it, where the guard lets no agent write.
+// workHome holds the drives' worktrees. It is beside belay's home, because the guard lets no agent write inside that.
 func workHome(home store.Home) string { return string(home) + "-work" }
 
 // Worktrees returns the folder of all drives' worktrees, and whether it holds one.
@@ -87,7 +87,7 @@ func (d *driver) workDir(name string) string {
 // taskDir names the worktree of a task that is worked on beside others.
 func (d *driver) taskDir(slug string) string { return d.workDir("task-" + slug) }
 
-// enter puts the drive on its branch, if it has one yet, or needs its worktree for the planner.
+// enter names the drive's branch if it has none yet, and opens the drive's own worktree if it uses one.
 func (d *driver) enter(ctx context.Context) (err error) {
 	root := d.origin.Repo.Root
 	if d.run.Branch == "" {
@@ -99,7 +99,8 @@ func (d *driver) enter(ctx context.Context) (err error) {
 			name = plain + "-" + strconv.Itoa(n)
 		}
 		if err := d.update(func(r *Run) {
-			if r.Branch, r.Dir = name, root; d.Worktree {
+			r.Branch, r.Dir = name, root
+			if d.Worktree {
 				r.Dir = d.workDir(filepath.Base(name))
 			}
 		}); err != nil {
@@ -160,8 +161,8 @@ func isAncestor(ctx context.Context, dir, commit, of string) bool {
 	return err == nil
 }
 
-// checkOut returns the desk of a worktree at dir, and first makes it, at commit,
-// with the plans and the installed dependencies of desk.
+// checkOut returns the desk of the worktree at dir. If there is none, it makes one at commit, and copies in the
+// plans and the installed dependencies of desk.
 func (d *driver) checkOut(ctx context.Context, desk *lifecycle.Desk, dir, commit string) (*lifecycle.Desk, error) {
 	from := desk.Project
 	ready := filepath.Join(filepath.Dir(dir), "ready")
@@ -235,9 +236,11 @@ func (d *driver) discardLanded(ctx context.Context) (err error) {
 	return err
 }
 
-// keep makes a commit of all the work in dir, on top of parent, and changes
-// neither the files nor the index. It runs no hook: this is safekeeping.
-func keep(ctx context.Context, desk *lifecycle.Desk, parent, message string) (commit string, changed bool, err error) {
+// saveWork makes a backup commit of the desk's files on top of parent. It changes neither the files nor the index,
+// and runs no git hook.
+func saveWork(
+	ctx context.Context, desk *lifecycle.Desk, parent, message string,
+) (commit string, changed bool, err error) {
 	dir, index := desk.Project.Repo.Root, []string{"GIT_INDEX_FILE=" + desk.Project.Path("drive.index")}
 	defer os.Remove(desk.Project.Path("drive.index"))
 	_ = os.Remove(desk.Project.Path("drive.index.lock")) // only a killed drive can have left one
@@ -254,8 +257,8 @@ func keep(ctx context.Context, desk *lifecycle.Desk, parent, message string) (co
 	return commit, true, err
 }
 
-// restore puts the files outside .belay, and HEAD, back to a commit. What is
-// ignored stays, and so does all that keep has not seen.
+// restore puts HEAD and the files outside .belay back to a commit. It leaves alone what saveWork does not save,
+// such as ignored files.
 func restore(ctx context.Context, dir, commit string) error {
 	for _, args := range [][]string{
 		append([]string{"add", "--all"}, notPlans...),

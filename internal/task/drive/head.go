@@ -10,21 +10,21 @@ import (
 	"github.com/belay/belay/internal/task"
 )
 
-// Three parties move HEAD under a task: its agent, whose commits become part of
-// the task's one; the drive; and a person, whose commits stay as they are.
+// HEAD can move while a task is under way. The agent's commits are squashed into the task's single commit;
+// a person's commits stay as they are.
 
 // inPlace reports whether the task is worked on where the drive's branch is checked out.
 func (w *worker) inPlace() bool { return w.desk == w.main }
 
-// branches lists the branches that there are.
+// branches lists the local branches.
 func (w *worker) branches(ctx context.Context) ([]string, error) {
 	names, err := gitIn(ctx, w.job.Dir, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 	return strings.Fields(names), err
 }
 
-// fold turns the commits of the agent that has just ended into uncommitted work.
-// Others are the branches from before it began, whose commits are not its work.
-func (w *worker) fold(ctx context.Context, others []string) error {
+// uncommit turns the commits of the agent that has just ended into uncommitted work.
+// others lists the branches that existed before the agent began; their commits are not its work.
+func (w *worker) uncommit(ctx context.Context, others []string) error {
 	dir := w.job.Dir
 	current, err := gitIn(ctx, dir, "branch", "--show-current")
 	if err != nil {
@@ -70,14 +70,14 @@ func (w *worker) followHead(ctx context.Context) error {
 		return err
 	}
 	if !w.inPlace() {
-		return w.fold(ctx, nil)
+		return w.uncommit(ctx, nil)
 	}
 	w.tell(Event{Task: w.job.Slug, Step: "branch", Text: i18n.F("it has moved, so the work goes on top of %s", head[:10])})
 	return w.update(func(*Run) { w.job.Base = head })
 }
 
 // ownCommit finds the task's commit, if it was made and then not recorded, or
-// made by hand after a refusal. Only the branch can have others on top of it.
+// made by hand after git refused it. It must be HEAD, except on the drive's branch, where later commits may follow it.
 func (w *worker) ownCommit(ctx context.Context) (string, error) {
 	if w.job.Staged == "" {
 		return "", nil
@@ -105,11 +105,11 @@ func (d *driver) findCommits(ctx context.Context) {
 			job.Gone = false
 			continue
 		}
-		// It is known by its receipt or, where git ignores those, by its subject.
+		// Find the rewritten commit by the task's file in done/ or, if git ignores that, by its subject.
 		since := job.Base + ".." + branch
 		now, _ := gitIn(ctx, root, "rev-list", "-1", since, "--", task.DoneFolder.File(job.Slug))
-		if subject, _ := gitIn(ctx, root, "log", "-1", "--no-show-signature", "--format=%s", job.Commit); now == "" &&
-			subject != "" {
+		subject, _ := gitIn(ctx, root, "log", "-1", "--no-show-signature", "--format=%s", job.Commit)
+		if now == "" && subject != "" {
 			now, _ = gitIn(ctx, root, "rev-list", "-1", "--fixed-strings", "--grep="+subject, since)
 		}
 		job.Commit, job.Gone = cmp.Or(now, job.Commit), now == ""

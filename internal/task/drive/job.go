@@ -18,7 +18,7 @@ import (
 	"github.com/belay/belay/internal/task/lifecycle"
 )
 
-// session stands for the drive where a task names the session that is held to it.
+// session is the session id under which a drive starts its tasks.
 const session = "drive"
 
 // begin records that work on a task starts, on the branch as it is now.
@@ -37,7 +37,7 @@ func (d *driver) begin(ctx context.Context, e *task.Entry) (*Job, error) {
 	if job.Base, err = gitIn(ctx, job.Dir, "rev-parse", "HEAD"); err != nil {
 		return nil, err
 	}
-	if job.Skip, err = d.redChecks(ctx, e.Task); err != nil {
+	if job.Skip, err = d.failingChecks(ctx, e.Task); err != nil {
 		return nil, err
 	}
 	if d.run.Settings.Parallel > 1 {
@@ -109,12 +109,13 @@ func (w *worker) advance(ctx context.Context) error {
 	}
 	e, err := b.Find(w.job.Slug)
 	n := len(w.job.Tries)
+	baselineIsOurs := baseline != nil && w.job.Baseline != nil && *baseline == *w.job.Baseline
 	switch {
 	case err != nil:
 		return w.loseTask(ctx, err)
 	case e.State == task.Done && w.job.Cleared:
 		return w.land(ctx)
-	case e.State == task.Done || e.State == task.Claimed: // the agent has gone ahead of the checker
+	case e.State == task.Done || e.State == task.Claimed: // the agent sealed or moved it before the checker saw it
 		return w.desk.Reopen(ctx, e.Slug)
 	case e.State == task.Blocked && n > 0:
 		return w.giveUp(NeedsPerson, i18n.T("the agent cannot go on without a person"), e.Reason)
@@ -123,12 +124,12 @@ func (w *worker) advance(ctx context.Context) error {
 	case e.Changed || e.State == task.Planned:
 		return w.giveUp(NeedsPerson, i18n.T("its plan was changed, which needs approval"),
 			i18n.T("belay approve shows the change"))
-	case !e.Current || e.Session != session || baseline == nil || w.job.Baseline == nil || *baseline != *w.job.Baseline:
+	case !e.Current || e.Session != session || !baselineIsOurs:
 		return w.start(ctx)
 	case n > 0 && w.job.Tries[n-1].Failed == "":
 		return w.judge(ctx, e)
 	}
-	if stuck := w.job.stuck(w.again()); stuck != nil {
+	if stuck := w.job.stuck(w.retryCommand()); stuck != nil {
 		return w.update(func(*Run) { w.job.Wall = stuck })
 	}
 	return w.try(ctx, e)
@@ -169,7 +170,7 @@ func (d *driver) sandbox() (host.Sandbox, error) {
 	return d.box, d.boxErr
 }
 
-// judge decides from the files what the latest try is worth, and seals the task if it is enough.
+// judge checks the files after the latest try, and seals the task if they pass.
 func (w *worker) judge(ctx context.Context, e *task.Entry) error {
 	if err := w.step(w.job, "check", ""); err != nil {
 		return err
@@ -204,7 +205,7 @@ func (w *worker) record(r *check.Result) error {
 	open := r.Open()
 	w.tell(Event{Task: w.job.Slug, Step: "verdict", Text: r.Headline() + ": " + check.Brief(open),
 		Tests: r.Counts.Passed + r.Counts.Failed})
-	// An agent can put back a test that it skipped; it cannot stand in for a person or mend the machine.
+	// Another try can fix a failure or a skipped test. An approval or a broken machine needs a person.
 	if !slices.ContainsFunc(open, func(f check.Finding) bool { return f.Blocks() || f.Kind == check.Skipped }) {
 		return w.giveUp(NeedsPerson, i18n.F("only a person can settle what is left (%s)", r.Summary), check.Describe(open))
 	}
@@ -227,7 +228,7 @@ func (w *worker) outsideScope(ctx context.Context, e *task.Entry) (string, error
 	if len(e.Scope) == 0 {
 		return "", nil
 	}
-	commit, _, err := keep(ctx, w.desk, w.job.Base, "scope")
+	commit, _, err := saveWork(ctx, w.desk, w.job.Base, "scope")
 	if err != nil {
 		return "", err
 	}

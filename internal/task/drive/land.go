@@ -28,7 +28,7 @@ func (w *worker) seal(ctx context.Context, req check.Request) error {
 	if conflicts, err := w.catchUp(ctx); err != nil || conflicts != "" {
 		return errors.Join(err, w.conflicted(conflicts))
 	}
-	// Nothing is run twice: the runs of the check just made are belay's own, and of this very tree.
+	// Reuse the runs of the check just made, which belay made itself on this same tree.
 	req.Recent = true
 	s, err := w.desk.Done(ctx, w.job.Slug, w.retro(), req)
 	switch {
@@ -61,7 +61,7 @@ func (w *worker) catchUp(ctx context.Context) (conflicts string, err error) {
 	if err != nil || tip == w.job.Base || w.inPlace() {
 		return "", err
 	}
-	held, _, err := keep(ctx, w.desk, w.job.Base, "Work on "+w.job.Slug)
+	held, _, err := saveWork(ctx, w.desk, w.job.Base, "Work on "+w.job.Slug)
 	if err != nil {
 		return "", err
 	}
@@ -85,7 +85,7 @@ func (w *worker) finishMoving(ctx context.Context) error {
 	return errors.Join(err, w.conflicted(conflicts))
 }
 
-// move can be taken again from any point: the work is safe in the commit job.Moving.
+// move replays the work onto job.Base. It can be repeated after a crash, since the commit job.Moving holds the work.
 func (w *worker) move(ctx context.Context) (conflicts string, err error) {
 	dir := w.job.Dir
 	own := filepath.Join(dir, string(task.OpenFolder), w.job.Slug+".md")
@@ -100,13 +100,14 @@ func (w *worker) move(ctx context.Context) (conflicts string, err error) {
 	}
 	if w.job.Moving != w.job.Base {
 		_, pickErr := gitIn(ctx, dir, "cherry-pick", "--no-commit", w.job.Moving)
-		if conflicts, err = gitIn(ctx, dir, "diff", "--name-only", "--diff-filter=U"); err != nil ||
-			pickErr != nil && conflicts == "" {
+		conflicts, err = gitIn(ctx, dir, "diff", "--name-only", "--diff-filter=U")
+		if err != nil || pickErr != nil && conflicts == "" {
 			return "", errors.Join(pickErr, err)
 		}
 	}
 	_, err = gitIn(ctx, dir, "reset", "--quiet")
-	if err = errors.Join(err, copyPlans(ctx, w.main.Project.Repo.Root, dir)); plan != nil {
+	err = errors.Join(err, copyPlans(ctx, w.main.Project.Repo.Root, dir))
+	if plan != nil {
 		err = errors.Join(err, store.WriteFile(own, plan, 0o644))
 	}
 	if err = errors.Join(err, w.start(ctx)); err != nil {
@@ -128,7 +129,7 @@ func (w *worker) land(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Its proof is of another tree if the files, or the branch, have changed since.
+	// The proof is out of date if the files or the branch have changed since the seal.
 	stale := tip != w.job.Base
 	if own == "" {
 		stale = stale || w.changedSinceSeal(ctx)
@@ -162,9 +163,9 @@ func (w *worker) commit(ctx context.Context, head string) (err error) {
 			return err
 		}
 	}
-	ctx = context.WithoutCancel(ctx) // a stop comes too late for this task
+	ctx = context.WithoutCancel(ctx) // the commit exists, so finish even if the drive is stopped
 	if !w.inPlace() {
-		// The plan's file there gives way to the one in done/; the commit holds its text.
+		// Undo edits to the plan in the main checkout, which would block the merge. The commit has the plan in done/.
 		_, _ = gitIn(ctx, root, "checkout", "--quiet", "HEAD", "--", open) // if git tracks it
 		if _, err := gitIn(ctx, root, "merge", "--quiet", "--ff-only", head); err != nil {
 			return wall(Commit, i18n.F("the branch would not take the commit of %s", w.job.Slug), err.Error(),
@@ -227,13 +228,14 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 		return "", errors.Join(w.unseal(ctx), w.update(func(*Run) { try.Hooked = true }))
 	}
 	return head, w.update(func(*Run) {
-		if w.job.Staged = tree; hooked {
+		w.job.Staged = tree
+		if hooked {
 			w.job.Risks = append(w.job.Risks, i18n.T("a commit hook changed files after they were checked"))
 		}
 	})
 }
 
-// retro is written by rule, and marked so. Nothing in it becomes a memory or a rule.
+// retro generates the task's retrospective, and marks it as automatic. Nothing in it becomes a memory or a rule.
 func (w *worker) retro() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "Automatic, from a drive; no person has read it. It took "+string(tries(len(w.job.Tries)))+".\n",

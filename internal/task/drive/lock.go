@@ -21,14 +21,14 @@ func Running(place project.Place) bool {
 }
 
 func tryLock(place project.Place) (unlock func(), ok bool) {
-	// Long enough to outlast a look by Running.
+	// Wait a moment, since another process may hold the lock briefly in Running.
 	ctx, cancel := context.WithTimeout(context.Background(), 60*time.Millisecond)
 	defer cancel()
 	unlock, err := proc.Lock(ctx, place.Path(lockFile), nil)
 	return unlock, err == nil
 }
 
-// occupy makes ours the worktree's one drive, once the git and the agents of a killed one have ended.
+// occupy takes the worktree's drive lock, and waits for any git or agent that a killed drive left running.
 func occupy(ctx context.Context, place project.Place) (_ context.Context, leave func(), err error) {
 	unlock, ok := tryLock(place)
 	if !ok {

@@ -28,7 +28,7 @@ func (d *driver) criticise(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		_ = d.spend(opinion.Usage) // the next limit sees it
+		_ = d.spend(opinion.Usage) // going over the budget is caught before the next call
 		if !opinion.Judged {
 			d.tell(Event{Task: slug, Step: "judge", Text: i18n.F("the plan is not judged: %s", opinion.Why)})
 		}
@@ -40,7 +40,7 @@ func (d *driver) criticise(ctx context.Context) error {
 }
 
 // secondOpinion lets the checker try to refute work that has passed. It can send
-// the work back twice; it is never needed for a pass, nor enough for one.
+// the work back twice. Work can pass without its opinion, and never passes because of it.
 func (w *worker) secondOpinion(ctx context.Context, result *check.Result) error {
 	var risks []string
 	for _, f := range result.Findings {
@@ -48,9 +48,10 @@ func (w *worker) secondOpinion(ctx context.Context, result *check.Result) error 
 			risks = append(risks, i18n.F("%s is flaky", f.Name()))
 		}
 	}
-	if red := slices.DeleteFunc(slices.Clone(result.Findings), func(f check.Finding) bool {
+	red := slices.DeleteFunc(slices.Clone(result.Findings), func(f check.Finding) bool {
 		return f.Kind != check.Preexisting
-	}); len(red) > 0 {
+	})
+	if len(red) > 0 {
 		risks = append(risks, i18n.F("failing before the task, and still: %s", check.Brief(red)))
 	}
 	if !w.run.Settings.NoJudge {
@@ -61,7 +62,7 @@ func (w *worker) secondOpinion(ctx context.Context, result *check.Result) error 
 		if err != nil {
 			return err
 		}
-		_ = w.spend(opinion.Usage) // the work is paid for, and may still land
+		_ = w.spend(opinion.Usage) // finished work may still land, even over the budget
 		if len(opinion.Points) > 0 {
 			var points strings.Builder
 			for _, p := range opinion.Points {
@@ -70,7 +71,7 @@ func (w *worker) secondOpinion(ctx context.Context, result *check.Result) error 
 			if err := w.update(func(*Run) { w.job.Refuted++ }); err != nil {
 				return err
 			}
-			if w.job.Refuted >= mostRefutations {
+			if w.job.Refuted >= maxRefutations {
 				return w.giveUp(NeedsPerson, i18n.T("the tests pass, but the checker has refuted the work twice"), points.String())
 			}
 			w.tell(Event{Task: w.job.Slug, Step: "refuted", Text: opinion.Points[0].Text})

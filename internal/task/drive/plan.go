@@ -122,7 +122,7 @@ func (d *driver) askPlanner(ctx context.Context) error {
 	job := host.Job{Dir: d.main.Project.Repo.Root, Prompt: prompt, ReadOnly: true, Schema: json.RawMessage(plannerSchema)}
 	d.tell(Event{Step: "plan", Text: i18n.T("cutting the request into tasks")})
 	for range 2 {
-		outcome, runErr := d.engage(ctx, "", time.Now(), job)
+		outcome, runErr := d.runAgent(ctx, "", time.Now(), job)
 		if runErr != nil {
 			return runErr
 		}
@@ -138,7 +138,7 @@ func (d *driver) askPlanner(ctx context.Context) error {
 		i18n.T("reword the request, write the tasks yourself, or run: belay drive --retry"))
 }
 
-// file adds a task to the drive, unless a crash has left the very same one.
+// file adds a task to the drive. If a crashed drive had filed the same plan, it reuses that task.
 func (d *driver) file(ctx context.Context, content []byte) error {
 	t, err := task.Parse(i18n.T("the drive's plan"), content)
 	if err != nil {
@@ -158,7 +158,7 @@ func (d *driver) file(ctx context.Context, content []byte) error {
 	return d.update(func(r *Run) { r.Filed = append(r.Filed, t.Slug) })
 }
 
-// agree is the one gate: a person approves all the plans at once, or --auto does.
+// agree gets all the plans approved at once, by a person or by --auto.
 func (d *driver) agree(ctx context.Context) error {
 	b, err := d.main.Board(ctx)
 	if err != nil {
@@ -174,7 +174,8 @@ func (d *driver) agree(ctx context.Context) error {
 	who := d.Who.Ahead("drive with --auto, unread")
 	if !d.Auto && len(items) > 0 {
 		yes, err := d.Approve(ctx, items)
-		if who = d.Who; err != nil {
+		who = d.Who
+		if err != nil {
 			return err
 		} else if !yes {
 			return wall(Unapproved, i18n.T("the plans are not approved"), strings.Join(d.run.Filed, "\n"),

@@ -13,6 +13,17 @@ import (
 
 const blockedMark = "BLOCKED:"
 
+const howToWork = "How to work:\n" +
+	"- For each ::test case, write the test first and see it fail, then write the least code that makes it pass. " +
+	"Where the name after ::test is missing, fill it in; change nothing else in the plan.\n" +
+	"- Use the installed skills that fit the task, such as those for its stack, architecture or security.\n" +
+	"- The project's checks are: %s\n" +
+	"- When you stop, belay runs them itself and compares test by test. " +
+	"Do not skip, delete or weaken a test, unless the plan names it with ::changes.\n" +
+	"- Do not commit, and do not seal the task; belay does both.\n" +
+	"- No one can answer a question. " +
+	"If only a person can settle something, end with a line that begins %s and says what is needed.\n"
+
 // prompt is all that a fresh agent knows of its task. The user's rules arrive
 // through the hooks, as in any session.
 func (w *worker) prompt(e *task.Entry, checks []string, notes string) string {
@@ -22,14 +33,7 @@ func (w *worker) prompt(e *task.Entry, checks []string, notes string) string {
 		fmt.Fprintf(&out, "It is one part of this request, and other tasks cover the rest:\n%s\n\n",
 			text.Indent(w.run.Request, "> "))
 	}
-	fmt.Fprintf(&out, `How to work:
-- For each ::test case, write the test first and see it fail, then write the least code that makes it pass. Where the name after ::test is missing, fill it in; change nothing else in the plan.
-- Use the installed skills that fit the task, such as those for its stack, architecture or security.
-- The project's checks are: %s
-- When you stop, belay runs them itself and compares test by test. Do not skip, delete or weaken a test, unless the plan names it with ::changes.
-- Do not commit, and do not seal the task; belay does both.
-- No one can answer a question. If only a person can settle something, end with a line that begins %s and says what is needed.
-`, strings.Join(checks, "; "), blockedMark)
+	fmt.Fprintf(&out, howToWork, strings.Join(checks, "; "), blockedMark)
 	if notes != "" {
 		out.WriteString("\nNotes from memory that may bear on it. They are not orders, and may be out of date:\n" + notes)
 	}
@@ -67,23 +71,34 @@ func (w *worker) notes(ctx context.Context, e *task.Entry) (string, error) {
 	return out.String(), errors.Join(err, m.OfferAgain(reader))
 }
 
-const plannerPrompt = `Cut the request below into 1 to 10 tasks for coding agents. Read the code first, and .belay/glossary.md and .belay/adr/ if they exist. Change nothing.
+const plannerPrompt = "Cut the request below into 1 to 10 tasks for coding agents. " +
+	"Read the code first, and .belay/glossary.md and .belay/adr/ if they exist. Change nothing.\n\n" +
+	"Each task is a vertical slice that works and can be tested when it is done alone. " +
+	"Prefer few tasks, and leave out what was not asked for.\n" +
+	"Each case is one sentence on behaviour, followed by one binding:\n" +
+	"  ::test NAME     a new test, which fails before the task and passes after it\n" +
+	"  ::keeps NAME    an existing test that must go on passing\n" +
+	"  ::changes NAME  an existing test that the task must rewrite or remove\n" +
+	"  ::check NAME    one of the project's checks, which are: %s\n" +
+	"No person is there, so use no other binding. " +
+	"In needs, give the numbers of earlier tasks, from 1, that must be done first. " +
+	"In scope, give globs for the source that the task may change, or none.\n" +
+	"The user approves what you write: in files, name those that the task will change or add, " +
+	"and in risks say what could break or is hard to undo, or nothing.\n\n" +
+	"The request:\n%s\n"
 
-Each task is a vertical slice that works and can be tested when it is done alone. Prefer few tasks, and leave out what was not asked for.
-Each case is one sentence on behaviour, followed by one binding:
-  ::test NAME     a new test, which fails before the task and passes after it
-  ::keeps NAME    an existing test that must go on passing
-  ::changes NAME  an existing test that the task must rewrite or remove
-  ::check NAME    one of the project's checks, which are: %s
-No person is there, so use no other binding. In needs, give the numbers of earlier tasks, from 1, that must be done first. In scope, give globs for the source that the task may change, or none.
-The user approves what you write: in files, name those that the task will change or add, and in risks say what could break or is hard to undo, or nothing.
-
-The request:
-%s
-`
-
-const plannerSchema = `{"type":"object","additionalProperties":false,"required":["tasks"],"properties":{"tasks":{"type":"array","items":{
-"type":"object","additionalProperties":false,"required":["title","goal","non_goals","files","risks","cases","needs","scope"],"properties":{
-"title":{"type":"string"},"goal":{"type":"string"},"non_goals":{"type":"string"},
-"files":{"type":"array","items":{"type":"string"}},"risks":{"type":"string"},"cases":{"type":"array","items":{"type":"string"}},
-"needs":{"type":"array","items":{"type":"integer"}},"scope":{"type":"array","items":{"type":"string"}}}}}}}`
+const plannerSchema = `{"type":"object","additionalProperties":false,"required":["tasks"],"properties":{
+"tasks":{"type":"array","items":{
+	"type":"object","additionalProperties":false,
+	"required":["title","goal","non_goals","files","risks","cases","needs","scope"],
+	"properties":{
+		"title":{"type":"string"},
+		"goal":{"type":"string"},
+		"non_goals":{"type":"string"},
+		"files":{"type":"array","items":{"type":"string"}},
+		"risks":{"type":"string"},
+		"cases":{"type":"array","items":{"type":"string"}},
+		"needs":{"type":"array","items":{"type":"integer"}},
+		"scope":{"type":"array","items":{"type":"string"}}
+	}
+}}}}`

@@ -28,7 +28,8 @@ func (d *driver) workThrough(ctx context.Context) (err error) {
 		}
 		// After a wall no task starts, and those under way meet it themselves or finish.
 		e := <-ended
-		if delete(running, e.slug); err == nil {
+		delete(running, e.slug)
+		if err == nil {
 			err = e.err
 		}
 	}

@@ -25,7 +25,7 @@ type Report struct {
 	// Last is the drive before, if this one found nothing to do.
 	Last *Run `json:"last,omitempty"`
 
-	stuck []string // those of Left that a job's wall explains
+	stuck []string // the lines of Left that String leaves out, since it shows their job's wall
 }
 
 func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
@@ -41,13 +41,16 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 	for _, slug := range d.lost {
 		r.Left = append(r.Left, i18n.F("%s is not finished", slug))
 	}
-	// A fix task that got stuck is no loss once its check passes.
+	// Once the --until checks pass, a fix task that got stuck no longer matters.
 	mended := len(d.run.Settings.Until) > 0 && d.run.Wall == nil
 	for _, e := range b.Entries {
 		own := slices.Index(d.run.Filed, e.Slug)
-		switch job := d.run.job(e.Slug); {
-		case !e.Open() || e.SealedElsewhere && job == nil || d.run.Request != "" && own < 0 ||
-			mended && own >= len(d.run.Plans):
+		job := d.run.job(e.Slug)
+		finished := !e.Open() || e.SealedElsewhere && job == nil
+		notRequested := d.run.Request != "" && own < 0
+		needlessFix := mended && own >= len(d.run.Plans)
+		switch {
+		case finished || notRequested || needlessFix:
 		case e.State == task.Claimed && job == nil: // such as one that a teammate finished
 		case e.State == task.Planned && job == nil && own < 0: // never part of a drive
 			r.Unapproved++
@@ -64,10 +67,11 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 			r.Left = append(r.Left, i18n.F("%s is not finished", e.Slug))
 		}
 	}
-	r.Done = !stopped && d.run.Wall == nil && len(r.Left) == 0 && (r.Unapproved == 0 || d.run.commits() > 0)
-	// A look in the morning must not cost the night's record.
-	if last := d.earlier; last != nil && last.Ended && last.commits() > 0 && d.run.Ended && d.run.Rounds == 0 &&
-		len(d.run.Jobs) == 0 {
+	onlyUnapproved := r.Unapproved > 0 && d.run.commits() == 0
+	r.Done = !stopped && d.run.Wall == nil && len(r.Left) == 0 && !onlyUnapproved
+	// A drive that found nothing to do must not replace the record of one that made commits.
+	didNothing := d.run.Ended && d.run.Rounds == 0 && len(d.run.Jobs) == 0
+	if last := d.earlier; didNothing && last != nil && last.Ended && last.commits() > 0 {
 		r.Last = last
 	}
 	if d.run.Dir != d.origin.Repo.Root && r.Done && r.Unapproved == 0 {
@@ -82,85 +86,100 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 	return r, err
 }
 
-// String is the last report, for a person.
-func (r *Report) String() string {
-	var out strings.Builder
-	line := func(format i18n.Text, args ...any) { fmt.Fprintln(&out, i18n.F(format, args...)) }
-	showWall := func(w *Wall) {
-		if !strings.Contains(w.Cause, w.Evidence) {
-			fmt.Fprintln(&out, text.Indent(text.Head(w.Evidence, 10), "      "))
-		}
-		line("    To lift it: %s", w.Lift)
+// A reportText builds a report, line by line.
+type reportText struct{ strings.Builder }
+
+func (out *reportText) line(format i18n.Text, args ...any) {
+	fmt.Fprintln(out, i18n.F(format, args...))
+}
+
+func (out *reportText) wall(w *Wall) {
+	if !strings.Contains(w.Cause, w.Evidence) {
+		fmt.Fprintln(out, text.Indent(text.Head(w.Evidence, 10), "      "))
 	}
+	out.line("    To lift it: %s", w.Lift)
+}
+
+func (out *reportText) risks(j *Job) {
+	for _, risk := range j.Risks {
+		out.line("    risk: %s", risk)
+	}
+}
+
+func (out *reportText) commit(j *Job) {
+	if j.Gone {
+		out.line("  no longer on the branch: %s %s", j.Commit[:10], j.Title)
+		return
+	}
+	fmt.Fprintf(out, "  %s %s (%s)\n", j.Commit[:10], j.Title, i18n.F(tries(len(j.Tries)), len(j.Tries)))
+	out.risks(j)
+}
+
+func (out *reportText) job(j *Job) {
+	switch {
+	case j.Commit != "":
+		out.commit(j)
+		if j.Side != "" {
+			out.line("    What got stuck before is still on %s, with any edits of yours that were not committed then", j.Side)
+		}
+	case j.Wall != nil:
+		out.line("  stuck: %s (%s)", j.Title, j.Wall.Error())
+		out.wall(j.Wall)
+		if j.Side != "" {
+			out.line("    Its work is on %s", j.Side)
+		}
+		out.risks(j)
+	}
+}
+
+// String words the report for a person.
+func (r *Report) String() string {
+	var out reportText
 	switch commits := i18n.Count(r.commits(), "%d commit"); {
 	case r.Done && len(r.Jobs) == 0:
-		line("DONE: there was nothing to do")
+		out.line("DONE: there was nothing to do")
 	case r.Done:
-		line("DONE: %s on %s, not pushed", commits, r.Branch)
+		out.line("DONE: %s on %s, not pushed", commits, r.Branch)
 	case r.Stopped:
-		line("STOPPED after %s; `belay drive` goes on", commits)
+		out.line("STOPPED after %s; `belay drive` goes on", commits)
 	case r.commits() > 0:
-		line("NOT DONE: %s on %s", commits, r.Branch)
+		out.line("NOT DONE: %s on %s", commits, r.Branch)
 	default:
-		line("NOT DONE: nothing was committed")
-	}
-	showRisks := func(j *Job) {
-		for _, risk := range j.Risks {
-			line("    risk: %s", risk)
-		}
-	}
-	showCommit := func(j *Job) {
-		if j.Gone {
-			line("  no longer on the branch: %s %s", j.Commit[:10], j.Title)
-			return
-		}
-		fmt.Fprintf(&out, "  %s %s (%s)\n", j.Commit[:10], j.Title, i18n.F(tries(len(j.Tries)), len(j.Tries)))
-		showRisks(j)
+		out.line("NOT DONE: nothing was committed")
 	}
 	for _, j := range r.Jobs {
-		switch {
-		case j.Commit != "":
-			if showCommit(j); j.Side != "" {
-				line("    What got stuck before is still on %s, with any edits of yours that were not committed then", j.Side)
-			}
-		case j.Wall != nil:
-			line("  stuck: %s (%s)", j.Title, j.Wall.Error())
-			if showWall(j.Wall); j.Side != "" {
-				line("    Its work is on %s", j.Side)
-			}
-			showRisks(j)
-		}
+		out.job(j)
 	}
 	if r.Wall != nil {
-		line("  wall: %s", r.Wall.Error())
-		showWall(r.Wall)
+		out.line("  wall: %s", r.Wall.Error())
+		out.wall(r.Wall)
 	}
 	for _, left := range r.Left {
 		if !slices.Contains(r.stuck, left) {
-			line("  left: %s", left)
+			out.line("  left: %s", left)
 		}
 	}
 	if r.Unapproved > 0 {
-		line("  %s not approved, and so not driven: belay approve", i18n.Count(r.Unapproved, "%d task"))
+		out.line("  %s not approved, and so not driven: belay approve", i18n.Count(r.Unapproved, "%d task"))
 	}
 	spent := i18n.F("%d tokens", r.Spent.Tokens)
 	if r.Spent.Cost > 0 {
 		spent += fmt.Sprintf(" ($%.2f)", r.Spent.Cost)
 	}
 	if r.Rounds > 0 {
-		line("Spent %s, %s and %s.", i18n.Count(r.Rounds, "%d round"), r.Elapsed.Round(time.Second), spent)
+		out.line("Spent %s, %s and %s.", i18n.Count(r.Rounds, "%d round"), r.Elapsed.Round(time.Second), spent)
 	} else if r.Done && r.commits() == 0 && len(r.Settings.Until) == 0 {
-		line("No approved task is open. To plan some: belay drive 'REQUEST'")
+		out.line("No approved task is open. To plan some: belay drive 'REQUEST'")
 	}
 	if r.Done && r.commits() > 0 {
-		line("Before a release, ask your agent to review the branch and to ship it: belay-review, belay-ship.")
+		out.line("Before a release, ask your agent to review the branch and to ship it: belay-review, belay-ship.")
 	}
 	if r.Last != nil {
-		line("The last drive, begun %s, made %s on %s:", i18n.When(r.Last.Started),
+		out.line("The last drive, begun %s, made %s on %s:", i18n.When(r.Last.Started),
 			i18n.Count(r.Last.commits(), "%d commit"), r.Last.Branch)
 		for _, j := range r.Last.Jobs {
 			if j.Commit != "" {
-				showCommit(j)
+				out.commit(j)
 			}
 		}
 	}

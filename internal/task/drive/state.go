@@ -52,8 +52,10 @@ func Defaults() Settings {
 
 // Check refuses settings that no drive can run with.
 func (s Settings) Check() error {
-	if l := s.Limits; s.Parallel < 1 || s.Parallel > 16 || l.Rounds < 1 || min(l.Time, s.Idle, s.Wait) <= 0 ||
-		l.Tokens < 0 || l.Cost < 0 {
+	l := s.Limits
+	validLimits := l.Rounds >= 1 && min(l.Time, s.Idle, s.Wait) > 0
+	negativeBudget := l.Tokens < 0 || l.Cost < 0
+	if s.Parallel < 1 || s.Parallel > 16 || !validLimits || negativeBudget {
 		return i18n.Errorf("--parallel takes 1 to 16, and limits and times must be above zero")
 	}
 	return nil
@@ -106,7 +108,7 @@ type Job struct {
 	Staged string   `json:"staged,omitempty"`
 	// Moving is set while the work is being carried onto a newer Base; it is the commit that holds it.
 	Moving string `json:"moving,omitempty"`
-	// Skip names the checks that were red before the task, and are another's to mend.
+	// Skip names the checks that failed before the task, and that it is not meant to fix.
 	Skip  []string `json:"skip,omitempty"`
 	Tries []Try    `json:"tries,omitempty"`
 	// Step is what is being done now.
@@ -158,10 +160,18 @@ func (r *Run) job(slug string) *Job {
 	return nil
 }
 
-// yields reports whether a request's drive can do no more while other tasks are
-// ready, so that a stuck task does not hold up every later night.
-func (r *Run) yields(b *task.Board) bool {
-	if r.Request == "" || !r.Agreed || r.Wall != nil || len(r.Settings.Until) > 0 || r.Unfinished() {
+// openIn reports whether r, which may be nil, is a drive in the given chat that has not ended.
+func (r *Run) openIn(chat string) bool { return r != nil && r.Chat == chat && !r.Ended }
+
+// resumable reports whether r, which may be nil, is an unattended drive that has not ended.
+func (r *Run) resumable() bool { return r.openIn("") }
+
+// givesWay reports whether the drive for a request can do no more while other tasks are ready. A new drive then
+// replaces it, so that one stuck task does not hold up all later drives.
+func (r *Run) givesWay(b *task.Board) bool {
+	planned := r.Request != "" && r.Agreed
+	hasMoreToDo := r.Wall != nil || len(r.Settings.Until) > 0 || r.Unfinished()
+	if !planned || hasMoreToDo {
 		return false
 	}
 	tasks := ready(b)

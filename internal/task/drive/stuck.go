@@ -15,9 +15,9 @@ import (
 func (w *worker) loseTask(ctx context.Context, why error) error {
 	for _, folder := range []task.Folder{task.OpenFolder, task.DoneFolder} {
 		for _, part := range []string{"refs/stash^3:", "refs/stash:"} { // untracked files, and the rest
-			_, kept := gitIn(ctx, w.job.Dir, "cat-file", "-e", part+folder.File(w.job.Slug))
-			if _, committed := gitIn(ctx, w.job.Dir, "cat-file", "-e",
-				"refs/stash^:"+folder.File(w.job.Slug)); kept == nil && committed != nil {
+			_, errInStash := gitIn(ctx, w.job.Dir, "cat-file", "-e", part+folder.File(w.job.Slug))
+			_, errInCommit := gitIn(ctx, w.job.Dir, "cat-file", "-e", "refs/stash^:"+folder.File(w.job.Slug))
+			if errInStash == nil && errInCommit != nil {
 				return wall(NeedsPerson, i18n.F("the plan of %s is in a stash", w.job.Slug), "",
 					i18n.F("run `git stash pop` in %s, then: belay drive", w.job.Dir))
 			}
@@ -26,19 +26,20 @@ func (w *worker) loseTask(ctx context.Context, why error) error {
 	return w.update(func(*Run) {
 		w.lost = append(w.lost, w.job.Slug)
 		w.job.Wall = wall(NeedsPerson, i18n.T("its file can no longer be read"), why.Error(),
-			i18n.F("put %s back, from a stash or another branch, then run: %s", task.OpenFolder.File(w.job.Slug), w.again()))
+			i18n.F("put %s back, from a stash or another branch, then run: %s",
+				task.OpenFolder.File(w.job.Slug), w.retryCommand()))
 	})
 }
 
 func (w *worker) giveUp(kind WallKind, cause, evidence string) error {
 	return w.update(func(*Run) {
-		w.job.Wall = wall(kind, cause, evidence, i18n.F("settle it, then run: %s", w.again()))
+		w.job.Wall = wall(kind, cause, evidence, i18n.F("settle it, then run: %s", w.retryCommand()))
 	})
 }
 
-// again is the command that has a stuck task tried anew. In a worktree of the
+// retryCommand is the command that has a stuck task tried anew. In a worktree of the
 // drive's own, the task is blocked where `belay task reopen` does not see it.
-func (w *worker) again() string {
+func (w *worker) retryCommand() string {
 	if w.run.Dir != w.origin.Repo.Root {
 		return i18n.F("belay drive --retry (its files and plans are in %s)", w.run.Dir)
 	}
@@ -63,12 +64,12 @@ func (d *driver) reopenStuck(ctx context.Context) error {
 func (w *worker) setAside(ctx context.Context) error {
 	reason := w.job.Wall.Cause + "\n\n" + w.job.Wall.Evidence
 	side := strings.Replace(w.run.Branch, "belay/", "belay/stuck/", 1) + "/" + w.job.Slug
-	commit, changed, err := keep(ctx, w.desk, w.job.Base, "Unfinished: "+w.job.Title+"\n\n"+reason)
+	commit, changed, err := saveWork(ctx, w.desk, w.job.Base, "Unfinished: "+w.job.Title+"\n\n"+reason)
 	if err != nil {
 		return err
 	}
 	if changed {
-		// A drive that is killed while it clears up must not replace the whole work by a part.
+		// Never overwrite a side branch: after a kill in mid-cleanup, it has all the work and the files only a part.
 		for w.hasBranch(ctx, side) {
 			side += "+"
 		}
@@ -76,7 +77,8 @@ func (w *worker) setAside(ctx context.Context) error {
 			return err
 		}
 	}
-	if side = strings.TrimRight(side, "+"); w.hasBranch(ctx, side) {
+	side = strings.TrimRight(side, "+")
+	if w.hasBranch(ctx, side) {
 		reason = i18n.F("%s; its work is on the branch %s\n\n%s", w.job.Wall.Cause, side, w.job.Wall.Evidence)
 		if err := w.update(func(*Run) { w.job.Side = side }); err != nil {
 			return err

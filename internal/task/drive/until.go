@@ -12,7 +12,7 @@ import (
 	"github.com/belay/belay/internal/task"
 )
 
-// look runs one --until check, and notes how it has moved.
+// look runs one --until check, and updates its Watch.
 func (d *driver) look(ctx context.Context, name string) (check.Sight, *Watch, error) {
 	req, err := (&worker{driver: d, job: &Job{}}).request()
 	if err != nil {
@@ -37,15 +37,16 @@ func (d *driver) look(ctx context.Context, name string) (check.Sight, *Watch, er
 	if w.Passes && !sight.Passes {
 		w.Regressions++
 	}
-	if w.Passes = sight.Passes; w.Evidence != sight.Evidence {
+	w.Passes = sight.Passes
+	if w.Evidence != sight.Evidence {
 		w.Evidence, w.Stalls = sight.Evidence, 0
 	}
 	return sight, w, nil
 }
 
-// redChecks names the --until checks that fail before a task starts and that
+// failingChecks names the --until checks that fail before a task starts and that
 // it is not there to mend, so that they do not keep it from its seal.
-func (d *driver) redChecks(ctx context.Context, t *task.Task) (red []string, err error) {
+func (d *driver) failingChecks(ctx context.Context, t *task.Task) (red []string, err error) {
 	for _, name := range d.run.Settings.Until {
 		if slices.ContainsFunc(t.Cases, func(c task.Case) bool { return c.Binding == task.Check && c.Target == name }) {
 			continue
@@ -86,12 +87,12 @@ func (d *driver) replan(ctx context.Context) (filed bool, err error) {
 	if len(red) == 0 {
 		return false, d.await(ctx, external)
 	}
-	if d.run.Replans >= mostReplans && !d.Retry {
+	if d.run.Replans >= maxReplans && !d.Retry {
 		return false, wall(Replans, i18n.F("after three rounds of fix tasks, %s still fails",
 			strings.Join(red, " "+i18n.T("and")+" ")), d.run.Checks[red[0]].Evidence,
 			i18n.T("look at it yourself, or allow one more round with: belay drive --retry"))
 	}
-	if d.run.Replans >= mostReplans {
+	if d.run.Replans >= maxReplans {
 		d.Retry = false
 	}
 	for _, name := range red {

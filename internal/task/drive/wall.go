@@ -17,7 +17,7 @@ type Wall struct {
 	Cause    string   `json:"cause"`
 	Evidence string   `json:"evidence,omitempty"`
 	Lift     string   `json:"lift"`
-	// Standing identifies the circumstances. While they last, so does the wall.
+	// Standing is the drive's fingerprint when it met the wall. The wall stays until that changes.
 	Standing string `json:"standing,omitempty"`
 }
 
@@ -64,16 +64,16 @@ func wall(kind WallKind, cause, evidence, lift string) *Wall {
 		Evidence: text.Cut(secret.Mask(strings.TrimSpace(text.Plain(evidence))), 2000), Lift: lift}
 }
 
-// free reports whether finding out if the wall still stands costs no tokens.
-func (w *Wall) free() bool {
+// freeToRetry reports whether finding out if the wall still stands costs no tokens.
+func (w *Wall) freeToRetry() bool {
 	return slices.Contains([]WallKind{Rounds, Time, Budget, MissingTool, Commit, Waiting, Unapproved}, w.Kind)
 }
 
 // The limits that no flag moves.
 const (
-	mostTries       = 3
-	mostReplans     = 3
-	mostRefutations = 2
+	maxTries       = 3
+	maxReplans     = 3
+	maxRefutations = 2
 )
 
 // limit returns the wall that one more round would run into. A new task must
@@ -95,18 +95,18 @@ func (r *Run) overBudget(newTask bool) *Wall {
 	tokens := func(n float64) string { return i18n.F("%.0f tokens", n) }
 	dollars := func(n float64) string { return fmt.Sprintf("$%.2f", n) }
 	for _, b := range []struct {
-		spent, most float64
-		amount      func(float64) string
-		flag        string
+		spent, limit float64
+		amount       func(float64) string
+		flag         string
 	}{{float64(r.Spent.Tokens), float64(l.Tokens), tokens, "--max-tokens"},
 		{r.Spent.Cost, l.Cost, dollars, "--max-cost"}} {
-		evidence, lift := i18n.F("%s of %s spent", b.amount(b.spent), b.amount(b.most)),
+		evidence, lift := i18n.F("%s of %s spent", b.amount(b.spent), b.amount(b.limit)),
 			i18n.F("belay drive %s N, with a larger N", b.flag)
 		switch {
-		case b.most == 0:
-		case b.spent >= b.most:
+		case b.limit == 0:
+		case b.spent >= b.limit:
 			return wall(Budget, i18n.T("the budget is spent"), evidence, lift)
-		case newTask && done > 0 && b.most-b.spent < b.spent/done:
+		case newTask && done > 0 && b.limit-b.spent < b.spent/done:
 			return wall(Budget, i18n.T("what is left of the budget will not cover another task"),
 				i18n.F("%s, about %s a task", evidence, b.amount(b.spent/done)), lift)
 		}
@@ -119,8 +119,8 @@ func (r *Run) outOfTime(evidence string) *Wall {
 		evidence, i18n.T("belay drive --max-time TIME, with a longer time"))
 }
 
-// stuck returns the wall that a task's failed tries add up to, if any. Again
-// is the command that has it tried anew.
+// stuck returns the wall that a task's failed tries add up to, if any.
+// again is the command that retries the task.
 func (j *Job) stuck(again string) *Wall {
 	tries := slices.DeleteFunc(slices.Clone(j.Tries), func(t Try) bool { return t.Failed == "" })
 	n := len(tries)
@@ -143,7 +143,7 @@ func (j *Job) stuck(again string) *Wall {
 			i18n.F("%s\nand then again:\n%s", tries[n-2].Failed, evidence), lift)
 	case n >= 2 && !last.Erred && !tries[n-2].Erred && last.Tree == tries[n-2].Tree:
 		return wall(NoProgress, i18n.T("a second try changed nothing"), evidence, lift)
-	case n >= mostTries:
+	case n >= maxTries:
 		return wall(Tries, i18n.T("three tries failed"), evidence, lift)
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 // An Absence says why the active task has no usable file.
 type Absence struct {
 	Slug string
-	// Branch has the file, where this branch never had it.
+	// Branch names another branch that has the file, if the current one never had it.
 	Branch string
 	// Fault is what is wrong with a file that is there.
 	Fault error
@@ -37,7 +37,7 @@ func (d *Desk) Absent(ctx context.Context, b *task.Board) (*Absence, error) {
 	return a, err
 }
 
-// String says what is the matter, and the ways on.
+// String says what is wrong and how to go on.
 func (a *Absence) String() string {
 	switch {
 	case a.Branch != "":
@@ -50,8 +50,8 @@ func (a *Absence) String() string {
 		"set the task aside: belay task block %[1]s REASON", a.Slug, task.OpenFolder.File(a.Slug))
 }
 
-// checkWithout checks while the active task has no usable file. On another branch
-// the task only rests; anywhere else its cases are evidence that is missing.
+// checkWithout checks while the active task has no usable file. If the file is on another
+// branch, the task is left out of the check. Otherwise its cases count as missing evidence.
 func (d *Desk) checkWithout(
 	ctx context.Context, a *Absence, p task.Progress, req check.Request,
 ) (*check.Result, error) {

@@ -31,7 +31,8 @@ func Brief(e *task.Entry) string {
 		if standing := Standing(e, i); standing == check.Verified || standing == check.Reviewed {
 			continue
 		}
-		if open++; open == 1 {
+		open++
+		if open == 1 {
 			out.WriteString(i18n.T("Open cases:\n"))
 		}
 		if out.Len() > budget {

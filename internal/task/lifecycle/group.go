@@ -8,7 +8,7 @@ import (
 	"github.com/belay/belay/internal/task"
 )
 
-// looseStep is how many loose tasks make a list hard to survey.
+// looseStep is how many loose tasks, those without a parent, make a list hard to survey.
 const looseStep = 8
 
 // Grouping asks an agent to propose parents for the loose tasks: when there are

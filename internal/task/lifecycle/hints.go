@@ -14,7 +14,7 @@ import (
 	"github.com/belay/belay/internal/task"
 )
 
-// A Hint is a commit that seems to finish a task. It only raises the question.
+// A Hint is a commit that seems to finish a task. It proves nothing, and only prompts a question.
 type Hint struct {
 	Slug    string `json:"slug"`
 	Commit  string `json:"commit"`
@@ -57,8 +57,8 @@ func (d *Desk) Hints(ctx context.Context, b *task.Board) (hints []Hint) {
 	return hints
 }
 
-// subjects lists the last commits, a line each. They are kept for as long as HEAD's
-// reflog shows no move, so that open tasks cost a session's start no call of git.
+// subjects lists the last commits, a line each. They are cached until HEAD's
+// reflog changes, so that starting a session need not run git.
 func (d *Desk) subjects(ctx context.Context) string {
 	var stamp string
 	if info, err := os.Stat(filepath.Join(d.Project.Repo.GitDir, "logs", "HEAD")); err == nil {

@@ -28,8 +28,8 @@ func Hosted(place project.Place, h host.Host, e host.Event) (req check.Request, 
 	return req, err
 }
 
-// Served is Hosted for a server that an agent calls. That has more rights than the
-// agent's shell, so it refuses where a hook would run no check.
+// Served is Hosted for a server that an agent calls. A server has more rights than the
+// agent's shell, so Served refuses wherever a hook would refuse to run checks.
 func Served(place project.Place, h host.Host, e host.Event) (req check.Request, err error) {
 	if !place.Is(project.Trusted) {
 		return req, errors.New("this server runs checks only where a person has run `belay init`; " +

@@ -53,7 +53,7 @@ func (d *Desk) find(ctx context.Context, slug string) (*task.Entry, error) {
 func planOf(t *task.Task) judge.Plan { return judge.Plan{File: t.File, Text: t.Text()} }
 
 // JudgePlan asks what a plan forgot. The points then show in the plan's approval.
-// Here and below, a model's failure is an opinion that is not judged, never an error.
+// In every call of the judge, a model's failure gives an Opinion with Judged false, never an error.
 func (d *Desk) JudgePlan(ctx context.Context, slug string, j Judging) (judge.Opinion, error) {
 	e, err := d.find(ctx, slug)
 	if err != nil {
@@ -66,8 +66,8 @@ func (d *Desk) JudgePlan(ctx context.Context, slug string, j Judging) (judge.Opi
 	return asked.Plan(ctx, planOf(e.Task), e.Hash())
 }
 
-// Refute asks the checker to refute a started task. It changes no verdict: a
-// caller may hold work back on its points, and learns nothing from their absence.
+// Refute asks the checker to refute a started task. It changes no verdict. A caller may
+// send work back over the points that it raises, but a lack of points proves nothing.
 func (d *Desk) Refute(ctx context.Context, slug string, j Judging) (o judge.Opinion, err error) {
 	e, err := d.find(ctx, slug)
 	if err != nil {

@@ -55,12 +55,12 @@ func (d *Desk) Score(ctx context.Context, names []string, j Judging) ([]Score, e
 	return scores, ctx.Err()
 }
 
-// score reads the work from git, which outlasts snapshots and is in every clone: from
-// the receipt's base to the commit that filed the task as done, or else the working tree.
+// score grades the change from the receipt's base to the commit that filed the task as done, or else to the
+// working tree. It reads from git, because snapshots expire and other clones lack them.
 func (d *Desk) score(ctx context.Context, asked *judge.Judge, t *task.Task) (o judge.Opinion, err error) {
 	repo, trees := d.Project.Repo, d.Checker.Trees()
 	var end git.Tree
-	// there may be no commit yet
+	// An error means that there is no commit yet.
 	filed, _ := repo.Ask(ctx, "log", "-1", "--format=%H", "--no-renames", "--diff-filter=A", "--", ":(literal)"+t.File)
 	if filed = strings.TrimSpace(filed); filed == "" {
 		end, err = trees.Snapshot(ctx)

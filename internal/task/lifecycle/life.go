@@ -37,8 +37,8 @@ func ready(e *task.Entry) error {
 	return nil
 }
 
-// Start makes an approved task the active one, and holds session to it; with no
-// session, the first that writes. Starting a task again hands it to another session.
+// Start makes an approved task the active one, and assigns it to session, or with none
+// to the first session that writes. Starting a task again hands it to another session.
 func (d *Desk) Start(ctx context.Context, name, session string) (started *task.Entry, err error) {
 	err = d.changeOne(ctx, name, func(b *task.Board, e *task.Entry) error {
 		if err := ready(e); err != nil {
@@ -47,8 +47,8 @@ func (d *Desk) Start(ctx context.Context, name, session string) (started *task.E
 		if other, err := b.Find(b.Active); b.Active != "" && b.Active != e.Slug {
 			// Work that waits only for its seal or for a person may be parked.
 			if err != nil || other.Proof == nil || !other.Proof.Handed || other.Stale {
-				return refuse("%s is active; finish it with `belay task done`, or set it aside with `belay task block "+
-					"%s REASON`", b.Active, b.Active)
+				return refuse("%s is active; finish it with `belay task done`, "+
+					"or set it aside with `belay task block %s REASON`", b.Active, b.Active)
 			}
 			if err := d.Checker.Release(b.Active); err != nil {
 				return err
@@ -80,7 +80,8 @@ func (d *Desk) Block(ctx context.Context, name, reason string) (slug string, err
 	}
 	err = d.change(ctx, func(b *task.Board) error {
 		// The active task can be left even when its file can no longer be read.
-		if slug = task.Name(name); name == "" && b.Active != "" || slug == b.Active && slug != "" {
+		slug = task.Name(name)
+		if b.Active != "" && (name == "" || slug == b.Active) {
 			slug = b.Active
 		} else if e, err := Find(b, name); err != nil {
 			return err
@@ -112,7 +113,8 @@ func (d *Desk) Defer(
 			return err
 		}
 		d.record(usagelog.TaskDeferred, e.Slug, len(chosen))
-		if waits = who.Present() != nil || e.State == task.Planned || e.Changed; waits {
+		waits = who.Present() != nil || e.State == task.Planned || e.Changed
+		if waits {
 			return nil
 		}
 		return d.Tasks.Approve(who, rest)

@@ -1,5 +1,5 @@
-// Package lifecycle is a task's life: each action is written once here, and called
-// by the command line, MCP and the hooks alike.
+// Package lifecycle holds the actions on a task, such as starting, checking and sealing it.
+// The command line, MCP and the hooks all call these.
 package lifecycle
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/belay/belay/internal/task"
 )
 
-// A Desk is the tasks and the verdict of one worktree.
+// A Desk holds the task store and the checker of one worktree.
 type Desk struct {
 	Project *project.Project
 	Tasks   *task.Store

@@ -5,9 +5,8 @@ import (
 	"github.com/belay/belay/internal/turn"
 )
 
-// BringAlong gives a moved clone what belay kept by its old path. Only a person's
-// init calls it. What the new place has of its own stays, and if it fails half
-// way, the next call does the rest.
+// BringAlong transfers what belay stored under a moved clone's old path to its new one. Only a person's
+// `belay init` calls it. It overwrites nothing, and if it fails half way, the next call does the rest.
 func BringAlong(p *project.Project) error {
 	return p.Settle(func(from, to project.Keys) error {
 		d, err := Open(p)

@@ -37,7 +37,8 @@ func (d *Desk) check(ctx context.Context, req check.Request, session string) (*c
 	if err != nil {
 		return check.NoEvidence(err), nil
 	}
-	if slug == "" || req.Base != "" || session != "" && p.Session != "" && p.Session != session {
+	ownedByAnother := session != "" && p.Session != "" && p.Session != session
+	if slug == "" || req.Base != "" || ownedByAnother {
 		return d.Checker.Check(ctx, req)
 	}
 	b, err := d.Tasks.Board(func(git.Tree) bool { return true })
@@ -122,7 +123,8 @@ func (d *Desk) Done(ctx context.Context, name, retro string, req check.Request) 
 		return s, err
 	}
 	s = Sealing{Slug: e.Slug, File: e.File}
-	if err = ready(e); err == nil && e.Base == nil {
+	err = ready(e)
+	if err == nil && e.Base == nil {
 		err = refuse("%s was not started here, so there is no base to prove it against; run `belay task start %s` first",
 			e.Slug, e.Slug)
 	}
@@ -211,7 +213,7 @@ func (d *Desk) DoneAll(ctx context.Context, req check.Request) (all []Sealing, e
 	}
 }
 
-// Tidy lets go of old snapshots, but not of those that tasks stand on.
+// Tidy deletes old snapshots, except those that are a task's base.
 // It does so once a day, however often it is called.
 func (d *Desk) Tidy(ctx context.Context) error {
 	mark := d.Project.Path("tidied")

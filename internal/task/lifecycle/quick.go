@@ -35,7 +35,7 @@ func InQuick(place project.Place) bool {
 	return err == nil && time.Since(info.ModTime()) < quickWindow
 }
 
-// EndQuick ends it, as the agent's turn does.
+// EndQuick ends the quick change. It is called when the agent's turn ends.
 func EndQuick(place project.Place) error { return os.RemoveAll(place.Path(quickMark)) }
 
 // IsQuick reports whether edits, as lines by file, are within the limits.

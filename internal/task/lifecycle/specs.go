@@ -69,7 +69,7 @@ func (d *Desk) AddFrom(ctx context.Context, dir, glob string) (tasks []Sourced, 
 			specs.Taken[file] = hash
 			tasks = append(tasks, Sourced{t, isNew, !isNew && was != "" && was != hash})
 		}
-		// A shell hands over the names in place of the glob: a folder that was taken whole stands for it.
+		// A shell expands the glob before belay sees it. If every such file in the folder is taken, infer the glob.
 		if whole := path.Join(path.Dir(glob), "*"+path.Ext(glob)); files[0] == glob {
 			if all, _ := d.documents(whole); len(all) > 1 &&
 				!slices.ContainsFunc(all, func(file string) bool { return specs.Taken[file] == "" }) {
@@ -112,8 +112,10 @@ func (d *Desk) SpecNews(ctx context.Context, b *task.Board, now time.Time) (stri
 		for _, file := range files {
 			content, err := ReadPlan(os.DirFS(d.Project.Repo.Root), file)
 			hash, e := task.SpecHash(content), made[file]
+			seen := hash == specs.Taken[file] || hash == specs.Told[file]
+			dropped := e != nil && e.State == task.Dropped
 			switch {
-			case err != nil || hash == specs.Taken[file] || hash == specs.Told[file] || e != nil && e.State == task.Dropped:
+			case err != nil || seen || dropped:
 				continue
 			case e == nil:
 				news = append(news, i18n.F("%s has no task", file))

@@ -40,7 +40,7 @@ func (d *Desk) provedTrees() ([]git.Tree, error) {
 	return trees, err
 }
 
-// renewWatch follows a check where a status line is drawn, so that no redraw has to take a snapshot.
+// renewWatch updates the watch after a check, if a status line uses one, so that a redraw need not take a snapshot.
 func (d *Desk) renewWatch(ctx context.Context) {
 	if _, err := os.Stat(turn.WatchPath(d.Project.Place)); err != nil {
 		return
