@@ -7,9 +7,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,10 +29,24 @@ func Missing(t testing.TB, what string) {
 	t.Skipf("%s is missing", what)
 }
 
+// Slow leaves a test out of `go test -short`. Call it in a test that takes more than about a second of CPU.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+}
+
+// quickPrograms start in milliseconds. A test that needs any other program is [Slow].
+var quickPrograms = []string{"bash", "curl", "go", "groff", "make", "node", "od", "python3", "sh", "tar", "tmux"}
+
 // Need requires programs on PATH.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
+		if !slices.Contains(quickPrograms, program) {
+			Slow(t)
+		}
 		if _, err := exec.LookPath(program); err != nil {
 			Missing(t, program)
 		}
@@ -75,6 +91,9 @@ func Binary(t testing.TB) string {
 // One path per checkout lets the go command skip the link when nothing changed.
 // Packages are tested at once, so they take turns: the first links, and the others find the binary up to date.
 var build = sync.OnceValues(func() (string, error) {
+	if err := dependOnSources(); err != nil {
+		return "", err
+	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
@@ -96,6 +115,20 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	return exec.LookPath(filepath.Join(dir, "belay"))
 })
+
+// dependOnSources lists the folders that the binary is built from. `go test` reuses a result until a file or folder
+// that the test opened changes, and it does not see what `go build` opens.
+func dependOnSources() error {
+	for _, name := range []string{"go.mod", "cmd/belay", "internal"} {
+		err := filepath.WalkDir(filepath.Join(ModuleRoot(), name), func(_ string, _ fs.DirEntry, err error) error {
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // toolEnv lets toolchains find their installs and caches from a scratch home.
 var toolEnv = sync.OnceValue(func() []string {
