@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/hook"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project/config"
+	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/ui/cli"
 	"github.com/belay/belay/internal/ui/statusline"
 	_ "github.com/belay/belay/internal/warm" // runs before the other initialisers
@@ -23,7 +24,7 @@ func main() {
 	i18n.FollowUser(config.UserLanguage)
 	// Hosts call `hook` around every tool, so it goes first, before the command
 	// tree is built. It never exits 2, which a host takes as "block the agent".
-	if lean.IsHook() || len(os.Args) == 3 && os.Args[1] == hook.WorkerCommand {
+	if lean.IsHook() || len(os.Args) == 3 && os.Args[1] == session.WorkerCommand {
 		if err := hook.Serve(context.Background(), os.Args[1], os.Args[2], os.Stdin, os.Stdout); err != nil {
 			fmt.Fprintln(os.Stderr, "belay:", err)
 			os.Exit(1)

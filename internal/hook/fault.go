@@ -2,9 +2,9 @@ package hook
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/belay/belay/internal/host"
@@ -12,56 +12,40 @@ import (
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/project/session"
 )
 
-// The marks of a session's faults. They lie in the temporary folder, since
-// belay's own may be what is at fault, and count even when empty.
-const (
-	markTold      = "told"      // holds the keys of the faults that the user has heard of in this turn
-	markUntracked = "untracked" // a tool call that could write went unrecorded
-)
-
-func (c *call) mark(name string) string {
-	return filepath.Join(os.TempDir(), "belay-"+name+"-"+project.Key(string(c.home)+"\x00"+c.event.Session))
-}
-
-// setMark reports an error if the mark was there already.
-func (c *call) setMark(name, content string) error {
-	f, err := os.OpenFile(c.mark(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
+// recoverInto turns a panic into an error. It must be deferred.
+func recoverInto(err *error) {
+	if r := recover(); r != nil {
+		*err = fmt.Errorf("internal error: %v", r)
 	}
-	_, _ = f.WriteString(content) // a full disk still takes an empty file
-	_ = f.Close()
-	return nil
 }
-
-func (c *call) takeMark(name string) bool { return os.Remove(c.mark(name)) == nil }
 
 // report tells the user of a fault, if there is one. Tool events come by the
 // hundred, so they tell of each only once a turn, and not at all where that
 // cannot be noted; the other events always do.
-func (c *call) report(fault error) {
-	kind := c.event.Kind
+func report(c *session.Call, fault error) {
+	kind := c.Event.Kind
 	if kind == host.Prompt || kind == host.SessionEnd {
-		c.takeMark(markTold)
+		c.TakeMark(session.MarkTold)
 	}
 	if fault == nil {
 		return
 	}
-	line := c.describe(fault)
-	if kind == host.SessionEnd || c.isNews(line) || kind != host.BeforeTool && kind != host.AfterTool {
-		c.tell(line)
+	line := describe(c.Home, fault)
+	if kind == host.SessionEnd || isNews(c, line) || kind != host.BeforeTool && kind != host.AfterTool {
+		c.Tell(line)
 	}
 }
 
-func (c *call) describe(fault error) string {
+func describe(home store.Home, fault error) string {
 	if errors.Is(fault, store.ErrNewer) {
 		return firstNewer(fault).Error()
 	}
 	if reason := store.Unwritable(fault); reason != nil {
 		return i18n.F("cannot write to %s (%v). The guard still works, but until that is mended, work may go unchecked "+
-			"and nothing is remembered.", c.home, reason)
+			"and nothing is remembered.", home, reason)
 	}
 	// Each feature that needs the same file meets the same fault.
 	var causes []string
@@ -87,15 +71,15 @@ func firstNewer(err error) error {
 }
 
 // isNews notes that the user hears a line, and reports whether that is the first time in this turn.
-func (c *call) isNews(line string) bool {
+func isNews(c *session.Call, line string) bool {
 	key := project.Key(line)
-	if err := c.setMark(markTold, key); !errors.Is(err, fs.ErrExist) {
+	if err := c.SetMark(session.MarkTold, key); !errors.Is(err, fs.ErrExist) {
 		return err == nil
 	}
 	const mostFaults = 3 // a message that differs every time must not be news every time
-	told, err := os.ReadFile(c.mark(markTold))
+	told, err := os.ReadFile(c.Mark(session.MarkTold))
 	if err != nil || len(told) == 0 || len(told) >= mostFaults*len(key) || strings.Contains(string(told), key) {
 		return false
 	}
-	return c.takeMark(markTold) && c.setMark(markTold, string(told)+key) == nil
+	return c.TakeMark(session.MarkTold) && c.SetMark(session.MarkTold, string(told)+key) == nil
 }

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/project/session"
 )
 
 const (
@@ -19,11 +20,7 @@ const (
 
 // Serve runs `belay hook HOST` or its worker on one payload.
 func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.Writer) (err error) {
-	defer func() {
-		if r := recover(); r != nil { // a panic would exit 2
-			err = fmt.Errorf("internal error: %v", r)
-		}
-	}()
+	defer recoverInto(&err) // a panic would exit 2
 	// So would a write to SQLite's mapped index that a full disk has no room for.
 	debug.SetPanicOnFault(true)
 	h, ok := hosts.Named(hostName)
@@ -34,10 +31,10 @@ func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.W
 	if err != nil {
 		return err
 	}
-	if command == WorkerCommand {
-		return runChecks(ctx, h, payload)
+	if command == session.WorkerCommand {
+		return work(ctx, h, payload)
 	}
-	reply, err := hook(ctx, h, payload)
+	reply, err := answer(ctx, h, payload)
 	if len(reply) > 0 {
 		_, err = out.Write(reply)
 	}

@@ -55,13 +55,7 @@ const (
 const journalFile = "calls.jsonl"
 
 // Append adds an entry, without a lock or a sync.
-func Append(place project.Place, e Entry) error { return appendTo(place.Path(journalFile), e) }
-
-func appendTo(path string, e Entry) error {
-	return jsonl.AppendFields(path, "at", e.At, "session", e.Session, "step", e.Step, "call", e.Call,
-		"anywhere", e.Anywhere, "lingers", e.Lingers, "listed", e.Listed, "idle", e.Idle, "refused", e.Refused,
-		"files", e.Files, "tree", string(e.Tree))
-}
+func Append(place project.Place, e Entry) error { return jsonl.Append(place.Path(journalFile), e) }
 
 // A span is the time in which one tool call ran.
 type span struct {

@@ -136,7 +136,7 @@ const straysFile = "strays.jsonl"
 const longestStray = 2 * time.Minute
 
 // AppendStray journals a call that may write to any worktree, for all that belay can tell.
-func AppendStray(home store.Home, e Entry) error { return appendTo(home.Path(straysFile), e) }
+func AppendStray(home store.Home, e Entry) error { return jsonl.Append(home.Path(straysFile), e) }
 
 // strays lists such calls between two moments.
 func (h *History) strays(from, to check.Moment) []*span {

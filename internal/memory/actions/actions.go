@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/hook"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/embedding"
 	"github.com/belay/belay/internal/memory/handover"
+	"github.com/belay/belay/internal/memory/memoryhook"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/config"
@@ -150,7 +150,7 @@ func (m Mind) Delete(anywhere bool, ids ...string) error {
 		}
 	}
 	if len(memories) > 0 {
-		if err := hook.Forget(m.Place.Home, view, memories...); err != nil {
+		if err := memoryhook.Forget(m.Place.Home, view, memories...); err != nil {
 			return i18n.Errorf("could not forget: %w", err)
 		}
 	}

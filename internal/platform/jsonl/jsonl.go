@@ -30,10 +30,6 @@ func Append(path string, record any) error {
 	if err != nil {
 		return err
 	}
-	return appendLine(path, data)
-}
-
-func appendLine(path string, data []byte) error {
 	f, err := openToAppend(path)
 	if err != nil {
 		return err

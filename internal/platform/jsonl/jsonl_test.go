@@ -10,8 +10,8 @@ import (
 )
 
 type record struct {
-	Writer, N int
-	Text      string
+	Writer, N int    `json:",omitempty"`
+	Text      string `json:",omitempty"`
 }
 
 func TestConcurrentWritersLoseNothingAcrossARotation(t *testing.T) {
@@ -82,7 +82,7 @@ func FuzzTornLineNeverDamagesTheNext(f *testing.F) {
 func TestATailCanBeOfTheRecordsWithAKey(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "log")
 	for n, text := range []string{"first", "", "Text", "", "last"} {
-		if err := AppendFields(path, "N", int64(n), "Text", text); err != nil {
+		if err := Append(path, record{N: n, Text: text}); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -101,6 +101,8 @@ func (k Kind) log() Log {
 	switch k {
 	case RuleRecorded, RuleEnforced, Remembered, Offered, Judged, Advised:
 		return Use
+	case Hook:
+		return Hooks
 	default:
 		return Work
 	}
@@ -114,10 +116,6 @@ func Record(home store.Home, e Event) {
 	}
 	if e.At == 0 {
 		e.At = time.Now().Unix()
-	}
-	if e.Kind == Hook {
-		_ = jsonl.AppendFields(Hooks.Path(home), "t", e.At, "k", string(Hook), "p", e.Project, "id", e.ID, "n", e.N)
-		return
 	}
 	_ = jsonl.Append(e.Kind.log().Path(home), e)
 }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/belay/belay/internal/hook"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/setup/setuphook"
 )
 
 func (a *app) doctor() *cobra.Command {
@@ -102,8 +102,8 @@ func (a *app) doctor() *cobra.Command {
 	cmd.Flags().BoolVar(&yes, "yes", false, "with --trim or --start-servers, do not ask")
 	cmd.Flags().BoolVar(&start, "start-servers", false,
 		"measure the other MCP servers too, asking before each is started or contacted")
-	cmd.Flags().StringVar(&survey, hook.SurveyFlag, "", "")
-	cmd.Flags().Lookup(hook.SurveyFlag).Hidden = true
+	cmd.Flags().StringVar(&survey, setuphook.SurveyFlag, "", "")
+	cmd.Flags().Lookup(setuphook.SurveyFlag).Hidden = true
 	cmd.Flags().BoolVar(&restore, "restore", false, "undo all trims, and switch on again what init switched off")
 	cmd.Flags().BoolVar(&snooze, "snooze", false, "silence the trims whose IDs follow for 30 days, or all for 90")
 	exclusive(cmd, "fix", "trim", "restore", "snooze", "start-servers")

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/guard"
-	"github.com/belay/belay/internal/hook"
+	"github.com/belay/belay/internal/guard/guardhook"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 )
@@ -47,7 +47,7 @@ func (a *app) guardExplain() *cobra.Command {
 			if powerShell {
 				judge = guard.PowerShell
 			}
-			d := judge(cmd.Context(), hook.GuardSetting(place, a.dir, &cfg), command)
+			d := judge(cmd.Context(), guardhook.Setting(place, a.dir, cfg), command)
 			return a.report(d, func() {
 				if d.Level == guard.Pass {
 					a.speak("%s: belay sees nothing that this would destroy or leak, and "+

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/belay/belay/internal/hook"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/actions"
 	"github.com/belay/belay/internal/memory/handover"
+	"github.com/belay/belay/internal/memory/memoryhook"
 	"github.com/belay/belay/internal/memory/skill"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
@@ -128,7 +128,7 @@ func (a *app) memoryBrief() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			pads := hook.Notepads(a.home, m.Scope, last)
+			pads := memoryhook.Notepads(a.home, m.Scope, last)
 			return a.report(map[string]any{"sessions": pads, "cards": cards}, func() {
 				for _, pad := range pads {
 					a.speak("%s (last prompt %s)\n%s", painted{bold, pad.ID}, pad.Prompted.Local().Format("2006-01-02 15:04"),

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/belay/belay/internal/hook"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/actions"
+	"github.com/belay/belay/internal/memory/memoryhook"
 	"github.com/belay/belay/internal/memory/rule"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project"
@@ -115,7 +115,7 @@ func (a *app) ruleList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		habits, err := hook.Habits(m, b.Book, b.Here.Project)
+		habits, err := memoryhook.Habits(m, b.Book, b.Here.Project)
 		if err != nil {
 			return err
 		}

@@ -8,18 +8,18 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/belay/belay/internal/hook"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/internal/project/session"
 )
 
 // A call is one use of a tool, with the caller's project open.
 type call struct {
 	request *sdk.CallToolRequest
 	project *project.Project
-	caller  hook.Caller
+	caller  session.Caller
 	// witness is the host whose hook saw this call, if any did.
 	witness string
 }
@@ -31,11 +31,11 @@ func (s *server) open(req *sdk.CallToolRequest, anywhere bool) (*call, error) {
 	c := &call{request: req}
 	toolUse, _ := req.Params.Meta["claudecode/toolUseId"].(string)
 	id, _ := req.Params.Meta["sessionId"].(string)
-	if note, ok := hook.TakeCaller(s.home, req.Params.Name, toolUse, id); ok {
+	if note, ok := session.TakeCaller(s.home, req.Params.Name, toolUse, id); ok {
 		c.caller, c.witness = note, note.Host
 	} else {
 		client, _ := hosts.AboveServer(s.home)
-		c.caller = hook.Caller{Host: client, Session: cmp.Or(id, hosts.Session(os.Environ())), Cwd: s.dir}
+		c.caller = session.Caller{Host: client, Session: cmp.Or(id, hosts.Session(os.Environ())), Cwd: s.dir}
 	}
 	place, err := project.Locate(s.home, c.caller.Cwd)
 	switch {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/belay/belay/internal/memory/memoryhook"
 	"github.com/belay/belay/internal/task/lifecycle"
 	"github.com/belay/belay/internal/task/notes"
 )
@@ -138,7 +139,7 @@ func answerQuestion(ctx context.Context, c *call, b *notes.Book, in notesInput) 
 	if r.Number, err = notes.QuestionNumber(in.ID); err != nil || in.Quote == "" {
 		return "", errors.New("answer needs id (the question's number), text, and quote (the user's exact words)")
 	}
-	if r.Quote, err = c.caller.Answered(c.project, in.Quote); err != nil {
+	if r.Quote, err = memoryhook.Answered(c.caller, c.project, in.Quote); err != nil {
 		return "", fmt.Errorf("%w. Only the user answers; they can also run: belay notes agenda answer %d TEXT",
 			err, r.Number)
 	}

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/hook"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/actions"
 	"github.com/belay/belay/internal/memory/handover"
+	"github.com/belay/belay/internal/memory/memoryhook"
 )
 
 type rememberInput struct {
@@ -46,7 +46,7 @@ func addRemember(s *server) {
 }
 
 func (c *call) mind(ctx context.Context) (actions.Mind, error) {
-	return actions.Open(ctx, c.project, hook.FolderOf(c.project.Home, c.caller.Session, c.caller.Cwd))
+	return actions.Open(ctx, c.project, memoryhook.RootOutsideGit(c.project.Home, c.caller.Session, c.caller.Cwd))
 }
 
 func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) {
@@ -81,7 +81,7 @@ func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) 
 		saved = saved || err == nil
 	}
 	if saved {
-		_ = c.caller.Saved(c.project) // at worst the session is offered for a wrap-up that it had
+		_ = memoryhook.Saved(c.caller, c.project) // at worst the session is offered for a wrap-up that it had
 	}
 	said := strings.Join(lines, "\n")
 	switch refused {

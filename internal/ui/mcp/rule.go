@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/belay/belay/internal/memory/memoryhook"
 	"github.com/belay/belay/internal/memory/rule"
 )
 
@@ -30,7 +31,7 @@ func addRule(s *server) {
 }
 
 func doRule(ctx context.Context, c *call, in ruleInput) (string, error) {
-	at, err := c.caller.Reach(ctx, c.project)
+	at, err := memoryhook.Reach(ctx, c.caller, c.project)
 	if err != nil {
 		return "", err
 	}
@@ -73,7 +74,7 @@ func recordRule(c *call, at rule.Reach, in ruleInput) (string, error) {
 	default:
 		return "", errors.New("scope is session (for now), always (from now on) or never (a prohibition, from now on)")
 	}
-	done, err := c.caller.Correct(c.project, at, r, in.Lean)
+	done, err := memoryhook.Correct(c.caller, c.project, at, r, in.Lean)
 	if err != nil {
 		return "", err
 	}

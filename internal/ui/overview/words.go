@@ -2,16 +2,13 @@ package overview
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
-	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/approval"
-	"github.com/belay/belay/internal/task"
 )
 
 // A Row is one line of a status, under a label that the lines of a group share.
@@ -119,22 +116,6 @@ func (l Line) String() string {
 		return i18n.F("%s (after %s)", line, strings.Join(l.Waits, ", "))
 	}
 	return line
-}
-
-// Elsewhere says in one line which other projects have open tasks, or nothing.
-func Elsewhere(p *project.Project) (string, error) {
-	const most = 8
-	known, err := p.Known()
-	var parts []string
-	for _, other := range known[:min(len(known), most)] {
-		if other.Clone() == p.Clone() {
-			continue
-		}
-		if open := task.CountOpen(other.Repo.Root); open > 0 {
-			parts = append(parts, fmt.Sprintf("%s (%d)", text.Line(filepath.Base(other.Repo.Root)), open))
-		}
-	}
-	return strings.Join(parts, ", "), err
 }
 
 // Colour is a verdict's colour in any terminal, as an SGR parameter.

@@ -1,0 +1,63 @@
+// Package checkhook keeps the verdict on the worktrees that a session writes to. It
+// follows the session's tool calls, and at Stop has the work checked.
+package checkhook
+
+import (
+	"context"
+	"errors"
+
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/project/session"
+)
+
+// The files of a session's folder. Those that end in a dash are per worktree.
+const (
+	fileBegun   = "begun-"  // the session has had its chance to pin the baseline
+	fileJob     = "job-"    // holds the root; a job that the host lists was started there
+	fileRounds  = "rounds-" // see rounds
+	fileResults = "results" // from the worker
+	fileLate    = "late"    // Stop gave up waiting for results
+)
+
+// A Handler handles one event.
+type Handler struct {
+	*session.Call
+	Tasks Tasks
+}
+
+// Tasks is what tasks add to the check at Stop.
+type Tasks interface {
+	// Check runs in the worker. It checks a worktree with its active task, and fills
+	// in the plan gate's data and the judge's advice.
+	Check(ctx context.Context, place project.Place, into *Checked) (*check.Result, error)
+	// GateAtStop answers for the source that changed with no task.
+	GateAtStop(Checked) error
+	// HoldToQueue may send back an agent whose work has passed, for the next task.
+	HoldToQueue(context.Context) error
+}
+
+// Handle does what the event asks of the check.
+func (h Handler) Handle(ctx context.Context) error {
+	switch h.Event.Kind {
+	case host.SessionStart:
+		return h.takeOver(ctx)
+	case host.Prompt:
+		return errors.Join(h.prompt(), h.deliverLate())
+	case host.BeforeTool, host.AfterTool:
+		if h.Reply.Deny != "" {
+			return nil // the call will not run
+		}
+		return errors.Join(h.track(ctx), h.deliverLate())
+	case host.Stop:
+		return h.stop(ctx)
+	case host.SessionEnd:
+		_, err := h.endCalls()
+		return err
+	}
+	return nil
+}
+
+// MayWrite reports whether the event's tool call could change a file.
+func (h Handler) MayWrite() bool { return reachOf(h.Event.Tool, h.Event.Cwd).writes }

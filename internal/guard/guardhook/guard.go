@@ -1,0 +1,180 @@
+// Package guardhook is the guard's part in a host's events. It stops a tool call that
+// would do harm, masks the secrets in a tool's output, and gives warnings.
+package guardhook
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/guard/ownfiles"
+	"github.com/belay/belay/internal/guard/warn"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/project/config"
+	"github.com/belay/belay/internal/project/session"
+	"github.com/belay/belay/internal/project/usagelog"
+	"github.com/belay/belay/internal/turn"
+)
+
+// A Handler handles one event.
+type Handler struct {
+	*session.Call
+	// MayWrite reports whether the event's tool call could change a file.
+	MayWrite func() bool
+}
+
+// Setting is how the guard sees a folder; place is the worktree that holds
+// it, if any. A project's stop rules count at once, and its allow rules only
+// once a person has approved them.
+func Setting(place project.Place, dir string, cfg config.Config) guard.Setting {
+	home, _ := os.UserHomeDir()
+	s := guard.Setting{
+		Dir: dir, Project: dir, Home: home, Getenv: os.Getenv, Environ: os.Environ,
+		Rules: guard.Patterns{Allow: cfg.GuardAllow, Stop: cfg.GuardStop},
+		Protected: func() []string {
+			paths := []string{string(place.Home)}
+			for _, client := range hosts.All() {
+				if file, err := client.HookFile(); err == nil {
+					paths = append(paths, file)
+				}
+				if truster, ok := client.(host.Truster); ok {
+					file, _ := truster.TrustFile()
+					paths = append(paths, file)
+				}
+			}
+			return paths
+		},
+	}
+	// A home folder that is kept in git is still no project.
+	if place.Repo == nil || place.Repo.Root == home {
+		s.Project = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), dir)
+		return s
+	}
+	s.Project = place.Repo.Root
+	if onDisk, _ := place.ConfigText(); config.Mentions(onDisk, "guard") {
+		own, _ := config.Alone(onDisk) // a check reports a config that does not parse
+		s.Rules.Stop = append(own.GuardStop, s.Rules.Stop...)
+	}
+	return s
+}
+
+func (h Handler) guardSetting() guard.Setting {
+	s := Setting(h.Here, h.Event.Cwd, h.Settings())
+	s.BlindInput = host.LimitsOf(h.Host).BlindInput
+	s.Session = ownfiles.Of(h.Folder)
+	if began, err := strconv.ParseInt(os.Getenv(hosts.DriveMarker), 10, 64); err == nil && h.Here.Repo != nil {
+		s.Session = ownfiles.InDrive(s.Session, h.Here.Repo.Root, time.Unix(0, began))
+	}
+	return s
+}
+
+// assess judges a tool call; ok is false for a tool that the guard has no view on.
+func (h Handler) assess(ctx context.Context) (d guard.Decision, ok bool) {
+	switch tool := h.Event.Tool; tool.Kind {
+	case host.Shell:
+		return guard.Command(ctx, h.guardSetting(), tool.Command), true
+	case host.PowerShell:
+		return guard.PowerShell(ctx, h.guardSetting(), tool.Command), true
+	case host.Edit, host.Read:
+		return guard.Files(ctx, h.guardSetting(), tool), true
+	}
+	return d, false
+}
+
+// Unrecorded is the guard for a home that belay must not write to, so no stop can be lifted.
+func (h Handler) Unrecorded(ctx context.Context) {
+	if h.Event.Kind == host.AfterTool && !h.Event.Tool.Failed {
+		h.Reply.Output, _ = warn.Mask(h.Event.Tool, os.Environ())
+	}
+	if h.Event.Kind != host.BeforeTool {
+		return
+	}
+	switch d, ok := h.assess(ctx); {
+	case !ok || d.Level == guard.Pass:
+	case d.Level == guard.Ask && !host.LimitsOf(h.Host).CannotAsk:
+		h.Reply.Ask = d.Reason()
+	default:
+		h.Reply.Deny = d.Reason()
+	}
+}
+
+// BeforeTool stops a tool call that would do harm, and records it.
+func (h Handler) BeforeTool(ctx context.Context) (err error) {
+	d, ok := h.assess(ctx)
+	if !ok {
+		return nil
+	}
+	tool := h.Event.Tool
+	shown, exact := tool.Command, tool.Command
+	if tool.Kind == host.Edit || tool.Kind == host.Read {
+		shown, exact = tool.Name, string(tool.Input)
+		for _, file := range tool.Files {
+			shown += " " + file.Path
+		}
+	}
+	if h.Writes = d.Writes; d.Level != guard.Pass {
+		dir, _ := filepath.EvalSymlinks(h.Event.Cwd)
+		err = h.stopCall(guard.NewStop(d, h.Host.Name(), cmp.Or(dir, h.Event.Cwd), shown, exact))
+	}
+	if h.Reply.Deny == "" && tool.Kind != host.Read {
+		err = errors.Join(err, h.journalStart(d))
+	}
+	return err
+}
+
+// AfterTool masks the tool's output, and records that the call has ended.
+func (h Handler) AfterTool() error {
+	h.recordAnswer()
+	h.maskOutput()
+	tool := h.Event.Tool
+	if tool.Kind != host.Shell && tool.Kind != host.PowerShell && tool.Kind != host.Edit {
+		return nil
+	}
+	return turn.CallsOf(h.Home, h.Folder.Key).End(project.Key(tool.ID), tool.Failed && tool.Kind == host.Edit)
+}
+
+func (h Handler) journalStart(d guard.Decision) error {
+	var stamps []byte
+	for _, stamp := range d.Stamps {
+		stamps = append(strconv.AppendInt(stamps, stamp, 10), ':')
+	}
+	tool := h.Event.Tool
+	return turn.CallsOf(h.Home, h.Folder.Key).Start(turn.Call{
+		ID: project.Key(tool.ID), Creates: d.Creates, Writes: d.Writes, Stamps: string(stamps), Unstashed: d.Unstashed,
+		Git: strings.Contains(tool.Command, "git ") && !strings.Contains(tool.Command, "git status"),
+	})
+}
+
+func (h Handler) stopCall(stop guard.Stop) (err error) {
+	escalator, escalates := h.Host.(host.Escalator)
+	switch {
+	case stop.UseLift(h.Home):
+		h.Here.Record(usagelog.Event{Kind: usagelog.Lifted, ID: stop.ID()})
+		if escalates {
+			err = stop.NoteTry(h.Home, h.Event)
+		}
+		return errors.Join(err, stop.Record(h.Home, guard.Lifted))
+	case escalates && stop.UseRetry(h.Home, escalator, h.Event):
+		return stop.Record(h.Home, guard.Lifted)
+	case stop.Level == guard.Ask && !host.LimitsOf(h.Host).CannotAsk:
+		h.Reply.Ask = stop.Reason()
+		h.recordAsked(stop.ID())
+		return stop.Record(h.Home, guard.Asked)
+	}
+	h.Reply.Deny = i18n.F("%s Do not do the same in another way.", stop.Reason())
+	if stop.Liftable() {
+		h.Reply.Deny += i18n.F(" If the user wants exactly this, they can allow it once with `belay approve %s` in a "+
+			"terminal of their own; then repeat it unchanged.", stop.ID())
+	}
+	h.Here.Record(usagelog.Event{Kind: usagelog.Guarded, ID: stop.ID()})
+	return stop.Record(h.Home, guard.Denied)
+}

@@ -1,0 +1,141 @@
+// Package ownfiles tells the guard which files are a session's own, in any folder,
+// so that an agent may clean up after itself.
+package ownfiles
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/guard"
+	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/internal/project/session"
+	"github.com/belay/belay/internal/turn"
+)
+
+// Of reads a session's own files from its journal of tool calls.
+func Of(f session.Folder) guard.Session {
+	return &ledger{journal: turn.CallsOf(f.Home, f.Key), prompted: f.PromptedAt}
+}
+
+// InDrive adds to s all that has changed under root since a drive began its task there.
+func InDrive(s guard.Session, root string, began time.Time) guard.Session {
+	return driven{s, root, began}
+}
+
+// A ledger is the guard's view of a journal. A file stops being the session's own
+// when it changes outside the session's tool calls.
+type ledger struct {
+	journal turn.Calls
+	calls   []turn.Call
+	read    bool
+	// prompted tells when the current turn began; turn is the ledger from then on.
+	prompted func() time.Time
+	turn     *ledger
+	// dirty is how the snapshot that was last asked about differs from the last commit.
+	snapshot git.Tree
+	dirty    []git.Change
+}
+
+// ended reads the journal on first use, since the guard needs it for few commands.
+func (l *ledger) ended() []turn.Call {
+	if !l.read {
+		l.calls, _ = l.journal.Ended() // without it the guard only asks more
+		l.read = true
+	}
+	return l.calls
+}
+
+// Turn implements guard.Session.
+func (l *ledger) Turn() guard.Session {
+	if l.turn == nil {
+		began := l.prompted()
+		l.turn = &ledger{read: true, calls: slices.DeleteFunc(slices.Clone(l.ended()), func(call turn.Call) bool {
+			return time.Unix(0, call.Start).Before(began)
+		})}
+		l.turn.turn = l.turn
+	}
+	return l.turn
+}
+
+func (l *ledger) changedLast(info os.FileInfo) bool {
+	if info.IsDir() {
+		return true
+	}
+	// A call runs after its line is written, and most files are older than the whole ledger.
+	at := store.ChangedAt(info)
+	return !at.Before(l.journal.Began().Add(-store.FileLag)) &&
+		slices.ContainsFunc(l.ended(), func(call turn.Call) bool { return call.Spans(at) })
+}
+
+// Created implements guard.Session.
+func (l *ledger) Created(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !l.changedLast(info) {
+		return false
+	}
+	// What a program leaves behind is known only by when it came to be.
+	born, isOutput := time.Time{}, slices.Contains([]string{
+		"", ".png", ".jpg", ".svg", ".pdf", ".csv", ".json", ".out", ".txt", ".html", ".xml", ".db", ".sqlite3", ".bin",
+		".zip", ".gz", ".npy", ".pkl", ".test",
+	}, filepath.Ext(path))
+	if isOutput && !info.IsDir() {
+		born = store.BornAt(path)
+	}
+	for _, call := range l.ended() {
+		if slices.ContainsFunc(call.Creates, func(made string) bool {
+			return path == made || strings.HasPrefix(path, made+string(filepath.Separator))
+		}) {
+			return true
+		}
+		if slices.Contains(call.Writes, path) {
+			return false // it was there before
+		}
+		if !call.Git && call.Spans(born) {
+			return true
+		}
+	}
+	return false
+}
+
+// Wrote implements guard.Session.
+func (l *ledger) Wrote(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && l.changedLast(info) &&
+		slices.ContainsFunc(l.ended(), func(call turn.Call) bool { return slices.Contains(call.Writes, path) })
+}
+
+// driven makes the work of a task's earlier tries an agent's own: a drive began
+// the task on a clean tree, so all that has changed there since is theirs.
+type driven struct {
+	guard.Session
+	root  string
+	began time.Time
+}
+
+func (d driven) holds(path string) bool {
+	return strings.HasPrefix(path, d.root+string(filepath.Separator)) && !secret.IsSecretPath(path)
+}
+
+// Turn is the whole drive, in which the user is handed nothing.
+func (d driven) Turn() guard.Session { return d }
+
+func (d driven) Created(path string) bool {
+	return d.holds(path) && store.BornAt(path).After(d.began) || d.Session.Created(path)
+}
+
+func (d driven) Past(ctx context.Context, path string) guard.Past {
+	past := d.Session.Past(ctx, path)
+	past.Committed = past.Committed || d.holds(path) && d.Wrote(path)
+	return past
+}
+
+func (d driven) Wrote(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && d.holds(path) && store.ChangedAt(info).After(d.began) || d.Session.Wrote(path)
+}

@@ -1,0 +1,61 @@
+package session
+
+import (
+	"os"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project"
+)
+
+// A Caller is who made one call of belay's MCP server. Hosts tell that to the
+// hook before the call, and little of it to the server.
+type Caller struct {
+	Host, Session, Transcript, Cwd string
+	Tool, ToolUse                  string
+}
+
+// KeepCallers is how long the note of a call that never arrived stays. A call
+// can wait that long at a host's permission prompt.
+const KeepCallers = 24 * time.Hour
+
+func callers(home store.Home) Folder { return Folder{home, "callers"} }
+
+// NoteCaller leaves a note for the server, if the tool is one of its own.
+func (c *Call) NoteCaller() error {
+	e := c.Event
+	tool, ours := strings.CutPrefix(e.Tool.Name, "mcp__belay__")
+	if !ours {
+		return nil
+	}
+	return callers(c.Home).Save(project.Key(e.Session+" "+e.Tool.ID),
+		Caller{c.Host.Name(), e.Session, e.Transcript, e.Cwd, tool, e.Tool.ID})
+}
+
+// TakeCaller returns the note on a call of tool, which serves only once. It is
+// found by the tool-use id, or else as the session's newest for that tool.
+func TakeCaller(home store.Home, tool, toolUse, sessionID string) (found Caller, ok bool) {
+	f := callers(home)
+	var name string
+	var newest time.Time
+	for _, file := range f.Matching("") {
+		info, err := os.Stat(f.Path(file))
+		if err != nil {
+			continue
+		}
+		var note Caller
+		if read, err := f.Load(file, &note); !read || err != nil || time.Since(info.ModTime()) > KeepCallers {
+			_ = f.Remove(file) // if it stays, the next call tries again
+			continue
+		}
+		ours := toolUse != "" && note.ToolUse == toolUse || toolUse == "" && sessionID != "" && note.Session == sessionID
+		if ours && note.Tool == tool && info.ModTime().After(newest) {
+			name, newest, found = file, info.ModTime(), note
+		}
+	}
+	return found, name != "" && os.Remove(f.Path(name)) == nil
+}
+
+// Folder is that of the caller's session.
+func (who Caller) Folder(home store.Home) Folder { return FolderOf(home, who.Session) }

@@ -1,0 +1,29 @@
+// Package taskhook is the tasks' part in a host's events. It briefs a session that
+// starts, holds edits to the plan, and adds the active task to the check at Stop.
+package taskhook
+
+import (
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/internal/project/session"
+	"github.com/belay/belay/internal/task"
+)
+
+// A Handler handles one event.
+type Handler struct{ *session.Call }
+
+// Closed lists the slugs of a project's tasks that are done or dropped.
+func Closed(p *project.Project) (slugs []string, err error) {
+	tasks, err := task.Open(p)
+	if err != nil {
+		return nil, err
+	}
+	b, err := tasks.Board(func(git.Tree) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range b.With(task.Done, task.Dropped) {
+		slugs = append(slugs, e.Slug)
+	}
+	return slugs, nil
+}
