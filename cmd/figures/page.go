@@ -63,7 +63,8 @@ func fill(page, run string, results []result) (filled string, faults error) {
 		}
 		least, most := slices.Min(values), slices.Max(values)
 		figure := strings.Join(slices.Compact([]string{round(least), round(most)}), " to ")
-		if limit, _ := strconv.ParseFloat(match[5], 64); bound == "min" && least < limit || bound == "max" && most > limit {
+		limit, _ := strconv.ParseFloat(match[5], 64)
+		if bound == "min" && least < limit || bound == "max" && most > limit {
 			faults = errors.Join(faults, fmt.Errorf("%s: %s %s misses the %s of %v", name, figure, unit, bound, limit))
 			figure += " (missed)"
 		}

@@ -146,8 +146,8 @@ func calls(line string) (all [][]string) {
 		if word == "#" {
 			break
 		}
-		if rest := words[i+1:]; word == "belay" && (i == 0 || opener.MatchString(words[i-1])) && len(rest) > 0 &&
-			plainWord.MatchString(rest[0]) {
+		startsCall := word == "belay" && (i == 0 || opener.MatchString(words[i-1]))
+		if rest := words[i+1:]; startsCall && len(rest) > 0 && plainWord.MatchString(rest[0]) {
 			if end := slices.IndexFunc(rest, closer.MatchString); end >= 0 {
 				rest = rest[:end]
 			}
@@ -166,39 +166,60 @@ func resolve(cmd *cobra.Command, words []string) (*cobra.Command, error) {
 		switch _, takes, _ := strings.Cut(cmd.Use, " "); {
 		case word == "--help" || word == "-h":
 		case strings.HasPrefix(word, "-") && word != "-":
-			name, _, joined := strings.Cut(strings.TrimLeft(word, "-"), "=")
-			flag := cmd.Flag(name)
-			if len(name) == 1 {
-				flag = cmp.Or(cmd.LocalFlags().ShorthandLookup(name), cmd.InheritedFlags().ShorthandLookup(name))
+			values, err := checkFlag(cmd, word)
+			if err != nil {
+				return nil, err
 			}
-			if flag == nil {
-				return nil, fmt.Errorf("%s has no flag --%s", cmd.CommandPath(), name)
-			}
-			if flag.NoOptDefVal == "" && !joined {
-				i++
-			}
+			i += values
 		case placeholder.MatchString(word) && takes == "" && (cmd.HasSubCommands() || word == "…"):
 			return cmd, nil
 		case operands == 0 && cmd.HasSubCommands() && (takes == "" || subcommand(cmd, word) != nil):
-			parent := cmd
-			for name := range strings.SplitSeq(word, "|") {
-				if cmd = subcommand(parent, name); cmd == nil {
-					return nil, fmt.Errorf("%s has no command %s", parent.CommandPath(), name)
-				}
+			var err error
+			if cmd, err = checkSubcommands(cmd, word); err != nil {
+				return nil, err
 			}
 		case takes == "":
 			if cmd.ValidateArgs([]string{word}) != nil {
 				return nil, fmt.Errorf("%s takes no argument, such as %s", cmd.CommandPath(), word)
 			}
 		default:
-			if operands++; operands == 1 && !placeholder.MatchString(word) {
-				if err := checkOperand(cmd, strings.Trim(strings.Fields(takes)[0], "[]"), word); err != nil {
-					return nil, err
-				}
+			operands++
+			if operands > 1 || placeholder.MatchString(word) {
+				continue
+			}
+			if err := checkOperand(cmd, strings.Trim(strings.Fields(takes)[0], "[]"), word); err != nil {
+				return nil, err
 			}
 		}
 	}
 	return cmd, nil
+}
+
+// checkFlag checks that cmd has a flag, and returns how many of the next words are its value.
+func checkFlag(cmd *cobra.Command, word string) (values int, err error) {
+	name, _, joined := strings.Cut(strings.TrimLeft(word, "-"), "=")
+	flag := cmd.Flag(name)
+	if len(name) == 1 {
+		flag = cmp.Or(cmd.LocalFlags().ShorthandLookup(name), cmd.InheritedFlags().ShorthandLookup(name))
+	}
+	switch {
+	case flag == nil:
+		return 0, fmt.Errorf("%s has no flag --%s", cmd.CommandPath(), name)
+	case flag.NoOptDefVal == "" && !joined:
+		return 1, nil
+	}
+	return 0, nil
+}
+
+// checkSubcommands checks that parent has each command of a choice such as list|show, and returns the last.
+func checkSubcommands(parent *cobra.Command, choice string) (last *cobra.Command, err error) {
+	for name := range strings.SplitSeq(choice, "|") {
+		last = subcommand(parent, name)
+		if last == nil {
+			return nil, fmt.Errorf("%s has no command %s", parent.CommandPath(), name)
+		}
+	}
+	return last, nil
 }
 
 // checkOperand checks a first argument whose values are known: a setting, or one of a few words.

@@ -39,15 +39,16 @@ func TestEveryCommandHasAGroup(t *testing.T) {
 	}
 }
 
-const conventions = `
-| In every command | Rule |
-|---|---|
-| Arguments | [NAME] may be left out, and NAME... may be several words. A wrong number, or an unknown command, exits 2 with the usage. |
-| Errors | One message on standard error, after "belay:". The exit status is 2; 1 if a task's state forbids the step; 130 after an interrupt. |
-| Questions | They go to standard error. A no to the command as a whole, or no answer, changes nothing. |
-| JSON | Keys are in snake_case. An empty list is [] or left out, never null. A command that fails before it can report prints {"error": MESSAGE}. |
-| JSON, exceptions | drive, and export to standard output, print an object a line. tui and statusline refuse. Help, completion, hook and mcp print what they always do. |
-`
+const conventions = "\n| In every command | Rule |\n|---|---|\n" +
+	"| Arguments | [NAME] may be left out, and NAME... may be several words. " +
+	"A wrong number, or an unknown command, exits 2 with the usage. |\n" +
+	"| Errors | One message on standard error, after \"belay:\". " +
+	"The exit status is 2; 1 if a task's state forbids the step; 130 after an interrupt. |\n" +
+	"| Questions | They go to standard error. A no to the command as a whole, or no answer, changes nothing. |\n" +
+	"| JSON | Keys are in snake_case. An empty list is [] or left out, never null. " +
+	"A command that fails before it can report prints {\"error\": MESSAGE}. |\n" +
+	"| JSON, exceptions | drive, and export to standard output, print an object a line. " +
+	"tui and statusline refuse. Help, completion, hook and mcp print what they always do. |\n"
 
 // reference is the text of docs/commands.md.
 func reference(root *cobra.Command) string {

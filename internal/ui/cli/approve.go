@@ -22,9 +22,30 @@ type inboxReport struct {
 	Waiting  []approval.Item `json:"waiting"`
 }
 
+// approveFlags are the flags of `belay approve`.
+type approveFlags struct {
+	all, yes, baseline bool
+	take, later        []int
+}
+
+// amends reports whether the person chose among the judge's suggestions.
+func (f approveFlags) amends() bool { return len(f.take)+len(f.later) > 0 }
+
+// check refuses flags and ids that do not go together.
+func (f approveFlags) check(ids []string) error {
+	switch {
+	case f.baseline && (f.all || len(ids) > 0 || f.amends()):
+		return i18n.Errorf("--baseline accepts the whole working tree, so give it alone or with --yes")
+	case f.all && len(ids) > 0:
+		return i18n.Errorf("give ids or --all, not both")
+	case f.amends() && len(ids) != 1:
+		return i18n.Errorf("--take and --defer go with one plan: belay approve SLUG --take 1,3 --defer 2")
+	}
+	return nil
+}
+
 func (a *app) approve() *cobra.Command {
-	var all, yes, baseline bool
-	var take, later []int
+	var f approveFlags
 	cmd := &cobra.Command{
 		Use:   "approve [ID...]",
 		Short: "See and accept what waits for a person",
@@ -33,84 +54,90 @@ exactly what was shown. A failing test, or a command that the guard
 takes for a catastrophe, is accepted only by its id.`,
 		Example: "  belay approve\n  belay approve 3fa9c2d1\n  belay approve --all --yes",
 		RunE: a.anywhere(func(cmd *cobra.Command, ids []string, p *project.Project) error {
-			if baseline && (all || len(ids)+len(take)+len(later) > 0) {
-				return i18n.Errorf("--baseline accepts the whole working tree, so give it alone or with --yes")
-			} else if baseline {
-				return a.approveBaseline(cmd, p, yes)
-			}
-			if all && len(ids) > 0 {
-				return i18n.Errorf("give ids or --all, not both")
-			}
-			amends := len(take)+len(later) > 0
-			if amends && len(ids) != 1 {
-				return i18n.Errorf("--take and --defer go with one plan: belay approve SLUG --take 1,3 --defer 2")
-			}
-			who, refusal := a.person(cmd)
-			asked := all || yes || len(ids) > 0
-			if asked && refusal != nil {
-				return refusal
-			}
-			items, err := overview.Inbox(cmd.Context(), p)
-			if err != nil {
+			if err := f.check(ids); err != nil {
 				return err
 			}
-			var chosen []approval.Item
-			if asked {
-				chosen, err = a.confirmItems(cmd, items, ids, yes)
-			} else if !a.json {
-				chosen, err = a.pickItems(cmd, items, refusal == nil && isTerminal(os.Stdin))
+			if f.baseline {
+				return a.approveBaseline(cmd, p, f.yes)
 			}
-			if err != nil {
-				return err
-			}
-			for _, item := range chosen {
-				switch {
-				case amends && item.Amend == nil:
-					err = i18n.Errorf("%s has no suggestions as it is worded now; belay judge plan SLUG asks for them", ids[0])
-				case amends:
-					err = item.Amend(who, take, later)
-				case item.Amend != nil && !yes && isTerminal(os.Stdin):
-					err = a.askSuggestions(cmd, who, item)
-				default:
-					err = item.Grant(who)
-				}
-				if err != nil {
-					return err
-				}
-			}
-			if len(chosen) > 0 {
-				if items, err = overview.Inbox(cmd.Context(), p); err != nil {
-					return err
-				}
-			}
-			return a.report(inboxReport{chosen, items}, func() {
-				if len(chosen) > 0 {
-					a.speak("Approved %s.", i18n.Count(len(chosen), "%d item"))
-				}
-				if len(items) == 0 {
-					a.speak("Nothing waits for you.")
-					if why := overview.WhyNothingWaits(p); why != "" {
-						a.say("%s", why)
-					}
-				} else if asked || len(chosen) > 0 {
-					if slices.ContainsFunc(items, func(item approval.Item) bool { return item.Deliberate }) {
-						a.speak("Still waiting; failing tests, catastrophes and tasks done elsewhere are accepted only by id:")
-					} else {
-						a.speak("Still waiting:")
-					}
-					for _, item := range items {
-						a.say("  %s %s: %s", item.ID, item.Word(), text.Line(item.Title))
-					}
-				}
-			})
+			return a.approveItems(cmd, p, ids, f)
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "accept all that waits, except what needs its id")
-	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask; without ids, the same as --all")
-	cmd.Flags().BoolVar(&baseline, "baseline", false, "accept the working tree as it is, and compare with it from now on")
-	cmd.Flags().IntSliceVar(&take, "take", nil, "add the judge's suggestions with these `NUMBERS` to the plan")
-	cmd.Flags().IntSliceVar(&later, "defer", nil, "make planned tasks of the suggestions with these `NUMBERS`")
+	cmd.Flags().BoolVar(&f.all, "all", false, "accept all that waits, except what needs its id")
+	cmd.Flags().BoolVar(&f.yes, "yes", false, "do not ask; without ids, the same as --all")
+	cmd.Flags().BoolVar(&f.baseline, "baseline", false,
+		"accept the working tree as it is, and compare with it from now on")
+	cmd.Flags().IntSliceVar(&f.take, "take", nil, "add the judge's suggestions with these `NUMBERS` to the plan")
+	cmd.Flags().IntSliceVar(&f.later, "defer", nil, "make planned tasks of the suggestions with these `NUMBERS`")
 	return cmd
+}
+
+// approveItems approves what the command line names, or else lists the inbox and lets the person pick.
+func (a *app) approveItems(cmd *cobra.Command, p *project.Project, ids []string, f approveFlags) error {
+	who, refusal := a.person(cmd)
+	asked := f.all || f.yes || len(ids) > 0
+	if asked && refusal != nil {
+		return refusal
+	}
+	items, err := overview.Inbox(cmd.Context(), p)
+	if err != nil {
+		return err
+	}
+	var chosen []approval.Item
+	if asked {
+		chosen, err = a.confirmItems(cmd, items, ids, f.yes)
+	} else if !a.json {
+		chosen, err = a.pickItems(cmd, items, refusal == nil && isTerminal(os.Stdin))
+	}
+	if err != nil {
+		return err
+	}
+	for _, item := range chosen {
+		switch {
+		case f.amends() && item.Amend == nil:
+			err = i18n.Errorf("%s has no suggestions as it is worded now; belay judge plan SLUG asks for them", ids[0])
+		case f.amends():
+			err = item.Amend(who, f.take, f.later)
+		case item.Amend != nil && !f.yes && isTerminal(os.Stdin):
+			err = a.askSuggestions(cmd, who, item)
+		default:
+			err = item.Grant(who)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(chosen) > 0 {
+		if items, err = overview.Inbox(cmd.Context(), p); err != nil {
+			return err
+		}
+	}
+	r := inboxReport{chosen, items}
+	return a.report(r, func() { a.showInboxReport(p, r, asked) })
+}
+
+// showInboxReport says what was approved. It lists what still waits only after an attempt to approve,
+// since otherwise the list has just been shown.
+func (t *terminal) showInboxReport(p *project.Project, r inboxReport, asked bool) {
+	if len(r.Approved) > 0 {
+		t.speak("Approved %s.", i18n.Count(len(r.Approved), "%d item"))
+	}
+	switch {
+	case len(r.Waiting) == 0:
+		t.speak("Nothing waits for you.")
+		if why := overview.WhyNothingWaits(p); why != "" {
+			t.say("%s", why)
+		}
+	case asked || len(r.Approved) > 0:
+		if slices.ContainsFunc(r.Waiting, func(item approval.Item) bool { return item.Deliberate }) {
+			t.speak("Still waiting; failing tests, catastrophes and tasks done elsewhere are accepted only by id:")
+		} else {
+			t.speak("Still waiting:")
+		}
+		for _, item := range r.Waiting {
+			t.say("  %s %s: %s", item.ID, item.Word(), text.Line(item.Title))
+		}
+	}
 }
 
 // askSuggestions approves a plan with the suggestions that the person picks.

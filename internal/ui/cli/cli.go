@@ -1,5 +1,5 @@
 // Package cli is belay's command line. Each command parses its arguments, calls
-// one function of a feature or conductor, and prints the answer.
+// one function of a feature, and prints the answer.
 package cli
 
 import (
@@ -35,8 +35,9 @@ type app struct {
 	json bool
 	home store.Home
 	exit int
-	// answered is set once JSON has been printed, and streams by a command that prints an object a line.
-	answered, streams bool
+
+	answered bool // JSON has been printed
+	streams  bool // the command prints one JSON object a line
 }
 
 // Run runs one command and returns its exit code.
@@ -49,7 +50,7 @@ func Run(args []string) int {
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = namesCommand
 	}
-	root.SetArgs(shieldQuery(root, args))
+	root.SetArgs(escapeQuery(root, args))
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return a.exit
@@ -63,7 +64,7 @@ func Run(args []string) int {
 	said := text.Plain(inWords(err))
 	fmt.Fprintln(os.Stderr, "belay:", said)
 	if (a.json || asksForJSON(args)) && !a.answered {
-		_ = a.printJSON(failure{said}) // the exit code tells all the same
+		_ = a.printJSON(failure{said}) // if this fails, the exit code still reports the failure
 	}
 	return exit
 }
@@ -113,9 +114,9 @@ func (a *app) root() *cobra.Command {
 	})
 	root.SetCompletionCommandGroupID("Set-up")
 	_ = root.MarkPersistentFlagDirname("dir") // the flag exists
-	a.teachCompletion(root)
+	a.addCompletion(root)
 	root.InitDefaultCompletionCmd()
-	a.holdToUsage(root)
+	a.enforceUsage(root)
 	return root
 }
 
@@ -177,7 +178,7 @@ func (a *app) person(cmd *cobra.Command) (approval.Person, error) {
 	return approval.AtTerminal(a.home, cmd.CommandPath())
 }
 
-// personHere is person, and then placeOrNone.
+// personHere requires a person at the terminal, and finds the worktree if there is one.
 func (a *app) personHere(cmd *cobra.Command) (who approval.Person, place project.Place, err error) {
 	if who, err = a.person(cmd); err == nil {
 		place, err = a.placeOrNone()

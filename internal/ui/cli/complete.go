@@ -14,8 +14,8 @@ import (
 	"github.com/belay/belay/internal/task"
 )
 
-// teachCompletion has the shell complete the arguments of cmd and all below it.
-func (a *app) teachCompletion(cmd *cobra.Command) {
+// addCompletion has the shell complete the arguments of cmd and all below it.
+func (a *app) addCompletion(cmd *cobra.Command) {
 	if cmd.HasParent() && cmd.ValidArgs == nil && cmd.ValidArgsFunction == nil {
 		cmd.ValidArgsFunction = a.complete
 	}
@@ -23,11 +23,11 @@ func (a *app) teachCompletion(cmd *cobra.Command) {
 		_ = cmd.RegisterFlagCompletionFunc("host", completeHost) // fails only for a flag that has one
 	}
 	for _, sub := range cmd.Commands() {
-		a.teachCompletion(sub)
+		a.addCompletion(sub)
 	}
 }
 
-// complete goes by the argument's name in the usage line. It opens no database
+// complete picks its offers by the argument's name in the usage line. It opens no database
 // and writes nothing, and offers nothing where it cannot read.
 func (a *app) complete(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	a.dir, _ = filepath.Abs(a.dir) // cobra reads -C only after the root has run
@@ -79,8 +79,8 @@ func (a *app) slugs(folders ...task.Folder) (slugs []string) {
 		entries, _ := os.ReadDir(filepath.Join(place.Repo.Root, string(folder)))
 		for _, entry := range entries {
 			// Anyone can name a file in a repository, and the shell must not expand it.
-			if slug := task.Name(entry.Name()); strings.EqualFold(filepath.Ext(entry.Name()), ".md") &&
-				text.ShellQuote(slug) == slug {
+			slug := task.Name(entry.Name())
+			if strings.EqualFold(filepath.Ext(entry.Name()), ".md") && text.ShellQuote(slug) == slug {
 				slugs = append(slugs, slug)
 			}
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/belay/belay/internal/setup"
 )
 
-// survey is the weekly look for trims that a session's start asks for.
+// survey looks for ways to make a host's context smaller. A session's start runs it once a week.
 func (a *app) survey(hostName string) error {
 	h, err := hosts.Parse(hostName)
 	if err != nil {
@@ -29,7 +29,7 @@ func (a *app) survey(hostName string) error {
 	return setup.Survey(place, h)
 }
 
-// sizeServers sizes belay's own server, and with start each other that the user agrees to.
+// sizeServers measures belay's own MCP server. With start, it also measures each other server that the user allows.
 func (a *app) sizeServers(cmd *cobra.Command, costs []setup.Cost, start, yes bool) error {
 	if !start {
 		return setup.SizeServers(cmd.Context(), a.home, approval.Person{}, costs, a.dir, nil)
@@ -71,7 +71,8 @@ func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
 			a.say("  %8s %10s  %s  %s%s", always, later, text.Pad(p.KindWord(), 12), text.Line(p.Name), painted{dim, note})
 		}
 	}
-	if trims = setup.Awake(trims); len(trims) == 0 {
+	trims = setup.Awake(trims)
+	if len(trims) == 0 {
 		return
 	}
 	if !table {
@@ -155,7 +156,8 @@ func (a *app) restore(cmd *cobra.Command) error {
 	}
 	undone, err := setup.Restore(a.home, who, true)
 	return errors.Join(err, a.report(map[string]any{"undone": undone}, func() {
-		if a.showUndone(undone); len(undone) == 0 && err == nil {
+		a.showUndone(undone)
+		if len(undone) == 0 && err == nil {
 			a.speak("There was nothing to restore.")
 		}
 	}))

@@ -36,20 +36,11 @@ func (a *app) doctor() *cobra.Command {
 			}
 			problems, renewed := []setup.Problem{}, []string(nil)
 			if fix {
-				who, err := a.person(cmd)
+				restored, hostNames, err := a.mend(cmd)
 				if err != nil {
 					return err
 				}
-				restored, err := setup.MendStore(a.home, who)
-				if err != nil {
-					return err
-				}
-				problems = append(problems, restored...)
-				if renewed, err = setup.Mend(a.home, who); err != nil && restored == nil {
-					return err
-				} else if err != nil {
-					return fmt.Errorf("%s\n%w", restored[0].What, err)
-				}
+				problems, renewed = append(problems, restored...), hostNames
 			}
 			problems = append(problems, setup.Diagnose(cmd.Context(), a.home, a.dir)...)
 			place, _ := a.placeOrNone() // Diagnose has reported a repository that cannot be read
@@ -70,7 +61,8 @@ func (a *app) doctor() *cobra.Command {
 					setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: i18n.T("see to that file as the message says")})
 			}
 			for _, p := range problems {
-				if a.exit = max(a.exit, 1); p.Severity == setup.Error {
+				a.exit = max(a.exit, 1)
+				if p.Severity == setup.Error {
 					a.exit = 2
 				}
 			}
@@ -110,7 +102,23 @@ func (a *app) doctor() *cobra.Command {
 	return cmd
 }
 
-// showProblems gives a fix that several problems in a row share once, after the last.
+// mend restores a damaged store and installs belay again. It returns what it restored, and the hosts that it renewed.
+func (a *app) mend(cmd *cobra.Command) (restored []setup.Problem, renewed []string, err error) {
+	who, err := a.person(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
+	if restored, err = setup.MendStore(a.home, who); err != nil {
+		return nil, nil, err
+	}
+	renewed, err = setup.Mend(a.home, who)
+	if err != nil && restored != nil {
+		err = fmt.Errorf("%s\n%w", restored[0].What, err)
+	}
+	return restored, renewed, err
+}
+
+// showProblems lists problems with their fixes. If several in a row share a fix, it is shown once, after the last.
 func (t *terminal) showProblems(problems []setup.Problem) {
 	for i, p := range problems {
 		t.say("%s %s", painted{map[string]string{setup.Error: red, setup.Warning: yellow}[p.Severity], p.Grade() + ":"},

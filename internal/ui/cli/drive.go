@@ -42,11 +42,13 @@ Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
 			o.Request, o.Adjust = strings.TrimSpace(strings.Join(args, " ")), adjuster(cmd, given)
 			shown := &driveView{app: a}
 			defer shown.clear()
-			if o.Tell, o.Approve = shown.tell, shown.approve; isTerminal(os.Stdin) {
+			o.Tell, o.Approve = shown.tell, shown.approve
+			if isTerminal(os.Stdin) {
 				o.Ask = shown.ask
 			}
 			report, err := drive.Go(cmd.Context(), p, o)
-			if shown.clear(); err != nil {
+			shown.clear()
+			if err != nil {
 				return err
 			}
 			if !report.Done {
@@ -85,20 +87,20 @@ Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
 func adjuster(cmd *cobra.Command, given drive.Settings) func(*drive.Settings) {
 	return func(s *drive.Settings) {
 		for flag, apply := range map[string]func(){
-			"host": func() { s.Host = given.Host }, "model": func() { s.Model = given.Model },
-			"allow": func() {
-				s.Allow = given.Allow
-			}, "until": func() { s.Until = given.Until }, "scope": func() { s.Scope = given.Scope },
-			"parallel": func() { s.Parallel = given.Parallel }, "no-judge": func() { s.NoJudge = given.NoJudge },
-			"cross-check": func() {
-				s.CrossCheck = given.CrossCheck
-			}, "idle": func() { s.Idle = given.Idle }, "wait": func() { s.Wait = given.Wait },
-			"max-rounds": func() {
-				s.Limits.Rounds = given.Limits.Rounds
-			}, "max-time": func() { s.Limits.Time = given.Limits.Time },
-			"max-tokens": func() {
-				s.Limits.Tokens = given.Limits.Tokens
-			}, "max-cost": func() { s.Limits.Cost = given.Limits.Cost },
+			"host":        func() { s.Host = given.Host },
+			"model":       func() { s.Model = given.Model },
+			"allow":       func() { s.Allow = given.Allow },
+			"until":       func() { s.Until = given.Until },
+			"scope":       func() { s.Scope = given.Scope },
+			"parallel":    func() { s.Parallel = given.Parallel },
+			"no-judge":    func() { s.NoJudge = given.NoJudge },
+			"cross-check": func() { s.CrossCheck = given.CrossCheck },
+			"idle":        func() { s.Idle = given.Idle },
+			"wait":        func() { s.Wait = given.Wait },
+			"max-rounds":  func() { s.Limits.Rounds = given.Limits.Rounds },
+			"max-time":    func() { s.Limits.Time = given.Limits.Time },
+			"max-tokens":  func() { s.Limits.Tokens = given.Limits.Tokens },
+			"max-cost":    func() { s.Limits.Cost = given.Limits.Cost },
 		} {
 			if cmd.Flags().Changed(flag) {
 				apply()
@@ -119,8 +121,11 @@ func (a *app) driveStop() *cobra.Command {
 				return err
 			}
 			return a.report(map[string]bool{"stopped": was}, func() {
-				a.say("%s", map[bool]string{true: i18n.T("The drive has stopped."), false: i18n.T("No drive is " +
-					"running here.")}[was])
+				if was {
+					a.speak("The drive has stopped.")
+				} else {
+					a.speak("No drive is running here.")
+				}
 			})
 		}}
 }
@@ -158,10 +163,10 @@ func (a *app) driveDrop() *cobra.Command {
 // A driveView shows a drive: a line for each step, and on a terminal one live line below them.
 type driveView struct {
 	*app
-	mu     sync.Mutex // the live line, against questions
-	asking sync.Mutex
-	live   bool
-	quiet  bool
+	mu     sync.Mutex // guards live and quiet
+	asking sync.Mutex // held while a question is open
+	live   bool       // the live line is on the screen
+	quiet  bool       // the live line is kept off, because of a question
 }
 
 func (v *driveView) clear() {
@@ -178,7 +183,8 @@ func (v *driveView) tell(e drive.Event) {
 	if e.Text != "" {
 		line += ": " + text.Line(e.Text)
 	}
-	switch v.clear(); {
+	v.clear()
+	switch {
 	case v.json && !e.Passing:
 		_ = json.NewEncoder(os.Stdout).Encode(e) // a closed pipe ends the process anyway
 	case !e.Passing:

@@ -31,7 +31,7 @@ func (a *app) guardExplain() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			// Options of the command are its own, but a --json at the end is surely ours.
+			// Flags after the command belong to it, except for a --json that follows a quoted command.
 			if last := len(args) - 1; last == 1 && args[last] == "--json" {
 				args, a.json = args[:last], true
 			}
@@ -50,8 +50,8 @@ func (a *app) guardExplain() *cobra.Command {
 			d := judge(cmd.Context(), guardhook.Setting(place, a.dir, cfg), command)
 			return a.report(d, func() {
 				if d.Level == guard.Pass {
-					a.speak("%s: belay sees nothing that this would destroy or leak, and "+
-						"stays silent.", painted{green, d.Level.Word()})
+					a.speak("%s: belay sees nothing that this would destroy or leak, and stays silent.",
+						painted{green, d.Level.Word()})
 					return
 				}
 				a.say("%s (%s): %s", painted{styleOfLevel(d.Level), d.Level.Word()}, d.Family,

@@ -105,7 +105,8 @@ func (a *app) offerImport(cmd *cobra.Command, ask bool) {
 		err := a.anywhere(func(cmd *cobra.Command, _ []string, p *project.Project) error {
 			return a.importPath(cmd, p, path, false)
 		})(cmd, nil)
-		if a.exit = 0; errors.Is(err, errDeclined) { // the set-up is complete either way
+		a.exit = 0 // the set-up is complete either way
+		if errors.Is(err, errDeclined) {
 			out.speak("Nothing was imported.")
 		} else if err != nil {
 			out.speak("The import failed: %s", err.Error())

@@ -58,7 +58,8 @@ func (a *app) init() *cobra.Command {
 			replaceErr := a.offerReplace(cmd, who, plan, replace, !yes)
 			held, err := setup.GiveWay(plan.Place, plan.Hosts())
 			a.aside().sayAll(held)
-			if err = errors.Join(replaceErr, err); err != nil || yes || len(plan.Hooks) == 0 || !isTerminal(os.Stdin) {
+			err = errors.Join(replaceErr, err)
+			if err != nil || yes || len(plan.Hooks) == 0 || !isTerminal(os.Stdin) {
 				return err
 			}
 			return a.offerJudge(cmd, who)
@@ -207,7 +208,7 @@ func (a *app) uninstall() *cobra.Command {
 				i18n.T("Take belay out of Claude Code and Codex, for all projects?")); err != nil {
 				return err
 			}
-			undone, undoErr := setup.Restore(a.home, who, false) // first, since it came last
+			undone, undoErr := setup.Restore(a.home, who, false) // undo in reverse order: init did this last
 			a.aside().showUndone(undone)
 			removed, kept, err := setup.Uninstall(a.home, who)
 			if err = errors.Join(undoErr, err); err != nil {

@@ -29,7 +29,7 @@ func (a *app) printJSON(value any) error {
 	if !a.streams {
 		encoder.SetIndent("", "  ")
 	}
-	return encoder.Encode(filled(reflect.ValueOf(value)).Interface())
+	return encoder.Encode(withoutNils(reflect.ValueOf(value)).Interface())
 }
 
 // asksForJSON also sees a --json that stands after a flag which could not be parsed.
@@ -38,39 +38,39 @@ func asksForJSON(args []string) bool {
 	return at >= 0 && (end < 0 || at < end)
 }
 
-// filled copies v with each nil list and map made empty, which JSON would show as null.
-func filled(v reflect.Value) reflect.Value {
+// withoutNils copies v with each nil list and map made empty, which JSON would show as null.
+func withoutNils(v reflect.Value) reflect.Value {
 	out := reflect.New(v.Type()).Elem()
 	out.Set(v)
-	fill(out)
+	replaceNils(out)
 	return out
 }
 
-// fill is filled in place. It writes to nothing that v points to.
-func fill(v reflect.Value) {
+// replaceNils does the work of withoutNils. It changes v itself, but copies whatever v points to.
+func replaceNils(v reflect.Value) {
 	if v.Kind() == reflect.Struct {
 		for i := range v.NumField() {
 			if field := v.Type().Field(i); field.Tag.Get("json") != "-" && (field.IsExported() || field.Anonymous) {
-				fill(v.Field(i))
+				replaceNils(v.Field(i))
 			}
 		}
 	}
 	switch kind := v.Kind(); {
 	case !v.CanSet():
 	case kind == reflect.Pointer && !v.IsNil():
-		v.Set(filled(v.Elem()).Addr())
+		v.Set(withoutNils(v.Elem()).Addr())
 	case kind == reflect.Interface && !v.IsNil():
-		v.Set(filled(v.Elem()))
+		v.Set(withoutNils(v.Elem()))
 	case kind == reflect.Slice && v.Type().Elem().Kind() != reflect.Uint8: // bytes are no list in JSON
 		list := reflect.MakeSlice(v.Type(), v.Len(), v.Len())
 		for i := range reflect.Copy(list, v) {
-			fill(list.Index(i))
+			replaceNils(list.Index(i))
 		}
 		v.Set(list)
 	case kind == reflect.Map:
 		object := reflect.MakeMap(v.Type())
 		for key, value := range v.Seq2() {
-			object.SetMapIndex(key, filled(value))
+			object.SetMapIndex(key, withoutNils(value))
 		}
 		v.Set(object)
 	}

@@ -21,8 +21,9 @@ func TestEmptyListsAreNeverNull(t *testing.T) {
 	}
 	value := &outer{Deep: []*inner{{}, {[]int{1}}}, Any: map[string]any{"a": []string(nil), "b": nil},
 		At: time.Unix(0, 0).UTC()}
-	got, err := json.Marshal(filled(reflect.ValueOf(value)).Interface())
-	const want = `{"List":[],"Deep":[{"List":[]},{"List":[1]}],"Any":{"a":[],"b":null},"Map":{},"Raw":null,"None":null,"At":"1970-01-01T00:00:00Z"}`
+	got, err := json.Marshal(withoutNils(reflect.ValueOf(value)).Interface())
+	const want = `{"List":[],"Deep":[{"List":[]},{"List":[1]}],"Any":{"a":[],"b":null},"Map":{},` +
+		`"Raw":null,"None":null,"At":"1970-01-01T00:00:00Z"}`
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}

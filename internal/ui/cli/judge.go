@@ -238,7 +238,8 @@ func (a *app) judgeReplay(j *lifecycle.Judging) *cobra.Command {
 				if err := cmd.Context().Err(); err != nil {
 					return err
 				}
-				if all = append(all, r); r.Flipped {
+				all = append(all, r)
+				if r.Flipped {
 					flipped++
 					a.aside().say("%s %s: was %s, is %s", painted{red, "Flipped"}, text.Line(r.Name), r.Expect, r.Got)
 				} else if r.Got == "" {

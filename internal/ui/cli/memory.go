@@ -17,7 +17,7 @@ import (
 	"github.com/belay/belay/internal/project"
 )
 
-func (a *app) inMind(
+func (a *app) withMemory(
 	use, short string, do func(cmd *cobra.Command, m actions.Mind, args []string) error,
 ) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short,
@@ -42,7 +42,7 @@ func (a *app) memoryList() *cobra.Command {
 	var f memory.Filter
 	var kind string
 	var promoted bool
-	cmd := a.inMind("list", "List memories and hand-over cards, the newest first",
+	cmd := a.withMemory("list", "List memories and hand-over cards, the newest first",
 		func(_ *cobra.Command, m actions.Mind, _ []string) error {
 			if promoted {
 				return a.showSkills(skill.List())
@@ -51,7 +51,8 @@ func (a *app) memoryList() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if f.Scope = m.Scope; kind != "" {
+			f.Scope = m.Scope
+			if kind != "" {
 				f.Kinds, cards = []memory.Kind{memory.Kind(strings.ToLower(kind))}, nil
 				if !slices.Contains([]memory.Kind{memory.Fact, memory.Solution, memory.Note, memory.Preference, memory.Turn},
 					f.Kinds[0]) {
@@ -82,7 +83,7 @@ func (a *app) memoryList() *cobra.Command {
 }
 
 func (a *app) memoryShow() *cobra.Command {
-	return a.inMind("show ID", "Show a memory, a card or a session's conversation",
+	return a.withMemory("show ID", "Show a memory, a card or a session's conversation",
 		func(_ *cobra.Command, m actions.Mind, args []string) error {
 			f, err := m.Look(args[0], true, true)
 			switch {
@@ -99,7 +100,7 @@ func (a *app) memoryShow() *cobra.Command {
 
 func (a *app) memoryJudge(verb, short string, j memory.Judgement) *cobra.Command {
 	var evidence string
-	cmd := a.inMind(verb+" ID", short, func(_ *cobra.Command, m actions.Mind, args []string) error {
+	cmd := a.withMemory(verb+" ID", short, func(_ *cobra.Command, m actions.Mind, args []string) error {
 		item, err := m.Holder(args[0], true).Judge(args[0], j, evidence)
 		if err != nil {
 			return err
@@ -119,7 +120,7 @@ func (a *app) showCard(c handover.Card) {
 
 func (a *app) memoryBrief() *cobra.Command {
 	var last int
-	cmd := a.inMind("brief", "Show what the latest session gets back after compaction",
+	cmd := a.withMemory("brief", "Show what the latest session gets back after compaction",
 		func(_ *cobra.Command, m actions.Mind, _ []string) error {
 			if err := atLeastOne("last", last); err != nil {
 				return err
@@ -147,7 +148,7 @@ func (a *app) memoryBrief() *cobra.Command {
 }
 
 func (a *app) memoryStats() *cobra.Command {
-	return a.inMind("stats", "Count memories by kind, and solutions by stage",
+	return a.withMemory("stats", "Count memories by kind, and solutions by stage",
 		func(_ *cobra.Command, m actions.Mind, _ []string) error {
 			stats, err := m.Stats(m.Scope)
 			if err != nil {
@@ -158,7 +159,7 @@ func (a *app) memoryStats() *cobra.Command {
 }
 
 func (a *app) memoryForget() *cobra.Command {
-	return a.inMind("forget ID...", "Delete memories or cards for good",
+	return a.withMemory("forget ID...", "Delete memories or cards for good",
 		func(_ *cobra.Command, m actions.Mind, args []string) error {
 			if err := m.Delete(true, args...); err != nil {
 				return err
@@ -169,7 +170,7 @@ func (a *app) memoryForget() *cobra.Command {
 
 func (a *app) memoryPrune() *cobra.Command {
 	var dry bool
-	cmd := a.inMind("prune", "Delete old history and what no longer holds, in every project",
+	cmd := a.withMemory("prune", "Delete old history and what no longer holds, in every project",
 		func(_ *cobra.Command, m actions.Mind, _ []string) error {
 			n, err := m.PruneOld(dry)
 			if err != nil {
@@ -188,7 +189,7 @@ func (a *app) memoryPrune() *cobra.Command {
 }
 
 func (a *app) memoryPromote() *cobra.Command {
-	return a.inMind("promote ID", "Turn a proven solution into a skill",
+	return a.withMemory("promote ID", "Turn a proven solution into a skill",
 		func(cmd *cobra.Command, m actions.Mind, args []string) error {
 			who, err := a.person(cmd)
 			if err != nil {

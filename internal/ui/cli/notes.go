@@ -26,8 +26,8 @@ func (a *app) notes() *cobra.Command {
 		parent("agenda", "Queue the questions that a person must decide", a.agendaShow(), a.agendaAdd(), a.agendaAnswer()))
 }
 
-// inBook makes a command that works on the project's notes.
-func (a *app) inBook(
+// withNotes makes a command that works on the project's notes.
+func (a *app) withNotes(
 	use, short string, do func(ctx context.Context, b *notes.Book, args []string) error,
 ) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, args []string) error {
@@ -60,13 +60,14 @@ func eachLine[T fmt.Stringer](all []T, none string) string {
 
 func (a *app) decisionAdd() *cobra.Command {
 	var body string
-	cmd := a.inBook("add TITLE...", "Record a decision", func(_ context.Context, b *notes.Book, args []string) error {
+	cmd := a.withNotes("add TITLE...", "Record a decision", func(_ context.Context, b *notes.Book, args []string) error {
 		if body == "-" {
 			piped, err := io.ReadAll(io.LimitReader(a.in, notes.MaxSize+1))
 			if err != nil {
 				return err
 			}
-			if body = string(piped); len(body) > notes.MaxSize {
+			body = string(piped)
+			if len(body) > notes.MaxSize {
 				return i18n.Errorf("the body is over 1 MB; shorten it")
 			}
 		}
@@ -79,7 +80,7 @@ func (a *app) decisionAdd() *cobra.Command {
 
 func (a *app) decisionList() *cobra.Command {
 	var all bool
-	cmd := a.inBook("list", "List the decisions that hold", func(_ context.Context, b *notes.Book, _ []string) error {
+	cmd := a.withNotes("list", "List the decisions that hold", func(_ context.Context, b *notes.Book, _ []string) error {
 		found, err := b.Decisions()
 		found = slices.DeleteFunc(found, func(d notes.Decision) bool { return !all && !d.Active() })
 		return errors.Join(a.reportText(map[string]any{"decisions": found},
@@ -90,7 +91,7 @@ func (a *app) decisionList() *cobra.Command {
 }
 
 func (a *app) decisionShow() *cobra.Command {
-	return a.inBook("show ID", "Show a decision in full", func(_ context.Context, b *notes.Book, args []string) error {
+	return a.withNotes("show ID", "Show a decision in full", func(_ context.Context, b *notes.Book, args []string) error {
 		d, err := b.Decision(args[0])
 		return a.reportText(d, d.Detail(), err)
 	})
@@ -98,7 +99,7 @@ func (a *app) decisionShow() *cobra.Command {
 
 func (a *app) decisionRetire() *cobra.Command {
 	var reason, successor string
-	cmd := a.inBook("retire ID", "Stop offering a decision; its file stays",
+	cmd := a.withNotes("retire ID", "Stop offering a decision; its file stays",
 		func(_ context.Context, b *notes.Book, args []string) error {
 			d, err := b.Retire(args[0], reason, successor)
 			return a.reportText(d, d.String(), err)
@@ -110,16 +111,17 @@ func (a *app) decisionRetire() *cobra.Command {
 
 func (a *app) termAdd() *cobra.Command {
 	var avoid []string
-	cmd := a.inBook("add NAME DEFINITION", "Define a term", func(_ context.Context, b *notes.Book, args []string) error {
-		added, err := b.AddTerm(notes.Term{Name: args[0], Definition: args[1], Avoid: avoid})
-		return a.reportText(map[string]any{"added": added}, notes.Added(added, text.Line(args[0]), notes.GlossaryFile), err)
-	})
+	cmd := a.withNotes("add NAME DEFINITION", "Define a term",
+		func(_ context.Context, b *notes.Book, args []string) error {
+			added, err := b.AddTerm(notes.Term{Name: args[0], Definition: args[1], Avoid: avoid})
+			return a.reportText(map[string]any{"added": added}, notes.Added(added, text.Line(args[0]), notes.GlossaryFile), err)
+		})
 	cmd.Flags().StringArrayVar(&avoid, "avoid", nil, "a `WORD` not to use for it; may be repeated")
 	return cmd
 }
 
 func (a *app) termList() *cobra.Command {
-	return a.inBook("list", "List the terms", func(_ context.Context, b *notes.Book, _ []string) error {
+	return a.withNotes("list", "List the terms", func(_ context.Context, b *notes.Book, _ []string) error {
 		terms, err := b.Terms()
 		return a.reportText(map[string]any{"terms": terms},
 			eachLine(terms, "There are no terms yet. Add one with: belay notes term add NAME DEFINITION"), err)
@@ -127,7 +129,7 @@ func (a *app) termList() *cobra.Command {
 }
 
 func (a *app) termShow() *cobra.Command {
-	return a.inBook("show NAME...", "Show a term, by its name or a word to avoid",
+	return a.withNotes("show NAME...", "Show a term, by its name or a word to avoid",
 		func(_ context.Context, b *notes.Book, args []string) error {
 			terms, err := b.Term(strings.Join(args, " "))
 			return a.reportText(map[string]any{"terms": terms}, eachLine(terms, ""), err)
@@ -135,7 +137,7 @@ func (a *app) termShow() *cobra.Command {
 }
 
 func (a *app) mapStatus() *cobra.Command {
-	return a.inBook("status", "List the parts that changes have touched",
+	return a.withNotes("status", "List the parts that changes have touched",
 		func(ctx context.Context, b *notes.Book, _ []string) error {
 			s, err := b.Map(ctx)
 			return a.reportText(s, s.String(), err)
@@ -144,7 +146,7 @@ func (a *app) mapStatus() *cobra.Command {
 
 func (a *app) mapStamp() *cobra.Command {
 	var covers []string
-	cmd := a.inBook("stamp PART", "Record that a part describes the current commit",
+	cmd := a.withNotes("stamp PART", "Record that a part describes the current commit",
 		func(ctx context.Context, b *notes.Book, args []string) error {
 			commit, err := b.Stamp(ctx, args[0], covers)
 			return a.reportText(map[string]any{"part": args[0], "commit": commit},
@@ -157,7 +159,7 @@ func (a *app) mapStamp() *cobra.Command {
 }
 
 func (a *app) agendaShow() *cobra.Command {
-	return a.inBook("show", "Show the agenda, with each question's number",
+	return a.withNotes("show", "Show the agenda, with each question's number",
 		func(_ context.Context, b *notes.Book, _ []string) error {
 			agenda, err := b.Agenda()
 			if err != nil {
@@ -168,7 +170,7 @@ func (a *app) agendaShow() *cobra.Command {
 }
 
 func (a *app) agendaAdd() *cobra.Command {
-	return a.inBook("add destination|open|vague|out TEXT...", "Put something on the agenda",
+	return a.withNotes("add destination|open|vague|out TEXT...", "Put something on the agenda",
 		func(_ context.Context, b *notes.Book, args []string) error {
 			added, err := b.Ask(args[0], strings.Join(args[1:], " "))
 			return a.reportText(map[string]any{"added": added}, notes.Added(added, "it", notes.AgendaFile), err)

@@ -24,15 +24,15 @@ func (a *app) profile() *cobra.Command {
 					answers[axis.Name] = flag.Value.String()
 				}
 			}
-			var thrift *bool
+			var newEconomy *bool
 			if cmd.Flag("economy").Changed {
-				thrift = &economy
+				newEconomy = &economy
 			} else if len(answers) == 0 {
 				if answers, err = a.interview(cmd.Context()); err != nil {
 					return err
 				}
 			}
-			if err := b.Answer(who, answers, thrift); err != nil {
+			if err := b.Answer(who, answers, newEconomy); err != nil {
 				return err
 			}
 			return a.showProfile(b)

@@ -19,7 +19,7 @@ func (a *app) remember() *cobra.Command {
 	var d memory.Draft
 	var expires string
 	var everywhere func() bool
-	cmd := a.inMind("remember TEXT...", "Save something for later sessions",
+	cmd := a.withMemory("remember TEXT...", "Save something for later sessions",
 		func(_ *cobra.Command, m actions.Mind, args []string) (err error) {
 			if d.Expires, err = memory.ParseExpiry(expires); err != nil {
 				return err
@@ -35,7 +35,7 @@ func (a *app) remember() *cobra.Command {
 			return a.report(fate, func() { a.say("%s", fate.String()) })
 		})
 	flags := cmd.Flags()
-	everywhere = reachFlags(cmd, false)
+	everywhere = scopeFlags(cmd, false)
 	flags.StringVar((*string)(&d.Kind), "kind", "", "its `KIND`: fact (the default), solution, note or preference")
 	flags.StringSliceVar(&d.Keywords, "keywords", nil, "further `WORDS` to find it by, separated by commas")
 	flags.StringArrayVar(&d.Files, "file", nil, "a `FILE` that it depends on; may be repeated")
@@ -47,7 +47,7 @@ func (a *app) remember() *cobra.Command {
 
 func (a *app) recall() *cobra.Command {
 	var q memory.Query
-	cmd := a.inMind("recall QUERY...", "Search memories and past conversations",
+	cmd := a.withMemory("recall QUERY...", "Search memories and past conversations",
 		func(cmd *cobra.Command, m actions.Mind, args []string) error {
 			if err := atLeastOne("limit", q.Limit); err != nil {
 				return err
@@ -88,9 +88,9 @@ func (a *app) recall() *cobra.Command {
 	return cmd
 }
 
-// shieldQuery lets a query of recall begin with a dash, as "--force fails" does:
+// escapeQuery lets a query of recall begin with a dash, as "--force fails" does:
 // whatever is not one of the command's flags moves behind "--".
-func shieldQuery(root *cobra.Command, args []string) []string {
+func escapeQuery(root *cobra.Command, args []string) []string {
 	at := slices.Index(args, "recall")
 	if at < 0 || slices.Contains(args[:at], "--") {
 		return args
@@ -104,7 +104,8 @@ func shieldQuery(root *cobra.Command, args []string) []string {
 		case "--":
 			return slices.Concat(flags, words, args[i+1:])
 		case "--limit", "--dir", "-C":
-			if flags = append(flags, args[i]); !joined && i+1 < len(args) {
+			flags = append(flags, args[i])
+			if !joined && i+1 < len(args) {
 				i++
 				flags = append(flags, args[i])
 			}

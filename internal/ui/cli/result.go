@@ -13,8 +13,8 @@ import (
 
 // How many findings are shown: open ones in full, the others by name, for each kind.
 const (
-	mostOpen  = 50
-	mostNamed = 5
+	maxOpen  = 50
+	maxNamed = 5
 )
 
 func styleOf(v check.Verdict) string { return bold + ";" + overview.Colour(v) }
@@ -54,11 +54,11 @@ func closed(r *check.Result, quote func(string) string) (kinds []check.Kind, lin
 			n = len(rest)
 		}
 		var names []string
-		for _, f := range rest[:min(n, mostNamed)] {
+		for _, f := range rest[:min(n, maxNamed)] {
 			names = append(names, quote(f.Name()))
 		}
-		if n > mostNamed {
-			names = append(names, i18n.F("and %d more", n-mostNamed))
+		if n > maxNamed {
+			names = append(names, i18n.F("and %d more", n-maxNamed))
 		}
 		kinds, lines, rest = append(kinds, rest[0].Kind), append(lines, strings.Join(names, ", ")), rest[n:]
 	}
@@ -78,7 +78,7 @@ func (t *terminal) showResult(r *check.Result) {
 func (t *terminal) showFindings(r *check.Result) {
 	t.say("%s", painted{styleOf(r.Verdict), r.Headline()})
 	open := r.Open()
-	for _, f := range open[:min(len(open), mostOpen)] {
+	for _, f := range open[:min(len(open), maxOpen)] {
 		t.say("\n%s %s", painted{styleOf(f.Kind.Verdict()), text.Pad(f.Kind.Word(), 11)}, f.Title())
 		if f.Message != "" {
 			t.say("%s", text.Indent(f.Message, "    "))
@@ -87,8 +87,8 @@ func (t *terminal) showFindings(r *check.Result) {
 			t.say("    %s %s", painted{dim, i18n.T("rerun:")}, text.Line(f.Rerun))
 		}
 	}
-	if len(open) > mostOpen {
-		t.speak("\n... and %d more; --json lists them all", len(open)-mostOpen)
+	if len(open) > maxOpen {
+		t.speak("\n... and %d more; --json lists them all", len(open)-maxOpen)
 	}
 	if len(r.Cases) > 0 {
 		t.speak("\nCases of %s:", r.Task)
@@ -153,7 +153,7 @@ func (t *terminal) showAnnotations(r *check.Result) {
 func (t *terminal) showMarkdown(r *check.Result) {
 	t.say("## belay: %s", r.Headline())
 	open := r.Open()
-	for _, f := range open[:min(len(open), mostOpen)] {
+	for _, f := range open[:min(len(open), maxOpen)] {
 		t.say("\n**%s** %s", f.Kind.Word(), codeSpan(f.Title()))
 		body := text.Plain(f.Message)
 		if f.Rerun != "" {
@@ -164,8 +164,8 @@ func (t *terminal) showMarkdown(r *check.Result) {
 			t.say("\n%s\n%s\n%s", fence, body, fence)
 		}
 	}
-	if len(open) > mostOpen {
-		t.speak("\n... and %d more", len(open)-mostOpen)
+	if len(open) > maxOpen {
+		t.speak("\n... and %d more", len(open)-maxOpen)
 	}
 	kinds, lines := closed(r, codeSpan)
 	for i, line := range lines {

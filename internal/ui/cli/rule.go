@@ -44,7 +44,8 @@ func (a *app) ruleAdd() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if r.Text = strings.Join(args, " "); !everywhere() {
+			r.Text = strings.Join(args, " ")
+			if !everywhere() {
 				r.Reach = b.Here
 			}
 			for _, kind := range kinds {
@@ -78,7 +79,7 @@ func (a *app) ruleAdd() *cobra.Command {
 	cmd.Example = "  belay rule add 'Write commit messages in English'\n" +
 		"  belay rule add --project 'Use pnpm' --command 'npm install|i' --bad 'npm i' --good 'pnpm i'"
 	flags := cmd.Flags()
-	everywhere = reachFlags(cmd, true)
+	everywhere = scopeFlags(cmd, true)
 	flags.StringVar(&r.Category, "category", "", "what it is about: "+rule.Categories)
 	flags.StringVar(&r.Confidence, "confidence", "", "high (the default), medium, or low for a tentative rule")
 	flags.StringVar(&r.Replaces, "replaces", "", "take the place of the rule with this `ID`")
@@ -152,9 +153,9 @@ func (a *app) showRule(e rule.Entry, here rule.Reach) {
 		where += i18n.F(", in place of %s", e.Replaces)
 	}
 	a.say("%s %s", painted{bold, e.ID}, e.Text)
-	a.say("  %s", painted{dim, i18n.F("%s, %s; %s confidence; "+
-		"said %s, used in %s, broken %s", e.Standing(), where, e.HowSure(), i18n.Count(e.Repeats+1, "%d time"),
-		i18n.Count(e.Uses, "%d session"), i18n.Count(e.Violations, "%d time"))})
+	record := i18n.F("%s, %s; %s confidence; said %s, used in %s, broken %s", e.Standing(), where, e.HowSure(),
+		i18n.Count(e.Repeats+1, "%d time"), i18n.Count(e.Uses, "%d session"), i18n.Count(e.Violations, "%d time"))
+	a.say("  %s", painted{dim, record})
 	if e.Quote != "" {
 		a.speak("  you wrote: “%s”", e.Quote)
 	}

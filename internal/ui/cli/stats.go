@@ -46,8 +46,8 @@ func (a *app) stats() *cobra.Command {
 					a.say("  %s %s", text.Pad(row.Label, 23), row.Text)
 				}
 				if summary.CompleteSince != nil {
-					a.speak("The log has rotated, so events before %s may be "+
-						"missing.", summary.CompleteSince.Format("2006-01-02 15:04"))
+					a.speak("The log has rotated, so events before %s may be missing.",
+						summary.CompleteSince.Format("2006-01-02 15:04"))
 				}
 			})
 		},

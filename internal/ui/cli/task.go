@@ -26,8 +26,8 @@ func (a *app) task() *cobra.Command {
 		a.taskReopen(), a.taskRetro(), a.taskQuick())
 }
 
-// atDesk makes a command that works on the project's tasks.
-func (a *app) atDesk(
+// withTasks makes a command that works on the project's tasks.
+func (a *app) withTasks(
 	use, short string, do func(ctx context.Context, d *lifecycle.Desk, args []string) error,
 ) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short,
@@ -44,7 +44,7 @@ func first(args []string) string { return strings.Join(args[:min(1, len(args))],
 
 func (a *app) taskAdd() *cobra.Command {
 	var from string
-	cmd := a.atDesk("add FILE|-", "File a plan as a task, named after its title",
+	cmd := a.withTasks("add FILE|-", "File a plan as a task, named after its title",
 		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
 			if from != "" {
 				return a.addFrom(ctx, d, append([]string{from}, args...)) // the shell may have expanded the glob
@@ -110,7 +110,7 @@ func (a *app) addFrom(ctx context.Context, d *lifecycle.Desk, globs []string) er
 func stateWidth() int { return max(9, text.Width(task.Claimed.Word())) }
 
 func (a *app) taskList() *cobra.Command {
-	return a.atDesk("list", "List every task with its state",
+	return a.withTasks("list", "List every task with its state",
 		func(ctx context.Context, d *lifecycle.Desk, _ []string) error {
 			b, err := d.Board(ctx)
 			if err != nil {
@@ -139,7 +139,7 @@ func (a *app) taskList() *cobra.Command {
 }
 
 func (a *app) taskShow() *cobra.Command {
-	return a.atDesk("show [SLUG]", "Show a task, and how each case stands",
+	return a.withTasks("show [SLUG]", "Show a task, and how each case stands",
 		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
 			b, err := d.Board(ctx)
 			if err != nil {

@@ -31,7 +31,7 @@ func (a *app) did(slug string, state task.State, sentence string) error {
 }
 
 func (a *app) taskStart() *cobra.Command {
-	return a.atDesk("start SLUG", "Make an approved task the active one",
+	return a.withTasks("start SLUG", "Make an approved task the active one",
 		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
 			e, err := d.Start(ctx, args[0], agentSession())
 			if err != nil {
@@ -45,7 +45,7 @@ func (a *app) taskStart() *cobra.Command {
 func (a *app) taskDone() *cobra.Command {
 	var all bool
 	var retro string
-	cmd := a.atDesk("done [SLUG]", "Run everything afresh, and seal the task if each case is proved",
+	cmd := a.withTasks("done [SLUG]", "Run everything afresh, and seal the task if each case is proved",
 		func(ctx context.Context, d *lifecycle.Desk, args []string) (err error) {
 			if all && (len(args) > 0 || retro != "") {
 				return i18n.Errorf("--all takes no slug and no retro")
@@ -57,11 +57,13 @@ func (a *app) taskDone() *cobra.Command {
 			} else {
 				sealings[0], err = d.Done(ctx, first(args), retro, req)
 			}
-			if stop(); err != nil {
+			stop()
+			if err != nil {
 				return err
 			}
 			if i := slices.IndexFunc(sealings, func(s lifecycle.Sealing) bool { return !s.Sealed }); i >= 0 {
-				if a.exit = 1; sealings[i].Result != nil {
+				a.exit = 1
+				if sealings[i].Result != nil {
 					a.exit = max(1, exitOf(sealings[i].Result.Verdict))
 				}
 			}
@@ -81,7 +83,8 @@ func (a *app) taskDone() *cobra.Command {
 func (t *terminal) showSealings(sealings []lifecycle.Sealing, offerRetro bool) {
 	for _, s := range sealings {
 		if !s.Sealed {
-			if t.say("%s %s", painted{red, i18n.T("Not sealed:")}, s.Why()); s.Result != nil {
+			t.say("%s %s", painted{red, i18n.T("Not sealed:")}, s.Why())
+			if s.Result != nil {
 				t.showResult(s.Result)
 			}
 			continue
@@ -99,7 +102,7 @@ func (t *terminal) showSealings(sealings []lifecycle.Sealing, offerRetro bool) {
 
 func (a *app) taskBlock() *cobra.Command {
 	var reason string
-	cmd := a.atDesk("block SLUG REASON...", "Set a task aside, saying why",
+	cmd := a.withTasks("block SLUG REASON...", "Set a task aside, saying why",
 		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
 			slug, err := d.Block(ctx, first(args), strings.Join(append(args[min(1, len(args)):], reason), " "))
 			if err != nil {
@@ -113,7 +116,7 @@ func (a *app) taskBlock() *cobra.Command {
 }
 
 func (a *app) taskDefer() *cobra.Command {
-	return a.atDesk("defer SLUG CASE...", "Move cases, by number or words, into tasks of their own",
+	return a.withTasks("defer SLUG CASE...", "Move cases, by number or words, into tasks of their own",
 		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
 			who, _ := approval.AtTerminal(a.home, "belay task defer") // an agent may propose it
 			deferred, waits, err := d.Defer(ctx, who, args[0], args[1:])
@@ -132,7 +135,7 @@ func (a *app) taskDefer() *cobra.Command {
 }
 
 func (a *app) taskDrop() *cobra.Command {
-	cmd := a.atDesk("drop SLUG", "Give a task up; its file is kept",
+	cmd := a.withTasks("drop SLUG", "Give a task up; its file is kept",
 		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
 			who, err := approval.AtTerminal(a.home, "belay task drop")
 			if err != nil {
@@ -157,7 +160,7 @@ func (a *app) taskDrop() *cobra.Command {
 }
 
 func (a *app) taskReopen() *cobra.Command {
-	return a.atDesk("reopen SLUG", "Bring back a task that is done, dropped or blocked",
+	return a.withTasks("reopen SLUG", "Bring back a task that is done, dropped or blocked",
 		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
 			if err := d.Reopen(ctx, args[0]); err != nil {
 				return err
@@ -175,7 +178,7 @@ func (a *app) taskReopen() *cobra.Command {
 }
 
 func (a *app) taskRetro() *cobra.Command {
-	return a.atDesk("retro SLUG TEXT...", "Add what was learned to a finished task",
+	return a.withTasks("retro SLUG TEXT...", "Add what was learned to a finished task",
 		func(ctx context.Context, d *lifecycle.Desk, args []string) error {
 			if err := d.Retro(ctx, args[0], strings.Join(args[1:], " ")); err != nil {
 				return err
@@ -185,15 +188,15 @@ func (a *app) taskRetro() *cobra.Command {
 }
 
 func (a *app) taskQuick() *cobra.Command {
-	return a.atDesk("quick TEXT...", "Log a trivial change that needs no plan",
+	return a.withTasks("quick TEXT...", "Log a trivial change that needs no plan",
 		func(_ context.Context, d *lifecycle.Desk, args []string) error {
 			file, err := d.Quick(strings.Join(args, " "))
 			if err != nil {
 				return err
 			}
 			return a.report(map[string]string{"file": file}, func() {
-				a.speak("Logged in %s. Past %d source files or %d lines, it "+
-					"needs a plan.", file, lifecycle.QuickFiles, lifecycle.QuickLines)
+				a.speak("Logged in %s. Past %d source files or %d lines, it needs a plan.",
+					file, lifecycle.QuickFiles, lifecycle.QuickLines)
 			})
 		})
 }

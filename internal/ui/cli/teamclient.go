@@ -46,8 +46,8 @@ func (a *app) teamLogin() *cobra.Command {
 				return err
 			}
 			return a.report(map[string]any{"url": l.URL, "account": l.Account, "local": local}, func() {
-				a.speak("Logged in to %s as %s. Memories sync when a session starts or ends, or now with belay "+
-					"team sync.", l.URL, l.Account)
+				a.speak("Logged in to %s as %s. Memories sync when a session starts or ends, or now with belay team sync.",
+					l.URL, l.Account)
 			})
 		},
 	}
@@ -70,7 +70,8 @@ func (a *app) teamLogout() *cobra.Command {
 			}
 			left := client.Describe(place)
 			return a.report(map[string]any{"team": left}, func() {
-				if a.speak("Logged out."); left != nil {
+				a.speak("Logged out.")
+				if left != nil {
 					a.speak("Another login applies here: %s", left.String())
 				}
 			})
@@ -164,7 +165,8 @@ func (a *app) teamStatus() *cobra.Command {
 				if err != nil && s.Problem == err.Error() {
 					s.Problem = "" // it is said below
 				}
-				if a.say("%s", s.String()); err != nil {
+				a.say("%s", s.String())
+				if err != nil {
 					a.say("%s", err.Error())
 				}
 				for _, p := range me.Projects {
@@ -204,7 +206,8 @@ func (a *app) teamShare() *cobra.Command {
 				return err
 			}
 			return a.report(map[string]any{"name": args[0], "role": role}, func() {
-				if a.speak(done, args[0]); !remove {
+				a.speak(done, args[0])
+				if !remove {
 					a.speak("To join, they run this once in their clone: belay team sync --join %s", cmp.Or(l.Account, "YOUR-NAME"))
 				}
 			})

@@ -54,7 +54,8 @@ func (t *terminal) say(format string, args ...any) {
 		case string:
 			args[i] = text.Plain(arg)
 		case painted:
-			if args[i] = text.Plain(arg.text); t.colour {
+			args[i] = text.Plain(arg.text)
+			if t.colour {
 				args[i] = "\x1b[" + arg.style + "m" + text.Plain(arg.text) + "\x1b[0m"
 			}
 		}
@@ -162,7 +163,8 @@ func progress() (update func(doing string, tests int), stop func()) {
 	update = func(doing string, tests int) {
 		mu.Lock()
 		defer mu.Unlock()
-		if step, line = text.Line(doing), ""; tests > 0 {
+		step, line = text.Line(doing), ""
+		if tests > 0 {
 			line = ", " + i18n.Count(tests, "%d test")
 		}
 	}

@@ -17,25 +17,25 @@ func parent(name, short string, commands ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// holdToUsage makes cmd and all below it refuse what their usage lines do not
+// enforceUsage makes cmd and all below it refuse what their usage lines do not
 // allow, and show that line. A command sets Args only where a flag changes what
 // it takes, or to give a better reason.
-func (a *app) holdToUsage(cmd *cobra.Command) {
-	check, onlyHolds := cmd.Args, !cmd.Runnable()
-	isCobras := cmd.HasParent() && cmd.Parent().Name() == "completion" // whose check speaks only English
-	if check == nil || onlyHolds || isCobras {
+func (a *app) enforceUsage(cmd *cobra.Command) {
+	check, isParent := cmd.Args, !cmd.Runnable()
+	isCobras := cmd.HasParent() && cmd.Parent().Name() == "completion" // cobra's own check is in English only
+	if check == nil || isParent || isCobras {
 		check = fitsUsage
 	}
-	if onlyHolds {
+	if isParent {
 		cmd.Run = func(*cobra.Command, []string) {} // else cobra shows the help, whatever the arguments
 	}
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		err := check(cmd, args)
 		switch {
 		case err != nil:
-		case onlyHolds && a.json:
+		case isParent && a.json:
 			err = i18n.Errorf("name a command")
-		case onlyHolds:
+		case isParent:
 			return pflag.ErrHelp
 		default:
 			return nil
@@ -43,7 +43,7 @@ func (a *app) holdToUsage(cmd *cobra.Command) {
 		return i18n.Errorf("%w; usage: %s", err, usage(cmd))
 	}
 	for _, sub := range cmd.Commands() {
-		a.holdToUsage(sub)
+		a.enforceUsage(sub)
 	}
 }
 
@@ -54,7 +54,7 @@ func fitsUsage(cmd *cobra.Command, args []string) error {
 	case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
 		return i18n.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
 	case len(args) > 0 && len(names) > 0 && strings.Contains(names[0], "SLUG") && strings.TrimSpace(args[0]) == "":
-		return i18n.Errorf("%s is missing", "SLUG") // it would pass for the active task
+		return i18n.Errorf("%s is missing", "SLUG") // an empty slug would mean the active task
 	case len(args) <= len(names) || strings.Contains(cmd.Use, "..."):
 		return nil
 	case len(names) == 0 && cmd.HasSubCommands():
@@ -124,8 +124,8 @@ func flagError(cmd *cobra.Command, err error) error {
 	return i18n.Errorf("%w; see %s --help", flagFault(err), cmd.CommandPath())
 }
 
-// exclusive refuses any two of these flags together. It speaks before cobra does,
-// whose mark is kept for completion.
+// exclusive refuses any two of these flags together. Its translated error comes
+// before cobra's, but the flags are still marked as exclusive for shell completion.
 func exclusive(cmd *cobra.Command, flags ...string) {
 	cmd.MarkFlagsMutuallyExclusive(flags...)
 	earlier := cmd.PreRunE
@@ -159,8 +159,8 @@ func atLeastOne(flag string, n int) error {
 	return nil
 }
 
-// reachFlags gives cmd both --project and --global, so that a script need not know which is its default.
-func reachFlags(cmd *cobra.Command, global bool) (everywhere func() bool) {
+// scopeFlags gives cmd both --project and --global, so that a script need not know which is its default.
+func scopeFlags(cmd *cobra.Command, global bool) (everywhere func() bool) {
 	here := cmd.Flags().Bool("project", false, "hold only in this project")
 	all := cmd.Flags().Bool("global", false, "hold in every project")
 	exclusive(cmd, "project", "global")

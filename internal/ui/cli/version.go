@@ -18,8 +18,8 @@ func describeBuild(info *debug.BuildInfo) string {
 		return "(devel)"
 	}
 	for _, s := range info.Settings {
-		if commit := s.Value[:min(12, len(s.Value))]; s.Key == "vcs.revision" &&
-			!strings.Contains(info.Main.Version, commit) {
+		commit := s.Value[:min(12, len(s.Value))]
+		if s.Key == "vcs.revision" && !strings.Contains(info.Main.Version, commit) {
 			return info.Main.Version + " (" + commit + ")"
 		}
 	}

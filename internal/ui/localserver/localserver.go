@@ -1,6 +1,6 @@
 // Package localserver serves pages to one person on this machine and to nobody else.
 //
-//	g, err := gate.Listen(0)
+//	g, err := localserver.Listen(0)
 //	fmt.Println(g.URL())
 //	err = g.Serve(ctx, pages)
 //
@@ -34,8 +34,8 @@ import (
 // Script is the path of the script that every page loads.
 const Script = "/gate.js"
 
-// MostBody is the size of the largest request body, in bytes.
-const MostBody = 1 << 20
+// MaxBody is the size of the largest request body, in bytes.
+const MaxBody = 1 << 20
 
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
 	"frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -86,7 +86,7 @@ func (g *Gate) Serve(ctx context.Context, pages http.Handler) error {
 }
 
 // Wrap lets only the person's requests through to pages. It answers 403 to
-// another site, 401 without the key, and 413 to a body past [MostBody].
+// another site, 401 without the key, and 413 to a body past [MaxBody].
 func (g *Gate) Wrap(pages http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
@@ -96,15 +96,15 @@ func (g *Gate) Wrap(pages http.Handler) http.Handler {
 		h.Set("Cross-Origin-Opener-Policy", "same-origin")
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
 		h.Set("Cache-Control", "no-store")
-		r.Body = http.MaxBytesReader(w, r.Body, MostBody)
+		r.Body = http.MaxBytesReader(w, r.Body, MaxBody)
 		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 		keyed := same(r.URL.Query().Get("key"), g.key)
 		switch {
 		case g.foreign(r, reads):
 			http.Error(w, i18n.F("belay answers only its own pages, at %s.", g.Origin()), http.StatusForbidden)
-		case r.ContentLength > MostBody:
+		case r.ContentLength > MaxBody:
 			http.Error(w, i18n.T("That is more than 1 MiB. Go back and shorten it."), http.StatusRequestEntityTooLarge)
-		case !keyed && (r.URL.Query().Has("key") || !g.hasCookie(r) || !reads && !same(r.PostFormValue("gate-key"), g.key)):
+		case !keyed && !g.admitsByCookie(r, reads):
 			http.Error(w, i18n.T("This needs the key. Open the whole address that belay printed, with JavaScript on."),
 				http.StatusUnauthorized)
 		case r.URL.Path == Script:
@@ -119,6 +119,15 @@ func (g *Gate) Wrap(pages http.Handler) http.Handler {
 			pages.ServeHTTP(w, r)
 		}
 	})
+}
+
+// admitsByCookie decides on a request whose address lacks the right key. A wrong key is always refused.
+// The cookie is enough to read; any other request must also have the key in its form.
+func (g *Gate) admitsByCookie(r *http.Request, reads bool) bool {
+	if r.URL.Query().Has("key") || !g.hasCookie(r) {
+		return false
+	}
+	return reads || same(r.PostFormValue("gate-key"), g.key)
 }
 
 // foreign reports whether a request is addressed to another name, as after DNS

@@ -47,7 +47,7 @@ func TestWhoGetsThrough(t *testing.T) {
 		{"sandboxed frame", "POST", keyed, "Origin: null\nSec-Fetch-Site: cross-site", "", 403},
 		{"cross-site post", "POST", keyed, "Sec-Fetch-Site: cross-site\nSec-Fetch-Dest: document", "", 403},
 		{"image on another port", "GET", "/", cookie + "\nSec-Fetch-Site: same-site\nSec-Fetch-Dest: image", "", 403},
-		{"large body", "POST", keyed, "", strings.Repeat("x", MostBody+1), 413},
+		{"large body", "POST", keyed, "", strings.Repeat("x", MaxBody+1), 413},
 	} {
 		r := httptest.NewRequest(c.method, g.Origin()+c.path, strings.NewReader(c.body))
 		r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
@@ -72,11 +72,11 @@ func TestWhoGetsThrough(t *testing.T) {
 
 func TestABrowserPostsButItsCookieDoesNot(t *testing.T) {
 	g, p := listen(t), browser.New(t)
-	go g.Serve(t.Context(),
-		http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { //nolint:errcheck // ends with the test
-			fmt.Fprint(w,
-				`<!doctype html><script src="/gate.js"></script><form method="post"><button name="action" value="yes">Go</button></form>got `+r.PostFormValue("action"))
-		}))
+	form := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, `<!doctype html><script src="/gate.js"></script>`+
+			`<form method="post"><button name="action" value="yes">Go</button></form>got `+r.PostFormValue("action"))
+	})
+	go g.Serve(t.Context(), form) //nolint:errcheck // ends with the test
 	p.Open(g.URL())
 	if at := p.Eval("location.href"); at != g.Origin()+"/" {
 		t.Errorf("the address is still %s", at)

@@ -62,12 +62,12 @@ func (b *Board) start() error {
 	id := rand.Text()[:10]
 	b.page = &page{db: db, id: id, address: g.Link(Prefix + id), stop: func() { cancel(); g.Close() }}
 	go g.Serve(ctx, pages{home: b.Home, only: id}.handler()) //nolint:errcheck // it ends when the port is closed
-	go b.keep(ctx)
+	go b.keepAlive(ctx)
 	return nil
 }
 
-// keep renews the row until the page ends.
-func (b *Board) keep(ctx context.Context) {
+// keepAlive renews the row until the page ends.
+func (b *Board) keepAlive(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():

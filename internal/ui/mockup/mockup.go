@@ -17,10 +17,10 @@ import (
 
 // Limits of one question and its answer.
 const (
-	mostHTML    = 512 << 10 // bytes, all frames together
-	mostOptions = 8
-	mostTitle   = 200 // characters, also of a label
-	mostText    = 4000
+	maxHTML    = 512 << 10 // bytes, all frames together
+	maxOptions = 8
+	maxTitle   = 200 // characters, also of a label
+	maxText    = 4000
 )
 
 // A Question is what the agent shows: a picture, options to choose from, or both.
@@ -54,22 +54,22 @@ func (q Question) frames() []string {
 }
 
 func (q Question) validate() error {
-	fits := func(s string) bool { return strings.TrimSpace(s) != "" && utf8.RuneCountInString(s) <= mostTitle }
+	fits := func(s string) bool { return strings.TrimSpace(s) != "" && utf8.RuneCountInString(s) <= maxTitle }
 	switch {
 	case !fits(q.Title):
-		return fmt.Errorf("give a title of at most %d characters: the question to the user", mostTitle)
+		return fmt.Errorf("give a title of at most %d characters: the question to the user", maxTitle)
 	case strings.TrimSpace(q.HTML) == "" && len(q.Options) == 0:
 		return errors.New("give html, options or both")
-	case len(q.Options) > mostOptions:
-		return fmt.Errorf("give at most %d options", mostOptions)
-	case len(strings.Join(q.frames(), "")) > mostHTML:
-		return fmt.Errorf("the HTML is more than %d KiB in all: show less at a time", mostHTML>>10)
+	case len(q.Options) > maxOptions:
+		return fmt.Errorf("give at most %d options", maxOptions)
+	case len(strings.Join(q.frames(), "")) > maxHTML:
+		return fmt.Errorf("the HTML is more than %d KiB in all: show less at a time", maxHTML>>10)
 	case q.Height != 0 && (q.Height < 80 || q.Height > 2000):
 		return errors.New("give a height from 80 to 2000")
 	}
 	for i, o := range q.Options {
 		if !fits(o.Label) {
-			return fmt.Errorf("give option %d a label of at most %d characters", i+1, mostTitle)
+			return fmt.Errorf("give option %d a label of at most %d characters", i+1, maxTitle)
 		}
 	}
 	return nil
@@ -81,8 +81,8 @@ func (q Question) answer(choice int, text string) (Answer, error) {
 	switch {
 	case choice < 0 || choice > len(q.Options):
 		return a, i18n.Errorf("there is no such option")
-	case utf8.RuneCountInString(a.Text) > mostText:
-		return a, i18n.Errorf("shorten the text to %d characters", mostText)
+	case utf8.RuneCountInString(a.Text) > maxText:
+		return a, i18n.Errorf("shorten the text to %d characters", maxText)
 	case choice == 0 && a.Text == "":
 		return a, i18n.Errorf("pick an option or write a few words")
 	case choice > 0:

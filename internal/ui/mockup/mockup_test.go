@@ -46,12 +46,12 @@ func age(t *testing.T, b *Board, column string, d time.Duration) {
 
 func TestLimits(t *testing.T) {
 	b := &Board{Home: store.Home(t.TempDir())}
-	half := strings.Repeat("x", mostHTML/2)
+	half := strings.Repeat("x", maxHTML/2)
 	for want, q := range map[string]Question{
 		"title":         {Title: " ", HTML: "x"},
 		"html, options": {Title: "Q"},
 		"8 options":     {Title: "Q", Options: make([]Option, 9)},
-		"option 2":      {Title: "Q", Options: []Option{{Label: strings.Repeat("가", mostTitle)}, {}}},
+		"option 2":      {Title: "Q", Options: []Option{{Label: strings.Repeat("가", maxTitle)}, {}}},
 		"512 KiB":       {Title: "Q", HTML: half, Options: []Option{{"A", half + "x"}}},
 		"height":        {Title: "Q", HTML: "x", Height: -1},
 	} {
@@ -76,7 +76,7 @@ func TestOnlyTheFirstAnswerToThePresentQuestionCounts(t *testing.T) {
 		{"2", "", "", 400},
 		{"2", "3", "no such", 400},
 		{"2", "x", "no number", 400},
-		{"2", "1", strings.Repeat("가", mostText+1), 400},
+		{"2", "1", strings.Repeat("가", maxText+1), 400},
 		{"2", "2", "크게\r\nplease ", 303},
 		{"2", "1", "again", 409},
 	} {

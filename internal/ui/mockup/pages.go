@@ -29,7 +29,7 @@ var layout = sync.OnceValue(func() *template.Template {
 })
 
 // Handler serves the page of every board, with a link back to "/". It belongs
-// behind a gate, whose policy keeps the frames from leaving.
+// behind a localserver.Gate, whose content policy stops a frame from navigating to another site.
 func Handler(home store.Home) http.Handler { return pages{home: home}.handler() }
 
 type pages struct {

@@ -59,8 +59,8 @@ func WhyNothingWaits(p *project.Project) string {
 	return ""
 }
 
-// AsShown reads the inbox again, and keeps the items that still have one of
-// these seals. A dialog or a page can stay open for long, and an answer holds
+// AsShown reads the inbox again, and keeps the items whose Seal, a hash of what
+// was shown, is among seals. A dialog or a page can stay open for long, and an answer holds
 // only for what it showed.
 func AsShown(ctx context.Context, p *project.Project, seals ...string) ([]approval.Item, error) {
 	items, err := Inbox(ctx, p)

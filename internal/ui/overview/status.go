@@ -213,19 +213,20 @@ func glance(ctx context.Context, d *lifecycle.Desk, changed func(git.Tree) bool)
 	return s, b, errors.Join(stopsErr, plansErr, err)
 }
 
-// WorkStep is the next step if the hooks are left aside, which only a person can mend.
+// WorkStep is the next step in the work. It ignores broken hooks, which only a person can mend.
 func (s *Status) WorkStep() Step {
 	fresh := s.Last != nil && !s.Stale
 	ready := slices.IndexFunc(s.Queue, func(l Line) bool { return len(l.Waits) == 0 })
 	// Other plans can wait while there is approved work to do.
 	urgent := slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.Kind != "plan" })
 	casesOpen := fresh && s.Last.Verdict == check.Fail && s.Active != nil && s.Active.State == task.Active
+	driving := s.Drive != nil && s.Drive.Running && !s.Drive.Chat
 	approve := Step{i18n.F("look at %s waiting for you", i18n.Count(len(s.Waiting), "%d item")), "belay approve"}
 	setUp := Step{i18n.T("have your agents' work checked when they stop"), "belay init"}
 	switch {
 	case s.Paused:
 		return Step{i18n.T("switch belay on again"), "belay resume"}
-	case s.Drive != nil && s.Drive.Running && !s.Drive.Chat && !urgent && s.Active == nil:
+	case driving && !urgent && s.Active == nil:
 		return Step{i18n.T("let the drive work, or stop it"), "belay drive stop"}
 	case s.Running:
 		return Step{i18n.T("wait for the check that is running"), "belay status"}
@@ -237,7 +238,7 @@ func (s *Status) WorkStep() Step {
 		return Step{i18n.F("mend %s, then check again", s.Last.Findings[0].Name()), "belay check"}
 	case s.Active != nil && s.Active.State == "" && s.Active.Branch == "":
 		return Step{i18n.F("put the file of %s back, or give the task up", s.Active.Slug), "belay task drop " + s.Active.Slug}
-	case !s.Trusted && s.Last == nil && s.Active == nil && len(s.Queue) == 0: // a fresh clone, whose plans are others'
+	case !s.Trusted && s.Last == nil && s.Active == nil && len(s.Queue) == 0: // a fresh clone: set up before approving
 		return setUp
 	case urgent && !casesOpen:
 		return approve

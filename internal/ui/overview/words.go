@@ -53,30 +53,13 @@ func (s *Status) Rows() (rows []Row) {
 	default:
 		add("Verdict", s.Last.Headline()+" ("+i18n.When(s.Last.At)+")")
 	}
-	if s.Last != nil {
-		open := slices.DeleteFunc(s.Last.Open(), func(f check.Finding) bool {
-			// Cases and what waits for a person have rows of their own.
-			return f.OfGoal() || f.Hash != "" &&
-				slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.ID == approval.ID(f.Hash) })
-		})
-		var lines []string
-		for _, f := range open {
-			what := f.Title()
-			if f.Test == "" || f.Kind == check.Unrun {
-				what = f.Gist()
-			}
-			// One error can keep many suites from loading.
-			if line := f.Kind.Word() + ": " + what; len(lines) == 0 || lines[len(lines)-1] != line {
-				lines = append(lines, line)
-			}
-		}
-		some("Verdict", len(lines), func(i int) string { return lines[i] })
-	}
+	findings := s.findingLines()
+	some("Verdict", len(findings), func(i int) string { return findings[i] })
 	switch d := s.Drive; {
 	case d != nil && d.Running:
 		add("Drive", i18n.F("running, in round %d of %d", d.Round, d.Rounds))
-	// nothing is left for it
 	case d == nil || !d.Unfinished && s.Active == nil && len(s.Queue)+len(s.Blocked)+len(s.Waiting) == 0:
+		// A drive with nothing left to do gets no row.
 	case d.Wall != nil:
 		add("Drive", i18n.F("stopped (%s); to go on: %s", d.Wall.Error(), d.Wall.Lift))
 	default:
@@ -106,6 +89,26 @@ func (s *Status) Rows() (rows []Row) {
 	}
 	add("Next", s.Next.What+": "+s.Next.Command)
 	return rows
+}
+
+// findingLines words the open findings of the last check, except those that have rows of their own:
+// a task's cases, and what waits for a person.
+func (s *Status) findingLines() (lines []string) {
+	if s.Last == nil {
+		return nil
+	}
+	open := slices.DeleteFunc(s.Last.Open(), func(f check.Finding) bool {
+		return f.OfGoal() || f.Hash != "" &&
+			slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.ID == approval.ID(f.Hash) })
+	})
+	for _, f := range open {
+		what := f.Title()
+		if f.Test == "" || f.Kind == check.Unrun {
+			what = f.Gist()
+		}
+		lines = append(lines, f.Kind.Word()+": "+what)
+	}
+	return slices.Compact(lines) // one error can keep many suites from loading
 }
 
 func (l Line) String() string {

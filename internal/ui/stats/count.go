@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	mostHistory = 200
-	mostDays    = 366
-	// Hook times fall into buckets that each reach this much further than the last.
+	maxHistory = 200
+	maxDays    = 366
+	// Hook times go into a histogram, in which each bucket's bound is this many times the one before.
 	bucketGrowth = 1.02
 )
 
@@ -126,7 +126,7 @@ func (c *counter) addCheck(e usagelog.Event) {
 	day.Checks.add(e.Check.Verdict)
 	c.Regressions += e.Check.Caught
 	day.Regressions += e.Check.Caught
-	c.History = append(c.History[max(0, len(c.History)+1-mostHistory):],
+	c.History = append(c.History[max(0, len(c.History)+1-maxHistory):],
 		Verdict{time.Unix(e.At, 0), e.Check.Verdict, e.Check.Passed, e.Check.Failed, e.Check.Skipped})
 }
 
@@ -207,7 +207,7 @@ func (c *counter) finish() *Summary {
 	c.Guard.LiftRate = ratio(c.Guard.Lifted, c.Guard.Stops)
 	c.Hooks.Median, c.Hooks.P95 = c.hookTime(0.5), c.hookTime(0.95)
 	year, month, today := c.now.Date()
-	for back := mostDays - 1; back >= 0; back-- {
+	for back := maxDays - 1; back >= 0; back-- {
 		date := time.Date(year, month, today-back, 12, 0, 0, 0, time.Local).Format(time.DateOnly)
 		if day := c.days[date]; day != nil {
 			c.Days = append(c.Days, *day)
@@ -222,7 +222,8 @@ func (c *counter) finish() *Summary {
 func (c *counter) hookTime(share float64) *float64 {
 	seen := 0
 	for i, n := range &c.buckets {
-		if seen += n; n > 0 && float64(seen) >= share*float64(c.Hooks.Calls) {
+		seen += n
+		if n > 0 && float64(seen) >= share*float64(c.Hooks.Calls) {
 			return new(math.Round(math.Pow(bucketGrowth, float64(i))) / 1000)
 		}
 	}

@@ -181,8 +181,8 @@ func Read(home store.Home, q Query) (*Summary, error) {
 		if err != nil {
 			return nil, err
 		}
-		if rotated && log != usagelog.Hooks && oldest.After(q.Since) && oldest.Unix() < lastSecond &&
-			(c.CompleteSince == nil || oldest.After(*c.CompleteSince)) {
+		mayLackEvents := rotated && log != usagelog.Hooks && oldest.After(q.Since)
+		if mayLackEvents && oldest.Unix() < lastSecond && (c.CompleteSince == nil || oldest.After(*c.CompleteSince)) {
 			c.CompleteSince = &oldest
 		}
 	}

@@ -144,7 +144,7 @@ func TestEveryStopIsCountedOnceAndDaysAddUp(t *testing.T) {
 			stops += day.GuardStops
 		}
 		if stops != s.Guard.Stops || stops != s.FalseStops.Sample+s.FalseStops.Undecided ||
-			len(s.History) != min(s.Checks.Total, mostHistory) ||
+			len(s.History) != min(s.Checks.Total, maxHistory) ||
 			!slices.IsSortedFunc(s.History, func(a, b Verdict) int { return a.At.Compare(b.At) }) {
 			t.Fatalf("%d by day, %+v, %+v", stops, s.Guard, s.FalseStops)
 		}

@@ -47,7 +47,8 @@ func (s *stops) follow(e usagelog.Event) (newStop bool) {
 		}
 	case usagelog.SentBack:
 		back, open := s.work[key]
-		if back.last = e.At; !open {
+		back.last = e.At
+		if !open {
 			back.first = e.At
 		}
 		s.work[key] = back
@@ -89,8 +90,8 @@ func (s *stops) pause(e usagelog.Event) {
 	}
 }
 
-// sweep bounds the open calls. It leaves time for the lift of a call that was
-// repeated late in its window.
+// sweep closes old stops, so that the map stays small. It waits two windows, since
+// a call that was repeated late in the first can still be lifted in the second.
 func (s *stops) sweep(now int64) {
 	if now-s.swept < liftWindow {
 		return

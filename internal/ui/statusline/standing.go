@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	keptFile = "statusline"
-	// keptFor covers what ends with no file changing: a killed drive, a stop that expires.
-	keptFor = time.Minute
+	cacheFile = "statusline"
+	// maxCacheAge limits how long the line can miss a change that touches no file, such as a killed drive.
+	maxCacheAge = time.Minute
 )
 
 // A standing is what the line says, and when that was found out.
@@ -32,20 +32,20 @@ type standing struct {
 	Driving                  bool
 	Round, Rounds            int
 	Queued, Blocked, Waiting int
-	// Absent and Present are the sources. Watching means that an edit of the code would change the line.
-	Absent, Present []string
-	Watching        bool
+	Absent, Present          []string // the files that the line is made from, by whether they held data
+	Watching                 bool     // an edit of the code would change the line
 }
 
 func current(ctx context.Context, place project.Place) (s standing, err error) {
-	data, _ := os.ReadFile(place.Path(keptFile))
+	data, _ := os.ReadFile(place.Path(cacheFile))
 	broken := false
-	if json.Unmarshal(data, &s) == nil && s.holds() {
-		if broken = s.Watching && turn.LoadWatch(place).Broken(ctx); !broken {
+	if json.Unmarshal(data, &s) == nil && s.upToDate() {
+		broken = s.Watching && turn.LoadWatch(place).Broken(ctx)
+		if !broken {
 			return s, nil
 		}
 	}
-	// The time comes first, so that whatever changes during the reading is later.
+	// Take the time before reading, so that a change made meanwhile counts as newer.
 	s = standing{At: time.Now()}
 	for _, path := range sources(place) {
 		if holdsData(path) {
@@ -57,26 +57,27 @@ func current(ctx context.Context, place project.Place) (s standing, err error) {
 	if err := lifecycle.With(place, func(d *lifecycle.Desk) error { return s.read(ctx, d, broken) }); err != nil {
 		return s, err
 	}
-	if data, err := json.Marshal(s); err == nil { // unsaved or torn, it is only read again
-		_ = os.WriteFile(place.Path(keptFile), data, 0o600)
+	if data, err := json.Marshal(s); err == nil { // a missing or torn cache only costs another reading
+		_ = os.WriteFile(place.Path(cacheFile), data, 0o600)
 	}
 	return s, nil
 }
 
-func (s *standing) holds() bool {
-	if age := time.Since(s.At); age < 0 || age > keptFor {
+func (s *standing) upToDate() bool {
+	if age := time.Since(s.At); age < 0 || age > maxCacheAge {
 		return false
 	}
 	return !slices.ContainsFunc(s.Absent, holdsData) && !slices.ContainsFunc(s.Present, s.written)
 }
 
-// written goes by content, since opening the database sets its mode anew.
+// written reports whether a file's content changed after s was read. It uses the modification time, because
+// merely opening the database sets its mode, and with that its change time.
 func (s *standing) written(path string) bool {
 	info, err := os.Lstat(path)
 	return err != nil || turn.After(info.ModTime(), s.At)
 }
 
-// read fills s in. broken is set if the watch is known to be.
+// read fills s in. broken means that the caller has already seen a change to the watched files.
 func (s *standing) read(ctx context.Context, d *lifecycle.Desk, broken bool) error {
 	watch, err := d.Watch(ctx)
 	if err != nil {

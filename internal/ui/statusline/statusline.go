@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	largestInput = 1 << 20
-	ownTimeout   = 5 * time.Second
+	maxInput   = 1 << 20
+	ownTimeout = 5 * time.Second
 )
 
 // Options say what goes above belay's line.
@@ -74,7 +74,7 @@ type share struct {
 func Print(ctx context.Context, o Options, stdin *os.File, out io.Writer) {
 	var payload []byte
 	if info, err := stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice == 0 { // at a terminal nothing would come
-		payload, _ = io.ReadAll(io.LimitReader(stdin, largestInput))
+		payload, _ = io.ReadAll(io.LimitReader(stdin, maxInput))
 	}
 	own := make(chan string, 1)
 	go func() { own <- runOwn(ctx, o.Under, payload) }()
@@ -104,8 +104,8 @@ func draw(ctx context.Context, full bool, payload []byte) (lines []string) {
 	}()
 	var in input
 	// A field of an unexpected type is left empty, and the others are still read.
-	if payload = []byte(strings.TrimSpace(text.Decode(payload))); len(payload) > 0 &&
-		json.Unmarshal(payload, &in) != nil && !json.Valid(payload) {
+	payload = []byte(strings.TrimSpace(text.Decode(payload)))
+	if len(payload) > 0 && json.Unmarshal(payload, &in) != nil && !json.Valid(payload) {
 		return []string{join("belay", i18n.T("the input is not Claude Code's JSON"))}
 	}
 	home, homeErr := store.FindHome()

@@ -57,10 +57,16 @@ type tab struct {
 
 // Tabs are the pages of the navigation.
 func (frame) Tabs() []tab {
-	return []tab{{"inbox", "/", "Inbox"}, {"verdict", "/verdict", "Verdict"}, {"drive", "/drive", "Drive"},
+	return []tab{
+		{"inbox", "/", "Inbox"},
+		{"verdict", "/verdict", "Verdict"},
+		{"drive", "/drive", "Drive"},
 		{"memory", "/memory", "Memory"},
-		{"rules", "/rules", "Rules"}, {"guard", "/guard", "Guard"}, {"stats", "/stats", "Statistics"},
-		{"projects", "/projects", "Projects"}}
+		{"rules", "/rules", "Rules"},
+		{"guard", "/guard", "Guard"},
+		{"stats", "/stats", "Statistics"},
+		{"projects", "/projects", "Projects"},
+	}
 }
 
 // Key names the project, and is empty for the one that belay was started in.
@@ -99,7 +105,8 @@ func (f frame) draw(w http.ResponseWriter) {
 // something else. It goes one by one: to cut out a whole escape sequence, as for
 // a terminal, could take markup with it.
 func visible(r rune) rune {
-	if unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
+	isLayout := r == '\n' || r == '\r' || r == '\t'
+	if unicode.IsControl(r) && !isLayout || unicode.Is(unicode.Bidi_Control, r) {
 		return unicode.ReplacementChar
 	}
 	return r
@@ -114,7 +121,7 @@ func span(d time.Duration) string {
 	return short
 }
 
-// These say stored values that have no type of their own in the user's language.
+// These translate stored values that are plain strings.
 
 func verdictWord(v string) string { return check.Verdict(v).Word() }
 

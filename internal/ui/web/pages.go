@@ -16,8 +16,8 @@ import (
 	"github.com/belay/belay/internal/ui/overview"
 )
 
-// most is how many rows a list shows.
-const most = 200
+// maxRows is how many rows a list shows.
+const maxRows = 200
 
 func errNoRepo() error {
 	return i18n.Errorf("this folder is not in a git repository; choose one under Projects")
@@ -56,9 +56,9 @@ func columns(b *task.Board) []column {
 		return c
 	}
 	return []column{
-		of("Planned", most, task.Planned, task.Claimed),
-		of("Approved", most, task.Approved),
-		of("In work", most, task.Active, task.Verified, task.Blocked),
+		of("Planned", maxRows, task.Planned, task.Claimed),
+		of("Approved", maxRows, task.Approved),
+		of("In work", maxRows, task.Active, task.Verified, task.Blocked),
 		of("Done", 12, task.Done),
 	}
 }
@@ -139,7 +139,7 @@ func (v *visit) guard(context.Context) (any, error) {
 	stops = slices.DeleteFunc(stops, func(s guard.Stop) bool {
 		return !v.matches(s.Command, s.Loss, string(s.Outcome), s.Outcome.Word())
 	})
-	return stops[:min(most, len(stops))], err
+	return stops[:min(maxRows, len(stops))], err
 }
 
 // matches reports whether the texts hold every word of the page's search.

@@ -26,7 +26,7 @@ type searches struct {
 type search struct{ scope, root, query string }
 
 func (s *searches) find(ctx context.Context, m actions.Mind, query string) (f found, err error) {
-	const mostKept, mostHits = 16, 50
+	const maxKept, maxHits = 16, 50
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	revision, err := m.Revision()
@@ -41,10 +41,10 @@ func (s *searches) find(ctx context.Context, m actions.Mind, query string) (f fo
 	if f, ok := s.kept[key]; ok && !slices.ContainsFunc(f.Hits, func(h memory.Hit) bool { return h.Expired(time.Now()) }) {
 		return f, nil
 	}
-	if f.Hits, f.Note, err = m.Search(ctx, "", memory.Query{Text: query, Limit: mostHits}); err != nil {
+	if f.Hits, f.Note, err = m.Search(ctx, "", memory.Query{Text: query, Limit: maxHits}); err != nil {
 		return f, err
 	}
-	if s.kept == nil || len(s.kept) >= mostKept {
+	if s.kept == nil || len(s.kept) >= maxKept {
 		s.kept = map[search]found{}
 	}
 	s.kept[key] = f

@@ -1,6 +1,6 @@
 // Package web draws belay's pages for a browser, and carries out what a person
 // does there by calling the same functions as the command line. Who may ask at
-// all is decided in package gate.
+// all is decided in package localserver.
 package web
 
 import (
@@ -22,7 +22,7 @@ type Site struct {
 	// Place is the project shown first, and Dir the folder that belay was started in.
 	Place project.Place
 	Dir   string
-	// Who stands behind every action. Without a person the site is read-only,
+	// Who is the person in whose name every action is taken. Without a person the site is read-only,
 	// and Refusal says why.
 	Who     approval.Person
 	Refusal error
@@ -42,7 +42,7 @@ type (
 	action func(*visit, context.Context) (string, error)
 )
 
-// Handler serves the site to anyone who reaches it, so it belongs behind a gate.
+// Handler serves the site to anyone who reaches it, so it belongs behind a localserver.Gate.
 func (s *Site) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /static/", http.FileServerFS(files))

@@ -36,7 +36,7 @@ func (v *visit) memory(ctx context.Context) (any, error) {
 		page.found, err = v.site.searches.find(ctx, m, q)
 		return page, err
 	}
-	items, err := m.List(memory.Filter{Scope: m.Scope, Limit: most})
+	items, err := m.List(memory.Filter{Scope: m.Scope, Limit: maxRows})
 	for _, item := range items {
 		page.Hits = append(page.Hits, m.Seen(item, m.Scope, m.Root))
 	}
