@@ -26,13 +26,12 @@ type Mind struct {
 	Place project.Place
 	// Scope is the project's id, and Root the folder that a memory's files are named from.
 	Scope, Root string
-
-	project *project.Project
 }
 
 // Open sees the memory from p's worktree, or outside one from dir.
 func Open(ctx context.Context, p *project.Project, dir string) (m Mind, err error) {
-	if m.project, m.Place, m.Root = p, p.Place, dir; p.Repo != nil {
+	m.Place, m.Root = p.Place, dir
+	if p.Repo != nil {
 		m.Root = p.Repo.Root
 	}
 	scope, err := p.Scope(ctx, m.Root)
@@ -86,7 +85,7 @@ func (m Mind) Reword(id, text string) (fate memory.Fate, changed bool, err error
 }
 
 // Search finds memories by words, and by meaning too where the user has set that
-// up. The note is [embed.Recall]'s, for the agent's session if there is one.
+// up. The note is [embedding.Recall]'s, for the agent's session if there is one.
 func (m Mind) Search(ctx context.Context, session string, q memory.Query) (hits []memory.Hit, note string, err error) {
 	q.Scope, q.Root = m.Scope, m.Root
 	return embedding.Recall(ctx, m.Place.Home, session, m.Store, q)

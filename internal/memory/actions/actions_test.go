@@ -14,6 +14,7 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/approval"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/task/taskhook"
 	"github.com/belay/belay/test/testkit"
 )
 
@@ -40,7 +41,8 @@ func TestACardTakesOnlyItsOwnSessionsTask(t *testing.T) {
 		}); err != nil {
 			t.Fatal(err)
 		}
-		card := must(m.SaveCard(t.Context(), handover.Card{Session: "mine", Next: "Round the fee in fee.go"}))
+		slug := must(taskhook.ActiveFor(p, "mine"))
+		card := must(m.SaveCard(t.Context(), handover.Card{Session: "mine", Task: slug, Next: "Round the fee in fee.go"}))
 		if card.Task != want || card.Branch != "main" || card.Project != m.Scope {
 			t.Errorf("held by %q: %+v", holder, card)
 		}

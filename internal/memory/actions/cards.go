@@ -6,7 +6,6 @@ import (
 
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/handover"
-	"github.com/belay/belay/internal/task"
 )
 
 // Card finds a card of this project, or with anywhere of any.
@@ -15,21 +14,11 @@ func (m Mind) Card(id string, anywhere bool) (handover.Card, bool, error) {
 	return card, ok && (anywhere || card.Project == m.Scope), err
 }
 
-// SaveCard keeps a session's card, with the branch and commit that it is at. The
-// card retires with the active task, unless that is another session's.
+// SaveCard keeps a session's card, with the branch and commit that it is at.
 func (m Mind) SaveCard(ctx context.Context, card handover.Card) (handover.Card, error) {
 	card.Project = m.Scope
 	if err := card.Stamp(ctx, m.Place.Repo); err != nil {
 		return card, err
-	}
-	if m.Place.Repo != nil {
-		tasks, err := task.Open(m.project)
-		if err != nil {
-			return card, err
-		}
-		if card.Task, err = tasks.CurrentFor(card.Session); err != nil {
-			return card, err
-		}
 	}
 	return m.Cards.Save(card)
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project/apikey"
 	"github.com/belay/belay/internal/project/config"
-	"github.com/belay/belay/internal/task/judge/model"
 )
 
 const maxReply = 16 << 20
@@ -39,7 +39,7 @@ func open(home store.Home, settings config.Embeddings) (*endpoint, error) {
 		return nil, i18n.Errorf("embeddings.endpoint is no address: set it again")
 	}
 	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/embeddings") + "/embeddings"
-	key, err := model.EmbeddingsKey(home)
+	key, err := apikey.Load(home, "embeddings")
 	if err != nil {
 		return nil, err
 	}

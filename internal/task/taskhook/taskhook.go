@@ -27,3 +27,16 @@ func Closed(p *project.Project) (slugs []string, err error) {
 	}
 	return slugs, nil
 }
+
+// ActiveFor is the slug of the task that a session works on. It is empty outside a
+// repository, with no active task, and if that task is another session's.
+func ActiveFor(p *project.Project, key string) (string, error) {
+	if p.Repo == nil {
+		return "", nil
+	}
+	tasks, err := task.Open(p)
+	if err != nil {
+		return "", err
+	}
+	return tasks.CurrentFor(key)
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/belay/belay/internal/task/judge/model"
+	"github.com/belay/belay/internal/project/apikey"
 )
 
 func (a *app) judgeKey() *cobra.Command {
@@ -22,7 +22,7 @@ func (a *app) judgeKey() *cobra.Command {
 			"paste the key"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			provider := strings.ToLower(first(args))
-			path, err := model.KeyFile(a.home, provider)
+			path, err := apikey.File(a.home, provider)
 			if err != nil {
 				return err
 			}
@@ -32,11 +32,11 @@ func (a *app) judgeKey() *cobra.Command {
 			}
 			done := "The judge has no key for " + provider + " now."
 			if remove {
-				err = model.RemoveKey(a.home, who, provider)
+				err = apikey.Remove(a.home, who, provider)
 			} else {
 				var key []byte
 				if key, err = a.readSecret(cmd.Context(), "key"); err == nil {
-					err = model.SaveKey(a.home, who, provider, string(key))
+					err = apikey.Save(a.home, who, provider, string(key))
 				}
 				user := "the judge"
 				if provider == "embeddings" {
@@ -56,7 +56,7 @@ func (a *app) judgeKey() *cobra.Command {
 
 // readSecret reads without echo from a terminal, and otherwise to the end of the input.
 func (a *app) readSecret(ctx context.Context, what string) ([]byte, error) {
-	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(a.in, model.MaxKey+1)) }
+	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(a.in, apikey.MaxSize+1)) }
 	fd := int(os.Stdin.Fd())
 	if state, err := term.GetState(fd); err == nil {
 		defer func() { // also after Ctrl-C, when the read has not ended

@@ -12,6 +12,7 @@ import (
 	"github.com/belay/belay/internal/memory/actions"
 	"github.com/belay/belay/internal/memory/handover"
 	"github.com/belay/belay/internal/memory/memoryhook"
+	"github.com/belay/belay/internal/task/taskhook"
 )
 
 type rememberInput struct {
@@ -111,8 +112,12 @@ func judge(m actions.Mind, id, feedback string) error {
 }
 
 func (c *call) saveCard(ctx context.Context, m actions.Mind, in cardInput) (fate string, err error) {
+	slug, err := taskhook.ActiveFor(c.project, c.session()) // the card retires with it
+	if err != nil {
+		return "", err
+	}
 	card, err := m.SaveCard(ctx,
-		handover.Card{Session: c.session(), Topic: in.Topic, Next: in.Next, Failed: in.Failed, Keep: in.Keep})
+		handover.Card{Session: c.session(), Task: slug, Topic: in.Topic, Next: in.Next, Failed: in.Failed, Keep: in.Keep})
 	fate = "stored " + card.ID + " for " + card.Title()
 	if flags := card.Flags(); len(flags) > 0 {
 		fate += "; save it again, since it is " + strings.Join(flags, ", and ")

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/apikey"
 	"github.com/belay/belay/internal/project/config"
 )
 
@@ -55,7 +56,7 @@ type api struct {
 }
 
 func newAPI(home store.Home, j config.Judge, provider string) (Transport, error) {
-	key, err := loadKey(home, provider)
+	key, err := apikey.Load(home, provider)
 	if err != nil {
 		return nil, err
 	}

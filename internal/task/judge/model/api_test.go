@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/apikey"
 	"github.com/belay/belay/internal/project/config"
 	"github.com/belay/belay/test/testkit/agent"
 )
@@ -44,7 +45,7 @@ func (s *script) requests() []string {
 func homeWith(t *testing.T, providers ...string) store.Home {
 	home := store.Home(t.TempDir())
 	for _, provider := range providers {
-		path, _ := KeyFile(home, provider)
+		path, _ := apikey.File(home, provider)
 		if err := os.WriteFile(path, []byte("\uFEFF"+agent.Key+"\r\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay/belay/internal/platform/proc"
 	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/project/apikey"
 	"github.com/belay/belay/internal/project/config"
 )
 
@@ -59,7 +60,7 @@ func usual(home store.Home, j config.Judge, prefer string) (Transport, error) {
 		return newAPI(home, j, "openai")
 	}
 	for _, provider := range []string{"anthropic", "openai"} {
-		if key, err := loadKey(home, provider); key != "" || err != nil {
+		if key, err := apikey.Load(home, provider); key != "" || err != nil {
 			return newAPI(home, j, provider)
 		}
 	}

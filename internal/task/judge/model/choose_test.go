@@ -8,9 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay/belay/internal/host/hosts"
-	"github.com/belay/belay/internal/platform/secret"
-	"github.com/belay/belay/internal/project/approval"
 	"github.com/belay/belay/internal/project/config"
 )
 
@@ -68,50 +65,5 @@ func TestEndpointsAsPeopleWriteThem(t *testing.T) {
 				t.Errorf("%T %q: got %s", d, path, got.Path)
 			}
 		}
-	}
-}
-
-func TestKeys(t *testing.T) {
-	for _, h := range hosts.All() {
-		for _, marker := range append(h.Markers(), hosts.CheckMarker) {
-			t.Setenv(marker, "")
-		}
-	}
-	home := homeWith(t, "openai")
-	who, err := approval.AtTerminal(home, "belay judge key")
-	if err != nil {
-		t.Fatal(err)
-	}
-	path, _ := KeyFile(home, "openai")
-	if err := os.Chmod(path, 0o644); err != nil {
-		t.Fatal(err)
-	}
-	if err := SaveKey(home, who, "openai", " 'the-key'\r\n"); err != nil {
-		t.Fatal(err)
-	}
-	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" ||
-		!secret.IsSecretPath(path) {
-		t.Errorf("%s is not private: %v, %v", path, info, err)
-	}
-	for i, err := range []error{
-		SaveKey(home, approval.Person{}, "openai", "another"), RemoveKey(home, approval.Person{}, "openai"),
-		SaveKey(home, who, "../x", "another"),
-		SaveKey(home, who, "openai", "\n"), SaveKey(home, who, "openai", "another\nline"),
-		SaveKey(home, who, "openai", strings.Repeat("another", MaxKey)),
-	} {
-		if err == nil || strings.Contains(err.Error(), "another") {
-			t.Errorf("%d: got %v", i, err)
-		}
-	}
-	if key, err := loadKey(home, "openai"); err != nil || key != "the-key" {
-		t.Errorf("got %q, %v", key, err)
-	}
-	for range 2 {
-		if err := RemoveKey(home, who, "openai"); err != nil {
-			t.Error(err)
-		}
-	}
-	if key, err := loadKey(home, "openai"); err != nil || key != "" {
-		t.Errorf("got %q, %v", key, err)
 	}
 }

@@ -1,4 +1,5 @@
-package model
+// Package apikey keeps the keys that the user has saved for model providers.
+package apikey
 
 import (
 	"errors"
@@ -12,12 +13,12 @@ import (
 	"github.com/belay/belay/internal/project/approval"
 )
 
-// MaxKey is the longest key, in bytes.
-const MaxKey = 8192
+// MaxSize is the longest key, in bytes.
+const MaxSize = 8192
 
-// KeyFile names the file of a provider's key, which is "anthropic", "openai" or "embeddings".
+// File names the file of a provider's key, which is "anthropic", "openai" or "embeddings".
 // The guard knows it for a credential by its name.
-func KeyFile(home store.Home, provider string) (string, error) {
+func File(home store.Home, provider string) (string, error) {
 	if provider != "anthropic" && provider != "openai" && provider != "embeddings" {
 		return "", errors.New(
 			"name the provider: anthropic, or openai for any OpenAI-compatible API, or embeddings for recall by meaning")
@@ -25,13 +26,13 @@ func KeyFile(home store.Home, provider string) (string, error) {
 	return home.Path("judge-" + provider + ".key"), nil
 }
 
-// SaveKey keeps a key where only the user can read it.
-func SaveKey(home store.Home, who approval.Person, provider, key string) error {
-	path, err := KeyFile(home, provider)
+// Save keeps a key where only the user can read it.
+func Save(home store.Home, who approval.Person, provider, key string) error {
+	path, err := File(home, provider)
 	if err := errors.Join(who.Present(), err); err != nil {
 		return err
 	}
-	if key, err = cleanKey([]byte(key)); err != nil {
+	if key, err = clean([]byte(key)); err != nil {
 		return err
 	}
 	if _, err := home.Dir(); err != nil {
@@ -44,9 +45,9 @@ func SaveKey(home store.Home, who approval.Person, provider, key string) error {
 	return store.WriteFile(path, []byte(key+"\n"), 0o600)
 }
 
-// RemoveKey deletes a provider's key, if there is one.
-func RemoveKey(home store.Home, who approval.Person, provider string) error {
-	path, err := KeyFile(home, provider)
+// Remove deletes a provider's key, if there is one.
+func Remove(home store.Home, who approval.Person, provider string) error {
+	path, err := File(home, provider)
 	if err := errors.Join(who.Present(), err); err != nil {
 		return err
 	}
@@ -56,12 +57,9 @@ func RemoveKey(home store.Home, who approval.Person, provider string) error {
 	return nil
 }
 
-// EmbeddingsKey returns the key that was saved for the embeddings endpoint, or "".
-func EmbeddingsKey(home store.Home) (string, error) { return loadKey(home, "embeddings") }
-
-// loadKey gives "" if there is no key.
-func loadKey(home store.Home, provider string) (string, error) {
-	path, err := KeyFile(home, provider)
+// Load returns a provider's key, or "" if there is none.
+func Load(home store.Home, provider string) (string, error) {
+	path, err := File(home, provider)
 	if err != nil {
 		return "", err
 	}
@@ -71,19 +69,19 @@ func loadKey(home store.Home, provider string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	key, err := cleanKey(data)
+	key, err := clean(data)
 	if err != nil {
 		return "", fmt.Errorf("%s holds no usable key: run belay judge key %s", path, provider)
 	}
 	return key, nil
 }
 
-func cleanKey(data []byte) (string, error) {
+func clean(data []byte) (string, error) {
 	key := strings.Trim(strings.TrimSpace(text.Decode(data)), `"'`)
 	switch {
 	case key == "":
 		return "", errors.New("the key is empty: paste it, or pipe it in")
-	case len(data) > MaxKey:
+	case len(data) > MaxSize:
 		return "", errors.New("that is too long for a key: give the key alone")
 	case strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return "", errors.New("a key is one word of ASCII: give the key alone")
