@@ -20,6 +20,7 @@ import (
 // A Runner is a Host that can work without a person at its keyboard. What it
 // reports is never evidence: a client can report success having done nothing.
 type Runner interface {
+	Host
 	// Run has an agent work until it stops. No process outlives ctx or belay.
 	// The error is ctx's or belay's own; what the client did is in the Outcome.
 	Run(ctx context.Context, job Job) (Outcome, error)

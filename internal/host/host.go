@@ -68,6 +68,8 @@ type Host interface {
 	Name() string
 	// Title is the client's name in messages.
 	Title() string
+	// Traits tells the small ways in which the client differs from others.
+	Traits() Traits
 
 	// Decode reads a hook's payload, which must stay unchanged while the
 	// Event is in use.

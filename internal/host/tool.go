@@ -18,9 +18,11 @@ const (
 	PowerShell
 	Edit
 	Read
-	Fetch
+	Fetch // returns text from outside the project: a web page, or an MCP server's resource
 	MCP
 	Subagent
+	Search    // looks through files, and returns lines of them
+	JobOutput // returns what a background command has printed
 )
 
 // Tool is the call that a BeforeTool or AfterTool event is about.

@@ -43,13 +43,10 @@ func Mask(tool host.Tool, env []string) (result string, kinds []string) {
 // wrote, and the Read of a credential file, which only a person can have allowed.
 func masksResultOf(tool host.Tool) bool {
 	switch tool.Kind {
-	case host.Edit, host.Subagent:
+	case host.Edit, host.Subagent, host.OtherTool:
 		return false
 	case host.Read:
 		return len(tool.Files) == 0 || !secret.IsSecretPath(tool.Files[0].Path)
-	case host.OtherTool:
-		return slices.Contains([]string{"Grep", "TaskOutput", "BashOutput", "ReadMcpResourceTool", "read_mcp_resource"},
-			tool.Name)
 	}
 	return true
 }
@@ -182,7 +179,7 @@ func showsSource(tool host.Tool) bool {
 	if slices.ContainsFunc(words, secret.IsSecretPath) {
 		return false
 	}
-	searches := tool.Name == "Grep" || len(words) > 1 &&
+	searches := tool.Kind == host.Search || len(words) > 1 &&
 		(words[0] == "rg" || words[0] == "git" && slices.Contains([]string{"diff", "show", "grep"}, words[1]))
 	return searches || slices.ContainsFunc(words, func(w string) bool {
 		return languageOf(strings.Trim(w, `"';`)) != none

@@ -17,13 +17,13 @@ func IsForeign(tool host.Tool) bool {
 	case host.Fetch:
 		return true
 	case host.MCP:
-		return !strings.HasPrefix(tool.Name, "mcp__belay__")
+		return !tool.Own
 	case host.Shell, host.PowerShell:
 		command := strings.ToLower(tool.Command[:min(len(tool.Command), 16<<10)])
 		return containsAny(command, "curl", "wget", "gh ", "glab ", "invoke-", "iwr ", "irm ") &&
 			fetcher().MatchString(command)
 	}
-	return tool.Name == "ReadMcpResourceTool" || tool.Name == "read_mcp_resource"
+	return false
 }
 
 var fetcher = pattern("(?m)(^|[;&|(`]|\\b(do|then|if|sudo|env|xargs|time|timeout \\S+) |-l?c ['\"])\\s*(\\w+=\\S* " +

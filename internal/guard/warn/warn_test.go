@@ -36,7 +36,7 @@ func TestMask(t *testing.T) {
 			`{"db":{"password":"[masked]"},"name":"kT9x2mQv"}`},
 		{host.Tool{Kind: host.MCP}, `[{"data":"iVBORw0KGgo` + strings.Repeat("A", 40) + "/" + token + `"}]`, ""},
 		{host.Tool{Kind: host.Fetch}, `{"result":"` + token + `"}`, `{"result":"[masked]"}`},
-		{host.Tool{Name: "Grep"}, `"` + token + `"`, `"[masked]"`},
+		{host.Tool{Kind: host.Search}, `"` + token + `"`, `"[masked]"`},
 		{host.Tool{Name: "AskUserQuestion"}, `"` + token + `"`, ""},
 		{host.Tool{Kind: host.Edit}, `"` + token + `"`, ""},
 		{read("/p/.env"), `"` + token + `"`, ""},

@@ -20,6 +20,18 @@ func (Host) Name() string { return "claude" }
 // Title implements host.Host.
 func (Host) Title() string { return "Claude Code" }
 
+// Traits implements host.Host.
+func (Host) Traits() host.Traits {
+	return host.Traits{
+		SessionVariable: "CLAUDE_CODE_SESSION_ID",
+		ProjectVariable: "CLAUDE_PROJECT_DIR",
+		ProjectFolders:  []string{".claude"},
+		ShowsNotices:    true,
+		MetaCall:        "claudecode/toolUseId",
+		Form:            host.ScrollingFields,
+	}
+}
+
 // Hooks implements host.Host.
 func (Host) Hooks() []host.Hook {
 	return []host.Hook{

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/rights"
 )
 
 type object = map[string]any
@@ -21,7 +22,7 @@ func (h Host) Run(ctx context.Context, job host.Job) (host.Outcome, error) {
 	}
 	// Work in the background would go on after the result, with nobody to ask.
 	job.Env = append(slices.Clip(job.Env), "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1")
-	r := &run{rights: Rights{Dir: job.Dir, Checks: job.Checks, Allow: job.Allow}, spent: map[string]usage{}}
+	r := &run{rights: rights.Rights{Dir: job.Dir, Checks: job.Checks, Allow: job.Allow}, spent: map[string]usage{}}
 	settings := r.planHooks(job)
 	argv := []string{h.Name(), "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
 		"--include-partial-messages", "--permission-prompt-tool", "stdio", "--permission-mode", "default", "--settings",
@@ -48,7 +49,7 @@ func (h Host) Run(ctx context.Context, job host.Job) (host.Outcome, error) {
 type run struct {
 	*host.Conversation
 	relay
-	rights Rights
+	rights rights.Rights
 
 	spent     map[string]usage // by message, since each block repeats the count
 	streaming string           // the main agent's latest message

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/host/rights"
 )
 
 // A request is a question from the client.
@@ -67,15 +69,15 @@ func (r *run) gate(payload []byte) object {
 }
 
 func (r *run) permits(tool string, in input, cwd, session string) bool {
-	path := absolute(cwd, cmp.Or(in.File, in.Notebook, in.Path))
+	path := rights.Absolute(cwd, cmp.Or(in.File, in.Notebook, in.Path))
 	switch tool {
 	case "Read", "Grep", "Glob":
 		if tool == "Glob" {
-			path = absolute(path, in.Pattern)
+			path = rights.Absolute(path, in.Pattern)
 		}
 		// The client keeps long results in a folder named after the session.
 		own := slices.Contains(strings.Split(filepath.ToSlash(path), "/"), session) && session != ""
-		return own || r.rights.inside(path) || r.rights.names(path, "Read", tool)
+		return own || r.rights.Read(path, tool)
 	case "StructuredOutput":
 		return true
 	}
@@ -86,7 +88,7 @@ func (r *run) permits(tool string, in input, cwd, session string) bool {
 	case "Edit", "Write", "NotebookEdit":
 		return r.rights.Edit(path)
 	case "Bash":
-		return r.rights.shell(in.Command, cwd)
+		return r.rights.Shell(in.Command, cwd)
 	case "WebFetch":
 		u, err := url.Parse(in.URL)
 		return err == nil && r.rights.Domain(u.Hostname())

@@ -32,8 +32,14 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 		t.Kind = host.Edit
 	case "Read":
 		t.Kind = host.Read
-	case "WebFetch", "WebSearch":
+	case "WebFetch", "WebSearch", "ReadMcpResourceTool":
 		t.Kind = host.Fetch
+		return e, nil
+	case "Grep":
+		t.Kind = host.Search
+		return e, nil
+	case "TaskOutput", "BashOutput":
+		t.Kind = host.JobOutput
 		return e, nil
 	case "Agent", "Task":
 		t.Kind, t.Background = host.Subagent, true // unless the input says otherwise

@@ -24,6 +24,22 @@ func (Host) Name() string { return "codex" }
 // Title implements host.Host.
 func (Host) Title() string { return "Codex" }
 
+// Traits implements host.Host. Codex runs a tool that a hook asks about, fires no
+// hook for write_stdin or a failed patch, and prints no notices in `codex exec`.
+func (Host) Traits() host.Traits {
+	return host.Traits{
+		Limits: host.Limits{NoCost: true, CannotAsk: true, BlindInput: true, NoExitStatus: true, SilentFailure: true},
+
+		SessionVariable: "CODEX_SESSION_ID",
+		ProjectFolders:  []string{".codex", ".agents"},
+		SkillMark:       "$",
+		MetaSession:     "sessionId",
+		Form:            host.PagePerField,
+		HasLauncher:     true,
+		DaemonFlag:      "--managed-daemon",
+	}
+}
+
 // Hooks implements host.Host. A changed time-out needs the user's trust again.
 func (Host) Hooks() []host.Hook {
 	return []host.Hook{

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/host/claude"
+	"github.com/belay/belay/internal/host/rights"
 )
 
 type object = map[string]any
@@ -20,14 +20,14 @@ func (h Host) Run(ctx context.Context, job host.Job) (host.Outcome, error) {
 	if err != nil {
 		return host.Outcome{}, err
 	}
-	r := &run{rights: claude.Rights{Dir: job.Dir, Allow: job.Allow}, totals: map[string]int64{}, open: map[string]item{}}
+	r := &run{rights: rights.Rights{Dir: job.Dir, Allow: job.Allow}, totals: map[string]int64{}, open: map[string]item{}}
 	return host.Converse(ctx, job, append([]string{h.Name(), "app-server"}, hookOptions(job)...), r.talk)
 }
 
 // A run is the state of one Job.
 type run struct {
 	*host.Conversation
-	rights claude.Rights
+	rights rights.Rights
 
 	calls         int
 	working, done bool             // the Job's turn has started, has ended
@@ -209,7 +209,7 @@ func (r *run) fail(f failure) {
 func (i item) describe() string {
 	switch i.Type {
 	case "commandExecution":
-		return "Bash: " + claude.Unwrap(i.Command)
+		return "Bash: " + rights.Unwrap(i.Command)
 	case "fileChange":
 		return "Edit: " + strings.Join(i.paths(), ", ")
 	case "mcpToolCall":

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/host/claude"
+	"github.com/belay/belay/internal/host/rights"
 )
 
 // answer responds to a request for more than the sandbox gives. A check gets no
@@ -34,7 +34,7 @@ func (r *run) answer(l line) object {
 			result = object{"decision": decide(r.rights.Domain(domain), "WebFetch: "+domain)}
 			break
 		}
-		command := claude.Unwrap(p.Command)
+		command := rights.Unwrap(p.Command)
 		result = object{"decision": decide(r.rights.Command(command), "Bash: "+command)}
 	case "item/fileChange/requestApproval":
 		paths := r.open[p.ItemID].paths()

@@ -38,6 +38,24 @@ func readRecord(line []byte, words ...string) (r record) {
 	return r
 }
 
+// ContextIn implements host.Meter.
+func (Host) ContextIn(line []byte) (used, window int) {
+	var row struct {
+		Payload struct {
+			Info struct {
+				Last struct {
+					Input int32 `json:"input_tokens"`
+				} `json:"last_token_usage"`
+				Window int32 `json:"model_context_window"`
+			}
+		}
+	}
+	if !bytes.Contains(line, []byte(`"input_tokens"`)) || json.Unmarshal(line, &row) != nil {
+		return 0, 0
+	}
+	return int(row.Payload.Info.Last.Input), int(row.Payload.Info.Window)
+}
+
 // lastProfile finds the newest turn's profile, or nil if there is none.
 func lastProfile(transcript string) (p profile, err error) {
 	err = readBackward(transcript, func(line []byte) bool {

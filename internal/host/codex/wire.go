@@ -24,6 +24,9 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 		t.Kind = host.Edit
 	case "view_image":
 		t.Kind = host.Read
+	case "read_mcp_resource":
+		t.Kind = host.Fetch
+		return e, nil
 	case "spawn_agent", "collaborationspawn_agent":
 		t.Kind, t.Background = host.Subagent, true
 		return e, nil

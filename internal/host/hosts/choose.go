@@ -16,7 +16,12 @@ func Parse(name string) (host.Host, error) {
 	if h, ok := Named(strings.ToLower(name)); ok {
 		return h, nil
 	}
-	return nil, i18n.Errorf("unknown host %q: use claude or codex", name)
+	return nil, i18n.Errorf("unknown host %q: use %s", name, Either(Names(All())))
+}
+
+// Either words a choice of names for a person, such as "a or b".
+func Either(names []string) string {
+	return strings.Join(names, i18n.Among(" or ", "list| or "))
 }
 
 // Installed lists the clients that are on PATH.
@@ -29,21 +34,38 @@ func Installed() (found []host.Host) {
 	return found
 }
 
-// Choose finds the client that belay is to start: the named one, or else the first
-// on PATH, with one that has belay's hooks before one that has not. With none on
-// PATH it still gives one, so that only a start fails.
-func Choose(name string) (host.Host, error) {
-	if name != "" {
-		return Parse(name)
+// Choose finds the client that belay is to start headless: the named one, or else
+// the first on PATH, with one that has belay's hooks before one that has not. With
+// none on PATH it still gives one, so that only a start fails.
+func Choose(name string) (host.Runner, error) {
+	if name == "" {
+		return firstRunner(Installed()), nil
 	}
-	present := Installed()
-	if len(present) == 0 {
-		return All()[0], nil
+	h, err := Parse(name)
+	if err != nil {
+		return nil, err
 	}
-	return present[max(0, slices.IndexFunc(present, hooked))], nil
+	return asRunner(h)
 }
 
-func hooked(h host.Host) bool {
+func firstRunner(installed []host.Host) host.Runner {
+	runners := only[host.Runner](installed)
+	if len(runners) == 0 {
+		return With[host.Runner]()[0]
+	}
+	return runners[max(0, slices.IndexFunc(runners, hooked))]
+}
+
+func asRunner(h host.Host) (host.Runner, error) {
+	runner, ok := h.(host.Runner)
+	if !ok {
+		return nil, i18n.Errorf("belay cannot start %s, which it knows only through hooks: use %s", h.Title(),
+			Either(Names(With[host.Runner]())))
+	}
+	return runner, nil
+}
+
+func hooked(h host.Runner) bool {
 	file, _ := h.HookFile()
 	settings, _ := os.ReadFile(file)
 	return bytes.Contains(settings, []byte(" hook "+h.Name()+`"`))

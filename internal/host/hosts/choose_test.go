@@ -5,7 +5,10 @@ package hosts
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/belay/belay/internal/host"
 )
 
 func TestChoosePrefersTheHostThatWasSetUp(t *testing.T) {
@@ -29,5 +32,26 @@ func TestChoosePrefersTheHostThatWasSetUp(t *testing.T) {
 	}
 	if _, err := Choose("gemini"); err == nil {
 		t.Error("an unknown host was chosen")
+	}
+}
+
+// hooksOnly is a client with none of the optional interfaces.
+type hooksOnly struct{ host.Host }
+
+func (hooksOnly) Title() string { return "Hooks Only" }
+
+func TestAHostWithoutAHeadlessModeIsNeverStarted(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	bare, last := hooksOnly{All()[0]}, All()[len(All())-1]
+	_, err := asRunner(bare)
+	if err == nil || !strings.Contains(err.Error(), "cannot start Hooks Only") ||
+		!strings.Contains(err.Error(), "use claude or codex") {
+		t.Errorf("got %v", err)
+	}
+	if got := firstRunner([]host.Host{bare, last}); got.Title() != last.Title() {
+		t.Errorf("beside %s, %s was chosen", last.Title(), got.Title())
+	}
+	if got := firstRunner([]host.Host{bare}); got.Title() != All()[0].Title() {
+		t.Errorf("with no other, %s was chosen", got.Title())
 	}
 }

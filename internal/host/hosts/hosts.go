@@ -26,6 +26,26 @@ const DriveMarker = "BELAY_DRIVE"
 // All returns every client.
 func All() []host.Host { return []host.Host{claude.Host{}, codex.Host{}} }
 
+// With returns the clients that implement an optional interface, such as host.Runner.
+func With[T any]() []T { return only[T](All()) }
+
+func only[T any](list []host.Host) (found []T) {
+	for _, h := range list {
+		if able, ok := h.(T); ok {
+			found = append(found, able)
+		}
+	}
+	return found
+}
+
+// Names returns the Name of each client in a list.
+func Names[T host.Host](list []T) (names []string) {
+	for _, h := range list {
+		names = append(names, h.Name())
+	}
+	return names
+}
+
 // Named finds a client by its Name.
 func Named(name string) (host.Host, bool) {
 	for _, h := range All() {
@@ -109,5 +129,19 @@ func samePath(a, b string) bool {
 
 // Session returns the id of the agent session whose shell has this environment, or "".
 func Session(env []string) string {
-	return cmp.Or(host.Getenv(env, "CLAUDE_CODE_SESSION_ID"), host.Getenv(env, "CODEX_SESSION_ID"))
+	return firstSet(env, func(t host.Traits) string { return t.SessionVariable })
+}
+
+// ProjectDir returns the folder in which the session of a hook with this environment started, or "".
+func ProjectDir(env []string) string {
+	return firstSet(env, func(t host.Traits) string { return t.ProjectVariable })
+}
+
+func firstSet(env []string, variable func(host.Traits) string) string {
+	for _, h := range All() {
+		if name := variable(h.Traits()); name != "" && host.Getenv(env, name) != "" {
+			return host.Getenv(env, name)
+		}
+	}
+	return ""
 }

@@ -113,7 +113,7 @@ func (d *driver) runOnce(ctx context.Context, slug string, job host.Job) (host.O
 		}
 		d.tell(Event{Task: slug, Step: "agent", Text: secret.Mask(text.Head(cmp.Or(step.Tool, step.Said), 1)), Passing: true})
 	}
-	outcome, err := d.host.(host.Runner).Run(inner, job)
+	outcome, err := d.host.Run(inner, job)
 	_ = count(outcome.Usage) // going over the budget is caught before the next round
 	if err != nil && ctx.Err() == nil && inner.Err() != nil {
 		err = context.Cause(inner)

@@ -58,7 +58,7 @@ type driver struct {
 	Options
 	origin *project.Project // where the drive was started; it holds the Run
 	main   *lifecycle.Desk  // where its branch is checked out
-	host   host.Host
+	host   host.Runner
 
 	mu      sync.Mutex // for run and Tell
 	run     *Run

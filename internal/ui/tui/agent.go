@@ -18,7 +18,7 @@ import (
 
 // A chat is a tab's conversation with an agent.
 type chat struct {
-	host    host.Host
+	host    host.Runner
 	model   string // as asked for
 	running string // the model that the client named
 	session string
@@ -56,7 +56,7 @@ func (c *cockpit) prompt(t *tab, words string) {
 			job.Checks, err = overview.ApprovedChecks(ctx, p)
 			return err
 		})
-		outcome, err := h.(host.Runner).Run(ctx, job)
+		outcome, err := h.Run(ctx, job)
 		stopped := ctx.Err() != nil
 		return func() {
 			count(outcome.Usage)

@@ -32,8 +32,9 @@ func skillsOf(h host.Host) (found []skill) {
 // invocation spells a prompt that starts with /SKILL as the client wants it.
 func (t *tab) invocation(words string) string {
 	first := strings.Fields(words)[0]
-	if t.chat.host.Name() == "codex" && slices.ContainsFunc(t.skills, func(s skill) bool { return "/"+s.name == first }) {
-		return "$" + words[1:]
+	mark := t.chat.host.Traits().SkillMark
+	if mark != "" && slices.ContainsFunc(t.skills, func(s skill) bool { return "/"+s.name == first }) {
+		return mark + words[1:]
 	}
 	return words
 }

@@ -43,7 +43,7 @@ type cockpit struct {
 	posted chan func()
 	work   sync.WaitGroup
 
-	host   host.Host // for new tabs, as is model
+	host   host.Runner // for new tabs, as is model
 	model  string
 	colour bool
 

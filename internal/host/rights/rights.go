@@ -1,4 +1,5 @@
-package claude
+// Package rights decides what an agent in a headless run may do without asking.
+package rights
 
 import (
 	"os"
@@ -11,17 +12,17 @@ import (
 	"github.com/belay/belay/internal/host"
 )
 
-// Rights are what an agent may do unasked. Allow holds permission rules in
-// Claude Code's spelling, which is also how a Job for another client has them.
+// Rights are what an agent may do unasked. Allow holds permission rules, which
+// are spelled as in Claude Code whichever client runs.
 // A rule that is not understood allows nothing.
 type Rights struct {
 	Dir           string
 	Checks, Allow []string
 }
 
-// any reports whether a rule is one of the tools' bare names, or has a pattern
-// in brackets that matches.
-func (r Rights) any(matches func(pattern string) bool, tools ...string) bool {
+// hasRule reports whether a rule is the bare name of one of the tools, or that
+// name with a pattern in brackets that matches.
+func (r Rights) hasRule(matches func(pattern string) bool, tools ...string) bool {
 	return slices.ContainsFunc(r.Allow, func(rule string) bool {
 		name, pattern, limited := strings.Cut(strings.TrimSpace(rule), "(")
 		pattern = strings.TrimSuffix(pattern, ")")
@@ -37,30 +38,36 @@ func (r Rights) Tool(name string) bool {
 			return rule == "mcp__"+server || strings.HasPrefix(rule, "mcp__") && wildcard(rule, name)
 		})
 	}
-	return r.any(func(string) bool { return false }, name)
+	return r.hasRule(func(string) bool { return false }, name)
 }
 
 // Domain reports whether the agent may fetch from a host on the network.
 func (r Rights) Domain(name string) bool {
-	return r.any(func(pattern string) bool {
+	return r.hasRule(func(pattern string) bool {
 		domain, ok := strings.CutPrefix(strings.ToLower(pattern), "domain:")
 		return ok && wildcard(domain, strings.ToLower(name))
 	}, "WebFetch")
+}
+
+// Read reports whether a tool that reads may open the file at an absolute path.
+func (r Rights) Read(path, tool string) bool {
+	return r.inside(path) || r.coversPath(path, "Read", tool)
 }
 
 // Edit reports whether the agent may change the file at an absolute path. The
 // files that tell git or a client what to run need a rule, even in Dir.
 func (r Rights) Edit(path string) bool {
 	rel, inside := r.relative(path)
-	return inside && !slices.ContainsFunc(strings.Split(strings.ToLower(rel), "/"), func(name string) bool {
+	steersTools := slices.ContainsFunc(strings.Split(strings.ToLower(rel), "/"), func(name string) bool {
 		return name == ".git" || name == ".claude" || name == ".codex" || name == ".mcp.json"
-	}) || r.names(path, "Edit", "Write", "NotebookEdit")
+	})
+	return inside && !steersTools || r.coversPath(path, "Edit", "Write", "NotebookEdit")
 }
 
-// names reports whether a rule covers a path. A pattern is relative to Dir,
+// coversPath reports whether a rule covers a path. A pattern is relative to Dir,
 // unless it starts with // or ~/.
-func (r Rights) names(path string, tools ...string) bool {
-	return r.any(func(pattern string) bool {
+func (r Rights) coversPath(path string, tools ...string) bool {
+	return r.hasRule(func(pattern string) bool {
 		base := r.Dir
 		if strings.HasPrefix(pattern, "//") {
 			base, pattern = doublestar.SplitPattern(pattern[1:])
@@ -97,7 +104,8 @@ func resolve(path string) string {
 	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
-func absolute(dir, path string) string {
+// Absolute resolves a path that a tool was given in dir, with ~ for the home folder.
+func Absolute(dir, path string) string {
 	if strings.HasPrefix(path, "~") {
 		home, _ := os.UserHomeDir() // the root will do without one
 		return filepath.Join(string(filepath.Separator), home, path[1:])

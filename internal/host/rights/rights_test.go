@@ -1,4 +1,4 @@
-package claude
+package rights
 
 import (
 	"os"
@@ -26,7 +26,7 @@ func TestShellRights(t *testing.T) {
 			"sed -n 1p -i a", "sort -ro a a", "find . -delete", "git diff --output=a", "for a in b; do ls; done", "ls '"},
 	} {
 		for _, line := range lines {
-			if r.shell(line, dir) != want {
+			if r.Shell(line, dir) != want {
 				t.Errorf("%q: want %v", line, want)
 			}
 		}
@@ -45,7 +45,7 @@ func TestEditRights(t *testing.T) {
 		"새 폴더/a.go": true, ".claude/skills/a/SKILL.md": true, "out/docs/a": true,
 		"../a": false, "out/a": false, "dangling": false, ".git/config": false, ".Claude/settings.json": false,
 	} {
-		if r.Edit(absolute(dir, path)) != want {
+		if r.Edit(Absolute(dir, path)) != want {
 			t.Errorf("%s: want %v", path, want)
 		}
 	}

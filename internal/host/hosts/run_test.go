@@ -1,6 +1,6 @@
 //go:build unix
 
-package codex_test
+package hosts
 
 import (
 	"context"
@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/host/claude"
 	"github.com/belay/belay/internal/host/codex"
 	"github.com/belay/belay/test/testkit"
 	"github.com/belay/belay/test/testkit/agent"
@@ -29,21 +28,19 @@ type rig struct {
 	*agent.Agent
 	t   *testing.T
 	job host.Job
-	on  interface {
-		host.Host
-		host.Runner
-	}
+	on  host.Runner
 }
 
 func each(t *testing.T, test func(t *testing.T, r *rig)) {
 	t.Helper()
 	t.Parallel()
 	agent.Each(t, func(t *testing.T, a *agent.Agent) {
-		r := &rig{Agent: a, t: t, on: codex.Host{},
-			job: host.Job{Dir: a.Repo.Dir, Prompt: "Work", Env: a.Environ(), Idle: time.Minute}}
-		if a.Host == "claude" {
-			r.on = claude.Host{}
+		runner, err := Choose(a.Host)
+		if err != nil {
+			t.Fatal(err)
 		}
+		r := &rig{Agent: a, t: t, on: runner,
+			job: host.Job{Dir: a.Repo.Dir, Prompt: "Work", Env: a.Environ(), Idle: time.Minute}}
 		test(t, r)
 	})
 }
@@ -81,7 +78,8 @@ func (r *rig) configure(top, end string) {
 // permissive gives the user settings that allow everything.
 func (r *rig) permissive() {
 	r.Repo.Write(testkit.Files{
-		"../home/.claude/settings.json": `{"permissions":{"defaultMode":"bypassPermissions","allow":["Bash","Edit","Write","mcp__other"]}}`,
+		"../home/.claude/settings.json": `{"permissions":{"defaultMode":"bypassPermissions",` +
+			`"allow":["Bash","Edit","Write","mcp__other"]}}`,
 	})
 	r.configure("approval_policy=\"never\"\nsandbox_mode=\"danger-full-access\"\n", "")
 }
@@ -109,8 +107,10 @@ fi
 while read -r line; do
   id=$(echo "$line" | sed -n 's/.*"id":\("[^"]*"\|[0-9]*\).*/\1/p')
   case $line in
-  *'"initialize"'*) out='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}';;
-  *'"tools/list"'*) out='"result":{"tools":[{"name":"one","inputSchema":{"type":"object"}},{"name":"two","inputSchema":{"type":"object"}}]}';;
+  *'"initialize"'*) out='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},'
+    out=$out'"serverInfo":{"name":"s","version":"1"}}';;
+  *'"tools/list"'*) out='"result":{"tools":[{"name":"one","inputSchema":{"type":"object"}},'
+    out=$out'{"name":"two","inputSchema":{"type":"object"}}]}';;
   *'"tools/call"'*) echo call >>"$log"; out='"result":{"content":[]}';;
   *) out='"error":{"code":-32601,"message":"no"}';;
   esac

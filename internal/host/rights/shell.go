@@ -1,4 +1,4 @@
-package claude
+package rights
 
 import (
 	"path/filepath"
@@ -25,16 +25,16 @@ func Unwrap(line string) string {
 // Command reports whether rules in Allow cover every command of a shell line.
 func (r Rights) Command(line string) bool {
 	list, ok := calls(line)
-	return r.exactly(line) || ok && !slices.ContainsFunc(list, func(argv []string) bool { return !r.ruled(argv) })
+	return r.allowsLine(line) || ok && !slices.ContainsFunc(list, func(argv []string) bool { return !r.allowsCommand(argv) })
 }
 
-func (r Rights) exactly(line string) bool {
-	return r.any(func(pattern string) bool { return pattern == strings.TrimSpace(line) }, "Bash")
+func (r Rights) allowsLine(line string) bool {
+	return r.hasRule(func(pattern string) bool { return pattern == strings.TrimSpace(line) }, "Bash")
 }
 
-func (r Rights) ruled(argv []string) bool {
+func (r Rights) allowsCommand(argv []string) bool {
 	line := strings.Join(argv, " ")
-	return r.any(func(pattern string) bool {
+	return r.hasRule(func(pattern string) bool {
 		if prefix, ok := strings.CutSuffix(pattern, ":*"); ok {
 			pattern = prefix + " *"
 		}
@@ -42,29 +42,34 @@ func (r Rights) ruled(argv []string) bool {
 	}, "Bash")
 }
 
-// shell reports whether a line only runs checks and allowed commands, and looks
+// Shell reports whether a line only runs checks and allowed commands, and looks
 // at the project.
-func (r Rights) shell(line, cwd string) bool {
-	if r.exactly(line) || r.inside(cwd) && slices.Contains(r.Checks, strings.TrimSpace(line)) {
+func (r Rights) Shell(line, cwd string) bool {
+	if r.allowsLine(line) || r.inside(cwd) && slices.Contains(r.Checks, strings.TrimSpace(line)) {
 		return true
 	}
 	list, ok := calls(line)
 	for _, argv := range list {
 		switch {
 		case argv[0] == "cd" && len(argv) == 2 && argv[1] != "-":
-			cwd = absolute(cwd, argv[1])
+			cwd = Absolute(cwd, argv[1])
 			ok = ok && r.inside(cwd)
-		case r.ruled(argv):
+		case r.allowsCommand(argv):
 		default:
-			ok = ok && r.inside(cwd) && (r.check(argv) || looks(argv) && r.stays(argv[1:], cwd))
+			ok = ok && r.inside(cwd) && r.needsNoRule(argv, cwd)
 		}
 	}
 	return ok
 }
 
-// check reports whether a command is a check with further arguments, or reruns
+// needsNoRule reports whether a command runs a check or only reads the project.
+func (r Rights) needsNoRule(argv []string, cwd string) bool {
+	return r.runsCheck(argv) || onlyReads(argv) && r.staysInside(argv[1:], cwd)
+}
+
+// runsCheck reports whether a command is a check with further arguments, or reruns
 // some of a check's tests.
-func (r Rights) check(argv []string) bool {
+func (r Rights) runsCheck(argv []string) bool {
 	for _, check := range r.Checks {
 		list, _ := calls(check)
 		for _, words := range list {
@@ -97,9 +102,7 @@ func reruns(check []string) (starts [][]string) {
 	for i, word := range check {
 		switch name := filepath.Base(word); name {
 		case "test", "pytest", "unittest", "rspec", "phpunit", "jest", "vitest", "mocha", "--test":
-			// "test" may be a folder too, so the words before it must be a tool's.
-			if name != "test" ||
-				i > 0 && word == name && !strings.HasPrefix(check[i-1], "-") && check[0] != "cd" && check[0] != "rm" {
+			if name != "test" || isSubcommand(check, i) {
 				starts = append(starts, check[:i+1])
 			}
 		case "npm", "pnpm", "yarn", "npx", "bun":
@@ -115,8 +118,17 @@ func reruns(check []string) (starts [][]string) {
 	return starts
 }
 
-// looks reports whether a command only reads and prints.
-func looks(argv []string) bool {
+// isSubcommand reports whether the word "test" at i is a tool's subcommand, as
+// in `go test`, and not a folder or the value of an option.
+func isSubcommand(argv []string, i int) bool {
+	if i == 0 || argv[i] != "test" {
+		return false
+	}
+	return !strings.HasPrefix(argv[i-1], "-") && argv[0] != "cd" && argv[0] != "rm"
+}
+
+// onlyReads reports whether a command only reads and prints.
+func onlyReads(argv []string) bool {
 	lacks := func(options ...string) bool {
 		return !slices.ContainsFunc(argv[1:], func(arg string) bool {
 			return slices.ContainsFunc(options, func(option string) bool { return wildcard(option, arg) })
@@ -141,11 +153,11 @@ func looks(argv []string) bool {
 	return false
 }
 
-// stays reports whether no argument names a file outside Dir.
-func (r Rights) stays(args []string, cwd string) bool {
+// staysInside reports whether no argument names a file outside Dir.
+func (r Rights) staysInside(args []string, cwd string) bool {
 	return !slices.ContainsFunc(args, func(arg string) bool {
-		files, _ := filepath.Glob(absolute(cwd, arg)) // a broken pattern names no file
-		return slices.ContainsFunc(files, func(file string) bool { return !r.inside(file) && !r.names(file, "Read") })
+		files, _ := filepath.Glob(Absolute(cwd, arg)) // a broken pattern names no file
+		return slices.ContainsFunc(files, func(file string) bool { return !r.inside(file) && !r.coversPath(file, "Read") })
 	})
 }
 
@@ -159,7 +171,7 @@ func calls(line string) (list [][]string, ok bool) {
 	}
 	ok = true
 	literal := func(word *syntax.Word) string {
-		if word == nil || !plain(word.Parts) {
+		if word == nil || !isLiteral(word.Parts) {
 			ok = false
 			return ""
 		}
@@ -177,7 +189,9 @@ func calls(line string) (list [][]string, ok bool) {
 			return true
 		case *syntax.Redirect:
 			to := literal(node.Word)
-			ok = ok && (to == "/dev/null" && node.Hdoc == nil || node.Op == syntax.DplOut && (to == "1" || to == "2"))
+			discards := to == "/dev/null" && node.Hdoc == nil
+			joinsStreams := node.Op == syntax.DplOut && (to == "1" || to == "2")
+			ok = ok && (discards || joinsStreams)
 		case *syntax.CallExpr:
 			var argv []string
 			for _, assign := range node.Assigns {
@@ -198,13 +212,13 @@ func calls(line string) (list [][]string, ok bool) {
 	return list, len(list) > 0
 }
 
-func plain(parts []syntax.WordPart) bool {
+func isLiteral(parts []syntax.WordPart) bool {
 	return !slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
 		switch part := part.(type) {
 		case *syntax.Lit, *syntax.SglQuoted:
 			return false
 		case *syntax.DblQuoted:
-			return !plain(part.Parts)
+			return !isLiteral(part.Parts)
 		}
 		return true
 	})
