@@ -118,6 +118,7 @@ func (w *Watch) list(ctx context.Context) error {
 		case ignored[name]:
 			w.ignored = append(w.ignored, name)
 		case unwatched(name):
+		case entry.IsDir() && w.place.Repo.IsOtherWorktree(filepath.Join(root, name)):
 		case entry.IsDir():
 			w.folders = append(w.folders, name)
 			return nil
@@ -179,6 +180,7 @@ func (w *Watch) Broken(ctx context.Context) bool {
 			}
 		}
 	}
+	fresh = slices.DeleteFunc(fresh, w.holdsOnlyWorktrees)
 	if len(fresh) == 0 {
 		return false
 	}
@@ -188,6 +190,22 @@ func (w *Watch) Broken(ctx context.Context) bool {
 	w.ignored = append(w.ignored, fresh...)
 	w.save()
 	return false
+}
+
+// holdsOnlyWorktrees reports whether name is another worktree of the project, or
+// a folder that was made to hold some.
+func (w *Watch) holdsOnlyWorktrees(name string) bool {
+	folder := filepath.Join(w.place.Repo.Root, name)
+	if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
+		return false
+	}
+	if w.place.Repo.IsOtherWorktree(folder) {
+		return true
+	}
+	entries, err := os.ReadDir(folder)
+	return err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return !w.holdsOnlyWorktrees(path.Join(name, entry.Name()))
+	})
 }
 
 // namesIn is the set of what the watch knows directly inside some folders.

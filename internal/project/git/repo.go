@@ -97,6 +97,26 @@ func readPointer(file, prefix string) (string, bool) {
 	return target, true
 }
 
+// IsOtherWorktree reports whether folder is the root of another worktree of this
+// repository. One that lies inside the project is somebody else's work, and no
+// part of it.
+func (r *Repo) IsOtherWorktree(folder string) bool {
+	dotGit := filepath.Join(folder, ".git")
+	if folder == r.Root || !exists(dotGit) {
+		return false
+	}
+	if other, err := openRepo(folder); err == nil {
+		return other.CommonDir == r.CommonDir
+	}
+	// The pointer is stale if git has pruned the worktree, or the project has moved.
+	gitDir, ok := readPointer(dotGit, "gitdir:")
+	if !ok || filepath.Base(filepath.Dir(gitDir)) != "worktrees" {
+		return false
+	}
+	worktrees := filepath.Join(r.CommonDir, "worktrees")
+	return filepath.Dir(gitDir) == worktrees || exists(filepath.Join(worktrees, filepath.Base(gitDir)))
+}
+
 // Head returns the current commit, or "" before the first one.
 func (r *Repo) Head(ctx context.Context) (string, error) {
 	return r.git().lookup(ctx, "rev-parse", "-q", "--verify", "HEAD^{commit}")

@@ -49,7 +49,10 @@ func newFixture(t testing.TB, script, at string) *fixture {
 // do runs a script in which `w NAME TEXT` writes a file and `c` commits all.
 func (f *fixture) do(script string) string {
 	f.t.Helper()
-	return f.Sh(`set -e; w() { mkdir -p "$(dirname "./$1")"; printf "$2" >"./$1"; }; c() { git add -A; git commit -qm work "$@"; }` + "\n" + script)
+	return f.Sh(`set -e
+		w() { mkdir -p "$(dirname "./$1")"; printf "$2" >"./$1"; }
+		c() { git add -A; git commit -qm work "$@"; }
+		` + script)
 }
 
 func (f *fixture) snapshot() Tree { return must(f.store.Snapshot(f.t.Context())) }
@@ -95,6 +98,10 @@ func TestSnapshot(t *testing.T) {
 		{"shallow", "w a 0; c; w a 1; c; git clone -q --depth 1 file://$PWD ../x", "x", "w b 2", files{"a": "1", "b": "2"}},
 		{"linked worktree", "w a 1; c; git worktree add -q ../x", "x", "w a 2", files{"a": "2"}},
 		{"worktree inside", "w a 1; c; git worktree add -q trees/x", "project", "", files{"a": "1"}},
+		{"pruned worktree inside", "w a 1; c; git worktree add -q trees/x", "project", "rm -r .git/worktrees",
+			files{"a": "1"}},
+		{"worktree inside a moved project", "w a 1; c; git worktree add -q trees/x; cp -R . ../x; rm -r .git/worktrees",
+			"x", "", files{"a": "1"}},
 		{"dirty submodule", withSubmodule, "project", "w sub/l 2; w sub/m 3", files{"a": "1", "sub/l": "2", "sub/m": "3"}},
 		{"uninitialised submodule", withSubmodule + "git submodule -q deinit sub", "project", "", files{"a": "1"}},
 		{"nested repository", "w a 1; c; git init -q n; w n/b 1", "project", "w n/b 2", files{"a": "1", "n/b": "2"}},
@@ -173,7 +180,7 @@ func TestStubFollowsContent(t *testing.T) {
 
 func TestTreeOfCleanCheckout(t *testing.T) {
 	for _, script := range []string{"", "w a 1; ln -s a b; chmod +x a; c", withSubmodule,
-		withSubmodule + "git submodule -q deinit sub"} {
+		withSubmodule + "git submodule -q deinit sub", "w a 1; c; git worktree add -q trees/x; c"} {
 		f := newFixture(t, script, "project")
 		if got := must(f.store.TreeOf(t.Context(), must(f.store.repo.Head(t.Context())))); got != f.snapshot() {
 			t.Errorf("after %q the commit's tree differs from the snapshot", script)

@@ -67,8 +67,12 @@ func (s *Store) TreeOf(ctx context.Context, commit string) (Tree, error) {
 }
 
 // expand adds the files of the submodule at path. One that is not initialised
-// has none, as in the working tree.
+// has none, as in the working tree. Nor has a nested worktree, which
+// `git add -A` commits as if it were a submodule.
 func (s *Store) expand(ctx context.Context, path, commit string, into map[string]Entry) error {
+	if s.repo.IsOtherWorktree(s.abs(path)) {
+		return nil
+	}
 	// Git keeps the repository of a submodule that has since been removed.
 	gitDir := filepath.Join(s.repo.GitDir, "modules", path)
 	if sub, err := openRepo(s.abs(path)); err == nil {
