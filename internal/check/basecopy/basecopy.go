@@ -53,26 +53,20 @@ func Prepare(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir 
 		p.withhold(opts.Withhold)
 	}
 	c := &Copy{Root: p.root, base: p.base, secrets: p.secrets}
-	if err = p.sync(ctx, s, t); err == nil {
-		err = s.InitCopy(ctx, t, p.root)
-	}
-	if err == nil {
-		c.Env, err = p.environment(os.Environ())
-	}
-	if err != nil {
+	if c.Env, err = p.build(ctx, s, t); err != nil {
 		return nil, errors.Join(fmt.Errorf("making the scratch copy in %s: %w", p.dir, err), c.Release())
 	}
 	c.Skipped = p.skipped
 	return c, nil
 }
 
-// planCopy decides what a copy of t under dir holds, and writes nothing.
+// planCopy decides what a copy of t under dir holds. It writes nothing there.
 func planCopy(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir string) (*plan, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	p := newPlan(repo.Root, realPath(dir))
+	p := newPlan(repo, realPath(dir))
 	if within(repo.Root, p.base) {
 		return nil, i18n.Errorf("%s is itself a scratch copy; set BELAY_HOME to another folder", repo.Root)
 	}
@@ -80,6 +74,19 @@ func planCopy(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir
 		return nil, fmt.Errorf("planning the scratch copy: %w", err)
 	}
 	return p, nil
+}
+
+// build writes the copy with its repository, and returns its environment.
+func (p *plan) build(ctx context.Context, s *git.Store, t git.Tree) ([]string, error) {
+	if err := p.sync(ctx, s, t); err != nil {
+		return nil, err
+	}
+	// Being under base and not planned, the repository is cleared by every sync.
+	repo, err := s.InitCopy(ctx, t, p.root, filepath.Join(p.base, ".belay-repository"))
+	if err != nil {
+		return nil, err
+	}
+	return p.environment(os.Environ(), repo)
 }
 
 // Release removes the secret files that were copied from the working tree.

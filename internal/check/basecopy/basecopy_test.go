@@ -112,8 +112,10 @@ func TestSecretsAndLargeFiles(t *testing.T) {
 func TestLinksStayInTheCopy(t *testing.T) {
 	f := newFixture(t, files{"pkg/i": "base\n", "../outside": "outside\n"})
 	f.Sh(`git worktree add -q ../first; mkdir -p ../first/node_modules/.bin; cd ../first/node_modules
-		ln -s ../pkg rel; ln -s "${PWD%/*}/pkg" abs; echo "cat '${PWD%/*}/pkg/i'" >.bin/shim; echo dep >dep; echo other >../pkg/i
-		cd ../../project; ln -s ../first/node_modules .; ln -s "$PWD/pkg" abs; ln -s ../project/pkg round; ln -s .. up; ln -s ../outside out`)
+		ln -s ../pkg rel; ln -s "${PWD%/*}/pkg" abs; echo "cat '${PWD%/*}/pkg/i'" >.bin/shim
+		echo dep >dep; echo other >../pkg/i
+		cd ../../project; ln -s ../first/node_modules .; ln -s "$PWD/pkg" abs
+		ln -s ../project/pkg round; ln -s .. up; ln -s ../outside out`)
 	tree := f.snapshot()
 	f.Write(files{"pkg/i": "current\n"})
 	f.expect(f.prepare(tree), "cat abs/i round/i up/project/pkg/i node_modules/rel/i node_modules/abs/i; "+

@@ -17,6 +17,9 @@ import (
 // Borrowed is a file or link that a copy takes from today's disk because the
 // tree does not hold it: an ignored file, a dependency, the content behind a
 // stub, or a file of a sibling project.
+//
+// A tracked file counts too if it has changed only in what git converts, such as
+// its line ends. Withheld, it is not left out, but gets its earlier form.
 type Borrowed struct {
 	Path      string    // relative to the project, with slashes; a sibling's starts with ../
 	Changed   time.Time // when it was last written or put there
@@ -24,8 +27,8 @@ type Borrowed struct {
 }
 
 // Borrows lists, by path, what [Prepare] would borrow for a copy of t. It
-// writes nothing. Python's compiled files are left out, as they only repeat
-// their sources.
+// writes nothing to dir. Python's compiled files are left out, as they only
+// repeat their sources.
 func Borrows(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir string) ([]Borrowed, error) {
 	p, err := planCopy(ctx, repo, s, t, dir)
 	if err != nil {
@@ -44,7 +47,8 @@ func Borrows(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir 
 // borrowed describes the planned item at path, if it counts as borrowed.
 func (p *plan) borrowed(path string) (Borrowed, bool) {
 	it := p.items[path]
-	if it.info == nil || it.installed && isBytecode(path) {
+	fromTree := it.info == nil || it.tracked != nil && !it.isReformed()
+	if fromTree || it.installed && isBytecode(path) {
 		return Borrowed{}, false
 	}
 	name, _ := filepath.Rel(p.root, path)
@@ -84,8 +88,12 @@ func sourceFolder(bytecode string) string {
 // Python would import either.
 func (p *plan) withhold(unwanted func(Borrowed) bool) {
 	thinned := map[string]bool{}
-	for path := range p.items {
-		if file, ok := p.borrowed(path); ok && unwanted(file) {
+	for path, it := range p.items {
+		switch file, ok := p.borrowed(path); {
+		case !ok || !unwanted(file):
+		case it.tracked != nil:
+			p.items[path] = it.tracked.checkedOut()
+		default:
 			delete(p.items, path)
 			thinned[filepath.Dir(path)] = true
 		}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/project/git"
 )
 
 //go:embed sitecustomize.py
@@ -14,11 +16,11 @@ var siteCustomize []byte
 
 // environment returns the variables to override so that nothing in environ
 // leads from the copy back to the working tree.
-func (p *plan) environment(environ []string) ([]string, error) {
+func (p *plan) environment(environ []string, copied *git.Repo) ([]string, error) {
 	var env, pythonPath []string
 	for _, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
-		moved := p.movedValue(name, value)
+		moved := p.movedValue(name, value, copied)
 		if name == "PYTHONPATH" && p.python {
 			pythonPath = filepath.SplitList(moved)
 		} else if moved != value {
@@ -49,16 +51,19 @@ func (p *plan) environment(environ []string) ([]string, error) {
 	return env, os.WriteFile(filepath.Join(folder, "sitecustomize.py"), script, 0o600)
 }
 
-func (p *plan) movedValue(name, value string) string {
+// movedValue returns what a variable must hold in the copy.
+func (p *plan) movedValue(name, value string, copied *git.Repo) string {
 	switch name {
 	case "HOME", "USERPROFILE", "OLDPWD", "PWD", "BELAY_HOME", "TMPDIR", "TEMP", "TMP":
 		return value
-	case "GIT_DIR", "GIT_COMMON_DIR": // set inside git hooks
-		return filepath.Join(p.root, ".git")
+	case "GIT_DIR": // these four are set inside git hooks
+		return copied.GitDir
+	case "GIT_COMMON_DIR":
+		return copied.CommonDir
 	case "GIT_INDEX_FILE":
-		return filepath.Join(p.root, ".git", "index")
+		return filepath.Join(copied.GitDir, "index")
 	case "GIT_OBJECT_DIRECTORY":
-		return filepath.Join(p.root, ".git", "objects")
+		return filepath.Join(copied.CommonDir, "objects")
 	}
 	entries := filepath.SplitList(value)
 	changed := false

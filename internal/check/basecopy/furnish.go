@@ -16,8 +16,10 @@ func Furnish(ctx context.Context, repo *git.Repo, s *git.Store, root string) err
 	if err != nil {
 		return err
 	}
-	p := &plan{origin: repo.Root, top: repo.Root, root: root, base: root, dir: root, items: map[string]*item{},
-		folders: map[string]bool{root: true}}
+	p := &plan{
+		repo: repo, origin: repo.Root, top: repo.Root, root: root, base: root, dir: root,
+		items: map[string]*item{}, folders: map[string]bool{root: true},
+	}
 	p.moves.add(repo.Root, root)
 	ignored, err := s.Ignored(ctx)
 	for _, name := range ignored {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/belay/belay/internal/project/git"
 )
 
 // Ignored files other than dependencies and compiled extension modules are
@@ -42,6 +44,7 @@ func (w *walker) full() bool {
 	return w.dataBytes+w.bytes > maxDataBytes || w.dataFiles+w.files > maxDataFiles
 }
 
+// commit moves what was found at from into the plan. Over the limits, only dependencies are kept.
 func (w *walker) commit(ctx context.Context, from string) error {
 	full := w.full()
 	if full {
@@ -70,39 +73,57 @@ func (p *plan) skip(from string) {
 	p.skipped = append(p.skipped, filepath.ToSlash(name))
 }
 
+// walk collects what the copy needs at from. installed says that from lies
+// inside a dependency folder.
 func (w *walker) walk(ctx context.Context, from, to string, installed bool) {
 	info, err := os.Lstat(from)
 	// A .git file would lead git from the copy back to the real repository.
-	if err != nil || info.Name() == ".git" || from == w.dir || !installed && w.full() {
+	if err != nil || info.Name() == ".git" || from == w.dir {
 		return
 	}
-	switch mode := info.Mode(); {
-	case mode&fs.ModeSymlink != 0 && !installed && w.isLinkedDependency(from):
-		real, _ := filepath.EvalSymlinks(from)
-		w.moves.add(real, to)
-		// Taken from another checkout, it names that one's packages as its own.
-		if other, ok := strings.CutSuffix(real, strings.TrimPrefix(from, w.origin)); ok && exists(other, ".git") {
-			w.moves.add(other, w.root)
-		}
-		w.walk(ctx, real, to, true)
-	case mode.IsDir():
-		if installed && isDependencyCache(from) {
-			return
-		}
-		if !installed {
-			if installed = isDependency(from); !installed && w.staysBehind(from) {
-				return
-			}
-		}
-		w.found = append(w.found, found{from, to, info, installed})
-		w.walkChildren(ctx, from, to, installed)
-	case !installed && (isOutputFile(from) || mode&fs.ModeSymlink != 0 && w.staysBehind(from)):
-	case mode.IsRegular() || mode&fs.ModeSymlink != 0:
-		if !installed && !isExtension(from) {
+	if !installed && w.full() {
+		return
+	}
+	isLink := info.Mode()&fs.ModeSymlink != 0
+	switch {
+	case info.IsDir():
+		w.walkFolder(ctx, found{from, to, info, installed})
+	case !isLink && !info.Mode().IsRegular():
+	case installed:
+		w.found = append(w.found, found{from, to, info, true})
+	case isLink && w.isLinkedDependency(from):
+		w.walkLinkedDependency(ctx, from, to)
+	case isOutputFile(from), isLink && w.staysBehind(from):
+	default:
+		if !isExtension(from) {
 			w.bytes, w.files = w.bytes+info.Size(), w.files+1
 		}
-		w.found = append(w.found, found{from, to, info, installed})
+		w.found = append(w.found, found{from, to, info, false})
 	}
+}
+
+func (w *walker) walkFolder(ctx context.Context, folder found) {
+	if w.repo.IsOtherWorktree(folder.from) || folder.installed && isDependencyCache(folder.from) {
+		return
+	}
+	folder.installed = folder.installed || isDependency(folder.from)
+	if !folder.installed && w.staysBehind(folder.from) {
+		return
+	}
+	w.found = append(w.found, folder)
+	w.walkChildren(ctx, folder.from, folder.to, folder.installed)
+}
+
+// walkLinkedDependency collects the folder that the link at from leads to, in place of the link.
+func (w *walker) walkLinkedDependency(ctx context.Context, from, to string) {
+	real, _ := filepath.EvalSymlinks(from)
+	w.moves.add(real, to)
+	// If the folder belongs to another checkout, it refers to that checkout's
+	// own packages. In the copy, those references must lead to the copy's.
+	if other, ok := strings.CutSuffix(real, strings.TrimPrefix(from, w.origin)); ok && exists(other, ".git") {
+		w.moves.add(other, w.root)
+	}
+	w.walk(ctx, real, to, true)
 }
 
 func (w *walker) walkChildren(ctx context.Context, from, to string, installed bool) {
@@ -121,7 +142,11 @@ func (w *walker) walkChildren(ctx context.Context, from, to string, installed bo
 // outside the project, which an install in the copy must not write through.
 func (p *plan) isLinkedDependency(path string) bool {
 	real, err := filepath.EvalSymlinks(path)
-	return err == nil && real != path && !within(real, p.origin) && !within(p.origin, real) && isDependency(path)
+	if err != nil || real == path {
+		return false
+	}
+	overlapsProject := within(real, p.origin) || within(p.origin, real)
+	return !overlapsProject && isDependency(path)
 }
 
 func isDependency(folder string) bool {
@@ -134,7 +159,7 @@ func isDependency(folder string) bool {
 	return exists(folder, "pyvenv.cfg") || exists(folder, "conda-meta")
 }
 
-// isDependencyCache knows the caches that tools keep among the dependencies.
+// isDependencyCache recognises the caches that tools keep among the dependencies.
 func isDependencyCache(folder string) bool {
 	switch filepath.Base(folder) {
 	case ".cache", ".vite", ".vite-temp", ".vitest", ".tmp":
@@ -143,7 +168,11 @@ func isDependencyCache(folder string) bool {
 	return false
 }
 
+// staysBehind reports whether a folder outside the dependencies is left out of the copy.
 func (w *walker) staysBehind(folder string) bool {
+	if w.sibling && isLinkedWorktree(folder) {
+		return true
+	}
 	switch filepath.Base(folder) {
 	case "dist", "build", "out", "bin", "obj", "coverage", "target":
 		if w.sibling {
@@ -153,8 +182,16 @@ func (w *walker) staysBehind(folder string) bool {
 	return isOutputFolder(folder)
 }
 
-// isOutputFolder knows build output, caches and other worktrees, all of which
-// hold code of another tree than the copy's.
+func isLinkedWorktree(folder string) bool {
+	if !exists(folder, ".git") {
+		return false
+	}
+	repo, err := git.Find(folder)
+	return err == nil && repo.GitDir != repo.CommonDir
+}
+
+// isOutputFolder recognises build output and caches, which hold code of another
+// tree than the copy's.
 func isOutputFolder(folder string) bool {
 	switch filepath.Base(folder) {
 	case "target", "dist", "build", "_build", "out", "obj", "coverage", "htmlcov", "TestResults", "test-results",
@@ -165,8 +202,7 @@ func isOutputFolder(folder string) bool {
 	case "bin":
 		return exists(folder, "..", "obj") || exists(folder, "..", "go.mod")
 	}
-	pointer, _ := os.ReadFile(filepath.Join(folder, ".git"))
-	return exists(folder, "CACHEDIR.TAG") || strings.Contains(string(pointer), "/worktrees/")
+	return exists(folder, "CACHEDIR.TAG")
 }
 
 func isOutputFile(file string) bool {
@@ -177,6 +213,7 @@ func isOutputFile(file string) bool {
 	return filepath.Base(file) == ".phpunit.result.cache"
 }
 
+// isExtension recognises a compiled extension module.
 func isExtension(file string) bool {
 	switch filepath.Ext(file) {
 	case ".so", ".pyd", ".node", ".dylib", ".bundle":

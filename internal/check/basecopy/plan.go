@@ -11,13 +11,13 @@ import (
 	"github.com/belay/belay/internal/project/git"
 )
 
-// item is a file or link that the copy should hold. It comes from the tree,
-// or is borrowed from the disk.
+// item is a file or link that the copy should hold. It comes from the tree, or
+// is borrowed from the disk.
 type item struct {
-	name    string // path in the tree, of a file that is not a link
-	from    string // path on disk of what is borrowed
-	link    string // where the link points
-	version string // changes whenever the content may
+	tracked *trackedFile // set for a file of the tree
+	from    string       // path on disk to copy; "" for what git writes
+	link    string       // where the link points
+	version string       // changes whenever the content may
 
 	info      fs.FileInfo // of from
 	installed bool        // part of a dependency folder
@@ -25,22 +25,26 @@ type item struct {
 
 // plan is all that the copy should hold, by absolute path.
 type plan struct {
+	repo         *git.Repo
 	origin, root string // the working tree and its copy
 	top, base    string // an ancestor of origin, and the folder that stands for it
-	dir          string
+	dir          string // holds base, and belay's own files about the copy
 
 	items   map[string]*item
 	folders map[string]bool
 	links   []pendingLink
 	moves   moves
-	python  bool
+	python  bool // the tree holds Python code
 
-	dataBytes, dataFiles int64
+	dataBytes, dataFiles int64 // borrowed so far, towards maxDataBytes and maxDataFiles
 	skipped, secrets     []string
 }
 
-func newPlan(origin, dir string) *plan {
-	p := &plan{origin: origin, top: origin, dir: dir, base: filepath.Join(dir, "tree"), items: map[string]*item{}}
+func newPlan(repo *git.Repo, dir string) *plan {
+	origin := repo.Root
+	p := &plan{
+		repo: repo, origin: origin, top: origin, dir: dir, base: filepath.Join(dir, "tree"), items: map[string]*item{},
+	}
 	for range keptParents + 1 {
 		p.top = filepath.Dir(p.top)
 	}
@@ -78,6 +82,7 @@ func (p *plan) add(path string, it *item) bool {
 	return true
 }
 
+// addFile plans a borrowed file.
 func (p *plan) addFile(path, from string, info fs.FileInfo, installed bool) {
 	it := &item{from: from, version: stamp(info), info: info, installed: installed}
 	if p.add(path, it) && !installed && secret.IsSecretPath(filepath.ToSlash(path[len(p.base)+1:])) {
@@ -85,6 +90,7 @@ func (p *plan) addFile(path, from string, info fs.FileInfo, installed bool) {
 	}
 }
 
+// gather plans the tree, and then all that the copy borrows.
 func (p *plan) gather(ctx context.Context, s *git.Store, t git.Tree) error {
 	manifests, err := p.addTree(ctx, s, t)
 	if err != nil {
@@ -110,53 +116,6 @@ func (p *plan) gather(ctx context.Context, s *git.Store, t git.Tree) error {
 		l.item.version = l.item.link
 	}
 	return nil
-}
-
-// addTree plans the files of t, and returns its manifests by their path in the
-// working tree.
-func (p *plan) addTree(ctx context.Context, s *git.Store, t git.Tree) (map[string][]byte, error) {
-	entries, err := s.Entries(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	stubs, err := s.Stubs(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	var ids []string
-	for name, e := range entries {
-		if e.IsLink() || isManifest(name) {
-			ids = append(ids, e.ID)
-		}
-	}
-	blobs, err := s.Blobs(ctx, ids...)
-	if err != nil {
-		return nil, err
-	}
-	manifests := map[string][]byte{}
-	for name, e := range entries {
-		from, to := filepath.Join(p.origin, name), filepath.Join(p.root, name)
-		p.python = p.python || strings.HasSuffix(name, ".py")
-		switch {
-		case !filepath.IsLocal(name):
-		case stubs[name]:
-			if info, err := os.Stat(from); err == nil && info.Mode().IsRegular() {
-				p.addFile(to, from, info, false)
-			}
-		case e.IsLink() && p.isLinkedDependency(from):
-			if err := p.addIgnored(ctx, from, to); err != nil {
-				return nil, err
-			}
-		case e.IsLink():
-			p.addLink(to, from, string(blobs[e.ID]), new(item))
-		default:
-			p.add(to, &item{name: name, version: e.Mode + e.ID})
-			if isManifest(name) {
-				manifests[from] = blobs[e.ID]
-			}
-		}
-	}
-	return manifests, nil
 }
 
 // within reports whether path is folder or lies inside it. Both must be clean.

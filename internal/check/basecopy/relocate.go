@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // move says that the folder from has its copy at to.
@@ -56,11 +58,7 @@ func realPath(path string) string {
 func (m moves) text(data []byte) []byte {
 	var out []byte
 	for i := 0; i < len(data); i++ {
-		at := slices.IndexFunc(m, func(mv move) bool {
-			end := i + len(mv.from)
-			return end <= len(data) && string(data[i:end]) == mv.from &&
-				(i == 0 || !isNameByte(data[i-1])) && (end == len(data) || !isNameByte(data[end]))
-		})
+		at := slices.IndexFunc(m, func(mv move) bool { return hasPathAt(data, i, mv.from) })
 		if at < 0 {
 			out = append(out, data[i])
 			continue
@@ -71,11 +69,23 @@ func (m moves) text(data []byte) []byte {
 	return out
 }
 
-func isNameByte(b byte) bool {
-	return b >= 0x80 || b == '-' || b == '_' || b == '.' || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
+// hasPathAt reports whether path stands in data at start, and not as part of a longer name.
+func hasPathAt(data []byte, start int, path string) bool {
+	end := start + len(path)
+	if end > len(data) || string(data[start:end]) != path {
+		return false
+	}
+	startsName := start == 0 || !isNameByte(data[start-1])
+	endsName := end == len(data) || !isNameByte(data[end])
+	return startsName && endsName
 }
 
-// namesPaths knows the installed files in which tools record absolute paths:
+func isNameByte(b byte) bool {
+	r := rune(b)
+	return b >= utf8.RuneSelf || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.", r)
+}
+
+// namesPaths recognises the installed files in which tools record absolute paths:
 // launchers, activation scripts and the hooks of editable installs.
 func namesPaths(file string) bool {
 	name, folder := filepath.Base(file), filepath.Base(filepath.Dir(file))
@@ -103,14 +113,16 @@ func (m moves) script(data []byte) []byte {
 	moved := m.text(data)
 	was, _, _ := bytes.Cut(data, []byte("\n"))
 	line, rest, _ := bytes.Cut(moved, []byte("\n"))
+	program, isShebang := strings.CutPrefix(string(line), "#!")
+	startsPython := isShebang && strings.HasPrefix(filepath.Base(program), "python")
+	hasArguments := bytes.Contains(was, []byte(" "))
 	const maxShebang = 127
-	if program, ok := strings.CutPrefix(string(line), "#!"); ok && !bytes.Equal(was, line) &&
-		!bytes.Contains(was, []byte(" ")) &&
-		strings.HasPrefix(filepath.Base(program), "python") && (len(line) > maxShebang || strings.Contains(program, " ")) {
-		quoted := "'" + strings.ReplaceAll(program, "'", `'"'"'`) + "'"
-		return append([]byte("#!/bin/sh\n'''exec' "+quoted+" \"$0\" \"$@\"\n' '''\n"), rest...)
+	stillWorks := bytes.Equal(was, line) || len(line) <= maxShebang && !strings.Contains(program, " ")
+	if !startsPython || hasArguments || stillWorks {
+		return moved
 	}
-	return moved
+	quoted := "'" + strings.ReplaceAll(program, "'", `'"'"'`) + "'"
+	return append([]byte("#!/bin/sh\n'''exec' "+quoted+" \"$0\" \"$@\"\n' '''\n"), rest...)
 }
 
 // pendingLink is a link whose target is settled once all moves are known.

@@ -34,33 +34,47 @@ func (p *plan) addSiblings(ctx context.Context, manifests map[string][]byte) err
 			from := filepath.Join(filepath.Dir(queue[0]), string(match[1])+string(match[2]))
 			from = cargoWorkspace(from, p.origin)
 			real, err := filepath.EvalSymlinks(from)
-			if err != nil || !within(from, p.top) || within(from, p.origin) || within(p.origin, real) ||
-				slices.ContainsFunc(copied, func(done string) bool { return within(from, done) }) {
+			isCopied := slices.ContainsFunc(copied, func(done string) bool { return within(from, done) })
+			if err != nil || isCopied || !p.isSibling(from, real) {
 				continue
 			}
 			copied = append(copied, from)
-			to := p.mirror(from)
-			p.moves.add(from, to)
-			p.moves.add(real, to)
-			w := &walker{plan: p, sibling: true}
-			if info, err := os.Stat(real); err == nil && info.IsDir() {
-				w.walkChildren(ctx, real, to, false)
-			} else {
-				w.walk(ctx, real, to, false)
-			}
-			if err := w.commit(ctx, from); err != nil {
+			added, err := p.addSibling(ctx, from, real, manifests)
+			if err != nil {
 				return err
 			}
-			for _, f := range w.found {
-				if !f.installed && isManifest(f.from) {
-					name := filepath.Join(from, f.from[len(real):])
-					manifests[name], _ = os.ReadFile(f.from)
-					queue = append(queue, name)
-				}
-			}
+			queue = append(queue, added...)
 		}
 	}
 	return nil
+}
+
+// isSibling reports whether from, which resolves to real, lies beside the
+// working tree and near enough for the copy to have a place for it.
+func (p *plan) isSibling(from, real string) bool {
+	return within(from, p.top) && !within(from, p.origin) && !within(p.origin, real)
+}
+
+// addSibling plans one sibling. It adds the manifests in it to manifests, and returns their paths.
+func (p *plan) addSibling(ctx context.Context, from, real string, manifests map[string][]byte) ([]string, error) {
+	to := p.mirror(from)
+	p.moves.add(from, to)
+	p.moves.add(real, to)
+	w := &walker{plan: p, sibling: true}
+	if info, err := os.Stat(real); err == nil && info.IsDir() {
+		w.walkChildren(ctx, real, to, false)
+	} else {
+		w.walk(ctx, real, to, false)
+	}
+	var added []string
+	for _, f := range w.found {
+		if !f.installed && isManifest(f.from) {
+			name := filepath.Join(from, f.from[len(real):])
+			manifests[name], _ = os.ReadFile(f.from)
+			added = append(added, name)
+		}
+	}
+	return added, w.commit(ctx, from)
 }
 
 // addInherited plans the packages that Node finds above a worktree which lies

@@ -20,8 +20,8 @@ func stamp(info fs.FileInfo) string {
 	return fmt.Sprintf("%x.%x.%x.%x", uint32(info.Mode()), info.Size(), info.ModTime().UnixNano(), changeTime(info))
 }
 
-// ledger records what each file of the copy was made from and how it was left.
-type ledger struct {
+// inventory records what each file of the copy was made from and how it was left.
+type inventory struct {
 	Moves string
 	Files map[string]string
 }
@@ -31,10 +31,10 @@ func record(it *item, info fs.FileInfo) string { return it.version + " " + stamp
 // sync makes the disk match the plan.
 func (p *plan) sync(ctx context.Context, s *git.Store, t git.Tree) error {
 	file := filepath.Join(p.dir, "ledger.json")
-	next := ledger{Moves: fmt.Sprint(p.moves), Files: make(map[string]string, len(p.items))}
-	var last ledger
+	next := inventory{Moves: fmt.Sprint(p.moves), Files: make(map[string]string, len(p.items))}
+	var last inventory
 	if data, err := os.ReadFile(file); err != nil || json.Unmarshal(data, &last) != nil || last.Moves != next.Moves {
-		last = ledger{}
+		last = inventory{}
 	}
 	if err := p.prune(p.base, last.Files, next.Files); err != nil {
 		return err
@@ -44,46 +44,65 @@ func (p *plan) sync(ctx context.Context, s *git.Store, t git.Tree) error {
 			return err
 		}
 	}
-	var names, missing []string
-	for path, it := range p.items {
+	var missing []string
+	for path := range p.items {
 		if next.Files[p.key(path)] == "" {
 			missing = append(missing, path)
-			if it.name != "" {
-				names = append(names, it.name)
-			}
 		}
 	}
-	if err := s.CheckoutPaths(ctx, t, p.root, names); err != nil {
+	written, err := p.writeAll(ctx, s, t, missing)
+	if err != nil || len(written) == 0 {
 		return err
 	}
-	for _, path := range missing {
-		it := p.items[path]
-		err := errors.Join(ctx.Err(), p.write(path, it))
-		if it.from != "" && it.link == "" && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) {
-			p.skip(it.from)
-			continue
-		} else if err != nil {
-			return err
-		}
+	for _, path := range written {
 		info, err := os.Lstat(path)
 		if err != nil {
 			return err
 		}
-		next.Files[p.key(path)] = record(it, info)
-	}
-	if len(missing) == 0 {
-		return nil
+		next.Files[p.key(path)] = record(p.items[path], info)
 	}
 	data, err := json.Marshal(next)
 	if err != nil {
 		return err
 	}
-	// File times advance in ticks. Once one has passed, a write must show.
+	// File times advance in ticks. Wait for one, so that any later write changes a stamp.
 	time.Sleep(10 * time.Millisecond)
 	return os.WriteFile(file, data, 0o600)
 }
 
-// key names a path in the ledger, in a form that JSON keeps byte for byte.
+// writeAll creates the items at paths, and returns the paths that it wrote. It
+// skips a borrowed file that has gone or cannot be read.
+func (p *plan) writeAll(ctx context.Context, s *git.Store, t git.Tree, paths []string) ([]string, error) {
+	var written []string
+	var fromGit []*trackedFile
+	for _, path := range paths {
+		it := p.items[path]
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if it.tracked != nil {
+			if it.from == "" || !copyUnchanged(it, path) {
+				p.items[path] = it.tracked.checkedOut()
+				fromGit = append(fromGit, it.tracked)
+			}
+			written = append(written, path)
+			continue
+		}
+		err := p.write(path, it)
+		unreadable := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
+		switch {
+		case err == nil:
+			written = append(written, path)
+		case unreadable && it.link == "":
+			p.skip(it.from)
+		default:
+			return nil, err
+		}
+	}
+	return written, p.checkOut(ctx, s, t, fromGit)
+}
+
+// key names a path in the inventory, in a form that JSON keeps byte for byte.
 func (p *plan) key(path string) string { return strconv.Quote(path[len(p.base):]) }
 
 // prune removes all at path that is not planned or not as it was left, and
@@ -125,20 +144,20 @@ func (p *plan) prune(path string, last, kept map[string]string) error {
 	return os.Remove(path)
 }
 
-// isCargoOutput knows the one kind of build output that stays: it is costly to
+// isCargoOutput recognises the one kind of build output that stays: it is costly to
 // make, and cargo rebuilds whatever depends on a newer or missing file.
 func (p *plan) isCargoOutput(folder string) bool {
-	return filepath.Base(folder) == "target" && !p.folders[folder] && p.items[folder] == nil &&
-		p.items[filepath.Join(folder, "..", "Cargo.toml")] != nil && exists(folder, "CACHEDIR.TAG")
+	planned := p.folders[folder] || p.items[folder] != nil
+	if filepath.Base(folder) != "target" || planned {
+		return false
+	}
+	return p.items[filepath.Join(folder, "..", "Cargo.toml")] != nil && exists(folder, "CACHEDIR.TAG")
 }
 
-// write creates a planned link or copied file where there is none.
+// write creates a link or a borrowed file at path, where nothing exists yet.
 func (p *plan) write(path string, it *item) error {
 	if it.link != "" {
 		return os.Symlink(it.link, path)
-	}
-	if it.from == "" {
-		return nil
 	}
 	const maxScript = 1 << 20
 	if it.installed && it.info.Size() < maxScript && namesPaths(it.from) {
@@ -168,5 +187,7 @@ func copyFile(from, to string, perm fs.FileMode) error {
 		return err
 	}
 	_, err = io.Copy(out, in)
+	// The umask may have taken bits away. A file system without modes may refuse.
+	_ = out.Chmod(perm)
 	return errors.Join(err, out.Close())
 }

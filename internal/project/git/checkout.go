@@ -31,51 +31,6 @@ func (s *Store) CheckoutPaths(ctx context.Context, t Tree, dir string, paths []s
 	return err
 }
 
-// InitCopy makes dir, which has no .git yet, a repository of its own: the
-// project's HEAD and refs, borrowed objects, no remotes, and t as the index.
-func (s *Store) InitCopy(ctx context.Context, t Tree, dir string) error {
-	refs, err := s.repo.git().run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads",
-		"refs/remotes", "refs/tags")
-	if err != nil {
-		return err
-	}
-	head, err := s.repo.branch(ctx)
-	if head != "" {
-		head = "ref: " + head
-	} else if err == nil {
-		head, err = s.repo.Head(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	config := "[core]\n\trepositoryformatversion = 0\n"
-	if s.format != "sha1" {
-		config = "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = " + s.format + "\n"
-	}
-	files := map[string]string{
-		"HEAD": head + "\n", "config": config, "packed-refs": refs,
-		"objects/info/alternates": filepath.ToSlash(s.objects()) + "\n",
-	}
-	for _, name := range []string{"shallow", "info/exclude"} {
-		if data, err := os.ReadFile(filepath.Join(s.repo.CommonDir, name)); err == nil {
-			files[name] = string(data)
-		}
-	}
-	gitDir := filepath.Join(dir, ".git")
-	for _, sub := range []string{"objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"} {
-		if err := os.MkdirAll(filepath.Join(gitDir, sub), 0o755); err != nil {
-			return err
-		}
-	}
-	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(gitDir, name), []byte(content), 0o644); err != nil {
-			return err
-		}
-	}
-	_, err = s.readTree(ctx, t, filepath.Join(gitDir, "index"))
-	return err
-}
-
 // branch returns the full name of the current branch, or "" if there is none.
 func (r *Repo) branch(ctx context.Context) (string, error) {
 	name, err := r.git().lookup(ctx, "symbolic-ref", "-q", "HEAD")
