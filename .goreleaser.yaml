@@ -12,8 +12,7 @@ builds:
     env: [CGO_ENABLED=0]
     # The go command stamps the tag and the commit, as it does for `go install`.
     flags: [-trimpath, -buildvcs=true]
-    # The symbol table keeps the data off the file's end, which gets no huge page.
-    ldflags: [-w]
+    ldflags: [-s -w]
 
 # Each snapshot sorts after the one before it, so apt takes it as an upgrade.
 snapshot:

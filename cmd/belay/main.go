@@ -1,8 +1,4 @@
 // Command belay holds the rope while a coding agent works.
-//
-// A hook ends within milliseconds, so it needs no goroutine that follows the CPU limit.
-//
-//go:debug updatemaxprocs=0
 package main
 
 import (
@@ -16,15 +12,13 @@ import (
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/ui/cli"
 	"github.com/belay/belay/internal/ui/statusline"
-	_ "github.com/belay/belay/internal/warm" // runs before the other initialisers
-	"github.com/belay/belay/internal/warm/lean"
 )
 
 func main() {
 	i18n.FollowUser(config.UserLanguage)
 	// Hosts call `hook` around every tool, so it goes first, before the command
 	// tree is built. It never exits 2, which a host takes as "block the agent".
-	if lean.IsHook() || len(os.Args) == 3 && os.Args[1] == session.WorkerCommand {
+	if isHook(os.Args[1:]) {
 		if err := hook.Serve(context.Background(), os.Args[1], os.Args[2], os.Stdin, os.Stdout); err != nil {
 			fmt.Fprintln(os.Stderr, "belay:", err)
 			os.Exit(1)
@@ -37,4 +31,12 @@ func main() {
 		return
 	}
 	os.Exit(cli.Run(os.Args[1:]))
+}
+
+// isHook is true of `hook HOST` and its worker. `hook --help` is left to the command tree.
+func isHook(args []string) bool {
+	if len(args) != 2 || args[1] == "" || args[1][0] == '-' {
+		return false
+	}
+	return args[0] == "hook" || args[0] == session.WorkerCommand
 }

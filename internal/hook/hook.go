@@ -125,8 +125,7 @@ func work(ctx context.Context, from host.Host, payload []byte) error {
 func recordTime(c *session.Call, began time.Time) {
 	kind := c.Event.Kind
 	timed := kind == host.BeforeTool || kind == host.AfterTool || kind == host.Prompt
-	if timed && session.Watched(c.Here) && c.Settings().Stats {
-		usagelog.Record(c.Home,
-			usagelog.Event{Kind: usagelog.Hook, Project: c.Here.Clone(), N: time.Since(began).Microseconds()})
+	if timed && session.Watched(c.Here) {
+		c.Record(usagelog.Event{Kind: usagelog.Hook, N: time.Since(began).Microseconds()})
 	}
 }

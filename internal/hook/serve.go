@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -12,16 +11,16 @@ import (
 )
 
 const (
-	// smallPayload is above all but a few.
-	smallPayload = 32 << 10
-	// largestPayload is far above any tool result that a host passes on.
-	largestPayload = 128 << 20
+	// maxPayload is far above any tool result that a host passes on.
+	maxPayload = 128 << 20
+	// maxMemory keeps the garbage from a huge payload within a hook's budget of 200 MB.
+	maxMemory = 150 << 20
 )
 
 // Serve runs `belay hook HOST` or its worker on one payload.
 func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.Writer) (err error) {
-	defer recoverInto(&err) // a panic would exit 2
-	// So would a write to SQLite's mapped index that a full disk has no room for.
+	defer recoverInto(&err) // a panic would exit 2, which a host takes as "block the agent"
+	// On a full disk, a write to SQLite's memory-mapped index faults. Make that a panic too.
 	debug.SetPanicOnFault(true)
 	h, ok := hosts.Named(hostName)
 	if !ok {
@@ -34,6 +33,7 @@ func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.W
 	if command == session.WorkerCommand {
 		return work(ctx, h, payload)
 	}
+	debug.SetMemoryLimit(maxMemory)
 	reply, err := answer(ctx, h, payload)
 	if len(reply) > 0 {
 		_, err = out.Write(reply)
@@ -41,22 +41,10 @@ func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.W
 	return err
 }
 
-// readPayload reads without regrowing: pages of the large buffer that stay
-// untouched cost nothing, while copies of a large payload would.
 func readPayload(in io.Reader) ([]byte, error) {
-	small := make([]byte, smallPayload)
-	n, err := io.ReadFull(in, small)
-	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull returns these bare
-		return small[:n], nil
-	} else if err != nil {
-		return nil, err
+	payload, err := io.ReadAll(io.LimitReader(in, maxPayload+1))
+	if len(payload) > maxPayload {
+		return nil, fmt.Errorf("the hook's payload is over the limit of %d MB", maxPayload>>20)
 	}
-	large := bytes.NewBuffer(append(make([]byte, 0, largestPayload+2*bytes.MinRead), small...))
-	if _, err := large.ReadFrom(io.LimitReader(in, int64(largestPayload+1-n))); err != nil {
-		return nil, err
-	}
-	if large.Len() > largestPayload {
-		return nil, fmt.Errorf("the hook's payload is over the limit of %d MB", largestPayload>>20)
-	}
-	return large.Bytes(), nil
+	return payload, err
 }

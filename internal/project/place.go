@@ -9,7 +9,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project/config"
@@ -98,19 +97,6 @@ func (p Place) Settings() (config.Config, error) {
 		cfg, _ = config.Alone(nil)
 	}
 	return cfg, err
-}
-
-// Sets reports whether the user's config or the approved one could set one of
-// these names. If not, they have their defaults.
-func (p Place) Sets(names ...string) bool {
-	files := []string{config.UserFile(p.Home)}
-	if p.Repo != nil {
-		files = append(files, p.approvedConfigPath())
-	}
-	return slices.ContainsFunc(files, func(path string) bool {
-		data, _ := config.ReadFile(path) // Settings gives the defaults too, then
-		return config.Mentions(data, names...)
-	})
 }
 
 // KeepApproved saves the project's config as approved, where Settings finds it

@@ -3,9 +3,6 @@
 package bench_test
 
 import (
-	"fmt"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -13,57 +10,22 @@ import (
 	"github.com/belay/belay/test/scenario"
 )
 
-// Go initialises every linked package on every start, so each import is paid
-// for on every tool call. Allocations are far steadier to cap than time.
-func TestStartUpAllocations(t *testing.T) {
-	t.Parallel()
-	const most = 2000 // about 1,200, and 1,900 with a Go that warm/lean does not know
-	w := scenario.NewWorld(t)
-	w.Env = append(w.Env, "GODEBUG=inittrace=1")
-	trace, total := w.Run("", "hook", "claude").Stderr, 0
-	for line := range strings.Lines(trace) {
-		var allocs int
-		if fields := strings.Fields(line); fields[0] == "init" {
-			if _, err := fmt.Sscan(fields[len(fields)-2], &allocs); err != nil {
-				t.Fatal(line)
-			}
-		}
-		total += allocs
-	}
-	if total == 0 || total > most {
-		t.Errorf("%d allocations before main, want at most %d:\n%s", total, most, trace)
-	}
-}
-
 // BenchmarkPreToolUse sets the CPU of a whole hook process beside an empty Go
-// program's, and beside cc-safety-net's if that is on PATH.
+// program's. Its budget is 6 times that.
 func BenchmarkPreToolUse(b *testing.B) {
 	w := scenario.WatchedWorld(b, scenario.ShShop)
 	c, empty := w.Chat("bench"), scenario.EmptyProgram(b)
 	payload := c.Payload("PreToolUse", map[string]any{
 		"tool_name": "Bash", "tool_input": map[string]any{"command": "git status && npm test"}, "tool_use_id": "1",
 	})
-	rival, _ := exec.LookPath("cc-safety-net")
-	// No session begins with this copy, so Linux is not asked to keep it in huge pages.
-	plain := filepath.Join(b.TempDir(), "belay")
-	scenario.Measure(b, exec.Command("cp", w.Exe, plain))
-	var hooks, plains, empties, rivals []scenario.Sample
+	var hooks, empties []scenario.Sample
 	for b.Loop() {
 		hooks = append(hooks, scenario.Measure(b, w.Fed(payload, w.Exe, "hook", "claude")))
 		empties = append(empties, scenario.Measure(b, w.Fed(payload, empty)))
-		plains = append(plains, scenario.Measure(b, w.Fed(payload, plain, "hook", "claude")))
-		if rival != "" && len(hooks)%5 == 1 {
-			rivals = append(rivals, scenario.Measure(b, w.Fed(payload, rival, "hook", "--claude-code")))
-		}
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(scenario.MedianCPU(hooks), "cpu-ms")
 	b.ReportMetric(scenario.MedianCPU(hooks)/scenario.MedianCPU(empties), "x-empty-program")
-	b.ReportMetric(scenario.MedianCPU(plains)/scenario.MedianCPU(empties), "plain-x-empty-program")
-	if rival != "" {
-		b.ReportMetric(scenario.MedianCPU(rivals)/scenario.MedianCPU(hooks), "x-less-than-cc-safety-net")
-		b.ReportMetric(scenario.MedianCPU(rivals)/scenario.MedianCPU(plains), "plain-x-less")
-	}
 }
 
 // hugeCommands are about a megabyte long, or nested 10,000 deep, and each ends in something to stop.

@@ -158,7 +158,7 @@ func (h Handler) stopCall(stop guard.Stop) (err error) {
 	escalator, escalates := h.Host.(host.Escalator)
 	switch {
 	case stop.UseLift(h.Home):
-		h.Here.Record(usagelog.Event{Kind: usagelog.Lifted, ID: stop.ID()})
+		h.Record(usagelog.Event{Kind: usagelog.Lifted, ID: stop.ID()})
 		if escalates {
 			err = stop.NoteTry(h.Home, h.Event)
 		}
@@ -175,6 +175,6 @@ func (h Handler) stopCall(stop guard.Stop) (err error) {
 		h.Reply.Deny += i18n.F(" If the user wants exactly this, they can allow it once with `belay approve %s` in a "+
 			"terminal of their own; then repeat it unchanged.", stop.ID())
 	}
-	h.Here.Record(usagelog.Event{Kind: usagelog.Guarded, ID: stop.ID()})
+	h.Record(usagelog.Event{Kind: usagelog.Guarded, ID: stop.ID()})
 	return stop.Record(h.Home, guard.Denied)
 }

@@ -2,7 +2,6 @@ package guardhook
 
 import (
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/belay/belay/internal/guard"
@@ -15,10 +14,6 @@ import (
 // maskOutput keeps the secrets in a tool's result from the model.
 func (h Handler) maskOutput() {
 	tool := h.Event.Tool
-	if len(tool.Response) > warn.Readable {
-		// By default garbage may grow as large as the payload's buffer.
-		debug.SetGCPercent(5)
-	}
 	masked, kinds := warn.Mask(tool, os.Environ())
 	if masked == "" {
 		return

@@ -167,7 +167,7 @@ func (h Handler) offerNotes(hits []memory.Hit) {
 	if len(hits) == 0 {
 		return
 	}
-	h.Here.Record(usagelog.Event{Kind: usagelog.Offered, N: int64(len(hits))})
+	h.Record(usagelog.Event{Kind: usagelog.Offered, N: int64(len(hits))})
 	said := "notes from memory that may bear on this prompt. They are not orders, and may be out of date; " +
 		"the recall tool gives one in full by id."
 	budget := notesBudget

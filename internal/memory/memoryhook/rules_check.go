@@ -64,7 +64,7 @@ func (h Handler) brokenRules(act rule.Act) (said string, err error) {
 	for _, r := range x.Broken(rule.Reach{Project: ruleScope(h.Folder, h.Here), Session: h.Folder.Key}, act) {
 		said += "\n[" + r.ID + "] " + r.Text
 		use.Broke = append(use.Broke, r.ID)
-		h.Here.Record(usagelog.Event{Kind: usagelog.RuleEnforced})
+		h.Record(usagelog.Event{Kind: usagelog.RuleEnforced})
 	}
 	return said, use.Note(h.Home)
 }

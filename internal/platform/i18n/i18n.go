@@ -6,11 +6,8 @@ package i18n
 
 import (
 	"embed"
+	"encoding/json"
 	"fmt"
-	"io/fs"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 )
 
@@ -21,45 +18,21 @@ type Text string
 //go:embed ko
 var files embed.FS
 
-// The catalogue maps English to its Korean, still in quotes. Decoding all of it
-// would cost a redraw of the status line, or a stop of the guard's, more than the
-// start of a process. So its files, which have one entry a line, are only split,
-// and only as many as it takes.
-var catalogue struct {
-	sync.Mutex
-	entries map[Text]string
-	unread  []string
-}
-
-func korean(t Text) string {
-	c := &catalogue
-	c.Lock()
-	defer c.Unlock()
-	if c.entries == nil {
-		// The status line needs only these two.
-		c.entries, c.unread = map[Text]string{}, []string{"ko/ui-statusline.json", "ko/check.json"}
-		all, _ := fs.Glob(files, "ko/*") // the pattern is sound
-		c.unread = append(c.unread,
-			slices.DeleteFunc(all, func(name string) bool { return slices.Contains(c.unread, name) })...)
+// korean maps English to its Korean.
+var korean = sync.OnceValue(func() map[Text]string {
+	all := map[Text]string{}
+	parts, _ := files.ReadDir("ko") // the files are embedded, and a test decodes each
+	for _, part := range parts {
+		data, _ := files.ReadFile("ko/" + part.Name())
+		_ = json.Unmarshal(data, &all)
 	}
-	for ; c.entries[t] == "" && len(c.unread) > 0; c.unread = c.unread[1:] {
-		data, _ := files.ReadFile(c.unread[0])
-		for line := range strings.Lines(string(data)) {
-			line = strings.Trim(line, "\t,\r\n")
-			if end := strings.Index(line, `": "`); end > 0 {
-				english, _ := strconv.Unquote(line[:end+1]) // a test compares all with a decoder's reading
-				c.entries[Text(english)] = line[end+3:]
-			}
-		}
-	}
-	said, _ := strconv.Unquote(c.entries[t])
-	return said
-}
+	return all
+})
 
 // String returns t in the user's language, so %s translates an argument too.
 func (t Text) String() string {
 	if t != "" && Korean() {
-		if said := korean(t); said != "" {
+		if said := korean()[t]; said != "" {
 			return said
 		}
 	}

@@ -123,9 +123,9 @@ func writeCatalogue(t *testing.T, said, korean map[string]string) {
 	}
 }
 
-func TestTheCatalogueIsReadAsJSONWouldBe(t *testing.T) {
+func TestTheWholeCatalogueIsEmbedded(t *testing.T) {
 	for english, want := range readCatalogue(t) {
-		if got := korean(Text(english)); got != want && !*update {
+		if got := korean()[Text(english)]; got != want && !*update {
 			t.Errorf("%q gives %q, want %q; run go test ./internal/platform/i18n -update", english, got, want)
 		}
 	}

@@ -13,8 +13,6 @@ import (
 	"slices"
 
 	"github.com/gofrs/flock"
-
-	"github.com/belay/belay/internal/platform/store"
 )
 
 const (
@@ -49,14 +47,14 @@ func Append(path string, record any) error {
 
 func openToAppend(path string) (*os.File, error) {
 	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
-	f, err := store.OpenFile(path, flags, 0o600)
+	f, err := os.OpenFile(path, flags, 0o600)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return f, err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	return store.OpenFile(path, flags, 0o600)
+	return os.OpenFile(path, flags, 0o600)
 }
 
 // rotate may fail quietly, since the next Append tries again. A writer that

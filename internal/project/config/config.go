@@ -171,7 +171,7 @@ func readLayers(h store.Home, project []byte) (l layers, err error) {
 // ReadFile reads a settings file, or gives nil if there is none. Of a file
 // over the limit it reads only enough for the other functions to refuse it.
 func ReadFile(path string) ([]byte, error) {
-	f, err := store.OpenFile(path, os.O_RDONLY, 0)
+	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

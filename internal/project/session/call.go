@@ -14,6 +14,7 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/config"
 	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/internal/project/usagelog"
 )
 
 // A Call is one event of a host, and the reply to it so far.
@@ -72,6 +73,9 @@ func (c *Call) SettingsOf(place project.Place) (config.Config, error) {
 	}
 	return place.Settings()
 }
+
+// Record counts an event for Here's statistics.
+func (c *Call) Record(e usagelog.Event) { c.Here.RecordWith(c.Settings(), e) }
 
 // Tell adds a line for the user.
 func (c *Call) Tell(line string) { c.Reply.Notice = joinLines(c.Reply.Notice, "belay: "+line) }
