@@ -39,28 +39,28 @@ func findAssignments(s string) []Match {
 	return found
 }
 
-// shortestValue is the least that can be told from an ordinary word.
-const shortestValue = 6
+// minValueLength is the length below which a secret cannot be told from an ordinary word.
+const minValueLength = 6
 
-// hasShortValue spares the work of judging a name whose value is a word too
-// short to matter. A header's first word is only its scheme.
+// hasShortValue reports whether the value is a word too short to be a secret, so that
+// the name need not be examined. In a header, a short word may be the scheme, as in "Basic".
 func hasShortValue(s string, at int, name string) bool {
 	start := blank.skip(s, at+1)
-	end := alnum.skip(s[:min(len(s), start+shortestValue)], start)
-	return end > start && end-start < shortestValue && blank.has(byteAt(s, end)) && !endsWith(name, "authorization")
+	end := alnum.skip(s[:min(len(s), start+minValueLength)], start)
+	return end > start && end-start < minValueLength && blank.has(byteAt(s, end)) && !endsWith(name, "authorization")
 }
 
 // nameBefore returns the name that the operator at s[at] assigns to, or "" if
 // it cannot be a secret's.
 func nameBefore(s string, at int) string {
 	end := blank.back(s, at)
-	for n := 0; n < 3 && end > 0 && (isQuote(s[end-1]) || s[end-1] == ']' || s[end-1] == '\\'); n++ {
+	for n := 0; n < 3 && end > 0 && closesName(s[end-1]); n++ {
 		end--
 	}
 	if end < 3 {
 		return ""
 	}
-	// Most operators in a large text stop at these three letters.
+	// A secret's name ends in one of these. The test rules out most operators in a large text cheaply.
 	switch string([]byte{s[end-3] | 0x20, s[end-2] | 0x20, s[end-1] | 0x20}) {
 	case "ord", "swd", "ass", "pwd", "ase", "ret", "ken", "key", "uth", "ion", "ial", "als", "pat":
 		return s[urlSafe.back(s, end):end]
@@ -73,6 +73,9 @@ func nameBefore(s string, at int) string {
 	}
 	return ""
 }
+
+// closesName reports whether b may stand between a name and its operator, as in env["NAME"] = or \"name\":.
+func closesName(b byte) bool { return isQuote(b) || b == ']' || b == '\\' }
 
 // readValue reads what follows the operator at s[at], and returns its start.
 func (a *assignment) readValue(s string, at int) int {
@@ -92,7 +95,8 @@ func (a *assignment) readValue(s string, at int) int {
 		}
 	}
 	quote := byteAt(s, start)
-	if a.quoted = isQuote(quote); a.quoted {
+	a.quoted = isQuote(quote)
+	if a.quoted {
 		start++
 	}
 	if a.role == header {
@@ -113,26 +117,47 @@ func (a *assignment) readValue(s string, at int) int {
 
 func (a *assignment) isSecret() bool {
 	v := a.value
-	if len(v) < shortestValue || len(v) > 8192 || a.isCode() {
+	if len(v) < minValueLength || len(v) > 8192 || a.isCode() {
 		return false
 	}
-	// Only a shell or an env file writes NAME=word, and there a word is a literal.
-	shell := a.tight && (!lower.any(a.name) || strings.HasPrefix(a.name, "--")) && a.next != ',' && a.next != ')'
 	generated := len(v) >= 16 && (dotted | base64).all(v) && looksRandom(v)
 	var literal bool
 	switch a.role {
 	case password:
-		literal = shell || generated || a.isChosenPassword()
+		literal = generated || a.isShellStyle() || a.isChosenPassword()
 	case header:
-		literal = generated ||
-			a.quoted && len(v) >= 12 && (dotted|base64).all(v) && (digit.any(v) || looksRandom(v) || strings.HasSuffix(v, "="))
+		literal = generated || a.quoted && isEncodedLogin(v)
 	case credential:
-		literal = generated || len(v) >= 16 && a.quoted && digit.any(v) && looksRandom(v) ||
-			shell && len(v) >= 8 && digit.any(v) && letter.any(v)
+		literal = generated || a.isKeyWithDigits()
 	case vague:
 		literal = generated && !isUUID(v) && !isHex(v)
 	}
 	return literal && !isPlaceholder(v)
+}
+
+// isShellStyle reports whether this is NAME=word or --name=word, as in a shell or an
+// env file. There a bare word is a literal, and not a variable as it is in code.
+func (a *assignment) isShellStyle() bool {
+	isArgument := a.next == ',' || a.next == ')'
+	return a.tight && !isArgument && (!lower.any(a.name) || strings.HasPrefix(a.name, "--"))
+}
+
+// isKeyWithDigits accepts the keys that do not look generated, by their digits and by how they are written.
+func (a *assignment) isKeyWithDigits() bool {
+	v := a.value
+	if !digit.any(v) {
+		return false
+	}
+	randomString := a.quoted && len(v) >= 16 && looksRandom(v)
+	return randomString || a.isShellStyle() && len(v) >= 8 && letter.any(v)
+}
+
+// isEncodedLogin reports whether v looks like what follows Basic or Bearer in a header.
+func isEncodedLogin(v string) bool {
+	if len(v) < 12 || !(dotted | base64).all(v) {
+		return false
+	}
+	return digit.any(v) || looksRandom(v) || strings.HasSuffix(v, "=")
 }
 
 // isCode reports whether the value is an expression, or the start of a sentence.
@@ -146,7 +171,8 @@ func (a *assignment) isCode() bool {
 		return true
 	}
 	isSelector := strings.Contains(v, ".") && (word | dot).all(strings.Map(dropOperators, v))
-	return (isSelector || strings.HasSuffix(v, "-") && a.next == '>') && (len(v) < 32 || !looksRandom(v))
+	isArrow := strings.HasSuffix(v, "-") && a.next == '>'
+	return (isSelector || isArrow) && (len(v) < 32 || !looksRandom(v))
 }
 
 func dropOperators(r rune) rune {
@@ -173,5 +199,10 @@ func (a *assignment) isChosenPassword() bool {
 		containsAny(strings.ToLower(v), "password", "passwd", "pwd", "hash") {
 		return false
 	}
-	return a.tight || digitGroups(v) > 1 && a.next != ';' || !a.spaced && a.next != ';' && digit.has(v[len(v)-1])
+	if a.tight {
+		return true
+	}
+	// A bare word that ends a statement is a variable. Elsewhere, digits set a password apart from one.
+	endsInDigit := digit.has(v[len(v)-1])
+	return a.next != ';' && (digitGroups(v) > 1 || !a.spaced && endsInDigit)
 }

@@ -84,8 +84,8 @@ const (
 	stated               // "the password is X"
 )
 
-// after returns the value that the label at text[from:to] introduces, as far as it
-// had to read one, and whether that is a secret.
+// after reads the value that follows the label at text[from:to], and reports whether
+// it is a secret. The Match is set whenever a value was read, so that the caller can skip it.
 func (p prose) after(from, to int, r role) (Match, bool) {
 	english := letter.has(p.text[from])
 	before := strings.TrimRight(p.folded[max(0, from-40):from], " _-")
@@ -106,16 +106,19 @@ func (p prose) after(from, to int, r role) (Match, bool) {
 	v := readSpoken(p.text, at)
 	m := Match{r.kind(), v.start, v.start + len(v.text)}
 	v.ends = p.endsSentence(v.end)
-	// Code assigns to such names too, and findAssignments knows its ways.
+	// `name = value` and `"name": value` are code, which is left to findAssignments.
 	isName := english && (r != credential || byteAt(p.text, from-1) != ' ') &&
 		!letter.has(byteAt(p.text, blank.skip(p.text, to)))
 	if isName && how == signed && byteAt(p.text, v.end) < 0x80 {
-		if how = adjacent; sign == '=' || isQuote(p.text[to]) {
+		if sign == '=' || isQuote(p.text[to]) {
 			return m, false
 		}
+		how = adjacent
 	}
-	// Any map has keys, and versions are pinned too.
-	if label := p.folded[from:to]; label == "key" && r == vague && how != stated || label == "pin" && !digit.all(v.text) {
+	// "key" may be a map's key, and "pin" may pin a version.
+	label := p.folded[from:to]
+	mapKey := label == "key" && r == vague && how != stated
+	if mapKey || label == "pin" && !digit.all(v.text) {
 		return m, false
 	}
 	return m, v.isSecret(r, how)
@@ -163,7 +166,8 @@ func aside(s string, how link) int {
 		return strings.IndexByte(line, ')') + 1
 	case wordAt(line, []string{"for", "of", "on", "in", "at"}) > 0:
 		for at, words := name, 0; at < len(line) && words < 6; words++ {
-			if at = blank.until(line, blank.skip(line, at)); strings.IndexByte(".,;?!", line[at-1]) >= 0 {
+			at = blank.until(line, blank.skip(line, at))
+			if strings.IndexByte(".,;?!", line[at-1]) >= 0 {
 				break
 			} else if line[at-1] == ':' {
 				return at - 1
@@ -181,7 +185,7 @@ func (p prose) endsSentence(at int) bool {
 }
 
 // wordAt returns the length of the word of a list that s begins with, or 0. An
-// English word must stand alone, and Korean ones run on.
+// English word must end there, while a Korean one may be followed by an ending.
 func wordAt(s string, words []string) (longest int) {
 	for _, w := range words {
 		if strings.HasPrefix(s, w) && (!letter.has(w[len(w)-1]) || strings.IndexByte(" \t:", byteAt(s, len(w))) >= 0) {

@@ -2,8 +2,8 @@
 // variables and files hold them.
 //
 // A finding can stop an agent, so code, placeholders and hashes must not
-// match. Tool output can be very large, so each scan jumps between rare marks
-// and takes linear time.
+// match. Tool output can be very large, so each scan takes linear time, and
+// looks closely only around rare cues such as "=", "://" or a long word.
 package secret
 
 import (
@@ -21,8 +21,9 @@ type Match struct {
 	Start, End int
 }
 
-// Find returns the secrets in s, in order and without overlaps. It reads no
-// sentences, so it is quick enough for tool output and sure enough for a stop.
+// Find returns the secrets in s, in order and without overlaps. Unlike Mask it does
+// not look for secrets in sentences. That keeps it fast enough for tool output, and
+// precise enough to stop an agent on.
 func Find(s string) []Match {
 	// Where two scans find the same text, the earlier one names it.
 	return merge(slices.Concat(findTokens(s), findPrivateKeys(s), findWebhooks(s), findURLPasswords(s),
@@ -41,7 +42,7 @@ func MaskValues(s string, env []string) string {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		value = strings.TrimSpace(value)
-		if len(value) < shortestValue || !IsSecretName(name) || isStockWord(value) || isPath(value) {
+		if len(value) < minValueLength || !IsSecretName(name) || isStockWord(value) || isPath(value) {
 			continue
 		}
 		for at := index(s, value, 0); at >= 0; at = index(s, value, at+len(value)) {

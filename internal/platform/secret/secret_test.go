@@ -119,8 +119,9 @@ func TestNamesAndPaths(t *testing.T) {
 		"API_KEY_2 npm_config__auth GH_PAT")
 	check(IsSecretName, false, "PWD OLDPWD PATH SSH_AUTH_SOCK GIT_ASKPASS GIT_AUTHOR_NAME MAX_TOKENS TOKEN_FILE "+
 		"NEXT_PUBLIC_API_KEY GIT_CONFIG_KEY_0 MONKEY BYPASS")
-	check(IsSecretPath, true,
-		`.env a/.ENV.local prod.env .env.bak id_ed25519 ~/.ssh/deploy tls.key server.pem certs/cert-key.pem .netrc C:\Users\a\.aws\credentials /home/a/.npmrc ~/.belay/team/login.json ~/.belay/judge-openai.key`)
+	check(IsSecretPath, true, ".env a/.ENV.local prod.env .env.bak id_ed25519 ~/.ssh/deploy tls.key server.pem "+
+		`certs/cert-key.pem .netrc C:\Users\a\.aws\credentials /home/a/.npmrc ~/.belay/team/login.json `+
+		"~/.belay/judge-openai.key")
 	check(IsSecretPath, false, ".env.example .env.local.sample id_rsa.pub ~/.ssh/config secrets.go .env.d.ts env.py "+
 		"fullchain.pem ca.pem public.key app/.npmrc team/login.json credentials .envoy")
 }

@@ -14,7 +14,7 @@ type format struct {
 	vague    bool // ordinary names start like this too, so the body must look random
 }
 
-// The first prefix that fits decides, so a longer one comes before its stem.
+// The first prefix that fits decides, so "sk-ant-" must come before "sk-".
 var formats = [...]format{
 	{"AWS access key", "AKIA ASIA ABIA ACCA", upper | digit, 16, 16, false},
 	{"AWS Bedrock key", "ABSK", base64, 100, 400, true},
@@ -76,8 +76,8 @@ var formats = [...]format{
 }
 
 const (
-	jwt      = "JSON web token"
-	shortest = 20 // no token has fewer bytes, and no prefix more
+	jwt            = "JSON web token"
+	minTokenLength = 20 // no token has fewer bytes, and no prefix more
 )
 
 type prefix struct {
@@ -102,24 +102,25 @@ var prefixes = sync.OnceValue(func() *prefixIndex {
 	return &x
 })
 
-// findTokens looks only inside words long enough to hold a token. Such a word
-// covers one of every `shortest` bytes, so most text is never read.
+// findTokens looks only inside words long enough to hold a token. It probes one byte
+// in every minTokenLength, which hits each such word, so most text is never read.
 func findTokens(s string) []Match {
 	var found []Match
-	for probe := shortest - 1; probe < len(s); probe += shortest {
+	for probe := minTokenLength - 1; probe < len(s); probe += minTokenLength {
 		start := dotted.back(s, probe+1)
-		if probe+1-start < shortest {
+		if probe+1-start < minTokenLength {
 			probe = start - 1
 			continue
 		}
 		x, end := prefixes(), dotted.skip(s, probe)
 		at := start
-		for next := start + escapeLength(s, start); at+shortest <= end; {
+		for next := start + escapeLength(s, start); at+minTokenLength <= end; {
 			m := x.tokenAt(s, at)
 			if m.Kind != "" {
 				found = append(found, m)
 			}
-			if at = max(m.End, at); at < next {
+			at = max(m.End, at)
+			if at < next {
 				at = next
 			} else {
 				at = alnum.skip(s, at) + 1
@@ -175,7 +176,8 @@ func (f *format) accepts(body string) bool {
 		return false
 	}
 	if f.kind == jwt {
-		// A payload can spell anything, and a token without a signature opens nothing.
+		// Only the signature is checked for sample words, since a payload can hold any text.
+		// A token without a signature grants nothing.
 		parts := strings.SplitN(body, ".", 3)
 		return len(parts) == 3 && strings.HasPrefix(parts[1], "ey") && len(parts[2]) >= 16 && !isSample(parts[2])
 	}

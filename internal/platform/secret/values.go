@@ -15,11 +15,17 @@ func looksRandom(s string) bool {
 		}
 	}
 	percent := 100 * switches / max(1, len(s)-separators)
-	return percent >= 27 || len(s) >= 32 && percent >= 19 && (digit.any(s) || percent >= 22)
+	switch {
+	case len(s) < 32:
+		return percent >= 27
+	case digit.any(s):
+		return percent >= 19
+	}
+	return percent >= 22
 }
 
 // isSample reports whether text in the shape of a token was made up for a
-// manual. Its words are long enough not to turn up in a real one by chance.
+// manual. The words that it looks for are unlikely to turn up in a real token by chance.
 func isSample(s string) bool {
 	s = s[:min(len(s), 256)]
 	if len(s) >= 6 && strings.Trim(s, s[:2]+"-_") == "" {
@@ -44,10 +50,17 @@ func isPlaceholder(value string) bool {
 		return false // percent-encoded
 	}
 	isVariableName := (upper | digit | underscore).all(value) && strings.Contains(value, "_")
-	return isVariableName || strings.IndexByte("$%<[{(*", value[0]) >= 0 ||
-		containsAny(value, "${", "$(", "{{", "#{", "%s", "%v", "***", "...", "…", "•", "://", Masked) ||
-		strings.Contains(value, "{") && strings.HasSuffix(value, "}") ||
-		strings.HasPrefix(value, "env:") || strings.HasPrefix(value, "ENC[") || strings.HasPrefix(value, "arn:")
+	if isVariableName || isTemplate(value) || containsAny(value, "***", "...", "…", "•", "://", Masked) {
+		return true
+	}
+	// These refer to a secret that is kept elsewhere, or encrypted.
+	return strings.HasPrefix(value, "env:") || strings.HasPrefix(value, "ENC[") || strings.HasPrefix(value, "arn:")
+}
+
+// isTemplate reports whether a value, which is not empty, is filled in later: $NAME, <token>, {{ x }}, %s.
+func isTemplate(value string) bool {
+	return strings.IndexByte("$%<[{(*", value[0]) >= 0 || containsAny(value, "${", "$(", "{{", "#{", "%s", "%v") ||
+		strings.Contains(value, "{") && strings.HasSuffix(value, "}")
 }
 
 // isStockWord knows the values that defaults, manuals and tests use.
@@ -59,7 +72,8 @@ func isStockWord(value string) bool {
 	for _, prefix := range [...]string{"my", "your", "test", "some", "new", "old", "wrong", "bad", "invalid", "db",
 		"dev", "user", "root", "admin"} {
 		if rest, ok := strings.CutPrefix(stem, prefix); ok {
-			if rest = strings.TrimLeft(rest, "_-"); rest == "" {
+			rest = strings.TrimLeft(rest, "_-")
+			if rest == "" {
 				return true
 			}
 			stem = rest
@@ -83,12 +97,16 @@ func isPath(value string) bool {
 		}
 	}
 	// Base64 can start with a slash too.
-	return strings.HasPrefix(value, "/") && strings.Count(value, "/") > 1 && !looksRandom(value) ||
-		len(value) > 3 && value[1:3] == `:\`
+	unix := strings.HasPrefix(value, "/") && strings.Count(value, "/") > 1 && !looksRandom(value)
+	windows := len(value) > 3 && value[1:3] == `:\`
+	return unix || windows
 }
 
 func isUUID(s string) bool {
-	return len(s) == 36 && s[8] == '-' && s[13] == '-' && s[18] == '-' && s[23] == '-'
+	if len(s) != 36 {
+		return false
+	}
+	return s[8] == '-' && s[13] == '-' && s[18] == '-' && s[23] == '-'
 }
 
 func isHex(s string) bool {
