@@ -18,8 +18,8 @@ const (
 	lead    = 512      // room for the name that marks a value as a secret
 )
 
-// Past mostSecrets the rest of a long string is masked unread, to bound the time.
-const mostSecrets = 100_000
+// Past maxSecrets the rest of a long string is masked unread, to bound the time.
+const maxSecrets = 100_000
 
 // Mask returns a tool's result with its secrets masked and every other byte as
 // it was, and the kinds of secret. Both are empty if it holds none. The values
@@ -56,8 +56,8 @@ type variable struct{ name, value string }
 func secretValues(env []string) (values []variable) {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		if value = strings.TrimSpace(value); secret.IsSecretName(name) &&
-			secret.MaskValues(value, []string{entry}) == secret.Masked {
+		value = strings.TrimSpace(value)
+		if secret.IsSecretName(name) && secret.MaskValues(value, []string{entry}) == secret.Masked {
 			values = append(values, variable{name, value})
 		}
 	}
@@ -70,14 +70,14 @@ type masker struct {
 	source        bool
 	text, scratch []byte
 	out           strings.Builder
-	copied        int // how much of the response out stands for
+	copied        int // how many bytes of the response have been copied to out, or masked
 	count         int
 	kinds         []string
 }
 
 func (m *masker) scan(literal host.Literal) {
-	const shortest = 6
-	if len(literal.Raw) < shortest {
+	const minLength = 6
+	if len(literal.Raw) < minLength {
 		return
 	}
 	if len(literal.Raw) < overlap && len(literal.Key) > 0 && m.maskByKey(literal) {
@@ -89,6 +89,7 @@ func (m *masker) scan(literal host.Literal) {
 		last, done, stop := at+read == end, 0, len(m.text)
 		if !last {
 			stop -= overlap
+			// Start the next window at the start of a line, if one is near.
 			stop -= (lead - 1 - bytes.LastIndexByte(m.text[stop-lead:stop], '\n')) % lead
 		}
 		// advance moves at to the place in the response of m.text[to].
@@ -113,14 +114,14 @@ func (m *masker) scan(literal host.Literal) {
 			return
 		}
 		advance(stop)
-		if m.count > mostSecrets {
+		if m.count > maxSecrets {
 			m.replace(at, end, m.kinds[0])
 			return
 		}
 	}
 }
 
-// maskByKey masks a member of a structured result that only its key gives away.
+// maskByKey masks a JSON value that only its key shows to be a secret, as in "password": "…".
 func (m *masker) maskByKey(literal host.Literal) bool {
 	start := len(literal.Key) + len(`:"`)
 	for _, match := range secret.Find(string(literal.Key) + `:"` + string(literal.Raw) + `"`) {
@@ -179,14 +180,22 @@ func showsSource(tool host.Tool) bool {
 	if slices.ContainsFunc(words, secret.IsSecretPath) {
 		return false
 	}
-	searches := tool.Kind == host.Search || len(words) > 1 &&
-		(words[0] == "rg" || words[0] == "git" && slices.Contains([]string{"diff", "show", "grep"}, words[1]))
-	return searches || slices.ContainsFunc(words, func(w string) bool {
-		return languageOf(strings.Trim(w, `"';`)) != none
-	}) &&
-		slices.ContainsFunc(words, func(w string) bool {
-			return slices.Contains([]string{"cat", "sed", "head", "tail", "nl", "grep", "rg", "Get-Content"}, w)
-		})
+	if tool.Kind == host.Search || searchesCode(words) {
+		return true
+	}
+	isSource := func(w string) bool { return languageOf(strings.Trim(w, `"';`)) != none }
+	isViewer := func(w string) bool {
+		return slices.Contains([]string{"cat", "sed", "head", "tail", "nl", "grep", "rg", "Get-Content"}, w)
+	}
+	return slices.ContainsFunc(words, isSource) && slices.ContainsFunc(words, isViewer)
+}
+
+// searchesCode reports whether a command prints from the project's code without naming a file.
+func searchesCode(words []string) bool {
+	if len(words) < 2 {
+		return false
+	}
+	return words[0] == "rg" || words[0] == "git" && slices.Contains([]string{"diff", "show", "grep"}, words[1])
 }
 
 // isMadeUp reports whether a value in source code is plainly a test's own.

@@ -12,14 +12,16 @@ func Unfinished(report string) string {
 	}
 	fences := 0
 	for line := range strings.Lines(report) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 {
 			fences++
 		}
 	}
 	last := strings.TrimSpace(lower[strings.LastIndexByte(lower, '\n')+1:])
-	cut := fences%2 == 1 && !strings.HasPrefix(last, "```") || strings.HasPrefix(last, "api error") ||
-		strings.HasPrefix(last, "[request interrupted") ||
+	inCodeBlock := fences%2 == 1 && !strings.HasPrefix(last, "```")
+	endsInError := strings.HasPrefix(last, "api error") || strings.HasPrefix(last, "[request interrupted") ||
 		strings.HasSuffix(last, "truncated]")
+	cut := inCodeBlock || endsInError
 	for _, end := range [...]string{",", " the", " and", " because", " of", " an"} {
 		cut = cut || strings.HasSuffix(last, end)
 	}

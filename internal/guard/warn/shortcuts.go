@@ -38,23 +38,30 @@ func languageOf(path string) language {
 }
 
 var (
-	todo = pattern(`^[/*#!\s]*(TODO|FIXME|XXX)\b|(?i)^[/*#!\s]*(todo|fixme)\s*:|^[/*#\s]*(\.\.\. ?)?(rest of (the )?(code|implementation)|(your |implementation |code )+goes here)`)
+	todo = pattern(`^[/*#!\s]*(TODO|FIXME|XXX)\b|(?i)^[/*#!\s]*(todo|fixme)\s*:|` +
+		`^[/*#\s]*(\.\.\. ?)?(rest of (the )?(code|implementation)|(your |implementation |code )+goes here)`)
 	// tracked is a note that points at an issue, and so is not forgotten.
-	tracked  = pattern(`#\d+|\b[A-Z]{2,}-\d{2,}|https?://`)
-	stub     = pattern(`(?i)\b(todo|unimplemented)!\(|\bnew NotImplementedException\(|(throw new \w+|panic|raise \w+|fatalError)\(\s*["'` + "`" + `](todo|not (yet )?implemented|unimplemented|implement me)`)
-	silenced = pattern(`^[/*#\s]*(eslint-disable|@ts-ignore|@ts-nocheck|tslint:disable|biome-ignore|oxlint-disable|deno-lint-ignore|nolint\b|lint:ignore|NOLINT|noqa\b|(ruff|flake8): *noqa|` +
-		`(type|pyright|ty): *ignore|mypy: *ignore-errors|pylint: *disable|rubocop: *(disable|todo)|shellcheck disable|@phpstan-ignore|@psalm-suppress|phpcs:(ignore|disable)|swiftlint:disable|NOSONAR|#?nosec\b)`)
+	tracked = pattern(`#\d+|\b[A-Z]{2,}-\d{2,}|https?://`)
+	stub    = pattern(`(?i)\b(todo|unimplemented)!\(|\bnew NotImplementedException\(|` +
+		`(throw new \w+|panic|raise \w+|fatalError)\(\s*["'` + "`" + `]` +
+		`(todo|not (yet )?implemented|unimplemented|implement me)`)
+	silenced = pattern(`^[/*#\s]*(eslint-disable|@ts-ignore|@ts-nocheck|tslint:disable|biome-ignore|oxlint-disable|` +
+		`deno-lint-ignore|nolint\b|lint:ignore|NOLINT|noqa\b|(ruff|flake8): *noqa|` +
+		`(type|pyright|ty): *ignore|mypy: *ignore-errors|pylint: *disable|rubocop: *(disable|todo)|shellcheck disable|` +
+		`@phpstan-ignore|@psalm-suppress|phpcs:(ignore|disable)|swiftlint:disable|NOSONAR|#?nosec\b)`)
 	annotated  = pattern(`@Suppress(Warnings)?\(|#!?\[allow\(|#pragma warning disable`)
 	asAny      = pattern(`\bas any\b`)
 	emptyCatch = pattern(`\bcatch\s*(\([^()]*\))?\s*\{\s*\}|\.catch\(\s*(\(\s*\w*\s*\)|\w+)\s*=>\s*\{\s*\}\s*\)|` +
-		`(?m)\bexcept( +\(?(Base)?Exception\)?( as \w+)?)? *:\s*(pass|\.\.\.)[ \t\r]*$|^[ \t]*rescue( +(StandardError|Exception))?( *=> *\w+)?[ \t\r]*\n\s*end\b`)
+		`(?m)\bexcept( +\(?(Base)?Exception\)?( as \w+)?)? *:\s*(pass|\.\.\.)[ \t\r]*$|` +
+		`^[ \t]*rescue( +(StandardError|Exception))?( *=> *\w+)?[ \t\r]*\n\s*end\b`)
 )
 
 // Shortcuts lists the first shortcut of each kind that an edit added to a source
 // file. One that was only moved or reworded is not new.
 func Shortcuts(file host.File) (found []Shortcut) {
 	lang := languageOf(file.Path)
-	if lang == none || file.Deleted || len(file.Added) > Readable || len(file.Removed) > Readable || isGenerated(file) {
+	tooLong := len(file.Added) > Readable || len(file.Removed) > Readable
+	if lang == none || file.Deleted || tooLong || isGenerated(file) {
 		return nil
 	}
 	added := shortcutsIn(file.Added, lang)
@@ -72,7 +79,8 @@ func Shortcuts(file host.File) (found []Shortcut) {
 		before[s]++
 	}
 	for _, s := range added {
-		if before[s]--; before[s] < 0 && growth[s.Kind] > 0 {
+		before[s]--
+		if before[s] < 0 && growth[s.Kind] > 0 {
 			found, growth[s.Kind] = append(found, s), 0
 		}
 	}
@@ -93,16 +101,10 @@ func shortcutsIn(source string, lang language) (found []Shortcut) {
 		ownCode, comment := code[at:at+len(line)], strings.TrimSpace(comments[at:at+len(line)])
 		at += len(line)
 		add := func(kind string) { found = append(found, Shortcut{kind, strings.TrimSpace(line)}) }
-		if containsAny(strings.ToLower(comment), "todo", "fixme", "xxx", "rest of", "goes here") &&
-			todo().MatchString(comment) && !tracked().MatchString(comment) ||
-			containsAny(ownCode, "!(", "throw ", "panic(", "raise ", "fatalError(") &&
-				containsAny(strings.ToLower(line), "todo", "implement") && stub().MatchString(line) {
+		if isUntrackedTodo(comment) || isStub(ownCode, line) {
 			add("a TODO or a stub")
 		}
-		if containsAny(strings.ToLower(comment), "ignore", "disable", "nolint", "noqa", "nocheck", "suppress", "nosonar",
-			"nosec", "rubocop") && silenced().MatchString(comment) && !givesReason(comment) ||
-			comment == "" && containsAny(ownCode, "@Suppress", "[allow(", "#pragma") && annotated().MatchString(ownCode) &&
-				!strings.Contains(ownCode, "reason") {
+		if suppressesByComment(comment) || comment == "" && suppressesByAnnotation(ownCode) {
 			add("a lint or type suppression with no reason")
 		}
 		if lang == typeScript && strings.Contains(ownCode, "as any") && asAny().MatchString(ownCode) {
@@ -117,6 +119,30 @@ func shortcutsIn(source string, lang language) (found []Shortcut) {
 		}
 	}
 	return found
+}
+
+func isUntrackedTodo(comment string) bool {
+	return containsAny(strings.ToLower(comment), "todo", "fixme", "xxx", "rest of", "goes here") &&
+		todo().MatchString(comment) && !tracked().MatchString(comment)
+}
+
+// isStub reports whether a line fails with "not implemented". code is the line without its strings and comments.
+func isStub(code, line string) bool {
+	return containsAny(code, "!(", "throw ", "panic(", "raise ", "fatalError(") &&
+		containsAny(strings.ToLower(line), "todo", "implement") && stub().MatchString(line)
+}
+
+// suppressesByComment reports whether a comment silences a linter and gives no reason.
+func suppressesByComment(comment string) bool {
+	hasKeyword := containsAny(strings.ToLower(comment),
+		"ignore", "disable", "nolint", "noqa", "nocheck", "suppress", "nosonar", "nosec", "rubocop")
+	return hasKeyword && silenced().MatchString(comment) && !givesReason(comment)
+}
+
+// suppressesByAnnotation is suppressesByComment for code such as #[allow(…)].
+func suppressesByAnnotation(code string) bool {
+	return containsAny(code, "@Suppress", "[allow(", "#pragma") && annotated().MatchString(code) &&
+		!strings.Contains(code, "reason")
 }
 
 // givesReason knows the ways in which linters let a suppression be explained.

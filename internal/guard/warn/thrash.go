@@ -23,8 +23,8 @@ func ChangeOf(file host.File, earlier []Change) Change {
 	return c
 }
 
-// Seesaws reports whether c undoes an edit for the second time. Once, and back
-// again, is how a test is shown to need its fix.
+// Seesaws reports whether c undoes an edit for the second time. Undoing a fix once and
+// redoing it is normal: that is how an agent shows that a test fails without it.
 func (c Change) Seesaws(earlier []Change) bool {
 	same, opposite := 1, 0
 	for _, e := range earlier {
@@ -64,8 +64,8 @@ func FailureOf(tool host.Tool, guess bool) (f Failure, failed bool) {
 }
 
 // varying is what differs between two runs that fail alike.
-var varying = pattern(
-	`\d+(\.\d+)? ?(ms|µs|s|secs?|seconds)\b|\d+:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+|(duration_ms|seed|pid):? [\d.]+|/tmp/\S+`)
+var varying = pattern(`\d+(\.\d+)? ?(ms|µs|s|secs?|seconds)\b|\d+:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+|` +
+	`(duration_ms|seed|pid):? [\d.]+|/tmp/\S+`)
 
 func saysFailed(output string) bool {
 	for line := range strings.Lines(output) {
@@ -86,6 +86,6 @@ func saysFailed(output string) bool {
 
 func hash(s string) uint64 {
 	h := fnv.New64a()
-	_, _ = h.Write([]byte(strings.TrimSpace(s))) // a hash takes all input
+	_, _ = h.Write([]byte(strings.TrimSpace(s))) // writing to a hash never fails
 	return h.Sum64()
 }

@@ -1,9 +1,10 @@
-// Package warn reads what tools return and what an agent writes, for things
-// worth a word but never a stop: secrets to mask, planted instructions,
-// shortcuts in new code, thrashing, and destructive offers.
+// Package warn reads what tools return and what an agent writes. It finds things
+// that call for a warning but never stop a call: secrets to mask, planted
+// instructions, shortcuts in new code, repeated failures, and commands that a reply
+// asks the user to run.
 //
-// It keeps no state and touches no file. It runs after every tool call, so
-// patterns are compiled only once a plain search has found a reason to.
+// It keeps no state and touches no file. It runs after every tool call, so a regular
+// expression is compiled only after a plain search has found one of its keywords.
 package warn
 
 import (

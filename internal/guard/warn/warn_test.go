@@ -72,10 +72,10 @@ func TestMaskingByWindowsEqualsMaskingTheWhole(t *testing.T) {
 
 func TestAFloodOfSecretsIsCutShort(t *testing.T) {
 	masked, _ := Mask(host.Tool{
-		Kind: host.Shell, Response: asJSON([]string{strings.Repeat("한 "+token+"\n", 2*mostSecrets), "end " + token}),
+		Kind: host.Shell, Response: asJSON([]string{strings.Repeat("한 "+token+"\n", 2*maxSecrets), "end " + token}),
 	}, nil)
 	if !json.Valid([]byte(masked)) || strings.Contains(masked, token[4:12]) ||
-		!strings.HasSuffix(masked, `"end [masked]"]`) || strings.Count(masked, secret.Masked) > mostSecrets*3/2 {
+		!strings.HasSuffix(masked, `"end [masked]"]`) || strings.Count(masked, secret.Masked) > maxSecrets*3/2 {
 		t.Errorf("ends in %s", masked[max(0, len(masked)-100):])
 	}
 }
