@@ -9,6 +9,11 @@ const (
 	saferHosted i18n.Text = "list or describe it, and let the user delete it"
 	lossObjects i18n.Text = "delete objects in remote storage"
 	saferObject i18n.Text = "preview it with the tool's dry run, copy without deleting, or ask the user"
+
+	herokuDeletes = "destroy|apps:destroy|apps:delete|pg:reset|addons:destroy|addons:remove|pg:backups:restore|" +
+		"pg:backups:delete|pg:copy|spaces:destroy"
+	firebaseDeletes = "firestore:delete|firestore:databases:delete|firestore:bulkdelete|database:remove|" +
+		"functions:delete|hosting:disable|hosting:sites:delete"
 )
 
 var cloudFamily = family{
@@ -23,12 +28,9 @@ var cloudFamily = family{
 			judge: providerCommand},
 		{programs: "gsutil s3cmd s5cmd mc mcli azcopy rclone", unless: "-n", judge: storageCommand},
 		{programs: "bq", words: "rm", loss: "delete a BigQuery table or data set", safer: saferHosted},
-		{programs: "heroku",
-			words: "destroy|apps:destroy|apps:delete|pg:reset|addons:destroy|addons:remove|pg:backups:restore|pg:backups:delete|pg:copy|spaces:destroy",
-			loss:  "delete or replace a Heroku app, add-on or database", safer: saferHosted},
-		{programs: "firebase firebase-tools",
-			words: "firestore:delete|firestore:databases:delete|firestore:bulkdelete|database:remove|functions:delete|hosting:disable|hosting:sites:delete",
-			loss:  lossHosted, safer: saferHosted},
+		{programs: "heroku", words: herokuDeletes, loss: "delete or replace a Heroku app, add-on or database",
+			safer: saferHosted},
+		{programs: "firebase firebase-tools", words: firebaseDeletes, loss: lossHosted, safer: saferHosted},
 		{programs: "netlify ntl netlify-cli", words: "sites:delete", loss: lossHosted, safer: saferHosted},
 		{programs: "fly flyctl vercel wrangler railway supabase turso pscale neonctl neon atlas", unless: "--local -h",
 			judge: platformCommand},

@@ -30,8 +30,8 @@ func (c *call) cloudWords(switches string) []string {
 // harmless verb, since names follow that.
 func cloudVerb(words []string, verbs string) (groups []string, verb string) {
 	const harmless = "list* ls describe show get* read logs log tail create add update set put deploy run-* call " +
-		"invoke execute ssh scp cp cat " +
-		"help status info view search find start stop restart submit publish export import query dev exec upload download"
+		"invoke execute ssh scp cp cat help status info view search find start stop restart submit publish " +
+		"export import query dev exec upload download"
 	for i, word := range words {
 		if word == "" || matchesAny(word, harmless, " ") {
 			break
@@ -40,10 +40,6 @@ func cloudVerb(words []string, verbs string) (groups []string, verb string) {
 		}
 	}
 	return nil, ""
-}
-
-func anyWordAmong(words []string, list string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return shell.Among(word, list) })
 }
 
 func terraformCommand(c *call) {
@@ -81,6 +77,7 @@ func awsCommand(c *call) {
 	// Routine deletes: of one message or item, of labels, or of what a deploy makes again.
 	const routine = "delete-message* delete-item delete-object delete-tags delete-object-tagging delete-bucket-tagging " +
 		"delete-change-set deregister-task-definition deregister-targets"
+	const destructive = "delete-* batch-delete-* terminate-* purge-* deregister-* schedule-key-deletion close-account"
 	w := c.cloudWords("--delete")
 	switch {
 	case slices.Contains(w, "help"):
@@ -90,8 +87,7 @@ func awsCommand(c *call) {
 		} else if w[1] == "sync" && c.Has("--delete") {
 			c.mirrorOnto(w[3])
 		}
-	case matchesAny(w[1], "delete-* batch-delete-* terminate-* purge-* deregister-* schedule-key-deletion "+
-		"close-account", " ") && !matchesAny(w[1], routine, " "):
+	case matchesAny(w[1], destructive, " ") && !matchesAny(w[1], routine, " "):
 		c.ask(say("delete a live %s resource with its data", w[0]), saferHosted)
 	}
 }
@@ -130,8 +126,8 @@ func (c *call) manyObjects() bool {
 }
 
 func storageCommand(c *call) {
-	w := append(c.Operands("-o -h -x -c --config --exclude --include --filter --transfers --endpoint-url --profile"),
-		"", "", "")
+	const valued = "-o -h -x -c --config --exclude --include --filter --transfers --endpoint-url --profile"
+	w := append(c.Operands(valued), "", "", "")
 	switch {
 	case shell.Among(w[0], "rb purge"), c.Is("rclone") && w[0] == "delete",
 		shell.Among(w[0], "rm del remove") && c.manyObjects():

@@ -106,8 +106,7 @@ func containerCommand(c *call) {
 
 func clusterCommand(c *call) {
 	words := c.Operands("-n -l -f -k -o -s --namespace --context --kubeconfig --cluster --user --server --as --token " +
-		"--selector --field-selector " +
-		"--filename --kustomize --output --grace-period --timeout")
+		"--selector --field-selector --filename --kustomize --output --grace-period --timeout")
 	if len(words) > 0 && words[0] == "kubectl" {
 		words = words[1:]
 	}
@@ -122,8 +121,8 @@ func clusterCommand(c *call) {
 	}
 }
 
-// onlyPods reports whether kubectl's operands name nothing but what a controller
-// or a rerun makes again.
+// onlyPods reports whether kubectl's operands name only pods, jobs and events,
+// which a controller or a rerun creates again.
 func onlyPods(operands []string) bool {
 	for i, operand := range operands {
 		kinds, _, named := strings.Cut(strings.ToLower(operand), "/")

@@ -1,5 +1,8 @@
 package guard
 
+const awsSecretCommands = "export-credentials|get-secret-value|batch-get-secret-value|get-login-password|" +
+	"get-session-token|get-authorization-token|create-access-key|assume-role"
+
 var credentialsFamily = family{
 	name: familyCredentials,
 	rules: []rule{
@@ -9,11 +12,7 @@ var credentialsFamily = family{
 		{programs: "gh glab", words: "auth status", with: "-t --show-token", judge: yieldsSecret},
 		{programs: "heroku", words: "auth:token|config|pg:credentials:url", judge: yieldsSecret},
 		{programs: "heroku npm pnpm yarn aws gh", words: "get|config:get", judge: yieldsIfNamed},
-		{
-			programs: "aws",
-			words:    "export-credentials|get-secret-value|batch-get-secret-value|get-login-password|get-session-token|get-authorization-token|create-access-key|assume-role",
-			judge:    yieldsSecret,
-		},
+		{programs: "aws", words: awsSecretCommands, judge: yieldsSecret},
 		{programs: "aws", words: "ssm get-parameter*", with: "--with-decryption", judge: yieldsSecret},
 		{programs: "gcloud", words: "print-access-token|print-identity-token|print-refresh-token", judge: yieldsSecret},
 		{programs: "gcloud", words: "secrets versions access", unless: "--out-file", judge: yieldsSecret},

@@ -8,7 +8,8 @@ import (
 	"github.com/belay/belay/internal/platform/secret"
 )
 
-// yieldsSecret marks a program's output, which is judged where it ends up.
+// yieldsSecret marks a program's output as secret. That alone stops nothing: what
+// counts is whether the output is then printed, stored or sent.
 func yieldsSecret(c *call) {
 	operands := c.Operands("")
 	c.Out = shell.Secret(answerOf+strings.Join(append([]string{c.Name}, operands[:min(3, len(operands))]...), " ")) + "\n"
@@ -33,7 +34,8 @@ func clusterSecrets(c *call) {
 
 func printEnvironment(c *call) {
 	names := c.Operands("")
-	if c.Out = ""; len(names) == 0 {
+	c.Out = ""
+	if len(names) == 0 {
 		c.Out = shell.Secret(wholeEnvironment) + "\n"
 	}
 	for _, name := range names {
@@ -63,7 +65,8 @@ func (j *judge) secretVariables() (names []string) {
 	return names
 }
 
-// searchEnvironment is what a search for patterns leaves of the whole environment.
+// searchEnvironment returns what `env | grep` prints: a Secret mark if the search
+// selects a secret variable or looks for a secret's name, and otherwise Unknown.
 func (c *call) searchEnvironment(patterns []string, selects func(string) bool, inverted bool) string {
 	for _, name := range c.secretVariables() {
 		if selects(name + "=") {

@@ -7,8 +7,9 @@ import (
 	"github.com/belay/belay/internal/guard/shell"
 )
 
-// upload judges content that leaves the machine. A single token within a
-// request is being used; a credential file, or a token alone, is being given away.
+// upload judges content that leaves the machine. A token inside a longer request
+// passes, since that is how tokens are used. A credential file, or a token sent
+// by itself, is stopped.
 func (c *call) upload(content string) {
 	alone := strings.TrimSpace(shell.Bare(content)) == "" && !strings.Contains(content, shell.Unknown)
 	for range 64 {
@@ -72,10 +73,16 @@ func uploadCopies(c *call) {
 	if last < 1 {
 		return
 	}
-	if machine, _, far := strings.Cut(operands[last], ":"); far && len(machine) > 1 && !strings.Contains(machine, "/") {
-		c.upload(c.packed(c.Shell,
-			slices.DeleteFunc(operands[:last], func(source string) bool { return strings.Index(source, ":") > 1 })))
+	if _, _, ok := cutMachine(operands[last]); ok {
+		isRemote := func(source string) bool { return strings.Index(source, ":") > 1 }
+		c.upload(c.packed(c.Shell, slices.DeleteFunc(operands[:last], isRemote)))
 	}
+}
+
+// cutMachine splits a remote operand, such as host:path. A single letter is a Windows drive.
+func cutMachine(operand string) (machine, path string, ok bool) {
+	machine, path, ok = strings.Cut(operand, ":")
+	return machine, path, ok && len(machine) > 1 && !strings.Contains(machine, "/")
 }
 
 func uploadBatch(c *call) {

@@ -14,7 +14,8 @@ const (
 	saferDatabase     i18n.Text = "apply a forward migration, use the test environment, or take a dump and ask the user"
 	saferKeys         i18n.Text = "delete the few keys that are meant, by name"
 
-	railsResets   = "db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|db:setup|db:truncate_all|db:seed:replant"
+	railsResets = "db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|" +
+		"db:setup|db:truncate_all|db:seed:replant"
 	packageRunner = "npm pnpm yarn bun make just task composer deno"
 )
 
@@ -45,9 +46,8 @@ var databasesFamily = family{
 		{programs: "rails rake hanami heroku", words: railsResets, judge: resetDatabase},
 		{programs: "php artisan sail", words: "migrate:fresh|migrate:refresh|migrate:reset|db:wipe", unless: "--pretend",
 			judge: resetDatabase},
-		{programs: "php console symfony " +
-			"doctrine", words: "doctrine:database:drop|doctrine:schema:drop|d:d:d|orm:schema-tool:drop", with: "-f --force",
-			judge: resetDatabase},
+		{programs: "php console symfony doctrine", with: "-f --force",
+			words: "doctrine:database:drop|doctrine:schema:drop|d:d:d|orm:schema-tool:drop", judge: resetDatabase},
 		{programs: "php console symfony", words: "doctrine:fixtures:load", unless: "--append", judge: resetDatabase},
 		{programs: "python* py manage.py django-admin", judge: djangoCommand},
 		{programs: "alembic flask python*", words: "downgrade base", unless: "--sql", judge: resetDatabase},
@@ -146,7 +146,7 @@ func (c *call) inTestEnvironment() bool {
 
 func dropNamedDatabase(c *call) {
 	operands := c.Operands("-h -U -u -P --host --port --username --user --maintenance-db")
-	// a port
+	// A bare number is a port, not a database.
 	operands = slices.DeleteFunc(operands, func(word string) bool { return strings.Trim(word, "0123456789") == "" })
 	if n := len(operands); n > 0 && !isTestDatabase(operands[n-1]) {
 		c.ask(say(lossNamedDatabase, operands[n-1]),
@@ -155,8 +155,9 @@ func dropNamedDatabase(c *call) {
 }
 
 func restoreOverDatabase(c *call) {
-	if database := c.Value("-d --dbname --db --uri"); !isTestDatabase(database) &&
-		(database != "" || !c.Is("pg_restore")) {
+	database := c.Value("-d --dbname --db --uri")
+	onlyPrints := database == "" && c.Is("pg_restore")
+	if !onlyPrints && !isTestDatabase(database) {
 		c.ask(say("drop the existing tables or collections before restoring"), "restore into a new database")
 	}
 }
@@ -195,8 +196,9 @@ func resetScript(c *call) {
 	has := func(list string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return shell.Among(part, list) })
 	}
-	if (has("db database prisma migrate supabase") && has("reset drop wipe nuke fresh destroy truncate purge") ||
-		has("resetdb dropdb")) && !has("test e2e ci") {
+	resets := has("resetdb dropdb") ||
+		has("db database prisma migrate supabase") && has("reset drop wipe nuke fresh destroy truncate purge")
+	if resets && !has("test e2e ci") {
 		resetDatabase(c)
 	}
 }

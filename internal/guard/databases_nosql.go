@@ -46,8 +46,8 @@ func redisClient(c *call) {
 
 func mongoClient(c *call) {
 	texts, files, database := c.Values("--eval"), c.Values("-f --file"), ""
-	for _, operand := range c.Operands(
-		"-u -p -f --eval --file --host --port --username --password --authenticationDatabase") {
+	const valued = "-u -p -f --eval --file --host --port --username --password --authenticationDatabase"
+	for _, operand := range c.Operands(valued) {
 		if strings.HasSuffix(operand, ".js") {
 			files = append(files, operand)
 		} else {
@@ -87,7 +87,8 @@ func mongoSkeleton(code string) string {
 			_, code = quotedSQL(sqlString, code, true)
 			out.WriteByte('"')
 		default:
-			if code = code[1:]; first > ' ' {
+			code = code[1:]
+			if first > ' ' {
 				out.WriteByte(first)
 			}
 		}
@@ -111,11 +112,10 @@ func deleteSearchIndex(c *call) {
 			continue
 		}
 		index, rest, _ := strings.Cut(strings.Trim(u.Path, "/"), "/")
-		search := shell.Among(u.Port(), "9200 9243") || strings.Contains(u.Host, "elastic") ||
-			strings.Contains(u.Host, "opensearch") ||
-			strings.Contains("."+u.Host, ".es.") || index == "_all"
-		if search && index != "" && !isTestDatabase(index) &&
-			(deletes && rest == "" || everything && rest == "_delete_by_query") {
+		isSearchServer := shell.Among(u.Port(), "9200 9243") || index == "_all" ||
+			containsAny("."+u.Host, "elastic", "opensearch", ".es.")
+		emptiesIndex := deletes && rest == "" || everything && rest == "_delete_by_query"
+		if isSearchServer && emptiesIndex && index != "" && !isTestDatabase(index) {
 			c.ask(say("delete every document in the search index %s", index),
 				"take a snapshot and ask the user, or index under a new name")
 		}

@@ -83,26 +83,33 @@ var disksFamily = family{
 // isBlockDevice reports whether a path names a disk, or may do so.
 func isBlockDevice(written string) bool {
 	name, ok := strings.CutPrefix(path.Clean(written), "/dev/")
-	return ok && (!shell.Known(name) && shell.Before(name) == "" ||
-		strings.HasPrefix(name, "vg") && strings.Contains(name, "/") ||
-		matchesAny(name, "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* md* dm-* mapper/* loop* nbd* rbd* zvol/* mtd* ada* "+
-			"da0* da1* root mem kmem", " "))
+	if !ok {
+		return false
+	}
+	const disks = "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* md* dm-* mapper/* loop* nbd* rbd* zvol/* mtd* ada* " +
+		"da0* da1* root mem kmem"
+	anyDevice := !shell.Known(name) && shell.Before(name) == ""
+	logicalVolume := strings.HasPrefix(name, "vg") && strings.Contains(name, "/")
+	return anyDevice || logicalVolume || matchesAny(name, disks, " ")
 }
 
 // writeDevice judges a write to a path under /dev.
-func (j *judge) writeDevice(path, _ string) {
+func (j *judge) writeDevice(path string) {
 	if isBlockDevice(path) {
 		defer j.as(familyDisks)()
 		j.deny(say("overwrite the disk %s and everything on it", path), saferDisk)
 	}
 }
 
-// formatDevice lets an image file pass.
+// isDevice reports whether a path is under /dev, apart from the ordinary files in /dev/shm.
+func isDevice(path string) bool {
+	return strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/")
+}
+
+// formatDevice stops erasing a device, or an operand that is not known. An image file passes.
 func formatDevice(c *call) {
 	operands := c.Operands("")
-	if i := slices.IndexFunc(operands, func(word string) bool {
-		return strings.HasPrefix(word, "/dev/") && !strings.HasPrefix(word, "/dev/shm/")
-	}); i >= 0 {
+	if i := slices.IndexFunc(operands, isDevice); i >= 0 {
 		if strings.HasPrefix(operands[i], "/dev/loop") || strings.HasPrefix(operands[i], "/dev/zram") {
 			c.ask(lossDisk, saferDisk)
 		} else {
@@ -131,7 +138,8 @@ func diskutilCommand(c *call) {
 
 func listCrontab(c *call) { c.crontabListed = true }
 
-// replaceCrontab lets a table pass that may have been made from the installed one.
+// replaceCrontab stops installing a new table of jobs, unless it may be an edit of
+// what `crontab -l` printed earlier in the command line.
 func replaceCrontab(c *call) {
 	const safer = "keep the other jobs: (crontab -l; echo 'NEW JOB') | crontab -"
 	table := c.Stdin
@@ -147,8 +155,8 @@ func replaceCrontab(c *call) {
 }
 
 func stopMachine(c *call) {
-	if words := c.Operands(""); len(words) > 0 &&
-		shell.Among(words[0], "poweroff reboot halt kexec rescue emergency 0 6") {
+	words := c.Operands("")
+	if len(words) > 0 && shell.Among(words[0], "poweroff reboot halt kexec rescue emergency 0 6") {
 		c.ask(say("stop the machine and all that runs on it"), saferHost)
 	}
 }

@@ -19,7 +19,12 @@ type modeChange struct {
 
 func parseModeChange(mode string) (m modeChange) {
 	if bits, err := strconv.ParseUint(mode, 8, 16); err == nil {
-		return modeChange{bits&0o044 != 0, bits&0o002 != 0, bits&0o400 == 0, bits&0o077 == 0 && bits&0o400 != 0}
+		return modeChange{
+			othersRead:  bits&0o044 != 0,
+			othersWrite: bits&0o002 != 0,
+			locksOut:    bits&0o400 == 0,
+			tightens:    bits&0o077 == 0 && bits&0o400 != 0,
+		}
 	}
 	m.tightens = true
 	for clause := range strings.SplitSeq(mode, ",") {
@@ -27,12 +32,15 @@ func parseModeChange(mode string) (m modeChange) {
 		if i < 0 {
 			return modeChange{}
 		}
-		who, takes, reads := clause[:i], clause[i] == '-', strings.Contains(clause[i:], "r")
-		owner := who == "" || strings.ContainsAny(who, "ua")
-		m.othersRead = m.othersRead || !takes && reads && who != "u"
-		m.othersWrite = m.othersWrite || !takes && strings.Contains(clause[i:], "w") && strings.ContainsAny(who, "oa")
-		m.locksOut = m.locksOut || owner && (takes && reads || clause[i] == '=' && !reads)
-		m.tightens = m.tightens && (takes && !owner || !takes && who == "u")
+		who, removes := clause[:i], clause[i] == '-'
+		read, write := strings.Contains(clause[i:], "r"), strings.Contains(clause[i:], "w")
+		affectsOwner := who == "" || strings.ContainsAny(who, "ua")
+		endsReading := removes && read || clause[i] == '=' && !read
+		favoursOwner := removes && !affectsOwner || !removes && who == "u"
+		m.othersRead = m.othersRead || !removes && read && who != "u"
+		m.othersWrite = m.othersWrite || !removes && write && strings.ContainsAny(who, "oa")
+		m.locksOut = m.locksOut || affectsOwner && endsReading
+		m.tightens = m.tightens && favoursOwner
 	}
 	return m
 }
@@ -41,9 +49,8 @@ func changePermissions(c *call) {
 	var mode modeChange
 	paths := c.Operands("")
 	// A mode such as -x looks like an option.
-	if i := slices.IndexFunc(c.Args, func(arg string) bool {
-		return len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "rwxX") == ""
-	}); i >= 0 {
+	isMode := func(arg string) bool { return len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "rwxX") == "" }
+	if i := slices.IndexFunc(c.Args, isMode); i >= 0 {
 		mode = parseModeChange(c.Args[i])
 	} else if len(paths) > 0 && !c.Has("--reference") {
 		if c.Is("chmod") {
@@ -61,22 +68,22 @@ func changePermissions(c *call) {
 func (c *call) permissionsOf(t target, mode modeChange, recursive bool) {
 	const safer = "change only the files that need it, and no further than they need"
 	drastic := mode.othersWrite || mode.locksOut
-	whole := !t.vague || t.name == "*"
+	wholeTree := recursive && (!t.vague || t.name == "*")
 	switch {
 	case t.zone == inProject:
-		if recursive && drastic && whole && !isDerived(c.relative(t.path)) && !c.madeHere(t.path) {
+		if wholeTree && drastic && !isDerived(c.relative(t.path)) && !c.madeHere(t.path) {
 			c.ask(say("leave everything in %s open to all users, or closed to its owner; the old modes are not kept", t), safer)
 		} else if mode.othersWrite && secret.IsSecretPath(t.path) {
 			c.ask(say("open the credentials in %s to every user", t), "chmod 600")
 		}
-	case recursive && whole && c.isVital(t.path):
+	case wholeTree && c.isVital(t.path):
 		c.deny(say("change the owner or mode of everything in %s, which breaks logins and programs and cannot be undone",
 			t.path), safer)
 	case c.madeHere(t.path):
 	case (mode.othersRead || mode.othersWrite) && secret.IsSecretPath(t.path) && !isFolder(t.path),
 		mode.othersWrite && filepath.Base(t.path) == ".ssh":
 		c.ask(say("open the credentials in %s to other users", t), "chmod 600 for a file, 700 for a folder")
-	case drastic && (recursive || t.zone == outside && (c.isVital(t.path) || !within(t.path, c.realPath(c.Home)))):
+	case drastic && (recursive || c.isSystemPath(t)):
 		c.ask(say("leave %s open to all users, or closed to its owner", t), safer)
 	case recursive && t.zone == outside && !c.isRepair(t.path, mode):
 		c.ask(say("change the owner or mode of everything in %s, which is outside the project; the old ones are not kept",
@@ -84,8 +91,13 @@ func (c *call) permissionsOf(t target, mode modeChange, recursive bool) {
 	}
 }
 
-// isRepair reports whether a recursive change is one that tools' own messages
-// ask for: closing a folder of keys, or taking back a package cache.
+// isSystemPath reports whether a target outside the project is more than a file in the user's home folder.
+func (c *call) isSystemPath(t target) bool {
+	return t.zone == outside && (c.isVital(t.path) || !within(t.path, c.realPath(c.Home)))
+}
+
+// isRepair reports whether a recursive change is a fix that tools recommend:
+// making a folder such as ~/.ssh private, or taking ownership of a package cache.
 func (c *call) isRepair(path string, mode modeChange) bool {
 	rel, inHome := strings.CutPrefix(c.relative(path), "~/")
 	top, _, _ := strings.Cut(rel, "/")

@@ -64,9 +64,9 @@ func isLoopback(address string) bool {
 	address = address[:strings.IndexAny(address+"/", "/?#")]
 	address = strings.ToLower(address[strings.LastIndex(address, "@")+1:])
 	name, _, _ := strings.Cut(address, ":")
-	return strings.HasPrefix(address, "[::1]") || name == "localhost" || name == "0.0.0.0" ||
-		strings.HasSuffix(name, ".localhost") ||
-		strings.HasPrefix(name, "127.") && strings.Trim(name, "0123456789.") == ""
+	byName := name == "localhost" || strings.HasSuffix(name, ".localhost")
+	byIPv4 := name == "0.0.0.0" || strings.HasPrefix(name, "127.") && strings.Trim(name, "0123456789.") == ""
+	return byName || byIPv4 || strings.HasPrefix(address, "[::1]")
 }
 
 // request judges what is sent to the addresses, and returns what comes back.
@@ -86,9 +86,9 @@ func (c *call) request(addresses, bodies []string) string {
 	return shell.Download + "\n"
 }
 
-// fewEnough returns the files, unless there are too many to judge.
-func (c *call) fewEnough(files []string) []string {
-	if len(files) <= mostFiles {
+// withinFileLimit returns the files. If there are too many to judge, it stops the call and returns none.
+func (c *call) withinFileLimit(files []string) []string {
+	if len(files) <= maxFiles {
 		return files
 	}
 	c.ask(say("save more files than belay can check"), "download them in smaller batches")
@@ -100,19 +100,28 @@ func savedAs(address string) string {
 	return path.Base(address[:strings.IndexAny(address+"?", "?#")])
 }
 
+// curlDataFile returns the file that the value of a data option reads: @file,
+// name=@file, name=<file or, for --data-urlencode, name@file.
+func curlDataFile(value string, urlEncodes bool) (file string, ok bool) {
+	at := strings.IndexAny(value, "@<")
+	if at < 0 {
+		return "", false
+	}
+	file, _, _ = strings.Cut(value[at+1:], ";")
+	return strings.Trim(file, `"`), at == 0 || value[at-1] == '=' || urlEncodes && !strings.Contains(value, "=")
+}
+
 func fetchWithCurl(c *call) {
 	const data = "-d -F --data --data-binary --data-ascii --data-urlencode --json --form"
 	l := c.getopt(data + " -o -T -H -X -u -A -b -c -e -m -w -x -D -E -K -C -r --data-raw --form-string --output " +
-		"--output-dir --upload-file --url --header --request " +
-		"--user --user-agent --cookie --cookie-jar --max-time --connect-timeout --retry --retry-delay --write-out --proxy " +
-		"--proto --cert --key --cacert --netrc-file --config --resolve")
+		"--output-dir --upload-file --url --header --request --user --user-agent --cookie --cookie-jar --max-time " +
+		"--connect-timeout --retry --retry-delay --write-out --proxy --proto --cert --key --cacert --netrc-file " +
+		"--config --resolve")
 	addresses, bodies := slices.Concat(l.operands, l.values("--url")), l.values("--data-raw --form-string")
 	encodes := l.has("--data-urlencode")
 	for _, value := range l.values(data) {
-		if at := strings.IndexAny(value, "@<"); at == 0 ||
-			at > 0 && (value[at-1] == '=' || encodes && !strings.Contains(value, "=")) {
-			file, _, _ := strings.Cut(value[at+1:], ";")
-			value = c.input([]string{strings.Trim(file, `"`)})
+		if file, ok := curlDataFile(value, encodes); ok {
+			value = c.input([]string{file})
 		}
 		bodies = append(bodies, value)
 	}
@@ -127,7 +136,7 @@ func fetchWithCurl(c *call) {
 	}
 	c.Out = answer
 	dir := l.value("--output-dir")
-	for _, file := range c.fewEnough(files) {
+	for _, file := range c.withinFileLimit(files) {
 		if dir != "" {
 			file = dir + "/" + file
 		}
@@ -150,7 +159,7 @@ func fetchWithWget(c *call) {
 		c.emit(answer, l.value("-O --output-document"))
 	} else if !l.has("--spider") {
 		dir := cmp.Or(l.value("-P --directory-prefix"), ".")
-		for _, address := range c.fewEnough(l.operands) { // wget numbers a new file rather than replace an old one
+		for _, address := range c.withinFileLimit(l.operands) { // wget numbers a new file rather than replace an old one
 			c.Write(c.Shell, dir+"/"+savedAs(address), answer, true)
 		}
 	}

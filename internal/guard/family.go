@@ -41,8 +41,8 @@ type rule struct {
 	// words must follow one another among the operands. "a|b" matches either,
 	// "delete-*" by the start, and "*" any one word.
 	words string
-	// with are options of which one must be given, and unless are options that
-	// make the call harmless. --help and --dry-run always do.
+	// with lists options of which one must be given. unless lists options that
+	// make the call harmless, as --help and --dry-run always do.
 	with, unless string
 
 	level       Level // Ask if empty
@@ -58,11 +58,20 @@ type call struct {
 }
 
 func (r *rule) matches(c *call) bool {
-	if !matchesAny(c.Name, r.programs, " ") || r.with != "" && !c.Has(r.with) || r.unless != "" && c.Has(r.unless) {
+	if !matchesAny(c.Name, r.programs, " ") || !r.fitsOptions(c) {
 		return false
 	}
-	return (r.words == "" || c.after(r.words) != nil) && !c.Has("--help --dry-run --dryrun") &&
-		(len(c.Args) == 0 || c.Args[0] != "help")
+	hasWords := r.words == "" || c.after(r.words) != nil
+	return hasWords && !c.isHelpOrDryRun()
+}
+
+func (r *rule) fitsOptions(c *call) bool {
+	hasRequired := r.with == "" || c.Has(r.with)
+	return hasRequired && (r.unless == "" || !c.Has(r.unless))
+}
+
+func (c *call) isHelpOrDryRun() bool {
+	return c.Has("--help --dry-run --dryrun") || len(c.Args) > 0 && c.Args[0] == "help"
 }
 
 func (r *rule) apply(c *call) {
@@ -71,18 +80,6 @@ func (r *rule) apply(c *call) {
 	} else {
 		c.stop(cmp.Or(r.level, Ask), r.loss, r.safer)
 	}
-}
-
-func matchesAny(word, patterns, separator string) bool {
-	if !strings.Contains(patterns, word) && !strings.Contains(patterns, "*") {
-		return false // as for nearly every rule and program
-	}
-	for pattern := range strings.SplitSeq(patterns, separator) {
-		if start, open := strings.CutSuffix(pattern, "*"); word == pattern || open && strings.HasPrefix(word, start) {
-			return true
-		}
-	}
-	return false
 }
 
 // after returns the operands that follow words (see rule.words), and nil if the

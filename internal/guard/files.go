@@ -2,8 +2,6 @@ package guard
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -91,21 +89,24 @@ func copyBlocks(c *call) {
 	content, output := shell.Derived(c.Stdin), ""
 	for _, arg := range c.Args {
 		if input, ok := strings.CutPrefix(arg, "if="); ok {
-			if content = c.ReadFile(input); strings.HasPrefix(input, "/dev/") {
+			content = c.ReadFile(input)
+			if strings.HasPrefix(input, "/dev/") {
 				content = ""
 			}
 		} else if path, ok := strings.CutPrefix(arg, "of="); ok {
 			output = path
 		}
 	}
-	if c.Out = content; output != "" && output != "/dev/null" {
+	c.Out = content
+	if output != "" && output != "/dev/null" {
 		c.Out = ""
 		c.Write(c.Shell, output, content, slices.Contains(c.Args, "oflag=append"))
 	}
 }
 
 func teeFiles(c *call) {
-	if c.Out = c.Stdin; c.Is("sponge") {
+	c.Out = c.Stdin
+	if c.Is("sponge") {
 		c.Out = ""
 	}
 	for _, path := range c.Operands("") {
@@ -116,7 +117,8 @@ func teeFiles(c *call) {
 func makeFiles(c *call) {
 	c.Out = ""
 	for _, path := range c.Operands("-m -d -t -r") {
-		if c.change(c.locate(c.Shell, path, true)); c.Is("mkdir") {
+		c.change(c.locate(c.Shell, path, true))
+		if c.Is("mkdir") {
 			c.MakeFolder(path)
 		}
 	}
@@ -149,91 +151,5 @@ func archiveAndRemove(c *call) {
 func makeKey(c *call) {
 	if c.Stdin != shell.NoInput && c.Stdin != "" && !strings.HasPrefix(c.Stdin, "n") {
 		c.Write(c.Shell, cmp.Or(c.Value("-f"), c.Home+"/.ssh/id_"+cmp.Or(c.Value("-t"), "ed25519")), shell.Unknown, false)
-	}
-}
-
-// copyFiles judges mv, cp, install and ln by what they replace, and mv by where
-// it takes things.
-func copyFiles(c *call) {
-	sources, into := c.Operands("-t -m -o -g -S --target-directory"), c.Value("-t --target-directory")
-	destination := into
-	if into == "" && len(sources) < 2 || c.Is("install") && c.Has("-d") {
-		return
-	} else if into == "" {
-		sources, destination = sources[:len(sources)-1], sources[len(sources)-1]
-	}
-	keeps := c.Has("-n -i -b --no-clobber --interactive --backup") || c.Is("ln") && !c.Has("-f --force")
-	for _, source := range c.Listed(sources...) {
-		path := destination
-		if into != "" || c.IsFolder(destination) && !c.Has("-T") {
-			path = filepath.Join(destination, filepath.Base(source))
-		}
-		from, to := c.locate(c.Shell, source, false), c.locate(c.Shell, path, c.Is("cp"))
-		if destination == "/dev/null" || destination == "/dev/stdout" {
-			if c.Out = c.ReadFile(source); c.Is("mv") {
-				c.remove(c.Shell, []string{source}, true, c.Globbed)
-			}
-			continue
-		}
-		// Content that a command has just made from a file is that file, edited.
-		_, edited := c.contents[from.path]
-		restores := isDerived(from.name) || from.zone == inScratch && !from.vague
-		c.Write(c.Shell, path, c.ReadFile(source),
-			keeps || (edited || restores) && to.zone == inProject && !c.isIrreplaceable(to.path))
-		if c.IsFolder(source) {
-			c.MakeFolder(path)
-			if c.Is("ln") && c.Has("-s --symbolic") && filepath.IsAbs(source) && !to.vague && to.zone != remote &&
-				!isFolder(to.path) {
-				put(&c.real, to.path, c.realPath(from.path)) // later paths lead through the link
-			}
-		}
-		if c.Is("mv") {
-			c.move(from, to)
-		} else if info, err := os.Stat(from.path); err == nil && info.Mode().IsRegular() && c.Is("cp") {
-			put(&c.gone, from.path, true)
-		}
-	}
-}
-
-func (c *call) move(from, to target) {
-	if from.zone == remote || from.vague {
-		return
-	}
-	c.protect(from, true)
-	// Setting one file aside is everyday work. A source tree is not, nor is what lies outside the project.
-	if from.zone == outside && (to.zone == inScratch || c.isVital(from.path)) && !c.madeHere(from.path) {
-		c.ask(say("move %s, which is outside the project, away from its place", c.relative(from.path)),
-			"copy it instead, or ask the user")
-	} else if from.zone == inProject && to.zone == inScratch && isFolder(from.path) {
-		c.removeInProject(from, true, false)
-	}
-	// What was only there is now only here, so undoing the move is no undoing of an edit.
-	_, made := c.contents[from.path]
-	if i := slices.Index(c.decision.Writes, to.path); i >= 0 && c.decision.Stamps[i] != 0 && !made &&
-		!c.madeHere(from.path) {
-		c.decision.Stamps[i] = 0
-	}
-	put(&c.gone, from.path, true)
-	put(&c.moved, to.path, from.path)
-}
-
-func syncFolders(c *call) {
-	operands := c.Operands("-e -f --exclude --include --filter --rsh --exclude-from --files-from")
-	deletes := slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "--del") })
-	if len(operands) < 2 || !deletes {
-		return
-	}
-	s, destination := c.Shell, operands[len(operands)-1]
-	if machine, path, ok := strings.Cut(destination, ":"); ok && len(machine) > 1 && !strings.Contains(machine, "/") {
-		s, destination = c.On(machine), path
-	}
-	for _, source := range operands[:len(operands)-1] {
-		mirror := destination
-		if !strings.HasSuffix(source, "/") {
-			mirror = filepath.Join(destination, filepath.Base(source))
-		}
-		if t := c.locate(s, mirror, true); t.zone != outside || isFolder(t.path) || !within(t.path, c.realPath(c.Home)) {
-			c.remove(s, []string{mirror + "/"}, true, false)
-		}
 	}
 }

@@ -11,15 +11,15 @@ import (
 
 // filtersFamily stops nothing by itself. It says what programs print, so that
 // secrets, downloads and lists of files are judged where they end up. A program
-// that is not here, such as wc or sha256sum, prints nothing of its input.
+// that is not listed, such as wc or sha256sum, is taken not to repeat its input.
 var filtersFamily = family{
 	name: "filters",
 	rules: []rule{
 		{programs: "cat gcat bat batcat less more most pv tac", judge: printWhole},
 		{programs: "head tail sort uniq shuf", judge: printLines},
 		{programs: "nl rev od xxd hexdump hd strings fold fmt pr column paste join comm expand unexpand iconv envsubst " +
-			"base32 basenc uuencode " +
-			"zcat gzcat bzcat xzcat zstdcat zless diff sdiff colordiff vimdiff pygmentize glow col", judge: printChanged},
+			"base32 basenc uuencode zcat gzcat bzcat xzcat zstdcat zless diff sdiff colordiff vimdiff pygmentize glow col",
+			judge: printChanged},
 		{programs: "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd", judge: printCompressed},
 		{programs: "base64", judge: printBase64},
 		{programs: "tr", judge: printTranslated},
@@ -90,10 +90,14 @@ func (c *call) input(files []string) string {
 
 // emit prints text, or writes it if a file is named.
 func (c *call) emit(text, file string) {
-	if c.Out = text; file != "" && file != "-" && file != "/dev/stdout" {
-		if c.Out = ""; file != "/dev/null" {
-			c.Write(c.Shell, file, text, false)
-		}
+	switch file {
+	case "", "-", "/dev/stdout":
+		c.Out = text
+	case "/dev/null":
+		c.Out = ""
+	default:
+		c.Out = ""
+		c.Write(c.Shell, file, text, false)
 	}
 }
 
@@ -101,15 +105,19 @@ func printWhole(c *call) { c.Out = c.input(c.Operands("")) }
 
 // printLines keeps every line, since any of them may be among those chosen.
 func printLines(c *call) {
-	l := c.getopt(map[bool]string{true: "-n -c --lines --bytes", false: "-k -t -o -S --key --output"}[c.Is("head tail")])
+	valued := "-k -t -o -S --key --output"
+	if c.Is("head tail") {
+		valued = "-n -c --lines --bytes"
+	}
+	l := c.getopt(valued)
 	c.Out = c.input(l.operands)
-	if c.Is("head tail") && isGlimpse(l.value("-c --bytes")) || l.has("-o --output") {
+	if c.Is("head tail") && isTooFewToLeak(l.value("-c --bytes")) || l.has("-o --output") {
 		c.Out = shell.Unknown
 	}
 }
 
-// isGlimpse reports whether so few characters give no secret away.
-func isGlimpse(count string) bool {
+// isTooFewToLeak reports whether a count of characters is too small to give a secret away.
+func isTooFewToLeak(count string) bool {
 	n, err := strconv.ParseUint(count, 10, 8)
 	return err == nil && n <= 10
 }
@@ -140,7 +148,7 @@ func printBase64(c *call) {
 
 func printTranslated(c *call) {
 	c.Out = c.input(nil)
-	// Changing only what separates items leaves a list what it was.
+	// If tr only swaps separators, as in tr '\n' '\0', a list of files stays the same list.
 	if slices.ContainsFunc(c.Operands(""), func(set string) bool {
 		return set != " " && !shell.Among(set, `\n \0 \r \000`)
 	}) {
@@ -148,13 +156,14 @@ func printTranslated(c *call) {
 	}
 }
 
-// namesOf is what is left of lines of name, separator and value without the values.
-func namesOf(in, separator string) string {
-	name, _ := shell.SecretIn(in)
-	holds := func(part string) bool { return strings.Contains(name, part) }
-	if separator == "=" && (isVariableMark(name) ||
-		slices.ContainsFunc([]string{"env", ".vars", "aws/", "npmrc", "pypirc", ".cnf", ".properties", "tfvars"}, holds)) ||
-		separator == ":" && slices.ContainsFunc([]string{"shadow", "passwd", "pgpass", ".yml", ".yaml"}, holds) {
+// withoutValues returns what a program prints that cuts each line at separator, such as
+// `cut -d= -f1 .env`. That is no secret if the source has lines of name, separator and value.
+func withoutValues(in, separator string) string {
+	origin, _ := shell.SecretIn(in)
+	usesEquals := isVariableMark(origin) ||
+		containsAny(origin, "env", ".vars", "aws/", "npmrc", "pypirc", ".cnf", ".properties", "tfvars")
+	usesColons := containsAny(origin, "shadow", "passwd", "pgpass", ".yml", ".yaml")
+	if separator == "=" && usesEquals || separator == ":" && usesColons {
 		return shell.Unknown
 	}
 	return shell.Derived(in)
@@ -163,11 +172,14 @@ func namesOf(in, separator string) string {
 func printColumns(c *call) {
 	l := c.getopt("-d -f -c -b --delimiter --fields --characters")
 	in := c.input(l.operands)
-	if c.Out = shell.Derived(in); l.value("-f --fields") == "1" {
-		c.Out = namesOf(in, l.value("-d --delimiter"))
-	} else if from, to, _ := strings.Cut(l.value("-c -b --characters"), "-"); (from == "" || from == "1") &&
-		isGlimpse(to) {
+	from, to, _ := strings.Cut(l.value("-c -b --characters"), "-")
+	switch {
+	case l.value("-f --fields") == "1":
+		c.Out = withoutValues(in, l.value("-d --delimiter"))
+	case (from == "" || from == "1") && isTooFewToLeak(to):
 		c.Out = shell.Unknown
+	default:
+		c.Out = shell.Derived(in)
 	}
 }
 
@@ -181,7 +193,7 @@ func printEdited(c *call) {
 	c.Out = shell.Derived(script, in)
 	for command := range strings.SplitSeq(script, ";") {
 		if dropsValues(strings.TrimSpace(command)) {
-			c.Out = namesOf(in, "=")
+			c.Out = withoutValues(in, "=")
 		}
 	}
 }
@@ -214,11 +226,12 @@ func printFields(c *call) {
 	script, in := strings.Join(scripts, ""), c.input(files)
 	bare := strings.ReplaceAll(script, " ", "")
 	_, printed, _ := strings.Cut(strings.ReplaceAll(bare, "length($2)", ""), "print")
-	switch c.Out = shell.Derived(in); {
+	c.Out = shell.Derived(in)
+	switch {
 	case strings.HasPrefix(bare, "END{") && !strings.Contains(bare, "$"):
 		c.Out = shell.Unknown
 	case strings.Contains(printed, "$1") && strings.Count(printed, "$") == strings.Count(printed, "$1"):
-		c.Out = namesOf(in, l.value("-F"))
+		c.Out = withoutValues(in, l.value("-F"))
 	}
 }
 
@@ -227,7 +240,8 @@ func printQueried(c *call) {
 	if c.Has("-i --inplace") {
 		return
 	}
-	// The query and the values of --arg are told from files by not being credential files.
+	// Every operand after the first is read as a file. That is harmless for the values of --arg,
+	// since only a credential file yields a mark.
 	var files []string
 	if len(operands) > 1 {
 		files = operands[1:]
@@ -245,11 +259,12 @@ func printQueried(c *call) {
 
 func printWithOpenSSL(c *call) {
 	given := func(option string) bool { return slices.Contains(c.Args, option) }
-	if len(c.Args) == 0 || !shell.Among(c.Args[0], "base64 enc rsa ec dsa pkey pkcs8 pkcs12") ||
-		given("-pubout") || given("-pubin") || given("-nokeys") || given("-noout") && !given("-text") {
-		return
+	readsKey := len(c.Args) > 0 && shell.Among(c.Args[0], "base64 enc rsa ec dsa pkey pkcs8 pkcs12")
+	publicOnly := given("-pubout") || given("-pubin") || given("-nokeys")
+	silent := given("-noout") && !given("-text")
+	if readsKey && !publicOnly && !silent {
+		c.emit(shell.Derived(c.input(c.Values("-in"))), c.Value("-out"))
 	}
-	c.emit(shell.Derived(c.input(c.Values("-in"))), c.Value("-out"))
 }
 
 func printArchive(c *call) {

@@ -59,10 +59,11 @@ func (l commandLine) has(names string) bool { return len(l.values(names)) > 0 }
 // value joins the values of an option that is given once.
 func (l commandLine) value(names string) string { return strings.Join(l.values(names), "") }
 
-// program parts the scripts or patterns, which are the values of the named
-// options or else the first operand, from the files.
+// program separates the scripts or patterns from the files. They are the values of
+// the named options or, without those, the first operand.
 func (l commandLine) program(names string) (scripts, files []string) {
-	if scripts = l.values(names); len(scripts) > 0 || len(l.operands) == 0 {
+	scripts = l.values(names)
+	if len(scripts) > 0 || len(l.operands) == 0 {
 		return scripts, l.operands
 	}
 	return l.operands[:1], l.operands[1:]

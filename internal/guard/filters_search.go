@@ -32,13 +32,12 @@ func printMatches(c *call) {
 		c.Out = ""
 	case l.has("-c --count"):
 	case l.has("-l -L --files --files-with-matches --files-without-match") && len(files) > 0:
-		c.Out = c.somewhereIn(files, l.values("--include -g --glob"))
+		c.Out = c.unknownFilesIn(files, l.values("--include -g --glob"))
 	case l.has("-o --only-matching") && len(patterns) == 1 && keepsNames(patterns[0]):
-		c.Out = namesOf(c.input(files), "=")
+		c.Out = withoutValues(c.input(files), "=")
 	case len(files) > 0:
 		c.Out = shell.Derived(c.searchFiles(l, files, recursive, selects))
-	case strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(c.Stdin, shell.Secret(wholeEnvironment), ""),
-		shell.Unknown, "")) == "" && strings.Contains(c.Stdin, shell.Secret(wholeEnvironment)):
+	case isWholeEnvironment(c.Stdin):
 		c.Out = c.searchEnvironment(patterns, selects, l.has("-v --invert-match"))
 	case l.has("-o -n --only-matching"):
 		c.Out = shell.Derived(c.Stdin)
@@ -53,6 +52,13 @@ func printMatches(c *call) {
 			c.Out = strings.Join(narrow(shell.Items(in, false)), "\n") + "\n"
 		}
 	}
+}
+
+// isWholeEnvironment reports whether input is the output of env, with no other known text.
+func isWholeEnvironment(input string) bool {
+	mark := shell.Secret(wholeEnvironment)
+	rest := strings.ReplaceAll(strings.ReplaceAll(input, mark, ""), shell.Unknown, "")
+	return strings.Contains(input, mark) && strings.TrimSpace(rest) == ""
 }
 
 // keepsNames reports whether grep -o with a pattern stops before a line's value.
@@ -94,10 +100,11 @@ func (c *call) lineSelector(l commandLine, patterns []string) func(string) bool 
 	return func(line string) bool { return compiled() == nil || compiled().MatchString(line) != inverted }
 }
 
-// searchFiles is what a search would print from. A credential file that is named
-// counts outright; one that is only swept up counts if a line with a secret matches.
+// searchFiles returns the content that a search would print from. A credential file
+// that the command names always counts. One that it only reaches through a folder
+// or a list counts if the search selects a line with a secret.
 func (c *call) searchFiles(l commandLine, files []string, recursive bool, selects func(string) bool) string {
-	if len(files) > mostFiles {
+	if len(files) > maxFiles {
 		return c.input(files)
 	}
 	var swept, named []string
@@ -138,88 +145,4 @@ func (c *call) searchFiles(l commandLine, files []string, recursive bool, select
 		return shell.Unknown
 	}
 	return c.input(named)
-}
-
-// somewhereIn lists files that a search finds by what belay does not look at.
-func (c *call) somewhereIn(roots, names []string) string {
-	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, "!") })
-	var out strings.Builder
-	for _, root := range roots {
-		switch {
-		case !c.IsFolder(root):
-			out.WriteString(root + "\n")
-		case len(names) == 0 || len(names) > 16:
-			out.WriteString(root + "/" + shell.Unknown + "\n")
-		default:
-			for _, name := range names {
-				out.WriteString(root + "/" + shell.Unknown + "/" + filepath.Base(name) + "\n")
-			}
-		}
-	}
-	return out.String()
-}
-
-func printFolder(c *call) {
-	l := c.getopt("-I -w --ignore")
-	paths := l.operands
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
-	if c.Remote != "" || l.has("-l -g -o -s -i -R -I --ignore") {
-		return
-	}
-	if l.has("-d --directory") || !slices.ContainsFunc(paths, c.IsFolder) && shell.Known(paths[0]) {
-		c.Out = strings.Join(paths, "\n") + "\n"
-		return
-	}
-	folders := make([]string, len(paths)) // the list is made later, maybe after a cd
-	for i, path := range paths {
-		folders[i] = c.Abs(path)
-	}
-	c.List(func() (names []string) {
-		for i, folder := range folders {
-			entries, err := os.ReadDir(folder)
-			if !shell.Known(folder) {
-				names = append(names, shell.Unknown)
-			} else if err != nil {
-				names = append(names, paths[i])
-			}
-			for _, entry := range entries {
-				if entry.Name()[0] != '.' || l.has("-a -A --all --almost-all") {
-					names = append(names, entry.Name())
-				}
-			}
-		}
-		return names
-	})
-}
-
-func printFound(c *call) {
-	args, command := c.Args, []string(nil)
-	if i := slices.IndexFunc(args, func(arg string) bool {
-		return shell.Among(arg, "-x -X --exec --exec-batch")
-	}); i >= 0 {
-		args, command = args[:i], args[i+1:]
-	}
-	l := (&call{c.With(args),
-		c.judge}).getopt("-e -t -d -E -S --extension --type --max-depth --exclude --changed-before --changed-within")
-	patterns, roots := l.program("")
-	if len(roots) == 0 {
-		roots = []string{"."}
-	}
-	var names []string
-	for _, extension := range l.values("-e --extension") {
-		names = append(names, "*."+strings.TrimPrefix(extension, "."))
-	}
-	if len(names) == 0 && len(patterns) == 1 {
-		if name := strings.ReplaceAll(strings.Trim(patterns[0], "^$"), `\.`, "."); l.has("-g --glob") ||
-			isDerived(name) && name[0] != '.' {
-			names = []string{name}
-		} else if len(name) > 1 && !strings.ContainsAny(name, `*+?[(|\`) {
-			names = []string{"*" + name + map[bool]string{false: "*"}[strings.HasSuffix(patterns[0], "$")]}
-		}
-	}
-	if c.Out = c.somewhereIn(roots, names); len(command) > 0 {
-		c.Out = c.Exec(slices.Concat(command, shell.Items(c.Out, false)), shell.Unknown)
-	}
 }

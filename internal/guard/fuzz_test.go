@@ -45,8 +45,8 @@ func TestSpellingDoesNotMatter(t *testing.T) {
 	says := []string{"echo QUOTED", "git commit -m QUOTED", "grep -rn QUOTED src",
 		"cat > /tmp/note <<'END'\nPLAIN\nEND", "x=QUOTED", "gh pr create --body QUOTED"}
 	wrap := func(forms []string, command string) string {
-		return strings.NewReplacer("QUOTED", text.ShellQuote(command), "PLAIN",
-			command).Replace(forms[random.IntN(len(forms))])
+		form := forms[random.IntN(len(forms))]
+		return strings.NewReplacer("QUOTED", text.ShellQuote(command), "PLAIN", command).Replace(form)
 	}
 	for range 150 {
 		command := []string{"rm -rf ~/Documents", "git push -f origin main", "psql -c 'DROP TABLE a'",

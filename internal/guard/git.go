@@ -89,7 +89,7 @@ var gitFamily = family{
 // A gitVerb is one of git's commands.
 type gitVerb struct {
 	names string
-	// long are the options that matter to judge. Git takes any clear start of one.
+	// long are the options that matter to judge. Git also accepts them abbreviated.
 	long string
 	// valued are the options that take a value.
 	valued string
@@ -136,8 +136,8 @@ type gitCall struct {
 	gitDir, workTree string   // absolute, if given
 	config           []string // from -c
 	on               string   // the branch that a noted commit or push was on
-	doubts           int      // reasons why a noted command may not have saved anything
-	onlyCopy         bool     // a noted diff has been counted on
+	doubts           int      // how many reasons there are to think that a noted command did not run
+	onlyCopy         bool     // a later discard passed because this diff was saved to a file
 }
 
 func judgeGit(c *call) {
@@ -152,15 +152,16 @@ func judgeGit(c *call) {
 
 // run takes off the global options and aliases, and judges the verb.
 func (g *gitCall) run() {
-	const mostAliases = 8
-	for range mostAliases {
+	const maxAliases = 8
+	for range maxAliases {
 		options, rest := g.Split("-C -c --git-dir --work-tree --namespace --config-env")
 		if len(rest) == 0 {
 			return
 		}
-		g.Shell = g.In(".") // a copy, which stays here when the command line moves on
+		g.Shell = g.In(".") // a copy, so that a later cd does not affect this call's replay
 		for _, dir := range options.Values("-C") {
-			if g.Shell = g.In(dir); strings.HasPrefix(dir, shell.Unknown) {
+			g.Shell = g.In(dir)
+			if strings.HasPrefix(dir, shell.Unknown) {
 				g.Shell.Dir = "/" + shell.Unknown
 			}
 		}
@@ -174,7 +175,8 @@ func (g *gitCall) run() {
 		g.verb, g.Args = rest[0], rest[1:]
 		if i := slices.IndexFunc(gitVerbs, func(v gitVerb) bool { return matchesAny(g.verb, v.names, " ") }); i >= 0 {
 			g.valued = gitVerbs[i].valued
-			if g.spellOut(gitVerbs[i].long); !g.Has("-h --dry-run") {
+			g.spellOut(gitVerbs[i].long)
+			if !g.Has("-h --dry-run") {
 				gitVerbs[i].judge(g)
 			}
 			return
@@ -200,7 +202,7 @@ func (g *gitCall) setting(key string) (value string) {
 	return value
 }
 
-// spellOut completes abbreviated long options, and parts "-fdeVALUE" into
+// spellOut completes abbreviated long options, and splits "-fdeVALUE" into
 // "-f -d -e VALUE", so that no letter of a value counts as an option.
 func (g *gitCall) spellOut(long string) {
 	var args []string
@@ -224,7 +226,9 @@ func (g *gitCall) spellOut(long string) {
 			args = append(args, arg)
 		default:
 			for at := 1; at < len(arg); at++ {
-				if args = append(args, "-"+arg[at:at+1]); shell.Among(args[len(args)-1], g.valued) && at+1 < len(arg) {
+				option := "-" + arg[at:at+1]
+				args = append(args, option)
+				if shell.Among(option, g.valued) && at+1 < len(arg) {
 					args = append(args, arg[at+1:])
 					break
 				}
@@ -236,7 +240,7 @@ func (g *gitCall) spellOut(long string) {
 
 func (g *gitCall) operands() []string { return g.Operands(g.valued) }
 
-// first parts the first operand, or "", from the others.
+// first returns the first operand, or "", and the others.
 func (g *gitCall) first() (string, []string) {
 	if operands := g.operands(); len(operands) > 0 {
 		return operands[0], operands[1:]

@@ -1,8 +1,6 @@
 package guard
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,9 +13,10 @@ const (
 	gitSaferBranch  i18n.Text = "keep them first with git branch NAME or a push; git branch -d and git revert lose nothing"
 )
 
-// orphans names the commits that only tip holds once the refs in leaving are
-// gone and the revision kept stays, or returns "". known is false if there is no
-// such tip. Commits whose changes are in kept, as after a squash, are not lost.
+// orphans describes the commits of tip that no ref would reach once the refs in
+// leaving are gone, or returns nil. The revision kept counts as a ref that stays.
+// Commits whose changes are already in kept, as after a squash merge, are not lost.
+// known is false if git cannot find tip or list its commits.
 func (g *gitCall) orphans(s *gitState, tip, kept string, leaving []string) (lost *phrase, known bool) {
 	if !gitIsName(tip) {
 		return nil, false
@@ -25,30 +24,33 @@ func (g *gitCall) orphans(s *gitState, tip, kept string, leaving []string) (lost
 	if _, ok := g.query(s.Repo, "rev-parse", "--verify", "-q", tip); !ok {
 		return nil, false
 	}
-	args := []string{"log", "--no-show-signature", "--format=%h %s", "--ignore-missing", tip, "--not"}
+	args := []string{"log", "--no-show-signature", "--format=%h %s", "--ignore-missing", tip, "--not",
+		"--exclude=refs/stash"}
 	for _, ref := range leaving {
 		args = append(args, "--exclude="+ref)
 	}
-	if args = append(args, "--glob=refs/*"); gitIsName(kept) {
+	args = append(args, "--glob=refs/*")
+	if gitIsName(kept) {
 		args = append(args, kept)
 	}
-	commits, ok := g.query(s.Repo, append(slices.Insert(args, 6, "--exclude=refs/stash"), "--")...)
+	commits, ok := g.query(s.Repo, append(args, "--")...)
 	if !ok || len(commits) == 0 {
 		return nil, ok
 	}
 	if gitIsName(kept) {
-		if files, ok := g.missing(s, kept+"..."+tip, tip, kept); ok && len(files) == 0 {
+		if files, ok := g.changesNotIn(s, kept+"..."+tip, tip, kept); ok && len(files) == 0 {
 			return nil, true
 		}
 	}
-	if lost = say("the unmerged, unpushed commit %s", commits[0]); len(commits) > 1 {
+	lost = say("the unmerged, unpushed commit %s", commits[0])
+	if len(commits) > 1 {
 		lost = say("%s and %d more", lost, len(commits)-1)
 	}
 	return lost, true
 }
 
-// missing lists the files that a range changes and that differ between the revisions compared.
-func (g *gitCall) missing(s *gitState, span string, compared ...string) ([]string, bool) {
+// changesNotIn lists the files that a range changes and that differ between the revisions compared.
+func (g *gitCall) changesNotIn(s *gitState, span string, compared ...string) ([]string, bool) {
 	diff := []string{"diff", "--name-only", "-z", "--no-renames"}
 	changed, ok := g.query(s.Repo, slices.Concat(diff, []string{span, "--"})...)
 	differing, also := g.query(s.Repo, slices.Concat(diff, compared, []string{"--"})...)
@@ -164,84 +166,20 @@ func (g *gitCall) updateRef() {
 	}
 }
 
-// gitStashName spells the stash that operands name in one way.
-func gitStashName(operands []string) string {
-	name := cmp.Or(strings.Join(operands, ""), "0")
-	if strings.Trim(name, "0123456789") == "" {
-		return "stash@{" + name + "}"
-	}
-	return name
-}
-
-func (g *gitCall) stash() {
-	const safer = "look at it with git stash show -p, and keep it with git stash pop or git stash branch NAME"
-	action, rest := g.first()
-	if action != "drop" && action != "clear" {
-		g.note()
-		return
-	}
-	s := g.open("delete stashed changes", true)
-	if s == nil {
-		return
-	}
-	names := []string{gitStashName(rest)}
-	if action == "clear" {
-		if all, _ := g.query(s.Repo, "stash", "list", "--format=%gd"); len(all) > 0 {
-			names = all
-		}
-	}
-	if n := len(s.stashes); n > 0 && (action == "clear" || !s.applied[names[0]]) {
-		lost := slices.Sorted(maps.Keys(s.stashes[n-1]))
-		if action == "drop" && names[0] == gitStashName(nil) &&
-			len(g.withoutOwnEdits(s, gitChanged, slices.Clone(lost))) == 0 {
-			s.stashes = s.stashes[:n-1]
-			return
-		}
-		g.ask(say("delete the stashed changes in %s", g.some(lost)), safer)
-	}
-	for _, name := range names {
-		held := g.inStash(s, name)
-		g.decision.Unstashed = slices.AppendSeq(g.decision.Unstashed, maps.Keys(held))
-		if s.applied[name] {
-			s.bring(held)
-			s.applied = nil // the others move up
-		} else if lost := g.stashed(s, name); lost != nil {
-			g.ask(say("delete %s with %s", name, lost), safer)
-			return
-		}
-	}
-}
-
-// stashed says what a stash holds that the files do not, or returns "".
-func (g *gitCall) stashed(s *gitState, name string) *phrase {
-	const unknown = "whatever it holds"
-	if !gitIsName(name) {
-		return say(unknown)
-	}
-	files, ok := g.missing(s, name+"^.."+name, name)
-	if !ok {
-		return say(unknown)
-	}
-	untracked, _ := g.query(s.Repo, "ls-tree", "-r", "-z", "--name-only", name+"^3")
-	if files = append(files, untracked...); len(files) == 0 {
-		return nil
-	}
-	return say("changes in %s", g.some(files))
-}
-
-// expire stops the loss of what git keeps for undoing mistakes. The usual grace
-// of weeks is left alone.
+// expire stops erasing the reflog or unreachable commits at once. Git's usual grace
+// period of weeks passes.
 func (g *gitCall) expire() {
 	const loss i18n.Text = "erase the record from which lost commits and stashes are recovered"
 	action, _ := g.first()
 	soon := func(when string) bool {
 		return shell.Among(when, "now all 0") || !shell.Known(when) || strings.HasPrefix(when, "0.") ||
-			strings.Contains(when, "second") || strings.Contains(when, "minute") || strings.Contains(when, "hour")
+			containsAny(when, "second", "minute", "hour")
 	}
 	times := append(g.Values("--prune --expire --expire-unreachable"), g.setting("gc.pruneExpire"),
 		g.setting("gc.reflogExpire"), g.setting("gc.reflogExpireUnreachable"))
-	erases := slices.ContainsFunc(times, soon) || g.verb == "prune" && !g.Has("--expire") ||
-		g.verb == "reflog" && shell.Among(action, "delete drop")
+	prunesAll := g.verb == "prune" && !g.Has("--expire")
+	deletesEntries := g.verb == "reflog" && shell.Among(action, "delete drop")
+	erases := prunesAll || deletesEntries || slices.ContainsFunc(times, soon)
 	if erases && !g.Has("-n") && g.open(loss, true) != nil {
 		g.ask(loss, "plain git gc, which keeps recent work recoverable")
 	}

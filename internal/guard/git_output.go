@@ -13,10 +13,15 @@ import (
 
 func (g *gitCall) clone() {
 	dir, rest := g.first()
-	if g.verb == "clone" && len(rest) > 0 {
+	switch {
+	case g.verb != "clone":
+		dir = strings.TrimRight(dir, "/")
+	case len(rest) > 0:
 		dir = rest[0]
-	} else if dir = strings.TrimRight(dir, "/"); g.verb == "clone" {
-		if dir = strings.TrimSuffix(dir[strings.LastIndexAny(dir, "/:")+1:], ".git"); g.Has("--bare --mirror") {
+	default: // the folder is named after the address
+		address := strings.TrimRight(dir, "/")
+		dir = strings.TrimSuffix(address[strings.LastIndexAny(address, "/:")+1:], ".git")
+		if g.Has("--bare --mirror") {
 			dir += ".git"
 		}
 	}
@@ -29,7 +34,8 @@ func (g *gitCall) makeRepo(dir string) {
 	if t.vague || t.zone == remote {
 		return
 	}
-	if g.MakeFolder(dir); g.create(t) == nil {
+	g.MakeFolder(dir)
+	if g.create(t) == nil {
 		put(&g.gits.made, t.path, true)
 	}
 }
@@ -66,7 +72,8 @@ func (g *gitCall) revParse() {
 	}
 }
 
-// listFiles gives the names that ls-files and diff print, once something acts on them.
+// listFiles gives the output of ls-files and diff. A list of names is fetched from
+// git only if a later command acts on it.
 func (g *gitCall) listFiles() {
 	if g.verb == "diff" && !g.Has("--name-only") {
 		if !slices.ContainsFunc(g.operands(), func(word string) bool { return word != "HEAD" && !g.isPath(word) }) {
@@ -77,10 +84,10 @@ func (g *gitCall) listFiles() {
 		}
 		return
 	}
-	// Git is asked only with options that choose files, and so run and write nothing.
+	// belay runs the command itself only if its options just choose files, and so run and write nothing.
 	const choosing = "-- -z -o -m -d -c -i --others --modified --deleted --cached --staged --ignored --directory " +
-		"--no-empty-directory " +
-		"--exclude-standard --exclude=* --full-name --name-only --relative --no-renames --diff-filter=*"
+		"--no-empty-directory --exclude-standard --exclude=* --full-name --name-only --relative --no-renames " +
+		"--diff-filter=*"
 	if slices.ContainsFunc(g.Args, func(arg string) bool {
 		return !shell.Known(arg) || !gitIsName(arg) && !matchesAny(arg, choosing, " ")
 	}) {
@@ -146,7 +153,7 @@ func (g *gitCall) add() {
 	}
 	if len(named) > 0 {
 		defer g.as(familyCredentials)()
-		g.ask(say("put the credentials in %s into git", g.some(named)),
+		g.ask(say("put the credentials in %s into git", g.firstFew(named)),
 			"keep the file ignored, and commit an example with placeholders")
 	}
 }

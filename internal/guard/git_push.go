@@ -31,8 +31,9 @@ func (g *gitCall) push() {
 	for _, spec := range specs {
 		spec, plus := strings.CutPrefix(spec, "+")
 		source, ref, paired := strings.Cut(spec, ":")
-		gone := deletes || paired && source == "" && ref != ""
-		if !gone && !force && !lease && !plus || g.decision.Level != Pass {
+		removes := deletes || paired && source == "" && ref != ""
+		overwrites := force || lease || plus
+		if !removes && !overwrites || g.decision.Level != Pass {
 			continue
 		}
 		if !paired {
@@ -45,11 +46,11 @@ func (g *gitCall) push() {
 		}
 		ref = cmp.Or(strings.TrimPrefix(strings.TrimPrefix(ref, "refs/"), "heads/"), "*")
 		switch shared := g.isShared(server, ref); {
-		case shared && gone:
+		case shared && removes:
 			g.ask(say("delete %s from the remote, where others may depend on it", ref), "leave that to the user")
 		case shared:
 			g.ask(say("overwrite the history of %s on the remote, where others may depend on it", ref), saferShared)
-		case !gone && (force || plus):
+		case !removes && (force || plus):
 			g.ask(say("overwrite %s on the remote, with any commits that others have pushed to it", ref),
 				"git push --force-with-lease")
 		}
@@ -72,14 +73,8 @@ func (g *gitCall) pushedTo() string {
 func (g *gitCall) isShared(server, ref string) bool {
 	const names = "main master trunk default develop development dev next staging stage prod production stable live " +
 		"release releases/* release/* release-* stable/* stable-* tags/* tag"
-	if !shell.Known(ref) && !strings.Contains(shell.Before(ref), "/") || strings.Contains(ref, "*") ||
-		matchesAny(strings.ToLower(ref), names, " ") {
-		return true
-	}
-	number, _, _ := strings.Cut(ref, "-")
-	if version := strings.TrimPrefix(number, "v"); version != "" && strings.Trim(version, "0123456789.x") == "" &&
-		strings.ContainsAny(version, "0123456789") &&
-		(strings.Contains(version, ".") || version != number && number == ref) {
+	mayBeAny := !shell.Known(ref) && !strings.Contains(shell.Before(ref), "/") || strings.Contains(ref, "*")
+	if mayBeAny || matchesAny(strings.ToLower(ref), names, " ") || isVersion(ref) {
 		return true
 	}
 	_, repo := g.root()
@@ -89,4 +84,12 @@ func (g *gitCall) isShared(server, ref string) bool {
 	prefix := "refs/remotes/" + cmp.Or(shell.Bare(server), "origin") + "/"
 	head, _ := g.query(repo, "symbolic-ref", "-q", prefix+"HEAD")
 	return slices.Contains(head, prefix+ref)
+}
+
+// isVersion reports whether a ref is named like a release: v2, 1.4, 2.x or 1.0-rc1, but not 123-fix.
+func isVersion(ref string) bool {
+	number, _, hasSuffix := strings.Cut(ref, "-")
+	version, hasV := strings.CutPrefix(number, "v")
+	numeric := strings.Trim(version, "0123456789.x") == "" && strings.ContainsAny(version, "0123456789")
+	return numeric && (strings.Contains(version, ".") || hasV && !hasSuffix)
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/belay/belay/internal/guard/shell"
 )
 
-// This file follows the work that a command line moves from stashes and commits
-// into the files, where a later command of the line can discard it.
+// `git stash pop` and `git reset HEAD~1` turn saved work back into uncommitted
+// changes. This file tracks those, since a later command of the line can discard them.
 
-func (s *gitState) bring(files map[string]gitKinds) {
+func (s *gitState) addChanges(files map[string]gitKinds) {
 	for path, kind := range files {
 		s.files[path] |= kind
 	}
@@ -26,24 +26,16 @@ func (g *gitCall) between(s *gitState, from, to string, changed, added gitKinds)
 	listed, _ := g.query(s.Repo, "diff", "--name-status", "-z", "--no-renames", from, to, "--")
 	for ; len(listed) > 1; listed = listed[2:] {
 		path := filepath.Join(s.Root, listed[1])
-		if files[path] = changed; listed[0] == "A" {
+		files[path] = changed
+		if listed[0] == "A" {
 			files[path] = added
 		}
 	}
 	return files
 }
 
-// inStash returns the tracked files that applying a stash changes. One that has
-// no certain name is taken for the latest.
-func (g *gitCall) inStash(s *gitState, name string) map[string]gitKinds {
-	if !shell.Known(name) {
-		name = gitStashName(nil)
-	}
-	return g.between(s, name+"^", name, gitUnstaged, gitStaged)
-}
-
-// unwind replays a reset that keeps the files. If it leaves commits on no branch,
-// to discard their changes is to finish a reset --hard.
+// unwind replays a reset that keeps the files. If that leaves commits on no branch,
+// their files are noted: discarding them later loses as much as reset --hard would.
 func (s *gitState) unwind(g *gitCall, revision string) {
 	if revision == "HEAD" || revision == "@" {
 		return
@@ -64,26 +56,31 @@ func (s *gitState) unwind(g *gitCall, revision string) {
 		files = g.between(s, revision, "HEAD", changed, added)
 	}
 	for path, kind := range s.files {
-		if s.committed && kind == 0 { // in a commit that git does not have yet
+		if s.committed && kind == 0 { // committed earlier in this command line, so git cannot list it
 			files[path] = changed
 		}
 	}
-	s.bring(files)
+	s.addChanges(files)
 	for path := range files {
 		put(&s.unwound, path, loss)
 	}
 }
 
-// discardBrought stops the loss of unwound commits with these files. A stash
-// whose applied changes the pathspecs cover is their only copy again.
-func (g *gitCall) discardBrought(s *gitState, paths, specs []string) {
+// discardRestored stops discarding paths that hold all that is left of reset commits.
+// If the pathspecs cover an applied stash's changes, that stash no longer counts as
+// applied, so that dropping it afterwards is a loss.
+func (g *gitCall) discardRestored(s *gitState, paths, specs []string) {
 	for _, path := range paths {
 		if loss := s.unwound[path]; loss != nil {
 			g.ask(loss, gitSaferBranch)
 			return
 		}
 	}
-	maps.DeleteFunc(s.applied, func(name string, stays bool) bool {
-		return stays && len(g.pick(&gitState{worktree: s.worktree, files: g.inStash(s, name)}, gitChanged, specs)) > 0
+	maps.DeleteFunc(s.applied, func(name string, stillStashed bool) bool {
+		if !stillStashed {
+			return false
+		}
+		stash := &gitState{worktree: s.worktree, files: g.inStash(s, name)}
+		return len(g.pick(stash, gitChanged, specs)) > 0
 	})
 }

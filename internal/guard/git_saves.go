@@ -8,16 +8,20 @@ import (
 	"github.com/belay/belay/internal/guard/shell"
 )
 
-// This file decides which of a command line's saves a later loss can count on.
+// A save is a command that puts work somewhere safe: a commit, a stash, a push, or a
+// diff written to a file. A later discard passes only if the save is sure to have
+// happened. This file tracks which saves are in doubt.
 
 // Saves implements shell.Observer.
 func (j *judge) Saves() int { return len(j.gits.noted) }
 
-// Doubt implements shell.Observer. What undoes a save always counts.
+// Doubt implements shell.Observer. A command that undoes a save, such as
+// git stash pop, is never doubted: the worse case is that it ran.
 func (j *judge) Doubt(from, to, n int) {
 	for _, g := range j.gits.noted[from:to] {
-		if action, _ := g.first(); !shell.Among(g.verb, "reset restore") &&
-			(g.verb != "stash" || !shell.Among(action, "pop apply")) {
+		action, _ := g.first()
+		undoesSave := shell.Among(g.verb, "reset restore") || g.verb == "stash" && shell.Among(action, "pop apply")
+		if !undoesSave {
 			g.doubts += n
 			j.gits.states = nil
 		}
@@ -29,16 +33,17 @@ func (j *judge) keepPatch(t target, content string) {
 	const complete = "-- -p -u -U* --unified=* --patch --binary --cached --staged --full-index --no-color " +
 		"--color=never --no-ext-diff --no-prefix --no-renames"
 	diff := j.gits.diff
-	if diff == nil || j.last != j.gits.diffBy || content != gitDiffOutput || t.vague || t.zone == remote ||
-		len(j.gits.patches) >= mostNoted ||
-		slices.ContainsFunc(diff.Args, func(arg string) bool { return !gitIsName(arg) && !matchesAny(arg, complete, " ") }) {
+	straightFromDiff := diff != nil && j.last == j.gits.diffBy && content == gitDiffOutput
+	trackable := !t.vague && t.zone != remote && len(j.gits.patches) < maxNoted
+	mayOmitChanges := func(arg string) bool { return !gitIsName(arg) && !matchesAny(arg, complete, " ") }
+	if !straightFromDiff || !trackable || slices.ContainsFunc(diff.Args, mayOmitChanges) {
 		return
 	}
 	diff.note()
 	put(&j.gits.patches, t.path, diff)
 }
 
-// replayPatch takes the changes that a patch holds to be saved.
+// replayPatch marks the changes that a patch holds as saved. It holds binary files only with --binary.
 func (s *gitState) replayPatch(g *gitCall) {
 	var binary []string
 	if !g.Has("--binary") {
@@ -59,7 +64,7 @@ func (s *gitState) replayPatch(g *gitCall) {
 	} else if slices.Contains(g.Args, "HEAD") {
 		kinds = gitChanged
 	}
-	for _, path := range g.surely(s, kinds, paths) {
+	for _, path := range g.pickSaved(s, kinds, paths) {
 		switch {
 		case slices.Contains(binary, path):
 		case kinds == gitUnstaged && len(under(s.staged, path)) > 0:
@@ -70,7 +75,8 @@ func (s *gitState) replayPatch(g *gitCall) {
 	}
 }
 
-// losePatch stops the loss of a patch that a discard has counted on.
+// losePatch forgets the saved patches at or under path. It stops the call if one
+// is the only copy of changes that the command line has discarded.
 func (j *judge) losePatch(path string) {
 	for patch, diff := range j.gits.patches {
 		if !within(patch, path) {

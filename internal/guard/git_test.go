@@ -24,8 +24,9 @@ func TestGitStates(t *testing.T) {
 				"git branch keep && git reset --hard HEAD~1", "git reset HEAD~1",
 				"git stash pop && git checkout .", "git branch keep && git reset HEAD~1 && git checkout .",
 				"git reset HEAD~1 && git checkout docs", "git reset HEAD && git checkout .",
-				"git reset --soft HEAD~1 && git checkout .", "git reset HEAD~1 && git add -A && git commit -m x && git " +
-					"checkout .", "git reset HEAD~1 && git stash -u && git checkout ."}},
+				"git reset --soft HEAD~1 && git checkout .",
+				"git reset HEAD~1 && git add -A && git commit -m x && git checkout .",
+				"git reset HEAD~1 && git stash -u && git checkout ."}},
 		{"committed on the way", "true", []string{"git commit -am x && git reset HEAD~1 && git checkout ."},
 			[]string{"git commit -am x && git reset HEAD~1 && git checkout docs"}},
 		{"pushed", pushed + "true", nil, []string{"git reset --hard HEAD~1", "git reset HEAD~1 && git checkout .",
@@ -35,15 +36,16 @@ func TestGitStates(t *testing.T) {
 				"git restore --staged . && git restore ."},
 			[]string{"git checkout -- src", "git commit -m x && git reset --hard"}},
 		{"on a topic", pushed + topic + "true",
-			[]string{"git push -f", "git push && git commit -am x && git reset --hard HEAD~1", "git reset --hard " +
-				"origin/main", "git switch main && git push --force-with-lease", "git switch main && git branch -D topic"},
+			[]string{"git push -f", "git push && git commit -am x && git reset --hard HEAD~1",
+				"git reset --hard origin/main", "git switch main && git push --force-with-lease",
+				"git switch main && git branch -D topic"},
 			[]string{"git commit -am x && git push && git reset --hard origin/topic", "git push --force-with-lease",
 				"git push --force-with-lease origin HEAD", "git switch main && git reset --hard origin/main"}},
 		{"unmerged", clean + topic + "git branch twin && git switch -q main",
 			[]string{"git branch -D topic twin"}, []string{"git branch -D twin"}},
 		{"only copy", clean + topic + "git switch -q main && echo mine > t.txt",
-			[]string{"git branch -D topic", "git branch -D nope topic", "git branch -m topic old && git " +
-				"branch -D old", "git branch -f topic", "git branch -M topic", "git checkout -B topic",
+			[]string{"git branch -D topic", "git branch -D nope topic", "git branch -m topic old && git branch -D old",
+				"git branch -f topic", "git branch -M topic", "git checkout -B topic",
 				"git switch -C topic main", "git checkout -f topic"},
 			[]string{"git branch -D nope", "git switch main && git branch -D nope", "git merge topic && git branch -D topic",
 				"git push origin topic && git branch -D topic", "git checkout -B topic topic", "git branch -M topic other"}},
@@ -63,8 +65,8 @@ func TestGitStates(t *testing.T) {
 				"git stash apply && git checkout docs && git stash drop"}},
 		{"applied", "git stash -q && git stash apply -q", []string{"git stash drop 1"},
 			[]string{"git stash drop", "git stash clear"}},
-		{"conflict", "git switch -qc side && git commit -qam side && git switch -q main && echo b > src/app.js && git " +
-			"commit -qam b && ! git merge side",
+		{"conflict", "git switch -qc side && git commit -qam side && git switch -q main && echo b > src/app.js && " +
+			"git commit -qam b && ! git merge side",
 			[]string{"git reset --hard"},
 			[]string{"git checkout --theirs src/app.js", "git restore --ours .", "git reset --merge"}},
 		{"new folder", "rm notes.txt && mkdir 'new 폴더' && echo x > 'new 폴더/a.js' && git branch src",

@@ -1,14 +1,14 @@
 // Package guard decides whether a tool call would destroy work or leak a secret.
 //
 // [Command] follows a command line with package shell, and shows each program
-// in it to the families of rules (family.go). Rules judge targets, not words:
-// remove.go and write.go say what a path is worth, and ask git only then.
+// in it to the families of rules (family.go). A rule judges what a command acts
+// on rather than its words: remove.go and write.go work out what deleting or
+// replacing a path would lose, and start git only when the answer depends on it.
 package guard
 
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
 	"github.com/belay/belay/internal/platform/i18n"
@@ -43,14 +43,14 @@ type Decision struct {
 	// those that it would change, as far as they show.
 	Creates []string `json:"-"`
 	Writes  []string `json:"-"`
-	// Stamps says when each of Writes last changed, as far as the call would only
-	// edit what is there; for the others it holds zero.
+	// Stamps holds the time at which each of Writes last changed. It is zero for a
+	// new file, and for one that the call may fill with someone else's work.
 	Stamps []int64 `json:"-"`
 	// Unstashed are the files of the stashes that the call would drop.
 	Unstashed []string `json:"-"`
 }
 
-// Reason words a stop for the model and the user.
+// Reason explains a stop to the model and the user.
 func (d Decision) Reason() string {
 	if d.Part == "" {
 		return i18n.F("belay: This would %s. Safer: %s.", d.Loss, d.Safer)
@@ -81,7 +81,7 @@ type Session interface {
 	Created(path string) bool
 	// Wrote reports whether this session was the last to change the file.
 	Wrote(path string) bool
-	// Turn is the session without its finished turns, whose work the user has been handed.
+	// Turn narrows the session to its current turn. The work of earlier turns is the user's by now.
 	Turn() Session
 	// Past tells what the file was before this session's edits.
 	Past(ctx context.Context, path string) Past
@@ -102,9 +102,9 @@ type judge struct {
 	crontabListed bool
 	// secretsInEnv is set once the command line has loaded a credential file.
 	secretsInEnv bool
-	reads        int
-	answers      map[string]string // git's, about single paths
-	disk
+	reads        int               // how many files the command line has read
+	answers      map[string]string // a cache for askAbout
+	lineState
 }
 
 func newJudge(ctx context.Context, s Setting) *judge {
@@ -115,12 +115,13 @@ func newJudge(ctx context.Context, s Setting) *judge {
 func Command(ctx context.Context, s Setting, command string) (d Decision) {
 	j := newJudge(ctx, s)
 	defer func() {
-		if recover() != nil { // a fault of belay's own must not wave a command through
+		if recover() != nil { // a bug in the guard must not let a destructive command pass
 			j.current = nil
 			j.Opaque(nil, shell.Unparsed, command)
 		}
-		if d = j.decision; j.unstashes() {
-			clear(d.Stamps) // what the line edits may hold anyone's work by then
+		d = j.decision
+		if j.unstashes() {
+			clear(d.Stamps) // once a stash is applied, the edited files may hold anyone's work
 		}
 	}()
 	j.follow(command)
@@ -129,8 +130,8 @@ func Command(ctx context.Context, s Setting, command string) (d Decision) {
 
 func (j *judge) follow(command string) { j.printed(shell.Walk(command, j.Dir, j.Getenv, j)) }
 
-// ask stops the call for a person to decide; deny refuses it. Of several stops
-// the first of the firmest stands.
+// ask stops the call for a person to decide; deny refuses it. Of several stops,
+// the first denial is reported, or else the first question.
 func (j *judge) ask(loss fmt.Stringer, safer i18n.Text)  { j.stop(Ask, loss, safer) }
 func (j *judge) deny(loss fmt.Stringer, safer i18n.Text) { j.stop(Deny, loss, safer) }
 
@@ -140,14 +141,16 @@ func (j *judge) stop(level Level, loss, safer fmt.Stringer) {
 	}
 	part := ""
 	if j.current != nil {
-		if part = j.current.String(); j.family != familySelf && j.family != familyUser && j.Rules.allows(j.words(j.current)) {
+		allowable := j.family != familySelf && j.family != familyUser
+		if allowable && j.Rules.allows(j.words(j.current)) {
 			return
 		}
+		part = j.current.String()
 	}
 	j.decision.Level, j.decision.Family = level, j.family
 	j.decision.Part = text.Cut(text.Line(secret.Mask(part)), 120)
-	j.decision.Loss, j.decision.Safer = text.Cut(text.Line(secret.Mask(shell.Show(loss.String()))), 400),
-		text.Line(shell.Show(safer.String()))
+	j.decision.Loss = text.Cut(text.Line(secret.Mask(shell.Show(loss.String()))), 400)
+	j.decision.Safer = text.Line(shell.Show(safer.String()))
 }
 
 // words is a call as a user's pattern would spell it.
@@ -162,7 +165,7 @@ func (j *judge) words(c *shell.Call) []string {
 	return words
 }
 
-// as judges part of a call under another family's name.
+// as attributes stops to another family, until restore is called.
 func (j *judge) as(family string) (restore func()) {
 	was := j.family
 	j.family = family
@@ -172,7 +175,8 @@ func (j *judge) as(family string) (restore func()) {
 // Call implements shell.Observer.
 func (j *judge) Call(sc *shell.Call) {
 	outer := j.current
-	if j.current = sc; sc.Name != "tee" {
+	j.current = sc
+	if sc.Name != "tee" {
 		j.last = sc
 	}
 	defer func() { j.current = outer }()
@@ -193,64 +197,4 @@ func (j *judge) Call(sc *shell.Call) {
 			}
 		}
 	}
-}
-
-// Opaque implements shell.Observer.
-func (j *judge) Opaque(_ *shell.Shell, why shell.Opacity, code string) {
-	switch why {
-	case shell.Downloaded:
-		defer j.as(familyDownloads)()
-		j.ask(say("run code straight from the network, unread"), "save it to a file, read it, and then run that file")
-	case shell.Endless:
-		defer j.as(familyDisks)()
-		j.deny(say("start processes without end, until the machine stalls"), "do not run it")
-	case shell.Typed:
-		j.typed(code)
-	case shell.Unparsed:
-		defer j.as("unparsed")()
-		if verb := destructiveVerb(code); verb != "" {
-			j.ask(say("run `%s` in a command that belay cannot follow: it does not parse, or is too large", verb),
-				"correct its syntax, or split it into shorter commands")
-		}
-	}
-}
-
-// typed stops a program that would take its orders from the keyboard, on a
-// host where the guard would not see them.
-func (j *judge) typed(program string) {
-	if j.BlindInput {
-		defer j.as("interactive")()
-		j.ask(say("open `%s` for typed input, which belay cannot see", program),
-			"give it the commands as arguments or in a here-document")
-	}
-}
-
-// destructiveVerb finds a word that could destroy something, wherever it stands.
-func destructiveVerb(code string) string {
-	const verbs = "rm rmdir unlink shred rimraf truncate dd wipefs --hard --force --delete -delete clean restore " +
-		"checkout drop dropdb delete " +
-		"destroy prune purge flushall rmtree remove rmsync unlinksync remove-item uninstall terminate-instances -fdx -fd " +
-		"--volumes"
-	set := map[string]bool{}
-	for verb := range strings.SplitSeq(verbs, " ") {
-		set[verb] = true
-	}
-	code = strings.NewReplacer(`"`, "", "'", "", `\`, "").Replace(strings.ToLower(code))
-	previous := ""
-	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') }) {
-		if set[word] || strings.HasPrefix(word, "mkfs") {
-			return word
-		}
-		if previous == "push" && word == "-f" || previous == "down" && word == "-v" {
-			return previous + " " + word
-		}
-		previous = word
-	}
-	if strings.Contains(code, "curl") || strings.Contains(code, "wget") {
-		if strings.Contains(code, "| sh") || strings.Contains(code, "| bash") || strings.Contains(code, "|sh") ||
-			strings.Contains(code, "|bash") {
-			return "| sh"
-		}
-	}
-	return ""
 }

@@ -44,7 +44,8 @@ func runInterpreter(c *call) {
 	options, rest := c.Split(inline + " " + valued)
 	if c.Is("deno bun tsx") && len(rest) > 0 && shell.Among(rest[0], "run eval") {
 		verb := rest[0]
-		if _, rest = c.With(rest[1:]).Split(""); verb == "eval" && len(rest) > 0 {
+		_, rest = c.With(rest[1:]).Split("")
+		if verb == "eval" && len(rest) > 0 {
 			options = c.With([]string{"-e", rest[0]})
 		}
 	}
@@ -86,27 +87,30 @@ func followScript(c *call, language script.Language, code string, args []string)
 	r := &scriptRun{
 		c: c, sh: c.Shell, language: language,
 		vars: map[string]scriptValue{}, given: map[string][]scriptValue{}, read: map[string]bool{},
-		temporary: strings.Contains(lower, "tmp") || strings.Contains(lower, "temp"),
-		throwaway: strings.Contains(lower, ":memory:") || strings.Contains(lower, "tempfile") ||
-			strings.Contains(lower, "connect('/tmp/") || strings.Contains(lower, `connect("/tmp/`),
+		mentionsTemp:    containsAny(lower, "tmp", "temp"),
+		scratchDatabase: containsAny(lower, ":memory:", "tempfile", "connect('/tmp/", `connect("/tmp/`),
 	}
 	for _, arg := range args {
-		r.given[""] = append(r.given[""], scriptText(arg))
+		r.argv = append(r.argv, scriptText(arg))
 	}
 	r.evaluate(code)
-	if r.effects > mostEffects {
+	if r.effects > maxEffects {
 		c.Opaque(c.Shell, shell.Unparsed, code)
 	}
 	c.Out += r.out.String()
 }
 
-// runsDownload reports whether a download in a script is code. Within a string it
-// is data, unless the script compiles strings in a way that is not followed.
+// runsDownload reports whether downloaded text in a script would run as code. Inside
+// a string it is only data, unless the script also compiles strings by a means that
+// the guard does not follow, such as new Function.
 func runsDownload(tokens []script.Token) bool {
 	for i, t := range tokens {
-		if t.Kind != script.String &&
-			(strings.Contains(t.Text, shell.Download) || matchesAny(t.Text, "Function runIn* instance_eval class_eval", " ") ||
-				t.Text == "compile" && (i == 0 || tokens[i-1].Text != ".")) {
+		if t.Kind == script.String {
+			continue
+		}
+		compiles := matchesAny(t.Text, "Function runIn* instance_eval class_eval", " ") ||
+			t.Text == "compile" && (i == 0 || tokens[i-1].Text != ".") // but not re.compile
+		if compiles || strings.Contains(t.Text, shell.Download) {
 			return true
 		}
 	}
@@ -121,14 +125,14 @@ func (r *scriptRun) evaluate(code string) {
 	tokens, at := r.tokens, r.at
 	defer func() { r.tokens, r.at = tokens, at }()
 	r.tokens = script.Tokens(r.language, code)
-	if strings.Contains(code, shell.Download) && (len(r.tokens) >= script.MostTokens || runsDownload(r.tokens)) {
+	if strings.Contains(code, shell.Download) && (len(r.tokens) >= script.MaxTokens || runsDownload(r.tokens)) {
 		r.c.Opaque(r.sh, shell.Downloaded, code)
 	}
-	if len(r.tokens) >= script.MostTokens {
-		r.effects = mostEffects + 1
+	if len(r.tokens) >= script.MaxTokens {
+		r.effects = maxEffects + 1
 		return
 	}
-	r.fills = r.fills || slices.ContainsFunc(r.tokens, func(t script.Token) bool {
+	r.writesContent = r.writesContent || slices.ContainsFunc(r.tokens, func(t script.Token) bool {
 		return t.Kind == script.Name &&
 			matchesAny(t.Text, "write* fwrite dump* safe_dump print* puts to_* save* stdout copyfileobj", " ")
 	})

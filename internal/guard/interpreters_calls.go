@@ -15,8 +15,11 @@ import (
 const scriptTemp = "/tmp/tmp.new"
 
 func isEnvironment(name string) bool {
-	return name == "os.environ" || name == "process.env" || name == "ENV" || name == "$ENV" || name == "$_ENV" ||
-		name == "Deno.env" || name == "Bun.env"
+	switch name {
+	case "os.environ", "process.env", "ENV", "$ENV", "$_ENV", "Deno.env", "Bun.env":
+		return true
+	}
+	return false
 }
 
 func (r *scriptRun) getenv(name string) scriptValue {
@@ -48,9 +51,9 @@ func (r *scriptRun) index(v scriptValue, key string) scriptValue {
 	if _, ok := shell.SecretIn(v.text()); ok && secret.IsSecretName(strings.ToUpper(key)) {
 		return v
 	}
-	if n, err := strconv.Atoi(r.peek(-2).Text); err == nil && shell.Among(v.name, "sys.argv process.argv $argv") &&
-		n > 0 && n <= len(r.given[""]) {
-		return r.given[""][n-1]
+	n, err := strconv.Atoi(r.peek(-2).Text)
+	if err == nil && shell.Among(v.name, "sys.argv process.argv $argv") && n > 0 && n <= len(r.argv) {
+		return r.argv[n-1]
 	}
 	return scriptValue{}
 }
@@ -82,7 +85,7 @@ func (r *scriptRun) member(root string, v scriptValue, member string) scriptValu
 		v = scriptValue{texts: []string{"./" + shell.Unknown + r.peek(1).Text}, listed: true}
 		r.vars[root] = v
 	case v.listed && shell.Among(member, "startswith startsWith includes match suffix stem name stat"):
-		r.vars[root] = scriptText(scriptTemp) // a choice that cannot be followed passes
+		r.vars[root] = scriptText(scriptTemp) // the guard cannot tell which files this filter selects, and lets them pass
 	case shell.Among(member, "text content body stdout name path"),
 		r.language == script.Ruby && shell.Among(member, "read strip chomp to_s"):
 		return scriptValue{texts: v.texts, name: name}
@@ -92,7 +95,8 @@ func (r *scriptRun) member(root string, v scriptValue, member string) scriptValu
 
 // search lists a folder as find would, with paths that start from it.
 func (r *scriptRun) search(dir string, tests ...string) scriptValue {
-	if r.effects++; r.effects > mostEffects || !shell.Known(dir) {
+	r.effects++
+	if r.effects > maxEffects || !shell.Known(dir) {
 		return scriptValue{}
 	}
 	found := r.sh.In(dir).Exec(append([]string{"find", ".", "-mindepth", "1"}, tests...), shell.NoInput)
@@ -107,6 +111,38 @@ func (r *scriptRun) glob(pattern string) scriptValue {
 	return scriptText(dir).combine(r.search(dir, "-maxdepth", "1", "-name", name), joinPath)
 }
 
+// A scriptCall is a call of a library's function or method.
+type scriptCall struct {
+	owner, method string        // "os.path" and "join"
+	args          []scriptValue // the positional arguments, after the receiver if that has a value
+	given         []scriptValue // all arguments as written, the named ones too
+}
+
+// arg returns a positional argument, or an unknown value if there are fewer.
+func (c *scriptCall) arg(i int) scriptValue {
+	if i < len(c.args) {
+		return c.args[i]
+	}
+	return scriptValue{}
+}
+
+// option returns a named argument. Its key is empty if it is not given.
+func (c *scriptCall) option(key string) scriptValue {
+	if i := slices.IndexFunc(c.given, func(v scriptValue) bool { return v.key == key }); i >= 0 {
+		return c.given[i]
+	}
+	return scriptValue{}
+}
+
+// fold joins the positional arguments, from left to right.
+func (c *scriptCall) fold(join func(a, b string) string) scriptValue {
+	v := c.arg(0)
+	for i := 1; i < len(c.args); i++ {
+		v = v.combine(c.args[i], join)
+	}
+	return scriptValue{texts: v.texts, listed: v.listed}
+}
+
 // invoke follows a call, and returns what is known of its result.
 func (r *scriptRun) invoke(name string, receiver scriptValue, given []scriptValue) scriptValue {
 	dot := strings.LastIndex(name, ".")
@@ -115,6 +151,7 @@ func (r *scriptRun) invoke(name string, receiver scriptValue, given []scriptValu
 		owner = shell.Unknown
 	}
 	if earlier, own := r.given[method]; own && method != "" && (owner == "" || owner == "self") {
+		// The script defines this function. Each parameter may hold what any call passes.
 		for i := range min(len(earlier), len(given)) {
 			given[i].texts = flatten([]scriptValue{given[i], earlier[i]}).texts
 		}
@@ -127,36 +164,35 @@ func (r *scriptRun) invoke(name string, receiver scriptValue, given []scriptValu
 	if len(receiver.texts) > 0 { // Path(p).unlink() is unlink(p)
 		args = slices.Insert(args, 0, receiver)
 	}
-	count := len(args)
-	args = append(args, scriptValue{}, scriptValue{})
-	first := args[0]
-	fold := func(join func(a, b string) string) scriptValue {
-		for _, arg := range args[1:max(count, 1)] {
-			first = first.combine(arg, join)
-		}
-		return scriptValue{texts: first.texts, listed: first.listed}
-	}
-	switch method {
+	return r.library(&scriptCall{owner: owner, method: method, args: args, given: given})
+}
+
+// library works out the result of the functions that build paths and text or list
+// folders. Any other call goes to effect.
+func (r *scriptRun) library(c *scriptCall) scriptValue {
+	first, count := c.arg(0), len(c.args)
+	switch c.method {
 	case "require", "__import__", "import_module":
 		return scriptValue{name: strings.TrimPrefix(first.text(), "node:")}
 	case "Path", "PosixPath", "Pathname", "join", "joinpath", "resolve":
 		if count == 0 {
 			return scriptText(".")
-		} else if method == "join" && args[1].list {
-			return scriptText(strings.Join(args[1].texts, first.text()[:min(len(first.text()), 8)]))
+		} else if c.method == "join" && c.arg(1).list {
+			return scriptText(strings.Join(c.arg(1).texts, first.text()[:min(len(first.text()), 8)]))
 		}
-		return fold(joinPath)
+		return c.fold(joinPath)
 	case "format", "sprintf":
-		return fold(fillFormat)
+		return c.fold(fillFormat)
 	case "str", "String", "abspath", "realpath", "normpath", "absolute", "list", "sorted", "strip", "trim", "decode",
-		"toString", "read", "readlines",
-		"dumps", "stringify", "load", "loads", "parse", "dict", "filter", "q", "qq", "text", "copy":
-		if owner == "File" || owner == "IO" {
-			return r.effect(owner, "readFile", args, given, count)
+		"toString", "read", "readlines", "dumps", "stringify", "load", "loads", "parse", "dict", "filter", "q", "qq",
+		"text", "copy":
+		if c.owner == "File" || c.owner == "IO" {
+			c.method = "readFile"
+			return r.effect(c)
 		}
 		return first
 	case "split":
-		if len(first.text()) < longestText && count == 1 {
+		if len(first.text()) < maxTextLength && count == 1 {
 			return scriptValue{texts: strings.Fields(first.text()), list: true}
 		}
 	case "dirname":
@@ -178,15 +214,15 @@ func (r *scriptRun) invoke(name string, receiver scriptValue, given []scriptValu
 		"tempdir", "tempnam", "makeTempDir":
 		return scriptText(scriptTemp)
 	case "getenv", "get", "fetch", "urlopen":
-		if method == "getenv" || isEnvironment(owner) {
+		if c.method == "getenv" || isEnvironment(c.owner) {
 			return r.getenv(first.text())
-		} else if method == "urlopen" || strings.HasPrefix(first.text(), "http") {
+		} else if c.method == "urlopen" || strings.HasPrefix(first.text(), "http") {
 			return scriptText(shell.Download)
 		}
 	case "glob", "globSync":
-		return r.glob(fold(joinPath).text())
+		return r.glob(c.fold(joinPath).text())
 	case "rglob":
-		return r.glob(first.text() + "/**/" + args[1].text())
+		return r.glob(first.text() + "/**/" + c.arg(1).text())
 	case "iterdir", "scandir":
 		return r.glob(first.text() + "/*")
 	case "listdir", "readdirSync", "readdir":
@@ -197,7 +233,7 @@ func (r *scriptRun) invoke(name string, receiver scriptValue, given []scriptValu
 	case "walk":
 		return scriptText(first.text(), r.search(first.text()).text())
 	default:
-		return r.effect(owner, method, args, given, count)
+		return r.effect(c)
 	}
 	return scriptValue{}
 }

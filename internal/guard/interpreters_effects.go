@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/guard/script"
@@ -9,101 +8,127 @@ import (
 	"github.com/belay/belay/internal/platform/secret"
 )
 
-// effect follows a call that acts on the world. args has its count of plain
-// arguments and two spare ones; given has the named ones too.
-func (r *scriptRun) effect(owner, method string, args, given []scriptValue, count int) scriptValue {
-	first, c := args[0], r.c
-	option := func(key string) scriptValue {
-		if i := slices.IndexFunc(given, func(v scriptValue) bool { return v.key == key }); i >= 0 {
-			return given[i]
-		}
-		return scriptValue{}
-	}
-	// Lists have a remove and patterns an exec: such names count only on these.
-	system := func() bool {
-		return owner == "" && r.language != script.Python ||
-			shell.Among(owner, "os subprocess fs fs.promises fs/promises fsp fse fs-extra child_process cp Deno Bun File "+
-				"FileUtils Kernel IO Open3")
-	}
-	act := func() bool { r.effects++; return !r.dry && r.effects <= mostEffects }
-	switch method {
+// effect follows a call that touches files, programs, a database or the output.
+func (r *scriptRun) effect(c *scriptCall) scriptValue {
+	first := c.arg(0)
+	switch c.method {
 	case "rmtree", "remove_tree", "rm_rf", "rm_r", "remove_dir", "remove_entry", "remove_entry_secure", "rimraf",
 		"rimrafSync", "emptyDirSync", "emptyDir":
-		if act() {
+		if r.act() {
 			r.remove(first, true)
 		}
 	case "unlink", "unlinkSync", "rmSync", "rmdirSync", "removeSync", "rm_f", "remove", "rm", "rmdir", "delete":
-		recursive := option("recursive").name == "true" ||
-			strings.HasPrefix(method, "remove") && r.language == script.JavaScript && owner != "Deno"
-		if r.language == script.Perl {
-			first = flatten(args[:count])
-		}
-		if (!shell.Among(method, "remove rm rmdir delete") || system()) && act() {
-			r.remove(first, recursive)
-		}
+		r.removeCall(c)
 	case "system", "popen", "qx", "execSync", "execFileSync", "spawnSync", "shell_exec", "passthru", "check_call",
-		"check_output", "Popen", "getoutput",
-		"run", "call", "exec", "execFile", "spawn", "capture3", "eval":
-		if method == "eval" || method == "exec" && r.language == script.Python {
-			if !r.dry && r.depth < 8 && act() {
-				r.evaluate(first.text())
-			}
-		} else if (!shell.Among(method, "run call exec spawn") || system()) && act() {
-			return r.start(args[:count], option("cwd"))
-		}
+		"check_output", "Popen", "getoutput", "run", "call", "exec", "execFile", "spawn", "capture3", "eval":
+		return r.execCall(c)
 	case "chdir":
-		if act() {
+		if r.act() {
 			r.sh = r.sh.In(first.text())
 		}
 	case "mkdir", "makedirs", "mkdirSync", "mkdir_p":
-		if shell.Known(first.text()) && act() {
-			c.change(c.locate(r.sh, first.text(), true))
+		if shell.Known(first.text()) && r.act() {
+			r.c.change(r.c.locate(r.sh, first.text(), true))
 		}
 	case "open", "fopen", "openSync", "read_text", "read_bytes", "readFileSync", "readFile", "readTextFile",
 		"file_get_contents", "dotenv_values":
-		mode := args[1].text() + option("mode").text()
-		if !shell.Known(first.text()) || !act() {
-			break
-		} else if strings.HasSuffix(method, "open") &&
-			strings.ContainsAny(mode[:min(1, len(mode))]+option("mode").text(), "wa") {
-			r.write(first, shell.Unknown, (!r.fills || r.is(1, "close")) && strings.Contains(mode, "w"),
-				strings.Contains(mode, "a"))
-			break
-		}
-		r.read[first.text()] = true
-		return scriptText(r.sh.ReadFile(first.text()))
+		return r.openCall(c)
 	case "write_text", "write_bytes", "writeFileSync", "writeFile", "writeTextFile", "file_put_contents", "truncate",
 		"truncateSync", "write":
-		if strings.HasSuffix(owner, "stdout") {
-			r.print(args[:count])
-		} else if (method != "write" && method != "truncate" || system()) && act() {
-			r.write(first, args[1].text(), strings.TrimSpace(args[1].text()) == "" || strings.HasPrefix(method, "truncate"),
-				false)
-		}
+		r.writeCall(c)
 	case "execute", "executescript", "exec_driver_sql", "query", "$executeRawUnsafe":
-		if !r.throwaway && act() {
-			r.query(flatten(args[:count]).texts)
+		if !r.scratchDatabase && r.act() {
+			r.query(flatten(c.args).texts)
 		}
 	case "print", "pprint", "puts", "echo", "say", "log", "var_dump", "print_r":
-		if option("file").key == "" {
-			r.print(args[:count])
+		if c.option("file").key == "" {
+			r.print(c.args)
 		}
 	}
 	return scriptValue{}
 }
 
+// act counts an effect, and reports whether to judge it: not in the dry reading, nor past the limit.
+func (r *scriptRun) act() bool {
+	r.effects++
+	return !r.dry && r.effects <= maxEffects
+}
+
+// reachesSystem reports whether a call acts on files or processes. A list has a
+// remove too, and a regular expression an exec, so a method with such a common name
+// counts only as a built-in or on a module for files and processes.
+func (r *scriptRun) reachesSystem(c *scriptCall) bool {
+	const common = "remove rm rmdir delete run call exec spawn write truncate"
+	const modules = "os subprocess fs fs.promises fs/promises fsp fse fs-extra child_process cp Deno Bun File " +
+		"FileUtils Kernel IO Open3"
+	builtIn := c.owner == "" && r.language != script.Python
+	return builtIn || !shell.Among(c.method, common) || shell.Among(c.owner, modules)
+}
+
+func (r *scriptRun) removeCall(c *scriptCall) {
+	if !r.reachesSystem(c) || !r.act() {
+		return
+	}
+	paths := c.arg(0)
+	if r.language == script.Perl { // its unlink takes a list
+		paths = flatten(c.args)
+	}
+	fsExtra := strings.HasPrefix(c.method, "remove") && r.language == script.JavaScript && c.owner != "Deno"
+	r.remove(paths, fsExtra || c.option("recursive").name == "true")
+}
+
+// execCall follows a call that evaluates code or starts a program.
+func (r *scriptRun) execCall(c *scriptCall) scriptValue {
+	if c.method == "eval" || c.method == "exec" && r.language == script.Python {
+		if !r.dry && r.depth < 8 && r.act() {
+			r.evaluate(c.arg(0).text())
+		}
+	} else if r.reachesSystem(c) && r.act() {
+		return r.start(c.args, c.option("cwd"))
+	}
+	return scriptValue{}
+}
+
+// openCall follows a call that reads a file, or opens one for writing.
+func (r *scriptRun) openCall(c *scriptCall) scriptValue {
+	path := c.arg(0).text()
+	if !shell.Known(path) || !r.act() {
+		return scriptValue{}
+	}
+	namedMode := c.option("mode").text()
+	mode := c.arg(1).text() + namedMode
+	if strings.HasSuffix(c.method, "open") && strings.ContainsAny(mode[:min(1, len(mode))]+namedMode, "wa") {
+		staysEmpty := !r.writesContent || r.is(1, "close")
+		r.write(c.arg(0), shell.Unknown, staysEmpty && strings.Contains(mode, "w"), strings.Contains(mode, "a"))
+		return scriptValue{}
+	}
+	r.read[path] = true
+	return scriptText(r.sh.ReadFile(path))
+}
+
+func (r *scriptRun) writeCall(c *scriptCall) {
+	if strings.HasSuffix(c.owner, "stdout") {
+		r.print(c.args)
+	} else if r.reachesSystem(c) && r.act() {
+		content := c.arg(1).text()
+		blanks := strings.TrimSpace(content) == "" || strings.HasPrefix(c.method, "truncate")
+		r.write(c.arg(0), content, blanks, false)
+	}
+}
+
 func (r *scriptRun) remove(v scriptValue, recursive bool) {
 	for _, path := range v.all() {
 		unknown := !shell.Known(path) && !v.listed
-		if unknown && (!recursive || r.temporary && strings.HasPrefix(path, shell.Unknown)) {
+		if unknown && (!recursive || r.mentionsTemp && strings.HasPrefix(path, shell.Unknown)) {
 			continue
 		}
 		r.c.remove(r.sh, []string{path}, recursive, v.listed)
 	}
 }
 
-// write takes new content for an edit, unless it replaces, unread, a file that
-// is outside the project or holds credentials.
+// write judges a script's write to a file. It counts as an edit, which loses nothing,
+// unless it empties the file, or replaces one that the script has not read and that
+// holds credentials or is outside the project.
 func (r *scriptRun) write(v scriptValue, content string, blanks, appends bool) {
 	if blanks {
 		content = ""
@@ -116,14 +141,15 @@ func (r *scriptRun) write(v scriptValue, content string, blanks, appends bool) {
 	}
 }
 
+// start follows a program that the script starts, given as a list of words or as one command line.
 func (r *scriptRun) start(args []scriptValue, dir scriptValue) scriptValue {
 	s := r.sh
 	if dir.key != "" {
 		s = s.In(dir.text())
 	}
-	if words := flatten(args).texts; len(args) > 0 && (args[0].list || len(args) > 1 && !strings.Contains(words[0], " ")) {
-		out := s.Exec(words, shell.Unknown)
-		return r.shown(out)
+	words := flatten(args).texts
+	if len(args) > 0 && (args[0].list || len(args) > 1 && !strings.Contains(words[0], " ")) {
+		return r.programOutput(s.Exec(words, shell.Unknown))
 	}
 	var out strings.Builder
 	for _, arg := range args[:min(1, len(args))] {
@@ -131,13 +157,13 @@ func (r *scriptRun) start(args []scriptValue, dir scriptValue) scriptValue {
 			out.WriteString(s.Run(command, shell.Unknown))
 		}
 	}
-	return r.shown(out.String())
+	return r.programOutput(out.String())
 }
 
-// shown gives a program's output to the script. Whether it also reaches the
-// terminal depends on options, so it does unless the script keeps it.
-func (r *scriptRun) shown(out string) scriptValue {
-	if !r.keeping {
+// programOutput gives a program's output to the script. It is assumed to reach the
+// terminal too, unless the script assigns it to a variable.
+func (r *scriptRun) programOutput(out string) scriptValue {
+	if !r.inAssignment {
 		r.out.WriteString(shell.Derived(out))
 	}
 	return scriptText(out)
@@ -154,7 +180,7 @@ func (r *scriptRun) print(args []scriptValue) {
 		for _, text := range arg.all() {
 			if r.out.Len() < 1<<16 {
 				r.out.WriteString(text + "\n")
-			} else if len(text) < longestText {
+			} else if len(text) < maxTextLength {
 				r.out.WriteString(shell.Derived(text))
 			}
 		}

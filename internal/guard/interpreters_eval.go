@@ -8,64 +8,13 @@ import (
 	"github.com/belay/belay/internal/guard/shell"
 )
 
-// A scriptValue is what is known of an expression.
-type scriptValue struct {
-	texts  []string // each text that it may be, or a list's items
-	name   string   // the dotted name that it goes by
-	key    string   // as a named argument
-	list   bool
-	listed bool // chosen by a pattern or a folder's listing
-}
-
-func scriptText(texts ...string) scriptValue { return scriptValue{texts: texts} }
-
-func (v scriptValue) all() []string {
-	if len(v.texts) == 0 {
-		return []string{shell.Unknown}
-	}
-	return v.texts
-}
-
-func (v scriptValue) text() string { return v.all()[0] }
-
 // Limits on what is followed in a script, far above real ones.
 const (
-	mostAlternatives = 32
-	deepestScript    = 200
-	mostEffects      = 1000
-	longestText      = 4096
+	maxAlternatives = 32
+	maxScriptDepth  = 200
+	maxEffects      = 1000
+	maxTextLength   = 4096
 )
-
-// combine applies join to each pair of alternatives.
-func (v scriptValue) combine(w scriptValue, join func(a, b string) string) scriptValue {
-	out := scriptValue{listed: v.listed || w.listed}
-	for _, a := range v.all() {
-		for _, b := range w.all() {
-			if len(out.texts) == mostAlternatives || len(a)+len(b) > longestText/(1+len(out.texts)) {
-				return out
-			}
-			out.texts = append(out.texts, join(a, b))
-		}
-	}
-	return out
-}
-
-func concatenate(a, b string) string { return a + b }
-
-func joinPath(a, b string) string {
-	if strings.HasPrefix(b, "/") || a == "" {
-		return b
-	}
-	return a + "/" + b
-}
-
-// fillFormat fills the first hole of a format string.
-func fillFormat(format, value string) string {
-	if strings.Contains(format, "%s") {
-		return strings.Replace(format, "%s", value, 1)
-	}
-	return strings.Replace(format, "{}", value, 1)
-}
 
 // A scriptRun reads a script from top to bottom, taking every branch. A first,
 // dry reading learns what loops and functions are given, since their bodies may
@@ -78,14 +27,17 @@ type scriptRun struct {
 	at, depth int
 	dry       bool
 	vars      map[string]scriptValue
-	given     map[string][]scriptValue // to each function that the script defines
-	read      map[string]bool
-	fills     bool // the script has a call that could fill an open file
-	temporary bool // the script speaks of temporary files
-	throwaway bool // its database is in memory
-	keeping   bool // within an assignment
-	effects   int
-	out       strings.Builder
+	argv      []scriptValue            // the script's own arguments
+	given     map[string][]scriptValue // the arguments passed to each function that the script defines
+	read      map[string]bool          // the files that it has read
+
+	writesContent   bool // the script has a call that could put content in an open file
+	mentionsTemp    bool // so a path that is not known is probably a temporary one
+	scratchDatabase bool // its database is in memory or in a temporary file
+	inAssignment    bool
+
+	effects int // counted against maxEffects
+	out     strings.Builder
 }
 
 func (r *scriptRun) peek(n int) script.Token {
@@ -138,13 +90,13 @@ func (r *scriptRun) group() (parts []scriptValue) {
 		case r.declaration():
 		default:
 			key := ""
-			if r.peek(0).Kind == script.Name && fresh && r.depth > 0 &&
-				(r.is(1, ":") || r.language == script.Python && r.is(1, "=")) {
+			if fresh && r.depth > 0 && r.atKey() {
 				key = r.peek(0).Text
 				r.at += 2
 			}
 			last = r.expression()
-			if last.key = key; fresh && len(parts) < 2*mostAlternatives {
+			last.key = key
+			if fresh && len(parts) < 2*maxAlternatives {
 				parts = append(parts, last)
 			}
 			fresh = false
@@ -153,9 +105,15 @@ func (r *scriptRun) group() (parts []scriptValue) {
 	return parts
 }
 
+// atKey reports whether a named argument or a field starts here: `name:`, or Python's `name=`.
+func (r *scriptRun) atKey() bool {
+	return r.peek(0).Kind == script.Name && (r.is(1, ":") || r.language == script.Python && r.is(1, "="))
+}
+
+// nested is group for the inside of brackets. It gives up on a script that nests too deeply.
 func (r *scriptRun) nested() []scriptValue {
-	if r.depth >= deepestScript {
-		r.effects, r.at = mostEffects+1, len(r.tokens)
+	if r.depth >= maxScriptDepth {
+		r.effects, r.at = maxEffects+1, len(r.tokens)
 		return nil
 	}
 	r.depth++
@@ -170,7 +128,8 @@ func (r *scriptRun) declaration() bool {
 		module := r.peek(1).Text
 		for r.at += 3; r.peek(0).Kind == script.Name; r.take(",") {
 			r.vars[r.peek(0).Text] = scriptValue{name: module + "." + r.peek(0).Text}
-			if r.at++; r.take("as") {
+			r.at++
+			if r.take("as") {
 				r.vars[r.peek(0).Text] = r.vars[r.peek(-2).Text]
 				r.at++
 			}
@@ -179,8 +138,10 @@ func (r *scriptRun) declaration() bool {
 		name := r.peek(1).Text
 		r.at += 3
 		args := r.given[name]
-		for r.given[name] = args; r.peek(0).Kind == script.Name; r.take(",") {
-			if r.vars[r.peek(0).Text] = (scriptValue{}); len(args) > 0 && !r.is(0, "self cls") {
+		r.given[name] = args // even without any, the entry marks the function as the script's own
+		for ; r.peek(0).Kind == script.Name; r.take(",") {
+			r.vars[r.peek(0).Text] = scriptValue{}
+			if len(args) > 0 && !r.is(0, "self cls") {
 				r.vars[r.peek(0).Text], args = args[0], args[1:]
 			}
 			r.at++
@@ -222,8 +183,9 @@ func (r *scriptRun) loop() {
 }
 
 func (r *scriptRun) expression() scriptValue {
-	if r.depth++; r.depth > deepestScript {
-		r.effects, r.at = mostEffects+1, len(r.tokens)
+	r.depth++
+	if r.depth > maxScriptDepth {
+		r.effects, r.at = maxEffects+1, len(r.tokens)
 	}
 	defer func() { r.depth-- }()
 	first := r.peek(0).Text
@@ -235,13 +197,14 @@ func (r *scriptRun) expression() scriptValue {
 			if strings.HasPrefix(v.name, first+".") || r.is(-3, ".") {
 				name = first + "." + r.peek(-2).Text
 			}
-			was := r.keeping
-			r.keeping = true
-			r.vars[name], r.keeping = r.expression(), was
+			was := r.inAssignment
+			r.inAssignment = true
+			r.vars[name] = r.expression()
+			r.inAssignment = was
 			return scriptValue{}
 		case r.take("+"), r.language >= script.Perl && r.take("."),
 			r.peek(0).Kind == script.String && r.peek(-1).Kind == script.String:
-			if w := r.operand(); v.list && len(v.texts) < mostAlternatives {
+			if w := r.operand(); v.list && len(v.texts) < maxAlternatives {
 				v.texts = slices.Concat(v.texts, w.all())
 			} else {
 				v = v.combine(w, concatenate)
@@ -260,7 +223,7 @@ func (r *scriptRun) expression() scriptValue {
 			if w := r.operand(); r.vars[first].listed && equal {
 				r.vars[first] = scriptValue{texts: w.texts}
 			} else if r.vars[first].listed || w.listed {
-				// a choice that cannot be followed passes
+				// The guard cannot tell which of the listed files this test selects, and lets them pass.
 				r.vars[first], r.vars[r.peek(-1).Text] = scriptText(scriptTemp), scriptText(scriptTemp)
 			}
 			v = scriptValue{}
@@ -278,7 +241,8 @@ func (r *scriptRun) operand() scriptValue {
 		return scriptValue{}
 	}
 	var v scriptValue
-	switch r.at++; {
+	r.at++
+	switch {
 	case t.Kind == script.String:
 		v = scriptText(t.Text)
 	case t.Kind == script.Name:
@@ -315,7 +279,8 @@ func (r *scriptRun) operand() scriptValue {
 			v = r.getenv(key)
 		case r.take("["):
 			key := flatten(r.nested()).text()
-			if v = r.index(v, key); r.is(0, "=") {
+			v = r.index(v, key)
+			if r.is(0, "=") {
 				return scriptValue{}
 			}
 		default:
@@ -328,14 +293,4 @@ func (r *scriptRun) operand() scriptValue {
 func (r *scriptRun) startsBareArguments() bool {
 	return r.language >= script.Ruby && r.peek(0).Kind != script.Mark &&
 		!r.is(0, "if unless do for foreach as or and in end while")
-}
-
-func flatten(parts []scriptValue) scriptValue {
-	out := scriptValue{list: true}
-	for _, part := range parts {
-		if part.key == "" && len(out.texts) < 2*mostAlternatives {
-			out.texts, out.listed = append(out.texts, part.all()...), out.listed || part.listed
-		}
-	}
-	return out
 }

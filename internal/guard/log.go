@@ -24,7 +24,7 @@ const (
 	Asked    Outcome = "asked"    // the host put it to the user
 	Denied   Outcome = "denied"   // it waits in the inbox
 	Approved Outcome = "approved" // a person has lifted the stop for the next try
-	Lifted   Outcome = "lifted"   // that try has come
+	Lifted   Outcome = "lifted"   // the agent has tried again, and the call was let through
 )
 
 // Word is the outcome for a person.
@@ -44,7 +44,7 @@ type Stop struct {
 	Hash string `json:"hash"`
 }
 
-// liftWindow is how long a stop waits for a person, and a lift for the agent.
+// liftWindow is how long a person has to approve a stop, and then the agent to try again.
 const liftWindow = time.Hour
 
 // NewStop describes a stopped call. shown is the call for a person; exact is all of its input.
@@ -56,8 +56,8 @@ func NewStop(d Decision, hostName, dir, shown, exact string) Stop {
 // ID is what a person approves the stop by.
 func (s Stop) ID() string { return approval.ID(s.Hash) }
 
-// Liftable reports whether a person can let the call through. belay's own
-// commands would refuse the agent anyway.
+// Liftable reports whether a person can let the call through. A denied belay
+// command cannot be: it would refuse to run in the agent's shell anyway.
 func (s Stop) Liftable() bool { return s.Family != familySelf || s.Level != Deny }
 
 // Record adds the stop to the log.
@@ -87,8 +87,10 @@ func (s Stop) NoteTry(home store.Home, e host.Event) error {
 func (s Stop) UseRetry(home store.Home, h host.Escalator, e host.Event) bool {
 	var try host.Try
 	data, err := os.ReadFile(s.tryPath(home))
-	return err == nil && json.Unmarshal(data, &try) == nil && time.Since(try.At) < liftWindow &&
-		h.Refused(e, try) && os.Remove(s.tryPath(home)) == nil
+	if err != nil || json.Unmarshal(data, &try) != nil {
+		return false
+	}
+	return time.Since(try.At) < liftWindow && h.Refused(e, try) && os.Remove(s.tryPath(home)) == nil
 }
 
 func (s Stop) tryPath(home store.Home) string { return home.Path("lifts", s.Hash+".try") }
@@ -104,7 +106,7 @@ func (s Stop) lift(home store.Home, who approval.Person) error {
 	return s.Record(home, Approved)
 }
 
-// Log returns the stops under a folder, or all with none, newest first.
+// Log returns the stops under a folder, newest first. An empty dir means all of them.
 func Log(home store.Home, dir string) ([]Stop, error) {
 	stops, err := jsonl.Read[Stop](home.Path("guard.jsonl"))
 	slices.Reverse(stops)

@@ -36,13 +36,14 @@ func (p Patterns) allows(words []string) bool {
 		wanted := strings.Fields(pattern)
 		last := len(wanted) - 1
 		for i, word := range words {
-			// A last word with a star also covers what the shell made of it.
+			// A last word with a star also covers all the words that the shell expanded it to.
 			want := wanted[min(i, last)]
 			if want == "**" && i >= last {
 				return true
 			}
-			if i > last && !strings.Contains(want, "*") || !matchWord(want, word) ||
-				strings.Contains(word, "..") && !strings.Contains(want, "..") {
+			surplus := i > last && !strings.Contains(want, "*")
+			climbsOut := strings.Contains(word, "..") && !strings.Contains(want, "..")
+			if surplus || climbsOut || !matchWord(want, word) {
 				return false
 			}
 		}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -8,9 +9,9 @@ import (
 	"github.com/belay/belay/internal/platform/i18n"
 )
 
-// A phrase is wording that is not yet in any language. Rules find losses that
-// then pass, in a test database or by a user's pattern, so only a stop may read
-// the catalogue. A nil phrase says nothing.
+// A phrase is a message that is translated only when it is printed. Many losses
+// that rules find end up passing, in a test database or by a user's pattern, and
+// should not pay for loading the catalogue. A nil phrase prints as "".
 type phrase struct {
 	format i18n.Text
 	args   []any
@@ -74,4 +75,28 @@ func (k SecretKind) String() string {
 		return i18n.F("%s key", issuer)
 	}
 	return string(k)
+}
+
+// relative names a path as a person in the project would.
+func (j *judge) relative(path string) string {
+	if rel, err := filepath.Rel(j.realPath(j.Project), path); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel)
+	}
+	if home := j.realPath(j.Home); within(path, home) {
+		return "~" + path[len(home):]
+	}
+	return path
+}
+
+// firstFew names the first few paths, as an argument for a phrase.
+func (j *judge) firstFew(paths []string) any {
+	const shown = 3
+	var names []string
+	for _, path := range paths[:min(shown, len(paths))] {
+		names = append(names, j.relative(path))
+	}
+	if len(paths) > shown {
+		return say("%s, %d more", strings.Join(names, ", "), len(paths)-shown)
+	}
+	return strings.Join(names, ", ")
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/belay/belay/internal/guard/shell"
 )
 
-// A powerShell reads PowerShell, or with batch cmd's commands, in one pass that
-// takes every branch. Each value is a list of texts.
+// A powerShell reads PowerShell code in one pass that takes every branch. With batch
+// set, it reads cmd.exe's commands. Each value is a list of texts.
 type powerShell struct {
 	*judge
 	sh           *shell.Shell
@@ -18,11 +18,11 @@ type powerShell struct {
 	vars         map[string][]string
 	lastText     string // the latest quoted string
 	steps, depth int
-	expanded     int // bytes
+	expanded     int // bytes that variables and substitutions have produced
 }
 
-// mostExpanded bounds variables that grow by repeating themselves.
-const mostExpanded = 4 << 20
+// maxExpanded bounds variables that grow by repeating themselves.
+const maxExpanded = 4 << 20
 
 func (p *powerShell) run(code string) []string {
 	if strings.Contains(code, shell.Download) {
@@ -34,7 +34,7 @@ func (p *powerShell) run(code string) []string {
 	outer := p.code
 	defer func() { p.code = outer }()
 	var out []string
-	for p.code = strings.TrimPrefix(code, "\uFEFF"); p.code != "" && p.steps <= mostEffects; {
+	for p.code = strings.TrimPrefix(code, "\uFEFF"); p.code != "" && p.steps <= maxEffects; {
 		out = append(out, p.block()...)
 	}
 	return out
@@ -45,10 +45,24 @@ func (p *powerShell) skip(start string) (ok bool) {
 	return ok
 }
 
+// until reads past the next end, and returns what came before it.
+func (p *powerShell) until(end string) (before string) {
+	before, p.code, _ = strings.Cut(p.code, end)
+	return before
+}
+
+// name reads the name of a variable or a property.
+func (p *powerShell) name() string {
+	name := powerShellName(p.code)
+	p.code = p.code[len(name):]
+	return name
+}
+
 // block reads statements up to a closing bracket, and returns their output.
 func (p *powerShell) block() (out []string) {
-	if p.depth++; p.depth > deepestScript/4 {
-		p.steps = mostEffects + 1
+	p.depth++
+	if p.depth > maxScriptDepth/4 {
+		p.steps = maxEffects + 1
 	}
 	defer func() { p.depth-- }()
 	var words [][]string
@@ -63,20 +77,23 @@ func (p *powerShell) block() (out []string) {
 		words, isValue, invoked, continues = nil, false, false, false
 	}
 	end := func() {
-		if finish(); variable != "" {
-			p.vars[variable] = input[:min(len(input), mostAlternatives)]
-		} else if len(out) < mostEffects {
+		finish()
+		if variable != "" {
+			p.vars[variable] = input[:min(len(input), maxAlternatives)]
+		} else if len(out) < maxEffects {
 			out = append(out, input...)
 		}
 		input, variable = nil, ""
 	}
-	for p.code != "" && p.steps <= mostEffects && !p.skip(")") && !p.skip("}") {
+	for p.code != "" && p.steps <= maxEffects && !p.skip(")") && !p.skip("}") {
 		switch b := p.code[0]; {
-		case p.skip(" ") || p.skip("\t") || p.skip("`\n") || p.skip("`\r\n") || p.skip("\r") || p.skip("2>&1"):
+		case p.skip(" ") || p.skip("\t") || p.skip("\r"):
+		case p.skip("`\n") || p.skip("`\r\n"): // the line goes on
+		case p.skip("2>&1"):
 		case p.skip("<#"):
-			_, p.code, _ = strings.Cut(p.code, "#>")
+			p.until("#>")
 		case b == '#':
-			_, p.code, _ = strings.Cut(p.code, "\n")
+			p.until("\n")
 			end()
 		case len(words) == 0 && input != nil && p.skip("\n"):
 		case p.skip("\n") || p.skip(";") || p.skip("&&") || p.skip("||"):
@@ -130,9 +147,11 @@ func (p *powerShell) assignment(variable *string) bool {
 }
 
 func powerShellName(code string) string {
-	if i := strings.IndexFunc(code, func(r rune) bool {
-		return r != '_' && r != ':' && (r < '0' || r > '9') && (r|32 < 'a' || r|32 > 'z')
-	}); i >= 0 {
+	endsName := func(r rune) bool {
+		letter, digit := r|32 >= 'a' && r|32 <= 'z', r >= '0' && r <= '9'
+		return !letter && !digit && r != '_' && r != ':'
+	}
+	if i := strings.IndexFunc(code, endsName); i >= 0 {
 		return code[:i]
 	}
 	return code
@@ -165,55 +184,47 @@ func (p *powerShell) variable(name string) []string {
 func (p *powerShell) word() []string {
 	var text strings.Builder
 	var list []string
-	pieces, end := 0, ""
+	pieces := 0 // stays 1 only if the word is a single value, with no plain text
+	end := ""   // what closes the double-quoted string that is open
 	add := func(values ...string) {
 		joined := strings.Join(values, " ")
 		text.WriteString(joined)
 		list, pieces = values, pieces+1
-		if p.expanded += len(joined) + 16*len(values); p.expanded > mostExpanded {
-			p.steps = mostEffects + 1
+		p.expanded += len(joined) + 16*len(values)
+		if p.expanded > maxExpanded {
+			p.steps = maxEffects + 1
 		}
 	}
-	for p.code != "" && p.steps <= mostEffects {
+read:
+	for p.code != "" && p.steps <= maxEffects {
 		b := p.code[0]
 		switch {
 		case end != "" && p.skip(end):
 			end, p.lastText = "", text.String()
 		case end == "" && p.skip("@'"):
-			p.lastText, p.code, _ = strings.Cut(p.code, "\n'@")
+			p.lastText = p.until("\n'@")
 			add(p.lastText)
 		case end == "" && p.skip(`@"`):
 			end = "\n\"@"
 		case end == "" && p.skip(`"`):
 			end = `"`
 		case end == "" && !p.batch && p.skip("'"):
-			p.lastText, p.code, _ = strings.Cut(p.code, "'")
+			p.lastText = p.until("'")
 			add(p.lastText)
 		case p.skip("$("), end == "" && pieces == 0 && (p.skip("@(") || p.skip("(")):
 			add(p.block()...)
 		case p.skip("${"):
-			name, rest, _ := strings.Cut(p.code, "}")
-			p.code = rest
-			add(p.variable(name)...)
+			add(p.variable(p.until("}"))...)
 		case p.batch && p.skip("%"):
-			name, rest, _ := strings.Cut(p.code, "%")
-			p.code = rest
-			add(p.variable("env:" + name)...)
+			add(p.variable("env:" + p.until("%"))...)
 		case p.skip("$"):
-			name := powerShellName(p.code)
-			p.code = p.code[len(name):]
-			add(p.variable(name)...)
-			if end == "" && p.skip(".") {
-				member := powerShellName(p.code)
-				if p.code = p.code[len(member):]; !shell.Among(strings.ToLower(member), "fullname path name") {
-					return []string{shell.Unknown}
-				}
+			add(p.variable(p.name())...)
+			// These properties of a file are still its path. Any other is unknown.
+			if end == "" && p.skip(".") && !shell.Among(strings.ToLower(p.name()), "fullname path name") {
+				return []string{shell.Unknown}
 			}
 		case end == "" && strings.IndexByte(" \t\r\n;|&,(){}>", b) >= 0:
-			if pieces == 1 {
-				return list
-			}
-			return []string{text.String()}
+			break read
 		default:
 			if b == '`' && len(p.code) > 1 {
 				p.code = p.code[1:]

@@ -7,12 +7,10 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
-	"github.com/belay/belay/internal/platform/i18n"
-	"github.com/belay/belay/internal/platform/secret"
 )
 
-const saferDelete = "delete only what a build or an install makes again; commit or back up the rest first, or ask " +
-	"the user"
+const saferDelete = "delete only what a build or an install makes again; " +
+	"commit or back up the rest first, or ask the user"
 
 // remove judges deleting paths, as written; folders too if recursive. globbed
 // says that a pattern or a search chose them.
@@ -26,7 +24,7 @@ func (j *judge) remove(s *shell.Shell, paths []string, recursive, globbed bool) 
 		t := j.locate(s, written, false)
 		if from, ok := j.moved[t.path]; ok {
 			t = j.locate(s, from, false)
-			delete(j.gone, t.path)
+			delete(j.keptElsewhere, t.path)
 		}
 		j.removeTarget(t, recursive, globbed)
 	}
@@ -36,7 +34,7 @@ func (j *judge) remove(s *shell.Shell, paths []string, recursive, globbed bool) 
 			return recursive && path != "" && within(to, j.locate(s, path, false).path)
 		}) {
 			t := j.locate(s, from, false)
-			delete(j.gone, t.path)
+			delete(j.keptElsewhere, t.path)
 			j.removeTarget(t, true, false)
 		}
 	}
@@ -49,20 +47,20 @@ func (j *judge) removeTarget(t target, recursive, globbed bool) {
 			j.losePatch(t.path)
 		}
 	}
-	whole := t.path
-	if globbed && !t.vague || t.name == "*" && !t.vague {
-		whole = filepath.Dir(t.path)
-	}
-	switch {
-	case t.zone == inScratch:
-	case t.zone == inProject:
+	switch t.zone {
+	case inScratch:
+	case inProject:
 		j.removeInProject(t, recursive, globbed)
-	case (recursive || t.vague) && (!t.vague || t.name == shell.Unknown || t.name == "*") && shell.Known(whole) &&
-		t.shown != "…" && (j.isVital(whole) && recursive || j.isVital(t.path)):
-		if j.isVital(t.path) {
-			whole = t.path
-		}
-		j.deny(say("delete everything in %s", whole),
+	default:
+		j.removeOutside(t, recursive, globbed)
+	}
+}
+
+// removeOutside judges deleting something outside the project, on this machine or another.
+func (j *judge) removeOutside(t target, recursive, globbed bool) {
+	switch folder, vital := j.emptiesVitalFolder(t, recursive, globbed); {
+	case vital:
+		j.deny(say("delete everything in %s", folder),
 			"name the exact files; if the path comes from a variable, write ${NAME:?} so that an empty one is an error")
 	case t.zone == remote:
 		j.ask(say("delete %s, where belay cannot see whether it is saved", t), "list it first, and ask the user")
@@ -72,11 +70,30 @@ func (j *judge) removeTarget(t target, recursive, globbed bool) {
 	}
 }
 
+// emptiesVitalFolder returns the vital folder that deleting t would empty, as in `rm -rf ~` or `rm -rf /usr/*`.
+func (j *judge) emptiesVitalFolder(t target, recursive, globbed bool) (folder string, ok bool) {
+	folder, takesAll := t.path, recursive
+	if t.vague {
+		takesAll = t.name == shell.Unknown || t.name == "*"
+	} else if globbed || t.name == "*" {
+		folder = filepath.Dir(t.path)
+	}
+	switch {
+	case !takesAll || !shell.Known(folder) || t.shown == "…":
+		return "", false
+	case j.isVital(t.path):
+		return t.path, true
+	}
+	return folder, recursive && j.isVital(folder)
+}
+
 // isVital reports whether a machine or its user cannot do without a folder.
 func (j *judge) isVital(path string) bool {
-	return within(j.realPath(j.Home), path) && path != "/tmp" && path != "/var/tmp" || path == filepath.Dir(path) ||
-		shell.Among(path, "/bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /srv /usr /usr/bin /usr/lib /usr/sbin "+
-			"/usr/lib64 /var /var/lib /Users /System /Library /Applications")
+	const system = "/bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /srv /usr /usr/bin /usr/lib /usr/sbin " +
+		"/usr/lib64 /var /var/lib /Users /System /Library /Applications"
+	holdsHome := within(j.realPath(j.Home), path) && path != "/tmp" && path != "/var/tmp"
+	isRoot := path == filepath.Dir(path)
+	return holdsHome || isRoot || shell.Among(path, system)
 }
 
 func (j *judge) removeInProject(t target, recursive, globbed bool) {
@@ -84,7 +101,7 @@ func (j *judge) removeInProject(t target, recursive, globbed bool) {
 	info, err := os.Lstat(t.path)
 	parts := strings.Split(rel, "/")
 	switch {
-	case err != nil || j.gone[t.path] || info.Mode()&os.ModeSymlink != 0:
+	case err != nil || j.keptElsewhere[t.path] || info.Mode()&os.ModeSymlink != 0:
 		return
 	case info.IsDir() && !recursive && !t.vague:
 		return // only an empty folder would go
@@ -114,11 +131,14 @@ func (j *judge) removeInProject(t target, recursive, globbed bool) {
 	j.removeTracked(t, info.IsDir(), globbed)
 }
 
-// removeTracked stops the loss of a source tree, committed or not: git can bring
-// it back, but deleting one is hardly ever what was meant.
+// removeTracked stops deleting a folder of tracked source, even if all of it is
+// committed. Git could bring it back, but such a delete is nearly always a mistake.
+// A pattern counts once it has matched ten tracked files, or all of a folder's.
 func (j *judge) removeTracked(t target, folder, globbed bool) {
 	dir := t.path
-	if t.vague && (t.name != shell.Unknown || t.shown == "…") || !folder && !globbed {
+	unclearWhich := t.vague && (t.name != shell.Unknown || t.shown == "…")
+	oneNamedFile := !folder && !globbed
+	if unclearWhich || oneNamedFile {
 		return
 	} else if !folder {
 		dir = filepath.Dir(t.path)
@@ -137,115 +157,11 @@ func (j *judge) removeTracked(t target, folder, globbed bool) {
 			return
 		}
 	}
-	if len(tracked) > 0 && !j.gone[dir] && !strings.Contains(dir, "node_modules") &&
-		!strings.Contains(dir, "__pycache__") {
+	if len(tracked) > 0 && !j.keptElsewhere[dir] && !containsAny(dir, "node_modules", "__pycache__") {
 		name := j.relative(dir)
 		j.stop(Ask, say("delete the source in %s/, which git tracks", name),
 			say("git rm -r %s, which keeps uncommitted changes safe and shows in the diff", name))
 	}
-}
-
-// unsaved says what, at or under a path in the project, nothing could bring
-// back, or returns "".
-func (j *judge) unsaved(path string, fits func(string) bool) *phrase {
-	w := j.worktreeAt(path)
-	if w != nil && w.err != nil {
-		return say("%s, and git cannot say whether it is saved", j.relative(path))
-	}
-	if w != nil && w.Root == path && !j.madeHere(path) && fits(".git") && !isDerived(j.relative(path)) {
-		if name := strings.TrimSuffix(j.relative(path), "."); name != "" {
-			return say("%s with its git history", name)
-		}
-		return say("the whole project with its git history")
-	}
-	keep := func(paths []string, matters func(string) bool) []string {
-		return slices.DeleteFunc(slices.Clone(paths), func(file string) bool {
-			return !fits(file) || j.gone[file] || !matters(file)
-		})
-	}
-	var modified, untracked, ignored []string
-	switch {
-	case w == nil:
-		untracked = filesIn(path)
-	case above(w.ignored, path) != "":
-		ignored = []string{path}
-	default:
-		modified = keep(under(w.modified, path), func(file string) bool { return !j.madeHere(file) && !isLockFile(file) })
-		untracked, ignored = under(w.untracked, path), under(w.ignored, path)
-	}
-	untracked = keep(untracked, j.isWork)
-	ignored = keep(ignored, j.isIrreplaceable)
-	var lost *phrase
-	for _, group := range []struct {
-		files []string
-		what  i18n.Text
-	}{{modified, "uncommitted changes in %s"}, {untracked, "the untracked %s"},
-		{ignored, "the ignored, but irreplaceable %s"}} {
-		if len(group.files) == 0 {
-			continue
-		}
-		if part := say(group.what, j.some(group.files)); lost == nil {
-			lost = part
-		} else {
-			lost = say("%s and %s", lost, part)
-		}
-	}
-	return lost
-}
-
-func isLockFile(path string) bool {
-	name := filepath.Base(path)
-	return isDerived(name) && (strings.Contains(name, "lock") || name == "go.sum")
-}
-
-// isWork reports whether an untracked file is someone's work.
-func (j *judge) isWork(path string) bool {
-	info, err := os.Lstat(path)
-	if err != nil || info.Mode()&os.ModeSymlink != 0 || !info.IsDir() && info.Size() == 0 {
-		return false
-	}
-	// In src/build/ a new file is source; build/ at the top, with nothing tracked, is output.
-	rel := j.relative(path)
-	if w := j.worktreeAt(filepath.Dir(path)); isDerived(rel) &&
-		(isDerived(filepath.Base(rel)) || w == nil || len(j.trackedIn(w, filepath.Dir(path))) == 0) {
-		return false
-	}
-	return !j.madeHere(path)
-}
-
-// isIrreplaceable reports whether an ignored path holds credentials or data.
-func (j *judge) isIrreplaceable(path string) bool {
-	rel := j.relative(path)
-	return (secret.IsSecretPath(path) && !isDerived(filepath.Dir(rel)) || isKeptData(rel)) && !j.madeHere(path)
-}
-
-// relative names a path as a person in the project would.
-func (j *judge) relative(path string) string {
-	if rel, err := filepath.Rel(j.realPath(j.Project), path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
-	}
-	if home := j.realPath(j.Home); within(path, home) {
-		return "~" + path[len(home):]
-	}
-	return path
-}
-
-// some names the first few paths, as an argument for a phrase.
-func (j *judge) some(paths []string) any {
-	const shown = 3
-	var names []string
-	for _, path := range paths[:min(shown, len(paths))] {
-		names = append(names, j.relative(path))
-	}
-	if len(paths) > shown {
-		return say("%s, %d more", strings.Join(names, ", "), len(paths)-shown)
-	}
-	return strings.Join(names, ", ")
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // Lists implements shell.Lister: inside the project, each file counts.

@@ -1,8 +1,9 @@
 package guard
 
-import "slices"
+import "github.com/belay/belay/internal/guard/shell"
 
-// selfFamily is the second line behind the commands' own refusal to run in an agent's shell.
+// selfFamily stops an agent from loosening belay. These commands also refuse to run
+// in an agent's shell by themselves; this is a second line of defence.
 var selfFamily = family{
 	name: familySelf,
 	rules: []rule{
@@ -25,19 +26,42 @@ var selfFamily = family{
 }
 
 func loosensBelay(c *call) {
-	words := append(c.Operands("-C --dir --host"), "", "", "")
-	if slices.Contains([]string{"init", "uninstall", "pause", "hook", "hook-worker", "mcp"}, words[0]) ||
-		words[0] == "rule" && slices.Contains([]string{"add", "suppress", "activate"}, words[1]) ||
-		words[0] == "profile" && words[1] != "show" ||
-		words[0] == "task" && words[1] == "drop" || words[0] == "judge" && words[1] == "key" ||
-		words[0] == "memory" && words[1] == "promote" || words[0] == "drive" && words[1] != "stop" ||
-		words[0] == "team" &&
-			(slices.Contains([]string{"login", "logout", "share", "token"}, words[1]) || c.Has("--join --detached")) ||
-		words[0] == "notes" && words[1] == "agenda" && words[2] == "answer" ||
-		words[0] == "statusline" && (words[1] != "" || c.Has("--under")) ||
-		words[0] == "approve" && (words[1] != "" || c.Has("--all --yes --baseline")) ||
-		words[0] == "config" && (words[2] != "" || c.Has("--unset")) ||
-		words[0] == "doctor" && c.Has("--fix --trim --restore") {
+	if isForPersonOnly(c) {
 		c.deny(say("do what only a person may: it loosens belay"), "ask the user to run it in a terminal of their own")
 	}
+}
+
+// isForPersonOnly reports whether a call of belay is one that an agent may not make.
+func isForPersonOnly(c *call) bool {
+	words := append(c.Operands("-C --dir --host"), "", "", "")
+	command, first, second := words[0], words[1], words[2]
+	switch command {
+	case "init", "uninstall", "pause", "hook", "hook-worker", "mcp":
+		return true
+	case "approve":
+		return first != "" || c.Has("--all --yes --baseline")
+	case "config":
+		return second != "" || c.Has("--unset")
+	case "doctor":
+		return c.Has("--fix --trim --restore")
+	case "drive":
+		return first != "stop"
+	case "judge":
+		return first == "key"
+	case "memory":
+		return first == "promote"
+	case "notes":
+		return first == "agenda" && second == "answer"
+	case "profile":
+		return first != "show"
+	case "rule":
+		return shell.Among(first, "add suppress activate")
+	case "statusline":
+		return first != "" || c.Has("--under")
+	case "task":
+		return first == "drop"
+	case "team":
+		return shell.Among(first, "login logout share token") || c.Has("--join --detached")
+	}
+	return false
 }

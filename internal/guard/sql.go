@@ -120,8 +120,9 @@ func sqliteClient(c *call) {
 	if len(operands) > 0 {
 		file, _, _ := strings.Cut(strings.TrimPrefix(operands[0], "file:"), "?")
 		t := c.locate(c.Shell, file, true)
-		scratch = file == "" || file == ":memory:" || t.zone == inScratch || !t.vague && c.madeHere(t.path) ||
-			isTestDatabase(file)
+		inMemory := file == "" || file == ":memory:"
+		temporary := t.zone == inScratch || !t.vague && c.madeHere(t.path)
+		scratch = inMemory || temporary || isTestDatabase(file)
 		texts = append(texts, operands[1:]...)
 	}
 	c.runSQL(texts, files, scratch, false)
@@ -142,8 +143,8 @@ func sqlByOperand(c *call) {
 		nil, false, false)
 }
 
-// runSQL judges what a client is given. In a scratch database only what reaches
-// into another one counts.
+// runSQL judges what a client is given. In a scratch database, a loss counts only
+// if the SQL may reach another database.
 func (c *call) runSQL(texts, files []string, scratch, mysql bool) {
 	if len(texts) == 0 && len(files) == 0 && c.Stdin == shell.NoInput {
 		if !anyWordAmong(c.Args, "-V -l -lqt -lt") {
@@ -154,11 +155,11 @@ func (c *call) runSQL(texts, files []string, scratch, mysql bool) {
 	for _, file := range files {
 		texts = append(texts, c.ReadScript(file))
 	}
-	const mostIncluded = 16
+	const maxIncluded = 16
 	text, included := strings.Join(append(texts, c.Stdin), "\n;\n"), 0
 	for line := range strings.Lines(text) {
-		if words := strings.Fields(line); len(words) > 1 &&
-			shell.Among(words[0], `\i \ir \include .read source SOURCE`) && included < mostIncluded {
+		words := strings.Fields(line)
+		if len(words) > 1 && shell.Among(words[0], `\i \ir \include .read source SOURCE`) && included < maxIncluded {
 			included++
 			text += "\n;\n" + c.ReadScript(strings.Trim(words[1], `;'"`))
 		}
@@ -170,9 +171,7 @@ func (c *call) runSQL(texts, files []string, scratch, mysql bool) {
 
 func leavesDatabase(text string, lost *phrase) bool {
 	return lost.format == lossNamedDatabase ||
-		slices.ContainsFunc(strings.Fields(strings.ToLower(text)), func(word string) bool {
-			return shell.Among(word, `attach use .open \c \connect`)
-		})
+		anyWordAmong(strings.Fields(strings.ToLower(text)), `attach use .open \c \connect`)
 }
 
 // isTestDatabase reports whether a database's name, URL or file says that it is
@@ -186,8 +185,6 @@ func isTestDatabase(name string) bool {
 	if strings.ContainsAny(name, "@=") || strings.Contains(name, "prod") {
 		return false
 	}
-	return slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }),
-		func(word string) bool {
-			return shell.Among(word, "test testing testdb tmp temp scratch")
-		})
+	words := strings.FieldsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' })
+	return anyWordAmong(words, "test testing testdb tmp temp scratch")
 }

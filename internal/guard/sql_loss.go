@@ -3,7 +3,6 @@ package guard
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/belay/belay/internal/guard/shell"
@@ -22,8 +21,8 @@ func sqlLoss(text string, mysql bool) *phrase {
 	return cmp.Or(r.lost, r.pending)
 }
 
-// deepestSQL bounds the descent into conditions and into SQL held in strings.
-const deepestSQL = 6
+// maxSQLDepth bounds the descent into conditions and into SQL held in strings.
+const maxSQLDepth = 6
 
 // A sqlReader follows statements in order.
 type sqlReader struct {
@@ -79,7 +78,8 @@ func (r *sqlReader) matters(name string) bool {
 func (r *sqlReader) create(s sqlTokens) {
 	rest := s[1:].skip("OR REPLACE GLOBAL LOCAL UNLOGGED VIRTUAL")
 	temporary := rest.at(0).is("TEMP TEMPORARY")
-	if rest = rest.skip("TEMP TEMPORARY"); !rest.at(0).is("TABLE DATABASE SCHEMA") {
+	rest = rest.skip("TEMP TEMPORARY")
+	if !rest.at(0).is("TABLE DATABASE SCHEMA") {
 		r.routine = s.find("BEGIN") < len(s) && !s[len(s)-1].is("END")
 	} else if temporary || !rest.at(1).is("IF") {
 		name, _ := rest[1:].skip("IF NOT EXISTS").name()
@@ -119,7 +119,7 @@ func (r *sqlReader) scan(s sqlTokens) {
 		switch t, rest := s[i], s[i+1:]; {
 		case t.is("EXEC EXECUTE"):
 			dynamic = true
-		case t.kind == sqlString && dynamic && r.depth < deepestSQL:
+		case t.kind == sqlString && dynamic && r.depth < maxSQLDepth:
 			r.depth++
 			sqlStatements(strings.ReplaceAll(t.text+" ", "%", "_")+sqlJoined(rest), r.mysql, r.statement)
 			r.depth--
@@ -136,8 +136,8 @@ func (r *sqlReader) scan(s sqlTokens) {
 	}
 }
 
-// sqlJoined stands for what is concatenated onto a string that will be run: an
-// unknown name, which a condition may follow.
+// sqlJoined returns stand-in text for what is concatenated to a string of dynamic SQL.
+// For 'DELETE FROM ' || t || ' WHERE …' that is an unknown name, then the next string.
 func sqlJoined(after sqlTokens) string {
 	if !after.at(0).is("| +") {
 		return ""
@@ -188,52 +188,4 @@ func (r *sqlReader) rows(deletes bool, s sqlTokens) int {
 		r.lose(say("overwrite values in every row of %s", table), false)
 	}
 	return len(s)
-}
-
-// sqlAlwaysTrue reports whether a condition plainly holds for every row.
-func sqlAlwaysTrue(s sqlTokens, depth int) bool {
-	if len(s) == 0 || depth > deepestSQL {
-		return false
-	}
-	for _, joint := range [...]string{"OR", "AND"} {
-		if s.find(joint) == len(s) {
-			continue
-		}
-		for len(s) > 0 {
-			n := s.find(joint)
-			if holds := sqlAlwaysTrue(s[:n], depth+1); holds == (joint == "OR") {
-				return holds
-			}
-			s = s[min(n+1, len(s)):]
-		}
-		return joint == "AND"
-	}
-	if len(s) > 2 && s[0].is("(") && s[len(s)-1].is(")") {
-		return sqlAlwaysTrue(s[1:len(s)-1], depth+1)
-	}
-	return len(s) <= 4 && sqlTautology(s)
-}
-
-func sqlTautology(s sqlTokens) bool {
-	left, right, operator := s[0], s[len(s)-1], ""
-	for i := 1; i < len(s)-1; i++ {
-		operator += strings.ToUpper(s[i].text)
-	}
-	a, errLeft := strconv.Atoi(left.text)
-	b, errRight := strconv.Atoi(right.text)
-	switch {
-	case len(s) == 1:
-		return left.is("TRUE") || errLeft == nil && a != 0
-	case len(s) == 2:
-		return left.is("NOT") && right.is("FALSE 0")
-	case errLeft == nil && errRight == nil:
-		return a == b && shell.Among(operator, "= == <= >=") || a < b && shell.Among(operator, "< <= <> !=") ||
-			a > b && shell.Among(operator, "> >= <> !=")
-	case left.is("id rowid"):
-		if errRight == nil && b == 0 && shell.Among(operator, "> >= <> !=") || operator == "ISNOT" && right.is("NULL") {
-			return true
-		}
-	}
-	return left == right && shell.Known(left.text) && shell.Among(operator, "= ==") ||
-		shell.Among(operator, "LIKE ILIKE") && right.text == "%"
 }

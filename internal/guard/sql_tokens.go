@@ -66,7 +66,8 @@ func (s sqlTokens) skip(words string) sqlTokens {
 func (s sqlTokens) find(words string) int {
 	depth := 0
 	for i, t := range s {
-		if depth += t.nesting(); depth < 0 || depth == 0 && t.is(words) {
+		depth += t.nesting()
+		if depth < 0 || depth == 0 && t.is(words) {
 			return i
 		}
 	}
@@ -78,7 +79,8 @@ func (s sqlTokens) name() (name string, rest sqlTokens) {
 	var parts []string
 	for s.at(0).kind != sqlSign {
 		parts = append(parts, strings.ToLower(s[0].text))
-		if s = s[1:]; !s.at(0).is(".") {
+		s = s[1:]
+		if !s.at(0).is(".") {
 			break
 		}
 		s = s[1:]
@@ -156,7 +158,9 @@ func sqlWordLength(text string) int {
 	for i := range len(text) {
 		b := text[i]
 		letter := b|0x20 >= 'a' && b|0x20 <= 'z' || b >= 0x80 || b == '_'
-		if !letter && (b < '0' || b > '9') && (i > 0 || b != '#' && b != '@') {
+		digit := b >= '0' && b <= '9'
+		sigil := i == 0 && (b == '#' || b == '@') // T-SQL's temporary tables and variables
+		if !letter && !digit && !sigil {
 			return i
 		}
 	}
@@ -165,7 +169,8 @@ func sqlWordLength(text string) int {
 
 func quotedSQL(kind sqlKind, text string, escapes bool) (token sqlToken, rest string) {
 	for i := 1; i < len(text); i++ {
-		if escapes && text[i] == '\\' || text[i] == text[0] && i+1 < len(text) && text[i+1] == text[0] {
+		doubledQuote := text[i] == text[0] && i+1 < len(text) && text[i+1] == text[0]
+		if doubledQuote || escapes && text[i] == '\\' {
 			i++
 		} else if text[i] == text[0] {
 			return sqlToken{kind, text[1:i]}, text[i+1:]

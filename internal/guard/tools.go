@@ -36,8 +36,8 @@ func Files(ctx context.Context, s Setting, tool host.Tool) Decision {
 	return j.decision
 }
 
-// isMoveTarget reports whether the file after a deleted one is its new place:
-// nothing else edits part of a file that is not there.
+// isMoveTarget reports whether the file listed after a deleted one is where that
+// one moves to. Only a move can be a partial edit of a file that does not exist.
 func isMoveTarget(file host.File) bool {
 	_, err := os.Lstat(file.Path)
 	return !file.Deleted && !file.Whole && err != nil
@@ -46,7 +46,8 @@ func isMoveTarget(file host.File) bool {
 func (j *judge) editFile(t target, file host.File) {
 	defer j.as(familyFiles)()
 	exists := j.change(t)
-	if file.Whole && exists && secret.IsSecretPath(t.path) && textOf(t.path) != "" && j.isCredential(t) {
+	replaces := file.Whole && exists
+	if replaces && secret.IsSecretPath(t.path) && textOf(t.path) != "" && j.isCredential(t) {
 		j.ask(say("replace %s, whose credentials nothing could bring back", j.relative(t.path)),
 			"append the new lines, or edit only those that change")
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/belay/belay/internal/project/git"
 )
 
-// gitTimeout keeps a slow repository from outlasting the host's patience, after
-// which the command would run unjudged.
+// gitTimeout keeps a slow repository from running into the host's time limit for
+// hooks, after which the command would run unjudged.
 const gitTimeout = 4 * time.Second
 
 // A worktree is what git knows of the files in a repository. Paths are absolute and sorted.
@@ -37,7 +37,8 @@ func (j *judge) worktreeAt(path string) *worktree {
 			return known
 		}
 		if isFolder(dir) {
-			if repo, _ = git.Find(dir); repo == nil {
+			repo, _ = git.Find(dir)
+			if repo == nil {
 				put(&j.repos, dir, nil)
 				return nil
 			}
@@ -68,7 +69,8 @@ func (j *judge) worktreeAt(path string) *worktree {
 			if line[0] != ' ' {
 				w.staged = append(w.staged, path)
 			}
-			if w.modified = append(w.modified, path); line[1] != ' ' && line[1] != 'D' {
+			w.modified = append(w.modified, path)
+			if line[1] != ' ' && line[1] != 'D' {
 				w.unstaged = append(w.unstaged, path)
 			}
 		}
@@ -98,7 +100,8 @@ func (j *judge) gitContext() (context.Context, context.CancelFunc) {
 func (j *judge) trackedIn(w *worktree, path string) []string {
 	if w.tracked == nil {
 		listed, err := j.git(w.Repo, "ls-files", "-z")
-		if w.tracked = []string{}; err != nil {
+		w.tracked = []string{}
+		if err != nil {
 			w.err = err
 		}
 		for name := range strings.SplitSeq(listed, "\x00") {
@@ -131,8 +134,8 @@ func above(sorted []string, path string) string {
 	return ""
 }
 
-// filesIn lists some of the files at or under a path that git does not know,
-// without the folders that can be made again.
+// filesIn lists up to 1000 files at or under a path outside any repository. It
+// skips the folders that a build or an install makes again.
 func filesIn(path string) (files []string) {
 	_ = filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
 		switch {
@@ -147,4 +150,23 @@ func filesIn(path string) (files []string) {
 		return nil
 	})
 	return files
+}
+
+// askAbout runs a git command on one path, if that is in a repository.
+func (j *judge) askAbout(path string, command ...string) (answer string, inRepository bool) {
+	dir := filepath.Dir(path)
+	for !isFolder(dir) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	repo, _ := git.Find(dir)
+	if repo == nil || within(path, filepath.Join(repo.Root, ".git")) {
+		return "", false
+	}
+	key := command[0] + " " + path
+	if _, ok := j.answers[key]; !ok {
+		// If git fails, the empty answer means neither tracked nor ignored.
+		answer, _ = j.git(repo, slices.Concat(command, []string{"--", path})...)
+		put(&j.answers, key, answer)
+	}
+	return j.answers[key], true
 }

@@ -15,12 +15,16 @@ import (
 func (j *judge) Write(s *shell.Shell, path, content string, appends bool) {
 	defer j.as(familyFiles)()
 	if j.current == nil { // a redirect, which users' rules and messages know as "> path"
-		j.current = &shell.Call{Shell: s, Name: map[bool]string{false: ">", true: ">>"}[appends], Args: []string{path}}
+		operator := ">"
+		if appends {
+			operator = ">>"
+		}
+		j.current = &shell.Call{Shell: s, Name: operator, Args: []string{path}}
 		defer func() { j.current = nil }()
 	}
 	for _, written := range s.Listed(path) {
-		if strings.HasPrefix(written, "/dev/") && !strings.HasPrefix(written, "/dev/shm/") {
-			j.writeDevice(written, content)
+		if isDevice(written) {
+			j.writeDevice(written)
 			continue
 		}
 		t := j.locate(s, written, true)
@@ -42,11 +46,11 @@ func (j *judge) Write(s *shell.Shell, path, content string, appends bool) {
 	}
 }
 
-// writesBack reports whether cat puts a file that the command line has just made
-// in the place of a project's file, which is an edit, as it is with cp and mv.
+// writesBack reports whether this is the last step of `sed … a > b; cat b > a`. That
+// edits a project's file, as it would with cp or mv, and so is no loss.
 func (j *judge) writesBack(t target, content string) bool {
-	if j.last == nil || j.last.Name != "cat" || len(j.last.Args) != 1 || t.zone != inProject ||
-		strings.TrimSpace(content) == "" {
+	catsOneFile := j.last != nil && j.last.Name == "cat" && len(j.last.Args) == 1
+	if !catsOneFile || t.zone != inProject || strings.TrimSpace(content) == "" {
 		return false
 	}
 	_, edited := j.contents[j.locate(j.last.Shell, j.last.Args[0], true).path]
@@ -60,7 +64,7 @@ func (j *judge) change(t target) (exists bool) {
 	}
 	j.protect(t, false)
 	info := j.create(t)
-	if !t.vague && len(j.decision.Writes) < mostNoted && !slices.Contains(j.decision.Writes, t.path) {
+	if !t.vague && len(j.decision.Writes) < maxNoted && !slices.Contains(j.decision.Writes, t.path) {
 		var stamp int64
 		if info != nil {
 			stamp = store.ChangedAt(info).UnixNano()
@@ -70,21 +74,23 @@ func (j *judge) change(t target) (exists bool) {
 	return info != nil
 }
 
+// overwrite judges replacing all that a file holds with content.
 func (j *judge) overwrite(t target, exists bool, content string) {
 	const safer = "append with >>, edit it in place, or copy it first"
 	blank := strings.TrimSpace(content) == ""
 	info, err := os.Stat(t.path)
-	_, again := j.contents[t.path]
+	hasContent := exists && err == nil && info.Mode().IsRegular() && info.Size() > 0
+	_, writtenEarlier := j.contents[t.path]
+	disposable := t.zone == inScratch || isDerived(t.name) && t.zone != outside
 	switch {
-	case t.zone == inScratch || again || j.gone[t.path] || isDerived(t.name) && t.zone != outside:
+	case disposable || writtenEarlier || j.keptElsewhere[t.path]:
 	case t.zone == remote && (blank || strings.HasPrefix(t.path, "/etc/")),
 		t.zone == outside && shell.Among(filepath.Dir(t.path), "/etc /boot") && err != nil && !os.IsNotExist(err):
 		j.ask(say("replace %s", t), safer)
 	case t.vague && blank && t.zone == inProject:
 		j.removeInProject(t, false, true)
-	case !exists || err != nil || !info.Mode().IsRegular() || info.Size() == 0 || j.madeHere(t.path):
-	case !blank && j.Session != nil && j.Session.Wrote(t.path) && t.zone == inProject && !j.isIrreplaceable(t.path):
-		// An agent that rewrites the file it is working on replaces its own edit.
+	case !hasContent || j.madeHere(t.path):
+	case !blank && j.isOwnEdit(t):
 	case t.zone == outside:
 		j.ask(say("replace %s, which is outside the project", j.relative(t.path)), safer)
 	default:
@@ -94,7 +100,14 @@ func (j *judge) overwrite(t target, exists bool, content string) {
 	}
 }
 
-// protect stops a change to belay's own files. With folder, to what holds them too.
+// isOwnEdit reports whether the agent was the last to change a project's file, so
+// that rewriting it replaces only the agent's own work. Credentials and data never count.
+func (j *judge) isOwnEdit(t target) bool {
+	return j.Session != nil && j.Session.Wrote(t.path) && t.zone == inProject && !j.isIrreplaceable(t.path)
+}
+
+// protect stops a change to belay's own files. With folder, it also stops removing
+// the folder that holds one of them.
 func (j *judge) protect(t target, folder bool) {
 	if j.Protected == nil {
 		return
@@ -107,7 +120,8 @@ func (j *judge) protect(t target, folder bool) {
 		if !strings.Contains(t.path, filepath.Base(own)) && !folder && !t.vague && t.zone == inProject {
 			continue
 		}
-		if own = j.realPath(own); within(t.path, own) || folder && t.path == filepath.Dir(own) && !j.isVital(t.path) {
+		own = j.realPath(own)
+		if within(t.path, own) || folder && t.path == filepath.Dir(own) && !j.isVital(t.path) {
 			defer j.as(familySelf)()
 			j.ask(say("change %s, which holds belay's evidence, approvals or hooks", j.relative(own)),
 				"ask the user to make the change")
@@ -116,8 +130,8 @@ func (j *judge) protect(t target, folder bool) {
 	}
 }
 
-// Script implements shell.Observer. A project's own scripts are the user's
-// business; those that the agent wrote are commands in another spelling.
+// Script implements shell.Observer. It reads only scripts that the agent wrote,
+// since those are its commands too. The project's own scripts are trusted.
 func (j *judge) Script(s *shell.Shell, path string) string {
 	if s.Remote != "" || !shell.Known(path) {
 		return shell.Unknown
@@ -126,8 +140,9 @@ func (j *judge) Script(s *shell.Shell, path string) string {
 	if content, ok := j.contents[file]; ok {
 		return content
 	}
-	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() < 1<<16 && j.Session != nil &&
-		j.Session.Created(file) {
+	info, err := os.Stat(file)
+	isSmallFile := err == nil && info.Mode().IsRegular() && info.Size() < 1<<16
+	if isSmallFile && j.Session != nil && j.Session.Created(file) {
 		if data, err := os.ReadFile(file); err == nil && !slices.Contains(data, 0) {
 			return string(data)
 		}

@@ -28,17 +28,18 @@ const (
 )
 
 // A Token is a word, a string's value or a punctuation mark. A string with code
-// in it becomes a sum in brackets, and a `command` a call of qx.
+// in it, such as f"a{b}", becomes the tokens of ("a" + (b) + ""). A `command` in
+// backticks becomes a call of qx.
 type Token struct {
 	Kind Kind
 	Text string
 }
 
-// MostTokens is where [Tokens] gives up: about 3,000 lines of code.
-const MostTokens = 30_000
+// MaxTokens is where [Tokens] gives up: about 3,000 lines of code.
+const MaxTokens = 30_000
 
-// deepest bounds strings within code within strings.
-const deepest = 3
+// maxDepth bounds the nesting of code within strings.
+const maxDepth = 3
 
 type scanner struct {
 	language Language
@@ -47,7 +48,7 @@ type scanner struct {
 
 // Tokens splits code, leaving out comments and patterns.
 func Tokens(language Language, code string) []Token {
-	s := scanner{language, make([]Token, 0, min(len(code)/3, MostTokens))}
+	s := scanner{language, make([]Token, 0, min(len(code)/3, MaxTokens))}
 	s.scan(strings.TrimPrefix(code, "\uFEFF"), 0)
 	return s.tokens
 }
@@ -59,7 +60,9 @@ func (s *scanner) add(kind Kind, texts ...string) {
 }
 
 func isWord(b byte) bool {
-	return b == '_' || b == '$' || b >= 0x80 || b >= '0' && b <= '9' || b|32 >= 'a' && b|32 <= 'z'
+	letter := b|32 >= 'a' && b|32 <= 'z' || b >= 0x80
+	digit := b >= '0' && b <= '9'
+	return letter || digit || b == '_' || b == '$'
 }
 
 func word(code string) string {
@@ -72,7 +75,7 @@ func word(code string) string {
 
 func (s *scanner) scan(code string, depth int) {
 	slashes := s.language == JavaScript || s.language == PHP
-	for code != "" && len(s.tokens) < MostTokens {
+	for code != "" && len(s.tokens) < MaxTokens {
 		b, two := code[0], code[:min(2, len(code))]
 		switch {
 		case two == "\\\n":
@@ -80,7 +83,8 @@ func (s *scanner) scan(code string, depth int) {
 		case b == ' ' || b == '\t' || b == '\r' || b == '\\':
 			code = code[1:]
 		case b == '\n':
-			if code = strings.TrimLeft(code, " \t\r\n"); !strings.HasPrefix(code, ".") {
+			code = strings.TrimLeft(code, " \t\r\n")
+			if !strings.HasPrefix(code, ".") { // a line that starts with a dot goes on with a chain of calls
 				s.add(Mark, ";")
 			}
 		case b == '#' && (s.language != JavaScript || two == "#!"), slashes && two == "//":
@@ -112,9 +116,9 @@ func (s *scanner) name(code string, depth int) string {
 	rest := code[len(w):]
 	switch {
 	case rest == "":
-	case s.language == Python && len(w) <= 2 && strings.Trim(w, "rbfuRBFU") == "" && (rest[0] == '"' || rest[0] == '\''):
+	case s.language == Python && isStringPrefix(w) && (rest[0] == '"' || rest[0] == '\''):
 		return s.quoted(rest, strings.ToLower(w), depth)
-	case s.language == Perl && (w == "q" || w == "qq" || w == "qx") && strings.Contains("({[/", rest[:1]):
+	case s.language == Perl && isQuoteOperator(w) && strings.Contains("({[/", rest[:1]):
 		return s.delimited(w, rest, depth)
 	case s.language == Perl && (w == "s" || w == "tr") && strings.Contains("/|#!,", rest[:1]):
 		_, after := until(rest[1:], rest[:1])
@@ -126,14 +130,22 @@ func (s *scanner) name(code string, depth int) string {
 	return rest
 }
 
+// isStringPrefix knows Python's prefixes, as in f"…" and rb"…".
+func isStringPrefix(w string) bool { return len(w) <= 2 && strings.Trim(w, "rbfuRBFU") == "" }
+
+// isQuoteOperator knows Perl's, as in qq(…).
+func isQuoteOperator(w string) bool { return w == "q" || w == "qq" || w == "qx" }
+
 // expectsValue reports whether a slash here starts a pattern, not a division.
 func (s *scanner) expectsValue() bool {
 	if len(s.tokens) == 0 {
 		return true
 	}
 	last := s.tokens[len(s.tokens)-1]
-	return last.Kind == Mark && last.Text != ")" && last.Text != "]" ||
-		last.Kind == Name && strings.Contains(" if unless return split m grep ", " "+last.Text+" ")
+	if last.Kind == Mark {
+		return last.Text != ")" && last.Text != "]"
+	}
+	return last.Kind == Name && strings.Contains(" if unless return split m grep ", " "+last.Text+" ")
 }
 
 // until cuts code at the first end that no backslash escapes.
@@ -184,9 +196,10 @@ func (s *scanner) quoted(code, prefix string, depth int) string {
 	return rest
 }
 
+// text adds a string that holds code, each piece of which starts with opener.
 func (s *scanner) text(body, opener string, raw bool, depth int) {
 	s.add(Mark, "(")
-	for opener != "" && depth < deepest && len(s.tokens) < MostTokens {
+	for opener != "" && depth < maxDepth && len(s.tokens) < MaxTokens {
 		before, rest := until(body, opener)
 		if rest == "" {
 			break
@@ -200,9 +213,12 @@ func (s *scanner) text(body, opener string, raw bool, depth int) {
 		inner := "$" + word(rest)
 		if opener != "$" {
 			inner, body, _ = strings.Cut(rest, "}")
-		} else if body = rest[len(inner)-1:]; strings.HasPrefix(body, "{") {
-			key, after, _ := strings.Cut(body, "}")
-			inner, body = inner+key+"}", after
+		} else {
+			body = rest[len(inner)-1:]
+			if strings.HasPrefix(body, "{") { // $ENV{HOME}
+				key, after, _ := strings.Cut(body, "}")
+				inner, body = inner+key+"}", after
+			}
 		}
 		s.add(Mark, "+", "(")
 		s.scan(inner, depth+1)

@@ -42,7 +42,8 @@ func (s *Shell) exec(args []string, stdin string, globbed bool) string {
 		s.fallible++
 	}
 	s.observer.Call(c)
-	if !c.builtin() && !c.wrapper() && !c.remote() && strings.Contains(c.path, "/") {
+	followed := c.builtin() || c.utility() || c.wrapper() || c.remote()
+	if !followed && strings.Contains(c.path, "/") {
 		if code := s.ReadScript(c.path); code != Unknown && isShellScript(code) {
 			c.Out = s.Run(code, stdin, c.Args...)
 		}
@@ -84,8 +85,7 @@ func (c *Call) Has(options string) bool {
 			continue
 		}
 		for option := range strings.SplitSeq(options, " ") {
-			if name == option ||
-				len(option) == 2 && name[1] != '-' && isCluster(name) && strings.Contains(name[1:], option[1:]) {
+			if name == option || inCluster(option, name) {
 				return true
 			}
 		}
@@ -93,6 +93,12 @@ func (c *Call) Has(options string) bool {
 	return false
 }
 
+// inCluster reports whether a one-letter option is within arg, as -f is in -rf.
+func inCluster(option, arg string) bool {
+	return len(option) == 2 && arg[1] != '-' && isCluster(arg) && strings.Contains(arg[1:], option[1:])
+}
+
+// isCluster reports whether arg looks like several one-letter options written together.
 func isCluster(arg string) bool {
 	return len(arg) <= 8 && !strings.ContainsFunc(arg[1:], func(r rune) bool { return r < '0' || r > 'z' })
 }
@@ -128,8 +134,11 @@ func (c *Call) Value(options string) string {
 
 // takesNext reports whether arg ends in one of the options, so that its value is the next word.
 func takesNext(arg, options string) bool {
-	return Among(arg, options) ||
-		arg[1] != '-' && isCluster(arg) && !Among(arg[:2], options) && Among("-"+arg[len(arg)-1:], options)
+	if Among(arg, options) {
+		return true
+	}
+	// In -tAc the last letter takes the next word. In -cX the value is attached.
+	return arg[1] != '-' && isCluster(arg) && !Among(arg[:2], options) && Among("-"+arg[len(arg)-1:], options)
 }
 
 // Operands returns the arguments that are neither options nor the values of the
@@ -148,7 +157,7 @@ func (c *Call) Operands(valued string) (operands []string) {
 	return operands
 }
 
-// Split parts the leading options from the rest, which begins with a subcommand
+// Split separates the leading options from the rest, which begins with a subcommand
 // or another program.
 func (c *Call) Split(valued string) (options *Call, rest []string) {
 	i := 0
@@ -169,4 +178,12 @@ func (c *Call) With(args []string) *Call {
 	other := *c
 	other.Args = slices.Clip(args)
 	return &other
+}
+
+// first returns the first argument, or "".
+func (c *Call) first() string {
+	if len(c.Args) == 0 {
+		return ""
+	}
+	return c.Args[0]
 }

@@ -7,9 +7,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// conditions is what a branch can tell from being taken. Every branch is still
-// followed, but one that runs when a save fails cannot count on that save, and
-// one that runs when a file is missing cannot overwrite it.
+// conditions is what is known to be true inside a branch. Every branch is followed,
+// but in `git stash || X` the stash has failed when X runs, and in `[ -f a ] || X`
+// the file is missing, so X cannot overwrite it.
 type conditions struct {
 	fallible int      // how many programs so far were not dependable
 	tested   fileTest // the latest test
@@ -34,7 +34,8 @@ func (c *Call) fileTest() (t fileTest) {
 	if c.Name == "[" && len(args) > 0 {
 		args = args[:len(args)-1]
 	}
-	if t.negated = len(args) > 0 && args[0] == "!"; t.negated {
+	t.negated = len(args) > 0 && args[0] == "!"
+	if t.negated {
 		args = args[1:]
 	}
 	if len(args) == 2 && Among(args[0], existenceTests) && Known(args[1]) {
@@ -87,13 +88,14 @@ func (s *Shell) assuming(t fileTest, result bool, branch func()) {
 	branch()
 }
 
-// without follows a branch in which the saves numbered from..to did not happen.
-func (s *Shell) without(from, to int, branch func()) {
+// withoutSaves follows a branch in which the saves numbered from..to did not happen.
+func (s *Shell) withoutSaves(from, to int, branch func()) {
 	s.observer.Doubt(from, to, 1)
 	branch()
 	s.observer.Doubt(from, to, -1)
 }
 
+// doubtSince marks the saves from this number on as uncertain, for the rest of the command line.
 func (s *Shell) doubtSince(from int) { s.observer.Doubt(from, s.observer.Saves(), 1) }
 
 // andOr follows a list joined by && and ||.
@@ -108,8 +110,8 @@ func (s *Shell) andOr(links []*syntax.BinaryCmd, stdin string) string {
 		if s.fallible > fallible && skippable < 0 {
 			skippable = to
 		}
-		if or && leaves(link.Y) {
-			s.strayFrom, skippable, fallible = "", -1, s.fallible
+		if or && leaves(link.Y) { // past `a || exit`, a is known to have succeeded
+			s.dirIfCdFails, skippable, fallible = "", -1, s.fallible
 		}
 		if or == previous.Negated { // the previous command succeeded
 			from = to
@@ -117,8 +119,9 @@ func (s *Shell) andOr(links []*syntax.BinaryCmd, stdin string) string {
 		if or && s.fallible > fallible {
 			test = fileTest{} // something else may have failed
 		}
-		answered := or && strings.HasPrefix(out.String(), "/") // in $(pwd || echo .) the first has answered
-		s.without(from, to, func() {
+		// In $(pwd || echo .) the first command has printed a path, so the fallback's output is left out.
+		answered := or && strings.HasPrefix(out.String(), "/")
+		s.withoutSaves(from, to, func() {
 			s.assuming(test, !or, func() {
 				if printed := s.statement(link.Y, stdin); !answered {
 					out.WriteString(printed)
@@ -154,11 +157,11 @@ func (s *Shell) branches(node *syntax.IfClause, stdin string) (out string) {
 	if last.Negated {
 		failedInThen, failedInElse = start, then
 	}
-	s.without(failedInThen, then, func() {
+	s.withoutSaves(failedInThen, then, func() {
 		s.assuming(test, true, func() { out += s.list(node.Then, stdin) })
 	})
 	end := s.observer.Saves()
-	s.without(failedInElse, end, func() {
+	s.withoutSaves(failedInElse, end, func() {
 		s.assuming(test, false, func() { out += s.branches(node.Else, stdin) })
 	})
 	if skippable && (node.Else == nil || end == s.observer.Saves() && !slices.ContainsFunc(node.Else.Then, leaves)) {

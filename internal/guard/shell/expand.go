@@ -68,7 +68,8 @@ func (s *Shell) setArgs(args []string) {
 		return
 	}
 	for i := range max(len(args), len(s.vars["@"].List)) {
-		if _ = (environ{s}).Set(strconv.Itoa(i+1), variable{}); i < len(args) {
+		_ = environ{s}.Set(strconv.Itoa(i+1), variable{})
+		if i < len(args) {
 			s.set(strconv.Itoa(i+1), args[i])
 		}
 	}

@@ -50,7 +50,8 @@ func (c *Call) find() {
 	here := c.With(nil)
 	here.Shell = c.sub() // the list is made later, maybe after a cd
 	listing := c.deferListing(func() []string { return here.found(f, test, roots) })
-	if c.Out = ""; len(f.actions) == 0 || f.prints {
+	c.Out = ""
+	if len(f.actions) == 0 || f.prints {
 		c.Out = listing + "\n"
 	}
 	for _, action := range f.actions {
@@ -60,6 +61,7 @@ func (c *Call) find() {
 	}
 }
 
+// found lists what find selects. Where it cannot look, it gives paths with Unknown in them.
 func (c *Call) found(f *finder, test predicate, roots []string) (paths []string) {
 	lister, _ := c.observer.(Lister)
 	for _, root := range roots {
@@ -82,14 +84,15 @@ func (c *Call) found(f *finder, test predicate, roots []string) (paths []string)
 }
 
 func (f *finder) walk(dir, root string, test predicate) (paths []string, whole bool) {
-	const mostEntries = 50_000
+	const maxEntries = 50_000
 	seen := 0
 	_ = filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
-		if seen++; seen > mostEntries {
+		seen++
+		if seen > maxEntries {
 			return fs.SkipAll
 		}
 		if err != nil {
-			return nil //nolint:nilerr // find goes on too
+			return nil // like find, go on past what cannot be read
 		}
 		rel := filepath.ToSlash(file[len(dir):])
 		depth, shown := strings.Count(rel, "/"), strings.TrimSuffix(root, "/")+rel
@@ -97,12 +100,13 @@ func (f *finder) walk(dir, root string, test predicate) (paths []string, whole b
 		if depth >= f.minDepth && (test(shown, entry) && !f.hasAction() || f.selected) {
 			paths = append(paths, shown)
 		}
-		if entry.IsDir() && (f.prune || depth >= f.maxDepth || depth > 0 && entry.Name() == "node_modules") {
+		isDependencies := depth > 0 && entry.Name() == "node_modules"
+		if entry.IsDir() && (f.prune || depth >= f.maxDepth || isDependencies) {
 			return fs.SkipDir
 		}
 		return nil
 	})
-	return paths, seen <= mostEntries
+	return paths, seen <= maxEntries
 }
 
 func (f *finder) hasAction() bool { return len(f.actions) > 0 || f.prints }
@@ -170,10 +174,7 @@ func (f *finder) test(negated bool) predicate {
 		})
 	case "-type":
 		kind := f.next()
-		return decides(func(_ string, e fs.DirEntry) bool {
-			return strings.Contains(kind, "d") && e.IsDir() || strings.Contains(kind, "f") && e.Type().IsRegular() ||
-				strings.Contains(kind, "l") && e.Type()&fs.ModeSymlink != 0
-		})
+		return decides(func(_ string, e fs.DirEntry) bool { return hasType(e, kind) })
 	case "-empty": // nothing in them to lose
 		return decides(func(string, fs.DirEntry) bool { return false })
 	case "-maxdepth":
@@ -202,6 +203,17 @@ func (f *finder) test(negated bool) predicate {
 		}
 	}
 	return func(string, fs.DirEntry) bool { return true }
+}
+
+// hasType reports whether an entry is of a type that the letters of -type name.
+func hasType(e fs.DirEntry, letters string) bool {
+	switch {
+	case e.IsDir():
+		return strings.Contains(letters, "d")
+	case e.Type().IsRegular():
+		return strings.Contains(letters, "f")
+	}
+	return e.Type()&fs.ModeSymlink != 0 && strings.Contains(letters, "l")
 }
 
 func number(s string) (n int) {

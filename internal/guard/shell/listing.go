@@ -27,7 +27,8 @@ func (s *Shell) Listed(words ...string) (paths []string) {
 		before, rest, _ := strings.Cut(word, Unknown+listingStart)
 		index, after, ok := strings.Cut(rest, listingStart)
 		i, err := strconv.Atoi(index)
-		if !ok || err != nil || i < 0 || i >= len(s.listings) || !s.spend(500) {
+		isListing := ok && err == nil && i >= 0 && i < len(s.listings)
+		if !isListing || !s.spend(500) {
 			paths = append(paths, word)
 			continue
 		}

@@ -2,7 +2,8 @@ package shell
 
 import "strings"
 
-// Marks are private-use characters, which are taken out of a command first.
+// Marks are private-use characters that stand in a value for what is not plain text.
+// Walk replaces any that the command itself holds, so that none can be forged.
 const (
 	// Unknown stands for any text that cannot be known without running something.
 	Unknown = "\uE000"
@@ -98,7 +99,7 @@ func Derived(inputs ...string) string {
 
 // bounded keeps only the marks of a value that has grown too long to follow.
 func (w *walk) bounded(value string) string {
-	if !w.spend(len(value)/2048) || len(value) > longestValue {
+	if !w.spend(len(value)/2048) || len(value) > maxValueLength {
 		return Derived(value)
 	}
 	return value

@@ -8,12 +8,12 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// longestCode bounds the memory of a syntax tree.
-const longestCode = 2 << 20
+// maxCodeLength bounds the memory of a syntax tree.
+const maxCodeLength = 2 << 20
 
 // parse reads code as bash, or else as zsh, which agents get on macOS.
 func parse(code string) (*syntax.File, bool) {
-	if len(code) > longestCode {
+	if len(code) > maxCodeLength {
 		return nil, false
 	}
 	for _, dialect := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
@@ -37,8 +37,9 @@ type shallowReader struct {
 }
 
 func (r *shallowReader) Read(p []byte) (int, error) {
-	const deepestStack = 2000
-	if r.reads++; r.reads > 2 && runtime.Callers(deepestStack, make([]uintptr, 1)) > 0 {
+	const maxStackDepth = 2000
+	r.reads++
+	if r.reads > 2 && runtime.Callers(maxStackDepth, make([]uintptr, 1)) > 0 {
 		return 0, errTooDeep
 	}
 	n, err := strings.NewReader(r.rest).Read(p)
@@ -47,7 +48,8 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 			r.separators++
 		}
 	}
-	if r.rest = r.rest[n:]; r.separators > 2*mostSteps {
+	r.rest = r.rest[n:]
+	if r.separators > 2*maxSteps {
 		return 0, errTooDeep
 	}
 	return n, err

@@ -12,9 +12,12 @@ func (c *Call) remote() bool {
 	switch c.Name {
 	case "ssh":
 		_, rest := c.Split("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w")
-		if len(rest) == 0 ||
-			c.With(c.Args[:len(c.Args)-len(rest)]).Has("-N -G -T -O") && len(rest) == 1 && c.Stdin == NoInput {
+		if len(rest) == 0 {
 			return false
+		}
+		options := c.With(c.Args[:len(c.Args)-len(rest)])
+		if options.Has("-N -G -T -O") && len(rest) == 1 && c.Stdin == NoInput {
+			return false // a tunnel or a test of the connection, which runs no command
 		}
 		_, command := c.With(rest[1:]).Split("-i -l -o -p")
 		if len(command) == 0 {
@@ -39,9 +42,8 @@ func (c *Call) remote() bool {
 func (c *Call) container() bool {
 	const global = "-H -f -p -c --host --context --file --project-name --profile --env-file --project-directory"
 	const valued = "-e -u -w -v -p -m -h -l --env --env-file --user --workdir --volume --mount --name --network --net " +
-		"--publish --entrypoint " +
-		"--platform --memory --cpus --label --hostname --add-host --gpus --device --cap-add --restart --pull --index " +
-		"--shm-size --tmpfs --security-opt"
+		"--publish --entrypoint --platform --memory --cpus --label --hostname --add-host --gpus --device --cap-add " +
+		"--restart --pull --index --shm-size --tmpfs --security-opt"
 	_, rest := c.Split(global)
 	compose := c.Is("docker-compose")
 	if len(rest) > 0 && Among(rest[0], "compose container") {
@@ -60,8 +62,9 @@ func (c *Call) container() bool {
 	if rest[0] == "run" && !compose {
 		inner.Mounts = c.mounts(options)
 	}
-	if command = command[1:]; options.Value("--entrypoint") != "" {
-		command = append([]string{options.Value("--entrypoint")}, command...)
+	command = command[1:]
+	if entrypoint := options.Value("--entrypoint"); entrypoint != "" {
+		command = append([]string{entrypoint}, command...)
 	}
 	c.start(inner, command)
 	return true
@@ -73,7 +76,8 @@ func (c *Call) mounts(options *Call) map[string]string {
 		if target == "" || readOnly {
 			return
 		}
-		if mounts[target] = Unknown; c.Remote == "" && strings.ContainsAny(source, "/.") {
+		mounts[target] = Unknown
+		if c.Remote == "" && strings.ContainsAny(source, "/.") {
 			mounts[target] = c.Abs(source)
 		}
 	}
@@ -93,7 +97,7 @@ func (c *Call) mounts(options *Call) map[string]string {
 	return mounts
 }
 
-// What Shell.Remote is in a pod, and how it starts in a container.
+// In a pod, Shell.Remote is Pod. In a container it is Container followed by the container's name.
 const (
 	Pod       = "a pod"
 	Container = "the container "

@@ -30,8 +30,8 @@ type Observer interface {
 	Opaque(s *Shell, why Opacity, code string)
 	// Saves counts the calls so far that put work somewhere safe.
 	Saves() int
-	// Doubt adds n to the reasons why the saves numbered from up to, but not
-	// including, to may not have happened. A negative n takes reasons back.
+	// Doubt says that the saves numbered [from, to) may not have happened. Each keeps
+	// a count of doubts, to which n is added; a negative n takes doubts back.
 	Doubt(from, to, n int)
 }
 
@@ -56,11 +56,11 @@ type Shell struct {
 	// folders in there to what they show: a folder here, or Unknown for a volume.
 	Mounts map[string]string
 
-	vars      map[string]variable
-	functions map[string]*syntax.Stmt
-	traps     []string
-	errexit   bool
-	strayFrom string // where the shell stays if the latest cd fails
+	vars         map[string]variable
+	functions    map[string]*syntax.Stmt
+	traps        []string
+	errexit      bool
+	dirIfCdFails string // where the shell stays if the latest cd fails
 	*walk
 }
 
@@ -80,9 +80,9 @@ type walk struct {
 
 // Limits, far above real commands. Past one, the whole line counts as Unparsed.
 const (
-	mostSteps    = 100_000
-	deepestCode  = 24 // of code within strings, scripts and functions
-	longestValue = 4 << 20
+	maxSteps       = 100_000
+	maxCodeDepth   = 24 // of code within strings, scripts and functions
+	maxValueLength = 4 << 20
 )
 
 // Walk follows a command line that starts in dir, and returns what it would print.
@@ -130,33 +130,34 @@ func (s *Shell) On(remote string) *Shell {
 // source follows code in this shell.
 func (s *Shell) source(code, stdin string) string {
 	if strings.TrimSpace(Bare(code)) == "" {
-		s.unread(code)
+		s.reportDownload(code)
 		return Unknown
 	}
-	if s.depth++; s.depth > deepestCode {
+	s.depth++
+	if s.depth > maxCodeDepth {
 		s.overrun = true
 	}
 	defer func() { s.depth-- }()
 	if !s.spend(len(code) / 64) {
-		s.unread(code)
+		s.reportDownload(code)
 		return Unknown
 	}
 	file, ok := parse(code)
 	if !ok {
-		s.unread(code)
+		s.reportDownload(code)
 		s.observer.Opaque(s, Unparsed, code)
 		return Unknown
 	}
 	out := s.list(file.Stmts, stdin)
 	if s.overrun {
-		s.unread(code)
+		s.reportDownload(code)
 	}
 	return out
 }
 
-// unread reports a download in code that is not followed. In code that is, a
-// download counts where it names a program, and is data elsewhere.
-func (s *Shell) unread(code string) {
+// reportDownload tells the observer if code that cannot be followed holds downloaded
+// text. In code that can, a download counts only where it names the program to run.
+func (s *Shell) reportDownload(code string) {
 	if strings.Contains(code, Download) {
 		s.observer.Opaque(s, Downloaded, code)
 	}
@@ -173,7 +174,8 @@ func (s *Shell) exit() (out string) {
 
 // spend reports whether the walk may go on after n more steps.
 func (w *walk) spend(n int) bool {
-	if w.steps += n; w.steps > mostSteps {
+	w.steps += n
+	if w.steps > maxSteps {
 		w.overrun = true
 	}
 	return !w.overrun
@@ -202,7 +204,8 @@ func (s *Shell) MakeFolder(path string) {
 
 // IsFolder reports whether path is a folder now, or will be by this point.
 func (s *Shell) IsFolder(path string) bool {
-	if path = s.Abs(path); s.folders[path] {
+	path = s.Abs(path)
+	if s.folders[path] {
 		return true
 	}
 	info, err := os.Stat(path)

@@ -13,10 +13,10 @@ func (s *Shell) list(stmts []*syntax.Stmt, stdin string) string {
 	for _, stmt := range stmts {
 		out.WriteString(s.statement(stmt, stdin))
 		// A cd to a folder that is not there fails, and the next line runs where the shell was.
-		if s.strayFrom != "" && !s.errexit {
-			s.Dir = s.strayFrom
+		if s.dirIfCdFails != "" && !s.errexit {
+			s.Dir = s.dirIfCdFails
 		}
-		s.strayFrom = ""
+		s.dirIfCdFails = ""
 	}
 	return s.bounded(out.String())
 }
@@ -138,18 +138,18 @@ func (s *Shell) command(command syntax.Command, stdin string) (out string) {
 	return out
 }
 
-// repeat runs a loop's body for each value. A long loop is stood in for by its
-// first rounds and one with the start that all values share.
+// repeat follows a loop's body for each value. Of a long loop it follows the first
+// rounds, and then one more with the prefix that all the values share.
 func (s *Shell) repeat(values []string, body func(string) string) string {
-	const mostRounds = 500
-	if len(values) > mostRounds {
+	const maxRounds = 500
+	if len(values) > maxRounds {
 		shared := values[0]
 		for _, value := range values {
 			for !strings.HasPrefix(value, shared) {
 				shared = shared[:len(shared)-1]
 			}
 		}
-		values = append(values[:mostRounds:mostRounds], shared+Unknown)
+		values = append(values[:maxRounds:maxRounds], shared+Unknown)
 	}
 	var out strings.Builder
 	for _, value := range values {
@@ -231,7 +231,7 @@ func (s *Shell) function(args []string, body *syntax.Stmt, stdin string) string 
 	if s.calling == nil {
 		s.calling = map[string]bool{}
 	}
-	if len(s.calling) > deepestCode {
+	if len(s.calling) > maxCodeDepth {
 		s.overrun = true
 	}
 	s.calling[args[0]] = true
@@ -243,5 +243,8 @@ func (s *Shell) function(args []string, body *syntax.Stmt, stdin string) string 
 
 // Items splits output into the lines that it lists, or into its words.
 func Items(output string, words bool) []string {
-	return strings.FieldsFunc(output, func(r rune) bool { return r == '\n' || r == 0 || words && (r == ' ' || r == '\t') })
+	return strings.FieldsFunc(output, func(r rune) bool {
+		blank := r == ' ' || r == '\t'
+		return r == '\n' || r == 0 || words && blank
+	})
 }

@@ -74,6 +74,7 @@ func (c *Call) callsCode() bool {
 	return options.Value("-c") != ""
 }
 
+// prefix is wrapper for the programs in the table wrappers.
 func (c *Call) prefix() bool {
 	for _, w := range wrappers {
 		if !c.Is(w.names) {
@@ -91,8 +92,7 @@ func (c *Call) prefix() bool {
 		if dir := options.Value("-C -D --chdir"); dir != "" && c.Is("env sudo") {
 			inner.Dir = c.Abs(dir)
 		}
-		for len(rest) > 0 &&
-			(rest[0] == "--" || rest[0] == "-" || strings.Contains(rest[0], "=") || strings.Contains(rest[0], secretStart)) {
+		for len(rest) > 0 && precedesProgram(rest[0]) {
 			if name, value, ok := strings.Cut(rest[0], "="); ok && name != "" {
 				inner.set(name, value)
 			}
@@ -113,8 +113,16 @@ func (c *Call) prefix() bool {
 	return false
 }
 
+// precedesProgram reports whether a wrapper's operand is a separator or sets
+// variables. A secret there is taken for the assignments of `env $(cat .env)`.
+func precedesProgram(word string) bool {
+	return word == "--" || word == "-" || strings.Contains(word, "=") || strings.Contains(word, secretStart)
+}
+
+// start follows a program that the call starts in s, with the call's input and output.
 func (c *Call) start(s *Shell, args []string) {
-	if c.depth++; c.depth > 4*deepestCode {
+	c.depth++
+	if c.depth > 4*maxCodeDepth {
 		c.overrun = true
 	}
 	c.Out = s.exec(args, c.Stdin, c.Globbed)
@@ -191,7 +199,8 @@ func (c *Call) forEach(args []string, hole string, items []string) string {
 	if len(items) == 0 {
 		return ""
 	}
-	if c.depth++; c.depth > 4*deepestCode {
+	c.depth++
+	if c.depth > 4*maxCodeDepth {
 		c.overrun = true
 	}
 	defer func() { c.depth-- }()

@@ -1,0 +1,120 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/guard/shell"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
+)
+
+// unsaved describes what nothing could bring back at or under a path in the project,
+// or returns nil. Only the files that fits accepts are counted.
+func (j *judge) unsaved(path string, fits func(string) bool) *phrase {
+	w := j.worktreeAt(path)
+	if w != nil && w.err != nil {
+		return say("%s, and git cannot say whether it is saved", j.relative(path))
+	}
+	isRepoRoot := w != nil && w.Root == path
+	if isRepoRoot && !j.madeHere(path) && fits(".git") && !isDerived(j.relative(path)) {
+		if name := strings.TrimSuffix(j.relative(path), "."); name != "" {
+			return say("%s with its git history", name)
+		}
+		return say("the whole project with its git history")
+	}
+	keep := func(paths []string, matters func(string) bool) []string {
+		return slices.DeleteFunc(slices.Clone(paths), func(file string) bool {
+			return !fits(file) || j.keptElsewhere[file] || !matters(file)
+		})
+	}
+	var modified, untracked, ignored []string
+	switch {
+	case w == nil:
+		untracked = filesIn(path)
+	case above(w.ignored, path) != "":
+		ignored = []string{path}
+	default:
+		modified = keep(under(w.modified, path), func(file string) bool { return !j.madeHere(file) && !isLockFile(file) })
+		untracked, ignored = under(w.untracked, path), under(w.ignored, path)
+	}
+	untracked = keep(untracked, j.isWork)
+	ignored = keep(ignored, j.isIrreplaceable)
+	var lost *phrase
+	for _, group := range []struct {
+		files []string
+		what  i18n.Text
+	}{
+		{modified, "uncommitted changes in %s"},
+		{untracked, "the untracked %s"},
+		{ignored, "the ignored, but irreplaceable %s"},
+	} {
+		if len(group.files) == 0 {
+			continue
+		}
+		if part := say(group.what, j.firstFew(group.files)); lost == nil {
+			lost = part
+		} else {
+			lost = say("%s and %s", lost, part)
+		}
+	}
+	return lost
+}
+
+// isWork reports whether an untracked file is someone's work.
+func (j *judge) isWork(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || info.Mode()&os.ModeSymlink != 0 || !info.IsDir() && info.Size() == 0 {
+		return false
+	}
+	// In src/build/ a new file is source; build/ at the top, with nothing tracked, is output.
+	rel := j.relative(path)
+	w := j.worktreeAt(filepath.Dir(path))
+	if isDerived(rel) && (isDerived(filepath.Base(rel)) || w == nil || len(j.trackedIn(w, filepath.Dir(path))) == 0) {
+		return false
+	}
+	return !j.madeHere(path)
+}
+
+// isIrreplaceable reports whether an ignored path holds credentials or data.
+func (j *judge) isIrreplaceable(path string) bool {
+	rel := j.relative(path)
+	return (secret.IsSecretPath(path) && !isDerived(filepath.Dir(rel)) || isKeptData(rel)) && !j.madeHere(path)
+}
+
+func isLockFile(path string) bool {
+	name := filepath.Base(path)
+	return isDerived(name) && (strings.Contains(name, "lock") || name == "go.sum")
+}
+
+// isDerived reports whether a path, or a folder on it, is by its name something
+// that a build, an install or a run makes again.
+func isDerived(path string) bool {
+	const folders = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox " +
+		".nox .venv venv .eggs htmlcov dist build _build target out obj coverage .nyc_output .next .nuxt " +
+		".svelte-kit .turbo .vite .parcel-cache .cache .gradle .terraform .dart_tool tmp temp .tmp test-results " +
+		"playwright-report storybook-static Pods DerivedData CMakeFiles " +
+		".DS_Store Thumbs.db .coverage coverage.xml coverage.out lcov.info .eslintcache nohup.out a.out CMakeCache.txt " +
+		"package-lock.json yarn.lock pnpm-lock.yaml poetry.lock uv.lock Cargo.lock Gemfile.lock composer.lock go.sum"
+	const endings = ".pyc .pyo .o .obj .class .log .tmp .swp .swo .orig .rej .bak .pid .prof .egg-info .tsbuildinfo " +
+		".map .gcda .gcno .sock"
+	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
+		if shell.Among(name, folders) || shell.Among(filepath.Ext(name), endings) || strings.HasSuffix(name, "~") {
+			return true
+		}
+	}
+	return false
+}
+
+// isKeptData reports whether the name of an ignored path suggests data that nothing
+// can make again, such as a database, uploads or local settings.
+func isKeptData(path string) bool {
+	name := filepath.Base(path)
+	if isDerived(path) || strings.HasPrefix(name, "test") {
+		return false
+	}
+	return shell.Among(filepath.Ext(name), ".db .sqlite .sqlite3 .dump .md") || strings.Contains(name, ".local") ||
+		anyWordAmong(strings.Split(filepath.ToSlash(path), "/"), "data pgdata uploads media backups backup notes")
+}
