@@ -1,7 +1,7 @@
 package host
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -96,6 +96,9 @@ type Outcome struct {
 // exitWait is how long a client may take to end its session.
 const exitWait = 10 * time.Second
 
+// maxJobLine bounds a line of a client at work, which may hold a whole file or picture.
+const maxJobLine = 256 << 20
+
 // A Conversation is a Runner's exchange of JSON lines with its client. One
 // goroutine uses it.
 type Conversation struct {
@@ -123,23 +126,21 @@ func (j Job) Resolved() (Job, error) {
 func Converse(ctx context.Context, job Job, argv []string, talk func(*Conversation) bool) (Outcome, error) {
 	alive, stop := context.WithCancel(ctx)
 	defer stop()
-	c := &Conversation{Job: job, alive: alive, in: make(chan any, 64), out: make(chan []byte)}
+	c := &Conversation{Job: job, alive: alive, in: make(chan any, 64), out: make(chan []byte, 64)}
 	stdin, toClient := io.Pipe()
-	fromClient, stdout := io.Pipe()
 	var (
-		stderr tail
+		stderr string
 		exit   proc.Exit
 		err    error
 	)
 	go func() {
-		exit, err = proc.Run(alive,
-			proc.Cmd{Argv: argv, Dir: job.Dir, Env: job.Env, Stdin: stdin, Stdout: stdout, Stderr: &stderr})
+		cmd := proc.Cmd{Argv: argv, Dir: job.Dir, Env: job.Env, Stdin: stdin}
+		exit, stderr, err = launch(alive, cmd, maxJobLine, func(line []byte) { c.out <- bytes.Clone(line) })
 		stop()
 		stdin.Close()
-		stdout.Close()
+		close(c.out)
 	}()
 	go c.write(toClient)
-	go c.read(fromClient)
 
 	finished := talk(c)
 	close(c.in)
@@ -174,17 +175,6 @@ func (c *Conversation) write(to io.WriteCloser) {
 	defer to.Close()
 	for message := range c.in {
 		_ = json.NewEncoder(to).Encode(message) // Next notices a client that has gone
-	}
-}
-
-func (c *Conversation) read(from io.Reader) {
-	defer close(c.out)
-	for r := bufio.NewReader(from); ; {
-		line, err := r.ReadBytes('\n')
-		if err != nil {
-			return
-		}
-		c.out <- line
 	}
 }
 
@@ -252,12 +242,4 @@ func HookProgram(h Host, command, belay string) (program string, ok bool) {
 	}
 	name := strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe")
 	return program, ok && (name == "belay" || program == filepath.ToSlash(belay))
-}
-
-// tail keeps the end of what is written to it.
-type tail string
-
-func (t *tail) Write(data []byte) (int, error) {
-	*t = tail(text.Tail(string(*t)+string(data), 2000))
-	return len(data), nil
 }

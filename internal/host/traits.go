@@ -9,8 +9,9 @@ type Traits struct {
 	SessionVariable string
 	// ProjectVariable holds, in a hook, the folder in which the session started.
 	ProjectVariable string
-	// ProjectFolders are where, at a project's root, the client finds settings or skills.
-	ProjectFolders []string
+	// UnsafeFolders are folders at a project's root whose settings or skills the
+	// client obeys even as an Answerer.
+	UnsafeFolders []string
 	// SkillMark stands before a skill's name in a prompt that calls it, if that is not "/".
 	SkillMark string
 	// ShowsNotices means that the user sees a Reply's Notice, in a headless run too.

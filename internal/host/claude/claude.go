@@ -25,7 +25,6 @@ func (Host) Traits() host.Traits {
 	return host.Traits{
 		SessionVariable: "CLAUDE_CODE_SESSION_ID",
 		ProjectVariable: "CLAUDE_PROJECT_DIR",
-		ProjectFolders:  []string{".claude"},
 		ShowsNotices:    true,
 		MetaCall:        "claudecode/toolUseId",
 		Form:            host.ScrollingFields,

@@ -31,7 +31,7 @@ func (Host) Traits() host.Traits {
 		Limits: host.Limits{NoCost: true, CannotAsk: true, BlindInput: true, NoExitStatus: true, SilentFailure: true},
 
 		SessionVariable: "CODEX_SESSION_ID",
-		ProjectFolders:  []string{".codex", ".agents"},
+		UnsafeFolders:   []string{".codex", ".agents"},
 		SkillMark:       "$",
 		MetaSession:     "sessionId",
 		Form:            host.PagePerField,

@@ -101,7 +101,8 @@ log="$(dirname "$0")/log"
 if [ "$1" = hook ]; then
   event=$(sed -n 's/.*"hook_event_name":"\([A-Za-z]*\)".*/\1/p')
   echo "$event" >>"$log"
-  [ "$event" = SessionStart ] && echo '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"a briefing"}}'
+  [ "$event" = SessionStart ] &&
+    echo '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"a briefing"}}'
   exit 0
 fi
 while read -r line; do

@@ -7,12 +7,14 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/i18n"
 )
 
 // Judge is the [judge] table, which only the user's file may hold.
 type Judge struct {
-	Transport   string // "auto", "claude", "codex", "anthropic" or "openai"
+	Transport   string // "auto", a host's name, "anthropic" or "openai"
 	Endpoint    string // an http or https address; empty for the vendor's own
 	Timeout     time.Duration
 	DailyTokens int64 // zero allows none
@@ -53,8 +55,9 @@ func judgeKeys() []key {
 			help:  help,
 			apply: field(func(c *Config) *string { return c.Judge.model(purpose) })}
 	}
+	clients := strings.Join(hosts.Names(hosts.With[host.Answerer]()), " ")
 	return []key{
-		{name: "judge.transport", kind: choice, choices: "auto claude codex anthropic openai", initial: "auto",
+		{name: "judge.transport", kind: choice, choices: "auto " + clients + " anthropic openai", initial: "auto",
 			userOnly: true,
 			help:     "how the judge reaches a model",
 			apply:    field(func(c *Config) *string { return &c.Judge.Transport })},

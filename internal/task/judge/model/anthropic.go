@@ -47,7 +47,6 @@ func (anthropic) relax(request object, complaint string) bool {
 		drop(request, complaint, "output_config", "output format", "output_format", "structured output", "schema")
 }
 
-// messageUsage is also what Claude Code reports.
 type messageUsage struct {
 	Input   int64 `json:"input_tokens"`
 	Written int64 `json:"cache_creation_input_tokens"`
@@ -77,7 +76,7 @@ func (anthropic) read(body []byte) (Answer, error) {
 	case "end_turn", "stop_sequence":
 		return answer, nil
 	case "refusal":
-		return answer, errDeclined
+		return answer, host.ErrDeclined
 	}
-	return answer, errCutOff
+	return answer, host.ErrCutOff
 }

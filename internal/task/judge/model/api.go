@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project/apikey"
 	"github.com/belay/belay/internal/project/config"
@@ -25,8 +26,8 @@ const (
 	// retries and firstPause are those of the vendors' own libraries.
 	retries    = 2
 	firstPause = 500 * time.Millisecond
-	// longestPause is how long a server may ask belay to wait.
-	longestPause = time.Minute
+	// maxPause is how long a server may ask belay to wait.
+	maxPause = time.Minute
 	// maxOutput leaves room for a model that thinks before it answers.
 	maxOutput = 16000
 )
@@ -124,7 +125,7 @@ func (a api) exchange(ctx context.Context, request object) ([]byte, error) {
 		}
 		pause := r.pause(tried)
 		deadline, _ := ctx.Deadline()
-		if tried++; tried > retries || !r.passing() || pause > min(longestPause, time.Until(deadline)) {
+		if tried++; tried > retries || !r.transient() || pause > min(maxPause, time.Until(deadline)) {
 			return nil, a.explain(r)
 		}
 		select {
@@ -157,8 +158,8 @@ func (a api) post(ctx context.Context, data []byte) reply {
 	return reply{response.StatusCode, response.Header, body, err}
 }
 
-// passing reports whether the same request may succeed later.
-func (r reply) passing() bool {
+// transient reports whether the same request may succeed later.
+func (r reply) transient() bool {
 	if r.outOfCredit() || r.header.Get("X-Should-Retry") == "false" {
 		return false
 	}
@@ -211,7 +212,7 @@ func (a api) explain(r reply) error {
 	case r.status == 0:
 		return fmt.Errorf("cannot reach %s (%s): check the network and judge.endpoint", a.url.Host, quote(r.err.Error()))
 	case r.status == http.StatusOK:
-		return errCutOff
+		return host.ErrCutOff
 	case r.status/100 == 3:
 		return fmt.Errorf("HTTP %d, a redirect, which belay does not follow: set judge.endpoint to the final address",
 			r.status)
@@ -221,7 +222,7 @@ func (a api) explain(r reply) error {
 		fix = "add credit to the account, or raise its limit"
 	case r.retryAfter() >= time.Second:
 		fix = "try again in " + r.retryAfter().Round(time.Second).String()
-	case r.status == http.StatusTooManyRequests, r.status >= 500, r.passing():
+	case r.status == http.StatusTooManyRequests, r.status >= 500, r.transient():
 		fix = "try again later"
 	case a.own:
 		fix = "check judge.model and judge.endpoint"
@@ -247,7 +248,4 @@ func drop(request object, complaint, option string, aliases ...string) bool {
 	return true
 }
 
-var (
-	errNotAPI   = errors.New("the reply is not in this API's format: check judge.endpoint and judge.transport")
-	errDeclined = errors.New("the model declined to answer: choose another judge.model")
-)
+var errNotAPI = errors.New("the reply is not in this API's format: check judge.endpoint and judge.transport")

@@ -86,7 +86,8 @@ func completion(provider, said, stop string) string {
 			"usage":{"input_tokens":60,"cache_read_input_tokens":40,"output_tokens":10}}`, said, stop)
 	}
 	stop = strings.NewReplacer("end_turn", "stop", "max_tokens", "length", "refusal", "content_filter").Replace(stop)
-	return fmt.Sprintf(`{"model":"m","choices":[{"message":{"content":%q},"finish_reason":%q}],"usage":{"prompt_tokens":100,"completion_tokens":10}}`, "<think>hm</think>\n"+said, stop)
+	return fmt.Sprintf(`{"model":"m","choices":[{"message":{"content":%q},"finish_reason":%q}],
+		"usage":{"prompt_tokens":100,"completion_tokens":10}}`, "<think>hm</think>\n"+said, stop)
 }
 
 func TestAPIs(t *testing.T) {
@@ -201,7 +202,7 @@ func TestRetryAfter(t *testing.T) {
 			t.Errorf("%v: got %v", header, got)
 		}
 	}
-	if got := (reply{header: http.Header{"Retry-After": {"Fri, 01 Jan 2100 00:00:00 GMT"}}}).pause(0); got < longestPause {
+	if got := (reply{header: http.Header{"Retry-After": {"Fri, 01 Jan 2100 00:00:00 GMT"}}}).pause(0); got < maxPause {
 		t.Errorf("a date gave %v", got)
 	}
 }

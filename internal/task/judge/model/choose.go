@@ -1,11 +1,12 @@
 package model
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/proc"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project/apikey"
@@ -14,10 +15,10 @@ import (
 
 // A Choice is what the caller would like, within the user's settings.
 type Choice struct {
-	// Host is the client to prefer: "", "claude" or "codex".
+	// Host is the Name of the client to prefer, if any.
 	Host string
-	// Other asks for the client that Host is not. Without a Host, it is the
-	// client of another vendor than the one that would be chosen.
+	// Other asks for a client of another vendor than Host's, or without a Host
+	// than that of the transport that would be chosen.
 	Other bool
 }
 
@@ -25,8 +26,8 @@ type Choice struct {
 // endpoint is set, and else an installed client. The note, for the user, says
 // when Other could not be met.
 func Choose(home store.Home, cfg config.Config, c Choice) (t Transport, note string, err error) {
-	if !slices.Contains([]string{"", "claude", "codex"}, c.Host) {
-		return nil, "", fmt.Errorf("%.40q is no host: name claude or codex", c.Host)
+	if _, known := hosts.Named(c.Host); c.Host != "" && !known {
+		return nil, "", fmt.Errorf("%.40q is no host: name %s", c.Host, strings.Join(hosts.Names(hosts.All()), " or "))
 	}
 	t, err = usual(home, cfg.Judge, c.Host)
 	if !c.Other || err != nil && c.Host == "" {
@@ -35,24 +36,27 @@ func Choose(home store.Home, cfg config.Config, c Choice) (t Transport, note str
 	if c.Host == "" {
 		c.Host = t.Name()
 	}
-	other := otherClient(c.Host)
-	if installed(other) {
-		return client{name: other, limit: cfg.Judge.Timeout, guest: t == nil || t.Name() != other}, "", nil
+	others := otherVendors(c.Host)
+	if i := slices.IndexFunc(others, installed); i >= 0 {
+		crossCheck := t == nil || t.Name() != others[i].Name()
+		return client{host: others[i], limit: cfg.Judge.Timeout, crossCheck: crossCheck}, "", nil
 	}
 	if err != nil {
 		return nil, "", err
 	}
-	return t, fmt.Sprintf("no cross-check: %s is not installed, so %s was asked", other, t.Name()), nil
+	missing := strings.Join(hosts.Names(others), " or ")
+	return t, fmt.Sprintf("no cross-check: %s is not installed, so %s was asked", missing, t.Name()), nil
 }
 
+// usual picks the transport that the settings lead to, when no cross-check is wanted.
 func usual(home store.Home, j config.Judge, prefer string) (Transport, error) {
-	switch j.Transport {
-	case "claude", "codex":
-		if !installed(j.Transport) {
+	if h, ok := answerer(j.Transport); ok {
+		if !installed(h) {
 			return nil, fmt.Errorf("%s is not on PATH: install it, or change judge.transport", j.Transport)
 		}
-		return client{name: j.Transport, limit: j.Timeout}, nil
-	case "anthropic", "openai":
+		return client{host: h, limit: j.Timeout}, nil
+	}
+	if j.Transport == "anthropic" || j.Transport == "openai" {
 		return newAPI(home, j, j.Transport)
 	}
 	// An endpoint never gets the Anthropic key on a guess.
@@ -64,23 +68,36 @@ func usual(home store.Home, j config.Judge, prefer string) (Transport, error) {
 			return newAPI(home, j, provider)
 		}
 	}
-	prefer = cmp.Or(prefer, "claude")
-	for _, name := range []string{prefer, otherClient(prefer)} {
-		if installed(name) {
-			return client{name: name, limit: j.Timeout}, nil
+	if h, ok := answerer(prefer); ok && installed(h) {
+		return client{host: h, limit: j.Timeout}, nil
+	}
+	var titles []string
+	for _, h := range hosts.With[host.Answerer]() {
+		if installed(h) {
+			return client{host: h, limit: j.Timeout}, nil
 		}
+		titles = append(titles, h.Title())
 	}
-	return nil, errors.New("no model to ask: install Claude Code or Codex, run belay judge key, or set judge.endpoint")
+	return nil, fmt.Errorf("no model to ask: install %s, run belay judge key, or set judge.endpoint",
+		strings.Join(titles, " or "))
 }
 
-func otherClient(transport string) string {
-	if transport == "claude" || transport == "anthropic" {
-		return "codex"
-	}
-	return "claude"
+func answerer(name string) (host.Answerer, bool) {
+	h, _ := hosts.Named(name)
+	answerer, ok := h.(host.Answerer)
+	return answerer, ok
 }
 
-func installed(program string) bool {
-	_, err := proc.LookPath(program, "", nil)
+// otherVendors lists the clients whose models come from another vendor than a transport's.
+func otherVendors(transport string) []host.Answerer {
+	vendor := transport // an API has its vendor's name
+	if h, ok := answerer(transport); ok {
+		vendor = h.Vendor()
+	}
+	return slices.DeleteFunc(hosts.With[host.Answerer](), func(h host.Answerer) bool { return h.Vendor() == vendor })
+}
+
+func installed(h host.Answerer) bool {
+	_, err := proc.LookPath(h.Name(), "", nil)
 	return err == nil
 }

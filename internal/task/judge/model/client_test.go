@@ -34,7 +34,8 @@ func enter(t *testing.T, a *agent.Agent) client {
 		name, value, _ := strings.Cut(pair, "=")
 		t.Setenv(name, value)
 	}
-	return client{name: a.Host, limit: 2 * time.Minute}
+	h, _ := answerer(a.Host)
+	return client{host: h, limit: 2 * time.Minute}
 }
 
 func wantError(t *testing.T, answer Answer, err error, want string) {
@@ -139,8 +140,7 @@ func TestClientsAreIsolated(t *testing.T) {
 			}
 			for text, want := range map[string]bool{"SYSTEM-TEXT": true, "PROMPT-TEXT 한글": true, "THE-CODE": dir != "",
 				"PRIVATE-SKILL": false, "PRIVATE-USER": false, "PRIVATE-PROJECT": false, "PRIVATE-SETTING": false,
-				"PRIVATE-NOTES":   false,
-				"PRIVATE-IGNORED": false, "PRIVATE-ENV": false, planted(): false} {
+				"PRIVATE-NOTES": false, "PRIVATE-IGNORED": false, "PRIVATE-ENV": false, planted(): false} {
 				if heard.Heard(text) != want {
 					t.Errorf("in %q: heard %s: %v", dir, text, !want)
 				}
@@ -151,28 +151,19 @@ func TestClientsAreIsolated(t *testing.T) {
 				t.Errorf("%s was made", path)
 			}
 		}
-		err := filepath.WalkDir(a.Repo.Home, func(path string, _ fs.DirEntry, err error) error {
-			if data, _ := os.ReadFile(path); len(data) < 1<<24 && strings.Contains(string(data), "PROMPT-TEXT") {
-				t.Errorf("%s keeps the prompt", path)
-			}
-			return err
-		})
-		if err != nil {
-			t.Error(err)
-		}
+		wantPromptForgotten(t, a.Repo.Home)
 	})
 }
 
-func TestLinesHoweverTheyArrive(t *testing.T) {
-	input := "a\r\n\n" + strings.Repeat("x", maxAnswer+1) + "\nb c\nlast"
-	for _, size := range []int{1, 7, 4096, len(input)} {
-		var got []string
-		l := lines{each: func(line []byte) { got = append(got, string(line)) }}
-		for at := 0; at < len(input); at += size {
-			_, _ = l.Write([]byte(input[at:min(at+size, len(input))]))
+func wantPromptForgotten(t *testing.T, home string) {
+	t.Helper()
+	err := filepath.WalkDir(home, func(path string, _ fs.DirEntry, err error) error {
+		if data, _ := os.ReadFile(path); len(data) < 1<<24 && strings.Contains(string(data), "PROMPT-TEXT") {
+			t.Errorf("%s keeps the prompt", path)
 		}
-		if l.flush(); strings.Join(got, "|") != "a|b c|last" {
-			t.Errorf("by %d: got %.40q", size, got)
-		}
+		return err
+	})
+	if err != nil {
+		t.Error(err)
 	}
 }

@@ -31,25 +31,19 @@ type Ask struct {
 }
 
 // An Answer is what a model said.
-type Answer struct {
-	Text  string // the JSON, or whatever came
-	Usage host.Usage
-	Model string
-}
+type Answer = host.Answer
 
 // A Transport reaches a model.
 type Transport interface {
-	// Name is "claude", "codex", "anthropic" or "openai".
+	// Name is a host's Name, "anthropic" or "openai".
 	Name() string
 	// Ask's error is ctx's, or one line with the cause and the fix that holds no
 	// key. Usage is then filled as far as known. A cut-off answer is an error.
 	Ask(ctx context.Context, ask Ask) (Answer, error)
 }
 
-// maxAnswer bounds an API's reply and each line that a client prints.
+// maxAnswer bounds an API's reply.
 const maxAnswer = 4 << 20
-
-var errCutOff = errors.New("the answer was cut off: try again, or choose another judge.model")
 
 // within runs one question under the time limit, and makes its error fit to show.
 func within(

@@ -74,9 +74,9 @@ func (openai) read(body []byte) (Answer, error) {
 	}
 	switch {
 	case choice.Message.Refusal != "", choice.Finish == "content_filter":
-		return answer, errDeclined
+		return answer, host.ErrDeclined
 	case choice.Finish == "length":
-		return answer, errCutOff
+		return answer, host.ErrCutOff
 	}
 	return answer, nil
 }

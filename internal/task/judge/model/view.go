@@ -5,8 +5,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project/git"
@@ -17,10 +20,11 @@ const (
 	maxView     = 256 << 20
 )
 
-// view returns the folder that a model may read in place of dir, since neither
+// view returns the folder that a model may read in place of dir, since no
 // client honours .gitignore. Of a worktree that is a copy at to, with secrets
 // masked, and without ignored files, links, credential files, binary or large
-// files, history and Codex's project settings and skills.
+// files, history, and the
+// settings and skills that a client would obey.
 // Any other folder is the caller's own choice of files.
 func view(ctx context.Context, dir, to string) (string, error) {
 	dir, err := filepath.Abs(dir)
@@ -45,7 +49,7 @@ func view(ctx context.Context, dir, to string) (string, error) {
 	size := 0
 	for name := range strings.SplitSeq(listed, "\x00") {
 		content, ok := viewable(filepath.Join(root, name))
-		if !ok || strings.HasPrefix(name, ".codex/") || strings.HasPrefix(name, ".agents/") {
+		if !ok || steersClient(name) {
 			continue
 		}
 		if size += len(content); size > maxView {
@@ -59,6 +63,14 @@ func view(ctx context.Context, dir, to string) (string, error) {
 		}
 	}
 	return to, os.MkdirAll(to, 0o700)
+}
+
+// steersClient reports whether a file of the project would instruct a client in spite of its isolation.
+func steersClient(name string) bool {
+	folder, _, _ := strings.Cut(name, "/")
+	return slices.ContainsFunc(hosts.All(), func(h host.Host) bool {
+		return slices.Contains(h.Traits().UnsafeFolders, folder)
+	})
 }
 
 func viewable(path string) (content string, ok bool) {
