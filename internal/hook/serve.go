@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/project/session"
@@ -24,7 +25,7 @@ func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.W
 	debug.SetPanicOnFault(true)
 	h, ok := hosts.Named(hostName)
 	if !ok {
-		return fmt.Errorf("unknown host %q: use claude or codex", hostName)
+		return fmt.Errorf("unknown host %q: use %s", hostName, strings.Join(hosts.Names(hosts.All()), " or "))
 	}
 	payload, err := readPayload(in)
 	if err != nil {

@@ -56,7 +56,7 @@ func Setting(place project.Place, dir string, cfg config.Config) guard.Setting {
 	}
 	// A home folder that is kept in git is still no project.
 	if place.Repo == nil || place.Repo.Root == home {
-		s.Project = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), dir)
+		s.Project = cmp.Or(hosts.ProjectDir(os.Environ()), dir)
 		return s
 	}
 	s.Project = place.Repo.Root

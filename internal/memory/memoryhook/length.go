@@ -1,11 +1,7 @@
 package memoryhook
 
 import (
-	"bytes"
-	"encoding/json"
-	"io"
-	"os"
-
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/i18n"
 )
 
@@ -27,7 +23,7 @@ func (h Handler) nudge(prompts int) error {
 		return nil
 	}
 	var why string
-	switch used, window := contextUse(h.Event.Transcript); {
+	switch used, window := host.ContextUse(h.Host, h.Event.Transcript); {
 	case window > 0 && used*4 >= window*3:
 		why = i18n.F("%d%% of the model's context", min(100, used*100/window))
 	case window == 0 && used >= longTokens:
@@ -41,56 +37,4 @@ func (h Handler) nudge(prompts int) error {
 		why))
 	_, err := h.Folder.Touch(fileNudged, "")
 	return err
-}
-
-// contextUse reads the size of the last request, in tokens, from the end of
-// either host's transcript. What it cannot find is 0.
-func contextUse(transcript string) (used, window int) {
-	const tail = 64 << 10
-	if info, err := os.Stat(transcript); err != nil || !info.Mode().IsRegular() {
-		return 0, 0
-	}
-	f, err := os.Open(transcript)
-	if err != nil {
-		return 0, 0
-	}
-	defer f.Close()
-	_, _ = f.Seek(-tail, io.SeekEnd) // fails, and stays at the start, in a shorter file
-	data := make([]byte, tail)
-	n, _ := io.ReadFull(f, data)
-	return lastUse(data[:n])
-}
-
-func lastUse(lines []byte) (used, window int) {
-	for len(lines) > 0 {
-		at := bytes.LastIndexByte(lines, '\n')
-		line := lines[at+1:]
-		lines = lines[:max(0, at)]
-		var row struct {
-			IsSidechain bool
-			Message     struct {
-				Usage struct {
-					Input   int32 `json:"input_tokens"`
-					Read    int32 `json:"cache_read_input_tokens"`
-					Written int32 `json:"cache_creation_input_tokens"`
-				}
-			}
-			Payload struct {
-				Info struct {
-					Last struct {
-						Input int32 `json:"input_tokens"`
-					} `json:"last_token_usage"`
-					Window int32 `json:"model_context_window"`
-				}
-			}
-		}
-		if !bytes.Contains(line, []byte(`"input_tokens"`)) || json.Unmarshal(line, &row) != nil || row.IsSidechain {
-			continue
-		}
-		claude, codex := row.Message.Usage, row.Payload.Info
-		if used := int(claude.Input) + int(claude.Read) + int(claude.Written) + int(codex.Last.Input); used > 0 {
-			return used, max(0, int(codex.Window))
-		}
-	}
-	return 0, 0
 }

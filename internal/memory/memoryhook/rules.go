@@ -41,7 +41,7 @@ func (h Handler) Rules(ctx context.Context) error {
 	case host.Prompt:
 		return errors.Join(h.keepPrompt(), h.Folder.Remove(fileReplied), h.DeliverNews(), h.tellRules(ctx))
 	case host.AfterTool:
-		if h.Event.Tool.Name == "mcp__belay__rule" {
+		if h.Event.Tool.OwnName == "rule" {
 			return h.DeliverNews()
 		}
 	case host.Stop:

@@ -93,9 +93,7 @@ func typedPrompts(who session.Caller, p *project.Project) (typed []string, err e
 	}
 	var untyped []string
 	h, _ := hosts.Named(who.Host)
-	if teller, ok := h.(interface {
-		Untyped(transcript string) ([]string, error)
-	}); ok {
+	if teller, ok := h.(host.OriginTeller); ok {
 		if who.Transcript == "" {
 			return nil,
 				errors.New("belay's hook did not see this call, so it cannot check who wrote the quote (belay doctor may say why)")

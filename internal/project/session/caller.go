@@ -2,7 +2,6 @@ package session
 
 import (
 	"os"
-	"strings"
 	"time"
 
 	"github.com/belay/belay/internal/platform/store"
@@ -25,12 +24,11 @@ func callers(home store.Home) Folder { return Folder{home, "callers"} }
 // NoteCaller leaves a note for the server, if the tool is one of its own.
 func (c *Call) NoteCaller() error {
 	e := c.Event
-	tool, ours := strings.CutPrefix(e.Tool.Name, "mcp__belay__")
-	if !ours {
+	if !e.Tool.Own {
 		return nil
 	}
 	return callers(c.Home).Save(project.Key(e.Session+" "+e.Tool.ID),
-		Caller{c.Host.Name(), e.Session, e.Transcript, e.Cwd, tool, e.Tool.ID})
+		Caller{c.Host.Name(), e.Session, e.Transcript, e.Cwd, e.Tool.OwnName, e.Tool.ID})
 }
 
 // TakeCaller returns the note on a call of tool, which serves only once. It is

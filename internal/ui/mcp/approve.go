@@ -66,7 +66,7 @@ func approve(ctx context.Context, c *call, in approveInput) (string, error) {
 
 func unapproved(why error, items []approval.Item) error {
 	command := []string{"belay approve"}
-	for _, item := range items[:min(len(items), mostItems)] {
+	for _, item := range items[:min(len(items), maxItems)] {
 		command = append(command, item.ID)
 	}
 	return fmt.Errorf("nothing was approved: %w.\n%sAsk the user what to change, or to run this in a terminal of "+
@@ -74,11 +74,11 @@ func unapproved(why error, items []approval.Item) error {
 }
 
 func listItems(items []approval.Item) (said string) {
-	for _, item := range items[:min(len(items), mostItems)] {
+	for _, item := range items[:min(len(items), maxItems)] {
 		said += text.Cut(heading(item, item.Kind), 200) + "\n"
 	}
-	if len(items) > mostItems {
-		said += fmt.Sprintf("and %d more\n", len(items)-mostItems)
+	if len(items) > maxItems {
+		said += fmt.Sprintf("and %d more\n", len(items)-maxItems)
 	}
 	return said
 }

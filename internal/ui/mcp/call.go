@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
@@ -29,8 +30,7 @@ func (s *server) open(req *sdk.CallToolRequest, anywhere bool) (*call, error) {
 		return nil, err
 	}
 	c := &call{request: req}
-	toolUse, _ := req.Params.Meta["claudecode/toolUseId"].(string)
-	id, _ := req.Params.Meta["sessionId"].(string)
+	toolUse, id := hosts.CallerIn(req.Params.Meta)
 	if note, ok := session.TakeCaller(s.home, req.Params.Name, toolUse, id); ok {
 		c.caller, c.witness = note, note.Host
 	} else {
@@ -49,6 +49,12 @@ func (s *server) open(req *sdk.CallToolRequest, anywhere bool) (*call, error) {
 	}
 	c.project, err = place.Open()
 	return c, err
+}
+
+// traits are those of the caller's host, and zero for any other client.
+func (c *call) traits() host.Traits {
+	h, _ := hosts.Named(c.caller.Host)
+	return host.TraitsOf(h)
 }
 
 // session is the caller's session as tasks know it, or empty outside one.

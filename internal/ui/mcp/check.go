@@ -73,7 +73,7 @@ func (c *call) progress(ctx context.Context) func(doing string, tests int) {
 	}
 }
 
-// describe words a result, with the way forward.
+// describe puts a result into words, with the next step.
 func describe(r *check.Result) string {
 	said := r.Headline() + "\n"
 	if open := r.Open(); len(open) > 0 {

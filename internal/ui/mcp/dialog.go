@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project/approval"
@@ -16,8 +17,8 @@ import (
 
 // What one dialog holds. An item is shown whole or left for later.
 const (
-	mostItems   = 20
-	mostMessage = 16_000
+	maxItems   = 20
+	maxMessage = 16_000
 )
 
 // everything is the field that stands for all items but the deliberate ones.
@@ -29,7 +30,8 @@ type object = map[string]any
 // ask shows items in one form, and returns the seals of those that the person
 // ticked. A client may accept a form by itself, so an answer without a tick is a no.
 func ask(ctx context.Context, c *call, items []approval.Item) (accepted []string, err error) {
-	message, fields, shown := form(c.witness, items)
+	style := c.traits().Form
+	message, fields, shown := form(style, items)
 	if len(shown) == 0 {
 		return nil, errors.New("it is too long to show in a dialog")
 	}
@@ -41,7 +43,7 @@ func ask(ctx context.Context, c *call, items []approval.Item) (accepted []string
 	if reply.Action != "accept" {
 		return nil, errors.New("the dialog was closed or declined, or this session cannot show one")
 	}
-	all := c.witness != "codex" && reply.Content[everything] == true
+	all := style != host.PagePerField && reply.Content[everything] == true
 	for _, item := range shown {
 		if reply.Content[item.ID] == true || all && !item.Deliberate {
 			accepted = append(accepted, item.Seal())
@@ -54,17 +56,16 @@ func ask(ctx context.Context, c *call, items []approval.Item) (accepted []string
 }
 
 // form lays items out so that the host shows all of their text.
-func form(host string, items []approval.Item) (message string, fields object, shown []approval.Item) {
-	if host == "codex" {
+func form(style host.Form, items []approval.Item) (message string, fields object, shown []approval.Item) {
+	if style == host.PagePerField {
 		return pages(items)
 	}
 	message, shown = compose(items)
 	fields = object{}
 	for _, item := range shown {
 		fields[item.ID] = object{"type": "boolean", "title": i18n.F("Approve %s", text.Cut(heading(item, item.Word()), 50))}
-		// Claude Code shows three lines of a message, and one of a description.
-		// Its form scrolls, so there each line is a row, whose value is ignored.
-		if host == "claude" {
+		// Only the list of fields is shown whole, so each line is a field, whose value is ignored.
+		if style == host.ScrollingFields {
 			for i, row := range rows(item) {
 				fields[fmt.Sprintf("%s.%05d", item.ID, i)] = object{"type": "boolean", "title": "| " + row}
 			}
@@ -76,13 +77,12 @@ func form(host string, items []approval.Item) (message string, fields object, sh
 	return message, fields, shown
 }
 
-// pages is the form for Codex, which gives each field a page that does not
-// scroll, and answers yes on Enter unless the default is no.
+// pages is the form for host.PagePerField. It leaves out an item that does not fit a page.
 func pages(items []approval.Item) (message string, fields object, shown []approval.Item) {
-	const mostRows = 13 // what a terminal of 24 lines has left
+	const maxRows = 13 // what a terminal of 24 lines has left
 	fields = object{}
 	for _, item := range items {
-		if lines := rows(item); len(lines) <= mostRows && len(shown) < mostItems {
+		if lines := rows(item); len(lines) <= maxRows && len(shown) < maxItems {
 			fields[item.ID] = object{"type": "boolean", "default": false,
 				"title": i18n.F("Approve %s", item.Word()+" "+item.ID), "description": strings.Join(lines, "\n")}
 			shown = append(shown, item)
@@ -113,7 +113,7 @@ func rows(item approval.Item) (lines []string) {
 	return lines
 }
 
-// compose words as many whole items as fit.
+// compose writes a message with as many whole items as fit.
 func compose(items []approval.Item) (message string, shown []approval.Item) {
 	message = i18n.T("belay: approve these?")
 	for _, item := range items {
@@ -124,7 +124,7 @@ func compose(items []approval.Item) (message string, shown []approval.Item) {
 		if item.Deliberate {
 			part += "\n  " + i18n.T("Accepted only by its own tick.")
 		}
-		if len(shown) < mostItems && len(message)+len(part) <= mostMessage {
+		if len(shown) < maxItems && len(message)+len(part) <= maxMessage {
 			message, shown = message+part, append(shown, item)
 		}
 	}

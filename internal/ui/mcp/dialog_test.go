@@ -5,6 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/project/approval"
 )
 
@@ -24,7 +25,8 @@ func TestRowsFitAndLoseNothing(t *testing.T) {
 }
 
 func TestCodexIsAskedOnlyWhatFitsAPage(t *testing.T) {
-	_, fields, shown := form("codex",
+	codex, _ := hosts.Named("codex")
+	_, fields, shown := form(codex.Traits().Form,
 		[]approval.Item{{ID: "long", Detail: strings.Repeat("line\n", 14)}, {ID: "short", Detail: "line"}})
 	if len(shown) != 1 || len(fields) != 1 || fields["short"].(object)["default"] != false {
 		t.Errorf("shown %v in %v", shown, fields)

@@ -27,7 +27,7 @@ type rememberInput struct {
 		Global     bool     `json:"global,omitempty"`
 	} `json:"items,omitempty"`
 	Card     *cardInput        `json:"card,omitempty" jsonschema:"hand-over to the next session"`
-	Feedback map[string]string `json:"feedback,omitempty" jsonschema:"id: helped, unhelpful, confirmed, refuted, ambiguous; done for a card"`
+	Feedback map[string]string `json:"feedback,omitempty"`
 }
 
 type cardInput struct {
@@ -37,12 +37,13 @@ type cardInput struct {
 	Topic  string   `json:"topic,omitempty"`
 }
 
-// largestBatch keeps a session from filling the memory in one call.
-const largestBatch = 50
+// maxBatch keeps a session from filling the memory in one call.
+const maxBatch = 50
 
 func addRemember(s *server) {
 	add(s, tool{name: "remember", title: "Save for later sessions", anywhere: true,
 		description: "Save lasting facts and solutions, each with a few keywords in English and the user's language.",
+		fields:      map[string]string{"feedback": "id: helped, unhelpful, confirmed, refuted, ambiguous; done for a card"},
 	}, doRemember)
 }
 
@@ -51,8 +52,8 @@ func (c *call) mind(ctx context.Context) (actions.Mind, error) {
 }
 
 func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) {
-	if len(in.Items)+len(in.Feedback) == 0 && in.Card == nil || len(in.Items) > largestBatch {
-		return "", fmt.Errorf("give up to %d items, a card or feedback", largestBatch)
+	if len(in.Items)+len(in.Feedback) == 0 && in.Card == nil || len(in.Items) > maxBatch {
+		return "", fmt.Errorf("give up to %d items, a card or feedback", maxBatch)
 	}
 	m, err := c.mind(ctx)
 	if err != nil {
@@ -74,7 +75,7 @@ func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) 
 		saved = saved || err == nil
 	}
 	for _, id := range slices.Sorted(maps.Keys(in.Feedback)) {
-		report(id, "noted", judge(m, id, in.Feedback[id]))
+		report(id, "noted", giveFeedback(m, id, in.Feedback[id]))
 	}
 	if in.Card != nil {
 		fate, err := c.saveCard(ctx, m, *in.Card)
@@ -82,7 +83,7 @@ func doRemember(ctx context.Context, c *call, in rememberInput) (string, error) 
 		saved = saved || err == nil
 	}
 	if saved {
-		_ = memoryhook.Saved(c.caller, c.project) // at worst the session is offered for a wrap-up that it had
+		_ = memoryhook.Saved(c.caller, c.project) // at worst the user is offered a wrap-up that is already done
 	}
 	said := strings.Join(lines, "\n")
 	switch refused {
@@ -105,8 +106,8 @@ func save(m actions.Mind, d memory.Draft, expires string) (fate memory.Fate, err
 	return fate, err
 }
 
-// judge takes a word, which a colon and the evidence may follow.
-func judge(m actions.Mind, id, feedback string) error {
+// giveFeedback takes a word, which a colon and the evidence may follow.
+func giveFeedback(m actions.Mind, id, feedback string) error {
 	word, evidence, _ := strings.Cut(feedback, ":")
 	return m.Feedback(id, strings.ToLower(strings.TrimSpace(word)), evidence)
 }

@@ -21,12 +21,16 @@ type ruleInput struct {
 	Category   string      `json:"category,omitempty" jsonschema:"workflow, code, voice, safety, identity or preference"`
 	Confidence string      `json:"confidence,omitempty" jsonschema:"low if the user is unsure"`
 	Lean       string      `json:"lean,omitempty" jsonschema:"profile facet to move, as verbosity-"`
-	Check      *rule.Check `json:"check,omitempty" jsonschema:"to enforce it. kind: command (npm install|i), path (glob), line or reply (regex); bad examples match, good do not"`
+	Check      *rule.Check `json:"check,omitempty"`
 }
 
 func addRule(s *server) {
 	add(s, tool{name: "rule", title: "Record a correction", anywhere: true,
 		description: "Record the user's correction as a one-sentence rule.",
+		fields: map[string]string{
+			"check": "to enforce it. kind: command (npm install|i), path (glob), line or reply (regex); " +
+				"bad examples match, good do not",
+		},
 	}, doRule)
 }
 
@@ -78,7 +82,7 @@ func recordRule(c *call, at rule.Reach, in ruleInput) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if c.caller.Host == "claude" { // `codex exec` prints no notices, and other clients have no hook
+	if c.traits().ShowsNotices {
 		return "Follow this from now on. You need not repeat this notice, which the user is shown:\nbelay: " +
 			done.String(), nil
 	}

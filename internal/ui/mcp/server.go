@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/belay/belay/internal/platform/store"
@@ -18,19 +19,19 @@ const instructions = "belay decides from test evidence whether work is done. sta
 	"write the tests and code, check, task done. If you cannot finish, task block with the reason. " +
 	"Only the user approves."
 
-// mostText bounds an answer, well within what hosts pass on whole.
-const mostText = 24_000
+// maxText bounds an answer, well within what hosts pass on whole.
+const maxText = 24_000
 
 type server struct {
 	*sdk.Server
 	home store.Home
 	dir  string
-	// life ends when the process is told to, and takes running calls with it.
+	// life is cancelled when the process is told to end, which cancels the running calls.
 	life context.Context
 }
 
 // Serve answers one client on the standard streams, until it leaves or ctx ends.
-// Dir stands for the folder of a caller that no hook has described.
+// Dir is taken for the caller's folder when no hook has reported one.
 func Serve(ctx context.Context, home store.Home, dir, version string) error {
 	s := &server{home: home, dir: dir, life: ctx,
 		Server: sdk.NewServer(&sdk.Implementation{Name: "belay", Version: version}, &sdk.ServerOptions{
@@ -61,6 +62,20 @@ type tool struct {
 	name, title, description string
 	readOnly                 bool
 	anywhere                 bool // it also works outside a git repository
+	// fields describes, by JSON name, the arguments whose text is too long for a struct tag.
+	fields map[string]string
+}
+
+// schemaOf describes a tool's arguments, which are the fields of In.
+func schemaOf[In any](t tool) *jsonschema.Schema {
+	schema, err := jsonschema.For[In](nil)
+	if err != nil {
+		panic(err) // as the SDK does for a type that has no schema
+	}
+	for name, description := range t.fields {
+		schema.Properties[name].Description = description
+	}
+	return schema
 }
 
 // add registers a tool, whose arguments are the fields of In. An error from do
@@ -69,7 +84,8 @@ func add[In any](s *server, t tool, do func(context.Context, *call, In) (string,
 	hints := &sdk.ToolAnnotations{
 		Title: t.title, ReadOnlyHint: t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false),
 	}
-	sdk.AddTool(s.Server, &sdk.Tool{Name: t.name, Description: t.description, Annotations: hints},
+	described := &sdk.Tool{Name: t.name, Description: t.description, Annotations: hints, InputSchema: schemaOf[In](t)}
+	sdk.AddTool(s.Server, described,
 		func(ctx context.Context, req *sdk.CallToolRequest, in In) (result *sdk.CallToolResult, _ any, _ error) {
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
@@ -93,6 +109,6 @@ func answer(said string, err error) *sdk.CallToolResult {
 		said = err.Error()
 	}
 	return &sdk.CallToolResult{
-		IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: text.Cut(text.Plain(said), mostText)}},
+		IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: text.Cut(text.Plain(said), maxText)}},
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/belay/belay/internal/ui/mockup"
 )
 
-// showPatience stays under the minute after which a host may give up on a call.
-const showPatience = 50 * time.Second
+// maxShowWait stays under the minute after which a host may give up on a call.
+const maxShowWait = 50 * time.Second
 
 type showInput struct {
 	Action  string          `json:"action"`
@@ -22,7 +22,7 @@ type showInput struct {
 	Open    bool            `json:"open,omitempty" jsonschema:"start the user's browser"`
 }
 
-// addShow returns what ends the session's page.
+// addShow returns a function that closes the session's page.
 func addShow(s *server) (end func()) {
 	board := &mockup.Board{Home: s.home}
 	add(s, tool{name: "show", title: "Show the user", anywhere: true,
@@ -33,7 +33,7 @@ func addShow(s *server) (end func()) {
 		case "put":
 			return putOnShow(board, c.caller.Cwd, in)
 		case "wait":
-			return shownAnswer(board.Wait(ctx, showPatience))
+			return shownAnswer(board.Wait(ctx, maxShowWait))
 		case "read":
 			return shownAnswer(board.Wait(ctx, 0))
 		case "close":

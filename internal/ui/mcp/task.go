@@ -17,8 +17,8 @@ import (
 type taskInput struct {
 	Action string   `json:"action" jsonschema:"add, show, list, start, next, done, block, defer, reopen, quick or retro"`
 	Slug   string   `json:"slug,omitempty" jsonschema:"the task; by default the active one"`
-	Plan   string   `json:"plan,omitempty" jsonschema:"add: Markdown with a # title, ## Goal and ## Cases. A case is a list item that ends in ::test NAME (new test), ::keeps NAME, ::changes NAME, ::check NAME, ::file PATH or ::manual"`
-	Text   string   `json:"text,omitempty" jsonschema:"block: the reason; quick: the change; retro or done: what was learned"`
+	Plan   string   `json:"plan,omitempty"`
+	Text   string   `json:"text,omitempty"`
 	Cases  []string `json:"cases,omitempty" jsonschema:"defer: each case's number or words, as a string"`
 	All    bool     `json:"all,omitempty" jsonschema:"done: every started task"`
 }
@@ -27,6 +27,11 @@ func addTask(s *server) {
 	add(s, tool{name: "task", title: "Plan and finish tasks",
 		description: "Work on tasks: add a plan, start it once approved (next: the next of all approved), done to prove " +
 			"and seal it, block if you cannot finish, defer cases, quick to log a trivial change that needs no plan.",
+		fields: map[string]string{
+			"plan": "add: Markdown with a # title, ## Goal and ## Cases. A case is a list item that ends in " +
+				"::test NAME (new test), ::keeps NAME, ::changes NAME, ::check NAME, ::file PATH or ::manual",
+			"text": "block: the reason; quick: the change; retro or done: what was learned",
+		},
 	}, doTask)
 }
 
