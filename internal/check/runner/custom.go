@@ -93,6 +93,10 @@ func knownResults(tests []report.Test) map[outcome]bool {
 	for _, t := range tests {
 		known[outcomeOf(t.Name, t.Status)] = true
 		known[outcomeOf(ownName(t.Name), t.Status)] = true
+		// A report gives a subtest's outcome to its test.
+		if t.ID != "" && strings.HasPrefix(t.Name, t.ID+"[") {
+			known[outcomeOf(ownName(t.ID), t.Status)] = true
+		}
 	}
 	return known
 }

@@ -87,7 +87,9 @@ type event struct {
 	Name    string
 	Status  string // passed, failed, skipped
 	Message string
+	Subtest *string // the label of a subtest of the test Name, which follows its subtests
 	Line    int
+	Faults  int
 	Flaky   bool
 }
 
@@ -100,7 +102,7 @@ func (r *run) collectEvents(folder string) {
 			r.unreadable(file, err)
 			continue
 		}
-		begin, rep, err := readEvents(f, func(file string) string { return r.relative(r.dir, file) })
+		begin, rep, err := r.readEvents(f)
 		f.Close()
 		switch {
 		case err != nil:
@@ -113,8 +115,10 @@ func (r *run) collectEvents(folder string) {
 	}
 }
 
-// readEvents turns one invocation's events into a report. A file's suite is suiteOf(file).
-func readEvents(in io.Reader, suiteOf func(file string) string) (begin event, rep *report.Report, err error) {
+// readEvents turns one invocation's events into a report. A test's suite is its file.
+func (r *run) readEvents(in io.Reader) (begin event, rep *report.Report, err error) {
+	suiteOf := func(file string) string { return r.relative(r.dir, file) }
+	labels := subtestLabels{}
 	rep = &report.Report{}
 	running := map[string]report.Test{}
 	var file, fileSuite string
@@ -134,7 +138,7 @@ func readEvents(in io.Reader, suiteOf func(file string) string) (begin event, re
 		if e.File != file {
 			file, fileSuite = e.File, suiteOf(e.File)
 		}
-		t := report.Test{Suite: fileSuite, Name: e.Name, File: file, Line: e.Line, Flaky: e.Flaky,
+		t := report.Test{Suite: fileSuite, Name: e.Name, File: file, Line: e.Line, Flaky: e.Flaky, Faults: e.Faults,
 			Message: text.Cut(e.Message, report.MaxMessage)}
 		if e.Project != "" {
 			t.Suite += " [" + e.Project + "]"
@@ -149,6 +153,11 @@ func readEvents(in io.Reader, suiteOf func(file string) string) (begin event, re
 		case "test":
 			delete(running, e.ID)
 			t.Status = statusOf(e.Status)
+			if e.Subtest != nil {
+				t.ID, t.Name = t.Name, t.Name+"["+labels.next(r.paths.Replace(*e.Subtest))+"]"
+			} else {
+				clear(labels)
+			}
 			rep.Tests = append(rep.Tests, t)
 		case "broken":
 			rep.Broken = append(rep.Broken, report.Break{Suite: t.Suite, File: t.File, Line: t.Line, Message: t.Message})

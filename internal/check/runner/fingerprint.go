@@ -11,6 +11,10 @@ import (
 	"strings"
 )
 
+// resultsVersion goes up when the same run would give other results, such as
+// new names, so that a remembered run is not compared with a new one.
+const resultsVersion = 2
+
 // Fingerprint identifies the toolchains and installed dependencies that a
 // check may use in the working tree root. It starts no process.
 func Fingerprint(c Check, root string, env []string) string {
@@ -23,6 +27,7 @@ func Fingerprint(c Check, root string, env []string) string {
 		names = append(names, tool.installed(dir, env)...)
 	}
 	sum := sha256.New()
+	fmt.Fprintln(sum, resultsVersion)
 	for _, name := range names {
 		if !filepath.IsAbs(name) {
 			name = lookPath(name, env)

@@ -162,6 +162,14 @@ func addGo(r *run, dir string, rep *report.Report) {
 		}
 		return file
 	}
+	sources := goSources{}
+	for i, sites := range rep.Logs {
+		for site, entries := range sites {
+			if sources.fails(locate(rep.Tests[i].Suite, site.File), site) {
+				rep.Tests[i].Faults += entries
+			}
+		}
+	}
 	for i, t := range rep.Tests {
 		rep.Tests[i].File = locate(t.Suite, t.File)
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -32,7 +33,7 @@ real=$(command -v poetry) PATH=$shimmed_path
 	export POETRY_VIRTUALENVS_CREATE=false`
 
 func (pytest) attach(r *run) (func(), error) {
-	home, err := r.installHooks("python", "sitecustomize.py", "belay_recorder.py")
+	home, err := r.installHooks("python", "sitecustomize.py", "belay_recorder.py", "belay_subtests.py")
 	if err != nil {
 		return nil, err
 	}
@@ -190,11 +191,11 @@ func (pytest) rerun(c Check, t report.Test) string {
 		}
 		command = strings.Join(argv[:i+1], " ")
 	}
-	file := relativeTo(t.Dir, t.File)
+	file, test := relativeTo(t.Dir, t.File), cmp.Or(t.ID, t.Name) // a subtest runs only with its test
 	if t.Runner == "pytest" {
-		return inDir(t.Dir, command+" "+text.ShellQuote(file+"::"+t.Name))
+		return inDir(t.Dir, command+" "+text.ShellQuote(file+"::"+test))
 	}
-	name := strings.ReplaceAll(t.Name, "::", ".")
+	name := strings.ReplaceAll(test, "::", ".")
 	if slices.Contains(argv, "-s") {
 		return inDir(t.Dir, c.Command+" -k "+text.ShellQuote("*."+name))
 	}

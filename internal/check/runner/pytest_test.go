@@ -126,8 +126,8 @@ const unittestShop = `import unittest
 
 class Shop(unittest.TestCase):
     def test_tax(self):
-        with self.subTest(1):
-            self.assertEqual(5, 10)
+        tax = 5
+        self.assertEqual(tax, 10)
 
     def test_total(self):
         pass

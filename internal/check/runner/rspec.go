@@ -50,13 +50,20 @@ owner = Process.pid
 report = File.open(File.join(call, "report.json"), "w")
 report.sync = true
 formatter = RSpec::Core::Formatters::JsonFormatter.new(report)
+# aggregate_failures, and a hook that fails after its example, gather errors in one.
+faults = ->(error) { error.respond_to?(:all_exceptions) ? error.all_exceptions.sum(&faults) : error ? 1 : 0 }
 
 RSpec::Core::Reporter.prepend(Module.new do
   define_method(:notify) do |event, notification|
     if Process.pid == owner && !report.closed? && report.pos.zero?
       case event
       when :start then File.write(File.join(call, "count"), notification.count.to_s)
-      when :message, :stop, :dump_summary, :close then formatter.public_send(event, notification)
+      when :message, :dump_summary, :close then formatter.public_send(event, notification)
+      when :stop
+        formatter.stop(notification)
+        formatter.output_hash[:examples].zip(notification.examples) do |entry, example|
+          entry[:faults] = faults.call(example.exception)
+        end
       end
     end
     super(event, notification)

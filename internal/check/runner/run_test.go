@@ -101,7 +101,7 @@ func TestFingerprintFollowsInstalls(t *testing.T) {
 func FuzzReadEvents(f *testing.F) {
 	f.Add(`{"kind":"begin"}` + "\n" + `{"kind":"start","id":"a","name":"a"}` + "\n" + `{"kind":"te`)
 	f.Fuzz(func(t *testing.T, events string) {
-		_, rep, err := readEvents(strings.NewReader(events), func(file string) string { return file })
+		_, rep, err := (&run{paths: strings.NewReplacer()}).readEvents(strings.NewReader(events))
 		if err == nil && !containsAny(events, "end", `\u`) && len(rep.Cut) == 0 {
 			t.Error("a run without an end is not cut")
 		}

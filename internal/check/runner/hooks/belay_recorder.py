@@ -8,6 +8,8 @@ import re
 import sys
 import traceback
 
+import belay_subtests
+
 HERE = os.path.dirname(__file__)
 
 
@@ -50,9 +52,34 @@ def explain(text):
     return "\n".join(errors[:20] + [""] + [text]) if errors else text
 
 
+class Outcome:
+    """The result of one test and of its subtests, which is written when the test has ended."""
+
+    def __init__(self, **place: str) -> None:
+        self.place, self.own, self.subtests = place, {"status": "passed", "faults": 0}, []
+
+    def fail(self, message: str, line: int) -> None:
+        if self.own["status"] != "failed":
+            self.own.update(status="failed", flaky=False, message=message, line=line)
+        self.own["faults"] += 1
+
+    def skip(self, reason: str, line: int = 0) -> None:
+        if self.own["status"] == "passed":
+            self.own.update(status="skipped", message=reason, line=line)
+
+    def subtest(self, label: str) -> "Outcome":
+        self.subtests.append(Outcome(subtest=label, **self.place))
+        return self.subtests[-1]
+
+    def write(self, log: Log) -> None:
+        for outcome in self.subtests + [self]:
+            log("test", **outcome.place, **outcome.own)
+
+
 def pytest_addoption(parser, pluginmanager):
     if outermost():
         pluginmanager.register(new_pytest_recorder(), "belay")
+        pluginmanager.register(belay_subtests.TestCasePlugin(), "belay-subtests")
 
 
 def new_pytest_recorder():
@@ -65,7 +92,9 @@ def new_pytest_recorder():
         def pytest_load_initial_conftests(self, early_config):
             self.log, self.tests, self.config = Log("pytest"), {}, early_config
             self.options = os.environ.pop("PYTEST_ADDOPTS", "")
-            theirs = self.options.partition(" --continue-on-collection-errors")[2].strip() if HERE in self.options else self.options
+            theirs = self.options
+            if HERE in theirs:
+                theirs = theirs.partition(" --continue-on-collection-errors")[2].strip()
             if theirs:
                 os.environ["PYTEST_ADDOPTS"] = theirs
             early_config.add_cleanup(self.close)
@@ -79,6 +108,7 @@ def new_pytest_recorder():
             if not self.whole:
                 self.log("cut")
             self.log.close()
+            os.environ.pop("BELAY_WORKER", None)
             os.environ["PYTEST_ADDOPTS"] = self.options
 
         @pytest.hookimpl(tryfirst=True)
@@ -87,8 +117,12 @@ def new_pytest_recorder():
             option.maxfail, option.continue_on_collection_errors, option.looponfail = 0, True, False
             if getattr(option, "numprocesses", None) and "--" not in config.invocation_params.args:
                 # xdist's workers read the command line again.
-                added = ("--maxfail=0", "--continue-on-collection-errors", "-o", "cache_dir=" + os.path.join(HERE, "cache"))
+                cache = "cache_dir=" + os.path.join(HERE, "cache")
+                added = ("--maxfail=0", "--continue-on-collection-errors", "-o", cache)
+                added += tuple("--ignore=" + folder for folder in option.ignore or ())
                 object.__setattr__(config.invocation_params, "args", tuple(config.invocation_params.args) + added)
+            if getattr(option, "numprocesses", None):
+                os.environ["BELAY_WORKER"] = TOKEN  # noqa: F821
             self.whole = bool(getattr(option, "version", 0) or getattr(option, "help", 0))
             if (getattr(option, "xmlpath", None) or "").startswith(HERE):
                 # belay's stand-in report is not needed, and overrode any in the settings.
@@ -124,17 +158,20 @@ def new_pytest_recorder():
             self.log("start", id=nodeid, **self.place(nodeid))
 
         def pytest_runtest_logreport(self, report):
-            test = self.tests.setdefault(report.nodeid, dict(self.place(report.nodeid), id=report.nodeid, status="passed"))
+            if report.nodeid not in self.tests:
+                self.tests[report.nodeid] = Outcome(id=report.nodeid, **self.place(report.nodeid))
+            test, label = self.tests[report.nodeid], belay_subtests.label_in(report)
+            outcome = test if label is None else test.subtest(label)
+            start = (report.location[1] or 0) + 1
             if report.outcome == "rerun":
-                test["flaky"] = True
-            elif report.failed and test["status"] != "failed":
+                test.own["flaky"], test.subtests = True, []
+            elif report.failed and not only_sums_up(report):
                 text = report.longreprtext
-                line = line_in(text, test["file"]) or (report.location[1] or 0) + 1
-                test.update(status="failed", flaky=False, message=explain(text), line=line)
-            elif report.skipped and test["status"] == "passed" and not hasattr(report, "context"):  # not a subtest
-                test.update(status="skipped", message=skip_reason(report), line=(report.location[1] or 0) + 1)
+                outcome.fail(explain(text), line_in(text, test.place["file"]) or start)
+            elif report.skipped:
+                outcome.skip(skip_reason(report), start)
             if report.when not in ("setup", "call"):  # teardown, or a crashed xdist worker
-                self.log("test", **self.tests.pop(report.nodeid))
+                self.tests.pop(report.nodeid).write(self.log)
 
         def pytest_sessionfinish(self, session, exitstatus):
             stopped = session.shouldstop or session.shouldfail or getattr(self, "interrupted", False)
@@ -144,6 +181,11 @@ def new_pytest_recorder():
             self.interrupted = True
 
     return Recorder()
+
+
+def only_sums_up(report: object) -> bool:
+    """Whether pytest 9 fails a test for nothing but its subtests, which have results of their own."""
+    return isinstance(report.longrepr, str) and bool(re.fullmatch(r"contains \d+ failed subtests?", report.longrepr))
 
 
 def skip_reason(report):
@@ -160,7 +202,9 @@ def watch_unittest(module):
             return run(runner, suite)
         log, make = Log("unittest"), runner._makeResult
         runner.failfast = False
-        runner._makeResult = lambda: UnittestRecorder(log, make()).result
+        # Django's parallel workers pass on only the subtests that fail. Those count as faults of their test.
+        hears_passes = type(suite).__name__ != "ParallelTestSuite"
+        runner._makeResult = lambda: UnittestRecorder(log, make(), hears_passes).result
         try:
             result = run(runner, suite)
             if result.shouldStop:
@@ -179,16 +223,17 @@ def watch_unittest(module):
 class UnittestRecorder:
     """Listens to the methods of a unittest result."""
 
-    def __init__(self, log, result):
-        self.log, self.result, self.test = log, result, None
+    def __init__(self, log: Log, result: object, hears_passes: bool) -> None:
+        self.hears_passes = hears_passes
+        self.log, self.result, self.test, self.nesting = log, result, None, None
         self.listen("startTest", self.start)
         self.listen("stopTest", self.stop)
         self.listen("addError", self.fail)
         self.listen("addFailure", self.fail)
-        self.listen("addSubTest", lambda test, _, error: error and self.fail(test, error))
+        self.listen("addSubTest", self.end_subtest)
         self.listen("addSkip", self.skip)
         self.listen("addExpectedFailure", lambda test, _: self.skip(test, "expected to fail"))
-        self.listen("addUnexpectedSuccess", lambda _: self.test.update(status="failed", message="unexpected success"))
+        self.listen("addUnexpectedSuccess", lambda _: self.test.fail("unexpected success", 0))
 
     def listen(self, name, listener):
         method = getattr(self.result, name)
@@ -214,29 +259,39 @@ class UnittestRecorder:
         own = cls.__module__ != "doctest"
         file = os.path.join(self.log.dir, getattr(sys.modules.get(cls.__module__), "__file__", "")) if own else ""
         name = "%s::%s" % (cls.__name__, getattr(test, "_testMethodName", test)) if own else test.id()
-        self.test = {"id": test.id(), "file": file, "name": name, "status": "passed"}
-        self.log("start", **self.test)
+        self.test, self.nesting = Outcome(id=test.id(), file=file, name=name), belay_subtests.Nesting()
+        self.log("start", **self.test.place)
 
     def stop(self, _):
         if self.test and sys.exc_info()[0] is not KeyboardInterrupt:
-            self.log("test", **self.test)
+            self.test.write(self.log)
         self.test = None
 
     def outside(self, test):
         """The file of a load error, or of a fixture described as `setUpClass (module.Class)`."""
         return self.file_of(getattr(test, "_testMethodName", None) or str(test).rpartition("(")[2].rstrip(")"))
 
-    def fail(self, test, error):
+    def fail(self, test: object, error: tuple, subtest: "Outcome | None" = None) -> None:
         trace = "".join(traceback.format_exception(*error))
-        message = "".join(traceback.format_exception_only(*error[:2])) + "\n" + trace
         if self.test is None:
-            file = self.outside(test)
-            self.log("broken", file=file, line=line_in(trace, file), message=trace.strip().splitlines()[-1] + "\n\n" + trace)
-        elif self.test["status"] != "failed":
-            self.test.update(status="failed", message=message, line=line_in(trace, self.test["file"]))
+            file, summary = self.outside(test), trace.strip().splitlines()[-1]
+            self.log("broken", file=file, line=line_in(trace, file), message=summary + "\n\n" + trace)
+        else:
+            message = "".join(traceback.format_exception_only(*error[:2])) + "\n" + trace
+            (subtest or self.test).fail(message, line_in(trace, self.test.place["file"]))
 
-    def skip(self, test, reason):
+    def end_subtest(self, test: object, subtest: object, error: "tuple | None") -> None:
+        if self.test is None or self.nesting.is_group(subtest) and error is None:
+            return
+        outcome = self.test.subtest(belay_subtests.label_of(subtest)) if self.hears_passes else None
+        if error:
+            self.fail(test, error, outcome)
+
+    def skip(self, test: object, reason: object) -> None:
         if self.test is None:
             self.log("test", file=self.outside(test), name=test.id(), status="skipped", message=str(reason))
-        elif self.test["id"] == test.id():
-            self.test.update(status="skipped", message=str(reason))
+        elif self.test.place["id"] == test.id():
+            self.test.skip(str(reason))
+        elif self.hears_passes:
+            self.nesting.is_group(test)
+            self.test.subtest(belay_subtests.label_of(test)).skip(str(reason))

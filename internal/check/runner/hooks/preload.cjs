@@ -84,7 +84,11 @@ class JestReporter {
     if (result.testExecError) exports.log('broken', { ...place, ...failure(result.failureMessage || result.testExecError, file.path) });
     for (const test of result.testResults) {
       const status = test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped';
-      const detail = status === 'failed' ? failure(test.failureMessages.join('\n'), file.path) : { flaky: test.invocations > 1 };
+      const messages = test.failureMessages;
+      const detail =
+        status === 'failed'
+          ? { ...failure(messages.join('\n'), file.path), faults: messages.length }
+          : { flaky: test.invocations > 1 };
       exports.log('test', { ...place, name: jestName(test), status, ...detail });
     }
   }
@@ -200,6 +204,7 @@ function watchNodeTest(main) {
   const child = Boolean(process.env.NODE_TEST_CONTEXT);
   const queued = [];
   const reported = [];
+  const failedAt = []; // by depth: whether a test has failed since the one around it began
   let log, crash, parent, planned, exited, seen, failed;
 
   const open = () => {
@@ -243,12 +248,17 @@ function watchNodeTest(main) {
     if (type !== 'test:pass' && type !== 'test:fail') return;
     const { error, type: kind } = data.details || {};
     const test = { id, file, name: named(reported, data), status: 'passed' };
+    const failedInside = failedAt.splice(data.nesting + 1).includes(true);
     seen = true;
     if (data.skip !== undefined && data.skip !== false || data.todo !== undefined && data.todo !== false) {
       test.status = 'skipped';
     } else if (type === 'test:fail') {
       const { message, line } = failure((error && error.cause) || error, file);
-      Object.assign(test, { status: 'failed', message, line: line || data.line });
+      // Failing subtests are one fault of the test around them, beside any of its own.
+      const own = !error || error.failureType !== 'subtestsFailed';
+      const faults = Number(own) + Number(failedInside);
+      Object.assign(test, { status: 'failed', message, line: line || data.line, faults });
+      failedAt[data.nesting] = true;
       failed = true;
     }
     if (kind !== 'suite' || test.status === 'skipped') return log('test', test);

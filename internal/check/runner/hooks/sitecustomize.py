@@ -6,7 +6,7 @@ import sys
 def _belay():
     here = os.path.dirname(os.path.abspath(__file__))
     with open(os.path.join(here, "settings"), "rb") as settings:
-        token, root, origin = os.fsdecode(settings.read()).split("\0")
+        token, root, origin = os.fsdecode(settings.read()).split("\0")[:3]
     machinery = sys.modules["_frozen_importlib_external"]
 
     def outdated(source, compiled):
@@ -49,14 +49,19 @@ def _belay():
         read = module._read_pyc
         module._read_pyc = lambda source, pyc, *rest: None if outdated(source, pyc) else read(source, pyc, *rest)
 
-    def on_config(module):
-        load("belay_recorder")
-        module.default_plugins += ("belay_recorder",)
+    def recorder() -> object:
+        load("belay_subtests")
+        return load("belay_recorder")
+
+    def add_plugin(config: object, plugin: object) -> None:
+        config.default_plugins += (plugin.__name__,)
 
     patches = {"_pytest.assertion.rewrite": on_rewrite}
     if os.environ.get("BELAY_RUN") == token:
-        patches["_pytest.config"] = on_config
-        patches["unittest.runner"] = lambda module: load("belay_recorder").watch_unittest(module)
+        patches["_pytest.config"] = lambda module: add_plugin(module, recorder())
+        patches["unittest.runner"] = lambda module: recorder().watch_unittest(module)
+    elif os.environ.pop("BELAY_WORKER", None) == token:  # started by xdist
+        patches["_pytest.config"] = lambda module: add_plugin(module, load("belay_subtests"))
 
     class AfterImport:
         @staticmethod

@@ -68,8 +68,9 @@ export default class Reporter {
       return;
     }
     const test = { ...place, name: names.join(' > ') };
+    const faults = Math.ceil((errors?.length ?? 0) / ((retryCount ?? 0) + 1)); // the errors of every try are kept
     if (state === 'pass') log('test', { ...test, status: 'passed', flaky: retryCount > 0 });
-    else if (state === 'fail') log('test', { ...test, status: 'failed', ...problem });
+    else if (state === 'fail') log('test', { ...test, status: 'failed', ...problem, faults });
     else if (['skip', 'todo'].some((word) => word === state || word === task.mode)) log('test', { ...test, status: 'skipped' });
     else if (state === 'run') log('start', { ...test, id: task.id });
     else log('cut', place);

@@ -17,6 +17,7 @@ type builder struct {
 	n       int
 	broken  []Break
 	cuts    []string
+	logs    map[int]map[LogSite]int
 	strings map[string]string
 }
 
@@ -66,7 +67,7 @@ func (b *builder) full() error {
 }
 
 func (b *builder) report(format string) *Report {
-	return &Report{Format: format, Tests: slices.Concat(b.blocks...), Broken: b.broken, Cut: b.cuts}
+	return &Report{Format: format, Tests: slices.Concat(b.blocks...), Broken: b.broken, Cut: b.cuts, Logs: b.logs}
 }
 
 // message makes a runner's text fit to keep and show: plain, trimmed, bounded.

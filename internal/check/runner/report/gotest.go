@@ -46,15 +46,19 @@ type goPackage struct {
 type goTest struct {
 	order  int
 	output excerpt
+	logs   goLogs
 	paused bool // waits its turn as a parallel test
 	bench  bool
+	// subtestFailed counts as one fault, so that an error of the test's own shows beside it.
+	subtestFailed bool
 }
 
 func isGoEvent(line []byte) bool {
-	line = bytes.TrimSpace(line)
-	return bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"Action"`)) &&
-		(bytes.Contains(line, []byte(`"Package"`)) || bytes.Contains(line, []byte(`"ImportPath"`)) ||
-			bytes.Contains(line, []byte(`"Test"`)))
+	has := func(key string) bool { return bytes.Contains(line, []byte(key)) }
+	if !bytes.HasPrefix(bytes.TrimSpace(line), []byte("{")) || !has(`"Action"`) {
+		return false
+	}
+	return has(`"Package"`) || has(`"ImportPath"`) || has(`"Test"`)
 }
 
 // Line takes one line, with or without its end, and returns what a person
@@ -173,6 +177,9 @@ func (p *goPackage) print(t *goTest, e *goEvent) (shown string) {
 		p.exited = true
 	case t != nil && (!t.bench || line != "PASS"):
 		t.output.add(e.Output)
+		if atStart {
+			t.logs.add(line)
+		}
 		return ""
 	case line == "PASS" || line == "FAIL":
 		p.summed = true
@@ -198,6 +205,7 @@ func (s *GoStream) result(p *goPackage, running *goTest, e *goEvent) (shown stri
 	case "fail":
 		t.Status, t.Message = Failed, goMessage(output)
 		t.File, t.Line = goFailure(output)
+		s.countFaults(p, running, &t)
 		p.failed = s.b.add(t)
 		if p.blamed == nil && isGoCrashed(output) {
 			p.blamed = p.failed
@@ -209,6 +217,27 @@ func (s *GoStream) result(p *goPackage, running *goTest, e *goEvent) (shown stri
 	}
 	s.b.add(t)
 	return ""
+}
+
+// countFaults notes what is known of the faults of t, which is about to be added.
+func (s *GoStream) countFaults(p *goPackage, running *goTest, t *Test) {
+	for i, c := range t.Name {
+		if parent := p.running[t.Name[:i]]; c == '/' && parent != nil {
+			parent.subtestFailed = true
+		}
+	}
+	if running == nil {
+		return
+	}
+	if running.subtestFailed {
+		t.Faults++
+	}
+	if len(running.logs.counts) > 0 && s.b.n < MaxTests {
+		if s.b.logs == nil {
+			s.b.logs = map[int]map[LogSite]int{}
+		}
+		s.b.logs[s.b.n] = running.logs.counts
+	}
 }
 
 // end closes a package. e.Action is its result, if it got one.

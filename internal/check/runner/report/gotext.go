@@ -52,12 +52,51 @@ func goFailure(output string) (file string, line int) {
 		}
 	}
 	for row := range strings.Lines(output) {
-		if name, rest, ok := strings.Cut(row, ".go:"); ok && strings.HasPrefix(name, "    ") &&
-			!strings.Contains(name, "\t") {
-			if line = leadingNumber(rest); line > 0 && strings.HasPrefix(strings.TrimLeft(rest, "0123456789"), ":") {
-				return strings.TrimSpace(name) + ".go", line
-			}
+		if site, ok := goLogSite(row); ok {
+			return site.File, site.Line
 		}
 	}
 	return "", 0
+}
+
+// goLogSite reads the "file.go:12:" that the testing package puts before a log entry.
+func goLogSite(row string) (_ LogSite, ok bool) {
+	name, rest, ok := strings.Cut(row, ".go:")
+	if !ok || !strings.HasPrefix(name, "    ") || strings.Contains(name, "\t") {
+		return LogSite{}, false
+	}
+	line := leadingNumber(rest)
+	return LogSite{File: strings.TrimSpace(name) + ".go", Line: line},
+		line > 0 && strings.HasPrefix(strings.TrimLeft(rest, "0123456789"), ":")
+}
+
+// maxLogSites bounds the distinct places kept for one test.
+const maxLogSites = 1000
+
+// goLogs counts a test's log entries by the place that wrote them.
+type goLogs struct {
+	counts map[LogSite]int
+	latest LogSite // of the previous line, if that began an entry
+}
+
+func (l *goLogs) add(line string) {
+	site := l.latest
+	l.latest = LogSite{}
+	if strings.HasPrefix(line, "     ") { // a further line of an entry, whatever it looks like
+		if site.Line > 0 && strings.HasPrefix(strings.TrimLeft(line, " "), "\tError Trace:") {
+			l.counts[site]--
+			site.Traced = true
+			l.counts[site]++
+		}
+		return
+	}
+	site, ok := goLogSite(line)
+	if !ok || l.counts[site] == 0 && len(l.counts) >= maxLogSites {
+		return
+	}
+	if l.counts == nil {
+		l.counts = map[LogSite]int{}
+	}
+	l.counts[site]++
+	l.latest = site
 }

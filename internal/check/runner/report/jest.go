@@ -94,6 +94,7 @@ func (t *jestTest) convert() Test {
 			failure.WriteString(string(m) + "\n")
 		}
 		test.Status, test.Message = Failed, message(failure.String())
+		test.Faults = len(t.FailureMessages)
 	}
 	return test
 }
@@ -103,7 +104,8 @@ func (r *jestRun) finish(j *jsonReader) {
 		j.cut("")
 	}
 	// Both tools also call a run that found no test file unsuccessful.
-	if r.success != nil && !*r.success && r.files > 0 && !r.failed && len(j.broken) == 0 {
+	unsuccessful := r.success != nil && !*r.success && r.files > 0
+	if unsuccessful && !r.failed && len(j.broken) == 0 {
 		j.broken = append(j.broken, Break{Message: "the run failed outside any test"})
 	}
 }

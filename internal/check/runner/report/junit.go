@@ -63,6 +63,7 @@ func (x *xmlReader) junitCase(e xml.StartElement, scope junitScope) error {
 		switch child.Name.Local {
 		case "failure", "error":
 			t.Status = Failed
+			t.Faults += junitFaults(child)
 			if failure == "" {
 				failure, err = x.junitDetail(child)
 				return err
@@ -94,6 +95,16 @@ func (x *xmlReader) junitCase(e xml.StartElement, scope junitScope) error {
 	}
 	x.add(t)
 	return err
+}
+
+// junitFaults counts the failures in one element. The assertAll of JUnit 5 and
+// AssertJ's soft assertions gather several, under a heading such as "name (2 failures)".
+func junitFaults(e xml.StartElement) int {
+	if !strings.HasSuffix(attr(e, "type"), "MultipleFailuresError") {
+		return 1
+	}
+	heading, _, _ := strings.Cut(strings.TrimSpace(attr(e, "message")), " failures)")
+	return max(1, leadingNumber(heading[strings.LastIndexByte(heading, '(')+1:]))
 }
 
 // junitDetail joins an outcome's summary and its text, which often repeats it.

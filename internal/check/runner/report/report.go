@@ -87,6 +87,17 @@ type Report struct {
 	// Cut lists the suites whose run ended early (panic, exit, time-out,
 	// fail-fast), so that later tests may be hidden; "" is the whole run.
 	Cut []string
+	// Logs holds, by index in Tests, where each failed test of Go wrote from.
+	// go test prints an error like a log line; only the source tells them apart.
+	Logs map[int]map[LogSite]int
+}
+
+// A LogSite is a line from which a test of Go wrote through testing.T.
+type LogSite struct {
+	File string // as printed
+	Line int
+	// Traced is set for an entry in the form of a failed assertion of testify.
+	Traced bool
 }
 
 // Counts returns the number of tests with each status.

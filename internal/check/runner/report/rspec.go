@@ -21,6 +21,7 @@ type rspecExample struct {
 	File       string `json:"file_path"`
 	Line       int    `json:"line_number"`
 	Pending    string `json:"pending_message"`
+	Faults     int    // added by belay's listener
 	Exception  struct {
 		Class, Message string
 		Backtrace      []string
@@ -59,7 +60,7 @@ func (e *rspecExample) convert() Test {
 	case "pending":
 		t.Status, t.Message = Skipped, message(e.Pending)
 	default:
-		t.Status, t.Unfinished = Failed, e.Status != "failed"
+		t.Status, t.Unfinished, t.Faults = Failed, e.Status != "failed", e.Faults
 		detail := e.Exception.Message
 		if class := e.Exception.Class; class != "" && !strings.HasPrefix(class, "RSpec::") {
 			detail = class + ": " + detail

@@ -72,7 +72,7 @@ func (x *xmlReader) trxRun() error {
 }
 
 // trxResult reads one result. Its inner results, the rows of a data-driven
-// test, are summed up in its own outcome.
+// test, are summed up in its own outcome and faults.
 func (x *xmlReader) trxResult(e xml.StartElement) (Test, error) {
 	t := Test{Name: attr(e, "testName"), Status: Failed}
 	switch attr(e, "outcome") {
@@ -87,6 +87,9 @@ func (x *xmlReader) trxResult(e xml.StartElement) (Test, error) {
 	var detail excerpt
 	var visit func(e xml.StartElement) error
 	visit = func(e xml.StartElement) error {
+		if e.Name.Local == "UnitTestResult" && attr(e, "outcome") == "Failed" {
+			t.Faults++
+		}
 		if e.Name.Local != "Message" && e.Name.Local != "StackTrace" {
 			return x.walk(nil, visit)
 		}
