@@ -55,7 +55,7 @@ func (r *run) configuredReports() map[string]fs.FileInfo {
 	found := map[string]fs.FileInfo{}
 	for _, glob := range r.check.Reports {
 		for _, file := range matching(r.dir, glob) {
-			if info, err := os.Stat(file); err == nil {
+			if info, err := os.Stat(file); err == nil && !r.inOtherWorktree(file) {
 				found[file] = info
 			}
 		}

@@ -14,8 +14,12 @@ import (
 // is the user's working tree, where .venv and node_modules are.
 func Detect(src Source, root string) []Check {
 	p := &project{src: src, root: root}
+	var others []string
+	if repo := repoAt(root); repo != nil {
+		others = nestedWorktrees(repo)
+	}
 	for _, file := range src.Files() {
-		if !foreign(file) {
+		if !foreign(file) && nearest(others, file) == "" {
 			p.files = append(p.files, file)
 		}
 	}

@@ -27,7 +27,7 @@ var hooks embed.FS
 // installHooks writes hooks into a private folder, beside the settings they
 // read and the folder "events" for what they write, and returns its path.
 func (r *run) installHooks(folder string, names ...string) (string, error) {
-	settings := strings.Join([]string{r.token, r.opts.Root, r.opts.Origin}, "\x00")
+	settings := strings.Join(append([]string{r.token, r.opts.Root, r.opts.Origin}, r.others.listed...), "\x00")
 	if _, err := r.write(path.Join(folder, "settings"), settings); err != nil {
 		return "", err
 	}
@@ -108,6 +108,7 @@ func (r *run) collectEvents(folder string) {
 		case err != nil:
 			r.unreadable(file, err)
 		case len(rep.Tests)+len(rep.Broken) == 0 && len(rep.Cut) > 0:
+			r.dropOtherWorktrees(r.relative(begin.Dir, "."), rep)
 			r.result.Cut = append(r.result.Cut, rep.Cut...)
 		default:
 			r.add(begin.Tool, begin.Dir, rep)

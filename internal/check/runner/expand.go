@@ -50,8 +50,9 @@ type expansion struct {
 	read     func(file string) string // "" if there is none
 	packages func() []string          // the folders that hold a package.json
 	steps    []step
-	scripts  []string // the files that were, or would be, run
-	unphony  []string // make targets that a file of the same name would silence
+	calls    [][]string // every call, also of the programs that were expanded into steps
+	scripts  []string   // the files that were, or would be, run
+	unphony  []string   // make targets that a file of the same name would silence
 	work     int
 }
 
@@ -170,6 +171,7 @@ func (x *expansion) call(argv []string, s scope) {
 	for len(argv) > 1 && (isWrapper(argv[0]) || strings.HasPrefix(argv[0], "-")) {
 		argv = argv[1:]
 	}
+	x.calls = append(x.calls, argv)
 	named, isShell := "", false
 	switch program := programOf(argv); {
 	case program == "make" || program == "gmake":

@@ -3,6 +3,7 @@ package runner
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -88,7 +89,8 @@ else
 	{ go test -json -count=1 "$@" 2>&1; echo $? >"$log.exit"; } | tee "$log" | awk '
 		!/^\{"(Time|Action|ImportPath)"/ { print; next }
 		sub(/.*"Output":"/, "") {
-			sub(/"(,"[A-Za-z]+":"[a-z-]*")*\}$/, ""); gsub(/\\\\/, "\001"); gsub(/\\n/, "\n"); gsub(/\\t/, "\t"); gsub(/\\"/, "\"")
+			sub(/"(,"[A-Za-z]+":"[a-z-]*")*\}$/, "")
+			gsub(/\\\\/, "\001"); gsub(/\\n/, "\n"); gsub(/\\t/, "\t"); gsub(/\\"/, "\"")
 			gsub(/\\u003c/, "<"); gsub(/\\u003e/, ">"); gsub(/\\u0026/, "\\&"); gsub(/\001/, "\\"); printf "%s", $0
 		}'
 fi
@@ -96,8 +98,8 @@ read -r code <"$log.exit"
 exit "${code:-1}"`
 
 func (goTest) attach(r *run) (func(), error) {
-	if len(r.argv) >= 2 && r.argv[0] == "go" && r.argv[1] == "test" && lookPath("go", r.env) != "" &&
-		!slices.ContainsFunc(r.argv, func(arg string) bool { return arg == "-c" || hasAnyPrefix(arg, "-C", "-list") }) {
+	needsShim := func(arg string) bool { return arg == "-c" || hasAnyPrefix(arg, "-C", "-list") }
+	if startsWith(r.argv, "go", "test") && lookPath("go", r.env) != "" && !slices.ContainsFunc(r.argv, needsShim) {
 		return attachGoDirectly(r), nil
 	}
 	r.countIn(r.temp("go"), endsGoTest)
@@ -151,31 +153,21 @@ func addGo(r *run, dir string, rep *report.Report) {
 		return
 	}
 	modules := goModules(dir, r.opts.Root)
-	locate := func(pkg, file string) string {
-		if file == "" || strings.ContainsAny(file, `/\`) {
-			return file
-		}
-		for module := pkg; module != "." && module != "/"; module = path.Dir(module) {
-			if home, ok := modules[module]; ok {
-				return filepath.Join(home, pkg[len(module):], file)
+	countGoFaults(rep, modules)
+	pkg, home := "", "" // the latest package, and its folder if that is in another worktree
+	for i := range rep.Tests {
+		t := &rep.Tests[i]
+		if t.Suite != pkg {
+			if pkg, home = t.Suite, modules.locate(t.Suite, "."); !r.inOtherWorktree(home) {
+				home = ""
 			}
 		}
-		return file
-	}
-	sources := goSources{}
-	for i, sites := range rep.Logs {
-		for site, entries := range sites {
-			if sources.fails(locate(rep.Tests[i].Suite, site.File), site) {
-				rep.Tests[i].Faults += entries
-			}
-		}
-	}
-	for i, t := range rep.Tests {
-		rep.Tests[i].File = locate(t.Suite, t.File)
+		// A test that passes names no file by which to drop it.
+		t.File = cmp.Or(home, modules.locate(t.Suite, t.File))
 	}
 	for i, b := range rep.Broken {
 		if !exists(filepath.Join(dir, b.File)) {
-			rep.Broken[i].File = locate(b.Suite, b.File)
+			rep.Broken[i].File = modules.locate(b.Suite, b.File)
 		}
 	}
 	r.add("go", dir, rep)
@@ -196,9 +188,25 @@ func hasGoEvents(log string) bool {
 	return false
 }
 
-// goModules maps the paths of the modules that go sees from dir to their folders.
-func goModules(dir, root string) map[string]string {
-	modules := map[string]string{}
+// goModuleFolders maps the paths of modules to their absolute folders.
+type goModuleFolders map[string]string
+
+// locate finds a file that a package's test printed by its bare name. Any other is returned as it is.
+func (modules goModuleFolders) locate(pkg, file string) string {
+	if file == "" || strings.ContainsAny(file, `/\`) {
+		return file
+	}
+	for module := pkg; module != "." && module != "/"; module = path.Dir(module) {
+		if home, ok := modules[module]; ok {
+			return filepath.Join(home, pkg[len(module):], file)
+		}
+	}
+	return file
+}
+
+// goModules returns the modules that go sees from dir.
+func goModules(dir, root string) goModuleFolders {
+	modules := goModuleFolders{}
 	for _, parent := range upwards(dir, root) {
 		for _, use := range append(goDirective(readText(filepath.Join(parent, "go.work")), "use"), ".") {
 			home := filepath.Join(parent, use)

@@ -13,6 +13,18 @@ import (
 // go test prints t.Error and t.Log alike, each after its file and line. So an
 // entry counts as a fault by what the source calls on that line.
 
+// countGoFaults adds to each failed test the entries that are surely failures.
+func countGoFaults(rep *report.Report, modules goModuleFolders) {
+	sources := goSources{}
+	for i, sites := range rep.Logs {
+		for site, entries := range sites {
+			if sources.fails(modules.locate(rep.Tests[i].Suite, site.File), site) {
+				rep.Tests[i].Faults += entries
+			}
+		}
+	}
+}
+
 // goEffects says what a piece of Go source may do with a testing.T.
 type goEffects struct{ fails, logs bool }
 

@@ -80,7 +80,7 @@ func (g *gradleOutput) see(raw []byte) {
 		g.reason = append(g.reason, string(raw))
 	case bytes.HasPrefix(raw, []byte("> Task :")):
 		g.spoke = true
-		if line := string(raw); strings.HasSuffix(line, " UP-TO-DATE") && containsAny(line, "test", "Test") {
+		if line := string(raw); hasAnySuffix(line, " UP-TO-DATE", " FROM-CACHE") && containsAny(line, "test", "Test") {
 			g.upToDate = append(g.upToDate, strings.Fields(line)[2])
 		}
 	case bytes.HasPrefix(raw, []byte("e: ")),
@@ -114,7 +114,7 @@ func (g *gradleOutput) collect(r *run) {
 		return exists(filepath.Join(r.dir, project, "build", "test-results", name))
 	})
 	if stale >= 0 {
-		r.unrunnable("Gradle holds %s up to date and did not run it: put `cleanTest` before `test` in the command",
+		r.unrunnable("Gradle took %s from an earlier run: put `--no-build-cache cleanTest` before `test` in the command",
 			g.upToDate[stale])
 	} else if !tests && len(g.compiler) == 0 {
 		return

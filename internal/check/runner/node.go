@@ -29,7 +29,7 @@ esac
 real=$(command -v node) PATH=$shimmed_path`
 
 func (node) attach(r *run) (func(), error) {
-	home, err := r.installHooks("node", "preload.cjs", "vitest.mjs")
+	home, err := r.installHooks("node", "preload.cjs", "vitest.mjs", "task_runners.cjs")
 	if err != nil {
 		return nil, err
 	}

@@ -42,10 +42,14 @@ func (pytest) attach(r *run) (func(), error) {
 	r.setenv("PYTHONPYCACHEPREFIX", filepath.Join(home, "no-bytecode"))
 	r.setenv("UV_NO_SYNC", "1")
 	r.setenv("UV_PYTHON_DOWNLOADS", "never")
-	// pytest expands the variables. The recorder knows these options by the last of them.
-	r.prependEnv("PYTEST_ADDOPTS", fmt.Sprintf("--maxfail=0 -o %s %s --continue-on-collection-errors",
-		text.ShellQuote("cache_dir="+filepath.Join(home, "cache")),
-		text.ShellQuote("--junitxml="+filepath.Join(home, "junit", "$"+activeVariable, "$PWD", "report.xml"))), " ")
+	// pytest expands the variables in the report's path.
+	options := []string{"--maxfail=0", "-o", "cache_dir=" + filepath.Join(home, "cache"),
+		"--junitxml=" + filepath.Join(home, "junit", "$"+activeVariable, "$PWD", "report.xml")}
+	for _, worktree := range r.others.listed {
+		options = append(options, "--ignore="+worktree)
+	}
+	// The recorder takes all up to this last option for belay's own.
+	r.prependEnv("PYTEST_ADDOPTS", shellLine(options...)+" --continue-on-collection-errors", " ")
 	if venv := findVenv(upwards(r.dir, r.opts.Root)); venv != "" && venvHasPytest(venv) {
 		r.prependEnv("PATH", filepath.Join(venv, venvPrograms()), string(filepath.ListSeparator))
 		r.setenv("VIRTUAL_ENV", venv)

@@ -43,6 +43,7 @@ func Run(ctx context.Context, c Check, opts Options) (Result, error) {
 	r.explainMissingProgram()
 	r.explainIdleMake()
 	r.markHiddenSteps()
+	r.excuseOtherWorktrees()
 	if r.result.TimedOut && r.result.Expected {
 		r.result.Cut = append(r.result.Cut, "")
 	}
@@ -75,6 +76,7 @@ func newRun(c Check, opts Options) (*run, error) {
 	}
 	r := &run{check: c, opts: opts, dir: filepath.Join(opts.Root, c.Dir), env: slices.Clone(opts.Env),
 		argv: plainCall(c.Command), token: rand.Text(), paths: pathReplacer(pairs)}
+	r.findOtherWorktrees()
 	r.setenv("PWD", r.dir)
 	r.setenv(activeVariable, r.token)
 	return r, nil
@@ -111,6 +113,7 @@ func (r *run) attach() (collectors []func(), err error) {
 	if r.direct {
 		r.setenv(activeVariable, "") // any other runner is then one that a test started
 	} else {
+		collectors = append(collectors, r.attachTaskRunners())
 		r.prependEnv("PATH", r.temp(shimFolder), string(filepath.ListSeparator))
 	}
 	// The file system's clock, which stamps the reports, lags the system's.

@@ -48,6 +48,7 @@ type run struct {
 	direct bool     // set by attach: start argv itself, without a shell
 	result Result
 
+	others   otherWorktrees
 	started  []launch
 	watchers []func(line []byte)
 	filters  []func(line []byte) []byte
@@ -134,12 +135,13 @@ func (r *run) filter(show func(line []byte) []byte) { r.filters = append(r.filte
 func (r *run) count(finished func() int) { r.counters = append(r.counters, finished) }
 
 // fresh returns the files that match a glob under the absolute folder dir and
-// were written during the run.
+// were written during the run, outside other worktrees.
 func (r *run) fresh(dir, glob string) []string {
 	latest := time.Now().Add(2 * time.Second)
 	return slices.DeleteFunc(matching(dir, glob), func(file string) bool {
 		info, err := os.Stat(file)
-		return err != nil || info.ModTime().Before(r.began.ModTime()) || info.ModTime().After(latest)
+		stale := err != nil || info.ModTime().Before(r.began.ModTime()) || info.ModTime().After(latest)
+		return stale || r.inOtherWorktree(file)
 	})
 }
 
@@ -198,7 +200,7 @@ func (r *run) add(tool, dir string, rep *report.Report) {
 	if rep == nil {
 		return
 	}
-	r.result.Expected, r.result.Reported = true, true
+	r.expect()
 	folder := r.relative(dir, ".")
 	var given, file string
 	for i := range rep.Tests {
@@ -212,6 +214,10 @@ func (r *run) add(tool, dir string, rep *report.Report) {
 		rep.Broken[i].File = r.relative(dir, rep.Broken[i].File)
 	}
 	r.note(tool, folder, rep)
+	if !r.dropOtherWorktrees(folder, rep) {
+		return
+	}
+	r.result.Reported = true
 	if r.result.Tests == nil {
 		r.result.Tests = rep.Tests
 	} else {

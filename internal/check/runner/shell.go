@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -15,7 +16,8 @@ func plainCall(command string) []string {
 	}
 	stmt := file.Stmts[0]
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Assigns) > 0 || len(stmt.Redirs) > 0 || stmt.Negated || stmt.Background {
+	needsShell := len(stmt.Redirs) > 0 || stmt.Negated || stmt.Background
+	if !ok || needsShell || len(call.Assigns) > 0 {
 		return nil
 	}
 	var argv []string
@@ -74,6 +76,11 @@ func literal(word *syntax.Word) (value string, plain bool) {
 		}
 	}
 	return b.String(), plain
+}
+
+// startsWith reports whether a call begins with these words.
+func startsWith(argv []string, words ...string) bool {
+	return len(argv) >= len(words) && slices.Equal(argv[:len(words)], words)
 }
 
 func containsAny(s string, parts ...string) bool {

@@ -20,8 +20,7 @@ type launch struct {
 // note records an invocation. Build tools report theirs in pieces, so there
 // only a test that comes again shows a new one.
 func (r *run) note(tool, dir string, rep *report.Report) {
-	in := launch{tool: tool, dir: dir, failed: len(rep.Broken) > 0 ||
-		slices.ContainsFunc(rep.Tests, func(t report.Test) bool { return t.Status == report.Failed })}
+	in := launch{tool: tool, dir: dir, failed: hasFailure(rep.Tests, rep.Broken)}
 	if len(rep.Tests) > 0 {
 		in.file = rep.Tests[0].File
 	} else if len(rep.Broken) > 0 {
@@ -47,7 +46,7 @@ func (r *run) expand() *expansion {
 	x.packages = func() (dirs []string) {
 		_ = filepath.WalkDir(r.opts.Root, func(file string, entry fs.DirEntry, err error) error {
 			rel := r.relative(r.opts.Root, file)
-			if err == nil && entry.IsDir() && foreign(rel+"/x") {
+			if err == nil && entry.IsDir() && (foreign(rel+"/x") || r.worktreeOf(rel) != "") {
 				return fs.SkipDir
 			}
 			if path.Base(rel) == "package.json" {

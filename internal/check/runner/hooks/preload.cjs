@@ -1,14 +1,17 @@
 // Loaded by every Node process that a check starts. Attaches belay to jest,
-// vitest, mocha and node:test, and does nothing in any other program.
+// vitest, mocha, node:test and some task runners, and does nothing in any other program.
 'use strict';
 const fs = require('fs');
 const Module = require('module');
 const path = require('path');
 
-const [token] = fs.readFileSync(path.join(__dirname, 'settings'), 'utf8').split('\0');
+const [token, , , ...otherWorktrees] = fs.readFileSync(path.join(__dirname, 'settings'), 'utf8').split('\0');
 const { writeSync } = fs; // tests replace these
 const { stringify } = JSON;
 const outermost = () => process.env.BELAY_RUN === token;
+
+/** @param {string} file */
+const inOtherWorktree = (file) => otherWorktrees.some((dir) => path.resolve(file).startsWith(dir + path.sep));
 
 // begin opens the events of one invocation. From then on, runners that tests
 // start are left alone.
@@ -46,6 +49,16 @@ function failure(error, file) {
   return { message: message.slice(0, 8000), line: parseInt(after, 10) || 0 };
 }
 
+/**
+ * Hides their tests from jest, and their packages and mocks, whose names would clash with the project's.
+ * @param {{modulePathIgnorePatterns: string[]}} config
+ */
+function withoutOtherWorktrees(config) {
+  if (otherWorktrees.length === 0) return config;
+  const patterns = otherWorktrees.map((dir) => '^' + (dir + path.sep).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return Object.freeze({ ...config, modulePathIgnorePatterns: [...config.modulePathIgnorePatterns, ...patterns] });
+}
+
 function jestConfig(real) {
   async function readConfigs(...args) {
     const read = await real.readConfigs(...args);
@@ -54,7 +67,8 @@ function jestConfig(real) {
     const reporters = [...(read.globalConfig.reporters || [['default', {}]]), [__filename, {}]];
     const settings = { reporters, bail: 0, ci: true, updateSnapshot: 'none', watch: false, watchAll: false };
     if (read.globalConfig.watch) settings.onlyChanged = false;
-    return { ...read, globalConfig: Object.freeze({ ...read.globalConfig, ...settings }) };
+    const configs = read.configs.map(withoutOtherWorktrees);
+    return { ...read, configs, globalConfig: Object.freeze({ ...read.globalConfig, ...settings }) };
   }
   return Object.create(real, { readConfigs: { value: readConfigs, enumerable: true } });
 }
@@ -104,7 +118,10 @@ function watchMocha(Mocha) {
   const { loadFilesAsync, run } = Mocha.prototype;
   const logs = new WeakMap();
   const logOf = (mocha) => {
-    if (!logs.has(mocha) && outermost()) logs.set(mocha, begin('mocha'));
+    if (!logs.has(mocha) && outermost()) {
+      logs.set(mocha, begin('mocha'));
+      mocha.files = mocha.files.filter((file) => !inOtherWorktree(file));
+    }
     return logs.get(mocha);
   };
   Mocha.prototype.loadFilesAsync = async function (...args) {
@@ -178,7 +195,7 @@ function addVitestArguments(main) {
   const added = ['--run', ...(chosen ? [] : ['--reporter=default']), `--reporter=${path.join(__dirname, 'vitest.mjs')}`];
   args.splice(args.includes('--') ? args.indexOf('--') : args.length, 0, ...added);
   process.argv.splice(2, Infinity, ...args);
-  globalThis[Symbol.for('belay')] = { log: begin('vitest'), failure, chosen, home: path.dirname(main) };
+  globalThis[Symbol.for('belay')] = { log: begin('vitest'), failure, chosen, otherWorktrees, home: path.dirname(main) };
 }
 
 // Package managers put node's own folder first on PATH, before the shim that
@@ -292,6 +309,11 @@ exports = module.exports = JestReporter;
 
 if (outermost() && require('worker_threads').isMainThread) {
   const main = mainFile();
+  const program = /\/node_modules\/(turbo|lage|lerna|wireit)\/(?:bin|dist)\/(?:\1|cli)(?:\.js)?$/;
+  const [, taskRunner] = program.exec(String(main).replace(/\\/g, '/')) || [];
+  if (taskRunner) require('./task_runners.cjs')[taskRunner](process.argv.slice(2));
+  // node --test has no option to leave out a folder, and runs each file in a process of its own.
+  if (process.env.NODE_TEST_CONTEXT && main && inOtherWorktree(main)) process.exit(0);
   if (/[\\/]vitest[\\/]vitest\.mjs$/.test(main)) {
     addVitestArguments(main);
   } else {

@@ -2,7 +2,17 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const { log, failure, chosen, home } = globalThis[Symbol.for('belay')];
+const { log, failure, chosen, otherWorktrees, home } = globalThis[Symbol.for('belay')];
+
+/**
+ * The glob, relative to root, for all that is in dir.
+ * @param {string} root
+ * @param {string} dir
+ */
+function globBelow(root, dir) {
+  const names = path.relative(root, dir).split(path.sep);
+  return [...names.map((name) => name.replace(/[\\*?()[\]{}!+@|]/g, '\\$&')), '**'].join('/');
+}
 
 export default class Reporter {
   recorded = new Set();
@@ -11,6 +21,8 @@ export default class Reporter {
     this.vitest = vitest;
     for (const { config } of [vitest, ...(vitest.projects ?? [])]) {
       config.bail = 0;
+      const globs = otherWorktrees.map((dir) => globBelow(config.dir || config.root, dir));
+      config.exclude = [...(config.exclude ?? []), ...globs];
       if (config.snapshotOptions) config.snapshotOptions.updateSnapshot = 'none';
     }
     if (vitest.cache?.results) vitest.cache.results.writeToCache = async () => {};
