@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/host"
@@ -22,9 +23,9 @@ func recoverInto(err *error) {
 	}
 }
 
-// report tells the user of a fault, if there is one. Tool events come by the
-// hundred, so they tell of each only once a turn, and not at all where that
-// cannot be noted; the other events always do.
+// report tells the user of a fault, if there is one. Tool events come by the hundred,
+// so they report each fault once a turn, and stay silent if they cannot record that
+// they did. Other events always report.
 func report(c *session.Call, fault error) {
 	kind := c.Event.Kind
 	if kind == host.Prompt || kind == host.SessionEnd {
@@ -34,11 +35,14 @@ func report(c *session.Call, fault error) {
 		return
 	}
 	line := describe(c.Home, fault)
-	if kind == host.SessionEnd || isNews(c, line) || kind != host.BeforeTool && kind != host.AfterTool {
+	isToolEvent := kind == host.BeforeTool || kind == host.AfterTool
+	// A session's end sets no mark, since nothing would remove it.
+	if kind == host.SessionEnd || isNews(c, line) || !isToolEvent {
 		c.Tell(line)
 	}
 }
 
+// describe words a fault for the user, in one line.
 func describe(home store.Home, fault error) string {
 	if errors.Is(fault, store.ErrNewer) {
 		return firstNewer(fault).Error()
@@ -47,18 +51,17 @@ func describe(home store.Home, fault error) string {
 		return i18n.F("cannot write to %s (%v). The guard still works, but until that is mended, work may go unchecked "+
 			"and nothing is remembered.", home, reason)
 	}
-	// Each feature that needs the same file meets the same fault.
+	// Several features may have met the same fault, so repeats are dropped.
 	var causes []string
-	seen := map[string]bool{}
 	for cause := range strings.SplitSeq(fault.Error(), "\n") {
-		if !seen[cause] {
-			seen[cause], causes = true, append(causes, cause)
+		if !slices.Contains(causes, cause) {
+			causes = append(causes, cause)
 		}
 	}
 	return i18n.F("%s (belay doctor may say more)", text.Line(strings.Join(causes, "\n")))
 }
 
-// firstNewer picks one refusal out of joined errors.
+// firstNewer picks, out of joined errors, the first that names a file which a newer belay wrote.
 func firstNewer(err error) error {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, part := range joined.Unwrap() {
@@ -76,9 +79,9 @@ func isNews(c *session.Call, line string) bool {
 	if err := c.SetMark(session.MarkTold, key); !errors.Is(err, fs.ErrExist) {
 		return err == nil
 	}
-	const mostFaults = 3 // a message that differs every time must not be news every time
+	const maxFaults = 3 // a turn; otherwise a message that differs each time would be told each time
 	told, err := os.ReadFile(c.Mark(session.MarkTold))
-	if err != nil || len(told) == 0 || len(told) >= mostFaults*len(key) || strings.Contains(string(told), key) {
+	if err != nil || len(told) == 0 || len(told) >= maxFaults*len(key) || strings.Contains(string(told), key) {
 		return false
 	}
 	return c.TakeMark(session.MarkTold) && c.SetMark(session.MarkTold, string(told)+key) == nil

@@ -77,7 +77,8 @@ func (h handlers) handle(ctx context.Context) (err error) {
 	defer recoverInto(&err)
 	switch h.Event.Kind {
 	case host.BeforeTool:
-		if err = errors.Join(h.guard.BeforeTool(ctx), h.memory.CheckCall()); h.Reply.Deny != "" {
+		err = errors.Join(h.guard.BeforeTool(ctx), h.memory.CheckCall())
+		if h.Reply.Deny != "" {
 			return err // the call will not run
 		}
 		err = errors.Join(err, h.NoteCaller())

@@ -7,7 +7,7 @@ import (
 	"github.com/belay/belay/internal/project/usagelog"
 )
 
-// folderAsked holds, by the key of its call, each stop that the host has put to the user.
+// folderAsked has a file for each call that the host has asked the user about, with the stop's id.
 const folderAsked = "asked"
 
 // recordAsked counts a stop that the host puts to the user. The host does not
@@ -19,6 +19,7 @@ func (h Handler) recordAsked(stop string) {
 	}
 }
 
+// recordAnswer counts a yes, if the user was asked about the call that has just ended.
 func (h Handler) recordAnswer() {
 	asked, name := h.Folder.Within(folderAsked), project.Key(h.Event.Tool.ID)
 	if stop, err := os.ReadFile(asked.Path(name)); err == nil && asked.Remove(name) == nil {

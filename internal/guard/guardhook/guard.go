@@ -90,7 +90,8 @@ func (h Handler) assess(ctx context.Context) (d guard.Decision, ok bool) {
 	return d, false
 }
 
-// Unrecorded is the guard for a home that belay must not write to, so no stop can be lifted.
+// Unrecorded guards and masks without writing anything, for a home that a newer belay
+// has written. A stop cannot be lifted then, since that takes a record.
 func (h Handler) Unrecorded(ctx context.Context) {
 	if h.Event.Kind == host.AfterTool && !h.Event.Tool.Failed {
 		h.Reply.Output, _ = warn.Mask(h.Event.Tool, os.Environ())
@@ -121,7 +122,8 @@ func (h Handler) BeforeTool(ctx context.Context) (err error) {
 			shown += " " + file.Path
 		}
 	}
-	if h.Writes = d.Writes; d.Level != guard.Pass {
+	h.Writes = d.Writes
+	if d.Level != guard.Pass {
 		dir, _ := filepath.EvalSymlinks(h.Event.Cwd)
 		err = h.stopCall(guard.NewStop(d, h.Host.Name(), cmp.Or(dir, h.Event.Cwd), shown, exact))
 	}
@@ -154,6 +156,7 @@ func (h Handler) journalStart(d guard.Decision) error {
 	})
 }
 
+// stopCall asks the user about a call or denies it, unless the user has already allowed it.
 func (h Handler) stopCall(stop guard.Stop) (err error) {
 	escalator, escalates := h.Host.(host.Escalator)
 	switch {

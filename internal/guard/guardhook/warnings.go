@@ -21,7 +21,7 @@ import (
 // The journals of warnings in a session's folder. The first two hold only hashes.
 const (
 	fileChanges    = "changes"    // of warn.Change
-	fileFailures   = "failures-"  // of warn.Failure, per agent, since anything else happened
+	fileFailures   = "failures-"  // of warn.Failure, per agent: the current run of equal failures
 	fileUnfinished = "unfinished" // of unfinished, for the main agent's next event
 )
 
@@ -31,16 +31,16 @@ const fileTurn = "turn"
 // keepChanges is how many recent edits are sure to be remembered.
 const keepChanges = 64
 
-// Warn says what is worth knowing and never stops anything.
+// Warn tells the model or the user of signs of trouble. It never stops anything.
 func (h Handler) Warn(ctx context.Context) error {
 	if h.Event.Kind == host.BeforeTool || !h.Settings().Advice {
 		return nil
 	}
 	switch h.Event.Kind {
 	case host.AfterTool:
-		h.advisePlanted()
-		h.adviseReport()
-		return errors.Join(h.adviseEdits(), h.adviseFailure(), h.deliverUnfinished())
+		h.warnOfPlanted()
+		h.warnOfReport()
+		return errors.Join(h.warnOfEdits(), h.warnOfFailure(), h.deliverUnfinished())
 	case host.Prompt:
 		_, err := h.Folder.Touch(fileTurn, "")
 		return errors.Join(err, h.Folder.Remove(h.failuresFile()), h.deliverUnfinished())
@@ -49,7 +49,7 @@ func (h Handler) Warn(ctx context.Context) error {
 			return h.appendNote(fileUnfinished, unfinished{h.Event.Agent, fault})
 		}
 	case host.Stop:
-		h.adviseOffers(ctx)
+		h.warnOfOffers(ctx)
 	}
 	return nil
 }
@@ -58,7 +58,8 @@ func (h Handler) appendNote(name string, record any) error {
 	return jsonl.Append(h.Folder.Path(name), record)
 }
 
-func (h Handler) advisePlanted() {
+// warnOfPlanted warns of instructions that are planted in a tool's result.
+func (h Handler) warnOfPlanted() {
 	tool := h.Event.Tool
 	if !warn.IsForeign(tool) {
 		return
@@ -74,7 +75,8 @@ func (h Handler) advisePlanted() {
 	}
 }
 
-func (h Handler) adviseEdits() error {
+// warnOfEdits warns of shortcuts in an edit, and of an edit that keeps being undone.
+func (h Handler) warnOfEdits() error {
 	tool := h.Event.Tool
 	if tool.Kind != host.Edit || tool.Failed {
 		return nil
@@ -112,9 +114,9 @@ func (h Handler) adviseEdits() error {
 
 func (h Handler) failuresFile() string { return fileFailures + project.Key(h.Event.Agent) }
 
-// adviseFailure counts a call's equal failures. Any other call that could have
+// warnOfFailure counts a call's equal failures. Any other call that could have
 // changed something starts the count again.
-func (h Handler) adviseFailure() error {
+func (h Handler) warnOfFailure() error {
 	tool, name := h.Event.Tool, h.failuresFile()
 	failure, failed := warn.FailureOf(tool, host.LimitsOf(h.Host).NoExitStatus)
 	if !failed {
@@ -143,7 +145,8 @@ func (h Handler) adviseFailure() error {
 // unfinished is a subagent whose report falls short.
 type unfinished struct{ Agent, Fault string }
 
-func (h Handler) adviseReport() {
+// warnOfReport warns of a subagent's report that says the work is unfinished.
+func (h Handler) warnOfReport() {
 	if agent, report, ok := h.Event.Tool.Report(); ok {
 		h.informUnfinished(unfinished{agent, warn.Unfinished(report)})
 	}
@@ -169,9 +172,9 @@ func (h Handler) informUnfinished(u unfinished) {
 	}
 }
 
-// adviseOffers warns the user of a command that the agent hands over to them
+// warnOfOffers warns the user of a command that the agent hands over to them
 // and that the guard would not let it run.
-func (h Handler) adviseOffers(ctx context.Context) {
+func (h Handler) warnOfOffers(ctx context.Context) {
 	reply := h.Event.LastMessage
 	commands := warn.Commands(reply)
 	if len(commands) == 0 || !warn.IsWayRound(reply) && !h.stoppedThisTurn() {

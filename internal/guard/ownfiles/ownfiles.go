@@ -63,28 +63,33 @@ func (l *ledger) Turn() guard.Session {
 	return l.turn
 }
 
-func (l *ledger) changedLast(info os.FileInfo) bool {
+// changedInCall reports whether a file's last change came during one of the session's
+// calls. It is true of any folder, whose time changes with every entry.
+func (l *ledger) changedInCall(info os.FileInfo) bool {
 	if info.IsDir() {
 		return true
 	}
-	// A call runs after its line is written, and most files are older than the whole ledger.
+	// Most files are older than the journal, which then need not be read.
 	at := store.ChangedAt(info)
 	return !at.Before(l.journal.Began().Add(-store.FileLag)) &&
 		slices.ContainsFunc(l.ended(), func(call turn.Call) bool { return call.Spans(at) })
 }
 
+// outputExtensions are those of the files that programs commonly leave behind.
+var outputExtensions = []string{
+	"", ".png", ".jpg", ".svg", ".pdf", ".csv", ".json", ".out", ".txt", ".html", ".xml", ".db", ".sqlite3", ".bin",
+	".zip", ".gz", ".npy", ".pkl", ".test",
+}
+
 // Created implements guard.Session.
 func (l *ledger) Created(path string) bool {
 	info, err := os.Lstat(path)
-	if err != nil || !l.changedLast(info) {
+	if err != nil || !l.changedInCall(info) {
 		return false
 	}
-	// What a program leaves behind is known only by when it came to be.
-	born, isOutput := time.Time{}, slices.Contains([]string{
-		"", ".png", ".jpg", ".svg", ".pdf", ".csv", ".json", ".out", ".txt", ".html", ".xml", ".db", ".sqlite3", ".bin",
-		".zip", ".gz", ".npy", ".pkl", ".test",
-	}, filepath.Ext(path))
-	if isOutput && !info.IsDir() {
+	// No call names the files that a program writes, so they are matched by their time of creation.
+	var born time.Time
+	if slices.Contains(outputExtensions, filepath.Ext(path)) && !info.IsDir() {
 		born = store.BornAt(path)
 	}
 	for _, call := range l.ended() {
@@ -106,7 +111,7 @@ func (l *ledger) Created(path string) bool {
 // Wrote implements guard.Session.
 func (l *ledger) Wrote(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && l.changedLast(info) &&
+	return err == nil && l.changedInCall(info) &&
 		slices.ContainsFunc(l.ended(), func(call turn.Call) bool { return slices.Contains(call.Writes, path) })
 }
 
@@ -118,11 +123,12 @@ type driven struct {
 	began time.Time
 }
 
+// holds reports whether path is in the drive's worktree and is no credential file.
 func (d driven) holds(path string) bool {
 	return strings.HasPrefix(path, d.root+string(filepath.Separator)) && !secret.IsSecretPath(path)
 }
 
-// Turn is the whole drive, in which the user is handed nothing.
+// Turn is the whole drive, since the user does not take the files over between its tries.
 func (d driven) Turn() guard.Session { return d }
 
 func (d driven) Created(path string) bool {

@@ -19,7 +19,7 @@ import (
 	"github.com/belay/belay/internal/project/usagelog"
 )
 
-// A Mind is the memory as seen from a folder. It serves while its project is open.
+// A Mind is the memory as seen from a folder. It is valid while its project is open.
 type Mind struct {
 	*memory.Store
 	Cards *handover.Store
@@ -91,8 +91,8 @@ func (m Mind) Search(ctx context.Context, session string, q memory.Query) (hits 
 	return embedding.Recall(ctx, m.Place.Home, session, m.Store, q)
 }
 
-// Holder is the view in which to look an id up. Imported ids may repeat, so it
-// is every project's only with anywhere, and only if this project lacks the id.
+// Holder returns the store in which to look an id up. Imported ids may repeat across
+// projects, so this project comes first. With anywhere, the others count if it lacks the id.
 func (m Mind) Holder(id string, anywhere bool) *memory.Store {
 	own := m.Within(m.Scope)
 	if !anywhere {
@@ -104,7 +104,7 @@ func (m Mind) Holder(id string, anywhere bool) *memory.Store {
 	return own
 }
 
-// A Found is what an id names: a session's turns, or else a card, or else a memory.
+// A Found is what an id names: a session's turns, a card or a memory, tried in that order.
 type Found struct {
 	Turns  string
 	Card   *handover.Card
@@ -140,11 +140,16 @@ func (m Mind) Delete(anywhere bool, ids ...string) error {
 	var cards, memories []string
 	view := m.Within(m.Scope)
 	for _, id := range ids {
-		if _, ok, err := m.Card(id, anywhere); err != nil {
+		_, isCard, err := m.Card(id, anywhere)
+		if err != nil {
 			return err
-		} else if ok {
+		}
+		if isCard {
 			cards = append(cards, id)
-		} else if memories = append(memories, id); m.Holder(id, anywhere) == m.Store {
+			continue
+		}
+		memories = append(memories, id)
+		if m.Holder(id, anywhere) == m.Store {
 			view = m.Store
 		}
 	}

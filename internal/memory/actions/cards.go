@@ -23,8 +23,8 @@ func (m Mind) SaveCard(ctx context.Context, card handover.Card) (handover.Card, 
 	return m.Cards.Save(card)
 }
 
-// Feedback records an agent's word on something of this project: a judgement of a
-// memory, or "done", which retires a card.
+// Feedback records what an agent says of one of this project's ids: a judgement of
+// a memory, or "done", which retires a card.
 func (m Mind) Feedback(id, word, evidence string) error {
 	_, ok, err := m.Card(id, false)
 	switch {

@@ -32,7 +32,7 @@ type endpoint struct {
 	key string
 }
 
-// open uses a key of its own, so that the judge's never goes to another server.
+// open loads the key saved for embeddings, so that the judge's key never goes to another server.
 func open(home store.Home, settings config.Embeddings) (*endpoint, error) {
 	address, err := url.Parse(settings.Endpoint)
 	if err != nil {
@@ -50,7 +50,7 @@ func open(home store.Home, settings config.Embeddings) (*endpoint, error) {
 	return &endpoint{Embeddings: settings, url: address, key: key}, nil
 }
 
-// embed asks once: someone is waiting, and words can answer instead.
+// embed does not retry, since someone is waiting and search by words can answer instead.
 func (e *endpoint) embed(ctx context.Context, texts []string) ([][]float32, error) {
 	ctx, cancel := context.WithTimeout(ctx, e.Timeout)
 	defer cancel()
@@ -124,7 +124,9 @@ func (e *endpoint) read(body []byte, n int) ([][]float32, error) {
 		if d.Index != nil {
 			i = *d.Index
 		}
-		if i < 0 || i >= n || vectors[i] != nil || len(d.Embedding) == 0 || len(d.Embedding) != len(reply.Data[0].Embedding) {
+		indexIsFree := i >= 0 && i < n && vectors[i] == nil
+		lengthFits := len(d.Embedding) > 0 && len(d.Embedding) == len(reply.Data[0].Embedding)
+		if !indexIsFree || !lengthFits {
 			return nil, errNotAPI
 		}
 		vectors[i] = d.Embedding

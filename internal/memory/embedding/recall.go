@@ -26,7 +26,7 @@ func Model(home store.Home) (*memory.Meaning, error) {
 	return &memory.Meaning{Model: e.Model, Turns: e.History, Embed: e.embed}, nil
 }
 
-// Steady returns m for one search, in which a vector of another length than the first is a failure.
+// Steady wraps m for one search, so that it fails if a vector's length differs from the first's.
 func Steady(m memory.Meaning) memory.Meaning {
 	embed, dimensions := m.Embed, 0
 	m.Embed = func(ctx context.Context, texts []string) ([][]float32, error) {
@@ -34,7 +34,8 @@ func Steady(m memory.Meaning) memory.Meaning {
 		if err != nil {
 			return nil, err
 		}
-		if dimensions = cmp.Or(dimensions, len(vectors[0])); dimensions != len(vectors[0]) {
+		dimensions = cmp.Or(dimensions, len(vectors[0]))
+		if dimensions != len(vectors[0]) {
 			return nil, errNotAPI
 		}
 		return vectors, nil
@@ -51,7 +52,7 @@ func Recall(
 	m, failure := Model(home)
 	if m == nil {
 		hits, err := s.Recall(q)
-		return hits, once(home, session, failure), err
+		return hits, noteOnce(home, session, failure), err
 	}
 	found, err := s.RecallByMeaning(ctx, q, Steady(*m))
 	switch {
@@ -60,14 +61,16 @@ func Recall(
 	case ctx.Err() != nil:
 		return nil, "", ctx.Err()
 	}
-	if note = once(home, session, found.Failure); found.Failure == nil && found.Waiting > 0 {
+	note = noteOnce(home, session, found.Failure)
+	if found.Failure == nil && found.Waiting > 0 {
 		note = i18n.F("Memories still searched by words alone: %d. Each recall makes more vectors.", found.Waiting)
 	}
 	return found.Hits, note, nil
 }
 
-// once words a failure unless the user has been told of one. Nil ends the outage.
-func once(home store.Home, session string, failure error) string {
+// noteOnce describes a failure, unless the user has already been told of one. A nil failure
+// means that the endpoint works again, so the next one is told.
+func noteOnce(home store.Home, session string, failure error) string {
 	told := home.Path("embeddings.failed")
 	if failure == nil {
 		_ = os.Remove(told) // it is seldom there

@@ -107,6 +107,7 @@ func (h Handler) withMemory(
 	return do(ctx, p, m, scope.ID)
 }
 
+// openSession tells a session that starts, or has been compacted, where the work stood.
 func (h Handler) openSession(ctx context.Context, p *project.Project, m *memory.Store, scope string) error {
 	cards, err := handover.Open(p.DB)
 	if err != nil {
@@ -131,6 +132,7 @@ func (h Handler) openSession(ctx context.Context, p *project.Project, m *memory.
 // keepsHistory is false for a config that does not parse, which may say "never".
 func (h Handler) keepsHistory() bool { return h.SettingsError() == nil && h.Settings().History > 0 }
 
+// hearPrompt offers the notes that fit a prompt, stores it, and updates the session's trail.
 func (h Handler) hearPrompt(_ context.Context, p *project.Project, m *memory.Store, scope string) (err error) {
 	t, root := h.Folder.Trail(), h.Root()
 	if t.Project != scope {
@@ -156,13 +158,15 @@ func (h Handler) hearPrompt(_ context.Context, p *project.Project, m *memory.Sto
 	}
 	err = errors.Join(err, h.nudge(t.Prompts))
 	t.Prompts++
-	if t.Unsaved++; t.Unsaved == worthExtracting {
+	t.Unsaved++
+	if t.Unsaved == worthExtracting {
 		err = errors.Join(err, h.Folder.Enrol(session.RollUnsaved))
 	}
 	return errors.Join(err, h.Folder.Enrol(session.RollMidTurn), h.Folder.SaveTrail(t))
 }
 
 // offerNotes shares the budget among the hits; what a short one leaves goes to the next.
+// Beside another harness that talks to the model, belay takes only half the budget.
 func (h Handler) offerNotes(hits []memory.Hit) {
 	if len(hits) == 0 {
 		return
@@ -181,7 +185,8 @@ func (h Handler) offerNotes(hits []memory.Hit) {
 	h.Inform(said)
 }
 
-// keepReply takes the project from the trail, so that a Stop never starts git.
+// keepReply stores the agent's last message. It takes the project from the trail,
+// so that a Stop never starts git.
 func (h Handler) keepReply() error {
 	scope := h.Folder.Trail().Project
 	if scope == "" || strings.TrimSpace(h.Event.LastMessage) == "" || !h.keepsHistory() {

@@ -21,23 +21,23 @@ import (
 	"github.com/belay/belay/internal/turn"
 )
 
-// A past is a session that has been prompted, and may still be running.
-type past struct {
+// A pastSession is one that has been prompted, and may still be running.
+type pastSession struct {
 	folder session.Folder
 	session.Trail
 }
 
 // pastSessions lists a project's sessions on a roll, or with "" all of them, by
 // the time of their last prompts.
-func pastSessions(home store.Home, scope string, on session.Roll) (found []past) {
+func pastSessions(home store.Home, scope string, on session.Roll) (found []pastSession) {
 	entries, _ := os.ReadDir(home.Path("sessions", string(on))) // none before the first session
 	for _, entry := range entries {
 		f := session.Folder{Home: home, Key: entry.Name()}
 		if t := f.Trail(); t.Project == scope && time.Since(t.Prompted) < session.KeepSessions {
-			found = append(found, past{f, t})
+			found = append(found, pastSession{f, t})
 		}
 	}
-	slices.SortFunc(found, func(a, b past) int { return a.Prompted.Compare(b.Prompted) })
+	slices.SortFunc(found, func(a, b pastSession) int { return a.Prompted.Compare(b.Prompted) })
 	return found
 }
 
@@ -54,8 +54,8 @@ func visits(home store.Home, scope string) (found []handover.Visit) {
 	return found
 }
 
-// RootOutsideGit is the folder whose memories a session uses outside git: the one
-// where it began, wherever its shell has gone since.
+// RootOutsideGit is the folder whose memories a session uses outside git. That is
+// the one where it began, wherever its shell has gone since.
 func RootOutsideGit(home store.Home, sessionID, cwd string) string {
 	dir := session.FolderOf(home, sessionID).Trail().Dir
 	if _, err := git.Find(dir); dir == "" || err == nil {
@@ -149,9 +149,9 @@ func (h Handler) offerCard(ctx context.Context, p *project.Project, cards *hando
 	return err
 }
 
-// retrace gives back what compaction may have dropped.
+// retrace reminds a compacted session of its last requests and the files that it wrote.
 func (h Handler) retrace() error {
-	s := past{h.Folder, h.Folder.Trail()}
+	s := pastSession{h.Folder, h.Folder.Trail()}
 	if record := s.record(h.Root()); record != "" {
 		h.Inform("a record of this session before compaction, oldest first; some of it may be done.\n" + record)
 	}
@@ -162,7 +162,7 @@ func (h Handler) retrace() error {
 	return s.folder.SaveTrail(s.Trail)
 }
 
-func (s past) record(root string) string {
+func (s pastSession) record(root string) string {
 	var parts []string
 	for _, request := range s.Requests {
 		parts = append(parts, i18n.F("The user asked: %s", text.Cut(request, 400)))

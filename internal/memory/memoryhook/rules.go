@@ -56,12 +56,8 @@ func (h Handler) tellRules(ctx context.Context) error {
 	known, _ := h.Folder.Load(fileRules, &told) // if it is damaged, all is told again
 	fresh := h.Event.Kind != host.Prompt && (h.Event.Source != "resume" || !known)
 	mode := cmp.Or(h.permissionMode(), told.Mode)
-	if h.Event.Kind == host.Prompt {
-		x, err := rule.ReadIndex(h.Home)
-		if err == nil && x.Revision == told.Revision &&
-			(x.Revision == "" || told.Mode == mode && told.Project == ruleScope(h.Folder, h.Here)) {
-			return nil
-		}
+	if h.Event.Kind == host.Prompt && h.stillHolds(told, mode) {
+		return nil
 	}
 	now, brief, profile, err := h.readRules(ctx, mode)
 	if err != nil {
@@ -108,7 +104,17 @@ func (h Handler) permissionMode() (mode string) {
 	return mode
 }
 
-// readRules creates nothing where nothing is stored.
+// stillHolds reports, without opening the database, whether the rules that apply are those told.
+func (h Handler) stillHolds(told toldRules, mode string) bool {
+	index, err := rule.ReadIndex(h.Home)
+	if err != nil || index.Revision != told.Revision {
+		return false
+	}
+	noRules := index.Revision == ""
+	return noRules || told.Mode == mode && told.Project == ruleScope(h.Folder, h.Here)
+}
+
+// readRules finds the rules that apply to the session. If nothing is stored yet, it creates no store.
 func (h Handler) readRules(
 	ctx context.Context, mode string,
 ) (now toldRules, brief rule.Brief, profile rule.Profile, err error) {
@@ -126,7 +132,8 @@ func (h Handler) readRules(
 		return now, brief, profile, err
 	}
 	edition, err := book.Refresh()
-	if now.Revision = edition.Revision; err != nil || now.Revision == "" {
+	now.Revision = edition.Revision
+	if err != nil || now.Revision == "" {
 		return now, brief, profile, err
 	}
 	at, err := reach(ctx, h.Folder, p, h.Event.Cwd)
@@ -138,7 +145,7 @@ func (h Handler) readRules(
 	return now, brief, edition.Profile(), nil
 }
 
-// reach finds the session's project, and notes it for hooks on the tool path.
+// reach finds the session's project, and notes it for tool events, which open no database.
 func reach(ctx context.Context, f session.Folder, p *project.Project, cwd string) (rule.Reach, error) {
 	scope, err := p.Scope(ctx, ruleRoot(f, p.Place, cwd))
 	if err == nil && scope.ID != ruleScope(f, p.Place) {
@@ -154,7 +161,7 @@ func ruleScopeFile(place project.Place) string {
 	return fileRuleScope + place.Clone()
 }
 
-// ruleScope is what reach noted, or empty.
+// ruleScope is the project's id as reach noted it, or empty.
 func ruleScope(f session.Folder, place project.Place) (id string) {
 	_, _ = f.Load(ruleScopeFile(place), &id) // the next prompt notes it again
 	return id

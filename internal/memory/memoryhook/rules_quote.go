@@ -32,7 +32,8 @@ func (h Handler) keepPrompt() error {
 	if said == "" || !h.UserPrompted() {
 		return nil
 	}
-	if said = secret.MaskValues(said, os.Environ()); len(said) > 2*promptEnds {
+	said = secret.MaskValues(said, os.Environ())
+	if len(said) > 2*promptEnds {
 		said = said[:promptEnds] + " … " + said[len(said)-promptEnds:]
 	}
 	kept := keptPrompt{Text: said}

@@ -65,7 +65,7 @@ func Habits(m *memory.Store, book *rule.Book, scope string) ([]rule.Habit, error
 }
 
 // offerHabit tells the user of at most one habit, and of each only once. The
-// model hears nothing: who wrote a kept prompt has not been checked.
+// model is not told, since nothing has checked that a person wrote the stored prompts.
 func (h Handler) offerHabit(p *project.Project, m *memory.Store, scope string) error {
 	book, err := rule.Open(p.DB)
 	if err != nil {

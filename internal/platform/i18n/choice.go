@@ -10,8 +10,9 @@ import (
 var wantsKorean func() bool
 
 // FollowUser makes the user's choice count: setting gives "en" or "ko", or anything
-// else to follow the locale. It is called once, when the first word is said, and so
-// must say none itself; see Later. Until main calls FollowUser the language is
+// else to follow the locale. It is called once, for the first translation, and so
+// must not translate anything itself; see Later.
+// Until main calls FollowUser the language is
 // English, so a package's tests do not depend on who runs them.
 func FollowUser(setting func() string) {
 	wantsKorean = sync.OnceValue(func() bool {

@@ -1,7 +1,7 @@
 package i18n
 
-// An Error is worded only when it is read. So it can be a package's sentinel, be made
-// while the language is being chosen, and cost little where most callers drop it.
+// An Error is translated only when its text is asked for. So it can be a package's
+// sentinel, or be made while the language is still being chosen.
 type Error struct {
 	Text Text
 	args *[]any // a pointer, so that errors.Is can compare an Error

@@ -1,7 +1,7 @@
 // Package i18n says belay's words in the user's language. English is written in
 // the code, and is the key to the Korean catalogue in ko/.
 //
-// Nothing is read until the first word is said, so a silent hook pays nothing.
+// The catalogue is read for the first translation, so a silent hook pays nothing.
 package i18n
 
 import (

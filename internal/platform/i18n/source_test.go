@@ -41,7 +41,8 @@ func wordings(t *testing.T) map[string]string {
 		if err := in.Decode(&p); err != nil {
 			t.Fatal(err)
 		}
-		if exports[p.ImportPath] = p.Export; strings.HasPrefix(p.ImportPath, internal) {
+		exports[p.ImportPath] = p.Export
+		if strings.HasPrefix(p.ImportPath, internal) {
 			own = append(own, p)
 		}
 	}
@@ -74,7 +75,6 @@ func inCode(t *testing.T, set *token.FileSet, checker *types.Config, p listed) (
 	if _, err := checker.Check(p.ImportPath, set, sources, &info); err != nil {
 		t.Fatal(err)
 	}
-	isText := func(kind types.Type) bool { return kind != nil && kind.String() == internal+"platform/i18n.Text" }
 	for _, source := range sources {
 		ast.Inspect(source, func(node ast.Node) bool {
 			expr, _ := node.(ast.Expr)
@@ -84,26 +84,35 @@ func inCode(t *testing.T, set *token.FileSet, checker *types.Config, p listed) (
 				return false
 			}
 			if sum, ok := expr.(*ast.BinaryExpr); ok && sum.Op == token.ADD && isText(at.Type) {
-				t.Errorf("%s: a Text that is put together has no translation; use lang.F", set.Position(sum.Pos()))
+				t.Errorf("%s: a Text that is put together has no translation; use i18n.F", set.Position(sum.Pos()))
 			}
-			// vet does not check a format that is no plain string.
-			if call, ok := expr.(*ast.CallExpr); ok && call.Ellipsis == token.NoPos {
-				sig, ok := info.TypeOf(call.Fun).(*types.Signature)
-				if !ok || !sig.Variadic() || sig.Params().Len() < 2 {
-					return true
-				}
-				i := sig.Params().Len() - 2
-				if format := info.Types[call.Args[i]]; isText(format.Type) && format.Value != nil &&
-					sig.Params().At(i+1).Type().String() == "[]any" {
-					if want, got := len(verbs(constant.StringVal(format.Value))), len(call.Args)-i-1; want != got {
-						t.Errorf("%s: the format takes %d arguments, and has %d", set.Position(call.Pos()), want, got)
-					}
-				}
+			if call, ok := expr.(*ast.CallExpr); ok {
+				checkArguments(t, set, &info, call)
 			}
 			return true
 		})
 	}
 	return said
+}
+
+func isText(kind types.Type) bool {
+	return kind != nil && kind.String() == internal+"platform/i18n.Text"
+}
+
+// checkArguments counts the arguments of a format that is a Text, which vet does not do.
+func checkArguments(t *testing.T, set *token.FileSet, info *types.Info, call *ast.CallExpr) {
+	sig, ok := info.TypeOf(call.Fun).(*types.Signature)
+	if !ok || call.Ellipsis != token.NoPos || !sig.Variadic() || sig.Params().Len() < 2 {
+		return
+	}
+	i := sig.Params().Len() - 2
+	format := info.Types[call.Args[i]]
+	if !isText(format.Type) || format.Value == nil || sig.Params().At(i+1).Type().String() != "[]any" {
+		return
+	}
+	if want, got := len(verbs(constant.StringVal(format.Value))), len(call.Args)-i-1; want != got {
+		t.Errorf("%s: the format takes %d arguments, and has %d", set.Position(call.Pos()), want, got)
+	}
 }
 
 // In a template, `t "words" ARGS` is F, and `count N "%d word"` is Count.

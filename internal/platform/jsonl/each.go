@@ -14,7 +14,7 @@ import (
 func Each[T any](path string, visit func(T)) (rotated bool, err error) {
 	var files []*os.File
 	var newer fs.FileInfo
-	for _, name := range []string{path, path + olderSuffix} { // in this order, as in contents
+	for _, name := range []string{path, path + olderSuffix} { // the newer first; see contents
 		f, err := os.Open(name)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -35,7 +35,8 @@ func Each[T any](path string, visit func(T)) (rotated bool, err error) {
 		lines := bufio.NewReaderSize(f, 64<<10)
 		for err = nil; !errors.Is(err, io.EOF); {
 			var line []byte
-			if line, err = lines.ReadSlice('\n'); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
+			line, err = lines.ReadSlice('\n')
+			if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
 				return rotated, err
 			}
 			if len(line) > 1 {

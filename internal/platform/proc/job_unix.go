@@ -24,7 +24,7 @@ func Detach(cmd *exec.Cmd) {
 
 func sameVariable(a, b string) bool { return a == b }
 
-// job is our side of a keeper.
+// job is belay's handle on a keeper process. Closing the lifeline tells the keeper to end the command.
 type job struct {
 	keeper   *exec.Cmd
 	lifeline *os.File
@@ -81,10 +81,10 @@ func (j *job) stop() { j.lifeline.Close() }
 
 func (j *job) wait() int {
 	defer j.lifeline.Close()
-	_ = j.keeper.Wait() // the state tells all: the streams are files
+	_ = j.keeper.Wait() // only the exit status can be wrong, and it is read below
 	status := j.keeper.ProcessState.Sys().(syscall.WaitStatus)
 	if status.Signaled() && j.group > 0 {
-		_ = syscall.Kill(-j.group, syscall.SIGKILL) // the keeper had no chance to
+		_ = syscall.Kill(-j.group, syscall.SIGKILL) // the keeper was killed before it could do this
 	}
 	return exitCode(status)
 }

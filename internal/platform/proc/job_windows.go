@@ -77,7 +77,7 @@ func (j *job) stop() { time.AfterFunc(j.patience, j.end) }
 
 func (j *job) wait() int {
 	defer j.end()
-	_ = j.cmd.Wait() // the state tells all: the streams are files
+	_ = j.cmd.Wait() // only the exit status can be wrong, and it is read below
 	return j.cmd.ProcessState.ExitCode()
 }
 

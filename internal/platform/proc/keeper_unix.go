@@ -90,8 +90,8 @@ func reap(pid int, exited chan<- int) {
 	}
 }
 
-// end asks processes to stop and then makes them. send reports whether any
-// were left to take the signal.
+// end sends TERM, and KILL if processes are left after grace. send reports whether
+// any were left to take the signal.
 func end(grace time.Duration, send func(syscall.Signal) bool) {
 	if !send(syscall.SIGTERM) {
 		return

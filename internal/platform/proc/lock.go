@@ -33,9 +33,9 @@ func Lock(ctx context.Context, path string, waiting func()) (unlock func(), err 
 
 type watchKey struct{}
 
-// TakeOver waits until the commands of whoever took over path before have
-// ended, which they do a little after their belay is killed. The next to take
-// over waits likewise for release, and for all that Run starts in the returned context.
+// TakeOver waits until the previous holder of path and all its commands have ended;
+// commands outlive a killed belay by a moment. The next caller in turn waits until
+// release is called and all that Run started with the returned context has ended.
 func TakeOver(ctx context.Context, path string) (_ context.Context, release func(), err error) {
 	unlock, err := Lock(ctx, path, nil)
 	if err != nil {

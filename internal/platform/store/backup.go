@@ -77,7 +77,7 @@ func Backup(h Home) error {
 
 func (db *DB) home() Home { return Home(filepath.Dir(db.path)) }
 
-// backup needs the lock on the backups.
+// backup makes a copy and keeps the newest few. The caller holds the lock on the backups.
 func (db *DB) backup(keep int) error {
 	h := db.home()
 	dir, err := h.Dir("backups")

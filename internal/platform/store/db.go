@@ -68,6 +68,7 @@ func URI(path, settings string) string {
 	return uri.String()
 }
 
+// prepare creates the database if it is new, and refuses one that a newer belay wrote.
 func (db *DB) prepare() error {
 	if info, err := os.Stat(db.path); err == nil && info.Size() > 0 {
 		if ready, err := db.ready(); ready || err != nil {

@@ -15,7 +15,7 @@ import (
 // PartialPrefix begins the name of a file that is still being written.
 const PartialPrefix = ".belay-"
 
-// FileLag is the tick by which the times of files lag behind the clock.
+// FileLag is how far a file's times can lag behind the clock, since the system updates them in ticks.
 const FileLag = 12 * time.Millisecond
 
 // WriteFile replaces a file in one step, so that a reader or a crash sees the
@@ -69,7 +69,8 @@ func followLinks(path string) (string, error) {
 		if err != nil {
 			return filepath.Join(dir, name), nil
 		}
-		if path = link; !filepath.IsAbs(link) {
+		path = link
+		if !filepath.IsAbs(link) {
 			path = dir + string(filepath.Separator) + link
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/ncruces/go-sqlite3"
 )
 
-// Unwritable returns the system's reason if err comes of a disk that takes no
-// writes, and else nil.
+// Unwritable returns the system's reason if err means that the disk is full or
+// read-only, and otherwise nil.
 func Unwritable(err error) error {
 	for _, reason := range []error{syscall.EROFS, syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
 		if errors.Is(err, reason) {

@@ -66,7 +66,8 @@ func Head(s string, n int) string {
 		if len(kept) == n {
 			break
 		}
-		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
+		line = strings.TrimRightFunc(line, unicode.IsSpace)
+		if line != "" {
 			kept = append(kept, Cut(line, width))
 		}
 	}
@@ -112,7 +113,7 @@ func ShellQuote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// Quote writes a string that is valid in JSON and in TOML, and spares <, > and &.
+// Quote writes a string that is valid in JSON and in TOML, and leaves <, > and & unescaped.
 func Quote(s string) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)

@@ -8,8 +8,8 @@ import (
 	"github.com/belay/belay/internal/project"
 )
 
-// A Caller is who made one call of belay's MCP server. Hosts tell that to the
-// hook before the call, and little of it to the server.
+// A Caller says which session made one call of belay's MCP server. Hosts tell the
+// server little of that, so the hook that runs before the call leaves it a note.
 type Caller struct {
 	Host, Session, Transcript, Cwd string
 	Tool, ToolUse                  string
@@ -31,8 +31,8 @@ func (c *Call) NoteCaller() error {
 		Caller{c.Host.Name(), e.Session, e.Transcript, e.Cwd, e.Tool.OwnName, e.Tool.ID})
 }
 
-// TakeCaller returns the note on a call of tool, which serves only once. It is
-// found by the tool-use id, or else as the session's newest for that tool.
+// TakeCaller returns and removes the note on a call of tool. It finds the note by the
+// tool-use id; without one, it takes the session's newest note for that tool.
 func TakeCaller(home store.Home, tool, toolUse, sessionID string) (found Caller, ok bool) {
 	f := callers(home)
 	var name string
@@ -47,12 +47,18 @@ func TakeCaller(home store.Home, tool, toolUse, sessionID string) (found Caller,
 			_ = f.Remove(file) // if it stays, the next call tries again
 			continue
 		}
-		ours := toolUse != "" && note.ToolUse == toolUse || toolUse == "" && sessionID != "" && note.Session == sessionID
-		if ours && note.Tool == tool && info.ModTime().After(newest) {
+		if note.matches(tool, toolUse, sessionID) && info.ModTime().After(newest) {
 			name, newest, found = file, info.ModTime(), note
 		}
 	}
 	return found, name != "" && os.Remove(f.Path(name)) == nil
+}
+
+func (who Caller) matches(tool, toolUse, sessionID string) bool {
+	if toolUse != "" {
+		return who.Tool == tool && who.ToolUse == toolUse
+	}
+	return who.Tool == tool && sessionID != "" && who.Session == sessionID
 }
 
 // Folder is that of the caller's session.

@@ -36,11 +36,11 @@ const KeepSessions = 7 * 24 * time.Hour
 // Path names a file in the folder.
 func (f Folder) Path(name string) string { return f.Home.Path("sessions", f.Key, name) }
 
-// Within is a folder in f for files of which a long session has many, so that listing f stays quick.
+// Within is a subfolder. Files of which a long session has many go there, so that listing f stays quick.
 func (f Folder) Within(name string) Folder { return Folder{f.Home, filepath.Join(f.Key, name)} }
 
-// A Roll is a folder beside the sessions' that has an empty file for each session
-// in some state, so that a new session need not look into every other to find them.
+// A Roll lists the sessions that are in some state, so that finding them does not take
+// a look into every session's folder. It is a folder with an empty file for each.
 type Roll string
 
 // The rolls.
@@ -61,7 +61,7 @@ func (f Folder) On(r Roll) bool { return Folder{f.Home, string(r)}.Has(f.Key) }
 // Leave takes the session off a roll.
 func (f Folder) Leave(r Roll) error { return Folder{f.Home, string(r)}.Remove(f.Key) }
 
-// Claim is Leave for sessions that start at once: it is true for one of them.
+// Claim takes the session off a roll. Of several processes that try at once, only one gets true.
 func (f Folder) Claim(r Roll) bool { return os.Remove(Folder{f.Home, string(r)}.Path(f.Key)) == nil }
 
 // Has reports whether a file exists.
@@ -70,7 +70,7 @@ func (f Folder) Has(name string) bool {
 	return err == nil
 }
 
-// Touch sets a file's time to now, and reports whether it had to create the file.
+// Touch sets a file's time to now. If there is no such file, it creates one with content.
 func (f Folder) Touch(name, content string) (created bool, err error) {
 	now := time.Now()
 	if err := os.Chtimes(f.Path(name), now, now); !errors.Is(err, fs.ErrNotExist) {

@@ -7,8 +7,8 @@ import (
 	"github.com/belay/belay/internal/project"
 )
 
-// The marks of a session's faults. They lie in the temporary folder, since
-// belay's own may be what is at fault, and count even when empty.
+// Marks are small files that record a session's faults. They are in the system's temporary
+// folder, since the fault may be that belay's own cannot be written. An empty mark still counts.
 const (
 	MarkTold      = "told"      // holds the keys of the faults that the user has heard of in this turn
 	MarkUntracked = "untracked" // a tool call that could write went unrecorded
@@ -19,7 +19,7 @@ func (c *Call) Mark(name string) string {
 	return filepath.Join(os.TempDir(), "belay-"+name+"-"+project.Key(string(c.Home)+"\x00"+c.Event.Session))
 }
 
-// SetMark reports an error if the mark was there already.
+// SetMark creates a mark. It returns fs.ErrExist if the mark was there already.
 func (c *Call) SetMark(name, content string) error {
 	f, err := os.OpenFile(c.Mark(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {

@@ -8,12 +8,12 @@ import (
 )
 
 const (
-	folderSaid = "said"       // Has a file for the hash of each subject that has been spoken of
+	folderSaid = "said"       // has a file for the hash of each subject that has been spoken of
 	fileNews   = "rule-news-" // a line for the user, from the MCP server or a worker
 )
 
 // FirstTime reports whether the session has yet to hear of a subject, and notes
-// that it now has. Where no note can be kept, saying it twice beats never.
+// that it now has. If the note cannot be written, it returns true: better twice than never.
 func (c *Call) FirstTime(subject ...string) bool {
 	created, err := c.Folder.Within(folderSaid).Touch(project.Key(strings.Join(subject, "\x00")), "")
 	return created || err != nil
@@ -30,7 +30,8 @@ func (c *Call) DeliverNews() (err error) {
 	for _, name := range c.Folder.Matching(fileNews) {
 		var news string
 		ok, takeErr := c.Folder.Take(name, &news)
-		if err = errors.Join(err, takeErr); ok {
+		err = errors.Join(err, takeErr)
+		if ok {
 			c.Tell(news)
 		}
 	}

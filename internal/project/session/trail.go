@@ -9,8 +9,8 @@ import (
 
 const fileTrail = "trail"
 
-// A Trail is what a session leaves for its own compaction, and for the next
-// session if it crashes.
+// A Trail is a summary of a session, updated at each prompt. The session gets it back
+// after compaction, and the next session reads it if this one crashes.
 type Trail struct {
 	// Dir is the session's worktree, or outside git the folder where it began.
 	Dir, Project string

@@ -65,7 +65,8 @@ func sweep(home store.Home) (err error) {
 	return errors.Join(err, sweepSettings(home), sweepWorktrees(home), sweepSandbox(home))
 }
 
-// sweepSettings goes by names, which are a host's and then the time.
+// sweepSettings keeps the first and the newest backups of each host's settings. Their
+// folders are named HOST-TIME, so they are listed oldest first.
 func sweepSettings(home store.Home) (err error) {
 	entries, _ := os.ReadDir(home.Path("backups")) // no folder, no backups
 	byHost := map[string][]string{}
@@ -82,6 +83,7 @@ func sweepSettings(home store.Home) (err error) {
 	return err
 }
 
+// sweepWorktrees removes the state of worktrees that are gone, and the scratch files of unused ones.
 func sweepWorktrees(home store.Home) (err error) {
 	entries, _ := os.ReadDir(home.Path("worktrees")) // none before the first check
 	for _, entry := range entries {

@@ -18,8 +18,8 @@ import (
 	"github.com/belay/belay/internal/project/session"
 )
 
-// mostCached is how many bytes the sandbox's caches may hold together.
-const mostCached = 2 << 30
+// maxCached is how many bytes the sandbox's caches may hold together.
+const maxCached = 2 << 30
 
 // sweepSandbox bounds the folder that checks in a host's sandbox may write to.
 // A tool's cache goes whole, since only the tool knows which files belong
@@ -36,7 +36,7 @@ func sweepSandbox(home store.Home) (err error) {
 	var total int64
 	_ = fs.WalkDir(os.DirFS(home.Path()), dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == dir || name == dir+"/tmp" && entry.IsDir() {
-			return nil //nolint:nilerr // what cannot be read goes by its age
+			return nil // what cannot be read goes by its age
 		}
 		switch path.Dir(name) {
 		case dir:
@@ -46,7 +46,9 @@ func sweepSandbox(home store.Home) (err error) {
 		}
 		if info, err := entry.Info(); err == nil {
 			c := &caches[len(caches)-1]
-			if c.size, total = c.size+info.Size(), total+info.Size(); info.ModTime().After(c.used) {
+			c.size += info.Size()
+			total += info.Size()
+			if info.ModTime().After(c.used) {
 				c.used = info.ModTime()
 			}
 		}
@@ -54,18 +56,19 @@ func sweepSandbox(home store.Home) (err error) {
 	})
 	slices.SortFunc(caches, func(a, b cache) int { return cmp.Compare(b.size, a.size) })
 	for _, c := range caches {
-		if total <= mostCached && time.Since(c.used) <= c.keep {
+		if total <= maxCached && time.Since(c.used) <= c.keep {
 			continue
 		}
 		if checking(home) {
 			return err // it may be reading the cache
 		}
-		// A check that starts now finds no cache, and never half of one.
+		// Rename it first, so that a check that starts now never finds half a cache.
 		aside := home.Path(store.PartialPrefix + rand.Text())
 		if os.Rename(home.Path(c.name), aside) != nil { // a read-only folder cannot be moved
 			aside = home.Path(c.name)
 		}
-		total, err = total-c.size, errors.Join(err, removeTree(aside))
+		total -= c.size
+		err = errors.Join(err, removeTree(aside))
 	}
 	return err
 }

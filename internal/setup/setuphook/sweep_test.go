@@ -49,8 +49,8 @@ func scratchHome(t *testing.T) store.Home {
 func TestTheSandboxsCachesAreBounded(t *testing.T) {
 	home := scratchHome(t)
 	cache := home.Path("sandbox-cache")
-	plant(t, cache, "uv/wheels/a/b", mostCached*3/4, 0)
-	plant(t, cache, "go/00/a", mostCached/2, 0)
+	plant(t, cache, "uv/wheels/a/b", maxCached*3/4, 0)
+	plant(t, cache, "go/00/a", maxCached/2, 0)
 	plant(t, cache, "unused/a", 1, 31)
 	plant(t, cache, "lately/deep/down/new", 1, 29)
 	plant(t, cache, "lately/deep/old", 1, 40)
@@ -71,7 +71,7 @@ func TestTheSandboxsCachesAreBounded(t *testing.T) {
 
 func TestASweepFollowsNoLinkThatACheckLeft(t *testing.T) {
 	home, own := scratchHome(t), t.TempDir()
-	plant(t, own, "thesis/draft", 2*mostCached, 100)
+	plant(t, own, "thesis/draft", 2*maxCached, 100)
 	cache, err := home.Dir("sandbox-cache")
 	if err = errors.Join(err, os.Symlink(own, cache+"/tmp"), os.Symlink(own, cache+"/uv")); err != nil {
 		t.Fatal(err)

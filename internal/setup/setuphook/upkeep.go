@@ -34,8 +34,8 @@ func (h Handler) BackUp(ctx context.Context) error {
 	return err
 }
 
-// Upkeep tells the user, as a session starts, of a set-up that an upgrade left
-// behind, of a move that did, and of trims. The model hears of none.
+// Upkeep tells the user, as a session starts, of a set-up that is out of date, of a
+// project that has moved, and of context that could be trimmed. The model is told nothing.
 func (h Handler) Upkeep(ctx context.Context) error {
 	if h.Event.Kind != host.SessionStart || h.Event.Source == "compact" || session.InDrive() {
 		return nil

@@ -78,7 +78,7 @@ func (h Handler) briefQueue(ctx context.Context, d *lifecycle.Desk, b *task.Boar
 	if others != "" {
 		h.Inform("open tasks in other projects, for the user's information only: " + others + ".")
 	}
-	// A commit raises the question once; a later one raises it again.
+	// Ask once for each commit that looks as if it finished a task.
 	for _, hint := range d.Hints(ctx, b) {
 		if e, _ := b.Find(hint.Slug); e != nil && e.Asked != hint.Commit {
 			h.Tell(i18n.F("%s Only proof closes it; see belay status.", hint.Question()))

@@ -24,7 +24,7 @@ const (
 		"skill, so that each case gets proved."
 )
 
-// Gate looks at an edit of source before it is made. No model is asked.
+// Gate holds an edit of source to the plan, before it is made: it may nudge, coach or deny.
 func (h Handler) Gate() error {
 	if len(h.Writes) == 0 || !session.Watched(h.Here) {
 		return nil
@@ -83,8 +83,8 @@ func nudgeFor(d *lifecycle.Desk) string {
 
 // coach speaks up when an edit for a task leaves its scope, or comes before its test.
 func (h Handler) coach(t *task.Task, progress task.Progress, code []string) {
-	if i := slices.IndexFunc(code, func(file string) bool { return !t.InScope(file) }); i >= 0 &&
-		h.FirstTime("scope", t.Slug) {
+	i := slices.IndexFunc(code, func(file string) bool { return !t.InScope(file) })
+	if i >= 0 && h.FirstTime("scope", t.Slug) {
 		h.Inform(code[i] + " is outside the scope of " + t.Slug + " (" + strings.Join(t.Scope, ", ") +
 			"). Keep to it, or ask the user to widen the plan.")
 	}
@@ -92,9 +92,8 @@ func (h Handler) coach(t *task.Task, progress task.Progress, code []string) {
 	if t.TDD != nil {
 		tdd = *t.TDD
 	}
-	if !tdd || progress.Proof != nil || !slices.ContainsFunc(t.Cases, func(one task.Case) bool {
-		return one.Binding == task.Test
-	}) || !h.FirstTime("tdd", t.Slug) {
+	hasTestCase := slices.ContainsFunc(t.Cases, func(one task.Case) bool { return one.Binding == task.Test })
+	if !tdd || progress.Proof != nil || !hasTestCase || !h.FirstTime("tdd", t.Slug) {
 		return
 	}
 	isTest := func(path string) bool {

@@ -36,7 +36,8 @@ func (h Handler) Check(
 	}
 	own.Quiet, own.Plan = !cfg.Notices, cfg.Plan
 	err = lifecycle.With(place, func(d *lifecycle.Desk) error {
-		if result, err = d.Check(ctx, req, h.Folder.Key); err == nil && cfg.Plan != "off" {
+		result, err = d.Check(ctx, req, h.Folder.Key)
+		if err == nil && cfg.Plan != "off" {
 			own.Unplanned, err = h.unplanned(ctx, d, result)
 		}
 		// Work that is about to be sent back is not worth the tokens or the wait.

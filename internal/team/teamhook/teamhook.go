@@ -17,10 +17,10 @@ import (
 	"github.com/belay/belay/internal/team/client"
 )
 
-// fileTeam holds when the session started its sync, while it watches for what that brings.
+// fileTeam holds the time at which the session started its sync, until Hear stops waiting for it.
 const fileTeam = "team"
 
-// syncWindow is how long after a session's start an arriving card is still its opening.
+// syncWindow is how long after a session's start a card that arrives is still offered.
 const syncWindow = 2 * time.Minute
 
 // A Handler handles one event.
@@ -41,7 +41,7 @@ func (h Handler) Sync() error {
 	return nil
 }
 
-// joinTeam says what is known to be odd about the login, and starts a sync.
+// joinTeam tells the user of any known trouble with the login, and starts a sync.
 func (h Handler) joinTeam() error {
 	l, err := client.Find(h.Here)
 	if err != nil {
@@ -79,7 +79,8 @@ func (h Handler) Hear(ctx context.Context) error {
 	}
 	s := l.Status(h.Here)
 	arrived := s.CardArrived.After(began) && s.CardArrived.Before(began.Add(syncWindow))
-	if err = h.tellOfAccount(l); arrived || time.Since(began) > syncWindow {
+	err = h.tellOfAccount(l)
+	if arrived || time.Since(began) > syncWindow {
 		err = errors.Join(err, h.Folder.Remove(fileTeam))
 	}
 	if !arrived {
@@ -92,7 +93,7 @@ func (h Handler) Hear(ctx context.Context) error {
 // in. How it went is for `belay status` to tell.
 func (h Handler) syncTeam() error {
 	if _, err := client.Find(h.Here); err != nil {
-		return nil //nolint:nilerr // without a usable login there is nothing to start
+		return nil // without a usable login there is nothing to start
 	}
 	exe, err := os.Executable()
 	if err != nil {
