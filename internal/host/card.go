@@ -10,5 +10,6 @@ type Delegator interface {
 	CardDir() (string, error)
 	// CardFile gives a card's file name and text, with the fewest rights that
 	// the client can give a subagent.
+	// The text ends where an HTML comment on one line can follow.
 	CardFile(Card) (name, text string)
 }

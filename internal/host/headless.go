@@ -227,19 +227,3 @@ func TroubleOf(status int) Trouble {
 	}
 	return Erred
 }
-
-// HookCommand is the shell line that runs a belay binary as a client's hook.
-func HookCommand(h Host, belay string) string {
-	return text.ShellQuote(filepath.ToSlash(belay)) + " hook " + h.Name()
-}
-
-// HookProgram returns the binary in a line that runs belay as a client's hook:
-// the given binary, or any other of belay's name.
-func HookProgram(h Host, command, belay string) (program string, ok bool) {
-	program, ok = strings.CutSuffix(command, " hook "+h.Name())
-	if n := len(program); n > 2 && (program[0] == '\'' || program[0] == '"') {
-		program = strings.ReplaceAll(program[1:n-1], `'\''`, "'")
-	}
-	name := strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe")
-	return program, ok && (name == "belay" || program == filepath.ToSlash(belay))
-}

@@ -56,12 +56,6 @@ type Reply struct {
 // the agent's own shell and may also write to the given existing folders.
 type Sandbox func(argv []string, dir string, writable []string) []string
 
-// Hook is one event that belay subscribes to, for all tools.
-type Hook struct {
-	Event   string
-	Timeout int // seconds
-}
-
 // Host is one client.
 type Host interface {
 	// Name is the client's program, and the argument of `belay hook`.
@@ -89,19 +83,18 @@ type Host interface {
 
 	// Hooks lists the events to install.
 	Hooks() []Hook
-	// HookFile is the user-scope JSON file that holds them.
+	// HookFile is the user-scope file that holds them.
 	HookFile() (string, error)
-	// CheckKey reports a top-level member for which the client would drop
-	// that file.
-	CheckKey(key string, value []byte) error
-	// AcceptsBOM reports whether that file may start with a byte order mark.
-	AcceptsBOM() bool
+	// HookEditor reads and changes that file.
+	HookEditor() HookEditor
 	// Disabled names the setting and the file that switch hooks off in a
 	// project, or returns empty strings.
 	Disabled(projectRoot string) (setting, file string)
 
 	// ServerFile is the user-scope file that lists MCP servers.
 	ServerFile() (string, error)
+	// ServerEditor reads and changes that file.
+	ServerEditor(*Original) ServerEditor
 	// SkillDir is the user-scope folder that holds a folder for each skill.
 	SkillDir() (string, error)
 }
@@ -119,31 +112,4 @@ type Try struct {
 	Transcript string    `json:"transcript"`
 	Call       string    `json:"call"`
 	At         time.Time `json:"at"`
-}
-
-// Handler is the place of one command in a hook file.
-type Handler struct {
-	Event        string
-	Group, Index int
-}
-
-// Truster is a Host that runs a handler only once the user has trusted it, by
-// its place in the hook file and a hash of its content.
-type Truster interface {
-	// TrustFile holds the record of trust.
-	TrustFile() (string, error)
-	// TrustHash is the hash of a command that is installed for a Hook.
-	TrustHash(h Hook, command string) string
-	// Trusted reports whether the text of TrustFile trusts all these hashes.
-	Trusted(text []byte, hashes map[Handler]string) (bool, error)
-	// EditTrust changes that text and keeps the rest of it as it is.
-	EditTrust(text []byte, edit TrustEdit) ([]byte, error)
-}
-
-// TrustEdit is a change to the record of trust. Drop and the keys of Move are
-// places before the hook file changed; the others are places after.
-type TrustEdit struct {
-	Drop  []Handler
-	Move  map[Handler]Handler
-	Grant map[Handler]string // to the hash
 }

@@ -10,8 +10,7 @@ type Server struct {
 }
 
 // A ServerEditor reads and changes the entry named ServerName in the text of a
-// ServerFile, and keeps the rest as it is. A Host that is none keeps its
-// servers in JSON, under "mcpServers".
+// ServerFile, and keeps the rest as it is.
 type ServerEditor interface {
 	// Server returns the entry, or nil if there is none.
 	Server(text []byte) (*Server, error)
@@ -20,9 +19,12 @@ type ServerEditor interface {
 	SetServer(text []byte, server *Server) ([]byte, error)
 }
 
-// A Permitter is a Host that asks before each MCP call, unless a rule in
-// permissions.allow of its HookFile covers it.
+// A Permitter is a Host that asks before each MCP call, unless a rule in its
+// HookFile covers it.
 type Permitter interface {
 	// ServerRule is the rule for all of belay's tools.
 	ServerRule() string
+	// Permit adds that rule to a sound HookFile, or removes it. It changes
+	// nothing if the file already is as wanted.
+	Permit(file []byte, allow bool, original *Original) ([]byte, error)
 }

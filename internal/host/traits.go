@@ -20,6 +20,8 @@ type Traits struct {
 	// MetaCall and MetaSession name the members of an MCP request's _meta that
 	// hold the id of the tool call and of the session.
 	MetaCall, MetaSession string
+	// ServerFileHoldsLogin means that the ServerFile must not be copied.
+	ServerFileHoldsLogin bool
 	// Form is how the client draws a form that an MCP server asks for.
 	Form Form
 

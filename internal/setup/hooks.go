@@ -33,7 +33,7 @@ func PlanHooks(h host.Host, exe string) (HookPlan, error) {
 		return HookPlan{}, err
 	}
 	next := old.install(&hookReceipt{})
-	plan := HookPlan{Host: h.Name(), File: old.path, Change: next.text != old.text, host: h, exe: exe}
+	plan := HookPlan{Host: h.Name(), File: old.path, Change: !next.equal(old), host: h, exe: exe}
 	record, err := planTrust(old, next, true)
 	if err != nil {
 		return HookPlan{}, err
@@ -60,7 +60,7 @@ func (p HookPlan) Apply(home store.Home, trust bool) (backup string, err error) 
 	if err != nil {
 		return "", err
 	}
-	edits := changed(fileEdit{old.path, old.saved, next.bytes()}, record.fileEdit)
+	edits := changed(fileEdit{old.path, old.data, next.data}, record.fileEdit)
 	if len(edits) == 0 {
 		return "", nil
 	}
@@ -92,15 +92,15 @@ func RemoveHooks(home store.Home, h host.Host) (removed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	next := old.remove(receipt, func(hookEntry) bool { return true })
-	if next.text == old.text {
+	next := old.remove(receipt)
+	if next.equal(old) {
 		return false, receipt.discard()
 	}
 	record, err := planTrust(old, next, false)
 	if err != nil {
 		return false, err
 	}
-	edits := changed(fileEdit{old.path, old.saved, next.bytes()}, record.fileEdit)
+	edits := changed(fileEdit{old.path, old.data, next.data}, record.fileEdit)
 	if _, err := backUp(home, h.Name(), edits); err != nil {
 		return false, err
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/jsonedit"
 	"github.com/belay/belay/test/testkit"
 	"github.com/belay/belay/test/testkit/agent"
 )
@@ -96,7 +97,7 @@ func TestCodexKeepsTrustingForeignHooks(t *testing.T) {
 	}
 	text := s.read(s.file)
 	for _, command := range []string{"echo untrusted >> ~/log", trusted} {
-		text = parseJSON(text).get("hooks").get("Stop").add(text, "", group(command))
+		text = jsonedit.Parse(text).Get("hooks").Get("Stop").Add(text, "", group(command))
 	}
 	s.write(s.file, text)
 	hash := s.host.(host.Truster).TrustHash(host.Hook{Event: "Stop", Timeout: 5}, trusted)

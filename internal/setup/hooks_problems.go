@@ -3,7 +3,6 @@ package setup
 import (
 	"os"
 	"os/exec"
-	"slices"
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/i18n"
@@ -23,7 +22,7 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 		problems = append(problems, Problem{Severity: severity, What: i18n.F(format, args...), Fix: fix})
 	}
 	if setting, file := h.Disabled(projectRoot); setting != "" {
-		report("error", i18n.F("remove %s from that file", setting), "%s in %s switches off all hooks of %s", setting,
+		report(Error, i18n.F("remove %s from that file", setting), "%s in %s switches off all hooks of %s", setting,
 			file, h.Title())
 	}
 	f, err := readHookFile(h, host.HookCommand(h, exe))
@@ -35,26 +34,25 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 		return append(problems,
 			Problem{Error, err.Error(), i18n.F("correct the file, then run `belay init --host %s`", h.Name())})
 	}
-	entries := f.entries()
-	i := slices.IndexFunc(entries, func(e hookEntry) bool { return e.ours })
-	if i < 0 {
-		report("error", mend.String(), "belay's hooks are missing from %s", f.path)
+	command, ok := f.installedCommand()
+	if !ok {
+		report(Error, mend.String(), "belay's hooks are missing from %s", f.path)
 		return problems
 	}
-	installed, _ := hookProgram(h, entries[i].command)
+	installed, _ := host.ExactHookProgram(h, command)
 	found, err := exec.LookPath(installed)
-	f.commands = append([]string{entries[i].command}, f.commands...)
+	f.commands = append([]string{command}, f.commands...)
 	switch {
 	case err != nil:
-		report("error", mend.String(), "the hooks in %s call %s, which is no longer there", f.path, installed)
+		report(Error, mend.String(), "the hooks in %s call %s, which is no longer there", f.path, installed)
 	case !sameFile(found, exe):
-		report("warning", mend.String(), "the hooks in %s call %s, not this belay at %s", f.path, installed, exe)
+		report(Warning, mend.String(), "the hooks in %s call %s, not this belay at %s", f.path, installed, exe)
 	}
-	if f.install(&hookReceipt{}).text != f.text {
-		report("warning", mend.String(), "belay's hooks in %s are incomplete or outdated", f.path)
+	if !f.install(&hookReceipt{}).equal(f) {
+		report(Warning, mend.String(), "belay's hooks in %s are incomplete or outdated", f.path)
 	}
 	if record.untrusted {
-		report("error", rerunAndTrust(h), "%s skips belay's hooks, since %s does not trust them", h.Title(), record.path)
+		report(Error, rerunAndTrust(h), "%s skips belay's hooks, since %s does not trust them", h.Title(), record.path)
 	}
 	return problems
 }

@@ -11,20 +11,19 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/store"
 )
 
 // A hookReceipt holds what a hook file cannot show about how belay found it.
 // Without one, removal still takes out every handler, and leaves an empty file.
 type hookReceipt struct {
+	host.Original
 	Command string
-	Created []string           // files and folders, innermost first
-	Empty   map[string]string  // the text of objects and lists that were there and empty
-	Blank   *string            // the file's text, if it held no JSON
-	Server  string             // the program of the MCP server
-	Rule    bool               // belay added the rule that allows its tools
-	Vacant  map[string]vacancy // where the server and the rule went
-	Was     string             // the user's status line command, as it was written in JSON
+	Created []string // files and folders, innermost first
+	Server  string   // the program of the MCP server
+	Rule    bool     // belay added the rule that allows its tools
+	Was     string   // the user's status line command, as it was written in JSON
 	path    string
 }
 

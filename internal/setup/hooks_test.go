@@ -103,7 +103,7 @@ func TestInstallThenRemoveRestoresEveryByte(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		s := newHookSite(t, hosts.All()[seed%2].Name(), t.TempDir())
 		settings := randomSettings(r)
-		if !s.host.AcceptsBOM() {
+		if _, err := s.host.HookEditor().Check([]byte("\ufeff")); err != nil {
 			settings = strings.TrimPrefix(settings, "\ufeff")
 		}
 		if r.IntN(6) > 0 {
@@ -139,14 +139,15 @@ func FuzzHookFile(f *testing.F) {
 		f.Add(randomSettings(rand.New(rand.NewPCG(seed, 2))))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		old := hookFile{host: hosts.All()[0], text: text, commands: []string{"belay hook claude"}}
-		if _, err := old.check(); err != nil || strings.Contains(text, "hook claude") {
+		old := hookFile{host: hosts.All()[0], data: []byte(text), commands: []string{"belay hook claude"}}
+		editor := old.host.HookEditor()
+		if _, err := editor.Check(old.data); err != nil || strings.Contains(text, "hook claude") {
 			return
 		}
 		var receipt hookReceipt
 		next := old.install(&receipt)
-		if _, err := next.check(); err != nil || next.remove(&receipt, func(hookEntry) bool { return true }).text != text {
-			t.Fatalf("%v\n%s", err, next.text)
+		if _, err := editor.Check(next.data); err != nil || !next.remove(&receipt).equal(old) {
+			t.Fatalf("%v\n%s", err, next.data)
 		}
 	})
 }
@@ -178,8 +179,8 @@ func TestLayoutLinksAndLaterAdditions(t *testing.T) {
 func TestStrayHandlersAreCleared(t *testing.T) {
 	s := newHookSite(t, "claude", t.TempDir())
 	const ours = `{"type":"command","command":"belay hook claude"}`
-	s.write(s.file,
-		fmt.Sprintf(`{"hooks":{"Setup":[{"hooks":[%s]}],"Stop":[{"hooks":[%[1]s,%[1]s]}],"PreToolUse":[{"matcher":"Bash","hooks":[%[1]s]}]}}`, ours))
+	s.write(s.file, fmt.Sprintf(`{"hooks":{"Setup":[{"hooks":[%s]}],"Stop":[{"hooks":[%[1]s,%[1]s]}],`+
+		`"PreToolUse":[{"matcher":"Bash","hooks":[%[1]s]}]}}`, ours))
 	s.install("/bin/belay", false)
 	if text := s.read(s.file); strings.Count(text, "belay") != len(s.host.Hooks()) ||
 		strings.ContainsAny(text, "\n") || strings.Contains(text, "matcher") {

@@ -32,15 +32,15 @@ func planTrust(old, next hookFile, grant bool) (trustPlan, error) {
 	hashes := map[host.Handler]string{}
 	var foreign []host.Handler // edits keep their order
 	for _, entry := range next.entries() {
-		if !entry.ours {
+		if !next.owns(entry.Command) {
 			foreign = append(foreign, entry.Handler)
-		} else if hook, ok := next.wants(entry.Event); ok {
-			hashes[entry.Handler] = truster.TrustHash(hook, entry.command)
+		} else if hook, ok := next.hookFor(entry.Event); ok {
+			hashes[entry.Handler] = truster.TrustHash(hook, entry.Command)
 		}
 	}
 	edit := host.TrustEdit{Move: map[host.Handler]host.Handler{}}
 	for _, entry := range old.entries() {
-		if !entry.ours {
+		if !old.owns(entry.Command) {
 			if entry.Handler != foreign[0] {
 				edit.Move[entry.Handler] = foreign[0]
 			}

@@ -145,7 +145,7 @@ func (p Plan) Apply(
 		if err != nil {
 			return done, err
 		}
-		if err := hooks.mendStatusLine(p.Place.Home, who); err != nil {
+		if err := hooks.mendStatusLine(p.Place.Home); err != nil {
 			return done, err
 		}
 		done.Hosts = append(done.Hosts, installed)

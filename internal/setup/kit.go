@@ -59,11 +59,10 @@ func (k kit) edits() []fileEdit {
 	return slices.Concat(changed(k.server.fileEdit, k.rule), k.skills.write, k.cards.write)
 }
 
-// backUp copies the settings that will change. A JSON list of servers is left
-// out, since the client keeps its sign-in in the same file.
+// backUp copies the settings that will change, but no file that holds a sign-in.
 func (k kit) backUp(home store.Home, h host.Host) (string, error) {
 	edits := changed(k.rule)
-	if _, plainSettings := h.(host.ServerEditor); plainSettings {
+	if !h.Traits().ServerFileHoldsLogin {
 		edits = append(edits, changed(k.server.fileEdit)...)
 	}
 	return backUp(home, h.Name(), edits)

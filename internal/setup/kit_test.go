@@ -69,28 +69,34 @@ func TestKitRoundTrip(t *testing.T) {
 					s.write(s.file, settings[random.IntN(len(settings))])
 				}
 			}
-			before := s.contents(s.user)
-			s.installAll("/old/belay")
-			s.installAll(kitExe)
-			if done := s.installAll(kitExe); done.Changed || done.KitChanged {
-				t.Errorf("%s, round %d: a rerun changed something", name, round)
-			}
-			if plan, err := planServer(s.host, kitExe, &hookReceipt{}); err != nil || plan.found == nil ||
-				plan.found.Command != kitExe {
-				t.Fatalf("%v in %s", err, plan.old)
-			}
-			if name == "claude" && strings.Count(s.read(s.file), `"mcp__belay"`) != 1 {
-				t.Errorf("settings: %s", s.read(s.file))
-			}
-			s.uninstallAll()
-			if after := s.contents(s.user); !maps.Equal(before, after) {
-				t.Errorf("before %q\nafter %q", before, after)
-			}
-			for path, text := range s.contents(string(s.home)) {
-				if strings.Contains(text, "SECRET") {
-					t.Errorf("%s holds a credential", path)
-				}
-			}
+			s.roundTrip()
+		}
+	}
+}
+
+// roundTrip installs three times and removes once, which must leave the user's files as they were.
+func (s hookSite) roundTrip() {
+	t, name := s.t, s.host.Name()
+	before := s.contents(s.user)
+	s.installAll("/old/belay")
+	s.installAll(kitExe)
+	if done := s.installAll(kitExe); done.Changed || done.KitChanged {
+		t.Errorf("%s: a rerun changed something, starting from %q", name, before)
+	}
+	plan, err := planServer(s.host, kitExe, &hookReceipt{})
+	if err != nil || plan.found == nil || plan.found.Command != kitExe {
+		t.Fatalf("%v in %s", err, plan.old)
+	}
+	if name == "claude" && strings.Count(s.read(s.file), `"mcp__belay"`) != 1 {
+		t.Errorf("settings: %s", s.read(s.file))
+	}
+	s.uninstallAll()
+	if after := s.contents(s.user); !maps.Equal(before, after) {
+		t.Errorf("before %q\nafter %q", before, after)
+	}
+	for path, text := range s.contents(string(s.home)) {
+		if strings.Contains(text, "SECRET") {
+			t.Errorf("%s holds a credential", path)
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hookjson"
+	"github.com/belay/belay/internal/host/jsonedit"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project/approval"
@@ -126,23 +128,24 @@ func (s *survey) traces() (all []trace) {
 	if !s.claude() {
 		files = s.layers("hooks.json")
 	}
+	truster := ""
+	if _, ok := s.host.(host.Truster); ok {
+		truster = s.host.Title()
+	}
 	for _, file := range files {
 		data, _ := readOptional(file) // a file that the host drops runs no hook
-		body := strings.TrimPrefix(string(data), "\ufeff")
-		if validJSON(body) != nil {
+		_, body := jsonedit.SplitBOM(data)
+		if jsonedit.Valid(body) != nil {
 			continue
 		}
-		for _, e := range slices.Backward(hookFile{host: s.host, text: body}.entries()) {
-			command, handler := e.command, e.nodes[5]
-			for _, arg := range handler.get("args").items {
-				command += " " + host.String([]byte(arg.in(body)))
+		for _, found := range hookjson.Find(body) {
+			if host.IsBelaysHook(s.host, found.Command) {
+				continue
 			}
-			if !e.ours {
-				all = append(all, trace{command: command, what: i18n.F("hooks in %s", file), step: step{
-					Kind: stepHooks, File: file, Key: e.Event, Group: e.Group,
-					Matcher: e.nodes[3].get("matcher").in(body), Handler: handler.in(body),
-				}})
-			}
+			off := step{Kind: stepHooks, File: file, Key: found.Event, Group: found.Group, Matcher: found.Matcher,
+				Handler: found.Handler, truster: truster}
+			command := strings.Join(append([]string{found.Command}, found.Args...), " ")
+			all = append(all, trace{command: command, what: i18n.F("hooks in %s", file), step: off})
 		}
 	}
 	return all

@@ -78,9 +78,6 @@ func planCards(h host.Host, install bool) (pagePlan, error) {
 	if install {
 		for _, card := range skills.Cards() {
 			name, text := delegator.CardFile(card)
-			if text += "\n"; filepath.Ext(name) == ".toml" {
-				text += "# "
-			}
 			shipped = append(shipped, page{filepath.Join(dir, name), text})
 		}
 	}

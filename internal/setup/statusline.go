@@ -3,45 +3,48 @@ package setup
 import (
 	"cmp"
 	"errors"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/host/jsonedit"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project/approval"
 )
 
-const statusKey, statusHost = "statusLine", "claude"
-
-// A statusLine is Claude Code's setting of that name. The user's own command
-// travels inside belay's, so it outlives the loss of belay's folder.
+// A statusLine is a host's setting for its status bar. The user's own command is
+// kept as an argument of belay's, so it survives the loss of belay's folder.
 type statusLine struct {
 	file    hookFile
-	doc     *jsonDoc
-	command jsonNode // its kind is 0 without a status line
+	key     string
+	doc     *jsonedit.Doc
+	receipt *hookReceipt
+	command jsonedit.Node // its Kind is 0 without a status line
 	ours    bool
 	own     string // the user's command
 	hadOwn  bool
 }
 
-func readStatusLine(home store.Home, h host.Host) (s statusLine, err error) {
+// statusHost is the host that `belay statusline` draws for.
+func statusHost() host.StatusLiner { return hosts.With[host.StatusLiner]()[0] }
+
+func readStatusLine(home store.Home, h host.StatusLiner) (s statusLine, err error) {
+	s.key = h.StatusKey()
 	if s.file, err = readHookFile(h); err != nil {
 		return s, err
 	}
-	receipt, err := readHookReceipt(home, s.file.path+" "+statusKey)
-	if err != nil {
+	if s.receipt, err = readHookReceipt(home, s.file.path+" "+s.key); err != nil {
 		return s, err
 	}
-	s.doc = openJSON(s.file.saved, statusKey, receipt)
-	if nodes := s.doc.walk(statusKey, "command"); len(nodes) == 3 && nodes[2].kind == '"' {
+	s.doc = jsonedit.Open(s.file.data, s.key, &s.receipt.Original)
+	if nodes := s.doc.Walk(s.key, "command"); len(nodes) == 3 && nodes[2].Kind == '"' {
 		s.command = nodes[2]
-		command := host.String([]byte(s.command.in(s.doc.text)))
-		if s.own, s.hadOwn, s.ours = carried(command, command == receipt.Command); !s.ours {
+		command := s.command.StringIn(s.doc.Text)
+		if s.own, s.hadOwn, s.ours = parseStatusCommand(command, command == s.receipt.Command); !s.ours {
 			s.own, s.hadOwn = command, true
 		}
 	}
@@ -59,30 +62,21 @@ func (s statusLine) commandFor(exe string, full bool) string {
 	return command
 }
 
-// unquote is the inverse of text.ShellQuote, and reports whether word came from it.
-func unquote(word string) (string, bool) {
-	plain := word
-	if len(word) > 1 && word[0] == '\'' {
-		plain = strings.ReplaceAll(word[1:len(word)-1], `'\''`, "'")
-	}
-	return plain, text.ShellQuote(plain) == word
-}
-
-// carried is the inverse of commandFor. Unless the command is known to be
+// parseStatusCommand is the inverse of commandFor. Unless the command is known to be
 // belay's, its program must have belay's name.
-func carried(command string, known bool) (own string, hadOwn, ours bool) {
+func parseStatusCommand(command string, known bool) (own string, hadOwn, ours bool) {
 	for at := range len(command) {
 		rest, found := strings.CutPrefix(command[at:], " statusline")
 		if !found {
 			continue
 		}
-		exe, whole := unquote(command[:at])
-		if name := strings.ToLower(path.Base(exe)); !whole || !known && name != "belay" && name != "belay.exe" {
+		exe, whole := host.Unquote(command[:at])
+		if !whole || !known && !host.NamedBelay(exe) {
 			continue
 		}
 		for _, flags := range []string{" --under ", " --full --replaces "} {
 			if word, found := strings.CutPrefix(rest, flags); found {
-				own, ours = unquote(word)
+				own, ours = host.Unquote(word)
 				return own, true, ours
 			}
 		}
@@ -92,15 +86,15 @@ func carried(command string, known bool) (own string, hadOwn, ours bool) {
 }
 
 func (s statusLine) write(home store.Home) error {
-	edits := changed(fileEdit{s.file.path, s.file.saved, s.doc.bytes()})
-	if _, err := backUp(home, statusHost, edits); err != nil {
+	edits := changed(fileEdit{s.file.path, s.file.data, s.doc.Bytes()})
+	if _, err := backUp(home, s.file.host.Name(), edits); err != nil {
 		return err
 	}
 	return writeAll(edits)
 }
 
-// InstallStatusLine has Claude Code show belay's line under the
-// user's own, or with full in its place. It returns the settings file.
+// InstallStatusLine has the host show belay's line under the user's own, or with
+// full in its place. It returns the settings file.
 func InstallStatusLine(home store.Home, who approval.Person, full bool) (file string, err error) {
 	if err := who.Present(); err != nil {
 		return "", err
@@ -109,25 +103,27 @@ func InstallStatusLine(home store.Home, who approval.Person, full bool) (file st
 	if err != nil {
 		return "", err
 	}
-	h, _ := hosts.Named(statusHost)
+	return installStatusLine(home, statusHost(), exe, full)
+}
+
+func installStatusLine(home store.Home, h host.StatusLiner, exe string, full bool) (file string, err error) {
 	s, err := readStatusLine(home, h)
 	if err != nil {
 		return "", err
 	}
-	receipt := s.doc.receipt
+	receipt := s.receipt
 	receipt.Command = s.commandFor(exe, full)
 	switch {
-	case s.command.kind != 0:
+	case s.command.Kind != 0:
 		if !s.ours {
-			receipt.Was = s.command.in(s.doc.text)
+			receipt.Was = s.command.In(s.doc.Text)
 		}
-		s.doc.text = s.command.replace(s.doc.text, text.Quote(receipt.Command))
-	case len(s.doc.walk(statusKey)) > 1:
+		s.doc.Text = s.command.Replace(s.doc.Text, text.Quote(receipt.Command))
+	case len(s.doc.Walk(s.key)) > 1:
 		return "", i18n.Errorf("%s has a %q without a \"command\"; give it one or take it out, and try again",
-			s.file.path, statusKey)
+			s.file.path, s.key)
 	default:
-		// Claude Code's last redraw of a turn comes before the check on Stop has ended.
-		s.doc.add(`{"type":"command","refreshInterval":2,"command":`+text.Quote(receipt.Command)+`}`, statusKey)
+		s.doc.Add(h.StatusSetting(receipt.Command), s.key)
 	}
 	receipt.noteCreated(s.file.path)
 	if err := receipt.save(); err != nil {
@@ -142,39 +138,39 @@ func RemoveStatusLine(home store.Home, who approval.Person) (removed bool, err e
 	if err := who.Present(); err != nil {
 		return false, err
 	}
-	h, _ := hosts.Named(statusHost)
-	return removeStatusLine(home, h)
+	return removeStatusLine(home, statusHost())
 }
 
 func removeStatusLine(home store.Home, h host.Host) (removed bool, err error) {
-	if h.Name() != statusHost {
+	liner, ok := h.(host.StatusLiner)
+	if !ok {
 		return false, nil
 	}
-	s, err := readStatusLine(home, h)
+	s, err := readStatusLine(home, liner)
 	if err != nil {
 		return false, err
 	}
-	receipt := s.doc.receipt
+	receipt := s.receipt
 	switch {
 	case !s.ours:
 		return false, receipt.discard()
 	case !s.hadOwn:
-		s.doc.remove(s.doc.walk(statusKey))
+		s.doc.Remove(s.doc.Walk(s.key))
 	case receipt.Was != "" && host.String([]byte(receipt.Was)) == s.own:
-		s.doc.text = s.command.replace(s.doc.text, receipt.Was)
+		s.doc.Text = s.command.Replace(s.doc.Text, receipt.Was)
 	default:
-		s.doc.text = s.command.replace(s.doc.text, text.Quote(s.own))
+		s.doc.Text = s.command.Replace(s.doc.Text, text.Quote(s.own))
 	}
 	if err := s.write(home); err != nil {
 		return false, err
 	}
-	return true, errors.Join(s.bequeath(home), receipt.discard())
+	return true, errors.Join(s.handOverOriginal(home), receipt.discard())
 }
 
-// bequeath tells hooks that came after the status line how empty the file was
-// before both, since it is now theirs to restore.
-func (s statusLine) bequeath(home store.Home) error {
-	was, vacant := s.doc.receipt.Vacant[statusKey]
+// handOverOriginal copies to the hooks' receipt what the file was like before the
+// status line. Hooks that were installed later must restore that when they go.
+func (s statusLine) handOverOriginal(home store.Home) error {
+	was, vacant := s.receipt.Vacant[s.key]
 	hooks, err := readHookReceipt(home, s.file.path)
 	if err != nil || !vacant || hooks.Command == "" {
 		return err
@@ -184,7 +180,7 @@ func (s statusLine) bequeath(home store.Home) error {
 	} else if hooks.Empty != nil {
 		hooks.Empty[""] = was.Text
 	}
-	hooks.Created = append(hooks.Created, s.doc.receipt.Created...)
+	hooks.Created = append(hooks.Created, s.receipt.Created...)
 	slices.SortStableFunc(hooks.Created, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return hooks.save()
 }

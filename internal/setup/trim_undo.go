@@ -36,6 +36,8 @@ type step struct {
 	Group            int
 	Handler          string // the one taken out
 	Twins            int    // how many like it stayed
+
+	truster string // the Title of the host, if it ties its trust in a hook to the hook's place
 }
 
 type splice struct{ Before, After string }

@@ -11,7 +11,10 @@ import (
 // Settings that cannot be read may hold anything.
 func bare(h host.Host) bool {
 	f, err := readHookFile(h)
-	if err != nil || slices.ContainsFunc(f.entries(), func(e hookEntry) bool { return e.ours }) {
+	if err != nil {
+		return false
+	}
+	if _, hooked := f.installedCommand(); hooked {
 		return false
 	}
 	k, err := planKit(h, "", &hookReceipt{}, nil)

@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
-	"github.com/belay/belay/internal/project/approval"
 )
 
 // mend is the fix for whatever an install puts right.
@@ -78,10 +76,10 @@ func Outdated(home store.Home, h host.Host) (string, error) {
 // program returns the binary that belay's own status line calls, and whether
 // that line stands in place of the user's.
 func (s statusLine) program() (exe string, full bool) {
-	command := host.String([]byte(s.command.in(s.doc.text)))
+	command := s.command.StringIn(s.doc.Text)
 	for _, full := range []bool{true, false} {
 		if word, ok := strings.CutSuffix(command, strings.TrimPrefix(s.commandFor("x", full), "x")); ok {
-			exe, _ = unquote(word)
+			exe, _ = host.Unquote(word)
 			return exe, full
 		}
 	}
@@ -89,10 +87,11 @@ func (s statusLine) program() (exe string, full bool) {
 }
 
 func statusLineProblems(home store.Home, h host.Host, exe string) []Problem {
-	if h.Name() != statusHost {
+	liner, ok := h.(host.StatusLiner)
+	if !ok {
 		return nil
 	}
-	s, err := readStatusLine(home, h)
+	s, err := readStatusLine(home, liner)
 	if err != nil || !s.ours { // HookProblems reports a broken file
 		return nil
 	}
@@ -113,20 +112,20 @@ func strayStatusLine(home store.Home) []Problem {
 	if err != nil {
 		return nil // HostProblems reports it
 	}
-	h, _ := hosts.Named(statusHost)
-	return statusLineProblems(home, h, exe)
+	return statusLineProblems(home, statusHost(), exe)
 }
 
 // mendStatusLine points a status line of belay's at this binary, and installs none.
-func (p HookPlan) mendStatusLine(home store.Home, who approval.Person) error {
-	if statusLineProblems(home, p.host, p.exe) == nil {
+func (p HookPlan) mendStatusLine(home store.Home) error {
+	liner, ok := p.host.(host.StatusLiner)
+	if !ok || statusLineProblems(home, p.host, p.exe) == nil {
 		return nil
 	}
-	s, err := readStatusLine(home, p.host)
+	s, err := readStatusLine(home, liner)
 	if err != nil {
 		return err
 	}
 	_, full := s.program()
-	_, err = InstallStatusLine(home, who, full)
+	_, err = installStatusLine(home, liner, p.exe, full)
 	return err
 }

@@ -15,6 +15,6 @@ func (Host) CardDir() (string, error) {
 
 // CardFile implements host.Delegator. Bash is left out, since it can write.
 func (Host) CardFile(c host.Card) (name, text string) {
-	return c.Name + ".md", fmt.Sprintf("---\nname: %s\ndescription: %q\ntools: Read, Grep, Glob\n---\n%s", c.Name,
+	return c.Name + ".md", fmt.Sprintf("---\nname: %s\ndescription: %q\ntools: Read, Grep, Glob\n---\n%s\n", c.Name,
 		c.Description, c.Prompt)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hookjson"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // Host implements host.Host.
@@ -23,11 +25,12 @@ func (Host) Title() string { return "Claude Code" }
 // Traits implements host.Host.
 func (Host) Traits() host.Traits {
 	return host.Traits{
-		SessionVariable: "CLAUDE_CODE_SESSION_ID",
-		ProjectVariable: "CLAUDE_PROJECT_DIR",
-		ShowsNotices:    true,
-		MetaCall:        "claudecode/toolUseId",
-		Form:            host.ScrollingFields,
+		SessionVariable:      "CLAUDE_CODE_SESSION_ID",
+		ProjectVariable:      "CLAUDE_PROJECT_DIR",
+		ShowsNotices:         true,
+		MetaCall:             "claudecode/toolUseId",
+		ServerFileHoldsLogin: true,
+		Form:                 host.ScrollingFields,
 	}
 }
 
@@ -53,8 +56,13 @@ func (Host) HookFile() (string, error) {
 	return filepath.Join(dir, "settings.json"), err
 }
 
-// CheckKey implements host.Host. It knows the types of the common settings.
-func (Host) CheckKey(key string, value []byte) error {
+// HookEditor implements host.Host.
+func (h Host) HookEditor() host.HookEditor {
+	return hookjson.Format{Hooks: h.Hooks(), CheckKey: checkKey, AcceptsBOM: true}
+}
+
+// checkKey knows the types of the common settings.
+func checkKey(key string, value []byte) error {
 	switch key {
 	case "env", "permissions", "statusLine", "enabledPlugins", "sandbox":
 		if value[0] != '{' {
@@ -72,8 +80,14 @@ func (Host) CheckKey(key string, value []byte) error {
 	return nil
 }
 
-// AcceptsBOM implements host.Host.
-func (Host) AcceptsBOM() bool { return true }
+// StatusKey implements host.StatusLiner.
+func (Host) StatusKey() string { return "statusLine" }
+
+// StatusSetting implements host.StatusLiner. The line refreshes by itself, since
+// the client's last redraw of a turn comes before the check on Stop has ended.
+func (Host) StatusSetting(command string) string {
+	return `{"type":"command","refreshInterval":2,"command":` + text.Quote(command) + `}`
+}
 
 // Disabled implements host.Host. The most local file that sets the switch wins.
 func (h Host) Disabled(projectRoot string) (setting, file string) {

@@ -18,5 +18,5 @@ func (Host) CardFile(c host.Card) (name, text string) {
 		Sandbox     string `toml:"sandbox_mode"`
 		Prompt      string `toml:"developer_instructions,multiline"`
 	}{c.Name, c.Description, "read-only", c.Prompt})
-	return c.Name + ".toml", string(data)
+	return c.Name + ".toml", string(data) + "\n# "
 }

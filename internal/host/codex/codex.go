@@ -11,11 +11,12 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/hookjson"
 )
 
 const bom = "\ufeff"
 
-// Host implements host.Host and host.Truster.
+// Host implements host.Host.
 type Host struct{}
 
 // Name implements host.Host.
@@ -78,8 +79,12 @@ func realPath(path string) string {
 	return path
 }
 
-// CheckKey implements host.Host.
-func (Host) CheckKey(key string, value []byte) error {
+// HookEditor implements host.Host.
+func (h Host) HookEditor() host.HookEditor {
+	return hookjson.Format{Hooks: h.Hooks(), CheckKey: checkKey}
+}
+
+func checkKey(key string, value []byte) error {
 	if key != "hooks" && key != "description" {
 		return errors.New("is not a key that Codex knows")
 	}
@@ -88,9 +93,6 @@ func (Host) CheckKey(key string, value []byte) error {
 	}
 	return nil
 }
-
-// AcceptsBOM implements host.Host.
-func (Host) AcceptsBOM() bool { return false }
 
 // readConfig fills in what it can: Codex does not start on a broken file.
 func readConfig(path string, into any) {

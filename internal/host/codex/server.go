@@ -18,7 +18,8 @@ const toolSeconds int64 = 3600
 // serverEnv names what a check needs to behave as it does in the user's shell.
 // Codex hides all but a few variables from a server.
 const serverEnv = `BELAY_HOME BELAY_OFF CODEX_HOME CLAUDE_CONFIG_DIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME
-	GOROOT GOPATH GOCACHE GOMODCACHE GOFLAGS GOPROXY GOPRIVATE GOTOOLCHAIN CGO_ENABLED CC CXX PKG_CONFIG_PATH LD_LIBRARY_PATH
+	GOROOT GOPATH GOCACHE GOMODCACHE GOFLAGS GOPROXY GOPRIVATE GOTOOLCHAIN
+	CGO_ENABLED CC CXX PKG_CONFIG_PATH LD_LIBRARY_PATH
 	VIRTUAL_ENV CONDA_PREFIX PYTHONPATH PYENV_ROOT PYENV_VERSION NODE_OPTIONS NODE_PATH NVM_DIR PNPM_HOME VOLTA_HOME
 	CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTFLAGS JAVA_HOME MAVEN_OPTS GRADLE_USER_HOME
 	GEM_HOME GEM_PATH BUNDLE_PATH RBENV_VERSION COMPOSER_HOME DOTNET_ROOT ASDF_DATA_DIR MISE_DATA_DIR`
@@ -28,6 +29,12 @@ func (Host) ServerFile() (string, error) { return inHome("config.toml") }
 
 // SkillDir implements host.Host.
 func (Host) SkillDir() (string, error) { return inHome("skills") }
+
+// ServerEditor implements host.Host.
+func (Host) ServerEditor(*host.Original) host.ServerEditor { return tomlServers{} }
+
+// tomlServers edits the [mcp_servers.NAME] tables of config.toml.
+type tomlServers struct{}
 
 // readServer splits a config into belay's entry, nil if missing, and the rest.
 func readServer(text string) (entry, rest map[string]any, err error) {
@@ -44,7 +51,7 @@ func readServer(text string) (entry, rest map[string]any, err error) {
 }
 
 // Server implements host.ServerEditor.
-func (Host) Server(text []byte) (*host.Server, error) {
+func (tomlServers) Server(text []byte) (*host.Server, error) {
 	entry, _, err := readServer(string(text))
 	if entry == nil {
 		return nil, err
@@ -61,7 +68,7 @@ func (Host) Server(text []byte) (*host.Server, error) {
 
 // SetServer implements host.ServerEditor. Removing what it added restores the
 // text byte for byte.
-func (Host) SetServer(text []byte, server *host.Server) ([]byte, error) {
+func (tomlServers) SetServer(text []byte, server *host.Server) ([]byte, error) {
 	body, hasBOM := strings.CutPrefix(string(text), bom)
 	old, rest, err := readServer(body)
 	if err != nil {
