@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/test/scenario"
 	"github.com/belay/belay/test/testkit"
 	"github.com/belay/belay/test/testkit/agent"
@@ -125,12 +126,30 @@ func TestTUIInbox(t *testing.T) {
 	p.See("─ Help", "/quit")
 }
 
+func TestTUISuspendsOnlyUnderAShell(t *testing.T) {
+	t.Parallel()
+	w := scenario.NewWorld(t, scenario.ShShop)
+	p := scenario.OpenPane(t, w, "") // nothing here could resume it
+	p.Press("C-z", "a")
+	p.See("› a")
+
+	p.Tmux("respawn-pane", "-k", "-c", w.Dir, "sh", "-i")
+	p.Enter(text.ShellQuote(w.Exe) + " tui")
+	p.See("Type a prompt")
+	p.Press("draft", "C-z")
+	scenario.Lacks(t, p.See("Stopped"), "Type a prompt")
+	p.Enter("fg")
+	p.See("Type a prompt", "› draft")
+	p.Press("!")
+	p.See("› draft!")
+}
+
 func TestTUITerminal(t *testing.T) {
 	t.Parallel()
 	w, other := scenario.NewWorld(t, scenario.ShShop), scenario.NewWorld(t, scenario.ShShop)
 	scenario.Contains(t, w.Belay(2, "tui"), "needs a terminal")
 	p := scenario.OpenPane(t, w, "")
-	p.Press("-l", "한글a")
+	p.Press("-l", "한\u1100\u1173\u11afa") // the second syllable is spelled letter by letter
 	p.See("› 한글a")
 	if at := p.Tmux("display", "-p", "#{cursor_x}"); at != "7\n" {
 		t.Errorf("the cursor is in column %s", at)

@@ -41,7 +41,8 @@ func (c *cockpit) prompt(t *tab, words string) {
 		Ask: func(ctx context.Context, request string) bool { return c.ask(ctx, t, request) },
 		Watch: func(step host.Step) {
 			c.post(func() {
-				if count(step.Usage); step.Tool != "" {
+				count(step.Usage)
+				if step.Tool != "" {
 					call := strings.Replace(step.Tool, ": "+t.place.Repo.Root+string(os.PathSeparator), ": ", 1)
 					t.say(dim, "  · ", text.Head(visible(secret.Mask(call)), 1))
 				} else if step.Said != "" {
@@ -51,7 +52,7 @@ func (c *cockpit) prompt(t *tab, words string) {
 		},
 	}
 	c.start(t, i18n.F("%s is working", h.Title()), func(ctx context.Context) func() {
-		// A fault costs only a question, and the status line reports it.
+		// If this fails, the agent has to ask before it runs a check, and the bottom line shows the fault.
 		_ = t.with(func(p *project.Project) (err error) {
 			job.Checks, err = overview.ApprovedChecks(ctx, p)
 			return err
@@ -61,7 +62,8 @@ func (c *cockpit) prompt(t *tab, words string) {
 		return func() {
 			count(outcome.Usage)
 			t.chat.session, t.chat.running = cmp.Or(outcome.Session, t.chat.session), cmp.Or(outcome.Model, t.chat.running)
-			if t.withdraw(); stopped {
+			t.withdraw()
+			if stopped {
 				t.note(i18n.T("Stopped."))
 			} else if !t.failed(err) {
 				t.failed(trouble(h, outcome))

@@ -16,7 +16,7 @@ import (
 	"github.com/belay/belay/internal/project"
 )
 
-const mostHistory = 100
+const maxHistory = 100
 
 func historyPath(place project.Place) string {
 	return place.Home.Path("history", place.Clone()+".json")
@@ -40,7 +40,7 @@ func withPrompt(prompts []string, prompt string) []string {
 	if n := len(prompts); n == 0 || prompts[n-1] != prompt {
 		prompts = append(prompts, prompt)
 	}
-	return prompts[max(0, len(prompts)-mostHistory):]
+	return prompts[max(0, len(prompts)-maxHistory):]
 }
 
 // keepPrompt adds a masked prompt to a history that other cockpits may share.

@@ -17,14 +17,15 @@ import (
 // inbox goes through all that waits, the agent's question first.
 func (c *cockpit) inbox() {
 	t := c.tab
-	if t.panel, t.reviewed = t.request, nil; t.panel == nil {
+	t.panel, t.reviewed = t.request, nil
+	if t.panel == nil {
 		c.nextItem(t)
 	}
 }
 
 // hold covers the log between two items, so that an answer typed ahead neither
-// decides what has not been shown nor goes to the agent. Release reports
-// whether the person is still there.
+// decides what has not been shown nor goes to the agent. release uncovers the log,
+// and reports false if the person has left the inbox meanwhile.
 func (t *tab) hold() (release func() bool) {
 	held := &prompt{title: i18n.T("Inbox"), body: []entry{{style: dim, mark: "  ", text: i18n.T("Reading…")}},
 		answer: func(string) bool { return false }}
@@ -95,7 +96,8 @@ func (c *cockpit) answerItem(t *tab, item approval.Item, words string) bool {
 	} else if d == undecided || d == approve && item.Deliberate {
 		return false
 	}
-	if t.panel = nil; d != amend {
+	t.panel = nil
+	if d != amend {
 		t.reviewed = append(t.reviewed, item.ID)
 	}
 	switch {

@@ -102,11 +102,29 @@ func (l *line) recall(back int) {
 	if l.back == 0 {
 		l.draft = l.String()
 	}
-	if l.back = back; back == 0 {
+	l.back = back
+	if back == 0 {
 		l.set(l.draft)
 	} else {
 		l.set(l.history[len(l.history)-back])
 	}
+}
+
+// character returns how the character at i is shown, with its combining marks, and where the next one starts.
+// The end of the line counts as a newline.
+func (l *line) character(i int) (shown string, next int) {
+	next = i + 1
+	if i == len(l.runes) || l.runes[i] == '\n' {
+		return "\n", next
+	}
+	for next < len(l.runes) && text.RuneWidth(l.runes[next]) == 0 && unicode.IsGraphic(l.runes[next]) {
+		next++
+	}
+	shown = string(l.runes[i:next])
+	if next > i+1 || !unicode.IsGraphic(l.runes[i]) { // visible is too slow to call for each rune of a long paste
+		shown = visible(shown)
+	}
+	return shown, next
 }
 
 // layout breaks the line into visible rows of at most n columns, and finds the cursor.
@@ -117,23 +135,17 @@ func (l *line) layout(n int) (rows []string, y, x int) {
 		rows, used = append(rows, row.String()), 0
 		row.Reset()
 	}
-	for i := 0; i <= len(l.runes); i++ {
-		r := '\n'
-		if i < len(l.runes) {
-			r = l.runes[i]
-		}
-		shown := string(r)
-		if !unicode.IsGraphic(r) && r != '\n' {
-			shown = visible(shown)
-		}
-		need := text.Width(shown)
+	for i, next := 0, 0; i <= len(l.runes); i = next {
+		var shown string
+		shown, next = l.character(i)
+		need := cells(shown)
 		if used+need > n {
 			end()
 		}
-		if i == l.at {
+		if i <= l.at && l.at < next {
 			y, x = len(rows), used
 		}
-		if r == '\n' {
+		if shown == "\n" {
 			end()
 		} else {
 			row.WriteString(shown)

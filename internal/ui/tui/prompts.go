@@ -58,7 +58,9 @@ func (c *cockpit) ask(ctx context.Context, t *tab, request string) bool {
 			return true
 		case approve:
 			_, err := t.person()
-			if reply <- !t.failed(err); err == nil {
+			approved := !t.failed(err)
+			reply <- approved
+			if approved {
 				t.say(green, "  ✓ ", i18n.T("Approved."))
 			}
 		case refuse:

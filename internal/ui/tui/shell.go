@@ -16,18 +16,18 @@ import (
 )
 
 const (
-	shellTime   = 30 * time.Second
-	shellOutput = 64 << 10
+	maxShellTime   = 30 * time.Second
+	maxShellOutput = 64 << 10
 )
 
-// capped keeps the first shellOutput bytes, and counts the rest.
+// capped keeps the first maxShellOutput bytes, and counts the rest.
 type capped struct {
 	kept    []byte
 	dropped int
 }
 
 func (b *capped) Write(data []byte) (int, error) {
-	n := min(len(data), shellOutput-len(b.kept))
+	n := min(len(data), maxShellOutput-len(b.kept))
 	b.kept, b.dropped = append(b.kept, data[:n]...), b.dropped+len(data)-n
 	return len(data), nil
 }
@@ -37,7 +37,8 @@ func runShell(ctx context.Context, dir, command string, limit time.Duration) (ou
 	var out capped
 	exit, err := proc.Run(ctx, proc.Cmd{Argv: proc.Shell(command), Dir: dir, Stdout: &out, Stderr: &out, Timeout: limit})
 	if out.dropped > 0 {
-		remarks = append(remarks, i18n.F("Cut at %d KB; %s not shown.", shellOutput>>10, i18n.Count(out.dropped, "%d byte")))
+		remarks = append(remarks,
+			i18n.F("Cut at %d KB; %s not shown.", maxShellOutput>>10, i18n.Count(out.dropped, "%d byte")))
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -54,7 +55,7 @@ func runShell(ctx context.Context, dir, command string, limit time.Duration) (ou
 
 func (c *cockpit) shell(t *tab, command string) {
 	c.start(t, i18n.T("The command is running"), func(ctx context.Context) func() {
-		output, remarks := runShell(ctx, t.place.Repo.Root, command, shellTime)
+		output, remarks := runShell(ctx, t.place.Repo.Root, command, maxShellTime)
 		return func() {
 			if strings.TrimSpace(output) != "" {
 				t.say(plain, "  ", output)
@@ -68,19 +69,21 @@ func (c *cockpit) shell(t *tab, command string) {
 	})
 }
 
-// editFile lends the terminal to the person's editor. Only a key may call it,
-// since then nothing else reads the keyboard.
+// editFile lends the terminal to the person's editor, and waits. It blocks Update on purpose: with
+// tea.ExecProcess, a key typed ahead could answer a question before the editor has opened.
 func (c *cockpit) editFile(path string) error {
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), defaultEditor)
 	argv := proc.Shell(editor + " " + text.ShellQuote(filepath.ToSlash(path)))
 	cmd := exec.CommandContext(c.ctx, argv[0], argv[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.screen.in, c.screen.out, c.screen.out
-	c.screen.leave()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stdout
+	if err := c.program.ReleaseTerminal(); err != nil {
+		return errors.Join(err, c.program.RestoreTerminal())
+	}
 	err := cmd.Run()
 	if err != nil {
 		err = i18n.Errorf("the editor `%s` failed (%w); set EDITOR to choose another", editor, err)
 	}
-	return errors.Join(err, c.screen.enter())
+	return errors.Join(err, c.program.RestoreTerminal())
 }
 
 // editText is editFile for text that has no file.

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	mostTabs    = 9
-	mostEntries = 2000
-	mostEntry   = 128 << 10 // bytes
+	maxTabs    = 9
+	maxEntries = 2000
+	maxEntry   = 128 << 10 // bytes
 )
 
 // An entry is a paragraph. Its later rows are indented by the width of its mark.
@@ -70,11 +70,11 @@ func (t *tab) with(do func(*project.Project) error) error {
 
 // say adds to the log, and keeps the place of a person who has scrolled back.
 func (t *tab) say(s style, mark, words string) {
-	e := entry{style: s, mark: mark, text: text.Cut(strings.TrimRight(words, "\r\n"), mostEntry)}
+	e := entry{style: s, mark: mark, text: text.Cut(strings.TrimRight(words, "\r\n"), maxEntry)}
 	if n := len(t.log); t.scroll > 0 && n > 0 {
 		t.scroll += len(e.wrapped(t.log[n-1].width))
 	}
-	t.log = append(t.log[max(0, len(t.log)-mostEntries+1):], e)
+	t.log = append(t.log[max(0, len(t.log)-maxEntries+1):], e)
 }
 
 func (t *tab) note(words string) { t.say(dim, "  ", words) }
@@ -93,8 +93,8 @@ func (c *cockpit) open(place project.Place) {
 		c.tab = c.tabs[at]
 		return
 	}
-	if len(c.tabs) == mostTabs {
-		c.hint = i18n.F("There is room for %d tabs; /close one first.", mostTabs)
+	if len(c.tabs) == maxTabs {
+		c.hint = i18n.F("There is room for %d tabs; /close one first.", maxTabs)
 		return
 	}
 	t := &tab{place: place, chat: chat{host: c.host, model: c.model}, skills: skillsOf(c.host)}

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
 	"github.com/belay/belay/internal/host/hosts"
@@ -21,8 +24,11 @@ import (
 )
 
 func anyText() *rapid.Generator[string] {
-	return rapid.StringOfN(rapid.RuneFrom([]rune("ab   한글\u1112\u1161\u11ab\u0301😀\n\r\t\x1b[]\a\u009b\u202e")),
-		0, 200, -1)
+	const decomposed, heart = "\u1112\u1161\u11ab", "❤\ufe0f"
+	pieces := append(strings.Split("ab-   한글\u0301😀\n\r\t\x01\x1b[]\a\u009b\u202e", ""), decomposed, heart)
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 200), func(picked []string) string {
+		return strings.Join(picked, "")
+	})
 }
 
 func TestWrapFitsAndLosesNothing(t *testing.T) {
@@ -35,11 +41,23 @@ func TestWrapFitsAndLosesNothing(t *testing.T) {
 				t.Fatalf("bad line %q", line)
 			}
 		}
+		for _, line := range lines {
+			if ansi.StringWidthWc(line) > n || ansi.StringWidth(line) > n {
+				t.Fatalf("Bubble Tea would cut %q", line)
+			}
+		}
 		if got, want := squeeze(strings.Join(lines, "")), squeeze(visible(s)); got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	})
 	if got := wrap("one two 한글한글한글", 7); !slices.Equal(got, []string{"one two", "한글한", "글한글"}) {
+		t.Errorf("got %q", got)
+	}
+	// A run of initial consonants is one character that no line can hold. It must not take what follows with it.
+	if got := wrap(strings.Repeat("\u1112", 9)+";rm", 7); got[len(got)-1] != ";rm" {
+		t.Errorf("got %q", got)
+	}
+	if got := wrap("git push --force", 12); !slices.Equal(got, []string{"git push", "--force"}) {
 		t.Errorf("got %q", got)
 	}
 	if got := visible("ls \x1b]0;; rm x\a\r"); got != "ls ␛]0;; rm x␇␍" {
@@ -49,10 +67,10 @@ func TestWrapFitsAndLosesNothing(t *testing.T) {
 
 func TestEveryFrameFitsTheTerminal(t *testing.T) {
 	names := strings.Fields(
-		"left right up down backspace delete ctrl+w ctrl+a ctrl+j alt+b alt+f alt+1 pgup pgdn esc f1 tab paste paste paste")
+		"left right up down backspace delete ctrl+w ctrl+a ctrl+j alt+b alt+f alt+1 pgup pgdown esc f1 tab paste paste paste")
 	rapid.Check(t, func(t *rapid.T) {
-		c := &cockpit{colour: true}
-		for range rapid.IntRange(1, mostTabs).Draw(t, "tabs") {
+		c := &cockpit{}
+		for range rapid.IntRange(1, maxTabs).Draw(t, "tabs") {
 			c.tab = &tab{place: project.Place{Repo: &git.Repo{Root: anyText().Draw(t, "root")}},
 				chat: chat{host: hosts.All()[0], running: anyText().Draw(t, "model")}}
 			c.tabs = append(c.tabs, c.tab)
@@ -61,13 +79,13 @@ func TestEveryFrameFitsTheTerminal(t *testing.T) {
 			c.width, c.height = rapid.IntRange(1, 90).Draw(t, "w"), rapid.IntRange(1, 30).Draw(t, "h")
 			c.press(key{name, anyText().Draw(t, "typed")})
 			c.tab.say(red, "● ", anyText().Draw(t, "said"))
-			f := c.view()
+			f := c.frame()
 			if len(f.rows) != c.height || f.y >= c.height || f.x > c.width {
 				t.Fatalf("%d rows, cursor at %d,%d", len(f.rows), f.x, f.y)
 			}
 			for _, row := range f.rows {
 				if text.Width(text.Plain(row)) > c.width ||
-					strings.ContainsFunc(row, func(r rune) bool { return unicode.IsControl(r) && r != esc }) ||
+					strings.ContainsFunc(row, func(r rune) bool { return unicode.IsControl(r) && r != '\x1b' }) ||
 					strings.Count(row, "\x1b") != 2*strings.Count(row, "\x1b[0m") {
 					t.Fatalf("bad row %q", row)
 				}
@@ -76,39 +94,56 @@ func TestEveryFrameFitsTheTerminal(t *testing.T) {
 	})
 }
 
+// A typist is a Bubble Tea model that passes what a terminal sends to the cockpit, until Ctrl+Q.
+type typist struct{ *cockpit }
+
+func (m typist) Init() tea.Cmd { return nil }
+
+func (m typist) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if pressed, ok := msg.(tea.KeyPressMsg); ok && pressed.Keystroke() == "ctrl+q" {
+		return m, tea.Quit
+	}
+	_, cmd := m.cockpit.Update(msg)
+	return m, cmd
+}
+
+// afterTyping returns a cockpit of two tabs, the first of which has a history, once it has been sent typed.
+func afterTyping(t *testing.T, typed string) *cockpit {
+	t.Helper()
+	c := &cockpit{tabs: []*tab{{line: line{history: []string{"old", "new"}}}, {}}}
+	c.tab = c.tabs[0]
+	program := tea.NewProgram(typist{c}, tea.WithInput(strings.NewReader(typed+"\x11")), tea.WithOutput(io.Discard),
+		tea.WithoutRenderer(), tea.WithoutSignalHandler())
+	if _, err := program.Run(); err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func paste(s string) string { return ansi.BracketedPasteStart + s + ansi.BracketedPasteEnd }
+
 func TestKeys(t *testing.T) {
-	for in, want := range map[string][]key{
-		"한\r":                           {{text: "한"}, {name: "enter"}},
-		"\x1b3\x1b[A\x1bOQ\x1b[18~":     {{name: "alt+3"}, {name: "up"}, {name: "f2"}, {name: "f7"}},
-		"\x1b[?1;2c\xffx":               {{text: "x"}},
-		pasteStart + "y\r\n" + pasteEnd: {{"paste", "y\n"}},
-	} {
-		if got := new(decoder).feed([]byte(in)); !slices.Equal(got, want) {
-			t.Errorf("%q gives %q, want %q", in, got, want)
+	if c := afterTyping(t, "\x1b2"); c.tab != c.tabs[1] {
+		t.Error("Alt+2 does not turn to the second tab")
+	}
+	for _, help := range []string{"?", "\x1bOP", "\x1b[11~", "\x1b[[A"} {
+		if c := afterTyping(t, help); c.tab.panel == nil || c.tab.line.String() != "" {
+			t.Errorf("%q does not open the help, and types %q", help, &c.tab.line)
 		}
 	}
-	var d decoder
-	d.feed([]byte(pasteStart + strings.Repeat("y\r", mostInput)))
-	if got := d.feed([]byte(pasteEnd + "a")); !slices.Equal(got, []key{{name: "long paste"}, {text: "a"}}) {
-		t.Errorf("a long paste gives %d keys", len(got))
+	if c := afterTyping(t, "\x1b[5~\x1b[5~\x1b[6~"); c.tab.scroll != 1 {
+		t.Errorf("PgUp twice and PgDn once scroll by %d", c.tab.scroll)
 	}
 }
 
-func FuzzKeys(f *testing.F) {
-	f.Add([]byte("한\x1b[1;5C\x1b\x1b[[A" + pasteStart + "글\r" + pasteEnd + "\xe1\x1bO"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var d decoder
-		var single []key
-		for i := range data {
-			single = append(single, d.feed(data[i:i+1])...)
-		}
-		if whole := new(decoder).feed(data); !slices.Equal(whole, single) {
-			t.Errorf("%q at once, and %q byte by byte", whole, single)
-		}
-		if !d.pasting && len(d.rest) > mostSequence {
-			t.Errorf("%q is held back", d.rest)
-		}
-	})
+func TestLongPastes(t *testing.T) {
+	fits := strings.Repeat("한글\n", maxInput/len("한글\n")) // reads end within its characters
+	if got := afterTyping(t, paste(fits)).tab.line.String(); got != fits {
+		t.Errorf("%d of %d bytes arrived", len(got), len(fits))
+	}
+	if c := afterTyping(t, paste(fits+"too much")); c.tab.line.String() != "" || !strings.Contains(c.hint, "256 KB") {
+		t.Errorf("the line has %d characters, and the hint is %q", len(c.tab.line.runes), c.hint)
+	}
 }
 
 func TestLineEditing(t *testing.T) {
@@ -119,13 +154,14 @@ func TestLineEditing(t *testing.T) {
 		"one two\x1bb\x0b\x01>":        ">one ",
 		"draft\x1b[A\x1b[A\x1b[A":      "old",
 		"draft\x1b[A\x1b[B\x1b[B more": "draft more",
+		"A b\x1b[1;5D\x1b[H>\x1b[F<":   ">A b<",
+		"a\nb\x1b\rc d\x1b\x7f":        "a\nb\nc ",
+		"ab\x08\x1b[127;2uc":           "c",
+		"\x1b[?1;2cx":                  "x",
+		paste("?") + paste("y\r\nz\r"): "?y\nz\n",
 	} {
-		l := line{history: []string{"old", "new"}}
-		for _, k := range new(decoder).feed([]byte(typed)) {
-			l.edit(k)
-		}
-		if l.String() != want {
-			t.Errorf("%q gives %q, want %q", typed, &l, want)
+		if got := afterTyping(t, typed).tab.line.String(); got != want {
+			t.Errorf("%q gives %q, want %q", typed, got, want)
 		}
 	}
 }
@@ -150,12 +186,12 @@ func TestCompletion(t *testing.T) {
 func TestHistoryIsBoundedMaskedAndNeverOverwrittenWhenDamaged(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "history", "a.json")
 	t.Setenv("SHOP_PASSWORD", "x7-made-up-value")
-	for i := range mostHistory + 2 {
+	for i := range maxHistory + 2 {
 		if err := keepPrompt(t.Context(), path, fmt.Sprint(i, " x7-made-up-value")); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if got, err := readHistory(path); err != nil || len(got) != mostHistory || got[0] != "2 [masked]" {
+	if got, err := readHistory(path); err != nil || len(got) != maxHistory || got[0] != "2 [masked]" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	if err := os.WriteFile(path, []byte("[oops"), 0o600); err != nil {
@@ -169,8 +205,8 @@ func TestHistoryIsBoundedMaskedAndNeverOverwrittenWhenDamaged(t *testing.T) {
 
 func TestShellLimits(t *testing.T) {
 	testkit.Need(t, "sh")
-	out, remarks := runShell(t.Context(), t.TempDir(), "yes | head -c 70000; exit 3", shellTime)
-	if len(out) != shellOutput ||
+	out, remarks := runShell(t.Context(), t.TempDir(), "yes | head -c 70000; exit 3", maxShellTime)
+	if len(out) != maxShellOutput ||
 		!slices.Equal(remarks, []string{"Cut at 64 KB; 4464 bytes not shown.", "Exit status 3."}) {
 		t.Errorf("%d bytes and %q", len(out), remarks)
 	}

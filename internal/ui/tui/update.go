@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/task/lifecycle"
@@ -36,8 +38,8 @@ func commands() []command {
 	}
 }
 
-// press applies one key.
-func (c *cockpit) press(k key) {
+// press applies one key, and returns what the terminal must do for it, if anything.
+func (c *cockpit) press(k key) tea.Cmd {
 	t, leaving := c.tab, c.leaving
 	c.hint, c.leaving = "", false
 	empty := len(t.line.runes) == 0
@@ -46,7 +48,7 @@ func (c *cockpit) press(k key) {
 	}
 	if at := slices.IndexFunc(commands(), func(cmd command) bool { return cmd.key == k.name }); at >= 0 && k.name != "" {
 		commands()[at].run(c, "")
-		return
+		return nil
 	}
 	switch name := k.name; {
 	case name == "enter":
@@ -59,14 +61,16 @@ func (c *cockpit) press(k key) {
 		}
 	case name == "pgup":
 		t.move(-max(1, c.height-7))
-	case name == "pgdn":
+	case name == "pgdown":
 		t.move(max(1, c.height-7))
 	case name == "up" && t.panel != nil:
 		t.move(-1)
 	case name == "down" && t.panel != nil:
 		t.move(1)
 	case name == "ctrl+l":
-		c.screen.shown = frame{}
+		return tea.ClearScreen
+	case name == "ctrl+z" && canSuspend():
+		return tea.Suspend
 	case name == "ctrl+g":
 		if words, err := c.editText(t.line.String()); !t.failed(err) {
 			t.line.set(words)
@@ -77,17 +81,19 @@ func (c *cockpit) press(k key) {
 		t.back()
 	case name == "ctrl+c", name == "ctrl+d" && empty:
 		c.leave(leaving, name == "ctrl+d")
-	case name == "long paste", len(k.text) > 1 && len(t.line.String())+len(k.text) > mostInput:
-		c.hint = i18n.F("A prompt holds %d KB; put more in a file, and name the file.", mostInput>>10)
+	case len(k.text) > 1 && len(t.line.String())+len(k.text) > maxInput:
+		c.hint = i18n.F("A prompt holds %d KB; put more in a file, and name the file.", maxInput>>10)
 	default:
 		t.line.edit(k)
 	}
+	return nil
 }
 
-// leave quits, but wants the key twice if it was Ctrl+C or work would be stopped.
-func (c *cockpit) leave(again, meant bool) {
+// leave quits on the second press. The first is enough for Ctrl+D, unless work would be stopped.
+func (c *cockpit) leave(again, ctrlD bool) {
 	busy := slices.ContainsFunc(c.tabs, func(t *tab) bool { return t.job != nil })
-	if c.leaving, c.hint = true, i18n.T("Press it again to leave."); again || meant && !busy {
+	c.leaving, c.hint = true, i18n.T("Press it again to leave.")
+	if again || ctrlD && !busy {
 		c.quit()
 	} else if busy {
 		c.hint = i18n.T("Press it again to stop the work in progress and leave.")
@@ -109,7 +115,8 @@ func (t *tab) back() {
 	case t.panel != nil:
 		t.panel = nil
 	case t.job != nil:
-		if t.job.stop(); len(t.queue) > 0 {
+		t.job.stop()
+		if len(t.queue) > 0 {
 			t.note(i18n.F("Not sent: %s. Up brings them back.", i18n.Count(len(t.queue), "%d queued line")))
 		}
 		t.queue = nil
@@ -118,11 +125,14 @@ func (t *tab) back() {
 	}
 }
 
+// asking reports whether the open panel takes the line as an answer.
+func (t *tab) asking() bool { return t.panel != nil && t.panel.answer != nil }
+
 // submit takes the line as an answer, a command, a shell command or a prompt.
 func (c *cockpit) submit() {
 	t := c.tab
 	words := strings.TrimSpace(t.line.take())
-	if words == "" || words == "!" || t.panel != nil && t.panel.answer != nil && t.panel.answer(words) {
+	if words == "" || words == "!" || t.asking() && t.panel.answer(words) {
 		return
 	}
 	name, args, _ := strings.Cut(words, " ")
@@ -133,7 +143,7 @@ func (c *cockpit) submit() {
 		commands()[at].run(c, strings.TrimSpace(args))
 		return
 	}
-	if t.panel != nil && t.panel.answer != nil {
+	if t.asking() {
 		t.line.set(words)
 		c.hint = i18n.T("That is not one of the answers. Ctrl+U clears the line; Esc goes back.")
 		return
@@ -144,7 +154,8 @@ func (c *cockpit) submit() {
 }
 
 func (c *cockpit) enqueue(t *tab, words string) {
-	if t.panel, t.scroll = nil, 0; t.job != nil {
+	t.panel, t.scroll = nil, 0
+	if t.job != nil {
 		t.queue = append(t.queue, words)
 	} else {
 		c.perform(t, words)

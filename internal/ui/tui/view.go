@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
@@ -27,12 +29,12 @@ const (
 	cyan    style = "36"
 )
 
-const leastWidth, leastHeight = 20, 7
+const minWidth, minHeight = 20, 7
 
 func styleOf(v check.Verdict) style { return style(overview.Colour(v)) }
 
-func (c *cockpit) paint(s style, shown string) string {
-	if s == plain || shown == "" || !c.colour && s[0] == '3' {
+func paint(s style, shown string) string {
+	if s == plain || shown == "" {
 		return shown
 	}
 	return "\x1b[" + string(s) + "m" + shown + "\x1b[0m"
@@ -42,21 +44,39 @@ func (c *cockpit) paint(s style, shown string) string {
 func (e *entry) wrapped(width int) []string {
 	if e.rows == nil || e.width != width {
 		mark, words := visible(e.mark), e.text
-		if text.Width(mark) > width/2 {
+		if cells(mark) > width/2 {
 			mark, words = "", mark+words
 		}
-		e.rows, e.width = wrap(words, width-text.Width(mark)), width
+		e.rows, e.width = wrap(words, width-cells(mark)), width
 		for i := range e.rows {
-			e.rows[i], mark = mark+e.rows[i], text.Pad("", text.Width(mark))
+			e.rows[i], mark = mark+e.rows[i], text.Pad("", cells(mark))
 		}
 	}
 	return e.rows
 }
 
-// view draws, from the top: tabs, the log or a panel, a rule, the prompt line and the meter.
-func (c *cockpit) view() frame {
-	if c.width < leastWidth || c.height < leastHeight {
-		rows := make([]string, c.height)
+// A frame is the rows of the screen, and where the cursor is.
+type frame struct {
+	rows []string
+	x, y int
+}
+
+// usersCursor is the shape for which Bubble Tea sends no code, so that the cursor stays as the person has set it.
+const usersCursor tea.CursorShape = -1
+
+// View gives Bubble Tea the screen.
+func (c *cockpit) View() tea.View {
+	f := c.frame()
+	view := tea.NewView(strings.Join(f.rows, "\n"))
+	view.AltScreen = true
+	view.Cursor = &tea.Cursor{Position: tea.Position{X: f.x, Y: f.y}, Shape: usersCursor}
+	return view
+}
+
+// frame lays out, from the top: tabs, the log or a panel, a rule, the prompt line and the meter.
+func (c *cockpit) frame() frame {
+	if c.width < minWidth || c.height < minHeight {
+		rows := make([]string, max(1, c.height)) // the size is 0 until Bubble Tea has told it
 		rows[0] = clip(i18n.T("Too small for belay"), c.width)
 		return frame{rows: rows}
 	}
@@ -66,9 +86,11 @@ func (c *cockpit) view() frame {
 	first := max(0, y-room+1)
 	input = input[first:min(len(input), first+room)]
 	for i := range input {
-		if input[i] = "  " + input[i]; first+i == 0 {
-			input[i] = c.paint(cyan, "›") + input[i][1:]
+		margin := "  "
+		if first+i == 0 {
+			margin = paint(cyan, "›") + " "
 		}
+		input[i] = margin + input[i]
 	}
 	height := c.height - len(input) - 3
 	var body []string
@@ -86,7 +108,7 @@ func (c *cockpit) logRows(t *tab, height int) []string {
 	var rows []string // the newest first
 	for i := len(t.log) - 1; i >= 0 && len(rows) < height+t.scroll; i-- {
 		for _, row := range slices.Backward(t.log[i].wrapped(c.width)) {
-			rows = append(rows, c.paint(t.log[i].style, row))
+			rows = append(rows, paint(t.log[i].style, row))
 		}
 	}
 	t.scroll = min(t.scroll, max(0, len(rows)-height))
@@ -99,15 +121,16 @@ func (c *cockpit) panelRows(p *panel, height int) []string {
 	var rows []string
 	for i := range p.body {
 		for _, row := range p.body[i].wrapped(c.width) {
-			rows = append(rows, c.paint(p.body[i].style, row))
+			rows = append(rows, paint(p.body[i].style, row))
 		}
 	}
-	if height--; len(rows) > height {
+	height-- // for the title
+	if len(rows) > height {
 		height-- // for the row that says there is more
 		p.top = min(max(p.top, 0), len(rows)-height)
-		more := c.paint(dim, "  "+i18n.T("The end · PgUp"))
+		more := paint(dim, "  "+i18n.T("The end · PgUp"))
 		if n := len(rows) - p.top - height; n > 0 {
-			more = c.paint(yellow, clip("  "+i18n.F("↓ %d more · PgDn", n), c.width))
+			more = paint(yellow, clip("  "+i18n.F("↓ %d more · PgDn", n), c.width))
 		}
 		rows = append(rows[p.top:p.top+height], more)
 	}
@@ -119,7 +142,7 @@ func (c *cockpit) rule(s style, words string) string {
 	if words != "" {
 		words = " " + clip(words, c.width-4) + " "
 	}
-	return c.paint(dim, "─") + c.paint(s, words) + c.paint(dim, strings.Repeat("─", c.width-1-text.Width(words)))
+	return paint(dim, "─") + paint(s, words) + paint(dim, strings.Repeat("─", c.width-1-cells(words)))
 }
 
 // prompting says what the prompt line is for just now.
@@ -168,11 +191,12 @@ func (c *cockpit) tabBar() string {
 			s = inverse
 		}
 		if each < 5 {
-			if room = c.width; t != c.tab {
+			if t != c.tab {
 				continue
 			}
+			room = c.width
 		}
-		bar.WriteString(c.paint(s, fmt.Sprintf(" %d %s%s ", i+1, clip(t.name(), room-5), mark)))
+		bar.WriteString(paint(s, fmt.Sprintf(" %d %s%s ", i+1, clip(t.name(), room-5), mark)))
 	}
 	return bar.String()
 }
@@ -206,6 +230,8 @@ func (c *cockpit) footer() string {
 	if c.width < 60 {
 		help = ""
 	}
-	room := c.width - text.Width(standing+help)
-	return c.paint(dim, text.Pad(clip(t.chat.meter(), room-1), room)) + c.paint(s, standing) + c.paint(dim, help)
+	room := c.width - cells(standing+help)
+	meter := clip(t.chat.meter(), room-1)
+	gap := strings.Repeat(" ", max(0, room-cells(meter)))
+	return paint(dim, meter) + gap + paint(s, standing) + paint(dim, help)
 }

@@ -1,3 +1,5 @@
 package tui
 
 const defaultEditor = "notepad"
+
+func canSuspend() bool { return false }
