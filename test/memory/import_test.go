@@ -32,12 +32,14 @@ func TestImportKeepsClaimsApartAndRepeatsNothing(t *testing.T) {
 		".gbc/api-key":                            "hunter2",
 		".planning/gate-cmd":                      "make old\n",
 		".planning/e2e-gate-cmd":                  "make e2e\n",
-		".planning/tasks.json":                    `{"tasks": [{"id": "T-01", "title": "Count", "acceptance": ["It counts"], "passes": true, "owner": "x"}]}`,
-		".belay/config.toml":                      "test = \"echo mine\"\n",
+		".planning/tasks.json": `{"tasks": [{"id": "T-01", "title": "Count", ` +
+			`"acceptance": ["It counts"], "passes": true, "owner": "x"}]}`,
+		".belay/config.toml": "test = \"echo mine\"\n",
 	})
 	w.Belay(0, "init", "--yes")
 	before := w.State()
-	scenario.Contains(t, w.Belay(2, "import", "."), "defers.json: is damaged", "api-key: keys never come in", "tasks.owner",
+	scenario.Contains(t, w.Belay(2, "import", "."), "defers.json: is damaged", "api-key: keys never come in",
+		"tasks.owner",
 		"test is set already", "--yes")
 	if w.State() != before {
 		t.Fatal("the preview changed the project")
@@ -57,7 +59,7 @@ func TestImportKeepsClaimsApartAndRepeatsNothing(t *testing.T) {
 func TestImportAccountsForEverySample(t *testing.T) {
 	t.Parallel()
 	for tool, items := range map[string]int{"forge": 15, "gbc": 6, "floop": 7, "forgen": 7} {
-		folder := testkit.Shared(t, "formats/"+tool)
+		folder := testkit.Must(filepath.Abs("testdata/formats/" + tool))
 		w := scenario.NewWorld(t, testkit.Files{"a.txt": "a"})
 		done := scenario.Decode[importer.Result](t, w.Run("", "import", folder, "--yes", "--json").Stdout)
 		if done.Added != items || done.Failed+done.Unreadable > 0 {
@@ -68,7 +70,7 @@ func TestImportAccountsForEverySample(t *testing.T) {
 			listed[f.Path] = true
 		}
 		err := fs.WalkDir(os.DirFS(folder), ".", func(name string, e fs.DirEntry, err error) error {
-			if err == nil && !e.IsDir() && !listed[name] && filepath.Ext(name) != ".gz" {
+			if err == nil && !e.IsDir() && !listed[name] {
 				t.Errorf("%s is not accounted for", name)
 			}
 			return err
