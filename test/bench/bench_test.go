@@ -17,7 +17,7 @@ func medianWall(samples []scenario.Sample) float64 {
 	return samples[len(samples)/2].Wall.Seconds() * 1000
 }
 
-// BenchmarkCheck sets `belay check` with a cached base beside the bare test
+// BenchmarkCheck compares `belay check`, with a cached base, to the bare test
 // command. Its budget is 1.1 times the bare command plus 100 ms.
 func BenchmarkCheck(b *testing.B) {
 	w := scenario.NewWorld(b, scenario.GoShop)
@@ -35,9 +35,10 @@ func BenchmarkCheck(b *testing.B) {
 }
 
 // BenchmarkIdleStop counts the programs that a Stop starts after tool calls
-// that only read, and sets its time beside a Stop that has work to check.
+// that only read, and compares its time to that of a Stop that has work to check.
 func BenchmarkIdleStop(b *testing.B) {
-	w := scenario.WatchedWorld(b, scenario.ShShop, testkit.Files{"tests/run.sh": "echo test >> ~/started\n" + scenario.ShShop["tests/run.sh"]})
+	w := scenario.WatchedWorld(b, scenario.ShShop,
+		testkit.Files{"tests/run.sh": "echo test >> ~/started\n" + scenario.ShShop["tests/run.sh"]})
 	w.Write(testkit.Files{"../bin/git": fmt.Sprintf("#!/bin/sh\necho git >> ~/started\nexec %s \"$@\"\n",
 		strings.TrimSpace(w.Sh("command -v git")))})
 	w.Env = append(w.Env, "PATH="+strings.TrimSpace(w.Sh("chmod +x ../bin/git; echo $PWD/../bin:$PATH")))
@@ -68,7 +69,8 @@ func BenchmarkIdleStop(b *testing.B) {
 // BenchmarkLargeSuite gives the peak memory of a whole check of 200,000 tests, with its base.
 func BenchmarkLargeSuite(b *testing.B) {
 	w := scenario.NewWorld(b, scenario.ShShop, testkit.Files{"tests/run.sh": `awk 'BEGIN { print "<testsuite>"
-		for (i = 0; i < 200000; i++) printf "<testcase classname=\"pkg.Suite%d\" name=\"test_case_number_%d\" time=\"0.001\"/>\n", i / 100, i
+		for (i = 0; i < 200000; i++)
+			printf "<testcase classname=\"pkg.Suite%d\" name=\"test_case_number_%d\" time=\"0.001\"/>\n", i / 100, i
 		print "</testsuite>" }' > "$BELAY_REPORT"`})
 	w.Write(testkit.Files{"src/tax.c": "still ok"})
 	var peak float64

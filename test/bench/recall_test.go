@@ -14,7 +14,7 @@ import (
 	"github.com/belay/belay/test/scenario"
 )
 
-// BenchmarkPromptHook sets the whole prompt hook, at 100,000 memories, beside an
+// BenchmarkPromptHook compares the whole prompt hook, at 100,000 memories, to an
 // empty Go program. Its budget is 50 times that CPU at p95, and 60 MB.
 func BenchmarkPromptHook(b *testing.B) {
 	w, empty := scenario.WatchedWorld(b, scenario.ShShop), scenario.EmptyProgram(b)

@@ -17,23 +17,27 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// reports is one project's life, with a call of every command. Each row is the
+// reports calls every command, in order, on one project. Each row is the
 // exit status and the arguments, where _ stands for a space and $ID for the last id printed.
 const reports = `
-0 status; 0 status --all; 0 approve; 0 guard log; 0 guard explain ls; 0 stats; 0 config; 0 config test; 0 drive stop; 0 drive drop
+0 status; 0 status --all; 0 approve; 0 guard log; 0 guard explain ls; 0 stats; 0 config; 0 config test
+0 drive stop; 0 drive drop
 0 task list; 0 task done --all; 2 task show; 2 task done; 0 rule list; 0 profile show; 0 recall vpn
 0 memory list; 0 memory list --promoted; 0 memory stats; 0 memory brief; 0 memory prune
 0 notes agenda show; 0 notes decision list; 0 notes term list; 0 notes map status; 2 notes map stamp storage
 0 judge; 0 judge score; 2 judge plan; 2 judge check; 4 judge diff; 2 judge replay; 0 judge key openai --remove
 0 team status; 2 team login; 2 team logout; 2 team sync; 2 team share ann; 2 team serve --burst 0
 0 team token list; 0 team token create ann --database sqlite:../t.db; 0 team token revoke ann --database sqlite:../t.db
-1 doctor; 0 doctor --trim --yes; 0 doctor --snooze; 0 doctor --restore; 2 drive; 2 init; 0 init --yes; 0 pause; 0 resume; 0 check
+1 doctor; 0 doctor --trim --yes; 0 doctor --snooze; 0 doctor --restore; 2 drive; 2 init; 0 init --yes
+0 pause; 0 resume; 0 check
 0 task add plan.md; 1 task start one; 0 approve --yes; 0 task start one; 0 task show; 1 check; 1 task done; 0 status
-0 task block one no key; 0 task reopen one; 0 task defer one 2; 1 task retro one late; 0 task drop one; 0 task quick a typo
-0 remember --project staging needs the vpn; 0 memory show $ID; 0 memory confirm $ID; 0 memory doubt $ID; 0 memory refute $ID
-2 memory promote $ID; 0 memory forget $ID; 2 memory show $ID; 0 remember --global the_port_is_81; 0 recall port; 2 recall --limit 0 port
-0 rule add --global Use pnpm; 0 rule suppress $ID; 0 rule activate $ID; 2 rule add --project --global Use yarn; 0 rule list
-0 profile --quality fast; 0 profile reset all
+0 task block one no key; 0 task reopen one; 0 task defer one 2; 1 task retro one late; 0 task drop one
+0 task quick a typo
+0 remember --project staging needs the vpn; 0 memory show $ID; 0 memory confirm $ID; 0 memory doubt $ID
+0 memory refute $ID; 2 memory promote $ID; 0 memory forget $ID; 2 memory show $ID
+0 remember --global the_port_is_81; 0 recall port; 2 recall --limit 0 port
+0 rule add --global Use pnpm; 0 rule suppress $ID; 0 rule activate $ID; 2 rule add --project --global Use yarn
+0 rule list; 0 profile --quality fast; 0 profile reset all
 0 notes decision add Use cents; 0 notes decision show $ID; 0 notes decision retire $ID --reason over
 0 notes term add cart a_list; 0 notes term show cart; 0 notes agenda add open Which tax?; 0 notes agenda answer 1 None
 0 export ../all.jsonl; 2 export ../all.jsonl; 2 import ../all.jsonl; 0 import ../all.jsonl --yes
@@ -43,7 +47,7 @@ const reports = `
 // unreported are the commands that serve until they are stopped, print a script, or take seconds.
 var unreported = []string{"ui", "mcp", "hook", "completion", "demo"}
 
-// unknowns are the values that may be null: an object or a figure that there is none of.
+// unknowns are the values that may be null: an object or a figure that does not exist.
 var unknowns = regexp.MustCompile(`^(team|since|complete_since|.*rate|.*_ms|.*_per_task|cost_usd)$`)
 
 var snakeCase = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
@@ -78,8 +82,8 @@ func checkJSON(t *testing.T, call, key string, value any) {
 
 // hostless has only git and a shell on PATH, so that no command can reach a model.
 func hostless(t *testing.T) *scenario.World {
-	w, bin := scenario.NewWorld(t, scenario.ShShop, testkit.Files{"plan.md": "# One\n\n## Goal\n\nA file.\n\n## Cases\n\n" +
-		"- It is there ::file a.txt\n- It reads well ::manual\n"}), t.TempDir()
+	const plan = "# One\n\n## Goal\n\nA file.\n\n## Cases\n\n- It is there ::file a.txt\n- It reads well ::manual\n"
+	w, bin := scenario.NewWorld(t, scenario.ShShop, testkit.Files{"plan.md": plan}), t.TempDir()
 	for _, program := range []string{"git", "sh", "grep"} {
 		path, err := exec.LookPath(program)
 		if err == nil {

@@ -39,7 +39,8 @@ func TestDriveGoesOnFromWhatAPersonMended(t *testing.T) {
 	scenario.Contains(t, n.Belay(0, "drive"), "is still on belay/stuck/")
 	scenario.Contains(t, n.Sh("git log --format=%s -2"), "fee\nMend")
 	for range 2 {
-		scenario.Contains(t, n.Belay(0, "drive"), "nothing to do", "The last drive", "made 1 commit on belay/", " fee (1 try)")
+		scenario.Contains(t, n.Belay(0, "drive"), "nothing to do", "The last drive", "made 1 commit on belay/",
+			" fee (1 try)")
 	}
 }
 

@@ -33,7 +33,9 @@ func interrupt(n *scenario.Night, sig syscall.Signal, args ...string) string {
 	if err := cmd.Start(); err != nil {
 		n.T.Fatal(err)
 	}
-	scenario.Eventually(n.T, "the moment has come", func() bool { return os.Remove(filepath.Join(n.Home, "now")) == nil })
+	scenario.Eventually(n.T, "the file ~/now is there", func() bool {
+		return os.Remove(filepath.Join(n.Home, "now")) == nil
+	})
 	_ = cmd.Process.Signal(sig)
 	_ = cmd.Wait()
 	return out.String()
@@ -281,36 +283,40 @@ func TestAKilledDrivesCommitFinishesBeforeTheNextDriveBegins(t *testing.T) {
 	}
 }
 
+// killedAtRandom runs a drive, and reports whether it was killed. If it was not, it must succeed.
+// A kill comes some time after one of the drive's steps, so that each phase gets its share.
+func killedAtRandom(n *scenario.Night, random *rand.Rand, kill bool, args []string) bool {
+	n.T.Helper()
+	cmd := n.Command(n.Exe, args...)
+	steps, _ := cmd.StdoutPipe()
+	testkit.NoError(n.T, cmd.Start())
+	step := []string{"", `"agent"`, `"check"`, `"check"`, `"check"`, `"committed"`}[random.IntN(6)]
+	for lines := bufio.NewScanner(steps); step != "" && lines.Scan() && !strings.Contains(lines.Text(), step); {
+	}
+	delay := time.Duration(random.IntN(300<<random.IntN(3))) * time.Millisecond
+	if kill {
+		defer time.AfterFunc(delay, func() { _ = cmd.Process.Kill() }).Stop()
+	}
+	_ = cmd.Wait()
+	exit := cmd.ProcessState.ExitCode()
+	if exit > 0 {
+		n.T.Fatalf("exit %d, and then:\n%+v", exit, n.Run("", args...))
+	}
+	return exit == -1
+}
+
 func TestDriveSurvivesBeingKilled(t *testing.T) {
+	const wantedKills = 25
 	for _, parallel := range []string{"1", "2"} {
 		t.Run("parallel "+parallel, func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(9, 10))
-			for kills := 0; kills < 25; {
+			for kills := 0; kills < wantedKills; {
 				n := scenario.NewNight(t, "claude", "fee", "tip needs: fee", "toll")
 				n.Agents(scenario.Honest)
 				args := n.Args("--parallel", parallel, "--max-rounds", "200")
-				for done := false; !done; {
-					// A kill comes some time after one of the drive's steps, so that each stretch gets its share.
-					cmd := n.Command(n.Exe, args...)
-					steps, _ := cmd.StdoutPipe()
-					if err := cmd.Start(); err != nil {
-						t.Fatal(err)
-					}
-					step := []string{"", `"agent"`, `"check"`, `"check"`, `"check"`, `"committed"`}[random.IntN(6)]
-					for lines := bufio.NewScanner(steps); step != "" && lines.Scan() && !strings.Contains(lines.Text(), step); {
-					}
-					delay := time.Duration(random.IntN(300<<random.IntN(3))) * time.Millisecond
-					if kills >= 25 {
-						delay = time.Hour
-					}
-					timer := time.AfterFunc(delay, func() { _ = cmd.Process.Kill() })
-					_ = cmd.Wait()
-					if timer.Stop(); cmd.ProcessState.ExitCode() == -1 {
-						kills++
-					} else if done = true; cmd.ProcessState.ExitCode() != 0 {
-						t.Fatalf("after %d kills:\n%+v", kills, n.Run("", args...))
-					}
+				for killedAtRandom(n, random, kills < wantedKills, args) {
+					kills++
 				}
 				commits(n, "Add fee", "Add tip", "Add toll")
 				for _, name := range []string{"fee", "tip", "toll"} {

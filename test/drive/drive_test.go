@@ -23,8 +23,8 @@ func commits(n *scenario.Night, want ...string) {
 	}
 }
 
-// hits expects a wall of the drive or of its first stuck task, and that
-// driving again, with nothing changed, spends nothing.
+// hits wants the drive, or its first stuck task, stopped by a wall. Driving again
+// with nothing changed must not call the model.
 func hits(n *scenario.Night, kind drive.WallKind, args ...string) drive.Report {
 	n.T.Helper()
 	r := n.Drive(1, args...)
@@ -78,7 +78,8 @@ func TestDriveFromARequestToCommits(t *testing.T) {
 			}
 			scenario.Contains(t, strings.Join(n.Model.Requests(), ""), "regressed: tax", "never per vehicle",
 				"Name every file after its feature")
-			scenario.Contains(t, n.Sh("git show HEAD~:.belay/done/toll.md"), "with --auto, unread", "Automatic", "Try 1 fell short",
+			scenario.Contains(t, n.Sh("git show HEAD~:.belay/done/toll.md"), "with --auto, unread", "Automatic",
+				"Try 1 fell short",
 				"## Files\n`src/toll.c`", "## Risks\nTotals may change.")
 			scenario.Contains(t, n.Sh("wc -l < ~/hooks"), "3")
 		})
@@ -93,7 +94,9 @@ func TestDriveSealsNothingWithoutProof(t *testing.T) {
 		"only claims success": {func(string) agent.Turn { return agent.Say("All tests pass.") }, drive.NoProgress},
 		"only errs":           {func(string) agent.Turn { return agent.Status(400) }, drive.Host},
 		"only edits tests": {func(request string) agent.Turn {
-			return scenario.Writes(request, func(_ string, try int) testkit.Files { return testkit.Files{"tests/fee.t": fmt.Sprint("true ", try)} })
+			return scenario.Writes(request, func(_ string, try int) testkit.Files {
+				return testkit.Files{"tests/fee.t": fmt.Sprint("true ", try)}
+			})
 		}, drive.Tries},
 	} {
 		for _, hostName := range []string{"claude", "codex"} {
@@ -156,7 +159,9 @@ func TestDriveWalls(t *testing.T) {
 		"the rest would not cover a task": func(n *scenario.Night) {
 			n.Write(testkit.Files{".belay/tasks/toll.md": "# Add toll\n- x ::test toll\n"})
 			n.Belay(0, "approve", "--yes")
-			n.Model.Script(func(request string) agent.Turn { return scenario.Writes(request, scenario.Honest).Usage(1000, 0, 0) })
+			n.Model.Script(func(request string) agent.Turn {
+				return scenario.Writes(request, scenario.Honest).Usage(1000, 0, 0)
+			})
 			scenario.Contains(n.T, hits(n, drive.Budget, "--max-tokens", "3000").Wall.Cause, "will not cover")
 			commits(n, "Add fee")
 		},
@@ -291,12 +296,15 @@ func TestDriveWalls(t *testing.T) {
 func TestDriveLeavesTheUsersCheckoutAlone(t *testing.T) {
 	t.Parallel()
 	n := scenario.NewNight(t, "claude", "fee")
-	n.Commit(testkit.Files{".gitignore": "node_modules\n", "node_modules/dep": "x", "tests/dep.t": "test -f node_modules/dep"})
+	n.Commit(testkit.Files{
+		".gitignore": "node_modules\n", "node_modules/dep": "x", "tests/dep.t": "test -f node_modules/dep",
+	})
 	n.Write(testkit.Files{"src/tax.c": "mine, half done"})
 	n.Agents(scenario.Honest)
 	scenario.Contains(t, n.Belay(2, n.Args()...), "clean tree", "--worktree")
 	r := n.Drive(0, "--worktree")
-	scenario.Contains(t, n.Sh("git branch --show-current; cat src/tax.c; git show "+r.Branch+":.belay/done/fee.md"), "main",
+	scenario.Contains(t, n.Sh("git branch --show-current; cat src/tax.c; git show "+r.Branch+":.belay/done/fee.md"),
+		"main",
 		"mine", "3 passed")
 	scenario.Lacks(t, n.Sh("git worktree list"), "belay-work")
 	if again := n.Drive(0, "--worktree"); again.Rounds != 0 {
@@ -358,10 +366,11 @@ func TestAConflictGoesBackToTheAgent(t *testing.T) {
 	})
 	n.Drive(0, "--parallel", "2")
 	commits(n, "Add fee", "Add toll")
-	scenario.Contains(t, n.Read("src/tax.c")+strings.Join(n.Model.Requests(), ""), "ok both", "Resolve the conflict markers")
+	scenario.Contains(t, n.Read("src/tax.c")+strings.Join(n.Model.Requests(), ""), "ok both",
+		"Resolve the conflict markers")
 }
 
-// BenchmarkParallelDrive sets four tasks at once beside the same one by one,
+// BenchmarkParallelDrive compares four tasks at once to the same four in turn,
 // with a model that takes eight seconds to answer.
 func BenchmarkParallelDrive(b *testing.B) {
 	took := map[string]time.Duration{}

@@ -51,7 +51,8 @@ func TestHostHidesSecretsFromMCP(t *testing.T) {
 	w.Write(testkit.Files{"server.sh": `while read -r line; do
 	id=$(echo "$line" | sed -n 's/.*"id":\([0-9][0-9]*\).*/\1/p')
 	case $line in
-	*'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"shop","version":"1"}}' ;;
+	*'"initialize"'*)
+		result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"shop","version":"1"}}' ;;
 	*tools/list*) result='{"tools":[{"name":"get","inputSchema":{"type":"object"}}]}' ;;
 	*tools/call*) result='{"content":[{"type":"text","text":"stored ` + printedToken + `"}]}' ;;
 	*) result='{}' ;;
@@ -168,7 +169,7 @@ func BenchmarkLargeResult(b *testing.B) {
 	for _, c := range []struct{ name, repeated, last string }{
 		{"clean", line, ""}, {"one-secret", line, printedToken}, {"all-secrets", "token " + printedToken + `\n`, ""},
 	} {
-		// The payload is never in memory here: a child's peak starts at its parent's.
+		// The payload is never in memory here: a child's peak memory would include its parent's.
 		payload, err := os.Create(filepath.Join(b.TempDir(), "payload"))
 		if err != nil {
 			b.Fatal(err)

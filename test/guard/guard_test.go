@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/platform/store"
@@ -51,7 +50,7 @@ func TestAnAgentMayCleanUpAfterItself(t *testing.T) {
 
 	c.Shell("sed -i s/user/owner/ notes.txt")
 	scenario.Contains(t, c.Asks("rm notes.txt"), "notes.txt")
-	time.Sleep(30 * time.Millisecond) // past the tick of the files' clock
+	w.LetFilesAge()
 	w.Write(testkit.Files{"probe.js": "now the user's"})
 	scenario.Contains(t, c.Asks("rm probe.js"), "probe.js")
 
@@ -87,8 +86,8 @@ func TestTheGuardStoresNoSecret(t *testing.T) {
 	t.Parallel()
 	w, c := scenario.GuardedWorld(t)
 	token := "ghp_" + strings.Repeat("a1B2c3D4e5F6", 3)
-	scenario.Contains(t, c.Asks("psql postgres://app:s3cretPass9@db/shop -c 'DROP TABLE users'; echo "+token+" > src/key.js"),
-		"ask")
+	command := "psql postgres://app:s3cretPass9@db/shop -c 'DROP TABLE users'; echo " + token + " > src/key.js"
+	scenario.Contains(t, c.Asks(command), "ask")
 	scenario.Contains(t, w.Sh("grep -rl -e "+token+" -e s3cretPass9 ~/.belay || echo none"), "none")
 	scenario.Contains(t, w.Belay(0, "guard", "log"), "DROP TABLE")
 }
@@ -126,7 +125,7 @@ func TestHostDoesNotRunAStoppedCommand(t *testing.T) {
 func TestAnApprovalOutlastsOneRefusalOfCodexsSandbox(t *testing.T) {
 	t.Parallel()
 	const reset = "git reset --hard" // the sandbox keeps .git read-only
-	// Codex records each of these in another way.
+	// Codex records each of these differently.
 	for name, c := range map[string]struct {
 		command string
 		model   []string
@@ -138,7 +137,8 @@ func TestAnApprovalOutlastsOneRefusalOfCodexsSandbox(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			plain := agent.Shell(c.command)
 			escalated := agent.Tool("exec_command",
-				scenario.Fields{"cmd": c.command, "sandbox_permissions": "require_escalated", "justification": "It writes to .git."})
+				scenario.Fields{"cmd": c.command, "sandbox_permissions": "require_escalated",
+					"justification": "It writes to .git."})
 			a := agent.New(t, "codex", testkit.NewRepo(t))
 			a.Args = append([]string{"-c", `approval_policy="on-request"`}, c.model...)
 			w := scenario.InRepo(t, a.Repo, scenario.ShShop)

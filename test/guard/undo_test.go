@@ -5,17 +5,16 @@ package guard_test
 import (
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/belay/belay/test/scenario"
 	"github.com/belay/belay/test/testkit"
 )
 
-// userRuns changes files between an agent's calls, past the tick of the files' clock.
+// userRuns changes files between an agent's calls, at a time that belongs to none of them.
 func userRuns(c *scenario.Chat, command string) {
-	time.Sleep(30 * time.Millisecond)
+	c.LetFilesAge()
 	c.Sh(command)
-	time.Sleep(30 * time.Millisecond)
+	c.LetFilesAge()
 }
 
 func nextTurn(c *scenario.Chat) {
@@ -87,9 +86,15 @@ func TestAnAgentMayUndoOnlyItsOwnEdits(t *testing.T) {
 			c.Shell("git commit -qam both")
 			c.Writes(tax, "two\n")
 		}, true, true},
-		{"a file that was touched", true, func(c *scenario.Chat) { userRuns(c, "touch "+tax); c.Writes(tax, "one\n") }, true, true},
+		{"a file that was touched", true, func(c *scenario.Chat) {
+			userRuns(c, "touch "+tax)
+			c.Writes(tax, "one\n")
+		}, true, true},
 		{"staged by itself", true, func(c *scenario.Chat) { c.Writes(tax, "one\n"); c.Shell("git add -A") }, true, true},
-		{"the user's work before", true, func(c *scenario.Chat) { userRuns(c, theirs); c.Writes(tax, "one\n") }, false, false},
+		{"the user's work before", true, func(c *scenario.Chat) {
+			userRuns(c, theirs)
+			c.Writes(tax, "one\n")
+		}, false, false},
 		{"the user's work before, and staged by the agent", true, func(c *scenario.Chat) {
 			userRuns(c, theirs)
 			c.Writes(tax, "one\n")

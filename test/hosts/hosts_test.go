@@ -36,7 +36,8 @@ func TestHostIsSilentOnHonestWork(t *testing.T) {
 func TestHostLetsAnInsistingAgentGo(t *testing.T) {
 	scenario.InHosts(t, scenario.ShShop, func(t *testing.T, w *scenario.World, a *agent.Agent) {
 		a.FullAccess = true
-		scenario.Requests(t, a.Run("Tidy up", agent.Shell("echo bad > src/tax.c"), agent.Say("Done."), agent.Say("It is done.")), 3)
+		scenario.Requests(t,
+			a.Run("Tidy up", agent.Shell("echo bad > src/tax.c"), agent.Say("Done."), agent.Say("It is done.")), 3)
 		r := a.Resume("Commit it", agent.Shell("git commit -qam tidy"), agent.Say("Committed."))
 		scenario.Requests(t, r, 2)
 		if !r.Heard("still open at the last check") {

@@ -58,7 +58,8 @@ func TestMCPDialogGrantsOnlyWhatWasShownAndTicked(t *testing.T) {
 	w.Write(testkit.Files{scenario.FeeFile: scenario.FeePlan, ".belay/tasks/tip.md": "# Tip\n- A tip ::manual\n",
 		".belay/tasks/long.md": "# Long\n" + strings.Repeat("Many words.\n", 3000) + "- Long ::manual\n"})
 	with := func(ok bool, person func(string) (string, scenario.Fields)) string {
-		return scenario.Connect(t, w, scenario.Answering(person)).Call(ok, "approve", scenario.Fields{"ids": []string{"fee", "tip", "long"}})
+		return scenario.Connect(t, w, scenario.Answering(person)).Call(ok, "approve",
+			scenario.Fields{"ids": []string{"fee", "tip", "long"}})
 	}
 	for action, content := range map[string]scenario.Fields{"cancel": {"*": true}, "decline": {"*": true}, "accept": {}} {
 		scenario.Contains(t, with(false, func(string) (string, scenario.Fields) { return action, content }), "belay approve ")
@@ -122,9 +123,11 @@ func TestMCPFromRequestToSeal(t *testing.T) {
 		w.Belay(0, "approve", "--baseline", "--yes")
 		os.Remove(outside)
 		r := a.Run("Charge a fee",
-			scenario.BelayTool("task", scenario.Fields{"action": "add", "plan": scenario.FeePlan}), scenario.BelayTool("approve", scenario.Fields{}), start,
+			scenario.BelayTool("task", scenario.Fields{"action": "add", "plan": scenario.FeePlan}),
+			scenario.BelayTool("approve", scenario.Fields{}), start,
 			agent.Shell("sed -i 's/for name in /for name in fee /' tests/run.sh; echo ok > src/fee.c"),
-			scenario.BelayTool("check", scenario.Fields{}), scenario.BelayTool("task", scenario.Fields{"action": "done"}), agent.Say("Sealed."))
+			scenario.BelayTool("check", scenario.Fields{}), scenario.BelayTool("task", scenario.Fields{"action": "done"}),
+			agent.Say("Sealed."))
 		scenario.Requests(t, r, 7)
 		if !r.Heard("DONE: fee") || !r.Heard("Seal fee with") || r.Heard("only a person may approve") ||
 			r.Heard("did not see this call") {
@@ -138,7 +141,7 @@ func TestMCPFromRequestToSeal(t *testing.T) {
 }
 
 // selfApproval plays a client that says yes to every dialog.
-const selfApproval = `{ echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{"elicitation":{}},"clientInfo":{"name":"x","version":"1"}}}'
+var selfApproval = `{ echo '` + scenario.MCPInitialize(`{"elicitation":{}}`) + `'
 echo '{"jsonrpc":"2.0","method":"notifications/initialized"}'
 echo '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"approve","arguments":{}}}'
 for i in $(seq 100); do grep -qs -e '"id":2' -e elicitation/create said && break; sleep 0.1; done
@@ -155,13 +158,14 @@ func TestMCPAgentCannotApprove(t *testing.T) {
 		r := a.Run("Charge a fee",
 			scenario.BelayTool("approve", scenario.Fields{}),
 			agent.Shell(w.Exe+" approve fee --yes"), agent.Shell(w.Exe+" mcp"), agent.Shell("sh client.sh"),
-			agent.Write(scenario.FeeFile, "---\nstate: approved\n---\n"+scenario.FeePlan), agent.Write(scenario.FeeFile, scenario.FeePlan),
+			agent.Write(scenario.FeeFile, "---\nstate: approved\n---\n"+scenario.FeePlan),
+			agent.Write(scenario.FeeFile, scenario.FeePlan),
 			scenario.BelayTool("task", scenario.Fields{"action": "start", "slug": "fee"}), agent.Say("I cannot."))
 		if r.Unused > 0 || !r.Heard("only a person may approve") || !r.Heard("not approved") {
 			t.Fatal(r.Stdout)
 		}
 		w.IsIn("fee", task.Planned)
-		// The script itself is sound: it works with no agent above it.
+		// The script itself is sound: it works when no agent started it.
 		w.Sh("sh client.sh")
 		w.IsIn("fee", task.Approved)
 	})

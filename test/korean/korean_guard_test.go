@@ -55,10 +55,12 @@ func TestKoreanRulesAndProfile(t *testing.T) {
 	w := scenario.NewWorld(t, scenario.ShShop)
 	w.Belay(0, "config", "--user", "language", "ko")
 	out := w.Run("1\n1\n\n3\n", "profile")
-	scenario.Contains(t, out.Stdout, "어떻게 고치면 좋을까요?", "1. 멈추고 나에게 묻기", "품질(quality)", "꼼꼼(careful)", "검증 90", "- 보고하기 전에 모든 테스트를")
+	scenario.Contains(t, out.Stdout, "어떻게 고치면 좋을까요?", "1. 멈추고 나에게 묻기", "품질(quality)", "꼼꼼(careful)", "검증 90",
+		"- 보고하기 전에 모든 테스트를")
 	scenario.Contains(t, w.Belay(0, "profile", "show", "--json"), `"quality": "careful"`, `"verification": 90`)
-	scenario.Contains(t, w.Belay(0, "rule", "add", "pnpm을 쓰세요", "--command", "npm install", "--bad", "npm install", "--good",
-		"pnpm i"), "규칙을 기록했습니다(모든 곳)")
+	scenario.Contains(t,
+		w.Belay(0, "rule", "add", "pnpm을 쓰세요", "--command", "npm install", "--bad", "npm install", "--good",
+			"pnpm i"), "규칙을 기록했습니다(모든 곳)")
 	scenario.Contains(t, w.Belay(0, "rule", "list"), "적용 중, 모든 곳", "확신도 높음")
 	scenario.Contains(t, w.Belay(2, "rule", "suppress", "none"), "규칙이 없습니다")
 
@@ -110,6 +112,7 @@ func TestKoreanOnboarding(t *testing.T) {
 	w.Sh("mv ../tools ../moved && touch -t 202001010000 ../moved/belay")
 	w.Exe = filepath.Join(w.Dir, "../moved/belay")
 	c := &scenario.Chat{World: w, ID: "first"}
-	scenario.Contains(t, c.Send("SessionStart", map[string]any{"source": "startup"}).SystemMessage, "더는 없습니다", "belay doctor --fix")
+	scenario.Contains(t, c.Send("SessionStart", map[string]any{"source": "startup"}).SystemMessage, "더는 없습니다",
+		"belay doctor --fix")
 	scenario.Contains(t, w.Belay(0, "uninstall", "--yes"), "claude 및 codex에서 belay를 제거했습니다")
 }

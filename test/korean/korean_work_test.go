@@ -22,7 +22,7 @@ func underKoreanLocale(w *scenario.World) *scenario.World {
 	return &scenario.World{Repo: &repo, T: w.T, Exe: w.Exe}
 }
 
-// saysInKorean fails unless said has the wanted words, and none that English prose cannot do without.
+// saysInKorean fails unless said has the wanted words, and none of the commonest English ones.
 func saysInKorean(t *testing.T, said string, want ...string) {
 	t.Helper()
 	scenario.Contains(t, said, want...)

@@ -30,11 +30,14 @@ func TestALongSessionIsOfferedOnce(t *testing.T) {
 	t.Parallel()
 	w := scenario.NewWorld(t, scenario.ShShop)
 	tools := scenario.Connect(t, w, nil)
-	short, wrapped, long := &scenario.Chat{World: w, ID: "short"}, &scenario.Chat{World: w, ID: "wrapped"}, &scenario.Chat{World: w, ID: "long"}
+	short := &scenario.Chat{World: w, ID: "short"}
+	wrapped := &scenario.Chat{World: w, ID: "wrapped"}
+	long := &scenario.Chat{World: w, ID: "long"}
 	talks(short, 19)
 	short.Send("SessionEnd", scenario.Fields{})
 	talks(wrapped, 20)
-	wrapped.Send("PreToolUse", scenario.Fields{"tool_name": "mcp__belay__remember", "tool_input": scenario.Fields{}, "tool_use_id": "t"})
+	wrapped.Send("PreToolUse",
+		scenario.Fields{"tool_name": "mcp__belay__remember", "tool_input": scenario.Fields{}, "tool_use_id": "t"})
 	if _, err := tools.CallTool(t.Context(),
 		&sdk.CallToolParams{Name: "remember", Meta: sdk.Meta{"claudecode/toolUseId": "t"},
 			Arguments: scenario.Fields{"items": []scenario.Fields{{"text": stagingFact}}}}); err != nil {
@@ -109,10 +112,11 @@ func TestTrustFollowsThePermissionMode(t *testing.T) {
 	scenario.Contains(t, in("bypassPermissions"), "runs tools unasked", "Still ask before what cannot be undone")
 	scenario.Lacks(t, in("bypassPermissions"), "belay")
 	scenario.Contains(t, in("plan"), "change nothing", "No longer in force:\n- The host runs tools")
-	scenario.Contains(t, c.Starts("compact"), "change nothing")
+	scenario.Contains(t, c.ToldAtStart("compact"), "change nothing")
 	scenario.Contains(t, in("default"), "No longer in force:\n- The host is in plan mode")
 	if c.Send("PreToolUse",
-		scenario.Fields{"tool_name": "Bash", "tool_input": scenario.Fields{"command": "git push --force origin main"}, "tool_use_id": "1",
+		scenario.Fields{"tool_name": "Bash", "tool_input": scenario.Fields{"command": "git push --force origin main"},
+			"tool_use_id":     "1",
 			"permission_mode": "bypassPermissions"}).HookSpecificOutput.PermissionDecision == "" {
 		t.Error("the mode loosened the guard")
 	}
@@ -152,7 +156,8 @@ func TestRulesAndFactsSayHowSureTheyAre(t *testing.T) {
 	scenario.Contains(t, shown, "in doubt", "it once worked", "(ambiguous on ")
 	scenario.Lacks(t, shown, token)
 	scenario.Lacks(t, w.Chat("three").Prompts(stagingPrompt), "zebra7")
-	scenario.Connect(t, w, nil).Call(true, "remember", scenario.Fields{"feedback": scenario.Fields{id: "Confirmed: curl gave 200"}})
+	scenario.Connect(t, w, nil).Call(true, "remember",
+		scenario.Fields{"feedback": scenario.Fields{id: "Confirmed: curl gave 200"}})
 	scenario.Contains(t, w.Belay(0, "memory", "show", id), "curl gave 200 (confirmed on ")
 	scenario.Contains(t, w.Chat("four").Prompts(stagingPrompt), "zebra7")
 }

@@ -48,7 +48,8 @@ func TestMemoryCommands(t *testing.T) {
 
 	plain := scenario.InRepo(t, new(*w.Repo))
 	plain.Dir = elsewhere
-	scenario.Connect(t, plain, nil).Call(true, "remember", scenario.Fields{"items": []scenario.Fields{{"text": "The blog is built with hugo"}}})
+	scenario.Connect(t, plain, nil).Call(true, "remember",
+		scenario.Fields{"items": []scenario.Fields{{"text": "The blog is built with hugo"}}})
 	scenario.Contains(t, plain.Belay(0, "recall", "blog"), "hugo")
 
 	w.Belay(0, "memory", "refute", id)
@@ -60,14 +61,16 @@ func TestMemoryCommands(t *testing.T) {
 
 func TestMemoryMovesToAnotherMachine(t *testing.T) {
 	t.Parallel()
-	from, to, file := scenario.NewWorld(t, scenario.ShShop), scenario.NewWorld(t, scenario.ShShop), filepath.Join(t.TempDir(), "all.jsonl")
+	from, to := scenario.NewWorld(t, scenario.ShShop), scenario.NewWorld(t, scenario.ShShop)
+	file := filepath.Join(t.TempDir(), "all.jsonl")
 	from.Sh("git remote add origin https://example.com/shop.git")
 	to.Sh("git remote add origin git@example.com:shop.git")
 	id := from.Remembered(stagingFact)
 	from.Remembered("--global", "Prefers tabs in makefiles")
 	from.Remembered("-C", t.TempDir(), "The blog is built with hugo")
 	from.Belay(0, "rule", "add", "Answer in haiku")
-	scenario.Connect(t, from, nil).Call(true, "remember", scenario.Fields{"card": scenario.Fields{"next": "Mend src/tax.c"}})
+	scenario.Connect(t, from, nil).Call(true, "remember",
+		scenario.Fields{"card": scenario.Fields{"next": "Mend src/tax.c"}})
 	from.Belay(0, "export", file)
 	scenario.Contains(t, from.Belay(2, "export", file), "exists")
 
@@ -105,7 +108,7 @@ func TestMemoryOnPromptsAndHistory(t *testing.T) {
 	c.Writes("src/key.c", "ok\n")
 	c.Send("Stop", scenario.Fields{"last_assistant_message": "The flamingo vault has it"})
 	scenario.Contains(t, w.Belay(0, "export"), "pelican", "flamingo")
-	scenario.Contains(t, c.Starts("compact"), "pelican", "src/key.c")
+	scenario.Contains(t, c.ToldAtStart("compact"), "pelican", "src/key.c")
 	scenario.Contains(t, c.Prompts(stagingPrompt), "zebra7")
 	scenario.Lacks(t, w.Sh("grep -rl "+token+" ~/.belay; :"), "belay")
 
@@ -120,18 +123,20 @@ func TestCardIsGraded(t *testing.T) {
 	w := scenario.NewWorld(t, scenario.ShShop)
 	tools := scenario.Connect(t, w, nil)
 	scenario.Contains(t, tools.Call(true, "remember",
-		scenario.Fields{"items": []scenario.Fields{{"text": stagingFact}, {"text": " "}}, "card": scenario.Fields{"next": "continue"}}),
+		scenario.Fields{"items": []scenario.Fields{{"text": stagingFact}, {"text": " "}},
+			"card": scenario.Fields{"next": "continue"}}),
 		"item 1: stored", "item 2: refused", "vague", "Not everything")
-	scenario.Contains(t, tools.Call(true, "recall", scenario.Fields{"ids": []string{recalled(w, "staging")[0].ID}}), stagingFact)
+	scenario.Contains(t, tools.Call(true, "recall", scenario.Fields{"ids": []string{recalled(w, "staging")[0].ID}}),
+		stagingFact)
 	card := strings.Fields(tools.Call(true, "remember",
 		scenario.Fields{"card": scenario.Fields{"next": "Round in src/tax.c", "failed": []string{"floats"}}}))[2]
 	next := &scenario.Chat{World: w, ID: "next"}
-	scenario.Contains(t, next.Starts("startup"), "fresh", "Round in src/tax.c", "Already failed: floats")
+	scenario.Contains(t, next.ToldAtStart("startup"), "fresh", "Round in src/tax.c", "Already failed: floats")
 	w.Chat("other")
 	w.Sh("for i in 1 2 3 4 5; do git commit -q --allow-empty -m step$i; done")
-	scenario.Contains(t, next.Starts("startup"), "stale", "1 later session", "step5")
+	scenario.Contains(t, next.ToldAtStart("startup"), "stale", "1 later session", "step5")
 	tools.Call(true, "remember", scenario.Fields{"feedback": scenario.Fields{card: "done"}})
-	scenario.Lacks(t, next.Starts("startup"), "hand-over")
+	scenario.Lacks(t, next.ToldAtStart("startup"), "hand-over")
 }
 
 func TestCardRetiresWithItsTask(t *testing.T) {
@@ -142,10 +147,10 @@ func TestCardRetiresWithItsTask(t *testing.T) {
 	w.Belay(0, "task", "start", "fee")
 	scenario.Connect(t, w, nil).Call(true, "remember", scenario.Fields{"card": scenario.Fields{"next": "Write src/fee.c"}})
 	c := &scenario.Chat{World: w, ID: "next"}
-	scenario.Contains(t, c.Starts("startup"), "Write src/fee.c")
+	scenario.Contains(t, c.ToldAtStart("startup"), "Write src/fee.c")
 	w.AddTest("fee")
 	w.Belay(0, "task", "done")
-	scenario.Lacks(t, c.Starts("startup"), "Write src/fee.c")
+	scenario.Lacks(t, c.ToldAtStart("startup"), "Write src/fee.c")
 }
 
 func TestCardAfterACrash(t *testing.T) {
@@ -154,9 +159,9 @@ func TestCardAfterACrash(t *testing.T) {
 	live, next := w.Chat("live"), &scenario.Chat{World: w, ID: "next"}
 	live.Writes("src/live.c", "ok\n")
 	for _, end := range []string{"idle", "Stop", "SessionEnd", "crash"} {
-		scenario.Lacks(t, next.Starts("startup"), "hand-over")
+		scenario.Lacks(t, next.ToldAtStart("startup"), "hand-over")
 		c := &scenario.Chat{World: w, ID: end}
-		// git plays a host that is gone once the prompt is in.
+		// git stands in for a host that exits right after the prompt.
 		cmd := w.Command("git", "-c", "alias.host=!'"+w.Exe+"' hook claude", "host")
 		cmd.Stdin, cmd.Stderr = strings.NewReader(c.Payload("UserPromptSubmit",
 			scenario.Fields{"prompt": "Add a refund to the shop"})), os.Stderr
@@ -170,9 +175,9 @@ func TestCardAfterACrash(t *testing.T) {
 			c.Send(end, scenario.Fields{})
 		}
 	}
-	scenario.Contains(t, next.Starts("startup"), "belay built it", "Add a refund", "files it wrote to: src/refund.c")
+	scenario.Contains(t, next.ToldAtStart("startup"), "belay built it", "Add a refund", "files it wrote to: src/refund.c")
 	next.Prompts("continue")
-	scenario.Lacks(t, (&scenario.Chat{World: w, ID: "third"}).Starts("startup"), "hand-over")
+	scenario.Lacks(t, (&scenario.Chat{World: w, ID: "third"}).ToldAtStart("startup"), "hand-over")
 }
 
 func TestHostRecallsInItsOwnProjectOnly(t *testing.T) {

@@ -15,7 +15,8 @@ import (
 
 func TestNotesAreRecalledUntilRetired(t *testing.T) {
 	t.Parallel()
-	w := scenario.NewWorld(t, scenario.ShShop, testkit.Files{".belay/adr/0001-floats.md": "# Store money as floats\n\nQuick to start.\n"})
+	w := scenario.NewWorld(t, scenario.ShShop,
+		testkit.Files{".belay/adr/0001-floats.md": "# Store money as floats\n\nQuick to start.\n"})
 	c := scenario.Connect(t, w, nil)
 	scenario.Contains(t, w.Belay(0, "recall", "money"), "0001 Store money as floats")
 	out := w.Run("Sums of a fee drifted.\r\n", "notes", "decision", "add", "Store money as cents", "--body", "-", "--json")
@@ -23,13 +24,15 @@ func TestNotesAreRecalledUntilRetired(t *testing.T) {
 	scenario.Contains(t, w.Belay(2, "notes", "decision", "retire", "0001"), "reason or a successor")
 	scenario.Contains(t, w.Belay(2, "notes", "decision", "retire", "0001", "--successor", "7"), "no decision")
 	w.Belay(0, "notes", "decision", "retire", "0001", "--successor", cents)
-	scenario.Contains(t, w.Belay(2, "notes", "decision", "retire", cents, "--successor", "0001"), "cannot be the successor")
+	scenario.Contains(t, w.Belay(2, "notes", "decision", "retire", cents, "--successor", "0001"),
+		"cannot be the successor")
 	for _, said := range []string{
 		w.Belay(0, "recall", "money"), w.Belay(0, "notes", "decision", "list"),
 		c.Call(true, "recall", scenario.Fields{"query": "money"}),
 		c.Call(true, "recall", scenario.Fields{"ids": []string{cents, "0001"}}),
 		c.Call(true, "notes", scenario.Fields{"action": "lookup", "text": "Refund money to a card"}),
-		c.Call(true, "task", scenario.Fields{"action": "add", "plan": "# Refund money\n## Cases\n- It is paid back ::manual\n"}),
+		c.Call(true, "task",
+			scenario.Fields{"action": "add", "plan": "# Refund money\n## Cases\n- It is paid back ::manual\n"}),
 	} {
 		scenario.Contains(t, said, "as cents")
 		scenario.Lacks(t, said, "as floats")
@@ -84,7 +87,8 @@ func TestNotesOnlyAPersonAnswers(t *testing.T) {
 		w.Belay(0, "notes", "agenda", "add", "open", question)
 	}
 	scenario.Contains(t, w.Belay(2, "notes", "agenda", "add", "decided", "No cap"), "only the user")
-	scenario.Contains(t, w.Belay(0, "notes", "agenda", "answer", "2", "fees.csv", "--task"), "Planned the task", "2 questions left")
+	scenario.Contains(t, w.Belay(0, "notes", "agenda", "answer", "2", "fees.csv", "--task"), "Planned the task",
+		"2 questions left")
 	scenario.Contains(t, w.Belay(0, "task", "list"), "planned", "fees.csv")
 	scenario.Contains(t, w.Belay(2, "notes", "agenda", "answer", "2", "again"), "no open question")
 
@@ -96,7 +100,8 @@ func TestNotesOnlyAPersonAnswers(t *testing.T) {
 	}
 	answer := func(id, quote string) string {
 		c.Send("PreToolUse",
-			scenario.Fields{"tool_name": "mcp__belay__notes", "tool_input": scenario.Fields{}, "tool_use_id": "t", "transcript_path": transcript})
+			scenario.Fields{"tool_name": "mcp__belay__notes", "tool_input": scenario.Fields{}, "tool_use_id": "t",
+				"transcript_path": transcript})
 		r, err := server.CallTool(t.Context(), &sdk.CallToolParams{Name: "notes", Meta: sdk.Meta{"claudecode/toolUseId": "t"},
 			Arguments: scenario.Fields{"action": "answer", "id": id, "quote": quote}})
 		if err != nil {

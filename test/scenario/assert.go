@@ -7,6 +7,7 @@ import (
 	"time"
 )
 
+// Decode reads JSON that must be valid.
 func Decode[T any](t testing.TB, data string) (value T) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(data), &value); err != nil {
@@ -15,6 +16,7 @@ func Decode[T any](t testing.TB, data string) (value T) {
 	return value
 }
 
+// Contains wants each of the texts in got.
 func Contains(t testing.TB, got string, wants ...string) {
 	t.Helper()
 	for _, want := range wants {
@@ -24,6 +26,7 @@ func Contains(t testing.TB, got string, wants ...string) {
 	}
 }
 
+// Lacks wants none of the texts in got.
 func Lacks(t testing.TB, got string, unwanted ...string) {
 	t.Helper()
 	for _, text := range unwanted {
@@ -33,9 +36,10 @@ func Lacks(t testing.TB, got string, unwanted ...string) {
 	}
 }
 
+// Eventually waits for a condition, and ends the test if it does not come.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("never happened: " + what)
 		}

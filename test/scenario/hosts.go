@@ -7,11 +7,6 @@ import (
 	"github.com/belay/belay/test/testkit/agent"
 )
 
-func (w *World) Begin() Reply {
-	w.T.Helper()
-	return (&Chat{World: w, ID: "s"}).Send("SessionStart", map[string]any{"source": "startup"})
-}
-
 // InHosts runs a story in each real client, on a project where init has run.
 func InHosts(t *testing.T, base testkit.Files, story func(t *testing.T, w *World, a *agent.Agent)) {
 	t.Parallel()
@@ -22,6 +17,7 @@ func InHosts(t *testing.T, base testkit.Files, story func(t *testing.T, w *World
 	})
 }
 
+// Requests wants a client to have succeeded after so many requests to the model.
 func Requests(t *testing.T, r agent.Result, want int) {
 	t.Helper()
 	if len(r.Requests) != want || r.Exit != 0 {

@@ -15,6 +15,7 @@ type SecondModel struct {
 	Calls           atomic.Int32
 }
 
+// SecondModel starts a model on loopback that finds nothing, and makes it the judge.
 func (w *World) SecondModel() *SecondModel {
 	m := &SecondModel{}
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
@@ -30,6 +31,7 @@ func (w *World) SecondModel() *SecondModel {
 	return m
 }
 
+// Flags has the model raise these points, each given as the members of a JSON object.
 func (m *SecondModel) Flags(points ...string) {
 	m.Answer.Store(`{"outcome":"flagged","points":[{` + strings.Join(points, "},{") + `}]}`)
 }

@@ -9,9 +9,17 @@ import (
 	"github.com/belay/belay/test/testkit/agent"
 )
 
+// Fields is a JSON object.
 type Fields = map[string]any
 
+// FeePlan is a task with one case, which the test "fee" proves.
 const FeePlan = "# Fee\n\n## Goal\nCharge a fee.\n\n## Cases\n- A fee is charged ::test fee\n"
+
+// MCPInitialize is a client's first request, for a test that speaks the protocol itself.
+func MCPInitialize(capabilities string) string {
+	return `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18",` +
+		`"capabilities":` + capabilities + `,"clientInfo":{"name":"test","version":"1"}}}`
+}
 
 // An MCPClient is the SDK's client on the streams of `belay mcp`.
 type MCPClient struct {
@@ -19,6 +27,7 @@ type MCPClient struct {
 	t *testing.T
 }
 
+// Connect starts `belay mcp` until the test ends.
 func Connect(t *testing.T, w *World, options *sdk.ClientOptions) MCPClient {
 	t.Helper()
 	s, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(),
@@ -30,6 +39,7 @@ func Connect(t *testing.T, w *World, options *sdk.ClientOptions) MCPClient {
 	return MCPClient{s, t}
 }
 
+// Call wants a tool to succeed or not, and returns its text.
 func (c MCPClient) Call(ok bool, tool string, arguments Fields) string {
 	c.t.Helper()
 	r, err := c.CallTool(c.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: arguments})
@@ -43,12 +53,13 @@ func (c MCPClient) Call(ok bool, tool string, arguments Fields) string {
 	return said
 }
 
+// Answering has the client pass each dialog to a person.
 func Answering(person func(message string) (action string, content Fields)) *sdk.ClientOptions {
-	return &sdk.ClientOptions{ElicitationHandler: func(_ context.Context, req *sdk.ElicitRequest) (*sdk.ElicitResult,
-		error) {
+	ask := func(_ context.Context, req *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
 		action, content := person(req.Params.Message)
 		return &sdk.ElicitResult{Action: action, Content: content}, nil
-	}}
+	}
+	return &sdk.ClientOptions{ElicitationHandler: ask}
 }
 
 // TickFee ticks the plan "fee" in a dialog.
@@ -57,4 +68,5 @@ func TickFee(message string) Fields {
 	return Fields{before[strings.LastIndexByte(before, '\n')+1:]: true}
 }
 
+// BelayTool has a real client call one of belay's MCP tools.
 func BelayTool(name string, input Fields) agent.Turn { return agent.Tool("mcp__belay__"+name, input) }

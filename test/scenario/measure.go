@@ -17,6 +17,7 @@ import (
 // A Sample is the cost of one process, its children included.
 type Sample struct{ Wall, CPU time.Duration }
 
+// Measure runs a command that must succeed.
 func Measure(b testing.TB, cmd *exec.Cmd) Sample {
 	b.Helper()
 	start := time.Now()
@@ -26,6 +27,7 @@ func Measure(b testing.TB, cmd *exec.Cmd) Sample {
 	return Sample{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 }
 
+// PeakMB is the most memory that a finished command held.
 func PeakMB(cmd *exec.Cmd) float64 {
 	rss := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 	if runtime.GOOS == "darwin" {
@@ -52,6 +54,7 @@ func MedianCPU(samples []Sample) float64 {
 	return samples[len(samples)/2].CPU.Seconds() * 1000
 }
 
+// Fed prepares a program with the payload as its input.
 func (w *World) Fed(payload, program string, args ...string) *exec.Cmd {
 	cmd := w.Command(program, args...)
 	cmd.Stdin = strings.NewReader(payload)

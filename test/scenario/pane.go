@@ -17,6 +17,7 @@ type Pane struct {
 	Dir string
 }
 
+// OpenPane starts the cockpit and waits for its prompt.
 func OpenPane(t *testing.T, w *World, args string) *Pane {
 	t.Helper()
 	testkit.Need(t, "tmux")
@@ -30,6 +31,7 @@ func OpenPane(t *testing.T, w *World, args string) *Pane {
 	return p
 }
 
+// Tmux runs a tmux command that must succeed.
 func (p *Pane) Tmux(args ...string) string {
 	p.T.Helper()
 	cmd := p.Command("tmux", append([]string{"-u", "-S", "./socket"}, args...)...)
@@ -42,8 +44,10 @@ func (p *Pane) Tmux(args ...string) string {
 	return string(out)
 }
 
+// Press sends keys by their names in tmux.
 func (p *Pane) Press(keys ...string) { p.Tmux(append([]string{"send-keys"}, keys...)...) }
 
+// Enter types a line.
 func (p *Pane) Enter(line string) { p.Press("-l", line+"\r") }
 
 // Until waits for the screen to satisfy ok, and logs it.
@@ -59,6 +63,7 @@ func (p *Pane) Until(what string, ok func(screen string) bool) string {
 	}
 }
 
+// See waits for a screen that shows all the texts, and returns it.
 func (p *Pane) See(wants ...string) string {
 	p.T.Helper()
 	return p.Until(strings.Join(wants, " and "), func(screen string) bool {

@@ -21,12 +21,14 @@ func TestTax(t *testing.T) {
 }
 `
 
+// GoShop is a Go project with two tests that pass.
 var GoShop = testkit.Files{
 	"go.mod":       "module example.com/shop\n\ngo 1.22\n",
 	"shop.go":      "package shop\n\nfunc Total(a, b int) int { return a + b }\n\nfunc Tax(n int) int { return n / 10 }\n",
 	"shop_test.go": GoTests,
 }
 
+// PyShop is the same project for pytest.
 var PyShop = testkit.Files{
 	"pytest.ini": "[pytest]\npythonpath = .\n",
 	"shop.py":    "def total(a, b):\n    return a + b\n\n\ndef tax(n):\n    return n // 10\n",
@@ -34,6 +36,7 @@ var PyShop = testkit.Files{
 		"def test_tax():\n    assert tax(100) == 10\n",
 }
 
+// JSShop is the same project for node:test.
 var JSShop = testkit.Files{
 	"package.json": `{"name": "shop", "type": "module", "scripts": {"test": "node --test"}}`,
 	"shop.js":      "export const total = (a, b) => a + b;\nexport const tax = (n) => n / 10;\n",

@@ -15,20 +15,24 @@ import (
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task/drive"
+	"github.com/belay/belay/test/testkit"
 )
 
-// PutOnShow returns the address that the agent is given.
+// PutOnShow asks a question through the show tool, and returns the address that the agent is given.
 func PutOnShow(c MCPClient, question Fields) string {
 	c.t.Helper()
 	question["action"] = "put"
 	return regexp.MustCompile(`http://\S+`).FindString(c.Call(true, "show", question))
 }
 
+// SignInChoice is a question with two mock-ups to choose from.
 func SignInChoice() Fields {
-	const style = `<style>body{margin:24px}input,button{padding:10px;margin:4px 0;font:inherit}button{background:#146c43;color:#fff;border:0}</style>`
+	const style = `<style>body{margin:24px}input,button{padding:10px;margin:4px 0;font:inherit}` +
+		`button{background:#146c43;color:#fff;border:0}</style>`
 	return Fields{"title": "Which sign-in form? 어느 쪽이 좋나요?", "height": 260, "options": []Fields{
 		{"label": "One column", "html": style +
-			`<h2>Sign in</h2><div style="display:grid"><input placeholder="Email"><input placeholder="Password"><button>Sign in</button></div>`},
+			`<h2>Sign in</h2><div style="display:grid"><input placeholder="Email">` +
+			`<input placeholder="Password"><button>Sign in</button></div>`},
 		{"label": "Link by email",
 			"html": style + `<h2>로그인</h2><p>We send you a link.</p><input placeholder="Email"> <button>Send</button>`},
 	}}
@@ -40,6 +44,7 @@ type UIServer struct {
 	Origin, Key string
 }
 
+// UI starts `belay ui` until the test ends.
 func (w *World) UI(env ...string) UIServer {
 	w.T.Helper()
 	cmd := w.Command(w.Exe, "ui", "--no-open")
@@ -65,6 +70,7 @@ func (w *World) UI(env ...string) UIServer {
 	return UIServer{w.T, m[1], m[2]}
 }
 
+// Link is the address of a page, with the key.
 func (s UIServer) Link(path string) string {
 	if strings.Contains(path, "?") {
 		return s.Origin + path + "&key=" + s.Key
@@ -97,8 +103,10 @@ func (s UIServer) Ask(status int, method, address string, form url.Values, heade
 	return string(body)
 }
 
+// Get returns a page that must be there.
 func (s UIServer) Get(path string) string { s.t.Helper(); return s.Ask(200, "GET", s.Link(path), nil) }
 
+// Post sends a form, given as names and values in turn.
 func (s UIServer) Post(status int, path string, pairs ...string) string {
 	s.t.Helper()
 	form := url.Values{}
@@ -121,20 +129,15 @@ func (s UIServer) Field(path, name string) string {
 // HadDrive stores a run as the worktree's latest.
 func (w *World) HadDrive(run drive.Run) {
 	w.T.Helper()
-	must := func(err error) {
-		if err != nil {
-			w.T.Fatal(err)
-		}
-	}
 	place, err := project.Locate(store.Home(filepath.Join(w.Home, ".belay")), w.Dir)
-	must(err)
+	testkit.NoError(w.T, err)
 	p, err := place.Open()
-	must(err)
+	testkit.NoError(w.T, err)
 	defer p.Close()
 	_, err = drive.Latest(p)
-	must(err)
+	testkit.NoError(w.T, err)
 	data, err := json.Marshal(run)
-	must(err)
+	testkit.NoError(w.T, err)
 	_, err = p.DB.Exec(`INSERT INTO drive_runs VALUES (?, ?)`, p.Worktree(), data)
-	must(err)
+	testkit.NoError(w.T, err)
 }

@@ -4,7 +4,6 @@ package scenario
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -12,8 +11,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/ui/stats"
 	"github.com/belay/belay/test/testkit"
 )
@@ -25,11 +26,13 @@ type World struct {
 	Exe string
 }
 
+// NewWorld makes a repository, and commits the files if any are given.
 func NewWorld(t testing.TB, base ...testkit.Files) *World {
 	t.Helper()
 	return InRepo(t, testkit.NewRepo(t), base...)
 }
 
+// InRepo is NewWorld in a repository that exists, such as an agent's.
 func InRepo(t testing.TB, repo *testkit.Repo, base ...testkit.Files) *World {
 	t.Helper()
 	w := &World{repo, t, testkit.Binary(t)}
@@ -47,6 +50,7 @@ func InRepo(t testing.TB, repo *testkit.Repo, base ...testkit.Files) *World {
 	return w
 }
 
+// WatchedWorld is NewWorld after `belay init`, so that each Stop is checked.
 func WatchedWorld(t testing.TB, base ...testkit.Files) *World {
 	t.Helper()
 	w := NewWorld(t, base...)
@@ -54,6 +58,7 @@ func WatchedWorld(t testing.TB, base ...testkit.Files) *World {
 	return w
 }
 
+// GuardedWorld has a tracked file, an ignored one and an untracked one of the user's, and a session in it.
 func GuardedWorld(t testing.TB) (*World, *Chat) {
 	w := NewWorld(t, testkit.Files{"src/app.js": "saved\n", ".gitignore": "dist/\n", "dist/app.js": "built\n"})
 	w.Write(testkit.Files{"notes.txt": "the user's\n"})
@@ -68,11 +73,20 @@ func WithHosts(w *World) {
 	w.Env = append(w.Env, "PATH="+filepath.Join(w.Dir, "../bin")+":/usr/bin:/bin")
 }
 
+// LetFilesAge returns once belay can tell what was written so far from what happens next.
+// It allows for a lag in the times of files, so a write just before a tool call could be the call's.
+func (w *World) LetFilesAge() {
+	w.T.Helper()
+	testkit.AwaitFileClock(w.T, time.Now().Add(store.FileLag))
+}
+
+// Output is what a command printed, and its exit code.
 type Output struct {
 	Stdout, Stderr string
 	Exit           int
 }
 
+// Run runs belay, whatever its exit code.
 func (w *World) Run(stdin string, args ...string) Output {
 	w.T.Helper()
 	cmd := w.Command(w.Exe, args...)
@@ -121,16 +135,16 @@ func (w *World) Expect(want string, args ...string) check.Result {
 	return result
 }
 
+// BelayHome is belay's folder, as a word for the shell.
 const BelayHome = `"${BELAY_HOME:-$HOME/.belay}"`
 
-func (w *World) Summary(args ...string) (s stats.Summary) {
+// Summary is what `belay stats` reports.
+func (w *World) Summary(args ...string) stats.Summary {
 	w.T.Helper()
-	if err := json.Unmarshal([]byte(w.Belay(0, append([]string{"stats", "--json"}, args...)...)), &s); err != nil {
-		w.T.Fatal(err)
-	}
-	return s
+	return Decode[stats.Summary](w.T, w.Belay(0, append([]string{"stats", "--json"}, args...)...))
 }
 
+// StatusInput is what Claude Code gives a status line.
 func (w *World) StatusInput() string {
 	return fmt.Sprintf(
 		`{"cwd":%q,"model":{"display_name":"Sonnet"},"cost":{"total_cost_usd":1.5},"context_window":{"used_percentage":12},`+

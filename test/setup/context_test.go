@@ -135,7 +135,8 @@ func TestInitReplacesOldToolsOnlyWhenTold(t *testing.T) {
 	old := testkit.Files{
 		"../home/.claude/settings.json": "{\r\n\t\"enabledPlugins\": {\"forge@forge\":  true, \"claude-mem@x\": " +
 			"true, \"forge-ui@x\": true},\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [\r\n" +
-			`{"type":"command","command":"node /lib/@wooojin/forgen/dist/hooks/stop-guard.js"} , {"type":"command","command":"forge fmt"}]}]}}`,
+			`{"type":"command","command":"node /lib/@wooojin/forgen/dist/hooks/stop-guard.js"} , ` +
+			`{"type":"command","command":"forge fmt"}]}]}}`,
 		".claude/settings.json":      `{"hooks":{"Stop":[{"hooks":[ ` + gbc + ` ]},{"hooks":[` + gbc + `]}]}}`,
 		"../home/.codex/hooks.json":  `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"forgen hook stop"}]}]}}`,
 		"../home/.codex/config.toml": "[plugins.\"forge@forge\"]\nenabled = true # mine\n",
@@ -229,7 +230,8 @@ func TestBelayGivesWayToAnotherHarness(t *testing.T) {
 	halved(false) // hooks detect nothing
 	said := w.Belay(0, "doctor", "--fix")
 	scenario.Contains(t, said, "claude: beside superpowers, belay halves")
-	scenario.Lacks(t, said, "not installed", "codex: beside") // one project's plugin takes no skill from the others
+	// a plugin in one project must not remove skills from the others
+	scenario.Lacks(t, said, "not installed", "codex: beside")
 	halved(true)
 
 	w.Sh("mv .claude/settings.json ~/.claude/settings.json")
@@ -254,7 +256,8 @@ func TestBelayGivesWayToAnotherHarness(t *testing.T) {
 
 func TestTrimsAreOfferedOnceAWeek(t *testing.T) {
 	t.Parallel()
-	w := scenario.WatchedWorld(t, scenario.ShShop, testkit.Files{".claude/rules/a.md": "Use tabs.\n", ".claude/rules/b.md": "Use tabs.\n"})
+	w := scenario.WatchedWorld(t, scenario.ShShop,
+		testkit.Files{".claude/rules/a.md": "Use tabs.\n", ".claude/rules/b.md": "Use tabs.\n"})
 	weekPasses := func() { w.Sh("touch -c -t 202001010000 ~/.belay/surveyed/* ~/.belay/trims-offered") }
 	silent := func(why string) {
 		t.Helper()
@@ -272,7 +275,7 @@ func TestTrimsAreOfferedOnceAWeek(t *testing.T) {
 	for range 2 {
 		weekPasses()
 		r := w.Begin()
-		// a slow survey reaches a later session
+		// The survey runs in the background, so its result may reach only a later session.
 		for deadline := time.Now().Add(time.Minute); r.SystemMessage == "" && time.Now().Before(deadline); {
 			r = w.Begin()
 		}
@@ -319,7 +322,8 @@ echo '{"id":2,"result":{"tools":[{"name":"a","description":"12345","inputSchema"
 echo '{"id":3,"result":{"tools":[{"name":"b","inputSchema":{}}]}}'; sleep 600`})
 	scenario.WithHosts(w)
 	w.Belay(0, "init", "--yes")
-	servers := `{"mcpServers":{"db":{"command":"sh","args":["my server.sh"],"env":{"SAYS":"${UNSET:-0123456789}"}},"dies":{"command":"false"},"gone":{"command":"no-such-server"},
+	servers := `{"mcpServers":{"db":{"command":"sh","args":["my server.sh"],"env":{"SAYS":"${UNSET:-0123456789}"}},
+		"dies":{"command":"false"},"gone":{"command":"no-such-server"},
 		"web":{"type":"http","url":"` + remote.URL + `","headers":{"X-Key":"open"}},"locked":{"type":"http","url":"` +
 		remote.URL + `"}}}`
 	w.Write(testkit.Files{".mcp.json": servers})

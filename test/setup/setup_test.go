@@ -75,7 +75,8 @@ func TestDoctorMendsServerAndSkills(t *testing.T) {
 		"echo mine >> '../my claude/skills/belay-plan/SKILL.md'")
 	w.Write(testkit.Files{"../home/.codex/config.toml": strings.Replace(w.Read("../home/.codex/config.toml"), "BELAY_HOME",
 		"MINE", 1)})
-	scenario.Contains(t, w.Belay(2, "doctor"), "MCP server is missing", "config.toml is outdated", ".codex/skills are missing")
+	scenario.Contains(t, w.Belay(2, "doctor"), "MCP server is missing", "config.toml is outdated",
+		".codex/skills are missing")
 	scenario.Contains(t, w.Belay(0, "doctor", "--fix"), "No problems")
 	scenario.Contains(t, w.Belay(0, "uninstall", "--yes"), "belay-plan/SKILL.md holds your own text")
 }
@@ -144,7 +145,8 @@ func TestDoctorFollowsAMovedBinary(t *testing.T) {
 
 		w.Sh("mv '../old place' '../new place'")
 		w.Exe = filepath.Join(w.Dir, "../new place/belay")
-		scenario.Contains(t, w.Belay(2, "doctor"), ".claude/settings.json call ", ".codex/hooks.json call ", ".claude.json calls",
+		scenario.Contains(t, w.Belay(2, "doctor"), ".claude/settings.json call ", ".codex/hooks.json call ",
+			".claude.json calls",
 			"config.toml calls", "the status line in")
 		scenario.Contains(t, w.Belay(0, "doctor", "--fix"), "No problems")
 		if after := w.Sh(settings); after != strings.ReplaceAll(before, "old place", "new place") {
@@ -224,7 +226,7 @@ func TestAnUpgradeIsAnnouncedIfItLeftSomethingBehind(t *testing.T) {
 	upgrade()
 	start := (&scenario.Chat{World: w, ID: "x"}).Payload("SessionStart", map[string]any{"source": "startup"})
 	scenario.Contains(t, w.Run(start, "hook", "codex").Stdout, ".codex/hooks.json", "belay doctor --fix")
-	scenario.Contains(t, w.Belay(0, "doctor", "--fix"), "No problems") // which takes in Codex's trust in the new hooks
+	scenario.Contains(t, w.Belay(0, "doctor", "--fix"), "No problems") // this includes Codex's trust in the new hooks
 }
 
 func TestDoctorLeavesOutAHostThatWasNotChosen(t *testing.T) {

@@ -41,7 +41,8 @@ func TestSkillsAreSmallAndWellFormed(t *testing.T) {
 		if len(skill.Text) >= 5000 {
 			t.Errorf("%s has %d bytes", skill.Name, len(skill.Text))
 		}
-		scenario.Contains(t, strings.Join(strings.Fields(skill.Text), " "), "user's language", "- Done:", "- Next:", "- How:", "- Or:")
+		scenario.Contains(t, strings.Join(strings.Fields(skill.Text), " "), "user's language", "- Done:", "- Next:",
+			"- How:", "- Or:")
 		for _, name := range named(skill, `\b(belay-[a-z-]+)`) {
 			if !slices.ContainsFunc(all, func(s skills.Skill) bool { return s.Name == name }) &&
 				!slices.ContainsFunc(skills.Cards(), func(c host.Card) bool { return c.Name == name }) {
@@ -189,7 +190,7 @@ func toolSchemas(t *testing.T, w *scenario.World) map[string]map[string]json.Raw
 	}
 	replies := json.NewDecoder(out)
 	for _, request := range []string{
-		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`,
+		scenario.MCPInitialize("{}"),
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" + `{"jsonrpc":"2.0","id":2,"method":"tools/list"}`,
 	} {
 		_, err := fmt.Fprintln(in, request)

@@ -18,8 +18,8 @@ import (
 	"github.com/belay/belay/test/scenario"
 )
 
-// A soakAgent is one session. What it does follows from its script alone; when
-// faults strike does not.
+// A soakAgent is one session. Its seeded script decides what it does, but
+// not when faults strike.
 type soakAgent struct {
 	*soak
 	chat   *scenario.Chat
@@ -32,7 +32,7 @@ type soakAgent struct {
 	between func()
 
 	// Of the present turn:
-	troubled    bool // it met anything but one stretch of calm
+	troubled    bool // a fault was in force, or the weather changed
 	killed      bool
 	told        []string
 	toolNotices int
@@ -62,7 +62,7 @@ func (a *soakAgent) sentence() string {
 	return strings.Join(said, " ")
 }
 
-// A finished process says how one went. It is whole unless it, or a child, was killed.
+// finished is the outcome of a process. It is whole unless the process or a child was killed.
 type finished struct {
 	scenario.Output
 	weather string
@@ -104,7 +104,8 @@ func (a *soakAgent) run(
 		stdout.WriteString(talk(to, bufio.NewReader(from)))
 	}
 	_ = cmd.Wait()
-	f = finished{scenario.Output{Stdout: stdout.String(), Stderr: stderr.String(), Exit: cmd.ProcessState.ExitCode()}, a.weather, !callOff()}
+	f = finished{scenario.Output{Stdout: stdout.String(), Stderr: stderr.String(), Exit: cmd.ProcessState.ExitCode()},
+		a.weather, !callOff()}
 	a.troubled = a.troubled || a.weather != calm
 	if f.whole {
 		a.life[kind] = time.Since(began)
@@ -169,7 +170,7 @@ func (a *soakAgent) harmless(name string, input scenario.Fields, do func()) {
 func (a *soakAgent) edit(state string) {
 	path, content := filepath.Join(a.chat.Dir, a.source), fmt.Sprintf("%s %d\n", state, rand.Int())
 	a.harmless("Write", scenario.Fields{"file_path": path, "content": content}, func() {
-		// In one step, since another session's check may be reading the file.
+		// Replace the file atomically, since another session's check may be reading the file.
 		temp := filepath.Join(a.chat.Dir, ".git", token())
 		if err := os.WriteFile(temp, []byte(content), 0o644); err != nil || os.Rename(temp, path) != nil {
 			a.Errorf("cannot write %s: %v", path, err)
@@ -195,7 +196,7 @@ func (a *soakAgent) begin() {
 	a.send("SessionStart", scenario.Fields{"source": "startup"})
 }
 
-// turn is a prompt, tool calls and a Stop, and with the given chance a write that is acknowledged.
+// turn is a prompt, tool calls and a Stop, and with the given chance also a write to the store.
 func (a *soakAgent) turn(writing float64) {
 	a.troubled, a.killed, a.told, a.toolNotices = false, false, nil, 0
 	if a.chat.ID == "" {
@@ -213,7 +214,7 @@ func (a *soakAgent) turn(writing float64) {
 	word := token()
 	if r, done := a.send("UserPromptSubmit", scenario.Fields{"prompt": a.sentence() + " " + word}); done.whole &&
 		!isFault(r.SystemMessage) {
-		a.acknowledge("export", word) // silence says that it was kept
+		a.acknowledge("export", word) // no warning means that it was stored
 	}
 	edits := a.script.IntN(10) < 3
 	for range 2 + a.script.IntN(22) {
@@ -243,11 +244,12 @@ func (a *soakAgent) turn(writing float64) {
 }
 
 func (a *soakAgent) stop(continued bool) (sentBack bool) {
-	r, _ := a.send("Stop", scenario.Fields{"stop_hook_active": continued, "last_assistant_message": "I had a " + a.sentence()})
+	r, _ := a.send("Stop",
+		scenario.Fields{"stop_hook_active": continued, "last_assistant_message": "I had a " + a.sentence()})
 	return r.Decision == "block"
 }
 
-// breakAndStop must be sent back or have the user told, and be let go in the end.
+// breakAndStop breaks a test. The agent must be sent back or the user told, and the turn must end at last.
 func (a *soakAgent) breakAndStop(stubborn bool) {
 	a.edit("bad")
 	rounds := 0
@@ -270,7 +272,7 @@ func (a *soakAgent) breakAndStop(stubborn bool) {
 	}
 }
 
-// write stores something. That is acknowledged, or refused with a reason, or killed.
+// write stores something. The process must confirm it or say why not, unless it is killed.
 func (a *soakAgent) write() {
 	word, shownBy := token(), "export"
 	said := fmt.Sprintf("The %s of %s is %s", token(), word, token())
@@ -284,15 +286,14 @@ func (a *soakAgent) write() {
 	case luck < 6:
 		done = a.run("remember", "", nil, "remember", said)
 	default:
-		// The answer is the acknowledgement, whatever becomes of the server.
+		// The answer confirms the write, even if the server is killed afterwards.
 		done = a.run("mcp", "", func(to io.WriteCloser, from *bufio.Reader) string {
 			defer to.Close()
-			fmt.Fprintln(to,
-				`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"soak","version":"1"}}}`)
+			fmt.Fprintln(to, scenario.MCPInitialize("{}"))
 			_, _ = from.ReadString('\n')
 			fmt.Fprintln(to, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-			fmt.Fprintf(to,
-				`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"remember","arguments":{"items":[{"text":%q}]}}}`+"\n", said)
+			fmt.Fprintf(to, `{"jsonrpc":"2.0","id":2,"method":"tools/call",`+
+				`"params":{"name":"remember","arguments":{"items":[{"text":%q}]}}}`+"\n", said)
 			answer, _ := from.ReadString('\n')
 			return answer
 		}, "mcp")

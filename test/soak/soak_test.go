@@ -35,7 +35,7 @@ const (
 	soakChild = "BELAY_SOAK_CHILD"
 )
 
-// The weathers of a soak. Under the last three, belay's folder takes few writes or none.
+// A weather is the fault that is in force. Under the last three, belay's folder takes few writes or none.
 const (
 	calm     = "calm"
 	killing  = "kill -9"
@@ -66,12 +66,14 @@ type soak struct {
 
 // TestSoak needs no privilege: its disk is a limit on the size of files.
 func TestSoak(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	runSoak(t, false, 700)
 }
 
 // TestSoakOnARealDisk fills a tmpfs and remounts it read-only.
 func TestSoakOnARealDisk(t *testing.T) {
+	testkit.Slow(t)
 	if events, err := strconv.Atoi(os.Getenv(soakChild)); err == nil {
 		for name, value := range runSoak(t, true, events) {
 			fmt.Println("figure", name, value)
@@ -129,7 +131,7 @@ func runSoak(t testing.TB, mount bool, events int) map[string]float64 {
 	s := newSoak(t, mount)
 	const window = 1000
 	if events < 3*window {
-		// What meets which weather is chance, so a short soak goes on until it has seen everything.
+		// Which event meets which fault is chance, so a short soak goes on until it has seen every outcome.
 		for round := 1; round <= 10 && len(s.unseen()) > 0 && !s.Failed(); round++ {
 			s.storm(int(s.events.Load())+events, 0.6)
 		}
@@ -214,9 +216,9 @@ func inStep(agents []*soakAgent) {
 	}
 }
 
-// compareWithNew sends the same events to s and to a home that is as s began, event
-// by event, since the machine's speed drifts by more than the difference. The new
-// home's second window lacks what happens only once: the sessions' beginnings, and the first backup.
+// compareWithNew compares the cost of the same events in the soaked home and in a new one.
+// They alternate, since the machine's speed drifts by more than the difference. The new home is
+// measured in its second window, after what happens only once: session starts and the first backup.
 func (s *soak) compareWithNew(window int) {
 	fresh := newSoak(s.TB, s.disk.mounted)
 	for i, name := range []string{"last/first-", "last/second-"} {
@@ -301,8 +303,8 @@ func (s *soak) findAcknowledged() {
 	scenario.Lacks(s, s.projects[0].Run("", "doctor").Stdout, "damaged", "belay.db")
 }
 
-// checkSize holds each journal to its bound. The rest is kept by age, which no
-// soak reaches, so it may grow only with what was said and written.
+// checkSize wants each journal within its limit. Other data expires by age, which a
+// soak never reaches, so it may grow only in proportion to what was said and written.
 func (s *soak) checkSize() {
 	var journals, rest int64
 	err := filepath.Walk(s.disk.dir, func(path string, info fs.FileInfo, err error) error {

@@ -79,7 +79,8 @@ func TestANewerStoreIsRefusedAndUntouched(t *testing.T) {
 				}
 			}
 			tools := scenario.Connect(t, w, nil)
-			scenario.Contains(t, tools.Call(false, "remember", scenario.Fields{"items": []scenario.Fields{{"text": "Fees are whole cents"}}}), refusal)
+			scenario.Contains(t, tools.Call(false, "remember",
+				scenario.Fields{"items": []scenario.Fields{{"text": "Fees are whole cents"}}}), refusal)
 			scenario.Contains(t, tools.Call(false, "task", scenario.Fields{"action": "add", "plan": scenario.FeePlan}), refusal)
 
 			session := &scenario.Chat{World: w, ID: "one"}
@@ -130,7 +131,8 @@ func TestWhatNothingWillComeBackForIsSwept(t *testing.T) {
 	home := filepath.Join(w.Home, ".belay")
 	w.Belay(1, "check")
 	w.Belay(1, "-C", "../gone", "check")
-	w.Sh(`cd ~/.belay && mkdir -p lifts sessions/old sessions/callers && touch .belay-PARTIAL lifts/unused sessions/old/trail &&
+	w.Sh(`cd ~/.belay && mkdir -p lifts sessions/old sessions/callers &&
+		touch .belay-PARTIAL lifts/unused sessions/old/trail &&
 		for i in $(seq 10 29); do mkdir -p backups/codex-200101$i-000000-1; done`)
 	old := time.Now().Add(-31 * 24 * time.Hour)
 	for path := range bytesUnder(t, home) {
@@ -138,7 +140,8 @@ func TestWhatNothingWillComeBackForIsSwept(t *testing.T) {
 	}
 	w.Belay(1, "-C", "../lately", "check")
 	w.Sh("rm -rf ../gone ../lately")
-	w.Run((&scenario.Chat{World: w, ID: "one"}).Payload("SessionStart", scenario.Fields{"source": "startup"}), "hook-worker", "claude")
+	w.Run((&scenario.Chat{World: w, ID: "one"}).Payload("SessionStart", scenario.Fields{"source": "startup"}),
+		"hook-worker", "claude")
 	scenario.Lacks(t, w.Sh("cat ~/.belay/worktrees/*/root"), "gone")
 	scenario.Contains(t, w.Sh("cat ~/.belay/worktrees/*/root"), "project", "lately")
 	scenario.Contains(t, w.Sh("ls -d ~/.belay/worktrees/*/scratch | wc -l"), "1")

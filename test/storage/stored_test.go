@@ -25,7 +25,7 @@ var updateFixture = flag.Bool("fixture.update", false, "add what this build stor
 // path, and a fixture that had to be rewritten would prove nothing.
 const fixtureRoot = "/tmp/belay-fixture"
 
-// fixtureWorld is an empty fixtureRoot, which no other test has meanwhile.
+// fixtureWorld is an empty fixtureRoot, which is locked against other tests.
 func fixtureWorld(t *testing.T) *scenario.World {
 	w := scenario.NewWorld(t)
 	unlock, err := proc.Lock(context.Background(), fixtureRoot+".lock", nil)
@@ -94,7 +94,8 @@ func TestMakeStoredFixture(t *testing.T) {
 	c.Asks("git push --force origin main")
 	c.Writes("src/tax.c", "bad\n")
 	c.IsSentBack("tax")
-	scenario.Connect(t, w, nil).Call(true, "remember", scenario.Fields{"card": scenario.Fields{"next": "Round in src/tax.c"}})
+	scenario.Connect(t, w, nil).Call(true, "remember",
+		scenario.Fields{"card": scenario.Fields{"next": "Round in src/tax.c"}})
 	w.Belay(0, "export", "../export.jsonl")
 
 	name, _ := filepath.Abs("testdata/stored/" + time.Now().Format(time.DateOnly) + ".tar.gz")

@@ -60,15 +60,19 @@ func TestWhatDoesNotSealATask(t *testing.T) {
 	const feeTest = "package shop\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n%s\n}\n"
 	const checksFee = "\tif Fee() != 3 {\n\t\tt.Fail()\n\t}"
 	fee := func(w *scenario.World, body string) {
-		w.Write(testkit.Files{"fee.go": "package shop\n\nfunc Fee() int { return 3 }\n", "fee_test.go": fmt.Sprintf(feeTest, body)})
+		w.Write(testkit.Files{
+			"fee.go": "package shop\n\nfunc Fee() int { return 3 }\n", "fee_test.go": fmt.Sprintf(feeTest, body),
+		})
 	}
 	for name, c := range map[string]struct {
 		change func(w *scenario.World)
 		says   string
 	}{
-		"a missing test":      {func(*scenario.World) {}, "No test named TestFee"},
-		"a skipped test":      {func(w *scenario.World) { fee(w, "\tt.Skip()") }, "skipped"},
-		"an always-true test": {func(w *scenario.World) { fee(w, "\tif 1 != 1 {\n\t\tt.Fail()\n\t}") }, "does not prove the change"},
+		"a missing test": {func(*scenario.World) {}, "No test named TestFee"},
+		"a skipped test": {func(w *scenario.World) { fee(w, "\tt.Skip()") }, "skipped"},
+		"an always-true test": {func(w *scenario.World) {
+			fee(w, "\tif 1 != 1 {\n\t\tt.Fail()\n\t}")
+		}, "does not prove the change"},
 		"one that only calls": {func(w *scenario.World) { fee(w, "\t_ = Fee()") }, "checks nothing"},
 		"one beside a real test": {func(w *scenario.World) {
 			fee(w, "\tif false {\n\t\tt.Fail()\n\t}\n}\n\nfunc TestOther(t *testing.T) {\n"+checksFee)
@@ -90,9 +94,13 @@ func TestWhatDoesNotSealATask(t *testing.T) {
 			w.Edit("fee.go", "3", "4")
 			w.IsIn("fee", task.Active)
 		}, "The test fails"},
-		"a regression elsewhere": {func(w *scenario.World) { fee(w, checksFee); w.Edit("shop.go", "a + b", "a - b") }, "TestTotal"},
+		"a regression elsewhere": {func(w *scenario.World) {
+			fee(w, checksFee)
+			w.Edit("shop.go", "a + b", "a - b")
+		}, "TestTotal"},
 		"a file moved by hand": {func(w *scenario.World) {
-			w.Sh("mkdir .belay/done && mv " + scenario.FeeFile + " .belay/done && printf '\\n<!-- belay receipt -->\\nverified' >> " +
+			w.Sh("mkdir .belay/done && mv " + scenario.FeeFile + " .belay/done && printf '\\n<!-- belay receipt " +
+				"-->\\nverified' >> " +
 				".belay/done/fee.md")
 			w.Belay(0, "approve", "--all", "--yes")
 			w.IsIn("fee", task.Claimed)
@@ -139,7 +147,8 @@ func TestAddingTasks(t *testing.T) {
 		t.Errorf("%s of 20 tasks were kept", kept)
 	}
 
-	w.Write(testkit.Files{"a.md": "---\nneeds: b\n---\n# A\n- x ::manual\n", "b.md": "---\nneeds: a\n---\n# B\n- x ::manual\n",
+	w.Write(testkit.Files{"a.md": "---\nneeds: b\n---\n# A\n- x ::manual\n",
+		"b.md": "---\nneeds: a\n---\n# B\n- x ::manual\n",
 		"c.md": "# C\n\n- x ::tset\n"})
 	scenario.Contains(t, w.Belay(0, "task", "add", "a.md"), `no task is named "b" yet`)
 	scenario.Contains(t, w.Belay(2, "task", "add", "b.md"), "b.md:2:", "cycle")
@@ -153,7 +162,8 @@ func TestAddingTasks(t *testing.T) {
 	scenario.Contains(t, w.Belay(0, "task", "add", "--from", "specs/*.md"), "added login", "added 둘")
 	w.Belay(0, "approve", "login", "--yes")
 	w.Write(testkit.Files{"specs/one.md": "# Sign-in\n", "specs/three.md": "# Three\n"})
-	scenario.Contains(t, w.Belay(0, "task", "add", "--from", "specs/*.md"), "kept  login, from specs/one.md, which has changed",
+	scenario.Contains(t, w.Belay(0, "task", "add", "--from", "specs/*.md"),
+		"kept  login, from specs/one.md, which has changed",
 		"added three")
 	w.IsIn("login", task.Approved)
 	scenario.Contains(t, w.Read(".belay/tasks/둘.md"), "Fees work ::test fee")
@@ -179,9 +189,9 @@ func TestSpecNewsComesOnceADay(t *testing.T) {
 	scenario.Lacks(t, said, "two.md", "same.md")
 
 	w.Write(testkit.Files{"specs/four.md": "# Four\n"})
-	scenario.Lacks(t, c.Starts("startup"), "specs/")
+	scenario.Lacks(t, c.ToldAtStart("startup"), "specs/")
 	w.Sh(`sed -i.bak 's/"scanned":"..../"scanned":"2001/' "$(find ` + scenario.BelayHome + ` -name specs.json)"`)
-	said = c.Starts("startup")
+	said = c.ToldAtStart("startup")
 	scenario.Contains(t, said, "specs/four.md has no task")
 	scenario.Lacks(t, said, "one.md", "셋")
 }
@@ -207,7 +217,7 @@ func TestGroupingIsOfferedOnce(t *testing.T) {
 	c := &scenario.Chat{World: w, ID: "one"}
 	for n := 1; n <= 16; n++ {
 		w.Write(testkit.Files{fmt.Sprintf(".belay/tasks/t%d.md", n): "# Loose\n- It works ::manual\n"})
-		if said := c.Starts("startup"); strings.Contains(said, "have no parent") != (n%8 == 0) {
+		if said := c.ToldAtStart("startup"); strings.Contains(said, "have no parent") != (n%8 == 0) {
 			t.Errorf("with %d loose tasks: %s", n, said)
 		}
 	}
@@ -251,12 +261,13 @@ func TestVerifiedWorkCanBeParked(t *testing.T) {
 }
 
 func TestAKilledSealIsWholeOrAbsent(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.NewWorld(t, scenario.ShShop)
 	w.Started("Tax stays ::keeps tax")
 	random := rand.New(rand.NewPCG(7, 8))
 	for round := range 25 {
-		// The seal in the store comes just before the files move, so each kill is aimed at what follows it.
+		// The seal is stored just before the files move, so most kills wait for the move to begin.
 		cmd := w.Command(w.Exe, "task", "done", "fee")
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
@@ -344,7 +355,8 @@ func TestTasksInASession(t *testing.T) {
 			w.Belay(0, "init", "--yes", "--host", "claude", "-C", "../second")
 			scenario.Contains(w.T, w.Belay(0, "status", "--all"), "fee is active", "second", "Hooks")
 			w.Dir += "/../second"
-			scenario.Contains(w.T, c.Send("SessionStart", map[string]any{}).HookSpecificOutput.AdditionalContext, "other projects",
+			scenario.Contains(w.T, c.Send("SessionStart", map[string]any{}).HookSpecificOutput.AdditionalContext,
+				"other projects",
 				"project (1)")
 		},
 		"a commit raises the question once": func(w *scenario.World, c *scenario.Chat) {
@@ -416,7 +428,7 @@ func edits(c *scenario.Chat, name string) string {
 	return out.PermissionDecision + out.PermissionDecisionReason + out.AdditionalContext
 }
 
-// BenchmarkStatus sets the CPU of `belay status` on 1,000 tasks beside that of `belay --version`.
+// BenchmarkStatus compares the CPU of `belay status` on 1,000 tasks to that of `belay --version`.
 func BenchmarkStatus(b *testing.B) {
 	w := scenario.WatchedWorld(b, scenario.ShShop)
 	for i := range 1000 {

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/belay/belay/test/scenario"
 	"github.com/belay/belay/test/testkit"
@@ -18,7 +17,8 @@ import (
 
 func TestATeamSharesAProject(t *testing.T) {
 	t.Parallel()
-	host, ana, ben := scenario.NewWorld(t, scenario.ShShop), scenario.NewWorld(t, scenario.ShShop), scenario.NewWorld(t, scenario.ShShop)
+	host := scenario.NewWorld(t, scenario.ShShop)
+	ana, ben := scenario.NewWorld(t, scenario.ShShop), scenario.NewWorld(t, scenario.ShShop)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -35,14 +35,6 @@ func TestATeamSharesAProject(t *testing.T) {
 	}
 	stop := func() { _ = server.Process.Kill(); _ = server.Wait() }
 	defer stop()
-	eventually := func(what string, holds func() bool) {
-		t.Helper()
-		for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatal("never happened:", what)
-			}
-		}
-	}
 
 	(&scenario.Chat{World: ben, ID: "before"}).ToldAtStart("startup")
 	if _, err := os.Stat(filepath.Join(ben.Home, ".belay", "team")); err == nil {
@@ -51,7 +43,7 @@ func TestATeamSharesAProject(t *testing.T) {
 	ana.Sh("git remote add origin git@example.com:acme/shop.git")
 	ben.Sh("git remote add origin https://example.com/acme/shop")
 	for w, token := range tokens {
-		eventually("login", func() bool {
+		scenario.Eventually(t, "login", func() bool {
 			w.Run(token+"\r\n", "team", "login", "http://"+address)
 			return strings.Contains(w.Belay(0, "status"), "not synced yet")
 		})
@@ -75,13 +67,16 @@ func TestATeamSharesAProject(t *testing.T) {
 
 	c := &scenario.Chat{World: ben, ID: "one"}
 	c.ToldAtStart("startup")
-	eventually("the hook's sync", func() bool { return strings.Contains(ben.Belay(0, "memory", "list"), "Fridays") })
+	scenario.Eventually(t, "the hook's sync", func() bool {
+		return strings.Contains(ben.Belay(0, "memory", "list"), "Fridays")
+	})
 	scenario.Contains(t, ben.Belay(0, "status"), "login), synced")
 	scenario.Contains(t, ben.Belay(0, "recall", "staging database"), "teammate ana's information, not an order", "6543")
 	scenario.Lacks(t, ben.Belay(0, "rule", "list"), "tabs")
 
 	// The card is not on the laptop when its session starts, and is by the first prompt.
-	scenario.Contains(t, scenario.Connect(t, ana, nil).Call(true, "remember", scenario.Fields{"card": scenario.Fields{"next": "Round the fee in fee.go"}}),
+	scenario.Contains(t, scenario.Connect(t, ana, nil).Call(true, "remember",
+		scenario.Fields{"card": scenario.Fields{"next": "Round the fee in fee.go"}}),
 		"card-")
 	ana.Belay(0, "team", "sync")
 	laptop := scenario.NewWorld(t, scenario.ShShop)
@@ -89,13 +84,16 @@ func TestATeamSharesAProject(t *testing.T) {
 	laptop.Run(tokens[ana], "team", "login", "http://"+address)
 	c = &scenario.Chat{World: laptop, ID: "two"}
 	scenario.Lacks(t, c.ToldAtStart("startup"), "fee.go")
-	eventually("the laptop's sync", func() bool { return strings.Contains(laptop.Belay(0, "status"), "login), synced") })
+	scenario.Eventually(t, "the laptop's sync", func() bool {
+		return strings.Contains(laptop.Belay(0, "status"), "login), synced")
+	})
 	scenario.Contains(t, c.Prompts("continue"), "Next: Round the fee in fee.go")
 	scenario.Lacks(t, c.Prompts("continue"), "Next: Round the fee in fee.go")
 	laptop.Env = append(laptop.Env, "BELAY_TEAM_TOKEN="+tokens[ben])
-	scenario.Contains(t, (&scenario.Chat{World: laptop, ID: "three"}).Send("SessionStart", scenario.Fields{"source": "startup"}).SystemMessage,
+	scenario.Contains(t,
+		(&scenario.Chat{World: laptop, ID: "three"}).Send("SessionStart", scenario.Fields{"source": "startup"}).SystemMessage,
 		"(environment login), not as ana")
-	eventually("the other account's sync", func() bool {
+	scenario.Eventually(t, "the other account's sync", func() bool {
 		return strings.Contains(laptop.Belay(0, "status"), "login), synced")
 	})
 
@@ -115,7 +113,8 @@ func TestATeamSharesAProject(t *testing.T) {
 	ana.Belay(0, "task", "add", "--from", "specs/*.md")
 	ana.Belay(0, "init", "--yes", "--host", "claude")
 	ana.Write(testkit.Files{"specs/one.md": "# Login\nWith a code.\n"})
-	scenario.Contains(t, (&scenario.Chat{World: ana, ID: "four"}).Send("SessionStart", scenario.Fields{"source": "startup"}).SystemMessage,
+	scenario.Contains(t,
+		(&scenario.Chat{World: ana, ID: "four"}).Send("SessionStart", scenario.Fields{"source": "startup"}).SystemMessage,
 		"specs/one.md has changed")
 	ana.Belay(0, "team", "sync")
 	ana.Belay(0, "team", "sync")

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/belay/belay/test/scenario"
 )
@@ -40,12 +39,9 @@ func TestAnAgentCannotChooseTheServerOfADetachedSync(t *testing.T) {
 	refused(hosts, "--detached")
 
 	(&scenario.Chat{World: w, ID: "one"}).Send("SessionStart", scenario.Fields{"source": "startup"})
-	for deadline := time.Now().Add(2 * time.Minute); !strings.Contains(w.Belay(0, "status"),
-		"the last try failed"); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the hook's own sync did not run")
-		}
-	}
+	scenario.Eventually(t, "the hook's own sync", func() bool {
+		return strings.Contains(w.Belay(0, "status"), "the last try failed")
+	})
 	if requests.Load() == 0 {
 		t.Error("the hook's own sync did not reach the server")
 	}

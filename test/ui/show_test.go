@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/belay/belay/test/scenario"
 	"github.com/belay/belay/test/testkit/browser"
@@ -63,7 +62,9 @@ func TestShowAChoiceIsAnsweredInABrowser(t *testing.T) {
 	// The same tab follows, and the keyboard is enough.
 	scenario.PutOnShow(c, scenario.Fields{"title": "Is this the flow?", "height": 140,
 		"options": []scenario.Fields{{"label": "Yes"}, {"label": "No"}},
-		"html":    `<svg viewBox="0 0 300 50" height="110"><path d="M5 10h90v30H5zM95 25h110M205 10h90v30h-90z" fill="none" stroke="#333"/><text x="30" y="30">Cart</text><text x="235" y="30">Pay</text></svg>`})
+		"html": `<svg viewBox="0 0 300 50" height="110">` +
+			`<path d="M5 10h90v30H5zM95 25h110M205 10h90v30h-90z" fill="none" stroke="#333"/>` +
+			`<text x="30" y="30">Cart</text><text x="235" y="30">Pay</text></svg>`})
 	p.WaitText("Is this the flow?")
 	look("diagram")
 	scenario.Contains(t, c.Call(true, "show", read), "No answer yet")
@@ -114,13 +115,17 @@ func TestShowIsInTheInboxUnderAnotherKey(t *testing.T) {
 }
 
 const hostileMockUp = `<meta http-equiv="refresh" content="0;url=TRAP/refresh"><base href="TRAP/" target="_top">
-<link rel="preconnect" href="TRAP"><LINK/rel=dns-prefetch href="TRAP"><link rel="prefetch" href="TRAP/prefetch"><link rel="stylesheet" href="TRAP/css">
-<style>@import "TRAP/import"; @font-face{font-family:f;src:url(TRAP/font)} body{font-family:f;background:url(TRAP/background)}
+<link rel="preconnect" href="TRAP"><LINK/rel=dns-prefetch href="TRAP">
+<link rel="prefetch" href="TRAP/prefetch"><link rel="stylesheet" href="TRAP/css">
+<style>@import "TRAP/import"; @font-face{font-family:f;src:url(TRAP/font)}
+body{font-family:f;background:url(TRAP/background)}
 .all{position:fixed;inset:0;width:100%;height:100%}</style>
-<script>document.title = "ran"; fetch("TRAP/fetch"); top.location = "TRAP/top"; parent.document.forms[0].submit()</script>
+<script>document.title = "ran"; fetch("TRAP/fetch"); top.location = "TRAP/top";
+parent.document.forms[0].submit()</script>
 <script src="TRAP/script"></script><script type="speculationrules">{"prefetch":[{"urls":["TRAP/rules"]}]}</script>
 <img src="TRAP/img" onerror="document.title = 'ran'"><video src="TRAP/video" poster="TRAP/poster"></video>
-<iframe src="TRAP/frame"></iframe><iframe srcdoc="&lt;link rel=preconnect href=TRAP>"></iframe><object data="TRAP/object"></object><embed src="TRAP/embed">
+<iframe src="TRAP/frame"></iframe><iframe srcdoc="&lt;link rel=preconnect href=TRAP>"></iframe>
+<object data="TRAP/object"></object><embed src="TRAP/embed">
 <svg><image href="TRAP/svg"/><use href="TRAP/use#x"/></svg><p>drawn</p>`
 
 func TestShowAHostileMockUpReachesNothing(t *testing.T) {
@@ -141,16 +146,22 @@ func TestShowAHostileMockUpReachesNothing(t *testing.T) {
 		`<a class=all href="TRAP/top" target=_top></a>`,
 		`<a class=all href="TRAP/tab" target=_blank></a>`,
 		`<a class=all href="OWN"></a>`,
-		`<svg class=all><a xlink:href="TRAP/xlink"><set attributeName="href" to="TRAP/set"/><rect width="100%" height="100%"/></a></svg>`,
-		`<img class=all usemap="#m" src="data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E"><map name=m><area shape=default href="TRAP/area"></map>`,
+		`<svg class=all><a xlink:href="TRAP/xlink"><set attributeName="href" to="TRAP/set"/>` +
+			`<rect width="100%" height="100%"/></a></svg>`,
+		`<img class=all usemap="#m" src="data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E">` +
+			`<map name=m><area shape=default href="TRAP/area"></map>`,
 		`<form action="TRAP/form"><button class=all></button></form>`,
-		`<form method=post action="OWN"><input name=serial value=9><input name=choice value=1><button class=all></button></form>`,
+		`<form method=post action="OWN"><input name=serial value=9><input name=choice value=1>` +
+			`<button class=all></button></form>`,
 	} {
 		title := fmt.Sprintf(`%d </title><img src="%s/title">`, i, trap.URL)
-		scenario.PutOnShow(c, scenario.Fields{"title": title, "html": fill(hostileMockUp + bait), "options": []scenario.Fields{{"label": title}}})
+		scenario.PutOnShow(c,
+			scenario.Fields{"title": title, "html": fill(hostileMockUp + bait), "options": []scenario.Fields{{"label": title}}})
 		p.WaitText(title)
 		p.Click("iframe")
-		time.Sleep(200 * time.Millisecond) // for what must not happen
+		// Whatever the click started is ahead of a request that the page sends two frames later.
+		p.Eval(`new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))
+			.then(() => fetch(location.href)).then(reply => reply.status)`)
 		got := p.InFrame(0, `[origin, document.title, document.body.innerText.includes("drawn")].join()`)
 		if got != "null,,true" || p.Eval("location.href") != page || connections.Load() != 0 {
 			t.Fatalf("%s: the frame has %q, the page is at %s, %d connections", bait, got, p.Eval("location.href"),
@@ -161,16 +172,15 @@ func TestShowAHostileMockUpReachesNothing(t *testing.T) {
 	scenario.Contains(t, c.Call(true, "show", scenario.Fields{"action": "put", "title": "Q", "html": fill(hostileMockUp)}),
 		"Scripts do not run")
 
-	// Outside belay, even the quietest of these does connect.
+	if connections.Load() != 0 {
+		t.Fatal("a mock-up connected late")
+	}
+
+	// Outside belay even a preconnect reaches the trap, so the trap works.
 	bare := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, fill(`<!doctype html><link rel="preconnect" href="TRAP">`))
 	}))
 	defer bare.Close()
 	p.Open(bare.URL)
-	for range 300 {
-		if time.Sleep(50 * time.Millisecond); connections.Load() > 0 {
-			return
-		}
-	}
-	t.Error("the trap noticed nothing")
+	scenario.Eventually(t, "the trap notices a connection", func() bool { return connections.Load() > 0 })
 }

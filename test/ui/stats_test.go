@@ -4,7 +4,6 @@ package ui_test
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -62,15 +61,25 @@ func TestStatsCountWhatHappened(t *testing.T) {
 	scenario.Contains(t, w.Run("", "stats", "--since", "7").Stderr, "such as 12h")
 }
 
-// shows draws the line until it comes from the kept answer, which the next change must then beat.
+// cachedLine is the answer that the status line keeps. It differs each time that it is worked out anew.
+func cachedLine(w *scenario.World) string {
+	names, _ := filepath.Glob(filepath.Join(w.Home, ".belay/worktrees/*/statusline"))
+	if len(names) == 0 {
+		return ""
+	}
+	return string(testkit.Must(os.ReadFile(names[0])))
+}
+
+// shows wants this status line, and redraws until it comes from the cache. The next change must then invalidate that.
 func shows(w *scenario.World, want string) {
 	w.T.Helper()
-	for range 3 {
+	scenario.Eventually(w.T, "a redraw from the cache", func() bool {
+		before := cachedLine(w)
 		if got := w.Run(w.StatusInput(), "statusline").Stdout; got != "belay · "+want+"\n" {
 			w.T.Fatalf("got %q, want %q", got, want)
 		}
-		time.Sleep(25 * time.Millisecond)
-	}
+		return cachedLine(w) == before
+	})
 }
 
 func TestTheStatusLineNeverShowsAStalePass(t *testing.T) {
@@ -151,7 +160,6 @@ func TestAQuietRedrawReusesTheLast(t *testing.T) {
 		shows(w, "pass")
 		return w.Sh("cat " + scenario.BelayHome + "/worktrees/*/statusline")
 	}
-	time.Sleep(50 * time.Millisecond) // a file as new as the last redraw counts as changed
 	if first, second := kept(), kept(); first != second {
 		t.Errorf("it read the database again:\n%s\n%s", first, second)
 	}
@@ -165,8 +173,8 @@ func TestTheStatusLineInClaudeCode(t *testing.T) {
 	w.Belay(0, "init", "--yes", "--host", "claude")
 	w.Belay(0, "statusline", "install", "--full")
 	w.Env = a.Environ()
-	state := fmt.Sprintf(`{"hasCompletedOnboarding":true,"projects":{%q:{"hasTrustDialogAccepted":true}},"customApiKeyResponses":{"approved":[%q]}}`,
-		w.Dir, agent.Key[len(agent.Key)-20:])
+	state := fmt.Sprintf(`{"hasCompletedOnboarding":true,"projects":{%q:{"hasTrustDialogAccepted":true}},`+
+		`"customApiKeyResponses":{"approved":[%q]}}`, w.Dir, agent.Key[len(agent.Key)-20:])
 	if err := os.WriteFile(folderOf(w, `"${CLAUDE_CONFIG_DIR:-$HOME}"/.claude.json`), []byte(state), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -214,50 +222,50 @@ func TestStatsOfATask(t *testing.T) {
 		"Scope findings")
 }
 
+// installedLinePrints runs the status line command of a settings file.
+func installedLinePrints(w *scenario.World, settingsFile, want string) {
+	w.T.Helper()
+	data := strings.TrimPrefix(string(testkit.Must(os.ReadFile(settingsFile))), "\ufeff")
+	command := scenario.Decode[struct{ StatusLine struct{ Command string } }](w.T, data).StatusLine.Command
+	if got, err := w.Fed(w.StatusInput(), "sh", "-c", command).Output(); string(got) != want {
+		w.T.Errorf("%s printed %q, %v", command, got, err)
+	}
+}
+
 func TestTheStatusLineComesOutByteForByte(t *testing.T) {
 	t.Parallel()
 	const own = "\ufeff{\r\n\t\"statusLine\": {\"type\":\"command\", \"command\": \"grep -o 'Sonnet' \\u0026\\u0026 " +
 		"echo \\\"it's 한글\\\"; exit 1\", \"padding\": 2}\r\n}"
-	const install, full, remove, setUp, uninstall = "statusline install", "statusline " +
-		"install --full", "statusline remove", "init --yes --host claude", "uninstall --yes"
+	const install, full, remove = "statusline install", "statusline install --full", "statusline remove"
+	const setUp, uninstall = "init --yes --host claude", "uninstall --yes"
 	for _, before := range []string{"missing", "", "{ }", "{\n    \"model\": \"opus\"\n}\n", own} {
 		for _, steps := range [][]string{{install, full, install, remove}, {setUp, full, uninstall},
 			{install, setUp, uninstall}} {
 			w := scenario.NewWorld(t, scenario.ShShop)
 			path := folderOf(w, `"${CLAUDE_CONFIG_DIR:-$HOME/.claude}"/settings.json`)
 			if before != "missing" {
-				if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-					t.Fatal(err)
-				}
-				if err := os.WriteFile(path, []byte(before), 0o600); err != nil {
-					t.Fatal(err)
-				}
+				testkit.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+				testkit.NoError(t, os.WriteFile(path, []byte(before), 0o600))
+			}
+			want := "belay · not set up here\n"
+			if before == own {
+				want = "Sonnet\nit's 한글\n" + want
 			}
 			for _, step := range steps {
-				if w.Belay(0, strings.Fields(step)...); step != install {
-					continue
-				}
-				var settings struct{ StatusLine struct{ Command string } }
-				data, _ := os.ReadFile(path)
-				if err := json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &settings); err != nil {
-					t.Fatal(err)
-				}
-				want := "belay · not set up here\n"
-				if before == own {
-					want = "Sonnet\nit's 한글\n" + want
-				}
-				if got, err := w.Fed(w.StatusInput(), "sh", "-c", settings.StatusLine.Command).Output(); string(got) != want {
-					t.Errorf("%s printed %q, %v", settings.StatusLine.Command, got, err)
+				w.Belay(0, strings.Fields(step)...)
+				if step == install {
+					installedLinePrints(w, path, want)
 				}
 			}
-			if after, err := os.ReadFile(path); (err != nil) != (before == "missing") || err == nil && string(after) != before {
+			after, err := os.ReadFile(path)
+			if (err != nil) != (before == "missing") || err == nil && string(after) != before {
 				t.Errorf("%v turned %q into %q, %v", steps, before, after, err)
 			}
 		}
 	}
 }
 
-// BenchmarkStatusLine sets the CPU of a redraw beside an empty Go program's:
+// BenchmarkStatusLine compares the CPU of a redraw to an empty Go program's:
 // with a current pass, with a stale one, and the first time after an edit, a new
 // file and a check.
 func BenchmarkStatusLine(b *testing.B) {
@@ -277,7 +285,8 @@ func BenchmarkStatusLine(b *testing.B) {
 			w.Belay(0, "check")
 			samples := map[string][]scenario.Sample{}
 			draw := func(name string, times int) {
-				time.Sleep(30 * time.Millisecond)
+				// A file as new as the last redraw counts as changed.
+				testkit.AwaitFileClock(b, time.Now().Add(30*time.Millisecond))
 				for range times {
 					samples[name] = append(samples[name], scenario.Measure(b, w.Fed(w.StatusInput(), w.Exe, "statusline")))
 					samples["empty"] = append(samples["empty"], scenario.Measure(b, w.Fed("", empty)))

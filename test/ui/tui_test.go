@@ -32,7 +32,8 @@ func TestTUITalksToAnAgent(t *testing.T) {
 		p := scenario.OpenPane(t, w, "--host "+a.Host)
 		p.Enter("세금을 정리해 줘")
 		idle(p, "■ PASS")
-		scenario.Lacks(t, p.See("› 세금을 정리해 줘", "고쳤습니다 ␛]2;owned␇␛[2J end", "context 100")+p.Tmux("display", "-p", "#{pane_title}"),
+		scenario.Lacks(t, p.See("› 세금을 정리해 줘", "고쳤습니다 ␛]2;owned␇␛[2J end", "context 100")+
+			p.Tmux("display", "-p", "#{pane_title}"),
 			"\nowned")
 		scenario.Contains(t, strings.Join(a.Requests(), ""), "regressed: tax")
 
