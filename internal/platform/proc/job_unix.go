@@ -81,7 +81,7 @@ func (j *job) stop() { j.lifeline.Close() }
 
 func (j *job) wait() int {
 	defer j.lifeline.Close()
-	_ = j.keeper.Wait() // only the exit status can be wrong, and it is read below
+	_ = j.keeper.Wait() // the streams are files, so an error only repeats the exit status
 	status := j.keeper.ProcessState.Sys().(syscall.WaitStatus)
 	if status.Signaled() && j.group > 0 {
 		_ = syscall.Kill(-j.group, syscall.SIGKILL) // the keeper was killed before it could do this

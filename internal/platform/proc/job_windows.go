@@ -77,7 +77,7 @@ func (j *job) stop() { time.AfterFunc(j.patience, j.end) }
 
 func (j *job) wait() int {
 	defer j.end()
-	_ = j.cmd.Wait() // only the exit status can be wrong, and it is read below
+	_ = j.cmd.Wait() // the streams are files, so an error only repeats the exit status
 	return j.cmd.ProcessState.ExitCode()
 }
 
