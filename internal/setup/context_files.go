@@ -4,9 +4,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/platform/frontmatter"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/markdown"
 )
 
 const (
@@ -44,9 +47,10 @@ func (s *survey) instructions(path string, p Part, depth int) bool {
 	if !ok {
 		return false
 	}
-	front, rest := frontMatter(body)
+	head, rest, _ := frontmatter.Split(body)
+	fields, _ := frontmatter.Fields(head)
 	p.Kind, p.Name, p.File, p.body = kindInstructions, s.short(path), path, body
-	if p.rule && strings.Contains("\n"+front, "\npaths:") {
+	if p.rule && slices.ContainsFunc(fields, func(f frontmatter.Field) bool { return f.Key == "paths" }) {
 		p.OnDemand, p.Note = len(rest), i18n.T("once a matching file is touched")
 	} else {
 		p.Bytes = len(rest)
@@ -106,19 +110,12 @@ func (s *survey) short(path string) string {
 
 // prose calls each for every line of Markdown outside fenced code.
 func prose(body string, each func(line string, offset int)) {
-	fence, offset := "", 0
-	for line := range strings.Lines(body) {
-		switch bare := strings.TrimSpace(line); {
-		case fence != "":
-			if strings.HasPrefix(bare, fence) && strings.Trim(bare, fence[:1]) == "" {
-				fence = ""
-			}
-		case strings.HasPrefix(bare, "```") || strings.HasPrefix(bare, "~~~"):
-			fence = bare[:len(bare)-len(strings.TrimLeft(bare, bare[:1]))]
-		default:
-			each(line, offset)
+	offset := 0
+	for _, line := range markdown.Read(body, markdown.StrictFences) {
+		if line.Kind != markdown.Code {
+			each(line.Raw, offset)
 		}
-		offset += len(line)
+		offset += len(line.Raw) + len("\n")
 	}
 }
 
@@ -137,35 +134,16 @@ func imports(body string) (paths []string) {
 	return paths
 }
 
-func frontMatter(body string) (front, rest string) {
-	first, after, _ := strings.Cut(body, "\n")
-	if strings.TrimSpace(first) != "---" {
-		return "", body
-	}
-	offset := 0
-	for line := range strings.Lines(after) {
-		if strings.TrimSpace(line) == "---" {
-			return after[:offset], after[offset+len(line):]
-		}
-		offset += len(line)
-	}
-	return "", body
-}
-
 // frontField gives a top-level value of the front matter on one line.
 func frontField(body, key string) string {
-	front, _ := frontMatter(body)
-	_, after, _ := strings.Cut("\n"+front, "\n"+key+":")
-	var words []string
-	for i, line := range strings.Split(after, "\n") {
-		if i > 0 && strings.TrimSpace(line) != "" && line[0] != ' ' && line[0] != '\t' {
-			break
-		}
-		if i > 0 || strings.Trim(line, " \r|>+-") != "" {
-			words = append(words, strings.Fields(line)...)
+	head, _, _ := frontmatter.Split(body)
+	fields, _ := frontmatter.Fields(head)
+	for _, f := range fields {
+		if f.Key == key {
+			return strings.Join(strings.Fields(f.Text()), " ")
 		}
 	}
-	return strings.Trim(strings.Join(words, " "), `"'`)
+	return ""
 }
 
 // descent lists the folders from top, or the file system's root, down to dir.

@@ -63,8 +63,10 @@ func (s *Store) Waiting(b *Board) (items []approval.Item, err error) {
 	for _, e := range b.With(Planned, Blocked, Claimed) {
 		item := approval.Item{ID: approval.ID(e.Hash()), Alias: e.Slug, Kind: "plan", Title: e.Title + " (" + e.Slug + ")",
 			Grant: func(who approval.Person) error { return s.Approve(who, e.Task) }}
+		emptyPlan := len(e.Cases) == 0 && e.State != Claimed
+		onlyBlocked := e.State == Blocked && !e.Changed
 		switch {
-		case unusable[e.File] || len(e.Cases) == 0 && e.State != Claimed || e.State == Blocked && !e.Changed:
+		case unusable[e.File] || emptyPlan || onlyBlocked:
 			continue
 		case e.State == Claimed:
 			item.ID, item.Kind, item.Deliberate = approval.ID(approval.Hash(e.File, e.Hash())), "claimed", true

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/platform/frontmatter"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/markdown"
 	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/platform/text"
@@ -29,7 +31,7 @@ func (s *Store) write(file, content string) error {
 	return store.WriteFile(s.path(file), []byte(content), 0o644)
 }
 
-// removePartials clears away what a killed write left, which git would offer to commit.
+// removePartials deletes the temporary files of interrupted writes, which git would offer to commit.
 func (s *Store) removePartials() {
 	for _, folder := range []Folder{OpenFolder, DoneFolder, DroppedFolder, quickFolder} {
 		files, _ := os.ReadDir(s.path(string(folder))) // there may be none
@@ -85,15 +87,12 @@ func (s *Store) AddFrom(b *Board, source string, content []byte) (t *Task, isNew
 	if i := slices.IndexFunc(b.Entries, func(e *Entry) bool { return e.Source == source }); i >= 0 {
 		return b.Entries[i].Task, false, nil
 	}
-	title, cases := strings.TrimSuffix(path.Base(source), path.Ext(source)), "- What "+source+
-		" asks for is done ::manual\n"
-	body := strings.TrimLeft(text.Decode(content), "\n")
-	if rest, ok := strings.CutPrefix(body, "---\n"); ok { // front matter of another tool
-		_, body, _ = strings.Cut(rest, "\n---")
-	}
-	for line := range strings.Lines(body) {
-		if heading, ok := strings.CutPrefix(line, "# "); ok {
-			title = tidy(heading)
+	title := strings.TrimSuffix(path.Base(source), path.Ext(source))
+	cases := "- What " + source + " asks for is done ::manual\n"
+	_, body, _ := frontmatter.Split(strings.TrimLeft(text.Decode(content), "\n")) // another tool's keys are not ours
+	for _, line := range markdown.Read(body) {
+		if line.Level == 1 && line.Text != "" && !line.Indented() {
+			title = tidy(line.Text)
 			break
 		}
 	}
@@ -209,8 +208,8 @@ func (s *Store) Reopen(t *Task) error {
 	return s.Update(t.Slug, func(p *Progress) { p.Reason = "" })
 }
 
-// Seal finishes a task. The one rename into done/ is what makes it so: a seal in
-// the store without it counts for nothing, and Board adds a missing receipt.
+// Seal finishes a task. The rename into done/ is the deciding step: if belay is killed
+// before it, the stored seal is ignored, and if after it, Board adds the missing receipt.
 func (s *Store) Seal(t *Task, receipt string) error {
 	if err := s.recordSeal(t, receipt); err != nil {
 		return err
@@ -267,9 +266,9 @@ func (s *Store) LogQuick(what string) (file string, err error) {
 }
 
 // Quick returns the latest lines of the quick log, newest first.
-func (s *Store) Quick(most int) (lines []string) {
+func (s *Store) Quick(limit int) (lines []string) {
 	files, _ := os.ReadDir(s.path(string(quickFolder))) // there may be none
-	for _, file := range slices.Backward(files[max(0, len(files)-most):]) {
+	for _, file := range slices.Backward(files[max(0, len(files)-limit):]) {
 		if data, err := os.ReadFile(s.path(string(quickFolder) + "/" + file.Name())); err == nil && file.Type().IsRegular() {
 			lines = append(lines, text.Head(text.Decode(data), 1))
 		}

@@ -7,48 +7,95 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/belay/belay/internal/platform/frontmatter"
 	"github.com/belay/belay/internal/platform/text"
 )
 
-// frontMatter reads the flat YAML between two "---" lines at the top: scalars
-// and lists of them. It returns the index of the first line after it.
+// frontMatter reads the keys between two "---" lines at the top, and returns the index of the line after them.
 func (p *parser) frontMatter() (int, error) {
 	open := slices.IndexFunc(p.lines, func(line string) bool { return tidy(line) != "" })
 	if open < 0 || tidy(p.lines[open]) != "---" {
 		return 0, nil
 	}
-	p.keys = map[string]int{}
-	values := map[string][]string{}
-	var order []string
-	for i := open + 1; i < len(p.lines); i++ {
-		line := uncomment(tidy(p.lines[i]))
-		key, value, isPair := strings.Cut(line, ":")
-		item, isItem := strings.CutPrefix(line, "- ")
-		switch key = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "-", "_"); {
-		case line == "---" || line == "...":
-			for _, key := range order {
-				if err := p.set(key, values[key]); err != nil {
-					return 0, err
-				}
-			}
-			return i + 1, nil
-		case line == "":
-		case isItem && len(order) > 0:
-			last := order[len(order)-1]
-			values[last] = append(values[last], unquote(item))
-		case !isPair:
-			return 0, p.errorAt(i+1, "expected `key: value`, or the closing ---")
-		case p.keys[key] != 0:
-			return 0, p.errorAt(i+1, "%s is set twice", key)
-		case strings.HasPrefix(strings.TrimSpace(value), "[") != strings.HasSuffix(value, "]"):
-			return 0, p.errorAt(i+1, "a list goes on one line, as [a, b], or as lines that begin with \"- \"")
-		default:
-			p.keys[key], values[key], order = i+1, splitList(strings.TrimSpace(value), key != "source"), append(order, key)
+	var head []string
+	for _, line := range p.lines[open+1:] {
+		if line = uncomment(tidy(line)); line == "---" || line == "..." {
+			break
+		}
+		head = append(head, line)
+	}
+	fields, err := p.fields(head, open+2)
+	if err != nil {
+		return 0, err
+	}
+	closing := open + 1 + len(head)
+	if closing == len(p.lines) {
+		return 0, p.errorAt(open+1, "this --- is never closed")
+	}
+	for _, field := range fields {
+		if err := p.set(field.Key, valuesOf(field)); err != nil {
+			return 0, err
 		}
 	}
-	return 0, p.errorAt(open+1, "this --- is never closed")
+	return closing + 1, nil
 }
 
+// fields checks the form of the front matter, whose first line has the given number, and notes each key's line.
+func (p *parser) fields(head []string, first int) ([]frontmatter.Field, error) {
+	fields, stray := frontmatter.Fields(head)
+	p.keys = map[string]int{}
+	for i, field := range fields {
+		key, line := strings.ReplaceAll(strings.ToLower(field.Key), "-", "_"), first+field.From
+		if stray >= 0 && stray < field.From {
+			break
+		}
+		if p.keys[key] != 0 {
+			return nil, p.errorAt(line, "%s is set twice", key)
+		}
+		if strings.HasPrefix(field.Inline, "[") != strings.HasSuffix(field.Inline, "]") && !isWrappedList(field) {
+			return nil, p.errorAt(line, "a list goes on one line, as [a, b], or as lines that begin with \"- \"")
+		}
+		p.keys[key], fields[i].Key = line, key
+	}
+	if stray >= 0 {
+		return nil, p.errorAt(first+stray, "expected `key: value`, or the closing ---")
+	}
+	return fields, nil
+}
+
+// isWrappedList reports whether a list in brackets runs over several lines, as formatters leave a long one.
+func isWrappedList(field frontmatter.Field) bool {
+	source := strings.TrimSpace(field.Source())
+	inBrackets := strings.HasPrefix(source, "[") && strings.HasSuffix(source, "]")
+	return inBrackets && !strings.HasSuffix(field.Inline, "]") && len(field.Items()) == 0
+}
+
+// valuesOf reads a value as it was typed, since that is what an approval's hash
+// covers: a backslash is no escape, and a comma parts values without brackets too.
+func valuesOf(field frontmatter.Field) (values []string) {
+	if isWrappedList(field) {
+		return field.Value().Texts
+	}
+	inline := field.Inline
+	if strings.HasPrefix(inline, "[") {
+		inline = inline[1 : len(inline)-1]
+	}
+	parts := []string{strings.TrimSpace(inline)}
+	if field.Key != "source" {
+		parts = frontmatter.SplitList(inline)
+	}
+	for _, part := range parts {
+		if part = unquote(part); part != "" && part != "null" && part != "~" {
+			values = append(values, part)
+		}
+	}
+	for _, item := range field.Items() {
+		values = append(values, unquote(item))
+	}
+	return values
+}
+
+// uncomment cuts a line at a "#" that starts a word outside quotes.
 func uncomment(line string) string {
 	quote := rune(0)
 	for i, r := range line {
@@ -64,28 +111,7 @@ func uncomment(line string) string {
 	return line
 }
 
-// splitList parts a value at the commas outside braces, which a glob may hold.
-func splitList(value string, split bool) (items []string) {
-	if strings.HasPrefix(value, "[") {
-		value = value[1 : len(value)-1]
-	}
-	depth := 0
-	for item := range strings.FieldsFuncSeq(value, func(r rune) bool {
-		switch r {
-		case '{':
-			depth++
-		case '}':
-			depth--
-		}
-		return split && r == ',' && depth <= 0
-	}) {
-		if item = unquote(strings.TrimSpace(item)); item != "" && item != "null" && item != "~" {
-			items = append(items, item)
-		}
-	}
-	return items
-}
-
+// set stores one key, and adds it to the plan.
 func (p *parser) set(key string, values []string) error {
 	line := p.keys[key]
 	if !slices.Contains([]string{"needs", "parent", "priority", "tdd", "scope", "source", "deferred_from"}, key) {
@@ -112,14 +138,14 @@ func (p *parser) set(key string, values []string) error {
 	case "deferred_from":
 		p.DeferredFrom = value
 	case "scope":
-		if p.Scope = values; slices.ContainsFunc(values, func(glob string) bool {
-			return !doublestar.ValidatePattern(glob)
-		}) {
+		p.Scope = values
+		if slices.ContainsFunc(values, func(glob string) bool { return !doublestar.ValidatePattern(glob) }) {
 			return p.errorAt(line, "scope holds a glob with an unclosed [ or {")
 		}
 	case "tdd":
 		on := slices.Contains([]string{"true", "yes", "on"}, value)
-		if p.TDD = &on; !on && !slices.Contains([]string{"false", "no", "off"}, value) {
+		p.TDD = &on
+		if !on && !slices.Contains([]string{"false", "no", "off"}, value) {
 			return p.errorAt(line, "tdd must be true or false")
 		}
 	case "priority":
@@ -127,7 +153,8 @@ func (p *parser) set(key string, values []string) error {
 		if i := slices.Index([]string{"high", "medium", "low"}, value); i >= 0 {
 			n, err = high+i, nil
 		}
-		if p.Priority = n; err != nil {
+		p.Priority = n
+		if err != nil {
 			return p.errorAt(line, "priority must be high, medium, low, or a number where 1 is high")
 		}
 	}

@@ -25,17 +25,17 @@ const specsFile = "specs.json"
 // SpecHash identifies a document's text, however it was saved.
 func SpecHash(content []byte) string { return approval.ID(approval.Hash(text.Decode(content))) }
 
-// Specs returns what was saved. A damaged file is as none, and the next `task add --from` writes it anew.
+// Specs returns what was saved. A damaged file counts as empty, and the next `task add --from` writes it anew.
 func (s *Store) Specs() *Specs {
 	var specs Specs
-	if data, _ := os.ReadFile(s.project.Path(specsFile)); json.Unmarshal(data, &specs) != nil || specs.Taken == nil ||
-		specs.Told == nil {
+	data, _ := os.ReadFile(s.project.Path(specsFile)) // there may be none
+	if json.Unmarshal(data, &specs) != nil || specs.Taken == nil || specs.Told == nil {
 		return &Specs{Taken: map[string]string{}, Told: map[string]string{}}
 	}
 	return &specs
 }
 
-// SaveSpecs is for the holder of Lock.
+// SaveSpecs stores specs. The caller holds Lock.
 func (s *Store) SaveSpecs(specs *Specs) error {
 	data, err := json.Marshal(specs)
 	if err != nil {

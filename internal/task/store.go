@@ -16,15 +16,17 @@ import (
 )
 
 const schema = `
-CREATE TABLE task_progress (worktree TEXT NOT NULL, slug TEXT NOT NULL, progress BLOB NOT NULL, PRIMARY KEY (worktree, slug)) WITHOUT ROWID;
-CREATE TABLE task_seals (clone TEXT NOT NULL, slug TEXT NOT NULL, plan TEXT NOT NULL, receipt TEXT NOT NULL, at INTEGER NOT NULL,
+CREATE TABLE task_progress (
+	worktree TEXT NOT NULL, slug TEXT NOT NULL, progress BLOB NOT NULL, PRIMARY KEY (worktree, slug)) WITHOUT ROWID;
+CREATE TABLE task_seals (
+	clone TEXT NOT NULL, slug TEXT NOT NULL, plan TEXT NOT NULL, receipt TEXT NOT NULL, at INTEGER NOT NULL,
 	PRIMARY KEY (clone, slug, plan)) WITHOUT ROWID`
 
 // Progress is what has happened to a task in one worktree.
 type Progress struct {
 	// Current marks the one task that is being worked on.
 	Current bool `json:"current,omitempty"`
-	// Session is the agent session that is held to it; with none, the first that writes.
+	// Session is the agent session that works on it. If empty, the first session that writes a file takes it.
 	Session string    `json:"session,omitempty"`
 	Started time.Time `json:"started,omitzero"`
 	// Reason says why it is blocked.
@@ -35,7 +37,7 @@ type Progress struct {
 	Stale bool `json:"stale,omitempty"`
 	// Base is the code on which its ::test cases must fail.
 	Base *git.Pin `json:"base,omitempty"`
-	// Asked is the latest commit that has raised the question whether it is done.
+	// Asked is the latest commit after which belay asked whether the task is done.
 	Asked string `json:"asked,omitempty"`
 }
 
@@ -46,7 +48,7 @@ type Proof struct {
 	// Of identifies the cases, with the names of their tests.
 	Of string `json:"of"`
 	// Standings has one word for each case. Complete means that nothing keeps the
-	// task from its seal, and Handed that only a person's word does.
+	// task from being sealed, and Handed that only a person's confirmation is missing.
 	Standings []string `json:"standings"`
 	Complete  bool     `json:"complete"`
 	Handed    bool     `json:"handed"`
@@ -72,7 +74,7 @@ func Open(p *project.Project) (*Store, error) {
 	return &Store{p, book}, err
 }
 
-// Lock keeps other changes of the tasks out, so that what Board said stays true.
+// Lock stops other processes from changing the tasks, so that a Board read under it stays current.
 func (s *Store) Lock(ctx context.Context) (unlock func(), err error) {
 	if unlock, err = proc.Lock(ctx, s.project.Path("tasks.lock"), nil); err == nil {
 		s.removePartials()
@@ -195,7 +197,7 @@ func (s *Store) ProvedTrees() (trees []git.Tree, err error) {
 	return trees, err
 }
 
-// Read returns one open task, without its standing.
+// Read returns one open task, without its state or progress.
 func (s *Store) Read(slug string) (*Task, error) {
 	return readTask(s.project.Repo.Root, OpenFolder.File(slug), 0)
 }
@@ -243,7 +245,7 @@ func (s *Store) seals() (map[string]bool, error) {
 	return sealed, err
 }
 
-// Adopt takes over the approvals, seals and progress of the place that the clone has left.
+// Adopt moves the approvals, seals and progress of a clone that was moved to its new keys.
 func (s *Store) Adopt(from, to project.Keys) error {
 	_, sealErr := s.project.DB.Exec(`UPDATE OR IGNORE task_seals SET clone = ? WHERE clone = ?`, to.Clone, from.Clone)
 	_, err := s.project.DB.Exec(`UPDATE OR IGNORE task_progress SET worktree = ? WHERE worktree = ?`, to.Worktree,

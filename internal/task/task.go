@@ -115,18 +115,18 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line,
 
 // Slugify makes a file's name from a title, in any script.
 func Slugify(title string) string {
-	const longest = 60
+	const maxLength = 60
 	words := strings.FieldsFunc(strings.ToLower(norm.NFC.String(strings.ReplaceAll(title, "'", ""))), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
 	})
 	slug := ""
 	for _, word := range words {
-		if slug != "" && len(slug)+len(word) >= longest {
+		if slug != "" && len(slug)+len(word) >= maxLength {
 			break
 		}
 		slug = strings.TrimPrefix(slug+"-"+word, "-")
 	}
-	if slug = strings.ToValidUTF8(slug[:min(len(slug), longest)], ""); slug == "" {
+	if slug = strings.ToValidUTF8(slug[:min(len(slug), maxLength)], ""); slug == "" {
 		return "task"
 	}
 	return slug

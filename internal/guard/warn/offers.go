@@ -3,6 +3,8 @@ package warn
 import (
 	"slices"
 	"strings"
+
+	"github.com/belay/belay/internal/platform/markdown"
 )
 
 // Commands returns the commands that a reply offers to its reader, from code
@@ -18,15 +20,13 @@ func Commands(reply string) (commands []string) {
 			commands = append(commands, command)
 		}
 	}
-	for line := range strings.Lines(reply[:min(len(reply), 64<<10)]) {
-		line = strings.TrimSpace(line)
-		isFence := strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 || strings.HasPrefix(line, "~~~")
+	for _, l := range markdown.Read(reply[:min(len(reply), 64<<10)]) {
+		line := strings.TrimSpace(l.Raw)
 		switch {
-		case isFence && !fenced:
-			shell := slices.Contains([]string{"", "sh", "bash", "zsh", "shell", "console"},
-				strings.ToLower(strings.Trim(line, "`~ ")))
+		case l.Opens:
+			shell := slices.Contains([]string{"", "sh", "bash", "zsh", "shell", "console"}, strings.ToLower(l.Text))
 			fenced, block, offered = true, "", shell && !rulesOutOffer(lastSentence(lead))
-		case isFence:
+		case l.Closes:
 			fenced = false
 			if offered {
 				add(block)

@@ -1,6 +1,10 @@
 package warn
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/belay/belay/internal/platform/markdown"
+)
 
 // Unfinished says how a subagent's report falls short, as "is empty" or "looks
 // cut off", or returns "". A short report is fine: "LGTM" is an answer.
@@ -10,15 +14,10 @@ func Unfinished(report string) string {
 	if report == "" || len(report) < 80 && report[0] == '(' && containsAny(lower, "no output", "no content") {
 		return "is empty"
 	}
-	fences := 0
-	for line := range strings.Lines(report) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 {
-			fences++
-		}
-	}
+	lines := markdown.Read(report)
+	final := lines[len(lines)-1]
 	last := strings.TrimSpace(lower[strings.LastIndexByte(lower, '\n')+1:])
-	inCodeBlock := fences%2 == 1 && !strings.HasPrefix(last, "```")
+	inCodeBlock := final.Kind == markdown.Code && !final.Opens && !final.Closes
 	endsInError := strings.HasPrefix(last, "api error") || strings.HasPrefix(last, "[request interrupted") ||
 		strings.HasSuffix(last, "truncated]")
 	cut := inCodeBlock || endsInError

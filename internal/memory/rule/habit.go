@@ -12,6 +12,7 @@ import (
 	"github.com/belay/belay/internal/guard/shell"
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/markdown"
 	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/platform/text"
@@ -146,16 +147,14 @@ func (b *Book) Offer(project string, find func() ([]Habit, error)) (h Habit, ok 
 
 // sentences leaves out code and quoted lines, which are not the user's own words.
 func sentences(prompt string) (found []string) {
-	fenced := false
-	for line := range strings.Lines(text.Plain(strings.TrimPrefix(prompt, "\ufeff"))) {
-		if strings.HasPrefix(strings.TrimSpace(line), "```") {
-			fenced = !fenced
-		} else if !fenced && strings.IndexAny(strings.TrimSpace(line), ">#/") != 0 {
-			words, from := strings.Fields(strings.TrimLeft(line, "-* \t")), 0
-			for i, word := range words {
-				if endsSentence(word) || i == len(words)-1 {
-					found, from = append(found, strings.Join(words[from:i+1], " ")), i+1
-				}
+	for _, line := range markdown.Read(text.Plain(strings.TrimPrefix(prompt, "\ufeff"))) {
+		if line.Kind == markdown.Code || strings.IndexAny(strings.TrimSpace(line.Raw), ">#/") == 0 {
+			continue
+		}
+		words, from := strings.Fields(strings.TrimLeft(line.Raw, "-* \t")), 0
+		for i, word := range words {
+			if endsSentence(word) || i == len(words)-1 {
+				found, from = append(found, strings.Join(words[from:i+1], " ")), i+1
 			}
 		}
 	}

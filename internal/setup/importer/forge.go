@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/belay/belay/internal/platform/markdown"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -68,11 +69,7 @@ func forgeRoots(s *source) []string {
 		parts := strings.Split(f.name, "/")
 		// The last match wins, as a branch may itself be named feature/done.
 		for i := len(parts) - 1; i >= 2; i-- {
-			below := parts[i:]
-			known := len(below) == 2 && slices.Contains([]string{"backlog", "adr", "retro", "codebase"}, below[0]) ||
-				len(below) == 3 && (slices.Contains([]string{"done", "executed", "dropped"}, below[0]) ||
-					below[0] == "adr" && below[1] == "retired")
-			if known {
+			if isForgeFile(parts[i:]) {
 				parts = parts[:i+1]
 				break
 			}
@@ -82,6 +79,18 @@ func forgeRoots(s *source) []string {
 		}
 	}
 	return roots
+}
+
+// isForgeFile reports whether the parts of a path name a file in one of forge's own folders.
+func isForgeFile(parts []string) bool {
+	switch len(parts) {
+	case 2:
+		return slices.Contains([]string{"backlog", "adr", "retro", "codebase"}, parts[0])
+	case 3:
+		return slices.Contains([]string{"done", "executed", "dropped"}, parts[0]) ||
+			parts[0] == "adr" && parts[1] == "retired"
+	}
+	return false
 }
 
 type forgePlan struct {
@@ -163,28 +172,34 @@ func (d *draft) has(key string) bool {
 // indented below it, and returns the rest.
 func (d *draft) takeCases(content string, letter byte, bind func(criterion string, ticked bool) task.Case) string {
 	var rest []string
-	all := lines(content)
+	all := markdown.Read(content)
 	for i := 0; i < len(all); i++ {
-		item, boxed, ticked, _ := all[i].item()
-		label := strings.TrimLeft(item, "*_")
-		if !boxed || len(label) < 2 || label[0] != letter || label[1] < '0' || label[1] > '9' {
-			rest = append(rest, all[i].text)
+		item, _ := itemOf(all[i])
+		if !item.boxed || !hasLabel(item.text, letter) {
+			rest = append(rest, all[i].Raw)
 			continue
 		}
-		for ; i+1 < len(all) && all[i+1].indented() && !all[i+1].code; i++ {
-			item += " " + all[i+1].text
+		parts := []string{item.text}
+		for ; i+1 < len(all) && all[i+1].Indented() && all[i+1].Kind != markdown.Code; i++ {
+			parts = append(parts, all[i+1].Raw)
 		}
-		if ticked {
-			item += " (ticked in forge, which is a claim)"
+		if item.ticked {
+			parts = append(parts, "(ticked in forge, which is a claim)")
 		}
-		d.cases = append(d.cases, bind(item, ticked))
+		d.cases = append(d.cases, bind(strings.Join(parts, " "), item.ticked))
 	}
 	body := strings.TrimSpace(strings.Join(rest, "\n"))
-	// The heading that only held the items goes with them.
+	// A last heading that held only those items is removed too.
 	if cut := strings.LastIndex(body, "\n## "); cut >= 0 && len(d.cases) > 0 && !strings.ContainsAny(body[cut+1:], "\n(") {
 		body = strings.TrimSpace(body[:cut])
 	}
 	return body
+}
+
+// hasLabel reports whether an item starts with the letter and a digit, in bold or not.
+func hasLabel(item string, letter byte) bool {
+	label := strings.TrimLeft(item, "*_")
+	return len(label) >= 2 && label[0] == letter && label[1] >= '0' && label[1] <= '9'
 }
 
 // field reads a "key: value" line, in lower case.
@@ -263,9 +278,9 @@ func (plan *Plan) forgeLoop(f *File, plans []*forgePlan) {
 	d.history = d.takeCases(content, 'C', func(criterion string, _ bool) task.Case {
 		return unbound(criterion, false, true)
 	})
-	for _, l := range lines(content) {
-		item, _, _, _ := l.item()
-		member, _, _ := strings.Cut(strings.ToLower(item), " ")
+	for _, l := range markdown.Read(content) {
+		item, _ := itemOf(l)
+		member, _, _ := strings.Cut(strings.ToLower(item.text), " ")
 		if i := slices.IndexFunc(plans, func(p *forgePlan) bool {
 			return p.id == strings.Trim(member, "`") && p.standing != withdrawn
 		}); i >= 0 {

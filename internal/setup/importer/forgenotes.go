@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/platform/markdown"
 	"github.com/belay/belay/internal/task/notes"
 )
 
@@ -68,7 +69,7 @@ func (plan *Plan) decision(f *File) {
 		return
 	}
 	plan.first("decision "+name, content)
-	if d.ID != "" && !plan.first("decision id", d.ID) { // branches count on their own
+	if d.ID != "" && !plan.first("decision id", d.ID) { // each branch numbers its decisions on its own
 		f.drop("its id %s, which another decision has", d.ID)
 		d.ID = ""
 	}
@@ -78,7 +79,7 @@ func (plan *Plan) decision(f *File) {
 	})
 }
 
-// keepVariant handles a second file for one thing, such as a branch's.
+// keepVariant handles a second file with the same name, such as a branch's. If it differs, it becomes a memory.
 func (plan *Plan) keepVariant(f *File, key, content string) {
 	if plan.first(key, content) {
 		f.drop("its place as %s, which another file has; it becomes a memory", key)
@@ -89,8 +90,8 @@ func (plan *Plan) keepVariant(f *File, key, content string) {
 }
 
 // boldTerm reads "**Term**: words", "**Term:** words" and "**Term** — remark:".
-func boldTerm(l line) (name, rest string, ok bool) {
-	inner, opens := strings.CutPrefix(l.text, "**")
+func boldTerm(l markdown.Line) (name, rest string, ok bool) {
+	inner, opens := strings.CutPrefix(l.Raw, "**")
 	name, rest, closes := strings.Cut(inner, "**")
 	if aside, after, has := strings.Cut(rest, "):"); has && strings.HasPrefix(strings.TrimSpace(aside), "(") {
 		name, rest = name+" "+strings.TrimSpace(aside)+")", ":"+after
@@ -98,59 +99,72 @@ func boldTerm(l line) (name, rest string, ok bool) {
 	if remark, ends := strings.CutSuffix(strings.TrimSpace(rest), ":"); ends && strings.IndexAny(remark, "—–-[") == 0 {
 		rest = ":" + strings.TrimLeft(remark, "—–- ")
 	}
-	ok = !l.code && opens && closes && len(name) > 1 && (strings.HasPrefix(rest, ":") || strings.HasSuffix(name, ":"))
+	startsBold := l.Kind != markdown.Code && opens && closes
+	ok = startsBold && len(name) > 1 && (strings.HasPrefix(rest, ":") || strings.HasSuffix(name, ":"))
 	return strings.TrimSuffix(name, ":"), strings.TrimPrefix(rest, ":"), ok
 }
 
-// glossary takes terms in bold or, where most are written so, under headings.
-// The prose around them becomes a memory.
+// termsAreHeadings reports whether most of a glossary's terms are written as headings, and not in bold.
+func termsAreHeadings(content string) bool {
+	bold, headed := 0, 0
+	for _, s := range sections(content, 6)[1:] {
+		first, _, _ := strings.Cut(s.body, "\n")
+		if _, _, isTerm := boldTerm(markdown.Line{Raw: first}); s.body != "" && !isTerm {
+			headed++
+		}
+	}
+	for _, l := range markdown.Read(content) {
+		if _, _, isTerm := boldTerm(l); isTerm {
+			bold++
+		}
+	}
+	return headed > bold+2
+}
+
+// readTerms parts a glossary into its terms and its other lines. hasProse is false if those are only headings.
+func readTerms(content string) (terms []*notes.Term, prose []string, hasProse bool) {
+	var term *notes.Term
+	definitions := map[*notes.Term][]string{}
+	byHeading := termsAreHeadings(content)
+	for _, l := range markdown.Read(content) {
+		level := headingLevel(l)
+		name, rest, isTerm := boldTerm(l)
+		label, avoid, _ := strings.Cut(l.Raw, ":")
+		switch {
+		case byHeading && level > 1:
+			term = &notes.Term{Name: l.Text}
+			terms = append(terms, term)
+		case term != nil && l.Kind != markdown.Code && strings.EqualFold(strings.Trim(label, "-_* "), "avoid"):
+			term.Avoid = append(term.Avoid, splitAvoid(strings.TrimLeft(avoid, "_* "))...)
+		case !byHeading && isTerm:
+			term = &notes.Term{Name: name}
+			terms, definitions[term] = append(terms, term), []string{rest}
+		case term != nil && level == 0:
+			definitions[term] = append(definitions[term], l.Raw)
+		default:
+			term, prose = nil, append(prose, l.Raw)
+			hasProse = hasProse || level == 0 && strings.TrimSpace(l.Raw) != ""
+		}
+	}
+	for _, t := range terms {
+		t.Definition = strings.TrimSpace(strings.Join(definitions[t], "\n"))
+	}
+	return terms, prose, hasProse
+}
+
+// glossary imports the terms. The prose around them becomes a memory.
 func (plan *Plan) glossary(f *File) {
 	content, ok := f.text()
 	if !ok {
 		return
 	}
-	bold, headed := 0, 0
-	for _, s := range sections(content, 6)[1:] {
-		if _, _, isTerm := boldTerm(lines(s.body)[0]); s.body != "" && !isTerm {
-			headed++
-		}
-	}
-	all := lines(content)
-	for _, l := range all {
-		if _, _, isTerm := boldTerm(l); isTerm {
-			bold++
-		}
-	}
-	var terms []*notes.Term
-	var term *notes.Term
-	var prose []string
-	hasProse, byHeading := false, headed > bold+2
-	for _, l := range all {
-		level, title := l.heading()
-		name, rest, isTerm := boldTerm(l)
-		label, avoid, _ := strings.Cut(l.text, ":")
-		switch {
-		case byHeading && level > 1:
-			term = &notes.Term{Name: title}
-			terms = append(terms, term)
-		case term != nil && !l.code && strings.EqualFold(strings.Trim(label, "-_* "), "avoid"):
-			term.Avoid = append(term.Avoid, splitAvoid(strings.TrimLeft(avoid, "_* "))...)
-		case !byHeading && isTerm:
-			term = &notes.Term{Name: name, Definition: rest}
-			terms = append(terms, term)
-		case term != nil && level == 0:
-			term.Definition += "\n" + l.text
-		default:
-			term, prose = nil, append(prose, l.text)
-			hasProse = hasProse || level == 0 && strings.TrimSpace(l.text) != ""
-		}
-	}
+	terms, prose, hasProse := readTerms(content)
 	for _, t := range terms {
-		key, whole := "term "+strings.ToLower(oneLine(t.Name)), t.Name+": "+strings.TrimSpace(t.Definition)
+		key, whole := "term "+strings.ToLower(oneLine(t.Name)), t.Name+": "+t.Definition
 		if len(t.Avoid) > 0 {
 			whole += "\nAvoid: " + strings.Join(t.Avoid, ", ")
 		}
-		switch t.Definition = strings.TrimSpace(t.Definition); {
+		switch {
 		case !plan.first(key, whole):
 		case t.Definition == "" || !plan.first(key):
 			f.drop("%s as a term, since it is empty or defined twice; it becomes part of a memory", t.Name)
@@ -184,7 +198,7 @@ func splitAvoid(list string) (words []string) {
 	return words
 }
 
-// agenda goes by position where all five sections are there, and else by heading.
+// agenda matches the sections by their order if there are exactly five, and else by their headings.
 func (plan *Plan) agenda(f *File) {
 	content, ok := f.text()
 	if !ok {
@@ -224,19 +238,23 @@ func (plan *Plan) agenda(f *File) {
 
 // paragraphs returns each list item and each paragraph on one line.
 func paragraphs(body string) (all []string) {
+	var groups [][]string
 	open := false
-	for _, l := range lines(body) {
-		item, _, _, isItem := l.item()
-		switch said := oneLine(l.text); {
+	for _, l := range markdown.Read(body) {
+		item, isItem := itemOf(l)
+		switch said := oneLine(l.Raw); {
 		case said == "":
 			open = false
-		case open && (!isItem || l.indented()):
-			all[len(all)-1] += " " + said
-		case isItem && item != "":
-			all, open = append(all, oneLine(item)), true
+		case open && (!isItem || l.Indented()):
+			groups[len(groups)-1] = append(groups[len(groups)-1], said)
+		case isItem && item.text != "":
+			groups, open = append(groups, []string{oneLine(item.text)}), true
 		case !isItem:
-			all, open = append(all, said), true
+			groups, open = append(groups, []string{said}), true
 		}
+	}
+	for _, lines := range groups {
+		all = append(all, strings.Join(lines, " "))
 	}
 	return all
 }

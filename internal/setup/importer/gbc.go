@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/platform/markdown"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/task"
@@ -42,28 +43,30 @@ func (plan *Plan) gbcSpec(f *File, state standing) {
 	d := &draft{from: f, tool: "gbc", standing: state}
 	title, content := titled(content)
 	var prose []string
-	for _, l := range lines(content) {
-		item, boxed, ticked, _ := l.item()
-		if !boxed {
-			prose = append(prose, l.text)
+	for _, l := range markdown.Read(content) {
+		item, _ := itemOf(l)
+		if !item.boxed {
+			prose = append(prose, l.Raw)
 			continue
 		}
-		c := unbound(item, true, ticked || state == finished)
+		c := unbound(item.text, true, item.ticked || state == finished)
 		for _, binding := range []task.Binding{task.Test, task.File} {
 			if at := strings.LastIndex(c.Text, "::"+string(binding)+" "); at > 0 {
 				c = task.Case{Text: strings.TrimSpace(c.Text[:at]), Binding: binding, Target: unquote(c.Text[at+len(binding)+2:])}
 			}
 		}
-		if len(d.cases) == 0 { // a spec grows at its end, and then moves to the archive
+		if len(d.cases) == 0 { // the first case names the spec, since gbc appends cases and renames the file
 			d.id, d.title = project.Key(c.Text), text.Cut(c.Text, 100)
 		}
-		if ticked {
+		if item.ticked {
 			c.Text += " (ticked in gbc, which is a claim)"
 		}
 		d.cases = append(d.cases, c)
 	}
-	if d.body = strings.TrimSpace(strings.Join(prose, "\n")); len(d.cases) == 0 {
-		if plan.note(f, d.body); d.body == "" {
+	d.body = strings.TrimSpace(strings.Join(prose, "\n"))
+	if len(d.cases) == 0 {
+		plan.note(f, d.body)
+		if d.body == "" {
 			f.leave("it has no cases")
 		}
 		return

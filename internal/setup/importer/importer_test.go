@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/belay/belay/internal/platform/markdown"
 	"github.com/belay/belay/internal/task"
 )
 
@@ -97,7 +98,7 @@ func TestTermsAsTheyAreWritten(t *testing.T) {
 	for written, want := range map[string]bool{
 		"**Loan**: a": true, "**Loan:** a": true, "**Loan** — [planned]:": true, "**Loan** is stressed here": false,
 	} {
-		if name, _, ok := boldTerm(line{text: written}); ok != want || name != "Loan" {
+		if name, _, ok := boldTerm(markdown.Line{Raw: written}); ok != want || name != "Loan" {
 			t.Errorf("%s gave %q, %t", written, name, ok)
 		}
 	}

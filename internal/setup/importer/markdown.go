@@ -5,42 +5,31 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/platform/frontmatter"
+	"github.com/belay/belay/internal/platform/markdown"
 	"github.com/belay/belay/internal/platform/text"
 )
 
-// frontMatter reads the YAML that the old tools write: scalars, lists, and one level of pairs.
+// frontMatter returns a document's keys, each with a text or a list of texts, and the rest of it.
 func frontMatter(content string) (fields object, body string) {
-	fields = object{}
-	rest, opens := strings.CutPrefix(content, "---\n")
-	head, body, closes := strings.Cut(rest+"\n", "\n---\n")
-	if !opens || !closes {
-		return fields, content
+	head, body, found := frontmatter.Split(content)
+	all, stray := frontmatter.Fields(head)
+	if !found || stray >= 0 { // it is prose between two rules
+		return object{}, content
 	}
-	last := ""
-	for line := range strings.Lines(head) {
-		trimmed := strings.TrimSpace(line)
-		key, value, isPair := strings.Cut(trimmed, ":")
-		item, isItem := strings.CutPrefix(trimmed, "- ")
-		switch value = strings.TrimSpace(value); {
-		case trimmed == "" || trimmed[0] == '#':
-		case isItem && last != "":
-			list, _ := fields[last].([]any)
-			fields[last] = append(list, unquote(item))
-		case last != "" && (line[0] == ' ' || line[0] == '\t'):
-			before, _ := fields[last].(string)
-			fields[last] = strings.TrimSpace(before + " " + trimmed)
-		case !isPair:
-			return object{}, content // prose between two rules
-		case strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]"):
-			var list []any
-			for item := range strings.FieldsFuncSeq(value[1:len(value)-1], func(r rune) bool { return r == ',' }) {
-				list = append(list, unquote(item))
+	fields = object{}
+	for _, f := range all {
+		switch value := f.Value(); {
+		case f.Inline == "null" || f.Inline == "~":
+			fields[f.Key] = ""
+		case value.List:
+			list := make([]any, len(value.Texts))
+			for i, item := range value.Texts {
+				list[i] = item
 			}
-			last, fields[key] = key, list
-		case slices.Contains([]string{"null", "~", ">", ">-", "|", "|-"}, value):
-			last, fields[key] = key, ""
+			fields[f.Key] = list
 		default:
-			last, fields[key] = key, unquote(value)
+			fields[f.Key] = strings.ReplaceAll(strings.TrimSpace(value.String()), "\n", " ")
 		}
 	}
 	return fields, strings.TrimSpace(body)
@@ -66,60 +55,39 @@ func mentions(s string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
 }
 
-// A line knows whether it is inside a code block, where nothing is a heading or an item.
-type line struct {
-	text string
-	code bool
+// headingLevel is 0 for a line that is no heading. An indented "# " is a comment in a code sample.
+func headingLevel(l markdown.Line) int {
+	if l.Indented() {
+		return 0
+	}
+	return l.Level
 }
 
-func lines(content string) (all []line) {
-	fence := ""
-	for s := range strings.SplitSeq(content, "\n") {
-		trimmed, inside := strings.TrimSpace(s), fence != ""
-		switch {
-		case inside && strings.HasPrefix(trimmed, fence):
-			fence = ""
-		case !inside && (strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~")) &&
-			!strings.Contains(strings.TrimLeft(trimmed, "`~"), trimmed[:3]):
-			fence = trimmed[:3]
+// A listItem is the text of an item, without its box to tick.
+type listItem struct {
+	text          string
+	boxed, ticked bool
+}
+
+// itemOf reads a list item. The old tools write none that starts like "1)".
+func itemOf(l markdown.Line) (item listItem, ok bool) {
+	if l.Kind != markdown.Item || strings.HasSuffix(l.Marker, ")") {
+		return listItem{}, false
+	}
+	for _, box := range []string{"[ ]", "[x]", "[X]", "[~]", "[-]"} {
+		if rest, boxed := strings.CutPrefix(l.Text, box); boxed && rest != "" {
+			return listItem{strings.TrimSpace(rest), true, strings.EqualFold(box, "[x]")}, true
 		}
-		all = append(all, line{s, inside || fence != ""})
 	}
-	return all
-}
-
-func (l line) heading() (level int, title string) {
-	marks, title, _ := strings.Cut(l.text, " ")
-	if l.code || strings.Trim(marks, "#") != "" {
-		return 0, ""
-	}
-	return len(marks), strings.TrimSpace(title)
-}
-
-// item reads a list item, and its box if it has one.
-func (l line) item() (content string, boxed, ticked, ok bool) {
-	marker, content, _ := strings.Cut(strings.TrimSpace(l.text), " ")
-	numbered := len(marker) > 1 && strings.TrimLeft(marker, "0123456789") == "."
-	if l.code || marker != "-" && marker != "*" && marker != "+" && !numbered {
-		return "", false, false, false
-	}
-	if content = strings.TrimSpace(content); len(content) > 3 && content[0] == '[' && content[2] == ']' &&
-		strings.Contains(" xX~-", content[1:2]) {
-		return strings.TrimSpace(content[3:]), true, content[1] == 'x' || content[1] == 'X', true
-	}
-	return content, false, false, true
-}
-
-func (l line) indented() bool {
-	return strings.HasPrefix(l.text, " ") || strings.HasPrefix(l.text, "\t")
+	return listItem{text: l.Text}, true
 }
 
 // titled takes the first heading out of a document, if it is of the first level.
 func titled(content string) (title, rest string) {
 	all := strings.Split(content, "\n")
-	for i, l := range lines(content) {
-		if level, title := l.heading(); level == 1 {
-			return title, strings.TrimSpace(strings.Join(slices.Delete(all, i, i+1), "\n"))
+	for i, l := range markdown.Read(content) {
+		if level := headingLevel(l); level == 1 {
+			return l.Text, strings.TrimSpace(strings.Join(slices.Delete(all, i, i+1), "\n"))
 		} else if level > 1 {
 			break
 		}
@@ -133,12 +101,12 @@ type section struct{ heading, body string }
 func sections(content string, deepest int) (all []section) {
 	var body []string
 	heading := ""
-	for _, l := range append(lines(content), line{text: "# "}) {
-		if level, title := l.heading(); level > 0 && level <= deepest {
+	for _, l := range append(markdown.Read(content), markdown.Line{Level: 1}) {
+		if level := headingLevel(l); level > 0 && level <= deepest {
 			all = append(all, section{heading, strings.TrimSpace(strings.Join(body, "\n"))})
-			heading, body = title, nil
+			heading, body = l.Text, nil
 		} else {
-			body = append(body, l.text)
+			body = append(body, l.Raw)
 		}
 	}
 	return all

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/belay/belay/internal/platform/markdown"
 )
 
 // The sections of the agenda.
@@ -43,10 +45,11 @@ type Item struct {
 	Number int    `json:"number,omitempty"`
 	Text   string `json:"text"`
 
-	from, to int // its lines
-	pinned   bool
+	from, to int  // its lines
+	pinned   bool // its number is in the file, or it needs none
 }
 
+// waits reports whether the item is a question without an answer.
 func (i Item) waits() bool { return i.Section == Undecided || i.Section == Vague }
 
 // An Agenda is the questions that stand between a project and a destination.
@@ -58,9 +61,14 @@ type Agenda struct {
 	last  int            // the highest number
 }
 
+// unnumber takes a question's number, such as "[3] ", off its text. It is 0 if there is none.
 func unnumber(s string) (int, string) {
-	mark, rest, ok := strings.Cut(s, "] ")
-	if n, err := strconv.Atoi(strings.TrimPrefix(mark, "[")); ok && err == nil && mark[0] == '[' && n > 0 && n < 1e6 {
+	mark, rest, closed := strings.Cut(s, "] ")
+	digits, opened := strings.CutPrefix(mark, "[")
+	if !opened || !closed {
+		return 0, s
+	}
+	if n, err := strconv.Atoi(digits); err == nil && n > 0 && n < 1e6 {
 		return n, strings.TrimSpace(rest)
 	}
 	return 0, s
@@ -68,50 +76,68 @@ func unnumber(s string) (int, string) {
 
 func parseAgenda(content string) *Agenda {
 	a := &Agenda{Items: []Item{}, lines: strings.Split(strings.TrimRight(content, "\n"), "\n"), ends: map[string]int{}}
+	var texts [][]string // the lines of each item
+	// depth is the level of a known section's heading, and margin the indent of the item that may go on.
 	section, depth, margin := "", 0, -1
-	for i, line := range prose(strings.Join(a.lines, "\n")) {
-		level, title := heading(line)
-		item, listed := unbullet(line)
+	for i, line := range readLines(strings.Join(a.lines, "\n")) {
 		indent := len(a.lines[i]) - len(strings.TrimLeft(a.lines[i], " \t"))
 		switch {
-		case level > 0 && sectionOf(title) >= 0:
-			section, depth, margin = sections[sectionOf(title)][0], level, -1
-		case level > depth && depth > 0:
+		case line.Kind == markdown.Heading:
+			section, depth = sectionAfter(line, section, depth)
 			margin = -1
-		case level > 0:
-			if section, depth, margin = "", 0, -1; level > 1 {
-				section = "## " + title
-			}
-		case item == "" || section == "" || strings.Trim(line, "-*_") == "":
-		case margin >= 0 && (indent > margin || !listed && a.Items[len(a.Items)-1].to == i):
-			last := &a.Items[len(a.Items)-1]
-			last.Text, last.to = last.Text+" "+line, i+1
+		case line.Text == "" || section == "" || strings.Trim(line.Raw, "-*_") == "":
+		case margin >= 0 && (indent > margin || line.Kind == markdown.Prose && a.Items[len(a.Items)-1].to == i):
+			last := len(a.Items) - 1
+			texts[last], a.Items[last].to = append(texts[last], line.Raw), i+1
 		default:
-			n, said := unnumber(item)
-			a.Items, margin, a.last = append(a.Items, Item{Section: section, Number: n, Text: said, from: i, to: i + 1}),
-				indent, max(a.last, n)
+			n, said := unnumber(line.Text)
+			a.Items = append(a.Items, Item{Section: section, Number: n, from: i, to: i + 1})
+			texts, margin, a.last = append(texts, []string{said}), indent, max(a.last, n)
 		}
 		if strings.TrimSpace(a.lines[i]) != "" {
 			a.ends[section] = i + 1
 		}
 	}
+	for i, lines := range texts {
+		a.Items[i].Text = strings.Join(lines, " ")
+	}
+	a.numberQuestions()
+	return a
+}
+
+// sectionAfter returns the section that the text below a heading is in, and the level of its heading if it is known.
+func sectionAfter(heading markdown.Line, section string, depth int) (string, int) {
+	switch known := sectionOf(heading.Text); {
+	case known >= 0:
+		return sections[known][0], heading.Level
+	case depth > 0 && heading.Level > depth:
+		return section, depth
+	case heading.Level > 1:
+		return "## " + heading.Text, 0
+	}
+	return "", 0
+}
+
+// numberQuestions gives the next free number to each question that has none, or the same as an earlier item.
+func (a *Agenda) numberQuestions() {
 	taken := map[int]bool{0: true}
 	for i, item := range a.Items {
-		if a.Items[i].pinned = !item.waits() || !taken[item.Number]; !a.Items[i].pinned {
+		a.Items[i].pinned = !item.waits() || !taken[item.Number]
+		if !a.Items[i].pinned {
 			a.last++
 			a.Items[i].Number = a.last
 		}
 		taken[item.Number] = true
 	}
-	return a
 }
 
 // pin writes down the numbers of the questions that were typed without one.
 func (a *Agenda) pin() {
+	lines := readLines(strings.Join(a.lines, "\n"))
 	for _, item := range a.Items {
 		if !item.pinned {
 			line := strings.TrimRight(a.lines[item.from], " \t")
-			rest, _ := unbullet(strings.TrimSpace(line))
+			rest := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), lines[item.from].Marker))
 			_, said := unnumber(rest)
 			a.lines[item.from] = fmt.Sprintf("%s[%d] %s", line[:max(0, strings.LastIndex(line, rest))], item.Number, said)
 		}
@@ -181,11 +207,13 @@ func (b *Book) AddToAgenda(section, text string) (added bool, err error) {
 		if err != nil || b.has(a, item) {
 			return err
 		}
-		if a.pin(); item.waits() {
+		a.pin()
+		if item.waits() {
 			item.Text = fmt.Sprintf("[%d] %s", a.last+1, item.Text)
 		}
 		content := a.with(item.Section, item.Text)
-		if added = len(parseAgenda(content).Items) > len(a.Items); !added {
+		added = len(parseAgenda(content).Items) > len(a.Items)
+		if !added {
 			return fmt.Errorf("it would not be read back; close any code block or comment in %s", AgendaFile)
 		}
 		return b.write(AgendaFile, content)
@@ -204,7 +232,7 @@ func (b *Book) has(a *Agenda, item Item) bool {
 		slices.ContainsFunc(decisions, func(d Decision) bool { return d.Active() && fold(d.Title) == fold(item.Text) })
 }
 
-// Ask is AddToAgenda for anyone: it cannot mark something as decided.
+// Ask is AddToAgenda for an agent: it cannot mark something as decided.
 func (b *Book) Ask(section, text string) (added bool, err error) {
 	if at := sectionOf(section); at >= 0 && sections[at][0] == Decided {
 		return false, errors.New("only the user's answer decides: use destination, open, vague or out")

@@ -33,7 +33,7 @@ type Answered struct {
 	Decision Decision `json:"decision"`
 	Task     string   `json:"task,omitempty"`
 	Left     int      `json:"left"`              // questions, open or vague
-	KeptIn   string   `json:"kept_in,omitempty"` // what holds the rest of an agenda that has gone
+	KeptIn   string   `json:"kept_in,omitempty"` // the decision file with the rest of a closed agenda
 }
 
 func (a Answered) String() string {
@@ -51,8 +51,8 @@ func (a Answered) String() string {
 	return said
 }
 
-// Answer keeps a reply as a decision and moves its question to Decided. With the
-// last question the agenda goes. The agenda changes last, so after a failure the
+// Answer keeps a reply as a decision and moves its question to Decided. The last
+// answer removes the agenda. The agenda changes last, so after a failure the
 // question is still open and can be answered again.
 func (b *Book) Answer(r Reply) (done Answered, err error) {
 	if r.Quote == "" {
@@ -125,10 +125,7 @@ func (b *Book) closeAgenda(a *Agenda) (keptIn string, err error) {
 			a.lines = slices.Delete(a.lines, item.from, item.to)
 		}
 	}
-	if slices.ContainsFunc(a.lines, func(line string) bool {
-		level, words := heading(line)
-		return strings.TrimSpace(line) != "" && line != "# Agenda" && (level == 0 || sectionOf(words) < 0)
-	}) {
+	if a.hasOwnText() {
 		d, _, err := b.addDecision(Decision{Title: "Agenda: " + text.Cut(cmp.Or(title, "closed"), 120), Body: a.content()})
 		if err != nil {
 			return "", err
@@ -136,4 +133,15 @@ func (b *Book) closeAgenda(a *Agenda) (keptIn string, err error) {
 		keptIn = d.File
 	}
 	return keptIn, os.Remove(b.path(AgendaFile))
+}
+
+// hasOwnText reports whether the agenda holds more than the headings of an empty one.
+func (a *Agenda) hasOwnText() bool {
+	for i, line := range readLines(a.content())[:len(a.lines)] {
+		knownHeading := a.lines[i] == "# Agenda" || line.Level > 0 && sectionOf(line.Text) >= 0
+		if !knownHeading && strings.TrimSpace(a.lines[i]) != "" {
+			return true
+		}
+	}
+	return false
 }

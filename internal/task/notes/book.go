@@ -135,14 +135,14 @@ func (b *Book) write(file, content string) error {
 	return store.WriteFile(b.path(file), []byte(content), 0o644)
 }
 
-// clean makes given text fit for a file that will be committed.
+// clean masks secrets and removes control characters, since the notes will be committed.
 func clean(s string) string {
 	return strings.TrimSpace(secret.Mask(text.Plain(decode([]byte(s)))))
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(clean(s)), " ") }
 
-// Added words the outcome of adding something to a file.
+// Added is the message that says whether something was added to a file.
 func Added(added bool, what, file string) string {
 	if added {
 		return "Added " + what + " to " + file

@@ -67,23 +67,21 @@ func parseDecision(file, content string) Decision {
 			d.Decided = at
 		}
 	}
-	body, status, below := strings.Split(p.body, "\n"), fold(p.get("status")), false
-	for i, line := range prose(p.body) {
-		level, title := heading(line)
-		item, _ := unbullet(line)
-		plain := strings.Trim(fold(strings.ReplaceAll(item, "*", "")), "_")
+	body, status, inStatus := strings.Split(p.body, "\n"), fold(p.get("status")), false
+	for i, line := range readLines(p.body) {
+		plain := strings.Trim(fold(strings.ReplaceAll(line.Text, "*", "")), "_")
 		switch {
-		case line == "":
-		case level == 1 && d.Title == "":
-			d.Title, body[i] = title, ""
-		case level > 0:
-			below = strings.TrimSuffix(fold(title), ":") == "status"
-		case status == "" && (below || strings.HasPrefix(plain, "status:")):
+		case line.Raw == "":
+		case line.Level == 1 && d.Title == "":
+			d.Title, body[i] = line.Text, ""
+		case line.Level > 0:
+			inStatus = strings.TrimSuffix(fold(line.Text), ":") == "status"
+		case status == "" && (inStatus || strings.HasPrefix(plain, "status:")):
 			status = strings.TrimSpace(strings.TrimPrefix(plain, "status:"))
 		}
 	}
-	d.ID, d.Title, d.Body = cmp.Or(d.ID, stem(file)), cmp.Or(d.Title, p.get("title"), stem(file)),
-		strings.TrimSpace(strings.Join(body, "\n"))
+	d.ID, d.Title = cmp.Or(d.ID, stem(file)), cmp.Or(d.Title, p.get("title"), stem(file))
+	d.Body = strings.TrimSpace(strings.Join(body, "\n"))
 	if d.Active() && slices.ContainsFunc([]string{"superseded", "deprecated", "retired", "rejected"},
 		func(word string) bool { return strings.HasPrefix(status, word) }) {
 		d.Retired = status
@@ -144,7 +142,8 @@ func (b *Book) AddDecision(d Decision) (kept Decision, added bool, err error) {
 }
 
 func (b *Book) addDecision(d Decision) (Decision, bool, error) {
-	if d.Title, d.Body = oneLine(d.Title), clean(d.Body); d.Title == "" {
+	d.Title, d.Body = oneLine(d.Title), clean(d.Body)
+	if d.Title == "" {
 		return d, false, errors.New("a decision needs a title")
 	}
 	if d.ID != "" && !fitID().MatchString(d.ID) {
@@ -152,9 +151,7 @@ func (b *Book) addDecision(d Decision) (Decision, bool, error) {
 	}
 	all, _ := b.Decisions() // a file that cannot be read is for doctor to report, and is not written over
 	for _, old := range all {
-		again := d.ID == "" && fold(old.Body) == fold(d.Body) &&
-			(old.Active() || !d.Active() || !d.Decided.IsZero() && old.Decided.Equal(d.Decided))
-		if fold(old.Title) == fold(d.Title) && (again || fold(old.ID) == fold(d.ID)) {
+		if d.repeats(old) {
 			return old, false, nil
 		}
 	}
@@ -186,8 +183,17 @@ func (b *Book) addDecision(d Decision) (Decision, bool, error) {
 	return parseDecision(file, p.String()), err == nil, err
 }
 
+// repeats reports whether d is old over again. A decision that holds is new beside
+// a retired one in the same words, unless both were made at the same time.
+func (d Decision) repeats(old Decision) bool {
+	sameTime := !d.Decided.IsZero() && old.Decided.Equal(d.Decided)
+	revives := d.Active() && !old.Active() && !sameTime
+	sameBody := d.ID == "" && !revives && fold(old.Body) == fold(d.Body)
+	return fold(old.Title) == fold(d.Title) && (sameBody || fold(old.ID) == fold(d.ID))
+}
+
 // Retire marks a decision as no longer holding. It needs a reason, or a successor
-// that holds, so successors cannot form a ring.
+// that holds, so successors cannot form a cycle.
 func (b *Book) Retire(id, reason, successor string) (d Decision, err error) {
 	if reason, successor = oneLine(reason), oneLine(successor); reason+successor == "" {
 		return d, errors.New("give a reason or a successor")

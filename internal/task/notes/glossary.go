@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/belay/belay/internal/platform/markdown"
 )
 
-// ErrDefined means that the glossary has the term in other words, which stay.
+// ErrDefined means that the glossary has another definition of the term, which is kept.
 var ErrDefined = errors.New("is already defined in other words")
 
 // A Term is a word of the project's own language.
@@ -49,23 +51,28 @@ func words(list string) (all []string) {
 
 // parseGlossary reads entries of a bold name, a paragraph and words to avoid.
 func parseGlossary(content string) (terms []Term) {
-	var t *Term
-	ended := false
-	for i, line := range prose(content) {
-		item, _ := unbullet(line)
-		level, _ := heading(line)
-		if m := avoidLine().FindStringSubmatch(item); m != nil && t != nil {
-			t.Avoid, ended = append(t.Avoid, words(m[1])...), true
-		} else if m := termLine().FindStringSubmatch(item); m != nil {
-			terms = append(terms, Term{Name: strings.TrimSpace(m[1]), Definition: strings.TrimSpace(m[2]), Line: i + 1})
-			t, ended = &terms[len(terms)-1], false
-		} else if t == nil || level > 0 || isConflictMark(line) || line == "=======" {
-			t = nil
-		} else if line == "" {
-			ended = t.Definition != ""
-		} else if !ended {
-			t.Definition = strings.TrimSpace(t.Definition + " " + line)
+	var definitions [][]string // the lines of each term's
+	inTerm, ended := false, false
+	for i, line := range readLines(content) {
+		last := len(terms) - 1
+		avoid, term := avoidLine().FindStringSubmatch(line.Text), termLine().FindStringSubmatch(line.Text)
+		switch {
+		case line.Kind == markdown.Heading || isConflictMark(line) || line.Raw == "=======":
+			inTerm = false
+		case avoid != nil && inTerm:
+			terms[last].Avoid, ended = append(terms[last].Avoid, words(avoid[1])...), true
+		case term != nil:
+			terms = append(terms, Term{Name: strings.TrimSpace(term[1]), Line: i + 1})
+			definitions, inTerm, ended = append(definitions, []string{strings.TrimSpace(term[2])}), true, false
+		case !inTerm:
+		case line.Kind == markdown.Blank:
+			ended = len(definitions[last]) > 1 || definitions[last][0] != ""
+		case !ended:
+			definitions[last] = append(definitions[last], line.Raw)
 		}
+	}
+	for i, lines := range definitions {
+		terms[i].Definition = strings.TrimSpace(strings.Join(lines, " "))
 	}
 	return terms
 }
@@ -113,8 +120,8 @@ func (b *Book) AddTerm(t Term) (added bool, err error) {
 		case len(same) > 0:
 			return fmt.Errorf("%s %w; to change it, edit %s:%d", t.Name, ErrDefined, GlossaryFile, same[0].Line)
 		default:
-			content, added = cmp.Or(strings.TrimRight(content, "\n"), "# Glossary")+"\n\n**"+t.Name+"**: "+t.Definition+
-				"\n", true
+			entry := "**" + t.Name + "**: " + t.Definition + "\n"
+			content, added = cmp.Or(strings.TrimRight(content, "\n"), "# Glossary")+"\n\n"+entry, true
 			if len(t.Avoid) > 0 {
 				content += "_Avoid_: " + strings.Join(t.Avoid, ", ") + "\n"
 			}
@@ -139,16 +146,16 @@ func withAvoided(content string, old Term, avoid []string) (string, bool) {
 	if len(avoid) == 0 {
 		return content, false
 	}
-	lines, end := prose(content), old.Line
+	lines, end := readLines(content), old.Line
 	for i := end; i < len(lines); i++ {
-		item, _ := unbullet(lines[i])
-		if level, _ := heading(lines[i]); level > 0 || termLine().MatchString(item) && !avoidLine().MatchString(item) {
+		startsTerm := termLine().MatchString(lines[i].Text) && !avoidLine().MatchString(lines[i].Text)
+		if startsTerm || lines[i].Kind == markdown.Heading {
 			break
 		}
-		if lines[i] != "" {
+		if lines[i].Kind != markdown.Blank {
 			end = i + 1
 		}
 	}
-	return strings.Join(slices.Insert(strings.Split(content, "\n"), end, "_Avoid_: "+strings.Join(avoid, ", ")),
-		"\n"), true
+	added := "_Avoid_: " + strings.Join(avoid, ", ")
+	return strings.Join(slices.Insert(strings.Split(content, "\n"), end, added), "\n"), true
 }

@@ -59,8 +59,7 @@ func (b *Book) Lookup(query string, limit int) ([]Hit, error) {
 	}
 	asked := stems(query)
 	for i := range hits {
-		// A word of the name is enough. Other words must be half of a short query,
-		// or three of a long one.
+		// One word of the name makes a hit. Of its other words, it takes three, or half of the query's.
 		evidence, score := 0, 0.0
 		for word := range texts[i] {
 			weight := 1
@@ -72,7 +71,7 @@ func (b *Book) Lookup(query string, limit int) ([]Hit, error) {
 			}
 		}
 		if evidence >= 3 || evidence*2 >= len(asked) {
-			hits[i].score = math.Round(score * 1000) // sums in map order must tie
+			hits[i].score = math.Round(score * 1000) // rounded, since the order of a map changes the last digits of a sum
 		}
 		if fold(hits[i].ID) == fold(query) {
 			hits[i].score = math.MaxFloat64

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/platform/frontmatter"
 	"github.com/belay/belay/internal/platform/text"
 )
 
@@ -25,10 +26,10 @@ type Part struct {
 	Commit      string   `json:"commit,omitempty"`
 	Covers      []string `json:"covers,omitempty"`      // none means every file
 	Changed     []string `json:"changed,omitempty"`     // in commits since
-	Uncommitted []string `json:"uncommitted,omitempty"` // no stamp can take these in, so they leave State alone
+	Uncommitted []string `json:"uncommitted,omitempty"` // a stamp covers only commits, so State ignores these
 }
 
-// MapStatus is what of the map needs another look.
+// MapStatus says which parts of the map are out of date, and which files no part covers.
 type MapStatus struct {
 	Parts     []Part   `json:"parts"`
 	Uncovered []string `json:"uncovered"`
@@ -67,17 +68,16 @@ func (b *Book) Map(ctx context.Context) (MapStatus, error) {
 	return s, nil
 }
 
-// globs also reads a list that was typed on one line, as [a, b].
+// globs also reads a list that was typed without brackets, as a, b.
 func globs(values []string) []string {
-	if len(values) != 1 ||
-		!strings.Contains(values[0], ", ") && (values[0][0] != '[' || !strings.HasSuffix(values[0], "]")) {
+	if len(values) != 1 || !strings.Contains(values[0], ", ") {
 		return values
 	}
-	values = words(strings.Trim(values[0], "[]"))
+	values = frontmatter.SplitList(values[0])
 	for i, value := range values {
-		values[i] = unquote(value)
+		values[i] = frontmatter.Unquote(value)
 	}
-	return values
+	return slices.DeleteFunc(values, func(glob string) bool { return glob == "" })
 }
 
 func (b *Book) uncommitted(ctx context.Context) (files []string, err error) {
@@ -92,20 +92,22 @@ func (b *Book) uncommitted(ctx context.Context) (files []string, err error) {
 }
 
 func (b *Book) compare(ctx context.Context, part *Part) error {
-	if part.State = Unstamped; part.Commit == "" {
+	part.State = Unstamped
+	if part.Commit == "" {
 		return nil
 	}
 	part.State = StartOver
 	commit, err := b.place.Repo.Resolve(ctx, part.Commit)
 	if err != nil || strings.Trim(fold(part.Commit), "0123456789abcdef") != "" {
-		return ctx.Err() // this clone lacks it, or it is a name that moves
+		return ctx.Err() // this clone lacks the commit, or it is a name such as a branch, which can move
 	}
 	beyond, err := b.place.Repo.Ask(ctx, "rev-list", "-n1", commit, "^HEAD", "--")
 	if err != nil || strings.TrimSpace(beyond) != "" {
 		return err
 	}
 	changed, err := b.files(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD", "--")
-	if part.State, part.Changed = Current, covered(part.Covers, changed); len(part.Changed) > 0 {
+	part.State, part.Changed = Current, covered(part.Covers, changed)
+	if len(part.Changed) > 0 {
 		part.State = Stale
 	}
 	return err
@@ -120,28 +122,28 @@ func (s MapStatus) String() string {
 		line, commit := p.Name+": "+p.State, p.Commit[:min(len(p.Commit), 12)]
 		switch p.State {
 		case Stale:
-			line += "; since " + commit + ", " + some(p.Changed)
+			line += "; since " + commit + ", " + listFiles(p.Changed)
 		case StartOver:
 			line += "; its stamp " + commit + " is no ancestor of HEAD in this clone"
 		case Unstamped:
 			line += "; check it against the code, then stamp it"
 		}
 		if len(p.Uncommitted) > 0 {
-			line += "; not yet committed, " + some(p.Uncommitted)
+			line += "; not yet committed, " + listFiles(p.Uncommitted)
 		}
 		lines = append(lines, text.Line(line))
 	}
 	if len(s.Uncovered) > 0 {
-		lines = append(lines, text.Line("No part covers "+some(s.Uncovered)))
+		lines = append(lines, text.Line("No part covers "+listFiles(s.Uncovered)))
 	}
 	return strings.Join(lines, "\n")
 }
 
-func some(files []string) string {
-	const most = 20
-	said := text.Count(len(files), "file") + ": " + strings.Join(files[:min(len(files), most)], ", ")
-	if len(files) > most {
-		said += fmt.Sprintf(" and %d more", len(files)-most)
+func listFiles(files []string) string {
+	const maxNamed = 20
+	said := text.Count(len(files), "file") + ": " + strings.Join(files[:min(len(files), maxNamed)], ", ")
+	if len(files) > maxNamed {
+		said += fmt.Sprintf(" and %d more", len(files)-maxNamed)
 	}
 	return said
 }

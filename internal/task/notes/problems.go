@@ -2,7 +2,7 @@ package notes
 
 import "fmt"
 
-// A Problem is something that a merge or a hand has left wrong.
+// A Problem is a fault in the notes, as a merge or an edit by hand can leave one.
 type Problem struct{ What, Fix string }
 
 // Problems checks the notes.
@@ -15,7 +15,8 @@ func (b *Book) Problems() (problems []Problem) {
 	files := []string{GlossaryFile, AgendaFile}
 	for _, folder := range []string{DecisionFolder, MapFolder} {
 		listed, err := b.list(folder)
-		if files = append(files, listed...); err != nil {
+		files = append(files, listed...)
+		if err != nil {
 			add("make it a folder that can be read", "%v", err)
 		}
 	}
