@@ -116,7 +116,7 @@ const turnsSchema = `ALTER TABLE memory_terms ADD COLUMN turns INTEGER NOT NULL 
 
 // Open makes the tables if they are missing.
 func Open(db *store.DB) (*Store, error) {
-	if err := db.Migrate("memory", schema, forgottenSchema, agesSchema, turnsSchema); err != nil {
+	if err := db.Migrate("memory", schema, forgottenSchema, agesSchema, turnsSchema, restemSchema); err != nil {
 		return nil, err
 	}
 	return &Store{db: db}, nil

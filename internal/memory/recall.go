@@ -28,8 +28,12 @@ type Hit struct {
 	Changed     []string `json:"changed,omitempty"`      // its files that have changed since
 }
 
-// Recall returns the best matches for any text, the best first.
+// Recall returns the best matches for any text, the best first. It first
+// finishes any rebuild of the index, so it is not for hooks.
 func (s *Store) Recall(q Query) ([]Hit, error) {
+	if err := s.restem(func() bool { return false }); err != nil {
+		return nil, err
+	}
 	ix, err := s.index(q.Scope, q.All)
 	if err != nil {
 		return nil, err
@@ -51,6 +55,10 @@ func (s *Store) Suggest(scope, root, session, prompt string) ([]Hit, error) {
 	q := rank.Parse(prompt, time.Now())
 	if q.Unasked = true; q.Chatter() {
 		return nil, nil
+	}
+	start := time.Now()
+	if err := s.restem(func() bool { return time.Since(start) > restemAtPrompt }); err != nil {
+		return nil, err
 	}
 	ix, err := s.index(scope, false)
 	if err != nil {

@@ -171,6 +171,9 @@ func (w *writer) index() error {
 	}
 	for _, term := range slices.Sorted(maps.Keys(counts)) {
 		n := counts[term]
+		if n == (rank.Count{}) {
+			continue
+		}
 		err := w.run(`INSERT INTO memory_terms VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET docs = docs + excluded.docs, turns = turns + excluded.turns`, term, n.Docs, n.Turns)
 		if err == nil && n.Docs <= 0 {
 			err = w.run(`DELETE FROM memory_terms WHERE term = ? AND docs <= 0`, term)

@@ -47,8 +47,10 @@ func knownSteps(feature string) int {
 		return 2
 	case "rule":
 		return 3
-	case "memory", "project":
+	case "project":
 		return 4
+	case "memory":
+		return 5
 	}
 	return 0
 }

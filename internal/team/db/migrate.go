@@ -12,7 +12,7 @@ import (
 var ErrNewer = errors.New("the database was written by a newer belay: upgrade belay")
 
 // knownSteps is how many steps this build has of a row's feature, or NULL.
-const knownSteps = `CASE feature WHEN 'account' THEN 1 WHEN 'board' THEN 3 WHEN 'memories' THEN 2 END`
+const knownSteps = `CASE feature WHEN 'account' THEN 1 WHEN 'board' THEN 3 WHEN 'memories' THEN 3 END`
 
 // migrationLock is "belay" in ASCII.
 const migrationLock = 0x62656c6179

@@ -56,7 +56,11 @@ func Open(ctx context.Context, d *db.DB, accounts *account.Store) (*Store, error
 	if err != nil {
 		return nil, err
 	}
-	return &Store{db: d, accounts: accounts, board: tasks}, d.Migrate(ctx, "memories", schema, vectorSchema)
+	if err := d.Migrate(ctx, "memories", schema, vectorSchema, restemSchema); err != nil {
+		return nil, err
+	}
+	s := &Store{db: d, accounts: accounts, board: tasks}
+	return s, s.restem(ctx)
 }
 
 // Routes returns sync, recall, batch-mutate and context.

@@ -130,6 +130,11 @@ func (w *writer) put(r *record, body string) (err error) {
 			return err
 		}
 	}
+	if r.terms != "" && r.terms != terms {
+		if err := w.run(`DELETE FROM memory_vectors WHERE key = $1`, r.key); err != nil {
+			return err
+		}
+	}
 	if err := w.reindex(r, terms); err != nil {
 		return err
 	}
@@ -152,9 +157,6 @@ func (w *writer) reindex(r *record, terms string) error {
 	}
 	old, fresh := strings.Fields(r.terms), strings.Fields(terms)
 	if len(old) > 0 {
-		if err := w.run(`DELETE FROM memory_vectors WHERE key = $1`, r.key); err != nil {
-			return err
-		}
 		p := params{r.shelf, r.key}
 		query := `DELETE FROM memory_postings WHERE shelf = $1 AND key = $2 AND term IN (` + bind(&p, distinct(old)...) + `)`
 		if err := w.run(query, p...); err != nil {
