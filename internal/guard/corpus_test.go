@@ -10,12 +10,14 @@ import (
 )
 
 // The rows are model-labelled: no person has reviewed them.
-func TestCorpus(t *testing.T) { expectCorpus(t, "testdata/commands.jsonl") }
-
-func TestSharedCorpora(t *testing.T) {
-	for _, name := range []string{"commands.jsonl", "real-agent-commands.jsonl"} {
-		t.Run(name, func(t *testing.T) { expectCorpus(t, testkit.Shared(t, "guard/"+name)) })
+func TestCorpus(t *testing.T) {
+	for _, name := range []string{"commands.jsonl", "development.jsonl"} {
+		t.Run(name, func(t *testing.T) { expectCorpus(t, "testdata/"+name) })
 	}
+}
+
+func TestCommandsOfRealAgents(t *testing.T) {
+	expectCorpus(t, testkit.Shared(t, "guard/real-agent-commands.jsonl"))
 }
 
 // expectCorpus judges each row of a file. A row without a label must pass.
