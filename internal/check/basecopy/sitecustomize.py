@@ -49,7 +49,7 @@ def run_hidden_sitecustomize():
         from importlib.util import module_from_spec
 
         sys.modules["sitecustomize"] = module = module_from_spec(spec)
-        module.hidden_by = this  # keeps this module alive
+        vars(module)["hidden_by"] = this  # keeps this module alive
         spec.loader.exec_module(module)
 
 

@@ -10,6 +10,10 @@ import traceback
 
 import belay_subtests
 
+TYPE_CHECKING = False  # importing typing would slow the start of every Python
+if TYPE_CHECKING:
+    from typing import Any
+
 HERE = os.path.dirname(__file__)
 
 
@@ -56,7 +60,9 @@ class Outcome:
     """The result of one test and of its subtests, which is written when the test has ended."""
 
     def __init__(self, **place: str) -> None:
-        self.place, self.own, self.subtests = place, {"status": "passed", "faults": 0}, []
+        self.place = place
+        self.own: dict = {"status": "passed", "faults": 0}
+        self.subtests: "list[Outcome]" = []
 
     def fail(self, message: str, line: int) -> None:
         if self.own["status"] != "failed":
@@ -183,7 +189,7 @@ def new_pytest_recorder():
     return Recorder()
 
 
-def only_sums_up(report: object) -> bool:
+def only_sums_up(report: "Any") -> bool:
     """Whether pytest 9 fails a test for nothing but its subtests, which have results of their own."""
     return isinstance(report.longrepr, str) and bool(re.fullmatch(r"contains \d+ failed subtests?", report.longrepr))
 
@@ -223,9 +229,12 @@ def watch_unittest(module):
 class UnittestRecorder:
     """Listens to the methods of a unittest result."""
 
+    test: "Outcome | None" = None  # None between tests
+    nesting: "belay_subtests.Nesting | None" = None
+
     def __init__(self, log: Log, result: object, hears_passes: bool) -> None:
         self.hears_passes = hears_passes
-        self.log, self.result, self.test, self.nesting = log, result, None, None
+        self.log, self.result = log, result
         self.listen("startTest", self.start)
         self.listen("stopTest", self.stop)
         self.listen("addError", self.fail)
@@ -287,7 +296,7 @@ class UnittestRecorder:
         if error:
             self.fail(test, error, outcome)
 
-    def skip(self, test: object, reason: object) -> None:
+    def skip(self, test: "Any", reason: object) -> None:
         if self.test is None:
             self.log("test", file=self.outside(test), name=test.id(), status="skipped", message=str(reason))
         elif self.test.place["id"] == test.id():

@@ -3,6 +3,10 @@ import ast
 import reprlib
 import traceback
 
+TYPE_CHECKING = False  # importing typing would slow the start of every Python
+if TYPE_CHECKING:
+    from typing import Any
+
 # Unlike repr, this sorts sets, is bounded, and survives a __repr__ that raises.
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 1000
@@ -50,7 +54,7 @@ class Nesting:
     """
 
     def __init__(self) -> None:
-        self.enclosing = []
+        self.enclosing: list = []
 
     def is_group(self, subtest: object) -> bool:
         """Takes each subtest of one test as it ends; a group ends after what it holds."""
@@ -63,7 +67,7 @@ class Nesting:
 class TestCasePlugin:
     """Runs where pytest runs tests, which may be a worker of xdist."""
 
-    def pytest_runtest_setup(self, item: object) -> None:
+    def pytest_runtest_setup(self, item: "Any") -> None:
         if not hasattr(item, "addUnexpectedSuccess"):  # not a method of a TestCase
             return
         native, nesting = getattr(item, "addSubTest", None), Nesting()
@@ -84,11 +88,12 @@ class TestCasePlugin:
         item.addSubTest, item.failfast = add, False
 
 
-def _report(item: object, label: str, error: "tuple | None") -> None:
+def _report(item: "Any", label: str, error: "tuple | None") -> None:
     import pytest
     from _pytest.reports import TestReport
 
-    outcome, detail = "passed", None
+    outcome = "passed"
+    detail: "tuple | str | None" = None
     if error and isinstance(error[1], (pytest.skip.Exception, pytest.xfail.Exception)):
         outcome, detail = "skipped", (item.location[0], item.location[1], str(error[1]))
     elif error:
@@ -101,7 +106,7 @@ def _report(item: object, label: str, error: "tuple | None") -> None:
 _unattached = [TestCasePlugin()]
 
 
-def pytest_addoption(pluginmanager: object) -> None:
+def pytest_addoption(pluginmanager: "Any") -> None:
     """Called only in a worker of xdist. A pytest that a test starts there is left alone."""
     if _unattached:
         pluginmanager.register(_unattached.pop(), "belay-subtests")

@@ -2,6 +2,7 @@
 // vitest, mocha, node:test and some task runners, and does nothing in any other program.
 'use strict';
 const fs = require('fs');
+/** @type {any} Its loader is not in Node's types. */
 const Module = require('module');
 const path = require('path');
 
@@ -201,7 +202,8 @@ function addVitestArguments(main) {
 // Package managers put node's own folder first on PATH, before the shim that
 // restores this preload when a script replaces NODE_OPTIONS.
 function watchChildren(onTestFile) {
-  const { prototype } = require('child_process').ChildProcess;
+  /** @type {any} Its spawn method is not in Node's types. */
+  const prototype = require('child_process').ChildProcess.prototype;
   const { spawn } = prototype;
   const shims = path.join(__dirname, '..', 'bin');
   prototype.spawn = function (options) {
@@ -227,9 +229,9 @@ function watchNodeTest(main) {
   const open = () => {
     log = begin('node:test', main);
     const { exit } = process;
-    process.exit = function (...args) {
+    process.exit = /** @returns {never} */ function (...args) {
       exited = exited || !planned;
-      return exit.apply(this, args);
+      return /** @type {never} */ (exit.apply(this, args));
     };
     process.on('uncaughtExceptionMonitor', (error) => (crash = crash || error));
     // node:test reports its last results in an exit listener of its own.

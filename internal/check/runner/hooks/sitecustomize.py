@@ -2,6 +2,10 @@
 import os
 import sys
 
+TYPE_CHECKING = False  # importing typing would slow the start of every Python
+if TYPE_CHECKING:
+    from typing import Any
+
 
 def _belay():
     here = os.path.dirname(os.path.abspath(__file__))
@@ -41,7 +45,7 @@ def _belay():
             return sys.modules[name]
         loader = machinery.SourceFileLoader(name, os.path.join(here, name + ".py"))
         module = sys.modules[name] = type(sys)(name)
-        module.__file__, module.TOKEN = loader.path, token
+        vars(module).update(__file__=loader.path, TOKEN=token)
         loader.exec_module(module)
         return module
 
@@ -49,11 +53,11 @@ def _belay():
         read = module._read_pyc
         module._read_pyc = lambda source, pyc, *rest: None if outdated(source, pyc) else read(source, pyc, *rest)
 
-    def recorder() -> object:
+    def recorder() -> "Any":
         load("belay_subtests")
         return load("belay_recorder")
 
-    def add_plugin(config: object, plugin: object) -> None:
+    def add_plugin(config: "Any", plugin: "Any") -> None:
         config.default_plugins += (plugin.__name__,)
 
     patches = {"_pytest.assertion.rewrite": on_rewrite}

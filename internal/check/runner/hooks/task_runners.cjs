@@ -36,6 +36,7 @@ module.exports = {
 
   // wireit skips a script whose fingerprint is that of its last run, even with its cache off.
   wireit() {
+    /** @type {{readFile: Function}} */
     const files = require('fs').promises;
     const { readFile } = files;
     files.readFile = (file, ...rest) =>

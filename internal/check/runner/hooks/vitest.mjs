@@ -37,7 +37,8 @@ export default class Reporter {
       let reporter = name;
       if (typeof name === 'string') {
         if (name === 'default') continue;
-        const { ReportersMap } = await import(pathToFileURL(path.join(home, 'dist', 'reporters.js'))).catch(() => ({}));
+        const builtIn = pathToFileURL(path.join(home, 'dist', 'reporters.js')).href;
+        const { ReportersMap } = await import(builtIn).catch(() => ({}));
         if (!ReportersMap?.[name]) continue;
         reporter = new ReportersMap[name](options);
       }
