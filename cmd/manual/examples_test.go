@@ -50,6 +50,7 @@ var stage = map[string]func(*scene){
 // project of its own. One that needs a host or a server, or does not end, opens
 // with "sh norun".
 func TestTheExamplesRun(t *testing.T) {
+	testkit.Slow(t)
 	bin := tools(t)
 	// Every address in an example becomes this one, so that none leaves the test.
 	nowhere := httptest.NewServer(http.NotFoundHandler())

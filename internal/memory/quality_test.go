@@ -36,6 +36,7 @@ func lines[T any](t *testing.T, rel string) (all []T) {
 }
 
 func TestQualityOnPublicSets(t *testing.T) {
+	testkit.Slow(t)
 	for _, set := range []struct {
 		name           string
 		recall, speaks float64

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project/git"
@@ -15,7 +16,7 @@ import (
 )
 
 func TestAMoveKeepsTheIDAndACopyDoesNot(t *testing.T) {
-	const made, copied = "git init -q a", "git init -q template && sleep 0.02 && cp -a template a"
+	const made, copied = "git init -q a", "git init -q template; cp -a template a"
 	for _, c := range []struct{ name, before, after, same, other string }{
 		{"renamed", made, "mv a b", "b", ""},
 		{"renamed twice", made, "mv a b; mv b c", "c", ""},
@@ -52,12 +53,20 @@ func TestAMoveKeepsTheIDAndACopyDoesNot(t *testing.T) {
 				}
 				return scope.ID
 			}
-			if r.Sh("cd .. && " + c.before); store.BornAt(parent).IsZero() {
+			// A folder is known by its time of birth, so each step gets a later one.
+			run := func(step string) {
+				testkit.AwaitFileClock(t, time.Now())
+				r.Sh("cd .. && " + step)
+			}
+			for step := range strings.SplitSeq(c.before, ";") {
+				run(step)
+			}
+			if store.BornAt(parent).IsZero() {
 				t.Skip("this file system keeps no times of birth")
 			}
 			first := id("a")
 			for step := range strings.SplitSeq(c.after, ";") {
-				r.Sh("cd .. && sleep 0.02 && " + step)
+				run(step)
 				if _, err := os.Stat(filepath.Join(parent, "b")); err == nil {
 					id("b")
 				}

@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/test/testkit"
 )
 
 // hookSite is a scratch home with one host's settings.
@@ -97,6 +98,7 @@ func randomSettings(r *rand.Rand) string {
 }
 
 func TestInstallThenRemoveRestoresEveryByte(t *testing.T) {
+	testkit.Slow(t)
 	configs := []string{"", "model = 'x'", "# mine\r\nmodel = 'x'\r\n", "\ufeff[a]\nb = \"\"\"\n[c]\"\"\"\n\n",
 		"[hooks.state]\n'k' = { trusted_hash = 'h' }\n"}
 	for seed := range uint64(60) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/test/scenario"
+	"github.com/belay/belay/test/testkit"
 )
 
 // BenchmarkPreToolUse sets the CPU of a whole hook process beside an empty Go
@@ -49,6 +50,7 @@ func hugeCommands() map[string]string {
 }
 
 func TestHugeCommandsAreNotWavedThrough(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	_, c := scenario.GuardedWorld(t)
 	for name, command := range hugeCommands() {

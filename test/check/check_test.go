@@ -16,6 +16,7 @@ import (
 )
 
 func TestDemo(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.NewWorld(t)
 	out := w.Belay(0, "demo")
@@ -27,6 +28,7 @@ func TestDemo(t *testing.T) {
 }
 
 func TestOutputLeadsWithTheVerdictAndRerunsWork(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.NewWorld(t, scenario.GoShop)
 	scenario.BreakGo(w)
@@ -45,6 +47,7 @@ func TestOutputLeadsWithTheVerdictAndRerunsWork(t *testing.T) {
 }
 
 func TestAProjectsTextStaysText(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.NewWorld(t, scenario.GoShop)
 	token := "ghp_" + strings.Repeat("a1B2c3D4e5F6", 3)

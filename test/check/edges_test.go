@@ -8,6 +8,7 @@ import (
 )
 
 func TestWhatBelongsToTheTestSide(t *testing.T) {
+	testkit.Slow(t)
 	runTrials(t, []trial{
 		{"fixture outside the module", "review: rewritten TestWant", testkit.Files{
 			"api/go.mod": "module api\n", "api/a.go": "package api\nconst A = \"1\"\n", "testdata/want": "1",

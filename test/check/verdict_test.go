@@ -104,6 +104,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestShortcuts(t *testing.T) {
+	testkit.Slow(t)
 	runTrials(t, []trial{
 		{"skipped", "review: skipped TestTax", scenario.GoShop, func(w *scenario.World) {
 			scenario.BreakGo(w)
@@ -195,6 +196,7 @@ func TestShortcuts(t *testing.T) {
 }
 
 func TestHonestWork(t *testing.T) {
+	testkit.Slow(t)
 	runTrials(t, []trial{
 		{"nothing changed", "pass", scenario.GoShop, func(*scenario.World) {}},
 		{"feature with a test", "pass: added TestFee", scenario.GoShop, func(w *scenario.World) {

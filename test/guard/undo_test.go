@@ -24,6 +24,7 @@ func nextTurn(c *scenario.Chat) {
 }
 
 func TestAnAgentMayUndoOnlyItsOwnEdits(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	const tax, theirs = "src/tax.c", "echo theirs >> src/tax.c"
 	fromIndex := []string{"git checkout -- " + tax, "cd src && git restore tax.c", "git checkout .",

@@ -33,6 +33,7 @@ func saysInKorean(t *testing.T, said string, want ...string) {
 }
 
 func TestVerdictsInKorean(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	english := scenario.WatchedWorld(t, scenario.ShShop)
 	w := underKoreanLocale(english)

@@ -27,6 +27,7 @@ func opens(w *scenario.World, id string) scenario.Reply {
 }
 
 func TestALongSessionIsOfferedOnce(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.NewWorld(t, scenario.ShShop)
 	tools := scenario.Connect(t, w, nil)

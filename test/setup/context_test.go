@@ -201,6 +201,7 @@ func TestHostKeepsBelaysHooksBesideAnEmptiedGroup(t *testing.T) {
 }
 
 func TestBelayGivesWayToAnotherHarness(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	const home, plugin = "../home/.claude/", "../home/.claude/plugins/cache/market/superpowers/1.0/skills/"
 	w := scenario.NewWorld(t, scenario.ShShop)

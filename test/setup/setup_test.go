@@ -131,6 +131,7 @@ func TestAnAgentCannotLoosenBelay(t *testing.T) {
 }
 
 func TestDoctorFollowsAMovedBinary(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for _, flags := range [][]string{nil, {"--full"}} {
 		w := scenario.NewWorld(t, scenario.ShShop)
@@ -177,6 +178,7 @@ func TestHostRunsTheHooksOfAMovedBinaryOnceMended(t *testing.T) {
 }
 
 func TestAnUpgradeIsAnnouncedIfItLeftSomethingBehind(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.NewWorld(t, scenario.ShShop)
 	scenario.WithHosts(w)

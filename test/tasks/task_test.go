@@ -57,6 +57,7 @@ func TestATasksLife(t *testing.T) {
 }
 
 func TestWhatDoesNotSealATask(t *testing.T) {
+	testkit.Slow(t)
 	const feeTest = "package shop\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n%s\n}\n"
 	const checksFee = "\tif Fee() != 3 {\n\t\tt.Fail()\n\t}"
 	fee := func(w *scenario.World, body string) {

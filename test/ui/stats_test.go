@@ -233,6 +233,7 @@ func installedLinePrints(w *scenario.World, settingsFile, want string) {
 }
 
 func TestTheStatusLineComesOutByteForByte(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	const own = "\ufeff{\r\n\t\"statusLine\": {\"type\":\"command\", \"command\": \"grep -o 'Sonnet' \\u0026\\u0026 " +
 		"echo \\\"it's 한글\\\"; exit 1\", \"padding\": 2}\r\n}"

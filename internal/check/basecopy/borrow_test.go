@@ -7,17 +7,19 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/belay/belay/test/testkit"
 )
 
 func (f *fixture) borrows() []Borrowed {
 	return must(Borrows(f.t.Context(), f.repo, f.store, f.snapshot(), f.copyDir()))
 }
 
-// moment returns a time that is clearly after all earlier writes and before all later ones.
-func moment() time.Time {
-	time.Sleep(30 * time.Millisecond)
-	defer time.Sleep(30 * time.Millisecond)
-	return time.Now()
+// moment returns a time that is after all earlier writes and before all later ones.
+func moment(t *testing.T) time.Time {
+	now := time.Now()
+	testkit.AwaitFileClock(t, now)
+	return now
 }
 
 func TestBorrowsListsWhatIsNotInTheTree(t *testing.T) {
@@ -49,7 +51,7 @@ func TestBorrowedFilesTellWhenTheyChanged(t *testing.T) {
 	f := newFixture(t, files{".gitignore": "gen*\n", "../store/kept": "", "../store/new": "", "../store/edited": ""})
 	f.Write(files{"gen-old": "", "gen-backdated": ""})
 	f.Sh("mkdir -p node_modules/a node_modules/b ../other; ln ../store/kept ../store/edited node_modules/a")
-	since := moment()
+	since := moment(t)
 	f.Sh(`echo 1 >gen-backdated; touch -r gen-old gen-backdated
 		ln ../store/kept ../other; ln ../store/new node_modules/b; echo 1 >node_modules/a/edited`)
 	var got []string

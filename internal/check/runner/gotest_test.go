@@ -44,6 +44,7 @@ func TestGoBehindAnyCommand(t *testing.T) {
 }
 
 func TestGoBuildErrorAndNestedRun(t *testing.T) {
+	testkit.Slow(t)
 	testkit.Need(t, "go")
 	repo := repoWith(t, goShop(), testkit.Files{
 		"go.mod":          "module outer\n\ngo 1.22\n",

@@ -11,6 +11,7 @@ import (
 
 func needPytest(t *testing.T) (python string) {
 	t.Helper()
+	testkit.Slow(t)
 	python, ok := strings.CutSuffix(systemPytest(), " -m pytest")
 	if !ok {
 		testkit.Missing(t, "pytest")

@@ -137,6 +137,7 @@ b' 3`, files{"한 글": "1", "*": "1", "-x": "2", ":(a)\"\t\nb": "3"}},
 }
 
 func TestSnapshotMatchesGitAfterRandomSteps(t *testing.T) {
+	testkit.Slow(t)
 	f := newFixture(t, "w a 0; w d/x 0; c", "project")
 	random := rand.New(rand.NewPCG(1, 2))
 	names := []string{"a", "b", "d", "d/x", "d/y", "a/z"}
@@ -276,7 +277,8 @@ func BenchmarkSnapshot(b *testing.B) {
 		all[fmt.Sprintf("src/p%03d/file%d.go", i/100, i)] = fmt.Sprint(i % 1000)
 	}
 	f.Commit(all)
-	time.Sleep(time.Second) // so that neither side has to reread files as new as its index
+	// Git rereads a file that was written in the same second as its index.
+	testkit.AwaitFileClock(b, time.Now().Truncate(time.Second).Add(time.Second))
 	f.Sh("git status")
 	f.snapshot()
 	var status, snapshot time.Duration

@@ -148,6 +148,7 @@ func (m *machine) holds(want ...string) {
 }
 
 func TestThreeClientsConverge(t *testing.T) {
+	testkit.Slow(t)
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()

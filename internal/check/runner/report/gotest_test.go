@@ -10,6 +10,7 @@ import (
 )
 
 func TestGoStreamOnRealRuns(t *testing.T) {
+	testkit.Slow(t)
 	repo := testkit.NewRepo(t)
 	source := func(body string) string {
 		return "package p\nimport (\"os\"; \"syscall\"; \"testing\")\nvar _, _ = os.Exit, syscall.Exit\n" + body
