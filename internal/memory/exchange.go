@@ -6,9 +6,11 @@ import (
 	"github.com/belay/belay/internal/platform/store"
 )
 
-// Only Forget writes here, so that tidying one machine deletes nothing on another.
+// Only Forget writes here, and Prune does not, so that pruning deletes nothing on another machine.
 // The digest lets an import know the same words under another id.
-const forgottenSchema = `CREATE TABLE memory_forgotten (project TEXT, id TEXT, digest INTEGER NOT NULL, PRIMARY KEY (project, id)) WITHOUT ROWID;
+const forgottenSchema = `
+CREATE TABLE memory_forgotten (
+	project TEXT, id TEXT, digest INTEGER NOT NULL, PRIMARY KEY (project, id)) WITHOUT ROWID;
 CREATE INDEX memory_forgotten_digests ON memory_forgotten (digest)`
 
 func (w *writer) forget(it Item) error {
@@ -18,7 +20,7 @@ func (w *writer) forget(it Item) error {
 	return w.run(`INSERT OR REPLACE INTO memory_forgotten VALUES (?, ?, ?)`, it.Project, it.ID, it.digest())
 }
 
-// digest is 0 for a turn, which is not the same turn for having the same words.
+// digest is 0 for a turn, since two turns with the same words are no duplicates.
 func (it Item) digest() int64 {
 	if it.Kind == Turn {
 		return 0
@@ -44,8 +46,8 @@ func (s *Store) Forgotten(scope string) (ids []string, err error) {
 	err = store.Each(s.db, func(rows *sql.Rows) error {
 		ids = append(ids, "")
 		return rows.Scan(&ids[len(ids)-1])
-	},
-		`SELECT id FROM memory_forgotten f WHERE project = ? AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.id = f.id AND m.project = f.project)`, scope)
+	}, `SELECT id FROM memory_forgotten f WHERE project = ?
+		AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.id = f.id AND m.project = f.project)`, scope)
 	return ids, err
 }
 
@@ -55,7 +57,7 @@ func (it Item) Cleaned() (Item, error) {
 	return it, err
 }
 
-// An Arrival is news of one memory from another machine.
+// An Arrival is a change to one memory that comes from another machine.
 type Arrival struct {
 	ID      string
 	Deleted bool
@@ -64,9 +66,9 @@ type Arrival struct {
 	Merge func(here *Item) []Item
 }
 
-// Receive takes arrivals into a scope in one transaction, so that no edit slips
-// between a Merge and its result. What was forgotten stays so, and a deletion is
-// as thorough as Forget. It returns how many memories it deleted.
+// Receive takes arrivals into a scope in one transaction, so that no edit comes
+// between a Merge and its result. A forgotten memory is not brought back, and a deletion
+// leaves no trace, as with Forget. It returns how many memories it deleted.
 func (s *Store) Receive(scope string, arrivals []Arrival) (deleted int, err error) {
 	if len(arrivals) == 0 {
 		return 0, nil

@@ -15,7 +15,7 @@ import (
 	"github.com/belay/belay/internal/platform/secret"
 )
 
-// largeFile is the size past which a file is known by its size alone.
+// A file over largeFile bytes is not read: its size stands for its hash.
 const largeFile = 2 << 20
 
 // hashFiles records the named files, which must exist, and any that the text mentions.
@@ -43,7 +43,8 @@ func hashFiles(root string, named []string, text string) (map[string]string, err
 		return unicode.IsSpace(r) || strings.ContainsRune("`'\"()<>,;:#", r)
 	}) {
 		// A Korean particle follows a name with no space.
-		if word = strings.TrimRight(word, ".!?"); !add(word) {
+		word = strings.TrimRight(word, ".!?")
+		if !add(word) {
 			add(strings.TrimRightFunc(word, func(r rune) bool { return r > unicode.MaxASCII }))
 		}
 	}

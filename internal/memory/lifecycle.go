@@ -81,8 +81,8 @@ func (it Item) stage() Stage {
 	return Experiment
 }
 
-// shortestQuote keeps a forgotten word or two from being cut out of every conversation.
-const shortestQuote = 12
+// A forgotten text shorter than minQuote is not cut out of the turns, where it would match by chance.
+const minQuote = 12
 
 // Forget deletes memories, all or none, and cuts their text out of the turns
 // that quote it. Nothing of them stays in the database's files or its backups.
@@ -116,7 +116,7 @@ func (s *Store) Forget(ids ...string) error {
 
 func (w *writer) unquote(it Item) error {
 	quote := strings.TrimRight(it.Text, ".!")
-	if len(quote) < shortestQuote || it.Kind == Turn {
+	if len(quote) < minQuote || it.Kind == Turn {
 		return nil
 	}
 	turns, err := items(w, `kind = 'turn' AND ? IN ('', project) AND instr(text, ?)`, it.Project, quote)
@@ -167,14 +167,15 @@ const (
 )
 
 // DropTurns deletes only the turns older than age, and does not rewrite the
-// database, so it is fit to run unasked. It spares turns without a role, which
+// database, so it is cheap enough for a hook. It keeps turns without a role, which
 // someone imported on purpose.
 func (s *Store) DropTurns(age time.Duration) (int, error) {
 	p, err := s.prune(age, false, keptTooLong)
 	return p.Turns, err
 }
 
-// prune gives its condition ?1, whether turns go at all, ?2, the time up to which they do, and ?3, the present.
+// prune deletes what where selects. In it, ?1 says whether turns are deleted at all,
+// ?2 is the time up to which they are, and ?3 is the present time.
 func (s *Store) prune(age time.Duration, dryRun bool, where string) (p Pruned, err error) {
 	err = s.write(func(w *writer) error {
 		t := now()

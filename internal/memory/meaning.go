@@ -48,8 +48,8 @@ CREATE TRIGGER memory_vectors_edited BEFORE INSERT ON memories BEGIN
 END`
 
 // embeddable selects what a query may see and the model may read, by the arguments of Meaning.filter.
-const embeddable = `status = 'active' AND (expires = 0 OR expires > ?1) AND (?2 OR project IN (?3, '')) AND (?4 OR kind != 'turn')
-	AND (?5 = '[]' OR kind IN (SELECT value FROM json_each(?5)))`
+const embeddable = `status = 'active' AND (expires = 0 OR expires > ?1) AND (?2 OR project IN (?3, ''))
+	AND (?4 OR kind != 'turn') AND (?5 = '[]' OR kind IN (SELECT value FROM json_each(?5)))`
 
 // A vector of another length is from another model of the same name.
 const unembedded = embeddable + ` AND NOT EXISTS
@@ -156,8 +156,8 @@ func (s *Store) nearest(asked []float32, filter []any) (near []rank.Result, err 
 			near = append(near, r)
 		}
 		return nil
-	},
-		`SELECT key, vector FROM memory_vectors CROSS JOIN memories USING (key) WHERE model = ?6 AND length(vector) = ?7 AND `+embeddable, filter...)
+	}, `SELECT key, vector FROM memory_vectors CROSS JOIN memories USING (key)
+		WHERE model = ?6 AND length(vector) = ?7 AND `+embeddable, filter...)
 	slices.SortFunc(near, rank.BestFirst)
 	return near, err
 }

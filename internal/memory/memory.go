@@ -94,8 +94,8 @@ type Store struct {
 	within *string
 }
 
-// The index holds each term behind a prefix of its project, so a search reads
-// no other project's entries and is not swayed by them.
+// Each term in the index has its project's prefix, so other projects' entries
+// affect neither the cost nor the ranking of a search.
 const schema = `
 CREATE TABLE memories (
 	key INTEGER PRIMARY KEY, id TEXT NOT NULL, project TEXT NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL,
@@ -111,7 +111,7 @@ CREATE TABLE memory_offers (session TEXT, key INTEGER, at INTEGER NOT NULL, PRIM
 CREATE TABLE memory_clock (revision INTEGER NOT NULL, thread INTEGER NOT NULL);
 INSERT INTO memory_clock VALUES (0, 0)`
 
-// The count leaves out the turns stored before it. One that is too low only costs a lookup.
+// Turns that were stored before this column are not counted. A count that is too low only costs a lookup.
 const turnsSchema = `ALTER TABLE memory_terms ADD COLUMN turns INTEGER NOT NULL DEFAULT 0`
 
 // Open makes the tables if they are missing.

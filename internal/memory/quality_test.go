@@ -12,12 +12,18 @@ import (
 )
 
 // chatter is model-labelled: prompts that name no subject.
-const chatter = `ok do it|sounds good, ship it|keep going|what's next?|can you explain that again?|that didn't work|undo that|nice work!
-|is it done yet?|please push the branch|hold on a second|never mind|let's take the second approach|the build is still failing|add some tests
-|what did you change?|I don't understand|try something else|good morning|finish the rest|make it more readable|any other ideas?|wait, go back
-|fix the lint errors|give me a quick summary|that's not what I asked for|format the code|how long will this take?|update the docs|remove the debug prints
-|좋아 그렇게 해|이어서 해줘|다음은 뭐야?|다시 설명해 줄래?|안 되는데?|원래대로 돌려놔|수고했어|다 됐어?|푸시해 주세요|잠깐만|두 번째 걸로 하자
-|빌드가 아직 실패해|테스트 추가해줘|뭐 바꿨어?|이해가 안 돼|다른 방법 없을까|나머지도 마무리해줘|좀 더 읽기 쉽게|ㅇㅋ|감사합니다|문서 업데이트해줘|얼마나 걸려?`
+const chatter = "ok do it|sounds good, ship it|keep going|what's next?|can you explain that again?|that didn't work|" +
+	"undo that|nice work!|is it done yet?|please push the branch|hold on a second|never mind|" +
+	"let's take the second approach|the build is still failing|add some tests|what did you change?|" +
+	"I don't understand|try something else|good morning|finish the rest|make it more readable|" +
+	"any other ideas?|wait, go back|fix the lint errors|give me a quick summary|" +
+	"that's not what I asked for|format the code|how long will this take?|update the docs|" +
+	"remove the debug prints|좋아 그렇게 해|이어서 해줘|다음은 뭐야?|" +
+	"다시 설명해 줄래?|안 되는데?|원래대로 돌려놔|수고했어|다 됐어?|" +
+	"푸시해 주세요|잠깐만|두 번째 걸로 하자|빌드가 아직 실패해|" +
+	"테스트 추가해줘|뭐 바꿨어?|이해가 안 돼|다른 방법 없을까|" +
+	"나머지도 마무리해줘|좀 더 읽기 쉽게|ㅇㅋ|감사합니다|문서 업데이트해줘|" +
+	"얼마나 걸려?"
 
 type question struct {
 	Group, Query, Kind string

@@ -53,7 +53,8 @@ func (s *Store) Recall(q Query) ([]Hit, error) {
 // that the session is offered each only once. It leaves out the session's own turns.
 func (s *Store) Suggest(scope, root, session, prompt string) ([]Hit, error) {
 	q := rank.Parse(prompt, time.Now())
-	if q.Unasked = true; q.Chatter() {
+	q.Unasked = true
+	if q.Chatter() {
 		return nil, nil
 	}
 	start := time.Now()
@@ -91,10 +92,10 @@ func (s *Store) Suggest(scope, root, session, prompt string) ([]Hit, error) {
 		said[text] = true
 		return again || h.Doubted || h.Kind == Turn && text == asked
 	})
-	return s.offer(session, hits[:min(len(hits), mostSuggested)])
+	return s.offer(session, hits[:min(len(hits), maxSuggested)])
 }
 
-const mostSuggested = 3
+const maxSuggested = 3
 
 // offer keeps the hits that are new to a session.
 func (s *Store) offer(session string, hits []Hit) (fresh []Hit, err error) {
@@ -170,8 +171,8 @@ func (ix *index) Counts(terms []string) ([]rank.Count, error) {
 		counts[i].Docs += docs
 		counts[i].Turns += turns
 		return err
-	},
-		`SELECT t.key, docs, turns FROM json_each(?) p CROSS JOIN json_each(?) t CROSS JOIN memory_terms ON term = p.value || t.value`, list(ix.prefixes), list(terms))
+	}, `SELECT t.key, docs, turns FROM json_each(?) p CROSS JOIN json_each(?) t
+		CROSS JOIN memory_terms ON term = p.value || t.value`, list(ix.prefixes), list(terms))
 }
 
 func (ix *index) Keys(term string, limit int) (keys []int64, err error) {
@@ -187,8 +188,8 @@ func (ix *index) Keys(term string, limit int) (keys []int64, err error) {
 			}
 		}
 		return err
-	},
-		`SELECT coalesce(group_concat(rowid), '') FROM (SELECT rowid FROM memory_index WHERE memory_index MATCH ? AND (? OR rowid & ? = 0) ORDER BY rowid DESC LIMIT ?)`,
+	}, `SELECT coalesce(group_concat(rowid), '') FROM (SELECT rowid FROM memory_index
+		WHERE memory_index MATCH ? AND (? OR rowid & ? = 0) ORDER BY rowid DESC LIMIT ?)`,
 		match, turns, 1<<rank.TurnBits-1, limit)
 	return keys, err
 }
@@ -199,8 +200,9 @@ func (ix *index) Docs(keys []int64) (docs []rank.Doc, err error) {
 		var project, kind string
 		var at int64
 		err := rows.Scan(&d.Key, &project, &kind, &at, &d.Strength, &d.Terms)
-		if d.At = time.UnixMilli(at); slices.Contains(ix.projects, project) &&
-			(len(ix.kinds) == 0 || slices.Contains(ix.kinds, Kind(kind))) {
+		d.At = time.UnixMilli(at)
+		wantedKind := len(ix.kinds) == 0 || slices.Contains(ix.kinds, Kind(kind))
+		if wantedKind && slices.Contains(ix.projects, project) {
 			docs = append(docs, d)
 		}
 		return err

@@ -45,7 +45,7 @@ type Fate struct {
 }
 
 // Remember stores drafts in a project whose files lie under root, and gives
-// each one's fate in order. A refused draft does not hold up the others.
+// each one's fate in order. A refused draft does not stop the others.
 func (s *Store) Remember(scope, root string, drafts ...Draft) ([]Fate, error) {
 	fates, ready := make([]Fate, len(drafts)), make([]Item, len(drafts))
 	for i, d := range drafts {

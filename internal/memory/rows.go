@@ -83,7 +83,7 @@ func (s *Store) List(f Filter) ([]Item, error) {
 	if f.Limit <= 0 {
 		f.Limit = -1
 	}
-	where := `digest != 0 AND key IN (SELECT key FROM memories WHERE digest != 0) AND ` // spares reading the turns
+	where := `digest != 0 AND key IN (SELECT key FROM memories WHERE digest != 0) AND ` // so that no turn is read
 	for _, kind := range f.Kinds {
 		if kind == Turn {
 			where = ""

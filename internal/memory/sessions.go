@@ -14,8 +14,8 @@ import (
 // SessionPrefix, with a session's name, is the id of its whole conversation.
 const SessionPrefix = "session-"
 
-// MostTyped is the length, in characters, beyond which a prompt is mostly pasted text.
-const MostTyped = 2000
+// MaxTyped is the length, in characters, beyond which a prompt is mostly pasted text.
+const MaxTyped = 2000
 
 // Prompts calls visit for the typed prompts among a project's last 1,000 turns, the newest first.
 func (s *Store) Prompts(scope string, visit func(session, text string)) error {
@@ -24,22 +24,22 @@ func (s *Store) Prompts(scope string, visit func(session, text string)) error {
 		err := rows.Scan(&session, &said)
 		visit(session, said)
 		return err
-	},
-		`SELECT session, text FROM memories WHERE key IN (SELECT key FROM memories WHERE project = ? AND session != '' ORDER BY key DESC LIMIT 1000)
-		AND kind = 'turn' AND length(text) <= ? AND detail ->> 'role' = 'user' ORDER BY key DESC`, scope, MostTyped)
+	}, `SELECT session, text FROM memories
+		WHERE key IN (SELECT key FROM memories WHERE project = ? AND session != '' ORDER BY key DESC LIMIT 1000)
+		AND kind = 'turn' AND length(text) <= ? AND detail ->> 'role' = 'user' ORDER BY key DESC`, scope, MaxTyped)
 }
 
 // Conversation gives the last turns of the session with an id, in order, a line
 // each and in about 16,000 characters. It is empty for any other id.
 func (s *Store) Conversation(scope, id string) (string, error) {
-	const budget, mostTurns = 16000, 120
+	const budget, maxTurns = 16000, 120
 	session, ok := strings.CutPrefix(id, SessionPrefix)
 	if !ok {
 		return "", nil
 	}
 	turns, err := items(s.db,
 		`project = ? AND session = ? AND session != '' AND kind = 'turn' ORDER BY key DESC LIMIT ?`, scope, session,
-		mostTurns)
+		maxTurns)
 	if len(turns) == 0 {
 		return "", err
 	}
@@ -76,15 +76,16 @@ func (s *Store) Stats(scope string) (Stats, error) {
 			n.Inactive += count
 			return err
 		}
-		if n.Kinds[it.Kind] += count; it.Stage != "" {
+		n.Kinds[it.Kind] += count
+		if it.Stage != "" {
 			n.Stages[it.Stage] += count
 		}
 		if it.Doubted {
 			n.Doubted += count
 		}
 		return err
-	},
-		`SELECT kind, status = 'active' AND (expires = 0 OR expires > ?), coalesce(detail ->> 'stage', ''), coalesce(detail ->> 'doubted', 0), count(*)
+	}, `SELECT kind, status = 'active' AND (expires = 0 OR expires > ?),
+		coalesce(detail ->> 'stage', ''), coalesce(detail ->> 'doubted', 0), count(*)
 		FROM memories WHERE project IN (?, '') GROUP BY 1, 2, 3, 4`, now().UnixMilli(), scope)
 	return n, err
 }

@@ -111,7 +111,7 @@ func (s *Store) Seen(it Item, scope, root string) Hit {
 		return Hit{Item: it, Changed: it.Changed(root)}
 	}
 	hit := Hit{Item: it, ProjectName: it.Project}
-	// else its id will do
+	// A project without a name here is shown by its id.
 	_ = s.db.QueryRow(`SELECT name FROM project_names WHERE project = ?`, it.Project).Scan(&hit.ProjectName)
 	return hit
 }

@@ -45,42 +45,7 @@ func (s *Store) Import(rows []Item) (n Imported, err error) {
 	}
 	err = s.write(func(w *writer) error {
 		for i := range ready {
-			it := &ready[i]
-			// A fact without an id of its own may be here under another.
-			known, err := w.number(`SELECT key FROM memories WHERE id = ? AND project = ?`, it.ID, it.Project)
-			if err == nil && known == 0 && rows[i].ID == "" && it.Kind != Turn {
-				known, err = w.number(`SELECT key FROM memories WHERE digest = ? AND digest != 0`, digest(it.Project, it.Text))
-			}
-			if err != nil {
-				return err
-			}
-			if known == 0 {
-				if forgot, err := w.number(forgottenQuery, it.Project, it.ID, it.digest()); err != nil {
-					return err
-				} else if forgot != 0 {
-					n.Forgotten++
-					continue
-				}
-			}
-			if known != 0 && !rows[i].Updated.IsZero() {
-				old, err := items(w, `key = ?`, known)
-				if err != nil {
-					return err
-				}
-				if it.Updated.After(old[0].Updated) && (it.Kind == Turn) == (old[0].Kind == Turn) {
-					it.ID, it.key, it.terms = old[0].ID, known, old[0].terms
-				}
-			}
-			switch {
-			case known == 0:
-				n.Added++
-			case it.key != 0:
-				n.Updated++
-			default:
-				n.Skipped++
-				continue
-			}
-			if err := w.put(it); err != nil {
+			if err := w.importRow(&ready[i], rows[i], &n); err != nil {
 				return err
 			}
 		}
@@ -90,6 +55,43 @@ func (s *Store) Import(rows []Item) (n Imported, err error) {
 		return Imported{}, err
 	}
 	return n, nil
+}
+
+// importRow stores it, the cleaned form of the row given, unless it is here already or was forgotten.
+func (w *writer) importRow(it *Item, given Item, n *Imported) error {
+	known, err := w.number(`SELECT key FROM memories WHERE id = ? AND project = ?`, it.ID, it.Project)
+	if err == nil && known == 0 && given.ID == "" && it.Kind != Turn {
+		// A fact without an id of its own may be here under another.
+		known, err = w.number(`SELECT key FROM memories WHERE digest = ? AND digest != 0`, it.digest())
+	}
+	if err != nil {
+		return err
+	}
+	if known == 0 {
+		forgot, err := w.number(forgottenQuery, it.Project, it.ID, it.digest())
+		if err != nil {
+			return err
+		}
+		if forgot != 0 {
+			n.Forgotten++
+			return nil
+		}
+		n.Added++
+		return w.put(it)
+	}
+	if !given.Updated.IsZero() {
+		old, err := items(w, `key = ?`, known)
+		if err != nil {
+			return err
+		}
+		if it.Updated.After(old[0].Updated) && (it.Kind == Turn) == (old[0].Kind == Turn) {
+			it.ID, it.key, it.terms = old[0].ID, known, old[0].terms
+			n.Updated++
+			return w.put(it)
+		}
+	}
+	n.Skipped++
+	return nil
 }
 
 // contentID tells equal turns of a conversation apart by counting them.

@@ -86,8 +86,10 @@ func newID() string { return "m" + strings.ToLower(rand.Text()[:11]) }
 // place gives a new memory its key: a turn follows the last of its session.
 func (w *writer) place(it *Item) error {
 	if it.Kind == Turn {
-		last, err := w.number(`SELECT key FROM memories WHERE project = ? AND session = ? AND session != '' ORDER BY key DESC LIMIT 1`, it.Project, it.Session)
-		if it.key = last + 1; err != nil || rank.IsTurn(last) && rank.IsTurn(it.key) {
+		last, err := w.number(`SELECT key FROM memories WHERE project = ? AND session = ? AND session != ''
+			ORDER BY key DESC LIMIT 1`, it.Project, it.Session)
+		it.key = last + 1
+		if err != nil || rank.IsTurn(last) && rank.IsTurn(it.key) {
 			return err
 		}
 	}
@@ -138,7 +140,8 @@ func (w *writer) reindex(it *Item, terms string) {
 	if it.terms != "" {
 		w.entries = append(w.entries, entry{it.key, it.Project, it.terms, -1})
 	}
-	if it.terms = terms; terms != "" {
+	it.terms = terms
+	if terms != "" {
 		w.entries = append(w.entries, entry{it.key, it.Project, terms, +1})
 	}
 }
@@ -156,7 +159,8 @@ func (w *writer) index() error {
 		for i := range terms {
 			terms[i] = mark + terms[i]
 			n := counts[terms[i]]
-			if n.Docs += e.sign; rank.IsTurn(e.key) {
+			n.Docs += e.sign
+			if rank.IsTurn(e.key) {
 				n.Turns += e.sign
 			}
 			counts[terms[i]] = n
@@ -174,7 +178,8 @@ func (w *writer) index() error {
 		if n == (rank.Count{}) {
 			continue
 		}
-		err := w.run(`INSERT INTO memory_terms VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET docs = docs + excluded.docs, turns = turns + excluded.turns`, term, n.Docs, n.Turns)
+		err := w.run(`INSERT INTO memory_terms VALUES (?, ?, ?)
+			ON CONFLICT DO UPDATE SET docs = docs + excluded.docs, turns = turns + excluded.turns`, term, n.Docs, n.Turns)
 		if err == nil && n.Docs <= 0 {
 			err = w.run(`DELETE FROM memory_terms WHERE term = ? AND docs <= 0`, term)
 		}
@@ -183,7 +188,9 @@ func (w *writer) index() error {
 		}
 	}
 	for project, size := range sizes {
-		if err := w.run(`INSERT INTO memory_sizes VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET docs = docs + excluded.docs, terms = terms + excluded.terms`, project, size[0], size[1]); err != nil {
+		err := w.run(`INSERT INTO memory_sizes VALUES (?, ?, ?)
+			ON CONFLICT DO UPDATE SET docs = docs + excluded.docs, terms = terms + excluded.terms`, project, size[0], size[1])
+		if err != nil {
 			return err
 		}
 	}

@@ -99,7 +99,7 @@ func (b *Board) Queue() []*Entry {
 	return slices.DeleteFunc(b.With(Approved), func(e *Entry) bool { return len(e.Waits) > 0 })
 }
 
-// Loose lists the open tasks that have no parent and are none.
+// Loose lists the open tasks that have neither a parent nor children.
 func (b *Board) Loose() []*Entry {
 	parents := map[string]bool{}
 	for _, e := range b.Entries {
@@ -110,7 +110,7 @@ func (b *Board) Loose() []*Entry {
 	})
 }
 
-// readBoard reads the files, and nothing of their standing.
+// readBoard reads the files, without their states.
 func readBoard(root string) (*Board, error) {
 	b := &Board{Entries: []*Entry{}, Problems: []*Error{}, bySlug: map[string]*Entry{}}
 	for _, folder := range []Folder{DoneFolder, DroppedFolder, OpenFolder} {

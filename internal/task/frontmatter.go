@@ -19,7 +19,8 @@ func (p *parser) frontMatter() (int, error) {
 	}
 	var head []string
 	for _, line := range p.lines[open+1:] {
-		if line = uncomment(tidy(line)); line == "---" || line == "..." {
+		line = uncomment(tidy(line))
+		if line == "---" || line == "..." {
 			break
 		}
 		head = append(head, line)

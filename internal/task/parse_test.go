@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -100,6 +101,44 @@ func TestAnyOtherChangeNeedsANewApproval(t *testing.T) {
 	} {
 		if mustParse(t, strings.Replace(sample, old, changed, 1)).Hash() == mustParse(t, sample).Hash() {
 			t.Errorf("%q to %q keeps the approval", old, changed)
+		}
+	}
+}
+
+// Approvals are stored by this text's hash, so what a file gives must never change.
+func TestThePlanOfAFileStaysAsItIs(t *testing.T) {
+	for content, want := range map[string]string{
+		"---\nscope: [*.go, a/*.{c,h}]\ntdd: no\nneeds:007, B # c\n...\n#T": "scope: *.go, a/*.{c,h}\ntdd: no\n" +
+			"needs: 007, b\n#T\n",
+		"---\nsource: \"docs\\new, #1: x.md\"\n scope:\n- \"a\\b\"\n\t- **/c\n---\nT\n==": "source: " +
+			"docs\\new, #1: x.md\nscope: a\\b, **/c\nT\n==\n",
+		"# T\ntext\n2) a\n      • b `c\nd ::test e` f\n::test G\n* * *": "# T\ntext\n- a\n" +
+			"- b `c d ::test e` f ::test\n- * *\n",
+		"# T\n```md\n* a\n```go\n* b\n~~~c~~~\n<details>\n* d\n<!-- e\n\n* f -->": "# T\n```md\n* a\n```go\n- b\n" +
+			"~~~c~~~\n<details>\n- d\n<!-- e  * f -->\n",
+	} {
+		if got := mustParse(t, content).Plan(); got != want {
+			t.Errorf("%q:\ngot  %q\nwant %q", content, got, want)
+		}
+	}
+}
+
+func TestAListInBracketsMayBeWrapped(t *testing.T) {
+	wrapped := mustParse(t, "---\nscope:\n  [\n    \"a/**\",\n    b,\n  ]\n---\n# T")
+	if wrapped.Hash() != mustParse(t, "---\nscope: [a/**, b]\n---\n# T").Hash() {
+		t.Errorf("got %q", wrapped.Scope)
+	}
+}
+
+func TestALongItemTakesLinearMemory(t *testing.T) {
+	for _, piece := range []string{"a\n", "a::b\n", "::A", "- ", "`\n"} {
+		content := []byte("# T\n- a" + strings.Repeat(piece, (MaxSize-10)/len(piece)))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := Parse("a.md", content)
+		runtime.ReadMemStats(&after)
+		if used := after.TotalAlloc - before.TotalAlloc; err != nil || used > 1000*MaxSize {
+			t.Errorf("%q: took %d bytes: %v", piece, used, err)
 		}
 	}
 }

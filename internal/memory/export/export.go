@@ -31,7 +31,7 @@ func open(p *project.Project) (s stores, err error) {
 }
 
 // Export writes the format and every project's rows, and returns how many of
-// those. A row that says how to know a project comes before the first that belongs to it.
+// those. A row that identifies a project comes before the first that belongs to it.
 func Export(p *project.Project, to io.Writer) (n int, err error) {
 	s, err := open(p)
 	if err != nil {

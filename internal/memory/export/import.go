@@ -29,7 +29,7 @@ type Plan struct {
 	adopted []project.Identity
 }
 
-// A numbered row keeps its line, for an error that only storing it can show.
+// A numbered row has its line number, for errors that appear only when it is stored.
 type numbered struct {
 	line int
 	row  json.RawMessage
@@ -42,8 +42,7 @@ type Result struct {
 	Rules int `json:"rules"`
 }
 
-// Read makes the plan for a file, with dir as the current project. It is where
-// a path's format is told.
+// Read makes the plan for a file, with dir as the current project.
 func Read(ctx context.Context, p *project.Project, dir, path string) (*Plan, error) {
 	rows, err := readLines(path)
 	if err != nil {
@@ -82,7 +81,7 @@ func Read(ctx context.Context, p *project.Project, dir, path string) (*Plan, err
 	for _, identity := range known {
 		ids[identity.ID] = cmp.Or(ids[identity.ID], identity.ID)
 	}
-	// An id that nothing explains would hide a row from every project.
+	// A row of an unknown project goes to this one, since no project would see it otherwise.
 	local := func(id string) string { return cmp.Or(ids[id], here.ID) }
 	for _, m := range rows.memories {
 		if m.Type == "" || m.Project != "" {
@@ -110,7 +109,8 @@ func match(theirs project.Identity, known []project.Identity) (project.Identity,
 			shared := slices.ContainsFunc(theirs.Aliases, func(alias string) bool {
 				return strings.HasPrefix(alias, prefix) && slices.Contains(ours.Aliases, alias)
 			})
-			if ours.ID == theirs.ID || shared && (prefix != "" || !theirs.HasRemote() || !ours.HasRemote()) {
+			aliasDecides := prefix != "" || !theirs.HasRemote() || !ours.HasRemote() // two remotes outweigh a path
+			if ours.ID == theirs.ID || shared && aliasDecides {
 				return ours, true
 			}
 		}
@@ -165,7 +165,7 @@ func (plan *Plan) Preview(history time.Duration) []string {
 }
 
 // Apply stores the plan: the memories all or none, and then the rest. An error
-// says what was stored all the same.
+// says what had been stored before it.
 func (plan *Plan) Apply(p *project.Project, who approval.Person) (done Result, err error) {
 	if plan.NeedsPerson() {
 		if err := who.Present(); err != nil {

@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	largestFile = 512 << 20
-	mostErrors  = 10
+	maxFileBytes = 512 << 20
+	maxErrors    = 10
 )
 
 // rows are the lines of a file, by type.
@@ -39,8 +39,8 @@ func readLines(path string) (*rows, error) {
 		return nil, err
 	case info.IsDir():
 		return nil, fmt.Errorf("%s is a folder: name a file of JSON lines, such as belay export writes", path)
-	case info.Size() > largestFile:
-		return nil, fmt.Errorf("%s is over the limit of %d MB: split it", path, largestFile>>20)
+	case info.Size() > maxFileBytes:
+		return nil, fmt.Errorf("%s is over the limit of %d MB: split it", path, maxFileBytes>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -68,7 +68,7 @@ func parse(data []byte) (*rows, error) {
 		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" {
 			continue
 		}
-		if len(faults) == mostErrors {
+		if len(faults) == maxErrors {
 			faults = append(faults, errors.New("the lines after that were not read"))
 			break
 		}
@@ -112,7 +112,7 @@ func (r *rows) add(n int, line []byte) error {
 		r.rules = append(r.rules, numbered{n, line})
 	default:
 		m, err := parseMemory(line)
-		if h.Type == "memory" { // only belay's own rows are global for lack of a project
+		if h.Type == "memory" { // a row without a project is global only if belay exported it
 			m.Type = h.Type
 		}
 		r.memories = append(r.memories, m)

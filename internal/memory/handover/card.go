@@ -37,11 +37,11 @@ type Card struct {
 
 // The limits keep a card within what a session's start can carry.
 const (
-	mostNext  = 1200 // bytes
-	mostNotes = 2000 // bytes, of Failed and Keep together
-	mostName  = 250
-	lifetime  = 30 * day
-	day       = 24 * time.Hour
+	maxNext  = 1200 // bytes
+	maxNotes = 2000 // bytes, of Failed and Keep together
+	maxName  = 250
+	lifetime = 30 * day
+	day      = 24 * time.Hour
 )
 
 // line names the card's line of work within its project.
@@ -104,12 +104,12 @@ func (c *Card) tidy() error {
 	switch {
 	case c.Next == "":
 		return i18n.Errorf("a card needs next: one concrete action")
-	case len(c.Next) > mostNext:
-		return i18n.Errorf("a card's next is over %d bytes: name one action, and save the rest as memories", mostNext)
-	case size > mostNotes:
-		return i18n.Errorf("a card's failed and keep are over %d bytes together: give shorter lists", mostNotes)
-	case max(len(c.Topic), len(c.Branch), len(c.ID)) > mostName:
-		return i18n.Errorf("a card's topic, branch and id may each have %d bytes", mostName)
+	case len(c.Next) > maxNext:
+		return i18n.Errorf("a card's next is over %d bytes: name one action, and save the rest as memories", maxNext)
+	case size > maxNotes:
+		return i18n.Errorf("a card's failed and keep are over %d bytes together: give shorter lists", maxNotes)
+	case max(len(c.Topic), len(c.Branch), len(c.ID)) > maxName:
+		return i18n.Errorf("a card's topic, branch and id may each have %d bytes", maxName)
 	}
 	return nil
 }
@@ -125,7 +125,8 @@ func (c *Card) Vague() bool {
 	telling := 0
 	for word := range strings.FieldsSeq(strings.ToLower(c.Next)) {
 		word = strings.Trim(word, ".,;:!?")
-		if strings.ContainsAny(word, "./_`(#0123456789") || len(word) > 24 { // the last, for scripts without spaces
+		// A long word is a phrase in a script without spaces.
+		if strings.ContainsAny(word, "./_`(#0123456789") || len(word) > 24 {
 			return false
 		}
 		if word != "" && !slices.Contains(filler, word) {

@@ -21,7 +21,7 @@ func (s *Store) Portable(project string) (map[string][]byte, error) {
 }
 
 // Receive stores a card from another machine, unless it has retired here or its
-// line has a later one. Ids break a tie, so that every machine keeps the same card.
+// line of work has a later one. Ids break a tie, so that every machine keeps the same card.
 func (s *Store) Receive(c Card) (stored bool, err error) {
 	err = s.db.Tx(func(tx *sql.Tx) error {
 		err := tx.QueryRow(`SELECT count(*) = 0 AND ?1 NOT IN (SELECT id FROM cards_retired) FROM cards

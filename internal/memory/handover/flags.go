@@ -41,7 +41,7 @@ func (c *Card) Flags() (flags []string) {
 func (c *Card) bundled() bool {
 	var parts []string
 	for i, part := range strings.Split(c.Next, "`") {
-		if i%2 == 0 { // a command may hold any mark
+		if i%2 == 0 { // skip code spans, where punctuation parts no jobs
 			parts = append(parts, part)
 		}
 	}

@@ -22,7 +22,7 @@ const (
 	Stale Grade = "stale"
 )
 
-// manyCommits make a card stale, so no more are read.
+// A card is stale after manyCommits, so no more than that are read.
 const manyCommits = 5
 
 // Grade goes by the worst of age, later sessions and later commits.
@@ -65,7 +65,7 @@ func lines(output string) (list []string) {
 
 // Opening is what a session is told of a project's cards, given newest first:
 // the newest of the present branch in full and graded, and the others by name.
-// A recovered card is offered only until a session has worked past it.
+// A recovered card is offered only until a later session has begun work.
 func Opening(ctx context.Context, repo *git.Repo, cards []Card, now time.Time, visits func() []Visit) (string, error) {
 	cards = slices.DeleteFunc(slices.Clone(cards), func(c Card) bool { return c.Recovered && c.Later > 0 })
 	if len(cards) == 0 {
@@ -134,7 +134,7 @@ type Visit struct {
 	Session string
 	At      time.Time // its last prompt
 	Request string    // empty if history is off
-	Files   []string  // that its tools set out to change
+	Files   []string  // that its tools tried to change
 }
 
 // since sums up the last three of the visits, given oldest first, that came after the card.

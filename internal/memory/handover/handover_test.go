@@ -86,7 +86,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(`{"next":" "}`)
 	f.Fuzz(func(t *testing.T, row string) {
 		c, err := Parse(json.RawMessage(row))
-		if err == nil && (c.Next == "" || len(c.Next) > mostNext || strings.ContainsAny(c.Next, "\n\x1b")) {
+		if err == nil && (c.Next == "" || len(c.Next) > maxNext || strings.ContainsAny(c.Next, "\n\x1b")) {
 			t.Errorf("accepted %q", c.Next)
 		}
 	})

@@ -33,7 +33,7 @@ type Store struct{ db *store.DB }
 // Open returns the cards in db.
 func Open(db *store.DB) (*Store, error) { return &Store{db}, db.Migrate("handover", schema) }
 
-// Save masks a card and makes it the one of its line. Where Failed or Keep is
+// Save masks a card and replaces the card of its line of work with it. Where Failed or Keep is
 // nil, the last card's list carries over. A card from an agent also replaces
 // those that belay recovered on the same branch.
 func (s *Store) Save(c Card) (Card, error) {
@@ -126,7 +126,7 @@ func (s *Store) Prune() error {
 	return err
 }
 
-// Visit ages the cards that other sessions left in a project. A session calls it once.
+// Visit adds one to Later on the cards that other sessions left in a project. A session calls it once.
 func (s *Store) Visit(project, session string) error {
 	_, err := s.db.Exec(
 		`UPDATE cards SET card = json_set(card, '$.later_sessions', coalesce(card ->> 'later_sessions', 0) + 1)

@@ -11,7 +11,7 @@ import (
 
 const (
 	queryEnds = 2 << 10 // bytes read from each end of a long query
-	mostAsked = 256     // distinct terms
+	maxAsked  = 256     // distinct terms
 )
 
 // A Query is a parsed question or prompt.
@@ -22,8 +22,8 @@ type Query struct {
 	topic []bool         // whether the term is from a word that names a subject
 	dates []span
 
-	// Unasked is set for a prompt. A word that much of the history holds then
-	// brings back no turn by itself, since it points at none in particular.
+	// Unasked is set for a prompt, as opposed to a search. A word that is common in
+	// the history then finds no turn by itself, since it singles out none.
 	Unasked bool
 }
 
@@ -43,7 +43,7 @@ func Parse(text string, now time.Time) Query {
 			for _, term := range wordTerms(nil, word, isDense, keepStops) {
 				if i, ok := q.place[term]; ok {
 					q.topic[i] = q.topic[i] || topic
-				} else if len(q.terms) < mostAsked {
+				} else if len(q.terms) < maxAsked {
 					q.place[term] = len(q.terms)
 					q.terms, q.word, q.topic = append(q.terms, term), append(q.word, n), append(q.topic, topic)
 				}
@@ -66,7 +66,8 @@ const months = "janfebmaraprmayjunjulaugsepoctnovdec"
 
 var datePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(\d{4})-(\d\d)(?:-(\d\d))?|(?:(\d{4})년 ?)?(\d\d?)월(?: ?(\d\d?)일)?|` +
-		`\b(?:(\d\d?)(?:st|nd|rd|th)? (?:of )?)?(january|february|march|april|may|june|july|august|september|october|november|december)\b` +
+		`\b(?:(\d\d?)(?:st|nd|rd|th)? (?:of )?)?` +
+		`(january|february|march|april|may|june|july|august|september|october|november|december)\b` +
 		`(?: (\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(\d{4}))?`)
 })
 
@@ -89,7 +90,8 @@ func dates(text string, now time.Time) (found []span) {
 	return found
 }
 
-// near is 1 for a time within a named date, and less for the days after it, when people speak of what happened.
+// near is 1 for a time within a date that the query names. It is less for the
+// week after, in which people still talk about that day, and else 0.
 func (q Query) near(at time.Time) (best float64) {
 	for _, s := range q.dates {
 		if s.year == 0 {

@@ -52,8 +52,8 @@ type Result struct {
 	Key   int64
 	Score float64
 
-	share   float64 // of the weight of the query's subject, how much the memory holds itself
-	covered float64 // of the memory's terms, how many the query holds
+	share   float64 // the fraction of the weight of the query's subject words that the memory holds
+	covered float64 // the fraction of the memory's terms that the query holds
 	topics  int     // words of the subject that it holds
 	words   int     // words of any sort that it holds
 }
@@ -62,13 +62,13 @@ const (
 	k1, b = 0.8, 0.5 // of BM25
 
 	// These bound a search's cost in a store of any size.
-	mostTerms  = 24
-	mostKeys   = 12_000
+	maxTerms   = 24
+	maxKeys    = 12_000
 	keysOfTerm = 4_000
 	candidates = 80
 
-	// A term is common if a tenth of the memories hold it, and more than these.
-	fewestCommon = 100
+	// A term is common if over a tenth of the memories hold it, and over minCommon.
+	minCommon = 100
 
 	threadWeight = 0.4
 	pairWeight   = 0.25
@@ -76,7 +76,8 @@ const (
 	dateBoost    = 1.0
 )
 
-// A neighbour lends its terms to the turn at this distance after it: an answer seldom repeats the question.
+// A turn's terms also count, with less weight, for the turns at these distances
+// after it, since an answer seldom repeats the question.
 var neighbours = [...]struct {
 	distance int64
 	weight   float64
@@ -130,7 +131,7 @@ func (s *search) gather(ix Index, docs int) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	common := func(i int) bool { return s.Unasked && counts[i].Docs > max(fewestCommon, docs/10) }
+	common := func(i int) bool { return s.Unasked && counts[i].Docs > max(minCommon, docs/10) }
 	var rarest []int
 	for i, n := range counts {
 		// The added 20 keep a term's weight sensible in a store of a few memories.
@@ -141,8 +142,8 @@ func (s *search) gather(ix Index, docs int) ([]int64, error) {
 	}
 	slices.SortStableFunc(rarest, func(x, y int) int { return counts[x].Docs - counts[y].Docs })
 	s.keys = make([][]int64, len(s.terms))
-	rough, budget := map[int64]float64{}, mostKeys
-	for _, i := range rarest[:min(len(rarest), mostTerms)] {
+	rough, budget := map[int64]float64{}, maxKeys
+	for _, i := range rarest[:min(len(rarest), maxTerms)] {
 		if budget <= 0 {
 			break
 		}
@@ -150,28 +151,41 @@ func (s *search) gather(ix Index, docs int) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
-		if budget -= len(keys); common(i) {
+		budget -= len(keys)
+		if common(i) {
 			keys = slices.DeleteFunc(keys, IsTurn)
 		}
 		slices.Sort(keys)
 		s.keys[i] = keys
-		run := 0.0
-		for j, key := range keys {
-			rough[key] += s.idf[i]
-			if !IsTurn(key) {
-				continue
-			}
-			for _, n := range neighbours[:3] {
-				if near := key + n.distance; IsTurn(near) {
-					rough[near] += s.idf[i] * n.weight
-				}
-			}
-			if run++; j+1 == len(keys) || keys[j+1]>>TurnBits != key>>TurnBits {
-				s.threads[key>>TurnBits] += s.idf[i] * run / (run + 1)
-				run = 0
+		s.credit(rough, keys, s.idf[i])
+	}
+	return s.byScore(rough), nil
+}
+
+// credit adds a term's weight to the memories that hold it, and shares of it to
+// their neighbours and conversations. The keys are in rising order.
+func (s *search) credit(rough map[int64]float64, keys []int64, weight float64) {
+	run := 0.0 // turns of this conversation that hold the term
+	for j, key := range keys {
+		rough[key] += weight
+		if !IsTurn(key) {
+			continue
+		}
+		for _, n := range neighbours[:3] {
+			if near := key + n.distance; IsTurn(near) {
+				rough[near] += weight * n.weight
 			}
 		}
+		run++
+		if j+1 == len(keys) || keys[j+1]>>TurnBits != key>>TurnBits {
+			s.threads[key>>TurnBits] += weight * run / (run + 1)
+			run = 0
+		}
 	}
+}
+
+// byScore orders the keys by their rough scores with context, and then the newest first.
+func (s *search) byScore(rough map[int64]float64) []int64 {
 	type scored struct {
 		key   int64
 		score float64
@@ -190,11 +204,11 @@ func (s *search) gather(ix Index, docs int) ([]int64, error) {
 	for i := range all {
 		order[i] = all[i].key
 	}
-	return order, nil
+	return order
 }
 
-// context is what a turn gains from its conversation. A memory that someone
-// chose to keep is its own context, which puts it before a turn of equal words.
+// context is the bonus that a turn gets from matches in its conversation. A saved
+// memory gets a bonus from its own score, which ranks it above a turn with the same words.
 func (s *search) context(key int64, own float64) float64 {
 	if IsTurn(key) {
 		return threadWeight * s.threads[key>>TurnBits]
@@ -250,7 +264,7 @@ func (s *search) score(d Doc) Result {
 	return r
 }
 
-// count notes that the memory holds term i. The first syllable of a Korean word is too little to stand for the word.
+// count notes that the memory holds term i. A Korean word does not count as found by its first syllable alone.
 func (r *Result) count(s *search, i int, lastWord, lastTopic *int) {
 	if s.topic[i] {
 		r.share += s.idf[i]
@@ -272,14 +286,15 @@ func Clear(results []Result) (fit []Result) {
 	top := results[:min(len(results), 10)]
 	for _, r := range top {
 		standsOut := len(top) < 10 || r.Score >= 1.5*top[9].Score
+		fitsSubject := r.share >= 0.9 || r.words >= 2 && r.share >= 0.45
 		switch {
 		case r.Score < 0.6*top[0].Score || r.topics == 0:
 		case r.topics >= 2 && r.share >= 0.65,
 			standsOut && r.topics >= 2 && r.share >= 0.3,
 			// A short memory can be wholly about one part of a long prompt.
 			standsOut && r.topics >= 3 && r.covered >= 0.4,
-			// One word is weak evidence, so it brings back no passing remark.
-			standsOut && !IsTurn(r.Key) && (r.share >= 0.9 || r.words >= 2 && r.share >= 0.45):
+			// One word is weak evidence: it is enough for a saved memory, and not for a turn.
+			standsOut && !IsTurn(r.Key) && fitsSubject:
 			fit = append(fit, r)
 		}
 	}

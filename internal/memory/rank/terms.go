@@ -12,16 +12,21 @@ import (
 )
 
 const (
-	longestTerm = 64   // bytes
-	mostIndexed = 1200 // terms of one memory
+	maxTermBytes = 64   // bytes
+	maxIndexed   = 1200 // terms of one memory
 	// labelMark starts the term for a text's opening label, as in "auth: ...".
 	// No word gives such a term, since words are in lower case.
 	labelMark = "Ł"
 )
 
+// dense reports whether r is of a script that joins words, or words and their endings.
 func dense(r rune) bool {
-	return r >= 0x0e00 && (r >= 0xac00 && r <= 0xd7a3 || r == 'ー' ||
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
+	if r < 0x0e00 {
+		return false
+	}
+	hangulSyllable := r >= 0xac00 && r <= 0xd7a3
+	return hangulSyllable || r == 'ー' ||
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }
 
 func wordy(r rune) bool {
@@ -41,8 +46,8 @@ func words(text string, f func(word string, isDense bool)) {
 		start, isDense, last := i, dense(r), r
 		for i += size; i < len(text); i += size {
 			r, size = utf8.DecodeRuneInString(text[i:])
-			joins := !isDense &&
-				(r == '_' || r == '.' && unicode.IsDigit(last) && i+1 < len(text) && unicode.IsDigit(rune(text[i+1])))
+			decimalPoint := r == '.' && unicode.IsDigit(last) && i+1 < len(text) && unicode.IsDigit(rune(text[i+1]))
+			joins := !isDense && (r == '_' || decimalPoint)
 			if !joins && (!wordy(r) || dense(r) != isDense) {
 				break
 			}
@@ -78,7 +83,8 @@ func wordTerms(terms []string, word string, isDense, keepStops bool) []string {
 		return terms
 	}
 	add := func(part string) {
-		if part = strings.ToLower(part); part != "" && len(part) <= longestTerm && (keepStops || !stopWords()[part]) {
+		part = strings.ToLower(part)
+		if part != "" && len(part) <= maxTermBytes && (keepStops || !stopWords()[part]) {
 			terms = append(terms, stem(part))
 		}
 	}
@@ -89,8 +95,7 @@ func wordTerms(terms []string, word string, isDense, keepStops bool) []string {
 		case r == '_' || r == '.':
 			add(word[start:i])
 			start = i + 1
-		case i > start && (unicode.IsDigit(r) != unicode.IsDigit(last) && len(word) > 3 && len(word) < 24 ||
-			unicode.IsUpper(r) && (unicode.IsLower(last) || i+2 < len(word) && unicode.IsLower(rune(word[i+1])))):
+		case i > start && startsPart(word, i, last, r):
 			add(word[start:i])
 			start = i
 		}
@@ -100,6 +105,14 @@ func wordTerms(terms []string, word string, isDense, keepStops bool) []string {
 		add(word[start:])
 	}
 	return terms
+}
+
+// startsPart reports whether r, at index i of an identifier and after last, starts a new part of it.
+func startsPart(word string, i int, last, r rune) bool {
+	// Short names such as "v2" and long hashes are not split at their digits.
+	atDigits := unicode.IsDigit(r) != unicode.IsDigit(last) && len(word) > 3 && len(word) < 24
+	lowerFollows := i+2 < len(word) && unicode.IsLower(rune(word[i+1]))
+	return atDigits || unicode.IsUpper(r) && (unicode.IsLower(last) || lowerFollows)
 }
 
 // Terms returns a text's search terms in order. They hold no space and no ASCII punctuation.
@@ -117,15 +130,15 @@ func Indexed(text string, keywords []string) string {
 	if len(all) == 0 {
 		all = terms(text, true)
 	}
-	if len(all) > mostIndexed/3 {
+	if len(all) > maxIndexed/3 {
 		seen, kept := map[string]bool{}, all[:0]
 		for i, term := range all {
-			if i < mostIndexed/3 || !seen[term] {
+			if i < maxIndexed/3 || !seen[term] {
 				kept = append(kept, term)
 			}
 			seen[term] = true
 		}
-		all = kept[:min(len(kept), mostIndexed)]
+		all = kept[:min(len(kept), maxIndexed)]
 	}
 	if label, _, ok := strings.Cut(text[:min(len(text), 32)], ": "); ok && !strings.Contains(label, " ") {
 		if named := Terms(label); len(named) > 0 {
@@ -141,11 +154,18 @@ func Fold(text string) string {
 	var b strings.Builder
 	runes := []rune(" " + norm.NFKC.String(text) + " ")
 	for i := 1; i < len(runes)-1; i++ {
-		before, r, after := runes[i-1], runes[i], runes[i+1]
-		if wordy(r) || unicode.IsSymbol(r) && r != '`' || r == '#' || r == '%' || r == '!' && after == '=' ||
-			unicode.IsDigit(after) && (unicode.IsDigit(before) && r != ',' || r == '-' && !wordy(before)) {
+		if r := runes[i]; wordy(r) || changesMeaning(runes[i-1], r, runes[i+1]) {
 			b.WriteRune(unicode.ToLower(r))
 		}
 	}
 	return b.String()
+}
+
+// changesMeaning reports whether the mark r matters between before and after.
+func changesMeaning(before, r, after rune) bool {
+	symbol := unicode.IsSymbol(r) && r != '`' || r == '#' || r == '%'
+	notEqual := r == '!' && after == '='
+	insideNumber := unicode.IsDigit(before) && unicode.IsDigit(after) && r != ','
+	minusSign := r == '-' && !wordy(before) && unicode.IsDigit(after)
+	return symbol || notEqual || insideNumber || minusSign
 }

@@ -11,7 +11,7 @@ const (
 	// FusionDepth is how many places of each list count in Fuse.
 	FusionDepth   = 50
 	fusionDamping = 60 // the usual constant of reciprocal rank fusion
-	leastCosine   = 0.25
+	minCosine     = 0.25
 )
 
 // Unit scales a vector to length 1, so that a dot product is a cosine.
@@ -41,7 +41,7 @@ func Near(asked []float32, packed []byte) (cosine float64, near bool) {
 	for i, x := range asked {
 		cosine += float64(x * math.Float32frombits(binary.LittleEndian.Uint32(packed[4*i:])))
 	}
-	return cosine, cosine >= leastCosine
+	return cosine, cosine >= minCosine
 }
 
 // BestFirst orders results by score, and then the newest first.

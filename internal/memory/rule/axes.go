@@ -18,7 +18,7 @@ type Pack struct {
 }
 
 // A facet is a measure from 0 to 100 that starts where the pack puts it. Once
-// corrections have moved it far enough, the model is told less or more.
+// corrections have moved it far enough, the model is told its sentence for "less" or for "more".
 type facet struct {
 	name       string
 	start      [3]int

@@ -8,11 +8,11 @@ import (
 	"github.com/belay/belay/internal/platform/i18n"
 )
 
-// What the model is told stays within mostChars, and within mostBytes, since
+// What the model is told stays within maxChars, and within maxBytes, since
 // hosts cut a hook's output by size and wide scripts take three bytes a character.
 const (
-	mostChars = 4000
-	mostBytes = 7500
+	maxChars = 4000
+	maxBytes = 7500
 )
 
 // Opening is all that the model is told while there is no rule and no profile.
@@ -59,7 +59,7 @@ func (c contents) brief(at Reach, mode string) (b Brief) {
 	for _, line := range lines {
 		more := Brief{Lines: append(b.Lines, line)}.String()
 		switch {
-		case len(more) <= mostBytes && utf8.RuneCountInString("belay: "+more) <= mostChars:
+		case len(more) <= maxBytes && utf8.RuneCountInString("belay: "+more) <= maxChars:
 			b.Lines = append(b.Lines, line)
 		case line.ID == "":
 			b.Left = append(b.Left, profileID)
@@ -70,7 +70,7 @@ func (c contents) brief(at Reach, mode string) (b Brief) {
 	return b
 }
 
-// Line words the rule for the model.
+// Line is the rule as the model is told it.
 func (r Rule) Line() Line {
 	said := "[" + r.ID + "] "
 	if r.strength() > 0 {
@@ -78,7 +78,8 @@ func (r Rule) Line() Line {
 	} else if r.strength() < 0 {
 		said += "(tentative) "
 	}
-	switch said += r.Text; {
+	said += r.Text
+	switch {
 	case r.Quote == "":
 	case gist(r.Quote) == gist(r.Text):
 		said += " (the user's words)"
@@ -95,7 +96,7 @@ func (b Brief) String() string {
 	return Opening + "\n" + precedence + grouped(b.Lines)
 }
 
-// Since words how b differs from what a model was told before, if it does.
+// Since describes how b differs from what a model was told before, if it does.
 func (b Brief) Since(told []Line) string {
 	added := slices.DeleteFunc(slices.Clone(b.Lines), func(l Line) bool { return slices.Contains(told, l) })
 	var gone []Line
@@ -109,7 +110,7 @@ func (b Brief) Since(told []Line) string {
 		return ""
 	}
 	said := "the user's rules have changed. " + precedence + grouped(append(added, gone...))
-	if len(said) > mostBytes || utf8.RuneCountInString("belay: "+said) > mostChars {
+	if len(said) > maxBytes || utf8.RuneCountInString("belay: "+said) > maxChars {
 		return "this replaces the earlier rules. " + precedence + grouped(b.Lines)
 	}
 	return said

@@ -20,8 +20,8 @@ const (
 	OnReply   = "reply"   // the agent's last message: a regular expression
 )
 
-// mostCheck bounds a check's pattern and examples together, in bytes.
-const mostCheck = 4000
+// maxCheck bounds a check's pattern and examples together, in bytes.
+const maxCheck = 4000
 
 // A Check recognises what breaks a rule.
 type Check struct {
@@ -41,12 +41,12 @@ func (c *Check) String() string {
 	return fmt.Sprintf("%s `%s`", c.Kind, c.Pattern)
 }
 
-// verify holds a check to its examples.
+// verify tests a check against its examples.
 func (c *Check) verify() error {
 	c.Kind = strings.ToLower(strings.TrimSpace(c.Kind))
 	switch all := strings.Join(slices.Concat([]string{c.Pattern, c.In}, c.Bad, c.Good), "\n"); {
-	case len(all) > mostCheck:
-		return i18n.Errorf("a check and its examples hold at most %d bytes", mostCheck)
+	case len(all) > maxCheck:
+		return i18n.Errorf("a check and its examples hold at most %d bytes", maxCheck)
 	case len(secret.Find(all)) > 0:
 		return i18n.Errorf("the check holds a secret; use a pattern and examples that are none")
 	case strings.TrimSpace(c.Pattern) == "" || len(c.Bad) == 0 || len(c.Good) == 0:
@@ -99,7 +99,7 @@ func (c *Check) matcher() (func(string) bool, error) {
 }
 
 // matchPath reads a glob as .gitignore does: a bare name matches at any depth,
-// and a folder takes in what it holds.
+// and a folder matches all that is in it.
 func matchPath(glob, path string) bool {
 	if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
 		glob = "**/" + glob

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	habitSessions = 3   // that must have heard an instruction
-	mostHabit     = 200 // bytes of one
+	habitSessions = 3   // in which an instruction must have been given
+	maxHabit      = 200 // bytes of an instruction
 )
 
 // Only a hash is kept, so that a forgotten prompt leaves no words here.
@@ -73,7 +73,7 @@ func (c contents) habits(project string, prompts []Prompt) []Habit {
 			for _, sentence := range append(quoted, r.Text) {
 				settled[habitKey(sentence)] = true
 			}
-		case own >= 0: // else the user's words and the agent's would be two habits
+		case own >= 0: // count it under the user's words, or the agent's wording would be a second habit
 			hear(r.Session, quoted[own])
 		default:
 			hear(r.Session, r.Text)
@@ -81,8 +81,8 @@ func (c contents) habits(project string, prompts []Prompt) []Habit {
 	}
 	templates := map[string]bool{}
 	for _, p := range prompts {
-		// The same long prompt again is a script's or a saved command's, which says it already.
-		if len(p.Text) > mostHabit && templates[p.Text] {
+		// A long prompt that recurs comes from a script or a saved command, and needs no rule.
+		if len(p.Text) > maxHabit && templates[p.Text] {
 			continue
 		}
 		templates[p.Text] = true
@@ -100,9 +100,9 @@ func (c contents) habits(project string, prompts []Prompt) []Habit {
 	return habits
 }
 
-// Heard tells Offer of a prompt that was kept. Only an instruction can complete a habit.
+// Heard is called for each stored prompt. If it holds an instruction, the next Offer looks for habits.
 func Heard(db *store.DB, project, prompt string) error {
-	if utf8.RuneCountInString(prompt) > memory.MostTyped || !slices.ContainsFunc(sentences(prompt), instructs) {
+	if utf8.RuneCountInString(prompt) > memory.MaxTyped || !slices.ContainsFunc(sentences(prompt), instructs) {
 		return nil
 	}
 	b, err := Open(db)
@@ -121,7 +121,7 @@ func (b *Book) markDue(project string) error {
 // and notes that it now has been. Once it has found none, it does not call find
 // again until the user has given another instruction.
 func (b *Book) Offer(project string, find func() ([]Habit, error)) (h Habit, ok bool, err error) {
-	// The mark goes first, so that one set meanwhile stays.
+	// The mark is deleted before the search, so that one set during the search is kept.
 	result, err := b.db.Exec(`DELETE FROM habits_due WHERE project = ?`, project)
 	if err != nil {
 		return h, false, err
@@ -196,7 +196,7 @@ func habitKey(sentence string) string {
 // instructs reports whether a sentence is worded as a standing instruction, and
 // makes sense alone. A request that merely recurs, as "run the tests", is none.
 func instructs(sentence string) bool {
-	if len(sentence) > mostHabit || strings.ContainsAny(sentence, "?{}") || strings.Contains(sentence, secret.Masked) {
+	if len(sentence) > maxHabit || strings.ContainsAny(sentence, "?{}") || strings.Contains(sentence, secret.Masked) {
 		return false
 	}
 	words := habitWords(sentence)
@@ -231,6 +231,7 @@ func instructs(sentence string) bool {
 		return strings.HasSuffix(joined, end)
 	})
 	key := habitKey(sentence)
-	return strings.HasSuffix(key, "지마") || strings.HasSuffix(key, "지말아") || strings.HasSuffix(key, "금지") ||
-		asks && (has("항상 절대 앞으로 앞으로는 대신") || holds(joined, "말고", "어로답", "어로대답"))
+	forbids := strings.HasSuffix(key, "지마") || strings.HasSuffix(key, "지말아") || strings.HasSuffix(key, "금지")
+	lasting := has("항상 절대 앞으로 앞으로는 대신") || holds(joined, "말고", "어로답", "어로대답")
+	return forbids || asks && lasting
 }

@@ -74,7 +74,7 @@ func FuzzHabits(f *testing.F) {
 	f.Add("always \x1b[2J clear")
 	f.Fuzz(func(t *testing.T, said string) {
 		for _, h := range (contents{}).habits("p", inSessions(said, said, said)) {
-			if len(h.Text) > mostHabit || strings.ContainsAny(h.Text, "\n\x1b") || !utf8.ValidString(h.Text) {
+			if len(h.Text) > maxHabit || strings.ContainsAny(h.Text, "\n\x1b") || !utf8.ValidString(h.Text) {
 				t.Errorf("offered %q", h.Text)
 			}
 		}

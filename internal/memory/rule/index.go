@@ -49,7 +49,8 @@ func (c contents) index() (x Index) {
 		if r.Check != nil {
 			r.Check = &Check{Kind: r.Check.Kind, Pattern: r.Check.Pattern, In: r.Check.In}
 		}
-		if r.Quote = ""; r.Check != nil || r.Replaces != "" {
+		r.Quote = ""
+		if r.Check != nil || r.Replaces != "" {
 			x.Rules = append(x.Rules, r)
 		}
 	}
@@ -67,7 +68,7 @@ func (x Index) write(home store.Home) error {
 	return store.WriteFile(indexPath(home), data, 0o600)
 }
 
-// An Edition is the book as it was read once.
+// An Edition is a snapshot of the book.
 type Edition struct {
 	contents
 	Revision string // as in an Index
@@ -79,7 +80,7 @@ func (e Edition) Brief(at Reach, mode string) Brief { return e.brief(at, mode) }
 // Profile is [Book.Profile] for the edition.
 func (e Edition) Profile() Profile { return e.profile }
 
-// Refresh reads the book, and mends an index that was lost, damaged or left by another database.
+// Refresh reads the book, and rewrites an index that was lost, damaged or left by another database.
 func (b *Book) Refresh() (e Edition, err error) {
 	if e.contents, err = read(b.db); err != nil {
 		return e, err
@@ -149,7 +150,7 @@ func (r Rule) finds(act Act, changes []Change) bool {
 	})
 }
 
-// within spells path from root, if it lies there.
+// within returns path relative to root, if it is under root.
 func within(root, path string) (string, bool) {
 	for _, spelling := range []func(string) string{filepath.Clean, resolved} {
 		if rel, err := filepath.Rel(spelling(root), spelling(path)); err == nil && filepath.IsLocal(rel) {

@@ -32,7 +32,7 @@ func (u Use) Note(home store.Home) error {
 	return jsonl.Append(usesPath(home), u)
 }
 
-// An Entry is a rule with how it has fared.
+// An Entry is a rule with its state and the counts of its use.
 type Entry struct {
 	Rule
 	// State is active, suppressed or replaced.
@@ -49,8 +49,8 @@ type Entry struct {
 // Active reports whether the rule is neither suppressed nor replaced.
 func (e Entry) Active() bool { return e.State == "active" }
 
-// List returns the rules that bear on a place, or all rules. A place without a
-// session takes in every session of its project.
+// List returns the rules that apply at a place, or all rules. A place without a
+// session includes every session of its project.
 func (b *Book) List(at Reach, all bool) ([]Entry, error) {
 	c, err := read(b.db)
 	if err != nil {
@@ -62,13 +62,15 @@ func (b *Book) List(at Reach, all bool) ([]Entry, error) {
 	for _, r := range c.rules {
 		from := at
 		if !r.Covers(at) {
-			if from = r.Reach; !all && (at.Session != "" || r.Project != at.Project) {
+			from = r.Reach
+			if !all && (at.Session != "" || r.Project != at.Project) {
 				continue
 			}
 		}
 		e := Entry{Rule: r, State: "active", ReplacedBy: replaced(c.rules, from)[r.ID], Left: slices.Contains(left, r.ID)}
 		e.Confidence = r.Sureness()
-		if e.count(uses, time.Now()); r.Suppressed {
+		e.count(uses, time.Now())
+		if r.Suppressed {
 			e.State, e.Suggestion = "suppressed", ""
 		} else if e.ReplacedBy != "" {
 			e.State, e.Suggestion = "replaced", ""
@@ -86,17 +88,20 @@ func (e *Entry) count(uses []Use, now time.Time) {
 		if !broke && !slices.Contains(u.Told, e.ID) {
 			continue
 		}
-		if told[u.Session], lastUse = true, u.At; recent {
+		told[u.Session], lastUse = true, u.At
+		if recent {
 			lately[u.Session] = true
 		}
 		if broke {
 			e.Violations++
-			if lastBreak = u.At; recent {
+			lastBreak = u.At
+			if recent {
 				breaks++
 			}
 		}
 	}
-	switch e.Uses = len(told); {
+	e.Uses = len(told)
+	switch {
 	case breaks >= 3 && breaks*10 > len(lately)*3:
 		e.Suggestion = i18n.F(
 			"tighten: broken %d times in 30 days; say what to do instead, or narrow the check if it stops good work", breaks)

@@ -11,12 +11,12 @@ import (
 	"github.com/belay/belay/internal/project/approval"
 )
 
-// A session moves a facet by one step. It takes toldAt to change the model's
-// sentences, so that one odd session does not.
+// A session moves a facet by one step. The model's sentences change only once
+// it has moved by toldAt, so that one odd session changes nothing.
 const (
-	step     = 10
-	toldAt   = 2 * step
-	mostMove = 200 // moves kept
+	step    = 10
+	toldAt  = 2 * step
+	maxMove = 200 // moves kept
 )
 
 // A Profile is how a person likes to work.
@@ -60,7 +60,7 @@ func (a Axis) Pack(answer string) (string, error) {
 		a.Packs[2].Name, answer)
 }
 
-// choose sets packs. What was learned against an old pack goes with it.
+// choose sets packs. Changing an axis's pack drops what corrections had moved on that axis.
 func (p *Profile) choose(answers map[string]string) error {
 	for _, a := range Axes() {
 		answer, ok := answers[a.Name]
@@ -82,13 +82,14 @@ func (p *Profile) choose(answers map[string]string) error {
 	return nil
 }
 
-// fill takes from other what p does not say.
+// fill copies from other the settings that p lacks.
 func (p *Profile) fill(other Profile) error {
 	for axis := range p.Packs {
 		delete(other.Packs, axis)
 	}
 	err := p.choose(other.Packs)
-	if p.Economy = p.Economy || other.Economy; len(p.Moves) == 0 {
+	p.Economy = p.Economy || other.Economy
+	if len(p.Moves) == 0 {
 		p.Moves = other.Moves
 	}
 	return err
@@ -107,7 +108,7 @@ func (p *Profile) lean(lean, session, rule string) error {
 		return fmt.Errorf("nothing was recorded: lean is + or - after one of %s", strings.Join(names, ", "))
 	}
 	p.Moves = slices.DeleteFunc(p.Moves, func(m Move) bool { return m.Facet == name && m.Session == session })
-	p.Moves = append(p.Moves[max(0, len(p.Moves)-mostMove+1):], Move{name, strings.Contains(lean, "+"), session, rule})
+	p.Moves = append(p.Moves[max(0, len(p.Moves)-maxMove+1):], Move{name, strings.Contains(lean, "+"), session, rule})
 	return nil
 }
 
@@ -190,7 +191,8 @@ func (p Profile) View() View {
 		v.Sentences = append(v.Sentences, i18n.Text(sentence).String())
 	}
 	for _, a := range Axes() {
-		if v.Packs[a.Name] = p.Packs[a.Name]; v.Packs[a.Name] == "" {
+		v.Packs[a.Name] = p.Packs[a.Name]
+		if v.Packs[a.Name] == "" {
 			v.Packs[a.Name] = "unset"
 		}
 		for _, f := range a.facets {

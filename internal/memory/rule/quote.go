@@ -10,11 +10,11 @@ import (
 	"github.com/belay/belay/internal/platform/text"
 )
 
-// A quote is kept to mostQuote bytes, and grows by at most mostAround words on
+// A quote is kept to maxQuote bytes, and grows by at most maxAround words on
 // either side.
 const (
-	mostQuote  = 600
-	mostAround = 12
+	maxQuote  = 600
+	maxAround = 12
 )
 
 // ErrUnsaid means that a quote is in none of the user's messages.
@@ -44,13 +44,13 @@ func Quoted(quote string, prompts []string) (string, error) {
 		}
 		from, _ := slices.BinarySearch(ends, at+1)
 		to, _ := slices.BinarySearch(ends, at+len(wanted))
-		for n := 0; n < mostAround && from > 0 && !endsSentence(words[from-1]); n++ {
+		for n := 0; n < maxAround && from > 0 && !endsSentence(words[from-1]); n++ {
 			from--
 		}
-		for n := 0; n < mostAround && to < len(words)-1 && !endsSentence(words[to]); n++ {
+		for n := 0; n < maxAround && to < len(words)-1 && !endsSentence(words[to]); n++ {
 			to++
 		}
-		return text.Cut(strings.Join(words[from:to+1], " "), mostQuote), nil
+		return text.Cut(strings.Join(words[from:to+1], " "), maxQuote), nil
 	}
 	return "", ErrUnsaid
 }

@@ -124,7 +124,7 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 	}
 	if r.width() > old.width() {
 		if old.Replaces != "" && r.Replaces == "" {
-			done.Replaced = c.rule(old.Replaces) // it now yields in more places, which the user should hear
+			done.Replaced = c.rule(old.Replaces) // that rule is now replaced in more places, so tell the user
 		}
 		old.Reach, old.Quote = r.Reach, r.Quote
 	} else if r.width() < old.width() && (r.Replaces != "" || r.Check != nil) {
@@ -132,7 +132,7 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 			"word this one differently", old.ID, old.Where())
 	}
 	if r.Replaces != "" {
-		// Going back to an older rule must not close the chain into a ring.
+		// Going back to an older rule must not make a cycle of replacements.
 		for j := range c.rules {
 			if c.rules[j].Replaces == old.ID {
 				c.rules[j].Replaces = old.Replaces
@@ -142,8 +142,9 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 	}
 	old.Repeats++
 	old.Category = cmp.Or(r.Category, old.Category)
-	// Saying it again ends a doubt, and only a person can raise a new one.
-	if old.Confidence = r.Confidence; r.Quote != "" {
+	// A rule that the user repeats in chat loses its stated confidence; only one added by hand sets a new one.
+	old.Confidence = r.Confidence
+	if r.Quote != "" {
 		old.Confidence = ""
 	}
 	old.Suppressed, old.Never, old.Check = false, old.Never || r.Never, cmp.Or(r.Check, old.Check)
@@ -169,7 +170,7 @@ func (c *contents) newID() string {
 func tidyID(id string) string { return strings.ToLower(strings.Trim(id, " \t\r\n[]")) }
 
 // Suppress switches a rule off or on again. A rule that it replaced holds while
-// it is off, so either way can loosen belay.
+// it is off, so either change can loosen belay, and needs a person.
 func (b *Book) Suppress(who approval.Person, id string, off bool) (r Rule, err error) {
 	if err := who.Present(); err != nil {
 		return r, err

@@ -1,6 +1,6 @@
 // Package rule keeps what the user has told agents to do and to avoid, and the
-// profile of how they like to work. It words both for the model, and judges tool
-// calls and replies by the checks that rules carry.
+// profile of how they like to work. It puts both into words for the model, and tests tool
+// calls and replies against the checks that rules carry.
 package rule
 
 import (
@@ -17,8 +17,8 @@ import (
 	"github.com/belay/belay/internal/platform/text"
 )
 
-// mostText bounds a rule's text, in characters.
-const mostText = 500
+// maxText bounds a rule's text, in characters.
+const maxText = 500
 
 // A Rule is one instruction of the user's.
 type Rule struct {
@@ -47,7 +47,7 @@ type Reach struct {
 	Session string `json:"session,omitempty"`
 }
 
-// Covers reports whether r takes in all of other.
+// Covers reports whether r includes all of other.
 func (r Reach) Covers(other Reach) bool {
 	if r.Session != "" {
 		return r.Session == other.Session
@@ -55,7 +55,7 @@ func (r Reach) Covers(other Reach) bool {
 	return r.Project == "" || r.Project == other.Project
 }
 
-// Where words the reach, for a reader who is inside it.
+// Where describes the reach, for a reader who is inside it.
 func (r Reach) Where() string {
 	return []i18n.Text{"this session", "this project", "everywhere"}[r.width()].String()
 }
@@ -104,13 +104,13 @@ func (r Rule) strength() int {
 
 // clean masks and validates what came from outside.
 func (r *Rule) clean() (err error) {
-	if len(r.Text) > 100*mostText {
-		return i18n.Errorf("a rule holds at most %d characters", mostText)
+	if len(r.Text) > 100*maxText {
+		return i18n.Errorf("a rule holds at most %d characters", maxText)
 	}
-	r.Text, r.Quote = oneLine(r.Text), text.Cut(oneLine(r.Quote), mostQuote)
-	if n := utf8.RuneCountInString(r.Text); n > mostText {
+	r.Text, r.Quote = oneLine(r.Text), text.Cut(oneLine(r.Quote), maxQuote)
+	if n := utf8.RuneCountInString(r.Text); n > maxText {
 		return i18n.Errorf(
-			"a rule holds at most %d characters, and this has %d; split it, or keep it with belay remember", mostText, n)
+			"a rule holds at most %d characters, and this has %d; split it, or keep it with belay remember", maxText, n)
 	}
 	if gist(r.Text) == "" {
 		return i18n.Errorf("a rule needs text")
@@ -118,8 +118,8 @@ func (r *Rule) clean() (err error) {
 	if r.Category, err = ParseCategory(r.Category); err != nil {
 		return err
 	}
-	if r.Confidence = strings.ToLower(strings.TrimSpace(r.Confidence)); !slices.Contains([]string{"", "low", "medium",
-		"high"}, r.Confidence) {
+	r.Confidence = strings.ToLower(strings.TrimSpace(r.Confidence))
+	if !slices.Contains([]string{"", "low", "medium", "high"}, r.Confidence) {
 		return i18n.Errorf("a confidence is low, medium or high, not %q", text.Cut(r.Confidence, 40))
 	}
 	if r.Check != nil {
@@ -134,7 +134,7 @@ func oneLine(s string) string {
 }
 
 // gist is the same for two wordings that differ only in case, spacing,
-// punctuation or politeness. Any other word may turn a rule's meaning.
+// punctuation or politeness. Any other word could reverse a rule's meaning.
 func gist(s string) string {
 	var words []string
 	for word := range strings.FieldsSeq(strings.ToLower(norm.NFKC.String(s))) {

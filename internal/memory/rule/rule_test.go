@@ -76,7 +76,7 @@ func TestAnyHistoryGivesABriefThatFitsAndLosesNothing(t *testing.T) {
 			}
 		}
 		b := c.brief(at, "")
-		if said := b.String(); utf8.RuneCountInString(said) > mostChars ||
+		if said := b.String(); utf8.RuneCountInString(said) > maxChars ||
 			len(b.Lines)+len(b.Left) != len(holding(c.rules, at)) {
 			t.Fatalf("%d lines and %d left:\n%s", len(b.Lines), len(b.Left), said)
 		}

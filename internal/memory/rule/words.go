@@ -2,8 +2,8 @@ package rule
 
 import "github.com/belay/belay/internal/platform/i18n"
 
-// glossed puts its translation before the name of an axis or a pack, which a
-// user also needs in English, as a flag or its value.
+// glossed gives the name of an axis or a pack in the user's language and in
+// English, which is what a flag takes.
 func glossed(name string) string {
 	said := i18n.Among(name,
 		"axis|quality", "axis|autonomy", "axis|judgement", "axis|communication",

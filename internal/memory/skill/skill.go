@@ -31,7 +31,7 @@ type Skill struct {
 }
 
 // Write makes a skill of a solution for each host that lacks it, and never
-// replaces a file. It takes a person, since agents follow a skill as an order.
+// replaces a file. It needs a person, since agents obey a skill.
 func Write(who approval.Person, item memory.Item) (written []Skill, err error) {
 	if err := who.Present(); err != nil {
 		return nil, err

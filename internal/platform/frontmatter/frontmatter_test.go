@@ -91,11 +91,11 @@ func TestMemoryGrowsLinearly(t *testing.T) {
 			t.Errorf("%q: four times the text takes %d bytes for %d", piece, large, small)
 		}
 	}
-	aliases := "k:\n- &a0 [x, x]"
+	aliases := []string{"k:", "- &a0 [x, x]"}
 	for i := range 60 {
-		aliases += fmt.Sprintf("\n- &a%d [*a%d, *a%[2]d]", i+1, i)
+		aliases = append(aliases, fmt.Sprintf("- &a%d [*a%d, *a%[2]d]", i+1, i))
 	}
-	if got := allocated(aliases); got > 1<<20 {
+	if got := allocated(strings.Join(aliases, "\n")); got > 1<<20 {
 		t.Errorf("aliases took %d bytes", got)
 	}
 }

@@ -18,7 +18,8 @@ func (plan *Plan) forge(s *source) {
 	var settings object
 	f, tdd := s.file("config.json"), false
 	if f.decode(&settings) {
-		if tdd = take[bool](settings, "tdd"); tdd {
+		tdd = take[bool](settings, "tdd")
+		if tdd {
 			plan.set(f, "tdd", "true")
 		}
 		f.dropRest("", settings)
@@ -112,7 +113,8 @@ func readForgePlan(s *source, f *File, stage string, tdd bool) *forgePlan {
 		p.status, _ = s.file(dir + "status.md").text()
 		run, _ := s.file(dir + "run.md").text()
 		p.history = joined(p.status, run)
-		if name = unstamped(path.Base(dir)); stage == "" {
+		name = unstamped(path.Base(dir))
+		if stage == "" {
 			name = field(p.status, "slug")
 		}
 	}

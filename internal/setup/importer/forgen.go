@@ -92,7 +92,7 @@ func (plan *Plan) forgenProfile(f *File) {
 	f.dropRest("", o)
 }
 
-// isBundle knows a share bundle by one of its first keys, even if the rest is damaged.
+// isBundle recognises a share bundle by one of its first keys, even if the rest is damaged.
 func isBundle(head string) bool {
 	d := json.NewDecoder(strings.NewReader(head))
 	if open, err := d.Token(); err != nil || open != json.Delim('{') {

@@ -86,8 +86,9 @@ func (plan *Plan) forgenEvidence(f *File, scope string) {
 	defer f.dropRest("", o)
 	id, refs := f.word(o, "evidence_id"), f.words(o, "candidate_rule_refs")
 	at := slices.IndexFunc(plan.offered, func(r *offer) bool {
-		return r.id != "" && slices.Contains(refs, r.id) || id != "" && slices.Contains(r.evidence, id) ||
-			strings.EqualFold(r.Text, oneLine(summary))
+		namesRule := r.id != "" && slices.Contains(refs, r.id)
+		namedByRule := id != "" && slices.Contains(r.evidence, id)
+		return namesRule || namedByRule || strings.EqualFold(r.Text, oneLine(summary))
 	})
 	if at >= 0 && kind == "explicit_correction" {
 		if !strings.EqualFold(plan.offered[at].Text, oneLine(summary)) {

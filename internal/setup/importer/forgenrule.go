@@ -17,7 +17,7 @@ import (
 
 const (
 	suppressedRule = "suppressed rule"
-	longestRule    = 500 // characters, as package rule allows
+	maxRuleText    = 500 // characters, as package rule allows
 )
 
 // An offer is one of forgen's rules. Several may be copies of one correction.
@@ -49,7 +49,7 @@ func (plan *Plan) forgenRule(f *File, scope string) {
 	live := func(state string) bool { return state == "" || state == "active" || state == "flagged" }
 	status, phase, mined := f.word(o, "status"), f.word(o.child("lifecycle"), "phase"), f.word(o,
 		"source") == "behavior_inference"
-	// A rule for a session that is over, or one that forgen guessed, is not the user's standing word.
+	// A rule for a session that is over, or one that forgen guessed, comes in suppressed.
 	r.Suppressed = !live(status) || !live(phase) || r.session || mined
 	if strength := f.word(o, "strength"); strength == "strong" || strength == "hard" {
 		r.Repeats = 1
@@ -100,12 +100,12 @@ func (plan *Plan) settleRules() error {
 		case !newKey:
 			r.from.Dropped = nil
 			r.from.leave("another rule with its render_key comes in, in place of: " + r.Text)
-		case utf8.RuneCountInString(r.Text) > longestRule:
+		case utf8.RuneCountInString(r.Text) > maxRuleText:
 			m := memory.Item{Project: r.Project, Kind: memory.Preference, Text: r.Text, At: r.At}
 			if r.Suppressed {
 				m.Status = memory.Retired
 			}
-			r.from.drop("its force as a rule: it is over %d characters, and becomes a memory", longestRule)
+			r.from.drop("its force as a rule: it is over %d characters, and becomes a memory", maxRuleText)
 			plan.remember(r.from, r.Text, m)
 		default:
 			kind, name := "rule", r.Text
@@ -136,12 +136,9 @@ func convert(via object) *rule.Check {
 	verifier := via.child("verifier")
 	params := verifier.child("params")
 	pattern, _ := params["pattern"].(string)
-	// Further parameters and triggers make a verifier conditional. These escapes differ between JavaScript and RE2.
-	if via["mech"] != "A" || len(params) != 1 || !isEmpty(via["trigger_keywords_regex"]) ||
-		!isEmpty(via["trigger_exclude_regex"]) ||
-		pattern == "" || len(pattern) > 500 || len(secret.Find(pattern)) > 0 ||
-		slices.ContainsFunc([]string{`\A`, `\z`, `\Q`, `\p`, `\P`, `\a`, `\C`, `\x{`, "[:", "[]", "[^]"},
-			func(s string) bool { return strings.Contains(pattern, s) }) {
+	// Further parameters and triggers make a verifier conditional.
+	conditional := len(params) != 1 || !isEmpty(via["trigger_keywords_regex"]) || !isEmpty(via["trigger_exclude_regex"])
+	if via["mech"] != "A" || conditional || !isPortable(pattern) {
 		return nil
 	}
 	switch {
@@ -166,12 +163,22 @@ func convert(via object) *rule.Check {
 			return nil
 		}
 		const good = "x = 1"
-		if bad := example(tree); len(bad) < 500 && re.MatchString(bad) && !re.MatchString(good) &&
-			!strings.Contains(bad, "\n") && len(secret.Find(bad)) == 0 {
+		bad := example(tree)
+		storable := len(bad) < 500 && !strings.Contains(bad, "\n") && len(secret.Find(bad)) == 0
+		if storable && re.MatchString(bad) && !re.MatchString(good) {
 			return &rule.Check{Kind: rule.OnLine, Pattern: pattern, Bad: []string{bad}, Good: []string{good}}
 		}
 	}
 	return nil
+}
+
+// isPortable reports whether a JavaScript pattern may be stored, and means the same in Go.
+func isPortable(pattern string) bool {
+	if pattern == "" || len(pattern) > 500 || len(secret.Find(pattern)) > 0 {
+		return false
+	}
+	differing := []string{`\A`, `\z`, `\Q`, `\p`, `\P`, `\a`, `\C`, `\x{`, "[:", "[]", "[^]"}
+	return !slices.ContainsFunc(differing, func(s string) bool { return strings.Contains(pattern, s) })
 }
 
 // example derives a short text that an expression is likely to match.

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io/fs"
 	"testing"
 	"testing/fstest"
@@ -92,6 +93,16 @@ func FuzzOldTextStaysText(f *testing.F) {
 			t.Fatalf("%v in:\n%s", err, content)
 		}
 	})
+}
+
+func TestFrontMatterAsTheToolsWriteIt(t *testing.T) {
+	fields, body := frontMatter("--- \ntitle: Fix: issue #12\nname: 'it''s'\nlast_mapped_commit: 0012e45\n" +
+		"tags:\n  - no\n  - 007\nidentifiers: []\nevidence:\n  injected: 0\nsupersedes: null\n---\n\nText")
+	want := `map["evidence":"injected: 0" "identifiers":[] "last_mapped_commit":"0012e45" "name":"it's" ` +
+		`"supersedes":"" "tags":["no" "007"] "title":"Fix: issue #12"]`
+	if got := fmt.Sprintf("%q", fields); got != want || body != "Text" {
+		t.Errorf("got %s and %q", got, body)
+	}
 }
 
 func TestTermsAsTheyAreWritten(t *testing.T) {

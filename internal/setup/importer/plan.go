@@ -22,9 +22,9 @@ import (
 	"github.com/belay/belay/internal/task"
 )
 
-// ledgerFile lists what was brought into the project's files. It is in the
+// importedFile lists what was brought into the project's files. It is in the
 // project so that no rerun, in any clone, undoes an edit, a move or a deletion.
-const ledgerFile = ".belay/imported.txt"
+const importedFile = ".belay/imported.txt"
 
 // A Plan is what an import would bring and what it would not.
 type Plan struct {
@@ -35,7 +35,7 @@ type Plan struct {
 	scope    string
 	memories *memory.Store
 	rules    *rule.Book
-	ledger   map[string]string // an item's key -> the sum of its content
+	imported map[string]string // an item's key -> the sum of its content
 	seen     map[string]bool
 	drafts   []*draft
 	offered  []*offer
@@ -70,21 +70,21 @@ func newPlan(ctx context.Context, p *project.Project, dir string) (*Plan, error)
 	if plan.rules, err = rule.Open(p.DB); err != nil {
 		return nil, err
 	}
-	return plan, plan.readLedger()
+	return plan, plan.readImported()
 }
 
-func (plan *Plan) readLedger() error {
-	plan.ledger = map[string]string{}
+func (plan *Plan) readImported() error {
+	plan.imported = map[string]string{}
 	if plan.project.Repo == nil {
 		return nil
 	}
-	data, err := os.ReadFile(filepath.Join(plan.project.Repo.Root, ledgerFile))
+	data, err := os.ReadFile(filepath.Join(plan.project.Repo.Root, importedFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for entry := range strings.Lines(text.Decode(data)) {
 		if words := strings.Fields(entry); len(words) > 1 {
-			plan.ledger[words[0]] = words[1]
+			plan.imported[words[0]] = words[1]
 		}
 	}
 	return err
@@ -108,7 +108,7 @@ func (plan *Plan) write(name string, flag int, content string) error {
 	return errors.Join(err, f.Close())
 }
 
-// first reports whether this source has not yet shown the thing with this key.
+// first reports whether a key is new in this import, and remembers it.
 func (plan *Plan) first(key ...string) bool {
 	id := strings.Join(key, "\x00")
 	defer func() { plan.seen[id] = true }()
@@ -125,10 +125,10 @@ func (plan *Plan) add(f *File, kind, name string, store func() error) *Item {
 func (plan *Plan) addToProject(f *File, kind, name, key, content string, store func() error) *Item {
 	item := plan.add(f, kind, name, store)
 	item.key, item.sum = project.Key(key), project.Key(content)
-	if sum, here := plan.ledger[item.key]; here && sum != item.sum {
+	if sum, here := plan.imported[item.key]; here && sum != item.sum {
 		f.drop("what changed in %q since it was imported", text.Cut(item.Name, 60))
 	}
-	item.Here = plan.ledger[item.key] != ""
+	item.Here = plan.imported[item.key] != ""
 	return item
 }
 
@@ -145,7 +145,7 @@ func (plan *Plan) set(f *File, key, value string, more ...string) {
 	p := plan.project
 	current := func() (content []byte, now config.Setting, err error) {
 		if content, err = p.ConfigText(); err == nil {
-			now, _ = config.Get(p.Home, content, key) // a check that is not there is no key yet
+			now, _ = config.Get(p.Home, content, key) // the key of a check that does not exist yet is unknown
 		}
 		return content, now, err
 	}
@@ -168,7 +168,8 @@ func (plan *Plan) set(f *File, key, value string, more ...string) {
 		return
 	}
 	if _, now, err := current(); err == nil && now.Source != "" && now.Source != "default" {
-		if item.Here = true; now.Value != value {
+		item.Here = true
+		if now.Value != value {
 			plan.Items = plan.Items[:len(plan.Items)-1]
 			f.drop("%s = %s, since %s is set already", key, value, key)
 		}
@@ -238,7 +239,7 @@ func (plan *Plan) NeedsPerson() bool {
 	return slices.ContainsFunc(plan.New(), func(it *Item) bool { return it.obeyed })
 }
 
-// Apply stores the new items. One that fails gets its Failed set, holds up no
+// Apply stores the new items. One that fails gets its Failed set, stops no
 // other, and is tried again by the next import.
 func (plan *Plan) Apply(ctx context.Context, who approval.Person) error {
 	if plan.NeedsPerson() {
@@ -257,20 +258,21 @@ func (plan *Plan) Apply(ctx context.Context, who approval.Person) error {
 		}
 		defer unlock()
 	}
-	if err := plan.readLedger(); err != nil { // another import may have run since Read
+	if err := plan.readImported(); err != nil { // another import may have run since Read
 		return err
 	}
 	for _, item := range plan.New() {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if item.Here = plan.ledger[item.key] != ""; item.Here {
+		item.Here = plan.imported[item.key] != ""
+		if item.Here {
 			continue
 		}
 		if err := item.store(); err != nil {
 			item.Failed = err.Error()
 		} else if item.key != "" {
-			if err := plan.write(ledgerFile, os.O_APPEND,
+			if err := plan.write(importedFile, os.O_APPEND,
 				fmt.Sprintf("%s %s %s: %s\n", item.key, item.sum, item.Kind, text.Cut(item.Name, 80))); err != nil {
 				return err
 			}

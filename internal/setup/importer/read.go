@@ -55,7 +55,7 @@ func readerByName(name string) reader {
 	return nil
 }
 
-// readerByContent knows a folder that was renamed, or is a part of a tool's.
+// readerByContent recognises by its files a tool's folder that was renamed, or a part of one.
 func readerByContent(folder string) reader {
 	has := func(patterns ...string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
@@ -149,7 +149,7 @@ func (plan *Plan) readFile(path string) error {
 		}
 		plan.forgen(s)
 	case isBundle(text.Decode(head)):
-		plan.bundle(s.add(filepath.Base(path), func() ([]byte, error) { return readAtMost(in, largestAll) }))
+		plan.bundle(s.add(filepath.Base(path), func() ([]byte, error) { return readAtMost(in, maxTotalBytes) }))
 	default:
 		return ErrOtherFormat
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	mostSamples = 3  // names shown of each kind of item
-	mostAlike   = 20 // files of one folder that are named with the same words
+	maxSamples = 3  // names shown of each kind of item
+	maxAlike   = 20 // files of one folder that are named with the same words
 )
 
 // Preview describes the plan: what comes in, and then all that does not.
@@ -31,7 +31,7 @@ func (plan *Plan) Preview() (said []string) {
 			// What agents obey, or belay would run, is shown in full.
 			if whole := it.obeyed || kind == "setting"; whole {
 				said = append(said, "    "+text.Line(it.Name))
-			} else if i < mostSamples {
+			} else if i < maxSamples {
 				said = append(said, "    "+text.Cut(text.Line(it.Name), 100))
 			}
 		}
@@ -43,7 +43,7 @@ func (plan *Plan) Preview() (said []string) {
 		}
 		keys, alike := group(files, func(f *File) string { return path.Dir(f.Path) + "\x00" + words(f) })
 		for _, key := range keys {
-			if f := alike[key][0]; len(alike[key]) > mostAlike && f.Fate != Unreadable {
+			if f := alike[key][0]; len(alike[key]) > maxAlike && f.Fate != Unreadable {
 				said = append(said,
 					"  "+text.Line(fmt.Sprintf("%s/ (%d files; --json names each): %s", path.Dir(f.Path), len(alike[key]), words(f))))
 				continue
@@ -112,7 +112,7 @@ func (plan *Plan) Result() Result {
 	return r
 }
 
-// Lines words the result, with what to do next.
+// Lines describes the result, with what to do next.
 func (r Result) Lines() []string {
 	said := []string{fmt.Sprintf("Imported: %d added, %d already here.", r.Added, r.Skipped)}
 	waits, off := false, false

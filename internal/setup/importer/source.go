@@ -22,12 +22,12 @@ import (
 
 // Limits on a source, far above real ones.
 const (
-	mostFiles   = 100_000
-	largestFile = 4 << 20
-	largestAll  = 128 << 20
+	maxFiles      = 100_000
+	maxFileBytes  = 4 << 20
+	maxTotalBytes = 128 << 20
 )
 
-var errTooLarge = fmt.Errorf("holds more than %d files or %d MB: import it in parts", mostFiles, largestAll>>20)
+var errTooLarge = fmt.Errorf("holds more than %d files or %d MB: import it in parts", maxFiles, maxTotalBytes>>20)
 
 // A Fate is what becomes of a file.
 type Fate string
@@ -61,7 +61,7 @@ func (f *File) drop(format string, args ...any) {
 	}
 }
 
-// raw takes the file, which may be nil, and returns its text with any secrets.
+// raw marks the file, which may be nil, as read, and returns its text without masking secrets.
 func (f *File) raw() (string, bool) {
 	if f == nil {
 		return "", false
@@ -86,7 +86,7 @@ func (f *File) mask(s string) string {
 	return masked
 }
 
-// text takes a file of prose. An empty one is reported, and is not ok.
+// text is raw for prose, with secrets masked. An empty one is reported, and is not ok.
 func (f *File) text() (string, bool) {
 	content, ok := f.raw()
 	if !ok {
@@ -98,7 +98,7 @@ func (f *File) text() (string, bool) {
 	return content, content != ""
 }
 
-// decode takes a JSON file.
+// decode is raw for a JSON file.
 func (f *File) decode(into any) bool {
 	content, ok := f.raw()
 	if !ok {
@@ -157,7 +157,7 @@ func (s *source) under(prefix, ending string) (files []*File) {
 	return files
 }
 
-// skip leaves out files of a tool's own running, and still reports damaged JSON.
+// skip leaves out a tool's caches and logs, and still reports damaged JSON.
 func (s *source) skip(why string, names ...string) {
 	for _, name := range names {
 		if f := s.file(name); f != nil && (path.Ext(name) != ".json" || f.decode(new(any))) {
@@ -179,7 +179,7 @@ func walk(label string, folder fs.FS) (*source, error) {
 	s, total := newSource(label), 0
 	return s, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case len(s.files) >= mostFiles:
+		case len(s.files) >= maxFiles:
 			return errTooLarge
 		case err != nil:
 			s.add(name, nil).fail(err)
@@ -188,7 +188,7 @@ func walk(label string, folder fs.FS) (*source, error) {
 			s.add(name, nil).leave(notPlain)
 		default:
 			s.add(name, func() ([]byte, error) {
-				if total > largestAll {
+				if total > maxTotalBytes {
 					return nil, fmt.Errorf("its folder %w", errTooLarge)
 				}
 				f, err := folder.Open(name)
@@ -196,7 +196,7 @@ func walk(label string, folder fs.FS) (*source, error) {
 					return nil, err
 				}
 				defer f.Close()
-				data, err := readAtMost(f, largestFile)
+				data, err := readAtMost(f, maxFileBytes)
 				total += len(data)
 				return data, err
 			})
@@ -216,7 +216,7 @@ func unpack(label string, packed io.Reader) (*source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("is a damaged archive: %w", err)
 	}
-	limited := &io.LimitedReader{R: zipped, N: largestAll}
+	limited := &io.LimitedReader{R: zipped, N: maxTotalBytes}
 	s, entries := newSource(label), tar.NewReader(limited)
 	var total int64 // as declared, since a sparse entry is larger than what is read for it
 	for count := 0; err == nil; count++ {
@@ -224,7 +224,8 @@ func unpack(label string, packed io.Reader) (*source, error) {
 		if h, err = entries.Next(); err != nil {
 			break
 		}
-		if total += min(h.Size, largestAll+1); count >= mostFiles || total > largestAll {
+		total += min(h.Size, maxTotalBytes+1)
+		if count >= maxFiles || total > maxTotalBytes {
 			return nil, errTooLarge
 		}
 		switch name := path.Clean(strings.ReplaceAll(h.Name, `\`, "/")); {
@@ -236,7 +237,7 @@ func unpack(label string, packed io.Reader) (*source, error) {
 		case h.Typeflag != tar.TypeReg:
 			s.add(name, nil).fail(errors.New(notPlain))
 		default:
-			data, err := readAtMost(entries, largestFile)
+			data, err := readAtMost(entries, maxFileBytes)
 			s.add(name, func() ([]byte, error) { return data, err })
 		}
 	}

@@ -16,11 +16,11 @@ import (
 	"github.com/belay/belay/internal/project/usagelog"
 )
 
-// MostRounds is how many versions of one task's change the checker reads.
-const MostRounds = 2
+// MaxRounds is how many versions of one task's change the checker reads.
+const MaxRounds = 2
 
-// mostRun bounds, in bytes, what the checker is shown of a test run.
-const mostRun = 12 << 10
+// maxRun bounds, in bytes, what the checker is shown of a test run.
+const maxRun = 12 << 10
 
 // A Plan is a task's file.
 type Plan struct{ File, Text string }
@@ -49,8 +49,8 @@ func (j *Judge) File(ctx context.Context, s *Source, file, statement string) Opi
 	}
 	q := Question{Purpose: OnFile, Lines: map[string]int{file: len(lines(content))},
 		Parts: []Part{{"statement", statement}, {"file " + file, numbered(content)}}}
-	if trial := q; trial.prepare() { // a part of a file cannot vouch for the whole
-		return NotJudged(fmt.Sprintf("%s is larger than the %d KB that are sent", file, mostBytes>>10))
+	if trial := q; trial.prepare() { // it would be cut, and a part proves nothing about the whole
+		return NotJudged(fmt.Sprintf("%s is larger than the %d KB that are sent", file, maxBytes>>10))
 	}
 	return j.Ask(ctx, q)
 }
@@ -138,7 +138,7 @@ func (c change) hash() string {
 	return approval.Hash(parts...)
 }
 
-// Refute has the checker try to refute a change. attempt names one go at a task:
+// Refute has the checker try to refute a change. attempt identifies one try at a task:
 // a round is one version of its change, whichever models are asked about it.
 // run is what the tests showed on these files, and is empty if they were not run.
 func (j *Judge) Refute(
@@ -153,16 +153,16 @@ func (j *Judge) Refute(
 		return o, err
 	}
 	again := slices.Contains(read, c.hash())
-	if !again && len(read) >= MostRounds {
+	if !again && len(read) >= MaxRounds {
 		return NotJudged(fmt.Sprintf("the checker has had its %d rounds on this task; the tests and a person decide "+
-			"from here", MostRounds)), nil
+			"from here", MaxRounds)), nil
 	}
 	q := about(OnCheck, plan, c)
 	q.length = s.length
 	// masked first: half a secret is not recognised
-	q.add("test run", text.Cut(secret.MaskValues(run, os.Environ()), mostRun))
+	q.add("test run", text.Cut(secret.MaskValues(run, os.Environ()), maxRun))
 	q.add("search results", s.search(ctx, c).excerpts.String())
-	room := mostBytes - 8<<10
+	room := maxBytes - 8<<10
 	for _, part := range q.Parts {
 		room -= len(part.Text)
 	}
@@ -172,7 +172,8 @@ func (j *Judge) Refute(
 			q.add("file "+e.file, whole)
 		}
 	}
-	if o = j.askAbout(ctx, q, c); o.Judged && run == "" {
+	o = j.askAbout(ctx, q, c)
+	if o.Judged && run == "" {
 		o.Remark("It was shown no test run, since none is of these files; run belay check first.")
 	}
 	if !o.Judged || again {

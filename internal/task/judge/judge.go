@@ -16,9 +16,9 @@ import (
 	"github.com/belay/belay/internal/task/judge/model"
 )
 
-// mostFailures in a row end a Judge's calls, so that a dead endpoint costs a
-// long list of questions two time-outs and not one each.
-const mostFailures = 2
+// After maxFailures failed calls in a row a Judge makes no more, so that a long
+// list of questions to a dead endpoint costs only two time-outs.
+const maxFailures = 2
 
 // A Judge puts questions to a model, for the length of one command.
 type Judge struct {
@@ -41,7 +41,7 @@ func Open(p *project.Project, choice model.Choice) (*Judge, error) {
 	return &Judge{home: p.Home, db: p.DB, cfg: cfg, choice: choice, place: p.Place}, p.DB.Migrate("judge", schema)
 }
 
-// Ask is the one path of every question. Only a valid answer is cached.
+// Ask puts a question to the model; every question goes through it. Only a valid answer is cached.
 func (j *Judge) Ask(ctx context.Context, q Question) Opinion {
 	cut := q.prepare()
 	parts, _ := json.Marshal(q.Parts) // strings always encode
@@ -54,8 +54,9 @@ func (j *Judge) Ask(ctx context.Context, q Question) Opinion {
 		o.Cached, o.Usage.Tokens, o.Usage.Cost = true, 0, 0
 		return o
 	}
-	if o = j.call(ctx, &q); cut {
-		o.Remark(fmt.Sprintf("Only the first %d KB were read.", mostBytes>>10))
+	o = j.call(ctx, &q)
+	if cut {
+		o.Remark(fmt.Sprintf("Only the first %d KB were read.", maxBytes>>10))
 	}
 	if o.Judged {
 		if err := errors.Join(j.save(answers, key, o), j.record(key, q, o)); err != nil {
@@ -77,9 +78,9 @@ func (j *Judge) otherVendor() string {
 	return t.Name()
 }
 
-// call asks afresh. q is prepared.
+// call asks the model without the cache. The caller has called q.prepare.
 func (j *Judge) call(ctx context.Context, q *Question) Opinion {
-	if j.failures >= mostFailures {
+	if j.failures >= maxFailures {
 		return NotJudged(j.failure.Error())
 	}
 	t, note, err := model.Choose(j.home, j.cfg, j.choice)
@@ -108,7 +109,8 @@ func (j *Judge) call(ctx context.Context, q *Question) Opinion {
 		j.failures = 0
 		o.Points, o.Dropped, err = q.read(answer.Text)
 	}
-	if o.Judged = err == nil; !o.Judged {
+	o.Judged = err == nil
+	if !o.Judged {
 		o.Why, o.Points = oneLine(err.Error(), 500), []Point{}
 	}
 	return o

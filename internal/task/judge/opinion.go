@@ -1,5 +1,5 @@
 // Package judge asks a second model what no test run shows: a case that a plan
-// forgot, the same fault next door, code that nobody asked for.
+// forgot, the same fault in another place, code that nobody asked for.
 //
 // An opinion is advice, never proof. Every question takes one path, which masks
 // and bounds what is sent and validates what comes back; a failure anywhere on
@@ -49,5 +49,5 @@ type Opinion struct {
 	Usage host.Usage `json:"usage"`
 }
 
-// NotJudged is the opinion that there is when the question could not be put.
+// NotJudged is the Opinion for a question that could not be asked.
 func NotJudged(why string) Opinion { return Opinion{Why: why, Points: []Point{}} }

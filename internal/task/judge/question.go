@@ -15,8 +15,8 @@ import (
 
 // Bounds on a question and its answer.
 const (
-	mostBytes  = 96 << 10
-	mostPoints = 8
+	maxBytes  = 96 << 10
+	maxPoints = 8
 )
 
 // A Part is one piece of the project's text.
@@ -46,11 +46,12 @@ func (q *Question) add(name, content string) {
 
 // prepare masks the parts, and only then cuts them: half a secret is not recognised.
 func (q *Question) prepare() (cut bool) {
-	room, env := mostBytes, os.Environ()
+	room, env := maxBytes, os.Environ()
 	var parts []Part
 	for _, part := range q.Parts {
 		name, masked := text.Cut(text.Line(secret.Mask(part.Name)), 200), secret.MaskValues(part.Text, env)
-		if room -= len(name); len(masked) > room {
+		room -= len(name)
+		if len(masked) > room {
 			cut = true
 			parts = append(parts, Part{name, text.Cut(masked, max(room, 0)) + "\n(the rest is left out)"})
 			break
@@ -62,7 +63,7 @@ func (q *Question) prepare() (cut bool) {
 	return cut
 }
 
-// prompt fences each part with a mark that no text written beforehand can hold.
+// prompt puts each part between marks that its text cannot predict, and so cannot forge.
 func (q *Question) prompt() string {
 	mark := rand.Text()
 	var out strings.Builder
@@ -78,7 +79,7 @@ func (q *Question) has(name string) bool {
 	return slices.ContainsFunc(q.Parts, func(p Part) bool { return p.Name == name })
 }
 
-// read validates an answer, and keeps the points that stand on a real place.
+// read validates an answer, and keeps the points whose file and line exist.
 func (q *Question) read(answer string) (points []Point, dropped int, err error) {
 	answer = strings.TrimSpace(answer)
 	if inner, fenced := strings.CutPrefix(answer, "```"); fenced {
@@ -115,7 +116,7 @@ func (q *Question) read(answer string) (points []Point, dropped int, err error) 
 			continue
 		}
 		repeats := slices.ContainsFunc(points, func(other Point) bool { return other == p || isExcess(other) && isExcess(p) })
-		if !repeats && len(points) < mostPoints {
+		if !repeats && len(points) < maxPoints {
 			points = append(points, p)
 		}
 	}

@@ -43,7 +43,8 @@ func (j *Judge) record(key string, q Question, o Opinion) error {
 // Recorded returns the judgements that were recorded here, oldest first.
 func (j *Judge) Recorded() (records []Record, err error) {
 	var all string
-	err = j.db.QueryRow(`SELECT coalesce(group_concat(CAST(value AS TEXT), char(10) ORDER BY at), '') FROM judge_kept WHERE shelf = ?`, recordings).Scan(&all)
+	err = j.db.QueryRow(`SELECT coalesce(group_concat(CAST(value AS TEXT), char(10) ORDER BY at), '')
+		FROM judge_kept WHERE shelf = ?`, recordings).Scan(&all)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ type Replayed struct {
 	Usage   host.Usage `json:"usage"`
 }
 
-// Replay asks a recorded question again, past the cache.
+// Replay asks a recorded question again, without the cache.
 func (j *Judge) Replay(ctx context.Context, r Record, samples int) Replayed {
 	r.prepare()
 	out := Replayed{Name: r.Name, Expect: r.Expect, Why: "the samples are evenly split"}

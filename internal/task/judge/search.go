@@ -14,12 +14,12 @@ import (
 // Bounds on the search.
 const (
 	searchTime  = 10 * time.Second
-	mostHits    = 40
+	maxHits     = 40
 	hitsPerClue = 8
-	mostClues   = 40
+	maxClues    = 40
 )
 
-// found is what the search shows the model: the only places that it may call a ripple.
+// found is what the search shows the model. A point of the kind "ripple" must name one of these places.
 type found struct {
 	places   []string
 	excerpts strings.Builder
@@ -44,7 +44,8 @@ func (s *Source) search(ctx context.Context, c change) *found {
 	}
 	f := &found{}
 	for _, file := range s.files.Files() {
-		if f.partial = ctx.Err() != nil || len(f.places) >= mostHits; f.partial || len(clues) == 0 {
+		f.partial = ctx.Err() != nil || len(f.places) >= maxHits
+		if f.partial || len(clues) == 0 {
 			break
 		}
 		if isNoise(file) || isProse(file) {
@@ -53,7 +54,7 @@ func (s *Source) search(ctx context.Context, c change) *found {
 		content, _ := s.read(file) // what cannot be sent is not searched
 		var masked []string
 		for i, line := range lines(content) {
-			if len(line) > 400 || len(f.places) >= mostHits {
+			if len(line) > 400 || len(f.places) >= maxHits {
 				continue
 			}
 			_, changed := touched[file]
@@ -61,7 +62,8 @@ func (s *Source) search(ctx context.Context, c change) *found {
 			if hit == nil || slices.Contains(touched[file], i+1) {
 				continue
 			}
-			if hit.hits++; masked == nil {
+			hit.hits++
+			if masked == nil {
 				masked = lines(mask(content))
 			}
 			f.add(file, masked, i)
@@ -101,8 +103,8 @@ func cluesOf(c change) (clues []*clue) {
 		known := slices.ContainsFunc(clues, func(o *clue) bool {
 			return o.symbol == k.symbol && slices.Equal(o.tokens, k.tokens)
 		})
-		if !known && len(clues) < mostClues &&
-			(len(k.symbol) > 2 && k.symbol != "main" && k.symbol != "init" || len(k.tokens) >= 5) {
+		tellingSymbol := len(k.symbol) > 2 && k.symbol != "main" && k.symbol != "init"
+		if !known && len(clues) < maxClues && (tellingSymbol || len(k.tokens) >= 5) {
 			clues = append(clues, &k)
 		}
 	}
@@ -128,7 +130,7 @@ func cluesOf(c change) (clues []*clue) {
 	return clues
 }
 
-// match returns the first clue that a line answers to and that has hits to spare.
+// match returns the first clue that fits a line and has fewer than hitsPerClue hits.
 func match(clues []*clue, line string, inChangedFile bool) *clue {
 	tokens, name := tokensOf(line), defines(line)
 	for _, k := range clues {
@@ -220,7 +222,8 @@ func defines(line string) string {
 		}
 	}
 	opens := strings.HasSuffix(line, "{") || !indented && strings.HasSuffix(line, ")") && len(words) > 1
-	if !hasParameters || !opens || len(words) == 0 || strings.ContainsAny(head, "=.") || strings.Contains(line, "=>") {
+	isExpression := strings.ContainsAny(head, "=.") || strings.Contains(line, "=>")
+	if !hasParameters || !opens || len(words) == 0 || isExpression {
 		return ""
 	}
 	name := words[len(words)-1]

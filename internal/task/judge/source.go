@@ -19,7 +19,7 @@ import (
 	"github.com/belay/belay/internal/project/git"
 )
 
-const mostFileBytes = 512 << 10
+const maxFileBytes = 512 << 10
 
 // Why a file cannot be sent, where the fault is the plan's or the work's.
 var (
@@ -77,7 +77,7 @@ func (s *Source) read(file string) (string, error) {
 }
 
 func asText(data []byte) (string, error) {
-	if len(data) > mostFileBytes || git.IsStub(data) {
+	if len(data) > maxFileBytes || git.IsStub(data) {
 		return "", errors.New("is too large to send")
 	}
 	content := text.Decode(data)
@@ -123,10 +123,9 @@ func numbered(content string) string {
 // isNoise reports whether a file is belay's own or a tool's output, which would crowd out the code.
 func isNoise(file string) bool {
 	name := path.Base(file)
-	return strings.HasPrefix(file, ".belay/") || name == "go.sum" || strings.HasSuffix(name, ".lock") ||
-		strings.Contains(name, "-lock.") ||
-		strings.Contains(name, ".min.") || strings.Contains("/"+file, "/vendor/") ||
-		strings.Contains("/"+file, "/node_modules/")
+	lockFile := name == "go.sum" || strings.HasSuffix(name, ".lock") || strings.Contains(name, "-lock.")
+	vendored := strings.Contains("/"+file, "/vendor/") || strings.Contains("/"+file, "/node_modules/")
+	return strings.HasPrefix(file, ".belay/") || lockFile || vendored || strings.Contains(name, ".min.")
 }
 
 // An edit is one changed file, masked.
@@ -163,7 +162,7 @@ func (s *Source) since(ctx context.Context, base git.Tree) (c change, err error)
 			continue
 		}
 		now, err := s.read(ch.Path)
-		if err != nil || secret.IsSecretPath(ch.From) || size > mostBytes {
+		if err != nil || secret.IsSecretPath(ch.From) || size > maxBytes {
 			c.withheld++
 			continue
 		}
@@ -179,7 +178,8 @@ func (s *Source) since(ctx context.Context, base git.Tree) (c change, err error)
 		if ch.From != "" {
 			e.patch = "(renamed from " + ch.From + ")\n" + e.patch
 		}
-		if size += len(e.patch); e.patch != "" {
+		size += len(e.patch)
+		if e.patch != "" {
 			c.edits = append(c.edits, e)
 		}
 	}

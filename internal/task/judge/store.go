@@ -12,21 +12,23 @@ import (
 )
 
 const schema = `
-CREATE TABLE judge_kept (shelf TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (shelf, key));
-CREATE TABLE judge_spending (id INTEGER PRIMARY KEY, day TEXT NOT NULL, purpose TEXT NOT NULL, tokens INTEGER NOT NULL, cost REAL NOT NULL);
+CREATE TABLE judge_kept (
+	shelf TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (shelf, key));
+CREATE TABLE judge_spending (
+	id INTEGER PRIMARY KEY, day TEXT NOT NULL, purpose TEXT NOT NULL, tokens INTEGER NOT NULL, cost REAL NOT NULL);
 CREATE INDEX judge_spending_day ON judge_spending (day)`
 
-// The shelves of judge_kept. Each holds its newest mostKept rows.
+// The shelves of judge_kept. Each holds its newest maxKept rows.
 const (
 	answers     = "answers"
 	suggestions = "suggestions"
 	rounds      = "rounds"
 	recordings  = "recordings"
 
-	mostKept = 500
+	maxKept = 500
 )
 
-// spendingDays is how long a call stays booked. Only the day's own count against the cap.
+// spendingDays is how long a call's record is kept. Only today's calls count against the cap.
 const spendingDays = 30
 
 func (j *Judge) load(shelf, key string, value any) (found bool, err error) {
@@ -50,7 +52,9 @@ func (j *Judge) save(shelf, key string, value any) error {
 			time.Now().UnixNano()); err != nil {
 			return err
 		}
-		_, err := tx.Exec(`DELETE FROM judge_kept WHERE rowid IN (SELECT rowid FROM judge_kept WHERE shelf = ? ORDER BY at DESC LIMIT -1 OFFSET ?)`, shelf, mostKept)
+		_, err := tx.Exec(`DELETE FROM judge_kept
+			WHERE rowid IN (SELECT rowid FROM judge_kept WHERE shelf = ? ORDER BY at DESC LIMIT -1 OFFSET ?)`,
+			shelf, maxKept)
 		return err
 	})
 }
@@ -81,7 +85,7 @@ func (j *Judge) Today() (Spending, error) {
 	return s, err
 }
 
-// reserve books a call before it is made, so that calls at the same time share the cap.
+// reserve records a call before it is made, so that calls at the same time share the cap.
 func (j *Judge) reserve(purpose Purpose, tokens int64, now time.Time) (entry int64, err error) {
 	day, limit := now.Format(time.DateOnly), j.cfg.Judge.DailyTokens
 	err = j.db.Tx(func(tx *sql.Tx) error {

@@ -226,7 +226,8 @@ func (b *Book) Retire(id, reason, successor string) (d Decision, err error) {
 		p := parsePage(content)
 		p.set("retired", reason)
 		p.set("successor", cmp.Or(successor, d.Successor))
-		if d = parseDecision(d.File, p.String()); d.Active() {
+		d = parseDecision(d.File, p.String())
+		if d.Active() {
 			return errors.New("give the reason in a few more words")
 		}
 		return b.write(d.File, p.String())

@@ -57,6 +57,20 @@ func TestHandWrittenDecisions(t *testing.T) {
 	}
 }
 
+func TestFrontMatterAsPeopleTypeIt(t *testing.T) {
+	for head, want := range map[string]string{
+		"id: 007\ntitle: Cents: why\nretired: no":    "007 Cents: why",
+		"title: [WIP]\n retired: see #12":            "0002 [WIP] (retired: see #12)",
+		`retired: "moved to src\api"`:                `0002 0002-2fa (retired: moved to src\api)`,
+		"retired: >\n  too\n  slow\nsuccessor: 0010": "0002 0002-2fa (retired for 0010: too slow)",
+	} {
+		same(t, parseDecision("0002-2fa.md", "---\n"+head+"\n---\n"), want)
+	}
+	for _, covers := range []string{"[*.go, a/*.{c,h}]", "*.go, a/*.{c,h}", "\n  - *.go\n  - 'a/*.{c,h}'"} {
+		same(t, globs(parsePage("---\ncovers: "+covers+"\n---\n").values("covers")), "[*.go a/*.{c,h}]")
+	}
+}
+
 func TestEditsKeepWhatPeopleWrote(t *testing.T) {
 	b, repo := newBook(t, testkit.Files{
 		GlossaryFile:               bom + "Ours.\r\n\r\n**Loan**: A tool.  \r\n\r\n**Fee**: Money.",
