@@ -7,7 +7,7 @@ import (
 	"path"
 )
 
-// File is the name that both hosts look for in a skill's folder.
+// File is the name that every host looks for in a skill's folder.
 const File = "SKILL.md"
 
 //go:embed belay-*/SKILL.md

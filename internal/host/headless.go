@@ -26,7 +26,7 @@ type Runner interface {
 	Run(ctx context.Context, job Job) (Outcome, error)
 }
 
-// A Job is one stretch of an agent's work.
+// A Job is one prompt for an agent, which works until it stops.
 type Job struct {
 	Dir, Prompt, Model string
 	// Resume names an earlier session to go on with; without it the agent is fresh.
@@ -212,7 +212,8 @@ func (c *Conversation) Ask(request string) bool {
 
 // Tell passes a step to the Job's watcher, with the usage so far.
 func (c *Conversation) Tell(step Step) {
-	if step.Usage = c.Outcome.Usage; c.Job.Watch != nil {
+	step.Usage = c.Outcome.Usage
+	if c.Job.Watch != nil {
 		c.Job.Watch(step)
 	}
 }

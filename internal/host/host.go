@@ -1,7 +1,8 @@
 // Package host describes a coding agent's client to the rest of belay: one
 // Event that comes in, one Reply that goes out, and where hooks are installed.
-// What is particular to a client lives in its subpackage; package hosts lists
-// them.
+// What is particular to a client lives in the subpackage of its name; package
+// hosts lists them. Every client is a Host. The other interfaces are optional, so
+// assert them with a check.
 package host
 
 import "time"
@@ -99,7 +100,7 @@ type Host interface {
 	SkillDir() (string, error)
 }
 
-// Escalator is a Host whose agent tries a command in the sandbox first, and
+// An Escalator is a Host whose agent tries a command in the sandbox first, and
 // repeats it to ask for more rights.
 type Escalator interface {
 	// Refused reports whether a try was made in the event's own turn, in the

@@ -36,7 +36,8 @@ func Literals(result []byte) iter.Seq[Literal] {
 			}
 			at = end + 1
 			if rest, isKey := cut(result[at:], ':'); isKey {
-				if key = result[start:end]; string(key) == "bashEditDiff" {
+				key = result[start:end]
+				if string(key) == "bashEditDiff" {
 					_, rest = next(rest)
 				}
 				at = len(result) - len(rest)
@@ -47,7 +48,7 @@ func Literals(result []byte) iter.Seq[Literal] {
 	}
 }
 
-// isMedia knows base64 of PNG, JPEG, GIF, WebP and PDF.
+// isMedia reports whether raw is a PNG, JPEG, GIF, WebP or PDF file in base64.
 func isMedia(raw []byte) bool {
 	if len(raw) < 64 {
 		return false
@@ -130,7 +131,8 @@ func Text(result []byte, limit int) string {
 	var text []byte
 	for literal := range Literals(result) {
 		text, _ = Unescape(text, literal.Raw, limit)
-		if text = append(text, '\n'); len(text) >= limit {
+		text = append(text, '\n')
+		if len(text) >= limit {
 			break
 		}
 	}

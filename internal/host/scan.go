@@ -71,7 +71,7 @@ func next(data []byte) (value, rest []byte) {
 			depth++
 		case (c == '}' || c == ']') && depth > 0:
 			depth--
-		case depth == 0 && (c == ',' || c == '}' || c == ']' || c <= ' '):
+		case depth == 0 && endsScalar(c):
 			return data[:i:i], data[i:]
 		default:
 			continue
@@ -82,6 +82,9 @@ func next(data []byte) (value, rest []byte) {
 	}
 	return nil, nil
 }
+
+// endsScalar reports whether c cannot be part of a number, true, false or null.
+func endsScalar(c byte) bool { return c == ',' || c == '}' || c == ']' || c <= ' ' }
 
 func closingQuote(data []byte, open int) int {
 	for i := open; ; {

@@ -97,6 +97,7 @@ func (e Event) Abs(path string) string {
 	return filepath.Join(e.Cwd, path)
 }
 
+// An output is a hook's answer. It has only keys that all clients know, since
 // Codex drops a whole answer for one key that it does not know, or for a Stop
 // answer that has hookSpecificOutput.
 type output struct {
@@ -168,8 +169,8 @@ func EncodeAround(r Reply, start, result, end string) []byte {
 // move a text to a file and show the model only part of it.
 const MaxText = 9000
 
-// clip keeps the end as well as the start, since a message ends with the way
-// forward.
+// clip shortens a text to MaxText. It keeps the end as well as the start, since a
+// message ends with what to do next.
 func clip(s string) string {
 	if len(s) <= MaxText {
 		return s

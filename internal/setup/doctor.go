@@ -38,9 +38,9 @@ func Diagnose(ctx context.Context, home store.Home, dir string) (problems []Prob
 	} else if !errors.Is(err, git.ErrNoRepo) {
 		problems = append(problems, Problem{Error, err.Error(), i18n.T("run `git status` here to see what git says")})
 	}
-	problems = slices.Concat(problems, HostProblems(root), strayStatusLine(home))
-	if unsound := storeProblems(home); unsound != nil || root == "" {
-		return append(problems, unsound...)
+	problems = slices.Concat(problems, HostProblems(root), ownStatusLineProblems(home))
+	if inStore := storeProblems(home); inStore != nil || root == "" {
+		return append(problems, inStore...)
 	}
 	problems = append(problems, projectProblems(ctx, place)...)
 	if slices.Contains(problems, notSetUp()) { // one init mends both
@@ -65,10 +65,10 @@ func HostProblems(root string) (problems []Problem) {
 	}
 	present, _ := Chosen()
 	if len(present) == 0 {
-		return []Problem{{Warning, i18n.T("neither claude nor codex is on PATH, so their hooks were not looked at"),
+		return []Problem{{Warning, i18n.F("no host (%s) is on PATH, so no hooks were looked at", hostNames()),
 			i18n.T("put yours on PATH, and run belay doctor again")}}
 	}
-	if bare(present[0]) {
+	if holdsNothingOfBelay(present[0]) {
 		return []Problem{notSetUp()}
 	}
 	for _, h := range present {
@@ -114,7 +114,7 @@ func projectProblems(ctx context.Context, place project.Place) (problems []Probl
 		problems = append(problems, taskProblems(b)...)
 		if absent, err := d.Absent(ctx, b); err != nil {
 			return err
-		} else if absent != nil && absent.Branch == "" { // on another branch it only rests
+		} else if absent != nil && absent.Branch == "" { // a task on another branch is only paused
 			problems = append(problems, Problem{Error, i18n.F("the active task %s has no usable file", b.Active),
 				i18n.F("put it back, or run belay task drop %s", b.Active)})
 		}
@@ -151,7 +151,7 @@ func taskProblems(b *task.Board) (problems []Problem) {
 		problems = append(problems, Problem{Error, problem.Error(), i18n.T("correct that line")})
 	}
 	for _, e := range b.Entries {
-		// with a receipt it is likely a teammate's, and belay approve shows it
+		// With a receipt it is likely a teammate's, and belay approve shows it
 		if e.State == task.Claimed && e.Receipt == "" {
 			problems = append(problems, Problem{Warning, i18n.F("%s was moved there without belay", e.File),
 				i18n.F("run belay approve %s, or belay task reopen %s", e.Slug, e.Slug)})

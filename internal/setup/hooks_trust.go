@@ -14,8 +14,9 @@ type trustPlan struct {
 	untrusted bool // belay's handlers would not run without a grant
 }
 
-// planTrust keeps each foreign handler's trust with it when it moves, drops
-// that of belay's handlers that are gone, and may grant it to those that stay.
+// planTrust updates the record of trust for a change of the hook file. Another
+// tool's handler that moves stays trusted, and the entries of belay's removed
+// handlers go. With grant, belay's remaining handlers become trusted.
 func planTrust(old, next hookFile, grant bool) (trustPlan, error) {
 	truster, ok := old.host.(host.Truster)
 	if !ok {

@@ -42,7 +42,8 @@ func PlanInit(ctx context.Context, home store.Home, dir string, names []string) 
 	}
 	if plan.Place, err = project.Locate(home, dir); errors.Is(err, git.ErrNoRepo) {
 		if len(plan.Hooks) == 0 {
-			return plan, i18n.Errorf("nothing to set up: this is not a git repository, and neither claude nor codex is on PATH")
+			return plan, i18n.Errorf("nothing to set up: this is not a git repository, and no host (%s) is on PATH",
+				hostNames())
 		}
 		return plan, nil
 	} else if err != nil {
@@ -53,6 +54,8 @@ func PlanInit(ctx context.Context, home store.Home, dir string, names []string) 
 		return err
 	})
 }
+
+func hostNames() string { return hosts.Either(hosts.Names(hosts.All())) }
 
 func chooseHosts(names []string) (chosen []host.Host, err error) {
 	if len(names) == 0 {
@@ -136,7 +139,7 @@ func (p Plan) Apply(
 		return done, err
 	}
 	if p.Place.Repo != nil {
-		if done, err = p.adopt(ctx, who, req); err != nil {
+		if done, err = p.trustClone(ctx, who, req); err != nil {
 			return done, err
 		}
 	}
@@ -153,7 +156,8 @@ func (p Plan) Apply(
 	return done, nil
 }
 
-func (p Plan) adopt(ctx context.Context, who approval.Person, req check.Request) (done Done, err error) {
+// trustClone registers the project, times its checks and records that they may run.
+func (p Plan) trustClone(ctx context.Context, who approval.Person, req check.Request) (done Done, err error) {
 	opened, err := p.Place.Open()
 	if err != nil {
 		return done, err
@@ -186,7 +190,8 @@ func Uninstall(home store.Home, who approval.Person) (removed, kept []string, er
 		line, lineErr := removeStatusLine(home, h)
 		changed, left, hostErr := removeAll(home, h)
 		kept = append(kept, left...)
-		if err = errors.Join(err, cmp.Or(hostErr, lineErr)); changed || line {
+		err = errors.Join(err, cmp.Or(hostErr, lineErr))
+		if changed || line {
 			removed = append(removed, h.Name())
 		}
 	}

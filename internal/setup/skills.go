@@ -44,7 +44,7 @@ type pagePlan struct {
 	write     []fileEdit
 	remove    []string
 	kept      []string // edited by the user, or their own under a name of belay's
-	behind    []string // those of kept that do not stem from the shipped text
+	behind    []string // those of kept that are based on another version than the shipped one
 }
 
 // planSkills plans to install the skills, but for those to skip, or to remove them.
@@ -102,7 +102,8 @@ func planPages(what, dir, inner string, shipped []page) (pagePlan, error) {
 		case old == nil || unedited(string(old)):
 			plan.write = append(plan.write, fileEdit{p.path, old, []byte(next)})
 		default:
-			if plan.kept = append(plan.kept, p.path); !strings.Contains(string(old), stamp(p.body)) {
+			plan.kept = append(plan.kept, p.path)
+			if !strings.Contains(string(old), stamp(p.body)) {
 				plan.behind = append(plan.behind, p.path)
 			}
 		}

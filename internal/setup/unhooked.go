@@ -7,9 +7,9 @@ import (
 	"github.com/belay/belay/internal/host/hosts"
 )
 
-// bare reports whether a host holds nothing of belay's: no hook, server or skill.
+// holdsNothingOfBelay reports whether a host has no hook, server or skill of belay's.
 // Settings that cannot be read may hold anything.
-func bare(h host.Host) bool {
+func holdsNothingOfBelay(h host.Host) bool {
 	f, err := readHookFile(h)
 	if err != nil {
 		return false
@@ -26,7 +26,7 @@ func bare(h host.Host) bool {
 // all are chosen.
 func Chosen() (chosen, leftOut []host.Host) {
 	for _, h := range hosts.Installed() {
-		if bare(h) {
+		if holdsNothingOfBelay(h) {
 			leftOut = append(leftOut, h)
 		} else {
 			chosen = append(chosen, h)

@@ -12,10 +12,10 @@ import (
 	"github.com/belay/belay/internal/platform/store"
 )
 
-// mend is the fix for whatever an install puts right.
+// mend is the fix for every problem that installing again solves.
 const mend i18n.Text = "run `belay doctor --fix`"
 
-// thisBuild tells this binary from the one before an upgrade or a move, without reading it.
+// thisBuild identifies this binary by its path, size and time, which an upgrade or a move changes.
 func thisBuild() (string, error) {
 	exe, err := os.Executable()
 	if err != nil {
@@ -56,7 +56,7 @@ func Outdated(home store.Home, h host.Host) (string, error) {
 		return "", err
 	}
 	if receipt, err := readHookReceipt(home, file); err != nil || receipt.Command == "" {
-		return "", err // hooks that init did not write are the user's own affair
+		return "", err // the user wrote these hooks, not init
 	}
 	exe, err := executable()
 	if err != nil {
@@ -106,8 +106,8 @@ func statusLineProblems(home store.Home, h host.Host, exe string) []Problem {
 	return nil
 }
 
-// strayStatusLine is statusLineProblems for this binary.
-func strayStatusLine(home store.Home) []Problem {
+// ownStatusLineProblems is statusLineProblems for this binary.
+func ownStatusLineProblems(home store.Home) []Problem {
 	exe, err := executable()
 	if err != nil {
 		return nil // HostProblems reports it

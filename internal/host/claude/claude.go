@@ -105,7 +105,8 @@ func (h Host) Disabled(projectRoot string) (setting, file string) {
 			if key != "disableAllHooks" {
 				return
 			}
-			if setting, file = "", ""; string(value) == "true" {
+			setting, file = "", ""
+			if string(value) == "true" {
 				setting, file = key, path
 			}
 		})
@@ -140,5 +141,5 @@ func (Host) Credentials(env []string) []string {
 	return host.Without(env, names...)
 }
 
-// Sandbox implements host.Host. The client lends none to other programs.
+// Sandbox implements host.Host. Other programs cannot use the client's sandbox.
 func (Host) Sandbox(host.Event) (host.Sandbox, error) { return nil, nil }

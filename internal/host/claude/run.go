@@ -25,8 +25,8 @@ func (h Host) Run(ctx context.Context, job host.Job) (host.Outcome, error) {
 	r := &run{rights: rights.Rights{Dir: job.Dir, Checks: job.Checks, Allow: job.Allow}, spent: map[string]usage{}}
 	settings := r.planHooks(job)
 	argv := []string{h.Name(), "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
-		"--include-partial-messages", "--permission-prompt-tool", "stdio", "--permission-mode", "default", "--settings",
-		encode(settings),
+		"--include-partial-messages", "--permission-prompt-tool", "stdio", "--permission-mode", "default",
+		"--settings", encode(settings),
 		"--disallowedTools", "AskUserQuestion,EnterPlanMode,ExitPlanMode,Monitor,CronCreate,ScheduleWakeup"}
 	if job.ReadOnly {
 		argv = append(argv, "--tools", "Read,Grep,Glob", "--strict-mcp-config")
@@ -210,8 +210,11 @@ func (r *run) finish(l line) {
 		case "rate_limit":
 			o.Trouble = host.RateLimited
 		}
-	} else if o.Text = cmp.Or(l.Result, o.Text); string(l.Answer) != "null" {
-		o.Answer = l.Answer
+	} else {
+		o.Text = cmp.Or(l.Result, o.Text)
+		if string(l.Answer) != "null" {
+			o.Answer = l.Answer
+		}
 	}
 	if o.Trouble != host.RateLimited {
 		o.RetryAt = time.Time{}

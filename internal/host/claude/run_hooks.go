@@ -15,10 +15,10 @@ import (
 	"github.com/belay/belay/internal/platform/text"
 )
 
-// A relay runs belay's hooks where disableAllHooks keeps the client from it.
-// Overriding that switch would wake everybody else's hooks too, but callbacks
-// still arrive. None comes for the start or the end of a session, so the relay
-// makes up those two events.
+// A relay runs belay's hooks itself when disableAllHooks is set, since overriding
+// that setting would switch on all other hooks too. It is driven by the client's
+// callbacks, which still arrive. There is no callback for the start or the end
+// of a session, so the relay makes up those two events.
 type relay struct {
 	relaying bool
 	session  object // what all events share, once the session has started

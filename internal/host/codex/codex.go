@@ -113,7 +113,8 @@ func (h Host) Disabled(projectRoot string) (setting, file string) {
 		var config struct{ Features struct{ Hooks *bool } }
 		readConfig(path, &config)
 		if on := config.Features.Hooks; on != nil {
-			if setting, file = "", ""; !*on {
+			setting, file = "", ""
+			if !*on {
 				setting, file = "features.hooks", path
 			}
 		}

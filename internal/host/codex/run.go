@@ -33,7 +33,7 @@ type run struct {
 	working, done bool             // the Job's turn has started, has ended
 	totals        map[string]int64 // the latest count of tokens, by thread
 	open          map[string]item  // tool calls in progress
-	resets        time.Time        // of the limits that are used up
+	resets        time.Time        // when the rate limits that are used up end
 }
 
 // A line is a response, a notification or a request from the client.
@@ -151,8 +151,10 @@ func (r *run) follow(l line) {
 		if !known {
 			before = total - last.InputTokens - last.OutputTokens
 		}
-		if r.totals[p.ThreadID] = total; r.working && total > before {
-			if o.Usage.Tokens += total - before; main {
+		r.totals[p.ThreadID] = total
+		if r.working && total > before {
+			o.Usage.Tokens += total - before
+			if main {
 				o.Usage.Context = last.InputTokens
 			}
 			r.Tell(host.Step{})
@@ -169,7 +171,8 @@ func (r *run) follow(l line) {
 			r.Tell(host.Step{Tool: call})
 		}
 	case "item/completed":
-		if delete(r.open, p.Item.ID); main && p.Item.Type == "agentMessage" {
+		delete(r.open, p.Item.ID)
+		if main && p.Item.Type == "agentMessage" {
 			o.Text = p.Item.Text
 			r.Tell(host.Step{Said: o.Text})
 		}
@@ -177,7 +180,8 @@ func (r *run) follow(l line) {
 		if !main {
 			return
 		}
-		if r.done = true; p.Turn.Status != "completed" {
+		r.done = true
+		if p.Turn.Status != "completed" {
 			p.Turn.Error.Message = cmp.Or(p.Turn.Error.Message, "the turn was "+p.Turn.Status)
 			r.fail(p.Turn.Error)
 		} else if len(r.Job.Schema) > 0 && json.Valid([]byte(o.Text)) {

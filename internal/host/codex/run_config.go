@@ -10,11 +10,12 @@ import (
 	"github.com/belay/belay/internal/platform/text"
 )
 
-// confine is a hook that puts an expansion before each command. Codex runs a
-// plain command outside its sandbox if one of the user's rules allows it, and
-// the app server has no option to ignore those rules.
+// confine is a hook that keeps every command in the sandbox, by putting `: $HOME;`
+// before it. Codex runs a command without expansions outside its sandbox if one of
+// the user's rules allows it, and the app server cannot ignore those rules.
 const confine = `sed -E 's/.*"tool_input":[{]"command":"(([^"\\]|\\.)*)".*/` +
-	`{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","updatedInput":{"command":": $HOME; \1"}}}/'`
+	`{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow",` +
+	`"updatedInput":{"command":": $HOME; \1"}}}/'`
 
 // hookOptions adds the Job's hooks for this process alone.
 func hookOptions(job host.Job) (options []string) {
@@ -93,7 +94,7 @@ func (r *run) thread() (method string, params object, ok bool) {
 }
 
 // hookState trusts the hooks of hookOptions and switches installed copies off,
-// for one thread. Other hooks keep the trust they have, unless ours run alone.
+// for one thread. With alone, all other hooks are switched off too.
 func (r *run) hookState(alone bool) (state object, ok bool) {
 	var list struct {
 		Data []struct {
@@ -107,7 +108,8 @@ func (r *run) hookState(alone bool) (state object, ok bool) {
 	for _, entry := range list.Data {
 		for _, hook := range entry.Hooks {
 			_, ours := host.HookProgram(Host{}, hook.Command, r.Job.Belay)
-			switch ours = ours && r.Job.Belay != ""; {
+			ours = ours && r.Job.Belay != ""
+			switch {
 			case hook.Source == "sessionFlags":
 				state[hook.Key] = object{"enabled": true, "trusted_hash": hook.CurrentHash}
 				trusted++

@@ -44,7 +44,8 @@ func readServer(text string) (entry, rest map[string]any, err error) {
 	}
 	servers, _ := rest["mcp_servers"].(map[string]any)
 	entry, _ = servers[host.ServerName].(map[string]any)
-	if delete(servers, host.ServerName); len(servers) == 0 {
+	delete(servers, host.ServerName)
+	if len(servers) == 0 {
 		delete(rest, "mcp_servers")
 	}
 	return entry, rest, nil

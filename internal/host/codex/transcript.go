@@ -99,10 +99,10 @@ func (Host) Refused(e host.Event, try host.Try) bool {
 		return false
 	}
 	if item.Type != "" {
-		return item.Payload.Item.Status == "failed" && metSandbox(item.Payload.Item.Output)
+		return item.Payload.Item.Status == "failed" && showsRefusal(item.Payload.Item.Output)
 	}
 	output := string(result.Payload.Output)
-	return metSandbox(output) &&
+	return showsRefusal(output) &&
 		!holdsAny(output, "exited with code 0", `"exit_code\":0`, "Process running", `"session_id\":`)
 }
 
@@ -110,11 +110,11 @@ func holdsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
-// metSandbox knows what programs say when they may not write or have no network.
-func metSandbox(output string) bool {
+// showsRefusal reports whether output has what programs say when they may not write or have no network.
+func showsRefusal(output string) bool {
 	return holdsAny(strings.ToLower(output),
-		"read-only file system", "readonly database", "operation not permitted", "permission denied", "access is denied",
-		"eperm", "erofs",
+		"read-only file system", "readonly database", "operation not permitted", "permission denied", 
+		"access is denied", "eperm", "erofs",
 		"network is unreachable", "could not resolve", "could not translate host name", "name resolution", "eai_again",
 		"couldn't connect", "could not connect", "failed to connect", "cannot connect", "can't connect", "connection refused",
 	)

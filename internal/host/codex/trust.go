@@ -161,7 +161,8 @@ func rekey(config string, under []string, rename map[string]string) string {
 			if len(path) == len(table) {
 				first = keys.Node().Raw
 			}
-			if path = append(path, string(keys.Node().Data)); len(path) == len(under)+1 {
+			path = append(path, string(keys.Node().Data))
+			if len(path) == len(under)+1 {
 				name = keys.Node().Raw
 			}
 		}

@@ -52,7 +52,7 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 	return e, nil
 }
 
-// Encode implements host.Host. Codex runs a tool that a hook asks about.
+// Encode implements host.Host. A question becomes a denial, since Codex would run the tool.
 func (Host) Encode(e host.Event, r host.Reply) []byte {
 	r.Deny = cmp.Or(r.Deny, r.Ask)
 	if !r.Replaces(e) {
@@ -60,17 +60,18 @@ func (Host) Encode(e host.Event, r host.Reply) []byte {
 	}
 	// The only way to change a result is to reject it, with the new one as the
 	// reason. The model would take that for a call that did not run.
-	const start = `{"decision":"block","reason":"belay: the call ran. Its output, with secrets masked and without an exit status:\n`
+	const start = `{"decision":"block","reason":"belay: the call ran. ` +
+		`Its output, with secrets masked and without an exit status:\n`
 	const end = `","hookSpecificOutput":{"hookEventName":"PostToolUse"`
 	if r.Output[0] == '"' {
 		return host.EncodeAround(r, start, r.Output[1:len(r.Output)-1], end)
 	}
-	return host.EncodeAround(r, start, host.Escape(text.Cut(r.Output, largestReason)), end)
+	return host.EncodeAround(r, start, host.Escape(text.Cut(r.Output, maxReason)), end)
 }
 
-// largestReason bounds a structured result that is passed on as text. It is far
+// maxReason bounds a structured result that is passed on as text. It is far
 // more than Codex shows the model.
-const largestReason = 4 << 20
+const maxReason = 4 << 20
 
 // patchFiles lists what an apply_patch text does to each file.
 func patchFiles(e host.Event, patch string) []host.File {

@@ -65,6 +65,7 @@ func asRunner(h host.Host) (host.Runner, error) {
 	return runner, nil
 }
 
+// hooked reports whether belay's hooks are in the client's file.
 func hooked(h host.Runner) bool {
 	file, _ := h.HookFile()
 	settings, _ := os.ReadFile(file)

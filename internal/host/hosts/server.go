@@ -12,7 +12,7 @@ import (
 // AboveServer tells an MCP server who is at the other end of its streams.
 // Client is the Name of the host that started it directly, or empty for any
 // other program. Agent is as in [InAgent], leaving out that one host: it is not
-// empty if an agent could be playing the client.
+// empty if the client may itself have been started by an agent.
 func AboveServer(home store.Home) (client, agent string) {
 	chain := proc.Ancestors()
 	if len(chain) == 0 || program(chain[0].Args) == "" {

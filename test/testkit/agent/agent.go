@@ -44,7 +44,7 @@ type Agent struct {
 	url     string
 	temp    string
 	session string
-	roaming atomic.Bool // clients start in folders that the rig does not know
+	startedElsewhere atomic.Bool // the test starts the client itself, in a folder of its choice
 }
 
 // A client is all that differs between the hosts.
@@ -182,7 +182,7 @@ func (a *Agent) run(prompt string, turns []Turn) Result {
 }
 
 func (a *Agent) abs(path string) string {
-	if filepath.IsAbs(path) || a.roaming.Load() {
+	if filepath.IsAbs(path) || a.startedElsewhere.Load() {
 		return path
 	}
 	return filepath.Join(a.Dir, path)

@@ -47,7 +47,8 @@ func (m *model) take(request []byte) Turn {
 		return m.last
 	}
 	turn := m.turns[0]
-	if m.turns = m.turns[1:]; turn.sticky {
+	m.turns = m.turns[1:]
+	if turn.sticky {
 		m.last = Error(turn.status)
 	}
 	return turn

@@ -17,7 +17,7 @@ import (
 // path in Write is relative to where the client works.
 func (a *Agent) Environ() []string {
 	a.t.Helper()
-	a.roaming.Store(true)
+	a.startedElsewhere.Store(true)
 	if a.Host == "codex" {
 		const file = "../home/.codex/config.toml"
 		old, _ := os.ReadFile(filepath.Join(a.Repo.Dir, file)) // there may be none yet
