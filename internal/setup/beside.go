@@ -9,6 +9,8 @@ import (
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
+	"github.com/belay/belay/internal/host/survey"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
@@ -18,11 +20,11 @@ import (
 // GiveWayOff is how a user gets back all that belay holds back beside another harness.
 const GiveWayOff = "belay config --user give_way false, then belay doctor --fix"
 
-// A twin is a skill of belay's, and the plugin's skill that does the same job.
-type twin struct{ ours, theirs string }
+// A Twin is a skill of belay's, and the plugin's skill that does the same job.
+type Twin struct{ Ours, Theirs string }
 
 // twinOf names belay's skill for the job of another harness's skill. The skills
-// that plan, prove and remember are no one's twins, since they drive belay itself.
+// that plan, prove and remember have no twins, since they work with belay's own tools.
 func twinOf(theirs string) string {
 	switch theirs {
 	case "systematic-debugging", "debug":
@@ -40,60 +42,67 @@ func twinOf(theirs string) string {
 }
 
 // personal surveys only the user's own settings, which hold in every project.
-func personal(h host.Host) *survey {
-	file, _ := h.HookFile() // HostProblems reports a missing home
-	return newSurvey(h, "", filepath.Dir(file))
+func personal(h host.Host) []*survey.Survey {
+	file, _ := h.HookFile() // doctor reports a missing home
+	return surveys([]host.Host{h}, "", filepath.Dir(file))
 }
 
-// twins lists belay's skills whose job a known plugin does in every project. A
-// tool that belay replaces does not count: its user is about to lose its skills.
-func twins(h host.Host) (found []twin) {
-	s := personal(h)
-	for _, p := range s.plugins() {
-		if p.dir != "" && slices.ContainsFunc(harnesses(), func(k harness) bool {
-			return k.named(p.name()) && !k.replaced()
-		}) {
-			s.skills(p.dir, Part{Plugin: p.name()})
-		}
-	}
-	for _, part := range s.Parts {
+// twins lists belay's skills whose job a known plugin does in every project.
+func twins(h host.Host) (found []Twin) {
+	for _, part := range skillsOfKeptHarnesses(h) {
 		ours := twinOf(strings.TrimPrefix(part.Name, part.Plugin+":"))
-		if ours != "" && !slices.ContainsFunc(found, func(t twin) bool { return t.ours == ours }) {
-			found = append(found, twin{ours, part.Name})
+		if ours != "" && !slices.ContainsFunc(found, func(t Twin) bool { return t.Ours == ours }) {
+			found = append(found, Twin{ours, part.Name})
 		}
 	}
 	return found
 }
 
-// skipped is the twins that an install leaves out.
-func skipped(home store.Home, h host.Host) []twin {
+// skillsOfKeptHarnesses lists the skills of the user's known plugins. A tool that
+// belay replaces does not count, since its user is about to lose its skills.
+func skillsOfKeptHarnesses(h host.Host) (skills []Part) {
+	for _, s := range personal(h) {
+		for _, p := range s.Plugins() {
+			kept := slices.ContainsFunc(harnesses(), func(k harness) bool { return k.named(p.Name()) && !k.replaced() })
+			if kept && p.Dir != "" {
+				s.AddSkills(p.Dir, Part{Plugin: p.Name()})
+			}
+		}
+		skills = append(skills, s.Parts...)
+	}
+	return skills
+}
+
+// SkippedTwins lists the twins that an install leaves out.
+func SkippedTwins(home store.Home, h host.Host) []Twin {
 	if cfg, err := config.Load(home, nil); err != nil || !cfg.GiveWay { // doctor reports a broken config
 		return nil
 	}
 	return twins(h)
 }
 
-// absentTwins is the twins that are not installed, which is no fault.
-func absentTwins(h host.Host) []twin {
+// AbsentTwins lists the twins that are not installed, so that doctor does not report them.
+func AbsentTwins(h host.Host) []Twin {
 	dir, _ := h.SkillDir() // planSkills reports a missing home
-	return slices.DeleteFunc(twins(h), func(t twin) bool {
-		_, err := os.Stat(filepath.Join(dir, t.ours, "SKILL.md"))
+	return slices.DeleteFunc(twins(h), func(t Twin) bool {
+		_, err := os.Stat(filepath.Join(dir, t.Ours, "SKILL.md"))
 		return err == nil
 	})
 }
 
-func describeTwins(found []twin) string {
+// DescribeTwins words a list of twins for a person.
+func DescribeTwins(found []Twin) string {
 	var pairs []string
 	for _, t := range found {
-		pairs = append(pairs, i18n.F("%s (you have %s)", t.ours, t.theirs))
+		pairs = append(pairs, i18n.F("%s (you have %s)", t.Ours, t.Theirs))
 	}
 	return strings.Join(pairs, ", ")
 }
 
-// talkers names the known harnesses that put text of their own into a session.
-func (s *survey) talkers() (names []string) {
-	for _, n := range recognise(s.traces()) {
-		if n.talks {
+// contextAdders names the known harnesses that put text of their own into a session.
+func contextAdders(surveys []*survey.Survey) (names []string) {
+	for _, n := range recognise(tracesIn(surveys)) {
+		if n.addsContext {
 			names = append(names, n.Name)
 		}
 	}
@@ -117,8 +126,8 @@ func ForgetWorktree(home store.Home, worktree string) (err error) {
 	return err
 }
 
-// Crowded reports whether GiveWay last found another harness that talks to the
-// model in this host. It reads no settings, so that a hook can afford it.
+// Crowded reports whether GiveWay last found another harness that adds to this
+// host's sessions. It reads no settings, so that a hook can afford it.
 func Crowded(place project.Place, h host.Host) bool {
 	return slices.ContainsFunc(besideMarks(place, h), func(mark string) bool {
 		_, err := os.Stat(mark)
@@ -131,12 +140,12 @@ func Crowded(place project.Place, h host.Host) bool {
 func GiveWay(place project.Place, hosts []host.Host) (said []string, err error) {
 	cfg, _ := place.Settings() // doctor reports a broken config
 	for _, h := range hosts {
-		names, marks := personal(h).talkers(), besideMarks(place, h)
+		names, marks := contextAdders(personal(h)), besideMarks(place, h)
 		everywhere := names != nil
 		err = errors.Join(err, setMark(marks[0], everywhere))
 		if place.Repo != nil {
 			if !everywhere {
-				names = newSurvey(h, place.Repo.Root, place.Repo.Root).talkers()
+				names = contextAdders(surveys([]host.Host{h}, place.Repo.Root, place.Repo.Root))
 			}
 			err = errors.Join(err, setMark(marks[1], !everywhere && names != nil))
 		}
@@ -144,8 +153,8 @@ func GiveWay(place project.Place, hosts []host.Host) (said []string, err error) 
 			said = append(said, i18n.F("%s: beside %s, belay halves the memory notes that it adds to a prompt. "+
 				"Your rules stay whole.", h.Name(), strings.Join(names, i18n.Among(" and ", "list| and "))))
 		}
-		if absent := absentTwins(h); len(absent) > 0 {
-			said = append(said, i18n.F("%s: not installed: %s.", h.Name(), describeTwins(absent)))
+		if absent := AbsentTwins(h); len(absent) > 0 {
+			said = append(said, i18n.F("%s: not installed: %s.", h.Name(), DescribeTwins(absent)))
 		}
 	}
 	if said != nil {
@@ -162,12 +171,5 @@ func setMark(path string, on bool) error {
 	} else if !on {
 		return os.RemoveAll(path)
 	}
-	return writeState(path, nil)
-}
-
-func writeState(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return store.WriteFile(path, data, 0o600)
+	return disk.WritePrivate(path, nil)
 }

@@ -14,23 +14,24 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/host/survey"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/proc"
 )
 
 // Limits on one server.
 const (
-	serverWait   = 30 * time.Second
-	largestReply = 16 << 20
-	mostPages    = 100
+	serverWait = 30 * time.Second
+	maxReply   = 16 << 20
+	maxPages   = 100
 )
 
-// A line carries one JSON-RPC message to a server, and returns the result of
+// A channel carries one JSON-RPC message to a server, and returns the result of
 // the request with this id. A notification has the id 0, and no result.
-type line func(message []byte, id int) (json.RawMessage, error)
+type channel func(message []byte, id int) (json.RawMessage, error)
 
 // askServer greets an MCP server and lists its tools. It calls none.
-func askServer(ctx context.Context, e serverEntry) (size serverSize, err error) {
+func askServer(ctx context.Context, e survey.ServerEntry) (size serverSize, err error) {
 	ctx, cancel := context.WithTimeout(ctx, serverWait)
 	defer cancel()
 	switch {
@@ -49,12 +50,12 @@ func askServer(ctx context.Context, e serverEntry) (size serverSize, err error) 
 	return size, err
 }
 
-func listTools(send line) (size serverSize, err error) {
+func listTools(send channel) (size serverSize, err error) {
 	id := 0
 	call := func(method string, params map[string]any, into any) error {
 		id++
-		// plain data
-		message, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "method": method, "params": params})
+		request := map[string]any{"jsonrpc": "2.0", "id": id, "method": method, "params": params}
+		message, _ := json.Marshal(request) // maps of strings and numbers always encode
 		result, err := send(message, id)
 		if err != nil {
 			return err
@@ -77,7 +78,7 @@ func listTools(send line) (size serverSize, err error) {
 		return size, err
 	}
 	params := map[string]any{}
-	for range mostPages {
+	for range maxPages {
 		var page struct {
 			Tools []struct {
 				Name, Description string
@@ -90,10 +91,12 @@ func listTools(send line) (size serverSize, err error) {
 		}
 		for _, tool := range page.Tools {
 			schema, _ := json.Marshal(tool.InputSchema) // it parsed; this only takes the spaces out
-			size.Tools, size.Names, size.Schemas = size.Tools+1, size.Names+len(tool.Name), size.Schemas+
-				len(tool.Description)+len(schema)
+			size.Tools++
+			size.Names += len(tool.Name)
+			size.Schemas += len(tool.Description) + len(schema)
 		}
-		if params["cursor"] = page.NextCursor; page.NextCursor == "" {
+		params["cursor"] = page.NextCursor
+		if page.NextCursor == "" {
 			return size, nil
 		}
 	}
@@ -118,8 +121,8 @@ func answerIn(data []byte, id int) (result json.RawMessage, ok bool, err error) 
 }
 
 func scanLines(r io.Reader) *bufio.Scanner {
-	rows := bufio.NewScanner(io.LimitReader(r, largestReply))
-	rows.Buffer(nil, largestReply)
+	rows := bufio.NewScanner(io.LimitReader(r, maxReply))
+	rows.Buffer(nil, maxReply)
 	return rows
 }
 
@@ -133,7 +136,7 @@ func awaitAnswer(rows *bufio.Scanner, id int) (json.RawMessage, error) {
 	return nil, cmp.Or(rows.Err(), i18n.Errorf("it ended without an answer"))
 }
 
-func overStdio(ctx context.Context, e serverEntry) (serverSize, error) {
+func overStdio(ctx context.Context, e survey.ServerEntry) (serverSize, error) {
 	stdin, requests, err := os.Pipe()
 	if err != nil {
 		return serverSize{}, err
@@ -170,7 +173,7 @@ func overStdio(ctx context.Context, e serverEntry) (serverSize, error) {
 }
 
 // overHTTP follows no redirect, since the user agreed to one address.
-func overHTTP(ctx context.Context, e serverEntry) line {
+func overHTTP(ctx context.Context, e survey.ServerEntry) channel {
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	session := ""
 	return func(message []byte, id int) (json.RawMessage, error) {
@@ -193,7 +196,8 @@ func overHTTP(ctx context.Context, e serverEntry) line {
 			return nil, err
 		}
 		defer resp.Body.Close()
-		if session = cmp.Or(resp.Header.Get("Mcp-Session-Id"), session); resp.StatusCode/100 != 2 {
+		session = cmp.Or(resp.Header.Get("Mcp-Session-Id"), session)
+		if resp.StatusCode/100 != 2 {
 			return nil, i18n.Errorf("it answered %s", resp.Status)
 		} else if id == 0 {
 			return nil, nil
@@ -201,7 +205,7 @@ func overHTTP(ctx context.Context, e serverEntry) line {
 		if strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream") {
 			return awaitAnswer(scanLines(resp.Body), id)
 		}
-		body, err := io.ReadAll(io.LimitReader(resp.Body, largestReply))
+		body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply))
 		if result, ok, err := answerIn(body, id); ok {
 			return result, err
 		}

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,11 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/host/survey"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/platform/store"
@@ -48,15 +48,15 @@ func SizeServers(
 		cost := &costs[c]
 		for i := range cost.Parts {
 			p := &cost.Parts[i]
-			if p.Kind != kindServer {
+			if p.Kind != survey.MCP {
 				continue
 			}
-			entry, _ := json.Marshal(p.server) // plain data
+			entry, _ := json.Marshal(p.Server.ServerEntry) // plain data
 			file := home.Path("servers", project.Key(p.File+"\x00"+string(entry))+".json")
-			start := p.server.isThisBelay()
+			start := isThisBelay(p.Server)
 			if !start && agree != nil && !asked[file] {
 				var err error
-				if start, err = agree(p.Name, i18n.F("%s (from %s)", p.server.String(), p.File)); err != nil {
+				if start, err = agree(p.Name, i18n.F("%s (from %s)", describeContact(p.Server), p.File)); err != nil {
 					return err
 				}
 				asked[file] = true
@@ -64,37 +64,38 @@ func SizeServers(
 			var size serverSize
 			if start {
 				var err error
-				if size, err = askServer(ctx, p.server.resolve(cost.Host, p.File, dir)); err != nil {
+				if size, err = askServer(ctx, resolveServer(p.Server, dir)); err != nil {
 					p.Note = i18n.F("not measured: %s", text.Cut(text.Line(secret.MaskValues(err.Error(), os.Environ())), 160))
 					continue
 				}
 				data, _ := json.Marshal(size) // plain data
-				if err := writeState(file, data); err != nil && agree != nil {
+				if err := disk.WritePrivate(file, data); err != nil && agree != nil {
 					return err
 				}
 			} else if data, _ := os.ReadFile(file); json.Unmarshal(data, &size) != nil {
 				continue
 			}
-			p.Bytes = size.Instructions + size.Names + size.Tools*len("mcp__"+p.Name+"__\n")
+			p.Bytes = size.Instructions + size.Names + size.Tools*len(p.Server.ToolPrefix()+"\n")
 			p.OnDemand, p.Unknown = size.Schemas, false
 			p.Note = i18n.F("%s, measured %s", i18n.Count(size.Tools, "%d tool"), size.At.Format(time.DateOnly))
 			cost.Bytes, cost.Unknown = cost.Bytes+p.Bytes, cost.Unknown-1
 		}
-		cost.Tokens = (cost.Bytes + 3) / 4
+		cost.Tokens = tokensOf(cost.Bytes)
 	}
 	return ctx.Err()
 }
 
 // isThisBelay is false for an entry with a folder or variables, which could make belay run something else.
-func (e serverEntry) isThisBelay() bool {
+func isThisBelay(e survey.Server) bool {
 	exe, err := os.Executable()
 	found, lookErr := exec.LookPath(e.Command)
-	return errors.Join(err, lookErr) == nil && filepath.IsAbs(found) && sameFile(found, exe) &&
-		slices.Equal(e.Args, []string{"mcp"}) && len(e.Env) == 0 && e.Cwd == "" && e.URL == ""
+	sameProgram := errors.Join(err, lookErr) == nil && filepath.IsAbs(found) && disk.Same(found, exe)
+	nothingAdded := len(e.Env) == 0 && e.Cwd == "" && e.URL == ""
+	return sameProgram && nothingAdded && slices.Equal(e.Args, []string{"mcp"})
 }
 
-// String shows what measuring would do, without the values of variables and headers.
-func (e serverEntry) String() string {
+// describeContact shows what measuring a server would do, without the values of variables and headers.
+func describeContact(e survey.Server) string {
 	words := []string{i18n.Among("contact", "server|contact"), e.URL}
 	names := slices.Concat(slices.Sorted(maps.Keys(e.Env)), slices.Sorted(maps.Keys(e.Headers)),
 		strings.Fields(e.TokenVariable))
@@ -110,22 +111,13 @@ func (e serverEntry) String() string {
 	return text.Line(secret.Mask(strings.Join(words, " ")))
 }
 
-// resolve fills in what the host would: the folder, and for Claude Code ${NAME} and ${NAME:-DEFAULT}.
-func (e serverEntry) resolve(hostName, file, dir string) serverEntry {
-	variable := regexp.MustCompile(`\$\{(\w+)(?::-([^}]*))?\}`)
-	expand := func(s string) string {
-		if hostName != "claude" {
-			return s
-		}
-		return variable.ReplaceAllStringFunc(s, func(match string) string {
-			parts := variable.FindStringSubmatch(match)
-			if parts[1] == "CLAUDE_PLUGIN_ROOT" {
-				return filepath.Dir(file)
-			}
-			return cmp.Or(os.Getenv(parts[1]), parts[2])
-		})
+// resolveServer fills in what the host would: the folder and the variables.
+func resolveServer(e survey.Server, dir string) survey.ServerEntry {
+	expand := e.Expand
+	if expand == nil {
+		expand = func(value string) string { return value }
 	}
-	out := serverEntry{Command: expand(e.Command), URL: expand(e.URL), Type: e.Type, Cwd: e.Cwd,
+	out := survey.ServerEntry{Command: expand(e.Command), URL: expand(e.URL), Type: e.Type, Cwd: e.Cwd,
 		Env: map[string]string{}, Headers: map[string]string{}}
 	if !filepath.IsAbs(out.Cwd) {
 		out.Cwd = filepath.Join(dir, out.Cwd)

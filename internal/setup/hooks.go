@@ -3,7 +3,6 @@ package setup
 import (
 	"bytes"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -146,13 +145,4 @@ func writeAll(edits []fileEdit) error {
 		return i18n.Errorf("cannot write %s: %w", edit.path, err)
 	}
 	return nil
-}
-
-// readOptional gives nil for a missing file.
-func readOptional(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
 }

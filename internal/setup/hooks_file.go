@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 )
 
@@ -21,7 +22,7 @@ func readHookFile(h host.Host, commands ...string) (f hookFile, err error) {
 	if f.path, err = h.HookFile(); err != nil {
 		return f, err
 	}
-	if f.data, err = readOptional(f.path); err != nil {
+	if f.data, err = disk.ReadOptional(f.path); err != nil {
 		return f, err
 	}
 	if line, err := h.HookEditor().Check(f.data); err != nil {

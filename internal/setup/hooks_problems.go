@@ -1,10 +1,10 @@
 package setup
 
 import (
-	"os"
 	"os/exec"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 )
 
@@ -45,7 +45,7 @@ func HookProblems(h host.Host, exe, projectRoot string) (problems []Problem) {
 	switch {
 	case err != nil:
 		report(Error, mend.String(), "the hooks in %s call %s, which is no longer there", f.path, installed)
-	case !sameFile(found, exe):
+	case !disk.Same(found, exe):
 		report(Warning, mend.String(), "the hooks in %s call %s, not this belay at %s", f.path, installed, exe)
 	}
 	if !f.install(&hookReceipt{}).equal(f) {
@@ -63,9 +63,3 @@ func rerunAndTrust(h host.Host) string {
 
 // Grade is the severity for a person.
 func (p Problem) Grade() string { return i18n.Among(p.Severity, "severity|warning", "severity|error") }
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}

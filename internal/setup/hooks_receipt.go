@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/store"
 )
 
@@ -30,7 +31,7 @@ type hookReceipt struct {
 func readHookReceipt(home store.Home, hookFile string) (*hookReceipt, error) {
 	sum := sha256.Sum256([]byte(hookFile))
 	r := &hookReceipt{path: home.Path("hooks", fmt.Sprintf("%x.json", sum[:8]))}
-	data, err := readOptional(r.path)
+	data, err := disk.ReadOptional(r.path)
 	if data != nil {
 		_ = json.Unmarshal(data, r) // a damaged receipt must not stop an uninstall
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 )
 
@@ -27,7 +28,7 @@ func planTrust(old, next hookFile, grant bool) (trustPlan, error) {
 		return trustPlan{}, err
 	}
 	plan := trustPlan{fileEdit: fileEdit{path: path}}
-	if plan.old, err = readOptional(path); err != nil {
+	if plan.old, err = disk.ReadOptional(path); err != nil {
 		return plan, err
 	}
 	hashes := map[host.Handler]string{}

@@ -31,6 +31,14 @@ type Plan struct {
 	Hooks []HookPlan
 }
 
+// Hosts lists the hosts that the plan installs into.
+func (p Plan) Hosts() (hosts []host.Host) {
+	for _, hooks := range p.Hooks {
+		hosts = append(hosts, hooks.host)
+	}
+	return hosts
+}
+
 // PlanInit plans for the clone at dir and the named hosts, or those on PATH.
 func PlanInit(ctx context.Context, home store.Home, dir string, names []string) (plan Plan, err error) {
 	chosen, err := chooseHosts(names)

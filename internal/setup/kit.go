@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 )
@@ -18,12 +19,12 @@ type kit struct {
 	rule   fileEdit
 	skills pagePlan
 	cards  pagePlan
-	skip   []twin
+	skip   []Twin
 }
 
 // planKit plans for the belay at exe, or with an empty exe for removal. It
 // writes nothing, and notes in the receipt what removal will need.
-func planKit(h host.Host, exe string, receipt *hookReceipt, skip []twin) (k kit, err error) {
+func planKit(h host.Host, exe string, receipt *hookReceipt, skip []Twin) (k kit, err error) {
 	k.skip = skip
 	settings, err := readHookFile(h)
 	if err != nil {
@@ -51,7 +52,7 @@ func loadKit(home store.Home, h host.Host, exe string) (kit, *hookReceipt, error
 	if err != nil {
 		return kit{}, nil, err
 	}
-	k, err := planKit(h, exe, receipt, skipped(home, h))
+	k, err := planKit(h, exe, receipt, SkippedTwins(home, h))
 	return k, receipt, err
 }
 
@@ -112,7 +113,7 @@ func (k kit) summary(h host.Host) (plan KitPlan) {
 	if k.skills.changes() {
 		plan.SkillDir = k.skills.dir
 	}
-	plan.Skipped = describeTwins(k.skip)
+	plan.Skipped = DescribeTwins(k.skip)
 	if k.cards.changes() {
 		plan.CardDir = k.cards.dir
 	}
@@ -129,7 +130,7 @@ func (k kit) summary(h host.Host) (plan KitPlan) {
 // kitProblems lists why an agent would lack the tools or skills of the belay at
 // exe. A missing rule is none: the user may prefer to be asked.
 func kitProblems(h host.Host, exe string) (problems []Problem) {
-	k, err := planKit(h, exe, &hookReceipt{}, absentTwins(h))
+	k, err := planKit(h, exe, &hookReceipt{}, AbsentTwins(h))
 	if err != nil {
 		return []Problem{{Error, err.Error(), i18n.T("correct the file, then run `belay doctor --fix`")}}
 	}
@@ -142,7 +143,7 @@ func kitProblems(h host.Host, exe string) (problems []Problem) {
 	} else if found, err := exec.LookPath(command); err != nil {
 		problems = append(problems, Problem{Error,
 			i18n.F("the MCP server belay in %s calls %s, which is no longer there", k.server.path, command), mend.String()})
-	} else if !sameFile(found, exe) {
+	} else if !disk.Same(found, exe) {
 		problems = append(problems, Problem{Warning,
 			i18n.F("the MCP server belay in %s calls %s, not this belay at %s", k.server.path, command, exe), mend.String()})
 	} else if same, err := planServer(h, command, &hookReceipt{}); err == nil && changed(same.fileEdit) != nil {

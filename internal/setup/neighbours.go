@@ -8,6 +8,8 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hookjson"
 	"github.com/belay/belay/internal/host/jsonedit"
+	"github.com/belay/belay/internal/host/survey"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project/approval"
@@ -21,8 +23,8 @@ type Neighbour struct {
 	Advice   string   `json:"advice"`
 	Replaced bool     `json:"replaced_by_belay"`
 
-	steps []step
-	talks bool
+	steps       []step
+	addsContext bool
 }
 
 // A harness is known by the exact name of a plugin or server, or by a pattern
@@ -38,8 +40,8 @@ func (k harness) named(name string) bool {
 
 func (k harness) replaced() bool { return strings.Contains(string(k.advice), "--replace") }
 
-// talks holds for a harness that adds to every session, as a guard or an idle loop does not.
-func (k harness) talks() bool {
+// addsContext reports whether the harness puts text into every session. A guard or an idle loop does not.
+func (k harness) addsContext() bool {
 	return k.replaced() || k.name == "claude-mem" || k.name == "oh-my-claudecode" || k.name == "superpowers"
 }
 
@@ -77,18 +79,14 @@ func harnesses() []harness {
 
 // Neighbours finds known harnesses in the user's and the project's settings; root may be empty.
 func Neighbours(hosts []host.Host, root, dir string) []Neighbour {
-	var traces []trace
-	for _, h := range hosts {
-		traces = append(traces, newSurvey(h, root, dir).traces()...)
-	}
-	return recognise(traces)
+	return recognise(tracesIn(surveys(hosts, root, dir)))
 }
 
 func recognise(traces []trace) []Neighbour {
 	found := []Neighbour{}
 	for _, known := range harnesses() {
 		n := Neighbour{Name: known.name, Overlap: known.overlap.String(), Advice: known.advice.String(),
-			Replaced: known.replaced(), talks: known.talks()}
+			Replaced: known.replaced(), addsContext: known.addsContext()}
 		pattern := regexp.MustCompile("(?i)" + known.command)
 		for _, t := range traces {
 			if !known.named(t.name) && !pattern.MatchString(strings.ReplaceAll(t.command, `\`, "/")) {
@@ -115,31 +113,34 @@ type trace struct {
 	step                step
 }
 
-func (s *survey) traces() (all []trace) {
-	for _, p := range s.plugins() {
-		all = append(all, trace{name: p.name(), what: i18n.F("plugin %s in %s", p.key, p.file),
-			step: step{Kind: stepPlugin, File: p.file, Key: p.key}})
+func tracesIn(surveys []*survey.Survey) (all []trace) {
+	for _, s := range surveys {
+		for _, p := range s.Plugins() {
+			all = append(all, trace{name: p.Name(), what: i18n.F("plugin %s in %s", p.Key, p.File),
+				step: step{Kind: stepPlugin, File: p.File, Key: p.Key}})
+		}
+		for _, server := range s.Servers() {
+			all = append(all, trace{name: server.Name, command: server.Command + " " + strings.Join(server.Args, " "),
+				what: i18n.F("MCP server %s in %s", server.Name, server.File)})
+		}
+		all = append(all, hookTraces(s)...)
 	}
-	for _, server := range s.servers() {
-		all = append(all, trace{name: server.name, command: server.Command + " " + strings.Join(server.Args, " "),
-			what: i18n.F("MCP server %s in %s", server.name, server.file)})
-	}
-	files := s.settingsFiles()
-	if !s.claude() {
-		files = s.layers("hooks.json")
-	}
+	return all
+}
+
+func hookTraces(s *survey.Survey) (all []trace) {
 	truster := ""
-	if _, ok := s.host.(host.Truster); ok {
-		truster = s.host.Title()
+	if _, ok := s.Host.(host.Truster); ok {
+		truster = s.Host.Title()
 	}
-	for _, file := range files {
-		data, _ := readOptional(file) // a file that the host drops runs no hook
+	for _, file := range s.HookFiles() {
+		data, _ := disk.ReadOptional(file) // a file that the host drops runs no hook
 		_, body := jsonedit.SplitBOM(data)
 		if jsonedit.Valid(body) != nil {
 			continue
 		}
 		for _, found := range hookjson.Find(body) {
-			if host.IsBelaysHook(s.host, found.Command) {
+			if host.IsBelaysHook(s.Host, found.Command) {
 				continue
 			}
 			off := step{Kind: stepHooks, File: file, Key: found.Event, Group: found.Group, Matcher: found.Matcher,
@@ -167,12 +168,4 @@ func (n Neighbour) SwitchOff(home store.Home, who approval.Person) error {
 		}
 	}
 	return nil
-}
-
-// Hosts lists the hosts that the plan installs into.
-func (p Plan) Hosts() (hosts []host.Host) {
-	for _, hooks := range p.Hooks {
-		hosts = append(hosts, hooks.host)
-	}
-	return hosts
 }

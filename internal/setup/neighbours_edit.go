@@ -2,12 +2,11 @@ package setup
 
 import (
 	"fmt"
-	"path/filepath"
-	"regexp"
-	"strconv"
 
 	"github.com/belay/belay/internal/host/hookjson"
+	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/host/jsonedit"
+	"github.com/belay/belay/internal/host/survey"
 	"github.com/belay/belay/internal/platform/i18n"
 )
 
@@ -57,19 +56,12 @@ func (s step) hooksOn(body string) (string, error) {
 	return s.foreign().PutBack(body)
 }
 
-// setPlugin flips a plugin's switch. One that was uninstalled meanwhile stays away.
+// setPlugin flips a plugin's switch. It adds none for a plugin that was uninstalled meanwhile.
 func (s step) setPlugin(body string, on bool) (string, error) {
-	value := strconv.FormatBool(on)
-	if filepath.Ext(s.File) == ".toml" {
-		table := regexp.MustCompile(`(?m)^[ \t]*\[plugins\.["']` + regexp.QuoteMeta(s.Key) +
-			`["']\][^\[]*?^[ \t]*enabled[ \t]*=[ \t]*(true|false)`)
-		if at := table.FindStringSubmatchIndex(body); at != nil {
-			return body[:at[2]] + value + body[at[3]:], nil
+	for _, h := range hosts.With[survey.Host]() { // a stored step does not name its host
+		if changed, found, err := h.SwitchPlugin(s.File, body, s.Key, on); found || err != nil {
+			return changed, err
 		}
-	} else if err := jsonedit.Valid(body); err != nil {
-		return "", err
-	} else if node := jsonedit.Parse(body).Get("enabledPlugins").Get(s.Key); node.Kind != 0 {
-		return node.Replace(body, value), nil
 	}
 	if on {
 		return body, nil

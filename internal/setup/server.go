@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 )
 
@@ -20,7 +21,7 @@ func planServer(h host.Host, exe string, receipt *hookReceipt) (plan serverPlan,
 	if plan.path, err = h.ServerFile(); err != nil {
 		return plan, err
 	}
-	if plan.old, err = readOptional(plan.path); err != nil {
+	if plan.old, err = disk.ReadOptional(plan.path); err != nil {
 		return plan, err
 	}
 	editor := h.ServerEditor(&receipt.Original)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/skills"
 )
@@ -20,17 +21,12 @@ import (
 const stampStart = "<!-- belay "
 
 func stamp(body string) string {
-	sum := sha256.Sum256([]byte(plain(body)))
+	sum := sha256.Sum256([]byte(disk.Normalized(body)))
 	return fmt.Sprintf("%s%x -->", stampStart, sum[:6])
 }
 
-// plain drops what an editor changes without being asked.
-func plain(text string) string {
-	return strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
-}
-
 func unedited(text string) bool {
-	text = plain(text)
+	text = disk.Normalized(text)
 	at := strings.LastIndex(text, stampStart)
 	return at >= 0 && text[at:] == stamp(text[:at])
 }
@@ -48,7 +44,7 @@ type pagePlan struct {
 }
 
 // planSkills plans to install the skills, but for those to skip, or to remove them.
-func planSkills(h host.Host, install bool, skip []twin) (pagePlan, error) {
+func planSkills(h host.Host, install bool, skip []Twin) (pagePlan, error) {
 	dir, err := h.SkillDir()
 	if err != nil {
 		return pagePlan{}, err
@@ -56,7 +52,7 @@ func planSkills(h host.Host, install bool, skip []twin) (pagePlan, error) {
 	var shipped []page
 	if install {
 		for _, skill := range skills.All() {
-			if !slices.ContainsFunc(skip, func(t twin) bool { return t.ours == skill.Name }) {
+			if !slices.ContainsFunc(skip, func(t Twin) bool { return t.Ours == skill.Name }) {
 				shipped = append(shipped, page{filepath.Join(dir, skill.Name, skills.File), skill.Text + "\n"})
 			}
 		}
@@ -93,12 +89,12 @@ func planPages(what, dir, inner string, shipped []page) (pagePlan, error) {
 		return plan, err
 	}
 	for _, p := range shipped {
-		old, err := readOptional(p.path)
+		old, err := disk.ReadOptional(p.path)
 		if err != nil {
 			return plan, err
 		}
 		switch next := p.body + stamp(p.body) + "\n"; {
-		case plain(string(old)) == plain(next):
+		case disk.Normalized(string(old)) == disk.Normalized(next):
 		case old == nil || unedited(string(old)):
 			plan.write = append(plan.write, fileEdit{p.path, old, []byte(next)})
 		default:

@@ -14,6 +14,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/belay/belay/internal/host/survey"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/platform/text"
@@ -21,9 +23,9 @@ import (
 )
 
 const (
-	day            = 24 * time.Hour
-	oversized      = 10_000  // bytes of one instruction file
-	transcriptRoom = 2 << 30 // bytes of transcripts; with more, use is unknown
+	day             = 24 * time.Hour
+	maxInstructions = 10_000  // bytes of one instruction file
+	maxTranscripts  = 2 << 30 // bytes of transcripts; with more, use is unknown
 )
 
 // A Trim is a proposal that makes sessions smaller. Its ID stays the same from run to run.
@@ -38,31 +40,32 @@ type Trim struct {
 
 // Propose lists the trims for what Measure found, at most one for a file.
 func Propose(home store.Home, costs []Cost, now time.Time) ([]Trim, error) {
-	book, err := readLedger(home)
+	log, err := readUndoLog(home)
 	trims := []Trim{}
 	add := func(p Part, saves int, s step, what string) {
-		sum := sha256.Sum256([]byte(resolved(p.File)))
+		sum := sha256.Sum256([]byte(disk.Resolved(p.File)))
 		id := fmt.Sprintf("%x", sum[:3])
-		if s.What = what; !slices.ContainsFunc(trims, func(t Trim) bool { return t.ID == id }) {
-			trims = append(trims, Trim{id, what, saves, now.Before(book.Snoozed[id]) || now.Before(book.Snoozed[""]), s})
+		s.What = what
+		if !slices.ContainsFunc(trims, func(t Trim) bool { return t.ID == id }) {
+			trims = append(trims, Trim{id, what, saves, now.Before(log.Snoozed[id]) || now.Before(log.Snoozed[""]), s})
 		}
 	}
 	for _, cost := range costs {
 		var idle []Part
 		for i, p := range cost.Parts {
-			if p.Bytes == 0 || p.Plugin != "" || p.Kind == kindSkill && strings.HasPrefix(p.Name, "belay-") {
+			if p.Bytes == 0 || p.Plugin != "" || p.Kind == survey.Skill && strings.HasPrefix(p.Name, "belay-") {
 				continue
 			}
-			skill := p.Kind == kindSkill && p.Personal && filepath.Base(p.File) == "SKILL.md" && !linkedFrom(costs, cost.Host, p)
+			skill := p.Kind == survey.Skill && p.Personal && filepath.Base(p.File) == "SKILL.md" && !linkedFrom(costs, cost.Host, p)
 			twin := slices.IndexFunc(cost.Parts[:i], func(o Part) bool {
-				return o.Kind == p.Kind && o.Bytes > 0 && plain(o.body) == plain(p.body)
+				return o.Kind == p.Kind && o.Bytes > 0 && disk.Normalized(o.Body) == disk.Normalized(p.Body)
 			})
-			if twin >= 0 && (skill || p.rule && cost.Parts[twin].Personal == p.Personal) {
+			if twin >= 0 && (skill || p.Rule && cost.Parts[twin].Personal == p.Personal) {
 				s := aside(p)
 				add(p, p.Bytes, s, i18n.F("%s repeats %s: move it to %s", p.File, cost.Parts[twin].File, s.To))
 			} else if skill && !touchedSince(p.File, now.Add(-30*day)) {
 				idle = append(idle, p)
-			} else if p.Kind == kindInstructions && p.Bytes > oversized {
+			} else if p.Kind == survey.Instructions && p.Bytes > maxInstructions {
 				if s, titles, saves := split(p); saves > 0 {
 					add(p, saves, s, i18n.F("%s is long: move %s to %s, with a pointer under each heading", p.Name,
 						strings.Join(titles, ", "), filepath.Base(s.To)))
@@ -82,7 +85,7 @@ func Propose(home store.Home, costs []Cost, now time.Time) ([]Trim, error) {
 func linkedFrom(costs []Cost, hostName string, p Part) bool {
 	return slices.ContainsFunc(costs, func(c Cost) bool {
 		return c.Host != hostName &&
-			slices.ContainsFunc(c.Parts, func(o Part) bool { return o.Name == p.Name && sameFile(o.File, p.File) })
+			slices.ContainsFunc(c.Parts, func(o Part) bool { return o.Name == p.Name && disk.Same(o.File, p.File) })
 	})
 }
 
@@ -91,9 +94,10 @@ func touchedSince(path string, when time.Time) bool {
 	return err != nil || info.ModTime().After(when)
 }
 
-// aside moves within one folder tree, so that a rename does it.
+// aside plans to move a part where the host does not look. The new place is next
+// to the old, so that a rename is enough.
 func aside(p Part) step {
-	if p.rule {
+	if p.Rule {
 		return step{Kind: stepMove, File: p.File, To: p.File + ".off"}
 	}
 	folder := filepath.Dir(p.File)
@@ -108,7 +112,7 @@ func split(p Part) (s step, titles []string, saves int) {
 		return s, nil, 0
 	}
 	suffix := ".details.md"
-	if p.rule {
+	if p.Rule {
 		suffix = ".details.txt" // every .md in a rules folder loads
 	}
 	s = step{Kind: stepSplit, File: p.File, To: strings.TrimSuffix(p.File, ".md") + suffix}
@@ -120,7 +124,7 @@ func split(p Part) (s step, titles []string, saves int) {
 		eol = "\r\n"
 	}
 	var starts []int
-	prose(body, func(line string, offset int) {
+	survey.Prose(body, func(line string, offset int) {
 		if offset > 0 && (strings.HasPrefix(line, "## ") || strings.HasPrefix(line, "# ")) {
 			starts = append(starts, offset)
 		}
@@ -134,7 +138,7 @@ func split(p Part) (s step, titles []string, saves int) {
 		heading, _, _ := strings.Cut(section, "\n")
 		pointer := heading + "\nBefore work on this topic, read this section in `" + strings.TrimSuffix(p.Name, ".md") +
 			suffix + "`." + eol + eol
-		if p.Bytes+p.cut-saves <= oversized || len(section) < 4*len(pointer) || mustStay(section) ||
+		if p.Bytes+p.Cut-saves <= maxInstructions || len(section) < 4*len(pointer) || mustStay(section) ||
 			strings.Count(body, heading+"\n") > 1 {
 			continue
 		}
@@ -142,14 +146,14 @@ func split(p Part) (s step, titles []string, saves int) {
 		titles = append(titles, fmt.Sprintf("%q", strings.Trim(heading, "# \r")))
 		saves += len(text.Decode([]byte(section))) - len(text.Decode([]byte(pointer)))
 	}
-	return s, titles, max(0, saves-p.cut)
+	return s, titles, max(0, saves-p.Cut)
 }
 
-// mustStay holds for a section with a prohibition, which has to be known before
-// the work starts, and for one with an import or a mark that a tool looks for.
+// mustStay reports whether a section has a prohibition, which must be known before
+// the work starts, or an import or a mark that a tool looks for.
 func mustStay(section string) bool {
 	lower := strings.ToLower(section)
-	return len(imports(section)) > 0 || slices.ContainsFunc(
+	return len(survey.Imports(section)) > 0 || slices.ContainsFunc(
 		[]string{"belay", "<!--", "never", "must not", "do not", "don't", "don’t", "forbidden", "security", "safety",
 			"금지", "절대", "하지 마", "보안"},
 		func(word string) bool { return strings.Contains(lower, word) })
@@ -165,34 +169,35 @@ func unused(cost Cost, skills []Part, now time.Time) []Part {
 	var recent []string
 	var size int64
 	longEnough := false
-	for _, folder := range []string{"projects", "sessions", "archived_sessions"} {
-		dir := filepath.Join(cost.config, folder)
-		_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // each host has only some
-			if err != nil || !strings.HasSuffix(name, ".jsonl") {
-				return nil //nolint:nilerr // the walk goes on
+	for _, dir := range cost.surveyor.TranscriptFolders() {
+		_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error { // the folder may be missing
+			if entry == nil || !strings.HasSuffix(name, ".jsonl") {
+				return nil
 			}
 			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
 				age := now.Sub(info.ModTime())
-				if longEnough = longEnough || age >= 28*day; age <= 30*day {
+				longEnough = longEnough || age >= 28*day
+				if age <= 30*day {
 					recent, size = append(recent, filepath.Join(dir, name)), size+info.Size()
 				}
 			}
 			return nil
 		})
 	}
-	if !longEnough || len(recent) == 0 || size > transcriptRoom {
+	if !longEnough || len(recent) == 0 || size > maxTranscripts {
 		return nil
 	}
 	for _, path := range recent {
-		if skills = unusedIn(path, skills); len(skills) == 0 {
+		if skills = unusedIn(cost.surveyor, path, skills); len(skills) == 0 {
 			break
 		}
 	}
 	return skills
 }
 
-// unusedIn looks for calls only, since every session lists every skill.
-func unusedIn(transcript string, skills []Part) []Part {
+// unusedIn drops the skills that a transcript uses. It looks for calls only, since
+// every session lists every skill.
+func unusedIn(surveyor survey.Surveyor, transcript string, skills []Part) []Part {
 	file, err := os.Open(transcript)
 	if err != nil {
 		return nil
@@ -202,8 +207,7 @@ func unusedIn(transcript string, skills []Part) []Part {
 	rows.Buffer(nil, 256<<20)
 	has := func(s string) bool { return bytes.Contains(rows.Bytes(), []byte(s)) }
 	for rows.Scan() {
-		if has(`"Skill"`) || has("<command-name>") || has("<skill>") ||
-			has("skills") && (has(`"tool_use"`) || has(`_call"`)) {
+		if surveyor.MayUseSkill(rows.Bytes()) {
 			skills = slices.DeleteFunc(skills, func(p Part) bool {
 				return has(`"`+p.Name+`"`) || has(p.Name+"</") || has("/"+p.Name+"/") || has(`\`+p.Name+`\`)
 			})
@@ -220,13 +224,14 @@ func (t Trim) Apply(home store.Home, who approval.Person) error { return perform
 
 // Snooze silences the trims for 30 days, or without any, all trims for 90.
 func Snooze(home store.Home, trims []Trim, now time.Time) (until time.Time, err error) {
-	if until = now.Add(30 * day); len(trims) == 0 {
+	until = now.Add(30 * day)
+	if len(trims) == 0 {
 		until, trims = now.Add(90*day), []Trim{{}}
 	}
-	return until, withLedger(home, func(book *ledger) error {
+	return until, withUndoLog(home, func(log *undoLog) error {
 		for _, t := range trims {
-			book.Snoozed[t.ID] = until
+			log.Snoozed[t.ID] = until
 		}
-		return book.save()
+		return log.save()
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/belay/belay/internal/host/survey"
 	"github.com/belay/belay/internal/platform/text"
 )
 
@@ -15,13 +16,13 @@ func FuzzSplitIsUndone(f *testing.F) {
 	f.Add("\ufeff---\r\ndescription: |\r\n  x\r\n---\r\n", "## 하나\r\n", "글\r\n", "~~~\r\n## Two")
 	f.Add("@a `@b`\n", "# One\n", "```\n## in\n```\n", "# One more\n")
 	f.Fuzz(func(t *testing.T, top, first, filler, second string) {
-		fill := strings.Repeat(filler, oversized/(len(filler)+1)+200)
+		fill := strings.Repeat(filler, maxInstructions/(len(filler)+1)+200)
 		body := top + first + fill + second + fill
 		path := filepath.Join(t.TempDir(), "CLAUDE.md")
 		if err := os.WriteFile(path, []byte(body), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if strings.Contains(frontField(body, "description"), "\n") {
+		if strings.Contains(survey.FrontField(body, "description"), "\n") {
 			t.Error("a field spans lines")
 		}
 		s, _, saves := split(Part{Name: "CLAUDE.md", File: path, Bytes: len(text.Decode([]byte(body)))})
@@ -37,7 +38,7 @@ func FuzzSplitIsUndone(f *testing.F) {
 		if err := s.undo(); err != nil {
 			t.Fatal(err)
 		}
-		if got, _ := os.ReadFile(path); string(got) != body || len(children(filepath.Dir(path))) != 1 {
+		if got, _ := os.ReadFile(path); string(got) != body || len(survey.Children(filepath.Dir(path))) != 1 {
 			t.Error("the folder is not as it was")
 		}
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project/approval"
@@ -42,29 +43,29 @@ type step struct {
 
 type splice struct{ Before, After string }
 
-// A ledger holds the steps in force, oldest first, and until when each trim is
+// An undoLog holds the steps in force, oldest first, and until when each trim is
 // snoozed; the empty ID stands for all.
-type ledger struct {
+type undoLog struct {
 	Steps   []step
 	Snoozed map[string]time.Time
 	path    string
 }
 
-func readLedger(home store.Home) (*ledger, error) {
-	book := &ledger{path: home.Path("undo.json")}
-	data, err := readOptional(book.path)
+func readUndoLog(home store.Home) (*undoLog, error) {
+	log := &undoLog{path: home.Path("undo.json")}
+	data, err := disk.ReadOptional(log.path)
 	if err == nil && data != nil {
-		if err = json.Unmarshal(data, book); err != nil {
-			err = i18n.Errorf("%s, which records how to undo trims, is damaged (%w); correct it or move it away", book.path, err)
+		if err = json.Unmarshal(data, log); err != nil {
+			err = i18n.Errorf("%s, which records how to undo trims, is damaged (%w); correct it or move it away", log.path, err)
 		}
 	}
-	if book.Snoozed == nil {
-		book.Snoozed = map[string]time.Time{}
+	if log.Snoozed == nil {
+		log.Snoozed = map[string]time.Time{}
 	}
-	return book, err
+	return log, err
 }
 
-func (l *ledger) save() error {
+func (l *undoLog) save() error {
 	data, err := json.MarshalIndent(l, "", "  ")
 	if err != nil {
 		return err
@@ -72,7 +73,7 @@ func (l *ledger) save() error {
 	return store.WriteFile(l.path, data, 0o600)
 }
 
-func withLedger(home store.Home, do func(*ledger) error) error {
+func withUndoLog(home store.Home, do func(*undoLog) error) error {
 	if _, err := home.Dir(); err != nil {
 		return err
 	}
@@ -81,11 +82,11 @@ func withLedger(home store.Home, do func(*ledger) error) error {
 		return err
 	}
 	defer lock.Close()
-	book, err := readLedger(home)
+	log, err := readUndoLog(home)
 	if err != nil {
 		return err
 	}
-	return errors.Join(do(book), os.RemoveAll(home.Path(offersFolder)))
+	return errors.Join(do(log), os.RemoveAll(home.Path(offersFolder)))
 }
 
 // perform records a step before it takes it, so that a crash loses nothing.
@@ -93,14 +94,14 @@ func perform(home store.Home, who approval.Person, s step) error {
 	if err := who.Present(); err != nil {
 		return err
 	}
-	return withLedger(home, func(book *ledger) error {
-		book.Steps = append(book.Steps, s)
-		if err := book.save(); err != nil {
+	return withUndoLog(home, func(log *undoLog) error {
+		log.Steps = append(log.Steps, s)
+		if err := log.save(); err != nil {
 			return err
 		}
 		if err := s.do(); err != nil {
-			book.Steps = book.Steps[:len(book.Steps)-1]
-			return errors.Join(fmt.Errorf("%s: %w", s.File, err), book.save())
+			log.Steps = log.Steps[:len(log.Steps)-1]
+			return errors.Join(fmt.Errorf("%s: %w", s.File, err), log.save())
 		}
 		return nil
 	})
@@ -112,11 +113,11 @@ func Restore(home store.Home, who approval.Person, trims bool) (undone []string,
 	if err := who.Present(); err != nil {
 		return nil, err
 	}
-	if book, err := readLedger(home); err != nil || len(book.Steps) == 0 {
+	if log, err := readUndoLog(home); err != nil || len(log.Steps) == 0 {
 		return nil, err
 	}
-	err = withLedger(home, func(book *ledger) (failed error) {
-		for i, s := range slices.Backward(slices.Clone(book.Steps)) {
+	err = withUndoLog(home, func(log *undoLog) (failed error) {
+		for i, s := range slices.Backward(slices.Clone(log.Steps)) {
 			if !trims && (s.Kind == stepMove || s.Kind == stepSplit) {
 				continue
 			}
@@ -125,8 +126,8 @@ func Restore(home store.Home, who approval.Person, trims bool) (undone []string,
 					i18n.Errorf("%s was not restored: %w; see to that, then run belay doctor --restore", s.File, err))
 				continue
 			}
-			undone, book.Steps = append(undone, s.What), slices.Delete(book.Steps, i, i+1)
-			if err := book.save(); err != nil {
+			undone, log.Steps = append(undone, s.What), slices.Delete(log.Steps, i, i+1)
+			if err := log.save(); err != nil {
 				return errors.Join(failed, err)
 			}
 		}
@@ -188,11 +189,11 @@ func (s step) undo() error {
 	case stepHooks:
 		return rewrite(s.File, s.hooksOn)
 	}
-	details, err := readOptional(s.To)
+	details, err := disk.ReadOptional(s.To)
 	if err != nil {
 		return err
 	}
-	if details != nil && plain(string(details)) != plain(s.details()) {
+	if details != nil && disk.Normalized(string(details)) != disk.Normalized(s.details()) {
 		return i18n.Errorf("%s was edited, and those edits would be lost unless you move it away", s.To)
 	}
 	err = rewrite(s.File, func(body string) (string, error) {

@@ -6,8 +6,10 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 )
@@ -36,7 +38,7 @@ func noteBuild(home store.Home, h host.Host) error {
 	if err != nil {
 		return err
 	}
-	return writeState(buildFile(home, h), []byte(build))
+	return disk.WritePrivate(buildFile(home, h), []byte(build))
 }
 
 // Outdated returns a line for the user if another binary set this host up and
@@ -48,7 +50,7 @@ func Outdated(home store.Home, h host.Host) (string, error) {
 		return "", nil //nolint:nilerr // the binary is being replaced; the next session looks again
 	}
 	told := buildFile(home, h) + "-told"
-	if fits, _ := os.ReadFile(buildFile(home, h)); string(fits) == build || within(told, day) {
+	if fits, _ := os.ReadFile(buildFile(home, h)); string(fits) == build || disk.ChangedWithin(told, 24*time.Hour) {
 		return "", nil
 	}
 	file, err := h.HookFile()
@@ -70,7 +72,7 @@ func Outdated(home store.Home, h host.Host) (string, error) {
 		return "", noteBuild(home, h)
 	}
 	return i18n.F("this binary is not the one that set up %s, and %s. In a terminal of your own, run: "+
-		"belay doctor --fix", h.Title(), problems[i].What), writeState(told, nil)
+		"belay doctor --fix", h.Title(), problems[i].What), disk.WritePrivate(told, nil)
 }
 
 // program returns the binary that belay's own status line calls, and whether
@@ -99,7 +101,7 @@ func statusLineProblems(home store.Home, h host.Host, exe string) []Problem {
 	if found, err := exec.LookPath(program); err != nil {
 		return []Problem{{Error, i18n.F("the status line in %s calls %s, which is no longer there", s.file.path, program),
 			mend.String()}}
-	} else if !sameFile(found, exe) {
+	} else if !disk.Same(found, exe) {
 		return []Problem{{Warning,
 			i18n.F("the status line in %s calls %s, not this belay at %s", s.file.path, program, exe), mend.String()}}
 	}
