@@ -113,7 +113,7 @@ func holdsAny(s string, parts ...string) bool {
 // showsRefusal reports whether output has what programs say when they may not write or have no network.
 func showsRefusal(output string) bool {
 	return holdsAny(strings.ToLower(output),
-		"read-only file system", "readonly database", "operation not permitted", "permission denied", 
+		"read-only file system", "readonly database", "operation not permitted", "permission denied",
 		"access is denied", "eperm", "erofs",
 		"network is unreachable", "could not resolve", "could not translate host name", "name resolution", "eai_again",
 		"couldn't connect", "could not connect", "failed to connect", "cannot connect", "can't connect", "connection refused",

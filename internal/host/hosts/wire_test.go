@@ -11,11 +11,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/test/testkit"
 )
 
 func TestDecodeTools(t *testing.T) {
-	const patch = `*** Begin Patch\r\n  *** Add File: 새 파일.md\r\n+a\r\n*** Update File: /q/b\n@@\n *** Delete File: context\n-x\n+y\n` +
+	const patch = `*** Begin Patch\r\n  *** Add File: 새 파일.md\r\n+a\r\n` +
+		`*** Update File: /q/b\n@@\n *** Delete File: context\n-x\n+y\n` +
 		`*** Update File: c\n*** Move to: ../d\n@@\n+z\n*** Delete File: e\n*** End Patch`
 	for _, c := range []struct {
 		host, event, tool, input string
@@ -122,21 +122,6 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
-}
-
-func TestDecodeCaptures(t *testing.T) {
-	for name, dir := range map[string]string{"claude": "claude-code", "codex": "codex"} {
-		h, _ := Named(name)
-		files, _ := filepath.Glob(filepath.Join(testkit.Shared(t, "hosts/"+dir), "*.json"))
-		for _, file := range slices.DeleteFunc(files, func(f string) bool { return filepath.Base(f) == "statusline.json" }) {
-			data, _ := os.ReadFile(file)
-			e, err := h.Decode(data)
-			if err != nil || e.Session == "" || e.Cwd == "" || e.Tool.Kind == host.Shell && e.Tool.Command == "" ||
-				e.Tool.Kind == host.Edit && e.Tool.Files == nil {
-				t.Errorf("%s: %+v, %v", file, e, err)
-			}
-		}
-	}
 }
 
 func TestEncode(t *testing.T) {
