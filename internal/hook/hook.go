@@ -21,7 +21,7 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/project/usagelog"
-	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/setup/contextcost"
 	"github.com/belay/belay/internal/setup/setuphook"
 	"github.com/belay/belay/internal/task/taskhook"
 	"github.com/belay/belay/internal/team/teamhook"
@@ -44,7 +44,7 @@ func newHandlers(c *session.Call) handlers {
 	h.check = checkhook.Handler{Call: c, Tasks: h.task}
 	h.guard = guardhook.Handler{Call: c, MayWrite: h.check.MayWrite}
 	h.memory = memoryhook.Handler{
-		Call: c, ClosedTasks: taskhook.Closed, Crowded: func() bool { return setup.Crowded(c.Here, c.Host) },
+		Call: c, ClosedTasks: taskhook.Closed, Crowded: func() bool { return contextcost.Crowded(c.Here, c.Host) },
 	}
 	h.team = teamhook.Handler{Call: c, Memory: h.memory}
 	return h

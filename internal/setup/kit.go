@@ -9,6 +9,7 @@ import (
 	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/setup/contextcost"
 )
 
 // A kit is the change to what a host gets beside the hooks: the MCP server, the
@@ -19,12 +20,12 @@ type kit struct {
 	rule   fileEdit
 	skills pagePlan
 	cards  pagePlan
-	skip   []Twin
+	skip   []contextcost.Twin
 }
 
 // planKit plans for the belay at exe, or with an empty exe for removal. It
 // writes nothing, and notes in the receipt what removal will need.
-func planKit(h host.Host, exe string, receipt *hookReceipt, skip []Twin) (k kit, err error) {
+func planKit(h host.Host, exe string, receipt *hookReceipt, skip []contextcost.Twin) (k kit, err error) {
 	k.skip = skip
 	settings, err := readHookFile(h)
 	if err != nil {
@@ -52,7 +53,7 @@ func loadKit(home store.Home, h host.Host, exe string) (kit, *hookReceipt, error
 	if err != nil {
 		return kit{}, nil, err
 	}
-	k, err := planKit(h, exe, receipt, SkippedTwins(home, h))
+	k, err := planKit(h, exe, receipt, contextcost.SkippedTwins(home, h))
 	return k, receipt, err
 }
 
@@ -113,7 +114,7 @@ func (k kit) summary(h host.Host) (plan KitPlan) {
 	if k.skills.changes() {
 		plan.SkillDir = k.skills.dir
 	}
-	plan.Skipped = DescribeTwins(k.skip)
+	plan.Skipped = contextcost.DescribeTwins(k.skip)
 	if k.cards.changes() {
 		plan.CardDir = k.cards.dir
 	}
@@ -130,7 +131,7 @@ func (k kit) summary(h host.Host) (plan KitPlan) {
 // kitProblems lists why an agent would lack the tools or skills of the belay at
 // exe. A missing rule is none: the user may prefer to be asked.
 func kitProblems(h host.Host, exe string) (problems []Problem) {
-	k, err := planKit(h, exe, &hookReceipt{}, AbsentTwins(h))
+	k, err := planKit(h, exe, &hookReceipt{}, contextcost.AbsentTwins(h))
 	if err != nil {
 		return []Problem{{Error, err.Error(), i18n.T("correct the file, then run `belay doctor --fix`")}}
 	}

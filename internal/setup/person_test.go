@@ -7,17 +7,9 @@ import (
 	"github.com/belay/belay/internal/project/approval"
 )
 
-func TestRestoringAndStartingServersTakeAPerson(t *testing.T) {
+func TestRestoringTheStoreTakesAPerson(t *testing.T) {
 	home, nobody := store.Home(t.TempDir()), approval.Person{}
 	if _, err := MendStore(home, nobody); err == nil {
 		t.Error("nobody restored the store")
-	}
-	if err := SizeServers(t.Context(), home, nobody, nil, "", func(_, _ string) (bool, error) {
-		return true, nil
-	}); err == nil {
-		t.Error("nobody agreed to start servers")
-	}
-	if err := SizeServers(t.Context(), home, nobody, nil, "", nil); err != nil {
-		t.Error(err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/setup/contextcost"
 	"github.com/belay/belay/skills"
 )
 
@@ -44,7 +45,7 @@ type pagePlan struct {
 }
 
 // planSkills plans to install the skills, but for those to skip, or to remove them.
-func planSkills(h host.Host, install bool, skip []Twin) (pagePlan, error) {
+func planSkills(h host.Host, install bool, skip []contextcost.Twin) (pagePlan, error) {
 	dir, err := h.SkillDir()
 	if err != nil {
 		return pagePlan{}, err
@@ -52,7 +53,7 @@ func planSkills(h host.Host, install bool, skip []Twin) (pagePlan, error) {
 	var shipped []page
 	if install {
 		for _, skill := range skills.All() {
-			if !slices.ContainsFunc(skip, func(t Twin) bool { return t.Ours == skill.Name }) {
+			if !slices.ContainsFunc(skip, func(t contextcost.Twin) bool { return t.Ours == skill.Name }) {
 				shipped = append(shipped, page{filepath.Join(dir, skill.Name, skills.File), skill.Text + "\n"})
 			}
 		}

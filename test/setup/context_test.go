@@ -14,15 +14,16 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/setup/contextcost"
 	"github.com/belay/belay/test/scenario"
 	"github.com/belay/belay/test/testkit"
 	"github.com/belay/belay/test/testkit/agent"
 )
 
 type doctorReport struct {
-	Context    []setup.Cost
-	Trims      []setup.Trim
-	Neighbours []setup.Neighbour
+	Context    []contextcost.Cost
+	Trims      []contextcost.Trim
+	Neighbours []contextcost.Neighbour
 }
 
 func examine(w *scenario.World) doctorReport {
@@ -328,8 +329,8 @@ echo '{"id":3,"result":{"tools":[{"name":"b","inputSchema":{}}]}}'; sleep 600`})
 		"web":{"type":"http","url":"` + remote.URL + `","headers":{"X-Key":"open"}},"locked":{"type":"http","url":"` +
 		remote.URL + `"}}}`
 	w.Write(testkit.Files{".mcp.json": servers})
-	sizes := func() map[string]setup.Part {
-		parts := map[string]setup.Part{}
+	sizes := func() map[string]contextcost.Part {
+		parts := map[string]contextcost.Part{}
 		for _, p := range examine(w).Context[0].Parts {
 			parts[p.Name] = p
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/session"
-	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/setup/contextcost"
 )
 
 const (
@@ -92,7 +92,7 @@ func sweepWorktrees(home store.Home) (err error) {
 		_, missing := os.Lstat(filepath.Join(root, ".git"))
 		switch {
 		case root == "" && idle > keepUnused, root != "" && idle > keepDeleted && errors.Is(missing, fs.ErrNotExist):
-			err = errors.Join(err, removeTree(dir), setup.ForgetWorktree(home, entry.Name()))
+			err = errors.Join(err, removeTree(dir), contextcost.ForgetWorktree(home, entry.Name()))
 		case idle > keepUnused:
 			err = errors.Join(err, removeTree(filepath.Join(dir, "scratch")), removeTree(filepath.Join(dir, "run")))
 		}

@@ -16,9 +16,10 @@ import (
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/setup/contextcost"
 )
 
-// SurveyFlag is the hidden flag of doctor that runs [setup.Survey] for a host.
+// SurveyFlag is the hidden flag of doctor that runs [contextcost.Survey] for a host.
 const SurveyFlag = "survey"
 
 // A Handler handles one event.
@@ -72,11 +73,11 @@ func (h Handler) tellOfMove(ctx context.Context) error {
 }
 
 func (h Handler) offerTrims(ctx context.Context) error {
-	due, err := setup.SurveyDue(h.Here)
+	due, err := contextcost.SurveyDue(h.Here)
 	if due && err == nil {
 		err = h.survey(ctx)
 	}
-	line, takeErr := setup.TakeOffer(h.Here)
+	line, takeErr := contextcost.TakeOffer(h.Here)
 	if line != "" {
 		h.Tell(line)
 	}

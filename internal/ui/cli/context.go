@@ -14,6 +14,7 @@ import (
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project/approval"
 	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/setup/contextcost"
 )
 
 // survey looks for ways to make a host's context smaller. A session's start runs it once a week.
@@ -26,25 +27,25 @@ func (a *app) survey(hostName string) error {
 	if err != nil {
 		return err
 	}
-	return setup.Survey(place, h)
+	return contextcost.Survey(place, h)
 }
 
 // sizeServers measures belay's own MCP server. With start, it also measures each other server that the user allows.
-func (a *app) sizeServers(cmd *cobra.Command, costs []setup.Cost, start, yes bool) error {
+func (a *app) sizeServers(cmd *cobra.Command, costs []contextcost.Cost, start, yes bool) error {
 	if !start {
-		return setup.SizeServers(cmd.Context(), a.home, approval.Person{}, costs, a.dir, nil)
+		return contextcost.SizeServers(cmd.Context(), a.home, approval.Person{}, costs, a.dir, nil)
 	}
 	who, err := a.person(cmd)
 	if err != nil {
 		return err
 	}
-	return setup.SizeServers(cmd.Context(), a.home, who, costs, a.dir, func(name, how string) (bool, error) {
+	return contextcost.SizeServers(cmd.Context(), a.home, who, costs, a.dir, func(name, how string) (bool, error) {
 		a.aside().speak("To measure the MCP server %s, belay would %s", painted{bold, text.Line(name)}, how)
 		return a.confirm(cmd.Context(), yes, i18n.T("Go ahead?"))
 	})
 }
 
-func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
+func (a *app) showContext(costs []contextcost.Cost, trims []contextcost.Trim, table bool) {
 	for _, cost := range costs {
 		servers := ""
 		if cost.Unknown > 0 {
@@ -71,7 +72,7 @@ func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
 			a.say("  %8s %10s  %s  %s%s", always, later, text.Pad(p.KindWord(), 12), text.Line(p.Name), painted{dim, note})
 		}
 	}
-	trims = setup.Awake(trims)
+	trims = contextcost.Awake(trims)
 	if len(trims) == 0 {
 		return
 	}
@@ -85,19 +86,19 @@ func (a *app) showContext(costs []setup.Cost, trims []setup.Trim, table bool) {
 	a.speak("Apply with belay doctor --trim [ID...], or silence with belay doctor --snooze [ID...].")
 }
 
-func (t *terminal) showTrim(trim setup.Trim) {
+func (t *terminal) showTrim(trim contextcost.Trim) {
 	t.speak("trim %s saves %d bytes: %s", painted{bold, trim.ID}, trim.Saves, trim.What)
 }
 
 func padLeft(s string, cells int) string { return strings.Repeat(" ", max(0, cells-text.Width(s))) + s }
 
 // trimsNamed gives the trims with these IDs, or without any, all that are not snoozed.
-func (a *app) trimsNamed(ids []string) ([]setup.Trim, error) {
-	trims, err := setup.Propose(a.home, setup.Measure(hosts.Installed(), a.rootOrNone(), a.dir), time.Now())
+func (a *app) trimsNamed(ids []string) ([]contextcost.Trim, error) {
+	trims, err := contextcost.Propose(a.home, contextcost.Measure(hosts.Installed(), a.rootOrNone(), a.dir), time.Now())
 	if err != nil {
 		return nil, err
 	}
-	return setup.ChooseTrims(trims, ids)
+	return contextcost.ChooseTrims(trims, ids)
 }
 
 func (a *app) trim(cmd *cobra.Command, ids []string, yes bool) error {
@@ -109,14 +110,14 @@ func (a *app) trim(cmd *cobra.Command, ids []string, yes bool) error {
 	if err != nil {
 		return err
 	}
-	applied := []setup.Trim{}
+	applied := []contextcost.Trim{}
 	for _, t := range trims {
 		a.aside().showTrim(t)
 		ok, err := a.confirm(cmd.Context(), yes, i18n.T("Apply it? A no silences it for 30 days."))
 		if err == nil && ok {
 			applied, err = append(applied, t), t.Apply(a.home, who)
 		} else if err == nil {
-			_, err = setup.Snooze(a.home, []setup.Trim{t}, time.Now())
+			_, err = contextcost.Snooze(a.home, []contextcost.Trim{t}, time.Now())
 		}
 		if err != nil && len(applied) > 0 {
 			return i18n.Errorf("trim %s: %w\nEarlier trims stay applied; belay doctor --restore undoes them", t.ID, err)
@@ -134,13 +135,13 @@ func (a *app) trim(cmd *cobra.Command, ids []string, yes bool) error {
 }
 
 func (a *app) snooze(ids []string) (err error) {
-	var trims []setup.Trim
+	var trims []contextcost.Trim
 	if len(ids) > 0 {
 		if trims, err = a.trimsNamed(ids); err != nil {
 			return err
 		}
 	}
-	until, err := setup.Snooze(a.home, trims, time.Now())
+	until, err := contextcost.Snooze(a.home, trims, time.Now())
 	if err != nil {
 		return err
 	}
@@ -154,7 +155,7 @@ func (a *app) restore(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	undone, err := setup.Restore(a.home, who, true)
+	undone, err := contextcost.Restore(a.home, who, true)
 	return errors.Join(err, a.report(map[string]any{"undone": undone}, func() {
 		a.showUndone(undone)
 		if len(undone) == 0 && err == nil {
@@ -169,7 +170,7 @@ func (t *terminal) showUndone(undone []string) {
 	}
 }
 
-func (t *terminal) showNeighbour(n setup.Neighbour) {
+func (t *terminal) showNeighbour(n contextcost.Neighbour) {
 	t.speak("%s overlaps with belay in %s.\n    found: %s", painted{bold, n.Name}, n.Overlap, strings.Join(n.Found, "; "))
 }
 
@@ -177,7 +178,7 @@ func (t *terminal) showNeighbour(n setup.Neighbour) {
 // with ask after a question, and else it only says how.
 func (a *app) offerReplace(cmd *cobra.Command, who approval.Person, plan setup.Plan, replace, ask bool) (failed error) {
 	out := a.aside()
-	for _, n := range setup.Neighbours(plan.Hosts(), a.rootOrNone(), a.dir) {
+	for _, n := range contextcost.Neighbours(plan.Hosts(), a.rootOrNone(), a.dir) {
 		if !n.Switchable() {
 			continue
 		}

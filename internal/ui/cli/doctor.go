@@ -9,6 +9,7 @@ import (
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/setup/contextcost"
 	"github.com/belay/belay/internal/setup/setuphook"
 )
 
@@ -45,17 +46,17 @@ func (a *app) doctor() *cobra.Command {
 			problems = append(problems, setup.Diagnose(cmd.Context(), a.home, a.dir)...)
 			place, _ := a.placeOrNone() // Diagnose has reported a repository that cannot be read
 			present, root := hosts.Installed(), a.rootOrNone()
-			costs, neighbours := setup.Measure(present, root, a.dir), setup.Neighbours(present, root, a.dir)
+			costs, neighbours := contextcost.Measure(present, root, a.dir), contextcost.Neighbours(present, root, a.dir)
 			if err := a.sizeServers(cmd, costs, start, yes); err != nil {
 				return err
 			}
-			held, err := setup.GiveWay(place, present)
+			held, err := contextcost.GiveWay(place, present)
 			if err != nil {
 				problems = append(problems, setup.Problem{
 					Severity: setup.Warning, What: err.Error(), Fix: i18n.T("point BELAY_HOME at a folder that belay can write"),
 				})
 			}
-			trims, err := setup.Propose(a.home, costs, time.Now())
+			trims, err := contextcost.Propose(a.home, costs, time.Now())
 			if err != nil {
 				problems = append(problems,
 					setup.Problem{Severity: setup.Warning, What: err.Error(), Fix: i18n.T("see to that file as the message says")})

@@ -15,6 +15,7 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/approval"
 	"github.com/belay/belay/internal/setup"
+	"github.com/belay/belay/internal/setup/contextcost"
 	"github.com/belay/belay/internal/task/drive"
 )
 
@@ -56,7 +57,7 @@ func (a *app) init() *cobra.Command {
 			}
 			a.offerImport(cmd, !yes && !a.json)
 			replaceErr := a.offerReplace(cmd, who, plan, replace, !yes)
-			held, err := setup.GiveWay(plan.Place, plan.Hosts())
+			held, err := contextcost.GiveWay(plan.Place, plan.Hosts())
 			a.aside().sayAll(held)
 			err = errors.Join(replaceErr, err)
 			if err != nil || yes || len(plan.Hooks) == 0 || !isTerminal(os.Stdin) {
@@ -208,7 +209,7 @@ func (a *app) uninstall() *cobra.Command {
 				i18n.T("Take belay out of Claude Code and Codex, for all projects?")); err != nil {
 				return err
 			}
-			undone, undoErr := setup.Restore(a.home, who, false) // undo in reverse order: init did this last
+			undone, undoErr := contextcost.Restore(a.home, who, false) // undo in reverse order: init did this last
 			a.aside().showUndone(undone)
 			removed, kept, err := setup.Uninstall(a.home, who)
 			if err = errors.Join(undoErr, err); err != nil {

@@ -1,4 +1,6 @@
-package setup
+// Package contextcost measures what a host loads into every session, finds the
+// other tools that add to it, and makes it smaller in ways that can be undone.
+package contextcost
 
 import (
 	"github.com/belay/belay/internal/host"
