@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
@@ -65,7 +66,8 @@ Exit status: 0 all is done; 1 something is left; 2 wrong usage.`,
 	f.BoolVar(&o.Auto, "auto", false, "approve the request's plans unread; the receipts say so")
 	f.BoolVar(&o.Worktree, "worktree", false, "work in a worktree of its own, and leave this checkout alone")
 	f.BoolVar(&o.Retry, "retry", false, "try the drive's wall again, or else its stuck tasks")
-	f.StringVar(&given.Host, "host", "", "the client `HOST`: claude or codex (default: the first that is set up)")
+	f.StringVar(&given.Host, "host", "",
+		"the client `HOST`: "+hostChoices[host.Runner]()+" (default: the first that is set up)")
 	f.StringVar(&given.Model, "model", "", "the agents' model (default: the host's)")
 	f.StringArrayVar(&given.Allow, "allow", nil, "also let agents use `TOOL`, such as 'Bash(npm install:*)' or WebFetch")
 	f.StringSliceVar(&given.Until, "until", nil, "file fix tasks until the named `CHECK` passes")

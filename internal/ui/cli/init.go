@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
@@ -70,7 +71,8 @@ func (a *app) init() *cobra.Command {
 		"agree to the set-up, Codex's trust in the hooks included; other tools stay as they are")
 	cmd.Flags().BoolVar(&replace, "replace", false,
 		"switch off the hooks and plugins of forge, forgen, floop, rookie and gbc, until belay uninstall")
-	cmd.Flags().StringSliceVar(&names, "host", nil, "install only for `HOST`: claude or codex (default: each one on PATH)")
+	cmd.Flags().StringSliceVar(&names, "host", nil,
+		"install only for `HOST`: "+hostChoices[host.Host]()+" (default: each one on PATH)")
 	return cmd
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
@@ -29,7 +30,7 @@ func (a *app) judge() *cobra.Command {
 			return a.reportJudged(p, map[string]any{}, func() {})
 		}),
 	}
-	cmd.PersistentFlags().StringVar(&j.Host, "host", "", "prefer the client `HOST`: claude or codex")
+	cmd.PersistentFlags().StringVar(&j.Host, "host", "", "prefer the client `HOST`: "+hostChoices[host.Answerer]())
 	cmd.AddCommand(a.judgePlan(&j), a.judgeDiff(&j), a.judgeCheck(&j), a.judgeScore(&j), a.judgeReplay(&j), a.judgeKey())
 	return cmd
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/ui/tui"
 )
@@ -24,7 +25,8 @@ answer what waits for you. Press ? there for the keys.`,
 			return tui.Run(cmd.Context(), o)
 		},
 	}
-	cmd.Flags().StringVar(&o.Host, "host", "", "the client `HOST`: claude or codex (default: the first that is set up)")
+	cmd.Flags().StringVar(&o.Host, "host", "",
+		"the client `HOST`: "+hostChoices[host.Runner]()+" (default: the first that is set up)")
 	cmd.Flags().StringVar(&o.Model, "model", "", "the agent's model (default: the host's)")
 	return cmd
 }
