@@ -30,7 +30,7 @@ type listed struct {
 // that says it; of several, the first by name.
 func wordings(t *testing.T) map[string]string {
 	out, err := exec.Command("go", "list", "-export", "-deps", "-json=ImportPath,Dir,Export,GoFiles,EmbedFiles",
-		internal+"ui/cli").Output()
+		"../../../cmd/belay").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
