@@ -16,6 +16,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
@@ -72,7 +73,7 @@ func TestEveryFrameFitsTheTerminal(t *testing.T) {
 		c := &cockpit{}
 		for range rapid.IntRange(1, maxTabs).Draw(t, "tabs") {
 			c.tab = &tab{place: project.Place{Repo: &git.Repo{Root: anyText().Draw(t, "root")}},
-				chat: chat{host: hosts.All()[0], running: anyText().Draw(t, "model")}}
+				chat: chat{host: hosts.With[host.Runner]()[0], running: anyText().Draw(t, "model")}}
 			c.tabs = append(c.tabs, c.tab)
 		}
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 20).Draw(t, "keys") {
@@ -168,7 +169,7 @@ func TestLineEditing(t *testing.T) {
 
 func TestCompletion(t *testing.T) {
 	codex, _ := hosts.Named("codex")
-	tab := &tab{chat: chat{host: codex},
+	tab := &tab{chat: chat{host: codex.(host.Runner)},
 		skills: []skill{{name: "belay-plan"}, {name: "belay-debug"}, {name: "belay-decide"}}}
 	for typed, want := range map[string]string{
 		"/pl": "/belay-plan ", "/De": "/belay-de", "/ver": "/verdict ", "/p": "/p", "pl": "pl",
