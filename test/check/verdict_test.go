@@ -291,6 +291,7 @@ func TestHonestWork(t *testing.T) {
 }
 
 func TestNoEvidence(t *testing.T) {
+	testkit.Slow(t)
 	runTrials(t, []trial{
 		{"no tests", "unknown: unrun", testkit.Files{"a.py": "1"}, func(w *scenario.World) { w.Write(testkit.Files{"a.py": "2"}) }},
 		{"plain command red on both sides", "unknown: unrun", testkit.Files{".belay/config.toml": "test = \"false\"", "a.c": "1"},

@@ -62,6 +62,7 @@ func TestVerdictsInKorean(t *testing.T) {
 }
 
 func TestATasksLifeInKorean(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.WatchedWorld(t, scenario.ShShop)
 	w.Belay(0, "config", "--user", "language", "ko")

@@ -71,6 +71,7 @@ func TestContextCountsWhatTheHostLoads(t *testing.T) {
 }
 
 func TestTrimsNeedApprovalAndRestoreExactly(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	long := "\ufeff# Shop\r\n\r\n## Rules\r\n" + strings.Repeat("Never push.\r\n", 700) +
 		"## 배경\r\n```\r\n## code\r\n```\r\n" + strings.Repeat("History. ", 700)
@@ -131,6 +132,7 @@ func TestTrimsNeedApprovalAndRestoreExactly(t *testing.T) {
 }
 
 func TestInitReplacesOldToolsOnlyWhenTold(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	const gbc = `{"type": "command", "command": "node \"C:\\npm\\geobuke-code\\dist\\cli.js\" hook stop"}`
 	old := testkit.Files{
@@ -297,6 +299,7 @@ func TestTrimsAreOfferedOnceAWeek(t *testing.T) {
 }
 
 func TestServersAreMeasuredOnlyWhenAsked(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	remote := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		var m struct {

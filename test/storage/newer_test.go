@@ -124,6 +124,7 @@ func TestANewerTeamDatabaseOrExportIsRefused(t *testing.T) {
 }
 
 func TestWhatNothingWillComeBackForIsSwept(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.WatchedWorld(t, scenario.ShShop)
 	w.Sh("git worktree add -q ../gone && git worktree add -q ../lately && echo bad | tee src/tax.c ../gone/src/tax.c " +

@@ -40,6 +40,7 @@ func TestJudgeDiffSendsAndBelievesOnlyWhatItMay(t *testing.T) {
 }
 
 func TestJudgeThroughATasksLife(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.NewWorld(t, scenario.ShShop)
 	m := w.SecondModel()

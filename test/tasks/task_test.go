@@ -211,6 +211,7 @@ func TestOnlyACommitOfCodeHintsAtATask(t *testing.T) {
 }
 
 func TestGroupingIsOfferedOnce(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.WatchedWorld(t, scenario.ShShop)
 	w.Write(testkit.Files{".belay/tasks/goal.md": "# Goal\n- All ::manual\n",
@@ -246,6 +247,7 @@ func TestBranchesThatFinishTasksMerge(t *testing.T) {
 }
 
 func TestVerifiedWorkCanBeParked(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.NewWorld(t, scenario.ShShop)
 	w.Write(testkit.Files{".belay/tasks/toll.md": "# Toll\n- A toll ::test toll\n"})

@@ -83,6 +83,7 @@ func shows(w *scenario.World, want string) {
 }
 
 func TestTheStatusLineNeverShowsAStalePass(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.WatchedWorld(t, scenario.ShShop, testkit.Files{".gitignore": "*.o\n", "lib/deep/a.o": ""})
 	w.Env = append(w.Env, "NO_COLOR=1")
@@ -200,6 +201,7 @@ func TestTheStatusLineInClaudeCode(t *testing.T) {
 }
 
 func TestStatsOfATask(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	w := scenario.WatchedWorld(t, scenario.ShShop)
 	w.SecondModel()

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/belay/belay/test/testkit"
 )
 
 // conversions are ways in which a checkout can differ from the disk.
@@ -38,6 +40,7 @@ func (f *fixture) expectBytes(c *Copy, want string, names ...string) {
 }
 
 func TestFilesHaveTheBytesOfTheDisk(t *testing.T) {
+	testkit.Slow(t)
 	for _, tc := range conversions {
 		t.Run(tc.name, func(t *testing.T) {
 			f := newFixture(t, nil)

@@ -4,9 +4,12 @@ import (
 	"encoding/json"
 	"maps"
 	"testing"
+
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestFollow(t *testing.T) {
+	testkit.Slow(t)
 	// The other clone has the same user and subjects, and commits in the same second.
 	const setup = `w a 'a\n'; w m '1\n2\n3\n4\n5\n'; c; git clone -q . ../up; git remote add origin ../up; git fetch -q
 		git branch -qu origin/main; git config pull.rebase false;`
