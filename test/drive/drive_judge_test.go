@@ -38,7 +38,7 @@ func TestDriveAnswersToTheChecker(t *testing.T) {
 				})
 			})
 			n.Belay(c.exit, slices.DeleteFunc(n.Args(), func(arg string) bool { return arg == "--no-judge" })...)
-			commits(n, c.commits...)
+			n.HasCommits(c.commits...)
 			scenario.Contains(t, strings.Join(n.Model.Requests(), ""), "Refunds are charged too.")
 			if calls := checker.Calls.Load(); calls != 2 {
 				t.Errorf("the checker was asked %d times, want 2", calls)

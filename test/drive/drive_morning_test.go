@@ -50,7 +50,7 @@ func TestAStuckRequestDoesNotHoldUpTheNextNight(t *testing.T) {
 	n.Write(testkit.Files{".belay/tasks/toll.md": "# Add toll\n- x ::test toll\n"})
 	n.Belay(0, "approve", "toll", "--yes")
 	scenario.Contains(t, strings.Join(n.Drive(1).Left, "\n"), "fee is blocked")
-	commits(n, "Add toll")
+	n.HasCommits("Add toll")
 }
 
 func TestATeammatesTaskIsNoFaultOfDriveOrSetUp(t *testing.T) {

@@ -4,7 +4,6 @@ package drive_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,14 +13,6 @@ import (
 	"github.com/belay/belay/test/testkit"
 	"github.com/belay/belay/test/testkit/agent"
 )
-
-func commits(n *scenario.Night, want ...string) {
-	n.T.Helper()
-	got := strings.FieldsFunc(n.Sh("git log --format=%s main..HEAD | sort"), func(r rune) bool { return r == '\n' })
-	if !slices.Equal(got, want) {
-		n.T.Fatalf("commits %q, want %q", got, want)
-	}
-}
 
 // hits wants the drive, or its first stuck task, stopped by a wall. Driving again
 // with nothing changed must not call the model.
@@ -71,7 +62,7 @@ func TestDriveFromARequestToCommits(t *testing.T) {
 			})
 			n.Sh("printf '#!/bin/sh\\necho hooked >> ~/hooks' > .git/hooks/pre-commit && chmod +x .git/hooks/pre-commit")
 			r := n.Drive(0, "--auto", "Charge for things")
-			commits(n, "fee", "tip", "toll")
+			n.HasCommits("fee", "tip", "toll")
 			if r.Rounds != 5 || r.Spent.Tokens == 0 || !strings.HasPrefix(r.Branch, "belay/") ||
 				n.Sh("git status --porcelain") != "" {
 				t.Errorf("got %s", r.String())
@@ -107,7 +98,7 @@ func TestDriveSealsNothingWithoutProof(t *testing.T) {
 				if r := hits(n, c.wall); r.Rounds > 3 {
 					t.Errorf("%d rounds", r.Rounds)
 				}
-				commits(n)
+				n.HasCommits()
 				scenario.Lacks(t, n.Belay(0, "task", "list", "--json"), `"state": "done"`)
 			})
 		}
@@ -129,14 +120,14 @@ func TestDriveWalls(t *testing.T) {
 				return scenario.Honest(slug, try)
 			})
 			r := hits(n, drive.Tries)
-			commits(n, "Add toll")
+			n.HasCommits("Add toll")
 			scenario.Contains(n.T, n.Sh("git show "+r.Jobs[0].Side+":src/fee.c; git log -1 "+r.Jobs[0].Side), "half 3",
 				"three tries failed")
 			scenario.Contains(n.T, strings.Join(r.Left, "\n"), "after waits for fee")
 			n.Belay(0, "task", "reopen", "fee")
 			n.Agents(scenario.Honest)
 			n.Drive(0)
-			commits(n, "Add fee", "Add toll", "After")
+			n.HasCommits("Add fee", "Add toll", "After")
 		},
 		"rounds": func(n *scenario.Night) {
 			n.Agents(func(slug string, try int) testkit.Files {
@@ -163,7 +154,7 @@ func TestDriveWalls(t *testing.T) {
 				return scenario.Writes(request, scenario.Honest).Usage(1000, 0, 0)
 			})
 			scenario.Contains(n.T, hits(n, drive.Budget, "--max-tokens", "3000").Wall.Cause, "will not cover")
-			commits(n, "Add fee")
+			n.HasCommits("Add fee")
 		},
 		"spend cannot be measured": func(n *scenario.Night) {
 			n.Model.Script(always(agent.Say("Done.").Usage(0, 0, 0)))
@@ -233,7 +224,7 @@ func TestDriveWalls(t *testing.T) {
 			if r := n.Drive(0); r.Rounds != 1 {
 				n.T.Errorf("%d rounds", r.Rounds)
 			}
-			commits(n, "Add fee")
+			n.HasCommits("Add fee")
 		},
 		"no plan": func(n *scenario.Night) {
 			n.Model.Script(always(agent.Say("Sure, here is a plan!")))
@@ -249,7 +240,7 @@ func TestDriveWalls(t *testing.T) {
 			scenario.Contains(n.T, out.Stdout+out.Stderr, "x ::test tip", `"kind":"approval"`)
 			n.Agents(scenario.Honest)
 			n.Run("y\n", n.Args()...)
-			commits(n, "Tip")
+			n.HasCommits("Tip")
 		},
 		"until a check passes": func(n *scenario.Night) {
 			lint(n, "grep -q tidy src/tax.c")
@@ -257,7 +248,7 @@ func TestDriveWalls(t *testing.T) {
 				return map[bool]testkit.Files{true: scenario.Honest(slug, try), false: {"src/tax.c": "ok tidy"}}[slug == "fee"]
 			})
 			n.Drive(0, "--until", "lint")
-			commits(n, "Add fee", "Make lint pass, round 1")
+			n.HasCommits("Add fee", "Make lint pass, round 1")
 		},
 		"until, with no progress": func(n *scenario.Night) {
 			lint(n, "false")
@@ -326,7 +317,7 @@ func TestADriveCanBeGivenUp(t *testing.T) {
 	n.Belay(0, "task", "reopen", "fee")
 	n.Agents(scenario.Honest)
 	n.Drive(0)
-	commits(n, "Add fee")
+	n.HasCommits("Add fee")
 }
 
 func TestParallelTasksLandOnlyIfTheyPassTogether(t *testing.T) {
@@ -365,7 +356,7 @@ func TestAConflictGoesBackToTheAgent(t *testing.T) {
 		return work
 	})
 	n.Drive(0, "--parallel", "2")
-	commits(n, "Add fee", "Add toll")
+	n.HasCommits("Add fee", "Add toll")
 	scenario.Contains(t, n.Read("src/tax.c")+strings.Join(n.Model.Requests(), ""), "ok both",
 		"Resolve the conflict markers")
 }

@@ -91,3 +91,12 @@ func (n *Night) Drive(exit int, args ...string) drive.Report {
 	lines := strings.Split(strings.TrimSpace(n.Belay(exit, n.Args(args...)...)), "\n")
 	return Decode[struct{ Report drive.Report }](n.T, lines[len(lines)-1]).Report
 }
+
+// HasCommits wants exactly these subjects, sorted, on top of main.
+func (n *Night) HasCommits(want ...string) {
+	n.T.Helper()
+	got := strings.FieldsFunc(n.Sh("git log --format=%s main..HEAD | sort"), func(r rune) bool { return r == '\n' })
+	if !slices.Equal(got, want) {
+		n.T.Fatalf("commits %q, want %q", got, want)
+	}
+}

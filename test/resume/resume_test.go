@@ -1,6 +1,6 @@
 //go:build unix
 
-package drive_test
+package resume_test
 
 import (
 	"bufio"
@@ -72,7 +72,7 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			stopMidTask(n, "echo half > src/fee.c")
 			n.Sh(note)
 			n.Drive(0)
-			commits(n, "Add fee", "My notes")
+			n.HasCommits("Add fee", "My notes")
 			feeIsWhole(n)
 		},
 		"the user's commit stays under a stuck task": func(n *scenario.Night) {
@@ -80,7 +80,7 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			n.Sh(note)
 			n.Agents(func(string, int) testkit.Files { return nil })
 			n.Drive(1)
-			commits(n, "My notes")
+			n.HasCommits("My notes")
 			n.Sh("test -e NOTES.md && test ! -e src/fee.c")
 		},
 		"the user's commit forgives nothing of the agent's": func(n *scenario.Night) {
@@ -88,7 +88,7 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			n.Sh("git commit -qam WIP")
 			r := n.Drive(1)
 			scenario.Contains(n.T, r.String(), "regressed: tax", "stays on the branch")
-			commits(n, "WIP")
+			n.HasCommits("WIP")
 			r = n.Drive(0, "--retry")
 			scenario.Contains(n.T, r.String(), "failing before the task", "tax")
 		},
@@ -103,19 +103,19 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			stopMidTask(n, "echo half > src/fee.c")
 			n.Sh("git switch -q main && " + note + " && git switch -q - && git rebase -q main")
 			n.Drive(0)
-			commits(n, "Add fee")
+			n.HasCommits("Add fee")
 			feeIsWhole(n)
 			n.Sh("git merge-base --is-ancestor main HEAD")
 		},
 		"a stopped agent's commit is folded": func(n *scenario.Night) {
 			stopMidTask(n, "echo half > src/fee.c && git add src && git commit -qm Half")
 			n.Drive(0)
-			commits(n, "Add fee")
+			n.HasCommits("Add fee")
 		},
 		"a stopped agent's branch is left as it is": func(n *scenario.Night) {
 			stopMidTask(n, "git switch -qc side && echo half > src/fee.c && git add src && git commit -qm Half")
 			r := n.Drive(0)
-			commits(n, "Add fee")
+			n.HasCommits("Add fee")
 			scenario.Contains(n.T, n.Sh("git branch --show-current; git log -1 --format=%s side"), r.Branch, "Half")
 		},
 		"the user's branch is not taken for the agent's": func(n *scenario.Night) {
@@ -157,7 +157,7 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			if r := n.Drive(0); r.Rounds != 1 || len(r.Jobs[0].Risks) > 0 || n.Sh("git status --porcelain") != "" {
 				n.T.Errorf("got %s", r.String())
 			}
-			commits(n, "Add fee")
+			n.HasCommits("Add fee")
 			feeIsWhole(n)
 		},
 		"a hook that breaks a test lands nothing": func(n *scenario.Night) {
@@ -165,13 +165,13 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			hook(n, "pre-commit", "echo bad > src/tax.c; git add src")
 			r := n.Drive(1)
 			scenario.Contains(n.T, r.String(), "regressed: tax")
-			commits(n)
+			n.HasCommits()
 		},
 		"a hook that changes a file each time is a risk": func(n *scenario.Night) {
 			n.Agents(scenario.Honest)
 			hook(n, "pre-commit", "echo x >> src/count; git add src")
 			scenario.Contains(n.T, strings.Join(n.Drive(0).Jobs[0].Risks, ""), "a commit hook changed files")
-			commits(n, "Add fee")
+			n.HasCommits("Add fee")
 		},
 		"a stashed plan is asked for": func(n *scenario.Night) {
 			stopMidTask(n, "echo half > src/fee.c")
@@ -193,14 +193,14 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			if r := n.Drive(0); r.Rounds != 1 {
 				n.T.Errorf("%d rounds", r.Rounds)
 			}
-			commits(n, "Add fee", "My notes")
+			n.HasCommits("Add fee", "My notes")
 			feeIsWhole(n)
 		},
 		"a refused commit that the user makes is the task's": func(n *scenario.Night) {
 			refuseCommit(n, "true")
 			n.Sh("git commit -qm 'By hand' && " + note)
 			r := n.Drive(0)
-			commits(n, "By hand", "My notes")
+			n.HasCommits("By hand", "My notes")
 			scenario.Contains(n.T, n.Sh("git log -1 --format=%s "+r.Jobs[0].Commit), "By hand")
 		},
 		"a regression that is committed with the task is found": func(n *scenario.Night) {
@@ -214,14 +214,14 @@ func TestWhatHappensBetweenTwoDrives(t *testing.T) {
 			n.Belay(0, "approve", "--baseline", "--yes")
 			r := n.Drive(1)
 			scenario.Contains(n.T, r.String(), "regressed: tax")
-			commits(n)
+			n.HasCommits()
 		},
 		"a stop lets the commit finish, and counts it": func(n *scenario.Night) {
 			n.Agents(scenario.Honest)
 			hook(n, "pre-commit", "touch ~/now; sleep 3")
 			scenario.Contains(n.T, interrupt(n, syscall.SIGINT), "stopping", `"step":"committed"`)
 			n.Drive(0)
-			commits(n, "Add fee")
+			n.HasCommits("Add fee")
 		},
 		"a landed task's worktree does not stay": func(n *scenario.Night) {
 			n.Write(testkit.Files{".belay/tasks/toll.md": "---\nneeds: fee\n---\n# Add toll\n- x ::test toll\n"})
@@ -277,7 +277,7 @@ func TestAKilledDrivesCommitFinishesBeforeTheNextDriveBegins(t *testing.T) {
 	hook(n, "pre-commit", "echo began >> ~/hooks; touch ~/now; sleep 2; echo ended >> ~/hooks")
 	interrupt(n, syscall.SIGKILL)
 	n.Drive(0)
-	commits(n, "Add fee")
+	n.HasCommits("Add fee")
 	if got := n.Sh("cat ~/hooks"); got != "began\nended\n" {
 		t.Errorf("the hook wrote\n%s", got)
 	}
@@ -318,7 +318,7 @@ func TestDriveSurvivesBeingKilled(t *testing.T) {
 				for killedAtRandom(n, random, kills < wantedKills, args) {
 					kills++
 				}
-				commits(n, "Add fee", "Add tip", "Add toll")
+				n.HasCommits("Add fee", "Add tip", "Add toll")
 				for _, name := range []string{"fee", "tip", "toll"} {
 					want := fmt.Sprintf(".belay/done/%[1]s.md\nsrc/%[1]s.c\ntests/%[1]s.t\n", name)
 					if got := n.Sh("git show --format= --name-only ':/Add " + name + "'"); got != want {
