@@ -229,8 +229,9 @@ func (s *Store) Seal(t *Task, receipt string) error {
 	return s.forget(t.Slug)
 }
 
+// withReceipt keeps the plan's lines exactly: below an unclosed comment, even blank ones count in its hash.
 func withReceipt(t *Task, receipt string) string {
-	return t.Text() + "\n" + receiptMark + "\n" + strings.TrimSpace(secret.Mask(receipt)) + "\n"
+	return strings.Join(t.lines, "\n") + "\n" + receiptMark + "\n" + strings.TrimSpace(secret.Mask(receipt)) + "\n"
 }
 
 func (s *Store) recordSeal(t *Task, receipt string) error {

@@ -196,6 +196,7 @@ func TestTheManualsExample(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(sample))
+	f.Add([]byte("# T\n<!--"))
 	f.Add([]byte("T\n==\n- a `::test` ::\n<!--\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		first, err := Parse("a.md", data)
