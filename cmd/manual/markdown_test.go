@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/belay/belay/internal/platform/markdown"
 	"github.com/belay/belay/test/testkit"
 )
 
@@ -53,36 +54,29 @@ func documents(t *testing.T) (all []document) {
 }
 
 var (
-	headingLine = regexp.MustCompile(`^#{1,6} +(.*)`)
-	codeSpan    = regexp.MustCompile("(?s)``.+?``|`[^`]+`")
-	linkTarget  = regexp.MustCompile(`\]\(([^)\s]+)[^)]*\)`)
+	codeSpan   = regexp.MustCompile("(?s)``.+?``|`[^`]+`")
+	linkTarget = regexp.MustCompile(`\]\(([^)\s]+)[^)]*\)`)
 )
 
 func parseDocument(name, content string) document {
 	d := document{name: name}
-	lines, fence := strings.Split(content, "\n"), ""
-	for i, line := range lines {
-		trimmed := strings.TrimSpace(line)
+	lines := strings.Split(content, "\n")
+	for i, line := range markdown.Read(content, markdown.StrictFences) {
 		switch {
-		case fence == "" && strings.HasPrefix(trimmed, "```"):
-			info := strings.TrimLeft(trimmed, "`")
-			fence = strings.TrimSuffix(trimmed, info)
-			d.blocks = append(d.blocks, piece{line: i + 2, info: strings.TrimSpace(info)})
-		case fence == "":
-			if m := headingLine.FindStringSubmatch(line); m != nil {
-				id := anchor(m[1])
-				for n := 1; slices.Contains(d.anchors, id); n++ {
-					id = anchor(m[1]) + "-" + strconv.Itoa(n)
-				}
-				d.anchors = append(d.anchors, id)
+		case line.Kind == markdown.Heading:
+			id := anchor(line.Text)
+			for n := 1; slices.Contains(d.anchors, id); n++ {
+				id = anchor(line.Text) + "-" + strconv.Itoa(n)
 			}
-			continue
-		case trimmed == fence:
-			fence = ""
-		default:
-			d.blocks[len(d.blocks)-1].text += line + "\n"
+			d.anchors = append(d.anchors, id)
+		case line.Opens:
+			d.blocks = append(d.blocks, piece{line: i + 2, info: line.Text})
+		case line.Kind == markdown.Code && !line.Closes:
+			d.blocks[len(d.blocks)-1].text += line.Raw + "\n"
 		}
-		lines[i] = ""
+		if line.Kind == markdown.Code {
+			lines[i] = ""
+		}
 	}
 	prose := strings.Join(lines, "\n")
 	lineAt := func(offset int) int { return 1 + strings.Count(prose[:offset], "\n") }
