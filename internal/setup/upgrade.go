@@ -47,7 +47,7 @@ func noteBuild(home store.Home, h host.Host) error {
 func Outdated(home store.Home, h host.Host) (string, error) {
 	build, err := thisBuild()
 	if err != nil {
-		return "", nil //nolint:nilerr // the binary is being replaced; the next session looks again
+		return "", nil // the binary is being replaced; the next session looks again
 	}
 	told := buildFile(home, h) + "-told"
 	if fits, _ := os.ReadFile(buildFile(home, h)); string(fits) == build || disk.ChangedWithin(told, 24*time.Hour) {

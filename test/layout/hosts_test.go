@@ -25,13 +25,14 @@ func eachOutsideHost(t *testing.T, visit func(name string, set *token.FileSet, f
 	}
 }
 
-func stringOf(node ast.Node) (string, bool) {
+// stringOf gives the value of a string literal, and "" for any other node.
+func stringOf(node ast.Node) string {
 	literal, ok := node.(*ast.BasicLit)
 	if !ok || literal.Kind != token.STRING {
-		return "", false
+		return ""
 	}
-	value, err := strconv.Unquote(literal.Value)
-	return value, err == nil
+	value, _ := strconv.Unquote(literal.Value) // it parsed
+	return value
 }
 
 // Any string that is exactly a host's name counts, so that a comparison cannot
@@ -41,7 +42,7 @@ func TestNoCodeOutsideHostNamesAHost(t *testing.T) {
 	names := hosts.Names(hosts.All())
 	eachOutsideHost(t, func(name string, set *token.FileSet, file *ast.File) {
 		ast.Inspect(file, func(node ast.Node) bool {
-			value, _ := stringOf(node)
+			value := stringOf(node)
 			namesHost := slices.Contains(names, value) && !strings.HasPrefix(name, promptInjectionWords)
 			if namesHost || strings.HasPrefix(value, "mcp__") {
 				t.Errorf("%s:%d: %q; ask the host, through a trait or an interface", name,
@@ -57,7 +58,7 @@ func TestOnlyTheListImportsAHost(t *testing.T) {
 	for _, dir := range []string{"cmd", "internal", "skills"} {
 		eachSource(t, dir, func(name string, _ *token.FileSet, file *ast.File) {
 			for _, spec := range file.Imports {
-				imported, _ := stringOf(spec.Path)
+				imported := stringOf(spec.Path)
 				isHost := strings.HasSuffix(path.Dir(imported), "/internal/host") && slices.Contains(names, path.Base(imported))
 				if isHost && name != "internal/host/hosts/hosts.go" {
 					t.Errorf("%s imports %s", name, imported)

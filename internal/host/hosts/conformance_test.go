@@ -132,7 +132,8 @@ func is[T any](h host.Host) bool {
 
 // describeHost says what a host lacks, and what it reads from its recorded transcript.
 func describeHost(t *testing.T, h host.Host, transcript string) string {
-	report := fmt.Sprintf("limits: %+v\n", h.Traits().Limits)
+	var report strings.Builder
+	fmt.Fprintf(&report, "limits: %+v\n", h.Traits().Limits)
 	for _, part := range []struct {
 		has  bool
 		what string
@@ -149,21 +150,21 @@ func describeHost(t *testing.T, h host.Host, transcript string) string {
 		{is[host.Escalator](h), "Escalator, so a repeated command is a new one"},
 	} {
 		if !part.has {
-			report += "lacks " + part.what + "\n"
+			fmt.Fprintln(&report, "lacks", part.what)
 		}
 	}
 	if is[host.Meter](h) {
 		used, window := host.ContextUse(h, transcript)
-		report += fmt.Sprintf("transcript: %d tokens of a window of %d\n", used, window)
+		fmt.Fprintf(&report, "transcript: %d tokens of a window of %d\n", used, window)
 	}
 	if teller, ok := h.(host.OriginTeller); ok {
 		ids, err := teller.Untyped(transcript)
 		if err != nil {
 			t.Error(err)
 		}
-		report += fmt.Sprintf("transcript: no person typed %v\n", ids)
+		fmt.Fprintf(&report, "transcript: no person typed %v\n", ids)
 	}
-	return report
+	return report.String()
 }
 
 func describeEvent(e host.Event) string {

@@ -25,7 +25,8 @@ func Unwrap(line string) string {
 // Command reports whether rules in Allow cover every command of a shell line.
 func (r Rights) Command(line string) bool {
 	list, ok := calls(line)
-	return r.allowsLine(line) || ok && !slices.ContainsFunc(list, func(argv []string) bool { return !r.allowsCommand(argv) })
+	lacksRule := func(argv []string) bool { return !r.allowsCommand(argv) }
+	return r.allowsLine(line) || ok && !slices.ContainsFunc(list, lacksRule)
 }
 
 func (r Rights) allowsLine(line string) bool {

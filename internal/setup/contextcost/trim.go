@@ -56,7 +56,8 @@ func Propose(home store.Home, costs []Cost, now time.Time) ([]Trim, error) {
 			if p.Bytes == 0 || p.Plugin != "" || p.Kind == survey.Skill && strings.HasPrefix(p.Name, "belay-") {
 				continue
 			}
-			skill := p.Kind == survey.Skill && p.Personal && filepath.Base(p.File) == "SKILL.md" && !linkedFrom(costs, cost.Host, p)
+			skillFolder := p.Kind == survey.Skill && filepath.Base(p.File) == "SKILL.md"
+			skill := skillFolder && p.Personal && !linkedFrom(costs, cost.Host, p)
 			twin := slices.IndexFunc(cost.Parts[:i], func(o Part) bool {
 				return o.Kind == p.Kind && o.Bytes > 0 && disk.Normalized(o.Body) == disk.Normalized(p.Body)
 			})

@@ -38,12 +38,12 @@ type Agent struct {
 	// elicitation, and returns the form's content, or nil to decline.
 	Dialog func(message string) map[string]any
 
-	t       testing.TB
-	client  client
-	model   *model
-	url     string
-	temp    string
-	session string
+	t                testing.TB
+	client           client
+	model            *model
+	url              string
+	temp             string
+	session          string
 	startedElsewhere atomic.Bool // the test starts the client itself, in a folder of its choice
 }
 
