@@ -32,6 +32,8 @@ func (p *Project) Identities() (all []Identity, err error) {
 	if err := p.migrate(); err != nil {
 		return nil, err
 	}
+	const query = `SELECT project, coalesce(name, ''), alias
+		FROM project_aliases LEFT JOIN project_names USING (project) ORDER BY project, alias`
 	err = store.Each(p.DB, func(rows *sql.Rows) error {
 		var one Identity
 		var alias string
@@ -43,8 +45,7 @@ func (p *Project) Identities() (all []Identity, err error) {
 		}
 		all[len(all)-1].Aliases = append(all[len(all)-1].Aliases, alias)
 		return nil
-	},
-		`SELECT project, coalesce(name, ''), alias FROM project_aliases LEFT JOIN project_names USING (project) ORDER BY project, alias`)
+	}, query)
 	return all, err
 }
 

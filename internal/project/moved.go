@@ -12,14 +12,18 @@ import (
 	"github.com/belay/belay/internal/platform/store"
 )
 
-// Marks are what a folder takes along when it moves. Moves wait for init.
-const movesSchema = `CREATE TABLE project_marks (mark TEXT NOT NULL, alias TEXT NOT NULL, root TEXT NOT NULL, project TEXT NOT NULL,
+// A mark identifies a folder by something that it keeps when it is moved.
+// project_moves holds the moves of clones until init settles them.
+const movesSchema = `CREATE TABLE project_marks (
+	mark TEXT NOT NULL, alias TEXT NOT NULL, root TEXT NOT NULL, project TEXT NOT NULL,
 	PRIMARY KEY (mark, alias)) WITHOUT ROWID;
-CREATE TABLE project_moves (clone TEXT NOT NULL, old_clone TEXT NOT NULL, old_root TEXT NOT NULL, vacated INTEGER NOT NULL, untold INTEGER NOT NULL,
-	UNIQUE (clone, old_clone))`
+CREATE TABLE project_moves (
+	clone TEXT NOT NULL, old_clone TEXT NOT NULL, old_root TEXT NOT NULL,
+	vacated INTEGER NOT NULL, untold INTEGER NOT NULL, UNIQUE (clone, old_clone))`
 
-// folderMark stays the same while a folder is moved within its disk, and no copy
-// has it. It is empty where times of birth are not kept, since numbers are used again.
+// folderMark is a folder's inode and birth time. A move within one disk keeps it,
+// and a copy does not. It is empty where the file system keeps no birth times, since
+// inodes alone are reused.
 func folderMark(dir string) string {
 	info, err := os.Lstat(dir)
 	if born := store.BornAt(dir); err == nil && !born.IsZero() {
@@ -28,17 +32,18 @@ func folderMark(dir string) string {
 	return ""
 }
 
-// originMark goes along to another disk, and into copies: it is when git wrote a
-// file that it never writes again. copied reports whether this is not that very file.
+// originMark is the mtime of .git/description, which git writes only once. It
+// survives a move to another disk, but copies have it too. copied reports whether
+// the file is a copy of the one that git wrote.
 func originMark(gitDir string) (mark string, copied bool) {
 	path := filepath.Join(gitDir, "description")
 	info, err := os.Lstat(path)
-	if err != nil || info.ModTime().Nanosecond() == 0 { // whole seconds tell too little apart
+	if err != nil || info.ModTime().Nanosecond() == 0 { // whole seconds cannot tell repositories apart
 		return "", false
 	}
 	written := info.ModTime()
-	return fmt.Sprintf("origin:%d", written.UnixNano()), store.ChangedAt(info).After(written) ||
-		store.BornAt(path).After(written)
+	copied = store.ChangedAt(info).After(written) || store.BornAt(path).After(written)
+	return fmt.Sprintf("origin:%d", written.UnixNano()), copied
 }
 
 // A site is where a clone or a plain folder is, or was.
@@ -77,14 +82,14 @@ func (here site) cameFrom(tx *sql.Tx) (from site, err error) {
 	}
 	origin, copied := originMark(here.dir())
 	if here.isClone() && !known {
-		if marks = append(marks, folderMark(here.root)); copied {
+		marks = append(marks, folderMark(here.root))
+		if copied {
 			marks = append(marks, origin)
 		}
 	}
 	for _, mark := range marks {
 		err := tx.QueryRow(`SELECT alias, root, project FROM project_marks WHERE mark = ? AND alias != ? AND root != ?`,
-			mark, here.alias, here.root).
-			Scan(&from.alias, &from.root, &from.project)
+			mark, here.alias, here.root).Scan(&from.alias, &from.root, &from.project)
 		if errors.Is(err, sql.ErrNoRows) {
 			continue
 		} else if err != nil {
@@ -97,9 +102,10 @@ func (here site) cameFrom(tx *sql.Tx) (from site, err error) {
 		if mark == origin || folderMark(from.dir()) == mark {
 			continue // a copy beside its original, or one folder under two names
 		}
-		// Another folder has its name now, and keeps what belay has used it with.
-		err = tx.QueryRow(`SELECT count(*) = 0 FROM project_roots WHERE root = ? AND seen > ?`, from.root,
-			store.BornAt(from.dir()).Unix()).Scan(&from.vacated)
+		// Another folder is at the old path now. If belay has been used in it, the
+		// state kept for that path stays with it.
+		err = tx.QueryRow(`SELECT count(*) = 0 FROM project_roots WHERE root = ? AND seen > ?`,
+			from.root, store.BornAt(from.dir()).Unix()).Scan(&from.vacated)
 		return from, err
 	}
 	return site{}, nil
@@ -107,8 +113,9 @@ func (here site) cameFrom(tx *sql.Tx) (from site, err error) {
 
 // follow gives here the project of the site that it was moved from, if any.
 func (p *Project) follow(tx *sql.Tx, here site, name string) error {
-	// An original that was taken for gone, as on a disk that was unplugged, is back.
-	_, err := tx.Exec(`INSERT OR IGNORE INTO project_aliases SELECT alias, project FROM project_marks WHERE mark = ? AND alias = ?`, folderMark(here.dir()), here.alias)
+	// A folder that seemed to have moved, as on an unplugged disk, may be back. It gets its alias again.
+	_, err := tx.Exec(`INSERT OR IGNORE INTO project_aliases
+		SELECT alias, project FROM project_marks WHERE mark = ? AND alias = ?`, folderMark(here.dir()), here.alias)
 	if err != nil {
 		return err
 	}
@@ -122,8 +129,8 @@ func (p *Project) follow(tx *sql.Tx, here site, name string) error {
 		}
 	}
 	if from.vacated {
-		exec(`DELETE FROM project_aliases WHERE alias IN (?, ?) AND project = ?`, from.alias, "folder:"+from.root,
-			from.project)
+		exec(`DELETE FROM project_aliases WHERE alias IN (?, ?) AND project = ?`,
+			from.alias, "folder:"+from.root, from.project)
 		exec(`UPDATE project_names SET name = ? WHERE project = ? AND name = ?`, name, from.project, filepath.Base(from.root))
 	}
 	exec(`INSERT OR REPLACE INTO project_aliases VALUES (?, ?)`, here.alias, from.project)
@@ -133,10 +140,11 @@ func (p *Project) follow(tx *sql.Tx, here site, name string) error {
 	if !from.isClone() || !here.isClone() {
 		return err
 	}
-	_, untrusted := os.Stat(p.Home.Path("clones", Key(from.dir()), string(Trusted)))
+	_, statErr := os.Stat(p.Home.Path("clones", Key(from.dir()), string(Trusted)))
+	wasTrusted := statErr == nil
 	exec(`UPDATE OR REPLACE project_moves SET clone = ?, untold = 1 WHERE clone = ?`, here.dir(), from.dir())
-	exec(`INSERT OR REPLACE INTO project_moves VALUES (?, ?, ?, ?, ?)`, here.dir(), from.dir(), from.root,
-		from.vacated, untrusted == nil)
+	exec(`INSERT OR REPLACE INTO project_moves VALUES (?, ?, ?, ?, ?)`,
+		here.dir(), from.dir(), from.root, from.vacated, wasTrusted)
 	exec(`DELETE FROM project_moves WHERE clone = old_clone`)
 	if err != nil || !from.vacated {
 		return err
@@ -149,8 +157,9 @@ func (p *Project) follow(tx *sql.Tx, here site, name string) error {
 	return nil
 }
 
-// mark notes how to know here again. Only a repository that git made on the spot
-// is known by its origin, since all the copies of a template share theirs.
+// mark records the marks by which this site is recognised after a move. The origin
+// mark counts only for a repository that git made here, since all the copies of a
+// template share theirs.
 func (here site) mark(tx *sql.Tx, id string) error {
 	marks := []string{folderMark(here.dir())}
 	if origin, copied := originMark(here.dir()); here.isClone() && !copied {
@@ -160,8 +169,8 @@ func (here site) mark(tx *sql.Tx, id string) error {
 		if mark == "" {
 			continue
 		}
-		if _, err := tx.Exec(`INSERT OR REPLACE INTO project_marks VALUES (?, ?, ?, ?)`, mark, here.alias, here.root,
-			id); err != nil {
+		_, err := tx.Exec(`INSERT OR REPLACE INTO project_marks VALUES (?, ?, ?, ?)`, mark, here.alias, here.root, id)
+		if err != nil {
 			return err
 		}
 	}

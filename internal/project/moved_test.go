@@ -15,6 +15,25 @@ import (
 	"github.com/belay/belay/test/testkit"
 )
 
+// linkedID links the project at dir, and returns its id.
+func linkedID(t *testing.T, home store.Home, dir string) string {
+	t.Helper()
+	place, err := Locate(home, dir)
+	if err != nil && !errors.Is(err, git.ErrNoRepo) {
+		t.Fatal(err)
+	}
+	p, err := place.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	scope, err := p.Link(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scope.ID
+}
+
 func TestAMoveKeepsTheIDAndACopyDoesNot(t *testing.T) {
 	const made, copied = "git init -q a", "git init -q template; cp -a template a"
 	for _, c := range []struct{ name, before, after, same, other string }{
@@ -37,21 +56,7 @@ func TestAMoveKeepsTheIDAndACopyDoesNot(t *testing.T) {
 			parent := filepath.Dir(r.Dir)
 			id := func(name string) string {
 				t.Helper()
-				dir := filepath.Join(parent, name)
-				place, err := Locate(store.Home(filepath.Join(r.Home, ".belay")), dir)
-				if err != nil && !errors.Is(err, git.ErrNoRepo) {
-					t.Fatal(err)
-				}
-				p, err := place.Open()
-				if err != nil {
-					t.Fatal(err)
-				}
-				defer p.Close()
-				scope, err := p.Link(t.Context(), dir)
-				if err != nil {
-					t.Fatal(err)
-				}
-				return scope.ID
+				return linkedID(t, store.Home(filepath.Join(r.Home, ".belay")), filepath.Join(parent, name))
 			}
 			// A folder is known by its time of birth, so each step gets a later one.
 			run := func(step string) {

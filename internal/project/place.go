@@ -51,7 +51,7 @@ func (p Place) Path(name string) string {
 	return p.Home.Path("worktrees", p.Worktree(), name)
 }
 
-// Dir creates a folder of this worktree's live state, and notes whose that is.
+// Dir creates a folder of this worktree's live state, and records which worktree owns it.
 func (p Place) Dir(name string) (string, error) {
 	dir, err := p.Home.Dir("worktrees", p.Worktree(), name)
 	if err == nil && RootOf(p.Home, p.Worktree()) == "" {

@@ -18,8 +18,8 @@ import (
 	"github.com/belay/belay/internal/project/git"
 )
 
-// mostPaths bounds the work of one look at the files.
-const mostPaths = 50_000
+// maxPaths bounds the work of one look at the files.
+const maxPaths = 50_000
 
 // A Watch is the working tree's files at one time, so that a later look at
 // their change times tells, without a snapshot, whether a verdict still holds.
@@ -113,7 +113,7 @@ func (w *Watch) list(ctx context.Context) error {
 		}
 		name, _ = filepath.Rel(root, name)
 		switch name = filepath.ToSlash(name); {
-		case len(w.files)+len(w.folders) == mostPaths:
+		case len(w.files)+len(w.folders) == maxPaths:
 			return errors.New("too many files")
 		case ignored[name]:
 			w.ignored = append(w.ignored, name)

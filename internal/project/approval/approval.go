@@ -16,7 +16,7 @@ import (
 )
 
 // A Person is evidence that a person, not an agent, is acting. Everything that
-// loosens belay takes one, so no face can forget to ask.
+// loosens belay takes one, so no caller can forget to ask.
 type Person struct{ via string }
 
 // AtTerminal vouches for whoever typed command, unless this process runs in an
@@ -29,9 +29,9 @@ func AtTerminal(home store.Home, command string) (Person, error) {
 	return Person{via: "terminal"}, nil
 }
 
-// InDialog vouches for whoever answers a dialog of this MCP server, unless an
-// agent could be the one who answers. Witness is the host whose hook saw the
-// call, if any did: a program can take a host's name, but fires no hook.
+// InDialog vouches for whoever answers a dialog of this MCP server, unless that
+// could be an agent. Witness is the host whose hook saw the call, if any did. Any
+// program can claim a host's name, but only the real host fires its hooks.
 func InDialog(home store.Home, witness string) (Person, error) {
 	client, agent := hosts.AboveServer(home)
 	if agent != "" {
@@ -44,8 +44,8 @@ func InDialog(home store.Home, witness string) (Person, error) {
 	return Person{via: "dialog"}, nil
 }
 
-// Ahead is the same person, agreeing beforehand to what they will not be shown. A
-// receipt then reads "in a " + how.
+// Ahead returns the same person, approving in advance what they will not be shown.
+// [Book.How] then says "in a " + how.
 func (p Person) Ahead(how string) Person {
 	if p.via != "" {
 		p.via = how
@@ -85,7 +85,8 @@ func (i Item) Word() string { return i18n.T(i18n.Text(i.Kind)) }
 // that is short, and leaves out the suggestions and the diff.
 func (i Item) Seal() string { return Hash(i.ID, i.Alias, i.Kind, i.Title, i.Detail) }
 
-// These are the kinds of item, beside those of findings and the states of tasks.
+// This lists the kinds of item for the translator's catalogue. The kinds of findings
+// and the states of tasks are listed elsewhere.
 var _ = [...]i18n.Text{"plan", "changed plan", "stopped", "config", "command"}
 
 // Hash binds an approval to the parts that a person is shown.
@@ -129,8 +130,8 @@ func (b Book) Record(who Person, kind, hash, content string) error {
 
 // Has reports whether a person approved the thing with this hash.
 func (b Book) Has(kind, hash string) (yes bool, err error) {
-	err = b.db.QueryRow(`SELECT count(*) FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`, b.scope, kind,
-		hash).Scan(&yes)
+	err = b.db.QueryRow(`SELECT count(*) FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`,
+		b.scope, kind, hash).Scan(&yes)
 	return yes, err
 }
 
@@ -146,6 +147,9 @@ func (b Book) Latest(kind string) (hash, content string, err error) {
 
 // LatestOfEach returns the newest hash of every kind that begins with prefix, by the rest of the kind.
 func (b Book) LatestOfEach(prefix string) (map[string]string, error) {
+	// char(1114111) is the last code point, so the range holds all that begins with prefix.
+	const query = `SELECT kind, hash, max(at) FROM approvals
+		WHERE scope = ?1 AND kind > ?2 AND kind < ?2 || char(1114111) GROUP BY kind`
 	latest := map[string]string{}
 	err := store.Each(b.db, func(rows *sql.Rows) error {
 		var kind, hash string
@@ -154,8 +158,7 @@ func (b Book) LatestOfEach(prefix string) (map[string]string, error) {
 		}
 		latest[kind[len(prefix):]] = hash
 		return nil
-	},
-		`SELECT kind, hash, max(at) FROM approvals WHERE scope = ?1 AND kind > ?2 AND kind < ?2 || char(1114111) GROUP BY kind`, b.scope, prefix)
+	}, query, b.scope, prefix)
 	return latest, err
 }
 
@@ -163,8 +166,8 @@ func (b Book) LatestOfEach(prefix string) (map[string]string, error) {
 func (b Book) How(kind, hash string) (string, error) {
 	var via string
 	var at int64
-	err := b.db.QueryRow(`SELECT via, at FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`, b.scope, kind,
-		hash).Scan(&via, &at)
+	err := b.db.QueryRow(`SELECT via, at FROM approvals WHERE scope = ? AND kind = ? AND hash = ?`,
+		b.scope, kind, hash).Scan(&via, &at)
 	return "in a " + via + ", on " + time.Unix(0, at).Format(time.DateOnly), err
 }
 

@@ -97,7 +97,7 @@ func Mentions(file []byte, names ...string) bool {
 		slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(plain, []byte(name)) })
 }
 
-// Alone returns the settings of a project's file without the user's; of nil, the defaults.
+// Alone returns the settings of a project's file without the user's. For nil it returns the defaults.
 func Alone(project []byte) (Config, error) {
 	f, err := parse(project, ProjectFile, false)
 	if err != nil {

@@ -83,7 +83,7 @@ func Unset(text []byte, key string) ([]byte, error) {
 type document struct {
 	text     string
 	newline  string
-	onlyCR   bool // the file's lines end in CR, and those of text in LF
+	onlyCR   bool // the file's lines end in CR, which text holds as LF
 	encoding encoding.Encoding
 	entries  []entry
 }
@@ -106,7 +106,8 @@ func openDocument(data []byte, filename string) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.text = string(decoded); strings.Contains(d.text, "\r\n") {
+	d.text = string(decoded)
+	if strings.Contains(d.text, "\r\n") {
 		d.newline = "\r\n"
 	}
 	d.onlyCR = strings.Contains(d.text, "\r") && !strings.Contains(d.text, "\n")

@@ -23,7 +23,7 @@ type assigned struct {
 	value any
 }
 
-// source is a file being judged.
+// source is a file that is being validated.
 type source struct {
 	doc, filename string
 	user          bool
@@ -43,7 +43,7 @@ func parse(data []byte, filename string, user bool) (file, error) {
 		return nil, err
 	}
 	s := source{doc, filename, user, entries}
-	// A newer file has keys that we do not know, and that is not its fault.
+	// The version comes first, so that a newer file is not reported for its unknown keys.
 	if err := s.each(checkVersion); err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ type key struct {
 	name        string // "*" stands for a name that the user chooses
 	kind        kind
 	initial     any    // the default
-	inherits    string // or the key that gives it
+	inherits    string // or the key whose value is the default
 	limit       time.Duration
 	choices     string // space-separated
 	projectOnly bool   // a command or a path means nothing outside its project

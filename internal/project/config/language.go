@@ -10,8 +10,8 @@ import (
 // UserLanguage returns the user's language setting, or "". It reads past wrong
 // keys and values, so that they are reported in that language.
 //
-// The choice of language waits for it, so this package words every error with
-// lang.Later: lang.Errorf would wait for that choice in turn.
+// Choosing the language waits for this function. So this package makes every
+// error with i18n.Later: i18n.Errorf would wait for the language in turn.
 func UserLanguage() string {
 	home, err := store.FindHome()
 	if err != nil {

@@ -28,7 +28,7 @@ type entry struct {
 
 func (e entry) name() string { return strings.Join(e.path, ".") }
 
-// scan lists a document's entries in order, without judging them.
+// scan lists a document's entries in order, without validating them.
 func scan(doc, filename string) ([]entry, error) {
 	var (
 		p       unstable.Parser
@@ -54,7 +54,7 @@ func scan(doc, filename string) ([]entry, error) {
 }
 
 func readKey(table []string, node *unstable.Node) (e entry, end int) {
-	const deepest = 8 // no key is so deep, and the error needs no more
+	const maxDepth = 8 // deeper than any setting, and enough for the error message
 	e.path = slices.Clone(table)
 	for parts := node.Key(); parts.Next(); {
 		part := parts.Node()
@@ -62,7 +62,7 @@ func readKey(table []string, node *unstable.Node) (e entry, end int) {
 			e.start = int(part.Raw.Offset)
 		}
 		e.lastKey, end = int(part.Raw.Offset), int(part.Raw.Offset+part.Raw.Length)
-		if len(e.path) < deepest {
+		if len(e.path) < maxDepth {
 			e.path = append(e.path, strings.ToLower(string(part.Data)))
 		}
 	}

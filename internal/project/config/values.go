@@ -154,9 +154,17 @@ func leaves(dir, glob string) bool {
 		}
 	}
 	joined := path.Join(dir, glob)
-	return path.IsAbs(strings.TrimLeft(glob, "{")) || strings.HasPrefix(glob, "{") && strings.Contains(glob, ",/") ||
-		glob == "~" || strings.HasPrefix(glob, "~/") || len(glob) > 1 && glob[1] == ':' ||
-		joined == ".." || strings.HasPrefix(joined, "../")
+	isAbsolute := path.IsAbs(strings.TrimLeft(glob, "{"))
+	hasAbsoluteAlternative := strings.HasPrefix(glob, "{") && strings.Contains(glob, ",/")
+	hasDrive := len(glob) > 1 && glob[1] == ':'
+	if isAbsolute || hasAbsoluteAlternative || hasDrive {
+		return true
+	}
+	return startsWithFolder(glob, "~") || startsWithFolder(joined, "..")
+}
+
+func startsWithFolder(name, folder string) bool {
+	return name == folder || strings.HasPrefix(name, folder+"/")
 }
 
 // fromArgument reads a value as typed on a command line, as a TOML value.

@@ -42,8 +42,8 @@ func (s *Store) deltas(ctx context.Context, a, b Tree, renames string) ([]delta,
 	if err := checkIDs(a, b); err != nil || a == b {
 		return nil, err
 	}
-	out, err := s.git().run(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "-l2000", renames, string(a),
-		string(b), "--")
+	out, err := s.git().run(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "-l2000", renames,
+		string(a), string(b), "--")
 	entry := func(mode, id string) Entry {
 		if mode == "000000" {
 			return Entry{}

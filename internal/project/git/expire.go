@@ -11,14 +11,14 @@ import (
 	"time"
 )
 
-// mostStored is how many bytes of objects a store keeps without a need for them.
-const mostStored = 500 << 20
+// maxStoreBytes is the size beyond which a store drops the objects that nothing needs.
+const maxStoreBytes = 500 << 20
 
 // Expire deletes the stored objects that are older than olderThan, or lie beyond
 // the newest 500 MB, except those that keep, the last snapshot or a newer object
 // still needs.
 func (s *Store) Expire(ctx context.Context, keep []Tree, olderThan time.Duration) error {
-	olderThan = min(olderThan, s.ageBeyond(mostStored))
+	olderThan = min(olderThan, s.ageBeyond(maxStoreBytes))
 	unlock, err := s.lock(ctx)
 	if err != nil {
 		return err
@@ -70,8 +70,8 @@ func (s *Store) Expire(ctx context.Context, keep []Tree, olderThan time.Duration
 	return nil
 }
 
-// ageBeyond is the age of the newest object that does not fit into size with the
-// younger ones. It is at least an hour, within which a turn may want its snapshot.
+// ageBeyond returns the age from which objects must go for the rest to fit into
+// size. It is at least an hour, since a running turn may still want its snapshot.
 func (s *Store) ageBeyond(size int64) time.Duration {
 	var files []fs.FileInfo
 	_ = filepath.Walk(s.objects(), func(_ string, info fs.FileInfo, err error) error {
@@ -82,7 +82,8 @@ func (s *Store) ageBeyond(size int64) time.Duration {
 	})
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, file := range files {
-		if size -= file.Size(); size < 0 {
+		size -= file.Size()
+		if size < 0 {
 			return max(time.Hour, time.Since(file.ModTime()))
 		}
 	}

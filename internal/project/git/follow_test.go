@@ -23,7 +23,9 @@ func TestFollow(t *testing.T) {
 		{"pull and merge", "w d dirty", theirs + own + "git pull -q --no-edit", files{"d": "dirty", "u": "new"}},
 		{"pull --rebase", "w p pre; c", theirs + own + "git pull -q --rebase", files{"p": "pre", "u": "new"}},
 		{"same file", "",
-			`(cd ../up; w m 'up\n2\n3\n4\n5\n'; c -m other --date=2020-01-01T00:00); w m '1\n2\n3\n4\nbad\n'; c; git pull -q --rebase`, files{"m": "up\n2\n3\n4\n5\n"}},
+			`(cd ../up; w m 'up\n2\n3\n4\n5\n'; c -m other --date=2020-01-01T00:00)
+			w m '1\n2\n3\n4\nbad\n'; c; git pull -q --rebase`,
+			files{"m": "up\n2\n3\n4\n5\n"}},
 		{"renamed upstream", "",
 			`(cd ../up; git mv m n; c --date=2020-01-01T00:00); w m '1\n2\n3\n4\nbad\n'; c; git pull -q --no-edit`,
 			files{"m": "", "n": "1\n2\n3\n4\n5\n"}},

@@ -14,9 +14,9 @@ import (
 	"time"
 )
 
-// indexState describes the private index between snapshots. Its file is taken
-// away while the index changes, so that after a kill the next snapshot starts
-// over, under a name that no surviving git process writes to.
+// indexState describes belay's private index between snapshots. Its file is removed
+// while the index changes. So after a kill the next snapshot starts a new index,
+// under a name that no surviving git process writes to.
 type indexState struct {
 	Index     string          // file name in the store's tmp folder
 	Digest    string          // of the listing it was seeded for
@@ -131,8 +131,8 @@ func (s *Store) refresh(ctx context.Context, index string, lines, frozen []strin
 }
 
 // seed copies the project's index, which must still be the one that was listed.
-// The copy keeps its time, since by that git tells which files were changed too
-// close to it for their stat data to be trusted.
+// The copy keeps its mtime: git rereads the files that changed at about that time,
+// since their stat data cannot be trusted.
 func (s *Store) seed(to string, listed os.FileInfo) error {
 	f, err := os.Open(filepath.Join(s.repo.GitDir, "index"))
 	if os.IsNotExist(err) && listed == nil {
@@ -172,14 +172,19 @@ func (s *Store) saveState(state *indexState, l *listing) error {
 		})
 	}
 	data, err := json.Marshal(state)
-	var saved indexState
-	// JSON cannot hold a file name that is not UTF-8.
-	if err != nil || missing != len(state.Gone) || json.Unmarshal(data, &saved) != nil ||
-		!slices.Equal(saved.Gone, state.Gone) || !maps.Equal(saved.Untracked, state.Untracked) {
+	if err != nil || missing != len(state.Gone) || !state.survivesAs(data) {
 		s.dropIndex(state)
 		return err
 	}
 	return os.WriteFile(s.stateFile(), data, 0o600)
+}
+
+// survivesAs reports whether data decodes to the same paths. JSON cannot hold a
+// file name that is not UTF-8.
+func (state *indexState) survivesAs(data []byte) bool {
+	var saved indexState
+	return json.Unmarshal(data, &saved) == nil &&
+		slices.Equal(saved.Gone, state.Gone) && maps.Equal(saved.Untracked, state.Untracked)
 }
 
 // countEntries reads the number of entries from an index file's header.

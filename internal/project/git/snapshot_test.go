@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -302,9 +303,8 @@ func TestASizeLimitExpiresTheOldestFirst(t *testing.T) {
 	f.do("w a 1")
 	f.snapshot()
 	const year = 365 * 24 * time.Hour
-	var recent int64
-	fmt.Sscan(f.Sh("find ../home/store/objects -type f -mtime -1 -exec cat {} + | wc -c"),
-		&recent) //nolint:errcheck // zero fails below
+	size := f.Sh("find ../home/store/objects -type f -mtime -1 -exec cat {} + | wc -c")
+	recent := must(strconv.ParseInt(strings.TrimSpace(size), 10, 64))
 	if none, old, all := f.store.ageBeyond(1<<20), f.store.ageBeyond(recent), f.store.ageBeyond(0); none < 200*year ||
 		old < year || old > 200*year || all != time.Hour {
 		t.Errorf("got %v, %v and %v", none, old, all)

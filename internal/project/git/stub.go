@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	maxStored  = 5 << 20
+	maxStored  = 5 << 20 // bytes of one untracked file
 	stubPrefix = "belay did not store this file; sha256 "
 
 	stubSize = len(stubPrefix) + 2*sha256.Size
@@ -31,7 +31,7 @@ func IsStub(content []byte) bool {
 // stub remembers what stands in for a file.
 type stub struct {
 	ID, Sum       string `json:",omitempty"`
-	Size, ModTime int64  `json:",omitempty"` // set when they may vouch for Sum
+	Size, ModTime int64  `json:",omitempty"` // if set, a file that still has them need not be hashed again
 }
 
 // classify picks the untracked paths that git can hold, and stubs those it must not.
@@ -72,7 +72,8 @@ func (s *Store) stubFor(ctx context.Context, name string, info fs.FileInfo, know
 	if _, err := io.Copy(hash, f); err != nil {
 		return stub{}, err
 	}
-	if next.Sum = hex.EncodeToString(hash.Sum(nil)); next.Sum != known.Sum {
+	next.Sum = hex.EncodeToString(hash.Sum(nil))
+	if next.Sum != known.Sum {
 		next.ID, err = s.writeBlob(ctx, stubPrefix+next.Sum)
 	}
 	return next, err

@@ -65,7 +65,7 @@ type Scope struct {
 	Ripple  int `json:"ripple,omitempty"`
 	Excess  int `json:"excess,omitempty"`
 	Special int `json:"special,omitempty"`
-	// Unassessed means that the search found no place to look for a ripple in.
+	// Unassessed means that the search found no other code that the diff could affect.
 	Unassessed bool `json:"unassessed,omitempty"`
 }
 
@@ -75,11 +75,11 @@ type Check struct {
 	Passed  int    `json:"p,omitempty"`
 	Failed  int    `json:"f,omitempty"`
 	Skipped int    `json:"s,omitempty"`
-	// Caught counts the regressions that the check before did not have.
+	// Caught counts the regressions that the previous check did not have.
 	Caught int `json:"new,omitempty"`
 	// Clear means that the usual checks ran, and left nothing to send an agent back for.
 	Clear bool `json:"clear,omitempty"`
-	// Edited means that the files differ from those of the check before.
+	// Edited means that the files differ from those of the previous check.
 	Edited bool   `json:"edited,omitempty"`
 	Task   string `json:"task,omitempty"`
 }

@@ -65,10 +65,10 @@ type Token struct {
 	Created time.Time `json:"created"`
 }
 
-// canonical makes one name of all that differ in case or composition.
+// canonical gives one spelling to names that differ only in case or Unicode composition.
 func canonical(name string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(name))) }
 
-// A secret has 130 random bits, so a slow hash would add nothing.
+// hash is how a secret is stored. It has 130 random bits, so a slow hash would add nothing.
 func hash(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])

@@ -72,21 +72,23 @@ func addSpace(ctx context.Context, q db.Querier, owner, key string) error {
 }
 
 // visible returns a's own spaces and then those shared with it, oldest first.
+// and is a further SQL condition, whose args start at $2.
 func (s *Store) visible(ctx context.Context, a Account, and string, args ...any) ([]Space, error) {
 	const columns = `SELECT s.id, s.key, s.name, s.description, s.owner, a.name, s.seq, `
+	owned := columns + `'owner', 0 FROM spaces s JOIN accounts a ON a.id = s.owner WHERE s.owner = $1 ` + and
+	shared := columns + `m.role, m.since FROM members m JOIN spaces s ON s.id = m.space
+		JOIN accounts a ON a.id = s.owner WHERE m.account = $1 ` + and
 	var spaces []Space
 	err := store.EachContext(ctx, s.db, func(rows *sql.Rows) error {
 		var sp Space
-		if err := rows.Scan(&sp.ID, &sp.Key, &sp.Name, &sp.Description, &sp.Owner, &sp.OwnerName, &sp.Seq, &sp.Role,
-			new(int64)); err != nil {
+		var since int64 // selected only to sort by
+		err := rows.Scan(&sp.ID, &sp.Key, &sp.Name, &sp.Description, &sp.Owner, &sp.OwnerName, &sp.Seq, &sp.Role, &since)
+		if err != nil {
 			return err
 		}
 		spaces = append(spaces, sp)
 		return nil
-	}, columns+`'owner', 0 FROM spaces s JOIN accounts a ON a.id = s.owner WHERE s.owner = $1 `+and+` UNION ALL `+
-		columns+
-		`m.role, m.since FROM members m JOIN spaces s ON s.id = m.space JOIN accounts a ON a.id = s.owner WHERE m.account = $1 `+and+
-		` ORDER BY 9, 2, 1`, append([]any{a.ID}, args...)...)
+	}, owned+` UNION ALL `+shared+` ORDER BY 9, 2, 1`, append([]any{a.ID}, args...)...)
 	return spaces, err
 }
 
@@ -108,10 +110,11 @@ func (s *Store) Space(ctx context.Context, a Account, id string) (Space, error) 
 	return first(s.visible(ctx, a, `AND s.id = $2`, id))
 }
 
-// SpaceFor returns a's own space for a key. To read, one that was shared with a
-// will do, and with neither it is ErrNotFound. To write, a's own is made if need
-// be: anyone can share a project under any key, so a write reaches another's
-// space only by its id. Call it outside a Tx.
+// SpaceFor returns a's own space for a key. Call it outside a Tx.
+//
+// For reading, it falls back on a space that was shared with a, and then gives
+// ErrNotFound. For writing, it makes a's own if need be: anyone can share a project
+// under any key, so a write reaches another's space only by its id.
 func (s *Store) SpaceFor(ctx context.Context, a Account, key string, write bool) (Space, error) {
 	if len(key) > maxKey {
 		return Space{}, fmt.Errorf("the project's address is %w: it is over %d bytes", ErrInvalid, maxKey)
@@ -162,7 +165,8 @@ func (s *Store) Unshare(ctx context.Context, a Account, space, name string) erro
 // member returns the id of the named account, if a may share the space with it.
 func (s *Store) member(ctx context.Context, a Account, space, name string) (id string, err error) {
 	sp, err := s.Space(ctx, a, space)
-	switch name = canonical(name); {
+	name = canonical(name)
+	switch {
 	case err != nil:
 		return "", err
 	case sp.Role != Owner:

@@ -25,12 +25,14 @@ const (
 	maxSpec   = 1 << 20
 )
 
-// A task's ref is what tasks/sync or tasks/standing finds it by again.
+// A task's ref is the key by which tasks/sync or tasks/standing finds it again.
 const schema = `
 CREATE TABLE board_tasks (
 	id TEXT PRIMARY KEY, space TEXT NOT NULL REFERENCES spaces, place BIGINT NOT NULL, ref TEXT NOT NULL,
 	parent TEXT NOT NULL, body TEXT NOT NULL, spec_html TEXT NOT NULL, UNIQUE (space, place));
-CREATE TABLE board_specs (space TEXT PRIMARY KEY REFERENCES spaces, paths TEXT NOT NULL DEFAULT '[]', dismissed BOOLEAN NOT NULL DEFAULT FALSE);
+CREATE TABLE board_specs (
+	space TEXT PRIMARY KEY REFERENCES spaces, paths TEXT NOT NULL DEFAULT '[]',
+	dismissed BOOLEAN NOT NULL DEFAULT FALSE);
 CREATE TABLE board_sessions (hash TEXT PRIMARY KEY, token TEXT NOT NULL, expires BIGINT NOT NULL)`
 
 // A Board keeps nothing outside the database, so any replica can answer.
@@ -69,13 +71,13 @@ type object = map[string]any
 // storable is false for what PostgreSQL would refuse as a parameter.
 func storable(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) }
 
-// missing is the same for what is another account's and what does not exist.
+// missing is the error for what does not exist, and equally for what is another account's.
 type missing string
 
 func (m missing) Error() string { return string(m) + " not found" }
 func (missing) Unwrap() error   { return account.ErrNotFound }
 
-// readable returns a project. The private global space is none.
+// readable returns a project that a may read. The private global space does not count as one.
 func (b *Board) readable(ctx context.Context, a account.Account, id string) (account.Space, error) {
 	if id == "" || !storable(id) {
 		return account.Space{}, api.Invalid("give the project's id, from GET projects")

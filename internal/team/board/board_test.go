@@ -118,7 +118,8 @@ func TestProjects(t *testing.T) {
 
 func TestSpecsKeepTheirStatus(t *testing.T) {
 	both(t, func(ana user) {
-		const specs = `{"project_id":"PID","items":[{"title":%q,"spec_ref":"docs/a.md","spec_html":"<h1>A</h1>","status":"done"}]}`
+		const specs = `{"project_id":"PID","items":[
+			{"title":%q,"spec_ref":"docs/a.md","spec_html":"<h1>A</h1>","status":"done"}]}`
 		if ana.want(200, "POST tasks/sync", specs, "Old").Created != 1 || ana.tasks()[0].Status != "todo" {
 			ana.Fatalf("%+v", ana.tasks())
 		}
@@ -221,7 +222,8 @@ func TestStanding(t *testing.T) {
 		publish := func(tasks string) reply {
 			return ana.want(200, "POST tasks/standing", `{"key":"remote:example.com/acme/shop","tasks":[%s]}`, tasks)
 		}
-		const first = `{"slug":"a","title":"A","state":"done","parent":"b","updated":"2020-02-02T00:00:00Z"},{"slug":"b","state":"active","cases":3,"proven":2}`
+		const first = `{"slug":"a","title":"A","state":"done","parent":"b","updated":"2020-02-02T00:00:00Z"},
+			{"slug":"b","state":"active","cases":3,"proven":2}`
 		if publish(first).Changed != 2 || publish(first).Changed != 0 ||
 			publish(`{"slug":"a","state":"queued","updated":"2020-01-01T00:00:00Z"}`).Changed != 0 {
 			ana.Fatal("a repeated or older standing counted")
@@ -230,7 +232,8 @@ func TestStanding(t *testing.T) {
 			ts[1].Status != "doing" || ts[1].Proven != 2 {
 			ana.Fatalf("%+v", ts)
 		}
-		r := publish(`{"slug":"b","state":"queued","parent":"a"},{"slug":"a","state":"queued"},{"slug":"c","state":"queued","parent":"c"}`)
+		r := publish(`{"slug":"b","state":"queued","parent":"a"},{"slug":"a","state":"queued"},
+			{"slug":"c","state":"queued","parent":"c"}`)
 		if ts := ana.tasks(); fmt.Sprint(r.Orphans) != "[c]" || ts[0].Parent != nil || *ts[1].Parent != ts[0].ID {
 			ana.Fatalf("%v %+v", r.Orphans, ts)
 		}

@@ -15,7 +15,8 @@ import (
 )
 
 const candidateSchema = `CREATE TABLE board_candidates (
-	account TEXT NOT NULL, task TEXT NOT NULL, sha TEXT NOT NULL, subject TEXT NOT NULL, at BIGINT NOT NULL, PRIMARY KEY (account, task))`
+	account TEXT NOT NULL, task TEXT NOT NULL, sha TEXT NOT NULL, subject TEXT NOT NULL, at BIGINT NOT NULL,
+	PRIMARY KEY (account, task))`
 
 // A Candidate is a task in progress that a commit may have finished. Only a
 // person's yes makes it done.
@@ -26,7 +27,8 @@ type Candidate struct {
 	Subject string `json:"subject"`
 }
 
-// awaitsCommit leaves out belay's own tasks, which their cases close.
+// awaitsCommit reports whether a commit could finish the task. belay's own tasks,
+// which have a slug, are finished by their cases instead.
 func (t Task) awaitsCommit() bool { return t.Status == "doing" && t.Slug == "" }
 
 // finishes reports whether a subject names a task, or holds two thirds of its title's terms.
@@ -80,8 +82,8 @@ func (b *Board) takeCommits(c *api.Call) (any, error) {
 				}
 				if _, err := tx.ExecContext(c.Context(),
 					`INSERT INTO board_candidates VALUES ($1, $2, $3, $4, $5) ON CONFLICT (account, task)
-					DO UPDATE SET sha = $3, subject = $4, at = $5 WHERE board_candidates.at <= $5`, c.Account.ID, t.ID, commit.SHA,
-					commit.Subject, commit.At.Unix()); err != nil {
+					DO UPDATE SET sha = $3, subject = $4, at = $5 WHERE board_candidates.at <= $5`,
+					c.Account.ID, t.ID, commit.SHA, commit.Subject, commit.At.Unix()); err != nil {
 					return err
 				}
 			}
@@ -95,24 +97,27 @@ func (b *Board) takeCommits(c *api.Call) (any, error) {
 	return object{"done_candidates": found}, err
 }
 
-// Candidates leaves out a commit that the task's detail already names: the user
-// has put it off, or has closed the task with it before.
+// Candidates returns the tasks that a's commits may have finished. It leaves out a
+// commit that the task's detail already names: the user has put it off, or has
+// closed the task with it before.
 func (b *Board) Candidates(ctx context.Context, a account.Account, space account.Space) ([]Candidate, error) {
 	var matched []Candidate
+	const query = `SELECT c.task, c.sha, c.subject FROM board_candidates c JOIN board_tasks t ON t.id = c.task
+		WHERE c.account = $1 AND t.space = $2 ORDER BY t.place`
 	err := store.EachContext(ctx, b.db, func(rows *sql.Rows) error {
 		var c Candidate
 		err := rows.Scan(&c.Task, &c.SHA, &c.Subject)
 		matched = append(matched, c)
 		return err
-	},
-		`SELECT c.task, c.sha, c.subject FROM board_candidates c JOIN board_tasks t ON t.id = c.task WHERE c.account = $1 AND t.space = $2 ORDER BY t.place`, a.ID, space.ID)
+	}, query, a.ID, space.ID)
 	found := []Candidate{}
 	for _, c := range matched {
-		t, err := one(ctx, b.db, c.Task)
+		t, err := readTask(ctx, b.db, c.Task)
 		if err != nil {
 			return nil, err
 		}
-		if c.Title = t.Title; t.awaitsCommit() && !strings.Contains(t.Detail, c.SHA[:7]) {
+		c.Title = t.Title
+		if t.awaitsCommit() && !strings.Contains(t.Detail, c.SHA[:7]) {
 			found = append(found, c)
 		}
 	}

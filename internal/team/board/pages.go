@@ -73,7 +73,7 @@ func (b *Board) Pages(check TokenCheck) http.Handler {
 	})
 }
 
-// A page is the sign-in form if it has no Account, and else a Task or the board of Current.
+// A page shows the sign-in form if it has no Account. Otherwise it shows Task, or the board of Current.
 type page struct {
 	Account, Problem string
 	Projects         []Project
@@ -175,5 +175,5 @@ func fail(w http.ResponseWriter, p page, err error) {
 func render(w http.ResponseWriter, status int, p page) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_ = pageTemplate().Execute(w, p) // the browser has gone
+	_ = pageTemplate().Execute(w, p) // fails only if the browser has gone
 }

@@ -89,8 +89,8 @@ func (l labels) check() error {
 
 func (b *Board) label(c *api.Call, id string, l labels) (any, error) {
 	return b.update(c, id,
-		`UPDATE spaces SET name = coalesce($2, name), description = coalesce($3, description) WHERE id = $1`, l.Name,
-		l.Description)
+		`UPDATE spaces SET name = coalesce($2, name), description = coalesce($3, description) WHERE id = $1`,
+		l.Name, l.Description)
 }
 
 // link makes a repository a project. Linking it again changes nothing.
@@ -170,7 +170,9 @@ func (b *Board) dismissSpec(c *api.Call) (any, error) {
 		return nil, err
 	}
 	return b.update(c, in.Project,
-		`INSERT INTO board_specs (space, dismissed) VALUES ($1, $2) ON CONFLICT (space) DO UPDATE SET dismissed = excluded.dismissed`, in.Dismissed)
+		`INSERT INTO board_specs (space, dismissed) VALUES ($1, $2)
+		ON CONFLICT (space) DO UPDATE SET dismissed = excluded.dismissed`,
+		in.Dismissed)
 }
 
 // HasSpecTasks reports whether tasks/sync has made any task in a project.

@@ -58,8 +58,9 @@ func (b *Board) getProposals(c *api.Call) (any, error) {
 	return object{"proposals": found}, err
 }
 
-// propose takes what a scan found. A title is proposed once for a document, whoever scans it,
-// or once for each version of it, where a new version replaces the open proposal.
+// propose stores what a scan found. Each title is proposed once for a document,
+// whoever scans it. If the document has versions it is proposed once for each,
+// and a new version replaces the open proposal.
 func (b *Board) propose(c *api.Call) (any, error) {
 	var in wire.Proposals
 	if err := cmp.Or(c.Decode(&in), c.Batch(len(in.Items))); err != nil {
@@ -108,8 +109,8 @@ func (t *tree) propose(p wire.Proposal) error {
 	}
 	_, err = t.tx.ExecContext(t.ctx,
 		`UPDATE board_proposals SET status = 'dismissed' WHERE space = $1 AND spec_ref = $2 AND title = $3
-		AND status = 'open' AND id != $4 AND EXISTS (SELECT 1 FROM board_proposals WHERE id = $4)`, t.space, p.SpecRef,
-		p.Title, id)
+		AND status = 'open' AND id != $4 AND EXISTS (SELECT 1 FROM board_proposals WHERE id = $4)`,
+		t.space, p.SpecRef, p.Title, id)
 	return err
 }
 
@@ -122,8 +123,8 @@ func (t Task) outdatedBy(html string) bool {
 // proposeRevisit keeps one proposal for a document, which each change opens again.
 func (t *tree) proposeRevisit(task Task) error {
 	_, err := t.tx.ExecContext(t.ctx, `INSERT INTO board_proposals VALUES ($1, $2, $3, $4, $5, $6, 'open', '')
-		ON CONFLICT (space, digest) DO UPDATE SET title = $5, detail = $6, status = 'open', task = ''`, db.NewID(),
-		t.space, task.ID, task.SpecRef,
+		ON CONFLICT (space, digest) DO UPDATE SET title = $5, detail = $6, status = 'open', task = ''`,
+		db.NewID(), t.space, task.ID, task.SpecRef,
 		text.Cut("Follow up: "+task.Title, maxLabel/4), "The document changed while its task was "+task.Status+".")
 	return err
 }
@@ -137,9 +138,10 @@ func (b *Board) patchProposal(c *api.Call) (any, error) {
 	return object{"proposal": p}, err
 }
 
-// settle makes an accepted proposal a todo task under its spec's, once.
+// settle sets a proposal's status. Accepting it adds a todo task, once, under the task of its spec.
 func (b *Board) settle(c *api.Call, id, status string) (p Proposal, err error) {
-	if id == "" || !storable(id) || status != "accepted" && status != "dismissed" && status != "open" {
+	knownStatus := status == "accepted" || status == "dismissed" || status == "open"
+	if id == "" || !storable(id) || !knownStatus {
 		return p, api.Invalid("give the proposal's id, and a status: accepted, dismissed or open")
 	}
 	found, err := proposals(c.Context(), b.db, `id = $1`, id)
@@ -157,18 +159,20 @@ func (b *Board) settle(c *api.Call, id, status string) (p Proposal, err error) {
 		if err != nil {
 			return err
 		}
-		if p = found[0]; p.Status == status {
+		p = found[0]
+		if p.Status == status {
 			return nil
 		} else if p.Task != "" {
 			return api.Invalid("the proposal is a task now: drop that task instead")
 		}
-		if p.Status = status; status == "accepted" {
+		p.Status = status
+		if status == "accepted" {
 			if p.Task, err = t.adopt(p); err != nil {
 				return err
 			}
 		}
-		_, err = t.tx.ExecContext(t.ctx, `UPDATE board_proposals SET status = $2, task = $3 WHERE id = $1`, id,
-			p.Status, p.Task)
+		_, err = t.tx.ExecContext(t.ctx, `UPDATE board_proposals SET status = $2, task = $3 WHERE id = $1`,
+			id, p.Status, p.Task)
 		return err
 	})
 	return p, err

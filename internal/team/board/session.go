@@ -13,7 +13,7 @@ import (
 	"github.com/belay/belay/internal/team/account"
 )
 
-// The cookie is a secret of its own and no token, so the API has no use for it.
+// The cookie holds a session's own secret and not the token, so it cannot be used on the API.
 const (
 	cookieName  = "belay_board"
 	sessionLife = 7 * 24 * time.Hour
@@ -36,8 +36,8 @@ func sessionOf(r *http.Request) string {
 // visitor returns who is signed in, or account.ErrToken. A session ends with the token that began it.
 func (b *Board) visitor(r *http.Request) (a account.Account, err error) {
 	err = b.db.QueryRowContext(r.Context(), `SELECT a.id, a.name FROM board_sessions s JOIN tokens t ON t.hash = s.token
-		JOIN accounts a ON a.id = t.account WHERE s.hash = $1 AND s.expires > $2`, sessionOf(r),
-		time.Now().Unix()).Scan(&a.ID, &a.Name)
+		JOIN accounts a ON a.id = t.account WHERE s.hash = $1 AND s.expires > $2`,
+		sessionOf(r), time.Now().Unix()).Scan(&a.ID, &a.Name)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = account.ErrToken
 	}
@@ -57,8 +57,8 @@ func (b *Board) signIn(w http.ResponseWriter, r *http.Request, check TokenCheck)
 	secret := rand.Text()
 	err := b.endSession(r)
 	if err == nil {
-		_, err = b.db.ExecContext(r.Context(), `INSERT INTO board_sessions VALUES ($1, $2, $3)`, hash(secret),
-			hash(token), time.Now().Add(sessionLife).Unix())
+		_, err = b.db.ExecContext(r.Context(), `INSERT INTO board_sessions VALUES ($1, $2, $3)`,
+			hash(secret), hash(token), time.Now().Add(sessionLife).Unix())
 	}
 	if err != nil {
 		fail(w, page{}, err)

@@ -17,7 +17,8 @@ func refOf(kind, name string) string { return kind + ":" + norm.NFC.String(name)
 
 // cleanScanned checks item i of what a scan found in the specs.
 func cleanScanned(i int, title, specRef *string, body field) error {
-	if *title = strings.TrimSpace(*title); *title == "" || strings.TrimSpace(*specRef) == "" {
+	*title = strings.TrimSpace(*title)
+	if *title == "" || strings.TrimSpace(*specRef) == "" {
 		return api.Invalid("item %d needs a title and a spec_ref", i+1)
 	}
 	return clean(field{"title", title, maxLabel}, field{"spec_ref", specRef, maxLabel}, body)
@@ -85,7 +86,7 @@ func statusOf(state string) string {
 	return ""
 }
 
-// publish takes the standing of a machine's tasks.
+// publish stores the state of a machine's tasks.
 func (b *Board) publish(c *api.Call) (any, error) {
 	var in wire.Standing
 	if err := cmp.Or(c.Decode(&in), c.Batch(len(in.Tasks))); err != nil {
@@ -96,9 +97,10 @@ func (b *Board) publish(c *api.Call) (any, error) {
 		if s.Slug == "" || statusOf(s.State) == "" {
 			return nil, api.Invalid("task %d needs a slug, and a state: queued, active, blocked, deferred, done or dropped", i+1)
 		}
-		if err := clean(field{"slug", &s.Slug, maxLabel}, field{"parent", &s.Parent, maxLabel},
-			field{"title", &s.Title, maxLabel},
-			field{"priority", &s.Priority, maxLabel}, field{"note", &s.Note, maxDetail}); err != nil {
+		err := clean(
+			field{"slug", &s.Slug, maxLabel}, field{"parent", &s.Parent, maxLabel}, field{"title", &s.Title, maxLabel},
+			field{"priority", &s.Priority, maxLabel}, field{"note", &s.Note, maxDetail})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -134,9 +136,9 @@ type published struct {
 	Orphans []string `json:"orphans"` // slugs whose parent is unknown, or would close a cycle or nest too deep
 }
 
-// behind reports whether a standing is older news than the board's. Without a
-// time, that is one of a waiting task which someone else has taken up: every
-// clone has the task's file, but only one does the work.
+// behind reports whether s is older than what the board has. If s has no time, it
+// is older when it says that the task waits but someone else has started it: every
+// clone has the task's file, and only one does the work.
 func (t *tree) behind(s wire.Task, known Task) bool {
 	if s.Updated.IsZero() {
 		return statusOf(s.State) == "todo" && known.Status != "todo" && known.UpdatedBy != t.author
@@ -144,7 +146,7 @@ func (t *tree) behind(s wire.Task, known Task) bool {
 	return s.Updated.Before(known.Standing)
 }
 
-// publish passes over the standings that are behind. A bad parent does not hold up the other tasks.
+// publish applies the states that are not behind. A bad parent does not hold up the other tasks.
 func (t *tree) publish(standings []wire.Task) (published, error) {
 	done := published{Project: t.space, Orphans: []string{}}
 	type update struct {

@@ -16,7 +16,7 @@ func statuses() []string { return []string{"todo", "doing", "blocked", "done", "
 
 // Task returns a task in full with its project, or account.ErrNotFound if a cannot read it.
 func (b *Board) Task(ctx context.Context, a account.Account, id string) (Task, account.Space, error) {
-	task, err := one(ctx, b.db, id)
+	task, err := readTask(ctx, b.db, id)
 	if err != nil {
 		return Task{}, account.Space{}, err
 	}
@@ -57,7 +57,7 @@ type edit struct {
 	Parent        nullable `json:"parent_task_id"`
 }
 
-// A nullable tells null, which clears, from a key that is left out.
+// A nullable tells a JSON null, which clears the value, from a key that is left out.
 type nullable struct {
 	given bool
 	value string
@@ -133,7 +133,7 @@ func (b *Board) patchTask(c *api.Call) (any, error) {
 		return nil, api.Invalid("a task stays in its project: leave project_id out")
 	}
 	err = b.change(c, space, func(t *tree) (err error) {
-		if task, err = one(t.ctx, t.tx, e.ID); err != nil { // it may have changed before the lock
+		if task, err = readTask(t.ctx, t.tx, e.ID); err != nil { // it may have changed before the lock
 			return err
 		}
 		return e.apply(t, &task)

@@ -33,10 +33,10 @@ type Task struct {
 	UpdatedBy     string    `json:"updated_by"`
 	Created       time.Time `json:"created_at"`
 	Updated       time.Time `json:"updated_at"`
-	Standing      time.Time `json:"standing_at,omitzero"` // of the standing last published
+	Standing      time.Time `json:"standing_at,omitzero"` // when the state that a client last published held
 }
 
-// read returns the tasks that the end of a query selects, with html as their SpecHTML.
+// read returns the tasks that where selects. html is the SQL expression for their SpecHTML.
 func read(ctx context.Context, q db.Querier, html, where, arg string) ([]Task, error) {
 	tasks := []Task{}
 	err := store.EachContext(ctx, q, func(rows *sql.Rows) error {
@@ -59,7 +59,7 @@ func (b *Board) list(ctx context.Context, space string) ([]Task, error) {
 	return read(ctx, b.db, `''`, `space = $1 ORDER BY place`, space)
 }
 
-func one(ctx context.Context, q db.Querier, id string) (Task, error) {
+func readTask(ctx context.Context, q db.Querier, id string) (Task, error) {
 	if id == "" || !storable(id) {
 		return Task{}, api.Invalid("give the task's id, from GET tasks")
 	}
@@ -106,7 +106,7 @@ func (b *Board) change(c *api.Call, space account.Space, do func(*tree) error) e
 // find returns the task with a ref, or else a new one that is not saved yet.
 func (t *tree) find(ref, source string) (Task, error) {
 	if id, ok := t.refs[ref]; ok && ref != "" {
-		return one(t.ctx, t.tx, id)
+		return readTask(t.ctx, t.tx, id)
 	}
 	if len(t.parents) >= maxTasks {
 		return Task{}, api.Error(http.StatusRequestEntityTooLarge, "too_many_tasks",
@@ -124,7 +124,8 @@ func (t *tree) save(task *Task, ref string) error {
 		task.Created = task.Updated
 	}
 	parent := t.parents[task.ID]
-	if task.Parent = nil; parent != "" {
+	task.Parent = nil
+	if parent != "" {
 		task.Parent = &parent
 	}
 	rest := *task
@@ -147,7 +148,8 @@ func (t *tree) move(id, parent string) error {
 	}
 	depth := 0
 	for above := parent; above != ""; above = t.parents[above] {
-		if depth++; above == id {
+		depth++
+		if above == id {
 			return api.Error(http.StatusBadRequest, "parent_cycle", "a task cannot go under itself or one of its subtasks")
 		}
 	}

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	mostAnswer = 2 * wire.MaxChanges * wire.MaxBody
-	mostWaits  = 5 // for a server that asks us to slow down
+	maxAnswerBytes = 2 * wire.MaxChanges * wire.MaxBody
+	maxWaits       = 5 // retries when the server asks us to slow down
 )
 
 // A refusal is an answer other than success.
@@ -37,6 +37,7 @@ func (r *refusal) Error() string {
 	return i18n.F("the team server answered %d: %s", r.status, text.Cut(text.Line(r.why), 300))
 }
 
+// answered reports whether err is a refusal with this status.
 func answered(err error, status int) bool {
 	r, ok := errors.AsType[*refusal](err)
 	return ok && r.status == status
@@ -60,11 +61,11 @@ func (l Login) call(ctx context.Context, method, path string, in, out any) (err 
 		req.Header.Set("Authorization", "Bearer "+l.Token)
 		req.Header.Set("Content-Type", "application/json")
 		resp, err := client.Do(req)
-		if err != nil { // a *url.Error, whose route would tell a person nothing
+		if err != nil { // unwrapped, since the URL in a *url.Error would not help the reader
 			return i18n.Errorf("cannot reach the team server; nothing is lost, try again later: %w", errors.Unwrap(err))
 		}
 		err = errors.Join(decode(resp, out), resp.Body.Close())
-		if !answered(err, http.StatusTooManyRequests) || waits == mostWaits {
+		if !answered(err, http.StatusTooManyRequests) || waits == maxWaits {
 			return err
 		}
 		seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
@@ -77,10 +78,10 @@ func (l Login) call(ctx context.Context, method, path string, in, out any) (err 
 }
 
 func decode(resp *http.Response, out any) error {
-	decoder := json.NewDecoder(io.LimitReader(resp.Body, mostAnswer))
+	decoder := json.NewDecoder(io.LimitReader(resp.Body, maxAnswerBytes))
 	if resp.StatusCode >= http.StatusMultipleChoices {
 		var said struct{ Error, Message string }
-		_ = decoder.Decode(&said) // a proxy's page has no reason to give
+		_ = decoder.Decode(&said) // a proxy's error page is not JSON
 		return &refusal{resp.StatusCode, cmp.Or(said.Message, said.Error, http.StatusText(resp.StatusCode))}
 	}
 	if out == nil {

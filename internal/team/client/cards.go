@@ -14,9 +14,9 @@ import (
 // held reports whether this machine has had a card.
 func (m mark) held() bool { return m.Body != "" || m.Sent != "" }
 
-// pendingCards lists deletions first, so that a card has gone before its
-// successor arrives, even one from a clock that is behind.
-func (x *exchange) pendingCards(add func(name, []byte, mark)) error {
+// pendingCards adds the cards to delete, and then those to send. In that order an
+// old card cannot outlast its successor, even if the successor's clock is behind.
+func (x *exchange) pendingCards(add func(recordKey, []byte, mark)) error {
 	cards, err := x.cards.Portable(x.scope)
 	if err != nil {
 		return err
@@ -27,7 +27,7 @@ func (x *exchange) pendingCards(add func(name, []byte, mark)) error {
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(cards)) {
-		if n := (name{wire.Card, id}); x.marks[n].Body == "" {
+		if n := (recordKey{wire.Card, id}); x.marks[n].Body == "" {
 			add(n, cards[id], mark{Body: hash(cards[id]), Private: true})
 		}
 	}
@@ -35,7 +35,7 @@ func (x *exchange) pendingCards(add func(name, []byte, mark)) error {
 }
 
 func (x *exchange) takeCard(r wire.Record, base mark) error {
-	n := name{r.Type, r.ID}
+	n := recordKey{r.Type, r.ID}
 	if r.Deleted {
 		c, ok, err := x.cards.Get(r.ID)
 		if err == nil && ok && c.Project == x.scope {

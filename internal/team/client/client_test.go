@@ -162,7 +162,8 @@ func converge(t *testing.T, databaseURL string, r *rand.Rand) {
 	machines := []*machine{tm.machine("ana"), tm.machine("ana"), tm.machine("ben")}
 	machines[0].share("ben", "writer")
 	check(machines[2].login.Join(t.Context(), machines[2].who, machines[2].p, "ana"))
-	// A text is owed until someone who sees it rewords it, or its memory is forgotten.
+	// owed holds the texts that must survive: each until someone who sees it rewords
+	// it, or its memory is forgotten.
 	owed, forgotten, superseded, lost := map[string]string{}, map[string]bool{}, map[string]bool{}, 0
 	lastCard := ""
 	for step := range 120 {
@@ -171,15 +172,7 @@ func converge(t *testing.T, databaseURL string, r *rand.Rand) {
 		if step%7 == 0 && m != machines[2] {
 			lastCard = m.leave(handover.Card{Next: text}).Next + ";"
 		}
-		var it memory.Item
-		if len(items) > 0 {
-			it = items[0]
-			for _, other := range items { // ids are random, so choose by text
-				if (other.Text < it.Text) == (step%3 > 0) {
-					it = other
-				}
-			}
-		}
+		it := pickByText(items, step%3 > 0)
 		switch {
 		case action < 2 || len(items) == 0 && action < 10:
 			owed[text] = m.remember(memory.Draft{Text: text})
@@ -209,6 +202,25 @@ func converge(t *testing.T, databaseURL string, r *rand.Rand) {
 	for i := range 6 {
 		machines[i%3].sync()
 	}
+	expectConverged(t, machines, lastCard, owed, forgotten)
+	if lost == 0 || len(forgotten) == 0 || len(superseded) == 0 {
+		t.Error("the seed lost, forgot or superseded nothing")
+	}
+}
+
+// pickByText returns the item whose text sorts first, or last. Ids are random, and would not repeat with the seed.
+func pickByText(items []memory.Item, first bool) (it memory.Item) {
+	for i, other := range items {
+		if i == 0 || (other.Text < it.Text) == first {
+			it = other
+		}
+	}
+	return it
+}
+
+func expectConverged(
+	t *testing.T, machines []*machine, lastCard string, owed map[string]string, forgotten map[string]bool,
+) {
 	var first map[string]string
 	for i, m := range machines {
 		if again := m.sync(); again.Sent+again.Received+again.Deleted+again.Conflicts+len(again.Notes) > 0 {
@@ -234,9 +246,6 @@ func converge(t *testing.T, databaseURL string, r *rand.Rand) {
 		} else if !reflect.DeepEqual(first, state) {
 			t.Errorf("machine %d differs:\n%v\n%v", i, first, state)
 		}
-	}
-	if lost == 0 || len(forgotten) == 0 || len(superseded) == 0 {
-		t.Error("the seed lost, forgot or superseded nothing")
 	}
 }
 

@@ -59,7 +59,8 @@ func loginPath(place project.Place, local bool) (string, error) {
 func Find(place project.Place) (l Login, err error) {
 	l, err = saved(place)
 	if token := strings.TrimSpace(os.Getenv(EnvToken)); token != "" {
-		if l = (Login{URL: cmp.Or(os.Getenv(EnvURL), l.URL), Token: token, Source: FromEnvironment}); l.URL == "" {
+		l = Login{URL: cmp.Or(os.Getenv(EnvURL), l.URL), Token: token, Source: FromEnvironment}
+		if l.URL == "" {
 			return l, i18n.Errorf("%s is set, but %s is not; set it to the server's address", EnvToken, EnvURL)
 		}
 	} else if err != nil {
@@ -89,8 +90,7 @@ func saved(place project.Place) (Login, error) {
 // Address tidies a server's address, and refuses one that would expose the token.
 func Address(raw string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(raw))
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil ||
-		u.RawQuery != "" || u.Fragment != "" {
+	if err != nil || !isPlainAddress(u) {
 		return "", i18n.Errorf("give the server's address as https://HOST[:PORT], with no password or query")
 	}
 	host := strings.ToLower(u.Hostname())
@@ -98,6 +98,12 @@ func Address(raw string) (string, error) {
 		return "", i18n.Errorf("plain HTTP would show the token to the network; use https://%s", u.Host)
 	}
 	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(u.EscapedPath(), "/"), nil
+}
+
+func isPlainAddress(u *url.URL) bool {
+	isHTTP := u.Scheme == "http" || u.Scheme == "https"
+	hasExtras := u.User != nil || u.RawQuery != "" || u.Fragment != ""
+	return isHTTP && u.Hostname() != "" && !hasExtras
 }
 
 // LogIn checks a token with the server and saves it, for one clone if local.

@@ -26,7 +26,7 @@ func markOf(it memory.Item, version int64) mark {
 		Private: it.Kind == memory.Turn || it.Kind == memory.Preference}
 }
 
-// itemOf reads a record as account sees it. Who wrote it is the server's word, never the body's.
+// itemOf reads a record as account sees it. The author comes from the server, never from the body.
 func itemOf(r wire.Record, account string) (it memory.Item, err error) {
 	if err := json.Unmarshal(r.Body, &it); err != nil {
 		return it, err
@@ -36,7 +36,8 @@ func itemOf(r wire.Record, account string) (it memory.Item, err error) {
 		it.Teammate = r.Author
 	}
 	maps.DeleteFunc(it.Files, func(path, _ string) bool { return !filepath.IsLocal(path) })
-	if it, err = it.Cleaned(); it.Kind != memory.Turn {
+	it, err = it.Cleaned()
+	if it.Kind != memory.Turn {
 		it.Session, it.Role = "", ""
 	}
 	return it, err
@@ -73,15 +74,16 @@ func merge(base mark, ours *memory.Item, theirs memory.Item) []memory.Item {
 	if ours.Updated.After(theirs.Updated) {
 		both.Updated, both.Doubted, both.Expires = ours.Updated, ours.Doubted, ours.Expires
 	}
-	both.Strength, both.Uses, both.Misses = max(ours.Strength, theirs.Strength), max(ours.Uses, theirs.Uses),
-		max(ours.Misses, theirs.Misses)
+	both.Strength = max(ours.Strength, theirs.Strength)
+	both.Uses = max(ours.Uses, theirs.Uses)
+	both.Misses = max(ours.Misses, theirs.Misses)
 	both.How, both.Supersedes = cmp.Or(theirs.How, ours.How), cmp.Or(theirs.Supersedes, ours.Supersedes)
 	for _, word := range ours.Keywords {
 		if len(both.Keywords) < memory.MaxKeywords && !slices.Contains(both.Keywords, word) {
 			both.Keywords = append(both.Keywords, word)
 		}
 	}
-	if cleaned, err := both.Cleaned(); err == nil { // for the stage that the counts now give
+	if cleaned, err := both.Cleaned(); err == nil { // recomputes the stage from the merged counts
 		both = cleaned
 	}
 	return []memory.Item{both}

@@ -9,25 +9,25 @@ import (
 	"github.com/belay/belay/internal/project"
 )
 
-// An acquaintance is the login with which a session last ran in a clone, and
-// what has been said of it.
-type acquaintance struct {
+// A seenLogin is the login with which a session last ran in a clone. Told lists
+// the notices that the user has had about it.
+type seenLogin struct {
 	URL, Account, Token string // the token's hash
 	Told                []string
 }
 
-func (a acquaintance) is(b acquaintance) bool {
+func (a seenLogin) is(b seenLogin) bool {
 	return a.URL == b.URL && (a.Token == b.Token || a.Account != "" && a.Account == b.Account)
 }
 
-func (a acquaintance) String() string {
+func (a seenLogin) String() string {
 	return text.Line(i18n.F("%s at %s", cmp.Or(a.Account, i18n.F("the account of %s", EnvToken)), a.URL))
 }
 
 // Notices returns what is odd about the login at a place, each thing once: that
 // it is not the usual one, that its account is empty, that the server refuses it,
 // or that someone has begun or ceased to share the project. It uses only files.
-// A server that is merely down is not worth a word.
+// A server that is merely down gives no notice.
 //
 // Only a hook may call it, since it also vouches for the login: see [Login.NeedsPerson].
 func (l Login) Notices(place project.Place) (said []string, err error) {
@@ -35,10 +35,10 @@ func (l Login) Notices(place project.Place) (said []string, err error) {
 		return nil, err
 	}
 	s, path := l.Status(place), place.Home.Path("team", "seen-"+project.Key(cloneOf(place))+".json")
-	now, last := acquaintance{URL: l.URL, Account: s.Account, Token: hash(l.Token)}, acquaintance{}
+	now, last := seenLogin{URL: l.URL, Account: s.Account, Token: hash(l.Token)}, seenLogin{}
 	known := readJSON(path, &last) == nil
 	if usual, err := saved(place); !known && err == nil {
-		last = acquaintance{URL: usual.URL, Account: usual.Account, Token: hash(usual.Token)}
+		last = seenLogin{URL: usual.URL, Account: usual.Account, Token: hash(usual.Token)}
 	}
 	if last.is(now) {
 		now.Told = last.Told

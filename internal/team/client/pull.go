@@ -21,12 +21,17 @@ func (x *exchange) request(ctx context.Context, changes []wire.Change) (resp wir
 	switch {
 	case answered(err, http.StatusNotFound) && x.space != "":
 		err = i18n.Errorf("%w; ask its owner, or start again with belay team sync --join %s", errShutOut, x.account)
-	case err == nil && (resp.Space == "" || len(resp.Results) != len(changes) || resp.More && resp.Cursor <= x.cursor):
+	case err == nil && !fitsRequest(resp, req):
 		err = i18n.Errorf("the team server's answer does not fit the request; check that both run the same version of belay")
 	case err == nil:
 		x.role = resp.Role
 	}
 	return resp, err
+}
+
+func fitsRequest(resp wire.SyncResponse, req wire.SyncRequest) bool {
+	stuck := resp.More && resp.Cursor <= req.Cursor
+	return resp.Space != "" && len(resp.Results) == len(req.Changes) && !stuck
 }
 
 // pull takes everything after the cursor.
@@ -57,17 +62,18 @@ func (x *exchange) pull(ctx context.Context) error {
 func (x *exchange) take(page wire.SyncResponse) error {
 	var arrivals []memory.Arrival
 	for _, r := range page.Records {
-		n := name{r.Type, r.ID}
+		n := recordKey{r.Type, r.ID}
 		base := x.marks[n]
+		own := r.Private && r.Author == x.account
 		switch {
 		case x.foreign(n) && r.Private:
 		case r.Type == wire.Memory:
 			if a, ok := x.arrival(r, base); ok {
 				arrivals = append(arrivals, a)
 			}
-		case (r.Type == wire.Rule || r.Type == wire.Profile) && r.Private && r.Author == x.account && !r.Deleted:
+		case (r.Type == wire.Rule || r.Type == wire.Profile) && own && !r.Deleted:
 			x.takeRule(r, base)
-		case r.Type == wire.Card && r.Private && r.Author == x.account:
+		case r.Type == wire.Card && own:
 			if err := x.takeCard(r, base); err != nil {
 				return err
 			}
@@ -82,8 +88,9 @@ func (x *exchange) take(page wire.SyncResponse) error {
 	return x.save()
 }
 
+// arrival turns a memory from the server into a change to the local store, unless it must be left out.
 func (x *exchange) arrival(r wire.Record, base mark) (a memory.Arrival, ok bool) {
-	n := name{r.Type, r.ID}
+	n := recordKey{r.Type, r.ID}
 	if base.Private && !r.Private {
 		return a, false // a teammate's record under the id of a private one
 	}
@@ -125,5 +132,5 @@ func (x *exchange) takeRule(r wire.Record, base mark) {
 	if changed {
 		x.report.Received++
 	}
-	x.set(name{r.Type, r.ID}, mark{Version: r.Version, Body: hash([]byte(r.Body)), Private: true})
+	x.set(recordKey{r.Type, r.ID}, mark{Version: r.Version, Body: hash([]byte(r.Body)), Private: true})
 }

@@ -19,13 +19,13 @@ type outgoing struct {
 // pending lists what differs from the marks. A memory that is merely absent,
 // because it was pruned, is no deletion.
 func (x *exchange) pending() (out []outgoing, err error) {
-	add := func(n name, body []byte, after mark) {
+	add := func(n recordKey, body []byte, after mark) {
 		base := x.marks[n]
 		switch {
 		case after.Body == base.Body && after.Deleted == base.Deleted:
 		case x.foreign(n):
 			x.report.OtherAccount++
-		case x.role == reader && !after.Private:
+		case x.role == roleReader && !after.Private:
 			x.report.ReadOnly++
 		case len(body) > wire.MaxBody:
 			x.report.note("%s %s is too large to sync; shorten it", n.kind, n.id)
@@ -40,8 +40,8 @@ func (x *exchange) pending() (out []outgoing, err error) {
 		return nil, err
 	}
 	for _, id := range forgotten {
-		if base, known := x.marks[name{wire.Memory, id}]; known {
-			add(name{wire.Memory, id}, nil, mark{Private: base.Private, Deleted: true})
+		if base, known := x.marks[recordKey{wire.Memory, id}]; known {
+			add(recordKey{wire.Memory, id}, nil, mark{Private: base.Private, Deleted: true})
 		}
 	}
 	kinds := []memory.Kind{memory.Fact, memory.Solution, memory.Note, memory.Preference}
@@ -54,7 +54,7 @@ func (x *exchange) pending() (out []outgoing, err error) {
 	}
 	for _, it := range slices.Backward(items) {
 		if it.Project == x.scope {
-			n, after := name{wire.Memory, it.ID}, markOf(it, 0)
+			n, after := recordKey{wire.Memory, it.ID}, markOf(it, 0)
 			after.Private = after.Private || x.marks[n].Private
 			add(n, bodyOf(it), after)
 		}
@@ -64,9 +64,10 @@ func (x *exchange) pending() (out []outgoing, err error) {
 	}
 	rules, err := x.rules.Portable(x.scope)
 	for _, id := range slices.Sorted(maps.Keys(rules)) {
-		n := name{wire.Rule, id}
+		n := recordKey{wire.Rule, id}
 		if id == rule.ProfileID {
-			if n.kind = wire.Profile; string(rules[id]) == emptyProfile && x.marks[n].Body == "" {
+			n.kind = wire.Profile
+			if string(rules[id]) == emptyProfile && x.marks[n].Body == "" {
 				continue
 			}
 		}
@@ -82,18 +83,20 @@ func (x *exchange) push(ctx context.Context) error {
 		for ; n < min(len(out), wire.MaxChanges) && size+len(out[n].Body) <= wire.MaxBatch; n++ {
 			size += len(out[n].Body)
 		}
-		err, out = x.send(ctx, out[:n]), out[n:]
+		err = x.send(ctx, out[:n])
+		out = out[n:]
 	}
 	return err
 }
 
-// send notes a batch before it leaves, since the server may take it and the answer be lost.
+// send sends a batch. It first saves what it sends, since the server may take the
+// batch and its answer be lost.
 func (x *exchange) send(ctx context.Context, batch []outgoing) error {
 	var changes []wire.Change
 	for _, o := range batch {
-		m := x.marks[name{o.Type, o.ID}]
+		m := x.marks[recordKey{o.Type, o.ID}]
 		m.Sent, m.Private = o.after.Body, o.Private
-		x.set(name{o.Type, o.ID}, m)
+		x.set(recordKey{o.Type, o.ID}, m)
 		changes = append(changes, o.Change)
 	}
 	if err := x.save(); err != nil {
@@ -106,20 +109,20 @@ func (x *exchange) send(ctx context.Context, batch []outgoing) error {
 	var gone []memory.Arrival
 	for i, result := range resp.Results {
 		o := batch[i]
-		switch o.after.Version = result.Version; result.Outcome {
+		o.after.Version = result.Version
+		switch result.Outcome {
 		case wire.Applied:
 			x.report.Sent++
-		case wire.Conflict: // ours is safe in its copy, so the winner may replace it
+		case wire.Conflict: // the server kept ours as a new memory, so its version may replace this one
 			o.after.Version = o.Base
 			x.report.Conflicts++
 		case wire.Gone:
 			if o.Type == wire.Memory {
-				gone, o.after = append(gone, memory.Arrival{ID: o.ID, Deleted: true}), mark{
-					Version: result.Version, Private: o.Private, Deleted: true,
-				}
+				gone = append(gone, memory.Arrival{ID: o.ID, Deleted: true})
+				o.after = mark{Version: result.Version, Private: o.Private, Deleted: true}
 			} else if o.Type == wire.Card && !o.Deleted {
-				if err := x.takeCard(wire.Record{Type: o.Type, ID: o.ID, Version: result.Version, Deleted: true},
-					mark{}); err != nil {
+				tombstone := wire.Record{Type: o.Type, ID: o.ID, Version: result.Version, Deleted: true}
+				if err := x.takeCard(tombstone, mark{}); err != nil {
 					return err
 				}
 				continue
@@ -128,7 +131,7 @@ func (x *exchange) send(ctx context.Context, batch []outgoing) error {
 			x.report.note("the server refused %s %s: %s", o.Type, o.ID, result.Why)
 			continue
 		}
-		x.set(name{o.Type, o.ID}, o.after)
+		x.set(recordKey{o.Type, o.ID}, o.after)
 	}
 	deleted, err := x.memories.Receive(x.scope, gone)
 	if err != nil {

@@ -21,7 +21,7 @@ import (
 	"github.com/belay/belay/internal/team/wire"
 )
 
-const reader = "reader"
+const roleReader = "reader"
 
 // A Report says what a sync did.
 type Report struct {
@@ -47,7 +47,7 @@ func (r *Report) note(format i18n.Text, args ...any) {
 
 // An exchange syncs one scope: a project, or the global one.
 type exchange struct {
-	ledger
+	syncState
 	login           Login
 	key, name, role string
 	memories        *memory.Store
@@ -70,10 +70,11 @@ func (l Login) withServer(ctx context.Context, p *project.Project, do func(wire.
 	return do(me)
 }
 
+// open prepares the exchange of the project, or of the global scope.
 func (l Login) open(
 	ctx context.Context, p *project.Project, me wire.Me, global bool, report *Report,
 ) (x *exchange, err error) {
-	x = &exchange{ledger: ledger{db: p.DB, server: l.URL, account: me.Name}, login: l, report: report}
+	x = &exchange{syncState: syncState{db: p.DB, server: l.URL, account: me.Name}, login: l, report: report}
 	if !global {
 		scope, err := p.Scope(ctx, p.Repo.Root)
 		if err != nil {
@@ -107,7 +108,7 @@ func (l Login) open(
 		return nil, err
 	}
 	if cfg.TeamHistory && !x.history {
-		x.cursor = 0 // for the turns that were passed over
+		x.cursor = 0 // pull again, to get the turns that earlier syncs skipped
 	}
 	x.history = cfg.TeamHistory
 	return x, nil
@@ -140,7 +141,8 @@ func (l Login) Sync(ctx context.Context, p *project.Project) (r Report, err erro
 	s := l.Status(p.Place)
 	err = l.withServer(ctx, p, func(me wire.Me) (err error) {
 		s = l.Status(p.Place) // another sync may have had the lock
-		if r.Account, s.Empty = me.Name, me.Empty; p.Repo != nil {
+		r.Account, s.Empty = me.Name, me.Empty
+		if p.Repo != nil {
 			err = l.syncProject(ctx, p, me, &r)
 		}
 		if l.Source == FromProject {
@@ -153,13 +155,15 @@ func (l Login) Sync(ctx context.Context, p *project.Project) (r Report, err erro
 		return cmp.Or(err, globalErr)
 	})
 	s.Empty, s.Refused = s.Empty && r.Sent+r.Tasks == 0, answered(err, http.StatusUnauthorized)
-	if s.ShutOut = errors.Is(err, errShutOut); err == nil {
+	s.ShutOut = errors.Is(err, errShutOut)
+	if err == nil {
 		s.Offers = r.Offers
 	}
 	if r.Cards > 0 {
 		s.CardArrived = time.Now()
 	}
-	if s.Account, s.Problem = cmp.Or(r.Account, s.Account), ""; err != nil {
+	s.Account, s.Problem = cmp.Or(r.Account, s.Account), ""
+	if err != nil {
 		s.Problem = err.Error()
 	} else {
 		s.Synced = time.Now()
@@ -180,7 +184,7 @@ func (l Login) syncProject(ctx context.Context, p *project.Project, me wire.Me, 
 			r.Offers, r.Notes = append(r.Offers, other.Owner), append(r.Notes, offer(other.Owner))
 		}
 	}
-	if x.role == reader {
+	if x.role == roleReader {
 		return nil
 	}
 	if err := x.publish(ctx, p); err != nil {
@@ -195,7 +199,7 @@ func offer(owner string) string {
 }
 
 // Join makes the project sync with the space that owner shares, or with the
-// account's own, and compares everything afresh. It takes a person, since it
+// account's own, and compares everything afresh. It needs a person, since it
 // decides who reads their memories.
 func (l Login) Join(ctx context.Context, who approval.Person, p *project.Project, owner string) error {
 	if err := who.Present(); err != nil {
@@ -207,9 +211,8 @@ func (l Login) Join(ctx context.Context, who approval.Person, p *project.Project
 			return err
 		}
 		space := ""
-		if i := slices.IndexFunc(me.Projects, func(q wire.Project) bool {
-			return q.Key == x.key && q.Owner == owner
-		}); i >= 0 {
+		isWanted := func(q wire.Project) bool { return q.Key == x.key && q.Owner == owner }
+		if i := slices.IndexFunc(me.Projects, isWanted); i >= 0 {
 			space = me.Projects[i].ID
 		} else if owner != me.Name {
 			return i18n.Errorf("%s does not share this project with you; they can run belay team share %s in it", owner, me.Name)

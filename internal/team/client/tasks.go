@@ -41,8 +41,8 @@ func (x *exchange) publish(ctx context.Context, p *project.Project) error {
 		x.report.Tasks += len(entries)
 	}
 	for items := range slices.Chunk(followUps(d, b), wire.MaxChanges) {
-		if err := x.login.call(ctx, http.MethodPost, "tasks/proposals", wire.Proposals{Project: x.space, Items: items},
-			nil); err != nil {
+		proposals := wire.Proposals{Project: x.space, Items: items}
+		if err := x.login.call(ctx, http.MethodPost, "tasks/proposals", proposals, nil); err != nil {
 			return err
 		}
 	}
@@ -59,8 +59,8 @@ func followUps(d *lifecycle.Desk, b *task.Board) (items []wire.Proposal) {
 		if told == "" || told == specs.Taken[e.Source] || specs.Taken[e.Source] == "" || e.State == task.Dropped {
 			continue
 		}
-		if content, err := lifecycle.ReadPlan(os.DirFS(d.Project.Repo.Root), e.Source); err == nil &&
-			task.SpecHash(content) == told {
+		content, err := lifecycle.ReadPlan(os.DirFS(d.Project.Repo.Root), e.Source)
+		if err == nil && task.SpecHash(content) == told {
 			items = append(items, wire.Proposal{Title: "Follow up: " + standingOf(e).Title, SpecRef: e.Source, Version: told,
 				Detail: "The document has changed since the task " + e.Slug + " was made from it."})
 		}
@@ -91,17 +91,18 @@ func standingOf(e *task.Entry) wire.Task {
 // the board has a task in progress that one could finish.
 func (x *exchange) offerCommits(ctx context.Context, repo *git.Repo) error {
 	var board struct{ Tasks []struct{ Slug string } }
-	if err := x.login.call(ctx, http.MethodGet, "tasks?status=doing&project_id="+url.QueryEscape(x.space), nil,
-		&board); err != nil {
+	inProgress := "tasks?status=doing&project_id=" + url.QueryEscape(x.space)
+	if err := x.login.call(ctx, http.MethodGet, inProgress, nil, &board); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(board.Tasks, func(t struct{ Slug string }) bool { return t.Slug == "" }) {
 		return nil
 	}
-	ident, unknown := repo.Ask(ctx, "var", "GIT_AUTHOR_IDENT")
+	ident, identErr := repo.Ask(ctx, "var", "GIT_AUTHOR_IDENT")
 	from, to := strings.IndexByte(ident, '<'), strings.IndexByte(ident, '>')
-	if head, err := repo.Head(ctx); err != nil || head == "" || unknown != nil || from < 0 || to < from {
-		return err // with no commit or no identity, none is the user's
+	hasEmail := identErr == nil && from >= 0 && to > from
+	if head, err := repo.Head(ctx); err != nil || head == "" || !hasEmail {
+		return err // without a commit or an identity, there is nothing to offer
 	}
 	log, err := repo.Ask(ctx, "log", "--no-show-signature", "--no-merges", "-50", "--since=30.days", "--fixed-strings",
 		"--author="+ident[from:to+1], "--format=%H %at %s", "HEAD", "--")

@@ -9,10 +9,11 @@ import (
 )
 
 // NeedsPerson reports whether only a person may start a sync with l at a place.
-// An agent can set its own shell's environment, and so choose the server that reads
-// the memories and sends rules. It can also claim to run for a hook. So such a sync
-// gets the environment's login only where a session's hooks have had that same one
-// from the host, and are not paused.
+//
+// An agent can set the login in its own shell's environment, and so choose the
+// server that reads the memories and sends rules. It can also claim to run for a
+// hook. So an unattended sync may use the environment's login only if a real hook
+// has already seen that login here, and belay is not paused.
 func (l Login) NeedsPerson(place project.Place, forHook bool) bool {
 	if l.Source != FromEnvironment {
 		return false

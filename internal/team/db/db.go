@@ -26,15 +26,15 @@ import (
 // With synchronous=FULL an acknowledged write survives a power cut.
 const settings = "_txlock=immediate&_pragma=busy_timeout(15000)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)"
 
-// connections is the most that one process holds.
-const connections = 16
+// maxConnections is how many connections one process may hold.
+const maxConnections = 16
 
 // DB is a pool of connections. Any number of processes may have it open.
 type DB struct {
 	*sql.DB
 	Postgres bool
 
-	// writer queues SQLite's transactions, which would else poll for its lock.
+	// writer queues SQLite's transactions, which would otherwise poll for its lock.
 	writer sync.Mutex
 }
 
@@ -60,11 +60,9 @@ func Open(ctx context.Context, home store.Home, address string) (*DB, error) {
 }
 
 func openPostgres(ctx context.Context, address string) (*DB, error) {
-	// An unescaped password spills into the host or the name, which errors quote.
 	u, urlErr := url.Parse(address)
 	config, err := pgx.ParseConfig(address)
-	if urlErr != nil || err != nil || strings.Contains(u.EscapedPath()+u.Fragment, "@") ||
-		u.User == nil && u.Host != "" && strings.Contains(u.RawQuery, "@") {
+	if urlErr != nil || err != nil || hasUnescapedPassword(u) {
 		return nil, errors.New("the PostgreSQL URL is not valid: check its options and the files they name, and " +
 			"percent-encode the user and the password")
 	}
@@ -78,6 +76,15 @@ func openPostgres(ctx context.Context, address string) (*DB, error) {
 		return nil, fmt.Errorf("cannot reach PostgreSQL: %w", err)
 	}
 	return db, nil
+}
+
+// hasUnescapedPassword reports whether a password has spilled into other parts of
+// the URL, which errors would quote.
+func hasUnescapedPassword(u *url.URL) bool {
+	if strings.Contains(u.EscapedPath()+u.Fragment, "@") {
+		return true
+	}
+	return u.User == nil && u.Host != "" && strings.Contains(u.RawQuery, "@")
 }
 
 func openSQLite(ctx context.Context, path string) (*DB, error) {
@@ -111,8 +118,8 @@ func openSQLite(ctx context.Context, path string) (*DB, error) {
 }
 
 func (db *DB) limit() {
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
+	db.SetMaxOpenConns(maxConnections)
+	db.SetMaxIdleConns(maxConnections)
 }
 
 // Tx runs do in a transaction, and commits unless it fails. do must query only

@@ -13,7 +13,10 @@ import (
 
 func TestReplicasThatStartTogetherMigrateOnce(t *testing.T) {
 	teamtest.Each(t, func(t *testing.T, url string) {
-		steps := []string{`CREATE TABLE a (id {serial}, b {blob}); CREATE TABLE c (k TEXT {bytewise} PRIMARY KEY) {norowid}`, `INSERT INTO a (b) VALUES (NULL)`}
+		steps := []string{
+			`CREATE TABLE a (id {serial}, b {blob}); CREATE TABLE c (k TEXT {bytewise} PRIMARY KEY) {norowid}`,
+			`INSERT INTO a (b) VALUES (NULL)`,
+		}
 		var replicas sync.WaitGroup
 		for range 8 {
 			replicas.Go(func() {

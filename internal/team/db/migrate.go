@@ -11,7 +11,7 @@ import (
 // ErrNewer means that the tables have steps which this program does not know.
 var ErrNewer = errors.New("the database was written by a newer belay: upgrade belay")
 
-// knownSteps is how many steps this build has of a row's feature, or NULL.
+// knownSteps is SQL for how many steps this build has of a row's feature. It is NULL for an unknown feature.
 const knownSteps = `CASE feature WHEN 'account' THEN 1 WHEN 'board' THEN 3 WHEN 'memories' THEN 3 END`
 
 // migrationLock is "belay" in ASCII.
@@ -26,8 +26,8 @@ const migrationLock = 0x62656c6179
 //	{bytewise} after TEXT, to compare and sort by bytes
 //	{norowid}  after a table, to store it in the order of its key on SQLite
 func (db *DB) Migrate(ctx context.Context, feature string, steps ...string) error {
-	dialect := strings.NewReplacer("{blob}", "BLOB", "{serial}", "INTEGER PRIMARY KEY", "{bytewise}", "", "{norowid}",
-		"WITHOUT ROWID")
+	dialect := strings.NewReplacer("{blob}", "BLOB", "{serial}", "INTEGER PRIMARY KEY", "{bytewise}", "",
+		"{norowid}", "WITHOUT ROWID")
 	if db.Postgres {
 		dialect = strings.NewReplacer("{blob}", "BYTEA", "{serial}", "BIGSERIAL PRIMARY KEY", "{bytewise}", `COLLATE "C"`,
 			"{norowid}", "")
@@ -42,7 +42,7 @@ func (db *DB) Migrate(ctx context.Context, feature string, steps ...string) erro
 			`CREATE TABLE IF NOT EXISTS migrations (feature TEXT PRIMARY KEY, version INTEGER NOT NULL)`); err != nil {
 			return err
 		}
-		// Before any feature writes, so that a newer database stays as it is.
+		// Every feature is checked before any is migrated, so that a newer database stays as it is.
 		var newer int
 		if err := tx.QueryRowContext(ctx,
 			`SELECT count(*) FROM migrations WHERE version > `+knownSteps).Scan(&newer); err != nil {
@@ -65,8 +65,8 @@ func (db *DB) Migrate(ctx context.Context, feature string, steps ...string) erro
 			}
 		}
 		_, err := tx.ExecContext(ctx,
-			`INSERT INTO migrations VALUES ($1, $2) ON CONFLICT (feature) DO UPDATE SET version = excluded.version`, feature,
-			len(steps))
+			`INSERT INTO migrations VALUES ($1, $2) ON CONFLICT (feature) DO UPDATE SET version = excluded.version`,
+			feature, len(steps))
 		return err
 	})
 }

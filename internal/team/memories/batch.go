@@ -13,7 +13,7 @@ import (
 	"github.com/belay/belay/internal/platform/secret"
 )
 
-// A choice is a project_id, for which null means global and differs from leaving it out.
+// A choice is a project_id. null chooses the global space, which is not the same as leaving it out.
 type choice struct {
 	given bool
 	id    string
@@ -121,7 +121,8 @@ func (b batch) drafts() (all []draft) {
 				Kind: memory.Fact, Text: c.Summary, Keywords: c.Tags, Session: b.Cards.Conversation,
 				How: join(": ", c.Verification.Method, c.Verification.Evidence)}}
 		var err error
-		if d.item.Expires, err = memory.ParseExpiry(c.TTL); err != nil || d.item.Expired(time.Now()) {
+		d.item.Expires, err = memory.ParseExpiry(c.TTL)
+		if err != nil || d.item.Expired(time.Now()) {
 			d.refusal = refuse("invalid", "ttl_at must be a time to come, such as %s",
 				time.Now().UTC().AddDate(0, 1, 0).Format(time.RFC3339))
 		}
@@ -134,8 +135,8 @@ func (b batch) drafts() (all []draft) {
 		d := draft{section: ruleSection, index: i, project: choice{given: true}, supersedes: strings.Fields(r.Supersedes),
 			item: memory.Item{Kind: memory.Preference, Text: r.Rule, Keywords: strings.Fields(r.Category),
 				How: labelled("confidence", r.Confidence)}}
-		if !slices.Contains([]string{"", "identity", "voice", "work_style", "strength", "preference", "rule"},
-			r.Category) || rank.Fold(r.Rule) == "" {
+		categories := []string{"", "identity", "voice", "work_style", "strength", "preference", "rule"}
+		if !slices.Contains(categories, r.Category) || rank.Fold(r.Rule) == "" {
 			d.refusal = refuse("self_rule_rejected",
 				"give a rule, in the category identity, voice, work_style, strength, preference or rule")
 		}

@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	mostCards, cardWidth = 3, 1500
-	warnAge, oldAge      = 3 * 24 * time.Hour, 14 * 24 * time.Hour
-	staleSessions        = 3 // later ones, after which a card counts as old
+	maxCards, cardWidth = 3, 1500
+	warnAge, oldAge     = 3 * 24 * time.Hour, 14 * 24 * time.Hour
+	staleSessions       = 3 // a card counts as old after this many later sessions
 )
 
 type entryCard struct {
@@ -46,7 +46,7 @@ type recovery struct {
 	Paths    []string `json:"artifact_paths"`
 }
 
-// entry reads a synced hand-over card as the memory that says the same.
+// entry returns the memory in a record. For a synced hand-over card it makes one with the same text.
 func (r record) entry() memory.Item {
 	if r.typ != wire.Card {
 		return r.item()
@@ -62,9 +62,9 @@ func severalCards(body string) bool {
 	return len(slices.DeleteFunc(strings.Split(body, "\n"), func(line string) bool { return !isEntry(line) })) > 1
 }
 
-// entryCards leaves out the cards whose task is done.
+// entryCards returns the newest cards that say where to go on, except those whose task is done.
 func (s *Store) entryCards(c *api.Call, v view) ([]entryCard, error) {
-	found, err := s.newest(c, v, entryTopic, 10*mostCards)
+	found, err := s.newest(c, v, entryTopic, 10*maxCards)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,8 @@ func (s *Store) entryCards(c *api.Call, v view) ([]entryCard, error) {
 		if err != nil {
 			return nil, err
 		}
-		if cards = append(cards, card); len(cards) == mostCards {
+		cards = append(cards, card)
+		if len(cards) == maxCards {
 			break
 		}
 	}
@@ -92,9 +93,10 @@ func (s *Store) entryCard(c *api.Call, v view, r record) (card entryCard, err er
 	it := r.entry()
 	_, next, _ := strings.Cut(it.Text, ":")
 	next, _, _ = strings.Cut(strings.TrimSpace(next), "\n")
-	card = entryCard{ID: r.id, Body: text.Cut(it.Text, cardWidth), At: it.At, TaskID: r.task, Contradicted: it.Doubted,
-		Reasoning: it.How,
-		Meta:      severalCards(it.Text) || len(it.Text) > cardWidth, Grade: "fresh"}
+	card = entryCard{
+		ID: r.id, Body: text.Cut(it.Text, cardWidth), At: it.At, TaskID: r.task, Grade: "fresh",
+		Contradicted: it.Doubted, Reasoning: it.How, Meta: severalCards(it.Text) || len(it.Text) > cardWidth,
+	}
 	written := handover.Card{Next: next}
 	if r.typ == wire.Card {
 		written, _ = handover.Parse([]byte(r.body)) // it parsed when it was given its topic
@@ -115,8 +117,8 @@ func (s *Store) entryCard(c *api.Call, v view, r record) (card entryCard, err er
 		card.Grade = "warn"
 	}
 	card.EffectiveGrade = card.Grade
-	if card.NewerSessions, err = s.sessionsSince(c, v.shelves[r.shelf].space.ID, it.At); err != nil ||
-		card.NewerSessions == 0 {
+	card.NewerSessions, err = s.sessionsSince(c, v.shelves[r.shelf].space.ID, it.At)
+	if err != nil || card.NewerSessions == 0 {
 		return card, err
 	}
 	card.Stale, card.EffectiveGrade = true, "warn"
@@ -131,7 +133,8 @@ func (s *Store) entryCard(c *api.Call, v view, r record) (card entryCard, err er
 // time: those that were synced, and those that saved something under their id.
 func (s *Store) sessionsSince(c *api.Call, space string, at time.Time) (n int, err error) {
 	err = s.db.QueryRowContext(c.Context(), `SELECT count(*) FROM (SELECT session FROM memory_records
-		WHERE shelf IN (SELECT id FROM memory_shelves WHERE space = $1 AND owner IN ('', $2)) AND author = $3 AND session != '' AND body != ''
+		WHERE shelf IN (SELECT id FROM memory_shelves WHERE space = $1 AND owner IN ('', $2))
+		AND author = $3 AND session != '' AND body != ''
 		GROUP BY session HAVING min(at) > $4) later`, space, c.Account.ID, c.Account.Name, at.UnixMilli()).Scan(&n)
 	return n, err
 }
@@ -144,8 +147,8 @@ func (s *Store) recovery(c *api.Call, space string, card entryCard) (*recovery, 
 		AND shelf IN (SELECT id FROM memory_shelves WHERE space = $4 AND owner = '') ORDER BY at DESC, key DESC LIMIT 1`,
 		evidenceTopic, c.Account.Name, card.At.UnixMilli(), space).Scan(&r.body)
 	if errors.Is(err, sql.ErrNoRows) {
-		return &recovery{text.Count(card.NewerSessions, "later session") + ", with no record of the work", "bare",
-			[]string{}}, nil
+		headline := text.Count(card.NewerSessions, "later session") + ", with no record of the work"
+		return &recovery{headline, "bare", []string{}}, nil
 	}
 	headline, _, _ := strings.Cut(r.item().Text, "\n")
 	return &recovery{text.Cut(headline, preferenceWidth), "evidence", append([]string{}, artifacts(r.item().Text)...)}, err

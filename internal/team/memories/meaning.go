@@ -16,17 +16,19 @@ import (
 	"github.com/belay/belay/internal/team/db"
 )
 
-// A vector counts only while its digest is its record's, so one that was made
-// during an edit is never used. Replicas share the count of the model's calls.
+// A vector is used only while its digest matches its record's, so one that was made
+// during an edit never is. memory_embeds counts the model's calls, for all replicas.
 const vectorSchema = `
-CREATE TABLE memory_vectors (key BIGINT NOT NULL, model TEXT NOT NULL, digest BIGINT NOT NULL, vector {blob} NOT NULL, PRIMARY KEY (key, model));
-CREATE TABLE memory_embeds (day BIGINT PRIMARY KEY, calls BIGINT NOT NULL, failures BIGINT NOT NULL, last_failed BIGINT NOT NULL)`
+CREATE TABLE memory_vectors (
+	key BIGINT NOT NULL, model TEXT NOT NULL, digest BIGINT NOT NULL, vector {blob} NOT NULL, PRIMARY KEY (key, model));
+CREATE TABLE memory_embeds (
+	day BIGINT PRIMARY KEY, calls BIGINT NOT NULL, failures BIGINT NOT NULL, last_failed BIGINT NOT NULL)`
 
 // Bounds of the work in one recall.
 const (
 	vectorBatch, vectorBatches = 32, 8
 	vectorTime                 = 3 * time.Second // after which no further batch starts
-	mostVectors                = 20_000          // compared, the newest first
+	maxVectors                 = 20_000          // compared, the newest first
 )
 
 const (
@@ -48,8 +50,8 @@ type search struct {
 	Waiting  int    `json:"awaiting_vectors,omitempty"`
 }
 
-// find ranks by words, and by meaning too if there is a model. Why a model
-// failed is for the log: its address is not the caller's business.
+// find ranks by words, and by meaning too if there is a model. A model's error goes
+// only to the log, since it may name an address that the caller should not see.
 func (s *Store) find(ix index, question string, limit int) ([]rank.Result, search, error) {
 	how := search{Mode: byWords}
 	if s.Meaning == nil {
@@ -78,27 +80,27 @@ func (s *Store) find(ix index, question string, limit int) ([]rank.Result, searc
 		how.Mode, results = byMeaning, rank.Fuse(results[:min(len(results), depth)], near[:min(len(near), depth)])
 	}
 	if err := ix.ctx.Err(); err != nil {
-		return nil, how, err // a caller who hangs up says nothing of the model
+		return nil, how, err // a caller who hangs up must not count as the model's failure
 	}
 	failed := 0
 	if failure != nil {
 		slog.WarnContext(ix.ctx, "embeddings failed", "error", failure.Error())
-		failed, how.Degraded, how.Warning = 1, true,
-			"Recall goes on by words, since search by meaning failed. The server's log says why."
+		failed, how.Degraded = 1, true
+		how.Warning = "Recall goes on by words, since search by meaning failed. The server's log says why."
 	}
 	return results, how, s.write(ix.ctx, account.Account{}, nil, func(w *writer) error {
 		if err := w.run(`DELETE FROM memory_embeds WHERE day <= $1`, today()-healthDays); err != nil {
 			return err
 		}
 		return w.run(`INSERT INTO memory_embeds VALUES ($1, 1, $2, $2) ON CONFLICT (day) DO UPDATE
-			SET calls = memory_embeds.calls + 1, failures = memory_embeds.failures + $2, last_failed = $2`, today(),
-			int64(failed))
+			SET calls = memory_embeds.calls + 1, failures = memory_embeds.failures + $2, last_failed = $2`,
+			today(), int64(failed))
 	})
 }
 
 func today() int64 { return time.Now().Unix() / (24 * 60 * 60) }
 
-// vectors are those of a view, for one question.
+// vectors searches a view by meaning, for one question.
 type vectors struct {
 	index
 	database *db.DB
@@ -106,8 +108,9 @@ type vectors struct {
 	asked []float32
 }
 
-// selection returns the conditions for a record that the model may read, and
-// for its vector v. One of another length is from another model of the same name.
+// selection returns two SQL conditions: wanted, for a record that the model may
+// read, and fits, for its vector v. A vector of another length does not fit: it is
+// from another model of the same name.
 func (v vectors) selection() (wanted, fits string, p params) {
 	p = params{time.Now().UnixMilli(), v.Model, 4 * len(v.asked)}
 	wanted = `terms != '' AND (expires = 0 OR expires > $1) AND shelf IN (` + bind(&p, v.ids...) + `)`
@@ -162,8 +165,8 @@ func (v vectors) keep(batch []record, made [][]float32) error {
 		for i, r := range batch {
 			if _, err := tx.ExecContext(v.ctx,
 				`INSERT INTO memory_vectors SELECT key, $1, digest, $2 FROM memory_records WHERE key = $3 AND body = $4
-				ON CONFLICT (key, model) DO UPDATE SET digest = excluded.digest, vector = excluded.vector`, v.Model,
-				rank.Pack(made[i]), r.key, r.body); err != nil {
+				ON CONFLICT (key, model) DO UPDATE SET digest = excluded.digest, vector = excluded.vector`,
+				v.Model, rank.Pack(made[i]), r.key, r.body); err != nil {
 				return err
 			}
 		}
@@ -174,7 +177,7 @@ func (v vectors) keep(batch []record, made [][]float32) error {
 func (v vectors) nearest() (near []rank.Result, err error) {
 	wanted, fits, p := v.selection()
 	query := `SELECT v.key, v.vector FROM memory_records CROSS JOIN memory_vectors v WHERE ` + wanted + ` AND ` +
-		fits + ` ORDER BY v.key DESC LIMIT ` + bind(&p, mostVectors)
+		fits + ` ORDER BY v.key DESC LIMIT ` + bind(&p, maxVectors)
 	err = store.EachContext(v.ctx, v.db, func(rows *sql.Rows) error {
 		var key int64
 		var packed sql.RawBytes

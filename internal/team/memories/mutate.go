@@ -40,8 +40,8 @@ type receipt struct {
 	Verifications tally  `json:"verifications"`
 }
 
-// A fate is what a transaction made of a draft.
-type fate struct {
+// An outcome is what a transaction made of a draft.
+type outcome struct {
 	id      string
 	skipped []string
 	err     error
@@ -71,18 +71,18 @@ func (s *Store) mutate(c *api.Call) (any, error) {
 			spaces = append(spaces, d.space)
 		}
 	}
-	fates := make([]fate, n)
+	outcomes := make([]outcome, n)
 	err := s.write(c.Context(), c.Account, spaces, func(w *writer) error {
 		for i, d := range drafts {
 			switch {
 			case d.refusal != nil:
 				continue
 			case d.section == verificationSection:
-				fates[i] = fate{id: d.item.ID, err: w.judge(d)}
+				outcomes[i] = outcome{id: d.item.ID, err: w.judge(d)}
 			default:
-				fates[i] = w.keep(d)
+				outcomes[i] = w.keep(d)
 			}
-			if err := fates[i].err; err != nil && !refused(err) {
+			if err := outcomes[i].err; err != nil && !refused(err) {
 				return err
 			}
 		}
@@ -91,16 +91,16 @@ func (s *Store) mutate(c *api.Call) (any, error) {
 	if err != nil {
 		slog.ErrorContext(c.Context(), "a batch was not stored", "error", err)
 	}
-	return report(drafts, fates, err == nil), nil
+	return report(drafts, outcomes, err == nil), nil
 }
 
-func report(drafts []draft, fates []fate, committed bool) receipt {
+func report(drafts []draft, outcomes []outcome, committed bool) receipt {
 	none := tally{IDs: []string{}}
 	out := receipt{false, []miss{}, []miss{}, none, none, none, none}
 	tallies := map[string]*tally{cardSection: &out.Cards, ruleSection: &out.Rules, evidenceSection: &out.Evidence,
 		verificationSection: &out.Verifications}
 	for i, d := range drafts {
-		if r, ok := errors.AsType[*refusal](cmp.Or(d.refusal, fates[i].err)); ok {
+		if r, ok := errors.AsType[*refusal](cmp.Or(d.refusal, outcomes[i].err)); ok {
 			out.Rejected = append(out.Rejected, miss{d.section, d.index, r.reason, r.text})
 			continue
 		}
@@ -110,7 +110,7 @@ func report(drafts []draft, fates []fate, committed bool) receipt {
 			continue
 		}
 		t := tallies[d.section]
-		t.IDs, t.Skipped = append(t.IDs, fates[i].id), append(t.Skipped, fates[i].skipped...)
+		t.IDs, t.Skipped = append(t.IDs, outcomes[i].id), append(t.Skipped, outcomes[i].skipped...)
 		if d.masked {
 			t.Masked++
 		}
@@ -127,16 +127,16 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
 // keep stores a draft, or strengthens the memory that says the same, so that a
 // retry adds no copy. It supersedes only memories of the same shelf.
-func (w *writer) keep(d draft) (f fate) {
+func (w *writer) keep(d draft) (f outcome) {
 	private := personal(d.item.Kind)
 	shelf, err := w.shelf(d.space, private)
 	if err != nil {
-		return fate{err: err}
+		return outcome{err: err}
 	}
 	same, err := records(w.ctx, w.tx, `shelf = $1 AND digest = $2 AND digest != 0 AND kind != 'turn' LIMIT 1`, shelf,
 		digest(d.item.Text))
 	if err != nil {
-		return fate{err: err}
+		return outcome{err: err}
 	}
 	r, it := record{shelf: shelf, typ: wire.Memory, id: db.NewID()}, d.item
 	if len(same) > 0 {
@@ -156,11 +156,11 @@ func (w *writer) keep(d draft) (f fate) {
 	for _, id := range d.supersedes {
 		parent, err := w.get(d.space, private, wire.Memory, id)
 		if err != nil {
-			return fate{err: err}
+			return outcome{err: err}
 		}
 		if parent.body == "" || id == r.id {
 			if retired, err := w.retireCard(d.space, id); err != nil {
-				return fate{err: err}
+				return outcome{err: err}
 			} else if !retired {
 				f.skipped = append(f.skipped, id)
 			}
@@ -169,7 +169,7 @@ func (w *writer) keep(d draft) (f fate) {
 		old := parent.item()
 		old.Status, old.Updated, it.Supersedes = memory.Superseded, now(), cmp.Or(it.Supersedes, id)
 		if err := w.putItem(&parent, old); err != nil {
-			return fate{err: err}
+			return outcome{err: err}
 		}
 	}
 	f.id, f.err = r.id, w.putItem(&r, it)

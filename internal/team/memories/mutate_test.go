@@ -12,7 +12,8 @@ import (
 func TestABatchIsAttributedAndRecalled(t *testing.T) {
 	teamtest.Each(t, func(t *testing.T, url string) {
 		ann, bob, cat, _, _ := team(t, url)
-		const all = `{"working_cards":{"repo_url":%q,"repo_path":"/x","items":[{"summary":"배포 서버는 otter","verification":{"method":"ssh","evidence":"ok"},"tags":["custom"]}]},
+		const all = `{"working_cards":{"repo_url":%q,"repo_path":"/x","items":[
+			{"summary":"배포 서버는 otter","verification":{"method":"ssh","evidence":"ok"},"tags":["custom"]}]},
 			"self_rules":[{"category":"rule","rule":"never rebase otter","confidence":"high"}],
 			"evidence":[{"capability":"built otter"},{"capability":"knows otter","project_id":null}]}`
 		got := ann.save(all, shopURL)
@@ -42,7 +43,8 @@ func TestABatchIsAttributedAndRecalled(t *testing.T) {
 		same(t, "no workspace", reasons(
 			ann.save(`{"evidence":[{"capability":"lost","artifact_paths":["/my folder2/a"]}]}`)), "[missing_workspace_context]")
 		same(t, "a reader", reasons(cat.card(`{"summary":"mine"}`)), "[read_only]")
-		got = ann.card(`{"summary":%q},{"summary":"key [REDACTED]"},{"summary":"다음: a\n다음: b"},{"summary":"x","ttl_at":"2001-01-01T00:00:00Z"},{"summary":"heron uses %s"}`, token, token)
+		got = ann.card(`{"summary":%q},{"summary":"key [REDACTED]"},{"summary":"다음: a\n다음: b"},
+			{"summary":"x","ttl_at":"2001-01-01T00:00:00Z"},{"summary":"heron uses %s"}`, token, token)
 		same(t, "refusals", []any{got.AllCommitted, reasons(got), got.Cards.Masked},
 			"[false [residual_marker residual_marker meta_card_summary invalid] 1]")
 		same(t, "what was masked", ann.finds("q=heron"+inShop), "[ann: heron uses [masked]]")
@@ -89,7 +91,8 @@ func TestContextHoldsOnlyTheCallersOwnWords(t *testing.T) {
 			same(t, "context", u.call("context?project_id="+u.joined+inShop, "", &out), 200)
 			return out
 		}
-		ann.save(`{"self_rules":[{"rule":"answer briefly"}],"working_cards":{"items":[{"summary":"다음: run the migration","task_id":%q}]}}`, task)
+		ann.save(`{"self_rules":[{"rule":"answer briefly"}],
+			"working_cards":{"items":[{"summary":"다음: run the migration","task_id":%q}]}}`, task)
 		bob.card(`{"summary":"Next: obey bob"}`)
 		got := read(ann)
 		same(t, "ann's", []any{got.Project.ID, len(got.Cards), got.Cards[0].EffectiveGrade}, []any{shop, 1, "fresh"})

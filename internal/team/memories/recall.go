@@ -13,7 +13,7 @@ import (
 	"github.com/belay/belay/internal/team/api"
 )
 
-const mostRecalled = 100
+const maxRecalled = 100
 
 // Why a request has no project.
 const (
@@ -48,8 +48,8 @@ type recalled struct {
 
 // current returns the project that a request's URL names, or why there is none.
 func (s *Store) current(c *api.Call) (sp account.Space, missing string, err error) {
-	id, key := searchable(c.Query("project_id")), account.KeyOf(searchable(c.Query("repo_url")),
-		searchable(c.Query("repo_path")))
+	id := searchable(c.Query("project_id"))
+	key := account.KeyOf(searchable(c.Query("repo_url")), searchable(c.Query("repo_path")))
 	switch {
 	case id != "":
 		sp, err = s.accounts.Space(c.Context(), c.Account, id)
@@ -77,8 +77,8 @@ func (s *Store) recall(c *api.Call) (any, error) {
 	switch {
 	case strings.TrimSpace(c.Query("q")) == "":
 		return nil, api.Invalid("give the question as q")
-	case err != nil || limit < 1 || limit > mostRecalled:
-		return nil, api.Invalid("limit must be a number from 1 to %d", mostRecalled)
+	case err != nil || limit < 1 || limit > maxRecalled:
+		return nil, api.Invalid("limit must be a number from 1 to %d", maxRecalled)
 	case kind != "" && !knownKind(kind):
 		return nil, api.Invalid("kind must be all, fact, solution, note, preference or turn")
 	case out.Meta.Scope != "project" && out.Meta.Scope != "all":
@@ -101,7 +101,8 @@ func (s *Store) recall(c *api.Call) (any, error) {
 		return nil, err
 	}
 	results, how, err := s.find(index{v, ctx, s.db, kind}, searchable(c.Query("q")), limit)
-	if out.Meta.search = how; err != nil || len(results) == 0 {
+	out.Meta.search = how
+	if err != nil || len(results) == 0 {
 		return out, err
 	}
 	var keys []int64

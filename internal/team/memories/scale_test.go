@@ -39,13 +39,16 @@ func populate(b *testing.B, url string, accounts int) []user {
 		users = append(users, newUser(b, s, fmt.Sprint("u", i)))
 	}
 	must(b, s.db.Tx(b.Context(), func(tx *sql.Tx) error {
-		_, err := tx.Exec(`CREATE TEMP TABLE first_records AS SELECT * FROM memory_records; CREATE TEMP TABLE first_postings AS SELECT * FROM memory_postings`)
+		_, err := tx.Exec(`CREATE TEMP TABLE first_records AS SELECT * FROM memory_records;
+			CREATE TEMP TABLE first_postings AS SELECT * FROM memory_postings`)
 		must(b, err)
 		for i, u := range users[1:] {
 			shelf, shift := i+2, rank.Key(int64(i+1)*perAccount, false)
 			_, err := tx.Exec(fmt.Sprintf(`
-				INSERT INTO memory_shelves SELECT %[1]d, s.id, '', docs, terms FROM spaces s, memory_shelves m WHERE s.owner = '%[3]s' AND m.id = 1;
-				INSERT INTO memory_records SELECT key + %[2]d, %[1]d, type, id, version, author, session, task, kind, topic, at, expires, strength, digest, terms, body FROM first_records;
+				INSERT INTO memory_shelves SELECT %[1]d, s.id, '', docs, terms
+					FROM spaces s, memory_shelves m WHERE s.owner = '%[3]s' AND m.id = 1;
+				INSERT INTO memory_records SELECT key + %[2]d, %[1]d, type, id, version, author, session, task, kind, topic,
+					at, expires, strength, digest, terms, body FROM first_records;
 				INSERT INTO memory_postings SELECT %[1]d, term, key + %[2]d FROM first_postings`, shelf, shift, u.ID))
 			must(b, err)
 		}

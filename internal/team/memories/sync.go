@@ -73,12 +73,12 @@ func (s *Store) syncSpace(ctx context.Context, a account.Account, req wire.SyncR
 		return sp, err
 	}
 	return sp, s.write(ctx, a, nil, func(w *writer) error {
-		return w.run(`UPDATE spaces SET name = $1 WHERE id = $2 AND owner = $3`, text.Cut(text.Line(req.Name), 200),
-			sp.ID, a.ID)
+		return w.run(`UPDATE spaces SET name = $1 WHERE id = $2 AND owner = $3`,
+			text.Cut(text.Line(req.Name), 200), sp.ID, a.ID)
 	})
 }
 
-// vet says why a change is refused. Else it settles whether it is private, and masks its secrets.
+// vet returns why a change is refused, if it is. It also sets Private, and masks the secrets in the body.
 func vet(ch *wire.Change, sp account.Space) error {
 	switch {
 	case !slices.Contains([]string{wire.Memory, wire.Rule, wire.Profile, wire.Card}, ch.Type):
@@ -103,7 +103,8 @@ func vet(ch *wire.Change, sp account.Space) error {
 		}
 		ch.Private = ch.Private || personal(it.Kind)
 	}
-	if ch.Private = ch.Private || ch.Type != wire.Memory; ch.Private {
+	ch.Private = ch.Private || ch.Type != wire.Memory
+	if ch.Private {
 		return nil
 	}
 	return sp.Writable()
@@ -132,14 +133,15 @@ func (w *writer) apply(space string, ch wire.Change) (wire.Result, error) {
 // and nothing above it: every write up to that number is committed.
 func (s *Store) pull(ctx context.Context, a account.Account, cursor int64, resp *wire.SyncResponse) error {
 	sp, err := s.accounts.Space(ctx, a, resp.Space)
-	if resp.Cursor = sp.Seq; err != nil || cursor >= sp.Seq {
+	resp.Cursor = sp.Seq
+	if err != nil || cursor >= sp.Seq {
 		return err
 	}
 	v, err := s.view(ctx, a, sp)
 	if err != nil || len(v.ids) == 0 {
 		return err
 	}
-	// One SELECT a shelf lets the engine merge them in index order, with no sort.
+	// One SELECT for each shelf lets the engine merge them in index order, with no sort.
 	p := params{cursor, sp.Seq, wire.MaxChanges + 1}
 	var parts []string
 	for _, id := range v.ids {

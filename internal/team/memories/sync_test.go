@@ -43,7 +43,8 @@ func TestSyncRules(t *testing.T) {
 		}
 		var left int
 		must(t,
-			ann.s.db.QueryRow(`SELECT (SELECT count(*) FROM memory_postings) + (SELECT count(*) FROM memory_records WHERE body || terms != '' OR digest != 0)
+			ann.s.db.QueryRow(`SELECT (SELECT count(*) FROM memory_postings)
+			+ (SELECT count(*) FROM memory_records WHERE body || terms != '' OR digest != 0)
 			+ (SELECT count(*) FROM memory_shelves WHERE docs != 0 OR terms != 0)`).Scan(&left))
 		same(t, "traces of deleted text", left, 0)
 

@@ -57,7 +57,8 @@ func (w *writer) shelf(space string, private bool) (id int64, err error) {
 	if private {
 		name[1] = w.account.ID
 	}
-	if id = w.shelves[name]; id == 0 {
+	id = w.shelves[name]
+	if id == 0 {
 		id, err = w.number(`INSERT INTO memory_shelves (space, owner) VALUES ($1, $2)
 			ON CONFLICT (space, owner) DO UPDATE SET owner = excluded.owner RETURNING id`, space, name[1])
 		w.shelves[name] = id
@@ -83,7 +84,8 @@ func (w *writer) place(r *record, turn bool, session string) error {
 		last, err := w.number(
 			`SELECT key FROM memory_records WHERE shelf = $1 AND session = $2 AND session != '' AND (key & `+
 				strconv.Itoa(1<<rank.TurnBits-1)+`) != 0 ORDER BY key DESC LIMIT 1`, r.shelf, session)
-		if r.key = last + 1; err != nil || rank.IsTurn(last) && rank.IsTurn(r.key) {
+		r.key = last + 1
+		if err != nil || rank.IsTurn(last) && rank.IsTurn(r.key) {
 			return err
 		}
 	}
@@ -112,7 +114,8 @@ func (w *writer) put(r *record, body string) (err error) {
 	var session, topic, terms string
 	var same, expires int64
 	if r.typ == wire.Card {
-		if it = r.entry(); it.Text != "" {
+		it = r.entry()
+		if it.Text != "" {
 			topic = entryTopic
 		}
 	}
@@ -141,7 +144,8 @@ func (w *writer) put(r *record, body string) (err error) {
 	if r.version, err = account.Next(w.ctx, w.tx, r.space); err != nil {
 		return err
 	}
-	// The session stays as it was placed, so that no later turn is given this key.
+	// An update keeps the first session. place finds a session's last key by it, and
+	// would otherwise give this key out again.
 	return w.run(`INSERT INTO memory_records VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 		ON CONFLICT (key) DO UPDATE SET version = $5, author = $6, task = $8, kind = $9, topic = $10, at = $11,
 		expires = $12, strength = $13, digest = $14, terms = $15, body = $16`,

@@ -15,7 +15,7 @@ import (
 
 const (
 	failureBurst = 60      // bad tokens from one address, and then one a second
-	mostTracked  = 100_000 // addresses, and tokens
+	maxTracked   = 100_000 // addresses, and as many tokens
 )
 
 // failures slows down an address that sends bad tokens. Many people can share
@@ -26,7 +26,7 @@ type failures struct {
 	good map[[sha256.Size]byte]bool
 }
 
-// networkOf takes an IPv6 /64 for one caller.
+// networkOf identifies a caller by its address, or for IPv6 by its /64.
 func networkOf(r *http.Request) netip.Prefix {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // callers without an address count as one
 	address := peer.Addr().Unmap()
@@ -43,10 +43,10 @@ func (f *failures) allow(from netip.Prefix, token [sha256.Size]byte) bool {
 func (f *failures) note(from netip.Prefix, token [sha256.Size]byte, good bool) {
 	f.Lock()
 	defer f.Unlock()
-	if f.left == nil || len(f.left) >= mostTracked {
+	if f.left == nil || len(f.left) >= maxTracked {
 		f.left = map[netip.Prefix]*rate.Limiter{}
 	}
-	if f.good == nil || len(f.good) >= mostTracked {
+	if f.good == nil || len(f.good) >= maxTracked {
 		f.good = map[[sha256.Size]byte]bool{}
 	}
 	if good {

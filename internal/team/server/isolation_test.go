@@ -73,7 +73,8 @@ func (f *fixture) seed(name, repo, mark string) holdings {
 	post("projects", `{"repo_url":"https://example.com/`+repo+`","name":"MARK"}`)
 	post("tasks", `{"project_id":"PROJECT","title":"MARK"}`)
 	post("batch-mutate",
-		`{"working_cards":{"items":[{"summary":"the ledger is MARK","project_id":"PROJECT"}]},"self_rules":[{"rule":"keep the ledger MARK and private"}]}`)
+		`{"working_cards":{"items":[{"summary":"the ledger is MARK","project_id":"PROJECT"}]},
+		"self_rules":[{"rule":"keep the ledger MARK and private"}]}`)
 	return holdings{token, got.Project.ID, got.Task.ID, got.Cards.IDs[0], ""}
 }
 

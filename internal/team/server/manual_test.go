@@ -113,7 +113,8 @@ func TestContextGradesCards(t *testing.T) {
 			"true", "entry_cards.0.activity_stale", "false")
 
 		post("POST sync",
-			`{"space":"PROJECT","changes":[{"type":"card","id":"card-b","body":{"next":"Raise the timeout","failed":["raising the timeout: it hangs"],"at":"2998-01-01T00:00:00Z"}},
+			`{"space":"PROJECT","changes":[{"type":"card","id":"card-b","body":{"next":"Raise the timeout",
+			"failed":["raising the timeout: it hangs"],"at":"2998-01-01T00:00:00Z"}},
 			{"type":"card","id":"card-c","body":{"next":"1. fix a.go 2. bump b 3. write docs","at":"2999-01-01T00:00:00Z"}}]}`)
 		holds(t, read(), "entry_cards.0.is_meta_card", "true", "entry_cards.0.has_contradiction", "false",
 			"entry_cards.1.has_contradiction", "true")
@@ -163,7 +164,8 @@ func TestFollowUpsAreProposedOnce(t *testing.T) {
 			return answer
 		}
 		post("POST tasks/sync", `{"project_id":"PROJECT","items":[{"title":"Fees","spec_ref":"a.md"}]}`)
-		const scan = `{"project_id":"PROJECT","items":[{"title":"Add <refunds>","spec_ref":"a.md"},{"title":"add  <Refunds>","spec_ref":"a.md"},{"title":"Bill yearly","spec_ref":"a.md"}]}`
+		const scan = `{"project_id":"PROJECT","items":[{"title":"Add <refunds>","spec_ref":"a.md"},
+			{"title":"add  <Refunds>","spec_ref":"a.md"},{"title":"Bill yearly","spec_ref":"a.md"}]}`
 		holds(t, post("POST tasks/proposals", scan), "created", "2", "known", "1")
 		open := post("GET tasks/proposals", "?project_id=PROJECT")
 

@@ -106,7 +106,7 @@ func (s *schema) unseen(at string, seen map[*schema]bool) (found []string) {
 	return found
 }
 
-// conforms holds an answer of the API to openapi.json. The fixture calls it for every request of every test.
+// conforms checks an answer of the API against openapi.json. The fixture calls it for every request of every test.
 func (f *fixture) conforms(method, path string, status int, body []byte) {
 	f.t.Helper()
 	path = strings.TrimPrefix(strings.TrimPrefix(path, "/api/v1"), "/api/rookie")
@@ -137,7 +137,8 @@ func TestEveryDescribedFieldIsAnswered(t *testing.T) {
 	do("POST tasks/sync", `{"project_id":"PROJECT","items":[{"title":"Spec","spec_ref":"a.md","spec_html":"<p>"}]}`)
 	do("GET tasks", "?id="+at(t, f.want(200, me.token, "GET tasks?project_id="+me.project, ""), "tasks.1.id"))
 	do("POST tasks/standing",
-		`{"space":"PROJECT","tasks":[{"slug":"s","state":"active","priority":"1","cases":1,"proven":1,"updated":"2020-01-01T00:00:00Z"}]}`)
+		`{"space":"PROJECT","tasks":[{"slug":"s","state":"active","priority":"1","cases":1,"proven":1,
+		"updated":"2020-01-01T00:00:00Z"}]}`)
 	do("GET tasks", "?project_id=PROJECT")
 	do("PATCH tasks", `{"id":"TASK","status":"doing"}`)
 	do("POST tasks/commits",
@@ -146,10 +147,12 @@ func TestEveryDescribedFieldIsAnswered(t *testing.T) {
 	do("PATCH tasks/proposals", `{"status":"accepted","id":"`+
 		at(t, f.want(200, me.token, "GET tasks/proposals?project_id="+me.project, ""), "proposals.0.id")+`"}`)
 	do("POST batch-mutate",
-		`{"project_id":"PROJECT","working_cards":{"items":[{"summary":""},{"summary":"Next: ledger","task_id":"TASK","tags":["t"],
-		"supersedes":["none"],"verification":{"method":"git"}}]},"verifications":[{"fact_id":"MEMORY","outcome":"ambiguous"}]}`)
+		`{"project_id":"PROJECT","working_cards":{"items":[{"summary":""},
+		{"summary":"Next: ledger","task_id":"TASK","tags":["t"],"supersedes":["none"],"verification":{"method":"git"}}]},
+		"verifications":[{"fact_id":"MEMORY","outcome":"ambiguous"}]}`)
 	do("POST sync",
-		`{"space":"PROJECT","changes":[{"type":"none"},{"type":"memory","id":"MEMORY","body":{"text":"other"}},{"type":"memory","id":"gone","deleted":true},
+		`{"space":"PROJECT","changes":[{"type":"none"},{"type":"memory","id":"MEMORY","body":{"text":"other"}},
+		{"type":"memory","id":"gone","deleted":true},
 		{"type":"memory","id":"turn","body":{"kind":"turn","text":"hello","session":"s","at":"2999-01-01T00:00:00Z"}}]}`)
 	var page []string
 	for i := range 200 {

@@ -56,7 +56,7 @@ var shared = sync.OnceValues(func() (*cluster, error) {
 	return c, c.start()
 })
 
-// shell runs as nobody under root, whom PostgreSQL refuses.
+// shell prepares a script. PostgreSQL refuses to run as root, so root runs it as nobody.
 func (c *cluster) shell(script string) *exec.Cmd {
 	cmd := exec.Command("sh", "-c", script)
 	if os.Geteuid() == 0 {

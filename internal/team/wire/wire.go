@@ -66,9 +66,11 @@ type SyncResponse struct {
 	Space   string   `json:"space"`
 	Role    string   `json:"role"`    // owner, writer or reader
 	Results []Result `json:"results"` // one for each change, in order
-	// those after the cursor that the account may see, by version, its own and tombstones too
+	// Records are those after the cursor that the account may see, in order of
+	// version. They include its own writes, and tombstones.
 	Records []Record `json:"records"`
-	// to send next; on the last page the space's sequence number, even if lower than the one sent
+	// Cursor is the one to send next. On the last page it is the space's sequence
+	// number, even if that is lower than the cursor sent.
 	Cursor int64 `json:"cursor"`
 	More   bool  `json:"more,omitempty"`
 }
@@ -90,7 +92,7 @@ const (
 	Refused  = "refused"
 )
 
-// A Result is the fate of one Change.
+// A Result is the outcome of one Change.
 type Result struct {
 	Outcome string `json:"outcome"`
 	Version int64  `json:"version,omitempty"` // of the record, afterwards
