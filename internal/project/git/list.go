@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // listing says which paths belong in a snapshot, and how a copy of the
@@ -169,16 +171,22 @@ func (s *Store) Ignored(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	covered := map[string]bool{".": true}
+	spellings := map[string]string{}
 	for _, name := range slices.Concat(l.tracked, l.untracked) {
 		for ; !covered[name]; name = path.Dir(name) {
-			covered[name] = true
+			covered[name], spellings[foldName(name)] = true, name
 		}
 	}
 	var ignored []string
 	err = filepath.WalkDir(s.repo.Root, func(file string, d fs.DirEntry, err error) error {
 		name, _ := filepath.Rel(s.repo.Root, file)
-		if name = filepath.ToSlash(name); err != nil || covered[name] {
+		name = filepath.ToSlash(name)
+		if err != nil || covered[name] {
 			return err
+		}
+		// On macOS and Windows, git may spell a name otherwise than the disk does.
+		if listed, ok := spellings[foldName(name)]; ok && sameFile(file, s.abs(listed)) {
+			return nil
 		}
 		if d.Name() != ".git" {
 			ignored = append(ignored, name)
@@ -189,4 +197,13 @@ func (s *Store) Ignored(ctx context.Context) ([]string, error) {
 		return nil
 	})
 	return ignored, err
+}
+
+// foldName is the same for names that differ only in case or Unicode composition.
+func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+func sameFile(a, b string) bool {
+	first, errA := os.Lstat(a)
+	second, errB := os.Lstat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }

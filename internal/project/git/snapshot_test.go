@@ -157,6 +157,19 @@ func TestSnapshotMatchesGitAfterRandomSteps(t *testing.T) {
 	}
 }
 
+// Hard links stand in for a file system on which two spellings name one file.
+func TestAnotherSpellingOfAFileIsNotIgnored(t *testing.T) {
+	const composed, decomposed = "\ud55c", "\u1112\u1161\u11ab"
+	f := newFixture(t, "w Notes.md 1; w Other 1; w "+composed+" 1; c; w .git/info/exclude '*'", "project")
+	if exists(filepath.Join(f.Dir, "other")) {
+		t.Skip("this file system cannot hold both spellings")
+	}
+	f.do("ln Notes.md notes.md; ln " + composed + " " + decomposed + "; w other 2")
+	if got := must(f.store.Ignored(t.Context())); !slices.Equal(got, []string{"other"}) {
+		t.Errorf("ignored: %q", got)
+	}
+}
+
 func TestSnapshotsAtOnce(t *testing.T) {
 	f := newFixture(t, "w a 1; c; w b 2", "project")
 	trees := make([]Tree, 6)
