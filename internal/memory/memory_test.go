@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/test/testkit"
 )
 
 // TestMain lets the test binary play a process that remembers until it is killed.
@@ -38,27 +39,21 @@ func TestMain(m *testing.M) {
 	panic(err)
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func fresh(t testing.TB) (*Store, store.Home) {
 	home := store.Home(t.TempDir())
 	db, err := store.Open(home)
-	must(t, err)
+	testkit.NoError(t, err)
 	t.Cleanup(func() { db.Close() })
 	s, err := Open(db)
-	must(t, err)
+	testkit.NoError(t, err)
 	return s, home
 }
 
 func remember(t *testing.T, s *Store, d Draft, want Outcome) string {
 	t.Helper()
 	fates, err := s.Remember("p", "", d)
-	if must(t, err); fates[0].Outcome != want {
+	testkit.NoError(t, err)
+	if fates[0].Outcome != want {
 		t.Fatalf("%.40q: got %+v, want %s", d.Text, fates[0], want)
 	}
 	return fates[0].ID
@@ -67,7 +62,8 @@ func remember(t *testing.T, s *Store, d Draft, want Outcome) string {
 func finds(t *testing.T, s *Store, q Query, want ...string) []Hit {
 	t.Helper()
 	hits, err := s.Recall(q)
-	if must(t, err); !slices.EqualFunc(hits, want, func(h Hit, id string) bool { return h.ID == id }) {
+	testkit.NoError(t, err)
+	if !slices.EqualFunc(hits, want, func(h Hit, id string) bool { return h.ID == id }) {
 		t.Fatalf("%q: got %+v, want %v", q.Text, hits, want)
 	}
 	return hits
@@ -75,7 +71,7 @@ func finds(t *testing.T, s *Store, q Query, want ...string) []Hit {
 
 func nowhereIn(t *testing.T, home store.Home, text string) {
 	t.Helper()
-	must(t, filepath.WalkDir(string(home), func(path string, _ fs.DirEntry, err error) error {
+	testkit.NoError(t, filepath.WalkDir(string(home), func(path string, _ fs.DirEntry, err error) error {
 		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(text)) {
 			t.Errorf("%s holds %q", path, text)
 		}
@@ -94,10 +90,10 @@ func TestRepeatsCorrectionsAndRefusals(t *testing.T) {
 	q := Query{Scope: "p", Text: "timeouts"}
 	finds(t, s, q, next)
 	_, err := s.Judge(next, Wrong, "")
-	must(t, err)
+	testkit.NoError(t, err)
 	finds(t, s, q)
 	_, err = s.Judge(next, Confirmed, "")
-	must(t, err)
+	testkit.NoError(t, err)
 	finds(t, s, q, next)
 	for _, d := range []Draft{{}, {Text: strings.Repeat("a", MaxText+1)}, {Text: "x", Supersedes: "none"},
 		{Text: "x", Kind: "odd"},
@@ -105,7 +101,7 @@ func TestRepeatsCorrectionsAndRefusals(t *testing.T) {
 		remember(t, s, d, Refused)
 	}
 	_, err = s.Import([]Item{{Project: "p", Text: "old timeout", Expires: time.Unix(1, 0)}})
-	must(t, err)
+	testkit.NoError(t, err)
 	finds(t, s, q, next)
 	if p, err := s.Prune(time.Hour, false); err != nil || p != (Pruned{Expired: 1, Inactive: 1}) {
 		t.Errorf("pruned %+v, %v", p, err)
@@ -134,28 +130,28 @@ func TestSecretsAndForgottenTextAreNotOnDisk(t *testing.T) {
 	token := "ghp_" + tail
 	id := remember(t, s, Draft{Text: "The zyxwvq host is quagmirk", Keywords: []string{token}, How: token}, Stored)
 	kept := remember(t, s, Draft{Text: "Deploy with " + token}, Stored)
-	must(t, s.AddTurn("p", "s", "user", "Note: The zyxwvq host is quagmirk. "+token, time.Now()))
-	must(t, store.Backup(home))
+	testkit.NoError(t, s.AddTurn("p", "s", "user", "Note: The zyxwvq host is quagmirk. "+token, time.Now()))
+	testkit.NoError(t, store.Backup(home))
 	if err := s.Forget(id, "none"); !errors.Is(err, ErrNotFound) {
 		t.Fatal(err)
 	}
 	nowhereIn(t, home, tail)
-	must(t, s.Forget(id))
+	testkit.NoError(t, s.Forget(id))
 	nowhereIn(t, home, "yxwvq")
 	nowhereIn(t, home, "uagmirk")
 	finds(t, s, Query{Scope: "p", Text: "deploy"}, kept)
-	must(t, s.db.Sound())
+	testkit.NoError(t, s.db.Sound())
 }
 
 func TestChangedFilesAreMarked(t *testing.T) {
 	s, _ := fresh(t)
 	root := t.TempDir()
 	path := filepath.Join(root, "tax.go")
-	must(t, os.WriteFile(path, []byte("a\n"), 0o600))
+	testkit.NoError(t, os.WriteFile(path, []byte("a\n"), 0o600))
 	fates, err := s.Remember("p", root, Draft{Text: "세율은 tax.go에 있다"})
-	must(t, err)
+	testkit.NoError(t, err)
 	for content, want := range map[string]int{"a\r\n": 0, "b\n": 1} {
-		must(t, os.WriteFile(path, []byte(content), 0o600))
+		testkit.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 		if hits := finds(t, s, Query{Scope: "p", Root: root, Text: "세율이"}, fates[0].ID); len(hits[0].Changed) != want {
 			t.Errorf("%q: got %v", content, hits[0].Changed)
 		}
@@ -192,29 +188,33 @@ func TestSuggestInASmallStore(t *testing.T) {
 		"I am setting up a new laptop and my client cannot connect, so which port is the dev database on?": port,
 		"port this parser to Rust": "", "run the tests": "", "write a haiku about autumn": "",
 	} {
-		must(t, s.AddTurn("p", prompt, "user", prompt, time.Now()))
+		testkit.NoError(t, s.AddTurn("p", prompt, "user", prompt, time.Now()))
 		for range 2 {
 			hits, err := s.Suggest("p", "", prompt, prompt)
-			if must(t, err); !slices.EqualFunc(hits, strings.Fields(want), func(h Hit, id string) bool { return h.ID == id }) {
+			testkit.NoError(t, err)
+			if !slices.EqualFunc(hits, strings.Fields(want),
+				func(h Hit, id string) bool { return h.ID == id }) {
 				t.Errorf("%q: got %+v", prompt, hits)
 			}
 			want = ""
 		}
 		_, err := s.DropTurns(0)
-		must(t, err)
+		testkit.NoError(t, err)
 	}
 }
 
 func TestACommonWordSuggestsWhatWasSavedAndNoTurn(t *testing.T) {
 	s, _ := fresh(t)
 	for i := range 150 {
-		must(t, s.AddTurn("p", fmt.Sprint("old", i), "user", fmt.Sprint("the invoice rounding of order ", i), time.Now()))
+		testkit.NoError(t, s.AddTurn("p", fmt.Sprint("old", i), "user", fmt.Sprint("the invoice rounding of order ", i),
+			time.Now()))
 	}
-	must(t, s.AddTurn("p", "rare", "user", "invoice rounding differs in Switzerland", time.Now()))
+	testkit.NoError(t, s.AddTurn("p", "rare", "user", "invoice rounding differs in Switzerland", time.Now()))
 	suggests := func(prompt, want string) {
 		t.Helper()
 		hits, err := s.Suggest("p", "", prompt, prompt)
-		if must(t, err); len(hits) > 1 || len(hits) == 0 && want != "" || len(hits) == 1 && hits[0].Text != want {
+		testkit.NoError(t, err)
+		if len(hits) > 1 || len(hits) == 0 && want != "" || len(hits) == 1 && hits[0].Text != want {
 			t.Errorf("%q: got %+v", prompt, hits)
 		}
 	}
@@ -230,8 +230,9 @@ func TestACommonWordSuggestsWhatWasSavedAndNoTurn(t *testing.T) {
 func TestDroppingTurnsReadsOnlyTheOldOnes(t *testing.T) {
 	s, _ := fresh(t)
 	var plan string
-	must(t, s.db.QueryRow(`EXPLAIN QUERY PLAN SELECT text FROM memories WHERE `+keptTooLong, true, 1, 1).Scan(new(int),
-		new(int), new(int), &plan))
+	testkit.NoError(t,
+		s.db.QueryRow(`EXPLAIN QUERY PLAN SELECT text FROM memories WHERE `+keptTooLong, true, 1, 1).Scan(new(int),
+			new(int), new(int), &plan))
 	if !strings.Contains(plan, "memory_ages (at<?)") {
 		t.Error(plan)
 	}
@@ -247,7 +248,7 @@ func FuzzAnyTextIsStoredAndAsked(f *testing.F) {
 		_, stored := s.Remember("p", "", Draft{Text: text})
 		_, asked := s.Recall(Query{Scope: "p", Text: text})
 		_, offered := s.Suggest("p", "", "s", text)
-		must(t, errors.Join(stored, asked, offered))
+		testkit.NoError(t, errors.Join(stored, asked, offered))
 	})
 }
 
@@ -258,7 +259,7 @@ func TestTwentyKilledWritersLoseNothingAcknowledged(t *testing.T) {
 		cmd := exec.Command(os.Args[0])
 		cmd.Env, cmd.Stderr = append(os.Environ(), "MEMORY_TEST_HOME="+string(home)), os.Stderr
 		out, err := cmd.StdoutPipe()
-		must(t, errors.Join(err, cmd.Start()))
+		testkit.NoError(t, errors.Join(err, cmd.Start()))
 		wg.Go(func() {
 			var ids []string
 			for lines := bufio.NewScanner(out); lines.Scan(); {
@@ -277,5 +278,5 @@ func TestTwentyKilledWritersLoseNothingAcknowledged(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	must(t, s.db.Sound())
+	testkit.NoError(t, s.db.Sound())
 }

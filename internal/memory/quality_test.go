@@ -32,10 +32,10 @@ type question struct {
 
 func lines[T any](t *testing.T, rel string) (all []T) {
 	data, err := os.ReadFile(testkit.Shared(t, rel))
-	must(t, err)
+	testkit.NoError(t, err)
 	for line := range strings.Lines(string(data)) {
 		var row T
-		must(t, json.Unmarshal([]byte(line), &row))
+		testkit.NoError(t, json.Unmarshal([]byte(line), &row))
 		all = append(all, row)
 	}
 	return all
@@ -61,7 +61,7 @@ func TestQualityOnPublicSets(t *testing.T) {
 			for group := range rows {
 				stores[group], _ = fresh(t)
 				_, err := stores[group].Import(rows[group])
-				must(t, err)
+				testkit.NoError(t, err)
 				for prompt := range strings.SplitSeq(chatter, "|") {
 					silent = append(silent, question{Group: group, Query: prompt, Kind: "more chatter"})
 				}
@@ -72,12 +72,12 @@ func TestQualityOnPublicSets(t *testing.T) {
 			for i, q := range append(lines[question](t, "recall/"+set.name+"/queries.jsonl"), silent...) {
 				if len(q.Relevant) > 0 {
 					hits, err := stores[q.Group].Recall(Query{Scope: "p", Text: q.Query, Limit: 5})
-					must(t, err)
+					testkit.NoError(t, err)
 					hits = slices.DeleteFunc(hits, func(h Hit) bool { return !slices.Contains(q.Relevant, h.ID) })
 					note("recall", float64(len(hits))/float64(len(q.Relevant)))
 				}
 				hits, err := stores[q.Group].Suggest("p", "", fmt.Sprint(i), q.Query)
-				must(t, err)
+				testkit.NoError(t, err)
 				note(q.Kind, float64(min(len(hits), 1)))
 				if len(hits) > 0 && strings.HasSuffix(q.Kind, "chatter") {
 					t.Logf("spoke on %q", q.Query)

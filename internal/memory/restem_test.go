@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/memory/rank"
+	"github.com/belay/belay/test/testkit"
 )
 
 // oldStore has a fact and then many turns, with the terms that Porter's stemmer gave, and lacks the last migration.
@@ -17,27 +18,28 @@ func oldStore(t *testing.T, turns int) *Store {
 		rows = append(rows, Item{Project: "p", Session: "s", Text: fmt.Sprint("deploy ", i)})
 	}
 	_, err := s.Import(rows)
-	must(t, err)
+	testkit.NoError(t, err)
 	stored, err := items(s.db, `1 ORDER BY key`)
-	must(t, err)
-	must(t, s.write(func(w *writer) error {
-		must(t, w.replaceTerms(&stored[0], "gatewai gener kei"))
+	testkit.NoError(t, err)
+	testkit.NoError(t, s.write(func(w *writer) error {
+		testkit.NoError(t, w.replaceTerms(&stored[0], "gatewai gener kei"))
 		for i := range turns {
-			must(t, w.replaceTerms(&stored[i+1], fmt.Sprint("deploi ", i)))
+			testkit.NoError(t, w.replaceTerms(&stored[i+1], fmt.Sprint("deploi ", i)))
 		}
 		return w.run(`UPDATE migrations SET steps = 4 WHERE feature = 'memory'`)
 	}))
 	_, err = s.db.Exec(`DROP TABLE memory_restem`)
-	must(t, err)
+	testkit.NoError(t, err)
 	s, err = Open(s.db)
-	must(t, err)
+	testkit.NoError(t, err)
 	return s
 }
 
 func TestAPromptRebuildsWhatWasKeptBeforeTheTurns(t *testing.T) {
 	s := oldStore(t, 3*restemBatch)
 	hits, err := s.Suggest("p", "", "other", "which keys does the gateway generate?")
-	if must(t, err); len(hits) != 1 || hits[0].ID != "fact" {
+	testkit.NoError(t, err)
+	if len(hits) != 1 || hits[0].ID != "fact" {
 		t.Errorf("got %+v", hits)
 	}
 }
@@ -46,9 +48,9 @@ func TestARebuildStopsWhenAskedAndGoesOn(t *testing.T) {
 	s := oldStore(t, 3*restemBatch)
 	var left []int
 	for range 5 {
-		must(t, s.restem(func() bool { return true }))
+		testkit.NoError(t, s.restem(func() bool { return true }))
 		old, err := items(s.db, `terms LIKE 'deploi %' OR terms LIKE 'gatewai %'`)
-		must(t, err)
+		testkit.NoError(t, err)
 		left = append(left, len(old)/restemBatch)
 	}
 	if want := []int{3, 3, 2, 1, 0}; !slices.Equal(left, want) {
@@ -60,7 +62,7 @@ func TestRecallFindsAllThatWasStoredWithOldStems(t *testing.T) {
 	const turns = 3*restemBatch + 7
 	s := oldStore(t, turns)
 	before, err := s.Revision()
-	must(t, err)
+	testkit.NoError(t, err)
 	var wg sync.WaitGroup
 	for range 3 {
 		wg.Go(func() {
@@ -71,9 +73,9 @@ func TestRecallFindsAllThatWasStoredWithOldStems(t *testing.T) {
 	}
 	wg.Wait()
 	ix, err := s.index("p", false)
-	must(t, err)
+	testkit.NoError(t, err)
 	counts, err := ix.Counts([]string{"deploi", "deploy", "kei", "key"})
-	must(t, err)
+	testkit.NoError(t, err)
 	if want := []rank.Count{{}, {Docs: turns, Turns: turns}, {}, {Docs: 1}}; !slices.Equal(counts, want) {
 		t.Errorf("counts %v, want %v", counts, want)
 	}

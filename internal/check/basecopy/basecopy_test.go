@@ -20,29 +20,22 @@ type fixture struct {
 	store *git.Store
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newFixture(t *testing.T, committed files) *fixture {
 	r := testkit.NewRepo(t)
 	t.Setenv("HOME", r.Home)
 	t.Setenv("XDG_CONFIG_HOME", r.Home)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	r.Commit(committed)
-	repo := must(git.Find(r.Dir))
-	return &fixture{r, t, repo, must(git.OpenStore(repo, filepath.Join(r.Home, "store")))}
+	repo := testkit.Must(git.Find(r.Dir))
+	return &fixture{r, t, repo, testkit.Must(git.OpenStore(repo, filepath.Join(r.Home, "store")))}
 }
 
-func (f *fixture) snapshot() git.Tree { return must(f.store.Snapshot(f.t.Context())) }
+func (f *fixture) snapshot() git.Tree { return testkit.Must(f.store.Snapshot(f.t.Context())) }
 
 func (f *fixture) copyDir() string { return filepath.Join(f.Home, "scratch copy") }
 
 func (f *fixture) prepare(tree git.Tree) *Copy {
-	return must(Prepare(f.t.Context(), f.repo, f.store, tree, f.copyDir(), Options{}))
+	return testkit.Must(Prepare(f.t.Context(), f.repo, f.store, tree, f.copyDir(), Options{}))
 }
 
 // expect runs a script in the copy and compares the words that it prints.
@@ -63,13 +56,13 @@ func TestCopyRecoversFromAnyRun(t *testing.T) {
 	f.Write(files{"gen.txt": "4\n", "dist/x": "", "node_modules/p/dist/i": "5\n", "node_modules/.cache/x": ""})
 	tree, state := f.snapshot(), f.State()
 	c := f.prepare(tree)
-	same := must(os.Stat(filepath.Join(c.Root, "same")))
+	same := testkit.Must(os.Stat(filepath.Join(c.Root, "same")))
 	f.expect(c, `cp -p a old; echo 9 >a; touch -r old a; echo 9 >gen.txt; echo 9 >node_modules/p/dist/i
 		rm -r d; ln -s `+f.Dir+`/d d; mkdir -p target/x; chmod 0 target; git commit -qam run; git tag run`, "")
 	c = f.prepare(tree)
 	f.expect(c, listFiles, ".gitignore a d/b gen.txt node_modules/p/dist/i same")
 	f.expect(c, "cat a d/b gen.txt node_modules/p/dist/i; git tag; basename \"$PWD\"", "1 2 4 5 project")
-	if stamp(must(os.Stat(filepath.Join(c.Root, "same")))) != stamp(same) {
+	if stamp(testkit.Must(os.Stat(filepath.Join(c.Root, "same")))) != stamp(same) {
 		t.Error("an unchanged file was written again")
 	}
 	if f.State() != state || f.Read("gen.txt")+f.Read("node_modules/p/dist/i") != "4\n5\n" {
@@ -145,8 +138,8 @@ func TestWorktreeInsideTheMainCheckout(t *testing.T) {
 	f := newFixture(t, files{"package.json": "{}", "pkg/index.js": "module.exports = 'base'"})
 	f.Write(files{"node_modules/dep/index.js": "module.exports = 'dep'", "pkg/index.js": "module.exports = 'main'"})
 	f.Sh("ln -s ../pkg node_modules/pkg; git worktree add -q .trees/x")
-	f.repo = must(git.Find(filepath.Join(f.Dir, ".trees/x")))
-	f.store = must(git.OpenStore(f.repo, filepath.Join(f.Home, "other")))
+	f.repo = testkit.Must(git.Find(filepath.Join(f.Dir, ".trees/x")))
+	f.store = testkit.Must(git.OpenStore(f.repo, filepath.Join(f.Home, "other")))
 	f.expect(f.prepare(f.snapshot()), `node -p "require('dep') + ' ' + require('pkg')"`, "dep base")
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 func (f *fixture) borrows() []Borrowed {
-	return must(Borrows(f.t.Context(), f.repo, f.store, f.snapshot(), f.copyDir()))
+	return testkit.Must(Borrows(f.t.Context(), f.repo, f.store, f.snapshot(), f.copyDir()))
 }
 
 // moment returns a time that is after all earlier writes and before all later ones.
@@ -76,7 +76,7 @@ func TestWithheldFilesLeaveNothingToImport(t *testing.T) {
 	const listAll = "find . -name .git -prune -o -print | LC_ALL=C sort | cut -c3-"
 	f.expect(f.prepare(tree), "ls gen/deep .venv/p/__pycache__", ".venv/p/__pycache__: new.pyc gen/deep: new")
 	opts := Options{Withhold: func(file Borrowed) bool { return strings.Contains(file.Path, "new") }}
-	f.expect(must(Prepare(t.Context(), f.repo, f.store, tree, f.copyDir(), opts)), listAll,
+	f.expect(testkit.Must(Prepare(t.Context(), f.repo, f.store, tree, f.copyDir(), opts)), listAll,
 		".gitignore .venv .venv/include .venv/old .venv/old/a.py .venv/old/a.pyc .venv/pyvenv.cfg src src/new.py")
 	f.expect(f.prepare(tree), "ls gen/deep", "new")
 }

@@ -33,7 +33,7 @@ var conversions = []struct {
 func (f *fixture) expectBytes(c *Copy, want string, names ...string) {
 	f.t.Helper()
 	for _, name := range names {
-		if got := string(must(os.ReadFile(filepath.Join(c.Root, name)))); got != want {
+		if got := string(testkit.Must(os.ReadFile(filepath.Join(c.Root, name)))); got != want {
 			f.t.Errorf("%s holds %q, want %q", name, got, want)
 		}
 	}
@@ -83,7 +83,7 @@ func TestAChangeOfLineEndsAloneIsBorrowed(t *testing.T) {
 		t.Errorf("borrowed %v", got)
 	}
 	f.expectBytes(f.prepare(tree), "a\r\n", "unix")
-	c := must(Prepare(t.Context(), f.repo, f.store, tree, f.copyDir(),
+	c := testkit.Must(Prepare(t.Context(), f.repo, f.store, tree, f.copyDir(),
 		Options{Withhold: func(Borrowed) bool { return true }}))
 	f.expectBytes(c, "a\n", "unix")
 	f.expectBytes(c, "a\r\n", "dos")
@@ -116,7 +116,8 @@ func TestAFileThatChangesMeanwhileComesFromTheTree(t *testing.T) {
 		f.Write(files{"a": "22"})
 		return false
 	}
-	c := must(Prepare(t.Context(), f.repo, f.store, f.snapshot(), f.copyDir(), Options{Withhold: editAfterPlanning}))
+	c := testkit.Must(Prepare(t.Context(), f.repo, f.store, f.snapshot(), f.copyDir(),
+		Options{Withhold: editAfterPlanning}))
 	f.expectBytes(c, "1", "a")
 }
 

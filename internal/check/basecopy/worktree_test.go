@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestDotGitHasTheFormOfTheProjects(t *testing.T) {
@@ -21,8 +22,8 @@ func TestDotGitHasTheFormOfTheProjects(t *testing.T) {
 			f := newFixture(t, files{"a": "1"})
 			f.Sh(tc.setup)
 			f.Dir = filepath.Join(f.Dir, "../x")
-			f.repo = must(git.Find(f.Dir))
-			f.store = must(git.OpenStore(f.repo, filepath.Join(f.Home, "other")))
+			f.repo = testkit.Must(git.Find(f.Dir))
+			f.store = testkit.Must(git.OpenStore(f.repo, filepath.Join(f.Home, "other")))
 			state := f.State()
 			f.expect(&Copy{Root: f.Dir}, describe, tc.want)
 			f.expect(f.prepare(f.snapshot()), describe+"; git rm -q a; git commit -qm x; git tag t; git gc -q", tc.want)

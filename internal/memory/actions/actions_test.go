@@ -18,31 +18,25 @@ import (
 	"github.com/belay/belay/test/testkit"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func open(t *testing.T) (*project.Project, actions.Mind) {
 	r := testkit.NewRepo(t)
 	r.Commit(testkit.Files{"db.go": "package db\n"})
-	p := must(must(project.Locate(store.Home(filepath.Join(r.Home, ".belay")), r.Dir)).Open())
+	p := testkit.Must(testkit.Must(project.Locate(store.Home(filepath.Join(r.Home, ".belay")), r.Dir)).Open())
 	t.Cleanup(func() { _ = p.Close() })
-	return p, must(actions.Open(t.Context(), p, r.Dir))
+	return p, testkit.Must(actions.Open(t.Context(), p, r.Dir))
 }
 
 func TestACardTakesOnlyItsOwnSessionsTask(t *testing.T) {
 	p, m := open(t)
 	for holder, want := range map[string]string{"": "fee", "mine": "fee", "other": ""} {
-		if err := must(task.Open(p)).Update("fee", func(p *task.Progress) {
+		if err := testkit.Must(task.Open(p)).Update("fee", func(p *task.Progress) {
 			p.Current, p.Session = true, holder
 		}); err != nil {
 			t.Fatal(err)
 		}
-		slug := must(taskhook.ActiveFor(p, "mine"))
-		card := must(m.SaveCard(t.Context(), handover.Card{Session: "mine", Task: slug, Next: "Round the fee in fee.go"}))
+		slug := testkit.Must(taskhook.ActiveFor(p, "mine"))
+		card := testkit.Must(m.SaveCard(t.Context(),
+			handover.Card{Session: "mine", Task: slug, Next: "Round the fee in fee.go"}))
 		if card.Task != want || card.Branch != "main" || card.Project != m.Scope {
 			t.Errorf("held by %q: %+v", holder, card)
 		}
@@ -51,9 +45,10 @@ func TestACardTakesOnlyItsOwnSessionsTask(t *testing.T) {
 
 func TestARewordedMemoryKeepsAllButItsEvidence(t *testing.T) {
 	_, m := open(t)
-	id := must(m.Save(memory.Draft{Text: "Staging is on port 6543", Kind: memory.Note, Keywords: []string{"database"},
-		Files: []string{"db.go"}, Expires: time.Now().Add(time.Hour), How: "ran psql"})).ID
-	old := must(m.Get(id))
+	id := testkit.Must(m.Save(memory.Draft{Text: "Staging is on port 6543", Kind: memory.Note,
+		Keywords: []string{"database"},
+		Files:    []string{"db.go"}, Expires: time.Now().Add(time.Hour), How: "ran psql"})).ID
+	old := testkit.Must(m.Get(id))
 	if _, changed, err := m.Reword(id, old.Text); changed || err != nil {
 		t.Error("the same text:", changed, err)
 	}
@@ -64,7 +59,8 @@ func TestARewordedMemoryKeepsAllButItsEvidence(t *testing.T) {
 	kept := func(it memory.Item) []any {
 		return []any{it.Kind, it.Keywords, it.Files, it.Project, it.Expires.Unix()}
 	}
-	if now := must(m.Get(fate.ID)); !reflect.DeepEqual(kept(now), kept(old)) || now.How != "" || now.Supersedes != id {
+	if now := testkit.Must(m.Get(fate.ID)); !reflect.DeepEqual(kept(now), kept(old)) || now.How != "" ||
+		now.Supersedes != id {
 		t.Errorf("%+v became %+v", old, now)
 	}
 	if _, changed, err := m.Reword(id, "Staging is gone"); changed || err == nil {
@@ -74,8 +70,8 @@ func TestARewordedMemoryKeepsAllButItsEvidence(t *testing.T) {
 
 func TestARewordedRuleKeepsItsCheck(t *testing.T) {
 	p, m := open(t)
-	b, who := must(actions.OpenRules(t.Context(), p, m.Root)), must(approval.AtTerminal(p.Home, "test"))
-	old := must(b.Save(who, rule.Rule{Text: "Use pnpm", Reach: b.Here, Never: true, Category: "workflow",
+	b, who := testkit.Must(actions.OpenRules(t.Context(), p, m.Root)), testkit.Must(approval.AtTerminal(p.Home, "test"))
+	old := testkit.Must(b.Save(who, rule.Rule{Text: "Use pnpm", Reach: b.Here, Never: true, Category: "workflow",
 		Check: &rule.Check{Kind: rule.OnCommand, Pattern: "npm install", Bad: []string{"npm install"},
 			Good: []string{"pnpm install"}}})).Rule
 	if _, changed, err := b.Reworded(b.Here, old.ID, old.Text); changed || err != nil {
@@ -87,7 +83,7 @@ func TestARewordedRuleKeepsItsCheck(t *testing.T) {
 	if !changed || err != nil || !reflect.DeepEqual(r, want) {
 		t.Fatalf("%+v, %v, %v", r, changed, err)
 	}
-	must(b.Save(who, r))
+	testkit.Must(b.Save(who, r))
 	if _, changed, err := b.Reworded(b.Here, old.ID, "Use yarn"); changed || err == nil {
 		t.Error("a replaced rule was reworded")
 	}

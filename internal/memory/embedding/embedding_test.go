@@ -16,14 +16,8 @@ import (
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project/config"
+	"github.com/belay/belay/test/testkit"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // A rig is a real store, and a scripted model that knows two topics in two languages.
 type rig struct {
@@ -44,10 +38,10 @@ func newRig(t *testing.T) *rig {
 	r := &rig{T: t, home: store.Home(t.TempDir())}
 	var err error
 	r.db, err = store.Open(r.home)
-	must(t, err)
+	testkit.NoError(t, err)
 	t.Cleanup(func() { r.db.Close() })
 	r.Store, err = memory.Open(r.db)
-	must(t, err)
+	testkit.NoError(t, err)
 	server := httptest.NewServer(r)
 	t.Cleanup(server.Close)
 	r.url = server.URL
@@ -56,7 +50,7 @@ func newRig(t *testing.T) *rig {
 }
 
 func (r *rig) set(more string) {
-	must(r.T, os.WriteFile(config.UserFile(r.home),
+	testkit.NoError(r.T, os.WriteFile(config.UserFile(r.home),
 		fmt.Appendf(nil, "[embeddings]\nendpoint = %q\n%s\n", r.url+"/v1/", more), 0o600))
 }
 
@@ -92,14 +86,14 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 
 func (r *rig) remember(scope, text string) string {
 	fates, err := r.Remember(scope, "", memory.Draft{Text: text})
-	must(r.T, err)
+	testkit.NoError(r.T, err)
 	return fates[0].ID
 }
 
 // recall returns the texts found, the note, and the texts that the model was sent.
 func (r *rig) recall(query string) (found, note string, sent []string) {
 	hits, note, err := Recall(r.Context(), r.home, "", r.Store, memory.Query{Scope: "p", Text: query})
-	must(r.T, err)
+	testkit.NoError(r.T, err)
 	for _, h := range hits {
 		found += h.Text + ";"
 	}
@@ -115,7 +109,7 @@ func (r *rig) expect(query, want string, texts int) {
 }
 
 func (r *rig) vectors() (n int) {
-	must(r.T, r.db.QueryRow(`SELECT count(*) FROM memory_vectors`).Scan(&n))
+	testkit.NoError(r.T, r.db.QueryRow(`SELECT count(*) FROM memory_vectors`).Scan(&n))
 	return n
 }
 
@@ -131,7 +125,7 @@ func TestKoreanFindsEnglish(t *testing.T) {
 	r.expect("배포 배포 청구서 kept", "Each invoice is kept;We deploy through the VPN;", 1)
 	r.set(`model = "another"`)
 	r.expect("청구서", "Each invoice is kept;", 4)
-	must(t, os.Remove(config.UserFile(r.home)))
+	testkit.NoError(t, os.Remove(config.UserFile(r.home)))
 	r.expect("배포 방법", "", 0)
 }
 
@@ -139,13 +133,13 @@ func TestVectorsFollowTheirMemories(t *testing.T) {
 	r := newRig(t)
 	r.set("history = true")
 	id := r.remember("p", "We deploy through the office VPN")
-	must(t, r.AddTurn("p", "s", "user", "Noted: We deploy through the office VPN, and one invoice", time.Now()))
+	testkit.NoError(t, r.AddTurn("p", "s", "user", "Noted: We deploy through the office VPN, and one invoice", time.Now()))
 	r.recall("배포")
 	r.remember("p", "We deploy through the office VPN")
 	if r.vectors() != 2 {
 		t.Fatal("saying it again dropped a vector")
 	}
-	must(t, r.Forget(id))
+	testkit.NoError(t, r.Forget(id))
 	if r.vectors() != 0 {
 		t.Fatal("a vector outlived its text")
 	}
@@ -168,14 +162,14 @@ func TestVectorsFollowTheirMemories(t *testing.T) {
 
 func TestWhatIsSent(t *testing.T) {
 	r := newRig(t)
-	must(t, os.WriteFile(r.home.Path("judge-openai.key"), []byte("judges"), 0o600))
-	must(t, r.AddTurn("p", "s", "user", "How do we deploy this?", time.Now()))
+	testkit.NoError(t, os.WriteFile(r.home.Path("judge-openai.key"), []byte("judges"), 0o600))
+	testkit.NoError(t, r.AddTurn("p", "s", "user", "How do we deploy this?", time.Now()))
 	token := "ghp_" + strings.Repeat("aB3dE9", 6)
 	if found, _, sent := r.recall("배포 " + token); found != "" || len(sent) != 1 || strings.Contains(sent[0], token) ||
 		r.bearer != "" {
 		t.Fatalf("found %q, sent %q with %q", found, sent, r.bearer)
 	}
-	must(t, os.WriteFile(r.home.Path("judge-embeddings.key"), []byte("own\r\n"), 0o600))
+	testkit.NoError(t, os.WriteFile(r.home.Path("judge-embeddings.key"), []byte("own\r\n"), 0o600))
 	r.set("history = true")
 	r.expect("배포", "How do we deploy this?;", 2)
 	if r.bearer != "Bearer own" {
@@ -197,7 +191,7 @@ func TestOneRecallMakesABoundedNumberOfVectors(t *testing.T) {
 			drafts[i].Text = fmt.Sprintf("Shelf %d is full", batch*100+i)
 		}
 		_, err := r.Remember("p", "", drafts...)
-		must(t, err)
+		testkit.NoError(t, err)
 	}
 	for left := 300; left > 0; {
 		_, note, sent := r.recall("배포")

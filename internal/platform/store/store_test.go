@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/belay/belay/test/testkit"
 )
 
 var steps = []string{"CREATE TABLE counter (n INTEGER)", "INSERT INTO counter VALUES (0)"}
@@ -56,25 +58,18 @@ func child(h Home, role string) *exec.Cmd {
 	return cmd
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t testing.TB, h Home) *DB {
 	t.Helper()
 	db, err := Open(h)
-	must(t, err)
+	testkit.NoError(t, err)
 	t.Cleanup(func() { db.Close() })
-	must(t, db.Migrate("test", steps...))
+	testkit.NoError(t, db.Migrate("test", steps...))
 	return db
 }
 
 func count(t *testing.T, db *DB) (n int) {
 	t.Helper()
-	must(t, db.QueryRow("SELECT sum(n) FROM counter").Scan(&n))
+	testkit.NoError(t, db.QueryRow("SELECT sum(n) FROM counter").Scan(&n))
 	return n
 }
 
@@ -83,10 +78,10 @@ func TestTwentyProcessesCreateAndWrite(t *testing.T) {
 	var all []*exec.Cmd
 	for range 20 {
 		all = append(all, child(h, "once"))
-		must(t, all[len(all)-1].Start())
+		testkit.NoError(t, all[len(all)-1].Start())
 	}
 	for _, cmd := range all {
-		must(t, cmd.Wait())
+		testkit.NoError(t, cmd.Wait())
 	}
 	if n := count(t, open(t, h)); n != 20 {
 		t.Errorf("counted %d", n)
@@ -97,17 +92,17 @@ func TestKillLosesNoAcknowledgedWrite(t *testing.T) {
 	h := Home(t.TempDir())
 	cmd := child(h, "forever")
 	out, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	testkit.NoError(t, err)
+	testkit.NoError(t, cmd.Start())
 	acknowledged := 0
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		if acknowledged++; acknowledged == 200 {
-			must(t, cmd.Process.Kill())
+			testkit.NoError(t, cmd.Process.Kill())
 		}
 	}
 	_ = cmd.Wait()
 	db := open(t, h)
-	must(t, db.Sound())
+	testkit.NoError(t, db.Sound())
 	if n := count(t, db); n < max(200, acknowledged) {
 		t.Errorf("%d of %d writes are left", n, acknowledged)
 	}
@@ -121,7 +116,7 @@ func TestOddPathAndPrivateFiles(t *testing.T) {
 	open(t, h)
 	for name, want := range map[string]os.FileMode{"": 0o700, "belay.db": 0o600, "belay.db-wal": 0o600} {
 		info, err := os.Stat(h.Path(name))
-		must(t, err)
+		testkit.NoError(t, err)
 		if info.Mode().Perm() != want || info.Size() == 0 {
 			t.Errorf("%q: mode %v, size %d", name, info.Mode(), info.Size())
 		}
@@ -130,14 +125,14 @@ func TestOddPathAndPrivateFiles(t *testing.T) {
 
 func TestNewerOrDamagedStoreIsLeftAlone(t *testing.T) {
 	execute := func(statement string) func(*DB) {
-		return func(db *DB) { _, err := db.Exec(statement); must(t, err); db.Close() }
+		return func(db *DB) { _, err := db.Exec(statement); testkit.NoError(t, err); db.Close() }
 	}
 	overwrite := func(from int) func(*DB) {
 		return func(db *DB) {
 			db.Close()
 			data, _ := os.ReadFile(db.path)
 			copy(data[from:], bytes.Repeat([]byte("junk"), 1024))
-			must(t, os.WriteFile(db.path, data, 0o600))
+			testkit.NoError(t, os.WriteFile(db.path, data, 0o600))
 		}
 	}
 	for name, c := range map[string]struct {
@@ -170,8 +165,8 @@ func TestMigrateRunsNewStepsAllOrNone(t *testing.T) {
 	if err := db.Migrate("test", append(more, "nonsense")...); err == nil || count(t, db) != 0 {
 		t.Errorf("a failed step gave %v and left %d", err, count(t, db))
 	}
-	must(t, db.Migrate("test", more...))
-	must(t, db.Migrate("test", more...))
+	testkit.NoError(t, db.Migrate("test", more...))
+	testkit.NoError(t, db.Migrate("test", more...))
 	if n := count(t, db); n != 5 {
 		t.Errorf("counted %d", n)
 	}
@@ -197,24 +192,24 @@ func TestWriteFileKeepsLinksAndModes(t *testing.T) {
 		t.Skip("links need a privilege")
 	}
 	t.Chdir(t.TempDir())
-	must(t, os.MkdirAll("dotfiles/host", 0o700))
-	must(t, os.Symlink("dotfiles/host", "host"))
-	must(t, os.Symlink("../real", "host/link")) // dangling, and relative to the real folder
-	must(t, WriteFile("host/link", []byte("one"), 0o600))
-	must(t, os.Chmod("dotfiles/real", 0o666))
-	must(t, WriteFile("host/link", []byte("two"), 0o600))
+	testkit.NoError(t, os.MkdirAll("dotfiles/host", 0o700))
+	testkit.NoError(t, os.Symlink("dotfiles/host", "host"))
+	testkit.NoError(t, os.Symlink("../real", "host/link")) // dangling, and relative to the real folder
+	testkit.NoError(t, WriteFile("host/link", []byte("one"), 0o600))
+	testkit.NoError(t, os.Chmod("dotfiles/real", 0o666))
+	testkit.NoError(t, WriteFile("host/link", []byte("two"), 0o600))
 	data, _ := os.ReadFile("dotfiles/real")
 	info, _ := os.Stat("dotfiles/real")
 	if entries, _ := os.ReadDir("dotfiles"); string(data) != "two" || info.Mode() != 0o666 || len(entries) != 2 {
 		t.Errorf("got %q, %v, %v", data, info.Mode(), entries)
 	}
-	must(t, os.Symlink("loop", "loop"))
+	testkit.NoError(t, os.Symlink("loop", "loop"))
 	if WriteFile("loop", nil, 0o600) == nil || WriteFile("dotfiles", nil, 0o600) == nil {
 		t.Error("wrote over a loop or a folder")
 	}
 
 	for _, modified := range []time.Time{time.Unix(1e9, 0), time.Unix(time.Now().Unix()+3600, 0)} {
-		must(t, os.Chtimes("host/link", modified, modified))
+		testkit.NoError(t, os.Chtimes("host/link", modified, modified))
 		now, _ := os.Stat("host/link")
 		if got := ChangedAt(now); got.Before(modified) || got.Before(info.ModTime()) {
 			t.Errorf("modified %v gives %v", modified, got)
@@ -233,7 +228,7 @@ func BenchmarkOpenUseClose(b *testing.B) {
 					_, _ = db.Exec("PRAGMA synchronous = OFF")
 				}
 				if name != "read" {
-					must(b, increment(db))
+					testkit.NoError(b, increment(db))
 				}
 				db.Close()
 			}

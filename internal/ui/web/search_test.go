@@ -12,25 +12,18 @@ import (
 	"github.com/belay/belay/test/testkit"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestASearchIsKeptUntilTheMemoryChanges(t *testing.T) {
 	r := testkit.NewRepo(t)
-	p := must(must(project.Locate(store.Home(filepath.Join(r.Home, ".belay")), r.Dir)).Open())
+	p := testkit.Must(testkit.Must(project.Locate(store.Home(filepath.Join(r.Home, ".belay")), r.Dir)).Open())
 	defer p.Close()
-	m := must(actions.Open(t.Context(), p, r.Dir))
-	id := must(m.Save(memory.Draft{Text: "Staging listens on port 6543"})).ID
+	m := testkit.Must(actions.Open(t.Context(), p, r.Dir))
+	id := testkit.Must(m.Save(memory.Draft{Text: "Staging listens on port 6543"})).ID
 	var s searches
-	find := func() *memory.Hit { return &must(s.find(t.Context(), m, "staging")).Hits[0] }
+	find := func() *memory.Hit { return &testkit.Must(s.find(t.Context(), m, "staging")).Hits[0] }
 	if first, again := find(), find(); first != again {
 		t.Error("searched again, though nothing changed")
 	}
-	must(m.Judge(id, memory.Ambiguous, "")) // changes no count and no text
+	testkit.Must(m.Judge(id, memory.Ambiguous, "")) // changes no count and no text
 	if !find().Doubted {
 		t.Error("the answer is stale")
 	}
