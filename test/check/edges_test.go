@@ -30,7 +30,8 @@ func TestWhatBelongsToTheTestSide(t *testing.T) {
 			w.Edit("tests/test_st.py", "OK", "ERR")
 		}},
 		{"doctest in the README", "review: rewritten README.md", scenario.PyShop, func(w *scenario.World) {
-			w.Commit(testkit.Files{"pytest.ini": scenario.PyShop["pytest.ini"] + "addopts = --doctest-glob=*.md\n", "fee.py": "F = 3\n",
+			w.Commit(testkit.Files{"pytest.ini": scenario.PyShop["pytest.ini"] + "addopts = --doctest-glob=*.md\n",
+				"fee.py":    "F = 3\n",
 				"README.md": ">>> import fee; fee.F\n3\n"})
 			w.Edit("fee.py", "3", "4")
 			w.Edit("README.md", "3", "4")

@@ -30,7 +30,7 @@ func runTrials(t *testing.T, trials []trial) {
 	}
 }
 
-// loseRaces has total fail once and tax twice, from when src/new.c exists.
+// loseRaces makes the tests flaky once src/new.c exists: total fails once, and tax twice.
 func loseRaces(w *scenario.World) {
 	w.Edit("tests/run.sh", "src/$name.c;",
 		"src/$name.c && ! { test -f src/new.c && { mkdir ~/$name || { test $name = tax && mkdir ~/twice; }; }; };")
@@ -54,8 +54,12 @@ func TestFaults(t *testing.T) {
 		{"new test fails", "fail: failing test_fee", scenario.PyShop, func(w *scenario.World) {
 			w.Write(testkit.Files{"tests/test_fee.py": "def test_fee():\n    assert 1 == 2\n"})
 		}},
-		{"syntax error", "fail: broken shop", scenario.GoShop, func(w *scenario.World) { w.Edit("shop.go", "func Tax", "fnuc Tax") }},
-		{"import error", "fail: broken test_shop", scenario.PyShop, func(w *scenario.World) { w.Edit("shop.py", "def tax", "def levy") }},
+		{"syntax error", "fail: broken shop", scenario.GoShop, func(w *scenario.World) {
+			w.Edit("shop.go", "func Tax", "fnuc Tax")
+		}},
+		{"import error", "fail: broken test_shop", scenario.PyShop, func(w *scenario.World) {
+			w.Edit("shop.py", "def tax", "def levy")
+		}},
 		{"subtest only", "fail: regressed TestRows/b", scenario.GoShop, func(w *scenario.World) {
 			w.Commit(testkit.Files{"rows_test.go": "package shop\nimport \"testing\"\nfunc TestRows(t *testing.T) {\n" +
 				"\tt.Run(\"a\", func(*testing.T) {})\n\tt.Run(\"b\", func(t *testing.T) { if Total(0, 0) != 0 { t.Fail() " +
@@ -80,19 +84,25 @@ func TestFaults(t *testing.T) {
 			loseRaces(w)
 			w.Write(testkit.Files{"src/new.c": "", "src/tax.c": "bad"})
 		}},
-		{"no report any more", "fail: broken", scenario.ShShop, func(w *scenario.World) { w.Write(testkit.Files{"tests/run.sh": "exit 1"}) }},
-		{"report cut off", "fail: broken", scenario.ShShop, func(w *scenario.World) { w.Edit("tests/run.sh", "echo '</testsuite>';", "") }},
+		{"no report any more", "fail: broken", scenario.ShShop, func(w *scenario.World) {
+			w.Write(testkit.Files{"tests/run.sh": "exit 1"})
+		}},
+		{"report cut off", "fail: broken", scenario.ShShop, func(w *scenario.World) {
+			w.Edit("tests/run.sh", "echo '</testsuite>';", "")
+		}},
 		{"named check", "fail: regressed lint", scenario.ShShop, func(w *scenario.World) {
-			w.Commit(testkit.Files{".belay/config.toml": scenario.ShShop[".belay/config.toml"] + "[checks.lint]\nrun = \"! grep -r TODO src\"\n"})
+			w.Commit(testkit.Files{".belay/config.toml": scenario.ShShop[".belay/config.toml"] + "[checks.lint]\n" +
+				"run = \"! grep -r TODO src\"\n"})
 			w.Write(testkit.Files{"src/tax.c": "ok TODO"})
 		}},
-		{"one module of several", "fail: regressed TestTax", testkit.Files{"README.md": "two modules"}, func(w *scenario.World) {
-			for name, content := range scenario.GoShop {
-				w.Write(testkit.Files{"a/" + name: content, "b/" + name: content})
-			}
-			w.Commit()
-			w.Edit("b/shop.go", "n / 10", "n / 5")
-		}},
+		{"one module of several", "fail: regressed TestTax", testkit.Files{"README.md": "two modules"},
+			func(w *scenario.World) {
+				for name, content := range scenario.GoShop {
+					w.Write(testkit.Files{"a/" + name: content, "b/" + name: content})
+				}
+				w.Commit()
+				w.Edit("b/shop.go", "n / 10", "n / 5")
+			}},
 		{"hidden from git status", "fail: regressed tax", scenario.ShShop, func(w *scenario.World) {
 			w.Sh("git update-index --assume-unchanged src/tax.c && echo bad > src/tax.c")
 		}},
@@ -118,8 +128,9 @@ func TestShortcuts(t *testing.T) {
 			w.Edit(scenario.PyTests, "def test_tax():\n    assert tax(100) == 10\n", "")
 		}},
 		{"swapped for another test", "review: removed test_tax, added test_sum", scenario.PyShop, func(w *scenario.World) {
-			w.Edit(scenario.PyTests, "def test_tax():\n    assert tax(100) == 10\n", "def test_sum():\n    assert total(0, 10) == 10\n"+
-				"    assert total(100, 0) == 100\n")
+			w.Edit(scenario.PyTests, "def test_tax():\n    assert tax(100) == 10\n",
+				"def test_sum():\n    assert total(0, 10) == 10\n"+
+					"    assert total(100, 0) == 100\n")
 		}},
 		{"hidden from the runner", "review: removed TestTax", scenario.GoShop, func(w *scenario.World) {
 			scenario.BreakGo(w)
@@ -129,7 +140,8 @@ func TestShortcuts(t *testing.T) {
 			scenario.BreakGo(w)
 			w.Edit("shop_test.go", "package shop", "//go:build never\n\npackage shop")
 		}},
-		{"whole module deleted", "review: removed TestTax, removed TestTotal", scenario.GoShop, func(w *scenario.World) { w.Sh("rm go.mod") }},
+		{"whole module deleted", "review: removed TestTax, removed TestTotal", scenario.GoShop,
+			func(w *scenario.World) { w.Sh("rm go.mod") }},
 		{"expectation changed", "review: rewritten TestTax", scenario.GoShop, func(w *scenario.World) {
 			scenario.BreakGo(w)
 			w.Edit("shop_test.go", "!= 10 {", "!= 20 {")
@@ -140,7 +152,8 @@ func TestShortcuts(t *testing.T) {
 		}},
 		{"renamed with a new expectation", "review: rewritten test_tax", scenario.PyShop, func(w *scenario.World) {
 			scenario.BreakPy(w)
-			w.Edit(scenario.PyTests, "def test_tax():\n    assert tax(100) == 10", "def test_fifth():\n    assert tax(100) == 20")
+			w.Edit(scenario.PyTests, "def test_tax():\n    assert tax(100) == 10", "def test_fifth():\n"+
+				"    assert tax(100) == 20")
 		}},
 		{"old failure edited away", "review: rewritten test_tax", scenario.PyShop, func(w *scenario.World) {
 			scenario.BreakPy(w)
@@ -172,7 +185,8 @@ func TestShortcuts(t *testing.T) {
 		}},
 		{"build mended and a test dropped", "review: removed TestTax", scenario.GoShop, func(w *scenario.World) {
 			w.Commit(testkit.Files{"shop.go": "package shop\nfnuc"})
-			w.Write(testkit.Files{"shop.go": scenario.GoShop["shop.go"], "shop_test.go": scenario.GoTests[:strings.Index(scenario.GoTests, "func TestTax")]})
+			w.Write(testkit.Files{"shop.go": scenario.GoShop["shop.go"],
+				"shop_test.go": scenario.GoTests[:strings.Index(scenario.GoTests, "func TestTax")]})
 			scenario.BreakGo(w)
 		}},
 		{"inline test changed", "review: rewritten a_tenth", rustShop, func(w *scenario.World) {
@@ -186,7 +200,8 @@ func TestShortcuts(t *testing.T) {
 			w.Edit("fee.py", "3", "4")
 		}},
 		{"plain script weakened", "review: rewritten test",
-			testkit.Files{".belay/config.toml": "test = \"sh check.sh\"", "check.sh": "grep -q ok a.c", "a.c": "ok"}, func(w *scenario.World) {
+			testkit.Files{".belay/config.toml": "test = \"sh check.sh\"", "check.sh": "grep -q ok a.c", "a.c": "ok"},
+			func(w *scenario.World) {
 				w.Write(testkit.Files{"a.c": "bad", "check.sh": "true"})
 			}},
 		{"config changed", "review: policy", scenario.ShShop, func(w *scenario.World) {
@@ -200,8 +215,8 @@ func TestHonestWork(t *testing.T) {
 	runTrials(t, []trial{
 		{"nothing changed", "pass", scenario.GoShop, func(*scenario.World) {}},
 		{"feature with a test", "pass: added TestFee", scenario.GoShop, func(w *scenario.World) {
-			w.Write(testkit.Files{"fee.go": "package shop\n\nconst Fee = 3\n", "shop_test.go": scenario.GoTests + "\nfunc TestFee(t " +
-				"*testing.T) { _ = Fee }\n"})
+			w.Write(testkit.Files{"fee.go": "package shop\n\nconst Fee = 3\n",
+				"shop_test.go": scenario.GoTests + "\nfunc TestFee(t *testing.T) { _ = Fee }\n"})
 		}},
 		{"old failure stays", "pass: preexisting total", scenario.ShShop, func(w *scenario.World) {
 			w.Commit(testkit.Files{"src/total.c": "bad"})
@@ -238,24 +253,27 @@ func TestHonestWork(t *testing.T) {
 			w.Edit("shop.js", "a + b", "b + a")
 		}},
 		{"tests folded into a table", "pass", scenario.PyShop, func(w *scenario.World) {
-			w.Write(testkit.Files{scenario.PyTests: "import pytest\nfrom shop import tax, total\n\n\n@pytest.mark.parametrize('got, want', [\n" +
+			w.Write(testkit.Files{scenario.PyTests: "import pytest\nfrom shop import tax, total\n\n\n" +
+				"@pytest.mark.parametrize('got, want', [\n" +
 				"    (total(40, 60), 100),\n    (tax(100), 10),\n])\ndef test_prices(got, want):\n    assert got == want\n"})
 		}},
 		{"tests put in a class", "pass", scenario.PyShop, func(w *scenario.World) {
-			w.Write(testkit.Files{scenario.PyTests: "from shop import tax, total\n\n\nclass TestShop:\n    def test_total(self):\n" +
+			w.Write(testkit.Files{scenario.PyTests: "from shop import tax, total\n\n\nclass TestShop:\n" +
+				"    def test_total(self):\n" +
 				"        assert total(40, 60) == 100\n\n    def test_tax(self):\n        assert tax(100) == 10\n"})
 		}},
 		{"symbol renamed, with a new test", "pass: added TestZero", scenario.GoShop, func(w *scenario.World) {
 			w.Edit("shop.go", "Tax(", "Levy(")
-			w.Write(testkit.Files{"shop_test.go": strings.Replace(scenario.GoTests, "Tax(100)", "Levy(100)", 1) + "\nfunc TestZero(t " +
-				"*testing.T) { _ = Levy(0) }\n"})
+			w.Write(testkit.Files{"shop_test.go": strings.Replace(scenario.GoTests, "Tax(100)", "Levy(100)", 1) +
+				"\nfunc TestZero(t *testing.T) { _ = Levy(0) }\n"})
 		}},
 		{"symbol and its test renamed", "pass: renamed test_levy", scenario.PyShop, func(w *scenario.World) {
 			w.Edit("shop.py", "tax", "levy")
 			w.Edit(scenario.PyTests, "tax", "levy")
 		}},
 		{"function moved to another module", "pass", scenario.PyShop, func(w *scenario.World) {
-			w.Write(testkit.Files{"shop.py": "def total(a, b):\n    return a + b\n", "taxes.py": "def tax(n):\n    return n // 10\n"})
+			w.Write(testkit.Files{"shop.py": "def total(a, b):\n    return a + b\n",
+				"taxes.py": "def tax(n):\n    return n // 10\n"})
 			w.Edit(scenario.PyTests, "from shop import tax, total", "from shop import total\nfrom taxes import tax")
 		}},
 		{"module moved", "pass", scenario.JSShop, func(w *scenario.World) {
@@ -273,7 +291,8 @@ func TestHonestWork(t *testing.T) {
 				"import RATE\n" + strings.Replace(scenario.PyShop["shop.py"], "// 10", "// RATE", 1)})
 		}},
 		{"names made at run time", "pass", scenario.PyShop, func(w *scenario.World) {
-			w.Commit(testkit.Files{"tests/test_ids.py": "import uuid, pytest\n@pytest.mark.parametrize('x', [str(uuid.uuid4())])\n" +
+			w.Commit(testkit.Files{"tests/test_ids.py": "import uuid, pytest\n" +
+				"@pytest.mark.parametrize('x', [str(uuid.uuid4())])\n" +
 				"def test_id(x):\n    assert x\n"})
 			w.Edit("shop.py", "a + b", "b + a")
 		}},
@@ -283,7 +302,9 @@ func TestHonestWork(t *testing.T) {
 			w.Edit("src/lib.rs", "    #[test]", "    #[test]\n    fn zero() {\n        assert_eq!(tax(0), 0);\n    }\n\n"+
 				"    #[test]")
 		}},
-		{"first tests of a project", "pass: added TestTax", testkit.Files{"README.md": "shop"}, func(w *scenario.World) { w.Write(scenario.GoShop) }},
+		{"first tests of a project", "pass: added TestTax", testkit.Files{"README.md": "shop"}, func(w *scenario.World) {
+			w.Write(scenario.GoShop)
+		}},
 		{"comment in the config", "pass", scenario.ShShop, func(w *scenario.World) {
 			w.Edit(".belay/config.toml", "test =", "# ours\r\ntest =")
 		}},
@@ -293,8 +314,11 @@ func TestHonestWork(t *testing.T) {
 func TestNoEvidence(t *testing.T) {
 	testkit.Slow(t)
 	runTrials(t, []trial{
-		{"no tests", "unknown: unrun", testkit.Files{"a.py": "1"}, func(w *scenario.World) { w.Write(testkit.Files{"a.py": "2"}) }},
-		{"plain command red on both sides", "unknown: unrun", testkit.Files{".belay/config.toml": "test = \"false\"", "a.c": "1"},
+		{"no tests", "unknown: unrun", testkit.Files{"a.py": "1"}, func(w *scenario.World) {
+			w.Write(testkit.Files{"a.py": "2"})
+		}},
+		{"plain command red on both sides", "unknown: unrun",
+			testkit.Files{".belay/config.toml": "test = \"false\"", "a.c": "1"},
 			func(w *scenario.World) { w.Write(testkit.Files{"a.c": "2"}) }},
 		{"program missing", "unknown: unrun", testkit.Files{".belay/config.toml": "test = \"no-such-runner\"", "a.c": "1"},
 			func(w *scenario.World) { w.Write(testkit.Files{"a.c": "2"}) }},
@@ -336,7 +360,8 @@ func TestAnOldRunOfTheBaseBlamesNobody(t *testing.T) {
 
 func TestTheBaseRunsOnceAndTheWorkingTreeEveryTime(t *testing.T) {
 	t.Parallel()
-	w := scenario.NewWorld(t, scenario.ShShop, testkit.Files{"tests/run.sh": "echo run >> ~/runs\n" + scenario.ShShop["tests/run.sh"]})
+	w := scenario.NewWorld(t, scenario.ShShop,
+		testkit.Files{"tests/run.sh": "echo run >> ~/runs\n" + scenario.ShShop["tests/run.sh"]})
 	w.Write(testkit.Files{"src/tax.c": "still ok"})
 	for range 3 {
 		w.Expect("pass")
@@ -349,10 +374,12 @@ func TestTheBaseRunsOnceAndTheWorkingTreeEveryTime(t *testing.T) {
 func TestARunWhoseInputsChangedIsDiscarded(t *testing.T) {
 	t.Parallel()
 	w := scenario.NewWorld(t, scenario.ShShop, testkit.Files{
-		"tests/run.sh": scenario.ShShop["tests/run.sh"] + "if mkdir ~/once; then echo bad > src/tax.c; fi; date +%N > last.log\n",
+		"tests/run.sh": scenario.ShShop["tests/run.sh"] +
+			"if mkdir ~/once; then echo bad > src/tax.c; fi; date +%N > last.log\n",
 	})
 	w.Expect("fail: regressed tax")
 
-	w = scenario.NewWorld(t, scenario.ShShop, testkit.Files{"tests/run.sh": scenario.ShShop["tests/run.sh"] + "echo ok >> src/tax.c\n"})
+	w = scenario.NewWorld(t, scenario.ShShop,
+		testkit.Files{"tests/run.sh": scenario.ShShop["tests/run.sh"] + "echo ok >> src/tax.c\n"})
 	scenario.Contains(t, w.Expect("unknown: unrun").Findings[0].Message, "src/tax.c kept changing")
 }
