@@ -13,14 +13,8 @@ import (
 	"github.com/belay/belay/internal/team/account"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/teamtest"
+	"github.com/belay/belay/test/testkit"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // A user calls the routes as one account. "PID" in a path or a body is the project.
 type user struct {
@@ -46,7 +40,7 @@ func both(t *testing.T, test func(ana user)) {
 	teamtest.Each(t, func(t *testing.T, url string) {
 		d, accounts := teamtest.Open(t, url)
 		b, err := Open(t.Context(), d, accounts)
-		must(t, err)
+		testkit.NoError(t, err)
 		ana := user{T: t, board: b}.other("ana")
 		ana.project = ana.want(200, "POST projects", `{"repo_url":"git@example.com:acme/shop.git","name":"Shop"}`).Project.ID
 		test(ana)
@@ -239,7 +233,7 @@ func TestStanding(t *testing.T) {
 		}
 		publish(`{"slug":"b","state":"active"}`)
 		bo := ana.other("bo")
-		must(ana.T, ana.board.accounts.Share(ana.Context(), ana.account, ana.project, "bo", account.Writer))
+		testkit.NoError(ana.T, ana.board.accounts.Share(ana.Context(), ana.account, ana.project, "bo", account.Writer))
 		const standing = `{"space":"PID","tasks":[{"slug":"b","state":%q}]}`
 		if bo.want(200, "POST tasks/standing", standing, "queued").Changed != 0 ||
 			bo.want(200, "POST tasks/standing", standing, "done").Changed != 1 {
@@ -254,10 +248,10 @@ func TestEveryRouteKeepsToRoles(t *testing.T) {
 		task, bo := ana.add(""), ana.other("bo")
 		ana.want(200, "POST tasks/proposals", `{"project_id":"PID","items":[{"title":"x","spec_ref":"a.md"}]}`)
 		proposed, err := ana.board.openProposals(ana.Context(), ana.project)
-		must(ana.T, err)
+		testkit.NoError(ana.T, err)
 		for _, role := range []account.Role{"", account.Reader, account.Writer} {
 			if role != "" {
-				must(ana.T, ana.board.accounts.Share(ana.Context(), ana.account, ana.project, "bo", role))
+				testkit.NoError(ana.T, ana.board.accounts.Share(ana.Context(), ana.account, ana.project, "bo", role))
 			}
 			for _, route := range ana.board.Routes() {
 				if route.Path == "projects" && route.Method != http.MethodPatch {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/team/account"
+	"github.com/belay/belay/test/testkit"
 )
 
 func (u user) visit(line, form string, cookie *http.Cookie, site string) *httptest.ResponseRecorder {
@@ -67,10 +68,10 @@ func TestPages(t *testing.T) {
 		ana.sees(cookie, "/projects", 200, "Sign in")
 		cookie = ana.signIn()
 		_, err := ana.board.accounts.Revoke(ana.Context(), "ana")
-		must(ana.T, err)
+		testkit.NoError(ana.T, err)
 		ana.sees(cookie, "/projects", 200, "Sign in")
 		_, err = ana.board.db.Exec(`UPDATE board_sessions SET expires = 1`)
-		must(ana.T, err)
+		testkit.NoError(ana.T, err)
 		ana.sees(stranger, "/projects", 200, "Sign in")
 	})
 }

@@ -10,17 +10,18 @@ import (
 
 	"github.com/belay/belay/internal/memory/handover"
 	"github.com/belay/belay/internal/team/client"
+	"github.com/belay/belay/test/testkit"
 )
 
-func (m *machine) cards() *handover.Store { return must(handover.Open(m.p.DB)) }
+func (m *machine) cards() *handover.Store { return testkit.Must(handover.Open(m.p.DB)) }
 
 func (m *machine) leave(c handover.Card) handover.Card {
 	c.Project = m.scope
-	return must(m.cards().Save(c))
+	return testkit.Must(m.cards().Save(c))
 }
 
 func (m *machine) nexts() (all string) {
-	for _, c := range must(m.cards().List(m.scope)) {
+	for _, c := range testkit.Must(m.cards().List(m.scope)) {
 		all += c.Next + ";"
 	}
 	return all
@@ -66,12 +67,12 @@ func TestOddAccountsAreToldOnce(t *testing.T) {
 	m := newTeam(t).machine("ana")
 	told := func(want string) {
 		t.Helper()
-		m.login = must(client.Find(m.p.Place))
-		said := strings.Join(must(m.login.Notices(m.p.Place)), "\n")
+		m.login = testkit.Must(client.Find(m.p.Place))
+		said := strings.Join(testkit.Must(m.login.Notices(m.p.Place)), "\n")
 		if !strings.Contains(said, want) || want == "" && said != "" {
 			t.Errorf("said %q, want %q", said, want)
 		}
-		if again := must(m.login.Notices(m.p.Place)); again != nil {
+		if again := testkit.Must(m.login.Notices(m.p.Place)); again != nil {
 			t.Errorf("said again: %q", again)
 		}
 	}
@@ -84,11 +85,11 @@ func TestOddAccountsAreToldOnce(t *testing.T) {
 	_, _ = m.login.Sync(t.Context(), m.p)
 	told("")
 
-	t.Setenv(client.EnvToken, must(m.accounts.CreateToken(t.Context(), "work")).Secret)
+	t.Setenv(client.EnvToken, testkit.Must(m.accounts.CreateToken(t.Context(), "work")).Secret)
 	told("(environment login), not as ana")
 	m.sync()
 	told("work at " + m.url + " is empty")
-	must(m.accounts.Revoke(t.Context(), "work"))
+	testkit.Must(m.accounts.Revoke(t.Context(), "work"))
 	_, _ = m.login.Sync(t.Context(), m.p)
 	told("refuses the token of work")
 }
@@ -98,13 +99,13 @@ func TestSyncOffersTheUsersOwnCommits(t *testing.T) {
 	m := newTeam(t).machine("ana")
 	m.sync()
 	ask := func(method, path, body string) string {
-		r := must(http.NewRequestWithContext(t.Context(), method, m.url+"/api/v1/"+path, strings.NewReader(body)))
+		r := testkit.Must(http.NewRequestWithContext(t.Context(), method, m.url+"/api/v1/"+path, strings.NewReader(body)))
 		r.Header.Set("Authorization", "Bearer "+m.login.Token)
-		response := must(http.DefaultClient.Do(r))
+		response := testkit.Must(http.DefaultClient.Do(r))
 		defer response.Body.Close()
-		return string(must(io.ReadAll(response.Body)))
+		return string(testkit.Must(io.ReadAll(response.Body)))
 	}
-	space := must(m.login.Me(t.Context())).Projects[0].ID
+	space := testkit.Must(m.login.Me(t.Context())).Projects[0].ID
 	for _, title := range []string{"Charge late fees", "Mail weekly invoices"} {
 		ask("POST", "tasks", fmt.Sprintf(`{"project_id":%q,"title":%q,"status":"doing"}`, space, title))
 	}

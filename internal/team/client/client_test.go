@@ -29,11 +29,6 @@ import (
 	"github.com/belay/belay/test/testkit"
 )
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
 func check(err error) {
 	if err != nil {
 		panic(err)
@@ -82,7 +77,7 @@ func teamOn(t *testing.T, databaseURL string) *team {
 
 func (tm *team) serve(databaseURL string) {
 	tm.database, tm.accounts = teamtest.Open(tm.t, databaseURL)
-	tm.server.Store(must(server.New(tm.t.Context(), tm.database, server.Options{})))
+	tm.server.Store(testkit.Must(server.New(tm.t.Context(), tm.database, server.Options{})))
 }
 
 type machine struct {
@@ -100,37 +95,40 @@ func (tm *team) machine(name string) *machine {
 	repo := testkit.NewRepo(tm.t)
 	repo.Sh("git remote add origin https://example.com/acme/shop.git")
 	m := &machine{team: tm, repo: repo,
-		p: must(must(project.Locate(store.Home(filepath.Join(repo.Home, ".belay")), repo.Dir)).Open())}
+		p: testkit.Must(testkit.Must(project.Locate(store.Home(filepath.Join(repo.Home, ".belay")), repo.Dir)).Open())}
 	tm.t.Cleanup(func() { _ = m.p.Close() })
-	m.who, m.scope = must(approval.AtTerminal(m.p.Home, "test")), must(m.p.ID(tm.t.Context()))
-	m.Store, m.rules = must(memory.Open(m.p.DB)), must(rule.Open(m.p.DB))
+	m.who, m.scope = testkit.Must(approval.AtTerminal(m.p.Home, "test")), testkit.Must(m.p.ID(tm.t.Context()))
+	m.Store, m.rules = testkit.Must(memory.Open(m.p.DB)), testkit.Must(rule.Open(m.p.DB))
 	m.logIn(name, false)
 	return m
 }
 
 func (m *machine) logIn(name string, local bool) {
-	must(client.LogIn(m.t.Context(), m.who, m.p.Place, m.url, must(m.accounts.CreateToken(m.t.Context(), name)).Secret,
+	testkit.Must(client.LogIn(m.t.Context(), m.who, m.p.Place, m.url,
+		testkit.Must(m.accounts.CreateToken(m.t.Context(), name)).Secret,
 		local))
-	m.login = must(client.Find(m.p.Place))
+	m.login = testkit.Must(client.Find(m.p.Place))
 }
 
 func (m *machine) share(name, role string) {
 	check(m.login.Share(m.t.Context(), m.who, m.p, name, role))
 }
 
-func (m *machine) sync() client.Report { return must(m.login.Sync(m.t.Context(), m.p)) }
+func (m *machine) sync() client.Report { return testkit.Must(m.login.Sync(m.t.Context(), m.p)) }
 
-func (m *machine) remember(d memory.Draft) string { return must(m.Remember(m.scope, "", d))[0].ID }
+func (m *machine) remember(d memory.Draft) string {
+	return testkit.Must(m.Remember(m.scope, "", d))[0].ID
+}
 
 func (m *machine) all() []memory.Item {
-	return must(m.List(memory.Filter{
+	return testkit.Must(m.List(memory.Filter{
 		Scope: m.scope, Inactive: true, Kinds: []memory.Kind{memory.Fact, memory.Solution, memory.Turn},
 	}))
 }
 
 func (m *machine) reword(it memory.Item, text string) {
 	it.Text, it.Updated = text, it.Updated.Add(time.Second)
-	must(m.Import([]memory.Item{it}))
+	testkit.Must(m.Import([]memory.Item{it}))
 }
 
 func (m *machine) holds(want ...string) {
@@ -183,7 +181,7 @@ func converge(t *testing.T, databaseURL string, r *rand.Rand) {
 		case action == 7:
 			owed[text], superseded[it.ID] = m.remember(memory.Draft{Text: text, Supersedes: it.ID}), true
 		case action == 8 && it.Status == memory.Active:
-			must(m.Judge(it.ID, memory.Helped, ""))
+			testkit.Must(m.Judge(it.ID, memory.Helped, ""))
 		case action == 9:
 			check(m.Forget(it.ID))
 			delete(owed, it.Text)
@@ -256,8 +254,8 @@ func TestOnlyRewordingsConflict(t *testing.T) {
 	id := a.remember(memory.Draft{Text: "port 1"})
 	a.sync()
 	b.sync()
-	a.reword(must(a.Get(id)), "port 2")
-	b.reword(must(b.Get(id)), "port 3")
+	a.reword(testkit.Must(a.Get(id)), "port 2")
+	b.reword(testkit.Must(b.Get(id)), "port 3")
 	race := func() { a.sync() } // between b's pull and its push
 	tm.meanwhile.Store(&race)
 	if r := b.sync(); r.Conflicts != 1 {
@@ -266,15 +264,15 @@ func TestOnlyRewordingsConflict(t *testing.T) {
 	b.holds("port 2", "port 3")
 
 	a.remember(memory.Draft{Text: "port 4", Supersedes: id})
-	must(b.Judge(id, memory.Helped, ""))
+	testkit.Must(b.Judge(id, memory.Helped, ""))
 	a.sync()
 	b.sync()
 	a.sync()
 	a.holds("port 2", "port 3", "port 4")
-	if it := must(a.Get(id)); it.Status != memory.Superseded || it.Uses != 1 {
+	if it := testkit.Must(a.Get(id)); it.Status != memory.Superseded || it.Uses != 1 {
 		t.Errorf("merged to %+v", it)
 	}
-	must(a.Prune(0, false))
+	testkit.Must(a.Prune(0, false))
 	a.sync()
 	b.sync()
 	a.holds("port 3", "port 4")
@@ -291,7 +289,8 @@ func TestWhatIsPrivateStaysSo(t *testing.T) {
 	id := a.remember(memory.Draft{Text: "shared", Kind: memory.Solution})
 	a.remember(memory.Draft{Text: "global", Global: true})
 	check(a.AddTurn(a.scope, "s", "user", "a prompt", time.Now()))
-	tabs := must(a.rules.Add(a.who, rule.Rule{Text: "Use tabs", Reach: rule.Reach{Project: a.scope}}, a.scope)).Rule.ID
+	tabs := testkit.Must(a.rules.Add(a.who, rule.Rule{Text: "Use tabs", Reach: rule.Reach{Project: a.scope}},
+		a.scope)).Rule.ID
 	check(a.rules.Answer(a.who, nil, new(true)))
 	for _, m := range []*machine{laptop, ben} {
 		check(os.WriteFile(m.p.Home.Path("config.toml"), []byte("team_history = true\n"), 0o600))
@@ -299,16 +298,16 @@ func TestWhatIsPrivateStaysSo(t *testing.T) {
 	a.sync()
 	laptop.sync()
 	laptop.holds("shared", "global")
-	if !must(laptop.rules.Profile()).Economy {
+	if !testkit.Must(laptop.rules.Profile()).Economy {
 		t.Error("the profile did not arrive")
 	}
-	must(laptop.rules.Suppress(laptop.who, tabs, true))
+	testkit.Must(laptop.rules.Suppress(laptop.who, tabs, true))
 	check(os.WriteFile(a.p.Home.Path("config.toml"), []byte("team_history = true\n"), 0o600))
 	laptop.sync()
 	a.sync()
 	laptop.sync()
 	laptop.holds("shared", "global", "a prompt")
-	if !strings.Contains(string(must(a.rules.Portable(a.scope))[tabs]), "suppressed") {
+	if !strings.Contains(string(testkit.Must(a.rules.Portable(a.scope))[tabs]), "suppressed") {
 		t.Error("the suppression did not arrive")
 	}
 
@@ -320,10 +319,11 @@ func TestWhatIsPrivateStaysSo(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	ben.holds("shared", "from ben")
-	if len(must(ben.rules.Portable(ben.scope))) > 0 || must(ben.rules.Profile()).Economy {
+	if len(testkit.Must(ben.rules.Portable(ben.scope))) > 0 || testkit.Must(ben.rules.Profile()).Economy {
 		t.Error("a teammate got rules or the profile")
 	}
-	if _, err := skill.Write(ben.who, must(ben.Get(id))); err == nil || !strings.Contains(err.Error(), "ana wrote") {
+	if _, err := skill.Write(ben.who, testkit.Must(ben.Get(id))); err == nil ||
+		!strings.Contains(err.Error(), "ana wrote") {
 		t.Errorf("promoting a teammate's memory: %v", err)
 	}
 	check(ben.Forget(id))
@@ -350,7 +350,8 @@ func TestSharingTakesNothingUntilTheMemberJoins(t *testing.T) {
 	a.holds()
 	toldOnce := func(want string) {
 		t.Helper()
-		if said, again := must(ben.login.Notices(ben.p.Place)), must(ben.login.Notices(ben.p.Place)); len(said) != 1 ||
+		if said, again := testkit.Must(ben.login.Notices(ben.p.Place)),
+			testkit.Must(ben.login.Notices(ben.p.Place)); len(said) != 1 ||
 			!strings.Contains(said[0], want) || again != nil {
 			t.Errorf("said %q, then %q; want %q once", said, again, want)
 		}
@@ -373,8 +374,8 @@ func TestRestoredBackupsLoseNothing(t *testing.T) {
 	doomed := a.remember(memory.Draft{Text: "doomed"})
 	a.sync()
 	serverCopy, homeCopy := teamtest.SQLite(t), store.Home(t.TempDir())
-	must(tm.database.ExecContext(t.Context(), `VACUUM INTO $1`, strings.TrimPrefix(serverCopy, "sqlite:")))
-	must(a.p.DB.Exec(`VACUUM INTO ?`, homeCopy.Path("belay.db")))
+	testkit.Must(tm.database.ExecContext(t.Context(), `VACUUM INTO $1`, strings.TrimPrefix(serverCopy, "sqlite:")))
+	testkit.Must(a.p.DB.Exec(`VACUUM INTO ?`, homeCopy.Path("belay.db")))
 	a.remember(memory.Draft{Text: "late"})
 	check(a.Forget(doomed))
 	a.sync()
@@ -388,9 +389,9 @@ func TestRestoredBackupsLoseNothing(t *testing.T) {
 	b.sync()
 	b.holds("early", "late", "later", "after")
 
-	a.p = must(project.Place{Home: homeCopy, Repo: a.p.Repo}.Open())
+	a.p = testkit.Must(project.Place{Home: homeCopy, Repo: a.p.Repo}.Open())
 	defer a.p.Close()
-	a.Store = must(memory.Open(a.p.DB))
+	a.Store = testkit.Must(memory.Open(a.p.DB))
 	if r := a.sync(); r.Sent != 0 {
 		t.Errorf("%+v", r)
 	}
@@ -405,7 +406,7 @@ func TestManyMemoriesArePaged(t *testing.T) {
 	for i := range 450 {
 		rows = append(rows, memory.Item{Project: a.scope, Text: fmt.Sprint("<한글> & fact ", i)})
 	}
-	must(a.Import(rows))
+	testkit.Must(a.Import(rows))
 	if sent, got := a.sync(), b.sync(); sent.Sent != 450 || sent.Received != 0 || got.Received != 450 || got.Sent != 0 {
 		t.Errorf("%+v, %+v", sent, got)
 	}
@@ -441,7 +442,7 @@ func TestLogins(t *testing.T) {
 		t.Errorf("a project's login took what is global: %+v", r)
 	}
 	t.Setenv(client.EnvToken, ana)
-	if l := must(client.Find(m.p.Place)); l.Token != ana || l.URL != redirect.URL {
+	if l := testkit.Must(client.Find(m.p.Place)); l.Token != ana || l.URL != redirect.URL {
 		t.Error("the environment did not win")
 	}
 	t.Setenv(client.EnvToken, "")

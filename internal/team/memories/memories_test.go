@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/teamtest"
 	"github.com/belay/belay/internal/team/wire"
+	"github.com/belay/belay/test/testkit"
 )
 
 const (
@@ -24,13 +25,6 @@ const (
 // token is put together here so that no scanner takes this file for a leak.
 const token = "ghp_" + "Zk3Vq8Lm2Xw7Rt5Yb9Nc4Hd6Jf1Gs0PaUeTo"
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func same(t testing.TB, what string, got, want any) {
 	t.Helper()
 	if fmt.Sprint(got) != fmt.Sprint(want) {
@@ -41,7 +35,7 @@ func same(t testing.TB, what string, got, want any) {
 func open(t testing.TB, url string) *Store {
 	d, accounts := teamtest.Open(t, url)
 	s, err := Open(t.Context(), d, accounts)
-	must(t, err)
+	testkit.NoError(t, err)
 	return s
 }
 
@@ -63,8 +57,8 @@ func team(t *testing.T, url string) (ann, bob, cat, eve user, shop string) {
 	s := open(t, url)
 	ann, bob, cat, eve = newUser(t, s, "ann"), newUser(t, s, "bob"), newUser(t, s, "cat"), newUser(t, s, "eve")
 	shop = ann.sync(0).Space
-	must(t, s.accounts.Share(t.Context(), ann.Account, shop, "bob", account.Writer))
-	must(t, s.accounts.Share(t.Context(), ann.Account, shop, "cat", account.Reader))
+	testkit.NoError(t, s.accounts.Share(t.Context(), ann.Account, shop, "bob", account.Writer))
+	testkit.NoError(t, s.accounts.Share(t.Context(), ann.Account, shop, "cat", account.Reader))
 	bob.joined, cat.joined = shop, shop
 	return ann, bob, cat, eve, shop
 }
@@ -91,7 +85,7 @@ func (u user) call(target, body string, out any) int {
 		u.t.Errorf("%s: %v", target, err)
 		return 500
 	}
-	must(u.t, json.Unmarshal(marshal(answer), &out))
+	testkit.NoError(u.t, json.Unmarshal(marshal(answer), &out))
 	return 200
 }
 

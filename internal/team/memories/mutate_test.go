@@ -7,6 +7,7 @@ import (
 
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/teamtest"
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestABatchIsAttributedAndRecalled(t *testing.T) {
@@ -52,7 +53,7 @@ func TestABatchIsAttributedAndRecalled(t *testing.T) {
 		same(t, "too many", ann.call("batch-mutate", `{"evidence":[{}`+strings.Repeat(",{}", api.MaxBatch)+`]}`, nil), 413)
 
 		_, err := ann.s.db.Exec(`DROP TABLE memory_postings`)
-		must(t, err)
+		testkit.NoError(t, err)
 		cursor := ann.sync(0).Cursor
 		got = ann.card(`{"summary":"too late"}`)
 		same(t, "a failure", []any{got.AllCommitted, reasons(got), got.Cards.IDs, ann.sync(0).Cursor},

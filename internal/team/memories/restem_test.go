@@ -7,17 +7,18 @@ import (
 
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/team/teamtest"
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestRecordsWithOldStemsAreFoundAfterAnUpgrade(t *testing.T) {
 	teamtest.Each(t, func(t *testing.T, url string) {
 		ann, _, _, _, shop := team(t, url)
 		ann.push(edit("oldest", 0, memory.Fact, "gateway"))
-		must(t, ann.s.write(t.Context(), ann.Account, []string{shop}, func(w *writer) error {
+		testkit.NoError(t, ann.s.write(t.Context(), ann.Account, []string{shop}, func(w *writer) error {
 			for i := range restemBatch {
 				r, err := w.get(shop, false, "memory", fmt.Sprint("m", i))
-				must(t, err)
-				must(t, w.putItem(&r, memory.Item{Text: fmt.Sprint("deploy ", i)}))
+				testkit.NoError(t, err)
+				testkit.NoError(t, w.putItem(&r, memory.Item{Text: fmt.Sprint("deploy ", i)}))
 			}
 			return nil
 		}))
@@ -28,10 +29,10 @@ func TestRecordsWithOldStemsAreFoundAfterAnUpgrade(t *testing.T) {
 			UPDATE migrations SET version = 2 WHERE feature = 'memories'
 			DROP TABLE memory_restem`, "\n") {
 			_, err := ann.s.db.ExecContext(t.Context(), step)
-			must(t, err)
+			testkit.NoError(t, err)
 		}
 		number := func(query string) (n int) {
-			must(t, ann.s.db.QueryRowContext(t.Context(), query).Scan(&n))
+			testkit.NoError(t, ann.s.db.QueryRowContext(t.Context(), query).Scan(&n))
 			return n
 		}
 		version := number(`SELECT max(version) FROM memory_records`)

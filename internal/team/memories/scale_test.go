@@ -13,6 +13,7 @@ import (
 	"github.com/belay/belay/internal/memory/rank"
 	"github.com/belay/belay/internal/team/teamtest"
 	"github.com/belay/belay/internal/team/wire"
+	"github.com/belay/belay/test/testkit"
 )
 
 const perAccount = 1000
@@ -38,10 +39,10 @@ func populate(b *testing.B, url string, accounts int) []user {
 	for i := 1; i < accounts; i++ {
 		users = append(users, newUser(b, s, fmt.Sprint("u", i)))
 	}
-	must(b, s.db.Tx(b.Context(), func(tx *sql.Tx) error {
+	testkit.NoError(b, s.db.Tx(b.Context(), func(tx *sql.Tx) error {
 		_, err := tx.Exec(`CREATE TEMP TABLE first_records AS SELECT * FROM memory_records;
 			CREATE TEMP TABLE first_postings AS SELECT * FROM memory_postings`)
-		must(b, err)
+		testkit.NoError(b, err)
 		for i, u := range users[1:] {
 			shelf, shift := i+2, rank.Key(int64(i+1)*perAccount, false)
 			_, err := tx.Exec(fmt.Sprintf(`
@@ -50,13 +51,13 @@ func populate(b *testing.B, url string, accounts int) []user {
 				INSERT INTO memory_records SELECT key + %[2]d, %[1]d, type, id, version, author, session, task, kind, topic,
 					at, expires, strength, digest, terms, body FROM first_records;
 				INSERT INTO memory_postings SELECT %[1]d, term, key + %[2]d FROM first_postings`, shelf, shift, u.ID))
-			must(b, err)
+			testkit.NoError(b, err)
 		}
 		return nil
 	}))
 	if s.db.Postgres {
 		_, err := s.db.Exec(`VACUUM ANALYZE`)
-		must(b, err)
+		testkit.NoError(b, err)
 	}
 	return users
 }

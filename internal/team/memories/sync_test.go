@@ -12,6 +12,7 @@ import (
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/team/teamtest"
 	"github.com/belay/belay/internal/team/wire"
+	"github.com/belay/belay/test/testkit"
 )
 
 func TestSyncRules(t *testing.T) {
@@ -42,7 +43,7 @@ func TestSyncRules(t *testing.T) {
 			same(t, "a tombstone", []any{r.Deleted, len(r.Body)}, "[true 0]")
 		}
 		var left int
-		must(t,
+		testkit.NoError(t,
 			ann.s.db.QueryRow(`SELECT (SELECT count(*) FROM memory_postings)
 			+ (SELECT count(*) FROM memory_records WHERE body || terms != '' OR digest != 0)
 			+ (SELECT count(*) FROM memory_shelves WHERE docs != 0 OR terms != 0)`).Scan(&left))
@@ -123,10 +124,10 @@ func TestACursorSkipsNothingWhileOthersWrite(t *testing.T) {
 func TestRankingIsTheLocalStores(t *testing.T) {
 	teamtest.Each(t, func(t *testing.T, url string) {
 		file, err := store.Open(store.Home(t.TempDir()))
-		must(t, err)
+		testkit.NoError(t, err)
 		defer file.Close()
 		local, err := memory.Open(file)
-		must(t, err)
+		testkit.NoError(t, err)
 		random, words := rand.New(rand.NewPCG(1, 2)),
 			strings.Fields("deploy staging port cache redis retry queue 배포 서버는 포트 userId billing")
 		phrase := func(n int, gap string) (s string) {
@@ -146,13 +147,13 @@ func TestRankingIsTheLocalStores(t *testing.T) {
 			items, changes = append(items, it), append(changes, wire.Change{Type: wire.Memory, ID: it.ID, Body: marshal(it)})
 		}
 		_, err = local.Import(items)
-		must(t, err)
+		testkit.NoError(t, err)
 		ann := newUser(t, open(t, url), "ann")
 		ann.sync(0, changes...)
 		for range 15 {
 			q := phrase(2, "+")
 			want, err := local.Recall(memory.Query{Scope: "p", Text: q})
-			must(t, err)
+			testkit.NoError(t, err)
 			got := ann.recall("q=" + q + inShop).Results
 			same(t, q, []int{len(got), len(want)}, "[10 10]")
 			for i, h := range got {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/team/teamtest"
+	"github.com/belay/belay/test/testkit"
 )
 
 // An attempt uses the ids of an owner's project. rest is the query or the body,
@@ -68,7 +69,7 @@ func (f *fixture) seed(name, repo, mark string) holdings {
 	}
 	post := func(path, body string) {
 		body = strings.NewReplacer("PROJECT", got.Project.ID, "MARK", mark).Replace(body)
-		must(f.t, json.Unmarshal([]byte(f.want(200, token, "POST "+path, body)), &got))
+		testkit.NoError(f.t, json.Unmarshal([]byte(f.want(200, token, "POST "+path, body)), &got))
 	}
 	post("projects", `{"repo_url":"https://example.com/`+repo+`","name":"MARK"}`)
 	post("tasks", `{"project_id":"PROJECT","title":"MARK"}`)
@@ -130,7 +131,7 @@ func TestEveryRouteWithAnotherAccountsIDs(t *testing.T) {
 		// An attempt proves something only if it works for the owner.
 		self := owner
 		var second struct{ Task struct{ ID string } }
-		must(t, json.Unmarshal([]byte(f.want(200, owner.token, "POST tasks",
+		testkit.NoError(t, json.Unmarshal([]byte(f.want(200, owner.token, "POST tasks",
 			`{"project_id":"`+owner.project+`","title":"child"}`)), &second))
 		self.task = second.Task.ID
 		for _, a := range attempts {

@@ -21,7 +21,7 @@ import (
 func at(t *testing.T, answer, path string) string {
 	t.Helper()
 	var value any
-	must(t, json.Unmarshal([]byte(answer), &value))
+	testkit.NoError(t, json.Unmarshal([]byte(answer), &value))
 	for step := range strings.SplitSeq(path, ".") {
 		list, _ := value.([]any)
 		if i, err := strconv.Atoi(step); err == nil && i < len(list) {
@@ -54,7 +54,7 @@ func says(t *testing.T, text, phrase string, want bool) {
 func TestTheCurlLinesOfRookiesManual(t *testing.T) {
 	testkit.Need(t, "bash", "curl", "od")
 	manual, err := os.ReadFile(testkit.Shared(t, "seeds/003_c72de84b1e7fb2f6.txt"))
-	must(t, err)
+	testkit.NoError(t, err)
 	f := start(t, teamtest.SQLite(t), Options{})
 	me := f.seed("ana", "shop", "질문 요점")
 	front := httptest.NewServer(f)
@@ -67,7 +67,7 @@ func TestTheCurlLinesOfRookiesManual(t *testing.T) {
 		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "ENDPOINT=" + front.URL, "TOKEN=" + me.token,
 			"REPO_URL=git@example.com:shop.git", "REPO_PATH=/src/shop"}
 		out, err := cmd.Output()
-		must(t, err)
+		testkit.NoError(t, err)
 		answers = append(answers, string(out))
 	}
 	if len(answers) != 4 {

@@ -14,6 +14,7 @@ import (
 	"github.com/belay/belay/internal/memory/embedding"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/team/teamtest"
+	"github.com/belay/belay/test/testkit"
 )
 
 // A model is a scripted endpoint that knows two words in two languages.
@@ -42,10 +43,11 @@ func newModel(t *testing.T) *model {
 	}))
 	t.Cleanup(endpoint.Close)
 	home := store.Home(t.TempDir())
-	must(t, os.WriteFile(home.Path("config.toml"), []byte("[embeddings]\nendpoint = '"+endpoint.URL+"'\n"), 0o600))
+	testkit.NoError(t, os.WriteFile(home.Path("config.toml"), []byte("[embeddings]\nendpoint = '"+endpoint.URL+"'\n"),
+		0o600))
 	var err error
 	m.Meaning, err = embedding.Model(home)
-	must(t, err)
+	testkit.NoError(t, err)
 	return m
 }
 
@@ -83,7 +85,7 @@ func TestRecallByMeaning(t *testing.T) {
 
 		change(`"id":"` + ana.memory + `","deleted":true`)
 		var left int
-		must(t,
+		testkit.NoError(t,
 			f.db.QueryRow(`SELECT count(*) FROM memory_vectors JOIN memory_records USING (key) WHERE body = ''`).Scan(&left))
 		if left != 0 {
 			t.Error("a vector outlived its memory")

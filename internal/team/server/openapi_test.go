@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/team/teamtest"
+	"github.com/belay/belay/test/testkit"
 )
 
 // A schema is as much of JSON Schema as openapi.json uses for answers.
@@ -117,7 +118,7 @@ func (f *fixture) conforms(method, path string, status int, body []byte) {
 		s = described().Components.Schemas["Problem"]
 	}
 	var value any
-	must(f.t, json.Unmarshal(body, &value))
+	testkit.NoError(f.t, json.Unmarshal(body, &value))
 	for _, fault := range s.faults(method+" "+path+" ", value, f.seen) {
 		f.t.Error("openapi.json: " + fault)
 	}

@@ -67,8 +67,8 @@ func TestCrashesLoseNoAcknowledgedWrite(t *testing.T) {
 		r.Cmd = belay("serve", "--listen", "127.0.0.1:0", "--rate", "0")
 		r.Stderr = &r.log
 		out, err := r.StdoutPipe()
-		must(t, err)
-		must(t, r.Start())
+		testkit.NoError(t, err)
+		testkit.NoError(t, r.Start())
 		addresses[i] = json.NewDecoder(out)
 		t.Cleanup(func() {
 			_ = r.Wait()
@@ -80,12 +80,12 @@ func TestCrashesLoseNoAcknowledgedWrite(t *testing.T) {
 	}
 	var printed struct{ URL, Token string }
 	for i := range replicas {
-		must(t, addresses[i].Decode(&printed))
+		testkit.NoError(t, addresses[i].Decode(&printed))
 		replicas[i].url = printed.URL
 	}
 	out, err := belay("token", "create", "load").Output()
-	must(t, err)
-	must(t, json.Unmarshal(out, &printed))
+	testkit.NoError(t, err)
+	testkit.NoError(t, json.Unmarshal(out, &printed))
 
 	// Each writer also follows its cursor, as a client does, and must miss nothing.
 	type follower struct {
@@ -131,7 +131,7 @@ func TestCrashesLoseNoAcknowledgedWrite(t *testing.T) {
 	}
 	victim, survivor := &replicas[0], &replicas[1]
 	victim.acks(t, 100)
-	must(t, victim.Process.Kill())
+	testkit.NoError(t, victim.Process.Kill())
 	survivor.acks(t, 100)
 	teamtest.Restart(t)
 	survivor.acks(t, 100)
@@ -141,7 +141,7 @@ func TestCrashesLoseNoAcknowledgedWrite(t *testing.T) {
 	for w := range followers {
 		for more := true; more; {
 			answer, err := follow(&followers[w], survivor)
-			must(t, err)
+			testkit.NoError(t, err)
 			more = answer.More
 		}
 		for id := range acked.Range {
@@ -152,7 +152,7 @@ func TestCrashesLoseNoAcknowledgedWrite(t *testing.T) {
 	}
 	t.Logf("%d acknowledged writes", victim.acked.Load()+survivor.acked.Load())
 
-	must(t, belay("token", "revoke", "load").Run())
+	testkit.NoError(t, belay("token", "revoke", "load").Run())
 	if _, err := survivor.sync(printed.Token, wire.SyncRequest{}); err == nil {
 		t.Error("a revoked token works")
 	}

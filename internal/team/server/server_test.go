@@ -22,6 +22,7 @@ import (
 	"github.com/belay/belay/internal/team/db"
 	"github.com/belay/belay/internal/team/teamtest"
 	"github.com/belay/belay/internal/team/wire"
+	"github.com/belay/belay/test/testkit"
 )
 
 type fixture struct {
@@ -31,20 +32,13 @@ type fixture struct {
 	seen map[*schema]bool // the described fields that answers held
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func start(t *testing.T, url string, o Options) *fixture {
 	f := &fixture{t: t, seen: map[*schema]bool{}}
 	d, _ := teamtest.Open(t, url)
 	o.Log = slog.New(slog.NewJSONHandler(&f.log, nil))
 	var err error
 	f.Server, err = New(t.Context(), d, o)
-	must(t, err)
+	testkit.NoError(t, err)
 	return f
 }
 
@@ -103,7 +97,7 @@ func TestEveryRouteNeedsAToken(t *testing.T) {
 		revoked := f.token("gone")
 		f.want(200, revoked, "GET /api/rookie/me", "")
 		_, err := f.accounts.Revoke(t.Context(), "gone")
-		must(t, err)
+		testkit.NoError(t, err)
 		for _, route := range f.routes {
 			for _, token := range []string{"", " ", "wrong\xff", revoked} {
 				f.want(401, token, route.Method+" /api/v1/"+route.Path, "{}")
@@ -194,15 +188,15 @@ func TestTLSAndGracefulStop(t *testing.T) {
 	donor := httptest.NewTLSServer(nil)
 	donor.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
-	must(t, err)
+	testkit.NoError(t, err)
 	file := filepath.Join(t.TempDir(), "both.pem")
-	must(t, os.WriteFile(file, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE",
+	testkit.NoError(t, os.WriteFile(file, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE",
 		Bytes: donor.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))
 	if _, _, err := Listen("127.0.0.1:0", "", file); err == nil {
 		t.Error("a key alone gave plain HTTP")
 	}
 	listener, url, err := Listen("127.0.0.1:0", file, file)
-	must(t, err)
+	testkit.NoError(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	stopped := make(chan error, 1)
@@ -218,12 +212,12 @@ func TestTLSAndGracefulStop(t *testing.T) {
 		}()
 	}}
 	r, err := http.NewRequestWithContext(httptrace.WithClientTrace(t.Context(), trace), "POST", url+"/api/v1/sync", body)
-	must(t, err)
+	testkit.NoError(t, err)
 	r.Header = http.Header{"Authorization": {"Bearer " + f.token("a")}, "Expect": {"100-continue"}}
 	donor.Client().Transport.(*http.Transport).ExpectContinueTimeout = requestTime
 	response, err := donor.Client().Do(r)
-	must(t, err)
-	must(t, errors.Join(response.Body.Close(), <-stopped))
+	testkit.NoError(t, err)
+	testkit.NoError(t, errors.Join(response.Body.Close(), <-stopped))
 	if response.StatusCode != 200 {
 		t.Error(response.Status)
 	}
@@ -240,7 +234,7 @@ func TestOpenAPIListsExactlyTheRoutes(t *testing.T) {
 		}
 		Components map[string]map[string]any
 	}
-	must(t, json.Unmarshal([]byte(text), &file))
+	testkit.NoError(t, json.Unmarshal([]byte(text), &file))
 	for _, route := range f.routes {
 		path, method := "/"+route.Path, strings.ToLower(route.Method)
 		if op := file.Paths[path][method]; op.Summary == "" || op.Responses["200"] == nil ||
