@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/project/git"
 )
 
@@ -150,10 +151,10 @@ func (p *plan) isLinkedDependency(path string) bool {
 }
 
 func isDependency(folder string) bool {
-	switch filepath.Base(folder) {
-	case "node_modules", "bower_components", "vendor", ".yarn", ".bundle", "__pypackages__", ".pixi":
+	switch name := filepath.Base(folder); {
+	case language.IsDependencyFolder(name):
 		return true
-	case ".tox", ".nox":
+	case name == ".tox" || name == ".nox":
 		return false
 	}
 	return exists(folder, "pyvenv.cfg") || exists(folder, "conda-meta")
@@ -194,23 +195,17 @@ func isLinkedWorktree(folder string) bool {
 // tree than the copy's.
 func isOutputFolder(folder string) bool {
 	switch filepath.Base(folder) {
-	case "target", "dist", "build", "_build", "out", "obj", "coverage", "htmlcov", "TestResults", "test-results",
-		"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox",
-		".cache", ".gradle", ".next", ".nx", ".turbo", ".parcel-cache", ".nyc_output", ".pnpm-store", ".phpunit.cache",
-		".idea", ".terraform", ".belay":
+	case ".cache", ".idea", ".terraform", ".belay":
 		return true
 	case "bin":
 		return exists(folder, "..", "obj") || exists(folder, "..", "go.mod")
 	}
-	return exists(folder, "CACHEDIR.TAG")
+	return language.IsOutputFolder(filepath.Base(folder)) || exists(folder, "CACHEDIR.TAG")
 }
 
 func isOutputFile(file string) bool {
-	switch filepath.Ext(file) {
-	case ".pyc", ".pyo", ".o", ".obj", ".class", ".tsbuildinfo", ".log", ".coverage", ".eslintcache", ".DS_Store":
-		return true
-	}
-	return filepath.Base(file) == ".phpunit.result.cache"
+	ext := filepath.Ext(file)
+	return ext == ".log" || ext == ".DS_Store" || language.IsOutputFile(file)
 }
 
 // isExtension recognises a compiled extension module.

@@ -8,15 +8,11 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+
+	"github.com/belay/belay/internal/check/language"
 )
 
-func isManifest(path string) bool {
-	switch filepath.Base(path) {
-	case "go.mod", "go.work", "Cargo.toml", "package.json", "pyproject.toml", "Gemfile", "composer.json":
-		return true
-	}
-	return false
-}
+func isManifest(path string) bool { return language.IsManifest(filepath.Base(path)) }
 
 // upwardPath matches a relative path that starts by going up, quoted or as a
 // word: `=> ../x`, `path = "../x"`, `"file:../x"`.

@@ -107,10 +107,7 @@ exit $code`
 
 func (cargo) attach(r *run) (func(), error) {
 	separateCargoTarget(r)
-	if len(r.argv) > 1 && r.argv[0] == "cargo" && r.argv[1] == "test" &&
-		!slices.ContainsFunc(r.argv, func(arg string) bool {
-			return slices.Contains([]string{"--no-run", "--list", "--help", "-h"}, arg)
-		}) {
+	if startsWith(r.argv, "cargo", "test") && !hasWord(r.argv, "--no-run", "--list", "--help", "-h") {
 		r.argv = slices.DeleteFunc(r.argv, func(arg string) bool {
 			return slices.Contains([]string{"--no-fail-fast", "-q", "--quiet", "-v", "-vv", "--verbose"}, arg)
 		})

@@ -1,8 +1,9 @@
 // Package runner finds a project's checks, runs them, and returns their
 // results test by test without changing a file of the project.
 //
-// Start at Detect and Run. Each test runner is one file that implements the
-// runner interface; docs/runners.md describes them.
+// Start at Detect and Run. Each test runner implements the runner interface in a
+// file named after it; docs/runners.md describes them. What a file is by its name
+// comes from package language.
 package runner
 
 import (

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/platform/text"
 )
 
@@ -54,15 +55,15 @@ func foreign(file string) bool {
 	for folder := range strings.SplitSeq(path.Dir(file), "/") {
 		switch strings.ToLower(folder) {
 		case "testdata", "test-data", "test_data", "fixtures", "fixture", "__fixtures__", "test-fixtures",
-			"examples", "_examples", "vendor", "_vendor", "third_party", "third-party",
-			"node_modules", "bower_components", "site-packages", "venv":
+			"examples", "_examples", "_vendor", "third_party", "third-party", "site-packages", "venv":
 			return true
 		case "example": // also the usual name of a JVM package
 			if !strings.Contains(file, "src/") || strings.Index(file, "example/") < strings.Index(file, "src/") {
 				return true
 			}
 		}
-		if folder != "." && strings.HasPrefix(folder, ".") || strings.Contains(folder, "{{") {
+		hidden, isTemplate := folder != "." && strings.HasPrefix(folder, "."), strings.Contains(folder, "{{")
+		if hidden || isTemplate || language.IsDependencyFolder(strings.ToLower(folder)) {
 			return true
 		}
 	}
@@ -121,8 +122,10 @@ func (p *project) hasMakeTarget(target string) bool {
 	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
 		for line := range strings.Lines(p.read(name)) {
 			targets, rest, isRule := strings.Cut(line, ":")
-			if isRule && line[0] != '\t' && !strings.ContainsAny(targets, "#=") &&
-				!strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") && slices.Contains(strings.Fields(targets), target) {
+			isRecipe := line[0] == '\t'
+			isAssignment := strings.Contains(targets, "=") || strings.HasPrefix(strings.TrimLeft(rest, ":"), "=")
+			isRule = isRule && !isRecipe && !isAssignment && !strings.Contains(targets, "#")
+			if isRule && slices.Contains(strings.Fields(targets), target) {
 				return true
 			}
 		}

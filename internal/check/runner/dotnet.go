@@ -86,8 +86,7 @@ func (dotnet) attach(r *run) (func(), error) {
 		}
 	}
 	var started []invocation
-	if len(r.argv) > 1 && len(r.argv) <= 3 && r.argv[0] == "dotnet" && r.argv[1] == "test" &&
-		!strings.HasPrefix(r.argv[len(r.argv)-1], "-") {
+	if startsWith(r.argv, "dotnet", "test") && len(r.argv) <= 3 && !strings.HasPrefix(r.argv[len(r.argv)-1], "-") {
 		started = []invocation{{folder: r.temp("trx"), dir: r.dir, args: r.argv[1:]}}
 		r.argv, r.direct = slices.Concat(r.argv, options, []string{"--results-directory", r.temp("trx")}), true
 	}
@@ -101,28 +100,30 @@ func (dotnet) attach(r *run) (func(), error) {
 			log.add(text.Plain(string(line)))
 		}
 	})
-	return func() {
-			started = append(started, r.invocations("dotnet")...)
-			var read []string
-			for _, in := range started {
-				r.expect()
-				for _, file := range r.fresh(in.resolve(cmp.Or(in.option("--results-directory"), in.folder)), "**/*.trx") {
-					if !slices.Contains(read, file) {
-						read = append(read, file)
-						r.add("dotnet", in.dir, r.read(file))
-					}
-				}
+	script := "options='" + strings.Join(options, " ") + "'\n" +
+		strings.Replace(dotnetShim, "NOTE\n", noteCall("dotnet"), 1)
+	return func() { collectDotnet(r, append(started, r.invocations("dotnet")...), log) }, r.shim("dotnet", script)
+}
+
+func collectDotnet(r *run, started []invocation, log buildLog) {
+	if len(started) == 0 {
+		return
+	}
+	r.expect()
+	var read []string
+	for _, in := range started {
+		for _, file := range r.fresh(in.resolve(cmp.Or(in.option("--results-directory"), in.folder)), "**/*.trx") {
+			if !slices.Contains(read, file) {
+				read = append(read, file)
+				r.add("dotnet", in.dir, r.read(file))
 			}
-			if len(started) == 0 {
-				return
-			}
-			if line := log.with("error NU1301", "error NU1100", "error NETSDK1045", "error NETSDK1004"); line != "" {
-				r.unrunnable("dotnet lacks a package or an SDK (%s): run `dotnet restore`", text.Cut(line, 300))
-			} else if log.with("error CS", "error FS", "error BC", "error MSB", "error NU", "error NETSDK") != "" {
-				r.add("dotnet", started[0].dir, log.failure())
-			}
-		}, r.shim("dotnet",
-			"options='"+strings.Join(options, " ")+"'\n"+strings.Replace(dotnetShim, "NOTE\n", noteCall("dotnet"), 1))
+		}
+	}
+	if line := log.with("error NU1301", "error NU1100", "error NETSDK1045", "error NETSDK1004"); line != "" {
+		r.unrunnable("dotnet lacks a package or an SDK (%s): run `dotnet restore`", text.Cut(line, 300))
+	} else if log.with("error CS", "error FS", "error BC", "error MSB", "error NU", "error NETSDK") != "" {
+		r.add("dotnet", started[0].dir, log.failure())
+	}
 }
 
 func (dotnet) rerun(c Check, t report.Test) string {

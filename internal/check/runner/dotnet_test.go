@@ -32,7 +32,8 @@ public class Adapter : ITestDiscoverer, ITestExecutor {
       if (filter != null && !filter.MatchTestCase(t, _ => t.FullyQualifiedName)) continue;
       var r = new TestResult(t) { Outcome = TestOutcome.Passed };
       try { m.Invoke(null, null); } catch (Exception e) {
-        r.Outcome = TestOutcome.Failed; r.ErrorMessage = e.InnerException.Message; r.ErrorStackTrace = e.InnerException.StackTrace;
+        r.Outcome = TestOutcome.Failed; r.ErrorMessage = e.InnerException.Message;
+        r.ErrorStackTrace = e.InnerException.StackTrace;
       }
       h.RecordResult(r);
     }
@@ -44,8 +45,10 @@ func TestDotnet(t *testing.T) {
 	p := newToolProject(t, testkit.Files{
 		"t/Own.TestAdapter.csproj": `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
 <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework><IsTestProject>true</IsTestProject>
-<GenerateRuntimeConfigurationFiles>true</GenerateRuntimeConfigurationFiles><GenerateDependencyFile>false</GenerateDependencyFile></PropertyGroup>
-<ItemGroup><Reference Include="$(MSBuildExtensionsPath)Microsoft.VisualStudio.TestPlatform.ObjectModel.dll" /></ItemGroup></Project>`,
+<GenerateRuntimeConfigurationFiles>true</GenerateRuntimeConfigurationFiles>
+<GenerateDependencyFile>false</GenerateDependencyFile></PropertyGroup>
+<ItemGroup><Reference Include="$(MSBuildExtensionsPath)Microsoft.VisualStudio.TestPlatform.ObjectModel.dll" />
+</ItemGroup></Project>`,
 		"t/nuget.config": "<configuration><packageSources><clear /></packageSources></configuration>",
 		"t/Adapter.cs":   dotnetAdapter,
 		"t/Cart.cs": "namespace Shop;\npublic class Cart {\npublic static void Adds() {}\n" +

@@ -178,8 +178,8 @@ func (r *run) readEvents(in io.Reader) (begin event, rep *report.Report, err err
 	return begin, rep, nil
 }
 
-// selectByTitle sets each ID to the title that makes node:test run the test:
-// its own, or that of the test of which it is a subtest.
+// selectByTitle sets each ID to the title by which node:test selects the test.
+// A subtest can be selected only through its outermost test.
 func selectByTitle(tests []report.Test) {
 	outer := ""
 	for i, t := range slices.Backward(tests) { // a test is reported after its subtests

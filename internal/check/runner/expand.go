@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/belay/belay/internal/check/language"
 )
 
 // A step is a program that a command starts, directly or through scripts and recipes.
@@ -39,7 +41,7 @@ func (s scope) excludes(other scope) bool {
 	})
 }
 
-// Scripts may call each other in circles.
+// These end the expansion of scripts that call each other in circles.
 const (
 	maxDepth = 12
 	maxWork  = 5000
@@ -56,6 +58,7 @@ type expansion struct {
 	work     int
 }
 
+// next counts one unit of work. The number also serves as a unique id.
 func (x *expansion) next() int { x.work++; return x.work }
 
 func (x *expansion) shell(code string, s scope) {
@@ -87,22 +90,7 @@ func (w shellWalk) stmt(stmt *syntax.Stmt, s *scope) {
 	aside.optional = true
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
-		argv := make([]string, len(cmd.Args))
-		for i, word := range cmd.Args {
-			argv[i], _ = literal(word)
-		}
-		switch {
-		case len(argv) == 0:
-		case w.functions[argv[0]] != nil:
-			w.stmt(w.functions[argv[0]], s)
-		case argv[0] == "cd":
-			s.dir = path.Join(s.dir, strings.TrimPrefix(argv[len(argv)-1], "/"))
-			if _, plain := literal(cmd.Args[len(argv)-1]); !plain && s.script != "" && argv[len(argv)-1] == "/.." {
-				s.dir = path.Dir(path.Dir(s.script)) // cd "$(dirname "$0")/.."
-			}
-		default:
-			w.call(argv, *s)
-		}
+		w.simple(cmd, s)
 	case *syntax.BinaryCmd:
 		if last, ok := cmd.Y.Cmd.(*syntax.CallExpr); ok && cmd.Op == syntax.OrStmt && len(last.Args) == 1 &&
 			hasWord([]string{"true", ":"}, last.Args[0].Lit()) {
@@ -142,17 +130,41 @@ func (w shellWalk) stmt(stmt *syntax.Stmt, s *scope) {
 	case *syntax.WhileClause:
 		w.list(cmd.Do, &inner)
 	case *syntax.ForClause:
-		rounds := 2 // of a list that only the shell knows
-		if loop, ok := cmd.Loop.(*syntax.WordIter); ok && len(loop.Items) > 0 {
-			if _, plain := literal(loop.Items[0]); plain || len(loop.Items) > 1 {
-				rounds = len(loop.Items)
-			}
-		}
-		for range rounds {
+		for range roundsOf(cmd) {
 			inner = *s
 			w.list(cmd.Do, &inner)
 		}
 	}
+}
+
+// simple follows one call: of a shell function, of cd, or of a program.
+func (w shellWalk) simple(cmd *syntax.CallExpr, s *scope) {
+	argv := make([]string, len(cmd.Args))
+	for i, word := range cmd.Args {
+		argv[i], _ = literal(word)
+	}
+	switch {
+	case len(argv) == 0:
+	case w.functions[argv[0]] != nil:
+		w.stmt(w.functions[argv[0]], s)
+	case argv[0] == "cd":
+		s.dir = path.Join(s.dir, strings.TrimPrefix(argv[len(argv)-1], "/"))
+		if _, plain := literal(cmd.Args[len(argv)-1]); !plain && s.script != "" && argv[len(argv)-1] == "/.." {
+			s.dir = path.Dir(path.Dir(s.script)) // cd "$(dirname "$0")/.."
+		}
+	default:
+		w.call(argv, *s)
+	}
+}
+
+// roundsOf returns how often a loop runs. A list that only the shell knows is taken to have two items.
+func roundsOf(cmd *syntax.ForClause) int {
+	if loop, ok := cmd.Loop.(*syntax.WordIter); ok && len(loop.Items) > 0 {
+		if _, plain := literal(loop.Items[0]); plain || len(loop.Items) > 1 {
+			return len(loop.Items)
+		}
+	}
+	return 2
 }
 
 func programOf(argv []string) string { return strings.TrimRight(path.Base(argv[0]), "0123456789.") }
@@ -199,32 +211,39 @@ func (x *expansion) call(argv []string, s scope) {
 	case strings.Contains(argv[0], "/") && !hasAnySuffix(program, "mvnw", "gradlew"):
 		named = argv[0]
 	}
-	if named != "" {
-		file := path.Join(s.dir, named)
-		if named[0] == '/' && s.script != "" && x.read(file) == "" {
-			file = path.Join(path.Dir(s.script), named) // "$(dirname "$0")/other.sh"
-		}
-		code := x.read(file)
-		if !underTest(s.script, file, argv[0] == "." || argv[0] == "source") {
-			x.scripts = append(x.scripts, file)
-		}
-		first, _, _ := strings.Cut(code, "\n")
-		if code != "" && (isShell || strings.HasSuffix(file, ".sh") ||
-			strings.HasPrefix(first, "#!") && containsAny(first, "/sh", " sh", "bash")) {
-			s.script = file
-			x.shell(code, s)
-			return
-		}
+	if named == "" || !x.scriptFile(named, isShell, argv[0] == "." || argv[0] == "source", s) {
+		x.steps = append(x.steps, step{s, argv})
 	}
-	x.steps = append(x.steps, step{s, argv})
 }
 
-// underTest reports whether a test script reaches file in order to test it: it
-// loads a file that is no helper by name, or runs the one that it is named after.
+// scriptFile notes a file that a call runs or loads, and reports whether it expanded it as a shell script.
+func (x *expansion) scriptFile(named string, isShell, loaded bool, s scope) bool {
+	file := path.Join(s.dir, named)
+	if named[0] == '/' && s.script != "" && x.read(file) == "" {
+		file = path.Join(path.Dir(s.script), named) // "$(dirname "$0")/other.sh"
+	}
+	if !underTest(s.script, file, loaded) {
+		x.scripts = append(x.scripts, file)
+	}
+	code := x.read(file)
+	first, _, _ := strings.Cut(code, "\n")
+	asksForShell := strings.HasPrefix(first, "#!") && containsAny(first, "/sh", " sh", "bash")
+	isShell = isShell || asksForShell || language.Shell.Has(file)
+	if code == "" || !isShell {
+		return false
+	}
+	s.script = file
+	x.shell(code, s)
+	return true
+}
+
+// underTest reports whether file is the code that a test script tests, and so not
+// test side. That is so if the script sources it and its name is not a helper's,
+// or if the script runs it and is named after it, as test_deploy.sh runs deploy.sh.
 func underTest(script, file string, loaded bool) bool {
 	caller, stem := strings.ToLower(path.Base(script)),
 		strings.ToLower(strings.TrimSuffix(path.Base(file), path.Ext(file)))
-	if !inTestFolder(script) && !aboutTests(caller) || aboutTests(stem) {
+	if !language.InTestFolder(script) && !aboutTests(caller) || aboutTests(stem) {
 		return false
 	}
 	if loaded {

@@ -127,19 +127,25 @@ func (x *expansion) readMakefile(m *makefile, dir, name string) {
 			}
 			m.vars[key], targets = strings.TrimSpace(value), nil
 		case isRule:
-			targets = strings.Fields(m.expand(left, 0))
 			needs, recipe, inline := strings.Cut(strings.TrimLeft(right, ":"), ";")
-			for _, target := range targets {
-				if !strings.Contains(needs, "=") {
-					m.needs[target] = append(m.needs[target], strings.Fields(m.expand(needs, 0))...)
-				}
-				if m.first == "" && target[0] != '.' {
-					m.first = target
-				}
-			}
+			targets = m.addRule(left, needs)
 			if inline {
 				addLine(recipe)
 			}
 		}
 	}
+}
+
+// addRule takes the two sides of a rule's colon, and returns its targets.
+func (m *makefile) addRule(left, needs string) []string {
+	targets := strings.Fields(m.expand(left, 0))
+	for _, target := range targets {
+		if !strings.Contains(needs, "=") { // else it sets a variable for the target
+			m.needs[target] = append(m.needs[target], strings.Fields(m.expand(needs, 0))...)
+		}
+		if m.first == "" && target[0] != '.' {
+			m.first = target
+		}
+	}
+	return targets
 }

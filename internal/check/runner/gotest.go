@@ -15,8 +15,8 @@ import (
 	"github.com/belay/belay/internal/platform/text"
 )
 
-// goTest runs go test with -json. GOFLAGS would do that too, but also for go
-// vet and for every go command that a test starts.
+// goTest adds -json to the command line of go test. In GOFLAGS it would also
+// reach go vet, and every go command that a test starts.
 type goTest struct{}
 
 func (goTest) detect(p *project) []Check {

@@ -34,6 +34,10 @@ func TestGradle(t *testing.T) {
 		!strings.Contains(res.Unrunnable, "cleanTest") {
 		t.Errorf("an up-to-date task gave %+v", res)
 	}
+	// With the build cache, it restores reports that look fresh.
+	const cached = `"$(PATH=${PATH#*:} command -v gradle)" --build-cache :b:cleanTest :b:test`
+	p.run(cached)
+	wantUnrunnable(t, p.run(cached), "--no-build-cache")
 	p.wantRerun(res, "bad", "expected:<1> but was:<2>")
 	p.Edit("a/src/test/java/com/example/AppTest.java", "(1, 2)", "(1, nope)")
 	p.want(p.run(""), "broken  @a/src/test/java/com/example/AppTest.java:5", want[2], "cut")

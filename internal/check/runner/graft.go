@@ -102,10 +102,12 @@ func pytestSections(content string) (spans []span) {
 	for line := range strings.Lines(content[at:]) {
 		header, _, _ := strings.Cut(line, "#")
 		header = strings.TrimSpace(header)
-		if !quoted && strings.HasPrefix(header, "[") && strings.HasSuffix(header, "]") &&
-			!strings.Contains(header, ",") && !strings.HasPrefix(header, `["`) {
+		bracketed := strings.HasPrefix(header, "[") && strings.HasSuffix(header, "]")
+		isList := strings.Contains(header, ",") || strings.HasPrefix(header, `["`)
+		if bracketed && !isList && !quoted {
 			name := strings.Trim(header, "[] ")
-			if open = name == "pytest" || name == "tool:pytest" || strings.HasPrefix(name+".", "tool.pytest."); open {
+			open = name == "pytest" || name == "tool:pytest" || strings.HasPrefix(name+".", "tool.pytest.")
+			if open {
 				spans = append(spans, span{from: at, key: name})
 			}
 		}

@@ -37,10 +37,13 @@ func rustTests(source string) (spans []span) {
 }
 
 func isRustTestAttribute(attribute string) bool {
-	return attribute == "#[test]" || attribute == "#[cfg(test)]" || attribute == "#[rstest]" ||
-		strings.HasPrefix(attribute, "#[cfg(all(") && containsAny(attribute, "all(test,", ",test,", ",test))") &&
-			!strings.Contains(attribute, "any(") ||
-		!strings.HasPrefix(attribute, "#[cfg") && containsAny(attribute, "::test]", "::test(")
+	switch {
+	case hasWord([]string{"#[test]", "#[cfg(test)]", "#[rstest]"}, attribute):
+		return true
+	case strings.HasPrefix(attribute, "#[cfg(all("):
+		return containsAny(attribute, "all(test,", ",test,", ",test))") && !strings.Contains(attribute, "any(")
+	}
+	return !strings.HasPrefix(attribute, "#[cfg") && containsAny(attribute, "::test]", "::test(") // as #[tokio::test]
 }
 
 // rustItem returns the kind and name of the item that code starts with, or ""

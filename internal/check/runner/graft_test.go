@@ -16,8 +16,9 @@ func mixedFiles() map[string]string {
 			"fn after() { %[1]d; }\n",
 		"pyproject.toml": "\ufeff[project]\r\nversion = \"%d\"\r\n\r\n[tool.pytest.ini_options] # ours\r\n" +
 			"addopts = \"-k %d\"\r\n\r\n[tool.ruff]\r\n",
-		"setup.cfg":    "[metadata]\nversion = %d\n[tool:pytest]\naddopts = -k %d\n",
-		"package.json": `{"exports":{"z":"%d","a":"a"},"jest":{"bail":%[2]d},"scripts":{"build":"tsc %[1]d","test":"jest %[2]d"}}` + "\n",
+		"setup.cfg": "[metadata]\nversion = %d\n[tool:pytest]\naddopts = -k %d\n",
+		"package.json": `{"exports":{"z":"%d","a":"a"},"jest":{"bail":%[2]d},` +
+			`"scripts":{"build":"tsc %[1]d","test":"jest %[2]d"}}` + "\n",
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/runner/report"
 )
 
@@ -32,9 +33,9 @@ func (r *run) addJVM(tool, dir, module, scope, file string) {
 		if scope != "" {
 			t.Suite = scope + " " + class
 		}
-		// These stand for a class whose set-up failed.
-		if t.Status == report.Failed && (t.Name == "" || t.Name == class || t.Name == "initializationError" ||
-			t.Name == "classMethod" || t.Name == "executionError") {
+		// A failure under one of these names is that of the class's set-up.
+		isWholeClass := hasWord([]string{"", class, "initializationError", "classMethod", "executionError"}, t.Name)
+		if t.Status == report.Failed && isWholeClass {
 			rep.Broken = append(rep.Broken, report.Break{Suite: t.Suite, File: t.File, Line: t.Line, Message: t.Message})
 		} else {
 			t.Name = cmp.Or(t.Name, class)
@@ -71,7 +72,7 @@ func jvmTarget(t report.Test) (class, method string) {
 }
 
 func hasJVMTests(file string) bool {
-	return hasAnySuffix(file, ".java", ".kt", ".groovy", ".scala") &&
+	return language.JVM.Has(file) &&
 		(containsAny("/"+file, "/test/", "/tests/", "Test/") ||
 			hasAnySuffix(strings.TrimSuffix(file, path.Ext(file)), "Test", "Tests", "Spec"))
 }

@@ -52,9 +52,11 @@ func TestMaven(t *testing.T) {
 	want = inScopes(want, "a", "b")
 	const parent = "<groupId>g</groupId><artifactId>p</artifactId><version>1</version>"
 	files["pom.xml"] = `<project><modelVersion>4.0.0</modelVersion>` + parent + `<packaging>pom</packaging>
-<properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
+<properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target>
+</properties>
 <modules><module>a</module><module>b</module></modules>
-<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies></project>`
+<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency>
+</dependencies></project>`
 	for _, module := range []string{"a", "b"} {
 		files[module+"/pom.xml"] = "<project><modelVersion>4.0.0</modelVersion><parent>" + parent +
 			"</parent><artifactId>" + module + "</artifactId></project>"

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/runner/report"
 	"github.com/belay/belay/internal/platform/text"
 )
@@ -82,7 +83,7 @@ func explainMissingPackages(r *run) {
 }
 
 func (node) rerun(c Check, t report.Test) string {
-	if t.File == "" || !slices.Contains([]string{"jest", "vitest", "mocha", "node:test"}, t.Runner) {
+	if t.File == "" || !slices.Contains(language.JavaScript.Runners, t.Runner) {
 		return ""
 	}
 	launcher := "npx "

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/platform/text"
 )
 
@@ -78,7 +79,7 @@ func (node) detect(p *project) []Check {
 	dirs := sortDirs(append(p.dirsWith("package.json"), "."))
 	tests := map[string][]string{}
 	for _, file := range p.files {
-		if isScript(file) && (inTestFolder(file) || isTestFile(file)) {
+		if isScript(file) && isTestByName(file) {
 			dir := nearest(dirs, file)
 			tests[dir] = append(tests[dir], file)
 		}
@@ -116,9 +117,7 @@ func (node) detect(p *project) []Check {
 	return checks
 }
 
-func isScript(file string) bool {
-	return hasAnySuffix(file, ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".coffee")
-}
+func isScript(file string) bool { return language.JavaScript.Has(file) }
 
 // hasNamedScript reports whether a script names files of its own, which are tests whatever they are called.
 func hasNamedScript(p *project, dir string, words []string) bool {
@@ -191,8 +190,9 @@ func runsInner(p *project, dir string, pkg nodePackage, words []string, inner st
 		folder, _, _ := strings.Cut(path.Clean(word), "/**")
 		byPath, _ := path.Match(folder, rel)
 		byName, _ := path.Match(word, innerPkg.Name)
-		return word != "" && word != "test" &&
-			(byPath || byName || strings.HasPrefix(folder, rel+"/") || folder != "." && within(folder, rel))
+		overlaps := strings.HasPrefix(folder, rel+"/") || folder != "." && within(folder, rel)
+		selected := byPath || byName || overlaps
+		return selected && word != "" && word != "test"
 	}
 	if slices.ContainsFunc(words, names) {
 		return true

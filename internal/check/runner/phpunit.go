@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/runner/report"
 	"github.com/belay/belay/internal/platform/text"
 )
@@ -19,20 +20,17 @@ import (
 // projects start PHPUnit by its path, where no shim would see it.
 type phpunit struct{}
 
-func phpunitSettings() []string {
-	return []string{"phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"}
-}
-
 func (phpunit) detect(p *project) []Check {
 	var checks []Check
 	var covered []string
-	for _, dir := range p.dirsWith(append(phpunitSettings(), "composer.json")...) {
+	for _, dir := range p.dirsWith(slices.Concat(language.PHP.Settings, language.PHP.Manifests)...) {
 		manifest := p.read(path.Join(dir, "composer.json"))
-		configured := slices.ContainsFunc(phpunitSettings(), func(name string) bool { return p.has(path.Join(dir, name)) })
+		has := func(name string) bool { return p.has(path.Join(dir, name)) }
+		configured := slices.ContainsFunc(language.PHP.Settings, has)
 		// The packages of a monorepo repeat tests that the outer settings run.
 		if outer := nearest(covered, dir); outer != "" && !p.onDisk(path.Join(dir, "vendor")) {
 			first, _, _ := strings.Cut(relativeTo(outer, dir), "/")
-			if slices.ContainsFunc(phpunitSettings(), func(name string) bool {
+			if slices.ContainsFunc(language.PHP.Settings, func(name string) bool {
 				return containsAny(p.read(path.Join(outer, name)), ">"+first+"/", ">./"+first+"/", ">"+first+"<", ">./"+first+"<")
 			}) {
 				continue
@@ -151,7 +149,7 @@ func readPHPUnit(r *run, in invocation) *report.Report {
 		failed = failed || t.Status == report.Failed
 	}
 	stops := strings.Contains(strings.Join(in.args, " "), "--stop-on-") ||
-		slices.ContainsFunc(phpunitSettings(), func(name string) bool {
+		slices.ContainsFunc(language.PHP.Settings, func(name string) bool {
 			return containsAny(readText(in.resolve(name)), `stopOnFailure="true"`, `stopOnError="true"`, `stopOnDefect="true"`)
 		})
 	if failed && stops && !strings.Contains(r.result.Output, "(100%)") {
@@ -162,7 +160,8 @@ func readPHPUnit(r *run, in invocation) *report.Report {
 
 // phpFatal finds the error that ended PHP.
 func phpFatal(output string) report.Break {
-	m := regexp.MustCompile(`(?m)^.*(?:Fatal error|Parse ?[eE]rror).* in (.+\.php)(?: on line |:)(\d+).*$|^Message: .*\nLocation: (.+\.php):(\d+)`).FindStringSubmatch(output)
+	m := regexp.MustCompile(`(?m)^.*(?:Fatal error|Parse ?[eE]rror).* in (.+\.php)(?: on line |:)(\d+).*$` +
+		`|^Message: .*\nLocation: (.+\.php):(\d+)`).FindStringSubmatch(output)
 	if m == nil {
 		return report.Break{Message: text.Tail(output, 20)}
 	}

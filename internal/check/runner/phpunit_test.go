@@ -16,8 +16,9 @@ func TestPHPUnitDetection(t *testing.T) {
 
 func TestPHPUnit(t *testing.T) {
 	p := newToolProject(t, testkit.Files{
-		"api/phpunit.xml": `<phpunit><testsuites><testsuite name="all"><directory>tests</directory></testsuite></testsuites></phpunit>`,
-		"api/Makefile":    "test:\n\tphp \"$$(command -v phpunit)\" --log-junit ../../own.xml\n",
+		"api/phpunit.xml": `<phpunit><testsuites><testsuite name="all"><directory>tests</directory>` +
+			`</testsuite></testsuites></phpunit>`,
+		"api/Makefile": "test:\n\tphp \"$$(command -v phpunit)\" --log-junit ../../own.xml\n",
 		"api/tests/SumTest.php": `<?php
 namespace App;
 class SumTest extends \PHPUnit\Framework\TestCase {

@@ -16,8 +16,8 @@ import (
 )
 
 // pytest serves pytest and unittest, through a sitecustomize on PYTHONPATH.
-// PYTEST_PLUGINS would stop pytest wherever a script replaces PYTHONPATH; as
-// it is, such a script falls back on a JUnit report.
+// A script that replaces PYTHONPATH loses the recorder, and a JUnit report stands
+// in for it. With PYTEST_PLUGINS instead, pytest would refuse to start there.
 type pytest struct{}
 
 // poetryShim gives a copy the environment of the working tree, which poetry
@@ -29,7 +29,8 @@ if [ "$root" != "$origin" ] && [ -z "$VIRTUAL_ENV" ] && [ ! -d .venv ]; then
 	venv=$(cd "$origin${here#"$root"}" 2>/dev/null && poetry env info --path 2>/dev/null) && export VIRTUAL_ENV="$venv"
 fi
 real=$(command -v poetry) PATH=$shimmed_path
-[ -n "$VIRTUAL_ENV" ] || [ -d .venv ] || { venv=$("$real" env info --path 2>/dev/null) && export VIRTUAL_ENV="$venv"; } ||
+[ -n "$VIRTUAL_ENV" ] || [ -d .venv ] ||
+	{ venv=$("$real" env info --path 2>/dev/null) && export VIRTUAL_ENV="$venv"; } ||
 	export POETRY_VIRTUALENVS_CREATE=false`
 
 func (pytest) attach(r *run) (func(), error) {

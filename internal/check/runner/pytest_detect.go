@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/platform/text"
 )
 
@@ -58,7 +59,7 @@ func pythonTests(p *project) map[string][]string {
 	for _, dir := range p.dirsWith("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini",
 		"manage.py", "requirements.txt") {
 		onlyHelper := !p.has(path.Join(dir, "pytest.ini")) && !p.has(path.Join(dir, "pyproject.toml")) &&
-			(inTestFolder(dir+"/") || p.has(path.Join(dir, "__init__.py")))
+			(language.InTestFolder(dir+"/") || p.has(path.Join(dir, "__init__.py")))
 		if !onlyHelper && !slices.ContainsFunc(projects, func(outer string) bool { return namedInTestpaths(p, outer, dir) }) {
 			projects = append(projects, dir)
 		}
@@ -78,7 +79,7 @@ func pythonTests(p *project) map[string][]string {
 		case custom[dir]:
 		case !named:
 			continue
-		case isPytestFile(file) && inTestFolder(file) && len(tests[dir]) > 0: // no need to read them all
+		case isPytestFile(file) && language.InTestFolder(file) && len(tests[dir]) > 0: // no need to read them all
 		case isPytestFile(file) &&
 			!containsAny(p.read(file), "def test", "class Test", "TestCase", "import pytest", "import *"):
 			continue

@@ -161,7 +161,8 @@ func TestUvAndPoetryEnvironments(t *testing.T) {
 		"test_shop.py": "import unittest, installed, shop\nclass Shop(unittest.TestCase):\n" +
 			"    def test_n(self): assert shop.n == 1\n",
 	}
-	const install = ` -c "import sysconfig, os; d = sysconfig.get_path('purelib'); open(d + '/installed.py', 'w'); open(d + '/shop.pth', 'w').write(os.getcwd() + '/src')"`
+	const install = ` -c "import sysconfig, os; d = sysconfig.get_path('purelib'); ` +
+		`open(d + '/installed.py', 'w'); open(d + '/shop.pth', 'w').write(os.getcwd() + '/src')"`
 	t.Run("uv", func(t *testing.T) {
 		repo := repoWith(t, files, testkit.Files{"uv.lock": "version = 1\n"})
 		c := Detect(treeOf(files), repo.Dir)[0]

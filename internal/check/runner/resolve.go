@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/platform/text"
 )
 
@@ -33,8 +34,8 @@ func Resolve(c Check, src Source) Check {
 				from, to := viteTests(p.read(file))
 				c.viteTests[file] = from < to
 			}
-			if (isViteConfig(file) || isRunnerSetting(name) ||
-				path.Dir(file) == dir && hasWord([]string{"package.json", "pyproject.toml", "setup.cfg"}, name)) && !foreign(file) {
+			isOwnManifest := path.Dir(file) == dir && hasWord([]string{"package.json", "pyproject.toml", "setup.cfg"}, name)
+			if (isViteConfig(file) || language.IsSetting(name) || isOwnManifest) && !foreign(file) {
 				found = append(found, namedBySettings(p, file)...)
 			}
 		}
@@ -52,9 +53,10 @@ func isProduct(p *project, file string) bool {
 		return false
 	}
 	manifest := p.read("package.json")
-	return hasWord(strings.Split(path.Dir(file), "/"), "src", "lib", "bin", "cmd", "app", "dist") || isBuildName(stem) ||
-		hasWord([]string{"main", "index", "cli", "app", "server", "setup"}, stem) ||
-		containsAny(manifest, `"`+file+`"`, `"./`+file+`"`) && isScript(file)
+	inProductFolder := hasWord(strings.Split(path.Dir(file), "/"), "src", "lib", "bin", "cmd", "app", "dist")
+	isEntryPoint := hasWord([]string{"main", "index", "cli", "app", "server", "setup"}, stem) ||
+		isScript(file) && containsAny(manifest, `"`+file+`"`, `"./`+file+`"`)
+	return inProductFolder || isEntryPoint || isBuildName(stem)
 }
 
 func isBuildName(name string) bool {
@@ -64,7 +66,8 @@ func isBuildName(name string) bool {
 // namedBySettings returns the setup files and doctest files that a runner's settings name.
 func namedBySettings(p *project, file string) (found []string) {
 	content, dir := p.read(file), path.Dir(file)
-	keys := "setupFiles|setupFilesAfterEnv|globalSetup|globalTeardown|testEnvironment|snapshotSerializers|testResultsProcessor|testSequencer|bootstrap"
+	keys := "setupFiles|setupFilesAfterEnv|globalSetup|globalTeardown|testEnvironment|" +
+		"snapshotSerializers|testResultsProcessor|testSequencer|bootstrap"
 	switch name := path.Base(file); {
 	case name == "package.json":
 		_, parts := splitPackage([]byte(content))

@@ -12,8 +12,8 @@ import (
 	"github.com/belay/belay/internal/platform/text"
 )
 
-// rspec gets results from a listener that SPEC_OPTS loads. A --format there
-// would replace the project's formatters, and each start would overwrite the last.
+// rspec gets results from a listener that SPEC_OPTS loads. A --format option would
+// not do: it replaces the project's formatters, and each start overwrites its file.
 type rspec struct{}
 
 func (rspec) detect(p *project) []Check {

@@ -61,7 +61,7 @@ func newRun(c Check, opts Options) (*run, error) {
 		opts.Env = os.Environ()
 	}
 	opts.Origin = cmp.Or(opts.Origin, opts.Root)
-	// Tools print real paths or the ones they were given; both must go from results.
+	// Tools print a folder as it was given or with its links resolved, so both forms are replaced in results.
 	var pairs []string
 	for _, place := range []struct {
 		path *string
@@ -111,12 +111,12 @@ func (r *run) attach() (collectors []func(), err error) {
 	}
 	collectors = append(collectors, r.attachReports())
 	if r.direct {
-		r.setenv(activeVariable, "") // any other runner is then one that a test started
+		r.setenv(activeVariable, "") // only a test could start another runner, and that one is left alone
 	} else {
 		collectors = append(collectors, r.attachTaskRunners())
 		r.prependEnv("PATH", r.temp(shimFolder), string(filepath.ListSeparator))
 	}
-	// The file system's clock, which stamps the reports, lags the system's.
+	// Reports are dated by the file system's clock, which lags the system's, so the start is taken from a file too.
 	stamp, err := r.write("began", "")
 	if err != nil {
 		return nil, err
@@ -163,7 +163,8 @@ func (r *run) explainMissingProgram() {
 		!containsAny(res.Output, "Error 127", "code 127", "is not recognized as") {
 		return
 	}
-	complaint := regexp.MustCompile(`(?m)([^\s:'‘]+)['’]?:? (not found|command not found|No such file or directory|Permission denied|is not recognized as.*)$`)
+	complaint := regexp.MustCompile(`(?m)([^\s:'‘]+)['’]?:? ` +
+		`(not found|command not found|No such file or directory|Permission denied|is not recognized as.*)$`)
 	switch m := complaint.FindStringSubmatch(res.Output); {
 	case m == nil:
 	case m[2] == "Permission denied":

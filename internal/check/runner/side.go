@@ -4,9 +4,10 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/belay/belay/internal/check/language"
 )
 
 // IsTestSide reports whether a file says what is tested and what is expected,
@@ -23,102 +24,18 @@ func IsTestSide(file string, checks []Check, extra []string) bool {
 			return true
 		}
 	}
-	return inTestFolder(file) || isTestFile(file) || isRunnerSetting(path.Base(file)) ||
-		strings.HasSuffix(file, ".config/nextest.toml") ||
-		bringsViteTests(checks, file) ||
+	return isTestByName(file) || language.IsSetting(file) || bringsViteTests(checks, file) ||
 		slices.ContainsFunc(checks, func(c Check) bool { return slices.Contains(c.Scripts, file) || drives(c, file) })
 }
+
+func isTestByName(file string) bool { return language.InTestFolder(file) || language.IsTestFile(file) }
+
+// isCode reports whether a file is source in a language whose tests belay can run.
+func isCode(file string) bool { return language.Testable(file) != nil }
 
 func matchGlob(glob, name string) bool {
 	match, _ := doublestar.Match(glob, name)
 	return match
-}
-
-// inTestFolder reports whether a file lies in a folder that is there for tests.
-func inTestFolder(file string) bool {
-	folders := strings.Split(path.Dir(file), "/")
-	// A Go package may have any name; its tests are told by their own.
-	goCode := strings.HasSuffix(file, ".go")
-	for i, folder := range folders {
-		inSrc := i > 0 && folders[i-1] == "src"
-		if inSrc && folder == "main" && i+1 < len(folders) &&
-			slices.Contains([]string{"java", "kotlin", "scala", "groovy", "resources"}, folders[i+1]) {
-			return false // below this, folders are JVM packages
-		}
-		switch strings.ToLower(folder) {
-		case "test", "tests", "__tests__", "__test__", "testdata", "test-data", "test_data", "__snapshots__", "__mocks__",
-			"__fixtures__",
-			"test-fixtures", "testfixtures", "unittests", "unit_tests", "unit-tests", "integration_tests",
-			"integration-tests", "e2e", "cypress",
-			"testutil", "testutils", "test-utils", "test_utils", "testhelper", "testhelpers", "test-helpers", "test_helpers":
-			return true
-		case "testing": // deeper down, it is often a library's own API
-			if i == 0 && !goCode {
-				return true
-			}
-		case "spec", "specs":
-			if !goCode && !inSrc && !isProse(file) && !hasAnySuffix(file, ".py", ".rs", ".java") {
-				return true
-			}
-		case "fixtures", "expected", "golden", "goldens", "snapshots", "cassettes":
-			if !isCode(file) {
-				return true
-			}
-		}
-		if inSrc && strings.HasSuffix(folder, "Test") || // Gradle source sets
-			hasAnySuffix(folder, ".Test", ".Specs") || strings.HasSuffix(folder, "Tests") { // .NET projects
-			return true
-		}
-	}
-	return false
-}
-
-func isCode(file string) bool {
-	return isScript(file) ||
-		hasAnySuffix(file, ".go", ".py", ".rs", ".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".vb", ".rb", ".php")
-}
-
-// isTestFile tells a test or its data by the file's name.
-func isTestFile(file string) bool {
-	ext := path.Ext(file)
-	name := strings.TrimSuffix(path.Base(file), ext)
-	if isScript(file) {
-		return name == "test" || name == "tests" || containsAny(name+".", ".test.", ".spec.", ".test-d.", ".cy.") ||
-			hasAnySuffix(name, "_test", "-test", "_spec", ".e2e-spec")
-	}
-	switch ext {
-	case ".go":
-		return strings.HasSuffix(name, "_test")
-	case ".py":
-		return name == "conftest" || name == "test" || name == "tests" || strings.HasPrefix(name, "test_") ||
-			hasAnySuffix(name, "_test", "_tests")
-	case ".rs":
-		return name == "tests" || name == "test" || hasAnySuffix(name, "_test", "_tests")
-	case ".rb":
-		return hasAnySuffix(name, "_spec", "_test") || name == "spec_helper" || name == "test_helper"
-	case ".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".vb", ".php":
-		// Not ABTest, and nothing in a main source set.
-		stem := strings.TrimSuffix(strings.TrimSuffix(name, "Tests"), "Test")
-		return stem != name && stem != "" && !unicode.IsUpper(rune(stem[len(stem)-1])) &&
-			!strings.Contains("/"+file, "/src/main/")
-	case ".snap", ".golden", ".ambr", ".snapshot", ".phpt", ".bats", ".feature":
-		return true
-	}
-	return hasAnySuffix(name, ".golden", ".approved", ".verified", "_expected", "-expected") ||
-		strings.Contains(path.Base(file), ".expected") ||
-		strings.HasPrefix(name, "expected") &&
-			!hasAnySuffix(file, ".c", ".cc", ".cpp", ".h", ".hpp", ".swift", ".vue", ".svelte")
-}
-
-func isRunnerSetting(name string) bool {
-	switch name {
-	case "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "noxfile.py", "mocha.opts", ".rspec",
-		"phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml", "xunit.runner.json", "junit-platform.properties", "testng.xml":
-		return true
-	}
-	return hasAnyPrefix(name, "jest.config.", "jest.setup.", "jest-setup.", "setupTests.", "vitest.config.",
-		"vitest.setup.", "vitest.workspace.",
-		".mocharc.", "karma.conf.", "playwright.config.", "cypress.config.") || strings.HasSuffix(name, ".runsettings")
 }
 
 // drives reports whether a check's command runs file as its script or recipe.
@@ -187,32 +104,17 @@ func IsInert(file string) bool {
 	switch name {
 	case "README", "LICENSE", "LICENCE", "COPYING", "NOTICE", "AUTHORS", "CONTRIBUTORS", "CONTRIBUTING", "CHANGELOG",
 		"CODEOWNERS":
-		return isProse(file) || ext == ".txt" || ext == "" && strings.HasPrefix(path.Base(file), name)
+		return language.IsProse(file) || ext == ".txt" || ext == "" && strings.HasPrefix(path.Base(file), name)
 	}
 	// Markdown among the code may be a template or a prompt that the code loads.
 	top, _, nested := strings.Cut(strings.ToLower(file), "/")
 	inDocs := top == "docs" || top == "doc" || top == ".github"
-	return isProse(file) && (!nested || inDocs) ||
-		inDocs && slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"}, ext)
-}
-
-func isProse(file string) bool {
-	return hasAnySuffix(strings.ToLower(file), ".md", ".markdown", ".rst", ".adoc")
-}
-
-// IsManifest reports whether a file declares or locks dependencies that a copy
-// takes from the working tree's install. Go, Cargo and Maven resolve theirs per tree.
-func IsManifest(file string) bool {
-	name := path.Base(file)
-	switch name {
-	case "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml",
-		"yarn.lock", "bun.lock", "bun.lockb",
-		"pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile",
-		"Pipfile.lock",
-		"Gemfile", "Gemfile.lock", "composer.json", "composer.lock":
-		return true
+	isPicture := slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"}, ext)
+	if inDocs {
+		return isPicture || language.IsProse(file)
 	}
-	return strings.HasSuffix(name, ".gemspec") ||
-		hasAnySuffix(name, ".txt", ".in") &&
-			(strings.Contains(name, "requirements") || path.Base(path.Dir(file)) == "requirements")
+	return !nested && language.IsProse(file)
 }
+
+// IsManifest reports whether a file declares or locks dependencies that a copy takes from the working tree's install.
+func IsManifest(file string) bool { return language.IsInstallFile(file) }

@@ -17,8 +17,8 @@ type launch struct {
 	failed          bool
 }
 
-// note records an invocation. Build tools report theirs in pieces, so there
-// only a test that comes again shows a new one.
+// note records a launch. A build tool gives several reports for one launch, so
+// its report counts as a new launch only if it repeats a test.
 func (r *run) note(tool, dir string, rep *report.Report) {
 	in := launch{tool: tool, dir: dir, failed: hasFailure(rep.Tests, rep.Broken)}
 	if len(rep.Tests) > 0 {
@@ -40,7 +40,7 @@ func (r *run) note(tool, dir string, rep *report.Report) {
 	r.started = append(r.started, in)
 }
 
-// expand expands the command from the files where it ran.
+// expand reads what the command runs from the files on disk.
 func (r *run) expand() *expansion {
 	x := &expansion{read: func(file string) string { return readText(filepath.Join(r.opts.Root, file)) }}
 	x.packages = func() (dirs []string) {
@@ -60,8 +60,8 @@ func (r *run) expand() *expansion {
 	return x
 }
 
-// markHiddenSteps cuts the run when failing tests stopped further steps, or
-// took the exit code by which those would have spoken.
+// markHiddenSteps marks the run as cut when failing tests kept a later step from
+// running, or when a later step's failure could not show in the exit code.
 func (r *run) markHiddenSteps() {
 	if r.result.Exit != 0 && slices.ContainsFunc(r.started, func(in launch) bool { return in.failed }) &&
 		hidesSteps(r.expand().steps, r.started) {
@@ -69,69 +69,98 @@ func (r *run) markHiddenSteps() {
 	}
 }
 
+// A trace is a command's steps, with what the runners' results show of each.
+type trace struct {
+	steps        []step
+	seen, failed []bool
+	guessed      int // the step taken to have run the failing tests, though it is no known runner; or -1
+}
+
 func hidesSteps(steps []step, started []launch) bool {
-	seen, failed := make([]bool, len(steps)), make([]bool, len(steps))
+	t := trace{steps: steps, seen: make([]bool, len(steps)), failed: make([]bool, len(steps)), guessed: -1}
+	t.assign(started)
+	if !slices.Contains(t.failed, true) {
+		t.guess()
+	}
+	for at := range steps {
+		if t.failed[at] && t.hidesAfter(t.lastSeenFrom(at)) {
+			return true
+		}
+	}
+	return false
+}
+
+// assign gives each launch to a step: first to one in its own folder, then to any of its runner.
+func (t *trace) assign(started []launch) {
 	type claim struct {
 		step int
-		file string
+		file string // one step of node:test has a launch for each file
 	}
 	claimed := map[claim]bool{}
-	// Invocations go first to a step in their own folder, then to any of their runner.
-	for _, exact := range []bool{true, false} {
+	sameFolder := func(i int, in launch) bool { return t.steps[i].ran(in) }
+	sameRunner := func(i int, in launch) bool { return !t.seen[i] && in.tool != "" && t.steps[i].tool() == in.tool }
+	for _, fits := range []func(int, launch) bool{sameFolder, sameRunner} {
 		started = slices.DeleteFunc(slices.Clone(started), func(in launch) bool {
 			file := ""
 			if in.tool == "node:test" {
 				file = in.file
 			}
-			for i, s := range steps {
-				if !claimed[claim{i, file}] && (exact && s.ran(in) || !exact && !seen[i] && s.tool() == in.tool && in.tool != "") {
-					claimed[claim{i, file}], seen[i], failed[i] = true, true, failed[i] || in.failed
+			for i := range t.steps {
+				if !claimed[claim{i, file}] && fits(i, in) {
+					claimed[claim{i, file}], t.seen[i], t.failed[i] = true, true, t.failed[i] || in.failed
 					return true
 				}
 			}
 			return false
 		})
 	}
-	guessed := -1 // a program that belay cannot see into, and that ran the failing tests
-	if !slices.Contains(failed, true) {
-		for i, s := range steps {
-			if s.tool() == "" && s.judges() && (guessed < 0 || s.aboutTests() || !steps[guessed].aboutTests()) {
-				guessed = i
-			}
+}
+
+// guess blames the last unknown program, preferring one whose words mention tests.
+func (t *trace) guess() {
+	for i, s := range t.steps {
+		better := t.guessed < 0 || s.aboutTests() || !t.steps[t.guessed].aboutTests()
+		if better && s.tool() == "" && s.judges() {
+			t.guessed = i
 		}
-		if guessed < 0 {
-			return false
-		}
-		seen[guessed], failed[guessed] = true, true
 	}
-	// The order in which one runner's invocations are read is not known, so any of them may be the last.
-	for at, red := range steps {
-		if !failed[at] {
-			continue
+	if t.guessed >= 0 {
+		t.seen[t.guessed], t.failed[t.guessed] = true, true
+	}
+}
+
+// lastSeenFrom returns the last step known to have run in the same workspace member as the step
+// at. One runner's launches are read in no fixed order, so the failure may really be that step's.
+func (t *trace) lastSeenFrom(at int) int {
+	for i := at + 1; i < len(t.steps); i++ {
+		if t.seen[i] && t.steps[i].member == t.steps[at].member {
+			at = i
 		}
-		for i := at + 1; i < len(steps); i++ {
-			if seen[i] && steps[i].member == red.member {
-				at, red = i, steps[i]
-			}
-		}
-		for i, s := range steps {
-			beside := s.member != "" && red.member != "" && s.member != red.member
-			switch {
-			case seen[i] || s.optional || !s.judges() || s.excludes(red.scope) || i < at && !beside:
-			case beside && s.tool() == "" && anySeen(steps, seen, func(other step) bool { return other.member == s.member }):
-			case anySeen(steps, seen, func(other step) bool { return other.excludes(s.scope) }):
-			case at == guessed && s.script != "" && s.script == red.script && s.tool() == "":
-			default:
-				return true
-			}
+	}
+	return at
+}
+
+// hidesAfter reports whether a failure of the step at leaves the outcome of another step unknown.
+func (t *trace) hidesAfter(at int) bool {
+	failing := t.steps[at]
+	for i, s := range t.steps {
+		inOtherMember := s.member != "" && failing.member != "" && s.member != failing.member
+		switch {
+		case t.seen[i] || s.optional || !s.judges():
+		case i < at && !inOtherMember: // it ran before
+		case s.excludes(failing.scope) || t.anySeen(func(other step) bool { return other.excludes(s.scope) }):
+		case inOtherMember && s.tool() == "" && t.anySeen(func(other step) bool { return other.member == s.member }):
+		case at == t.guessed && s.script != "" && s.script == failing.script && s.tool() == "":
+		default:
+			return true
 		}
 	}
 	return false
 }
 
-func anySeen(steps []step, seen []bool, is func(step) bool) bool {
-	for i, s := range steps {
-		if seen[i] && is(s) {
+func (t *trace) anySeen(is func(step) bool) bool {
+	for i, s := range t.steps {
+		if t.seen[i] && is(s) {
 			return true
 		}
 	}
@@ -154,7 +183,7 @@ func (s step) ran(in launch) bool {
 		}
 		named = named || isScript(word)
 	}
-	return !named && s.tool() == in.tool && within(s.dir, in.file) && (inTestFolder(in.file) || isTestFile(in.file))
+	return !named && s.tool() == in.tool && within(s.dir, in.file) && isTestByName(in.file)
 }
 
 // tool names the known runner that a step starts, or is "".
@@ -219,13 +248,16 @@ func (r *run) explainIdleMake() {
 			"(?m)^g?make(?:\\[\\d+\\])?: (?:[`'‘](\\S+)['’] is up to date|Nothing to be done for [`'‘](\\S+)['’])")
 		for _, m := range said.FindAllStringSubmatch(res.Output, -1) {
 			name := m[1] + m[2]
-			if aboutTests(name) && exists(filepath.Join(r.dir, name)) &&
-				(!res.Reported || m[1] != "" && hasWord(r.expand().unphony, path.Join(r.check.Dir, name))) {
+			if !aboutTests(name) || !exists(filepath.Join(r.dir, name)) {
+				continue
+			}
+			// Beside other results, only a target whose recipe was skipped matters.
+			if !res.Reported || m[1] != "" && hasWord(r.expand().unphony, path.Join(r.check.Dir, name)) {
 				target = name
 			}
 		}
 	}
-	// make says nothing of a prerequisite, or with -s, and speaks the user's language.
+	// The Makefile is read too: make prints no such line for a prerequisite or with -s, and may translate it.
 	if target == "" && !r.direct && !res.Reported {
 		for _, file := range r.expand().unphony {
 			if name := path.Base(file); hasWord([]string{"test", "tests", "spec", "check", "e2e"}, name) &&

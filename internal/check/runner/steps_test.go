@@ -47,8 +47,9 @@ func (m textTree) ReadFile(file string) ([]byte, error) { return []byte(m[file])
 
 func TestResolve(t *testing.T) {
 	tree := textTree{
-		"package.json": `{"scripts": {"pretest": "node build.js", "test": "node check.js && node src/shop.js && jest"}, "jest": {"setupFiles": ["<rootDir>/src/boot"]}}`,
-		"build.js":     "1", "check.js": "1", "src/shop.js": "1", "src/boot.ts": "1",
+		"package.json": `{"scripts": {"pretest": "node build.js", "test": "node check.js && node src/shop.js && jest"},
+			"jest": {"setupFiles": ["<rootDir>/src/boot"]}}`,
+		"build.js": "1", "check.js": "1", "src/shop.js": "1", "src/boot.ts": "1",
 	}
 	if got := Resolve(Check{Dir: ".", Command: "npm test"}, tree).Scripts; !slices.Equal(got,
 		[]string{"check.js", "src/boot.ts"}) {

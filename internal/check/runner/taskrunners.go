@@ -18,7 +18,6 @@ type taskRunner struct {
 	ran      string   // a pattern for a line by which it says that tasks succeeded
 }
 
-// taskRunners is a function so that only a check pays for the table.
 func taskRunners() []taskRunner {
 	return []taskRunner{{
 		program: "turbo",
@@ -56,7 +55,7 @@ func taskRunners() []taskRunner {
 // maxTaskLines bounds the lines kept for the patterns of taskRunners.
 const maxTaskLines = 10_000
 
-// attachTaskRunners turns their caches off. collect, which must run after the
+// attachTaskRunners turns off every task runner's cache. collect, which must run after the
 // runners have collected, refuses a run in which one did not run its tasks.
 func (r *run) attachTaskRunners() (collect func()) {
 	for _, tool := range taskRunners() {

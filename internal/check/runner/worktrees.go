@@ -81,8 +81,8 @@ func (r *run) worktreeOf(name string) string {
 // inOtherWorktree takes an absolute path.
 func (r *run) inOtherWorktree(name string) bool { return r.worktreeOf(r.relative(r.dir, name)) != "" }
 
-// dropOtherWorktrees takes their results out of the report of an invocation in
-// folder. It reports whether the invocation was this project's at all.
+// dropOtherWorktrees takes other worktrees' results out of the report of an
+// invocation in folder. It reports whether the invocation was this project's at all.
 func (r *run) dropOtherWorktrees(folder string, rep *report.Report) (own bool) {
 	whole := r.worktreeOf(folder)
 	drops := func(name string, failed bool) bool {
@@ -98,7 +98,7 @@ func (r *run) dropOtherWorktrees(folder string, rep *report.Report) (own bool) {
 	return whole == ""
 }
 
-// excuseOtherWorktrees takes back an exit code that only their failures explain.
+// excuseOtherWorktrees clears an exit code that only dropped failures explain.
 // If those also kept something of this project's from running, the run is no evidence.
 func (r *run) excuseOtherWorktrees() {
 	res := &r.result

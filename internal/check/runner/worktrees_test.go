@@ -97,7 +97,8 @@ func TestOtherWorktreesGiveNoChecksAndNoReports(t *testing.T) {
 	if checks := Detect(files, repo.Dir); len(checks) != 1 || checks[0].Dir != "." {
 		t.Errorf("checks = %+v", checks)
 	}
-	command := `echo '<testsuite><testcase classname="s" name="a"/></testsuite>' | tee a.xml >` + shellLine(nested+"/a.xml")
+	command := `echo '<testsuite><testcase classname="s" name="a"/></testsuite>' | tee a.xml >` +
+		shellLine(nested+"/a.xml")
 	wantLines(t, runIn(t, repo, repo.Dir, Check{Command: command, Reports: []string{"**/*.xml"}}), "passed s a")
 }
 

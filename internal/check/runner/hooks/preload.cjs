@@ -96,7 +96,9 @@ class JestReporter {
   onTestResult(file, result) {
     const place = jestPlace(file);
     this.onTestCaseResult(file);
-    if (result.testExecError) exports.log('broken', { ...place, ...failure(result.failureMessage || result.testExecError, file.path) });
+    if (result.testExecError) {
+      exports.log('broken', { ...place, ...failure(result.failureMessage || result.testExecError, file.path) });
+    }
     for (const test of result.testResults) {
       const status = test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped';
       const messages = test.failureMessages;
@@ -169,7 +171,10 @@ function watchModules() {
   const patched = new WeakSet();
   Module._load = function (request, parent) {
     const real = load.apply(this, arguments);
-    if (request === 'jest-config' && real.readConfigs && /@jest[\\/]core[\\/]/.test((parent && parent.filename) || '')) return jestConfig(real);
+    if (request === 'jest-config' && real.readConfigs) {
+      const fromJestCore = /@jest[\\/]core[\\/]/.test((parent && parent.filename) || '');
+      if (fromJestCore) return jestConfig(real);
+    }
     if (!/mocha|run-helpers/.test(request) || Object(real) !== real || patched.has(real)) return real;
     if (typeof real === 'function' && real.prototype && real.prototype.loadFilesAsync) {
       patched.add(real);
@@ -193,7 +198,8 @@ function addVitestArguments(main) {
   if (/^(list|init|bench|-v|--version|-h|--help)$/.test(args[0])) return;
   if (args[0] === 'watch' || args[0] === 'dev') args[0] = 'run';
   const chosen = args.some((arg) => /^--reporter(=|$)/.test(arg));
-  const added = ['--run', ...(chosen ? [] : ['--reporter=default']), `--reporter=${path.join(__dirname, 'vitest.mjs')}`];
+  const reporters = [...(chosen ? [] : ['default']), path.join(__dirname, 'vitest.mjs')];
+  const added = ['--run', ...reporters.map((reporter) => `--reporter=${reporter}`)];
   args.splice(args.includes('--') ? args.indexOf('--') : args.length, 0, ...added);
   process.argv.splice(2, Infinity, ...args);
   globalThis[Symbol.for('belay')] = { log: begin('vitest'), failure, chosen, otherWorktrees, home: path.dirname(main) };
@@ -210,7 +216,9 @@ function watchChildren(onTestFile) {
     const pairs = options.envPairs || [];
     if (pairs.some((pair) => pair.startsWith('NODE_TEST_CONTEXT='))) onTestFile();
     const i = pairs.findIndex((pair) => pair.startsWith('PATH='));
-    if (i >= 0 && outermost() && pairs[i].includes(shims)) pairs[i] = `PATH=${shims}${path.delimiter}${pairs[i].slice(5)}`;
+    if (i >= 0 && outermost() && pairs[i].includes(shims)) {
+      pairs[i] = `PATH=${shims}${path.delimiter}${pairs[i].slice(5)}`;
+    }
     return spawn.call(this, options);
   };
 }
@@ -287,7 +295,8 @@ function watchNodeTest(main) {
 
   const inherited = Object.getPrototypeOf(Readable.prototype);
   function emit(type, data) {
-    if (typeof type === 'string' && type.startsWith('test:') && !parent && data && data.nesting !== undefined) {
+    const isTestEvent = typeof type === 'string' && type.startsWith('test:') && data && data.nesting !== undefined;
+    if (isTestEvent && !parent) {
       const wholeFile = data.name && data.file === path.resolve(data.name);
       if (!log && !wholeFile && data.name !== undefined && outermost()) open();
       if (log && !wholeFile) record(type, data);

@@ -28,7 +28,8 @@ def _belay():
             return loader.source_to_code(loader.get_data(source), source)
         return cached(loader, name)
 
-    # belay hides all bytecode from a Python that misses this file. This one can tell.
+    # PYTHONPYCACHEPREFIX hides all bytecode from a Python that does not load this file.
+    # This Python can tell stale bytecode, so it may use the rest.
     machinery.SourceFileLoader.get_code = get_code
     if os.environ.get("PYTHONPYCACHEPREFIX") == os.path.join(here, "no-bytecode"):
         del os.environ["PYTHONPYCACHEPREFIX"]

@@ -60,7 +60,10 @@ export default class Reporter {
     if (this.ended) return;
     this.ended = true;
     for (const file of this.vitest.state.getFiles()) this.recordFile(file);
-    for (const error of errors) log('broken', { file: error.VITEST_TEST_PATH, ...failure(error, error.VITEST_TEST_PATH) });
+    for (const error of errors) {
+      const file = error.VITEST_TEST_PATH;
+      log('broken', { file, ...failure(error, file) });
+    }
     log('end');
   }
 
@@ -82,9 +85,10 @@ export default class Reporter {
     }
     const test = { ...place, name: names.join(' > ') };
     const faults = Math.ceil((errors?.length ?? 0) / ((retryCount ?? 0) + 1)); // the errors of every try are kept
+    const skipped = ['skip', 'todo'].some((word) => word === state || word === task.mode);
     if (state === 'pass') log('test', { ...test, status: 'passed', flaky: retryCount > 0 });
     else if (state === 'fail') log('test', { ...test, status: 'failed', ...problem, faults });
-    else if (['skip', 'todo'].some((word) => word === state || word === task.mode)) log('test', { ...test, status: 'skipped' });
+    else if (skipped) log('test', { ...test, status: 'skipped' });
     else if (state === 'run') log('start', { ...test, id: task.id });
     else log('cut', place);
   }
