@@ -25,8 +25,8 @@ func TestIsTestSide(t *testing.T) {
 		`a_test.go pkg/testdata/in.txt test_a.py a/conftest.py tests/helpers.py app/tests.py pytest.ini src/a.test.tsx
 		a.spec.js src/__tests__/a.js __snapshots__/a.snap jest.config.ts .mocharc.yml tests/it.rs src/tests.rs
 		src/test/java/A.java src/integrationTest/kotlin/A.kt Shop.Tests/A.cs Shop/CartTests.cs spec/support/a.rb
-		.rspec CartTest.php phpunit.xml.dist fixtures/a.json out.golden Makefile scripts/ci.sh web/tools/all.sh qa/x/y.txt a/b.case
-		testing/helpers.py expected.json a/out.expected a.expected.txt`,
+		.rspec CartTest.php phpunit.xml.dist fixtures/a.json out.golden Makefile scripts/ci.sh web/tools/all.sh
+		qa/x/y.txt a/b.case testing/helpers.py expected.json a/out.expected a.expected.txt`,
 		`contest.py latest.go attest.js src/main/java/a/testing/A.java src/main/java/a/test/A.java src/main/java/LoadTest.java
 		Contest.cs ABTest.php spec/spec.go docs/spec/api.md src/spec/parse.ts fixtures/match.py testing.py testimonials/a.js
 		numpy/testing/utils.py expected.py expected.hpp shop.py app.js web/Makefile ci.sh package.json src/lib.rs`)
