@@ -19,6 +19,7 @@ type taskRunner struct {
 }
 
 func taskRunners() []taskRunner {
+	const nxReplayed = `^Nx read the output from the cache `
 	return []taskRunner{{
 		program: "turbo",
 		env: []string{"TURBO_FORCE=true", "TURBO_ENV_MODE=loose", "TURBO_REMOTE_CACHE_READ_ONLY=true",
@@ -29,11 +30,11 @@ func taskRunners() []taskRunner {
 		program: "nx",
 		env: []string{"NX_SKIP_NX_CACHE=true", "NX_SKIP_REMOTE_CACHE=true", "NX_NO_CLOUD=true", "NX_BAIL=false",
 			"NX_DAEMON=false", "NX_TUI=false"},
-		replayed: `^Nx read the output from the cache `,
+		replayed: nxReplayed,
 		ran:      `Successfully ran target`,
 	}, {
 		program:  "lerna", // runs its tasks through nx
-		replayed: `^Lerna \(powered by Nx\) read the output from the cache `,
+		replayed: nxReplayed,
 		ran:      `Successfully ran target|^lerna success `,
 	}, {
 		program:  "lage",
