@@ -1,179 +1,114 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
-	"time"
+	"sync"
 
+	"github.com/belay/belay/internal/check/compare"
 	"github.com/belay/belay/internal/check/runner"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/internal/turn"
 )
 
-// A History knows what agent sessions did in the worktree.
-type History interface {
-	// Authors names the sessions that wrote a path within a time, and Nobody
-	// if someone else did.
-	Authors(path string, from, to time.Time) []string
-	// Turns lists the working tree as each session found it when it began to
-	// write, oldest first.
-	Turns(since time.Time) []Moment
-	// Untouched keeps the paths that no tool call can have written between two
-	// moments. A job that a call left running after since may still run.
-	Untouched(paths []string, since time.Time, from, to Moment) []string
-	// Unclaimed keeps the paths that no call which is known to have run can have
-	// been the last to write between two moments.
-	Unclaimed(paths []string, from, to Moment) []string
-}
+// These bound the extra runs that the search for an owner may cost.
+const maxStretches, maxAuthors = 4, 6
 
-// A Moment is the working tree at a time.
-type Moment struct {
-	Tree git.Tree
-	At   time.Time
-	// Took is how long after At a change can still have got into Tree.
-	Took time.Duration
-}
-
-// End is the latest time that the moment can show.
-func (m Moment) End() time.Time { return m.At.Add(m.Took) }
-
-// blame gives each open finding an owner. A finding keeps the owner that it got
-// when first seen. A new one belongs to whoever wrote the files that changed in
-// the stretch where it appeared; if that is several, their files are tried apart.
-func (t *trial) blame(ctx context.Context, was state, findings []Finding) (_ map[string]string, err error) {
-	if !slices.ContainsFunc(findings, Finding.Open) {
-		return nil, nil
-	}
-	if t.history, err = t.req.History(was.SeenAt); err != nil {
-		return nil, err
-	}
-	moments := []Moment{was.seen()}
-	if was.SeenTree == "" || !t.trees.Has(ctx, was.SeenTree) {
-		moments[0].Tree = t.base
-	}
-	turns := t.history.Turns(was.SeenAt)
-	for _, turn := range turns[max(0, len(turns)-3):] {
-		if last := moments[len(moments)-1]; turn.Tree != last.Tree && turn.Tree != t.current && t.trees.Has(ctx, turn.Tree) {
-			moments = append(moments, turn)
-		}
-	}
-	moments = append(moments, Moment{Tree: t.current, At: time.Now()})
-
-	owners := map[string]string{}
-	for _, f := range filter(findings, Finding.Open) {
-		owner, known := was.Owners[f.Key()]
-		if f.OfGoal() {
-			owner = f.Owner
-		} else if !known && f.Blocks() {
-			if owner, err = t.ownerOf(ctx, f, moments); err != nil {
-				return nil, err
+// blame gives each open finding an owner, who keeps it while it stays open. A new one
+// belongs to whoever was at work in the stretch of time in which it appeared.
+func (g *gatherer) blame(ctx context.Context, e *compare.Evidence, findings []verdict.Finding) error {
+	stretches := sync.OnceValues(func() ([]turn.Stretch, error) {
+		found, err := g.Keeper.Turns.Stretches(cmp.Or(g.began.SeenTree, e.Base), g.began.SeenAt, e.Current)
+		return list.Filter(list.Last(found, maxStretches), func(s turn.Stretch) bool { return g.trees.Has(ctx, s.From) }), err
+	})
+	for i, f := range findings {
+		owner, known := g.began.Owners[f.Key()]
+		checkAt := slices.IndexFunc(e.Now, func(c runner.Check) bool { return c.Name == f.Check })
+		if !known && g.req.Hosted && f.Hash != "" && checkAt >= 0 {
+			found, err := stretches()
+			if err == nil {
+				owner, err = g.ownerOf(ctx, f, e.Now[checkAt], found)
+			}
+			if err != nil {
+				return err
 			}
 		}
-		owners[f.Key()] = owner
+		if !f.OfGoal() {
+			findings[i].Owner = owner
+		}
 	}
-	return owners, nil
+	return nil
 }
 
-func (t *trial) ownerOf(ctx context.Context, f Finding, moments []Moment) (string, error) {
-	last := len(moments) - 1
-	for ; last > 1; last-- {
-		earlier, err := t.try(ctx, moments[last-1].Tree, f)
+func (g *gatherer) ownerOf(
+	ctx context.Context, f verdict.Finding, check runner.Check, stretches []turn.Stretch,
+) (string, error) {
+	try := func(tree git.Tree) (*compare.Run, error) {
+		return g.runs.On(ctx, tree, check, i18n.T("finding whose edit it was"))
+	}
+	for i, s := range slices.Backward(stretches) {
+		authors, err := g.Keeper.Turns.Authors(ctx, s)
 		if err != nil {
 			return "", err
 		}
-		if !earlier.brings(f) {
-			break
+		// A finding to review sends nobody back, so it is worth no run.
+		if !f.Blocks() {
+			if author, edited := authors[f.File]; edited {
+				return author, nil
+			}
+			continue
 		}
-	}
-	from, to := moments[last-1], moments[last]
-	files, err := t.byAuthor(ctx, from, to)
-	if err != nil {
-		return "", err
-	}
-	switch authors := slices.Sorted(maps.Keys(files)); {
-	case len(authors) == 1:
-		return authors[0], nil
-	case len(authors) == 0 || len(authors) > 6:
-		return "", nil
-	default:
-		return t.culprit(ctx, f, from.Tree, to.Tree, authors, files)
-	}
-}
-
-// byAuthor groups the files that changed between two moments. Those that
-// several wrote are under the empty name.
-func (t *trial) byAuthor(ctx context.Context, from, to Moment) (map[string][]string, error) {
-	if files, ok := t.authored[from]; ok {
-		return files, nil
-	}
-	changes, err := t.trees.Diff(ctx, from.Tree, to.Tree)
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]string{}
-	for _, c := range changes {
-		author := ""
-		if authors := t.history.Authors(c.Path, from.At, to.At); len(authors) == 1 {
-			author = authors[0]
+		if i > 0 {
+			earlier, err := try(s.From)
+			if err != nil {
+				return "", err
+			} else if earlier.Reproduces(f) {
+				continue
+			}
 		}
-		files[author] = append(files[author], c.Path)
-		if c.From != "" {
-			files[author] = append(files[author], c.From)
+		if len(s.Sessions) == 0 {
+			return verdict.Nobody, nil
 		}
+		return g.culprit(ctx, f, s, authors, try)
 	}
-	// Prose is the cause only where nothing else changed.
-	withCode := maps.Clone(files)
-	maps.DeleteFunc(withCode, func(_ string, paths []string) bool {
-		return !slices.ContainsFunc(paths, func(path string) bool {
-			return !runner.IsInert(path) || runner.IsTestSide(path, t.now, t.cfg.TestFiles)
-		})
-	})
-	if len(withCode) > 0 {
-		files = withCode
-	}
-	t.authored[from] = files
-	return files, nil
+	return "", nil
 }
 
-// try runs f's check on a tree, once for all findings.
-func (t *trial) try(ctx context.Context, tree git.Tree, f Finding) (_ *run, err error) {
-	key := [2]string{string(tree), f.Check}
-	if t.tried[key] == nil {
-		t.tried[key], err = t.on(ctx, tree, t.pairOf(f.Check).after.check, i18n.T("finding whose edit it was"))
-	}
-	return t.tried[key], err
-}
-
-// brings is shows for a tree that may be half done, where a test can be absent
-// only because nothing builds.
-func (r *run) brings(f Finding) bool {
-	return r.shows(f) && (f.Kind != Removed || len(r.Broken) == 0)
-}
-
-// culprit finds the one author whose files alone bring f about, or failing
-// that, the one without whose files it is gone.
-func (t *trial) culprit(
-	ctx context.Context, f Finding, before, after git.Tree, authors []string, files map[string][]string,
+// culprit finds the one author of a stretch whose files alone bring f about, or failing that,
+// without whose files it is gone.
+func (g *gatherer) culprit(
+	ctx context.Context, f verdict.Finding, s turn.Stretch, authors map[string]string,
+	try func(git.Tree) (*compare.Run, error),
 ) (string, error) {
-	for _, test := range []struct {
-		onto, from git.Tree
-		guilty     func(*run) bool
-	}{
-		{before, after, func(r *run) bool { return r.brings(f) }},
-		{after, before, func(r *run) bool { return r.sign(f) == "passed" }},
-	} {
+	files := map[string][]string{}
+	for file, author := range authors {
+		files[author] = append(files[author], file)
+	}
+	suspects := slices.Sorted(maps.Keys(files))
+	if len(suspects) == 1 {
+		return suspects[0], nil
+	}
+	for _, alone := range []bool{true, false} {
 		var guilty []string
-		for _, author := range authors {
-			tree, err := t.trees.Overlay(ctx, test.onto, test.from, files[author], nil)
+		for _, author := range suspects[:min(len(suspects), maxAuthors)] {
+			onto, from := s.To, s.From
+			if alone {
+				onto, from = from, onto
+			}
+			tree, err := g.trees.Overlay(ctx, onto, from, files[author], nil)
 			if err != nil {
 				return "", err
 			}
-			ran, err := t.try(ctx, tree, f)
+			ran, err := try(tree)
 			if err != nil {
 				return "", err
 			}
-			if test.guilty(ran) {
+			if alone && ran.Reproduces(f) || !alone && ran.Clears(f) {
 				guilty = append(guilty, author)
 			}
 		}

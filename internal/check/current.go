@@ -1,117 +1,99 @@
 package check
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"path"
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/check/compare"
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/runner"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project/git"
 )
 
-// runCurrent snapshots the working tree and runs the checks on it, again if it
-// changed under them.
-func (t *trial) runCurrent(ctx context.Context, was state, result *Result) (err error) {
-	result.At = time.Now()
-	if t.current, err = t.trees.Snapshot(ctx); err != nil {
-		return err
+// maxAttempts is how often the working tree is run while its files keep changing.
+const maxAttempts = 3
+
+// runWorkingTree plans the check and runs the working tree, again if that changed under the tests.
+func (g *gatherer) runWorkingTree(ctx context.Context) (*compare.Evidence, error) {
+	g.result.At = time.Now()
+	current, err := g.trees.Snapshot(ctx)
+	if err != nil {
+		return nil, err
 	}
-	t.first = Moment{t.current, result.At, time.Since(result.At)}
+	g.began.Start = current
 	var disturbed []string
-	var claim stashClaim
-	if t.req.History != nil {
-		claim = t.claimStash
-	}
-	for attempt := 1; ; attempt++ {
-		if result.Base, t.shelf, err = t.baseFor(ctx, t.req.Base, was, t.current, claim); err != nil {
-			return err
+	for range maxAttempts {
+		e, err := g.plan(ctx, current)
+		if err != nil || e.Unchanged {
+			return e, err
 		}
-		t.base, result.Tree = result.Base.Tree, t.current
-		t.switched = was.Standing != nil && cmp.Or(was.Followed, was.Standing.Base.Tree) != cmp.Or(t.shelf.followed, t.base)
-		if t.plan, err = t.Checker.plan(ctx, t.req, t.base, t.current); err != nil {
-			return err
-		}
-		if t.idle = t.req.Quick && t.base == t.current && len(t.promises)+len(t.shelf.out)+len(t.altered) == 0 &&
-			t.req.Goal == nil; t.idle {
-			t.pairs = nil
-			return nil
-		}
-		fresh, err := t.runChecks(ctx)
+		fresh, err := g.runChecks(ctx, e)
 		if err != nil || len(fresh) == 0 {
-			return err
+			return e, err
 		}
 		ended := time.Now()
-		after, err := t.trees.Snapshot(ctx)
+		after, inputs, err := g.changedSince(ctx, current)
 		if err != nil {
-			return err
-		}
-		inputs, err := t.changedInputs(ctx, after)
-		if err != nil {
-			return err
+			return nil, err
 		}
 		// Files that change in every run are the tests' own output, unless they are code.
-		if len(inputs) == 0 || slices.Equal(inputs, disturbed) && !slices.ContainsFunc(inputs, isSource) {
-			result.Tree = after
-			for _, ran := range fresh {
-				err = errors.Join(err, t.remember(t.current, ran))
-			}
-			return err
+		ownOutput := slices.Equal(inputs, disturbed) && !slices.ContainsFunc(inputs, language.IsSource)
+		if len(inputs) == 0 || ownOutput {
+			g.result.Tree = after
+			return e, g.remember(fresh)
 		}
-		if attempt == 3 {
-			return i18n.Errorf("%s kept changing while the tests ran, so the runs prove nothing; check again when the edits "+
-				"have stopped, or have git ignore it if the tests write it", inputs[0])
-		}
-		disturbed, t.current, result.At = inputs, after, ended
+		disturbed, current, g.result.At = inputs, after, ended
 	}
+	return nil, i18n.Errorf("%s kept changing while the tests ran, so the runs prove nothing; "+
+		"check again when the edits have stopped, or have git ignore it if the tests write it", disturbed[0])
 }
 
-// runChecks starts a pair for each check of the working tree, and returns the
-// runs that were not remembered ones.
-func (t *trial) runChecks(ctx context.Context) (fresh []*run, err error) {
-	t.pairs = nil
-	for _, check := range t.now {
-		var ran *run
-		if t.req.Quick || t.req.Recent {
-			if ran, err = t.recall(t.current, check, false); err != nil {
+// runChecks adds each check's run on the working tree, and returns those that were not remembered ones.
+func (g *gatherer) runChecks(ctx context.Context, e *compare.Evidence) (fresh []*compare.Run, err error) {
+	for _, check := range e.Now {
+		var ran *compare.Run
+		if g.req.Quick || g.req.Recent {
+			if ran, err = g.runs.Recall(e.Current, check); err != nil {
 				return nil, err
 			}
 		}
 		if ran == nil || ran.InCopy {
-			if ran, err = t.inPlace(ctx, check, i18n.T("working tree")); err != nil {
+			if ran, err = g.runs.InPlace(ctx, e.Current, check, compare.WorkingTree.Word()); err != nil {
 				return nil, err
 			}
 			fresh = append(fresh, ran)
 		}
-		t.pairs = append(t.pairs, &pair{before: &run{check: check}, after: ran, onNow: true})
+		e.Runs[compare.RunID{Check: check.Name, Of: compare.WorkingTree}] = ran
 	}
 	return fresh, nil
 }
 
-// changedInputs lists what differs in after, leaving out prose and new files
-// that are not code, such as logs and coverage data.
-func (t *trial) changedInputs(ctx context.Context, after git.Tree) (paths []string, err error) {
-	if after == t.current {
-		return nil, nil
+// repeat runs the working tree once more. It returns nil if the code has changed, since the run
+// then says nothing of tree.
+func (g *gatherer) repeat(ctx context.Context, tree git.Tree, check runner.Check) (*compare.Run, error) {
+	again, err := g.runs.InPlace(ctx, tree, check, i18n.T("again, in case it is flaky"))
+	if err != nil {
+		return nil, err
 	}
-	changes, err := t.trees.Diff(ctx, t.current, after)
-	for _, c := range changes {
-		if !runner.IsInert(c.Path) && (c.Kind != 'A' || isSource(c.Path)) {
-			paths = append(paths, c.Path)
-		}
+	if _, inputs, err := g.changedSince(ctx, tree); err != nil || slices.ContainsFunc(inputs, language.IsSource) {
+		return nil, err
 	}
-	return paths, err
+	return again, nil
 }
 
-func isSource(file string) bool {
-	switch path.Ext(file) {
-	case ".go", ".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".rs",
-		".java", ".kt",
-		".groovy", ".scala", ".cs", ".fs", ".vb", ".rb", ".php", ".c", ".cc", ".cpp", ".h", ".hpp", ".swift", ".sh":
-		return true
+// changedSince takes a snapshot and lists what differs from an earlier one, leaving
+// out prose and new files that are not code, such as logs and coverage data.
+func (k *Checker) changedSince(ctx context.Context, earlier git.Tree) (now git.Tree, inputs []string, err error) {
+	if now, err = k.trees.Snapshot(ctx); err != nil {
+		return "", nil, err
 	}
-	return false
+	changes, err := k.trees.Diff(ctx, earlier, now)
+	for _, c := range changes {
+		if !runner.IsInert(c.Path) && (c.Kind != 'A' || language.IsSource(c.Path)) {
+			inputs = append(inputs, c.Path)
+		}
+	}
+	return now, inputs, err
 }

@@ -3,14 +3,17 @@ package check
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/belay/belay/internal/check/basecopy"
+	"github.com/belay/belay/internal/check/compare"
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/runner"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/platform/text"
-	"github.com/belay/belay/internal/project/git"
 )
 
 // A Sight is how one check stands on the working tree, with no base.
@@ -52,47 +55,61 @@ func (k *Checker) Look(ctx context.Context, name string, req Request) (s Sight, 
 	if s.External = isExternal(cfg, name); s.External {
 		req.Sandbox = nil // it is there to reach the network
 	}
-	ran, err := executor{k, req}.inPlace(ctx, *check, i18n.T("looking"))
+	ran, err := k.maker(req).InPlace(ctx, "", *check, i18n.T("looking"))
 	if err != nil {
 		return s, err
 	}
-	s.Passes, s.PerTest, s.Unrunnable, s.Evidence = ran.passes(), ran.Reported, ran.Unrunnable, ran.blind()
-	for t := range ran.each {
-		if t.Failed > 0 && len(s.Evidence) < 2000 {
-			s.Evidence += t.Name + ": " + text.Head(t.Message, 2) + "\n"
-		}
-	}
+	s.Passes, s.PerTest, s.Unrunnable = ran.Passes(), ran.Reported, ran.Unrunnable
+	s.Evidence = ran.WhyNoResults() + ran.Failures(2000)
 	if s.Evidence == "" && !s.Passes {
 		s.Evidence = fmt.Sprintf("`%s` exits with %d.\n%s", check.Command, ran.Exit, text.Tail(ran.Output, 20))
 	}
 	return s, nil
 }
 
-func (r *run) passes() bool {
-	return r.Exit == 0 && r.blind() == "" && r.counts().Failed+len(r.Broken) == 0
+// A Timing shows whether an offered check works, and how long it takes.
+type Timing struct {
+	verdict.Ran
+	Problem string `json:"problem,omitempty"` // why it gives no evidence
 }
 
-// Snapshot records the working tree.
-func (k *Checker) Snapshot(ctx context.Context) (git.Tree, error) { return k.trees.Snapshot(ctx) }
+// Time runs each offered check that is not slow once, in the working tree, and keeps the runs as evidence.
+func (k *Checker) Time(ctx context.Context, o Offer, req Request) (timings []Timing, err error) {
+	unlock, err := k.lock(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	tree, err := k.trees.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	maker := k.maker(req)
+	for _, check := range list.Filter(o.Checks, func(c runner.Check) bool { return !c.Slow }) {
+		ran, err := maker.InPlace(ctx, tree, check, i18n.T("timing"))
+		if err != nil {
+			return nil, err
+		}
+		_, inputs, err := k.changedSince(ctx, tree)
+		if err == nil && !slices.ContainsFunc(inputs, language.IsSource) {
+			err = maker.Remember(ran)
+		}
+		if err != nil {
+			return nil, err
+		}
+		timing := Timing{ran.Summary(), ran.WhyNoResults()}
+		if len(ran.Broken) > 0 {
+			timing.Problem = compare.Explain(i18n.T("Some of it does not build or load:"), ran.Broken[0].Message)
+		} else if ran.FailedOutsideTests() {
+			timing.Problem = i18n.F("It fails with no test to name, so belay cannot see new failures until it passes.\n%s",
+				text.Tail(ran.Output, 5))
+		}
+		timings = append(timings, timing)
+	}
+	return timings, nil
+}
 
 // Furnish copies this worktree's installed dependencies into a new checkout.
 func (k *Checker) Furnish(ctx context.Context, root string) error {
 	return basecopy.Furnish(ctx, k.project.Repo, k.trees, root)
-}
-
-// PinOf returns a commit as a baseline. HEAD must be at it.
-func (k *Checker) PinOf(ctx context.Context, commit string) (git.Pin, error) {
-	tree, err := k.trees.TreeOf(ctx, commit)
-	if err != nil {
-		return git.Pin{}, err
-	}
-	return k.trees.Pin(ctx, tree)
-}
-
-// SetBaseline makes pin the baseline, whatever was open.
-func (k *Checker) SetBaseline(pin git.Pin) error {
-	return k.update(func(s *state) {
-		s.moveBaseline(pin, time.Now())
-		s.Last = nil
-	})
 }

@@ -3,15 +3,18 @@ package check
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/belay/belay/internal/check/baseline"
+	"github.com/belay/belay/internal/check/compare"
 	"github.com/belay/belay/internal/check/runner"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
-	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/project/config"
 	"github.com/belay/belay/internal/project/git"
 )
@@ -55,15 +58,57 @@ func (k *Checker) checksOf(src runner.Source, cfg config.Config) []runner.Check 
 	return checks
 }
 
-// A plan is what to run on each side.
-type plan struct {
-	cfg          config.Config
-	now, earlier []runner.Check
-	slow         []runner.Check // left out
-	findings     []Finding
+// plan chooses the base and the checks for a snapshot of the working tree, and starts the evidence with them.
+func (g *gatherer) plan(ctx context.Context, current git.Tree) (_ *compare.Evidence, err error) {
+	g.result.Tree = current
+	if g.result.Base, err = g.baseFor(ctx, g.req.Base, g.began.State, current); err != nil {
+		return nil, err
+	}
+	e := &compare.Evidence{Base: g.result.Base.Tree, Current: current, Edits: &compare.Edits{},
+		Runs: map[compare.RunID]*compare.Run{}}
+	if e.Plan, err = g.checksFor(ctx, g.req, e.Base, current); err != nil {
+		return nil, err
+	}
+	if g.usesBaseline() {
+		e.Promises = g.began.Promises
+		e.Switched = g.began.Standing != nil && g.began.Standing.Base.Tree != e.Base
+	}
+	nothingOwed := len(e.Promises) == 0 && g.began.Given == nil && g.req.Goal == nil
+	e.Unchanged = g.req.Quick && e.Base == current && nothingOwed
+	return e, nil
 }
 
-func (k *Checker) plan(ctx context.Context, req Request, base, current git.Tree) (p plan, err error) {
+// baseFor chooses what to compare with: ref, the baseline, or git's default.
+func (k *Checker) baseFor(
+	ctx context.Context, ref string, s baseline.State, current git.Tree,
+) (base verdict.Base, err error) {
+	var commit string
+	switch {
+	case ref != "":
+		if commit, err = k.project.Repo.Resolve(ctx, ref); err != nil {
+			return base, UsageError{fmt.Errorf("--base: %w", err)}
+		}
+		base.Label = ref
+	case s.Baseline != nil:
+		base.Label = i18n.F("the baseline of %s", i18n.When(s.PinnedAt))
+		if base.Tree, err = k.Keeper.Follow(ctx, s, *s.Baseline, current); err != nil {
+			return base, i18n.Errorf("the baseline cannot be read: %w\n"+
+				"Compare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
+		}
+		return base, nil
+	default:
+		if commit, base.Label, err = k.project.Repo.DefaultBase(ctx); err != nil {
+			return base, err
+		}
+		if commit == "" {
+			base.Label = i18n.T("an empty project")
+		}
+	}
+	base.Tree, err = k.trees.TreeOf(ctx, commit)
+	return base, err
+}
+
+func (k *Checker) checksFor(ctx context.Context, req Request, base, current git.Tree) (p compare.Plan, err error) {
 	baseFS, err := k.trees.FS(ctx, base)
 	if err != nil {
 		return p, err
@@ -75,27 +120,32 @@ func (k *Checker) plan(ctx context.Context, req Request, base, current git.Tree)
 	}
 	defer currentFS.Close()
 
-	if p.cfg, p.findings, err = k.configFor(req, baseFS, currentFS); err != nil {
+	cfg, findings, err := k.configFor(req, baseFS, currentFS)
+	if err != nil {
 		return p, err
 	}
 	if req.Test != "" {
-		p.cfg.Test, p.cfg.Checks = req.Test, nil
+		cfg.Test, cfg.Checks = req.Test, nil
 	}
-	p.now = k.checksOf(currentFS, p.cfg)
-	p.earlier = filter(k.checksOf(baseFS, p.cfg), func(c runner.Check) bool { return holds(baseFS, c.Dir) })
-	// Beside those that are asked to stay out: a sparse checkout lacks folders, which cannot have changed.
+	p.Findings, p.TestFiles = findings, cfg.TestFiles
+	for _, c := range cfg.Checks {
+		p.Configured = append(p.Configured, c.Name)
+	}
+	p.Now = k.checksOf(currentFS, cfg)
+	p.Earlier = list.Filter(k.checksOf(baseFS, cfg), func(c runner.Check) bool { return holds(baseFS, c.Dir) })
+	// A check stays out if it is asked to, or if a sparse checkout lacks its folder.
 	absent := func(c runner.Check) bool {
-		if slices.Contains(req.Skip, c.Name) || isExternal(p.cfg, c.Name) {
+		if slices.Contains(req.Skip, c.Name) || isExternal(cfg, c.Name) {
 			return true
 		}
 		_, err := os.Stat(filepath.Join(k.project.Repo.Root, c.Dir))
 		return err != nil && holds(currentFS, c.Dir)
 	}
-	p.now, p.earlier = slices.DeleteFunc(p.now, absent), slices.DeleteFunc(p.earlier, absent)
+	p.Now, p.Earlier = slices.DeleteFunc(p.Now, absent), slices.DeleteFunc(p.Earlier, absent)
 	if req.Quick {
 		quick := func(c runner.Check) bool { return !c.Slow }
-		p.slow = filter(p.now, func(c runner.Check) bool { return c.Slow })
-		p.now, p.earlier = filter(p.now, quick), filter(p.earlier, quick)
+		p.Slow = list.Filter(p.Now, func(c runner.Check) bool { return c.Slow })
+		p.Now, p.Earlier = list.Filter(p.Now, quick), list.Filter(p.Earlier, quick)
 	}
 	if req.Hosted {
 		err = k.keepTrusted(&p)
@@ -108,87 +158,9 @@ func isExternal(cfg config.Config, name string) bool {
 }
 
 func holds(tree *git.TreeFS, dir string) bool {
-	return slices.ContainsFunc(tree.Files(), func(file string) bool { return under(file, dir) })
-}
-
-// configFor returns the config to check by, and a finding if it changed without
-// a person's consent. A host then keeps to the last one that a person approved.
-func (k *Checker) configFor(req Request, baseFS, currentFS *git.TreeFS) (config.Config, []Finding, error) {
-	onDisk, err := k.project.ConfigText()
-	if err != nil {
-		return config.Config{}, nil, err
-	}
-	inBase, err := baseFS.ReadFile(config.ProjectFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return config.Config{}, nil, err
-	}
-	hash := config.Hash(onDisk)
-	latest, approvedText, err := k.book.Latest(approvedConfig)
-	if err != nil {
-		return config.Config{}, nil, err
-	}
-	ignored := onDisk != nil && !slices.Contains(currentFS.Files(), config.ProjectFile)
-	accepted := hash == latest || hash == config.Hash(inBase) || ignored && latest == ""
-	if accepted && req.Hosted {
-		if accepted, err = k.book.Has(approvedConfig, hash); err != nil {
-			return config.Config{}, nil, err
-		}
-	}
-	var findings []Finding
-	if !accepted {
-		findings = []Finding{{Kind: Policy, File: config.ProjectFile,
-			Message: i18n.T("belay's config changed, and no person has approved the change.")}}
-		if fault := k.ConfigFault(); fault != nil {
-			findings[0].Kind = Unrun // there is nothing that a person could approve
-			findings[0].Message = i18n.F("belay's config changed, and cannot be used: %s", fault.Error())
-		}
-		if req.Hosted {
-			onDisk = []byte(approvedText)
-		}
-	}
-	cfg, err := config.Load(k.project.Home, onDisk)
-	if err != nil {
-		return cfg, nil, UsageError{err}
-	}
-	return cfg, findings, nil
-}
-
-// keepTrusted takes out the commands that no person has seen.
-func (k *Checker) keepTrusted(p *plan) error {
-	unseen, err := k.unseen(slices.Concat(p.now, p.earlier))
-	if err != nil {
-		return err
-	}
-	isUnseen := func(c runner.Check) bool { return slices.Contains(unseen, c.Command) }
-	for _, waiting := range filter(p.now, isUnseen) {
-		p.findings = append(p.findings, Finding{Kind: Unrun, Check: waiting.Name,
-			Message: i18n.F("`%s` is new here, and runs only once a person allows it: belay approve", waiting.Command)})
-		// Its tests are not gone, whatever ran them before.
-		p.earlier = slices.DeleteFunc(p.earlier, func(c runner.Check) bool {
-			return c.Name == waiting.Name || c.Dir == waiting.Dir && named(p.now, c.Name) == nil
-		})
-	}
-	p.now = slices.DeleteFunc(p.now, isUnseen)
-	for i, check := range p.earlier {
-		if same := named(p.now, check.Name); same != nil && isUnseen(check) {
-			p.earlier[i] = *same
-		}
-	}
-	p.earlier = slices.DeleteFunc(p.earlier, isUnseen)
-	return nil
-}
-
-func (k *Checker) unseen(checks []runner.Check) (commands []string, err error) {
-	for _, check := range checks {
-		seen, err := k.book.Has(approvedCommand, approval.Hash(check.Command))
-		if err != nil {
-			return nil, err
-		}
-		if !seen && !slices.Contains(commands, check.Command) {
-			commands = append(commands, check.Command)
-		}
-	}
-	return commands, nil
+	return slices.ContainsFunc(tree.Files(), func(file string) bool {
+		return dir == "." || strings.HasPrefix(file, dir+"/")
+	})
 }
 
 func named(checks []runner.Check, name string) *runner.Check {

@@ -1,38 +1,95 @@
 package check
 
 import (
+	"context"
+	"slices"
+
+	"github.com/belay/belay/internal/check/baseline"
+	"github.com/belay/belay/internal/check/compare"
+	"github.com/belay/belay/internal/check/verdict"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/usagelog"
 )
 
-// record counts a check for the statistics. A regression counts when it first
+// record makes the result from a decision, and remembers it.
+func (g *gatherer) record(ctx context.Context, e *compare.Evidence, d compare.Decision) (_ *verdict.Result, err error) {
+	result := &g.result
+	result.Cases, result.Edited = d.Cases, e.Edits.Sizes()
+	if e.Task != nil {
+		result.Task = e.Task.Name
+	}
+	for _, ran := range d.Runs {
+		summary := ran.Summary()
+		result.Checks = append(result.Checks, summary)
+		result.Counts.Passed += summary.Counts.Passed
+		result.Counts.Failed += summary.Counts.Failed
+		result.Counts.Skipped += summary.Counts.Skipped
+	}
+	if result.Findings, err = g.withoutAccepted(d.Findings); err != nil {
+		return nil, err
+	}
+	result.Settle()
+	if err := g.blame(ctx, e, result.Findings); err != nil {
+		return nil, err
+	}
+	standing := g.req.Base == "" && g.req.Test == ""
+	g.count(standing, e.Unchanged)
+	if g.began.Idle && !g.req.Hosted { // a person reads this result
+		if err := g.Keeper.Tell(result.Findings); err != nil {
+			return nil, err
+		}
+	}
+	return result, g.Keeper.Record(ctx, g.began, baseline.Outcome{
+		Result: result, Runs: d.Runs, Standing: standing, Partial: len(e.Slow) > 0, Blamed: g.req.Hosted,
+	})
+}
+
+// withoutAccepted drops the findings that a person has approved or committed.
+func (g *gatherer) withoutAccepted(findings []verdict.Finding) (kept []verdict.Finding, err error) {
+	for _, f := range findings {
+		accepted := g.usesBaseline() && slices.Contains(g.began.Settled, f.Hash)
+		if f.Hash != "" && !f.OfGoal() && !accepted {
+			if accepted, err = g.book.Has(approvedFinding, f.Hash); err != nil {
+				return nil, err
+			}
+		}
+		if !accepted {
+			kept = append(kept, f)
+		}
+	}
+	return kept, nil
+}
+
+// count records a check for the statistics. A regression counts when it first
 // shows, not again at each check that still has it.
-func (t *trial) record(was state, result *Result, standing bool) {
-	c := &usagelog.Check{Verdict: string(result.Verdict), Passed: result.Counts.Passed, Failed: result.Counts.Failed,
-		Skipped: result.Counts.Skipped,
-		Clear:   standing && result.Verdict != Unknown, Edited: was.Last == nil || was.Last.Tree != result.Tree}
+func (g *gatherer) count(standing, ranNothing bool) {
+	result, was := &g.result, g.began
+	c := &usagelog.Check{
+		Verdict: string(result.Verdict),
+		Passed:  result.Counts.Passed, Failed: result.Counts.Failed, Skipped: result.Counts.Skipped,
+		Clear:  standing && result.Verdict != verdict.Unknown,
+		Edited: was.Last == nil || was.Last.Tree != result.Tree,
+	}
 	if result.Task != "" {
 		c.Task = project.Key(result.Task)
 	}
 	known := map[string]bool{}
-	for _, earlier := range []*Result{was.Last, was.Standing} {
-		for i := 0; earlier != nil && i < len(earlier.Findings); i++ {
-			if f := earlier.Findings[i]; f.Blocks() {
-				known[f.subject()] = true
+	for _, earlier := range []*verdict.Result{was.Last, was.Standing} {
+		if earlier != nil {
+			for _, f := range list.Filter(earlier.Findings, verdict.Finding.Blocks) {
+				known[f.Subject()] = true
 			}
 		}
 	}
 	for _, f := range result.Findings {
 		c.Clear = c.Clear && !f.Blocks()
-		if (f.Kind == Regressed || f.Kind == Broken || f.Hides) && !known[f.subject()] {
+		caught := f.Kind == verdict.Regressed || f.Kind == verdict.Broken || f.Hides
+		if caught && !known[f.Subject()] {
 			c.Caught++
 		}
 	}
-	if !t.idle || c.Edited {
-		t.project.Record(usagelog.Event{Kind: usagelog.Checked, ID: t.project.Worktree(), Check: c})
+	if !ranNothing || c.Edited {
+		g.project.Record(usagelog.Event{Kind: usagelog.Checked, ID: g.project.Worktree(), Check: c})
 	}
-}
-
-func (k *Checker) recordAccepted() {
-	k.project.Record(usagelog.Event{Kind: usagelog.Accepted, ID: k.project.Worktree()})
 }

@@ -1,13 +1,13 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/belay/belay/internal/check/runner"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/platform/text"
@@ -79,16 +79,10 @@ func (k *Checker) approveConfig(who approval.Person, content []byte) error {
 	if err := k.project.KeepApproved(content); err != nil {
 		return err
 	}
-	settled := func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() }
-	last, err := k.Last()
-	if err != nil || last == nil || !slices.ContainsFunc(last.Findings, settled) {
-		return cmp.Or(err, k.close("", settled))
-	}
-	if there, err := k.stillThere(context.Background(), last); err != nil || !there {
-		return cmp.Or(err, k.close("", settled))
-	}
-	return k.close(last.Tree, settled)
+	return k.Keeper.Settle(context.Background(), isConfigChange)
 }
+
+func isConfigChange(f verdict.Finding) bool { return f.Kind == verdict.Policy && !f.OfGoal() }
 
 // ConfigEdited approves a person's own edit of the config. If the config held
 // changes that nobody had approved, they all go on waiting, and it reports false.
@@ -137,9 +131,9 @@ func (k *Checker) Untrusted(ctx context.Context, thorough bool) (items []approva
 		return nil, err
 	}
 	trusted := k.project.Is(project.Trusted)
-	flagged := last != nil &&
-		slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Policy && !f.OfGoal() })
-	if hash != latest && (flagged || !known && (trusted || loosensGuard(onDisk))) {
+	flagged := last != nil && slices.ContainsFunc(last.Findings, isConfigChange)
+	needsConsent := !known && (trusted || loosensGuard(onDisk))
+	if hash != latest && (flagged || needsConsent) {
 		return []approval.Item{{
 			ID: approval.ID(approval.Hash(approvedConfig, hash)), Kind: approvedConfig,
 			Title: i18n.F("%s changed", config.ProjectFile),
@@ -149,7 +143,9 @@ func (k *Checker) Untrusted(ctx context.Context, thorough bool) (items []approva
 		}}, nil
 	}
 	if !trusted || !thorough &&
-		(last == nil || !slices.ContainsFunc(last.Findings, func(f Finding) bool { return f.Kind == Unrun })) {
+		(last == nil || !slices.ContainsFunc(last.Findings, func(f verdict.Finding) bool {
+			return f.Kind == verdict.Unrun
+		})) {
 		return nil, nil
 	}
 	offer, err := k.Offer(ctx)
@@ -165,34 +161,4 @@ func (k *Checker) Untrusted(ctx context.Context, thorough bool) (items []approva
 		})
 	}
 	return items, err
-}
-
-// A Timing shows whether an offered check works, and how long it takes.
-type Timing struct {
-	Ran
-	Problem string `json:"problem,omitempty"` // why it gives no evidence
-}
-
-// Time runs each offered check that is not slow once, in the working tree.
-func (k *Checker) Time(ctx context.Context, o Offer, req Request) (timings []Timing, err error) {
-	unlock, err := k.lock(ctx, req)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	for _, check := range filter(o.Checks, func(c runner.Check) bool { return !c.Slow }) {
-		ran, err := executor{k, req}.inPlace(ctx, check, i18n.T("timing"))
-		if err != nil {
-			return nil, err
-		}
-		timing := Timing{ran.summary(), ran.blind()}
-		if len(ran.Broken) > 0 {
-			timing.Problem = explain(i18n.T("Some of it does not build or load:"), ran.Broken[0].Message)
-		} else if ran.red() {
-			timing.Problem = i18n.F("It fails with no test to name, so belay cannot see new failures until it passes.\n%s",
-				text.Tail(ran.Output, 5))
-		}
-		timings = append(timings, timing)
-	}
-	return timings, nil
 }

@@ -1,9 +1,13 @@
 package turn
 
 import (
+	"cmp"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/platform/jsonl"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project/session"
 )
@@ -29,11 +33,13 @@ type Call struct {
 	Refused bool `json:"refused,omitempty"`
 	// Git is set for a command that may have git write old files anew.
 	Git bool `json:"git,omitempty"`
+	// Opaque is set for a tool that the guard cannot read. Only its time is known.
+	Opaque bool `json:"opaque,omitempty"`
 }
 
-// Spans reports whether a file that changed at a time may have changed during the call.
+// Spans reports whether a file that changed at a time may have changed during the call, which may still run.
 func (call Call) Spans(at time.Time) bool {
-	return call.Start-int64(store.FileLag) <= at.UnixNano() && at.UnixNano() <= call.End
+	return call.Start-int64(store.FileLag) <= at.UnixNano() && (call.End == 0 || at.UnixNano() <= call.End)
 }
 
 // Calls is the journal of one session's tool calls, in any folder.
@@ -43,6 +49,9 @@ type Calls struct{ path string }
 func CallsOf(home store.Home, key string) Calls {
 	return Calls{session.Folder{Home: home, Key: key}.Path(callsFile)}
 }
+
+// Strays is the journal of all sessions' calls that work in a folder which belay cannot tell.
+func Strays(home store.Home) Calls { return Calls{home.Path("strays.jsonl")} }
 
 // Start records that a call is about to run. It sets the time itself.
 func (j Calls) Start(call Call) error {
@@ -58,17 +67,23 @@ func (j Calls) End(id string, refused bool) error {
 // Began is when the first call was recorded.
 func (j Calls) Began() time.Time { return store.BornAt(j.path) }
 
-// Ended returns the recent calls that ran to their end. One that did not may
-// have been refused, and its files be someone else's.
-func (j Calls) Ended() (calls []Call, err error) {
+// Ended returns the recent commands and edits that ran to their end. One that did
+// not may have been refused, and its files be someone else's.
+func (j Calls) Ended() ([]Call, error) {
+	calls, err := j.recent()
+	calls = list.Filter(calls, func(call Call) bool { return call.End != 0 && !call.Opaque })
+	slices.SortStableFunc(calls, func(a, b Call) int { return cmp.Compare(a.End, b.End) })
+	return calls, err
+}
+
+func (j Calls) recent() (calls []Call, err error) {
 	lines, err := jsonl.Tail[Call](j.path, callsTail)
-	started := map[string]Call{}
+	index := map[string]int{}
 	for _, line := range lines {
-		if call, ok := started[line.ID]; ok && line.End != 0 {
-			call.End, call.Refused = line.End, line.Refused
-			calls = append(calls, call)
+		if i, started := index[line.ID]; started && line.End != 0 {
+			calls[i].End, calls[i].Refused = line.End, line.Refused
 		} else if line.Start != 0 {
-			started[line.ID] = line
+			index[line.ID], calls = len(calls), append(calls, line)
 		}
 	}
 	return calls, err
@@ -77,4 +92,28 @@ func (j Calls) Ended() (calls []Call, err error) {
 // Writing returns the recent calls that set out to write or create a named file, ended or not.
 func (j Calls) Writing() ([]Call, error) {
 	return jsonl.Tail[Call](j.path, callsTail, "writes", "creates")
+}
+
+// Edits counts the calls from a time on that wrote a file of the worktree which they named.
+func (l *List) Edits(since time.Time) (edits int) {
+	turns, _ := l.Since(since) // it is only for the statistics
+	isWork := func(path string) bool {
+		name, err := filepath.Rel(l.project.Repo.Root, path)
+		return err == nil && filepath.IsLocal(name) && BearsOnVerdict(filepath.ToSlash(name))
+	}
+	counted := map[string]bool{}
+	for _, t := range turns {
+		if counted[t.Session] {
+			continue
+		}
+		counted[t.Session] = true
+		calls, _ := CallsOf(l.project.Home, t.Session).Ended()
+		for _, call := range calls {
+			if call.Start >= since.UnixNano() && !call.Refused &&
+				slices.ContainsFunc(append(call.Writes, call.Creates...), isWork) {
+				edits++
+			}
+		}
+	}
+	return edits
 }

@@ -86,9 +86,9 @@ func (w *Watch) save() {
 	}
 }
 
-// unwatched is true of git's own folders, and of belay's plans and notes, which no verdict depends on.
-func unwatched(name string) bool {
-	return path.Base(name) == ".git" || strings.HasPrefix(name, ".belay/") && name != config.ProjectFile
+// BearsOnVerdict is false for git's own folders, and for belay's plans and notes.
+func BearsOnVerdict(name string) bool {
+	return path.Base(name) != ".git" && (!strings.HasPrefix(name, ".belay/") || name == config.ProjectFile)
 }
 
 func (w *Watch) list(ctx context.Context) error {
@@ -117,7 +117,7 @@ func (w *Watch) list(ctx context.Context) error {
 			return errors.New("too many files")
 		case ignored[name]:
 			w.ignored = append(w.ignored, name)
-		case unwatched(name):
+		case !BearsOnVerdict(name):
 		case entry.IsDir() && w.place.Repo.IsOtherWorktree(filepath.Join(root, name)):
 		case entry.IsDir():
 			w.folders = append(w.folders, name)
@@ -175,7 +175,7 @@ func (w *Watch) Broken(ctx context.Context) bool {
 				if _, err := os.Lstat(filepath.Join(w.place.Repo.Root, config.ProjectFile)); err == nil {
 					return true
 				}
-			} else if !known[name] && !unwatched(name) {
+			} else if !known[name] && BearsOnVerdict(name) {
 				fresh = append(fresh, name)
 			}
 		}

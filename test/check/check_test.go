@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/test/scenario"
 	"github.com/belay/belay/test/testkit"
 )
@@ -39,7 +39,7 @@ func TestOutputLeadsWithTheVerdictAndRerunsWork(t *testing.T) {
 	scenario.Contains(t, out, "TestTax (shop_test.go:13)", "wrong tax", "1 passed, 1 failed, 0 skipped")
 	scenario.Lacks(t, out, "\x1b")
 	result := w.Expect("fail: regressed TestTax")
-	if result.Version != 1 || result.Counts != (check.Counts{Passed: 1, Failed: 1}) {
+	if result.Version != 1 || result.Counts != (verdict.Counts{Passed: 1, Failed: 1}) {
 		t.Errorf("got %+v", result)
 	}
 	rerun := w.Sh(result.Findings[0].Rerun + " || echo exit=$?")

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/ui/stats"
 	"github.com/belay/belay/test/testkit"
@@ -111,17 +111,17 @@ func (w *World) Belay(exit int, args ...string) string {
 // Expect runs `belay check` and compares its verdict, exit code and findings.
 // Each wanted finding is a kind, or a kind and part of a name. Every finding
 // that is not a pass must be wanted.
-func (w *World) Expect(want string, args ...string) check.Result {
+func (w *World) Expect(want string, args ...string) verdict.Result {
 	w.T.Helper()
 	wantVerdict, list, _ := strings.Cut(want, ": ")
 	out := w.Run("", append([]string{"check", "--json"}, args...)...)
-	result := Decode[check.Result](w.T, out.Stdout+out.Stderr)
+	result := Decode[verdict.Result](w.T, out.Stdout+out.Stderr)
 	ok := string(result.Verdict) == wantVerdict &&
 		out.Exit == map[string]int{"pass": 0, "fail": 1, "review": 3, "unknown": 4}[wantVerdict]
 	rest := slices.Clone(result.Findings)
 	for wanted := range strings.SplitSeq(list, ", ") {
 		kind, name, _ := strings.Cut(wanted, " ")
-		if i := slices.IndexFunc(rest, func(f check.Finding) bool {
+		if i := slices.IndexFunc(rest, func(f verdict.Finding) bool {
 			return string(f.Kind) == kind && strings.Contains(f.Name(), name)
 		}); i >= 0 {
 			rest = slices.Delete(rest, i, i+1)
@@ -129,8 +129,8 @@ func (w *World) Expect(want string, args ...string) check.Result {
 			ok = false
 		}
 	}
-	if !ok || slices.ContainsFunc(rest, check.Finding.Open) {
-		w.T.Fatalf("want %q, got exit %d and %s\n%s", want, out.Exit, result.Verdict, check.Describe(result.Findings))
+	if !ok || slices.ContainsFunc(rest, verdict.Finding.Open) {
+		w.T.Fatalf("want %q, got exit %d and %s\n%s", want, out.Exit, result.Verdict, verdict.Describe(result.Findings))
 	}
 	return result
 }

@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/session"
@@ -14,8 +14,6 @@ import (
 
 // The files of a session's folder. Those that end in a dash are per worktree.
 const (
-	fileBegun   = "begun-"  // the session has had its chance to pin the baseline
-	fileJob     = "job-"    // holds the root; a job that the host lists was started there
 	fileRounds  = "rounds-" // see rounds
 	fileResults = "results" // from the worker
 	fileLate    = "late"    // Stop gave up waiting for results
@@ -31,7 +29,7 @@ type Handler struct {
 type Tasks interface {
 	// Check runs in the worker. It checks a worktree with its active task, and fills
 	// in the plan gate's data and the judge's advice.
-	Check(ctx context.Context, place project.Place, into *Checked) (*check.Result, error)
+	Check(ctx context.Context, place project.Place, into *Checked) (*verdict.Result, error)
 	// GateAtStop answers for the source that changed with no task.
 	GateAtStop(Checked) error
 	// HoldToQueue may send back an agent whose work has passed, for the next task.
@@ -44,7 +42,7 @@ func (h Handler) Handle(ctx context.Context) error {
 	case host.SessionStart:
 		return h.takeOver(ctx)
 	case host.Prompt:
-		return errors.Join(h.prompt(), h.deliverLate())
+		return errors.Join(h.closeTurns(ctx), h.prompt(), h.deliverLate())
 	case host.BeforeTool, host.AfterTool:
 		if h.Reply.Deny != "" {
 			return nil // the call will not run
@@ -53,8 +51,7 @@ func (h Handler) Handle(ctx context.Context) error {
 	case host.Stop:
 		return h.stop(ctx)
 	case host.SessionEnd:
-		_, err := h.endCalls()
-		return err
+		return h.closeTurns(ctx)
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/belay/belay/internal/host"
 )
 
 func TestWhichCommandsCouldWrite(t *testing.T) {
@@ -90,19 +92,24 @@ func FuzzReach(f *testing.F) {
 	f.Add("cd a && sed -n 1p b > c &")
 	f.Add(`d=~/$x; git -C "$(pwd)/.." add $d/*`)
 	f.Fuzz(func(t *testing.T, command string) {
-		if r := reachOfCommand(command, "/p"); len(r.paths) > mostPaths {
+		if r := reachOfCommand(command, "/p"); len(r.paths) > maxPaths {
 			t.Errorf("%d paths", len(r.paths))
 		}
 	})
 }
 
-func TestAnMCPToolOnlyReadsIfNoWordOfItsNameWrites(t *testing.T) {
-	for name, want := range map[string]bool{
-		"get_issue": true, "resolve-library-id": true, "findSymbol": true,
-		"find_and_replace": false, "resolve_conflicts": false, "search_and_fix": false, "run": false,
+func TestAToolMayWriteWhateverItsName(t *testing.T) {
+	for _, c := range []struct {
+		tool host.Tool
+		want bool
+	}{
+		{host.Tool{Name: "replace_string_in_file"}, true},
+		{host.Tool{Name: "mcp__db__fetch_x", Kind: host.MCP}, true},
+		{host.Tool{Name: "Read", Kind: host.Read, ReadsOnly: true}, false},
+		{host.Tool{Kind: host.MCP, Own: true}, false},
 	} {
-		if onlyReads("mcp__server__"+name) != want {
-			t.Errorf("%s: want %v", name, want)
+		if r := reachOf(c.tool, "/p"); r.writes != c.want || r.anywhere != c.want {
+			t.Errorf("%+v: got %+v", c.tool, r)
 		}
 	}
 }

@@ -1,22 +1,19 @@
 package checkhook
 
 import (
-	"cmp"
 	"errors"
-	"os"
 	"slices"
-	"time"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/project/usagelog"
 )
 
-// mostRounds is how often belay sends an agent back in one turn. Neither host
+// maxRounds is how often belay sends an agent back in one turn. Neither host
 // has a limit that can be relied on.
-const mostRounds = 5
+const maxRounds = 5
 
 // rounds is what belay has said to one session about one worktree.
 type rounds struct {
@@ -39,15 +36,15 @@ func (h Handler) decide(result Checked) error {
 		r.Count = 0
 	}
 	closed := func(key string) bool {
-		return !slices.ContainsFunc(result.Open, func(f check.Finding) bool { return f.Key() == key })
+		return !slices.ContainsFunc(result.Open, func(f verdict.Finding) bool { return f.Key() == key })
 	}
 	if result.Tree != "" {
 		r.LetGo, r.Told = slices.DeleteFunc(r.LetGo, closed), slices.DeleteFunc(r.Told, closed)
 	}
 	own, rest := h.split(result.Open)
-	due := slices.DeleteFunc(slices.Clone(own), func(f check.Finding) bool { return slices.Contains(r.LetGo, f.Key()) })
+	due := slices.DeleteFunc(slices.Clone(own), func(f verdict.Finding) bool { return slices.Contains(r.LetGo, f.Key()) })
 	unchanged := r.SentBack != nil && r.SentBack.Tree == result.Tree
-	if len(due) > 0 && !unchanged && r.Count < mostRounds {
+	if len(due) > 0 && !unchanged && r.Count < maxRounds {
 		r.Count, r.SentBack = r.Count+1, &result
 		for _, f := range due {
 			if f.Hides { // a person's call: the agent hears of it once
@@ -69,28 +66,28 @@ func (h Handler) decide(result Checked) error {
 		r.LetGo = append(r.LetGo, f.Key())
 	}
 	var err error
-	if failing := ofVerdict(own, check.Fail); len(failing) > 0 {
+	if failing := ofVerdict(own, verdict.Fail); len(failing) > 0 {
 		h.tellNotDone(result, failing)
 		if len(due) > 0 {
 			err = h.Folder.Save(session.FileReminder,
 				"these failures from your earlier edits were still open at the last check. "+
-					"Do not call the work done while they are.\n"+check.Describe(failing))
+					"Do not call the work done while they are.\n"+verdict.Describe(failing))
 		}
 	}
-	err = errors.Join(err, h.tellNews(result, append(ofVerdict(own, check.Review), rest...), &r.Told))
+	err = errors.Join(err, h.tellNews(result, append(ofVerdict(own, verdict.Review), rest...), &r.Told))
 	if r.Count == 0 && len(r.LetGo)+len(r.Told) == 0 {
 		return errors.Join(err, h.Folder.Remove(name))
 	}
 	return errors.Join(err, h.Folder.Save(name, r))
 }
 
-func (h Handler) tellNotDone(result Checked, failing []check.Finding) {
+func (h Handler) tellNotDone(result Checked, failing []verdict.Finding) {
 	h.Tell(i18n.F("NOT DONE%s. The agent stopped with these still open: %s. See belay check.", h.in(result),
-		check.Brief(failing)))
+		verdict.Brief(failing)))
 }
 
 // split parts the findings that this session must answer for from the rest.
-func (h Handler) split(findings []check.Finding) (own, rest []check.Finding) {
+func (h Handler) split(findings []verdict.Finding) (own, rest []verdict.Finding) {
 	for _, f := range findings {
 		if f.Blocks() && f.Owner == h.Folder.Key {
 			own = append(own, f)
@@ -101,29 +98,8 @@ func (h Handler) split(findings []check.Finding) (own, rest []check.Finding) {
 	return own, rest
 }
 
-func ofVerdict(findings []check.Finding, v check.Verdict) []check.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return f.Kind.Verdict() != v })
-}
-
-// longestPause is how long a session in mid-turn may go without a write before it is taken for dead.
-const longestPause = 10 * time.Minute
-
-// atWork reports whether a session has a Stop still to come for its edits to a worktree.
-func (h Handler) atWork(key, worktree string) bool {
-	if key == "" || key == check.Nobody {
-		return false
-	}
-	other := session.Folder{Home: h.Home, Key: key}
-	if !other.On(session.RollMidTurn) || other.HostGone() {
-		return false
-	}
-	lately := func(name string) bool {
-		info, err := os.Stat(other.Path(name + worktree))
-		return err == nil && time.Since(info.ModTime()) < longestPause
-	}
-	var r rounds
-	_, _ = other.Load(fileRounds+worktree, &r) // that session reports its own faults
-	return lately(session.FileWrote) || r.SentBack != nil && lately(fileRounds)
+func ofVerdict(findings []verdict.Finding, v verdict.Verdict) []verdict.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f verdict.Finding) bool { return f.Kind.Verdict() != v })
 }
 
 // in names the worktree when it is not the session's own.
@@ -134,58 +110,14 @@ func (h Handler) in(result Checked) string {
 	return i18n.F(" in %s", result.Root)
 }
 
-func (h Handler) sendBack(result Checked, due []check.Finding) string {
-	if !slices.ContainsFunc(due, func(f check.Finding) bool { return !f.OfGoal() }) {
+func (h Handler) sendBack(result Checked, due []verdict.Finding) string {
+	if !slices.ContainsFunc(due, func(f verdict.Finding) bool { return !f.OfGoal() }) {
 		return i18n.F("belay: the task is not done: %s.\n%sGo on with these cases. If you cannot, block the task with the "+
 			"reason, or propose to defer a case, through belay's task tool. If you need an answer from the user first, ask "+
-			"for it and stop.", check.Tally(due), check.Describe(due))
+			"for it and stop.", verdict.Tally(due), verdict.Describe(due))
 	}
 	return i18n.F("belay ran the tests%s, and your changes are not done: %s.\n"+
 		"%sFix the code. Do not skip, delete or weaken a test to get it through. Only if the user asked for this "+
 		"behaviour, make the tests expect it and say so; the user reviews that. If you cannot fix it, tell the user so "+
-		"and stop.", h.in(result), check.Tally(due), check.Describe(due))
-}
-
-// tellNews tells the user of the findings that do not hold the agent, each once.
-// A gap that the project always had is told once a day, across sessions.
-func (h Handler) tellNews(result Checked, findings []check.Finding, told *[]string) error {
-	if result.Advice != "" {
-		h.Tell(result.Advice)
-	}
-	if result.Note != "" && !result.Quiet && h.FirstTime("note", result.Note) {
-		h.Tell(result.Note)
-	}
-	var gaps []string
-	path := h.Home.Path("worktrees", result.Worktree, "told")
-	if _, err := session.LoadJSON(path, &gaps); err != nil {
-		return err
-	}
-	knownGaps := len(gaps)
-	var news []check.Finding
-	for _, f := range findings {
-		if other := cmp.Or(f.Owner, f.Editor); other != h.Folder.Key && h.atWork(other, result.Worktree) {
-			continue // its own Stop will deal with it
-		}
-		list, key := told, f.Key()
-		if f.Inherited {
-			list, key = &gaps, project.Key(key+time.Now().Format(time.DateOnly))
-		}
-		if !slices.Contains(*list, key) || result.Tree == "" {
-			*list, news = append(*list, key), append(news, f)
-		}
-	}
-	if failing := ofVerdict(news, check.Fail); len(failing) > 0 && !result.Quiet {
-		h.Tell(i18n.F("failing%s, and not traced to this session's edits: %s. See belay check.", h.in(result),
-			check.Brief(failing)))
-	}
-	if unknown := ofVerdict(news, check.Unknown); len(unknown) > 0 && !result.Quiet {
-		h.Tell(i18n.F("no verdict%s. %s.", h.in(result), check.Brief(unknown)))
-	}
-	if review := ofVerdict(news, check.Review); len(review) > 0 && !result.Quiet {
-		h.Tell(i18n.F("for you to review%s: %s. See belay approve.", h.in(result), check.Brief(review)))
-	}
-	if len(gaps) == knownGaps {
-		return nil
-	}
-	return session.SaveJSON(path, gaps[max(0, len(gaps)-mostFindings):])
+		"and stop.", h.in(result), verdict.Tally(due), verdict.Describe(due))
 }

@@ -3,11 +3,10 @@ package checkhook
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"time"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/turn"
@@ -15,17 +14,23 @@ import (
 
 // stop checks the session's work, if it did any, and decides whether it may end.
 func (h Handler) stop(ctx context.Context) error {
-	if session.InDrive() {
+	if h.Event.Busy {
+		// A subagent is still at work, and another Stop follows when it is done.
+		for _, place := range h.placesIn(turn.MarkPrefix) {
+			if _, err := h.jobs(place).Touch(jobListed, ""); err != nil {
+				return err
+			}
+		}
 		return nil
 	}
-	if h.Event.Busy {
-		return nil // a subagent is still at work, and another Stop follows when it is done
+	turnErr := h.closeTurns(ctx)
+	if session.InDrive() {
+		return turnErr
 	}
-	wait, err := h.endCalls()
+	wait, err := h.longestWait()
 	if err != nil {
 		return err
 	}
-	jobErr := h.endJobs(ctx)
 	var workerErr error
 	if wait > 0 {
 		var finished bool
@@ -36,9 +41,18 @@ func (h Handler) stop(ctx context.Context) error {
 			h.Tell(i18n.T("the checks are still running, so this work has no verdict yet. It follows with the next message, " +
 				"or in belay status."))
 			_, err := h.Folder.Touch(fileLate, "")
-			return err
+			return errors.Join(turnErr, err)
 		}
 	}
+	err = h.answer()
+	if wait > 0 && h.Reply.Block == "" && session.Watched(h.Here) {
+		err = errors.Join(err, h.Tasks.HoldToQueue(ctx))
+	}
+	return errors.Join(workerErr, turnErr, err)
+}
+
+// answer acts on the worker's results.
+func (h Handler) answer() error {
 	var results []Checked
 	taken, err := h.Folder.Take(fileResults, &results)
 	if err != nil {
@@ -63,30 +77,14 @@ func (h Handler) stop(ctx context.Context) error {
 			err = errors.Join(err, h.decide(*r.SentBack))
 		}
 	}
-	if wait > 0 && h.Reply.Block == "" && session.Watched(h.Here) {
-		err = errors.Join(err, h.Tasks.HoldToQueue(ctx))
-	}
-	return errors.Join(workerErr, jobErr, err)
+	return err
 }
 
 const latePass i18n.Text = "the checks have finished: no regressions."
 
-// endCalls closes the session's open calls in the journals, and returns how
-// long to wait for checks: zero if there is nothing to check.
-func (h Handler) endCalls() (wait time.Duration, err error) {
-	if mark, err := os.Stat(h.Mark(session.MarkUntracked)); err == nil && session.Watched(h.Here) {
-		// One call stands for all that went unrecorded, so that their edits are not taken for the user's.
-		lost := turn.Entry{At: mark.ModTime().UnixNano(), Session: h.Folder.Key, Step: turn.StepStart, Anywhere: true}
-		_, err := h.Folder.Touch(session.FileWrote+h.Here.Worktree(), h.Here.Repo.Root)
-		if err = errors.Join(err, turn.Append(h.Here, lost)); err != nil {
-			return 0, err
-		}
-		h.TakeMark(session.MarkUntracked)
-	}
+// longestWait is how long to wait for the checks: zero if there is nothing to check.
+func (h Handler) longestWait() (wait time.Duration, err error) {
 	for _, place := range h.written() {
-		if err := turn.Append(place, h.stopEntry()); err != nil {
-			return 0, err
-		}
 		cfg, err := h.SettingsOf(place)
 		if err != nil {
 			return 0, i18n.Errorf("the work is not checked: %w", err)
@@ -98,26 +96,6 @@ func (h Handler) endCalls() (wait time.Duration, err error) {
 		}
 	}
 	return wait, nil
-}
-
-// endJobs notes the files as the session's jobs left them, where no check does so.
-// The turn in which an agent hears that a job has ended often writes nothing.
-func (h Handler) endJobs(ctx context.Context) (err error) {
-	if !h.Event.Idle {
-		return nil
-	}
-	for _, place := range h.placesIn(fileJob) {
-		if !h.Folder.Has(session.FileWrote + place.Worktree()) {
-			err = errors.Join(err, turn.Append(place, h.stopEntry()), h.noteFiles(ctx, place, turn.StepTurn))
-		}
-		err = errors.Join(err, h.Folder.Remove(fileJob+place.Worktree()))
-	}
-	return err
-}
-
-func (h Handler) stopEntry() turn.Entry {
-	return turn.Entry{At: time.Now().UnixNano(), Session: h.Folder.Key, Step: turn.StepStop, Idle: h.Event.Idle,
-		Refused: h.refusesOpenEdits()}
 }
 
 // deliverLate passes on a result that Stop did not wait for.
@@ -137,7 +115,7 @@ func (h Handler) deliverLate() error {
 		}
 		if len(own) > 0 {
 			h.Inform("the checks of your last turn have finished. " + h.sendBack(result, own))
-			h.Tell(i18n.F("the checks of the last turn have finished%s: %s.", h.in(result), check.Brief(own)))
+			h.Tell(i18n.F("the checks of the last turn have finished%s: %s.", h.in(result), verdict.Brief(own)))
 			// so that the next Stop holds the agent to it
 			_, touchErr := h.Folder.Touch(session.FileWrote+result.Worktree, result.Root)
 			err = errors.Join(err, touchErr)

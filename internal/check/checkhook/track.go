@@ -6,81 +6,116 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
+	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/baseline"
 	"github.com/belay/belay/internal/host"
-	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/turn"
 )
 
-// track journals the start or end of a tool call that could write, in each
-// watched worktree that it may reach.
+// track keeps the session's turn open in each watched worktree that a tool call may write to.
 func (h Handler) track(ctx context.Context) (err error) {
-	tool := h.Event.Tool
-	reach := reachOf(tool, h.Event.Cwd)
+	tool, reach := h.Event.Tool, reachOf(h.Event.Tool, h.Event.Cwd)
 	if !reach.writes {
 		return nil
 	}
-	defer func() {
-		if err != nil {
-			_ = h.SetMark(session.MarkUntracked, "") // at worst the user has only the notice
-		}
-	}()
-	e := turn.Entry{Session: h.Folder.Key, Call: project.Key(tool.ID), Step: turn.StepStart, Anywhere: reach.anywhere,
-		Lingers: h.lingers(reach)}
-	if h.Event.Kind == host.AfterTool {
-		e.Step, e.Listed = turn.StepEnd, tool.Background && !reach.background
+	places := h.placesOf(reach)
+	for _, place := range places {
+		_, touchErr := h.Folder.Touch(session.FileWrote+place.Worktree(), place.Repo.Root)
+		err = errors.Join(err, touchErr, h.openTurn(ctx, place), h.noteJob(place, reach))
 	}
-	for _, place := range h.placesOf(reach) {
-		resumes := h.Event.Kind == host.BeforeTool && h.resumes(place)
-		first, touchErr := h.Folder.Touch(session.FileWrote+place.Worktree(), place.Repo.Root)
-		switch err = errors.Join(err, touchErr); {
-		case resumes:
-			err = errors.Join(err, h.noteFiles(ctx, place, turn.StepResume))
-		case first && h.Event.Kind == host.BeforeTool && h.Folder.Has(session.FilePrompted):
-			err = errors.Join(err, h.beginWriting(ctx, place))
-		}
-		if e.Listed {
-			_, touchErr = h.Folder.Touch(fileJob+place.Worktree(), place.Repo.Root)
-			err = errors.Join(err, touchErr)
-		}
-		e.Files = stamps(place.Repo.Root, reach.paths)
-		e.At = time.Now().UnixNano()
-		err = errors.Join(err, turn.Append(place, e))
+	if err != nil {
+		_ = h.SetMark(session.MarkUntracked, "") // at worst the user has only the notice
+	}
+	// The guard journals commands and edits.
+	if len(places) > 0 && (tool.Kind == host.OtherTool || tool.Kind == host.MCP) {
+		err = errors.Join(err, h.journal(turn.CallsOf(h.Home, h.Folder.Key)))
 	}
 	if reach.astray || reach.anywhere && h.Here.Repo == nil {
-		e.Files, e.At = nil, time.Now().UnixNano()
-		err = errors.Join(err, turn.AppendStray(h.Home, e))
+		err = errors.Join(err, h.journal(turn.Strays(h.Home)))
 	}
 	return err
 }
 
-// resumes reports whether a prompt has come since the session last wrote to a worktree,
-// and no check: a host sends no Stop for a turn that the user interrupts.
-func (h Handler) resumes(place project.Place) bool {
-	wrote, err := os.Stat(h.Folder.Path(session.FileWrote + place.Worktree()))
-	if err != nil {
-		return false
+func (h Handler) journal(calls turn.Calls) error {
+	id := project.Key(h.Event.Session + h.Event.Tool.ID)
+	if h.Event.Kind == host.AfterTool {
+		return calls.End(id, false)
 	}
-	prompted, err := os.Stat(h.Folder.Path(session.FilePrompted))
-	return err == nil && prompted.ModTime().After(wrote.ModTime())
+	return calls.Start(turn.Call{ID: id, Opaque: true})
 }
 
-// lingers is activity.Entry's Lingers. A call without an end was refused or interrupted,
-// except in a host whose agent can leave a program running and type into it later.
-func (h Handler) lingers(r reach) bool {
-	tool := h.Event.Tool
-	if h.Event.Kind == host.BeforeTool {
-		return r.background || tool.Kind == host.Shell && host.LimitsOf(h.Host).BlindInput
+func (h Handler) openTurn(ctx context.Context, place project.Place) error {
+	if turn.Marked(h.Folder, place) {
+		return nil
 	}
-	return r.background || tool.Background
+	how := baseline.BeforeCall
+	if _, err := os.Stat(h.Mark(session.MarkUntracked)); err == nil || h.Event.Kind == host.AfterTool {
+		how = baseline.Late
+	} else if session.InDrive() {
+		how = baseline.InDrive
+	}
+	return check.With(place, func(k *check.Checker) error { return k.Keeper.OpenTurn(ctx, h.Folder.Key, how) })
 }
 
-// refusesOpenEdits is activity.Entry's Refused. In Codex a patch that fails halfway has no end either.
-func (h Handler) refusesOpenEdits() bool { return !host.LimitsOf(h.Host).SilentFailure }
+// closeTurns closes the session's turn in each worktree. A session that is over leaves no job that belay could follow.
+func (h Handler) closeTurns(ctx context.Context) (err error) {
+	places := h.placesIn(turn.MarkPrefix)
+	untracked := session.Watched(h.Here) && h.TakeMark(session.MarkUntracked)
+	if untracked && !turn.Marked(h.Folder, h.Here) {
+		places = append(places, h.Here)
+	}
+	for _, place := range places {
+		if h.Event.Idle {
+			err = errors.Join(err, h.jobs(place).Remove(jobListed))
+		}
+		if h.Event.Kind == host.SessionEnd {
+			err = errors.Join(err, h.jobs(place).Remove(""))
+		}
+		jobs, _ := os.ReadDir(h.jobs(place).Path("")) // most sessions start none
+		if len(jobs) > 0 && h.Event.Kind != host.Stop {
+			continue
+		}
+		// Whatever the turn holds, the session's next Stop checks it.
+		_, touchErr := h.Folder.Touch(session.FileWrote+place.Worktree(), place.Repo.Root)
+		err = errors.Join(err, touchErr, check.With(place, func(k *check.Checker) error {
+			return k.Keeper.CloseTurn(ctx, h.Folder.Key, len(jobs) > 0)
+		}))
+	}
+	if untracked && err != nil {
+		_ = h.SetMark(session.MarkUntracked, "")
+	}
+	return err
+}
+
+// jobs has a file for each reason why the session may still write to a worktree after its Stop.
+func (h Handler) jobs(place project.Place) session.Folder {
+	return h.Folder.Within("jobs-" + place.Worktree())
+}
+
+const (
+	jobListed   = "listed"   // the host lists it, and says at a Stop that none is left
+	jobDetached = "detached" // by a shell's &, so its end is never seen
+)
+
+func (h Handler) noteJob(place project.Place, r reach) (err error) {
+	tool, jobs, ended := h.Event.Tool, h.jobs(place), h.Event.Kind == host.AfterTool
+	// In some hosts a command runs on while the agent does something else, and has no end event till then.
+	mayRunOn := tool.Kind == host.Shell && host.LimitsOf(h.Host).BlindInput
+	switch {
+	case r.background:
+		_, err = jobs.Touch(jobDetached, "")
+	case tool.Background && ended:
+		_, err = jobs.Touch(jobListed, "")
+	case mayRunOn && ended:
+		err = jobs.Remove(project.Key(tool.ID))
+	case mayRunOn:
+		_, err = jobs.Touch(project.Key(tool.ID), "")
+	}
+	return err
+}
 
 // placesOf finds the watched worktrees among the call's folder and its paths.
 func (h Handler) placesOf(r reach) (places []project.Place) {
@@ -116,26 +151,4 @@ func nearestFolder(path string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// stamps gives the time of the last change of each path inside root, and zero
-// for one that does not exist.
-func stamps(root string, paths []string) map[string]int64 {
-	found := map[string]int64{}
-	for _, path := range paths {
-		if dir, ok := nearestFolder(filepath.Dir(path)); ok {
-			if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-				path = resolved + path[len(dir):]
-			}
-		}
-		rel, inside := strings.CutPrefix(path, root+string(filepath.Separator))
-		if !inside {
-			continue
-		}
-		found[filepath.ToSlash(rel)] = 0
-		if info, err := os.Lstat(path); err == nil {
-			found[filepath.ToSlash(rel)] = store.ChangedAt(info).UnixNano()
-		}
-	}
-	return found
 }

@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/project/session"
@@ -16,8 +16,10 @@ import (
 type Checked struct {
 	Root, Worktree string
 	Tree           git.Tree
-	Open           []check.Finding
+	Open           []verdict.Finding
 	Quiet          bool // the user has turned notices off
+	// Told has the hashes of the reviews that the user has heard of.
+	Told []string
 	// Unplanned is the source that changed with no task, and Plan the gate's setting.
 	Unplanned []string
 	Plan      string
@@ -30,8 +32,8 @@ type Checked struct {
 	Untidy error `json:"-"`
 }
 
-// mostFindings bounds what is passed on; `belay check` shows the rest.
-const mostFindings = 200
+// maxFindings bounds what is passed on; `belay check` shows the rest.
+const maxFindings = 200
 
 // RunChecks is the worker's job. It checks every worktree that the session wrote to, and
 // leaves the results in the session's folder.
@@ -43,11 +45,11 @@ func (h Handler) RunChecks(ctx context.Context) error {
 		own := Checked{Root: place.Repo.Root, Worktree: place.Worktree()}
 		result, err := h.Tasks.Check(ctx, place, &own)
 		if err != nil {
-			result = check.NoEvidence(err)
+			result = verdict.NoEvidence(err)
 		}
 		tidying = append(tidying, own.Untidy)
 		open := result.Open()
-		own.Tree, own.Note, own.Open = result.Tree, result.Note, open[:min(len(open), mostFindings)]
+		own.Tree, own.Note, own.Open = result.Tree, result.Note, open[:min(len(open), maxFindings)]
 		results = append(results, own)
 	}
 	if err := h.Folder.Save(fileResults, results); err != nil {

@@ -4,11 +4,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // resultsVersion goes up when the same run would give other results, such as
@@ -18,29 +20,47 @@ const resultsVersion = 2
 // Fingerprint identifies the toolchains and installed dependencies that a
 // check may use in the working tree root. It starts no process.
 func Fingerprint(c Check, root string, env []string) string {
-	dir := filepath.Join(root, c.Dir)
-	var names []string
-	if argv := plainCall(c.Command); argv != nil && filepath.Base(argv[0]) == argv[0] {
-		names = append(names, argv[0])
-	}
-	for _, tool := range runners() {
-		names = append(names, tool.installed(dir, env)...)
-	}
 	sum := sha256.New()
 	fmt.Fprintln(sum, resultsVersion)
-	for _, name := range names {
-		if !filepath.IsAbs(name) {
-			name = lookPath(name, env)
-		}
-		if info, err := os.Stat(name); err == nil {
-			fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
-		}
+	for name, info := range installedFiles(c, root, env) {
+		fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
 	}
 	for _, name := range []string{"GOFLAGS", "GOTOOLCHAIN", "GOEXPERIMENT", "CGO_ENABLED", "PYENV_VERSION",
 		"PYTEST_ADDOPTS", "NODE_OPTIONS", "RUSTUP_TOOLCHAIN", "JAVA_HOME"} {
 		fmt.Fprintln(sum, getenv(env, name))
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:12])
+}
+
+// InstalledAt is when the toolchains or dependencies behind a Fingerprint last changed.
+func InstalledAt(c Check, root string, env []string) (latest time.Time) {
+	for _, info := range installedFiles(c, root, env) {
+		if info.ModTime().After(latest) {
+			latest = info.ModTime()
+		}
+	}
+	return latest
+}
+
+// installedFiles yields the programs and folders that an install changes.
+func installedFiles(c Check, root string, env []string) iter.Seq2[string, os.FileInfo] {
+	var names []string
+	if argv := plainCall(c.Command); argv != nil && filepath.Base(argv[0]) == argv[0] {
+		names = append(names, argv[0])
+	}
+	for _, tool := range runners() {
+		names = append(names, tool.installed(filepath.Join(root, c.Dir), env)...)
+	}
+	return func(yield func(string, os.FileInfo) bool) {
+		for _, name := range names {
+			if !filepath.IsAbs(name) {
+				name = lookPath(name, env)
+			}
+			if info, err := os.Stat(name); err == nil && !yield(name, info) {
+				return
+			}
+		}
+	}
 }
 
 func getenv(env []string, name string) string {

@@ -2,6 +2,7 @@ package ownfiles
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,35 +54,41 @@ func (l *ledger) wasCommitted(ctx context.Context, path string, after time.Time)
 	if err != nil || !session.Watched(place) {
 		return false
 	}
-	history, _ := turn.Read(place) // without it the guard only asks more
-	turns := history.Turns(after)
-	if len(turns) == 0 {
-		return false
-	}
-	if l.snapshot != turns[0].Tree {
-		dirty, err := uncommitted(ctx, place, turns[0].Tree)
-		if err != nil {
-			return false
-		}
-		l.snapshot, l.dirty = turns[0].Tree, dirty
+	if err := l.readSnapshot(ctx, place, after); err != nil {
+		return false // the guard then only asks more
 	}
 	return !slices.ContainsFunc(l.dirty, func(change git.Change) bool {
 		return filepath.Join(place.Repo.Root, change.Path) == path || filepath.Join(place.Repo.Root, change.From) == path
 	})
 }
 
-func uncommitted(ctx context.Context, place project.Place, snapshot git.Tree) ([]git.Change, error) {
-	trees, err := git.OpenStore(place.Repo, place.Path("snapshots"))
+// readSnapshot finds what was uncommitted when the first turn after a time opened.
+func (l *ledger) readSnapshot(ctx context.Context, place project.Place, after time.Time) error {
+	p, err := place.Open()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	head, err := place.Repo.Resolve(ctx, "HEAD")
+	defer p.Close()
+	record, err := turn.OpenList(p)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	committed, err := trees.TreeOf(ctx, head)
+	turns, err := record.Since(after)
+	first := slices.IndexFunc(turns, func(t turn.Turn) bool { return !t.Began.Before(after) })
+	if first < 0 {
+		return errors.Join(err, errors.New("no turn has opened since"))
+	}
+	snapshot := turns[first].Start.Tree
+	if l.snapshot == snapshot {
+		return nil
+	}
+	committed, err := record.Trees.TreeOf(ctx, "HEAD")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return trees.Diff(ctx, committed, snapshot)
+	dirty, err := record.Trees.Diff(ctx, committed, snapshot)
+	if err == nil {
+		l.snapshot, l.dirty = snapshot, dirty
+	}
+	return err
 }

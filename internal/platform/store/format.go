@@ -41,7 +41,7 @@ func CheckFormat(dir string) error {
 // feature of a later build, whose tables are never touched.
 func knownSteps(feature string) int {
 	switch feature {
-	case "approval", "drive", "handover", "judge", "memory_vectors", "show", "task", "team-client":
+	case "approval", "drive", "handover", "judge", "memory_vectors", "show", "task", "team-client", "turn":
 		return 1
 	case "verdict":
 		return 2

@@ -71,3 +71,12 @@ func (s *Store) Patch(ctx context.Context, a, b Tree, paths ...string) (string, 
 	return s.git().run(ctx, append([]string{"diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv", "--no-color",
 		string(a), string(b), "--"}, paths...)...)
 }
+
+// Differing lists the paths at which two trees differ. A rename is two of them.
+func (s *Store) Differing(ctx context.Context, a, b Tree) (paths []string, err error) {
+	deltas, err := s.deltas(ctx, a, b, "--no-renames")
+	for _, d := range deltas {
+		paths = append(paths, d.path)
+	}
+	return paths, err
+}

@@ -46,8 +46,9 @@ func (p *Pin) mark(reflog []commit) {
 // pull, merge, switch or rebase, and without the commits made in this clone.
 // Current is a snapshot of the working tree. Follow keeps no state, so no
 // sequence of git commands in between can move such a commit into the result.
-func (s *Store) Follow(ctx context.Context, p Pin, current Tree) (Tree, error) {
-	result, err := s.followHead(ctx, p, current)
+// Unchecked are commits from before the pin that are to be left out likewise.
+func (s *Store) Follow(ctx context.Context, p Pin, current Tree, unchecked ...string) (Tree, error) {
+	result, err := s.followHead(ctx, p, current, unchecked)
 	for _, incoming := range s.repo.Merging() {
 		var base string
 		if err == nil {
@@ -60,30 +61,7 @@ func (s *Store) Follow(ctx context.Context, p Pin, current Tree) (Tree, error) {
 	return result, err
 }
 
-// FollowSince is Follow for a snapshot that was taken at a time, and not pinned.
-// What it had beyond HEAD is left behind only by a switch.
-func (s *Store) FollowSince(ctx context.Context, t Tree, at time.Time, current Tree) (Tree, error) {
-	reflog, err := s.repo.reflog(ctx)
-	if err != nil || len(reflog) == 0 {
-		return t, err
-	}
-	last := len(reflog) - 1
-	for last > 0 && reflog[last].logged >= at.Unix() {
-		last--
-	}
-	p := Pin{Tree: t, Head: reflog[last].id, Time: at.Unix()}
-	if p.mark(reflog[:last+1]); !switched(p.Head, reflog[last+1:]) {
-		current = t
-	}
-	head := reflog[len(reflog)-1].id
-	j, err := s.journey(ctx, p, head)
-	if err != nil {
-		return "", err
-	}
-	return s.arrive(ctx, j, head, t, current)
-}
-
-func (s *Store) followHead(ctx context.Context, p Pin, current Tree) (Tree, error) {
+func (s *Store) followHead(ctx context.Context, p Pin, current Tree, unchecked []string) (Tree, error) {
 	head, err := s.repo.Head(ctx)
 	if err != nil {
 		return "", err
@@ -91,7 +69,7 @@ func (s *Store) followHead(ctx context.Context, p Pin, current Tree) (Tree, erro
 	if head == p.Head || head == "" {
 		return p.Tree, nil
 	}
-	j, err := s.journey(ctx, p, head)
+	j, err := s.journey(ctx, p, head, unchecked)
 	if err != nil {
 		return "", err
 	}
@@ -127,7 +105,7 @@ type journey struct {
 	start   string // the pinned tree's changes against this commit may still be in the working tree
 }
 
-func (s *Store) journey(ctx context.Context, p Pin, head string) (journey, error) {
+func (s *Store) journey(ctx context.Context, p Pin, head string, unchecked []string) (journey, error) {
 	j := journey{start: p.Head}
 	span, previous := []string{"--topo-order", head}, commit{}
 	if p.Head != "" {
@@ -150,6 +128,9 @@ func (s *Store) journey(ctx context.Context, p Pin, head string) (journey, error
 	}
 	entries := since(slices.Clone(reflog), p)
 	made := ownWork{store: s}
+	if err := made.recall(ctx, unchecked); err != nil {
+		return j, err
+	}
 	made.replay(ctx, previous, entries)
 	if len(entries) == 0 || entries[len(entries)-1].id != head {
 		made.guess(ctx, p, commits)

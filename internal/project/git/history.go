@@ -45,6 +45,12 @@ func (c commit) verb() string {
 	return verb
 }
 
+// makesCommit reports whether a reflog entry is of a new commit, and not of a move to one.
+func (c commit) makesCommit() bool {
+	verb := c.verb()
+	return strings.HasPrefix(verb, "commit") || verb == "cherry-pick" || verb == "revert" || verb == "am"
+}
+
 func (r *Repo) log(ctx context.Context, args ...string) ([]commit, error) {
 	out, err := r.git().run(ctx, slices.Concat([]string{"log", "-z", "--date=unix",
 		"--format=%H%x00%P%x00%ae%x00%at%x00%ct%x00%s%x00%gd%x00%gs"}, args, []string{"--"})...)
@@ -129,6 +135,18 @@ func (o *ownWork) overlap(ctx context.Context, a, b commit) bool {
 	return false
 }
 
+// recall starts from commits that are known to have been made here.
+func (o *ownWork) recall(ctx context.Context, ids []string) error {
+	if err := checkIDs(ids...); err != nil || len(ids) == 0 {
+		return err
+	}
+	commits, err := o.store.repo.log(ctx, append([]string{"--no-walk", "--no-merges", "--ignore-missing"}, ids...)...)
+	for _, c := range commits {
+		o.made = append(o.made, work{commit: c})
+	}
+	return err
+}
+
 // replay learns from reflog entries, the first of which followed previous.
 func (o *ownWork) replay(ctx context.Context, previous commit, entries []commit) {
 	for _, entry := range entries {
@@ -144,7 +162,7 @@ func (o *ownWork) replay(ctx context.Context, previous commit, entries []commit)
 			o.made = append(o.made, work{entry, before.absorbed})
 		case strings.HasSuffix(verb, "(reword)") && continues && previous.authored == entry.authored:
 			o.made = append(o.made, work{entry, before.absorbed})
-		case strings.HasPrefix(verb, "commit"), verb == "cherry-pick", verb == "revert", verb == "am":
+		case entry.makesCommit():
 			o.made = append(o.made, work{commit: entry})
 		default:
 			if w, ok := o.find(ctx, entry); ok {

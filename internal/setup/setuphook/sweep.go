@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/baseline"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
@@ -102,7 +102,7 @@ func sweepWorktrees(home store.Home) (err error) {
 		return errors.Join(err, openErr)
 	}
 	defer db.Close()
-	return errors.Join(err, check.Expire(home, db, keepUnused))
+	return errors.Join(err, baseline.Expire(home, db, keepUnused))
 }
 
 // idleFor is the time since path, or anything directly in it, was last written.

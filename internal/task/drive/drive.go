@@ -237,7 +237,7 @@ func (d *driver) drive(ctx context.Context) error {
 // fingerprint hashes what a person could change to lift a wall: the settings, the files and the tasks' states.
 func (d *driver) fingerprint(ctx context.Context) string {
 	parts := []string{fmt.Sprintf("%+v", d.run.Settings)}
-	if tree, err := d.main.Checker.Snapshot(ctx); err == nil {
+	if tree, err := d.main.Checker.Trees().Snapshot(ctx); err == nil {
 		parts = append(parts, string(tree))
 	}
 	if b, err := d.main.Board(ctx); err == nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/check/runner"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/i18n"
@@ -103,13 +104,13 @@ func (w *worker) advance(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	baseline, err := w.desk.Checker.BaselinePin()
+	state, err := w.desk.Checker.Keeper.State()
 	if err != nil {
 		return err
 	}
 	e, err := b.Find(w.job.Slug)
 	n := len(w.job.Tries)
-	baselineIsOurs := baseline != nil && w.job.Baseline != nil && *baseline == *w.job.Baseline
+	baselineIsOurs := state.Baseline != nil && w.job.Baseline != nil && *state.Baseline == *w.job.Baseline
 	switch {
 	case err != nil:
 		return w.loseTask(ctx, err)
@@ -139,7 +140,7 @@ func (w *worker) advance(ctx context.Context) error {
 func (w *worker) start(ctx context.Context) error {
 	pin := w.job.Baseline
 	if pin == nil {
-		first, err := w.desk.Checker.PinOf(ctx, w.job.Base)
+		first, err := w.desk.Checker.Keeper.PinOf(ctx, w.job.Base)
 		if err != nil {
 			return err
 		}
@@ -195,26 +196,26 @@ func (w *worker) judge(ctx context.Context, e *task.Entry) error {
 	return w.seal(ctx, req)
 }
 
-func (w *worker) failed(r *check.Result) bool { return r.Verdict != check.Pass || r.Task == "" }
+func (w *worker) failed(r *verdict.Result) bool { return r.Verdict != verdict.Pass || r.Task == "" }
 
 // record turns a verdict that is no pass into what the next try is told, or into a wall.
-func (w *worker) record(r *check.Result) error {
+func (w *worker) record(r *verdict.Result) error {
 	if r == nil {
 		return nil
 	}
 	open := r.Open()
-	w.tell(Event{Task: w.job.Slug, Step: "verdict", Text: r.Headline() + ": " + check.Brief(open),
+	w.tell(Event{Task: w.job.Slug, Step: "verdict", Text: r.Headline() + ": " + verdict.Brief(open),
 		Tests: r.Counts.Passed + r.Counts.Failed})
 	// Another try can fix a failure or a skipped test. An approval or a broken machine needs a person.
-	if !slices.ContainsFunc(open, func(f check.Finding) bool { return f.Blocks() || f.Kind == check.Skipped }) {
-		return w.giveUp(NeedsPerson, i18n.F("only a person can settle what is left (%s)", r.Summary), check.Describe(open))
+	if !slices.ContainsFunc(open, func(f verdict.Finding) bool { return f.Blocks() || f.Kind == verdict.Skipped }) {
+		return w.giveUp(NeedsPerson, i18n.F("only a person can settle what is left (%s)", r.Summary), verdict.Describe(open))
 	}
 	var keys []string
 	for _, f := range open {
 		keys = append(keys, f.Key())
 	}
 	slices.Sort(keys)
-	return w.fail(r.Headline()+"\n"+check.Describe(open), keys, string(r.Tree))
+	return w.fail(r.Headline()+"\n"+verdict.Describe(open), keys, string(r.Tree))
 }
 
 func (w *worker) fail(why string, open []string, tree string) error {

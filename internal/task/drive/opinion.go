@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/task/lifecycle"
 )
@@ -41,18 +41,18 @@ func (d *driver) criticise(ctx context.Context) error {
 
 // secondOpinion lets the checker try to refute work that has passed. It can send
 // the work back twice. Work can pass without its opinion, and never passes because of it.
-func (w *worker) secondOpinion(ctx context.Context, result *check.Result) error {
+func (w *worker) secondOpinion(ctx context.Context, result *verdict.Result) error {
 	var risks []string
 	for _, f := range result.Findings {
-		if f.Kind == check.Flaky {
+		if f.Kind == verdict.Flaky {
 			risks = append(risks, i18n.F("%s is flaky", f.Name()))
 		}
 	}
-	red := slices.DeleteFunc(slices.Clone(result.Findings), func(f check.Finding) bool {
-		return f.Kind != check.Preexisting
+	red := slices.DeleteFunc(slices.Clone(result.Findings), func(f verdict.Finding) bool {
+		return f.Kind != verdict.Preexisting
 	})
 	if len(red) > 0 {
-		risks = append(risks, i18n.F("failing before the task, and still: %s", check.Brief(red)))
+		risks = append(risks, i18n.F("failing before the task, and still: %s", verdict.Brief(red)))
 	}
 	if !w.run.Settings.NoJudge {
 		if err := w.step(w.job, "checker", ""); err != nil {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/task"
 )
@@ -54,7 +55,7 @@ func (a *Absence) String() string {
 // branch, the task is left out of the check. Otherwise its cases count as missing evidence.
 func (d *Desk) checkWithout(
 	ctx context.Context, a *Absence, p task.Progress, req check.Request,
-) (*check.Result, error) {
+) (*verdict.Result, error) {
 	if a.Branch == "" {
 		req.Goal = &check.Goal{Name: a.Slug, File: task.OpenFolder.File(a.Slug), Base: *p.Base, Unreadable: a.String()}
 	}

@@ -4,18 +4,18 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/task"
 )
 
 // Standing is how a task's case stood at the last check, if that still holds.
-func Standing(e *task.Entry, i int) check.Standing {
+func Standing(e *task.Entry, i int) verdict.Standing {
 	if e.Proof == nil || e.Stale || i >= len(e.Proof.Standings) {
-		return check.NotProved
+		return verdict.NotProved
 	}
-	return check.Standing(e.Proof.Standings[i])
+	return verdict.Standing(e.Proof.Standings[i])
 }
 
 // Brief tells an agent what a task is for, and which cases are still open.
@@ -28,7 +28,7 @@ func Brief(e *task.Entry) string {
 	}
 	open := 0
 	for i, c := range e.Cases {
-		if standing := Standing(e, i); standing == check.Verified || standing == check.Reviewed {
+		if standing := Standing(e, i); standing == verdict.Verified || standing == verdict.Reviewed {
 			continue
 		}
 		open++

@@ -18,7 +18,7 @@ func (d *Desk) StartAt(ctx context.Context, name, session string, pin git.Pin) e
 		if err := ready(e); err != nil {
 			return err
 		}
-		if err := d.Checker.SetBaseline(pin); err != nil {
+		if err := d.Checker.Keeper.Set(ctx, pin, time.Now()); err != nil {
 			return err
 		}
 		d.record(usagelog.TaskStarted, e.Slug, len(e.Cases))
@@ -33,10 +33,10 @@ func (d *Desk) SetAside(ctx context.Context, slug, reason string) error {
 	var pin git.Pin
 	head, err := d.Project.Repo.Head(ctx)
 	if err == nil {
-		pin, err = d.Checker.PinOf(ctx, head)
+		pin, err = d.Checker.Keeper.PinOf(ctx, head)
 	}
 	if err == nil {
-		err = d.Checker.SetBaseline(pin)
+		err = d.Checker.Keeper.Set(ctx, pin, time.Now())
 	}
 	return errors.Join(err, d.Tasks.Update(slug, func(p *task.Progress) { *p = task.Progress{Reason: reason} }))
 }

@@ -3,13 +3,11 @@ package lifecycle
 import (
 	"errors"
 	"os"
-	"time"
 
 	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/turn"
 )
 
 // Hosted says how to run checks on behalf of the session that e describes. They
@@ -18,7 +16,6 @@ import (
 // and the keys of all models are kept back.
 func Hosted(place project.Place, h host.Host, e host.Event) (req check.Request, err error) {
 	req.Hosted = true
-	req.History = func(since time.Time) (check.History, error) { return turn.Since(place, since) }
 	if h == nil {
 		req.Env = host.Without(os.Environ(), host.ModelKeys()...)
 		return req, nil

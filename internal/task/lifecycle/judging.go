@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project/approval"
 	"github.com/belay/belay/internal/project/git"
@@ -100,7 +100,7 @@ func (d *Desk) Refute(ctx context.Context, slug string, j Judging) (o judge.Opin
 }
 
 // describeRun words a check for the checker: how each case stood, and the output of what did not pass.
-func describeRun(r *check.Result) string {
+func describeRun(r *verdict.Result) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\n%d passed, %d failed, %d skipped\n", r.Headline(), r.Counts.Passed, r.Counts.Failed,
 		r.Counts.Skipped)
@@ -154,9 +154,9 @@ func (d *Desk) AdviseOnStop(ctx context.Context, j Judging) string {
 }
 
 // fileReader returns what reads the ::file cases of one check.
-func (d *Desk) fileReader() func(context.Context, git.Tree, *check.Case) error {
+func (d *Desk) fileReader() func(context.Context, git.Tree, *verdict.Case) error {
 	var asked *judge.Judge
-	return func(ctx context.Context, tree git.Tree, c *check.Case) (err error) {
+	return func(ctx context.Context, tree git.Tree, c *verdict.Case) (err error) {
 		if asked == nil {
 			if asked, err = d.judge(Judging{}); err != nil {
 				return err
@@ -171,11 +171,11 @@ func (d *Desk) fileReader() func(context.Context, git.Tree, *check.Case) error {
 		case !o.Judged:
 			c.Detail += i18n.F(" Not judged: %s.", strings.TrimSuffix(o.Why, "."))
 		case len(o.Points) == 0:
-			c.Standing, c.Detail = check.Reviewed, i18n.F("A model read %s and agrees; no test shows it.", c.Target)
+			c.Standing, c.Detail = verdict.Reviewed, i18n.F("A model read %s and agrees; no test shows it.", c.Target)
 		case o.Points[0].Kind == judge.Refused:
-			c.Standing, c.Detail = check.NotProved, o.Points[0].Text
+			c.Standing, c.Detail = verdict.NotProved, o.Points[0].Text
 		default:
-			c.Standing, c.Detail = check.NotProved, i18n.F("A model read %s and disagrees: %s", c.Target, o.Points[0].Text)
+			c.Standing, c.Detail = verdict.NotProved, i18n.F("A model read %s and disagrees: %s", c.Target, o.Points[0].Text)
 		}
 		return nil
 	}

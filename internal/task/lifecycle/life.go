@@ -12,7 +12,6 @@ import (
 	"github.com/belay/belay/internal/project/approval"
 	"github.com/belay/belay/internal/project/usagelog"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/turn"
 )
 
 // ready refuses a task that may not be worked on or sealed.
@@ -50,15 +49,12 @@ func (d *Desk) Start(ctx context.Context, name, session string) (started *task.E
 				return refuse("%s is active; finish it with `belay task done`, "+
 					"or set it aside with `belay task block %s REASON`", b.Active, b.Active)
 			}
-			if err := d.Checker.Release(b.Active); err != nil {
+			if err := d.Checker.Keeper.Release(b.Active); err != nil {
 				return err
 			}
 		}
 		if e.Base == nil {
-			if err := turn.Pin(ctx, d.Project.Place, d.Checker); err != nil {
-				return err
-			}
-			if e.Base, err = d.Checker.BaselinePin(); err != nil {
+			if e.Base, err = d.Checker.Keeper.CatchUp(ctx); err != nil {
 				return err
 			}
 			e.Started = time.Now()
@@ -89,7 +85,7 @@ func (d *Desk) Block(ctx context.Context, name, reason string) (slug string, err
 			return ready(e)
 		}
 		d.recordLeft(slug, b.Active)
-		return errors.Join(d.Checker.Release(slug),
+		return errors.Join(d.Checker.Keeper.Release(slug),
 			d.Tasks.Update(slug, func(p *task.Progress) { p.Current, p.Reason = false, reason }))
 	})
 	return slug, err
@@ -133,7 +129,7 @@ func (d *Desk) Drop(ctx context.Context, who approval.Person, name string) error
 				return refuse("%[1]s is on the branch %[2]s, and can be dropped only there; to set it aside from here: "+
 					"belay task block %[1]s REASON", a.Slug, a.Branch)
 			}
-			return errors.Join(who.Present(), d.Checker.Release(b.Active),
+			return errors.Join(who.Present(), d.Checker.Keeper.Release(b.Active),
 				d.Tasks.Update(b.Active, func(p *task.Progress) { *p = task.Progress{} }))
 		} else if err != nil {
 			return err
@@ -144,7 +140,7 @@ func (d *Desk) Drop(ctx context.Context, who approval.Person, name string) error
 			return err
 		}
 		d.recordLeft(e.Slug, b.Active)
-		return d.Checker.Release(e.Slug)
+		return d.Checker.Keeper.Release(e.Slug)
 	})
 }
 

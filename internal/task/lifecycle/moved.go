@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/turn"
 )
 
 // BringAlong transfers what belay stored under a moved clone's old path to its new one. Only a person's
@@ -13,10 +12,7 @@ func BringAlong(p *project.Project) error {
 		if err != nil {
 			return err
 		}
-		if err := turn.Adopt(p.Home, from, to); err != nil {
-			return err
-		}
-		if err := d.Checker.Adopt(from, to); err != nil {
+		if err := d.Checker.Keeper.Adopt(from, to); err != nil {
 			return err
 		}
 		return d.Tasks.Adopt(from, to)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
@@ -20,22 +21,22 @@ import (
 // Check is [Desk.Check] for a caller that has nothing open.
 func Check(
 	ctx context.Context, place project.Place, req check.Request, session string,
-) (result *check.Result, err error) {
+) (result *verdict.Result, err error) {
 	if openErr := With(place, func(d *Desk) error {
 		if result, err = d.Check(ctx, req, session); err == nil {
 			_ = d.Tidy(ctx) // the verdict stands without it, and a Stop reports the same fault
 		}
 		return nil
 	}); openErr != nil {
-		return check.NoEvidence(openErr), nil
+		return verdict.NoEvidence(openErr), nil
 	}
 	return result, err
 }
 
-func (d *Desk) check(ctx context.Context, req check.Request, session string) (*check.Result, error) {
+func (d *Desk) check(ctx context.Context, req check.Request, session string) (*verdict.Result, error) {
 	slug, p, err := d.Tasks.Current()
 	if err != nil {
-		return check.NoEvidence(err), nil
+		return verdict.NoEvidence(err), nil
 	}
 	ownedByAnother := session != "" && p.Session != "" && p.Session != session
 	if slug == "" || req.Base != "" || ownedByAnother {
@@ -43,7 +44,7 @@ func (d *Desk) check(ctx context.Context, req check.Request, session string) (*c
 	}
 	b, err := d.Tasks.Board(func(git.Tree) bool { return true })
 	if err != nil {
-		return check.NoEvidence(err), nil
+		return verdict.NoEvidence(err), nil
 	}
 	if b.Active == "" {
 		return d.Checker.Check(ctx, req)
@@ -51,28 +52,28 @@ func (d *Desk) check(ctx context.Context, req check.Request, session string) (*c
 	if p.Session == "" && session != "" && req.Quick {
 		p.Session = session
 		if err := d.Tasks.Update(slug, func(p *task.Progress) { p.Session = session }); err != nil {
-			return check.NoEvidence(err), nil
+			return verdict.NoEvidence(err), nil
 		}
 	}
 	if a, err := d.Absent(ctx, b); err != nil {
-		return check.NoEvidence(err), nil
+		return verdict.NoEvidence(err), nil
 	} else if a != nil {
 		return d.checkWithout(ctx, a, p, req)
 	}
 	e, err := b.Find(slug)
 	if err != nil {
-		return check.NoEvidence(err), nil
+		return verdict.NoEvidence(err), nil
 	}
 	e.Session = p.Session
 	return d.prove(ctx, e, req)
 }
 
 // prove checks a started task, and remembers how its cases stood.
-func (d *Desk) prove(ctx context.Context, e *task.Entry, req check.Request) (*check.Result, error) {
+func (d *Desk) prove(ctx context.Context, e *task.Entry, req check.Request) (*verdict.Result, error) {
 	req.Goal = &check.Goal{Name: e.Slug, File: e.File, Base: *e.Base, Session: e.Session, Read: d.fileReader()}
 	for _, c := range e.Cases {
 		req.Goal.Cases = append(req.Goal.Cases,
-			check.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line})
+			verdict.Case{Text: c.Text, Binding: string(c.Binding), Target: c.Target, Line: c.Line})
 	}
 	if e.Changed {
 		req.Goal.Unapproved = i18n.F("The plan of %s changed, and no person has approved the change.", e.Slug)
@@ -84,7 +85,7 @@ func (d *Desk) prove(ctx context.Context, e *task.Entry, req check.Request) (*ch
 		return result, err
 	}
 	proof := &task.Proof{Tree: result.Tree, At: result.At, Of: e.ProofKey(),
-		Complete: result.Verdict == check.Pass, Handed: result.Verdict == check.Pass || result.Verdict == check.Review}
+		Complete: result.Verdict == verdict.Pass, Handed: result.Verdict == verdict.Pass || result.Verdict == verdict.Review}
 	for _, c := range result.Cases {
 		proof.Standings = append(proof.Standings, string(c.Standing))
 		proof.Weak = append(proof.Weak, c.Weak)
@@ -104,8 +105,8 @@ type Sealing struct {
 	// File is where the task is now, with its receipt.
 	File string `json:"file"`
 	// Result is the check that it took, if it got that far; Refusal says why it did not.
-	Result  *check.Result `json:"check,omitempty"`
-	Refusal string        `json:"refusal,omitempty"`
+	Result  *verdict.Result `json:"check,omitempty"`
+	Refusal string          `json:"refusal,omitempty"`
 }
 
 // Done runs every check afresh, and seals the task if the verdict is a pass and
@@ -133,8 +134,8 @@ func (d *Desk) Done(ctx context.Context, name, retro string, req check.Request) 
 		defer d.renewWatch(ctx)
 		s.Result, err = d.prove(ctx, e, req)
 	}
-	if err == nil && (s.Result.Verdict != check.Pass || len(s.Result.Cases) == 0 ||
-		slices.ContainsFunc(s.Result.Cases, func(c check.Case) bool { return !c.Proved() })) {
+	if err == nil && (s.Result.Verdict != verdict.Pass || len(s.Result.Cases) == 0 ||
+		slices.ContainsFunc(s.Result.Cases, func(c verdict.Case) bool { return !c.Proved() })) {
 		err = refuse("%s is not done: %s", e.Slug, s.Result.Summary)
 	}
 	if err == nil {
@@ -166,12 +167,12 @@ func (d *Desk) seal(ctx context.Context, proved *task.Entry, retro string, s *Se
 		}
 		s.Sealed, s.File = true, e.File
 		d.recordDone(proved, s.Result.Cases)
-		return errors.Join(d.Checker.Release(e.Slug), d.Checker.Advance(ctx, s.Result))
+		return errors.Join(d.Checker.Keeper.Release(e.Slug), d.Checker.Advance(ctx, s.Result))
 	})
 }
 
 // receipt informs teammates. It proves nothing: anyone can write one.
-func receipt(e *task.Entry, approver, retro string, r *check.Result) string {
+func receipt(e *task.Entry, approver, retro string, r *verdict.Result) string {
 	var out strings.Builder
 	base := "no commit yet"
 	if e.Base.Head != "" {

@@ -1,11 +1,10 @@
 package lifecycle
 
 import (
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/usagelog"
 	"github.com/belay/belay/internal/task"
-	"github.com/belay/belay/internal/turn"
 )
 
 // record counts a step in a task's life for the statistics, under a hash of its name.
@@ -21,16 +20,13 @@ func (d *Desk) recordLeft(slug, active string) {
 }
 
 // recordDone counts a seal, with the edits that it took and the evidence that it rests on.
-func (d *Desk) recordDone(e *task.Entry, cases []check.Case) {
-	seal := &usagelog.Seal{}
-	if h, err := turn.Read(d.Project.Place); err == nil {
-		seal.Edits = h.Edits(e.Started)
-	}
+func (d *Desk) recordDone(e *task.Entry, cases []verdict.Case) {
+	seal := &usagelog.Seal{Edits: d.Checker.Keeper.Turns.Edits(e.Started)}
 	for _, c := range cases {
 		switch {
 		case c.Binding == string(task.Manual):
 			seal.Manual++
-		case c.Standing == check.Reviewed:
+		case c.Standing == verdict.Reviewed:
 			seal.Reviewed++
 		case c.Weak:
 			seal.Weak++

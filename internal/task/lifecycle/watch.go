@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/turn"
 )
@@ -52,7 +53,7 @@ func (d *Desk) renewWatch(ctx context.Context) {
 
 // Check gives the verdict, with the cases of the active task. An agent session
 // gets them only if the task is its own; a person, with no session, always does.
-func (d *Desk) Check(ctx context.Context, req check.Request, session string) (*check.Result, error) {
+func (d *Desk) Check(ctx context.Context, req check.Request, session string) (*verdict.Result, error) {
 	defer d.renewWatch(ctx)
 	return d.check(ctx, req, session)
 }

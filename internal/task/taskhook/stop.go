@@ -1,16 +1,14 @@
 package taskhook
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/check/checkhook"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/git"
@@ -18,13 +16,12 @@ import (
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/task/drive"
 	"github.com/belay/belay/internal/task/lifecycle"
-	"github.com/belay/belay/internal/turn"
 )
 
 // Check implements [checkhook.Tasks].
 func (h Handler) Check(
 	ctx context.Context, place project.Place, own *checkhook.Checked,
-) (result *check.Result, err error) {
+) (result *verdict.Result, err error) {
 	req, err := lifecycle.Hosted(place, h.Host, h.Event)
 	if err != nil {
 		return nil, err
@@ -41,12 +38,14 @@ func (h Handler) Check(
 			own.Unplanned, err = h.unplanned(ctx, d, result)
 		}
 		// Work that is about to be sent back is not worth the tokens or the wait.
-		if err == nil && cfg.Judge.OnStop && !slices.ContainsFunc(result.Open(), check.Finding.Blocks) {
+		if err == nil && cfg.Judge.OnStop && !slices.ContainsFunc(result.Open(), verdict.Finding.Blocks) {
 			own.Advice = d.AdviseOnStop(ctx, lifecycle.Judging{Host: h.Host.Name()})
 		}
-		if err == nil {
-			own.Untidy = d.Tidy(ctx)
+		if err != nil {
+			return err
 		}
+		state, err := d.Checker.Keeper.State()
+		own.Told, own.Untidy = state.Told, d.Tidy(ctx)
 		return err
 	})
 	return result, err
@@ -54,23 +53,18 @@ func (h Handler) Check(
 
 // unplanned finds, for the worker, the source that this turn changed with no
 // task, through any tool.
-func (h Handler) unplanned(ctx context.Context, d *lifecycle.Desk, result *check.Result) (files []string, err error) {
+func (h Handler) unplanned(ctx context.Context, d *lifecycle.Desk, result *verdict.Result) (files []string, err error) {
 	place := d.Project.Place
 	quick := lifecycle.InQuick(place)
 	slug, _, err := d.Tasks.Current()
 	if err = errors.Join(err, lifecycle.EndQuick(place)); err != nil || slug != "" || len(result.Edited) == 0 {
 		return nil, err
 	}
-	history, err := turn.OfTurn(place, h.Folder.Key)
-	if err != nil {
-		return nil, err
-	}
 	// What earlier turns left, quick changes among it, has had its answer.
-	since := history.TurnOf(h.Folder.Key)
-	edited, err := d.Checker.Edited(ctx, cmp.Or(since.Tree, result.Base.Tree), result.Tree)
+	edited, err := d.Checker.EditedBy(ctx, h.Folder.Key)
 	maps.DeleteFunc(edited, func(file string, _ int) bool {
 		_, unsealed := result.Edited[file]
-		return !unsealed || !slices.Contains(history.Authors(file, since.At, time.Now()), h.Folder.Key)
+		return !unsealed
 	})
 	if quick && lifecycle.IsQuick(edited) {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
@@ -80,7 +80,7 @@ func standingOf(e *task.Entry) wire.Task {
 		t.State = "deferred"
 	}
 	for i := range e.Cases {
-		if e.State == task.Done || lifecycle.Standing(e, i) == check.Verified {
+		if e.State == task.Done || lifecycle.Standing(e, i) == verdict.Verified {
 			t.Proven++
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/task/lifecycle"
 	"github.com/belay/belay/internal/ui/demo"
@@ -22,7 +23,7 @@ func (a *app) check() *cobra.Command {
 Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no evidence), 2 wrong usage.`,
 		Example: "  belay check\n  belay check --base origin/main --format github\n  belay check --test 'make test'",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			show, ok := map[string]func(*check.Result){
+			show, ok := map[string]func(*verdict.Result){
 				"text": a.showResult, "github": a.showAnnotations, "markdown": a.showMarkdown, "json": nil,
 			}[format]
 			if !ok {
@@ -56,8 +57,8 @@ Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no eviden
 	return cmd
 }
 
-func exitOf(v check.Verdict) int {
-	return map[check.Verdict]int{check.Pass: 0, check.Fail: 1, check.Review: 3, check.Unknown: 4}[v]
+func exitOf(v verdict.Verdict) int {
+	return map[verdict.Verdict]int{verdict.Pass: 0, verdict.Fail: 1, verdict.Review: 3, verdict.Unknown: 4}[v]
 }
 
 func (a *app) demo() *cobra.Command {

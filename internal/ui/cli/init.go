@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
@@ -160,7 +161,7 @@ func (t *terminal) showDone(done setup.Done) {
 		took := time.Duration(c.Millis) * time.Millisecond
 		total += took
 		outcome := ""
-		if c.Counts != (check.Counts{}) {
+		if c.Counts != (verdict.Counts{}) {
 			outcome = ", " + counted(c.Counts)
 		}
 		t.speak("%s: %.1fs%s", where(c.Command, c.Dir), took.Seconds(), outcome)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/ui/overview"
@@ -17,9 +17,9 @@ const (
 	maxNamed = 5
 )
 
-func styleOf(v check.Verdict) string { return bold + ";" + overview.Colour(v) }
+func styleOf(v verdict.Verdict) string { return bold + ";" + overview.Colour(v) }
 
-func footer(r *check.Result) string {
+func footer(r *verdict.Result) string {
 	if len(r.Checks) == 0 {
 		return ""
 	}
@@ -28,13 +28,13 @@ func footer(r *check.Result) string {
 		commands = append(commands, where(c.Command, c.Dir))
 	}
 	line := i18n.F("Ran %s", strings.Join(commands, "; "))
-	if r.Counts != (check.Counts{}) {
+	if r.Counts != (verdict.Counts{}) {
 		line += ": " + counted(r.Counts)
 	}
 	return i18n.F("%s. Compared with %s.", line, r.Base.Label)
 }
 
-func counted(c check.Counts) string {
+func counted(c verdict.Counts) string {
 	return i18n.F("%d passed, %d failed, %d skipped", c.Passed, c.Failed, c.Skipped)
 }
 
@@ -46,10 +46,10 @@ func where(command, dir string) string {
 }
 
 // closed lists the findings that need nothing done, a line for each kind.
-func closed(r *check.Result, quote func(string) string) (kinds []check.Kind, lines []string) {
+func closed(r *verdict.Result, quote func(string) string) (kinds []verdict.Kind, lines []string) {
 	rest := r.Findings[len(r.Open()):]
 	for len(rest) > 0 {
-		n := slices.IndexFunc(rest, func(f check.Finding) bool { return f.Kind != rest[0].Kind })
+		n := slices.IndexFunc(rest, func(f verdict.Finding) bool { return f.Kind != rest[0].Kind })
 		if n < 0 {
 			n = len(rest)
 		}
@@ -65,17 +65,17 @@ func closed(r *check.Result, quote func(string) string) (kinds []check.Kind, lin
 	return kinds, lines
 }
 
-func (t *terminal) showResult(r *check.Result) {
+func (t *terminal) showResult(r *verdict.Result) {
 	t.showFindings(r)
 	if r.Note != "" {
 		t.say("%s %s", painted{yellow, i18n.T("note:")}, r.Note)
 	}
-	if slices.ContainsFunc(r.Findings, func(f check.Finding) bool { return f.Kind.Verdict() == check.Review }) {
+	if slices.ContainsFunc(r.Findings, func(f verdict.Finding) bool { return f.Kind.Verdict() == verdict.Review }) {
 		t.speak("If the changes to review are meant, a person accepts them with: belay approve")
 	}
 }
 
-func (t *terminal) showFindings(r *check.Result) {
+func (t *terminal) showFindings(r *verdict.Result) {
 	t.say("%s", painted{styleOf(r.Verdict), r.Headline()})
 	open := r.Open()
 	for _, f := range open[:min(len(open), maxOpen)] {
@@ -106,14 +106,14 @@ func (t *terminal) showFindings(r *check.Result) {
 	}
 }
 
-func (t *terminal) showCases(cases []check.Case) {
+func (t *terminal) showCases(cases []verdict.Case) {
 	for i, c := range cases {
 		style := yellow
 		if c.Proved() {
 			style = green
 		}
 		t.say("%2d. %s: %s", i+1, painted{style, c.Word()}, text.Line(strings.TrimSuffix(c.Text+" ("+c.Target+")", " ()")))
-		if c.Weak || c.Standing == check.Later {
+		if c.Weak || c.Standing == verdict.Later {
 			t.say("    %s", painted{dim, c.Detail})
 		}
 	}
@@ -121,13 +121,13 @@ func (t *terminal) showCases(cases []check.Case) {
 
 // showAnnotations prints GitHub's workflow commands. All of a project's text
 // goes inside them, escaped, where it cannot start a command of its own.
-func (t *terminal) showAnnotations(r *check.Result) {
+func (t *terminal) showAnnotations(r *verdict.Result) {
 	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	t.say("%s", r.Headline())
 	for _, f := range r.Open() {
 		level, place := "warning", ""
-		if f.Kind.Verdict() == check.Fail {
+		if f.Kind.Verdict() == verdict.Fail {
 			level = "error"
 		}
 		if f.File != "" {
@@ -150,7 +150,7 @@ func (t *terminal) showAnnotations(r *check.Result) {
 
 // showMarkdown prints a job summary or a comment. All of a project's text goes
 // into code spans and blocks.
-func (t *terminal) showMarkdown(r *check.Result) {
+func (t *terminal) showMarkdown(r *verdict.Result) {
 	t.say("## belay: %s", r.Headline())
 	open := r.Open()
 	for _, f := range open[:min(len(open), maxOpen)] {

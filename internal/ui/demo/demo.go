@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
@@ -78,7 +79,7 @@ func TestShipping(t *testing.T) {
 
 // Run makes the project, changes it and checks it. The project and belay's
 // state for it live in one temporary folder, which is gone afterwards.
-func Run(ctx context.Context, req check.Request) (*check.Result, error) {
+func Run(ctx context.Context, req check.Request) (*verdict.Result, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, i18n.Errorf("the demo needs %s on PATH", "git")
 	}

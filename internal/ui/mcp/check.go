@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/text"
@@ -74,24 +75,24 @@ func (c *call) progress(ctx context.Context) func(doing string, tests int) {
 }
 
 // describe puts a result into words, with the next step.
-func describe(r *check.Result) string {
+func describe(r *verdict.Result) string {
 	said := r.Headline() + "\n"
 	if open := r.Open(); len(open) > 0 {
-		said += strings.TrimSpace(check.Describe(open)) + "\n"
+		said += strings.TrimSpace(verdict.Describe(open)) + "\n"
 	}
 	if r.Note != "" {
 		said += r.Note + "\n"
 	}
 	switch {
-	case r.Verdict == check.Review:
+	case r.Verdict == verdict.Review:
 		said += "If this is meant, ask the user with the approve tool.\n"
-	case r.Verdict == check.Pass && r.Task != "":
+	case r.Verdict == verdict.Pass && r.Task != "":
 		said += "Seal " + r.Task + " with the task tool (done).\n"
 	}
 	return strings.TrimSpace(said + listCases(r.Cases))
 }
 
-func listCases(cases []check.Case) string {
+func listCases(cases []verdict.Case) string {
 	var out strings.Builder
 	for i, c := range cases {
 		fmt.Fprintf(&out, "%d. %s: %s\n", i+1, c.Word(), text.Cut(text.Line(c.Text), 200))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project"
@@ -52,7 +53,7 @@ func WhyNothingWaits(p *project.Project) string {
 		return i18n.F("belay's config changed, and cannot be used: %s", fault.Error())
 	}
 	if last, _ := checker.Last(); last != nil &&
-		slices.ContainsFunc(last.Findings, func(f check.Finding) bool { return f.Hash != "" }) {
+		slices.ContainsFunc(last.Findings, func(f verdict.Finding) bool { return f.Hash != "" }) {
 		return i18n.T(
 			"The change that the last check saw has been undone or edited since. To judge the files as they are: belay check")
 	}

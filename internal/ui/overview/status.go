@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
@@ -30,8 +30,8 @@ type Status struct {
 	Running  bool      `json:"running"`
 	// Last is the latest check, with its open findings. Stale means that the
 	// files have changed since, so that it proves nothing about them.
-	Last  *check.Result `json:"last_check,omitempty"`
-	Stale bool          `json:"stale"`
+	Last  *verdict.Result `json:"last_check,omitempty"`
+	Stale bool            `json:"stale"`
 
 	// ConfigFault says why the config cannot be used.
 	ConfigFault string `json:"config_fault,omitempty"`
@@ -72,8 +72,8 @@ type Line struct {
 // Active is the task that is being worked on.
 type Active struct {
 	Line
-	Goal  string       `json:"goal,omitempty"`
-	Cases []check.Case `json:"cases"`
+	Goal  string         `json:"goal,omitempty"`
+	Cases []verdict.Case `json:"cases"`
 	// Branch has the task's file, where this branch does not.
 	Branch string `json:"branch,omitempty"`
 }
@@ -128,9 +128,11 @@ func Read(ctx context.Context, p *project.Project) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Baseline, err = d.Checker.Baseline(); err != nil {
+	state, err := d.Checker.Keeper.State()
+	if err != nil {
 		return nil, err
 	}
+	s.Baseline = state.PinnedAt
 	if absent, err := d.Absent(ctx, b); err != nil {
 		return nil, err
 	} else if absent != nil && absent.Branch != "" {
@@ -206,7 +208,7 @@ func glance(ctx context.Context, d *lifecycle.Desk, changed func(git.Tree) bool)
 	}
 	for i := 0; s.Last != nil && !s.Stale && i < len(s.Last.Findings); i++ {
 		// Failing tests can be accepted too, but they wait for the agent.
-		if f := s.Last.Findings[i]; f.Hash != "" && f.Kind.Verdict() != check.Fail {
+		if f := s.Last.Findings[i]; f.Hash != "" && f.Kind.Verdict() != verdict.Fail {
 			s.Waiting = append(s.Waiting, approval.Item{ID: approval.ID(f.Hash), Kind: string(f.Kind), Title: f.Title()})
 		}
 	}
@@ -219,7 +221,7 @@ func (s *Status) WorkStep() Step {
 	ready := slices.IndexFunc(s.Queue, func(l Line) bool { return len(l.Waits) == 0 })
 	// Other plans can wait while there is approved work to do.
 	urgent := slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.Kind != "plan" })
-	casesOpen := fresh && s.Last.Verdict == check.Fail && s.Active != nil && s.Active.State == task.Active
+	casesOpen := fresh && s.Last.Verdict == verdict.Fail && s.Active != nil && s.Active.State == task.Active
 	driving := s.Drive != nil && s.Drive.Running && !s.Drive.Chat
 	approve := Step{i18n.F("look at %s waiting for you", i18n.Count(len(s.Waiting), "%d item")), "belay approve"}
 	setUp := Step{i18n.T("have your agents' work checked when they stop"), "belay init"}
@@ -234,7 +236,7 @@ func (s *Status) WorkStep() Step {
 		return Step{i18n.T("mend the config, then check again"), "belay check"}
 	case len(s.Problems) > 0:
 		return Step{i18n.F("mend %s", s.Problems[0].Error()), "belay task list"}
-	case fresh && s.Last.Verdict == check.Fail && !s.Last.Findings[0].OfGoal():
+	case fresh && s.Last.Verdict == verdict.Fail && !s.Last.Findings[0].OfGoal():
 		return Step{i18n.F("mend %s, then check again", s.Last.Findings[0].Name()), "belay check"}
 	case s.Active != nil && s.Active.State == "" && s.Active.Branch == "":
 		return Step{i18n.F("put the file of %s back, or give the task up", s.Active.Slug), "belay task drop " + s.Active.Slug}
@@ -242,7 +244,7 @@ func (s *Status) WorkStep() Step {
 		return setUp
 	case urgent && !casesOpen:
 		return approve
-	case s.Stale && slices.ContainsFunc(s.Last.Findings, func(f check.Finding) bool { return f.Hash != "" }):
+	case s.Stale && slices.ContainsFunc(s.Last.Findings, func(f verdict.Finding) bool { return f.Hash != "" }):
 		return Step{i18n.T("check the working tree"), "belay check"}
 	case s.Active != nil:
 		return s.Active.next()
@@ -264,7 +266,7 @@ func (s *Status) WorkStep() Step {
 		return setUp
 	case !fresh:
 		return Step{i18n.T("check the working tree"), "belay check"}
-	case s.Last.Verdict == check.Unknown:
+	case s.Last.Verdict == verdict.Unknown:
 		if len(s.Last.Checks) == 0 && s.Last.Findings[0].Inherited {
 			return Step{i18n.T("add a test, or name the command that runs your tests"), "belay config test 'COMMAND'"}
 		}
@@ -279,7 +281,7 @@ func (a *Active) next() Step {
 		return Step{i18n.F("set %[1]s aside with `belay task block %[1]s REASON`, or go back to it", a.Slug),
 			"git switch " + text.ShellQuote(a.Branch)}
 	}
-	if i := slices.IndexFunc(a.Cases, func(c check.Case) bool { return c.Standing == check.NotProved }); i >= 0 {
+	if i := slices.IndexFunc(a.Cases, func(c verdict.Case) bool { return c.Standing == verdict.NotProved }); i >= 0 {
 		return Step{i18n.F("prove \"%s\"", a.Cases[i].Text), "belay check"}
 	}
 	return Step{i18n.F("seal %s", a.Slug), "belay task done " + a.Slug}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project/approval"
@@ -97,13 +97,13 @@ func (s *Status) findingLines() (lines []string) {
 	if s.Last == nil {
 		return nil
 	}
-	open := slices.DeleteFunc(s.Last.Open(), func(f check.Finding) bool {
+	open := slices.DeleteFunc(s.Last.Open(), func(f verdict.Finding) bool {
 		return f.OfGoal() || f.Hash != "" &&
 			slices.ContainsFunc(s.Waiting, func(item approval.Item) bool { return item.ID == approval.ID(f.Hash) })
 	})
 	for _, f := range open {
 		what := f.Title()
-		if f.Test == "" || f.Kind == check.Unrun {
+		if f.Test == "" || f.Kind == verdict.Unrun {
 			what = f.Gist()
 		}
 		lines = append(lines, f.Kind.Word()+": "+what)
@@ -122,11 +122,11 @@ func (l Line) String() string {
 }
 
 // Colour is a verdict's colour in any terminal, as an SGR parameter.
-func Colour(v check.Verdict) string {
+func Colour(v verdict.Verdict) string {
 	switch v {
-	case check.Pass:
+	case verdict.Pass:
 		return "32"
-	case check.Fail:
+	case verdict.Fail:
 		return "31"
 	}
 	return "33"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/task/lifecycle"
@@ -26,7 +26,7 @@ type standing struct {
 	At                       time.Time
 	Task                     string
 	Proved, Cases            int
-	Verdict                  check.Verdict
+	Verdict                  verdict.Verdict
 	Stale                    bool
 	Unwatched                bool // there are too many files to look at on every redraw
 	Driving                  bool

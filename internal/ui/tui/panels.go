@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/platform/text"
@@ -112,7 +112,7 @@ func (c *cockpit) showVerdict() {
 	})
 }
 
-func describe(r *check.Result, stale bool) (body []entry) {
+func describe(r *verdict.Result, stale bool) (body []entry) {
 	add := func(s style, mark, words string) { body = append(body, entry{style: s, mark: mark, text: words}) }
 	if stale {
 		add(yellow, "  ", i18n.T("Stale: files have changed since this check; /check runs another."))

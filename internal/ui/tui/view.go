@@ -9,7 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/ui/overview"
@@ -31,7 +31,7 @@ const (
 
 const minWidth, minHeight = 20, 7
 
-func styleOf(v check.Verdict) style { return style(overview.Colour(v)) }
+func styleOf(v verdict.Verdict) style { return style(overview.Colour(v)) }
 
 func paint(s style, shown string) string {
 	if s == plain || shown == "" {

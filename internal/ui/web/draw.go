@@ -14,7 +14,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project/approval"
@@ -123,7 +123,7 @@ func span(d time.Duration) string {
 
 // These translate stored values that are plain strings.
 
-func verdictWord(v string) string { return check.Verdict(v).Word() }
+func verdictWord(v string) string { return verdict.Verdict(v).Word() }
 
 func ruleWord(state string) string {
 	return i18n.Among(state, "rule|active", "rule|suppressed", "rule|replaced")

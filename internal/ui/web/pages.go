@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belay/belay/internal/check"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project/approval"
@@ -26,7 +26,7 @@ func errNoRepo() error {
 // A card is a task with the standing of its cases.
 type card struct {
 	*task.Entry
-	Standings []check.Case
+	Standings []verdict.Case
 	Proved    int
 }
 
@@ -113,7 +113,7 @@ func (v *visit) task(ctx context.Context) (any, error) {
 	page := struct {
 		Task  card
 		Items []approval.Item
-		Last  *check.Result
+		Last  *verdict.Result
 	}{Task: newCard(e)}
 	if page.Items, err = d.Waiting(ctx, b, false); err != nil {
 		return nil, err

@@ -1,0 +1,56 @@
+package baseline
+
+import (
+	"context"
+	"time"
+
+	"github.com/belay/belay/internal/platform/list"
+	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/internal/turn"
+)
+
+// A gap is what the person has changed since the last turn closed.
+type gap struct {
+	edited    []string
+	movedHead bool
+}
+
+// takeInGap looks at what has happened since the last turn closed. No turn is open.
+func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time) (person gap, err error) {
+	last, err := k.Turns.Last()
+	if err != nil || last.ID == 0 {
+		return person, err
+	}
+	if err := k.settleCommitted(ctx, last, now); err != nil {
+		return person, err
+	}
+	s, err := k.State()
+	if err != nil {
+		return person, err
+	}
+	from := last.End.Tree
+	if s.Standing != nil && s.StandingStart == from {
+		from = s.Standing.Tree // the tests of the turn's own check may have left files
+	}
+	changed, err := k.Turns.Trees.Differing(ctx, from, now.Tree)
+	if err != nil {
+		return gap{movedHead: true}, ctx.Err() // that snapshot has expired
+	}
+	person.edited = list.Filter(changed, turn.BearsOnVerdict)
+	person.movedHead = last.End.Head != now.Head || last.End.Branch != now.Branch
+	var brought []string
+	if person.movedHead {
+		if brought, err = k.inHead(ctx, s.Commits); err != nil {
+			return person, err
+		}
+	}
+	if len(brought) == 0 && !k.Turns.StrayWrote(person.edited) {
+		return person, nil
+	}
+	// The gap holds an agent's unchecked work, so it counts as a turn.
+	stray, err := k.openLate(ctx, "")
+	if err != nil {
+		return person, err
+	}
+	return person, k.close(ctx, stray, now, at)
+}

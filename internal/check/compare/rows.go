@@ -1,0 +1,121 @@
+package compare
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/belay/belay/internal/check/runner/report"
+)
+
+// Runners number the rows of a table that have no name: Go's #01, pytest's row1. A row
+// that is added or removed then shifts the others, so a failing row is known by what it says.
+
+// renumbered returns the base's run with its failing rows under the numbers that they have now.
+func renumbered(p *pair, edits *Edits) *Run {
+	if len(edits.tests) == 0 || p.before.Counts().Failed == 0 {
+		return p.before
+	}
+	moved := movedFailures(p, edits)
+	if len(moved) == 0 {
+		return p.before
+	}
+	// A row whose number was taken gets the one that was given up, which closes each chain of moves.
+	source := map[testID]testID{}
+	for from, to := range moved {
+		source[to] = from
+	}
+	for taken, from := range source {
+		if _, left := moved[taken]; left || p.before.tests()[taken].Test == nil {
+			continue
+		}
+		for source[from] != (testID{}) {
+			from = source[from]
+		}
+		moved[taken] = from
+	}
+	tests := slices.Clone(p.before.Tests)
+	for i := range tests {
+		if to, ok := moved[idOf(&tests[i])]; ok {
+			tests[i].Name = to.name
+		}
+	}
+	changed := p.before.withTests(tests)
+	changed.moved = moved
+	return changed
+}
+
+// movedFailures maps each failing row of the base to the row of its table that says the same now, under another number.
+func movedFailures(p *pair, edits *Edits) map[testID]testID {
+	source := edits.testLines()
+	key := func(t tally) string { return t.Suite + "\x00" + tableOf(t.Name) + "\x00" + complaint(t.Test, source) }
+	// A row that fails in the same way under the same number has not moved.
+	mayHaveMoved := func(t tally, other *Run) bool {
+		twin := other.tests()[idOf(t.Test)]
+		return t.Failed > 0 && tableOf(t.Name) != t.Name && (twin.Failed == 0 || key(twin) != key(t))
+	}
+	waiting := map[string][]testID{}
+	for old := range p.before.each {
+		if mayHaveMoved(old, p.after) {
+			waiting[key(old)] = append(waiting[key(old)], idOf(old.Test))
+		}
+	}
+	moved := map[testID]testID{}
+	for now := range p.after.each {
+		if !mayHaveMoved(now, p.before) {
+			continue
+		}
+		if rows := waiting[key(now)]; len(rows) > 0 {
+			moved[rows[0]], waiting[key(now)] = idOf(now.Test), rows[1:]
+		}
+	}
+	return moved
+}
+
+// tableOf is a row's name without its numbers. Those of the test function's own name stay.
+func tableOf(name string) string {
+	function := root(name)
+	if function == name && !strings.Contains(name, " ") {
+		return name
+	} else if function == name {
+		function = "" // a title, which may be made from the row's number
+	}
+	return function + strings.Map(func(c rune) rune {
+		if unicode.IsDigit(c) || c == '#' {
+			return -1
+		}
+		return c
+	}, name[len(function):])
+}
+
+var lineNumbers = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\.\w+)(:\d+)+|, line \d+|^\s*>?\s*\d+\s*\|.*`)
+})
+
+// complaint is a failure's message without what a shift changes: the row's name, line numbers and quoted source.
+func complaint(test *report.Test, source map[string]bool) string {
+	var kept []string
+	for line := range strings.Lines(strings.ReplaceAll(test.Message, test.Name, "")) {
+		if !source[strings.TrimSpace(strings.TrimPrefix(line, ">"))] {
+			kept = append(kept, strings.TrimSpace(lineNumbers().ReplaceAllString(line, "$1")))
+		}
+	}
+	return strings.Join(kept, "")
+}
+
+// testLines is the set of the lines of the edited tests, on both sides.
+func (all *Edits) testLines() map[string]bool {
+	lines := map[string]bool{}
+	for _, e := range all.tests {
+		for _, line := range slices.Concat(e.outline(oldSide).lines, e.outline(newSide).lines) {
+			lines[strings.TrimSpace(line)] = true
+		}
+	}
+	return lines
+}
+
+// numberNow gives the id that a row of the base has in the working tree.
+func (p *pair) numberNow(old testID) testID { return cmp.Or(p.before.moved[old], old) }

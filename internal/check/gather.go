@@ -1,0 +1,176 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/belay/belay/internal/check/baseline"
+	"github.com/belay/belay/internal/check/compare"
+	"github.com/belay/belay/internal/check/runner"
+	"github.com/belay/belay/internal/check/runs"
+	"github.com/belay/belay/internal/check/verdict"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/list"
+	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/internal/turn"
+)
+
+// A gatherer does the I/O of one check.
+type gatherer struct {
+	*Checker
+	req   Request
+	began baseline.Check
+	runs  runs.Maker
+	// result starts with the base, the tree and the time.
+	result verdict.Result
+}
+
+// gather returns all the evidence that compare.Decide needs.
+func (g *gatherer) gather(ctx context.Context) (*compare.Evidence, error) {
+	e, err := g.runWorkingTree(ctx)
+	if err != nil || e.Unchanged {
+		return e, err
+	}
+	if e.Edits, err = g.edits(ctx, e.Base, e.Current, e.Plan); err != nil {
+		return nil, err
+	}
+	if g.req.Goal != nil {
+		if e.Task, err = g.task(ctx, e); err != nil {
+			return nil, err
+		}
+	}
+	if g.usesBaseline() {
+		if e.Others, err = g.otherBases(ctx, e); err != nil {
+			return nil, err
+		}
+	}
+	g.runs.Change = g.change(e)
+	for {
+		decision, err := compare.Decide(e)
+		need, lacking := errors.AsType[*compare.Need](err)
+		if !lacking {
+			return e, errors.Join(err, g.remember(decision.Repeated), g.remember(decision.Reconfirmed))
+		}
+		if need.In.Runs[need.ID], err = g.make(ctx, need); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (g *gatherer) usesBaseline() bool { return g.req.Base == "" && g.began.Baseline != nil }
+
+func (g *gatherer) remember(runs []*compare.Run) (err error) {
+	for _, ran := range runs {
+		err = errors.Join(err, g.runs.Remember(ran))
+	}
+	return err
+}
+
+// make makes or finds the run that a comparison needs.
+func (g *gatherer) make(ctx context.Context, need *compare.Need) (*compare.Run, error) {
+	id, e, doing := need.ID, need.In, need.ID.Of.Word()
+	tree, err := g.trees.Overlay(ctx, need.Tree.Onto, need.Tree.From, need.Tree.Paths, need.Tree.Content)
+	if err != nil {
+		return nil, err
+	}
+	inPlace := e.Runs[compare.RunID{Check: id.Check, Of: compare.WorkingTree}]
+	switch {
+	case id.Of == compare.WorkingTree:
+		return g.repeat(ctx, tree, need.Check)
+	case id.Of == compare.Witness:
+		return g.witness(tree, need.Check)
+	case id.Of == compare.BareBase:
+		return g.runs.Bare(ctx, e.Runs[compare.RunID{Check: id.Check, Of: compare.Base}], doing)
+	case id.Of == compare.Control:
+		return g.runs.InCopy(ctx, tree, need.Check, doing)
+	case id.Try > 0:
+		return g.runs.InCopy(ctx, tree, need.Check, i18n.F("%s, again", doing))
+	case tree == e.Current && inPlace != nil:
+		return inPlace, nil
+	case id.Of == compare.Base && e.Edits.UpgradesDependencies():
+		// A copy gets today's packages; a run from before the change had the base's own.
+		earlier, err := g.runs.RecallEarlier(tree, need.Check)
+		if err != nil {
+			return nil, err
+		} else if earlier != nil && !earlier.BorrowedNewer {
+			earlier.OwnPackages = true
+			return earlier, nil
+		}
+	}
+	return g.runs.On(ctx, tree, need.Check, doing)
+}
+
+func (g *gatherer) witness(base git.Tree, check runner.Check) (*compare.Run, error) {
+	ran, err := g.runs.Witness(base, check)
+	if ran == nil || !g.usesBaseline() {
+		return ran, err
+	}
+	installed := runner.InstalledAt(check, g.project.Repo.Root, g.req.Env)
+	turns, err := g.Keeper.Turns.Since(installed)
+	ran.Reinstalled = installed.After(g.began.PinnedAt) && installed.After(ran.At) &&
+		slices.ContainsFunc(turns, func(t turn.Turn) bool { return t.Began.Before(installed) })
+	return ran, err
+}
+
+// change says when the working tree began to differ from the base. For a commit, that is taken from the oldest edit.
+func (g *gatherer) change(e *compare.Evidence) runs.Change {
+	if g.usesBaseline() {
+		return runs.Change{Since: g.began.PinnedAt, Exact: true}
+	}
+	var oldest time.Time
+	for _, name := range slices.DeleteFunc(e.Edits.Paths(), runner.IsInert) {
+		at := turn.ChangedAt(filepath.Join(g.project.Repo.Root, name))
+		if oldest.IsZero() || at.Before(oldest) {
+			oldest = at
+		}
+	}
+	return runs.Change{Since: oldest}
+}
+
+func (k *Checker) edits(ctx context.Context, from, to git.Tree, plan compare.Plan) (*compare.Edits, error) {
+	changes, err := k.trees.Diff(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	var blobs map[string][]byte
+	if ids := compare.BlobsToRead(changes); len(ids) > 0 {
+		blobs, err = k.trees.Blobs(ctx, ids...)
+	}
+	return compare.NewEdits(changes, blobs, plan.IsTest), err
+}
+
+// otherBases starts the comparisons with the last baseline that the slow checks have
+// seen, and with the tests that a person wrote while the baseline could not move.
+func (g *gatherer) otherBases(ctx context.Context, e *compare.Evidence) (others []compare.OtherBase, err error) {
+	start := func(pin git.Pin, now, earlier []runner.Check) (_ *compare.Evidence, err error) {
+		other := &compare.Evidence{Current: e.Current, Runs: maps.Clone(e.Runs),
+			Plan: compare.Plan{Now: now, Earlier: earlier, Configured: e.Configured, TestFiles: e.TestFiles}}
+		if other.Base, err = g.Keeper.Follow(ctx, g.began.State, pin, e.Current); err != nil {
+			return nil, err
+		}
+		other.Edits, err = g.edits(ctx, other.Base, e.Current, e.Plan)
+		return other, err
+	}
+	if g.began.SlowBaseline != nil && !g.req.Quick {
+		isSlow := func(c runner.Check) bool { return c.Slow }
+		slow, err := start(*g.began.SlowBaseline, list.Filter(e.Now, isSlow), list.Filter(e.Earlier, isSlow))
+		if err != nil {
+			return nil, err
+		}
+		others = append(others, compare.OtherBase{Evidence: slow})
+	}
+	if tests := list.Filter(g.began.GivenFiles, e.IsTest); len(tests) > 0 {
+		given, err := start(*g.began.Given, e.Now, e.Now)
+		if err != nil {
+			return nil, err
+		}
+		if len(list.Among(tests, given.Edits.Paths())) > 0 {
+			others = append(others, compare.OtherBase{Evidence: given, Files: tests})
+		}
+	}
+	return others, nil
+}

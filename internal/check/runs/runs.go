@@ -1,0 +1,150 @@
+// Package runs runs checks, in the working tree or in a copy, and remembers each run as evidence about its tree.
+package runs
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/belay/belay/internal/check/basecopy"
+	"github.com/belay/belay/internal/check/compare"
+	"github.com/belay/belay/internal/check/runner"
+	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/list"
+	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/project/git"
+)
+
+// A Maker makes runs for one check of a worktree. Its caller holds that worktree's lock.
+type Maker struct {
+	Project *project.Project
+	Trees   *git.Store
+	Env     []string
+	// Hosted is set for the runs that a host starts, which lack its credentials and may have its Sandbox.
+	Hosted  bool
+	Sandbox host.Sandbox
+	// Progress is told what is being done and how many tests have ended.
+	Progress func(doing string, tests int)
+	// Change tells which files of a copy are newer than the base.
+	Change Change
+}
+
+// A Change is the time from a base to the working tree.
+type Change struct {
+	Since time.Time
+	// Exact is set if the base is the working tree as it was at Since. For a
+	// commit, Since is a guess, and installed packages are often newer than that.
+	Exact bool
+}
+
+func (c Change) wrote(file basecopy.Borrowed) bool {
+	return !c.Since.IsZero() && !file.Changed.Before(c.Since) && (c.Exact || !file.Installed)
+}
+
+// InPlace runs check in the working tree, of which tree is a snapshot.
+func (m Maker) InPlace(ctx context.Context, tree git.Tree, check runner.Check, doing string) (*compare.Run, error) {
+	return m.execute(ctx, tree, check, m.Project.Repo.Root, nil, doing)
+}
+
+// InCopy runs check on tree in the copy.
+func (m Maker) InCopy(ctx context.Context, tree git.Tree, check runner.Check, doing string) (*compare.Run, error) {
+	newer := false
+	ran, err := m.inCopy(ctx, tree, check, doing, func(file basecopy.Borrowed) bool {
+		newer = newer || m.Change.wrote(file)
+		return false
+	})
+	if err == nil {
+		ran.Since, ran.BorrowedNewer = m.Change.Since, newer
+	}
+	return ran, err
+}
+
+// On returns a run of check on tree: a remembered one, or else a new one in the copy.
+func (m Maker) On(ctx context.Context, tree git.Tree, check runner.Check, doing string) (*compare.Run, error) {
+	if ran, err := m.Recall(tree, check); ran != nil || err != nil {
+		return ran, err
+	}
+	ran, err := m.InCopy(ctx, tree, check, doing)
+	if err != nil {
+		return nil, err
+	}
+	return ran, m.Remember(ran)
+}
+
+// Bare is On for the tree of an earlier run in the copy, but without the ignored files that the change wrote.
+func (m Maker) Bare(ctx context.Context, base *compare.Run, doing string) (*compare.Run, error) {
+	// A second edit of a file hides the time of its first, which the earlier run may have seen.
+	if !m.Change.Exact && base.Since.Before(m.Change.Since) {
+		m.Change.Since = base.Since
+	}
+	key := approval.Hash(commandKey(m.setting(), base.Check), strconv.FormatInt(m.Change.Since.UnixNano(), 10))
+	if ran, err := m.recall(base.Tree, base.Check, key, true); ran != nil || err != nil {
+		return ran, err
+	}
+	ran, err := m.inCopy(ctx, base.Tree, base.Check, doing, m.Change.wrote)
+	if err != nil {
+		return nil, err
+	}
+	return ran, m.remember(ran, key)
+}
+
+func (m Maker) inCopy(
+	ctx context.Context, tree git.Tree, check runner.Check, doing string, withhold func(basecopy.Borrowed) bool,
+) (_ *compare.Run, err error) {
+	m.Progress(i18n.F("%s: copying", doing), 0)
+	dir, err := m.Project.Dir("scratch")
+	if err != nil {
+		return nil, err
+	}
+	copied, err := basecopy.Prepare(ctx, m.Project.Repo, m.Trees, tree, dir, basecopy.Options{Withhold: withhold})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, copied.Release()) }()
+	ran, err := m.execute(ctx, tree, check, copied.Root, copied.Env, doing)
+	if err == nil {
+		ran.InCopy = true
+	}
+	return ran, err
+}
+
+func (m Maker) execute(
+	ctx context.Context, tree git.Tree, check runner.Check, root string, env []string, doing string,
+) (*compare.Run, error) {
+	m.Progress(doing+": "+check.Command, 0)
+	// Emptied first too, so that what a killed check left is never read as a report.
+	if err := os.RemoveAll(m.Project.Path("run")); err != nil {
+		return nil, err
+	}
+	temp, err := m.Project.Dir("run")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(temp)
+	opts := runner.Options{
+		Root: root, Origin: m.Project.Repo.Root, Temp: temp,
+		Env:      slices.Concat(m.Env, env, []string{"BELAY_CHECK=1"}),
+		Progress: func(tests int) { m.Progress(doing+": "+check.Command, tests) },
+	}
+	if m.Sandbox != nil {
+		opts.Wrap = func(argv []string, dir string) []string { return m.Sandbox(argv, dir, []string{root, temp}) }
+	}
+	result, err := runner.Run(ctx, check, opts)
+	return &compare.Run{Result: result, At: time.Now(), EnvKey: m.envKey(), Check: check, Tree: tree}, err
+}
+
+// envKey tells whether two runs had the same environment.
+func (m Maker) envKey() string {
+	lasting := list.Filter(m.Env, func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return !slices.Contains([]string{"_", "PWD", "OLDPWD", "SHLVL"}, name)
+	})
+	slices.Sort(lasting)
+	return approval.ID(approval.Hash(lasting...))
+}

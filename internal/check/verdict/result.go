@@ -1,0 +1,98 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/list"
+	"github.com/belay/belay/internal/project/git"
+)
+
+// Counts are numbers of tests.
+type Counts struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+}
+
+// A Ran describes one check's run on the working tree.
+type Ran struct {
+	Name    string `json:"name"`
+	Command string `json:"command"`
+	Dir     string `json:"dir"`
+	Exit    int    `json:"exit"`
+	Millis  int64  `json:"ms"`
+	Counts  Counts `json:"counts"`
+}
+
+// A Base is what the working tree was compared with.
+type Base struct {
+	Label string   `json:"label"`
+	Tree  git.Tree `json:"tree,omitempty"`
+}
+
+// A Result is a verdict with its evidence. It is the form that --json prints.
+type Result struct {
+	Version  int       `json:"version"`
+	Verdict  Verdict   `json:"verdict"`
+	Summary  string    `json:"summary"`
+	Counts   Counts    `json:"counts"`
+	Findings []Finding `json:"findings"`
+	Checks   []Ran     `json:"checks"`
+	// Task names the task whose Cases these are.
+	Task  string `json:"task,omitempty"`
+	Cases []Case `json:"cases,omitempty"`
+	// Note says why the active task is left out, if it is.
+	Note string `json:"note,omitempty"`
+	// Edited gives the number of changed lines of each source file that is no test.
+	Edited map[string]int `json:"-"`
+	Base   Base           `json:"base"`
+	Tree   git.Tree       `json:"tree,omitempty"`
+	At     time.Time      `json:"at"`
+}
+
+// NoEvidence is the result when err kept belay from checking at all.
+func NoEvidence(err error) *Result {
+	r := &Result{At: time.Now(), Findings: []Finding{{Kind: Unrun, Message: err.Error()}}}
+	r.Settle()
+	return r
+}
+
+// Settle orders the findings and draws the verdict from them.
+func (r *Result) Settle() {
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
+		return cmp.Compare(slices.Index(kinds[:], a.Kind), slices.Index(kinds[:], b.Kind))
+	})
+	r.Version, r.Verdict = 1, Pass
+	if len(r.Findings) > 0 {
+		r.Verdict = r.Findings[0].Kind.Verdict()
+	} else {
+		r.Findings = []Finding{}
+	}
+	if r.Checks == nil {
+		r.Checks = []Ran{}
+	}
+	r.Reword()
+}
+
+// Reword writes the summary in today's language.
+func (r *Result) Reword() {
+	r.Summary = Summarize(r.Findings)
+	if proved := len(list.Filter(r.Cases, Case.Proved)); len(r.Cases) > 0 {
+		r.Summary += i18n.F("; %d of %d cases of %s proved", proved, len(r.Cases), r.Task)
+	}
+}
+
+// Open returns the findings that keep the verdict from being a pass.
+func (r *Result) Open() []Finding { return list.Filter(r.Findings, Finding.Open) }
+
+// Clean reports whether the check leaves nothing open that the baseline must wait for.
+func (r *Result) Clean() bool { return !slices.ContainsFunc(r.Findings, Finding.HoldsBaseline) }
+
+// Drop takes findings out, and draws the verdict again.
+func (r *Result) Drop(settled func(Finding) bool) {
+	r.Findings = slices.DeleteFunc(r.Findings, settled)
+	r.Settle()
+}
