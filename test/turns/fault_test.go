@@ -31,7 +31,8 @@ func TestAFullDiskIsToldOnceATurnAndItsEditsAreCheckedAfter(t *testing.T) {
 		var told strings.Builder
 		for range 5 {
 			told.WriteString(c.Send("PreToolUse",
-				scenario.Fields{"tool_name": "Bash", "tool_input": scenario.Fields{"command": "ls"}, "tool_use_id": "1"}).SystemMessage)
+				scenario.Fields{"tool_name": "Bash", "tool_input": scenario.Fields{"command": "ls"},
+					"tool_use_id": "1"}).SystemMessage)
 		}
 		if strings.Count(told.String(), "cannot write to") != 1 {
 			t.Errorf("five calls said %q", told.String())
@@ -54,7 +55,7 @@ func TestEditsThatAFullDiskHidAreNotTakenForTheUsers(t *testing.T) {
 	w.Env = append(w.Env, "TMPDIR="+t.TempDir())
 	c := w.Chat("one")
 	onFullDisk(w, func() {
-		c.Shell(gutTotal)
+		c.Shell(breakTotalAndGutTest)
 		c.StopsWithNotice("cannot write to")
 	})
 	writesProse(c).StopsWithNotice("total (rewritten)")

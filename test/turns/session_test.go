@@ -107,17 +107,16 @@ func TestStop(t *testing.T) {
 			b.StopsQuietly()
 			a.IsSentBack("tax")
 		},
-		"the user's own edit is told, not blamed": func(w *scenario.World, c *scenario.Chat) {
+		"the user's edit before the turn's first write is in the base": func(w *scenario.World, c *scenario.Chat) {
 			w.Write(testkit.Files{"src/tax.c": "bad"})
 			c.Shell("echo comment >> src/tax.c")
-			c.StopsWithNotice("not traced to this session", "tax")
-			w.Chat("later")
+			c.StopsQuietly()
 			w.Expect("pass: preexisting tax")
 		},
-		"nor one made while the agent thinks": func(w *scenario.World, c *scenario.Chat) {
+		"one made in the middle of the turn counts as the agent's": func(w *scenario.World, c *scenario.Chat) {
 			c.Writes("src/total.c", "still ok")
 			w.Write(testkit.Files{"src/tax.c": "bad"})
-			c.StopsWithNotice("not traced to this session", "tax")
+			c.IsSentBack("regressed: tax")
 		},
 		"the user's edit does not excuse the agent's in the same file": func(w *scenario.World, c *scenario.Chat) {
 			w.Write(testkit.Files{"src/tax.c": "ok, by the user"})
