@@ -149,7 +149,7 @@ func (g *gatherer) otherBases(ctx context.Context, e *compare.Evidence) (others 
 	start := func(pin git.Pin, now, earlier []runner.Check) (_ *compare.Evidence, err error) {
 		other := &compare.Evidence{Current: e.Current, Runs: maps.Clone(e.Runs),
 			Plan: compare.Plan{Now: now, Earlier: earlier, Configured: e.Configured, TestFiles: e.TestFiles}}
-		if other.Base, err = g.Keeper.Follow(ctx, g.began.State, pin, e.Current); err != nil {
+		if other.Base, err = g.Keeper.Follow(ctx, g.began.State, pin); err != nil {
 			return nil, err
 		}
 		other.Edits, err = g.edits(ctx, other.Base, e.Current, e.Plan)

@@ -31,7 +31,7 @@ func (g *gatherer) task(ctx context.Context, e *compare.Evidence) (_ *compare.Ta
 	if goal.Unreadable != "" {
 		return task, nil
 	}
-	if task.Base, err = g.Keeper.Follow(ctx, g.began.State, goal.Base, e.Current); err != nil {
+	if task.Base, err = g.Keeper.Follow(ctx, g.began.State, goal.Base); err != nil {
 		return nil, err
 	}
 	if task.Base != e.Base {

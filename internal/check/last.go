@@ -30,7 +30,7 @@ func (k *Checker) Sides(ctx context.Context, ref string) (base verdict.Base, cur
 	if current, err = k.trees.Snapshot(ctx); err != nil {
 		return base, "", err
 	}
-	base, err = k.baseFor(ctx, ref, s, current)
+	base, err = k.baseFor(ctx, ref, s)
 	return base, current, err
 }
 

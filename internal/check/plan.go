@@ -61,7 +61,7 @@ func (k *Checker) checksOf(src runner.Source, cfg config.Config) []runner.Check 
 // plan chooses the base and the checks for a snapshot of the working tree, and starts the evidence with them.
 func (g *gatherer) plan(ctx context.Context, current git.Tree) (_ *compare.Evidence, err error) {
 	g.result.Tree = current
-	if g.result.Base, err = g.baseFor(ctx, g.req.Base, g.began.State, current); err != nil {
+	if g.result.Base, err = g.baseFor(ctx, g.req.Base, g.began.State); err != nil {
 		return nil, err
 	}
 	e := &compare.Evidence{Base: g.result.Base.Tree, Current: current, Edits: &compare.Edits{},
@@ -80,7 +80,7 @@ func (g *gatherer) plan(ctx context.Context, current git.Tree) (_ *compare.Evide
 
 // baseFor chooses what to compare with: ref, the baseline, or git's default.
 func (k *Checker) baseFor(
-	ctx context.Context, ref string, s baseline.State, current git.Tree,
+	ctx context.Context, ref string, s baseline.State,
 ) (base verdict.Base, err error) {
 	var commit string
 	switch {
@@ -91,7 +91,7 @@ func (k *Checker) baseFor(
 		base.Label = ref
 	case s.Baseline != nil:
 		base.Label = i18n.F("the baseline of %s", i18n.When(s.PinnedAt))
-		if base.Tree, err = k.Keeper.Follow(ctx, s, *s.Baseline, current); err != nil {
+		if base.Tree, err = k.Keeper.Follow(ctx, s, *s.Baseline); err != nil {
 			return base, i18n.Errorf("the baseline cannot be read: %w\n"+
 				"Compare with a commit (belay check --base REF), or pin it anew (belay approve --baseline)", err)
 		}

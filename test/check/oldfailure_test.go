@@ -119,6 +119,15 @@ func TestRows(t *testing.T) {
 		w.Edit("shop.go", "n / 10", "min(n, 100) / 10")
 		w.Expect("fail: regressed #02, preexisting #01")
 	})
+	t.Run("go, one mended and another broken with the same words", func(t *testing.T) {
+		w := scenario.NewWorld(t, scenario.GoShop,
+			goRows(`t.Run("", func(t *testing.T) { if Tax(c[0]) != c[1] { t.Fatal("wrong") } })`))
+		w.Edit("rows_test.go", "{200, 20},", "{200, 20},\n{0, 0},")
+		w.Edit("shop.go", "n / 10", "(min(n, 100) + 5) / 10")
+		if exit := w.Run("", "check").Exit; exit == 0 {
+			t.Error("it passes")
+		}
+	})
 	t.Run("go, one more fails in the same test", func(t *testing.T) {
 		w := scenario.NewWorld(t, scenario.GoShop, goRows("if Tax(c[0]) != c[1] {\nt.Error(c)\n}"))
 		w.Edit("shop.go", "n / 10", "min(n, 100) / 10")

@@ -139,7 +139,8 @@ func TestATurnThatHasNoStop(t *testing.T) {
 		"holds the baseline after a kill, until a day has passed and a check clears it": func(w *scenario.World) {
 			w.Chat("killed").Shell("echo more >> src/tax.c")
 			c := afterOneTurn(w)
-			writesProse(personRuns(c, skipTaxTest)).StopsWithNotice("tax (skipped)")
+			writesProse(personRuns(c, skipTaxTest)).Stop()
+			w.Expect("review: skipped tax")
 			w.Sh("git checkout -q tests; touch -t 202001010000 ~/.belay/sessions/*/turn-*")
 			writesProse(c).StopsQuietly()
 			writesProse(personRuns(c, changeTaxAndItsTest)).StopsQuietly()

@@ -107,6 +107,6 @@ func TestATestWrittenBetweenTurnsIsGuarded(t *testing.T) {
 		})
 		c.Prompt()
 		c.Shell("rm fee_test.go")
-		c.StopsWithNotice("fee_test.go")
+		c.StopsWithNotice("TestFee (removed)")
 	})
 }

@@ -117,6 +117,6 @@ func (k *Keeper) update(change func(*State)) error {
 }
 
 // Follow returns a pinned tree with what has come in through git since, and without agents' unchecked commits.
-func (k *Keeper) Follow(ctx context.Context, s State, pin git.Pin, current git.Tree) (git.Tree, error) {
-	return k.Turns.Trees.Follow(ctx, pin, current, s.Commits...)
+func (k *Keeper) Follow(ctx context.Context, s State, pin git.Pin) (git.Tree, error) {
+	return k.Turns.Trees.Follow(ctx, pin, s.Commits...)
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/platform/text"
 )
 
@@ -31,6 +33,37 @@ func (j judge) ignoredTests() (found []verdict.Finding) {
 		}
 	}
 	return found
+}
+
+// unbuiltTests reports tests that did not build on the base, as when they were written
+// before their code, and that the change has taken out to make the rest build.
+func (j judge) unbuiltTests() (found []verdict.Finding) {
+	for _, p := range j.presentPairs() {
+		for _, b := range p.before.Broken {
+			e := j.Edits.byPath[b.File]
+			if _, still := p.after.breakIn(b.Suite); still || !slices.Contains(j.Edits.tests, e) {
+				continue
+			}
+			old, now := testNames(e.outline(oldSide)), []string{}
+			var all []string
+			for _, other := range j.Edits.tests {
+				all, now = append(all, testNames(other.outline(oldSide))...), append(now, testNames(other.outline(newSide))...)
+			}
+			// As many new names as lost ones are taken for renames.
+			if lost := list.Without(old, now); len(lost) > len(list.Without(now, all)) {
+				found = append(found, verdict.Finding{Kind: verdict.Removed, Check: p.check().Name, Suite: b.Suite,
+					Test: slices.Min(lost), File: b.File, Message: i18n.T("It did not build on the base, and is gone now.")})
+			}
+		}
+	}
+	return found
+}
+
+// testNames keeps the names in a file that look like those of tests: titles, and names that say so.
+func testNames(o *outline) []string {
+	return list.Filter(slices.Collect(maps.Keys(o.names)), func(name string) bool {
+		return strings.Contains(name, " ") || strings.HasPrefix(strings.ToLower(name), "test")
+	})
 }
 
 // inlineEdits reports edits to tests that live inside the code, such as

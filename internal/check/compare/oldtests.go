@@ -15,7 +15,7 @@ import (
 // hiddenByTestEdits runs the base's test side on the new code. What fails there and
 // not in the working tree is a change of behaviour that the edits to the tests hide.
 func (j judge) hiddenByTestEdits(c *comparison) ([]verdict.Finding, error) {
-	hidden := append(j.inlineEdits(), j.ignoredTests()...)
+	hidden := slices.Concat(j.inlineEdits(), j.ignoredTests(), j.unbuiltTests())
 	testsMoved := slices.ContainsFunc(j.Edits.tests, func(e *edit) bool { return e.Kind == 'R' })
 	for _, p := range j.presentPairs() {
 		hasOldTests := p.onBase || testsMoved
@@ -146,7 +146,9 @@ func (c *comparison) suspect(p *pair, old placed) (f verdict.Finding, hidden boo
 // errors that the base had already.
 func (j judge) unlessCopyAtFault(p *pair, old *Run, suspects []verdict.Finding) (kept []verdict.Finding, err error) {
 	for _, f := range suspects {
-		worksInCopy := p.before.InCopy && p.before.outcome(f).state == passed
+		now := f
+		now.Test = p.numberNow(subjectID(f)).name
+		worksInCopy := p.before.InCopy && p.before.outcome(now).state == passed
 		if !old.InCopy || worksInCopy {
 			kept = append(kept, f)
 			continue
@@ -162,9 +164,9 @@ func (j judge) unlessCopyAtFault(p *pair, old *Run, suspects []verdict.Finding) 
 			copyBreaksTests := control.Counts().Failed > p.after.Counts().Failed
 			f.Hides = f.Hides && !copyBreaksTests
 			kept = append(kept, f)
-		case !control.fails(f) && isNew:
+		case !control.fails(now) && isNew:
 			kept = append(kept, f)
-		case control.fails(f) && j.Edits.rewrite(f.File):
+		case control.fails(now) && j.Edits.rewrite(f.File):
 			f.Message = ""
 			kept = append(kept,
 				unknown(f, "%s does not work in a copy of the project, so belay cannot see what the edit to its tests hides."))

@@ -48,6 +48,9 @@ func (e *Evidence) withPromises(before, after *Run) *Run {
 	others := list.Filter(before.Tests, func(test report.Test) bool { return due[idOf(&test)] == "" })
 	held := before.withTests(append(others, tests...))
 	held.promised = due
+	if held.FailedOutsideTests() && !before.FailedOutsideTests() {
+		held.Exit = 0 // the promised tests were its only failures
+	}
 	return held
 }
 

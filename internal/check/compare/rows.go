@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/belay/belay/internal/check/runner/report"
+	"github.com/belay/belay/internal/platform/list"
 )
 
 // Runners number the rows of a table that have no name: Go's #01, pytest's row1. A row
@@ -20,9 +22,15 @@ func renumbered(p *pair, edits *Edits) *Run {
 		return p.before
 	}
 	moved := movedFailures(p, edits)
+	before, after := rowsOf(p.before), rowsOf(p.after)
+	maps.DeleteFunc(moved, func(row, _ testID) bool {
+		table := testID{row.suite, tableOf(row.name)}
+		return len(before[table]) == len(after[table]) // no row came or went
+	})
 	if len(moved) == 0 {
 		return p.before
 	}
+	shiftFollowers(p, before, after, moved)
 	// A row whose number was taken gets the one that was given up, which closes each chain of moves.
 	source := map[testID]testID{}
 	for from, to := range moved {
@@ -73,6 +81,38 @@ func movedFailures(p *pair, edits *Edits) map[testID]testID {
 		}
 	}
 	return moved
+}
+
+// shiftFollowers has the passing rows after a moved one move with it.
+func shiftFollowers(p *pair, before, after map[testID][]testID, moved map[testID]testID) {
+	taken := list.Set(slices.Collect(maps.Values(moved)))
+	for table, rows := range before {
+		var following []testID // the rows of now that come after the last moved one
+		for _, row := range rows {
+			to, hasMoved := moved[row]
+			switch {
+			case hasMoved:
+				following = after[table][slices.Index(after[table], to)+1:]
+			case len(following) == 0 || taken[following[0]] || p.before.tests()[row].Failed > 0:
+				following = nil
+			default:
+				moved[row], taken[following[0]], following = following[0], true, following[1:]
+			}
+		}
+	}
+}
+
+// rowsOf lists each table's rows in the order of their numbers.
+func rowsOf(r *Run) map[testID][]testID {
+	tables := map[testID][]testID{}
+	for t := range r.each {
+		table := testID{t.Suite, tableOf(t.Name)}
+		tables[table] = append(tables[table], idOf(t.Test))
+	}
+	for _, rows := range tables {
+		slices.SortFunc(rows, func(a, b testID) int { return cmp.Or(len(a.name)-len(b.name), cmp.Compare(a.name, b.name)) })
+	}
+	return tables
 }
 
 // tableOf is a row's name without its numbers. Those of the test function's own name stay.

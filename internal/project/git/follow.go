@@ -44,11 +44,11 @@ func (p *Pin) mark(reflog []commit) {
 
 // Follow returns the pinned tree plus what has come in through git since, by
 // pull, merge, switch or rebase, and without the commits made in this clone.
-// Current is a snapshot of the working tree. Follow keeps no state, so no
+// Follow keeps no state, so no
 // sequence of git commands in between can move such a commit into the result.
 // Unchecked are commits from before the pin that are to be left out likewise.
-func (s *Store) Follow(ctx context.Context, p Pin, current Tree, unchecked ...string) (Tree, error) {
-	result, err := s.followHead(ctx, p, current, unchecked)
+func (s *Store) Follow(ctx context.Context, p Pin, unchecked ...string) (Tree, error) {
+	result, err := s.followHead(ctx, p, unchecked)
 	for _, incoming := range s.repo.Merging() {
 		var base string
 		if err == nil {
@@ -61,7 +61,7 @@ func (s *Store) Follow(ctx context.Context, p Pin, current Tree, unchecked ...st
 	return result, err
 }
 
-func (s *Store) followHead(ctx context.Context, p Pin, current Tree, unchecked []string) (Tree, error) {
+func (s *Store) followHead(ctx context.Context, p Pin, unchecked []string) (Tree, error) {
 	head, err := s.repo.Head(ctx)
 	if err != nil {
 		return "", err
@@ -76,11 +76,11 @@ func (s *Store) followHead(ctx context.Context, p Pin, current Tree, unchecked [
 	if j.onlyOwn {
 		return p.Tree, nil
 	}
-	return s.arrive(ctx, j, head, p.Tree, current)
+	return s.arrive(ctx, j, head, p.Tree)
 }
 
-// arrive is head without a journey's own commits, and with what is left of the pinned tree's changes.
-func (s *Store) arrive(ctx context.Context, j journey, head string, pinned, current Tree) (Tree, error) {
+// arrive is head without a journey's own commits, and with the pinned tree's changes.
+func (s *Store) arrive(ctx context.Context, j journey, head string, pinned Tree) (Tree, error) {
 	result, err := s.TreeOf(ctx, head)
 	if err != nil {
 		return "", err
@@ -95,7 +95,7 @@ func (s *Store) arrive(ctx context.Context, j journey, head string, pinned, curr
 			}
 		}
 	}
-	return s.restore(ctx, result, j.start, pinned, current)
+	return s.restore(ctx, result, j.start, pinned)
 }
 
 // journey is how HEAD got from a pin to where it is.
@@ -192,26 +192,15 @@ func (s *Store) applyCommits(ctx context.Context, t Tree, from, to string) (Tree
 	return s.edit(ctx, t, edits)
 }
 
-// restore adds to t what the pinned tree had beyond start, except in files
-// where current agrees with t: there the user has stashed or dropped it.
-func (s *Store) restore(ctx context.Context, t Tree, start string, pinned, current Tree) (Tree, error) {
+// restore adds to t what the pinned tree had beyond start. Git brings work in, and takes none of that away.
+func (s *Store) restore(ctx context.Context, t Tree, start string, pinned Tree) (Tree, error) {
 	from, err := s.TreeOf(ctx, start)
 	if err != nil {
 		return "", err
 	}
 	edits, err := s.merge(ctx, t, from, pinned, false)
-	if err != nil || len(edits) == 0 {
-		return t, err
-	}
-	differing, err := s.deltas(ctx, t, current, "--no-renames")
 	if err != nil {
 		return "", err
 	}
-	kept := map[string]Entry{}
-	for _, d := range differing {
-		if e, ok := edits[d.path]; ok {
-			kept[d.path] = e
-		}
-	}
-	return s.edit(ctx, t, kept)
+	return s.edit(ctx, t, edits)
 }

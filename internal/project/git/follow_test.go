@@ -29,7 +29,8 @@ func TestFollow(t *testing.T) {
 		{"renamed upstream", "",
 			`(cd ../up; git mv m n; c --date=2020-01-01T00:00); w m '1\n2\n3\n4\nbad\n'; c; git pull -q --no-edit`,
 			files{"m": "", "n": "1\n2\n3\n4\n5\n"}},
-		{"stashed", "w a dirty", theirs + "git stash -q; git pull -q", files{"u": "new"}},
+		{"stashed", "w a dirty", theirs + "git stash -q; git pull -q", files{"a": "dirty", "u": "new"}},
+		{"reset of a pinned commit", "w p pre; c", "git reset -q --hard HEAD~", files{"p": "pre"}},
 		{"switch", "git checkout -qb x; w x 1; c; git checkout -q main; w p pre; c", own + "git checkout -q x",
 			files{"x": "1"}},
 		{"away and back", "git branch x", own + "git checkout -q x; git checkout -q main", nil},
@@ -64,7 +65,7 @@ func TestFollow(t *testing.T) {
 			want := files{"a": "a\n", "m": "1\n2\n3\n4\n5\n"}
 			maps.Copy(want, tc.want)
 			maps.DeleteFunc(want, func(_, content string) bool { return content == "" })
-			f.expect(must(f.store.Follow(t.Context(), pin, f.snapshot())), want)
+			f.expect(must(f.store.Follow(t.Context(), pin)), want)
 		})
 	}
 }
@@ -73,5 +74,5 @@ func TestFollowFromUnborn(t *testing.T) {
 	f := newFixture(t, "w a 1", "project")
 	pin := must(f.store.Pin(t.Context(), f.snapshot()))
 	f.do("w a 2; c; w b 1; c --amend")
-	f.expect(must(f.store.Follow(t.Context(), pin, f.snapshot())), files{"a": "1"})
+	f.expect(must(f.store.Follow(t.Context(), pin)), files{"a": "1"})
 }

@@ -79,7 +79,7 @@ func (d *Desk) Refute(ctx context.Context, slug string, j Judging) (o judge.Opin
 	if err != nil {
 		return o, err
 	}
-	base, err := d.Checker.Trees().Follow(ctx, *e.Base, current)
+	base, err := d.Checker.Trees().Follow(ctx, *e.Base)
 	if err != nil {
 		return o, err
 	}
