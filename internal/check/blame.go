@@ -17,14 +17,14 @@ import (
 )
 
 // These bound the extra runs that the search for an owner may cost.
-const maxStretches, maxAuthors = 4, 6
+const maxStretches, maxAuthors = 256, 6
 
 // blame gives each open finding an owner, who keeps it while it stays open. A new one
 // belongs to whoever was at work in the stretch of time in which it appeared.
 func (g *gatherer) blame(ctx context.Context, e *compare.Evidence, findings []verdict.Finding) error {
 	stretches := sync.OnceValues(func() ([]turn.Stretch, error) {
 		found, err := g.Keeper.Turns.Stretches(cmp.Or(g.began.SeenTree, e.Base), g.began.SeenAt, e.Current)
-		return list.Filter(list.Last(found, maxStretches), func(s turn.Stretch) bool { return g.trees.Has(ctx, s.From) }), err
+		return list.Last(found, maxStretches), err
 	})
 	for i, f := range findings {
 		owner, known := g.began.Owners[f.Key()]
@@ -51,32 +51,54 @@ func (g *gatherer) ownerOf(
 	try := func(tree git.Tree) (*compare.Run, error) {
 		return g.runs.On(ctx, tree, check, i18n.T("finding whose edit it was"))
 	}
-	for i, s := range slices.Backward(stretches) {
-		authors, err := g.Keeper.Turns.Authors(ctx, s)
-		if err != nil {
+	switch {
+	case !f.Blocks(): // it sends nobody back, so it is worth no run
+		return g.lastAuthor(ctx, f.File, stretches)
+	case len(stretches) == 0 && !g.installedAt.IsZero(): // no file has changed, but the packages have
+		turns, err := g.Keeper.Turns.Since(g.installedAt)
+		if len(turns) == 0 {
 			return "", err
 		}
-		// A finding to review sends nobody back, so it is worth no run.
-		if !f.Blocks() {
-			if author, edited := authors[f.File]; edited {
-				return author, nil
-			}
-			continue
-		}
-		if i > 0 {
-			earlier, err := try(s.From)
-			if err != nil {
-				return "", err
-			} else if earlier.Reproduces(f) {
-				continue
-			}
-		}
-		if len(s.Sessions) == 0 {
-			return verdict.Nobody, nil
-		}
-		return g.culprit(ctx, f, s, authors, try)
+		return turns[0].Session, err
 	}
-	return "", nil
+	// Halve the stretches until one is left that began without the problem.
+	for len(stretches) > 1 {
+		middle := len(stretches) / 2
+		if !g.trees.Has(ctx, stretches[middle].From) {
+			return "", nil
+		}
+		ran, err := try(stretches[middle].From)
+		if err != nil {
+			return "", err
+		} else if ran.Reproduces(f) {
+			stretches = stretches[:middle]
+		} else {
+			stretches = stretches[middle:]
+		}
+	}
+	switch {
+	case len(stretches) == 0:
+		return "", nil
+	case len(stretches[0].Sessions) == 0:
+		return verdict.Nobody, nil
+	case len(stretches[0].Sessions) == 1:
+		return stretches[0].Sessions[0], nil
+	}
+	authors, err := g.Keeper.Turns.Authors(ctx, stretches[0])
+	if err != nil {
+		return "", ctx.Err() // its snapshots have expired
+	}
+	return g.culprit(ctx, f, stretches[0], authors, try)
+}
+
+func (g *gatherer) lastAuthor(ctx context.Context, file string, stretches []turn.Stretch) (string, error) {
+	for _, s := range slices.Backward(stretches) {
+		authors, _ := g.Keeper.Turns.Authors(ctx, s) // expired snapshots name nobody
+		if author, edited := authors[file]; edited {
+			return author, nil
+		}
+	}
+	return "", ctx.Err()
 }
 
 // culprit finds the one author of a stretch whose files alone bring f about, or failing that,

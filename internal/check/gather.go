@@ -27,6 +27,8 @@ type gatherer struct {
 	runs  runs.Maker
 	// result starts with the base, the tree and the time.
 	result verdict.Result
+	// installedAt is the answer of reinstalled.
+	installedAt time.Time
 }
 
 // gather returns all the evidence that compare.Decide needs.
@@ -82,10 +84,12 @@ func (g *gatherer) make(ctx context.Context, need *compare.Need) (*compare.Run, 
 	case id.Of == compare.WorkingTree:
 		return g.repeat(ctx, tree, need.Check)
 	case id.Of == compare.Witness:
-		return g.witness(tree, need.Check)
+		return g.runs.Witness(tree, need.Check, g.installedAt)
 	case id.Of == compare.BareBase:
 		return g.runs.Bare(ctx, e.Runs[compare.RunID{Check: id.Check, Of: compare.Base}], doing)
-	case id.Of == compare.Control:
+	case id.Of == compare.WitnessAgain && !g.trees.Has(ctx, tree):
+		return nil, nil
+	case id.Of == compare.Control, id.Of == compare.WitnessAgain:
 		return g.runs.InCopy(ctx, tree, need.Check, doing)
 	case id.Try > 0:
 		return g.runs.InCopy(ctx, tree, need.Check, i18n.F("%s, again", doing))
@@ -104,16 +108,19 @@ func (g *gatherer) make(ctx context.Context, need *compare.Need) (*compare.Run, 
 	return g.runs.On(ctx, tree, need.Check, doing)
 }
 
-func (g *gatherer) witness(base git.Tree, check runner.Check) (*compare.Run, error) {
-	ran, err := g.runs.Witness(base, check)
-	if ran == nil || !g.usesBaseline() {
-		return ran, err
+// reinstalled returns when the installed packages changed, if that was during a turn since the baseline.
+func (g *gatherer) reinstalled(checks []runner.Check) (time.Time, error) {
+	for _, check := range checks {
+		at := runner.InstalledAt(check, g.project.Repo.Root, g.req.Env)
+		if !at.After(g.began.PinnedAt) {
+			continue
+		}
+		turns, err := g.Keeper.Turns.Since(at)
+		if err != nil || len(turns) > 0 && turns[0].Began.Before(at) {
+			return at, err
+		}
 	}
-	installed := runner.InstalledAt(check, g.project.Repo.Root, g.req.Env)
-	turns, err := g.Keeper.Turns.Since(installed)
-	ran.Reinstalled = installed.After(g.began.PinnedAt) && installed.After(ran.At) &&
-		slices.ContainsFunc(turns, func(t turn.Turn) bool { return t.Began.Before(installed) })
-	return ran, err
+	return time.Time{}, nil
 }
 
 // change says when the working tree began to differ from the base. For a commit, that is taken from the oldest edit.

@@ -72,8 +72,12 @@ func (g *gatherer) plan(ctx context.Context, current git.Tree) (_ *compare.Evide
 	if g.usesBaseline() {
 		e.Promises = g.began.Promises
 		e.Switched = g.began.Standing != nil && g.began.Standing.Base.Tree != e.Base
+		if g.installedAt, err = g.reinstalled(e.Now); err != nil {
+			return nil, err
+		}
+		e.Reinstalled = !g.installedAt.IsZero()
 	}
-	nothingOwed := len(e.Promises) == 0 && g.began.Given == nil && g.req.Goal == nil
+	nothingOwed := len(e.Promises) == 0 && g.began.Given == nil && g.req.Goal == nil && !e.Reinstalled
 	e.Unchanged = g.req.Quick && e.Base == current && nothingOwed
 	return e, nil
 }

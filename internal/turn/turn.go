@@ -114,6 +114,11 @@ func (l *List) Judge(upTo int64, verdict string, clear bool) error {
 		WHERE worktree = ?1 AND cleared = 0 AND closed BETWEEN 1 AND ?2`, upTo, verdict, clear)
 }
 
+// AwaitVerdict makes a turn pending again, if it was cleared without a check.
+func (l *List) AwaitVerdict(order int64) error {
+	return l.exec(`UPDATE turns SET cleared = 0 WHERE worktree = ?1 AND closed = ?2 AND verdict = ''`, order)
+}
+
 // Pending lists the turns that are open or not cleared.
 func (l *List) Pending() ([]Turn, error) {
 	return l.find(`INDEXED BY turns_pending WHERE worktree = ?1 AND cleared = 0`)

@@ -73,6 +73,21 @@ func TestAnOldFailureNeedsEvidenceFromTheRealBase(t *testing.T) {
 			c.Shell(upgrade)
 			c.IsSentBack("1 regressed", "rates")
 		},
+		"but a failure that the person has mended since excuses nothing": func(w *scenario.World) {
+			w.Commit(testkit.Files{"src/tax.c": "bad"})
+			w.Sh("sh make.sh")
+			inSession(w).Commit(testkit.Files{"src/tax.c": "ok"})
+			w.Sh("sh make.sh")
+			w.LetFilesAge()
+			w.Chat("later").Shell(rebuild)
+			w.Expect("unknown: unrun tax, preexisting old")
+		},
+		"and one that they have made since is not the upgrade's": func(w *scenario.World) {
+			inSession(w).Commit(testkit.Files{"src/total.c": "bad"})
+			c := w.Chat("later")
+			c.Shell("echo rates==2 > requirements.txt")
+			c.StopsWithNotice("no verdict")
+		},
 		"and with no earlier run, no pass": func(w *scenario.World) {
 			w.Sh(upgrade)
 			w.Expect("unknown: unrun rates, unrun old")
@@ -90,6 +105,25 @@ func TestAnOldFailureNeedsEvidenceFromTheRealBase(t *testing.T) {
 			story(w)
 		})
 	}
+}
+
+func TestAnInstallThatChangesNoTrackedFileIsChecked(t *testing.T) {
+	testkit.Slow(t)
+	t.Parallel()
+	install := func(rate string) string {
+		return "mkdir -p node_modules/rates; echo 'module.exports = " + rate + "' > node_modules/rates/index.js;" +
+			"echo " + rate + " > node_modules/.package-lock.json"
+	}
+	w := scenario.NewWorld(t, scenario.JSShop, testkit.Files{".gitignore": "node_modules/\n"})
+	w.Edit("shop.js", "export const tax = (n) => n / 10", "import rate from 'rates';\nexport const tax = (n) => n / rate")
+	w.Commit()
+	w.Sh(install("10"))
+	w.Belay(0, "init", "--yes", "--host", "claude")
+	c := w.Chat("s")
+	c.Shell(install("5"))
+	c.IsSentBack("regressed: tax")
+	w.Chat("later")
+	w.Expect("fail: regressed tax")
 }
 
 func TestRowsOfAFailingTable(t *testing.T) {
@@ -135,15 +169,19 @@ func TestRows(t *testing.T) {
 	})
 	t.Run("pytest, shifted", func(t *testing.T) {
 		w := scenario.NewWorld(t, scenario.PyShop, testkit.Files{"tests/test_rows.py": `import pytest
-from shop import tax
+import shop
 
 
 @pytest.mark.parametrize("row", [(100, 10), (5, 1), (200, 20)])
 def test_rows(row):
-    assert tax(row[0]) == row[1]
+    assert shop.tax(row[0]) == row[1]
 `})
+		w.Belay(0, "init", "--yes", "--host", "claude")
+		c := w.Chat("s")
+		c.Shell("true > notes.md")
 		w.Edit("tests/test_rows.py", "[(100", "[(0, 0), (100")
 		w.Edit("shop.py", "a + b", "b + a")
+		c.StopsQuietly()
 		w.Expect("pass: preexisting row2")
 	})
 }

@@ -47,6 +47,7 @@ func TestAPersonsCommitSettlesAReview(t *testing.T) {
 	stories(t, map[string]func(*scenario.World){
 		"for the inbox, a check and the next session": func(w *scenario.World) {
 			told(w).Sh("git commit -qam tax")
+			scenario.Lacks(w.T, w.Belay(0, "status"), "REVIEW", "belay approve")
 			scenario.Contains(w.T, w.Belay(0, "approve"), "Nothing waits")
 			w.Expect("pass")
 			c := writesProse(w.Chat("later"))

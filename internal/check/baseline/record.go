@@ -87,6 +87,12 @@ func (k *Keeper) Record(ctx context.Context, c Check, o Outcome) (err error) {
 	if err != nil {
 		return err
 	}
+	// A turn that changed no file may still have broken something, as by an install.
+	if o.Blamed {
+		if err := k.Turns.AwaitVerdict(c.lastTurn); err != nil {
+			return err
+		}
+	}
 	return k.Turns.Judge(c.lastTurn, string(kept.Verdict), kept.Clean())
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/belay/belay/internal/check/runs"
 	"github.com/belay/belay/internal/check/verdict"
+	"github.com/belay/belay/internal/platform/jsonl"
 	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
@@ -35,19 +36,37 @@ func (k *Keeper) importJournal(worktree string) error {
 			return err
 		}
 		if s.Baseline != nil && journal.ModTime().After(s.PinnedAt) {
-			t, err := k.Turns.Add(turn.Turn{Start: *s.Baseline, Began: s.PinnedAt})
-			if err != nil {
-				return err
-			}
-			end := *s.Baseline
-			end.Tree = cmp.Or(s.SeenTree, end.Tree)
-			cleared := s.Standing != nil && s.Standing.At.After(journal.ModTime()) && s.Standing.Clean()
-			if err := k.Turns.Close(t, end, journal.ModTime(), cleared); err != nil {
+			if err := k.importTurn(s, path, journal.ModTime()); err != nil {
 				return err
 			}
 		}
 		return errors.Join(os.RemoveAll(path+".1"), os.Remove(path))
 	})
+}
+
+func (k *Keeper) importTurn(s State, journal string, written time.Time) error {
+	type line struct{ Session, Step string }
+	lines, err := jsonl.Tail[line](journal, 4<<10)
+	if err != nil {
+		return err
+	}
+	t := turn.Turn{Start: *s.Baseline, Began: s.PinnedAt}
+	goesOn := len(lines) > 0 && lines[len(lines)-1].Step != "stop" && time.Since(written) < time.Hour
+	if goesOn {
+		t.Session = lines[len(lines)-1].Session
+	}
+	if t, err = k.Turns.Add(t); err != nil {
+		return err
+	} else if goesOn {
+		return k.Turns.Mark(t.Session)
+	}
+	checked := s.Standing != nil && s.Standing.At.After(written)
+	if checked {
+		err = k.Tell(s.Standing.Findings)
+	}
+	end := *s.Baseline
+	end.Tree = cmp.Or(s.SeenTree, end.Tree)
+	return errors.Join(err, k.Turns.Close(t, end, written, checked && s.Standing.Clean()))
 }
 
 // Adopt takes over the baseline, turns and open findings of the place that the clone has left.

@@ -33,6 +33,8 @@ func (p *pair) check() runner.Check { return p.after.Check }
 type judge struct {
 	*Evidence
 	pairs []*pair
+	// renumbered holds the answers of runBefore.
+	renumbered map[RunID]*Run
 }
 
 // Decide draws the findings from the evidence, or returns a *Need for the next run that it takes.
@@ -40,7 +42,7 @@ func Decide(e *Evidence) (d Decision, err error) {
 	if e.Unchanged {
 		return Decision{Findings: slices.Clone(e.Findings)}, nil
 	}
-	j := judge{Evidence: e}
+	j := judge{Evidence: e, renumbered: map[RunID]*Run{}}
 	if j.pairs, err = e.pairs(); err != nil {
 		return d, err
 	}

@@ -1,10 +1,10 @@
 package compare
 
 import (
-	"github.com/belay/belay/internal/check/runner"
 	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
+	"github.com/belay/belay/internal/project/git"
 )
 
 // A finding holds only if the base's run speaks for the real base. A remembered run may
@@ -12,7 +12,7 @@ import (
 
 // doubt returns the findings as they stand after that question, and the stale runs that it has borne out.
 func (j judge) doubt(findings []verdict.Finding) (_ []verdict.Finding, reconfirmed []*Run, err error) {
-	if j.Base == j.Current {
+	if j.Base == j.Current && !j.Reinstalled {
 		return findings, nil, nil
 	}
 	outdated := map[*pair]bool{}
@@ -41,6 +41,20 @@ func (j judge) doubt(findings []verdict.Finding) (_ []verdict.Finding, reconfirm
 	return findings, reconfirmed, nil
 }
 
+// runBefore returns a further run from before the change, with its rows numbered as they are now.
+func (j judge) runBefore(p *pair, of Subject, try int, tree git.Tree) (*Run, error) {
+	id := RunID{p.check().Name, of, try}
+	if ran, known := j.renumbered[id]; known {
+		return ran, nil
+	}
+	ran, err := j.run(p.before.Check, of, try, Recipe{Onto: tree})
+	if ran != nil {
+		ran = renumbered(&pair{before: ran, after: p.after}, j.Edits)
+		j.renumbered[id] = ran
+	}
+	return ran, err
+}
+
 // failsOnBothSides reports whether f is excused by the base: as an old failure, or as a gap in the evidence.
 func (p *pair) failsOnBothSides(f verdict.Finding) bool {
 	excused := f.Kind == verdict.Preexisting || f.Kind == verdict.Unrun
@@ -65,7 +79,7 @@ func (j judge) doubtNewFailure(p *pair, f verdict.Finding) (verdict.Finding, err
 	blamed := f.Kind == verdict.Regressed || f.Kind == verdict.Broken || f.Kind == verdict.Skipped
 	// A database may have gone down since the base ran, or a variable been unset.
 	if blamed && !inSource && p.before.Stale && !p.before.OwnPackages {
-		again, err := j.run(p.before.Check, Base, 1, Recipe{Onto: j.Base})
+		again, err := j.runBefore(p, Base, 1, j.Base)
 		if err != nil {
 			return f, err
 		}
@@ -103,7 +117,7 @@ func (j judge) owedToNewerFiles(p *pair, base *Run, f verdict.Finding) (bool, er
 	if !base.BorrowedNewer {
 		return false, nil
 	}
-	bare, err := j.run(p.before.Check, BareBase, 0, Recipe{Onto: j.Base})
+	bare, err := j.runBefore(p, BareBase, 0, j.Base)
 	if err != nil {
 		return false, err
 	}
@@ -117,32 +131,28 @@ func (j judge) owedToNewerFiles(p *pair, base *Run, f verdict.Finding) (bool, er
 
 // doubtOldFailure lets the base excuse a failure only on evidence that the real base had it too.
 func (j judge) doubtOldFailure(p *pair, f verdict.Finding) (verdict.Finding, error) {
-	if !p.before.InCopy || p.before.OwnPackages {
+	if p.before.OwnPackages || !p.before.InCopy && !j.Reinstalled {
 		return f, nil
 	}
 	rebuilt, err := j.owedToNewerFiles(p, p.before, f)
 	if err != nil {
 		return f, err
 	}
-	if rebuilt && j.Runs[RunID{f.Check, BareBase, 0}].Clears(f) {
+	if rebuilt && j.renumbered[RunID{f.Check, BareBase, 0}].Clears(f) {
 		return regression(p, f, "It passes on the base, without the ignored files that were written since."), nil
 	}
-	witness, err := j.run(p.before.Check, Witness, 0, Recipe{Onto: j.Base})
-	if err != nil {
-		return f, err
-	}
-	if witness == nil {
-		witness = &Run{Result: runner.Result{TimedOut: true}} // it shows nothing
-	}
 	upgraded := j.Edits.UpgradesDependencies()
+	seen, err := j.testimony(p, f, upgraded || j.Reinstalled || rebuilt)
 	switch {
-	case witness.Clears(f) && (upgraded || witness.Reinstalled):
+	case err != nil:
+		return f, err
+	case seen == passedBefore && (upgraded || j.Reinstalled):
 		return regression(p, f, "It passed before the dependencies changed."), nil
-	case witness.Clears(f) && rebuilt:
+	case seen == passedBefore:
 		return regression(p, f, "It passed before the ignored files that it needs were written again."), nil
-	case witness.Clears(f) && witness.Alike:
+	case seen == passedAlike:
 		return unknown(f, changedOutside), nil
-	case f.Kind != verdict.Preexisting, witness.fails(f):
+	case f.Kind != verdict.Preexisting, seen == failedBefore:
 		return f, nil
 	case upgraded:
 		return unknown(f, "%s fails on the base too, but the base ran with the changed dependencies, which may be "+
@@ -159,6 +169,41 @@ func (j judge) doubtOldFailure(p *pair, f verdict.Finding) (verdict.Finding, err
 		return unknown(f, differsInCopy), nil
 	}
 	return f, err
+}
+
+// A testimony is what the witness shows of a failure that the base has now.
+type testimony uint8
+
+const (
+	showsNothing testimony = iota
+	failedBefore           // on the base itself
+	passedBefore           // and fails with today's dependencies and ignored files
+	passedAlike            // on the base itself, though none of those have changed
+)
+
+func (j judge) testimony(p *pair, f verdict.Finding, inputsChanged bool) (testimony, error) {
+	witness, err := j.runBefore(p, Witness, 0, j.Base)
+	if witness == nil {
+		return showsNothing, err
+	}
+	onBase := witness.Tree == j.Base
+	switch {
+	case onBase && witness.fails(f):
+		return failedBefore, nil
+	case !witness.Clears(f):
+	case !inputsChanged && witness.Alike:
+		return passedAlike, nil
+	case inputsChanged && onBase:
+		return passedBefore, nil
+	case inputsChanged:
+		// The code has changed since the witness too, so its own tree must show the cause.
+		again, err := j.runBefore(p, WitnessAgain, 0, witness.Tree)
+		if again != nil && !again.Clears(f) {
+			return passedBefore, nil
+		}
+		return showsNothing, err
+	}
+	return showsNothing, nil
 }
 
 // regression is the finding for a failure that the copy of the base had wrongly excused.

@@ -52,6 +52,8 @@ type Evidence struct {
 	Task *Task
 	// Unchanged is set where nothing needs a run, since the working tree is the base.
 	Unchanged bool
+	// Reinstalled is set if the installed packages have changed during a turn since the baseline.
+	Reinstalled bool
 	// Others compare the working tree with further bases, for what Base cannot show.
 	Others []OtherBase
 	// Runs holds the runs made so far. A nil run was asked for, and cannot be had.
@@ -84,8 +86,10 @@ const (
 	Control  = Subject(i18n.Text("working tree, in the copy"))
 	BareBase = Subject(i18n.Text("base, without newer ignored files"))
 	// Witness is never run, only remembered: the last run in the project itself from before the change.
-	Witness  = Subject("witness")
-	OldTests = Subject(i18n.Text("old tests on the new code"))
+	Witness = Subject("witness")
+	// WitnessAgain is the tree of a witness that is older than the base, with what is installed today.
+	WitnessAgain = Subject(i18n.Text("an earlier tree"))
+	OldTests     = Subject(i18n.Text("old tests on the new code"))
 	// RenamedTests is OldTests with the names that the code has changed.
 	RenamedTests = Subject(i18n.Text("old tests on the new code, renamed"))
 	TaskBase     = Subject(i18n.Text("the task's base"))

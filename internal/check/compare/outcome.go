@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/belay/belay/internal/check/runner/report"
@@ -25,13 +27,15 @@ type outcome struct {
 	words string
 }
 
+var addresses = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`0x[0-9a-f]+`) })
+
 func failure(message string) outcome {
 	return outcome{failed, strings.Map(func(c rune) rune {
 		if unicode.IsDigit(c) || unicode.IsSpace(c) {
 			return -1
 		}
 		return c
-	}, text.Head(message, 8))}
+	}, addresses().ReplaceAllString(text.Head(message, 8), ""))}
 }
 
 func (r *Run) outcome(f verdict.Finding) outcome {

@@ -131,16 +131,17 @@ func tableOf(name string) string {
 	}, name[len(function):])
 }
 
-var lineNumbers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\.\w+)(:\d+)+|, line \d+|^\s*>?\s*\d+\s*\|.*`)
+var incidental = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\.\w+)(:\d+)+|, line \d+|^\s*>?\s*\d+\s*\|.*|0x[0-9a-f]+|(?i:/te?mp/|/var/folders/)\S*`)
 })
 
-// complaint is a failure's message without what a shift changes: the row's name, line numbers and quoted source.
+// complaint is a failure's message without what a shift changes: the row's name, line numbers,
+// quoted source, addresses and temporary files.
 func complaint(test *report.Test, source map[string]bool) string {
 	var kept []string
 	for line := range strings.Lines(strings.ReplaceAll(test.Message, test.Name, "")) {
 		if !source[strings.TrimSpace(strings.TrimPrefix(line, ">"))] {
-			kept = append(kept, strings.TrimSpace(lineNumbers().ReplaceAllString(line, "$1")))
+			kept = append(kept, strings.TrimSpace(incidental().ReplaceAllString(line, "$1")))
 		}
 	}
 	return strings.Join(kept, "")

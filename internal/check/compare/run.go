@@ -31,9 +31,8 @@ type Run struct {
 	Remembered, Stale bool `json:"-"`
 	// OwnPackages is set on a run of the base from before the change upgraded its dependencies.
 	OwnPackages bool `json:"-"`
-	// For a Witness: Alike means the base's tree with today's toolchain and sandbox,
-	// and Reinstalled that an agent has changed the installed packages since.
-	Alike, Reinstalled bool `json:"-"`
+	// Alike is set on a Witness of the base's tree with today's toolchain and sandbox.
+	Alike bool `json:"-"`
 
 	// On a base, promised holds the tests that count as passed because of a promise,
 	// and moved the rows that have another number now, by their old one.

@@ -45,7 +45,7 @@ type files map[string][2]string
 var subjects = map[compare.Subject]string{
 	compare.WorkingTree: "now", compare.Base: "base", compare.Control: "control", compare.BareBase: "bare base",
 	compare.Witness: "witness", compare.OldTests: "old tests", compare.RenamedTests: "renamed tests",
-	compare.TaskBase: "task base", compare.OldCode: "old code",
+	compare.TaskBase: "task base", compare.OldCode: "old code", compare.WitnessAgain: "witness again",
 }
 
 var (
@@ -65,7 +65,7 @@ var marks = map[string]func(*compare.Run){
 	"borrowed newer": func(r *compare.Run) { r.BorrowedNewer = true },
 	"own packages":   func(r *compare.Run) { r.OwnPackages = true },
 	"alike":          func(r *compare.Run) { r.Alike = true },
-	"reinstalled":    func(r *compare.Run) { r.Reinstalled = true },
+	"older tree":     func(r *compare.Run) { r.Tree = "older" },
 }
 
 // parseRun reads "none", for a run that cannot be had, or a list of marks and these, parted by "; ":
@@ -80,6 +80,9 @@ func parseRun(t *testing.T, results string, of compare.Subject) *compare.Run {
 	}
 	r := &compare.Run{Check: goTest, InCopy: of != compare.WorkingTree && of != compare.Witness}
 	r.Reported = true
+	if of == compare.Witness {
+		r.Tree = "base"
+	}
 	for item := range strings.SplitSeq(results, "; ") {
 		name, rest, _ := strings.Cut(item, " ")
 		status, words, _ := strings.Cut(rest, " ")

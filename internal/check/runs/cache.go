@@ -3,6 +3,7 @@ package runs
 import (
 	"database/sql"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/belay/belay/internal/check/compare"
@@ -46,8 +47,9 @@ func (m Maker) setting() string {
 	return atTerminal
 }
 
-func commandKey(setting string, check runner.Check) string {
-	return approval.Hash(append([]string{setting, check.Dir, check.Command}, check.Reports...)...)
+// commandKey also keeps worktrees apart, which differ in their ignored files and their .git.
+func (m Maker) commandKey(setting string, check runner.Check) string {
+	return approval.Hash(append([]string{setting, m.Project.Worktree(), check.Dir, check.Command}, check.Reports...)...)
 }
 
 func (m Maker) toolchain(check runner.Check) string {
@@ -56,12 +58,12 @@ func (m Maker) toolchain(check runner.Check) string {
 
 // Recall finds a run of check on tree with today's toolchain and dependencies, or returns nil.
 func (m Maker) Recall(tree git.Tree, check runner.Check) (*compare.Run, error) {
-	return m.recall(tree, check, commandKey(m.setting(), check), true)
+	return m.recall(tree, check, m.commandKey(m.setting(), check), true)
 }
 
 // RecallEarlier finds the oldest run of check on tree with any others.
 func (m Maker) RecallEarlier(tree git.Tree, check runner.Check) (*compare.Run, error) {
-	return m.recall(tree, check, commandKey(m.setting(), check), false)
+	return m.recall(tree, check, m.commandKey(m.setting(), check), false)
 }
 
 func (m Maker) recall(tree git.Tree, check runner.Check, key string, sameToolchain bool) (*compare.Run, error) {
@@ -87,8 +89,12 @@ const maxWitnesses = 8
 
 // Witness finds a run of check in the project itself from before the change, whoever started it. That
 // is one on the base, or else, if the base's time is known, the last before then. It may return nil.
-func (m Maker) Witness(base git.Tree, check runner.Check) (found *compare.Run, err error) {
-	var before int64
+// A run from after the packages were reinstalled, if they were, is none.
+func (m Maker) Witness(base git.Tree, check runner.Check, reinstalled time.Time) (found *compare.Run, err error) {
+	before, until := int64(0), int64(math.MaxInt64)
+	if !reinstalled.IsZero() {
+		until = reinstalled.UnixNano()
+	}
 	if m.Change.Exact {
 		before = m.Change.Since.UnixNano()
 	}
@@ -102,20 +108,21 @@ func (m Maker) Witness(base git.Tree, check runner.Check) (found *compare.Run, e
 		if err := decode(ran, data); err != nil || ran.InCopy {
 			return err
 		}
-		sameSandbox := (key == commandKey(inSandbox, check)) == (m.Sandbox != nil)
+		sameSandbox := (key == m.commandKey(inSandbox, check)) == (m.Sandbox != nil)
 		ran.Alike = ran.Tree == base && sameSandbox && toolchain == m.toolchain(check)
 		found = ran
 		return nil
 	}, `SELECT tree, command, toolchain, result FROM verdict_runs
-		WHERE clone = ?1 AND command IN (?2, ?3, ?4) AND (tree = ?5 OR at < ?6) ORDER BY tree = ?5 DESC, at DESC LIMIT ?7`,
-		m.Project.Clone(), commandKey(atTerminal, check), commandKey(byHost, check), commandKey(inSandbox, check),
-		string(base), before, maxWitnesses)
+		WHERE clone = ?1 AND command IN (?2, ?3, ?4) AND (tree = ?5 AND at < ?8 OR at < ?6)
+		ORDER BY tree = ?5 DESC, at DESC LIMIT ?7`,
+		m.Project.Clone(), m.commandKey(atTerminal, check), m.commandKey(byHost, check), m.commandKey(inSandbox, check),
+		string(base), before, maxWitnesses, until)
 	return found, err
 }
 
 // Remember keeps a run, unless what went wrong with it may be gone next time.
 func (m Maker) Remember(ran *compare.Run) error {
-	return m.remember(ran, commandKey(m.setting(), ran.Check))
+	return m.remember(ran, m.commandKey(m.setting(), ran.Check))
 }
 
 func (m Maker) remember(ran *compare.Run, key string) error {

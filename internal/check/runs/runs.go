@@ -83,7 +83,7 @@ func (m Maker) Bare(ctx context.Context, base *compare.Run, doing string) (*comp
 	if !m.Change.Exact && base.Since.Before(m.Change.Since) {
 		m.Change.Since = base.Since
 	}
-	key := approval.Hash(commandKey(m.setting(), base.Check), strconv.FormatInt(m.Change.Since.UnixNano(), 10))
+	key := approval.Hash(m.commandKey(m.setting(), base.Check), strconv.FormatInt(m.Change.Since.UnixNano(), 10))
 	if ran, err := m.recall(base.Tree, base.Check, key, true); ran != nil || err != nil {
 		return ran, err
 	}

@@ -124,6 +124,9 @@ func Read(ctx context.Context, p *project.Project) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := d.Checker.Keeper.NoticeCommits(ctx); err != nil {
+		return nil, err
+	}
 	s, b, err := glance(ctx, d, d.Checker.Since(ctx))
 	if err != nil {
 		return nil, err
