@@ -151,7 +151,7 @@ func (k *Checker) edits(ctx context.Context, from, to git.Tree, plan compare.Pla
 }
 
 // otherBases starts the comparisons with the last baseline that the slow checks have
-// seen, and with the tests that a person wrote while the baseline could not move.
+// seen, and with the tree that a person left while the baseline could not move.
 func (g *gatherer) otherBases(ctx context.Context, e *compare.Evidence) (others []compare.OtherBase, err error) {
 	start := func(pin git.Pin, now, earlier []runner.Check) (_ *compare.Evidence, err error) {
 		other := &compare.Evidence{Current: e.Current, Runs: maps.Clone(e.Runs),
@@ -170,14 +170,12 @@ func (g *gatherer) otherBases(ctx context.Context, e *compare.Evidence) (others 
 		}
 		others = append(others, compare.OtherBase{Evidence: slow})
 	}
-	if tests := list.Filter(g.began.GivenFiles, e.IsTest); len(tests) > 0 {
+	if g.began.Given != nil {
 		given, err := start(*g.began.Given, e.Now, e.Now)
 		if err != nil {
 			return nil, err
 		}
-		if len(list.Among(tests, given.Edits.Paths())) > 0 {
-			others = append(others, compare.OtherBase{Evidence: given, Files: tests})
-		}
+		others = append(others, compare.OtherBase{Evidence: given, Files: g.began.GivenFiles})
 	}
 	return others, nil
 }

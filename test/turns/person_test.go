@@ -91,6 +91,14 @@ func TestATestWrittenBetweenTurnsIsGuarded(t *testing.T) {
 			w.Belay(0, "approve", "--all", "--yes")
 			w.Expect("pass")
 		},
+		"as is a test that they mend then": func(w *scenario.World) {
+			w.Commit(testkit.Files{"src/total.c": "0\n"})
+			c := w.Chat("s")
+			c.Shell(skipTaxTest)
+			c.StopsWithNotice("tax (skipped)")
+			personRuns(c, "echo 100 > src/total.c").Shell("git checkout -q .")
+			c.IsSentBack("regressed: total")
+		},
 		"but the agent's own is its to drop": func(w *scenario.World) {
 			c := w.Chat("s")
 			c.Shell(addFeeAndItsTest)

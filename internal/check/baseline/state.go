@@ -30,7 +30,7 @@ type State struct {
 	SlowUnchecked bool     `json:",omitempty"`
 	SlowBaseline  *git.Pin `json:",omitempty"`
 	// Given is the working tree as the person last left it, if the baseline could not move there.
-	// Until it does, the tests among GivenFiles are guarded as that tree has them.
+	// Until it does, what passes in that tree must go on passing, and its tests among GivenFiles are guarded.
 	Given      *git.Pin `json:",omitempty"`
 	GivenFiles []string `json:",omitempty"`
 	// Commits are those of agents that no check has passed, since HEAD has not had them then.

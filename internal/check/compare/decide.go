@@ -84,7 +84,8 @@ func (e *Evidence) withOthers(findings []verdict.Finding) ([]verdict.Finding, er
 			inFiles := slices.Contains(other.Files, f.File) || other.Edits.byPath[f.File] == nil
 			same := func(known verdict.Finding) bool { return known.Subject() == f.Subject() }
 			known := slices.ContainsFunc(list.Filter(findings, same), verdict.Finding.HoldsBaseline)
-			if !known && (other.Files == nil || f.Weakens() && inFiles) {
+			counts := other.Files == nil || f.Kind == verdict.Regressed || f.Weakens() && inFiles
+			if counts && !known {
 				findings = append(slices.DeleteFunc(findings, same), f)
 			}
 		}

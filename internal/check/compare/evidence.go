@@ -63,7 +63,7 @@ type Evidence struct {
 // An OtherBase is a second comparison, of which some findings count.
 type OtherBase struct {
 	*Evidence
-	// Files, if set, limits those to the tests that were weakened in these files.
+	// Files, if set, limits those to regressions, and to the tests that were weakened in these files.
 	Files []string
 }
 
