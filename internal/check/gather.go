@@ -126,7 +126,7 @@ func (g *gatherer) reinstalled(checks []runner.Check) (time.Time, error) {
 // change says when the working tree began to differ from the base. For a commit, that is taken from the oldest edit.
 func (g *gatherer) change(e *compare.Evidence) runs.Change {
 	if g.usesBaseline() {
-		return runs.Change{Since: g.began.PinnedAt, Exact: true}
+		return runs.Change{Since: g.began.PinnedAt, Exact: true, Ignored: g.began.Ignored}
 	}
 	var oldest time.Time
 	for _, name := range slices.DeleteFunc(e.Edits.Paths(), runner.IsInert) {

@@ -71,7 +71,6 @@ func (l *List) Authors(ctx context.Context, s Stretch) (map[string]string, error
 		for _, clue := range []func(Call) bool{
 			func(c Call) bool { return slices.Contains(c.Writes, path) || slices.Contains(c.Creates, path) },
 			func(c Call) bool { return c.Spans(at) },
-			func(c Call) bool { return c.Spans(at) && c.End != 0 }, // one without an end may have been declined
 		} {
 			fitting := list.Filter(suspects, func(key string) bool { return slices.ContainsFunc(calls[key], clue) })
 			if len(fitting) > 0 {

@@ -46,6 +46,13 @@ func TestAnOldFailureNeedsEvidenceFromTheRealBase(t *testing.T) {
 			w.Sh("echo more > src/more.c; sh make.sh")
 			w.Expect("pass: preexisting old")
 		},
+		"or built again with the same bytes, though the old failure needs it": func(w *scenario.World) {
+			inSession(w).Commit(testkit.Files{"src/tax.c": "bad"})
+			w.Sh("sh make.sh")
+			c := w.Chat("later")
+			c.Shell("echo more > src/more.c; sh make.sh")
+			c.StopsQuietly()
+		},
 		"one that the change built excuses nothing": func(w *scenario.World) {
 			w.Sh(rebuild)
 			w.Expect("unknown: unrun tax, preexisting old")

@@ -54,6 +54,15 @@ func TestAnOpenTurnHoldsTheBaseline(t *testing.T) {
 	a.IsSentBack("regressed: total")
 }
 
+func TestOverlappingCommandsSendNoInnocentSessionBack(t *testing.T) {
+	t.Parallel()
+	w := scenario.WatchedWorld(t, caseShop)
+	a, b := w.Chat("a"), w.Chat("b")
+	beginsCall(a, "Bash", map[string]any{"command": "make"})
+	b.Tool("Bash", map[string]any{"command": "lint"}, func() { w.Sh(breakTotal) })
+	b.StopsWithNotice("not traced to this session", "total")
+}
+
 func TestThirtySessionsAtOnceForgiveNothing(t *testing.T) {
 	testkit.Slow(t)
 	t.Parallel()

@@ -23,6 +23,8 @@ import (
 type State struct {
 	Baseline *git.Pin
 	PinnedAt time.Time
+	// Ignored has the digests of the baseline's ignored files, where those were seen.
+	Ignored map[string]string `json:",omitempty"`
 	// Due is set while the baseline is to move, and waits for agents' work to be cleared.
 	Due bool `json:",omitempty"`
 	// SlowUnchecked is set once work has been cleared without the slow checks. Until those
@@ -62,7 +64,7 @@ func (s *State) move(pin git.Pin, at time.Time) {
 	if s.SlowUnchecked && s.SlowBaseline == nil {
 		s.SlowBaseline = s.Baseline
 	}
-	s.Baseline, s.PinnedAt, s.Due = &pin, at, false
+	s.Baseline, s.PinnedAt, s.Due, s.Ignored = &pin, at, false, nil
 	s.Standing, s.Promises, s.Given, s.GivenFiles = nil, nil, nil, nil
 	s.Owners, s.SeenTree, s.SeenAt = nil, pin.Tree, at
 }

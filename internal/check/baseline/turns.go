@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/check/basecopy"
 	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/turn"
@@ -83,15 +84,22 @@ func (k *Keeper) look(ctx context.Context, newSession, mayMove bool) (t turn.Tur
 	if err != nil || !mayMove {
 		return t, err
 	}
-	return t, k.update(func(s *State) {
+	moved := false
+	err = k.update(func(s *State) {
 		s.Due = s.Due || newSession || person.movedHead || len(person.edited) > 0
-		if s.Due && t.Fresh {
+		moved = s.Due && t.Fresh
+		if moved {
 			s.move(t.Start, t.Began)
 		} else if len(person.edited) > 0 {
 			s.Given, s.GivenFiles = &t.Start, list.Last(append(list.Without(s.GivenFiles, person.edited), person.edited...),
 				maxKept)
 		}
 	})
+	if err != nil || !moved {
+		return t, err
+	}
+	ignored, _ := basecopy.Digests(ctx, k.project.Repo, k.Turns.Trees) // without them, a file's time decides
+	return t, k.update(func(s *State) { s.Ignored = ignored })
 }
 
 // closeAbandoned closes the turns that nobody else will, and reports whether no turn is left open.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,10 +42,18 @@ type Change struct {
 	// Exact is set if the base is the working tree as it was at Since. For a
 	// commit, Since is a guess, and installed packages are often newer than that.
 	Exact bool
+	// Ignored has the digests of the base's ignored files, as far as they are known.
+	Ignored map[string]string
 }
 
-func (c Change) wrote(file basecopy.Borrowed) bool {
-	return !c.Since.IsZero() && !file.Changed.Before(c.Since) && (c.Exact || !file.Installed)
+// isNewer reports whether the change may have written a file that a copy borrows.
+func (m Maker) isNewer(file basecopy.Borrowed) bool {
+	c := m.Change
+	if c.Since.IsZero() || file.Changed.Before(c.Since) || file.Installed && !c.Exact {
+		return false
+	}
+	was := c.Ignored[file.Path]
+	return was == "" || was != basecopy.Digest(filepath.Join(m.Project.Repo.Root, file.Path))
 }
 
 // InPlace runs check in the working tree, of which tree is a snapshot.
@@ -56,7 +65,7 @@ func (m Maker) InPlace(ctx context.Context, tree git.Tree, check runner.Check, d
 func (m Maker) InCopy(ctx context.Context, tree git.Tree, check runner.Check, doing string) (*compare.Run, error) {
 	newer := false
 	ran, err := m.inCopy(ctx, tree, check, doing, func(file basecopy.Borrowed) bool {
-		newer = newer || m.Change.wrote(file)
+		newer = newer || m.isNewer(file)
 		return false
 	})
 	if err == nil {
@@ -87,7 +96,7 @@ func (m Maker) Bare(ctx context.Context, base *compare.Run, doing string) (*comp
 	if ran, err := m.recall(base.Tree, base.Check, key, true); ran != nil || err != nil {
 		return ran, err
 	}
-	ran, err := m.inCopy(ctx, base.Tree, base.Check, doing, m.Change.wrote)
+	ran, err := m.inCopy(ctx, base.Tree, base.Check, doing, m.isNewer)
 	if err != nil {
 		return nil, err
 	}
