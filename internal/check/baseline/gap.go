@@ -16,7 +16,7 @@ type gap struct {
 }
 
 // takeInGap looks at what has happened since the last turn closed. No turn is open.
-func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time) (person gap, err error) {
+func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time, mayMove bool) (person gap, err error) {
 	last, err := k.Turns.Last()
 	if err != nil || last.ID == 0 {
 		return person, err
@@ -44,8 +44,14 @@ func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time) (pers
 			return person, err
 		}
 	}
-	if len(brought) == 0 && !k.Turns.StrayWrote(person.edited) {
+	strayWrote := k.Turns.StrayWrote(person.edited)
+	if len(brought) == 0 && !strayWrote {
 		return person, nil
+	}
+	if mayMove && !strayWrote {
+		if err := k.moveShortOf(ctx, brought, now, at); err != nil {
+			return person, err
+		}
 	}
 	// The gap holds an agent's unchecked work, so it counts as a turn.
 	stray, err := k.openLate(ctx, "")
@@ -53,4 +59,17 @@ func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time) (pers
 		return person, err
 	}
 	return person, k.close(ctx, stray, now, at)
+}
+
+// moveShortOf moves the baseline over all of a gap but some commits, provided that all earlier work is cleared.
+func (k *Keeper) moveShortOf(ctx context.Context, commits []string, now git.Pin, at time.Time) error {
+	pending, err := k.Turns.Pending()
+	if err != nil || len(pending) > 0 {
+		return err
+	}
+	if now.Tree, err = k.Turns.Trees.Without(ctx, now.Tree, commits); err != nil {
+		return err
+	}
+	// The turn that stands for those commits lasts from the move until at.
+	return k.update(func(s *State) { s.move(now, at.Add(-time.Nanosecond)) })
 }

@@ -75,7 +75,7 @@ func (k *Keeper) look(ctx context.Context, newSession, mayMove bool) (t turn.Tur
 	}
 	var person gap
 	if idle {
-		if person, err = k.takeInGap(ctx, t.Start, t.Began); err != nil {
+		if person, err = k.takeInGap(ctx, t.Start, t.Began, mayMove); err != nil {
 			return t, err
 		}
 	}

@@ -48,6 +48,20 @@ func (r *Repo) CommitsBetween(ctx context.Context, from, to Pin) (ids []string, 
 	return ids, err
 }
 
+// Without returns a tree with the changes of some commits undone. They are given oldest first, and may be gone.
+func (s *Store) Without(ctx context.Context, t Tree, ids []string) (Tree, error) {
+	if err := checkIDs(ids...); err != nil || len(ids) == 0 {
+		return t, err
+	}
+	commits, err := s.repo.log(ctx, append([]string{"--no-walk=unsorted", "--no-merges", "--ignore-missing"}, ids...)...)
+	for _, c := range slices.Backward(commits) {
+		if err == nil {
+			t, err = s.applyCommits(ctx, t, c.id, c.parent())
+		}
+	}
+	return t, err
+}
+
 // OutsideHead keeps the commits that still exist and are not in HEAD's history.
 func (r *Repo) OutsideHead(ctx context.Context, ids []string) ([]string, error) {
 	if err := checkIDs(ids...); err != nil || len(ids) == 0 {
