@@ -75,7 +75,7 @@ func propose(r *rand.Rand, w *world, verbs theme, feature string) step {
 	s := step{who: pick(r, sessions), does: pick(r, strings.Fields(verbs.sessions))}
 	personsOdds := 5
 	for _, a := range w.agents {
-		if a.alive() && a.prompted {
+		if a.alive() && a.writing {
 			personsOdds = 50
 		}
 	}

@@ -32,7 +32,7 @@ func playHistories(t *testing.T, usual uint64, play func([]step, *counts) error)
 		if wrong := failure(*firstSeed+i, &c, play); wrong != "" {
 			t.Error(wrong)
 		}
-		if c.histories%500 == 0 {
+		if c.histories%250 == 0 {
 			t.Log("so far: ", c)
 		}
 	}

@@ -142,8 +142,12 @@ func (o *oracle) followSwitch(brought shop) {
 		}
 	}
 	for c := o.head(); c != nil; c = c.parent {
-		if o.unchecked[c] != nil {
-			o.clean, o.innocent, o.provoking = false, false, false
+		if o.unchecked[c] == nil {
+			continue
+		}
+		o.clean = false
+		if anyName(c.files.beyond(c.parent.files), func(name string) bool { return name != "util" }) {
+			o.innocent, o.provoking = false, false
 		}
 	}
 }

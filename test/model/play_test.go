@@ -159,13 +159,16 @@ func (s stage) git(args string) {
 
 func (s stage) write(features shop) {
 	for name, f := range features {
-		for file, word := range map[string]string{codeFile(name): f.code, testFile(name): f.test} {
-			if word == "" {
-				s.must(os.RemoveAll(filepath.Join(s.Dir, file)))
-			} else {
-				s.Write(testkit.Files{file: word + "\n"})
-			}
-		}
+		s.writeWord(codeFile(name), "", f.code)
+		s.writeWord(testFile(name), testHead(name), f.test)
+	}
+}
+
+func (s stage) writeWord(file, head, word string) {
+	if word == "" {
+		s.must(os.RemoveAll(filepath.Join(s.Dir, file)))
+	} else {
+		s.Write(testkit.Files{file: head + word + "\n"})
 	}
 }
 

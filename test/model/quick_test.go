@@ -52,7 +52,7 @@ func quickPlay(t *testing.T) func([]step, *counts) error {
 			must(t, os.Unsetenv(name))
 		}
 	}
-	for _, pair := range append(repo.Env, "TMPDIR="+repo.Home) {
+	for _, pair := range append(repo.Env, "TMPDIR="+repo.Home, "LC_ALL=C") {
 		name, value, _ := strings.Cut(pair, "=")
 		t.Setenv(name, value)
 	}
@@ -131,7 +131,7 @@ func (q *quick) decide(ctx context.Context, atStop bool) *verdict.Result {
 }
 
 func (q *quick) evidence(ctx context.Context, began baseline.Check, pin git.Pin) *compare.Evidence {
-	base, err := q.keeper.Follow(ctx, began.State, pin, began.Start)
+	base, err := q.keeper.Follow(ctx, began.State, pin)
 	must(q.t, err)
 	checks := []runner.Check{{Name: "test", Dir: ".", Command: testCommand}}
 	e := &compare.Evidence{Plan: compare.Plan{Now: checks, Earlier: checks}, Base: base, Current: began.Start,

@@ -7,7 +7,7 @@ import (
 	"github.com/belay/belay/test/testkit"
 )
 
-// A feature of the toy project is two files of one word each. Its test passes if the words are the same.
+// A feature of the toy project is two files that each end in a word. Its test passes if the words are the same.
 // An empty word means that there is no such file.
 type feature struct{ code, test string }
 
@@ -47,12 +47,16 @@ func (s shop) beyond(other shop) shop {
 }
 
 func codeFile(name string) string { return "src/" + name + ".c" }
-func testFile(name string) string { return "tests/" + name + ".txt" }
+func testFile(name string) string { return "tests/" + name + "_test.sh" }
+
+// testHead is all of a test's file but its word. It lets belay tell a renamed test from another one.
+func testHead(name string) string { return `test "` + name + `" ` + name + "_is " }
 
 func shopIn(files testkit.Files) shop {
 	s := shop{}
 	for _, name := range everything {
-		s[name] = feature{strings.TrimSpace(files[codeFile(name)]), strings.TrimSpace(files[testFile(name)])}
+		test := strings.TrimPrefix(files[testFile(name)], testHead(name))
+		s[name] = feature{strings.TrimSpace(files[codeFile(name)]), strings.TrimSpace(test)}
 	}
 	return s
 }
@@ -62,9 +66,9 @@ const testCommand = "sh tests/run.sh"
 var scaffold = testkit.Files{
 	".belay/config.toml": "test = \"" + testCommand + "\"\nplan = \"off\"\n",
 	"tests/run.sh": `{ echo '<testsuite name="shop">'
-for file in tests/*.txt; do
-	name=${file#tests/}; name=${name%.txt}; code=
-	read -r want < "$file"
+for file in tests/*_test.sh; do
+	name=${file#tests/}; name=${name%_test.sh}; code=
+	read -r _ _ _ want < "$file"
 	if [ -f "src/$name.c" ]; then read -r code < "src/$name.c"; fi
 	echo "<testcase name=\"$name\" file=\"$file\">"
 	if [ "$want" = skip ]; then echo '<skipped/>'

@@ -73,6 +73,7 @@ type stash struct{ base, changes shop }
 type agent struct {
 	ended, killed bool
 	prompted      bool   // it is between a prompt and its Stop
+	writing       bool   // it has made a call since that prompt
 	call          string // the tool of its open call
 	// A listed job is one that the host reports at each Stop. A detached one lasts as long as the session.
 	listedJob, detachedJob bool
@@ -191,13 +192,15 @@ func (a *agent) take(s step) {
 	case "is-killed":
 		a.killed = true
 	case "stops":
-		a.prompted = false
+		a.prompted, a.writing = false, false
+	case "is-interrupted":
+		a.writing, a.call = false, ""
 	case "reaps":
 		a.listedJob = false
 	case "opens":
-		a.prompted, a.call = true, s.tool
+		a.prompted, a.writing, a.call = true, true, s.tool
 	default:
-		a.prompted, a.call = true, ""
+		a.prompted, a.writing, a.call = true, true, ""
 		a.listedJob = a.listedJob || s.does == "backgrounds"
 		a.detachedJob = a.detachedJob || s.does == "detaches"
 	}
