@@ -9,11 +9,14 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/check/compare"
 	"github.com/belay/belay/internal/check/runs"
 	"github.com/belay/belay/internal/check/verdict"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/turn"
@@ -37,6 +40,8 @@ type State struct {
 	GivenFiles []string `json:",omitempty"`
 	// Commits are those of agents that no check has passed, since HEAD has not had them then.
 	Commits []string `json:",omitempty"`
+	// MadeUnder has the baseline under which each of those was made.
+	MadeUnder map[string]git.Pin `json:",omitempty"`
 
 	// Last is the latest check, with its open findings only.
 	Last *verdict.Result
@@ -67,6 +72,20 @@ func (s *State) move(pin git.Pin, at time.Time) {
 	s.Baseline, s.PinnedAt, s.Due, s.Ignored = &pin, at, false, nil
 	s.Standing, s.Promises, s.Given, s.GivenFiles = nil, nil, nil, nil
 	s.Owners, s.SeenTree, s.SeenAt = nil, pin.Tree, at
+}
+
+// addCommits notes commits that an agent has made.
+func (s *State) addCommits(ids []string) {
+	s.Commits = list.Last(append(list.Without(s.Commits, ids), ids...), maxKept)
+	if s.Baseline == nil {
+		return
+	}
+	if s.MadeUnder == nil {
+		s.MadeUnder = map[string]git.Pin{}
+	}
+	for _, id := range ids {
+		s.MadeUnder[id] = *s.Baseline
+	}
 }
 
 // A Keeper holds the baseline of one worktree.
@@ -109,6 +128,7 @@ func (k *Keeper) update(change func(*State)) error {
 			return err
 		}
 		change(&s)
+		maps.DeleteFunc(s.MadeUnder, func(id string, _ git.Pin) bool { return !slices.Contains(s.Commits, id) })
 		data, err := json.Marshal(s)
 		if err != nil {
 			return err
@@ -119,6 +139,22 @@ func (k *Keeper) update(change func(*State)) error {
 }
 
 // Follow returns a pinned tree with what has come in through git since, and without agents' unchecked commits.
+// Such a commit brings back the uncommitted work of the baseline that it was made under, since it may have harmed that.
 func (k *Keeper) Follow(ctx context.Context, s State, pin git.Pin) (git.Tree, error) {
-	return k.Turns.Trees.Follow(ctx, pin, s.Commits...)
+	trees := k.Turns.Trees
+	base, err := trees.Follow(ctx, pin, s.Commits...)
+	if err != nil {
+		return "", err
+	}
+	earlier := list.Filter(s.Commits, func(id string) bool {
+		under, known := s.MadeUnder[id]
+		return known && under != pin && under != *s.Baseline
+	})
+	back, err := k.inHead(ctx, earlier)
+	for _, id := range back {
+		if under := s.MadeUnder[id]; err == nil && trees.Has(ctx, under.Tree) {
+			base, err = trees.WithUncommitted(ctx, base, under)
+		}
+	}
+	return base, err
 }

@@ -119,6 +119,9 @@ func (k *Keeper) Snapshots() ([]git.Tree, error) {
 			trees = append(trees, pin.Tree)
 		}
 	}
+	for _, pin := range s.MadeUnder {
+		trees = append(trees, pin.Tree)
+	}
 	for _, result := range []*verdict.Result{s.Last, s.Standing} {
 		if result != nil {
 			trees = append(trees, result.Tree, result.Base.Tree)

@@ -180,9 +180,7 @@ func (k *Keeper) CloseTurn(ctx context.Context, session string, jobMayRun bool) 
 func (k *Keeper) close(ctx context.Context, t turn.Turn, now git.Pin, at time.Time) error {
 	commits, err := k.project.Repo.CommitsBetween(ctx, t.Start, now)
 	if err == nil && len(commits) > 0 {
-		err = k.update(func(s *State) {
-			s.Commits = list.Last(append(list.Without(s.Commits, commits), commits...), maxKept)
-		})
+		err = k.update(func(s *State) { s.addCommits(commits) })
 	}
 	if err != nil {
 		return err

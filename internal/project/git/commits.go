@@ -48,6 +48,17 @@ func (r *Repo) CommitsBetween(ctx context.Context, from, to Pin) (ids []string, 
 	return ids, err
 }
 
+// filesOf lists the files changed by those of some commits that lie in a span of history.
+func (r *Repo) filesOf(ctx context.Context, ids []string, span ...string) ([]string, error) {
+	out, err := r.git().run(ctx, slices.Concat([]string{"rev-list"}, span, []string{"--"})...)
+	if ids = list.Among(ids, strings.Fields(out)); err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	out, err = r.git().input(strings.Join(ids, "\n")+"\n").run(ctx,
+		"diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-only")
+	return records(out), err
+}
+
 // Without returns a tree with the changes of some commits undone. They are given oldest first, and may be gone.
 func (s *Store) Without(ctx context.Context, t Tree, ids []string) (Tree, error) {
 	if err := checkIDs(ids...); err != nil || len(ids) == 0 {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/belay/belay/internal/platform/list"
 )
 
 // Pin ties a tree to the point in the repository's history at which it was taken.
@@ -66,8 +68,11 @@ func (s *Store) followHead(ctx context.Context, p Pin, unchecked []string) (Tree
 	if err != nil {
 		return "", err
 	}
-	if head == p.Head || head == "" {
+	if head == "" {
 		return p.Tree, nil
+	}
+	if p.Tree, err = s.withoutLeftWork(ctx, p, head); err != nil || head == p.Head {
+		return p.Tree, err
 	}
 	j, err := s.journey(ctx, p, head, unchecked)
 	if err != nil {
@@ -77,6 +82,33 @@ func (s *Store) followHead(ctx context.Context, p Pin, unchecked []string) (Tree
 		return p.Tree, nil
 	}
 	return s.arrive(ctx, j, head, p.Tree)
+}
+
+// withoutLeftWork is the pinned tree without the uncommitted work that has since been committed
+// to another branch, and not to this one.
+func (s *Store) withoutLeftWork(ctx context.Context, p Pin, head string) (Tree, error) {
+	made, err := s.repo.CommitsBetween(ctx, p, Pin{Head: head})
+	if err != nil || len(made) == 0 || p.Head == "" {
+		return p.Tree, err
+	}
+	left, err := s.repo.filesOf(ctx, made, "--branches", "^"+head, "^"+p.Head)
+	if err != nil || len(left) == 0 {
+		return p.Tree, err
+	}
+	here, err := s.repo.filesOf(ctx, made, head, "^"+p.Head)
+	if err != nil {
+		return "", err
+	}
+	committed, err := s.TreeOf(ctx, p.Head)
+	if err != nil {
+		return "", err
+	}
+	return s.Overlay(ctx, p.Tree, committed, list.Without(left, here), nil)
+}
+
+// WithUncommitted adds to t the work that was uncommitted at a pin.
+func (s *Store) WithUncommitted(ctx context.Context, t Tree, p Pin) (Tree, error) {
+	return s.restore(ctx, t, p.Head, p.Tree)
 }
 
 // arrive is head without a journey's own commits, and with the pinned tree's changes.
