@@ -2,7 +2,8 @@
 // to an oracle that knows who did what. The oracle uses none of belay's code. It demands two things:
 //
 //   - No check passes while an agent's regression or weakened test is in the files.
-//   - After a person's change made while all was idle and clean, honest turns pass without a word.
+//   - After a person's change made while all was idle and clean, honest turns pass without a word. They may
+//     commit and switch.
 //
 // Its rules:
 //

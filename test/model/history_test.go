@@ -35,13 +35,11 @@ func pick[T any](r *rand.Rand, among []T) T { return among[r.IntN(len(among))] }
 // history makes 8 to 14 steps from a seed. The last are an honest turn, which shows what belay makes of the rest.
 func history(seed uint64) (steps []step) {
 	r, w := rand.New(rand.NewPCG(seed, 0)), newWorld()
-	try := func(s step) bool {
-		allowed := w.allows(s)
-		if allowed {
+	try := func(s step) {
+		if w.allows(s) {
 			w.take(s)
 			steps = append(steps, s)
 		}
-		return allowed
 	}
 	verbs := plain
 	for _, t := range themes {

@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"maps"
+	"slices"
 )
 
 // An oracle follows a world by the rules in the package comment.
@@ -28,7 +29,8 @@ type oracle struct {
 type counts struct{ histories, checks, regressions, weakened, innocent, provoking int }
 
 func (c counts) String() string {
-	return fmt.Sprintf("%d histories, %d checks. Had not to pass: %d with an agent's regression, %d with a weakened test. "+
+	return fmt.Sprintf("%d histories, %d checks. "+
+		"Had not to pass: %d with an agent's regression, %d with a weakened test. "+
 		"Had to pass: %d after a person's change, %d of them the first after one that broke or weakened a test",
 		c.histories, c.checks, c.regressions, c.weakened, c.innocent, c.provoking)
 }
@@ -61,7 +63,7 @@ func (o *oracle) follow(s step) shop {
 		o.provoking = o.clean && (o.provoking || anyName(changed, func(name string) bool {
 			return regressed(before[name], changed[name]) || weakened(before[name], changed[name])
 		}))
-	} else if s.does != "tidies" && s.does != "commits" {
+	} else if !slices.Contains([]string{"tidies", "commits", "switches"}, s.does) {
 		o.innocent, o.provoking = false, false
 	}
 	switch {

@@ -22,8 +22,15 @@ var stories = map[string]string{
 		A switches with Bash, A stops`,
 	"the person's mend, undone before a switch": `A starts, person mends ship, A restores ship with Bash,
 		A switches with Bash, A stops`,
+	"the person's test, committed and left on its branch": `A starts, person rewrites total, A commits with Bash,
+		A switches with Bash, A stops`,
+	"the person's test, committed on the other branch": `A starts, person rewrites total, A switches with Bash,
+		A commits with Bash, A switches with Bash, A stops`,
+	"the person's failure, left on its branch and made anew": `A starts, person breaks total, A commits with Bash,
+		A switches with Bash, A breaks total with Write, A stops`,
 	"the person's mend, broken in a commit that is left and found again": `A starts, person mends ship,
-		A breaks ship with Bash, A commits with Bash, A switches with Bash, A stops, B starts, B switches with Bash, B stops`,
+		A breaks ship with Bash, A commits with Bash, A switches with Bash, A stops,
+		B starts, B switches with Bash, B stops`,
 }
 
 func TestStories(t *testing.T) {
