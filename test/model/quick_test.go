@@ -109,10 +109,8 @@ func (q *quick) decide(ctx context.Context, atStop bool) *verdict.Result {
 	e.Promises, e.Switched = began.Promises, began.Standing != nil && began.Standing.Base.Tree != e.Base
 	nothingOwed := len(e.Promises) == 0 && began.Given == nil
 	e.Unchanged = atStop && e.Base == e.Current && nothingOwed
-	if tests := list.Filter(began.GivenFiles, e.IsTest); len(tests) > 0 {
-		if given := q.evidence(ctx, began, *began.Given); len(list.Among(tests, given.Edits.Paths())) > 0 {
-			e.Others = []compare.OtherBase{{Evidence: given, Files: tests}}
-		}
+	if began.Given != nil {
+		e.Others = []compare.OtherBase{{Evidence: q.evidence(ctx, began, *began.Given), Files: began.GivenFiles}}
 	}
 	d, err := compare.Decide(e)
 	for need := (*compare.Need)(nil); errors.As(err, &need); d, err = compare.Decide(e) {

@@ -20,6 +20,8 @@ var stories = map[string]string{
 		A switches with Bash, A stops, person skips total, person switches, B starts, B tidies with Write, B stops`,
 	"the person's test, stashed before a switch": `A starts, person rewrites total, A stashes with Bash,
 		A switches with Bash, A stops`,
+	"the person's mend after an unchecked turn, broken again": `A starts, A tidies with Write, A is-interrupted,
+		person mends ship, A breaks ship with Write, A stops`,
 	"the person's mend, undone before a switch": `A starts, person mends ship, A restores ship with Bash,
 		A switches with Bash, A stops`,
 	"the person's test, committed and left on its branch": `A starts, person rewrites total, A commits with Bash,
