@@ -45,7 +45,7 @@ func TestAnOpenTurnHoldsTheBaseline(t *testing.T) {
 	t.Parallel()
 	w := scenario.WatchedWorld(t, caseShop)
 	a := w.Chat("a")
-	end := beginsCall(a, "Bash", map[string]any{"command": "make"})
+	end := beginsCall(a, map[string]any{"command": "make"})
 	writesProse(w.Chat("b")).StopsQuietly()
 	w.Sh(breakTotal)
 	w.Chat("c")
@@ -58,7 +58,7 @@ func TestOverlappingCommandsSendNoInnocentSessionBack(t *testing.T) {
 	t.Parallel()
 	w := scenario.WatchedWorld(t, caseShop)
 	a, b := w.Chat("a"), w.Chat("b")
-	beginsCall(a, "Bash", map[string]any{"command": "make"})
+	beginsCall(a, map[string]any{"command": "make"})
 	b.Tool("Bash", map[string]any{"command": "lint"}, func() { w.Sh(breakTotal) })
 	b.StopsWithNotice("not traced to this session", "total")
 }
@@ -135,12 +135,12 @@ func TestATurnThatHasNoStop(t *testing.T) {
 	stories(t, map[string]func(*scenario.World){
 		"is checked at the next one, though that wrote nothing": func(w *scenario.World) {
 			c := w.Chat("s")
-			beginsCall(c, "Bash", deploy)
+			beginsCall(c, deploy)
 			personRuns(c, breakTotal).IsSentBack("regressed: total")
 		},
 		"ends with its session": func(w *scenario.World) {
 			c := w.Chat("s")
-			beginsCall(c, "Bash", deploy)
+			beginsCall(c, deploy)
 			c.Send("SessionEnd", map[string]any{})
 			w.Sh(skipTaxTest)
 			writesProse(w.Chat("later")).StopsQuietly()

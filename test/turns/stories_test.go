@@ -70,9 +70,9 @@ func personRuns(c *scenario.Chat, command string) *scenario.Chat {
 	return c
 }
 
-// beginsCall sends the start of a call, and returns what sends its end.
-func beginsCall(c *scenario.Chat, tool string, input map[string]any) (end func()) {
-	fields := map[string]any{"tool_name": tool, "tool_input": input, "tool_use_id": "open"}
+// beginsCall sends the start of a shell call, and returns what sends its end.
+func beginsCall(c *scenario.Chat, input map[string]any) (end func()) {
+	fields := map[string]any{"tool_name": "Bash", "tool_input": input, "tool_use_id": "open"}
 	c.Send("PreToolUse", fields)
 	return func() { c.Send("PostToolUse", fields) }
 }
