@@ -4,6 +4,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/belay/belay/internal/platform/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/session"
 )
@@ -47,5 +48,6 @@ func (l *List) Abandoned(t Turn) bool {
 	if mark, err := os.Stat(folder.Path(MarkPrefix + l.project.Worktree())); err == nil {
 		heard = mark.ModTime()
 	}
-	return time.Since(heard) > longestSilence || time.Since(heard) > silenceAfterKill && folder.HostGone()
+	hostGone := t.Host != 0 && !proc.Running(t.Host)
+	return time.Since(heard) > longestSilence || time.Since(heard) > silenceAfterKill && hostGone
 }

@@ -29,6 +29,8 @@ type Turn struct {
 
 	Start, End   git.Pin
 	Began, Ended time.Time
+	// Host is the id of the host's process, or zero.
+	Host int `json:",omitempty"`
 	// Fresh is set if all earlier work had been cleared when the turn opened.
 	Fresh bool `json:",omitempty"`
 }
@@ -88,6 +90,7 @@ func (l *List) Now(ctx context.Context) (git.Pin, error) {
 
 // Add records an open turn, and returns it with its id.
 func (l *List) Add(t Turn) (Turn, error) {
+	t.Host = proc.Starter()
 	data, err := json.Marshal(t)
 	if err == nil {
 		err = l.project.DB.QueryRow(`INSERT INTO turns (worktree, session, data) VALUES (?, ?, ?) RETURNING id`,

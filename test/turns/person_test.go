@@ -88,6 +88,8 @@ func TestATestWrittenBetweenTurnsIsGuarded(t *testing.T) {
 			c.IsSentBack("total")
 			personRuns(c, addFeeAndItsTest).Shell("git checkout -q src; rm src/fee.c;" + gutFeeTest)
 			c.StopsWithNotice("review", "fee (rewritten)")
+			writesProse(personRuns(c, "echo more >> src/tax.c")).StopsQuietly()
+			w.Expect("review: rewritten fee")
 			w.Belay(0, "approve", "--all", "--yes")
 			w.Expect("pass")
 		},

@@ -73,3 +73,23 @@ func (k *Keeper) moveShortOf(ctx context.Context, commits []string, now git.Pin,
 	// The turn that stands for those commits lasts from the move until at.
 	return k.update(func(s *State) { s.move(now, at.Add(-time.Nanosecond)) })
 }
+
+// keepGiven notes the files that the person has edited while the baseline could not move. Those of their
+// earlier edits stay as they left them, since an agent may have changed them meanwhile.
+func (k *Keeper) keepGiven(ctx context.Context, now git.Pin, edited []string) error {
+	s, err := k.State()
+	if err != nil || len(edited) == 0 {
+		return err
+	}
+	earlier := list.Without(s.GivenFiles, edited)
+	if len(earlier) > 0 {
+		given, err := k.Follow(ctx, s, *s.Given)
+		if err != nil {
+			return err
+		}
+		if now.Tree, err = k.Turns.Trees.Overlay(ctx, now.Tree, given, earlier, nil); err != nil {
+			return err
+		}
+	}
+	return k.update(func(s *State) { s.Given, s.GivenFiles = &now, list.Last(append(earlier, edited...), maxKept) })
+}

@@ -90,13 +90,12 @@ func (k *Keeper) look(ctx context.Context, newSession, mayMove bool) (t turn.Tur
 		moved = s.Due && t.Fresh
 		if moved {
 			s.move(t.Start, t.Began)
-		} else if len(person.edited) > 0 {
-			s.Given, s.GivenFiles = &t.Start, list.Last(append(list.Without(s.GivenFiles, person.edited), person.edited...),
-				maxKept)
 		}
 	})
-	if err != nil || !moved {
+	if err != nil {
 		return t, err
+	} else if !moved {
+		return t, k.keepGiven(ctx, t.Start, person.edited)
 	}
 	ignored, _ := basecopy.Digests(ctx, k.project.Repo, k.Turns.Trees) // without them, a file's time decides
 	return t, k.update(func(s *State) { s.Ignored = ignored })
