@@ -20,9 +20,17 @@ type oracle struct {
 	// call since their last Stop, with a job that may run, and killed a day ago.
 	open, known, wrote, jobs, abandoned map[string]bool
 	clean, personChanged                bool
+	// gap is the world as the person found it after the last turn, or nil before their first step.
+	gap *gap
 	// innocent is set while only honest work has followed a person's change made while all was idle and clean.
 	// provoking is set if such a change broke or weakened a test, and no Stop has followed.
 	innocent, provoking bool
+}
+
+type gap struct {
+	files, standard shop
+	head            *commit
+	branch          string
 }
 
 // counts says how often each demand was put to the test.
@@ -54,6 +62,9 @@ func (o *oracle) idle() bool { return len(o.open) == 0 }
 func (o *oracle) follow(s step) shop {
 	o.followTurns(s)
 	before := o.files
+	if o.idle() && o.gap == nil {
+		o.gap = &gap{o.files, o.standard, o.head(), o.branch}
+	}
 	changed := o.take(s)
 	if !s.changes() {
 		return changed
@@ -74,7 +85,23 @@ func (o *oracle) follow(s step) shop {
 	case o.idle():
 		o.standard = o.standard.with(changed)
 	}
+	if o.idle() {
+		o.forgetUndone(changed)
+	}
 	return changed
+}
+
+// forgetUndone lets a change that the person has taken back count as none.
+func (o *oracle) forgetUndone(changed shop) {
+	if o.head() != o.gap.head || o.branch != o.gap.branch {
+		return
+	}
+	for name := range changed {
+		if o.files[name] == o.gap.files[name] {
+			o.standard = o.standard.with(shop{name: o.gap.standard[name]})
+		}
+	}
+	o.personChanged = len(o.files.beyond(o.gap.files)) > 0
 }
 
 func (o *oracle) followTurns(s step) {
@@ -110,13 +137,13 @@ func (o *oracle) begin(newSession bool) {
 	if o.idle() && o.clean && (newSession || o.personChanged) {
 		o.standard = o.files
 	}
-	o.personChanged = false
+	o.personChanged, o.gap = false, nil
 }
 
 func (o *oracle) close(who string) {
 	if o.open[who] && !o.jobs[who] {
 		delete(o.open, who)
-		o.clean = false
+		o.clean, o.gap = false, nil
 	}
 }
 

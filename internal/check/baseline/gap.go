@@ -38,8 +38,13 @@ func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time, mayMo
 	}
 	person.edited = list.Filter(changed, turn.BearsOnVerdict)
 	person.movedHead = last.End.Head != now.Head || last.End.Branch != now.Branch
+	pending, err := k.Turns.Pending()
+	if err != nil {
+		return person, err
+	}
+	// A pending turn answers for the commits that it left in HEAD.
 	var brought []string
-	if person.movedHead {
+	if person.movedHead || len(pending) == 0 {
 		if brought, err = k.inHead(ctx, s.Commits); err != nil {
 			return person, err
 		}
@@ -48,7 +53,7 @@ func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time, mayMo
 	if len(brought) == 0 && !strayWrote {
 		return person, nil
 	}
-	if mayMove && !strayWrote {
+	if mayMove && !strayWrote && len(pending) == 0 {
 		if err := k.moveShortOf(ctx, brought, now, at); err != nil {
 			return person, err
 		}
@@ -61,12 +66,8 @@ func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time, mayMo
 	return person, k.close(ctx, stray, now, at)
 }
 
-// moveShortOf moves the baseline over all of a gap but some commits, provided that all earlier work is cleared.
-func (k *Keeper) moveShortOf(ctx context.Context, commits []string, now git.Pin, at time.Time) error {
-	pending, err := k.Turns.Pending()
-	if err != nil || len(pending) > 0 {
-		return err
-	}
+// moveShortOf moves the baseline over all of a gap but some commits. All earlier work must be cleared.
+func (k *Keeper) moveShortOf(ctx context.Context, commits []string, now git.Pin, at time.Time) (err error) {
 	if now.Tree, err = k.Turns.Trees.Without(ctx, now.Tree, commits); err != nil {
 		return err
 	}

@@ -32,6 +32,17 @@ func (k *Keeper) BeginSession(ctx context.Context) error {
 	})
 }
 
+// BeforeStopCheck takes in what the person has changed, if there is no turn left for the check to judge.
+func (k *Keeper) BeforeStopCheck(ctx context.Context) error {
+	return k.Turns.Locked(ctx, func() error {
+		pending, err := k.Turns.Pending()
+		if err == nil && len(pending) == 0 {
+			_, err = k.look(ctx, false, true)
+		}
+		return err
+	})
+}
+
 // OpenTurn opens a turn of a session, unless it has one open.
 func (k *Keeper) OpenTurn(ctx context.Context, session string, how Opening) error {
 	return k.Turns.Locked(ctx, func() error {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/git"
@@ -43,7 +44,11 @@ func (h Handler) RunChecks(ctx context.Context) error {
 	started, places := time.Now(), h.written()
 	for _, place := range places {
 		own := Checked{Root: place.Repo.Root, Worktree: place.Worktree()}
-		result, err := h.Tasks.Check(ctx, place, &own)
+		var result *verdict.Result
+		err := check.With(place, func(k *check.Checker) error { return k.Keeper.BeforeStopCheck(ctx) })
+		if err == nil {
+			result, err = h.Tasks.Check(ctx, place, &own)
+		}
 		if err != nil {
 			result = verdict.NoEvidence(err)
 		}
