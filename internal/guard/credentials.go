@@ -50,6 +50,9 @@ func (j *judge) Read(s *shell.Shell, path string) string {
 			return shell.Secret(name) + "\n"
 		}
 	}
+	if !t.vague && t.zone != remote && len(j.filesRead) < maxNoted {
+		j.filesRead = append(j.filesRead, t.path)
+	}
 	return shell.Unknown
 }
 

@@ -17,7 +17,7 @@ var filesFamily = family{
 		{programs: "truncate", judge: truncateFiles},
 		{programs: "dd", judge: copyBlocks},
 		{programs: "tee sponge", judge: teeFiles},
-		{programs: "mv cp install ln", judge: copyFiles},
+		{programs: copiers, judge: copyFiles},
 		{programs: "rsync", unless: "-n --list-only", judge: syncFolders},
 		{programs: "mkdir touch", judge: makeFiles},
 		{programs: "sed gsed perl", with: "-i --in-place", judge: editInPlace},
@@ -128,6 +128,11 @@ func editInPlace(c *call) {
 	operands, scripts := c.Operands("-e -f --expression"), c.Values("-e -f --expression")
 	if len(scripts) == 0 && len(operands) > 0 {
 		scripts, operands = operands[:1], operands[1:]
+	}
+	if script := strings.Join(scripts, "\n"); mentionsMarker(script) {
+		for _, path := range c.Listed(operands...) {
+			c.keepSecrets(c.locate(c.Shell, path, true), rewrite{text: script, extent: anyPart})
+		}
 	}
 	for _, path := range operands {
 		if len(scripts) == 1 && shell.Among(scripts[0], "d 1,$d s/.*//") {

@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const copiers = "mv cp install ln"
+
 // copyFiles judges mv, cp, install and ln by what they replace, and mv by where
 // it takes things.
 func copyFiles(c *call) {
@@ -41,6 +43,13 @@ func (c *call) copyFile(source, path string, keepsOld bool) {
 	_, edits := c.contents[from.path]
 	restores := isDerived(from.name) || from.zone == inScratch && !from.vague
 	content := c.ReadFile(source)
+	if !keepsOld && !c.Absent(path) {
+		if edits {
+			c.keepSecretsInWrite(to, content, false)
+		} else if textOf(to.path) != "" {
+			c.keepSecrets(to, rewrite{text: textOf(from.path), extent: wholeFile})
+		}
+	}
 	isEdit := (edits || restores) && to.zone == inProject
 	c.Write(c.Shell, path, content, keepsOld || isEdit && !c.isIrreplaceable(to.path))
 	if c.IsFolder(source) {

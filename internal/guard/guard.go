@@ -187,6 +187,7 @@ func (j *judge) Call(sc *shell.Call) {
 			restore()
 		}
 	}
+	j.keepSecretsInCall(sc)
 	c := &call{sc, j}
 	for _, f := range j.families {
 		for i := range f.rules {

@@ -13,6 +13,8 @@ type lineState struct {
 	keptElsewhere map[string]bool   // moved away or copied, so that losing them loses nothing
 	globbed       map[string]bool   // tracked files that it deleted by a pattern
 	gits          gitLine
+	filesRead     []string // whose content it took from the disk
+	markedCode    []string // the input of its programs, where that holds secret.Masked
 
 	repos     map[string]*worktree // a cache for worktreeAt
 	real      map[string]string    // a cache for realPath

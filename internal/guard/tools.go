@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -30,7 +31,9 @@ func Files(ctx context.Context, s Setting, tool host.Tool) Decision {
 			j.remove(sh, []string{file.Path}, false, false)
 			j.change(j.locate(sh, file.Path, false))
 		default:
-			j.editFile(j.locate(sh, file.Path, true), file)
+			t := j.locate(sh, file.Path, true)
+			j.keepSecretsInEdit(t, tool, i)
+			j.editFile(t, file)
 		}
 	}
 	return j.decision
@@ -65,4 +68,35 @@ func turnsHooksOff(file host.File, old string) bool {
 	}
 	edited := !file.Whole && file.Removed != "" && off(strings.ReplaceAll(old, file.Removed, file.Added))
 	return !off(old) && (off(file.Added) || edited)
+}
+
+// UnknownTool judges a call whose input belay does not understand, such as an MCP tool's.
+// Any string in it may be a file's path, and any other the text for that file.
+func UnknownTool(ctx context.Context, s Setting, tool host.Tool) Decision {
+	j := newJudge(ctx, s)
+	sh := shell.New(s.Dir, s.Getenv, j)
+	moves := containsAny(strings.ReplaceAll(strings.ToLower(tool.Name), "remove", ""), "move", "copy", "rename")
+	if !moves && !bytes.Contains(tool.Input, []byte(secret.Masked)) {
+		return j.decision
+	}
+	var paths, texts []string
+	for literal := range host.Literals(tool.Input) {
+		raw, _ := host.Unescape(nil, literal.Raw, len(literal.Raw))
+		value := string(raw)
+		if mentionsMarker(value) {
+			// The key is a label too, as in {"password": "[masked]"}.
+			texts = append(texts, value, string(literal.Key)+" "+value)
+		} else if len(paths) < maxNamed && !strings.Contains(value, "\n") {
+			paths = append(paths, value)
+		}
+	}
+	if moves {
+		texts = append(texts, j.draftsIn(sh, paths))
+	}
+	for _, text := range texts[:min(len(texts), maxNoted)] {
+		for _, path := range paths {
+			j.keepSecrets(j.locate(sh, path, true), rewrite{text: text, extent: perhaps})
+		}
+	}
+	return j.decision
 }

@@ -29,6 +29,9 @@ func (j *judge) Write(s *shell.Shell, path, content string, appends bool) {
 		}
 		t := j.locate(s, written, true)
 		exists := j.change(t)
+		if exists && !s.Absent(written) && !j.current.Is(copiers) {
+			j.keepSecretsInWrite(t, content, appends)
+		}
 		if !appends && !s.Absent(written) && !j.writesBack(t, content) {
 			j.overwrite(t, exists, content)
 		}

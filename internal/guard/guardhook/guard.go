@@ -86,6 +86,11 @@ func (h Handler) assess(ctx context.Context) (d guard.Decision, ok bool) {
 		return guard.PowerShell(ctx, h.guardSetting(), tool.Command), true
 	case host.Edit, host.Read:
 		return guard.Files(ctx, h.guardSetting(), tool), true
+	case host.MCP, host.OtherTool:
+		if !tool.Own && !tool.ReadsOnly {
+			d = guard.UnknownTool(ctx, h.guardSetting(), tool)
+			return d, d.Level != guard.Pass
+		}
 	}
 	return d, false
 }
@@ -116,7 +121,7 @@ func (h Handler) BeforeTool(ctx context.Context) (err error) {
 	}
 	tool := h.Event.Tool
 	shown, exact := tool.Command, tool.Command
-	if tool.Kind == host.Edit || tool.Kind == host.Read {
+	if tool.Kind != host.Shell && tool.Kind != host.PowerShell {
 		shown, exact = tool.Name, string(tool.Input)
 		for _, file := range tool.Files {
 			shown += " " + file.Path
