@@ -97,11 +97,14 @@ func (s *Store) keep(w *writer, it Item, fate *Fate) error {
 			return err
 		}
 	}
-	same, err := items(w, `digest = ? AND digest != 0 AND project = ? AND status = 'active' LIMIT 1`,
-		digest(it.Project, it.Text), it.Project)
+	same, err := w.alike(it)
 	if err != nil {
 		return err
 	}
+	// A correction is kept to the letter, however little it changes.
+	same = slices.DeleteFunc(same, func(other Item) bool {
+		return other.Status != Active || it.Supersedes != "" && other.Text != it.Text
+	})
 	if len(same) > 0 {
 		it, fate.Outcome = same[0].restated(it), Strengthened
 	}
@@ -115,6 +118,12 @@ func (s *Store) keep(w *writer, it Item, fate *Fate) error {
 	return w.put(&it)
 }
 
+// alike returns the memories of its project, of any status, that say what it says.
+func (w *writer) alike(it Item) ([]Item, error) {
+	found, err := items(w, `digest = ? AND digest != 0 AND project = ?`, it.digest(), it.Project)
+	return slices.DeleteFunc(found, func(other Item) bool { return !rank.SameCode(other.Text, it.Text) }), err
+}
+
 // restated is the memory after someone has said it again.
 func (it Item) restated(again Item) Item {
 	it.Strength++
@@ -122,9 +131,7 @@ func (it Item) restated(again Item) Item {
 		it.Expires = again.Expires
 	}
 	it.Updated, it.Doubted, it.How = now(), false, cmp.Or(again.How, it.How)
-	if again.Supersedes == it.ID {
-		it.Text = again.Text
-	} else {
+	if again.Supersedes != it.ID {
 		it.Supersedes = cmp.Or(again.Supersedes, it.Supersedes)
 	}
 	if it.Kind == Fact {

@@ -62,7 +62,7 @@ func (w *writer) importRow(it *Item, given Item, n *Imported) error {
 	known, err := w.number(`SELECT key FROM memories WHERE id = ? AND project = ?`, it.ID, it.Project)
 	if err == nil && known == 0 && given.ID == "" && it.Kind != Turn {
 		// A fact without an id of its own may be here under another.
-		known, err = w.number(`SELECT key FROM memories WHERE digest = ? AND digest != 0`, it.digest())
+		known, err = w.keyOfAlike(*it)
 	}
 	if err != nil {
 		return err
@@ -92,6 +92,20 @@ func (w *writer) importRow(it *Item, given Item, n *Imported) error {
 	}
 	n.Skipped++
 	return nil
+}
+
+// keyOfAlike is the key of a memory that says what it says, or 0. Most rows
+// of an import have none, which a prepared statement finds out faster.
+func (w *writer) keyOfAlike(it Item) (int64, error) {
+	key, err := w.number(`SELECT key FROM memories WHERE digest = ? AND digest != 0`, it.digest())
+	if err != nil || key == 0 {
+		return 0, err
+	}
+	same, err := w.alike(it)
+	if len(same) == 0 {
+		return 0, err
+	}
+	return same[0].key, err
 }
 
 // contentID tells equal turns of a conversation apart by counting them.

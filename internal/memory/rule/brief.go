@@ -44,10 +44,11 @@ func (b *Book) Brief(at Reach, mode string) (Brief, error) {
 
 func (c contents) brief(at Reach, mode string) (b Brief) {
 	var lines []Line
-	seen := map[string]bool{}
+	seen := map[string][]string{} // wordings by their gist
 	for _, r := range holding(c.rules, at) {
-		if key := gist(r.Text); !seen[key] {
-			seen[key], lines = true, append(lines, r.Line())
+		key := gist(r.Text)
+		if !slices.ContainsFunc(seen[key], func(said string) bool { return alike(said, r.Text) }) {
+			seen[key], lines = append(seen[key], r.Text), append(lines, r.Line())
 		}
 	}
 	for _, sentence := range c.profile.Sentences() {
@@ -81,7 +82,7 @@ func (r Rule) Line() Line {
 	said += r.Text
 	switch {
 	case r.Quote == "":
-	case gist(r.Quote) == gist(r.Text):
+	case alike(r.Quote, r.Text):
 		said += " (the user's words)"
 	default:
 		said += " (the user wrote: “" + r.Quote + "”)"

@@ -105,17 +105,21 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 		r.Replaces, done.Replaced = c.rules[i].ID, new(c.rules[i])
 		r.Category = cmp.Or(r.Category, done.Replaced.Category)
 	}
-	wanted := gist(r.Text)
-	i := slices.IndexFunc(c.rules, func(old Rule) bool { return old.Covers(at) && gist(old.Text) == wanted })
+	i := c.saying(r.Text, at)
 	if i < 0 {
 		r.ID, r.At = c.newID(), time.Now().UTC().Truncate(time.Second)
 		c.rules, done.Rule = append(c.rules, r), r
 		return done, nil
 	}
 	old := &c.rules[i]
+	edited := r.Replaces != "" && r.Text != old.Text
 	if r.Replaces == old.ID {
-		r.Replaces, done.Replaced = "", nil
+		r.Replaces = ""
+		if !edited {
+			done.Replaced = nil
+		}
 	}
+	changesIt := edited || r.Replaces != "" || r.Check != nil
 	if old.Suppressed && r.Quote != "" {
 		return done, i18n.Errorf("the user suppressed this rule; they can bring it back with: belay rule activate %s", old.ID)
 	}
@@ -127,20 +131,18 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 			done.Replaced = c.rule(old.Replaces) // that rule is now replaced in more places, so tell the user
 		}
 		old.Reach, old.Quote = r.Reach, r.Quote
-	} else if r.width() < old.width() && (r.Replaces != "" || r.Check != nil) {
+	} else if r.width() < old.width() && changesIt {
 		return done, i18n.Errorf("rule %s says this already, and holds more widely (%s); change it with that reach, or "+
 			"word this one differently", old.ID, old.Where())
 	}
 	if r.Replaces != "" {
-		// Going back to an older rule must not make a cycle of replacements.
-		for j := range c.rules {
-			if c.rules[j].Replaces == old.ID {
-				c.rules[j].Replaces = old.Replaces
-			}
-		}
-		old.Replaces = r.Replaces
+		c.goBack(old, r)
 	}
-	old.Repeats++
+	if edited {
+		old.Text = r.Text
+	} else {
+		old.Repeats++
+	}
 	old.Category = cmp.Or(r.Category, old.Category)
 	// A rule that the user repeats in chat loses its stated confidence; only one added by hand sets a new one.
 	old.Confidence = r.Confidence
@@ -148,8 +150,23 @@ func (c *contents) record(r Rule, at Reach) (done Recorded, err error) {
 		old.Confidence = ""
 	}
 	old.Suppressed, old.Never, old.Check = false, old.Never || r.Never, cmp.Or(r.Check, old.Check)
-	done.Rule, done.Repeat = *old, true
+	done.Rule, done.Repeat = *old, !edited
 	return done, nil
+}
+
+// saying is the index of a rule at a place that has these words, or -1.
+func (c *contents) saying(words string, at Reach) int {
+	return slices.IndexFunc(c.rules, func(old Rule) bool { return old.Covers(at) && alike(old.Text, words) })
+}
+
+// goBack lets an older rule replace what r would, without a cycle of replacements.
+func (c *contents) goBack(old *Rule, r Rule) {
+	for i := range c.rules {
+		if c.rules[i].Replaces == old.ID {
+			c.rules[i].Replaces = old.Replaces
+		}
+	}
+	old.Replaces = r.Replaces
 }
 
 func (c *contents) rule(id string) *Rule {
@@ -196,8 +213,7 @@ func (b *Book) importRule(r Rule) error {
 		return err
 	}
 	return b.change(func(c *contents) error {
-		wanted := gist(r.Text)
-		if slices.ContainsFunc(c.rules, func(old Rule) bool { return old.Covers(r.Reach) && gist(old.Text) == wanted }) {
+		if c.saying(r.Text, r.Reach) >= 0 {
 			return nil
 		}
 		plain := len(r.ID) <= 40 && strings.Trim(r.ID, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/belay/belay/internal/memory/rank"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/platform/text"
@@ -85,7 +86,7 @@ func ParseCategory(s string) (string, error) {
 // Sureness is the rule's confidence. Unless one was stated, it is medium for an
 // agent's wording of something said once, and else high.
 func (r Rule) Sureness() string {
-	if r.Confidence == "" && r.Quote != "" && r.strength() == 0 && gist(r.Quote) != gist(r.Text) {
+	if r.Confidence == "" && r.Quote != "" && r.strength() == 0 && !alike(r.Quote, r.Text) {
 		return "medium"
 	}
 	return cmp.Or(r.Confidence, "high")
@@ -146,6 +147,9 @@ func gist(s string) string {
 	}
 	return strings.Join(words, " ")
 }
+
+// alike reports whether two wordings are one rule. In code, case and punctuation count.
+func alike(a, b string) bool { return gist(a) == gist(b) && rank.SameCode(a, b) }
 
 func find(rules []Rule, id string) int {
 	return slices.IndexFunc(rules, func(r Rule) bool { return r.ID == id })

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/memory"
+	"github.com/belay/belay/internal/memory/rank"
 	"github.com/belay/belay/internal/team/api"
 	"github.com/belay/belay/internal/team/db"
 	"github.com/belay/belay/internal/team/wire"
@@ -133,11 +134,15 @@ func (w *writer) keep(d draft) (f outcome) {
 	if err != nil {
 		return outcome{err: err}
 	}
-	same, err := records(w.ctx, w.tx, `shelf = $1 AND digest = $2 AND digest != 0 AND kind != 'turn' LIMIT 1`, shelf,
+	same, err := records(w.ctx, w.tx, `shelf = $1 AND digest = $2 AND digest != 0 AND kind != 'turn'`, shelf,
 		digest(d.item.Text))
 	if err != nil {
 		return outcome{err: err}
 	}
+	same = slices.DeleteFunc(same, func(r record) bool {
+		said := r.item().Text
+		return !rank.SameCode(said, d.item.Text) || len(d.supersedes) > 0 && said != d.item.Text
+	})
 	r, it := record{shelf: shelf, typ: wire.Memory, id: db.NewID()}, d.item
 	if len(same) > 0 {
 		r, it = same[0], same[0].item()
