@@ -2,6 +2,7 @@ package memory
 
 import (
 	"database/sql"
+	"slices"
 
 	"github.com/belay/belay/internal/platform/store"
 )
@@ -80,9 +81,7 @@ func (s *Store) Receive(scope string, arrivals []Arrival) (deleted int, err erro
 			case err != nil:
 			case a.Deleted && here != nil:
 				deleted++
-				if err = w.forget(*here); err == nil {
-					err = w.unquote(*here)
-				}
+				err = w.forgetInScope(*here)
 			case !a.Deleted && open:
 				err = w.merge(scope, a, here)
 			}
@@ -96,6 +95,15 @@ func (s *Store) Receive(scope string, arrivals []Arrival) (deleted int, err erro
 		return 0, err
 	}
 	return deleted, s.scrub()
+}
+
+// forgetInScope leaves the earlier wordings in other scopes, where another machine has no say.
+func (w *writer) forgetInScope(it Item) error {
+	line, err := w.wordings(it)
+	if err != nil {
+		return err
+	}
+	return w.forgetAll(slices.DeleteFunc(line, func(other Item) bool { return other.Project != it.Project }))
 }
 
 // lookUp finds a memory, and says whether its id may be written.

@@ -2,6 +2,8 @@ package memory
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,8 +86,8 @@ func (it Item) stage() Stage {
 // A forgotten text shorter than minQuote is not cut out of the turns, where it would match by chance.
 const minQuote = 12
 
-// Forget deletes memories, all or none, and cuts their text out of the turns
-// that quote it. Nothing of them stays in the database's files or its backups.
+// Forget deletes memories with their earlier wordings, all or none, and cuts their text
+// out of the turns that quote it. Nothing of them stays in the database's files or its backups.
 func (s *Store) Forget(ids ...string) error {
 	err := s.write(func(w *writer) error {
 		doomed := map[int64]Item{}
@@ -94,19 +96,15 @@ func (s *Store) Forget(ids ...string) error {
 			if err != nil {
 				return err
 			}
-			doomed[it.key] = it
-		}
-		for _, it := range doomed {
-			if err := w.forget(it); err != nil {
+			line, err := w.wordings(it)
+			if err != nil {
 				return err
 			}
-		}
-		for _, it := range doomed {
-			if err := w.unquote(it); err != nil {
-				return err
+			for _, wording := range line {
+				doomed[wording.key] = wording
 			}
 		}
-		return nil
+		return w.forgetAll(slices.Collect(maps.Values(doomed)))
 	})
 	if err != nil {
 		return err

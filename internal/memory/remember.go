@@ -108,6 +108,11 @@ func (s *Store) keep(w *writer, it Item, fate *Fate) error {
 	if len(same) > 0 {
 		it, fate.Outcome = same[0].restated(it), Strengthened
 	}
+	if len(same) > 0 && old.key != 0 {
+		if err := w.adopt(&it, old); err != nil {
+			return err
+		}
+	}
 	if old.key != 0 && old.key != it.key {
 		old.Status, old.Updated, fate.Outcome = Superseded, now(), Replaced
 		if err := w.put(&old); err != nil {
@@ -131,9 +136,6 @@ func (it Item) restated(again Item) Item {
 		it.Expires = again.Expires
 	}
 	it.Updated, it.Doubted, it.How = now(), false, cmp.Or(again.How, it.How)
-	if again.Supersedes != it.ID {
-		it.Supersedes = cmp.Or(again.Supersedes, it.Supersedes)
-	}
 	if it.Kind == Fact {
 		it.Kind, it.Stage = again.Kind, again.Stage
 	}

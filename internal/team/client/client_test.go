@@ -163,7 +163,7 @@ func converge(t *testing.T, databaseURL string, r *rand.Rand) {
 	// owed holds the texts that must survive: each until someone who sees it rewords
 	// it, or its memory is forgotten.
 	owed, forgotten, superseded, lost := map[string]string{}, map[string]bool{}, map[string]bool{}, 0
-	lastCard := ""
+	lastCard, earlier := "", map[string]string{}
 	for step := range 120 {
 		m, text := machines[r.IntN(3)], fmt.Sprint("fact number ", step)
 		items, action := m.all(), r.IntN(20)
@@ -180,12 +180,16 @@ func converge(t *testing.T, databaseURL string, r *rand.Rand) {
 			owed[text] = it.ID
 		case action == 7:
 			owed[text], superseded[it.ID] = m.remember(memory.Draft{Text: text, Supersedes: it.ID}), true
+			earlier[owed[text]] = it.ID
 		case action == 8 && it.Status == memory.Active:
 			testkit.Must(m.Judge(it.ID, memory.Helped, ""))
 		case action == 9:
 			check(m.Forget(it.ID))
 			delete(owed, it.Text)
 			forgotten[it.ID] = true
+			for id := it.Supersedes; id != ""; id = earlier[id] {
+				forgotten[id] = true
+			}
 		default:
 			tm.countdown.Store(r.Int64N(7))
 			tm.loseAnswer.Store(r.IntN(2) == 0)

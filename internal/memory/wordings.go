@@ -1,0 +1,63 @@
+package memory
+
+import "slices"
+
+// wordings returns a memory and those that it superseded, one after another, the newest first.
+func (w *writer) wordings(it Item) ([]Item, error) {
+	line := []Item{it}
+	for it.Supersedes != "" {
+		// A correction can move a memory between a project and the global scope.
+		found, err := items(w, `id = ?1 AND status = 'superseded' AND (?2 = '' OR project IN (?2, ''))
+			ORDER BY project = ?2 DESC LIMIT 1`, it.Supersedes, it.Project)
+		if err != nil || len(found) == 0 || includes(line, found[0]) {
+			return line, err
+		}
+		it = found[0]
+		line = append(line, it)
+	}
+	return line, nil
+}
+
+func includes(line []Item, it Item) bool {
+	return slices.ContainsFunc(line, func(other Item) bool { return other.key == it.key })
+}
+
+// adopt makes old an earlier wording of a stored memory, which the caller then puts.
+// A memory names only one that it supersedes, so old goes behind the earliest.
+func (w *writer) adopt(it *Item, old Item) error {
+	line, err := w.wordings(*it)
+	if err != nil || includes(line, old) {
+		return err
+	}
+	if len(line) == 1 {
+		it.Supersedes = old.ID
+		return nil
+	}
+	earliest := line[len(line)-1]
+	earliest.Supersedes, earliest.Updated = old.ID, now()
+	return w.put(&earliest)
+}
+
+// forgetAll deletes memories, and cuts their words out of the turns.
+func (w *writer) forgetAll(doomed []Item) error {
+	for _, it := range doomed {
+		if err := w.forget(it); err != nil {
+			return err
+		}
+	}
+	for _, it := range doomed {
+		if err := w.unquote(it); err != nil {
+			return err
+		}
+		if it.Supersedes == "" {
+			continue
+		}
+		// An earlier wording that was pruned here may still be on the team's server.
+		err := w.run(`INSERT OR IGNORE INTO memory_forgotten SELECT ?1, ?2, 0
+			WHERE NOT EXISTS (SELECT 1 FROM memories WHERE id = ?2 AND project = ?1)`, it.Project, it.Supersedes)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
