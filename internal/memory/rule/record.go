@@ -40,7 +40,23 @@ func (r Recorded) String() string {
 	if r.Replaced != nil {
 		said += i18n.F("\n  in place of %s: %s", r.Replaced.ID, r.Replaced.Text)
 	}
-	return i18n.F("%s\n  to take it back: belay rule suppress %s", said, r.Rule.ID)
+	undo := r.Rule.ID
+	if r.Replaced != nil {
+		undo = r.Rule.wayBack(*r.Replaced)
+	}
+	return i18n.F("%s\n  to take it back: belay rule suppress %s", said, undo)
+}
+
+// edits reports whether r is a person's new wording of a rule that it replaces. An
+// exception for a narrower reach is none, and nor is a correction that an agent recorded.
+func (r Rule) edits(old Rule) bool { return r.Quote == "" && r.ID != old.ID && r.Covers(old.Reach) }
+
+// wayBack is what follows "belay rule suppress" to let a rule that r replaced hold again.
+func (r Rule) wayBack(old Rule) string {
+	if r.edits(old) {
+		return r.ID + "; belay rule activate " + old.ID
+	}
+	return r.ID
 }
 
 // Add records a rule that a person typed, in the given project.
@@ -166,7 +182,7 @@ func (c *contents) goBack(old *Rule, r Rule) {
 			c.rules[i].Replaces = old.Replaces
 		}
 	}
-	old.Replaces = r.Replaces
+	old.Replaces, old.Quote = r.Replaces, r.Quote
 }
 
 func (c *contents) rule(id string) *Rule {
@@ -186,8 +202,8 @@ func (c *contents) newID() string {
 
 func tidyID(id string) string { return strings.ToLower(strings.Trim(id, " \t\r\n[]")) }
 
-// Suppress switches a rule off or on again. A rule that it replaced holds while
-// it is off, so either change can loosen belay, and needs a person.
+// Suppress switches a rule off, with its earlier wordings, or on again. Any other rule that it
+// replaced holds while it is off, so either change can loosen belay, and needs a person.
 func (b *Book) Suppress(who approval.Person, id string, off bool) (r Rule, err error) {
 	if err := who.Present(); err != nil {
 		return r, err
@@ -197,15 +213,40 @@ func (b *Book) Suppress(who approval.Person, id string, off bool) (r Rule, err e
 		if i < 0 {
 			return i18n.Errorf("no rule has the id %q; belay rule list --all gives the ids", text.Cut(id, 40))
 		}
-		if by := replaced(c.rules, c.rules[i].Reach)[c.rules[i].ID]; by != "" && !off && !c.rules[i].Suppressed {
-			return i18n.Errorf("rule %s replaced this one; to go back: belay rule suppress %s", by, by)
+		if by := c.successor(c.rules[i]); by != "" && !off {
+			return i18n.Errorf("rule %s replaced this one; to go back: belay rule suppress %s", by,
+				c.rule(by).wayBack(c.rules[i]))
 		}
 		c.rules[i].Suppressed = off
+		if off {
+			c.suppressEarlier(c.rules[i])
+		}
 		r = c.rules[i]
 		c.profile.Moves = slices.DeleteFunc(c.profile.Moves, func(m Move) bool { return off && m.Rule == r.ID })
 		return nil
 	})
 	return r, err
+}
+
+// successor is the id of the latest rule that r yields to in its own reach, or "".
+func (c *contents) successor(r Rule) string {
+	by := replaced(c.rules, r.Reach)
+	id := by[r.ID]
+	for range c.rules {
+		id = cmp.Or(by[id], id)
+	}
+	return id
+}
+
+func (c *contents) suppressEarlier(r Rule) {
+	for range c.rules { // bounded, since imported rules can form a cycle
+		i := find(c.rules, r.Replaces)
+		if i < 0 || !r.edits(c.rules[i]) {
+			return
+		}
+		c.rules[i].Suppressed = true
+		r = c.rules[i]
+	}
 }
 
 func (b *Book) importRule(r Rule) error {
