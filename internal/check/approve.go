@@ -90,7 +90,8 @@ func (k *Checker) accept(ctx context.Context, who approval.Person, accepted verd
 	if accepted.Blocks() {
 		k.countAccepted()
 	}
-	return k.Keeper.Settle(ctx, func(f verdict.Finding) bool { return f.Hash == accepted.Hash })
+	err := k.Keeper.Settle(ctx, func(f verdict.Finding) bool { return f.Hash == accepted.Hash })
+	return cmp.Or(err, k.project.DB.Flush())
 }
 
 // AcceptTree makes the working tree the baseline as it is, findings and all.
@@ -104,7 +105,7 @@ func (k *Checker) AcceptTree(ctx context.Context, who approval.Person) error {
 		return fmt.Errorf("taking a snapshot: %w", err)
 	}
 	k.countAccepted()
-	return k.Keeper.Set(ctx, pin, at)
+	return cmp.Or(k.Keeper.Set(ctx, pin, at), k.project.DB.Flush())
 }
 
 // Advance makes the tree of a passed check the baseline.

@@ -103,7 +103,7 @@ func (s Stop) lift(home store.Home, who approval.Person) error {
 	if err := store.WriteFile(home.Path("lifts", s.Hash), nil, 0o600); err != nil {
 		return err
 	}
-	return s.Record(home, Approved)
+	return errors.Join(store.FlushDir(home.Path("lifts")), s.Record(home, Approved))
 }
 
 // Log returns the stops under a folder, newest first. An empty dir means all of them.

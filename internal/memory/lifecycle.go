@@ -33,7 +33,7 @@ func (s *Store) Judge(id string, j Judgement, evidence string) (it Item, err err
 		return it, i18n.Errorf("keep the evidence within %d bytes", MaxText)
 	}
 	evidence = secret.Mask(strings.TrimSpace(tidy(evidence)))
-	err = s.write(func(w *writer) error {
+	err = s.writeDurably(func(w *writer) error {
 		if it, err = s.get(w, id); err != nil {
 			return err
 		}

@@ -69,7 +69,7 @@ func (s *Store) Remember(scope, root string, drafts ...Draft) ([]Fate, error) {
 			fates[i].Outcome, fates[i].Why = Refused, err.Error()
 		}
 	}
-	err := s.write(func(w *writer) error {
+	err := s.writeDurably(func(w *writer) error {
 		for i := range ready {
 			if fates[i].Outcome != Refused {
 				if err := s.Within(scope).keep(w, ready[i], &fates[i]); err != nil {

@@ -46,6 +46,17 @@ func (s *Store) write(f func(*writer) error) error {
 	})
 }
 
+// writeDurably is write for what belay acknowledges: it waits for the disk.
+func (s *Store) writeDurably(f func(*writer) error) error {
+	if err := s.write(f); err != nil {
+		return err
+	}
+	return s.Flush()
+}
+
+// Flush waits until all that is in the database is on the disk.
+func (s *Store) Flush() error { return s.db.Flush() }
+
 // prepared compiles a statement once. The transaction's end closes it.
 func (w *writer) prepared(query string) (stmt *sql.Stmt, err error) {
 	if stmt = w.statements[query]; stmt == nil {

@@ -105,7 +105,10 @@ func (p Place) KeepApproved(content []byte) error {
 	if _, err := p.Home.Dir("clones", p.Clone()); err != nil {
 		return err
 	}
-	return store.WriteFile(p.approvedConfigPath(), content, 0o600)
+	if err := store.WriteFile(p.approvedConfigPath(), content, 0o600); err != nil {
+		return err
+	}
+	return store.FlushDir(filepath.Dir(p.approvedConfigPath()))
 }
 
 func (p Place) approvedConfigPath() string { return p.Home.Path("clones", p.Clone(), "config.toml") }

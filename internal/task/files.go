@@ -226,7 +226,7 @@ func (s *Store) Seal(t *Task, receipt string) error {
 		return err
 	}
 	t.Receipt = receipt
-	return s.forget(t.Slug)
+	return errors.Join(store.FlushDir(s.path(string(DoneFolder))), s.forget(t.Slug))
 }
 
 // withReceipt keeps the plan's lines exactly: below an unclosed comment, even blank ones count in its hash.
@@ -237,7 +237,7 @@ func withReceipt(t *Task, receipt string) string {
 func (s *Store) recordSeal(t *Task, receipt string) error {
 	_, err := s.project.DB.Exec(`INSERT OR REPLACE INTO task_seals VALUES (?, ?, ?, ?, ?)`, s.project.Clone(), t.Slug,
 		t.Hash(), secret.Mask(receipt), time.Now().Unix())
-	return err
+	return errors.Join(err, s.project.DB.Flush())
 }
 
 func (s *Store) mendReceipt(t *Task) error {

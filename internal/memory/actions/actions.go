@@ -163,5 +163,5 @@ func (m Mind) Delete(anywhere bool, ids ...string) error {
 			return err
 		}
 	}
-	return nil
+	return m.Flush()
 }

@@ -20,7 +20,11 @@ func (m Mind) SaveCard(ctx context.Context, card handover.Card) (handover.Card, 
 	if err := card.Stamp(ctx, m.Place.Repo); err != nil {
 		return card, err
 	}
-	return m.Cards.Save(card)
+	card, err := m.Cards.Save(card)
+	if err != nil {
+		return card, err
+	}
+	return card, m.Flush()
 }
 
 // Feedback records what an agent says of one of this project's ids: a judgement of
@@ -36,5 +40,5 @@ func (m Mind) Feedback(id, word, evidence string) error {
 	case word != "done":
 		return errors.New("a card takes only done; to correct it, save a new one")
 	}
-	return m.Cards.Retire(id)
+	return errors.Join(m.Cards.Retire(id), m.Flush())
 }

@@ -196,7 +196,7 @@ func (plan *Plan) Apply(p *project.Project, who approval.Person) (done Result, e
 		}
 		done.Rules++
 	}
-	if err != nil {
+	if err = errors.Join(err, p.DB.Flush()); err != nil {
 		err = i18n.Errorf("everything was imported but this; mend it and import again, which repeats nothing:\n%w", err)
 	}
 	return done, err

@@ -67,9 +67,17 @@ func (c contents) rows() map[string][]byte {
 	return rows
 }
 
-// change stores what edit makes of the book. The index is written under the same
-// lock, so that of two writers the later one's index stays.
+// change stores what edit makes of the book, and waits for the disk.
 func (b *Book) change(edit func(*contents) error) error {
+	if err := b.commit(edit); err != nil {
+		return err
+	}
+	return b.db.Flush()
+}
+
+// commit is change without the wait. The index is written under the same
+// lock, so that of two writers the later one's index stays.
+func (b *Book) commit(edit func(*contents) error) error {
 	return b.db.Tx(func(tx *sql.Tx) error {
 		c, err := read(tx)
 		if err != nil {

@@ -89,7 +89,7 @@ func (b *Book) Refresh() (e Edition, err error) {
 	if x, err := ReadIndex(b.home); err == nil && x.Revision == e.Revision {
 		return e, nil
 	}
-	return e, b.change(func(*contents) error { return nil })
+	return e, b.commit(func(*contents) error { return nil })
 }
 
 // An Act is what an agent is about to do, or has said.

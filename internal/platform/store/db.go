@@ -23,7 +23,7 @@ const version = 1
 
 // With synchronous=NORMAL a commit waits for no disk and survives kill -9, and
 // only a process that wrote pays for syncs, as it closes. OFF would save those
-// too, but then a power cut could damage the whole file.
+// too, but then a power cut could damage the whole file. See also Flush.
 const settings = "_txlock=immediate&_pragma=busy_timeout(15000)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(ON)"
 
 // Errors that leave the file as it was found.

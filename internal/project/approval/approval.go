@@ -125,7 +125,10 @@ func (b Book) Record(who Person, kind, hash, content string) error {
 	}
 	_, err := b.db.Exec(`INSERT OR REPLACE INTO approvals VALUES (?, ?, ?, ?, ?, ?)`,
 		b.scope, kind, hash, content, who.via, time.Now().UnixNano())
-	return err
+	if err != nil {
+		return err
+	}
+	return b.db.Flush()
 }
 
 // Has reports whether a person approved the thing with this hash.
