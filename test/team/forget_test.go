@@ -39,7 +39,8 @@ func TestForgettingTakesEveryEarlierWording(t *testing.T) {
 	t.Parallel()
 	ana, ben := teammates(t)
 	edit := func(id, words string) string { return ana.Remembered("--supersedes", id, words) }
-	pruned := edit(edit(ana.Remembered("The quokka rack is first"), "The quokka rack is second"), "The quokka rack is last")
+	second := edit(ana.Remembered("The quokka rack is first"), "The quokka rack is second")
+	pruned := edit(second, "The quokka rack is last")
 	ana.Remembered("Invoices are mailed on Fridays")
 	ana.Belay(0, "team", "share", "ben", "--writer")
 	ana.Belay(0, "team", "sync")
