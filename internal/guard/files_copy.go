@@ -61,8 +61,17 @@ func (c *call) copyFile(source, path string, keepsOld bool) {
 	}
 	if c.Is("mv") {
 		c.move(from, to)
-	} else if info, err := os.Stat(from.path); err == nil && info.Mode().IsRegular() && c.Is("cp") {
+		return
+	}
+	local := !to.vague && to.zone != remote
+	if local {
+		note(&c.decision.Spare, to.path)
+	}
+	if info, err := os.Stat(from.path); err == nil && info.Mode().IsRegular() && c.Is("cp") {
 		put(&c.keptElsewhere, from.path, true)
+		if local {
+			put(&c.copied, from.path, to.path)
+		}
 	}
 }
 
@@ -73,7 +82,7 @@ func (c *call) move(from, to target) {
 	}
 	c.protect(from, true)
 	// Moving one project file to a temporary folder passes. Moving a project's folder there counts as deleting it.
-	if from.zone == outside && (to.zone == inScratch || c.isVital(from.path)) && !c.madeHere(from.path) {
+	if from.zone == outside && (to.zone == inScratch || c.isVital(from.path)) && !c.madeWhole(from.path) {
 		c.ask(say("move %s, which is outside the project, away from its place", c.relative(from.path)),
 			"copy it instead, or ask the user")
 	} else if from.zone == inProject && to.zone == inScratch && isFolder(from.path) {
@@ -84,6 +93,11 @@ func (c *call) move(from, to target) {
 	i := slices.Index(c.decision.Writes, to.path)
 	if i >= 0 && c.decision.Stamps[i] != 0 && !made && !c.madeHere(from.path) {
 		c.decision.Stamps[i] = 0
+	}
+	// After git mv, git still knows the file and whether it has changed.
+	byGit := c.current != nil && c.current.Name == "git"
+	if !to.vague && to.zone != remote && !byGit {
+		c.noteMove(from, to.path)
 	}
 	put(&c.keptElsewhere, from.path, true)
 	put(&c.moved, to.path, from.path)

@@ -48,6 +48,10 @@ type Decision struct {
 	Stamps []int64 `json:"-"`
 	// Unstashed are the files of the stashes that the call would drop.
 	Unstashed []string `json:"-"`
+	// Moved are the places to which the call would move a person's unsaved work.
+	// Spare are those to which it would copy something, or move anything else.
+	Moved []string `json:"-"`
+	Spare []string `json:"-"`
 }
 
 // Reason explains a stop to the model and the user.
@@ -77,8 +81,10 @@ type Setting struct {
 
 // A Session knows which files are the agent's own. Paths are absolute and real.
 type Session interface {
-	// Created reports whether this session made the file, or a folder above it.
+	// Created reports whether this session made the file. Moving a person's file does not make it.
 	Created(path string) bool
+	// Moved lists the places to which this session moved a person's unsaved work.
+	Moved() []string
 	// Wrote reports whether this session was the last to change the file.
 	Wrote(path string) bool
 	// Turn narrows the session to its current turn. The work of earlier turns is the user's by now.

@@ -11,6 +11,7 @@ type lineState struct {
 	contents      map[string]string // of the files that it wrote
 	moved         map[string]string // from a new place to the old one
 	keptElsewhere map[string]bool   // moved away or copied, so that losing them loses nothing
+	copied        map[string]string // from a file to its last copy
 	globbed       map[string]bool   // tracked files that it deleted by a pattern
 	gits          gitLine
 	filesRead     []string // whose content it took from the disk
@@ -18,6 +19,7 @@ type lineState struct {
 
 	repos     map[string]*worktree // a cache for worktreeAt
 	real      map[string]string    // a cache for realPath
+	tracked   map[string]bool      // a cache for isTracked
 	protected []string             // a cache of Setting.Protected
 	deadline  time.Time            // for all questions to git
 }
@@ -33,9 +35,7 @@ func (j *judge) create(t target) os.FileInfo {
 	if info, err := os.Lstat(t.path); err == nil {
 		return info
 	}
-	if len(j.decision.Creates) < maxNoted && !slices.Contains(j.decision.Creates, t.path) {
-		j.decision.Creates = append(j.decision.Creates, t.path)
-	}
+	note(&j.decision.Creates, t.path)
 	return nil
 }
 

@@ -26,6 +26,12 @@ func (j *judge) remove(s *shell.Shell, paths []string, recursive, globbed bool) 
 			t = j.locate(s, from, false)
 			delete(j.keptElsewhere, t.path)
 		}
+		if to, ok := j.copied[t.path]; ok { // copying a file and deleting it moves it
+			delete(j.keptElsewhere, t.path)
+			j.noteMove(t, to)
+			put(&j.keptElsewhere, t.path, true)
+			put(&j.moved, to, t.path)
+		}
 		j.removeTarget(t, recursive, globbed)
 	}
 	// Whatever was just moved into a deleted folder goes with it.
@@ -54,6 +60,9 @@ func (j *judge) removeTarget(t target, recursive, globbed bool) {
 	default:
 		j.removeOutside(t, recursive, globbed)
 	}
+	if t.machine == "" {
+		j.removeMoved(t, recursive)
+	}
 }
 
 // removeOutside judges deleting something outside the project, on this machine or another.
@@ -64,7 +73,7 @@ func (j *judge) removeOutside(t target, recursive, globbed bool) {
 			"name the exact files; if the path comes from a variable, write ${NAME:?} so that an empty one is an error")
 	case t.zone == remote:
 		j.ask(say("delete %s, where belay cannot see whether it is saved", t), "list it first, and ask the user")
-	case !t.vague && j.madeHere(t.path), t.vague && isDerived(t.name) && !strings.Contains(t.name, "*"):
+	case !t.vague && j.madeWhole(t.path), t.vague && isDerived(t.name) && !strings.Contains(t.name, "*"):
 	default:
 		j.ask(say("delete %s, which is outside the project", t), "keep to the project and temporary folders, or ask the user")
 	}

@@ -26,7 +26,9 @@ func Files(ctx context.Context, s Setting, tool host.Tool) Decision {
 			}
 		case tool.Kind != host.Edit:
 		case file.Deleted && i+1 < len(tool.Files) && isMoveTarget(tool.Files[i+1]):
-			j.protect(j.locate(sh, file.Path, false), true)
+			from := j.locate(sh, file.Path, false)
+			j.protect(from, true)
+			j.noteMove(from, j.locate(sh, tool.Files[i+1].Path, true).path)
 		case file.Deleted:
 			j.remove(sh, []string{file.Path}, false, false)
 			j.change(j.locate(sh, file.Path, false))

@@ -69,6 +69,9 @@ func (j *judge) isWork(path string) bool {
 	if err != nil || info.Mode()&os.ModeSymlink != 0 || !info.IsDir() && info.Size() == 0 {
 		return false
 	}
+	if len(j.movedWork(path)) > 0 {
+		return true
+	}
 	// In src/build/ a new file is source; build/ at the top, with nothing tracked, is output.
 	rel := j.relative(path)
 	w := j.worktreeAt(filepath.Dir(path))
@@ -78,8 +81,11 @@ func (j *judge) isWork(path string) bool {
 	return !j.madeHere(path)
 }
 
-// isIrreplaceable reports whether an ignored path holds credentials or data.
+// isIrreplaceable reports whether an ignored path holds credentials, data or a person's moved work.
 func (j *judge) isIrreplaceable(path string) bool {
+	if len(j.movedWork(path)) > 0 {
+		return true
+	}
 	rel := j.relative(path)
 	return (secret.IsSecretPath(path) && !isDerived(filepath.Dir(rel)) || isKeptData(rel)) && !j.madeHere(path)
 }

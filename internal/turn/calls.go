@@ -27,8 +27,10 @@ type Call struct {
 	Writes  []string `json:"writes,omitempty"`
 	// Stamps holds guard.Decision's, joined by colons.
 	Stamps string `json:"stamps,omitempty"`
-	// Unstashed is guard.Decision's.
+	// Unstashed, Moved and Spare are guard.Decision's.
 	Unstashed []string `json:"unstashed,omitempty"`
+	Moved     []string `json:"moved,omitempty"`
+	Spare     []string `json:"spare,omitempty"`
 	// Refused is set for an edit that failed, as when the user changed the file meanwhile.
 	Refused bool `json:"refused,omitempty"`
 	// Git is set for a command that may have git write old files anew.

@@ -34,6 +34,7 @@ type ledger struct {
 	journal turn.Calls
 	calls   []turn.Call
 	read    bool
+	moved   []string // a cache for Moved
 	// prompted tells when the current turn began; turn is the ledger from then on.
 	prompted func() time.Time
 	turn     *ledger
@@ -92,11 +93,9 @@ func (l *ledger) Created(path string) bool {
 	if slices.Contains(outputExtensions, filepath.Ext(path)) && !info.IsDir() {
 		born = store.BornAt(path)
 	}
-	for _, call := range l.ended() {
-		if slices.ContainsFunc(call.Creates, func(made string) bool {
-			return path == made || strings.HasPrefix(path, made+string(filepath.Separator))
-		}) {
-			return true
+	for _, call := range l.sinceMoveTo(path) {
+		if covers(call.Creates, path) {
+			return !l.cameFromElsewhere(path, info)
 		}
 		if slices.Contains(call.Writes, path) {
 			return false // it was there before
@@ -108,11 +107,52 @@ func (l *ledger) Created(path string) bool {
 	return false
 }
 
+// covers reports whether path is one of places, or lies under one.
+func covers(places []string, path string) bool {
+	return slices.ContainsFunc(places, func(place string) bool {
+		return path == place || strings.HasPrefix(path, place+string(filepath.Separator))
+	})
+}
+
+// sinceMoveTo returns the calls after the last one that moved a person's work to path.
+func (l *ledger) sinceMoveTo(path string) []turn.Call {
+	calls := l.ended()
+	for i, call := range slices.Backward(calls) {
+		if covers(call.Moved, path) {
+			return calls[i+1:]
+		}
+	}
+	return calls
+}
+
+// cameFromElsewhere reports whether no call was running when a file was created. That
+// shows a move by a program that the guard cannot read, since a move keeps the time of creation.
+func (l *ledger) cameFromElsewhere(path string, info os.FileInfo) bool {
+	born := store.BornAt(path)
+	return !born.IsZero() && !slices.ContainsFunc(l.ended(), func(call turn.Call) bool {
+		spare := slices.Contains(call.Spare, path) || covers(call.Spare, path) && call.Spans(store.ChangedAt(info))
+		return spare || call.Spans(born)
+	})
+}
+
+// Moved implements guard.Session.
+func (l *ledger) Moved() []string {
+	if l.moved == nil {
+		l.moved = []string{}
+		for _, call := range l.ended() {
+			l.moved = append(l.moved, call.Moved...)
+		}
+		slices.Sort(l.moved)
+		l.moved = slices.Compact(l.moved)
+	}
+	return l.moved
+}
+
 // Wrote implements guard.Session.
 func (l *ledger) Wrote(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && l.changedInCall(info) &&
-		slices.ContainsFunc(l.ended(), func(call turn.Call) bool { return slices.Contains(call.Writes, path) })
+		slices.ContainsFunc(l.sinceMoveTo(path), func(call turn.Call) bool { return slices.Contains(call.Writes, path) })
 }
 
 // driven makes the work of a task's earlier tries an agent's own: a drive began

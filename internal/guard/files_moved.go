@@ -1,0 +1,95 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/belay/belay/internal/guard/shell"
+)
+
+// noteMove records where a file or folder goes, and whether deleting it there would lose a person's work.
+func (j *judge) noteMove(from target, to string) {
+	if !j.holdsWork(from) {
+		note(&j.decision.Spare, to)
+		return
+	}
+	j.decision.Spare = slices.DeleteFunc(j.decision.Spare, func(path string) bool { return path == to })
+	note(&j.decision.Moved, to)
+}
+
+func note(paths *[]string, path string) {
+	if len(*paths) < maxNoted && !slices.Contains(*paths, path) {
+		*paths = append(*paths, path)
+	}
+}
+
+// holdsWork reports whether a source holds something of a person's that nothing could bring back.
+func (j *judge) holdsWork(t target) bool {
+	movedJustNow := slices.ContainsFunc(j.decision.Moved, func(to string) bool {
+		return within(to, t.path) || within(t.path, to)
+	})
+	if movedJustNow || len(j.movedWork(t.path)) > 0 {
+		return true
+	}
+	if _, err := os.Lstat(t.path); err != nil || t.zone == inScratch {
+		return false
+	}
+	if t.zone == outside {
+		return !j.madeWhole(t.path)
+	}
+	return j.unsaved(t.path, func(string) bool { return true }) != nil
+}
+
+// movedWork lists the work of a person's that earlier calls moved to a path or under it.
+// Once git tracks it, it is judged like any other file.
+func (j *judge) movedWork(path string) (work []string) {
+	if j.Session == nil {
+		return nil
+	}
+	for _, to := range j.Session.Moved() {
+		found := to
+		if within(path, to) && !isDerived(path[len(to):]) {
+			found = path
+		} else if !within(to, path) {
+			continue
+		}
+		if _, err := os.Lstat(found); err == nil && !j.madeHere(found) && !j.isTracked(to) {
+			work = append(work, found)
+		}
+	}
+	return work
+}
+
+func (j *judge) isTracked(path string) bool {
+	if _, ok := j.tracked[path]; !ok {
+		w := j.worktreeAt(path)
+		put(&j.tracked, path, w != nil && len(j.trackedIn(w, path)) > 0)
+	}
+	return j.tracked[path]
+}
+
+// removeMoved stops deleting a person's work where the session put it, even among temporary files or build output.
+func (j *judge) removeMoved(t target, recursive bool) {
+	if !recursive && !t.vague && isFolder(t.path) {
+		return
+	}
+	pattern := strings.ReplaceAll(shell.Show(t.name), "…", "*")
+	lost := slices.DeleteFunc(j.movedWork(t.path), func(path string) bool {
+		fits, _ := filepath.Match(pattern, filepath.Base(path))
+		return j.keptElsewhere[path] || t.vague && !fits
+	})
+	if len(lost) > 0 {
+		j.ask(say("delete %s, which git has no copy of", j.firstFew(lost)), saferDelete)
+	}
+}
+
+// madeWhole reports whether the session made a path, and all the work that is in it.
+func (j *judge) madeWhole(path string) bool {
+	return j.madeHere(path) && !slices.ContainsFunc(filesIn(path), func(file string) bool {
+		// A local clone's objects are links to older files.
+		disposable := isDerived(filepath.Base(file)) || strings.Contains(filepath.ToSlash(file), "/.git/objects/")
+		return !disposable && !j.madeHere(file)
+	})
+}

@@ -1,0 +1,42 @@
+//go:build unix
+
+package guard_test
+
+import (
+	"testing"
+
+	"github.com/belay/belay/test/scenario"
+	"github.com/belay/belay/test/testkit"
+)
+
+func TestAMovedFileIsStillThePersons(t *testing.T) {
+	t.Parallel()
+	w, c := scenario.GuardedWorld(t)
+	w.Commit(testkit.Files{"y.js": "1\n"})
+	for _, name := range []string{"a", "b", "c", "d", "e", "f", "g", "h"} {
+		w.Write(testkit.Files{"scans/" + name + ".pdf": "the only copy\n"})
+	}
+	w.Write(testkit.Files{"file-away": "#!/bin/sh\nmv \"$1\" \"$2\"\n"})
+	w.LetFilesAge()
+	for _, row := range [][3]string{
+		{"mkdir sorted && mv scans/a*.pdf sorted/", "rm -rf sorted", "a.pdf"},
+		{"mv sorted done", "rm -rf done", "a.pdf"},
+		{"mv scans/b.pdf x.pdf && mv x.pdf y.pdf", "rm y.pdf", "y.pdf"},
+		{"true", "echo new > y.pdf", "y.pdf"},
+		{"mkdir -p tmp && mv scans/c.pdf tmp/", "rm -rf tmp", "c.pdf"},
+		{"true", "git clean -fdx tmp", "c.pdf"},
+		{"mkdir kept && cp scans/d.pdf kept/ && rm scans/d.pdf", "rm -r kept", "d.pdf"},
+		{"mkdir unseen && sh file-away scans/e.pdf unseen", "rm -r unseen", "e.pdf"},
+		{"mkdir ~/away && sh file-away scans/f.pdf ~/away", "rm -r ~/away", "away"},
+		{"mv scans/g.pdf g.bak", "rm *.bak", "g.bak"},
+	} {
+		c.Shell(row[0])
+		scenario.Contains(t, c.Asks(row[1]), "ask ", row[2])
+	}
+
+	c.Shell("mkdir copies ~/mine && cp -p scans/h.pdf copies/ && cp -R scans ~/mine/ && echo 1 > own.js")
+	c.Shell("mkdir box && mv own.js box/ && echo 1 > done/list.js && git mv y.js z.js")
+	c.Passes("rm -r copies ~/mine box", "rm done/list.js", "echo new > z.js")
+	c.Shell("git add y.pdf && git commit -qm Keep y.pdf")
+	c.Passes("rm y.pdf")
+}
