@@ -85,6 +85,10 @@ func (a *assignment) readValue(s string, at int) int {
 		return from
 	case ":=", "=>":
 		from++
+	case ":-":
+		if !lower.any(a.name) && strings.HasSuffix(s[:at], "${"+a.name) {
+			return from // left to findFallbacks
+		}
 	}
 	start := blank.skip(s, from)
 	a.tight = s[at] == '=' && start == at+1 && !blank.has(s[at-1])

@@ -84,6 +84,30 @@ func index(s, sub string, from int) int {
 	return -1
 }
 
+// seek is index for a cue that starts with a common byte. It is faster, since it looks for the cue's rarest.
+func seek(s, cue string, from int) int {
+	const commonFirst = " etrnsaiolcdupmfhgbvywkxq"
+	rare, rank := 0, -1
+	for i := range len(cue) {
+		r := strings.IndexByte(commonFirst, cue[i])
+		if r < 0 {
+			r = len(commonFirst)
+		}
+		if r > rank {
+			rare, rank = i, r
+		}
+	}
+	for at := from + rare; at < len(s); at++ {
+		if at = index(s, cue[rare:], at); at < 0 {
+			break
+		}
+		if s[at-rare:at] == cue[:rare] {
+			return at - rare
+		}
+	}
+	return -1
+}
+
 // byteAt returns 0 outside s.
 func byteAt(s string, i int) byte {
 	if i < 0 || i >= len(s) {

@@ -1,0 +1,67 @@
+package secret
+
+import (
+	"strings"
+	"testing"
+)
+
+var labelledForms = []string{
+	"mysql -u root -p§ shop", "mysqldump -h db \\\r\n  -p'§' shop", `sh -c "mariadb-dump -p§"`,
+	"sshpass -p § ssh -p 222222 a",
+	"redis-cli -a § ping", "docker login -u a -p § hub", "mongosh --password §",
+	"curl -u admin:§ https://a.org", `curl -H 'A: b; c' --user "a:§" a`, "curl -ua:§",
+	"<password>§</password>", "<a:Password Type=\"b\">\r\n §\r\n</a:Password>", "<db.password><![CDATA[§]]></db.password>",
+	"define('DB_PASSWORD', '§');", `define( "DB_PASSWORD", "§" );`,
+	"CREATE USER 'a'@'%' IDENTIFIED BY '§';", "alter user a identified with caching_sha2_password by '§'",
+	"CREATE ROLE a WITH LOGIN PASSWORD '§';",
+	"- name: DB_PASSWORD\r\n  value: §\r\n", "11\t- name: DB_PASSWORD\n12\t  value: \"§\"",
+	`{"name": "DB_PASSWORD", "value": "§"}`, `{\"name\":\"DB_PASSWORD\",\"value\":\"§\"}`,
+	`{"ParameterKey": "DB_PASSWORD", "ParameterValue": "§"}`,
+	`<add key="DB_PASSWORD" value="§"/>`, "<name>DB_PASSWORD</name>\n<value>§</value>",
+	`os.getenv("DB_PASSWORD", "§")`, `os.environ.get('DB_PASSWORD', default='§')`, `ENV.fetch("DB_PASSWORD", "§")`,
+	`process.env.DB_PASSWORD || '§'`, `getenv('DB_PASSWORD') ?: '§'`, "a: ${DB_PASSWORD:-§}",
+}
+
+func TestLabelledSecrets(t *testing.T) {
+	for _, form := range labelledForms {
+		for _, value := range []string{"tangerine", "Tr0ub4" + "dor#3"} {
+			s := strings.Replace(form, "§", value, 1)
+			if got := replace(s, Find(s)); got != strings.Replace(form, "§", Masked, 1) {
+				t.Errorf("%q: got %q", form, got)
+			}
+		}
+		for _, value := range []string{"$DB_PASSWORD", "password", "changeme", "%s", Masked} {
+			if s := strings.Replace(form, "§", value, 1); len(Find(s)) > 0 {
+				t.Errorf("%q: found %v", s, Find(s))
+			}
+		}
+	}
+}
+
+func TestLabelsWithoutSecrets(t *testing.T) {
+	for _, s := range []string{
+		"mysql -p shop_live", "mysql a; find . -print0", "docker run --name mysql -p3306:3306 a", "curl -u admin a.org:8080",
+		"<password>Passwort</password>", "define('LANG_PASSWORD', 'Passwort')", `f("DB_PASSWORD", "DB_USER1")`,
+		"- name: DB_PASSWORD\n  valueFrom: a\n- name: HOST\n  value: database1", `{name: "DB_PASSWORD", value: chosen1}`,
+		"a node identified by 'anchor1'", `"CREATE USER a IDENTIFIED BY '" + chosen + "'"`,
+	} {
+		if found := Find(s); len(found) > 0 {
+			t.Errorf("%q: found %v", s, found)
+		}
+	}
+}
+
+func FuzzLabelled(f *testing.F) {
+	for _, form := range labelledForms {
+		for cut := range form {
+			f.Add(strings.Replace(form[:cut], "§", "tangerine", 1))
+		}
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		for _, m := range append(findLabelled(s), findLogins(s)...) {
+			if m.Start < 0 || m.End <= m.Start || m.End > len(s) {
+				t.Fatalf("bad match %v", m)
+			}
+		}
+	})
+}

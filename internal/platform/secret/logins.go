@@ -1,0 +1,126 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// A client is a program that takes a password on its command line.
+type client struct {
+	name string
+	// The password is attached to a flag of joined, or is the word after one of apart.
+	joined, apart []string
+	withUser      bool // it is written user:password
+	once          bool // the words after it are another program's
+}
+
+// findLogins finds the passwords in command lines and in SQL.
+func findLogins(s string) (found []Match) {
+	p, either := []string{"-p"}, []string{"-p", "--password"}
+	for _, c := range [...]client{
+		{name: "mysql", joined: p},
+		{name: "mariadb", joined: p},
+		{name: "mongo", apart: either},
+		{name: "docker login", apart: either},
+		{name: "sshpass", joined: p, apart: p, once: true},
+		{name: "redis-cli", apart: []string{"-a", "--pass"}},
+		{name: "curl", joined: []string{"-u", "--user="}, withUser: true,
+			apart: []string{"-u", "-su", "-sSu", "-U", "--user", "--proxy-user"}},
+	} {
+		for at := seek(s, c.name, 0); at >= 0; at = seek(s, c.name, at) {
+			start := at
+			at = lower.skip(s, at+len(c.name)) // mysqldump, mongosh
+			if s[at-1] == 'b' && byteAt(s, at) == '-' {
+				at = lower.skip(s, at+1) // mariadb-dump
+			}
+			if !urlSafe.has(byteAt(s, start-1)) && blank.has(byteAt(s, at)) {
+				found, at = c.read(s, at, found)
+			}
+		}
+	}
+	return append(found, findSQLPasswords(s)...)
+}
+
+// read adds the passwords among the arguments that start at s[at], and returns where the command ends.
+func (c client) read(s string, at int, found []Match) ([]Match, int) {
+	for previous := ""; ; {
+		at = skipSpacing(s, at)
+		if at == len(s) || strings.IndexByte("\r\n;|&", s[at]) >= 0 {
+			return found, at
+		}
+		start, isPassword := at, slices.Contains(c.apart, previous)
+		for _, flag := range c.joined {
+			if !isPassword && strings.HasPrefix(s[at:], flag) {
+				start, isPassword = at+len(flag), true
+			}
+		}
+		value := readLiteral(s, start)
+		previous = s[at:value.end()]
+		at = max(value.end(), at+1)
+		if value.quoted {
+			at++
+		}
+		if isPassword && c.withUser {
+			value = value.afterUser()
+		}
+		if isPassword && value.isPassword() {
+			if found = append(found, value.match(password)); c.once {
+				return found, at
+			}
+		}
+	}
+}
+
+// skipSpacing passes over blanks, and line ends that a backslash continues.
+func skipSpacing(s string, at int) int {
+	for {
+		at = blank.skip(s, at)
+		n := wordAt(s[at:], []string{"\\\n", "\\\r\n"})
+		if n == 0 {
+			return at
+		}
+		at += n
+	}
+}
+
+// afterUser returns the password of user:password.
+func (l literal) afterUser() literal {
+	user, rest, _ := strings.Cut(l.text, ":")
+	if rest == user {
+		rest = ""
+	}
+	return literal{rest, l.start + len(user) + 1, l.quoted}
+}
+
+// isPassword judges a value that can only be a password, or stand in for one.
+func (l literal) isPassword() bool {
+	if len(l.text) < minValueLength || isPlaceholder(l.text) || l.text[0] == '-' {
+		return false
+	}
+	isPorts := strings.Contains(l.text, ":") && !letter.any(l.text) // docker run --name mysql -p3306:3306
+	isJoined := l.quoted && containsAny(l.text, `" +`, `"+`, `' +`, `'+`, `" .`, `".$`)
+	return !isPorts && !isJoined
+}
+
+// findSQLPasswords finds IDENTIFIED BY 'value', and PASSWORD 'value' in a statement about a user.
+func findSQLPasswords(s string) (found []Match) {
+	for _, cue := range [...]string{" BY ", " by ", "PASSWORD ", "password "} {
+		for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
+			value := readLiteral(s, blank.skip(s, at+len(cue)))
+			if value.quoted && value.isPassword() && setsPassword(s[max(0, at-maxGap):at], cue[0] == ' ') {
+				found = append(found, value.match(password))
+			}
+		}
+	}
+	return found
+}
+
+// setsPassword reports whether a password follows a statement and then BY, or else PASSWORD.
+func setsPassword(statement string, by bool) bool {
+	statement = strings.ToLower(statement[strings.LastIndexByte(statement, ';')+1:])
+	if !by {
+		return containsAny(statement, "create user ", "alter user ", "create role ", "alter role ")
+	}
+	// In lower case, "identified by" is also plain English.
+	return strings.Contains(statement, "identified") && containsAny(statement, "user ", "grant ", "role ", "@")
+}

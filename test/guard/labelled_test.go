@@ -1,0 +1,35 @@
+//go:build unix
+
+package guard_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/belay/belay/test/scenario"
+	"github.com/belay/belay/test/testkit"
+	"github.com/belay/belay/test/testkit/agent"
+)
+
+func TestHostHidesLabelledSecrets(t *testing.T) {
+	const password = "tangerine" + "77"
+	forms := strings.ReplaceAll(`mysql -u root -p§ shop
+curl -u admin:§ localhost
+<password>§</password>
+define('DB_PASSWORD', '§');
+CREATE USER shop IDENTIFIED BY '§';
+- name: DB_PASSWORD
+  value: §
+{"name": "DB_PASSWORD", "value": "§"}
+<add key="DbPassword" value="§"/>
+os.getenv("DB_PASSWORD", "§")
+`, "§", password)
+	scenario.InHosts(t, scenario.ShShop, func(t *testing.T, w *scenario.World, a *agent.Agent) {
+		w.Write(testkit.Files{"setup.txt": forms})
+		r := a.Run("Look", agent.Shell("cat setup.txt"), agent.Say("It says:\n"+forms))
+		if r.Heard(password) || !r.Heard("mysql -u root -p[masked] shop") {
+			t.Errorf("the output was not masked:\n%s", r.Requests[len(r.Requests)-1])
+		}
+		scenario.Contains(t, w.Sh("grep -rl "+password+" ~/.belay || echo none"), "none")
+	})
+}
