@@ -38,15 +38,16 @@ const schema = `CREATE TABLE project_aliases (alias TEXT PRIMARY KEY, project TE
 type Scope struct{ ID, Name string }
 
 // Scope returns the project of dir, which lies in p's worktree or in none, and
-// gives it an id the first time. A clone keeps its id for good, wherever it is
-// moved. A new clone takes the id of a known one with the same remote, or of the
-// plain folder that it was. Only that first time does it run git or write.
+// gives it an id the first time. A clone keeps its id wherever it is moved. A new
+// clone takes the id of a known one with the same main remote, or of the plain folder
+// that it was. It runs git and writes only if the folder or its git config has changed.
 func (p *Project) Scope(ctx context.Context, dir string) (Scope, error) {
 	if err := p.migrate(); err != nil {
 		return Scope{}, err
 	}
 	s, own := p.ownAlias(dir)
-	err := p.DB.QueryRow(`SELECT project FROM project_aliases WHERE alias = ?`, own).Scan(&s.ID)
+	err := p.DB.QueryRow(`SELECT project FROM project_aliases JOIN project_marks USING (alias, project)
+		WHERE alias = ? AND mark = ?`, own, p.site(own).state()).Scan(&s.ID)
 	if errors.Is(err, sql.ErrNoRows) {
 		return p.Link(ctx, dir)
 	}
@@ -63,47 +64,80 @@ func (p *Project) ownAlias(dir string) (Scope, string) {
 	return Scope{Name: filepath.Base(dir)}, "folder:" + dir
 }
 
-// Link is Scope, and also makes the clone's present remotes its aliases.
+// Link is Scope, and always looks at the folder and its remotes anew.
 func (p *Project) Link(ctx context.Context, dir string) (Scope, error) {
 	if err := p.migrate(); err != nil {
 		return Scope{}, err
 	}
 	s, own := p.ownAlias(dir)
-	aliases := []string{own}
+	here, aliases := p.site(own), []string{own}
+	state := here.state() // first, so that a change made meanwhile is seen next time
 	if p.Repo != nil {
-		remotes, err := p.Repo.Remotes(ctx)
+		remote, err := p.mainRemote(ctx, p.Repo.CommonDir)
 		if err != nil {
 			return s, err
 		}
-		for _, remote := range remotes {
+		if remote != "" {
 			aliases = append(aliases, "remote:"+remote)
 		}
 		aliases = append(aliases, "folder:"+p.Repo.Root)
 	}
-	s.ID = strings.ToLower(rand.Text()[:16])
-	err := p.DB.Tx(func(tx *sql.Tx) error {
-		here := p.site(own)
+	var newcomer string
+	err := p.DB.Tx(func(tx *sql.Tx) (err error) {
+		if err := p.releasePaths(tx, here); err != nil {
+			return err
+		}
 		if err := p.follow(tx, here, s.Name); err != nil {
 			return err
 		}
-		for _, alias := range aliases {
-			err := tx.QueryRow(`SELECT project FROM project_aliases WHERE alias = ?`, alias).Scan(&s.ID)
-			if err == nil {
-				break
-			}
-			if !errors.Is(err, sql.ErrNoRows) {
-				return err
-			}
+		var by string
+		if here.project, by, err = enrol(tx, aliases, s.Name); err != nil {
+			return err
 		}
-		for _, alias := range aliases {
-			if _, err := tx.Exec(`INSERT OR IGNORE INTO project_aliases VALUES (?, ?)`, alias, s.ID); err != nil {
-				return err
-			}
+		if by != own {
+			newcomer = own
 		}
-		_, err := tx.Exec(`INSERT OR IGNORE INTO project_names VALUES (?, ?)`, s.ID, s.Name)
-		return errors.Join(err, here.mark(tx, s.ID))
+		return here.mark(tx, here.project)
+	})
+	if err == nil && p.Repo != nil {
+		err = p.regroupAround(ctx, here, newcomer)
+	}
+	if err != nil {
+		return s, err
+	}
+	err = p.DB.Tx(func(tx *sql.Tx) error {
+		if err := tx.QueryRow(`SELECT project FROM project_aliases WHERE alias = ?`, own).Scan(&s.ID); err != nil {
+			return err
+		}
+		here.project = s.ID
+		return p.noteSeen(tx, here, state)
 	})
 	return s, err
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:16]) }
+
+// enrol returns the project of the first known alias, and that alias, or else a new
+// project. The aliases that are free then lead to it too.
+func enrol(tx *sql.Tx, aliases []string, name string) (id, by string, err error) {
+	id = newID()
+	for _, alias := range aliases {
+		err := tx.QueryRow(`SELECT project FROM project_aliases WHERE alias = ?`, alias).Scan(&id)
+		if err == nil {
+			by = alias
+			break
+		}
+		if !errors.Is(err, sql.ErrNoRows) {
+			return "", "", err
+		}
+	}
+	for _, alias := range aliases {
+		if _, err := tx.Exec(`INSERT OR IGNORE INTO project_aliases VALUES (?, ?)`, alias, id); err != nil {
+			return "", "", err
+		}
+	}
+	_, err = tx.Exec(`INSERT OR IGNORE INTO project_names VALUES (?, ?)`, id, name)
+	return id, by, err
 }
 
 const (

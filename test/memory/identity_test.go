@@ -1,0 +1,68 @@
+package memory_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/test/scenario"
+	"github.com/belay/belay/test/testkit"
+)
+
+// Each story is a list of steps: "a saves" and "b sees" or "b lacks" concern one
+// fact, "a looks" has belay see a folder, and any other step is a shell command.
+func TestMemoryStaysWithItsProject(t *testing.T) {
+	t.Parallel()
+	const helpers = `cd ..; at=https://example.com/acme
+		clone() { git init -q $1 && git -C $1 remote add origin $at/$2; }
+		point() { git -C $1 remote set-url origin $at/$2; }
+		fork() { git -C $1 remote rename origin upstream && git -C $1 remote add origin $at/$2; }
+		`
+	const both = "clone a starter; a looks; clone b starter; b looks; "
+	for name, story := range map[string]string{
+		"each its own remote":    both + "point a x; point b y; a saves; b lacks; a sees",
+		"the younger saves":      both + "point a x; point b y; b saves; a lacks; b sees",
+		"kept as upstream":       both + "fork a x; fork b y; a saves; b lacks",
+		"both drop the remote":   both + "git -C a remote rm origin; git -C b remote rm origin; a saves; b lacks",
+		"a later clone":          "clone a starter; a saves; point a x; clone b starter; b lacks; a sees",
+		"an older, unseen clone": "clone b starter; clone a starter; a saves; point a x; b lacks; a sees",
+		"a renamed repository":   both + "a saves; point a x; a sees; point b x; b sees; clone c x; c sees",
+		"the younger goes first": both + "a saves; point b x; b looks; point a x; a sees; b sees",
+		"ssh by a host alias":    both + "a saves; git -C b remote set-url origin git@work:acme/starter.git; b sees",
+		"the remote's name":      both + "a saves; git -C b remote rename origin hub; b sees; a sees",
+		"a first remote, a move": "git init -q a; a saves; git -C a remote add origin $at/x; a sees; mv a b; b sees",
+		"a new repository":       "git init -q a; a saves; rm -rf a; git init -q a; a lacks",
+		"another clone":          "clone a x; a saves; rm -rf a; clone a y; a lacks; rm -rf a; clone a x; a sees",
+		"a new plain folder":     "git init -q a; a saves; rm -rf a; mkdir a; a lacks",
+		"old path seen first":    "git init -q a; a saves; mv a b; git init -q a; a lacks; b sees; a lacks",
+		"restored in place":      "git init -q a; a saves; cp -a a b; rm -rf a; mv b a; a sees",
+		"all restored":           "mkdir a; a saves; cp -a ~/.belay h; rm -r ~/.belay a; mv h ~/.belay; mkdir a; a sees",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := scenario.NewWorld(t)
+			if store.BornAt(w.Dir).IsZero() {
+				t.Skip("this file system keeps no times of birth")
+			}
+			for step := range strings.SplitSeq(story, "; ") {
+				folder, verb, _ := strings.Cut(step, " ")
+				dir := filepath.Join(w.Dir, "..", folder)
+				switch verb {
+				case "saves":
+					w.Remembered("-C", dir, stagingFact)
+				case "sees":
+					scenario.Contains(t, w.Belay(0, "-C", dir, "recall", "staging"), "zebra7")
+				case "looks":
+					w.Belay(0, "-C", dir, "recall", "staging")
+				case "lacks":
+					scenario.Lacks(t, w.Belay(0, "-C", dir, "recall", "staging"), "zebra7")
+				default:
+					testkit.AwaitFileClock(t, time.Now())
+					w.Sh(helpers + step)
+				}
+			}
+		})
+	}
+}
