@@ -24,8 +24,7 @@ type Copy struct {
 	Env     []string // KEY=VALUE to add, so that the copy loads its own code
 	Skipped []string // ignored paths of the working tree that were too large or unreadable
 
-	base    string
-	secrets []string
+	leave func() error
 }
 
 // keptParents is how many of the project's parent folders the copy repeats,
@@ -52,7 +51,10 @@ func Prepare(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir 
 	if opts.Withhold != nil {
 		p.withhold(opts.Withhold)
 	}
-	c := &Copy{Root: p.root, base: p.base, secrets: p.secrets}
+	c := &Copy{Root: p.root}
+	if c.leave, err = p.occupy(); err != nil {
+		return nil, err
+	}
 	if c.Env, err = p.build(ctx, s, t); err != nil {
 		return nil, errors.Join(fmt.Errorf("making the scratch copy in %s: %w", p.dir, err), c.Release())
 	}
@@ -89,24 +91,6 @@ func (p *plan) build(ctx context.Context, s *git.Store, t git.Tree) ([]string, e
 	return p.environment(os.Environ(), repo)
 }
 
-// Release removes the secret files that were copied from the working tree.
-// The rest stays for the next Prepare.
-func (c *Copy) Release() error {
-	// A root keeps a link that the run left behind from leading elsewhere.
-	root, err := os.OpenRoot(c.base)
-	if err != nil {
-		if os.IsNotExist(err) {
-			return nil
-		}
-		return err
-	}
-	defer root.Close()
-	var errs []error
-	for _, file := range c.secrets {
-		name, _ := filepath.Rel(c.base, file)
-		if _, err := root.Lstat(name); err == nil {
-			errs = append(errs, root.RemoveAll(name))
-		}
-	}
-	return errors.Join(errs...)
-}
+// Release removes the ignored files that were copied from the working tree, and what
+// the run may have made from them. The tree and the dependencies stay for the next Prepare.
+func (c *Copy) Release() error { return c.leave() }

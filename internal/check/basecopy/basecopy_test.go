@@ -197,3 +197,24 @@ func FuzzMovedText(f *testing.F) {
 		}
 	})
 }
+
+func TestIgnoredFilesAreLentForOneRun(t *testing.T) {
+	f := newFixture(t, files{".gitignore": "token\nnode_modules\n", "a": "1\n", "b": "2\n"})
+	f.Write(files{"token": "secret\n", "node_modules/p": "3\n"})
+	tree := f.snapshot()
+	written := func(c *Copy) int64 { return testkit.Must(os.Stat(filepath.Join(c.Root, "token"))).ModTime().UnixNano() }
+	c := f.prepare(tree)
+	first := written(c)
+	testkit.NoError(t, Tidy(f.copyDir()))
+	f.expect(c, "cat token; cat token >>a; mkdir d; mv token d; chmod 0 d; ln -s "+f.Dir+" out", "secret")
+	testkit.NoError(t, c.Release())
+	f.expect(c, listFiles, ".gitignore b node_modules/p")
+
+	if c = f.prepare(tree); written(c) != first {
+		t.Error("an unchanged file has a new time, so builds would repeat")
+	}
+	testkit.NoError(t, c.Release())
+	f.expect(c, "echo secret >token", "") // as after a power cut
+	testkit.NoError(t, Tidy(f.copyDir()))
+	f.expect(c, listFiles, ".gitignore a b node_modules/p")
+}

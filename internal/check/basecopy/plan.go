@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/project/git"
 )
 
@@ -21,6 +20,7 @@ type item struct {
 
 	info      fs.FileInfo // of from
 	installed bool        // part of a dependency folder
+	stays     bool        // borrowed for its size alone, and not ignored
 }
 
 // plan is all that the copy should hold, by absolute path.
@@ -37,13 +37,16 @@ type plan struct {
 	python  bool // the tree holds Python code
 
 	dataBytes, dataFiles int64 // borrowed so far, towards maxDataBytes and maxDataFiles
-	skipped, secrets     []string
+	skipped              []string
 }
+
+// treeFolder is the name of a plan's base.
+const treeFolder = "tree"
 
 func newPlan(repo *git.Repo, dir string) *plan {
 	origin := repo.Root
 	p := &plan{
-		repo: repo, origin: origin, top: origin, dir: dir, base: filepath.Join(dir, "tree"), items: map[string]*item{},
+		repo: repo, origin: origin, top: origin, dir: dir, base: filepath.Join(dir, treeFolder), items: map[string]*item{},
 	}
 	for range keptParents + 1 {
 		p.top = filepath.Dir(p.top)
@@ -84,10 +87,7 @@ func (p *plan) add(path string, it *item) bool {
 
 // addFile plans a borrowed file.
 func (p *plan) addFile(path, from string, info fs.FileInfo, installed bool) {
-	it := &item{from: from, version: stamp(info), info: info, installed: installed}
-	if p.add(path, it) && !installed && secret.IsSecretPath(filepath.ToSlash(path[len(p.base)+1:])) {
-		p.secrets = append(p.secrets, path)
-	}
+	p.add(path, &item{from: from, version: stamp(info), info: info, installed: installed})
 }
 
 // gather plans the tree, and then all that the copy borrows.

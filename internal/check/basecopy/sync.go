@@ -23,17 +23,54 @@ func stamp(info fs.FileInfo) string {
 // inventory records what each file of the copy was made from and how it was left.
 type inventory struct {
 	Moves string
-	Files map[string]string
+	Files map[string]string   // those that stay between runs
+	Lent  map[string]lentFile // the others
+}
+
+// A lentFile is written anew for each run. While its source is the same it gets the
+// same time, so that tools such as cargo do not build it again.
+type lentFile struct {
+	Version string
+	Written int64
+}
+
+const inventoryFile = "ledger.json"
+
+// readInventory returns an empty inventory in place of one that is damaged, or that
+// does not tell lent files from the rest.
+func readInventory(dir string) (last inventory) {
+	data, err := os.ReadFile(filepath.Join(dir, inventoryFile))
+	if err != nil || json.Unmarshal(data, &last) != nil || last.Lent == nil {
+		return inventory{}
+	}
+	return last
+}
+
+// add records the file that was just written at path.
+func (next inventory) add(key, path string, it *item, last inventory) error {
+	if was, ok := last.Lent[key]; ok && it.isLent() && was.Version == it.version {
+		next.Lent[key] = was
+		return os.Chtimes(path, time.Time{}, time.Unix(0, was.Written))
+	}
+	info, err := os.Lstat(path)
+	if err != nil {
+		return err
+	}
+	if it.isLent() {
+		next.Lent[key] = lentFile{it.version, info.ModTime().UnixNano()}
+	} else {
+		next.Files[key] = record(it, info)
+	}
+	return nil
 }
 
 func record(it *item, info fs.FileInfo) string { return it.version + " " + stamp(info) }
 
 // sync makes the disk match the plan.
 func (p *plan) sync(ctx context.Context, s *git.Store, t git.Tree) error {
-	file := filepath.Join(p.dir, "ledger.json")
-	next := inventory{Moves: fmt.Sprint(p.moves), Files: make(map[string]string, len(p.items))}
-	var last inventory
-	if data, err := os.ReadFile(file); err != nil || json.Unmarshal(data, &last) != nil || last.Moves != next.Moves {
+	next := inventory{fmt.Sprint(p.moves), make(map[string]string, len(p.items)), map[string]lentFile{}}
+	last := readInventory(p.dir)
+	if last.Moves != next.Moves {
 		last = inventory{}
 	}
 	if err := p.prune(p.base, last.Files, next.Files); err != nil {
@@ -55,11 +92,9 @@ func (p *plan) sync(ctx context.Context, s *git.Store, t git.Tree) error {
 		return err
 	}
 	for _, path := range written {
-		info, err := os.Lstat(path)
-		if err != nil {
+		if err := next.add(p.key(path), path, p.items[path], last); err != nil {
 			return err
 		}
-		next.Files[p.key(path)] = record(p.items[path], info)
 	}
 	data, err := json.Marshal(next)
 	if err != nil {
@@ -67,7 +102,7 @@ func (p *plan) sync(ctx context.Context, s *git.Store, t git.Tree) error {
 	}
 	// File times advance in ticks. Wait for one, so that any later write changes a stamp.
 	time.Sleep(10 * time.Millisecond)
-	return os.WriteFile(file, data, 0o600)
+	return os.WriteFile(filepath.Join(p.dir, inventoryFile), data, 0o600)
 }
 
 // writeAll creates the items at paths, and returns the paths that it wrote. It
@@ -103,7 +138,9 @@ func (p *plan) writeAll(ctx context.Context, s *git.Store, t git.Tree, paths []s
 }
 
 // key names a path in the inventory, in a form that JSON keeps byte for byte.
-func (p *plan) key(path string) string { return strconv.Quote(path[len(p.base):]) }
+func (p *plan) key(path string) string { return keyUnder(p.base, path) }
+
+func keyUnder(base, path string) string { return strconv.Quote(path[len(base):]) }
 
 // prune removes all at path that is not planned or not as it was left, and
 // notes in kept what remains. It follows no link.

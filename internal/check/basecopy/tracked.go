@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/project/git"
 )
 
@@ -124,7 +125,7 @@ func (p *plan) addTree(ctx context.Context, s *git.Store, t git.Tree) (map[strin
 		case !filepath.IsLocal(name):
 		case stubs[name]:
 			if info, err := os.Stat(from); err == nil && info.Mode().IsRegular() {
-				p.addFile(to, from, info, false)
+				p.add(to, &item{from: from, version: stamp(info), info: info, stays: !secret.IsSecretPath(name)})
 			}
 		case e.IsLink() && p.isLinkedDependency(from):
 			if err := p.addIgnored(ctx, from, to); err != nil {

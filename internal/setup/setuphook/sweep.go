@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/check/basecopy"
 	"github.com/belay/belay/internal/check/baseline"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/store"
@@ -95,6 +96,8 @@ func sweepWorktrees(home store.Home) (err error) {
 			err = errors.Join(err, removeTree(dir), contextcost.ForgetWorktree(home, entry.Name()))
 		case idle > keepUnused:
 			err = errors.Join(err, removeTree(filepath.Join(dir, "scratch")), removeTree(filepath.Join(dir, "run")))
+		default:
+			err = errors.Join(err, basecopy.Tidy(filepath.Join(dir, "scratch")))
 		}
 	}
 	db, openErr := store.Open(home)

@@ -1,0 +1,129 @@
+package basecopy
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/gofrs/flock"
+
+	"github.com/belay/belay/internal/platform/proc"
+)
+
+// Any ignored file may hold a token, and so may whatever a run makes from it. So
+// between runs, a copy holds only the tree's files and the dependencies.
+
+// cleanerName is argv[0] of the process that clears the copy in argv[1] if belay is killed.
+const cleanerName = "belay-cleaner"
+
+// Dispatching here lets every program that links basecopy be its own cleaner, test binaries included.
+func init() {
+	if len(os.Args) != 2 || os.Args[0] != cleanerName {
+		return
+	}
+	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	_, _ = io.Copy(io.Discard, os.Stdin) // nothing is written; the system closes it when belay dies
+	if dir := os.Args[1]; useLock(dir).Lock() != nil || clearCopy(dir) != nil {
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// useLock is shared by a check that uses the copy, and exclusive for any other that clears it.
+func useLock(dir string) *flock.Flock { return flock.New(filepath.Join(dir, "lock")) }
+
+// occupy keeps others from clearing the copy until leave is called. If it gets files
+// on loan, leave clears it, and a cleaner stands by in case leave is never called.
+func (p *plan) occupy() (leave func() error, err error) {
+	dir, lock := p.dir, useLock(p.dir)
+	if err := lock.RLock(); err != nil {
+		return nil, err
+	}
+	if !p.lends() {
+		return lock.Unlock, nil
+	}
+	cleaner, err := startCleaner(dir)
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	return func() error {
+		err := clearCopy(dir)
+		_ = cleaner.Kill() // it fails only if the cleaner has gone
+		return errors.Join(err, lock.Unlock())
+	}, nil
+}
+
+func (p *plan) lends() bool {
+	for _, it := range p.items {
+		if it.isLent() {
+			return true
+		}
+	}
+	return false
+}
+
+// isLent reports whether an item is in the copy only for the length of a run.
+func (it *item) isLent() bool {
+	isBorrowedFile := it.tracked == nil && it.from != "" && it.link == ""
+	return isBorrowedFile && !it.installed && !it.stays
+}
+
+func startCleaner(dir string) (*os.Process, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	cmd := &exec.Cmd{Path: self, Args: []string{cleanerName, dir}}
+	proc.Detach(cmd)
+	if _, err := cmd.StdinPipe(); err != nil { // open until Wait returns
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	go func() { _ = cmd.Wait() }()
+	return cmd.Process, nil
+}
+
+// Tidy clears the copy under dir of what a power cut or an earlier release left
+// there, unless a check is using it.
+func Tidy(dir string) error {
+	if !exists(dir, treeFolder) {
+		return nil
+	}
+	lock := useLock(dir)
+	if free, err := lock.TryLock(); !free {
+		return err
+	}
+	return errors.Join(clearCopy(dir), lock.Unlock())
+}
+
+// clearCopy removes each file of the copy that the inventory does not vouch for. It follows no link.
+func clearCopy(dir string) error {
+	base, kept := filepath.Join(dir, treeFolder), readInventory(dir).Files
+	var failed error
+	err := filepath.Walk(base, func(path string, info fs.FileInfo, err error) error {
+		switch {
+		case info == nil: // it has gone
+		case !info.IsDir():
+			if !strings.HasSuffix(kept[keyUnder(base, path)], " "+stamp(info)) {
+				failed = errors.Join(failed, os.Remove(path))
+			}
+		case info.Name() == "target" && exists(path, "CACHEDIR.TAG") && exists(path, "..", "Cargo.toml"):
+			return fs.SkipDir
+		case info.Mode().Perm()&0o700 != 0o700:
+			failed = errors.Join(failed, os.Chmod(path, 0o755))
+			if err != nil { // Walk could not list it
+				failed = errors.Join(failed, os.RemoveAll(path))
+			}
+		}
+		return nil
+	})
+	return errors.Join(err, failed)
+}
