@@ -54,7 +54,7 @@ func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time, mayMo
 		return person, nil
 	}
 	if mayMove && !strayWrote && len(pending) == 0 {
-		if err := k.moveShortOf(ctx, brought, now, at); err != nil {
+		if err := k.moveShortOf(ctx, s, brought, now, at); err != nil {
 			return person, err
 		}
 	}
@@ -67,8 +67,11 @@ func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time, mayMo
 }
 
 // moveShortOf moves the baseline over all of a gap but some commits. All earlier work must be cleared.
-func (k *Keeper) moveShortOf(ctx context.Context, commits []string, now git.Pin, at time.Time) (err error) {
+func (k *Keeper) moveShortOf(ctx context.Context, was State, commits []string, now git.Pin, at time.Time) (err error) {
 	if now.Tree, err = k.Turns.Trees.Without(ctx, now.Tree, commits); err != nil {
+		return err
+	}
+	if now.Tree, err = k.withWorkUnder(ctx, was, commits, now.Tree); err != nil {
 		return err
 	}
 	// The turn that stands for those commits lasts from the move until at.

@@ -141,8 +141,7 @@ func (k *Keeper) update(change func(*State)) error {
 // Follow returns a pinned tree with what has come in through git since, and without agents' unchecked commits.
 // Such a commit brings back the uncommitted work of the baseline that it was made under, since it may have harmed that.
 func (k *Keeper) Follow(ctx context.Context, s State, pin git.Pin) (git.Tree, error) {
-	trees := k.Turns.Trees
-	base, err := trees.Follow(ctx, pin, s.Commits...)
+	base, err := k.Turns.Trees.Follow(ctx, pin, s.Commits...)
 	if err != nil {
 		return "", err
 	}
@@ -151,10 +150,18 @@ func (k *Keeper) Follow(ctx context.Context, s State, pin git.Pin) (git.Tree, er
 		return known && under != pin && under != *s.Baseline
 	})
 	back, err := k.inHead(ctx, earlier)
-	for _, id := range back {
-		if under := s.MadeUnder[id]; err == nil && trees.Has(ctx, under.Tree) {
-			base, err = trees.WithUncommitted(ctx, base, under)
+	if err != nil {
+		return "", err
+	}
+	return k.withWorkUnder(ctx, s, back, base)
+}
+
+// withWorkUnder adds to a tree the uncommitted work of the baselines that some commits were made under.
+func (k *Keeper) withWorkUnder(ctx context.Context, s State, commits []string, tree git.Tree) (_ git.Tree, err error) {
+	for _, id := range commits {
+		if under := s.MadeUnder[id]; err == nil && k.Turns.Trees.Has(ctx, under.Tree) {
+			tree, err = k.Turns.Trees.WithUncommitted(ctx, tree, under)
 		}
 	}
-	return base, err
+	return tree, err
 }

@@ -188,18 +188,22 @@ func (k *Keeper) CloseTurn(ctx context.Context, session string, jobMayRun bool) 
 
 // close needs no check for a turn that began after cleared work, was alone, and left the files as it found them.
 func (k *Keeper) close(ctx context.Context, t turn.Turn, now git.Pin, at time.Time) error {
+	during, err := k.Turns.Since(t.Began)
+	if err != nil {
+		return err
+	}
+	cleared := t.Fresh && len(during) == 1 && t.Start.Tree == now.Tree
 	commits, err := k.project.Repo.CommitsBetween(ctx, t.Start, now)
+	if err == nil && cleared { // the commits in HEAD only hold work that was cleared before
+		commits, err = k.project.Repo.OutsideHead(ctx, commits)
+	}
 	if err == nil && len(commits) > 0 {
 		err = k.update(func(s *State) { s.addCommits(commits) })
 	}
 	if err != nil {
 		return err
 	}
-	during, err := k.Turns.Since(t.Began)
-	if err != nil {
-		return err
-	}
-	return k.Turns.Close(t, now, at, t.Fresh && len(during) == 1 && t.Start.Tree == now.Tree)
+	return k.Turns.Close(t, now, at, cleared)
 }
 
 func openTurnOf(turns []turn.Turn, session string) *turn.Turn {
