@@ -55,8 +55,6 @@ type Limits struct {
 	NoCost bool
 	// NoExitStatus means that a failed command is reported like any other.
 	NoExitStatus bool
-	// SilentFailure means that an edit which fails fires no hook afterwards.
-	SilentFailure bool
 }
 
 // TraitsOf returns a client's traits, and the zero Traits for nil.

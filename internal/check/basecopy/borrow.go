@@ -1,7 +1,6 @@
 package basecopy
 
 import (
-	"context"
 	"io/fs"
 	"maps"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/platform/store"
-	"github.com/belay/belay/internal/project/git"
 )
 
 // Borrowed is a file or link that a copy takes from today's disk because the
@@ -26,25 +24,8 @@ type Borrowed struct {
 	Installed bool      // part of a dependency folder
 }
 
-// Borrows lists, by path, what [Prepare] would borrow for a copy of t. It
-// writes nothing to dir. Python's compiled files are left out, as they only
-// repeat their sources.
-func Borrows(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir string) ([]Borrowed, error) {
-	p, err := planCopy(ctx, repo, s, t, dir)
-	if err != nil {
-		return nil, err
-	}
-	var files []Borrowed
-	for path := range p.items {
-		if file, ok := p.borrowed(path); ok {
-			files = append(files, file)
-		}
-	}
-	slices.SortFunc(files, func(a, b Borrowed) int { return strings.Compare(a.Path, b.Path) })
-	return files, nil
-}
-
-// borrowed describes the planned item at path, if it counts as borrowed.
+// borrowed describes the planned item at path, if it counts as borrowed. Python's
+// compiled files do not, as they only repeat their sources.
 func (p *plan) borrowed(path string) (Borrowed, bool) {
 	it := p.items[path]
 	fromTree := it.info == nil || it.tracked != nil && !it.isReformed()

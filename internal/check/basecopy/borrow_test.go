@@ -11,8 +11,16 @@ import (
 	"github.com/belay/belay/test/testkit"
 )
 
-func (f *fixture) borrows() []Borrowed {
-	return testkit.Must(Borrows(f.t.Context(), f.repo, f.store, f.snapshot(), f.copyDir()))
+// borrows lists, by path, what a copy would borrow.
+func (f *fixture) borrows() (files []Borrowed) {
+	p := testkit.Must(planCopy(f.t.Context(), f.repo, f.store, f.snapshot(), f.copyDir()))
+	for path := range p.items {
+		if file, ok := p.borrowed(path); ok {
+			files = append(files, file)
+		}
+	}
+	slices.SortFunc(files, func(a, b Borrowed) int { return strings.Compare(a.Path, b.Path) })
+	return files
 }
 
 // moment returns a time that is after all earlier writes and before all later ones.

@@ -29,7 +29,7 @@ func (Host) Title() string { return "Codex" }
 // hook for write_stdin or a failed patch, and prints no notices in `codex exec`.
 func (Host) Traits() host.Traits {
 	return host.Traits{
-		Limits: host.Limits{NoCost: true, CannotAsk: true, BlindInput: true, NoExitStatus: true, SilentFailure: true},
+		Limits: host.Limits{NoCost: true, CannotAsk: true, BlindInput: true, NoExitStatus: true},
 
 		SessionVariable: "CODEX_SESSION_ID",
 		UnsafeFolders:   []string{".codex", ".agents"},
