@@ -213,7 +213,7 @@ func (b *Book) Suppress(who approval.Person, id string, off bool) (r Rule, err e
 		if i < 0 {
 			return i18n.Errorf("no rule has the id %q; belay rule list --all gives the ids", text.Cut(id, 40))
 		}
-		if by := c.successor(c.rules[i]); by != "" && !off {
+		if by := c.successor(c.rules[i]); by != "" && !off && !c.rules[i].Suppressed {
 			return i18n.Errorf("rule %s replaced this one; to go back: belay rule suppress %s", by,
 				c.rule(by).wayBack(c.rules[i]))
 		}
