@@ -218,9 +218,7 @@ func (b *Book) Suppress(who approval.Person, id string, off bool) (r Rule, err e
 				c.rule(by).wayBack(c.rules[i]))
 		}
 		c.rules[i].Suppressed = off
-		if off {
-			c.suppressEarlier(c.rules[i])
-		}
+		c.switchEarlier(c.rules[i], off)
 		r = c.rules[i]
 		c.profile.Moves = slices.DeleteFunc(c.profile.Moves, func(m Move) bool { return off && m.Rule == r.ID })
 		return nil
@@ -238,13 +236,14 @@ func (c *contents) successor(r Rule) string {
 	return id
 }
 
-func (c *contents) suppressEarlier(r Rule) {
+// switchEarlier has the earlier wordings of r follow it. While r is on, they yield to it.
+func (c *contents) switchEarlier(r Rule, off bool) {
 	for range c.rules { // bounded, since imported rules can form a cycle
 		i := find(c.rules, r.Replaces)
 		if i < 0 || !r.edits(c.rules[i]) {
 			return
 		}
-		c.rules[i].Suppressed = true
+		c.rules[i].Suppressed = off
 		r = c.rules[i]
 	}
 }
