@@ -18,6 +18,9 @@ func (w *writer) forget(it Item) error {
 	if err := w.remove(it); err != nil {
 		return err
 	}
+	if err := w.run(`DELETE FROM memory_updates WHERE key = ?`, it.key); err != nil {
+		return err
+	}
 	return w.run(`INSERT OR REPLACE INTO memory_forgotten VALUES (?, ?, ?)`, it.Project, it.ID, it.digest())
 }
 

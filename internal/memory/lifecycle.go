@@ -1,6 +1,9 @@
 package memory
 
 import (
+	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +12,7 @@ import (
 
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // A Judgement is what someone found when they relied on a memory.
@@ -143,19 +147,42 @@ type Pruned struct {
 // Total is the number of memories.
 func (p Pruned) Total() int { return p.Turns + p.Expired + p.Inactive }
 
+func (p *Pruned) count(it Item) {
+	switch {
+	case it.Kind == Turn:
+		p.Turns++
+	case it.Status == Active:
+		p.Expired++
+	default:
+		p.Inactive++
+	}
+}
+
 // Prune deletes, in every project and as thoroughly as Forget, what has expired
 // or no longer holds, and the turns older than olderTurns. With 0 every turn
 // goes, and with less none.
-func (s *Store) Prune(olderTurns time.Duration, dryRun bool) (Pruned, error) {
-	p, err := s.prune(olderTurns, dryRun,
-		`kind = 'turn' AND ?1 AND at <= ?2 OR status != 'active' OR expires != 0 AND expires <= ?3`)
-	if err != nil || dryRun || p.Total() == 0 {
+func (s *Store) Prune(ctx context.Context, olderTurns time.Duration, dryRun bool) (p Pruned, err error) {
+	const where = `(kind = 'turn' AND ?1 AND at <= ?2 OR status != 'active' OR expires != 0 AND expires <= ?3)`
+	if dryRun {
+		err = store.EachContext(ctx, s.db, func(rows *sql.Rows) error {
+			var it Item
+			err := rows.Scan(&it.Kind, &it.Status)
+			p.count(it)
+			return err
+		}, `SELECT kind, status FROM memories_shown WHERE `+where, pruneArgs(olderTurns)...)
 		return p, err
 	}
-	return p, s.scrub()
+	if err := s.ClearUp(ctx); err != nil {
+		return p, err
+	}
+	p, err = s.prune(ctx, olderTurns, where, -1)
+	if p.Total() == 0 {
+		return p, err
+	}
+	return p, errors.Join(err, s.scrub())
 }
 
-// kept picks the turns that a hook kept. DropTurns runs as each session starts,
+// kept picks the turns that a hook kept. DropSomeTurns runs as each session starts,
 // and with these indexes reads only what it deletes.
 const (
 	kept        = `kind = 'turn' AND detail ->> 'role' != ''`
@@ -164,42 +191,76 @@ const (
 		`; CREATE INDEX memory_offer_ages ON memory_offers (at)`
 )
 
-// DropTurns deletes only the turns older than age, and does not rewrite the
-// database, so it is cheap enough for a hook. It keeps turns without a role, which
-// someone imported on purpose.
-func (s *Store) DropTurns(age time.Duration) (int, error) {
-	p, err := s.prune(age, false, keptTooLong)
+// DropTurns deletes only the turns older than age, and does not rewrite the database.
+// It keeps turns without a role, which someone imported on purpose.
+func (s *Store) DropTurns(ctx context.Context, age time.Duration) (int, error) {
+	p, err := s.prune(ctx, age, keptTooLong, -1)
 	return p.Turns, err
 }
 
-// prune deletes what where selects. In it, ?1 says whether turns are deleted at all,
-// ?2 is the time up to which they are, and ?3 is the present time.
-func (s *Store) prune(age time.Duration, dryRun bool, where string) (p Pruned, err error) {
-	err = s.write(func(w *writer) error {
-		t := now()
-		doomed, err := items(w, where, age >= 0, t.Add(-age).UnixMilli(), t.UnixMilli())
+// DropSomeTurns is as much of DropTurns as a hook has time for. It leaves
+// all to a later call while it would have to read past the rows of an import.
+func (s *Store) DropSomeTurns(ctx context.Context, age time.Duration) error {
+	const mostTurns, mostTime = 20_000, 500 * time.Millisecond
+	if staging, err := s.staging(); err != nil || staging {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, mostTime)
+	defer cancel()
+	if _, err := s.prune(ctx, age, keptTooLong, mostTurns); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return nil
+}
+
+// pruneArgs are those of a query for what to delete: ?1 says whether turns are deleted
+// at all, ?2 is the time up to which they are, and ?3 is the present time.
+func pruneArgs(age time.Duration) []any {
+	t := now()
+	return []any{age >= 0, t.Add(-age).UnixMilli(), t.UnixMilli()}
+}
+
+// prune deletes what where selects, up to limit rows. It finds them before
+// it takes the write lock, and takes at least one step however soon ctx ends.
+func (s *Store) prune(ctx context.Context, age time.Duration, where string, limit int) (p Pruned, err error) {
+	args := pruneArgs(age)
+	doomed, err := keys(context.WithoutCancel(ctx), s.db, where+` LIMIT ?4`, append(args, limit)...)
+	if err != nil {
+		return p, err
+	}
+	slices.Sort(doomed)
+	err = s.inSteps(ctx, func(w *writer) (bool, error) {
+		page := doomed[:min(len(doomed), stepRows)]
+		// Each row is checked again. IS TRUE keeps SQLite from reading all of an index for that.
+		step, full, err := stepOf(w, `key IN (SELECT value FROM json_each(?4)) AND (`+where+`) IS TRUE ORDER BY key`,
+			append(args, list(page))...)
+		if full {
+			page = page[:slices.Index(page, step[len(step)-1].key)+1]
+		}
+		doomed = doomed[len(page):]
+		for i := 0; err == nil && i < len(step); i++ {
+			p.count(step[i])
+			err = w.remove(step[i])
+		}
 		if err != nil {
-			return err
+			return false, err
 		}
-		for _, it := range doomed {
-			switch {
-			case it.Kind == Turn:
-				p.Turns++
-			case it.Status == Active:
-				p.Expired++
-			default:
-				p.Inactive++
-			}
-			if !dryRun {
-				if err := w.remove(it); err != nil {
-					return err
-				}
-			}
-		}
-		if dryRun {
-			return nil
-		}
-		return w.run(`DELETE FROM memory_offers WHERE at < ?`, t.AddDate(0, -3, 0).UnixMilli())
+		return len(doomed) > 0, w.run(`DELETE FROM memory_offers WHERE at < ?`, now().AddDate(0, -3, 0).UnixMilli())
 	})
 	return p, err
+}
+
+// stepOf is items for as many as one step can take.
+func stepOf(w *writer, where string, args ...any) (step []Item, full bool, err error) {
+	var taken load
+	err = eachItem(w, shown, func(it Item) error {
+		if step = append(step, it); taken.add(len(it.Text)) {
+			return errFull
+		}
+		return nil
+	}, where, args...)
+	if errors.Is(err, errFull) {
+		return step, true, nil
+	}
+	return step, false, err
 }

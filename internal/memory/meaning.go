@@ -81,7 +81,8 @@ func (s *Store) RecallByMeaning(ctx context.Context, q Query, m Meaning) (f Fuse
 	if f.Failure, err = s.catchUp(ctx, m, filter); err != nil {
 		return f, err
 	}
-	if err := s.db.QueryRow(`SELECT count(*) FROM memories WHERE `+unembedded, filter...).Scan(&f.Waiting); err != nil {
+	if err := s.db.QueryRow(`SELECT count(*) FROM memories_shown memories WHERE `+unembedded,
+		filter...).Scan(&f.Waiting); err != nil {
 		return f, err
 	}
 	limit := q.Limit

@@ -116,7 +116,8 @@ const turnsSchema = `ALTER TABLE memory_terms ADD COLUMN turns INTEGER NOT NULL 
 
 // Open makes the tables if they are missing.
 func Open(db *store.DB) (*Store, error) {
-	if err := db.Migrate("memory", schema, forgottenSchema, agesSchema, turnsSchema, restemSchema); err != nil {
+	err := db.Migrate("memory", schema, forgottenSchema, agesSchema, turnsSchema, restemSchema, stagingSchema)
+	if err != nil {
 		return nil, err
 	}
 	return &Store{db: db}, nil

@@ -100,10 +100,10 @@ func TestRepeatsCorrectionsAndRefusals(t *testing.T) {
 		{Text: "x", Files: []string{"../x"}}, {Text: "x", Expires: time.Unix(1, 0)}} {
 		remember(t, s, d, Refused)
 	}
-	_, err = s.Import([]Item{{Project: "p", Text: "old timeout", Expires: time.Unix(1, 0)}})
+	_, err = s.Import(t.Context(), []Item{{Project: "p", Text: "old timeout", Expires: time.Unix(1, 0)}})
 	testkit.NoError(t, err)
 	finds(t, s, q, next)
-	if p, err := s.Prune(time.Hour, false); err != nil || p != (Pruned{Expired: 1, Inactive: 1}) {
+	if p, err := s.Prune(t.Context(), time.Hour, false); err != nil || p != (Pruned{Expired: 1, Inactive: 1}) {
 		t.Errorf("pruned %+v, %v", p, err)
 	}
 }
@@ -165,7 +165,7 @@ func TestImportKeepsProjectsApartAndDoesNotDouble(t *testing.T) {
 		{ID: "g", Text: "plums"},
 		{Project: "p", Session: "s", Text: "yes"}, {Project: "p", Session: "s", Text: "yes"}, {Project: "p", Text: "figs"}}
 	for _, want := range []Imported{{Added: 6}, {Skipped: 6}} {
-		if n, err := s.Import(rows); err != nil || n != want {
+		if n, err := s.Import(t.Context(), rows); err != nil || n != want {
 			t.Fatalf("got %+v, %v", n, err)
 		}
 	}
@@ -198,7 +198,7 @@ func TestSuggestInASmallStore(t *testing.T) {
 			}
 			want = ""
 		}
-		_, err := s.DropTurns(0)
+		_, err := s.DropTurns(t.Context(), 0)
 		testkit.NoError(t, err)
 	}
 }

@@ -60,7 +60,7 @@ func TestQualityOnPublicSets(t *testing.T) {
 			silent := lines[question](t, "recall/"+set.name+"/silent.jsonl")
 			for group := range rows {
 				stores[group], _ = fresh(t)
-				_, err := stores[group].Import(rows[group])
+				_, err := stores[group].Import(t.Context(), rows[group])
 				testkit.NoError(t, err)
 				for prompt := range strings.SplitSeq(chatter, "|") {
 					silent = append(silent, question{Group: group, Query: prompt, Kind: "more chatter"})

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"slices"
 	"strconv"
@@ -31,6 +32,9 @@ type Hit struct {
 // Recall returns the best matches for any text, the best first. It first
 // finishes any rebuild of the index, so it is not for hooks.
 func (s *Store) Recall(q Query) ([]Hit, error) {
+	if err := s.FinishImport(context.Background()); err != nil {
+		return nil, err
+	}
 	if err := s.restem(func() bool { return false }); err != nil {
 		return nil, err
 	}
@@ -206,7 +210,7 @@ func (ix *index) Docs(keys []int64) (docs []rank.Doc, err error) {
 			docs = append(docs, d)
 		}
 		return err
-	}, `SELECT key, project, kind, at, strength, terms FROM memories
+	}, `SELECT key, project, kind, at, strength, terms FROM memories_shown
 		WHERE key IN (SELECT value FROM json_each(?)) AND status = 'active' AND (expires = 0 OR expires > ?)`, list(keys),
 		now().UnixMilli())
 	return docs, err

@@ -125,7 +125,7 @@ func (s *Store) keep(w *writer, it Item, fate *Fate) error {
 
 // alike returns the memories of its project, of any status, that say what it says.
 func (w *writer) alike(it Item) ([]Item, error) {
-	found, err := items(w, `digest = ? AND digest != 0 AND project = ?`, it.digest(), it.Project)
+	found, err := itemsFrom(w, w.from, `digest = ? AND digest != 0 AND project = ?`, it.digest(), it.Project)
 	return slices.DeleteFunc(found, func(other Item) bool { return !rank.SameCode(other.Text, it.Text) }), err
 }
 

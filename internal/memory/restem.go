@@ -4,8 +4,6 @@ import (
 	"database/sql"
 	"errors"
 	"time"
-
-	"github.com/belay/belay/internal/memory/rank"
 )
 
 // Each row is a pass over the memories that an earlier stemmer indexed: first those
@@ -57,9 +55,7 @@ func (s *Store) restemBelow(turns bool, below int64) error {
 	}
 	terms := make([]string, len(batch))
 	for i, it := range batch {
-		if it.Status == Active {
-			terms[i] = rank.Indexed(it.Text, it.Keywords)
-		}
+		terms[i] = it.indexed()
 	}
 	return s.write(func(w *writer) error {
 		for i := range batch {
@@ -79,8 +75,8 @@ func (w *writer) replaceTerms(it *Item, terms string) error {
 	}
 	replaced, err := w.number(`UPDATE memories SET terms = ? WHERE key = ? AND revision = ? AND terms = ? RETURNING 1`,
 		terms, it.key, it.Revision, it.terms)
-	if replaced != 0 {
-		w.reindex(it, terms)
+	if replaced == 0 {
+		return err
 	}
-	return err
+	return w.reindex(it, terms)
 }

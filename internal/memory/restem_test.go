@@ -10,14 +10,14 @@ import (
 	"github.com/belay/belay/test/testkit"
 )
 
-// oldStore has a fact and then many turns, with the terms that Porter's stemmer gave, and lacks the last migration.
+// oldStore has a fact and then many turns, with the terms that Porter's stemmer gave, and lacks the later migrations.
 func oldStore(t *testing.T, turns int) *Store {
 	s, _ := fresh(t)
 	rows := []Item{{ID: "fact", Project: "p", Text: "the gateway generates keys"}}
 	for i := range turns {
 		rows = append(rows, Item{Project: "p", Session: "s", Text: fmt.Sprint("deploy ", i)})
 	}
-	_, err := s.Import(rows)
+	_, err := s.Import(t.Context(), rows)
 	testkit.NoError(t, err)
 	stored, err := items(s.db, `1 ORDER BY key`)
 	testkit.NoError(t, err)
@@ -28,7 +28,8 @@ func oldStore(t *testing.T, turns int) *Store {
 		}
 		return w.run(`UPDATE migrations SET steps = 4 WHERE feature = 'memory'`)
 	}))
-	_, err = s.db.Exec(`DROP TABLE memory_restem`)
+	_, err = s.db.Exec(`DROP TABLE memory_restem; DROP VIEW memories_shown;
+		DROP TABLE memory_import; DROP TABLE memory_incoming; DROP TABLE memory_updates`)
 	testkit.NoError(t, err)
 	s, err = Open(s.db)
 	testkit.NoError(t, err)

@@ -1,11 +1,13 @@
 package memory
 
 import (
+	"context"
 	"crypto/sha256"
 	"database/sql"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/platform/i18n"
@@ -14,8 +16,16 @@ import (
 	"github.com/belay/belay/internal/memory/rank"
 )
 
+// A table is where a query reads memories.
+type table string
+
+const (
+	shown      table = "memories_shown memories"
+	withStaged table = "memories" // also the rows of an import that is not committed
+)
+
 // eachItem calls f for every memory that the end of a query selects.
-func eachItem(db store.Querier, f func(Item) error, where string, args ...any) error {
+func eachItem(db store.Querier, from table, f func(Item) error, where string, args ...any) error {
 	return store.Each(db, func(rows *sql.Rows) error {
 		var it Item
 		var text, detail string
@@ -27,11 +37,24 @@ func eachItem(db store.Querier, f func(Item) error, where string, args ...any) e
 		}
 		it.Text = text
 		return f(it)
-	}, `SELECT key, terms, text, detail FROM memories WHERE `+where, args...)
+	}, `SELECT key, terms, text, detail FROM `+string(from)+` WHERE `+where, args...)
 }
 
-func items(db store.Querier, where string, args ...any) (found []Item, err error) {
-	err = eachItem(db, func(it Item) error { found = append(found, it); return nil }, where, args...)
+func items(db store.Querier, where string, args ...any) ([]Item, error) {
+	return itemsFrom(db, shown, where, args...)
+}
+
+// keys is items for what may be too much to hold.
+func keys(ctx context.Context, db store.Querier, where string, args ...any) (found []int64, err error) {
+	err = store.EachContext(ctx, db, func(rows *sql.Rows) error {
+		found = append(found, 0)
+		return rows.Scan(&found[len(found)-1])
+	}, `SELECT key FROM `+string(shown)+` WHERE `+where, args...)
+	return found, err
+}
+
+func itemsFrom(db store.Querier, from table, where string, args ...any) (found []Item, err error) {
+	err = eachItem(db, from, func(it Item) error { found = append(found, it); return nil }, where, args...)
 	return found, err
 }
 
@@ -72,11 +95,44 @@ type Filter struct {
 	Kinds    []Kind // none means all but turns
 	Session  string
 	Inactive bool // also what is superseded, refuted, retired or expired
+	Oldest   bool // the oldest first
 	Limit    int  // 0 means no limit
 }
 
-// List returns memories, the newest first.
-func (s *Store) List(f Filter) ([]Item, error) {
+// List returns memories, the newest first. It holds them all, so give it a Limit or use Each.
+func (s *Store) List(f Filter) (found []Item, err error) {
+	err = s.Each(context.Background(), f, func(it Item) error { found = append(found, it); return nil })
+	return found, err
+}
+
+// Each visits what List would return. It reads a page at a time, and keeps no
+// query open during a visit, so a slow reader holds up nobody.
+func (s *Store) Each(ctx context.Context, f Filter, visit func(Item) error) error {
+	const pageRows = 500
+	all, err := s.listKeys(ctx, f)
+	if err != nil {
+		return err
+	}
+	if f.Oldest {
+		slices.Reverse(all)
+	}
+	for page := range slices.Chunk(all, pageRows) {
+		found := map[int64]Item{}
+		err := eachItem(s.db, shown, func(it Item) error { found[it.key] = it; return ctx.Err() },
+			`key IN (SELECT value FROM json_each(?))`, list(page))
+		for _, key := range page {
+			if it, ok := found[key]; ok && err == nil {
+				err = visit(it)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) listKeys(ctx context.Context, f Filter) ([]int64, error) {
 	if len(f.Kinds) == 0 {
 		f.Kinds = []Kind{Fact, Solution, Note, Preference}
 	}
@@ -89,7 +145,7 @@ func (s *Store) List(f Filter) ([]Item, error) {
 			where = ""
 		}
 	}
-	return items(s.db, where+
+	return keys(ctx, s.db, where+
 		`(?1 OR project IN (?2, '')) AND kind IN (SELECT value FROM json_each(?3)) AND ?4 IN ('', session)
 		AND (?5 OR status = 'active' AND (expires = 0 OR expires > ?6)) ORDER BY at DESC, key DESC LIMIT ?7`,
 		f.All, f.Scope, list(f.Kinds), f.Session, f.Inactive, now().UnixMilli(), f.Limit)

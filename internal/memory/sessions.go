@@ -24,7 +24,7 @@ func (s *Store) Prompts(scope string, visit func(session, text string)) error {
 		err := rows.Scan(&session, &said)
 		visit(session, said)
 		return err
-	}, `SELECT session, text FROM memories
+	}, `SELECT session, text FROM memories_shown
 		WHERE key IN (SELECT key FROM memories WHERE project = ? AND session != '' ORDER BY key DESC LIMIT 1000)
 		AND kind = 'turn' AND length(text) <= ? AND detail ->> 'role' = 'user' ORDER BY key DESC`, scope, MaxTyped)
 }
@@ -86,7 +86,7 @@ func (s *Store) Stats(scope string) (Stats, error) {
 		return err
 	}, `SELECT kind, status = 'active' AND (expires = 0 OR expires > ?),
 		coalesce(detail ->> 'stage', ''), coalesce(detail ->> 'doubted', 0), count(*)
-		FROM memories WHERE project IN (?, '') GROUP BY 1, 2, 3, 4`, now().UnixMilli(), scope)
+		FROM memories_shown WHERE project IN (?, '') GROUP BY 1, 2, 3, 4`, now().UnixMilli(), scope)
 	return n, err
 }
 

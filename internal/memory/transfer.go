@@ -1,9 +1,13 @@
 package memory
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
+	"errors"
 	"strconv"
+	"time"
 
 	"github.com/belay/belay/internal/platform/i18n"
 )
@@ -18,49 +22,118 @@ type Imported struct {
 	Forgotten int `json:"forgotten"`
 }
 
-// Import stores rows, all or none, each in the project that it names: set
-// Project first, since "" is global. A row needs only Text, and keeps its id
+// Import is ImportFrom and FinishUnlessStopped for rows that are at hand.
+func (s *Store) Import(ctx context.Context, rows []Item) (Imported, error) {
+	n, err := s.ImportFrom(ctx, func(add func(Item) error) (err error) {
+		for i := 0; err == nil && i < len(rows); i++ {
+			err = add(rows[i])
+		}
+		return err
+	})
+	if err != nil {
+		return n, err
+	}
+	return n, s.FinishUnlessStopped(ctx)
+}
+
+// ImportFrom stores the rows that source adds, all or none, each in the project that it
+// names: set Project first, since "" is global. A row needs only Text, and keeps its id
 // and time. Rows with a session and no kind are that conversation's turns, in
 // order. A row whose id is in its project already replaces that memory only if
 // it was updated later, and one without an id gets it from its content, so a
 // second run adds nothing. What the user forgot stays out.
-func (s *Store) Import(rows []Item) (n Imported, err error) {
-	ready, repeats := make([]Item, len(rows)), map[string]int{}
-	for i, it := range rows {
-		if it.Kind == "" && it.Session != "" {
-			it.Kind = Turn
-		}
-		it.key, it.terms = 0, ""
-		masked, err := it.clean()
-		if err != nil {
-			return Imported{}, i18n.Errorf("memory %d: %w", i+1, err)
-		}
-		if masked {
-			n.Masked++
-		}
-		if it.ID == "" {
-			it.ID = contentID(it, repeats)
-		}
-		ready[i] = it
-	}
-	err = s.write(func(w *writer) error {
-		for i := range ready {
-			if err := w.importRow(&ready[i], rows[i], &n); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+//
+// Others can write meanwhile, and see none of the rows before the end. Call FinishUnlessStopped next.
+func (s *Store) ImportFrom(ctx context.Context, source func(add func(Item) error) error) (Imported, error) {
+	unlock, err := s.db.LockImports(ctx)
 	if err != nil {
 		return Imported{}, err
 	}
-	return n, nil
+	defer unlock()
+	if err := s.discard(ctx); err != nil {
+		return Imported{}, err
+	}
+	if err := s.FinishImport(ctx); err != nil {
+		return Imported{}, err
+	}
+	in := &intake{store: s, repeats: map[[12]byte]int32{}}
+	if err = source(func(it Item) error { return in.add(ctx, it) }); err == nil {
+		err = in.stage(ctx, true)
+	}
+	if err != nil {
+		// The rows are hidden, so nobody need wait for the last of them to go: ClearUp takes the rest.
+		briefly, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		_ = s.discard(briefly)
+		return Imported{}, err
+	}
+	return in.Imported, nil
 }
 
-// importRow stores it, the cleaned form of the row given, unless it is here already or was forgotten.
-func (w *writer) importRow(it *Item, given Item, n *Imported) error {
+// An intake gathers an import's rows into steps. It masks them and finds their terms outside the write lock.
+type intake struct {
+	Imported
+	store   *Store
+	read    int
+	repeats map[[12]byte]int32 // of each turn without an id, by its hash
+	step    []incoming
+	load    load
+}
+
+// An incoming row is cleaned, and knows what its source gave.
+type incoming struct {
+	Item
+	hadID, hadUpdated bool
+}
+
+func (in *intake) add(ctx context.Context, it Item) error {
+	row := incoming{it, it.ID != "", !it.Updated.IsZero()}
+	if row.Kind == "" && row.Session != "" {
+		row.Kind = Turn
+	}
+	in.read++
+	masked, err := row.clean()
+	if err != nil {
+		return i18n.Errorf("memory %d: %w", in.read, err)
+	}
+	if masked {
+		in.Masked++
+	}
+	if !row.hadID {
+		row.ID = in.contentID(row.Item)
+	}
+	row.key, row.terms = 0, row.indexed()
+	in.step = append(in.step, row)
+	if in.load.add(len(row.Text)) {
+		return in.stage(ctx, false)
+	}
+	return nil
+}
+
+// stage writes the gathered rows. The last step commits the import.
+func (in *intake) stage(ctx context.Context, last bool) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	step := in.step
+	in.step, in.load = in.step[:0], load{}
+	return in.store.write(func(w *writer) error {
+		w.from = withStaged
+		for i := range step {
+			if err := w.importRow(&step[i], &in.Imported); err != nil {
+				return err
+			}
+		}
+		w.revision++
+		return w.run(`UPDATE memory_import SET staging = ?`, !last)
+	})
+}
+
+// importRow stages a row, unless it is here already or was forgotten.
+func (w *writer) importRow(row *incoming, n *Imported) error {
+	it := &row.Item
 	known, err := w.number(`SELECT key FROM memories WHERE id = ? AND project = ?`, it.ID, it.Project)
-	if err == nil && known == 0 && given.ID == "" && it.Kind != Turn {
+	if err == nil && known == 0 && !row.hadID && it.Kind != Turn {
 		// A fact without an id of its own may be here under another.
 		known, err = w.keyOfAlike(*it)
 	}
@@ -68,30 +141,46 @@ func (w *writer) importRow(it *Item, given Item, n *Imported) error {
 		return err
 	}
 	if known == 0 {
-		forgot, err := w.number(forgottenQuery, it.Project, it.ID, it.digest())
-		if err != nil {
-			return err
-		}
-		if forgot != 0 {
-			n.Forgotten++
-			return nil
-		}
-		n.Added++
-		return w.put(it)
+		return w.stageNew(it, n)
 	}
-	if !given.Updated.IsZero() {
-		old, err := items(w, `key = ?`, known)
+	if row.hadUpdated {
+		old, err := itemsFrom(w, withStaged, `key = ?`, known)
 		if err != nil {
 			return err
 		}
-		if it.Updated.After(old[0].Updated) && (it.Kind == Turn) == (old[0].Kind == Turn) {
-			it.ID, it.key, it.terms = old[0].ID, known, old[0].terms
+		if it.replaces(old[0]) {
+			it.ID = old[0].ID
 			n.Updated++
-			return w.put(it)
+			data, err := json.Marshal(it)
+			return errors.Join(err, w.run(`INSERT INTO memory_updates VALUES (?, ?)`, known, string(data)))
 		}
 	}
 	n.Skipped++
 	return nil
+}
+
+func (w *writer) stageNew(it *Item, n *Imported) error {
+	forgot, err := w.number(forgottenQuery, it.Project, it.ID, it.digest())
+	if err != nil {
+		return err
+	}
+	if forgot != 0 {
+		n.Forgotten++
+		return nil
+	}
+	n.Added++
+	if err := w.place(it); err != nil {
+		return err
+	}
+	if err := w.save(it); err != nil {
+		return err
+	}
+	return w.run(`INSERT OR IGNORE INTO memory_incoming VALUES (?)`, it.key)
+}
+
+// replaces reports whether an imported row is a later state of a stored one.
+func (it Item) replaces(old Item) bool {
+	return it.Updated.After(old.Updated) && (it.Kind == Turn) == (old.Kind == Turn)
 }
 
 // keyOfAlike is the key of a memory that says what it says, or 0. Most rows
@@ -109,11 +198,13 @@ func (w *writer) keyOfAlike(it Item) (int64, error) {
 }
 
 // contentID tells equal turns of a conversation apart by counting them.
-func contentID(it Item, repeats map[string]int) string {
+func (in *intake) contentID(it Item) string {
 	content := it.Project + "\x00" + it.Session + "\x00" + it.Role + "\x00" + it.Text
 	if it.Kind == Turn {
-		repeats[content]++
-		content += "\x00" + strconv.Itoa(repeats[content])
+		sum := sha256.Sum256([]byte(content))
+		hash := [12]byte(sum[:])
+		in.repeats[hash]++
+		content += "\x00" + strconv.Itoa(int(in.repeats[hash]))
 	}
 	sum := sha256.Sum256([]byte(content))
 	return "m" + hex.EncodeToString(sum[:8])
@@ -121,5 +212,5 @@ func contentID(it Item, repeats map[string]int) string {
 
 // Export calls each for every memory of every project, with turns in their order.
 func (s *Store) Export(each func(Item) error) error {
-	return eachItem(s.db, each, `1 ORDER BY key`)
+	return eachItem(s.db, shown, each, `1 ORDER BY key`)
 }

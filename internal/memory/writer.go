@@ -19,6 +19,7 @@ import (
 type writer struct {
 	*sql.Tx
 	revision, thread int64
+	from             table // where alike looks
 	statements       map[string]*sql.Stmt
 	entries          []entry
 }
@@ -32,7 +33,7 @@ type entry struct {
 
 func (s *Store) write(f func(*writer) error) error {
 	return s.db.Tx(func(tx *sql.Tx) error {
-		w := &writer{Tx: tx, statements: map[string]*sql.Stmt{}}
+		w := &writer{Tx: tx, from: shown, statements: map[string]*sql.Stmt{}}
 		if err := tx.QueryRow(`SELECT revision, thread FROM memory_clock`).Scan(&w.revision, &w.thread); err != nil {
 			return err
 		}
@@ -116,11 +117,22 @@ func (w *writer) put(it *Item) error {
 			return err
 		}
 	}
-	terms := ""
-	if it.Status == Active {
-		terms = rank.Indexed(it.Text, it.Keywords)
+	if err := w.reindex(it, it.indexed()); err != nil {
+		return err
 	}
-	w.reindex(it, terms)
+	return w.save(it)
+}
+
+// indexed gives the terms under which a memory is found.
+func (it Item) indexed() string {
+	if it.Status != Active {
+		return ""
+	}
+	return rank.Indexed(it.Text, it.Keywords)
+}
+
+// save writes a memory's row, and leaves the index alone.
+func (w *writer) save(it *Item) error {
 	w.revision++
 	it.Revision = w.revision
 	rest := *it
@@ -139,14 +151,20 @@ func (w *writer) put(it *Item) error {
 }
 
 func (w *writer) remove(it Item) error {
-	w.reindex(&it, "")
+	if err := w.reindex(&it, ""); err != nil {
+		return err
+	}
 	w.revision++
 	return w.run(`DELETE FROM memories WHERE key = ?`, it.key)
 }
 
-func (w *writer) reindex(it *Item, terms string) {
-	if terms == it.terms {
-		return
+func (w *writer) reindex(it *Item, terms string) error {
+	unindexed, err := w.number(`DELETE FROM memory_incoming WHERE key = ? RETURNING 1`, it.key)
+	if unindexed != 0 {
+		it.terms = ""
+	}
+	if err != nil || terms == it.terms {
+		return err
 	}
 	if it.terms != "" {
 		w.entries = append(w.entries, entry{it.key, it.Project, it.terms, -1})
@@ -155,6 +173,7 @@ func (w *writer) reindex(it *Item, terms string) {
 	if terms != "" {
 		w.entries = append(w.entries, entry{it.key, it.Project, terms, +1})
 	}
+	return nil
 }
 
 // index applies the entries in the order of their keys, since FTS5 starts a new

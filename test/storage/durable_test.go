@@ -63,6 +63,10 @@ func TestAcknowledgedWritesWaitForTheDisk(t *testing.T) {
 	rows := filepath.Join(t.TempDir(), "rows.jsonl")
 	testkit.NoError(t, os.WriteFile(rows, []byte(`{"text":"Otters like coffee"}`), 0o600))
 	waits("Otters", "import", rows, "--yes")
+	old := t.TempDir()
+	testkit.NoError(t, os.MkdirAll(filepath.Join(old, ".forge/retro"), 0o700))
+	testkit.NoError(t, os.WriteFile(filepath.Join(old, ".forge/retro/a.md"), []byte("Badgers like tea\n"), 0o600))
+	waits("Badgers", "import", old, "--yes")
 
 	w.Write(testkit.Files{".belay/tasks/levy.md": "# Levy\n- The levy stays ::keeps tax\n"})
 	waits("The levy stays", "approve", "levy", "--yes")

@@ -42,6 +42,9 @@ func Open(ctx context.Context, p *project.Project, dir string) (m Mind, err erro
 	if m.Store, err = memory.Open(p.DB); err != nil {
 		return m, err
 	}
+	if err := m.ApplyUpdates(ctx); err != nil {
+		return m, err
+	}
 	m.Cards, err = handover.Open(p.DB)
 	return m, err
 }
@@ -127,12 +130,12 @@ func (m Mind) Look(id string, anyCard, anyMemory bool) (f Found, err error) {
 }
 
 // PruneOld is Prune with the age of history that the user's own config gives.
-func (m Mind) PruneOld(dryRun bool) (memory.Pruned, error) {
+func (m Mind) PruneOld(ctx context.Context, dryRun bool) (memory.Pruned, error) {
 	own, err := config.Load(m.Place.Home, nil)
 	if err != nil {
 		return memory.Pruned{}, err
 	}
-	return m.Prune(own.History.Duration(), dryRun)
+	return m.Prune(ctx, own.History.Duration(), dryRun)
 }
 
 // Delete forgets memories and cards of this project, or with anywhere of any.

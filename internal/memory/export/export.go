@@ -3,6 +3,7 @@ package export
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"io"
 
@@ -32,9 +33,12 @@ func open(p *project.Project) (s stores, err error) {
 
 // Export writes the format and every project's rows, and returns how many of
 // those. A row that identifies a project comes before the first that belongs to it.
-func Export(p *project.Project, to io.Writer) (n int, err error) {
+func Export(ctx context.Context, p *project.Project, to io.Writer) (n int, err error) {
 	s, err := open(p)
 	if err != nil {
+		return 0, err
+	}
+	if err := s.memories.ApplyUpdates(ctx); err != nil {
 		return 0, err
 	}
 	identities, err := p.Identities()
@@ -52,6 +56,9 @@ func Export(p *project.Project, to io.Writer) (n int, err error) {
 		return 0, err
 	}
 	write := func(value any) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		data, err := json.Marshal(value)
 		var h head
 		if err != nil || json.Unmarshal(data, &h) != nil {

@@ -21,12 +21,32 @@ import (
 
 // A Plan is what an import would bring. Reading one stores nothing, so it can be shown first.
 type Plan struct {
-	Memories []memory.Item
-	Cards    []handover.Card
-	rules    []numbered
+	source *source
+	local  func(project string) string // the id here of one of the file's projects
+	found  tally
+	Cards  []handover.Card
+	rules  []numbered
 	// Notes say where each of the file's projects goes.
 	Notes   []string
 	adopted []project.Identity
+}
+
+// A tally is what the preview says of the memories.
+type tally struct {
+	memories, turns int
+	old             int // turns that the history setting would delete
+	samples         []string
+}
+
+func (t *tally) add(m memory.Item, history time.Duration) {
+	if m.Kind == memory.Turn || m.Kind == "" && m.Session != "" {
+		t.turns++
+		if m.Role != "" && (history == 0 || !m.At.IsZero() && time.Since(m.At) > history) {
+			t.old++
+		}
+	} else if t.memories++; len(t.samples) < 3 {
+		t.samples = append(t.samples, "  "+text.Cut(text.Line(secret.Mask(m.Text)), 100))
+	}
 }
 
 // A numbered row has its line number, for errors that appear only when it is stored.
@@ -42,21 +62,40 @@ type Result struct {
 	Rules int `json:"rules"`
 }
 
-// Read makes the plan for a file, with dir as the current project.
-func Read(ctx context.Context, p *project.Project, dir, path string) (*Plan, error) {
-	rows, err := readLines(path)
+// Read makes the plan for a file, with dir as the current project, for a user
+// who keeps history for the given time. The caller closes it.
+func Read(ctx context.Context, p *project.Project, dir, path string, history time.Duration) (*Plan, error) {
+	from, err := openSource(ctx, p.Home, path)
 	if err != nil {
 		return nil, err
 	}
+	plan := &Plan{source: from}
+	rows, err := from.read(ctx, func(m memoryRow) error { plan.found.add(m.Item, history); return nil })
+	if err != nil {
+		err = fmt.Errorf("nothing was imported from %s:\n%w", path, err)
+	} else {
+		err = plan.place(ctx, p, dir, rows)
+	}
+	if err != nil {
+		plan.Close()
+		return nil, err
+	}
+	return plan, nil
+}
+
+// Close releases the file.
+func (plan *Plan) Close() { plan.source.close() }
+
+// place decides where each of the file's projects goes.
+func (plan *Plan) place(ctx context.Context, p *project.Project, dir string, rows *rows) error {
 	here, err := p.Scope(ctx, dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	known, err := p.Identities()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	plan := &Plan{}
 	ids := map[string]string{}
 	for _, theirs := range rows.projects {
 		ours, ok := match(theirs, known)
@@ -64,7 +103,7 @@ func Read(ctx context.Context, p *project.Project, dir, path string) (*Plan, err
 		case ok:
 		case !theirs.HasRemote() && (len(rows.projects) == 1 || theirs.Name == here.Name):
 			if p.Repo == nil && theirs.IsClone() { // in this folder, no session of the clone would find them
-				return nil, i18n.Errorf("%s is a repository with no remote to know it by; run the import inside its clone",
+				return i18n.Errorf("%s is a repository with no remote to know it by; run the import inside its clone",
 					text.Line(theirs.Name))
 			}
 			ours = project.Identity{ID: here.ID, Name: here.Name}
@@ -82,24 +121,18 @@ func Read(ctx context.Context, p *project.Project, dir, path string) (*Plan, err
 		ids[identity.ID] = cmp.Or(ids[identity.ID], identity.ID)
 	}
 	// A row of an unknown project goes to this one, since no project would see it otherwise.
-	local := func(id string) string { return cmp.Or(ids[id], here.ID) }
-	for _, m := range rows.memories {
-		if m.Type == "" || m.Project != "" {
-			m.Project = local(m.Project)
-		}
-		plan.Memories = append(plan.Memories, m.Item)
-	}
+	plan.local = func(id string) string { return cmp.Or(ids[id], here.ID) }
 	for _, c := range rows.cards {
-		c.Project = local(c.Project)
+		c.Project = plan.local(c.Project)
 		plan.Cards = append(plan.Cards, c)
 	}
 	for _, r := range rows.rules {
-		if r.row, err = moved(r.row, local); err != nil {
-			return nil, fmt.Errorf("line %d: %w", r.line, err)
+		if r.row, err = moved(r.row, plan.local); err != nil {
+			return fmt.Errorf("line %d: %w", r.line, err)
 		}
 		plan.rules = append(plan.rules, r)
 	}
-	return plan, nil
+	return nil
 }
 
 // match finds a project here by its id, its remote, or else its path.
@@ -133,31 +166,19 @@ func moved(row json.RawMessage, local func(string) string) (json.RawMessage, err
 // NeedsPerson reports whether the plan holds rules or a profile, which agents obey.
 func (plan *Plan) NeedsPerson() bool { return len(plan.rules) > 0 }
 
-// Preview describes the plan to a user who keeps history for the given time.
-func (plan *Plan) Preview(history time.Duration) []string {
-	turns, old := 0, 0
-	var samples []string
-	for _, m := range plan.Memories {
-		if m.Kind == memory.Turn || m.Kind == "" && m.Session != "" {
-			turns++
-			if m.Role != "" && (history == 0 || !m.At.IsZero() && time.Since(m.At) > history) {
-				old++
-			}
-		} else if len(samples) < 3 {
-			samples = append(samples, "  "+text.Cut(text.Line(secret.Mask(m.Text)), 100))
-		}
-	}
+// Preview describes the plan.
+func (plan *Plan) Preview() []string {
 	lines := slices.Concat([]string{i18n.F("Found %s, %s, %s and %s.",
-		i18n.Count(len(plan.Memories)-turns, "%d memory item"),
-		i18n.Count(turns, "%d conversation turn"), i18n.Count(len(plan.Cards), "%d card"),
-		i18n.Count(len(plan.rules), "%d rule or profile row"))}, samples, plan.Notes)
+		i18n.Count(plan.found.memories, "%d memory item"),
+		i18n.Count(plan.found.turns, "%d conversation turn"), i18n.Count(len(plan.Cards), "%d card"),
+		i18n.Count(len(plan.rules), "%d rule or profile row"))}, plan.found.samples, plan.Notes)
 	for _, r := range plan.rules {
 		var said struct{ Text string }
 		if json.Unmarshal(r.row, &said) == nil && said.Text != "" {
 			lines = append(lines, i18n.F("  rule: %s", text.Line(said.Text)))
 		}
 	}
-	if old > 0 {
+	if old := plan.found.old; old > 0 {
 		lines = append(lines, i18n.F("The next session deletes %s as older than the history setting; "+
 			"to keep them, first run: belay config history 10y", i18n.Count(old, "%d turn")))
 	}
@@ -166,7 +187,7 @@ func (plan *Plan) Preview(history time.Duration) []string {
 
 // Apply stores the plan: the memories all or none, and then the rest. An error
 // says what had been stored before it.
-func (plan *Plan) Apply(p *project.Project, who approval.Person) (done Result, err error) {
+func (plan *Plan) Apply(ctx context.Context, p *project.Project, who approval.Person) (done Result, err error) {
 	if plan.NeedsPerson() {
 		if err := who.Present(); err != nil {
 			return done, err
@@ -176,7 +197,15 @@ func (plan *Plan) Apply(p *project.Project, who approval.Person) (done Result, e
 	if err != nil {
 		return done, err
 	}
-	if done.Imported, err = s.memories.Import(plan.Memories); err != nil {
+	if done.Imported, err = s.memories.ImportFrom(ctx, func(add func(memory.Item) error) error {
+		_, err := plan.source.read(ctx, func(m memoryRow) error {
+			if m.Type == "" || m.Project != "" {
+				m.Project = plan.local(m.Project)
+			}
+			return add(m.Item)
+		})
+		return err
+	}); err != nil {
 		return done, i18n.Errorf("nothing was imported: %w", err)
 	}
 	for _, identity := range plan.adopted {
@@ -196,7 +225,7 @@ func (plan *Plan) Apply(p *project.Project, who approval.Person) (done Result, e
 		}
 		done.Rules++
 	}
-	if err = errors.Join(err, p.DB.Flush()); err != nil {
+	if err = errors.Join(err, s.memories.FinishUnlessStopped(ctx), p.DB.Flush()); err != nil {
 		err = i18n.Errorf("everything was imported but this; mend it and import again, which repeats nothing:\n%w", err)
 	}
 	return done, err

@@ -1,124 +1,125 @@
 package export
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/handover"
 	"github.com/belay/belay/internal/platform/store"
-	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
 )
 
 const (
-	maxFileBytes = 512 << 20
+	maxLineBytes = 512 << 20
 	maxErrors    = 10
 )
 
-// rows are the lines of a file, by type.
+// rows are the lines of a file, by type. Memories can be millions, so they are passed on and not kept.
 type rows struct {
 	projects []project.Identity
-	memories []memoryRow
 	cards    []handover.Card
 	rules    []numbered
 }
 
-func readLines(path string) (*rows, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case info.IsDir():
-		return nil, fmt.Errorf("%s is a folder: name a file of JSON lines, such as belay export writes", path)
-	case info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("%s is over the limit of %d MB: split it", path, maxFileBytes>>20)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	r, err := parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("nothing was imported from %s:\n%w", path, err)
-	}
-	return r, nil
-}
-
-func parse(data []byte) (*rows, error) {
+// parse names up to maxErrors wrong lines. An error from visit ends it at once.
+func parse(in io.Reader, visit func(memoryRow) error) (*rows, error) {
 	r := &rows{}
 	var faults []error
-	n := 0
-	content := text.Decode(data)
-	if strings.HasPrefix(strings.TrimSpace(content), "[") {
-		return r, errors.New("line 1: this is a JSON array; write one object on each line, as jq -c '.[]' does")
-	}
-	// JSON allows no carriage return within a string, so each one ends a line.
-	for line := range strings.Lines(strings.ReplaceAll(content, "\r", "\n")) {
-		n++
+	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+	lines.Split(splitLines)
+	for n, first := 1, true; lines.Scan(); n++ {
 		// Files that were joined have a byte order mark at each seam.
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" {
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		switch {
+		case len(line) == 0:
 			continue
+		case first && line[0] == '[':
+			return r, errors.New("line 1: this is a JSON array; write one object on each line, as jq -c '.[]' does")
+		case len(faults) == maxErrors:
+			return r, errors.Join(append(faults, errors.New("the lines after that were not read"))...)
 		}
-		if len(faults) == maxErrors {
-			faults = append(faults, errors.New("the lines after that were not read"))
-			break
-		}
-		err := r.add(n, []byte(line))
-		if strings.ContainsRune(line, utf8.RuneError) && !utf8.Valid(data) && data[0] < 0xfe { // UTF-16 begins with FE or FF
-			err = errors.New("is not UTF-8: save the file as UTF-8")
-		}
-		if errors.Is(err, store.ErrNewer) { // its other lines are not at fault
+		first = false
+		m, err := r.add(n, line)
+		switch {
+		case errors.Is(err, store.ErrNewer): // its other lines are not at fault
 			return r, fmt.Errorf("line %d: %w", n, err)
-		} else if err != nil {
+		case err != nil:
 			faults = append(faults, fmt.Errorf("line %d: %w", n, err))
+		case m != nil:
+			if err := visit(*m); err != nil {
+				return r, err
+			}
 		}
 	}
-	return r, errors.Join(faults...)
+	return r, cmp.Or(lines.Err(), errors.Join(faults...))
 }
 
-func (r *rows) add(n int, line []byte) error {
+// splitLines also ends a line at a lone carriage return, since JSON allows none within a string.
+func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n")
+	switch {
+	case end < 0:
+		return bufio.ScanLines(data, atEOF)
+	case bytes.HasPrefix(data[end:], []byte("\r\n")):
+		return end + 2, data[:end], nil
+	case data[end] == '\r' && end+1 == len(data) && !atEOF:
+		return 0, nil, nil // a line feed may follow
+	}
+	return end + 1, data[:end], nil
+}
+
+// add returns a line's memory, and keeps any other row.
+func (r *rows) add(n int, line []byte) (*memoryRow, error) {
+	if !utf8.Valid(line) {
+		return nil, errors.New("is not UTF-8: save the file as UTF-8")
+	}
 	var h head
 	if err := json.Unmarshal(line, &h); err != nil || line[0] != '{' {
-		return fmt.Errorf(`must be one whole JSON object, such as {"text": "..."}: %w`,
+		return nil, fmt.Errorf(`must be one whole JSON object, such as {"text": "..."}: %w`,
 			cmp.Or(err, errors.New("it is another value")))
 	}
 	switch h.Type {
 	case "format":
 		var f formatRow
 		if err := json.Unmarshal(line, &f); err != nil || f.Version <= format {
-			return err
+			return nil, err
 		}
-		return fmt.Errorf("this file %w (it has format %d, and this build knows %d)", store.ErrNewer, f.Version, format)
+		return nil, fmt.Errorf("this file %w (it has format %d, and this build knows %d)", store.ErrNewer, f.Version, format)
 	case "project":
 		var p project.Identity
 		if err := json.Unmarshal(line, &p); err != nil || p.ID == "" {
-			return cmp.Or(err, errors.New("a project needs its id"))
+			return nil, cmp.Or(err, errors.New("a project needs its id"))
 		}
 		r.projects = append(r.projects, p)
 	case handover.Type:
 		c, err := handover.Parse(line)
 		r.cards = append(r.cards, c)
-		return err
+		return nil, err
 	case "rule", "profile":
-		r.rules = append(r.rules, numbered{n, line})
+		r.rules = append(r.rules, numbered{n, bytes.Clone(line)})
 	default:
 		m, err := parseMemory(line)
 		if h.Type == "memory" { // a row without a project is global only if belay exported it
 			m.Type = h.Type
 		}
-		r.memories = append(r.memories, m)
-		return err
+		return &m, err
 	}
-	return nil
+	return nil, nil
 }
 
 // loose is a string that may be written as a number.

@@ -120,8 +120,7 @@ func (h Handler) openSession(ctx context.Context, p *project.Project, m *memory.
 		h.offerCard(ctx, p, cards, scope), cards.Prune())
 	// History spans projects, so only the user's own setting deletes it, and only if it parses.
 	if own, loadErr := config.Load(h.Home, nil); loadErr == nil {
-		_, pruneErr := m.DropTurns(own.History.Duration())
-		err = errors.Join(err, pruneErr)
+		err = errors.Join(err, m.DropSomeTurns(ctx, own.History.Duration()))
 	}
 	if h.Event.Source != "resume" && h.Settings().Advice {
 		err = errors.Join(err, h.offerExtraction(m, scope), h.offerHabit(p, m, scope))

@@ -56,6 +56,7 @@ type Item struct {
 	key, sum string // set for what goes into the project's files
 	obeyed   bool   // agents obey it, so only a person may bring it in
 	store    func() error
+	parts    []memory.Item // of a memory, which is stored together with all others
 }
 
 func newPlan(ctx context.Context, p *project.Project, dir string) (*Plan, error) {
@@ -194,9 +195,14 @@ func (plan *Plan) remember(f *File, name string, m memory.Item) {
 		parts = append(parts, m)
 	}
 	item := plan.add(f, "memory", name, func() error {
-		_, err := plan.memories.Import(parts)
-		return err
+		for _, part := range parts {
+			if _, err := part.Cleaned(); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
+	item.parts = parts
 	item.Here = !slices.ContainsFunc(parts, func(part memory.Item) bool {
 		if _, err := plan.memories.Within(plan.scope).Get(part.ID); err == nil {
 			return false
@@ -240,7 +246,7 @@ func (plan *Plan) NeedsPerson() bool {
 }
 
 // Apply stores the new items. One that fails gets its Failed set, stops no
-// other, and is tried again by the next import.
+// other, and is tried again by the next import. The memories come last, all or none.
 func (plan *Plan) Apply(ctx context.Context, who approval.Person) error {
 	if plan.NeedsPerson() {
 		if err := who.Present(); err != nil {
@@ -261,6 +267,11 @@ func (plan *Plan) Apply(ctx context.Context, who approval.Person) error {
 	if err := plan.readImported(); err != nil { // another import may have run since Read
 		return err
 	}
+	return errors.Join(plan.storeNew(ctx), plan.project.DB.Flush())
+}
+
+func (plan *Plan) storeNew(ctx context.Context) error {
+	var memories []memory.Item
 	for _, item := range plan.New() {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -271,12 +282,16 @@ func (plan *Plan) Apply(ctx context.Context, who approval.Person) error {
 		}
 		if err := item.store(); err != nil {
 			item.Failed = err.Error()
-		} else if item.key != "" {
+			continue
+		}
+		memories = append(memories, item.parts...)
+		if item.key != "" {
 			if err := plan.write(importedFile, os.O_APPEND,
 				fmt.Sprintf("%s %s %s: %s\n", item.key, item.sum, item.Kind, text.Cut(item.Name, 80))); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	_, err := plan.memories.Import(ctx, memories)
+	return err
 }

@@ -1,6 +1,7 @@
 package setuphook
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -29,7 +30,7 @@ const (
 
 // Housekeep is the worker's daily job: it sweeps belay's home and backs up the store.
 func Housekeep(home store.Home) error {
-	if err := errors.Join(sweep(home), store.Backup(home)); err != nil {
+	if err := errors.Join(sweep(home), tidyMemory(context.Background(), home), store.Backup(home)); err != nil {
 		return i18n.Errorf("the daily backup and clean-up failed: %w", err)
 	}
 	return nil

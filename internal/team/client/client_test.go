@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -128,7 +129,7 @@ func (m *machine) all() []memory.Item {
 
 func (m *machine) reword(it memory.Item, text string) {
 	it.Text, it.Updated = text, it.Updated.Add(time.Second)
-	testkit.Must(m.Import([]memory.Item{it}))
+	testkit.Must(m.Import(context.Background(), []memory.Item{it}))
 }
 
 func (m *machine) holds(want ...string) {
@@ -276,7 +277,7 @@ func TestOnlyRewordingsConflict(t *testing.T) {
 	if it := testkit.Must(a.Get(id)); it.Status != memory.Superseded || it.Uses != 1 {
 		t.Errorf("merged to %+v", it)
 	}
-	testkit.Must(a.Prune(0, false))
+	testkit.Must(a.Prune(t.Context(), 0, false))
 	a.sync()
 	b.sync()
 	a.holds("port 3", "port 4")
@@ -410,7 +411,7 @@ func TestManyMemoriesArePaged(t *testing.T) {
 	for i := range 450 {
 		rows = append(rows, memory.Item{Project: a.scope, Text: fmt.Sprint("<한글> & fact ", i)})
 	}
-	testkit.Must(a.Import(rows))
+	testkit.Must(a.Import(t.Context(), rows))
 	if sent, got := a.sync(), b.sync(); sent.Sent != 450 || sent.Received != 0 || got.Received != 450 || got.Sent != 0 {
 		t.Errorf("%+v, %+v", sent, got)
 	}

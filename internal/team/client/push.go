@@ -18,7 +18,7 @@ type outgoing struct {
 
 // pending lists what differs from the marks. A memory that is merely absent,
 // because it was pruned, is no deletion.
-func (x *exchange) pending() (out []outgoing, err error) {
+func (x *exchange) pending(ctx context.Context) (out []outgoing, err error) {
 	add := func(n recordKey, body []byte, after mark) {
 		base := x.marks[n]
 		switch {
@@ -48,16 +48,16 @@ func (x *exchange) pending() (out []outgoing, err error) {
 	if x.history {
 		kinds = append(kinds, memory.Turn)
 	}
-	items, err := x.memories.List(memory.Filter{Scope: x.scope, Kinds: kinds, Inactive: true})
-	if err != nil {
-		return nil, err
-	}
-	for _, it := range slices.Backward(items) {
+	filter := memory.Filter{Scope: x.scope, Kinds: kinds, Inactive: true, Oldest: true}
+	if err := x.memories.Each(ctx, filter, func(it memory.Item) error {
 		if it.Project == x.scope {
 			n, after := recordKey{wire.Memory, it.ID}, markOf(it, 0)
 			after.Private = after.Private || x.marks[n].Private
 			add(n, bodyOf(it), after)
 		}
+		return nil
+	}); err != nil {
+		return nil, err
 	}
 	if err := x.pendingCards(add); err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (x *exchange) pending() (out []outgoing, err error) {
 }
 
 func (x *exchange) push(ctx context.Context) error {
-	out, err := x.pending()
+	out, err := x.pending(ctx)
 	for err == nil && len(out) > 0 {
 		n, size := 1, len(out[0].Body)
 		for ; n < min(len(out), wire.MaxChanges) && size+len(out[n].Body) <= wire.MaxBatch; n++ {

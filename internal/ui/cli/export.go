@@ -14,10 +14,10 @@ import (
 
 func (a *app) export() *cobra.Command {
 	return &cobra.Command{Use: "export [FILE]", Short: "Write all memories, history, cards and rules as JSON lines",
-		RunE: a.anywhere(func(_ *cobra.Command, args []string, p *project.Project) error {
+		RunE: a.anywhere(func(cmd *cobra.Command, args []string, p *project.Project) error {
 			if len(args) == 0 || args[0] == "-" {
 				a.streams = true
-				_, err := export.Export(p, a.out)
+				_, err := export.Export(cmd.Context(), p, a.out)
 				return err
 			}
 			path := a.fromDir(args[0])
@@ -27,7 +27,7 @@ func (a *app) export() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			n, err := export.Export(p, f)
+			n, err := export.Export(cmd.Context(), p, f)
 			if err = errors.Join(err, f.Close()); err != nil {
 				return errors.Join(err, os.Remove(path))
 			}

@@ -62,19 +62,20 @@ func (a *app) agreeToImport(
 }
 
 func (a *app) importLines(cmd *cobra.Command, p *project.Project, path string, yes bool) error {
-	plan, err := export.Read(cmd.Context(), p, a.dir, path)
-	if err != nil {
-		return err
-	}
 	own, err := config.Load(a.home, nil)
 	if err != nil {
 		return err
 	}
-	who, err := a.agreeToImport(cmd, plan.Preview(own.History.Duration()), plan.NeedsPerson(), yes)
+	plan, err := export.Read(cmd.Context(), p, a.dir, path, own.History.Duration())
 	if err != nil {
 		return err
 	}
-	done, err := plan.Apply(p, who)
+	defer plan.Close()
+	who, err := a.agreeToImport(cmd, plan.Preview(), plan.NeedsPerson(), yes)
+	if err != nil {
+		return err
+	}
+	done, err := plan.Apply(cmd.Context(), p, who)
 	if err != nil {
 		return err
 	}

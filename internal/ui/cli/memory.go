@@ -1,7 +1,14 @@
 package cli
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -43,7 +50,7 @@ func (a *app) memoryList() *cobra.Command {
 	var kind string
 	var promoted bool
 	cmd := a.withMemory("list", "List memories and hand-over cards, the newest first",
-		func(_ *cobra.Command, m actions.Mind, _ []string) error {
+		func(cmd *cobra.Command, m actions.Mind, _ []string) error {
 			if promoted {
 				return a.showSkills(skill.List())
 			}
@@ -59,27 +66,65 @@ func (a *app) memoryList() *cobra.Command {
 					return i18n.Errorf("--kind must be fact, solution, note, preference or turn")
 				}
 			}
-			items, err := m.List(f)
-			if err != nil {
-				return err
+			if a.json {
+				return a.listAsJSON(cmd.Context(), m, f, cards)
 			}
-			return a.report(map[string]any{"memories": items, "cards": cards}, func() {
-				for _, c := range cards {
-					a.say("%s (%s) %s", c.ID, c.Title(), text.Cut(c.Next, 100))
-				}
-				for _, item := range items {
-					a.say("%s", m.Seen(item, m.Scope, m.Root).Line(160))
-				}
-				if len(cards)+len(items) == 0 {
-					a.speak("Nothing is remembered here. Start with: belay remember TEXT")
-				}
-			})
+			return a.listAsLines(cmd.Context(), m, f, cards)
 		})
 	cmd.Flags().StringVar(&kind, "kind", "", "only this `KIND`: fact, solution, note, preference or turn")
 	cmd.Flags().BoolVar(&f.All, "all", false, "other projects' memories too")
 	cmd.Flags().BoolVar(&f.Inactive, "inactive", false, "also what is superseded, refuted, retired or expired")
 	cmd.Flags().BoolVar(&promoted, "promoted", false, "list the skills that promote wrote")
 	return cmd
+}
+
+func (a *app) listAsLines(ctx context.Context, m actions.Mind, f memory.Filter, cards []handover.Card) error {
+	for _, c := range cards {
+		a.say("%s (%s) %s", c.ID, c.Title(), text.Cut(c.Next, 100))
+	}
+	listed := len(cards)
+	err := m.Each(ctx, f, func(item memory.Item) error {
+		listed++
+		a.say("%s", m.Seen(item, m.Scope, m.Root).Line(160))
+		return nil
+	})
+	if err == nil && listed == 0 {
+		a.speak("Nothing is remembered here. Start with: belay remember TEXT")
+	}
+	return err
+}
+
+// listAsJSON prints what printJSON would, one memory at a time. A failure leaves the object unclosed.
+func (a *app) listAsJSON(ctx context.Context, m actions.Mind, f memory.Filter, cards []handover.Card) error {
+	out := bufio.NewWriter(os.Stdout)
+	put := func(before, indent string, value any) error {
+		var data bytes.Buffer
+		encoder := json.NewEncoder(&data)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent(indent, "  ")
+		if err := encoder.Encode(value); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintf(out, "%s%s", before, bytes.TrimSpace(data.Bytes()))
+		return err
+	}
+	if err := put("{\n  \"cards\": ", "  ", withoutNils(reflect.ValueOf(cards)).Interface()); err != nil {
+		return err
+	}
+	fmt.Fprint(out, ",\n  \"memories\": [")
+	before, end := "\n    ", "]\n}\n"
+	err := m.Each(ctx, f, func(item memory.Item) error {
+		a.answered = true
+		err := put(before, "    ", item)
+		before, end = ",\n    ", "\n  ]\n}\n"
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	a.answered = true
+	fmt.Fprint(out, end)
+	return out.Flush()
 }
 
 func (a *app) memoryShow() *cobra.Command {
@@ -171,8 +216,8 @@ func (a *app) memoryForget() *cobra.Command {
 func (a *app) memoryPrune() *cobra.Command {
 	var dry bool
 	cmd := a.withMemory("prune", "Delete old history and what no longer holds, in every project",
-		func(_ *cobra.Command, m actions.Mind, _ []string) error {
-			n, err := m.PruneOld(dry)
+		func(cmd *cobra.Command, m actions.Mind, _ []string) error {
+			n, err := m.PruneOld(cmd.Context(), dry)
 			if err != nil {
 				return err
 			}
