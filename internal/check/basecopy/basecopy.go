@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/belay/belay/internal/platform/confine"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/project/git"
 )
@@ -23,7 +24,10 @@ type Copy struct {
 	Root    string
 	Env     []string // KEY=VALUE to add, so that the copy loads its own code
 	Skipped []string // ignored paths of the working tree that were too large or unreadable
+	// Originals is what the system should keep a run in the copy from changing.
+	Originals confine.Rules
 
+	moves moves
 	leave func() error
 }
 
@@ -51,7 +55,7 @@ func Prepare(ctx context.Context, repo *git.Repo, s *git.Store, t git.Tree, dir 
 	if opts.Withhold != nil {
 		p.withhold(opts.Withhold)
 	}
-	c := &Copy{Root: p.root}
+	c := &Copy{Root: p.root, Originals: p.originals(), moves: p.moves}
 	if c.leave, err = p.occupy(); err != nil {
 		return nil, err
 	}
@@ -90,6 +94,9 @@ func (p *plan) build(ctx context.Context, s *git.Store, t git.Tree) ([]string, e
 	}
 	return p.environment(os.Environ(), repo)
 }
+
+// Repoint returns a command with its paths into the project pointed at the copy.
+func (c *Copy) Repoint(command string) string { return string(c.moves.repoint([]byte(command))) }
 
 // Release removes the ignored files that were copied from the working tree, and what
 // the run may have made from them. The tree and the dependencies stay for the next Prepare.

@@ -25,11 +25,11 @@ type Borrowed struct {
 }
 
 // borrowed describes the planned item at path, if it counts as borrowed. Python's
-// compiled files do not, as they only repeat their sources.
+// compiled files do not, as they only repeat their sources, nor does what lies behind a link.
 func (p *plan) borrowed(path string) (Borrowed, bool) {
 	it := p.items[path]
 	fromTree := it.info == nil || it.tracked != nil && !it.isReformed()
-	if fromTree || it.installed && isBytecode(path) {
+	if fromTree || it.linked || it.installed && isBytecode(path) {
 		return Borrowed{}, false
 	}
 	name, _ := filepath.Rel(p.root, path)

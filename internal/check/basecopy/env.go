@@ -68,12 +68,13 @@ func (p *plan) movedValue(name, value string, copied *git.Repo) string {
 	entries := filepath.SplitList(value)
 	changed := false
 	for i, entry := range entries {
-		if moved, ok := p.moves.path(entry); ok {
+		isRestOfURL := strings.HasPrefix(entry, "//")
+		if moved, ok := p.moves.path(entry); ok && !isRestOfURL {
 			entries[i], changed = moved, true
 		}
 	}
-	if !changed {
-		return value
+	if changed {
+		value = strings.Join(entries, string(filepath.ListSeparator))
 	}
-	return strings.Join(entries, string(filepath.ListSeparator))
+	return string(p.moves.repoint([]byte(value)))
 }

@@ -86,6 +86,9 @@ func (w *walker) walk(ctx context.Context, from, to string, installed bool) {
 		return
 	}
 	isLink := info.Mode()&fs.ModeSymlink != 0
+	if isLink && !installed && !w.staysBehind(from) {
+		w.linkedTo = append(w.linkedTo, from)
+	}
 	switch {
 	case info.IsDir():
 		w.walkFolder(ctx, found{from, to, info, installed})

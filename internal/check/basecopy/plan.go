@@ -21,6 +21,7 @@ type item struct {
 	info      fs.FileInfo // of from
 	installed bool        // part of a dependency folder
 	stays     bool        // borrowed for its size alone, and not ignored
+	linked    bool        // from behind a link, outside the project
 }
 
 // plan is all that the copy should hold, by absolute path.
@@ -30,11 +31,12 @@ type plan struct {
 	top, base    string // an ancestor of origin, and the folder that stands for it
 	dir          string // holds base, and belay's own files about the copy
 
-	items   map[string]*item
-	folders map[string]bool
-	links   []pendingLink
-	moves   moves
-	python  bool // the tree holds Python code
+	items    map[string]*item
+	folders  map[string]bool
+	links    []pendingLink
+	linkedTo []string // where the project's links lead, also those that the copy lacks
+	moves    moves
+	python   bool // the tree holds Python code
 
 	dataBytes, dataFiles int64 // borrowed so far, towards maxDataBytes and maxDataFiles
 	skipped              []string
@@ -109,6 +111,9 @@ func (p *plan) gather(ctx context.Context, s *git.Store, t git.Tree) error {
 		return err
 	}
 	if err := p.addSiblings(ctx, manifests); err != nil {
+		return err
+	}
+	if err := p.addLinked(ctx); err != nil {
 		return err
 	}
 	for _, l := range p.links {

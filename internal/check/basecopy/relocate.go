@@ -75,7 +75,7 @@ func hasPathAt(data []byte, start int, path string) bool {
 	if end > len(data) || string(data[start:end]) != path {
 		return false
 	}
-	startsName := start == 0 || !isNameByte(data[start-1])
+	startsName := start == 0 || !isNameByte(data[start-1]) && !strings.ContainsRune("~})*", rune(data[start-1]))
 	endsName := end == len(data) || !isNameByte(data[end])
 	return startsName && endsName
 }

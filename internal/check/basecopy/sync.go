@@ -68,7 +68,7 @@ func record(it *item, info fs.FileInfo) string { return it.version + " " + stamp
 
 // sync makes the disk match the plan.
 func (p *plan) sync(ctx context.Context, s *git.Store, t git.Tree) error {
-	next := inventory{fmt.Sprint(p.moves), make(map[string]string, len(p.items)), map[string]lentFile{}}
+	next := inventory{fmt.Sprintf("%q", p.moves), make(map[string]string, len(p.items)), map[string]lentFile{}}
 	last := readInventory(p.dir)
 	if last.Moves != next.Moves {
 		last = inventory{}
@@ -92,6 +92,11 @@ func (p *plan) sync(ctx context.Context, s *git.Store, t git.Tree) error {
 		return err
 	}
 	for _, path := range written {
+		if !p.items[path].installed {
+			if err := p.moves.repointFile(path); err != nil {
+				return err
+			}
+		}
 		if err := next.add(p.key(path), path, p.items[path], last); err != nil {
 			return err
 		}

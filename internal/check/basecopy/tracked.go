@@ -117,6 +117,11 @@ func (p *plan) addTree(ctx context.Context, s *git.Store, t git.Tree) (map[strin
 	if err != nil {
 		return nil, err
 	}
+	for name, e := range working.entries {
+		if e.IsLink() {
+			p.linkedTo = append(p.linkedTo, filepath.Join(p.origin, name))
+		}
+	}
 	manifests := map[string][]byte{}
 	for name, e := range entries {
 		from, to := filepath.Join(p.origin, name), filepath.Join(p.root, name)

@@ -160,6 +160,8 @@ func (j judge) doubtOldFailure(p *pair, f verdict.Finding) (verdict.Finding, err
 	case rebuilt:
 		return unknown(f, "%s fails on the base too, but it needs ignored files that were written since, which may be "+
 			"the cause. If it failed before: belay approve --baseline"), nil
+	case p.before.InCopy && p.before.refused(f) && !p.after.refused(f):
+		return unknown(f, differsInCopy), nil
 	case p.before.outcome(f) == p.after.outcome(f):
 		return f, nil
 	}

@@ -33,12 +33,14 @@ type Source interface {
 
 // Options says where and how a check runs.
 type Options struct {
-	Root     string // where to run: the working tree or a copy
-	Origin   string // the user's working tree
-	Temp     string // a fresh folder outside the project, for reports and shims
-	Env      []string
-	Wrap     func(argv []string, dir string) []string // a sandbox; may be nil
-	Progress func(tests int)                          // may be nil; never called concurrently
+	Root   string // where to run: the working tree or a copy
+	Origin string // the user's working tree
+	Temp   string // a fresh folder outside the project, for reports and shims
+	Env    []string
+	Wrap   func(argv []string, dir string) []string // a sandbox; may be nil
+	// a daemon that the run starts would stay confined, and so is ended with it
+	Confined bool
+	Progress func(tests int) // may be nil; never called concurrently
 }
 
 // Result is what one run of a check showed. No text in it holds Root or Temp,

@@ -137,8 +137,9 @@ func (r *run) execute(ctx context.Context) error {
 	out := &output{run: r}
 	stop := out.poll()
 	start := time.Now()
-	exit, err := proc.Run(ctx,
-		proc.Cmd{Argv: argv, Dir: r.dir, Env: r.env, Stdout: out, Stderr: out, Timeout: r.check.Timeout})
+	exit, err := proc.Run(ctx, proc.Cmd{
+		Argv: argv, Dir: r.dir, Env: r.env, Stdout: out, Stderr: out, Timeout: r.check.Timeout, EndDaemons: r.opts.Confined,
+	})
 	stop()
 	if ctx.Err() != nil {
 		return ctx.Err()

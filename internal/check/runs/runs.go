@@ -15,8 +15,10 @@ import (
 	"github.com/belay/belay/internal/check/compare"
 	"github.com/belay/belay/internal/check/runner"
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/platform/confine"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/list"
+	"github.com/belay/belay/internal/platform/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/approval"
 	"github.com/belay/belay/internal/project/git"
@@ -58,7 +60,7 @@ func (m Maker) isNewer(file basecopy.Borrowed) bool {
 
 // InPlace runs check in the working tree, of which tree is a snapshot.
 func (m Maker) InPlace(ctx context.Context, tree git.Tree, check runner.Check, doing string) (*compare.Run, error) {
-	return m.execute(ctx, tree, check, m.Project.Repo.Root, nil, doing)
+	return m.execute(ctx, tree, check, nil, doing)
 }
 
 // InCopy runs check on tree in the copy.
@@ -116,15 +118,16 @@ func (m Maker) inCopy(
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, copied.Release()) }()
-	ran, err := m.execute(ctx, tree, check, copied.Root, copied.Env, doing)
+	ran, err := m.execute(ctx, tree, check, copied, doing)
 	if err == nil {
 		ran.InCopy = true
 	}
 	return ran, err
 }
 
+// execute runs check in a copy, or in the working tree if that is nil.
 func (m Maker) execute(
-	ctx context.Context, tree git.Tree, check runner.Check, root string, env []string, doing string,
+	ctx context.Context, tree git.Tree, check runner.Check, copied *basecopy.Copy, doing string,
 ) (*compare.Run, error) {
 	m.Progress(doing+": "+check.Command, 0)
 	// Emptied first too, so that what a killed check left is never read as a report.
@@ -137,15 +140,44 @@ func (m Maker) execute(
 	}
 	defer os.RemoveAll(temp)
 	opts := runner.Options{
-		Root: root, Origin: m.Project.Repo.Root, Temp: temp,
-		Env:      slices.Concat(m.Env, env, []string{"BELAY_CHECK=1"}),
+		Root: m.Project.Repo.Root, Origin: m.Project.Repo.Root, Temp: temp,
+		Env:      slices.Concat(m.Env, []string{"BELAY_CHECK=1"}),
 		Progress: func(tests int) { m.Progress(doing+": "+check.Command, tests) },
 	}
-	if m.Sandbox != nil {
-		opts.Wrap = func(argv []string, dir string) []string { return m.Sandbox(argv, dir, []string{root, temp}) }
+	var fence *confine.Fence
+	asRun := check
+	if copied != nil {
+		opts.Root, opts.Env, asRun.Command = copied.Root, append(opts.Env, copied.Env...), copied.Repoint(check.Command)
+		opts.Confined = confine.CanHold(check.Command, opts.Env)
 	}
-	result, err := runner.Run(ctx, check, opts)
+	if opts.Confined {
+		rules := copied.Originals
+		rules.Open = append(slices.Clone(rules.Open), string(m.Project.Home))
+		if fence, err = confine.New(rules, temp); err != nil {
+			return nil, err
+		}
+		defer fence.Close()
+	}
+	opts.Wrap = m.wrapper(fence, opts)
+	result, err := runner.Run(ctx, asRun, opts)
 	return &compare.Run{Result: result, At: time.Now(), EnvKey: m.envKey(), Check: check, Tree: tree}, err
+}
+
+// wrapper puts a command behind the fence, if there is one, and that into the
+// host's sandbox, which could not be set up behind a fence.
+func (m Maker) wrapper(fence *confine.Fence, opts runner.Options) func(argv []string, dir string) []string {
+	return func(argv []string, dir string) []string {
+		if fence != nil {
+			// A program that is missing is left to fail as it does in the working tree.
+			if _, err := proc.LookPath(argv[0], dir, opts.Env); err == nil {
+				argv = fence.Wrap(argv)
+			}
+		}
+		if m.Sandbox != nil {
+			argv = m.Sandbox(argv, dir, []string{opts.Root, opts.Temp})
+		}
+		return argv
+	}
 }
 
 // envKey tells whether two runs had the same environment.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
-	"time"
 )
 
 // Shell returns the argv that runs a shell command line.
@@ -34,7 +33,7 @@ type job struct {
 // share locks file until we and each keeper that was handed it have closed it.
 func share(file *os.File) error { return syscall.Flock(int(file.Fd()), syscall.LOCK_SH) }
 
-func start(cmd *exec.Cmd, patience time.Duration, watch *os.File) (*job, error) {
+func start(cmd *exec.Cmd, c Cmd, watch *os.File) (*job, error) {
 	self, err := executable()
 	if err != nil {
 		return nil, err
@@ -51,8 +50,11 @@ func start(cmd *exec.Cmd, patience time.Duration, watch *os.File) (*job, error) 
 	}
 	defer status.Close()
 
-	program := cmd.Path
-	cmd.Path, cmd.Args = self, append([]string{keeperName, patience.String(), program}, cmd.Args...)
+	program, name := cmd.Path, keeperName
+	if c.EndDaemons {
+		name = strictKeeperName
+	}
+	cmd.Path, cmd.Args = self, append([]string{name, c.Patience.String(), program}, cmd.Args...)
 	cmd.ExtraFiles = []*os.File{theirLifeline, theirStatus, watch}
 	// In a session of its own the keeper survives a kill of our process group,
 	// and a command that prompts on /dev/tty fails instead of waiting.

@@ -49,7 +49,8 @@ type job struct {
 // share has nothing to do, since no command outlasts us.
 func share(*os.File) error { return nil }
 
-func start(cmd *exec.Cmd, patience time.Duration, _ *os.File) (*job, error) {
+func start(cmd *exec.Cmd, c Cmd, _ *os.File) (*job, error) {
+	patience := c.Patience
 	handle, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

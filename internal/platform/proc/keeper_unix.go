@@ -15,10 +15,11 @@ import (
 // command's parent is a keeper, which reads a pipe from belay and ends all
 // below it when that pipe closes, for whatever reason.
 const (
-	keeperName = "belay-keeper" // argv[0]; then the patience, the program's path and its argv
-	lifelineFD = 3
-	statusFD   = 4 // takes the command's pid and the errno of starting it
-	watchFD    = 5 // only held open; see TakeOver
+	keeperName       = "belay-keeper"        // argv[0]; then the patience, the program's path and its argv
+	strictKeeperName = "belay-keeper-strict" // the same, for Cmd.EndDaemons
+	lifelineFD       = 3
+	statusFD         = 4 // takes the command's pid and the errno of starting it
+	watchFD          = 5 // only held open; see TakeOver
 
 	grace    = time.Second     // between TERM and KILL
 	killWait = 5 * time.Second // then give up on what is stuck in the kernel or not ours to kill
@@ -27,7 +28,7 @@ const (
 // Dispatching here lets every program that links proc be its own keeper, test
 // binaries included.
 func init() {
-	if len(os.Args) > 3 && os.Args[0] == keeperName {
+	if len(os.Args) > 3 && (os.Args[0] == keeperName || os.Args[0] == strictKeeperName) {
 		patience, _ := time.ParseDuration(os.Args[1]) // start wrote it
 		syscall.Exit(keep(patience, os.Args[2], os.Args[3:]))
 	}
@@ -63,7 +64,7 @@ func keep(patience time.Duration, program string, argv []string) int {
 	select {
 	case code = <-exited:
 		end(grace, func(sig syscall.Signal) bool { return signalGroup(pid, sig) })
-		if len(stop) == 0 {
+		if len(stop) == 0 && os.Args[0] == keeperName {
 			return code
 		}
 	case <-stop:

@@ -30,6 +30,8 @@ type Cmd struct {
 	// Patience is how long a command that is to be ended may take to finish first,
 	// and then again to clean up. Windows gives none when belay is killed.
 	Patience time.Duration
+	// EndDaemons ends every descendant after a normal exit too, on Unix.
+	EndDaemons bool
 }
 
 // Exit tells how a command ended.
@@ -57,7 +59,7 @@ func Run(ctx context.Context, c Cmd) (Exit, error) {
 	if err := s.connect(cmd, c); err != nil {
 		return Exit{}, err
 	}
-	j, err := start(cmd, c.Patience, watchOf(ctx))
+	j, err := start(cmd, c, watchOf(ctx))
 	if err != nil {
 		return Exit{}, err
 	}
