@@ -77,6 +77,10 @@ func (s *Store) Receive(scope string, arrivals []Arrival) (deleted int, err erro
 	if len(arrivals) == 0 {
 		return 0, nil
 	}
+	quoted, err := s.quotesOfDeleted(scope, arrivals)
+	if err != nil {
+		return 0, err
+	}
 	err = s.write(func(w *writer) error {
 		for _, a := range arrivals {
 			here, open, err := w.lookUp(scope, a.ID)
@@ -84,7 +88,7 @@ func (s *Store) Receive(scope string, arrivals []Arrival) (deleted int, err erro
 			case err != nil:
 			case a.Deleted && here != nil:
 				deleted++
-				err = w.forgetInScope(*here)
+				err = w.forgetInScope(*here, quoted)
 			case !a.Deleted && open:
 				err = w.merge(scope, a, here)
 			}
@@ -100,13 +104,28 @@ func (s *Store) Receive(scope string, arrivals []Arrival) (deleted int, err erro
 	return deleted, s.scrub()
 }
 
+func (s *Store) quotesOfDeleted(scope string, arrivals []Arrival) (quotes, error) {
+	var ids []string
+	for _, a := range arrivals {
+		if a.Deleted {
+			ids = append(ids, a.ID)
+		}
+	}
+	quoted := quotes{}
+	doomed, err := items(s.db, `id IN (SELECT value FROM json_each(?)) AND project = ?`, list(ids), scope)
+	for i := 0; err == nil && i < len(doomed); i++ {
+		err = quoted.find(s.db, doomed[i])
+	}
+	return quoted, err
+}
+
 // forgetInScope leaves the earlier wordings in other scopes, where another machine has no say.
-func (w *writer) forgetInScope(it Item) error {
-	line, err := w.wordings(it)
+func (w *writer) forgetInScope(it Item, quoted quotes) error {
+	line, err := wordings(w, it)
 	if err != nil {
 		return err
 	}
-	return w.forgetAll(slices.DeleteFunc(line, func(other Item) bool { return other.Project != it.Project }))
+	return w.forgetAll(slices.DeleteFunc(line, func(other Item) bool { return other.Project != it.Project }), quoted)
 }
 
 // lookUp finds a memory, and says whether its id may be written.

@@ -87,12 +87,19 @@ func (it Item) stage() Stage {
 	return Experiment
 }
 
-// A forgotten text shorter than minQuote is not cut out of the turns, where it would match by chance.
-const minQuote = 12
-
 // Forget deletes memories with their earlier wordings, all or none, and cuts their text
 // out of the turns that quote it. Nothing of them stays in the database's files or its backups.
 func (s *Store) Forget(ids ...string) error {
+	quoted := quotes{}
+	for _, id := range ids {
+		it, err := s.Get(id)
+		if err == nil {
+			err = quoted.find(s.db, it)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	err := s.write(func(w *writer) error {
 		doomed := map[int64]Item{}
 		for _, id := range ids {
@@ -100,7 +107,7 @@ func (s *Store) Forget(ids ...string) error {
 			if err != nil {
 				return err
 			}
-			line, err := w.wordings(it)
+			line, err := wordings(w, it)
 			if err != nil {
 				return err
 			}
@@ -108,7 +115,7 @@ func (s *Store) Forget(ids ...string) error {
 				doomed[wording.key] = wording
 			}
 		}
-		return w.forgetAll(slices.Collect(maps.Values(doomed)))
+		return w.forgetAll(slices.Collect(maps.Values(doomed)), quoted)
 	})
 	if err != nil {
 		return err
@@ -116,22 +123,9 @@ func (s *Store) Forget(ids ...string) error {
 	return s.scrub()
 }
 
-func (w *writer) unquote(it Item) error {
-	quote := strings.TrimRight(it.Text, ".!")
-	if len(quote) < minQuote || it.Kind == Turn {
-		return nil
-	}
-	turns, err := items(w, `kind = 'turn' AND ? IN ('', project) AND instr(text, ?)`, it.Project, quote)
-	for i := 0; err == nil && i < len(turns); i++ {
-		turns[i].Text = strings.ReplaceAll(turns[i].Text, quote, "[forgotten]")
-		err = w.put(&turns[i])
-	}
-	return err
-}
-
 // scrub removes what deleted rows leave behind. FTS5 keeps their terms until it merges.
 func (s *Store) scrub() error {
-	if _, err := s.db.Exec(`INSERT INTO memory_index (memory_index) VALUES ('optimize')`); err != nil {
+	if err := s.db.ExecGivingWay(`INSERT INTO memory_index (memory_index) VALUES ('optimize')`); err != nil {
 		return err
 	}
 	return s.db.Scrub()

@@ -1,13 +1,17 @@
 package memory
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/belay/belay/internal/platform/store"
+)
 
 // wordings returns a memory and those that it superseded, one after another, the newest first.
-func (w *writer) wordings(it Item) ([]Item, error) {
+func wordings(db store.Querier, it Item) ([]Item, error) {
 	line := []Item{it}
 	for it.Supersedes != "" {
 		// A correction can move a memory between a project and the global scope.
-		found, err := items(w, `id = ?1 AND status = 'superseded' AND (?2 = '' OR project IN (?2, ''))
+		found, err := items(db, `id = ?1 AND status = 'superseded' AND (?2 = '' OR project IN (?2, ''))
 			ORDER BY project = ?2 DESC LIMIT 1`, it.Supersedes, it.Project)
 		if err != nil || len(found) == 0 || includes(line, found[0]) {
 			return line, err
@@ -25,7 +29,7 @@ func includes(line []Item, it Item) bool {
 // adopt makes old an earlier wording of a stored memory, which the caller then puts.
 // A memory names only one that it supersedes, so old goes behind the earliest.
 func (w *writer) adopt(it *Item, old Item) error {
-	line, err := w.wordings(*it)
+	line, err := wordings(w, *it)
 	if err != nil || includes(line, old) {
 		return err
 	}
@@ -39,14 +43,14 @@ func (w *writer) adopt(it *Item, old Item) error {
 }
 
 // forgetAll deletes memories, and cuts their words out of the turns.
-func (w *writer) forgetAll(doomed []Item) error {
+func (w *writer) forgetAll(doomed []Item, quoted quotes) error {
 	for _, it := range doomed {
 		if err := w.forget(it); err != nil {
 			return err
 		}
 	}
 	for _, it := range doomed {
-		if err := w.unquote(it); err != nil {
+		if err := w.unquote(it, quoted); err != nil {
 			return err
 		}
 		if it.Supersedes == "" {

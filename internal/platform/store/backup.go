@@ -10,6 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+
 	"github.com/belay/belay/internal/platform/proc"
 )
 
@@ -115,16 +118,28 @@ func (db *DB) Scrub() error {
 		return err
 	}
 	defer unlock()
-	if _, err := db.Exec("VACUUM"); err != nil {
-		return db.explain(err)
+	if err := db.ExecGivingWay("VACUUM"); err != nil {
+		return err
 	}
 	if err := db.backup(1); err != nil {
 		return err
 	}
+	return db.emptyLog()
+}
+
+// emptyLog keeps writers out while it waits for readers, so it waits only briefly, and tries again.
+func (db *DB) emptyLog() error {
+	impatient, err := driver.Open(URI(db.path, "_pragma=busy_timeout(200)"))
+	if err != nil {
+		return err
+	}
+	defer impatient.Close()
 	// The busy time-out does not cover another process's checkpoint.
 	for deadline := time.Now().Add(15 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		var busy, pages, moved int
-		if err := db.QueryRow("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved); err != nil || busy == 0 {
+		_, _ = db.Exec("PRAGMA wal_checkpoint(PASSIVE)") // does the copying, without the lock
+		err := impatient.QueryRow("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved)
+		if !errors.Is(err, sqlite3.BUSY) && (err != nil || busy == 0) {
 			return db.explain(err)
 		}
 	}

@@ -47,7 +47,9 @@ func Open(h Home) (*DB, error) {
 		return nil, err
 	}
 	path := h.Path("belay.db")
-	pool, err := driver.Open(URI(path, settings), fts5.Register)
+	pool, err := driver.Open(URI(path, settings), func(c *sqlite3.Conn) error {
+		return errors.Join(fts5.Register(c), c.BusyHandler(waitForLock(path)))
+	})
 	if err != nil {
 		return nil, err
 	}

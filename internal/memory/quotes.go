@@ -1,0 +1,52 @@
+package memory
+
+import (
+	"context"
+	"strings"
+
+	"github.com/belay/belay/internal/platform/store"
+)
+
+// A forgotten text shorter than minQuote is not cut out of the turns, where it would match by chance.
+const minQuote = 12
+
+type quote struct{ project, words string }
+
+// quotes has the keys of the turns that hold each quote. Finding them reads
+// every turn, so it is done before the write lock is taken.
+type quotes map[quote][]int64
+
+// find looks for the turns that quote a memory or its earlier wordings.
+func (q quotes) find(db store.Querier, it Item) error {
+	line, err := wordings(db, it)
+	for i := 0; err == nil && i < len(line); i++ {
+		_, _, err = q.of(db, line[i])
+	}
+	return err
+}
+
+// of searches only for a wording that find has not seen.
+func (q quotes) of(db store.Querier, it Item) (words string, turns []int64, err error) {
+	words = strings.TrimRight(it.Text, ".!")
+	turns, known := q[quote{it.Project, words}]
+	if known || len(words) < minQuote || it.Kind == Turn {
+		return words, turns, nil
+	}
+	turns, err = keys(context.Background(), db, `kind = 'turn' AND ? IN ('', project) AND instr(text, ?)`,
+		it.Project, words)
+	q[quote{it.Project, words}] = turns
+	return words, turns, err
+}
+
+func (w *writer) unquote(it Item, quoted quotes) error {
+	words, found, err := quoted.of(w, it)
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	turns, err := items(w, `key IN (SELECT value FROM json_each(?))`, list(found))
+	for i := 0; err == nil && i < len(turns); i++ {
+		turns[i].Text = strings.ReplaceAll(turns[i].Text, words, "[forgotten]")
+		err = w.put(&turns[i])
+	}
+	return err
+}
