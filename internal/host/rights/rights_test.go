@@ -33,6 +33,36 @@ func TestShellRights(t *testing.T) {
 	}
 }
 
+func TestEverySpellingOfTheProjectsRunnerIsAllowed(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "go.mod"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	python := []string{"pytest tests/x.py", "python -m pytest -k a", "uv run pytest", "uv run python -m pytest -x",
+		".venv/bin/pytest", "poetry run pytest 'a.py::b' 2>&1 | tail"}
+	node := []string{"npm test", "npm run test -- a", "npx vitest", "pnpm exec jest a", "node_modules/.bin/vitest run"}
+	for check, lines := range map[string][]string{
+		"python3 -m pytest": python, "uv run pytest -q": python, "tox": python, "npm test": node, "npx vitest run": node,
+		"make test": {"go test ./a -run B"}, "cargo nextest run": {"cargo test a"}, "bin/rspec": {"bundle exec rspec a"},
+		"./gradlew check": {"gradle test"}, "composer test": {"php vendor/bin/phpunit"},
+	} {
+		for _, line := range lines {
+			if !(Rights{Dir: dir, Checks: []string{check}}).Shell(line, dir) {
+				t.Errorf("%q is refused beside %q", line, check)
+			}
+		}
+	}
+	r := Rights{Dir: dir, Checks: []string{"python3 -m pytest", "npm test", "go test ./..."}}
+	for _, line := range []string{"python -m pip install a", "python a.py", "python -c pytest", "uv run", "uv run rm a",
+		"uv run --with a pytest", "npx -p a jest", "npx @a/jest", "npx a/jest", "npm run deploy", "yarn add jest",
+		"../pytest", "/bin/pytest", "pytest ..", "pytest --basetemp=..", "cargo test", "go test -exec rm ./...",
+		"go test ./... -toolexec=rm"} {
+		if r.Shell(line, dir) {
+			t.Errorf("%q is allowed", line)
+		}
+	}
+}
+
 func TestEditRights(t *testing.T) {
 	dir, out := t.TempDir(), t.TempDir()
 	for link, to := range map[string]string{"out": out, "dangling": filepath.Join(out, "new")} {

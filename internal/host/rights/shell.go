@@ -65,7 +65,7 @@ func (r Rights) Shell(line, cwd string) bool {
 
 // needsNoRule reports whether a command runs a check or only reads the project.
 func (r Rights) needsNoRule(argv []string, cwd string) bool {
-	return r.runsCheck(argv) || onlyReads(argv) && r.staysInside(argv[1:], cwd)
+	return r.runsCheck(argv) || r.runsTests(argv, cwd) || onlyReads(argv) && r.staysInside(argv[1:], cwd)
 }
 
 // runsCheck reports whether a command is a check with further arguments, or reruns
@@ -76,13 +76,15 @@ func (r Rights) runsCheck(argv []string) bool {
 		for _, words := range list {
 			// A step of a longer check, such as `rm -rf build`, takes no more arguments.
 			last := slices.Equal(words, list[len(list)-1]) && words[0] != "cd"
-			if slices.Equal(argv, words) || last && startsWith(argv, words) {
-				return true
+			starts := reruns(words)
+			if last {
+				starts = append(starts, words)
 			}
-			for _, rerun := range reruns(words) {
-				if startsWith(argv, rerun) {
-					return true
-				}
+			extends := func(start []string) bool {
+				return startsWith(argv, start) && !slices.ContainsFunc(argv[len(start):], namesProgram)
+			}
+			if slices.Equal(argv, words) || slices.ContainsFunc(starts, extends) {
+				return true
 			}
 		}
 	}
@@ -95,25 +97,14 @@ func startsWith(argv, words []string) bool {
 
 // reruns lists how commands start that run some of a check's tests.
 func reruns(check []string) (starts [][]string) {
-	add := func(lines ...string) {
-		for _, line := range lines {
-			starts = append(starts, strings.Fields(line))
-		}
-	}
 	for i, word := range check {
 		switch name := filepath.Base(word); name {
 		case "test", "pytest", "unittest", "rspec", "phpunit", "jest", "vitest", "mocha", "--test":
 			if name != "test" || isSubcommand(check, i) {
 				starts = append(starts, check[:i+1])
 			}
-		case "npm", "pnpm", "yarn", "npx", "bun":
-			add("npx jest", "npx vitest run", "npx mocha", "yarn jest", "yarn vitest run", "yarn mocha", "node --test")
-		case "cargo":
-			add("cargo test", "cargo nextest run")
 		case "mvn", "mvnw", "gradle", "gradlew", "dotnet":
 			starts = append(starts, []string{word, "test"})
-		case "tox", "nox":
-			add("python3 -m pytest")
 		}
 	}
 	return starts

@@ -35,7 +35,7 @@ func (h Handler) brief(ctx context.Context, d *lifecycle.Desk) error {
 	e, err := b.Find(b.Active)
 	switch {
 	case err != nil:
-	case e.Session == "" || e.Session == h.Folder.Key:
+	case h.isHeldTo(e.Session):
 		h.Inform("the active task is " + lifecycle.Brief(e))
 	case h.Event.Kind == host.SessionStart:
 		h.Inform("another session started this task, and you are not held to it. If the user asks you to go on with it, " +

@@ -45,7 +45,7 @@ func (h Handler) Gate() error {
 		switch {
 		case err != nil:
 			return err
-		case slug != "" && (progress.Session == "" || progress.Session == h.Folder.Key):
+		case slug != "" && h.isHeldTo(progress.Session):
 			if t, err := d.Tasks.Read(slug); err == nil { // the check on Stop reports a file that cannot be read
 				h.coach(t, progress, code)
 			}

@@ -7,10 +7,16 @@ import (
 	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/task/drive"
 )
 
 // A Handler handles one event.
 type Handler struct{ *session.Call }
+
+// isHeldTo reports whether a task that the given session started is this agent's.
+func (h Handler) isHeldTo(startedBy string) bool {
+	return startedBy == "" || startedBy == h.Folder.Key || session.InDrive() && drive.Owns(startedBy)
+}
 
 // Closed lists the slugs of a project's tasks that are done or dropped.
 func Closed(p *project.Project) (slugs []string, err error) {
