@@ -44,11 +44,7 @@ func (c *call) copyFile(source, path string, keepsOld bool) {
 	restores := isDerived(from.name) || from.zone == inScratch && !from.vague
 	content := c.ReadFile(source)
 	if !keepsOld && !c.Absent(path) {
-		if edits {
-			c.keepSecretsInWrite(to, content, false)
-		} else if textOf(to.path) != "" {
-			c.keepSecrets(to, rewrite{text: textOf(from.path), extent: wholeFile})
-		}
+		c.keepSecretsInCopy(c.Shell, from, to)
 	}
 	isEdit := (edits || restores) && to.zone == inProject
 	c.Write(c.Shell, path, content, keepsOld || isEdit && !c.isIrreplaceable(to.path))
@@ -103,11 +99,11 @@ func (c *call) move(from, to target) {
 	put(&c.moved, to.path, from.path)
 }
 
-// syncFolders judges rsync --delete as deleting what the destination holds.
+// syncFolders judges what rsync replaces, and its --delete as deleting what the destination holds.
 func syncFolders(c *call) {
 	operands := c.Operands("-e -f --exclude --include --filter --rsh --exclude-from --files-from")
 	deletes := slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "--del") })
-	if len(operands) < 2 || !deletes {
+	if len(operands) < 2 {
 		return
 	}
 	s, destination := c.Shell, operands[len(operands)-1]
@@ -119,7 +115,14 @@ func syncFolders(c *call) {
 		if !strings.HasSuffix(source, "/") {
 			mirror = filepath.Join(destination, filepath.Base(source))
 		}
-		if t := c.locate(s, mirror, true); t.zone != outside || isFolder(t.path) || !within(t.path, c.realPath(c.Home)) {
+		t := c.locate(s, mirror, true)
+		if !c.Has("--ignore-existing") {
+			c.keepSecretsInCopy(s, c.locate(c.Shell, source, true), t)
+		}
+		if !deletes {
+			continue
+		}
+		if t.zone != outside || isFolder(t.path) || !within(t.path, c.realPath(c.Home)) {
 			c.remove(s, []string{mirror + "/"}, true, false)
 		}
 	}

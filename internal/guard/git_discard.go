@@ -168,6 +168,9 @@ func (g *gitCall) overwriteFromIndex() {
 const gitDiffOutput = shell.Unknown + "diff" + shell.Unknown + "\n"
 
 func (g *gitCall) applyPatch() {
+	if !g.Has("--cached --check --stat --numstat --summary") || g.Has("--apply") {
+		g.keepSecretsInApply()
+	}
 	if g.Has("-R --reverse") && !g.Has("--cached --check --stat") {
 		reverseGitDiff(g.call)
 	} else if !g.Has("--cached --check --stat") {

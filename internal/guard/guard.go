@@ -120,18 +120,23 @@ func newJudge(ctx context.Context, s Setting) *judge {
 // Command judges a POSIX shell command line. It runs none of it.
 func Command(ctx context.Context, s Setting, command string) (d Decision) {
 	j := newJudge(ctx, s)
-	defer func() {
-		if recover() != nil { // a bug in the guard must not let a destructive command pass
-			j.current = nil
-			j.Opaque(nil, shell.Unparsed, command)
-		}
-		d = j.decision
-		if j.unstashes() {
-			clear(d.Stamps) // once a stash is applied, the edited files may hold anyone's work
-		}
-	}()
+	defer j.askOnPanic(&d)
 	j.follow(command)
-	return d
+	if j.unstashes() {
+		clear(j.decision.Stamps) // once a stash is applied, the edited files may hold anyone's work
+	}
+	return j.decision
+}
+
+// askOnPanic keeps a bug in the guard from letting a call pass unjudged. It must be deferred.
+func (j *judge) askOnPanic(d *Decision) {
+	if cause := recover(); cause != nil {
+		j.current, j.family = nil, "unparsed"
+		j.ask(say("run unchecked, since belay failed while it judged the call (%s)", fmt.Sprint(cause)),
+			"do it in smaller steps, or ask the user")
+		clear(j.decision.Stamps)
+		*d = j.decision
+	}
 }
 
 func (j *judge) follow(command string) { j.printed(shell.Walk(command, j.Dir, j.Getenv, j)) }

@@ -14,8 +14,9 @@ type lineState struct {
 	copied        map[string]string // from a file to its last copy
 	globbed       map[string]bool   // tracked files that it deleted by a pattern
 	gits          gitLine
-	filesRead     []string // whose content it took from the disk
-	markedCode    []string // the input of its programs, where that holds secret.Masked
+	filesRead     []string    // whose content it took from the disk
+	compared      [][2]string // the old and the new file of each diff that it made
+	markedCode    []string    // the input of its programs, where that holds secret.Masked
 
 	repos     map[string]*worktree // a cache for worktreeAt
 	real      map[string]string    // a cache for realPath

@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"cmp"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,10 +33,14 @@ const (
 
 // keepSecrets denies a rewrite that puts the marker in place of one of the file's secrets.
 func (j *judge) keepSecrets(t target, r rewrite) {
-	if t.vague || t.zone == remote || t.zone == inScratch || !mentionsMarker(r.text) {
+	if t.vague || t.zone == remote || !mentionsMarker(r.text) {
 		return
 	}
-	old := textOf(t.path)
+	from, moved := j.moved[t.path]
+	if t.zone == inScratch && !moved && j.madeHere(t.path) {
+		return // the agent's own copy, which is judged if it is put back
+	}
+	old := textOf(cmp.Or(from, t.path))
 	if filepath.Ext(t.path) == ".ipynb" { // its cells are JSON strings
 		old = host.Text([]byte(old), len(old))
 	}
@@ -140,6 +146,48 @@ func (j *judge) keepSecretsInWrite(t target, content string, appends bool) {
 	j.keepSecrets(t, r)
 }
 
+// keepSecretsInCopy judges putting a file, or what a folder holds, in the place of another.
+func (j *judge) keepSecretsInCopy(s *shell.Shell, from, to target) {
+	one := func(source string, t target) {
+		content, written := j.contents[source]
+		if written {
+			j.keepSecretsInWrite(t, content, false)
+		} else if textOf(t.path) != "" {
+			j.keepSecrets(t, rewrite{text: textOf(source), extent: wholeFile})
+			if slices.Contains(j.decision.Writes, source) { // edited in place earlier in the line
+				j.keepSecrets(t, rewrite{text: strings.Join(j.markedCode, "\n"), extent: anyPart})
+			}
+		}
+	}
+	if to.vague || to.zone == remote || !isFolder(to.path) {
+		one(from.path, to)
+		return
+	}
+	inside := func(source string) {
+		rest, ok := strings.CutPrefix(source, from.path+string(filepath.Separator))
+		if path := filepath.Join(to.path, rest); ok && !from.vague && !isFolder(path) {
+			one(source, j.locate(s, path, true))
+		}
+	}
+	for source := range j.contents {
+		inside(source)
+	}
+	seen := 0
+	_ = filepath.WalkDir(from.path, func(source string, entry fs.DirEntry, err error) error { // it returns no error
+		if seen++; seen > maxNamed || from.vague {
+			return fs.SkipAll
+		} else if err != nil {
+			return nil
+		}
+		hasCounterpart := isFolder(filepath.Join(to.path, strings.TrimPrefix(source, from.path)))
+		if entry.IsDir() && (!hasCounterpart || shell.Among(entry.Name(), ".git node_modules")) {
+			return fs.SkipDir
+		}
+		inside(source)
+		return nil
+	})
+}
+
 // isDraft reports whether a file may hold text that the agent means to put somewhere else.
 func (j *judge) isDraft(path string) bool {
 	return j.zoneOf(path, false) == inScratch || !isTestOrDoc(j.relative(path))
@@ -147,13 +195,14 @@ func (j *judge) isDraft(path string) bool {
 
 // followedPrograms either write no file, or have their writes followed by a rule.
 const followedPrograms = "echo printf cat head tail grep egrep fgrep rg ag ack diff cmp wc ls test [ tee cp mv rm " +
-	"git gh belay curl docker sh bash zsh select-string sls findstr"
+	"git patch gh belay curl docker sh bash zsh select-string sls findstr"
 
 // maxNamed bounds the words of one call that are looked up as files.
 const maxNamed = 2000
 
 // keepSecretsInCall judges a program whose writes may not show, by the files that it names.
 func (j *judge) keepSecretsInCall(c *shell.Call) {
+	j.noteComparison(c)
 	if c.Remote != "" || shell.Among(strings.ToLower(c.Name), followedPrograms) {
 		return
 	}
@@ -165,7 +214,7 @@ func (j *judge) keepSecretsInCall(c *shell.Call) {
 		return
 	}
 	j.markedCode = append(j.markedCode, code)
-	if c.Is("sed gsed") { // its rules know when it writes
+	if c.Is("sed gsed") || onlyReads(c) { // the rules for sed know when it writes
 		return
 	}
 	for _, name := range slices.Concat(c.Args, namesIn(code)) {

@@ -12,8 +12,9 @@ import (
 )
 
 // PowerShell judges a PowerShell command line. It runs none of it.
-func PowerShell(ctx context.Context, s Setting, command string) Decision {
+func PowerShell(ctx context.Context, s Setting, command string) (d Decision) {
 	j := newJudge(ctx, s)
+	defer j.askOnPanic(&d)
 	j.printed(followPowerShell(j, shell.New(s.Dir, s.Getenv, j), shell.Show(command), false))
 	return j.decision
 }

@@ -14,8 +14,9 @@ import (
 
 // Files judges a call of a host's own tools for reading and editing, and a
 // patch. An ordinary edit starts no process.
-func Files(ctx context.Context, s Setting, tool host.Tool) Decision {
+func Files(ctx context.Context, s Setting, tool host.Tool) (d Decision) {
 	j := newJudge(ctx, s)
+	defer j.askOnPanic(&d)
 	sh := shell.New(s.Dir, s.Getenv, j)
 	for i, file := range tool.Files {
 		switch {
@@ -74,11 +75,17 @@ func turnsHooksOff(file host.File, old string) bool {
 
 // UnknownTool judges a call whose input belay does not understand, such as an MCP tool's.
 // Any string in it may be a file's path, and any other the text for that file.
-func UnknownTool(ctx context.Context, s Setting, tool host.Tool) Decision {
+func UnknownTool(ctx context.Context, s Setting, tool host.Tool) (d Decision) {
 	j := newJudge(ctx, s)
+	defer j.askOnPanic(&d)
 	sh := shell.New(s.Dir, s.Getenv, j)
 	moves := containsAny(strings.ReplaceAll(strings.ToLower(tool.Name), "remove", ""), "move", "copy", "rename")
 	if !moves && !bytes.Contains(tool.Input, []byte(secret.Masked)) {
+		return j.decision
+	}
+	name := tool.Name[strings.LastIndex(tool.Name, "__")+1:] // without its server's
+	writes := isNamedBy(name, writingWords)
+	if !writes && !moves && isNamedBy(name, readingWords) {
 		return j.decision
 	}
 	var paths, texts []string
@@ -88,6 +95,7 @@ func UnknownTool(ctx context.Context, s Setting, tool host.Tool) Decision {
 		if mentionsMarker(value) {
 			// The key is a label too, as in {"password": "[masked]"}.
 			texts = append(texts, value, string(literal.Key)+" "+value)
+			writes = writes || isNamedBy(string(literal.Key), "content contents new replacement")
 		} else if len(paths) < maxNamed && !strings.Contains(value, "\n") {
 			paths = append(paths, value)
 		}
@@ -96,8 +104,12 @@ func UnknownTool(ctx context.Context, s Setting, tool host.Tool) Decision {
 		texts = append(texts, j.draftsIn(sh, paths))
 	}
 	for _, text := range texts[:min(len(texts), maxNoted)] {
+		r := rewrite{text: text, extent: perhaps}
+		if writes && markerAsValue().MatchString(text) { // whatever its key is called
+			r.extent = anyPart
+		}
 		for _, path := range paths {
-			j.keepSecrets(j.locate(sh, path, true), rewrite{text: text, extent: perhaps})
+			j.keepSecrets(j.locate(sh, path, true), r)
 		}
 	}
 	return j.decision

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/belay/belay/internal/host"
@@ -12,6 +13,37 @@ import (
 
 // madeUpToken is in two parts so that no scanner takes it for a leak.
 const madeUpToken = "ghp_" + "R7kq2Zx9LmP4vTn8Wc3YbH6dJf1GsA5eUo0i"
+
+func TestAPanicLetsNoCallPass(t *testing.T) {
+	s, _ := newSetting(t)
+	s.Protected = func() []string { panic("a bug") }
+	s.Environ = s.Protected
+	unknown := host.Tool{Name: "put", Input: []byte(`{"path": "README.md", "content": "a: [masked]"}`)}
+	for name, d := range map[string]Decision{
+		"shell":      Command(t.Context(), s, "echo a > b"),
+		"PowerShell": PowerShell(t.Context(), s, "Set-Content b a"),
+		"an edit":    Files(t.Context(), s, host.Tool{Kind: host.Edit, Files: []host.File{{Path: "b"}}}),
+		"unknown":    UnknownTool(t.Context(), s, unknown),
+	} {
+		if d.Level != Ask || !strings.Contains(d.Reason(), "a bug") {
+			t.Errorf("%s: %+v", name, d)
+		}
+	}
+}
+
+func FuzzReadDiff(f *testing.F) {
+	f.Add("--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n")
+	f.Add("*** x\n--- y\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n")
+	f.Fuzz(func(t *testing.T, diff string) {
+		size := 0
+		for _, p := range readDiff(diff) {
+			size += len(p.added) + len(p.removed)
+		}
+		if size > len(diff) {
+			t.Errorf("%d bytes of changes in %q", size, diff)
+		}
+	})
+}
 
 func TestFiles(t *testing.T) {
 	s, r := newSetting(t)

@@ -29,7 +29,8 @@ func (j *judge) Write(s *shell.Shell, path, content string, appends bool) {
 		}
 		t := j.locate(s, written, true)
 		exists := j.change(t)
-		if exists && !s.Absent(written) && !j.current.Is(copiers) {
+		_, movedHere := j.moved[t.path]
+		if (exists || movedHere) && !s.Absent(written) && !j.current.Is(copiers) {
 			j.keepSecretsInWrite(t, content, appends)
 		}
 		if !appends && !s.Absent(written) && !j.writesBack(t, content) {

@@ -60,6 +60,48 @@ func TestNoCommandWritesTheMarkerOverASecret(t *testing.T) {
 		"git commit -m '"+override+" shows POSTGRES_PASSWORD: [masked]'")
 }
 
+func TestNoPatchOrCopyWritesTheMarkerOverASecret(t *testing.T) {
+	w, c := worldWithSecrets(t)
+	temp := t.TempDir()
+	w.Sh("mkdir " + temp + "/stage " + temp + "/clean && cp draft.yml " + temp + "/stage/" + override +
+		" && cp " + override + " " + temp + "/clean/ && cp " + override + " " + temp + "/real.yml")
+	w.Sh("diff -u " + override + " draft.yml > u.diff; diff -c " + override + " draft.yml > c.diff; diff " + override +
+		" draft.yml > n.diff; diff -u draft.yml " + override + " > back.diff; true")
+	head := "--- a/§\n+++ b/§\n@@ -2,2 +2,2 @@\n"
+	diff := head + "-  POSTGRES_PASSWORD: " + dbPassword + "\n+  RENAMED: [masked]\n"
+	c.Writes("git.diff", strings.ReplaceAll(diff, "§", override))
+	fill := strings.NewReplacer("§", override, "¤", temp).Replace
+	for _, command := range []string{
+		"git apply git.diff", "git apply < git.diff", "cat git.diff | git apply -", "git apply <<'EOF'\n" + diff + "EOF",
+		"patch -p1 < git.diff", "patch -p1 -i git.diff", "patch § u.diff", "patch < c.diff", "patch § n.diff",
+		"patch -R § back.diff", "diff -u § draft.yml | patch §", "diff -u § draft.yml > p && patch -p0 < p",
+		"cat > p <<'EOF'\n" + diff + "EOF\ngit apply p", "cd docs && patch -d .. -p1 < ../git.diff",
+		"mv ¤/stage/§ .", "cp ¤/stage/* .", "cp -r ¤/stage/. .", "rsync -a ¤/stage/ ./", "cat ¤/stage/§ > §",
+		"sed -i '3s/: .*/: [masked]/' ¤/real.yml && mv ¤/real.yml §", "echo 'A: [masked]' > ¤/real.yml",
+		"cp § ¤/new && sed -i '3s/: .*/: [masked]/' ¤/new && cp ¤/new §",
+		"mv § ¤/new && sed -i '3s/: .*/: [masked]/' ¤/new && mv ¤/new §",
+		"mkdir ¤/s && echo 'A: [masked]' > ¤/s/§ && cp -r ¤/s/. .",
+		`python3 -c "import dotenv; dotenv.set_key('§', 'POSTGRES_PASSWORD', '[masked]')"`,
+		`awk 'BEGIN { print "POSTGRES_PASSWORD: [masked]" > "§" }'`,
+		`awk 'NR == 3 { $0 = "POSTGRES_PASSWORD: [masked]" } 1' § > new && mv new §`,
+	} {
+		if got := c.Asks(fill(command)); !strings.HasPrefix(got, "deny") || !strings.Contains(got, wayForward) {
+			t.Errorf("%s: %q", command, got)
+		}
+	}
+	for _, command := range []string{
+		"git apply --check git.diff", "patch --dry-run -p1 < git.diff", "git apply -R git.diff", "patch plain.txt n.diff",
+		"git apply <<'EOF'\n" + head + "-  port: 1\n+  port: 2\n   POSTGRES_PASSWORD: [masked]\nEOF",
+		"cp -r ¤/clean/. .", "cp § ¤/new && sed -i '3s/: .*/: [masked]/' ¤/new",
+		`python3 -c "print('POSTGRES_PASSWORD: [masked]' in open('§').read())"`,
+		`node -e "console.log(require('fs').readFileSync('§', 'utf8').includes('POSTGRES_PASSWORD: [masked]'))"`,
+		`awk '/POSTGRES_PASSWORD: \[masked\]/ { print NR }' §`, `perl -ne 'print if /POSTGRES_PASSWORD: \[masked\]/' §`,
+		`yq '.db.POSTGRES_PASSWORD == "[masked]"' §`,
+	} {
+		c.Passes(fill(command))
+	}
+}
+
 func TestNoToolWritesTheMarkerOverASecret(t *testing.T) {
 	w, c := worldWithSecrets(t)
 	type input = map[string]any
@@ -81,6 +123,10 @@ func TestNoToolWritesTheMarkerOverASecret(t *testing.T) {
 		{"NotebookEdit", input{"notebook_path": w.Dir + "/a.ipynb", "new_source": `password = "[masked]"`}, true},
 		{"mcp__fs__write_file", input{"path": override, "content": seenConfig}, true},
 		{"mcp__fs__move_file", input{"source": "draft.yml", "destination": override}, true},
+		{"mcp__fs__write_file", input{"path": override, "content": "DB_PASS: [masked]\n"}, true},
+		{"mcp__fs__store", input{"path": override, "content": `{"renamed": "[masked]"}`}, true},
+		{"mcp__fs__edit_file", input{"path": override, "oldText": "db:", "newText": "# logs show [masked]\ndb:"}, false},
+		{"mcp__fs__search", input{"path": override, "pattern": "POSTGRES_PASSWORD: [masked]"}, false},
 		{"FutureWrite", write("token.yml", "[masked]\n"), true},
 		{"PowerShell", input{"command": "Set-Content " + override + " 'POSTGRES_PASSWORD: [masked]'"}, true},
 		{"PowerShell", input{"command": "@'\n" + seenConfig + "'@ | Out-File " + override}, true},
