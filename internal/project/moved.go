@@ -140,7 +140,10 @@ func (p *Project) follow(tx *sql.Tx, here site, name string) error {
 	if !from.isClone() || !here.isClone() {
 		return err
 	}
-	_, statErr := os.Stat(p.Home.Path("clones", Key(from.dir()), string(Trusted)))
+	oldKey, oldErr := p.keyAt(tx, from.dir(), from.project, "")
+	newKey, newErr := p.keyAt(tx, here.dir(), from.project, "")
+	err = errors.Join(err, oldErr, newErr)
+	_, statErr := os.Stat(p.Home.Path("clones", oldKey, string(Trusted)))
 	wasTrusted := statErr == nil
 	exec(`UPDATE OR REPLACE project_moves SET clone = ?, untold = 1 WHERE clone = ?`, here.dir(), from.dir())
 	exec(`INSERT OR REPLACE INTO project_moves VALUES (?, ?, ?, ?, ?)`,
@@ -150,8 +153,8 @@ func (p *Project) follow(tx *sql.Tx, here site, name string) error {
 		return err
 	}
 	// This cannot wait for init: without its own login, the clone would sync with the user's global one.
-	login := func(s site) string { return p.Home.Path("team", "login-"+Key(s.dir())+".json") }
-	if err := os.Rename(login(from), login(here)); !errors.Is(err, fs.ErrNotExist) {
+	login := func(key string) string { return p.Home.Path("team", "login-"+key+".json") }
+	if err := os.Rename(login(oldKey), login(newKey)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -194,22 +197,35 @@ func (p *Project) TakeMove() (root string, err error) {
 type Keys struct{ Clone, Worktree string }
 
 // Settle ends the clone's moves. It calls bring for each place that the clone has
-// left, the latest first, and then withdraws belay's trust in that place. One that
-// another clone has taken since is left alone.
+// left, the latest first, and then withdraws belay's trust in that place. What
+// another clone of the project has taken over there is left alone.
 func (p *Project) Settle(bring func(from, to Keys) error) error {
-	var left []Keys
+	var left []site
 	err := store.Each(p.DB, func(rows *sql.Rows) error {
-		var clone, root string
-		err := rows.Scan(&clone, &root)
-		left = append(left, Keys{Key(clone), Key(root)})
+		var s site
+		err := rows.Scan(&s.alias, &s.root, &s.project)
+		left = append(left, s)
 		return err
-	}, `SELECT old_clone, old_root FROM project_moves WHERE clone = ? AND vacated
-		AND 'clone:' || old_clone NOT IN (SELECT alias FROM project_aliases) ORDER BY rowid DESC`, p.Repo.CommonDir)
+	}, `SELECT 'clone:' || old_clone, old_root, project FROM project_moves m
+		JOIN project_aliases ON alias = 'clone:' || clone WHERE clone = ? ORDER BY m.rowid DESC`, p.Repo.CommonDir)
 	if err != nil {
 		return err
 	}
-	for _, from := range left {
-		if err := bring(from, Keys{p.Clone(), Key(p.site("").root)}); err != nil {
+	for _, s := range left {
+		// First, since this may list the tenants there.
+		there, gone := Locate(p.Home, s.root)
+		from, err := p.keysAt(s.dir(), s.root, s.project)
+		if err != nil {
+			return err
+		}
+		if gone == nil && there.Clone() == from.Clone {
+			continue
+		}
+		worktree, err := p.keyAt(p.DB, p.site("").root, s.project, p.clone.suffix)
+		if err == nil {
+			err = bring(from, Keys{p.Clone(), worktree})
+		}
+		if err != nil {
 			return err
 		}
 		if err := os.RemoveAll(p.Home.Path("clones", from.Clone)); err != nil {

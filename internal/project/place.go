@@ -9,6 +9,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project/config"
@@ -22,6 +23,8 @@ type Place struct {
 	Repo *git.Repo
 	// Folder is set in place of Repo outside a repository.
 	Folder string
+
+	clone, worktree tenancy
 }
 
 // Locate finds the worktree that holds dir. Outside one it returns git.ErrNoRepo.
@@ -30,15 +33,17 @@ func Locate(home store.Home, dir string) (Place, error) {
 	place := Place{Home: home, Repo: repo}
 	if errors.Is(err, git.ErrNoRepo) {
 		place.Folder, _ = filepath.EvalSymlinks(dir) // Find has just done the same
+	} else if err == nil {
+		place.findTenancies()
 	}
 	return place, err
 }
 
 // Clone identifies the real git directory, which linked worktrees share.
-func (p Place) Clone() string { return Key(p.Repo.CommonDir) }
+func (p Place) Clone() string { return Key(p.Repo.CommonDir) + p.clone.suffix }
 
 // Worktree identifies this checkout.
-func (p Place) Worktree() string { return Key(p.Repo.Root) }
+func (p Place) Worktree() string { return Key(p.Repo.Root) + p.worktree.suffix }
 
 // Key makes a short name for any text, fit to be a file's name.
 func Key(s string) string {
@@ -62,7 +67,7 @@ func (p Place) Dir(name string) (string, error) {
 
 // RootOf is the folder of the worktree with a key, or empty if Dir has not noted it.
 func RootOf(home store.Home, worktree string) string {
-	if root, _ := os.ReadFile(home.Path("worktrees", worktree, "root")); Key(string(root)) == worktree {
+	if root, _ := os.ReadFile(home.Path("worktrees", worktree, "root")); strings.HasPrefix(worktree, Key(string(root))) {
 		return string(root)
 	}
 	return ""
@@ -129,7 +134,7 @@ func (p Place) Is(flag Flag) bool { return p.flagged(flag) != "" }
 // flagged returns the git directory or the folder that has flag, or "".
 func (p Place) flagged(flag Flag) string {
 	for dir := p.flagHolder(); dir != ""; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(p.Home.Path("clones", Key(dir), string(flag))); err == nil {
+		if _, err := os.Stat(p.Home.Path("clones", p.flagKey(dir), string(flag))); err == nil {
 			return dir
 		} else if p.Repo != nil || dir == filepath.Dir(dir) {
 			break
@@ -137,6 +142,8 @@ func (p Place) flagged(flag Flag) string {
 	}
 	return ""
 }
+
+func (p Place) flagKey(holder string) string { return Key(holder) + p.clone.suffix }
 
 func (p Place) flagHolder() string {
 	if p.Repo != nil {
@@ -155,7 +162,8 @@ func (p Place) Root() string {
 
 // Set turns flag on or off, where Is finds it.
 func (p Place) Set(flag Flag, on bool) error {
-	dir, err := p.Home.Dir("clones", Key(cmp.Or(p.flagged(flag), p.flagHolder())))
+	p.claimPaths()
+	dir, err := p.Home.Dir("clones", p.flagKey(cmp.Or(p.flagged(flag), p.flagHolder())))
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ func (p Place) Open() (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.claimPaths()
 	return &Project{Place: p, DB: db}, nil
 }
 

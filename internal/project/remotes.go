@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,21 +22,43 @@ import (
 // unrelated projects have too. It is empty if there is none on a network.
 func (p *Project) mainRemote(ctx context.Context, gitDir string) (string, error) {
 	out, err := p.Repo.Ask(ctx, "config", "--file", filepath.Join(gitDir, "config"), "--includes", "--list", "-z")
-	remotes := map[string]string{}
+	remotes, settings := map[string]string{}, map[string]string{}
+	var added []string // the names of the remotes, the oldest first
 	for record := range strings.SplitSeq(out, "\x00") {
-		key, address, _ := strings.Cut(record, "\n")
+		key, value, _ := strings.Cut(record, "\n")
+		settings[key] = cmp.Or(settings[key], value)
 		name, isRemote := strings.CutPrefix(key, "remote.")
 		if name, isURL := strings.CutSuffix(name, ".url"); isRemote && isURL {
-			remotes[name] = cmp.Or(remotes[name], git.RemoteName(address))
+			remotes[name], added = cmp.Or(remotes[name], git.RemoteName(value)), append(added, name)
 		}
 	}
 	main := remotes["origin"]
+	if own := pushedTo(settings, added); main != "" && isOtherProject(own, main) {
+		return own, err // origin is still the starter
+	}
 	for _, name := range slices.Sorted(maps.Keys(remotes)) {
 		if name != "upstream" {
 			main = cmp.Or(main, remotes[name])
 		}
 	}
 	return cmp.Or(main, remotes["upstream"]), err
+}
+
+// pushedTo is where git's settings send the main branch. A remote that is older
+// than origin does not count: it is a starter's that was renamed.
+func pushedTo(settings map[string]string, added []string) string {
+	name := cmp.Or(settings["branch.main.pushremote"], settings["branch.master.pushremote"],
+		settings["remote.pushdefault"], settings["branch.main.remote"], settings["branch.master.remote"])
+	if name == "upstream" || slices.Index(added, name) < slices.Index(added, "origin") {
+		name = "origin"
+	}
+	return git.RemoteName(cmp.Or(settings["remote."+name+".pushurl"], settings["remote."+name+".url"]))
+}
+
+// isOtherProject reports whether a remote is more than a fork or a mirror of origin, which keep
+// its name, or a place to deploy to, which has no owner.
+func isOtherProject(remote, origin string) bool {
+	return strings.Count(remote, "/") > 1 && !strings.EqualFold(path.Base(remote), path.Base(origin))
 }
 
 // sameRepository reports whether two remotes have one name and owner. Over SSH, the

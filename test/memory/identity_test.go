@@ -21,12 +21,17 @@ func TestMemoryStaysWithItsProject(t *testing.T) {
 		clone() { git init -q $1 && git -C $1 remote add origin $at/$2; }
 		point() { git -C $1 remote set-url origin $at/$2; }
 		fork() { git -C $1 remote rename origin upstream && git -C $1 remote add origin $at/$2; }
+		push() { git -C $1 remote set-url --push origin $at/$2; }
+		track() { git -C $1 remote add mine $at/$2 && git -C $1 config branch.main.remote mine; }
 		`
 	const both = "clone a starter; a looks; clone b starter; b looks; "
 	for name, story := range map[string]string{
 		"each its own remote":    both + "point a x; point b y; a saves; b lacks; a sees",
 		"the younger saves":      both + "point a x; point b y; b saves; a lacks; b sees",
 		"kept as upstream":       both + "fork a x; fork b y; a saves; b lacks",
+		"each its own push URL":  both + "push a x; push b y; a saves; b lacks; a sees",
+		"each pushes to its own": both + "track a x; track b y; a saves; b lacks; clone c x; c sees",
+		"one pushes to a fork":   both + "track b me/starter; a saves; b sees",
 		"both drop the remote":   both + "git -C a remote rm origin; git -C b remote rm origin; a saves; b lacks",
 		"a later clone":          "clone a starter; a saves; point a x; clone b starter; b lacks; a sees",
 		"an older, unseen clone": "clone b starter; clone a starter; a saves; point a x; b lacks; a sees",

@@ -122,7 +122,7 @@ func (h Handler) readRules(
 	if _, noIndex := os.Stat(h.Home.Path("rules")); noStore != nil && noIndex != nil {
 		return now, brief, profile, nil
 	}
-	p, err := project.Place{Home: h.Home, Repo: h.Here.Repo}.Open()
+	p, err := h.Here.Open()
 	if err != nil {
 		return now, brief, profile, err
 	}
