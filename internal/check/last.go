@@ -95,8 +95,8 @@ func (k *Checker) EditedBy(ctx context.Context, session string) (map[string]int,
 // IsCode reports whether a file is source that is no test.
 func IsCode(file string) bool { return language.IsSource(file) && !runner.IsTestSide(file, nil, nil) }
 
-// Tidy lets go of the snapshots that nothing refers to any more, and keeps those given.
-func (k *Checker) Tidy(ctx context.Context, keep ...git.Tree) error {
+// Tidy lets go of the snapshots that nothing refers to any more and that are past an age. It keeps those given.
+func (k *Checker) Tidy(ctx context.Context, age time.Duration, keep ...git.Tree) error {
 	unlock, err := k.lock(ctx, Request{})
 	if err != nil {
 		return err
@@ -106,5 +106,5 @@ func (k *Checker) Tidy(ctx context.Context, keep ...git.Tree) error {
 	if err != nil {
 		return err
 	}
-	return k.trees.Expire(ctx, append(needed, keep...), 7*24*time.Hour)
+	return k.trees.Expire(ctx, append(needed, keep...), age)
 }

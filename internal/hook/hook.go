@@ -114,7 +114,7 @@ func work(ctx context.Context, from host.Host, payload []byte) error {
 		return newHandlers(c).check.RunChecks(ctx)
 	}
 	// The hook may be gone by now, so the user hears of a fault with the next prompt.
-	err = setuphook.Housekeep(c.Home)
+	err = newHandlers(c).setup.Housekeep()
 	if err != nil && c.Folder.LeaveNews("house", describe(c.Home, err)) == nil {
 		return nil
 	}

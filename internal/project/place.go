@@ -61,6 +61,7 @@ func (p Place) Dir(name string) (string, error) {
 	dir, err := p.Home.Dir("worktrees", p.Worktree(), name)
 	if err == nil && RootOf(p.Home, p.Worktree()) == "" {
 		err = os.WriteFile(p.Path("root"), []byte(p.Repo.Root), 0o600)
+		err = errors.Join(err, NoteDevice(p.Home, p.Worktree()))
 	}
 	return dir, err
 }

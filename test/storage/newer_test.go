@@ -145,7 +145,7 @@ func TestWhatNothingWillComeBackForIsSwept(t *testing.T) {
 		"hook-worker", "claude")
 	scenario.Lacks(t, w.Sh("cat ~/.belay/worktrees/*/root"), "gone")
 	scenario.Contains(t, w.Sh("cat ~/.belay/worktrees/*/root"), "project", "lately")
-	scenario.Contains(t, w.Sh("ls -d ~/.belay/worktrees/*/scratch | wc -l"), "1")
+	scenario.Lacks(t, w.Sh("ls ~/.belay/worktrees/*"), "scratch")
 	w.Expect("fail: regressed tax")
 	w.Chat("one")
 	kept := w.Sh("cd ~/.belay && find . -maxdepth 2")

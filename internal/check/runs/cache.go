@@ -162,3 +162,33 @@ func Expire(db *store.DB, age time.Duration) error {
 	_, err := db.Exec(`DELETE FROM verdict_runs WHERE at < ?`, time.Now().Add(-age).UnixNano())
 	return err
 }
+
+// Cached sums up the remembered runs of a clone.
+type Cached struct {
+	Clone string
+	Bytes int64
+	Last  time.Time
+}
+
+// Idle lists the clones whose last run is past an age.
+func Idle(db *store.DB, age time.Duration) (idle []Cached, err error) {
+	if err := Migrate(db); err != nil {
+		return nil, err
+	}
+	err = store.Each(db, func(rows *sql.Rows) error {
+		var c Cached
+		var last int64
+		err := rows.Scan(&c.Clone, &c.Bytes, &last)
+		c.Last = time.Unix(0, last)
+		idle = append(idle, c)
+		return err
+	}, `SELECT clone, sum(length(result)), max(at) FROM verdict_runs GROUP BY clone HAVING max(at) < ?`,
+		time.Now().Add(-age).UnixNano())
+	return idle, err
+}
+
+// Forget drops the remembered runs of a clone.
+func Forget(db *store.DB, clone string) error {
+	_, err := db.Exec(`DELETE FROM verdict_runs WHERE clone = ?`, clone)
+	return err
+}

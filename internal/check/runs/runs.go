@@ -16,6 +16,7 @@ import (
 	"github.com/belay/belay/internal/check/runner"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/confine"
+	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/platform/proc"
@@ -113,6 +114,7 @@ func (m Maker) inCopy(
 	if err != nil {
 		return nil, err
 	}
+	defer disk.MarkUsed(m.Project.Home, "worktrees/"+m.Project.Worktree()+"/scratch")
 	copied, err := basecopy.Prepare(ctx, m.Project.Repo, m.Trees, tree, dir, basecopy.Options{Withhold: withhold})
 	if err != nil {
 		return nil, err

@@ -48,6 +48,7 @@ type Config struct {
 	Language      string // "auto", "en" or "ko"
 	Stats         bool   // keep the log behind the statistics
 	GiveWay       bool   // to other harnesses
+	MaxDisk       Bytes  // for all of belay's home
 	// Patterns of commands; see guard.Patterns.
 	GuardAllow, GuardStop []string
 

@@ -50,6 +50,7 @@ func TestLayersHoweverTheFileIsSaved(t *testing.T) {
 			{Name: "e2e", Run: "play", Dir: "web", Report: []string{"../out/*.xml"}, Slow: true, Timeout: time.Hour},
 			{Name: "lint", Run: "vet\nlint", Dir: ".", Timeout: 5 * time.Minute},
 		}}
+	want.MaxDisk = 5e9
 	want.Judge = Judge{Transport: "auto", Timeout: 3 * time.Minute, DailyTokens: 1_000_000}
 	want.Embeddings = Embeddings{Model: "text-embedding-3-small", Timeout: 10 * time.Second}
 	for _, doc := range []string{

@@ -30,6 +30,7 @@ const (
 	boolean               // bool
 	duration              // time.Duration
 	period                // Period
+	size                  // Bytes
 	modelName             // string
 	address               // string
 	tokens                // int64
@@ -65,6 +66,8 @@ func (k *key) convert(raw any) (any, error) {
 		return convertAddress(s)
 	case tokens:
 		return convertTokens(raw)
+	case size:
+		return parseBytes(s)
 	case period:
 		return ParsePeriod(s)
 	case boolean:

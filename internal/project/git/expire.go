@@ -2,23 +2,15 @@ package git
 
 import (
 	"context"
-	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
 
-// maxStoreBytes is the size beyond which a store drops the objects that nothing needs.
-const maxStoreBytes = 500 << 20
-
-// Expire deletes the stored objects that are older than olderThan, or lie beyond
-// the newest 500 MB, except those that keep, the last snapshot or a newer object
-// still needs.
+// Expire deletes the stored objects that are older than olderThan, except those that
+// keep, the last snapshot or a newer object still needs.
 func (s *Store) Expire(ctx context.Context, keep []Tree, olderThan time.Duration) error {
-	olderThan = min(olderThan, s.ageBeyond(maxStoreBytes))
 	unlock, err := s.lock(ctx)
 	if err != nil {
 		return err
@@ -68,26 +60,6 @@ func (s *Store) Expire(ctx context.Context, keep []Tree, olderThan time.Duration
 		}
 	}
 	return nil
-}
-
-// ageBeyond returns the age from which objects must go for the rest to fit into
-// size. It is at least an hour, since a running turn may still want its snapshot.
-func (s *Store) ageBeyond(size int64) time.Duration {
-	var files []fs.FileInfo
-	_ = filepath.Walk(s.objects(), func(_ string, info fs.FileInfo, err error) error {
-		if err == nil && !info.IsDir() {
-			files = append(files, info)
-		}
-		return nil
-	})
-	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, file := range files {
-		size -= file.Size()
-		if size < 0 {
-			return max(time.Hour, time.Since(file.ModTime()))
-		}
-	}
-	return math.MaxInt64
 }
 
 func isOlder(file os.DirEntry, age time.Duration) bool {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -307,19 +306,4 @@ func BenchmarkSnapshot(b *testing.B) {
 		status, snapshot = status+middle.Sub(start), snapshot+time.Since(middle)
 	}
 	b.ReportMetric(float64(snapshot)/float64(status), "x-git-status")
-}
-
-func TestASizeLimitExpiresTheOldestFirst(t *testing.T) {
-	f := newFixture(t, "w shared 0", "project")
-	f.snapshot()
-	f.do("find ../home/store/objects -type f -exec touch -t 200101010000 {} +")
-	f.do("w a 1")
-	f.snapshot()
-	const year = 365 * 24 * time.Hour
-	size := f.Sh("find ../home/store/objects -type f -mtime -1 -exec cat {} + | wc -c")
-	recent := must(strconv.ParseInt(strings.TrimSpace(size), 10, 64))
-	if none, old, all := f.store.ageBeyond(1<<20), f.store.ageBeyond(recent), f.store.ageBeyond(0); none < 200*year ||
-		old < year || old > 200*year || all != time.Hour {
-		t.Errorf("got %v, %v and %v", none, old, all)
-	}
 }

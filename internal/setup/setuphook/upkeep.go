@@ -1,5 +1,5 @@
 // Package setuphook looks after the installation as sessions start: it tells the user
-// what needs mending, and has belay's home backed up and swept once a day.
+// what needs mending, and has belay's home backed up and kept within its bound.
 package setuphook
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/setup/contextcost"
+	"github.com/belay/belay/internal/setup/space"
 )
 
 // SurveyFlag is the hidden flag of doctor that runs [contextcost.Survey] for a host.
@@ -25,14 +26,37 @@ const SurveyFlag = "survey"
 // A Handler handles one event.
 type Handler struct{ *session.Call }
 
-// BackUp has a worker run [Housekeep] as the day's first session starts. It waits
-// only as long as a small store takes.
-func (h Handler) BackUp(ctx context.Context) error {
-	if h.Event.Kind != host.SessionStart || !store.BackupDue(h.Home) {
-		return nil
+// BackUp has a worker run [space.Housekeep] as a session starts. It does not wait while
+// room is freed, and for the day's backup only as long as a small store takes.
+func (h Handler) BackUp(ctx context.Context) (err error) {
+	switch {
+	case h.Event.Kind != host.SessionStart:
+	case h.cleanUpDue():
+		_, err = h.RunWorker(ctx, 0)
+	case store.BackupDue(h.Home):
+		_, err = h.RunWorker(ctx, time.Second)
 	}
-	_, err := h.RunWorker(ctx, time.Second)
 	return err
+}
+
+// cleanUpDue leaves the question to the worker if another project's disk is slow to answer.
+func (h Handler) cleanUpDue() bool {
+	answer := make(chan bool, 1)
+	go func() { answer <- space.Due(h.Home) }()
+	select {
+	case due := <-answer:
+		return due
+	case <-time.After(300 * time.Millisecond):
+		return true
+	}
+}
+
+// Housekeep is the worker's side of BackUp.
+func (h Handler) Housekeep() error {
+	if h.Here.Repo == nil {
+		return space.Housekeep(h.Home, "")
+	}
+	return space.Housekeep(h.Home, h.Here.Worktree())
 }
 
 // Upkeep tells the user, as a session starts, of a set-up that is out of date, of a

@@ -225,17 +225,21 @@ func (d *Desk) Tidy(ctx context.Context) error {
 	if err := os.WriteFile(mark, nil, 0o600); err != nil || statErr != nil {
 		return err // without a mark the worktree is new
 	}
+	return d.DropSnapshots(ctx, 7*24*time.Hour)
+}
+
+// DropSnapshots deletes the snapshots past an age that nothing refers to, and keeps those given.
+func (d *Desk) DropSnapshots(ctx context.Context, age time.Duration, keep ...git.Tree) error {
 	b, err := d.Board(ctx)
 	if err != nil {
 		return err
 	}
-	var keep []git.Tree
 	for _, e := range b.Entries {
 		if e.Base != nil {
 			keep = append(keep, e.Base.Tree)
 		}
 	}
-	return d.Checker.Tidy(ctx, keep...)
+	return d.Checker.Tidy(ctx, age, keep...)
 }
 
 // Why is the refusal without the result's summary, for where the result follows it.

@@ -8,6 +8,7 @@ import (
 	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/setup/space"
 	"github.com/belay/belay/internal/task/lifecycle"
 	"github.com/belay/belay/internal/ui/demo"
 )
@@ -46,7 +47,9 @@ Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no eviden
 				return err
 			}
 			a.exit = exitOf(result.Verdict)
-			return a.report(result, func() { show(result) })
+			err = a.report(result, func() { show(result) })
+			_ = space.CatchUp(a.home, place.Worktree()) // the verdict stands without it, and doctor shows the use
+			return err
 		},
 	}
 	cmd.Flags().StringVar(&req.Base, "base", "",

@@ -11,6 +11,7 @@ import (
 	"github.com/belay/belay/internal/setup"
 	"github.com/belay/belay/internal/setup/contextcost"
 	"github.com/belay/belay/internal/setup/setuphook"
+	"github.com/belay/belay/internal/setup/space"
 )
 
 func (a *app) doctor() *cobra.Command {
@@ -44,6 +45,8 @@ func (a *app) doctor() *cobra.Command {
 				problems, renewed = append(problems, restored...), hostNames
 			}
 			problems = append(problems, setup.Diagnose(cmd.Context(), a.home, a.dir)...)
+			room := space.Look(a.home)
+			problems = append(problems, room.Problems(a.home)...)
 			place, _ := a.placeOrNone() // Diagnose has reported a repository that cannot be read
 			present, root := hosts.Installed(), a.rootOrNone()
 			costs, neighbours := contextcost.Measure(present, root, a.dir), contextcost.Neighbours(present, root, a.dir)
@@ -68,11 +71,12 @@ func (a *app) doctor() *cobra.Command {
 				}
 			}
 			return a.report(map[string]any{"problems": problems, "renewed": renewed, "context": costs, "trims": trims,
-				"neighbours": neighbours, "held_back": held}, func() {
+				"neighbours": neighbours, "held_back": held, "disk": room}, func() {
 				for _, name := range renewed {
 					a.speak("%s: belay is installed afresh; start a new agent session.", name)
 				}
 				a.showProblems(problems)
+				a.sayAll(room.Lines())
 				_, leftOut := setup.Chosen()
 				for _, h := range leftOut {
 					a.speak("%s: belay is not set up there. To add it: belay init --host %s", h.Name(), h.Name())

@@ -1,4 +1,4 @@
-package setuphook
+package space
 
 import (
 	"context"

@@ -1,4 +1,5 @@
-package setuphook
+// Package space keeps belay's home within its bound, and clears it of what nothing will come back for.
+package space
 
 import (
 	"context"
@@ -12,25 +13,44 @@ import (
 	"github.com/belay/belay/internal/check/basecopy"
 	"github.com/belay/belay/internal/check/baseline"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/proc"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/setup/contextcost"
+	"github.com/belay/belay/internal/task/drive"
 )
 
 const (
 	day = 24 * time.Hour
-	// keepDeleted is how long a worktree may be away, as on a drive that is not plugged in.
+	// keepDeleted is how long the state of a deleted worktree stays, in case it was only moved.
 	keepDeleted = 7 * day
+	// keepAway is how long a worktree may be away, as on a disk that is not plugged in.
+	keepAway = 365 * day
 	// keepUnused is how long what can be made again stays without being used.
 	keepUnused = 30 * day
 	// keptSettings is how many backups of a host's settings stay, beside the first.
 	keptSettings = 10
 )
 
-// Housekeep is the worker's daily job: it sweeps belay's home and backs up the store.
-func Housekeep(home store.Home) error {
-	if err := errors.Join(sweep(home), tidyMemory(context.Background(), home), store.Backup(home)); err != nil {
+// Housekeep is the job of a worker that a session's start leaves behind. It brings the home within its
+// bound, and once a day first sweeps it and backs up the store. The session is in the worktree here, if in any.
+func Housekeep(home store.Home, here string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	unlock, err := proc.Lock(ctx, home.Path(lockFile), nil)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil // another is at it
+	}
+	if err == nil {
+		defer unlock()
+		if store.BackupDue(home) {
+			err = errors.Join(sweep(home), tidyMemory(context.Background(), home), store.Backup(home), fit(home, here, 0))
+		} else {
+			err = fit(home, here, day)
+		}
+	}
+	if err != nil {
 		return i18n.Errorf("the daily backup and clean-up failed: %w", err)
 	}
 	return nil
@@ -55,6 +75,10 @@ func sweep(home store.Home) (err error) {
 		{"offers/*", keepUnused},
 		{"servers/*", keepUnused},
 		{"surveyed/*", keepUnused},
+		{"history/*", keepAway},
+		{"team/seen-*", keepAway},
+		{"team/last-*", keepAway},
+		{"team/hooked-*", keepAway},
 	} {
 		names, _ := fs.Glob(os.DirFS(home.Path()), rule.pattern) // the patterns are sound
 		for _, name := range names {
@@ -64,7 +88,7 @@ func sweep(home store.Home) (err error) {
 		}
 	}
 	sweepTemp()
-	return errors.Join(err, sweepSettings(home), sweepWorktrees(home), sweepSandbox(home))
+	return errors.Join(err, sweepSettings(home), sweepWorktrees(home))
 }
 
 // sweepSettings keeps the first and the newest backups of each host's settings. Their
@@ -85,20 +109,23 @@ func sweepSettings(home store.Home) (err error) {
 	return err
 }
 
-// sweepWorktrees removes the state of worktrees that are gone, and the scratch files of unused ones.
+// sweepWorktrees removes the state of worktrees that are gone, and the loans left in the copies of the others.
 func sweepWorktrees(home store.Home) (err error) {
 	entries, _ := os.ReadDir(home.Path("worktrees")) // none before the first check
 	for _, entry := range entries {
 		dir := home.Path("worktrees", entry.Name())
-		idle, root := idleFor(dir), project.RootOf(home, entry.Name())
-		_, missing := os.Lstat(filepath.Join(root, ".git"))
+		keep := keepAway
 		switch {
-		case root == "" && idle > keepUnused, root != "" && idle > keepDeleted && errors.Is(missing, fs.ErrNotExist):
+		case project.RootOf(home, entry.Name()) == "":
+			keep = keepUnused
+		case project.IsDeleted(home, entry.Name()):
+			keep = keepDeleted
+		case !project.IsMissing(home, entry.Name()):
+			err = errors.Join(err, project.NoteDevice(home, entry.Name()), basecopy.Tidy(filepath.Join(dir, "scratch")))
+			continue
+		}
+		if idleFor(dir) > keep {
 			err = errors.Join(err, removeTree(dir), contextcost.ForgetWorktree(home, entry.Name()))
-		case idle > keepUnused:
-			err = errors.Join(err, removeTree(filepath.Join(dir, "scratch")), removeTree(filepath.Join(dir, "run")))
-		default:
-			err = errors.Join(err, basecopy.Tidy(filepath.Join(dir, "scratch")))
 		}
 	}
 	db, openErr := store.Open(home)
@@ -106,22 +133,27 @@ func sweepWorktrees(home store.Home) (err error) {
 		return errors.Join(err, openErr)
 	}
 	defer db.Close()
-	return errors.Join(err, baseline.Expire(home, db, keepUnused))
+	return errors.Join(err, baseline.Expire(home, db, keepUnused), drive.Expire(home, db))
 }
 
-// idleFor is the time since path, or anything directly in it, was last written.
-func idleFor(path string) time.Duration {
-	var last time.Time
-	if info, err := os.Lstat(path); err == nil {
-		last = info.ModTime()
+func idleFor(path string) time.Duration { return time.Since(lastWrite(path)) }
+
+// lastWrite is when path, or anything directly in it, was last written.
+func lastWrite(path string) (last time.Time) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return last
 	}
-	entries, _ := os.ReadDir(path) // a file has none
+	if last = info.ModTime(); !info.IsDir() {
+		return last
+	}
+	entries, _ := os.ReadDir(path) // one that cannot be read goes by its own time
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && info.ModTime().After(last) {
 			last = info.ModTime()
 		}
 	}
-	return time.Since(last)
+	return last
 }
 
 // removeTree also takes the read-only folders that some toolchains make.

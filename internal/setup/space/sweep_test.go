@@ -1,9 +1,10 @@
 //go:build unix
 
-package setuphook
+package space
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -15,11 +16,11 @@ import (
 	"github.com/belay/belay/internal/platform/store"
 )
 
-// plant makes a sparse file that was last written days ago, as were its folders up to root.
+// plant makes a file that was last written days ago, as were its folders up to root.
 func plant(t *testing.T, root, name string, size int64, days time.Duration) {
 	t.Helper()
 	path, at := filepath.Join(root, name), time.Now().Add(-days*day)
-	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600), os.Truncate(path, size))
+	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, noise(size), 0o600))
 	for ; path != root; path = filepath.Dir(path) {
 		err = errors.Join(err, os.Chtimes(path, at, at))
 	}
@@ -28,9 +29,19 @@ func plant(t *testing.T, root, name string, size int64, days time.Duration) {
 	}
 }
 
+// noise takes its full size on a file system that compresses.
+func noise(size int64) []byte {
+	data := make([]byte, size)
+	rand.Read(data)
+	return data
+}
+
+// bound is the max_disk of scratchHome.
+const bound = 2e6
+
 func sweptTo(t *testing.T, home store.Home, root string, stays map[string]bool) {
 	t.Helper()
-	if err := sweep(home); err != nil {
+	if err := errors.Join(sweep(home), fit(home, "", 0)); err != nil {
 		t.Fatal(err)
 	}
 	for name, want := range stays {
@@ -43,27 +54,30 @@ func sweptTo(t *testing.T, home store.Home, root string, stays map[string]bool) 
 func scratchHome(t *testing.T) store.Home {
 	home := store.Home(t.TempDir())
 	t.Setenv("TMPDIR", t.TempDir())
+	if err := os.WriteFile(home.Path("config.toml"), []byte(`max_disk = "2MB"`), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	return home
 }
 
 func TestTheSandboxsCachesAreBounded(t *testing.T) {
 	home := scratchHome(t)
 	cache := home.Path("sandbox-cache")
-	plant(t, cache, "uv/wheels/a/b", maxCached*3/4, 0)
-	plant(t, cache, "go/00/a", maxCached/2, 0)
+	plant(t, cache, "uv/wheels/a/b", bound*3/4, 2)
+	plant(t, cache, "go/00/a", bound/2, 0)
 	plant(t, cache, "unused/a", 1, 31)
-	plant(t, cache, "lately/deep/down/new", 1, 29)
-	plant(t, cache, "lately/deep/old", 1, 40)
 	plant(t, cache, "tmp/old/a", 1, 8)
-	plant(t, cache, "tmp/new/a", 1, 6)
 	unlock, err := proc.Lock(context.Background(), home.Path("worktrees", "a", "lock"), nil)
 	if err = errors.Join(err, os.Chmod(filepath.Join(cache, "uv/wheels/a"), 0o500)); err != nil {
 		t.Fatal(err)
 	}
 	sweptTo(t, home, cache, map[string]bool{"uv": true, "unused": true})
 	unlock()
-	sweptTo(t, home, cache,
-		map[string]bool{"uv": false, "go": true, "unused": false, "lately/deep/old": true, "tmp/old": false, "tmp/new": true})
+	sweptTo(t, home, cache, map[string]bool{"uv": false, "go": true, "unused": false, "tmp/old": false})
+	plant(t, cache, "lately/deep/down/new", 1, 29)
+	plant(t, cache, "lately/deep/old", 1, 40)
+	plant(t, cache, "tmp/new/a", 1, 6)
+	sweptTo(t, home, cache, map[string]bool{"lately/deep/old": true, "tmp/new": true})
 	if left, _ := filepath.Glob(home.Path(store.PartialPrefix + "*")); left != nil {
 		t.Errorf("left %q", left)
 	}
@@ -71,7 +85,7 @@ func TestTheSandboxsCachesAreBounded(t *testing.T) {
 
 func TestASweepFollowsNoLinkThatACheckLeft(t *testing.T) {
 	home, own := scratchHome(t), t.TempDir()
-	plant(t, own, "thesis/draft", 2*maxCached, 100)
+	plant(t, own, "thesis/draft", 2*bound, 100)
 	cache, err := home.Dir("sandbox-cache")
 	if err = errors.Join(err, os.Symlink(own, cache+"/tmp"), os.Symlink(own, cache+"/uv")); err != nil {
 		t.Fatal(err)
