@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"crypto/sha256"
+	"database/sql"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -29,7 +30,7 @@ func (s *Store) Import(ctx context.Context, rows []Item) (Imported, error) {
 			err = add(rows[i])
 		}
 		return err
-	})
+	}, func(*sql.Tx) error { return nil })
 	if err != nil {
 		return n, err
 	}
@@ -43,8 +44,11 @@ func (s *Store) Import(ctx context.Context, rows []Item) (Imported, error) {
 // it was updated later, and one without an id gets it from its content, so a
 // second run adds nothing. What the user forgot stays out.
 //
-// Others can write meanwhile, and see none of the rows before the end. Call FinishUnlessStopped next.
-func (s *Store) ImportFrom(ctx context.Context, source func(add func(Item) error) error) (Imported, error) {
+// Others can write meanwhile, and see none of the rows before the last transaction, in which
+// alongside stores whatever else the import brings. Call FinishUnlessStopped next.
+func (s *Store) ImportFrom(
+	ctx context.Context, source func(add func(Item) error) error, alongside func(*sql.Tx) error,
+) (Imported, error) {
 	unlock, err := s.db.LockImports(ctx)
 	if err != nil {
 		return Imported{}, err
@@ -58,7 +62,12 @@ func (s *Store) ImportFrom(ctx context.Context, source func(add func(Item) error
 	}
 	in := &intake{store: s, repeats: map[[12]byte]int32{}}
 	if err = source(func(it Item) error { return in.add(ctx, it) }); err == nil {
-		err = in.stage(ctx, true)
+		err = in.stage(ctx, func(w *writer) error {
+			if err := w.run(`UPDATE memory_import SET staging = 0`); err != nil {
+				return err
+			}
+			return alongside(w.Tx)
+		})
 	}
 	if err != nil {
 		// The rows are hidden, so nobody need wait for the last of them to go: ClearUp takes the rest.
@@ -105,13 +114,13 @@ func (in *intake) add(ctx context.Context, it Item) error {
 	row.key, row.terms = 0, row.indexed()
 	in.step = append(in.step, row)
 	if in.load.add(len(row.Text)) {
-		return in.stage(ctx, false)
+		return in.stage(ctx, func(w *writer) error { return w.run(`UPDATE memory_import SET staging = 1`) })
 	}
 	return nil
 }
 
-// stage writes the gathered rows. The last step commits the import.
-func (in *intake) stage(ctx context.Context, last bool) error {
+// stage writes the gathered rows, and ends their transaction with then.
+func (in *intake) stage(ctx context.Context, then func(*writer) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -125,7 +134,7 @@ func (in *intake) stage(ctx context.Context, last bool) error {
 			}
 		}
 		w.revision++
-		return w.run(`UPDATE memory_import SET staging = ?`, !last)
+		return then(w)
 	})
 }
 

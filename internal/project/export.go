@@ -51,16 +51,11 @@ func (p *Project) Identities() (all []Identity, err error) {
 
 // Adopt records a project from another machine, so that a later clone takes its
 // id. Aliases that are in use stay as they are.
-func (p *Project) Adopt(i Identity) error {
-	if err := p.migrate(); err != nil {
-		return err
+func (i Identity) Adopt(tx *sql.Tx) error {
+	_, err := tx.Exec(`INSERT OR IGNORE INTO project_names VALUES (?, ?)`, i.ID, i.Name)
+	for _, alias := range i.Aliases {
+		_, aliasErr := tx.Exec(`INSERT OR IGNORE INTO project_aliases VALUES (?, ?)`, alias, i.ID)
+		err = errors.Join(err, aliasErr)
 	}
-	return p.DB.Tx(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`INSERT OR IGNORE INTO project_names VALUES (?, ?)`, i.ID, i.Name)
-		for _, alias := range i.Aliases {
-			_, aliasErr := tx.Exec(`INSERT OR IGNORE INTO project_aliases VALUES (?, ?)`, alias, i.ID)
-			err = errors.Join(err, aliasErr)
-		}
-		return err
-	})
+	return err
 }

@@ -156,7 +156,7 @@ func TestAnImportKilledAfterItsCommitIsWhole(t *testing.T) {
 func TestABadLastRowBringsNothing(t *testing.T) {
 	t.Parallel()
 	w, _ := worldWithVPN(t)
-	for _, last := range []string{`{"text":`, `{"text":"a","status":"odd"}`} {
+	for _, last := range []string{`{"text":`, `{"text":"a","status":"odd"}`, `{"type":"rule","text":""}`} {
 		scenario.Contains(t, w.Belay(2, "import", rowsFile(t, last), "--yes"), "nothing was imported")
 		showsNothingOfTheImport(t, w)
 	}

@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ type Plan struct {
 	local  func(project string) string // the id here of one of the file's projects
 	found  tally
 	Cards  []handover.Card
-	rules  []numbered
+	rules  []json.RawMessage
 	// Notes say where each of the file's projects goes.
 	Notes   []string
 	adopted []project.Identity
@@ -47,12 +48,6 @@ func (t *tally) add(m memory.Item, history time.Duration) {
 	} else if t.memories++; len(t.samples) < 3 {
 		t.samples = append(t.samples, "  "+text.Cut(text.Line(secret.Mask(m.Text)), 100))
 	}
-}
-
-// A numbered row has its line number, for errors that appear only when it is stored.
-type numbered struct {
-	line int
-	row  json.RawMessage
 }
 
 // Result counts what an import did.
@@ -127,8 +122,8 @@ func (plan *Plan) place(ctx context.Context, p *project.Project, dir string, row
 		plan.Cards = append(plan.Cards, c)
 	}
 	for _, r := range rows.rules {
-		if r.row, err = moved(r.row, plan.local); err != nil {
-			return fmt.Errorf("line %d: %w", r.line, err)
+		if r, err = moved(r, plan.local); err != nil {
+			return err
 		}
 		plan.rules = append(plan.rules, r)
 	}
@@ -174,7 +169,7 @@ func (plan *Plan) Preview() []string {
 		i18n.Count(len(plan.rules), "%d rule or profile row"))}, plan.found.samples, plan.Notes)
 	for _, r := range plan.rules {
 		var said struct{ Text string }
-		if json.Unmarshal(r.row, &said) == nil && said.Text != "" {
+		if json.Unmarshal(r, &said) == nil && said.Text != "" {
 			lines = append(lines, i18n.F("  rule: %s", text.Line(said.Text)))
 		}
 	}
@@ -185,8 +180,7 @@ func (plan *Plan) Preview() []string {
 	return lines
 }
 
-// Apply stores the plan: the memories all or none, and then the rest. An error
-// says what had been stored before it.
+// Apply stores the plan: all or none.
 func (plan *Plan) Apply(ctx context.Context, p *project.Project, who approval.Person) (done Result, err error) {
 	if plan.NeedsPerson() {
 		if err := who.Present(); err != nil {
@@ -197,36 +191,46 @@ func (plan *Plan) Apply(ctx context.Context, p *project.Project, who approval.Pe
 	if err != nil {
 		return done, err
 	}
-	if done.Imported, err = s.memories.ImportFrom(ctx, func(add func(memory.Item) error) error {
-		_, err := plan.source.read(ctx, func(m memoryRow) error {
-			if m.Type == "" || m.Project != "" {
-				m.Project = plan.local(m.Project)
-			}
-			return add(m.Item)
-		})
-		return err
-	}); err != nil {
+	retired := 0
+	done.Imported, err = s.memories.ImportFrom(ctx,
+		func(add func(memory.Item) error) error { return plan.eachMemory(ctx, add) },
+		func(tx *sql.Tx) (err error) { retired, err = plan.storeRest(tx, s); return err })
+	if err != nil {
 		return done, i18n.Errorf("nothing was imported: %w", err)
 	}
-	for _, identity := range plan.adopted {
-		err = errors.Join(err, p.Adopt(identity))
-	}
-	for _, c := range plan.Cards {
-		if cardErr := s.cards.Import(c); errors.Is(cardErr, handover.ErrRetired) {
-			done.Forgotten++
-		} else {
-			err = errors.Join(err, cardErr)
-			done.Cards++
-		}
-	}
-	for _, r := range plan.rules {
-		if ruleErr := s.rules.Import(r.row); ruleErr != nil {
-			err = errors.Join(err, fmt.Errorf("line %d: %w", r.line, ruleErr))
-		}
-		done.Rules++
-	}
-	if err = errors.Join(err, s.memories.FinishUnlessStopped(ctx), p.DB.Flush()); err != nil {
+	done.Forgotten, done.Cards, done.Rules = done.Forgotten+retired, len(plan.Cards)-retired, len(plan.rules)
+	if err = errors.Join(s.memories.FinishUnlessStopped(ctx), p.DB.Flush()); err != nil {
 		err = i18n.Errorf("everything was imported but this; mend it and import again, which repeats nothing:\n%w", err)
 	}
 	return done, err
+}
+
+func (plan *Plan) eachMemory(ctx context.Context, visit func(memory.Item) error) error {
+	_, err := plan.source.read(ctx, func(m memoryRow) error {
+		if m.Type == "" || m.Project != "" {
+			m.Project = plan.local(m.Project)
+		}
+		return visit(m.Item)
+	})
+	return err
+}
+
+// storeRest stores the projects, cards and rules, and counts the cards that stay out.
+func (plan *Plan) storeRest(tx *sql.Tx, s stores) (retired int, err error) {
+	for _, identity := range plan.adopted {
+		if err := identity.Adopt(tx); err != nil {
+			return 0, err
+		}
+	}
+	for _, c := range plan.Cards {
+		if err := s.cards.Import(tx, c); errors.Is(err, handover.ErrRetired) {
+			retired++
+		} else if err != nil {
+			return 0, err
+		}
+	}
+	if len(plan.rules) > 0 {
+		err = s.rules.ImportAll(tx, plan.rules)
+	}
+	return retired, err
 }

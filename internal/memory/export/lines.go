@@ -19,6 +19,7 @@ import (
 
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/memory/handover"
+	"github.com/belay/belay/internal/memory/rule"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
 )
@@ -32,7 +33,7 @@ const (
 type rows struct {
 	projects []project.Identity
 	cards    []handover.Card
-	rules    []numbered
+	rules    []json.RawMessage
 }
 
 // parse names up to maxErrors wrong lines. An error from visit ends it at once.
@@ -54,7 +55,7 @@ func parse(in io.Reader, visit func(memoryRow) error) (*rows, error) {
 			return r, errors.Join(append(faults, errors.New("the lines after that were not read"))...)
 		}
 		first = false
-		m, err := r.add(n, line)
+		m, err := r.add(line)
 		switch {
 		case errors.Is(err, store.ErrNewer): // its other lines are not at fault
 			return r, fmt.Errorf("line %d: %w", n, err)
@@ -84,7 +85,7 @@ func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 }
 
 // add returns a line's memory, and keeps any other row.
-func (r *rows) add(n int, line []byte) (*memoryRow, error) {
+func (r *rows) add(line []byte) (*memoryRow, error) {
 	if !utf8.Valid(line) {
 		return nil, errors.New("is not UTF-8: save the file as UTF-8")
 	}
@@ -111,7 +112,8 @@ func (r *rows) add(n int, line []byte) (*memoryRow, error) {
 		r.cards = append(r.cards, c)
 		return nil, err
 	case "rule", "profile":
-		r.rules = append(r.rules, numbered{n, bytes.Clone(line)})
+		r.rules = append(r.rules, bytes.Clone(line))
+		return nil, rule.CheckRow(line)
 	default:
 		m, err := parseMemory(line)
 		if h.Type == "memory" { // a row without a project is global only if belay exported it

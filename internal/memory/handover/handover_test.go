@@ -1,6 +1,7 @@
 package handover
 
 import (
+	"database/sql"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -48,7 +49,7 @@ func TestOneCardForEachLine(t *testing.T) {
 	}
 	older := cards[1]
 	older.ID, older.Next, older.At = "card-old", "older", older.At.Add(-time.Hour)
-	if err := s.Import(older); err != nil {
+	if err := s.db.Tx(func(tx *sql.Tx) error { return s.Import(tx, older) }); err != nil {
 		t.Fatal(err)
 	}
 	if _, ok, _ := s.Get("card-old"); ok {

@@ -167,19 +167,17 @@ func Parse(row json.RawMessage) (c Card, err error) {
 }
 
 // Import stores a card from Parse, unless its line has one that is as new.
-func (s *Store) Import(c Card) error {
-	return s.db.Tx(func(tx *sql.Tx) error {
-		var retired, newer bool
-		if err := tx.QueryRow(`SELECT count(*) > 0 FROM cards_retired WHERE id = ?`, c.ID).Scan(&retired); err != nil {
-			return err
-		} else if retired {
-			return ErrRetired
-		}
-		err := tx.QueryRow(`SELECT count(*) > 0 FROM cards WHERE project = ? AND line = ? AND at >= ?`, c.Project,
-			c.line(), c.At.UnixMicro()).Scan(&newer)
-		if err != nil || newer {
-			return err
-		}
-		return put(tx, c)
-	})
+func (*Store) Import(tx *sql.Tx, c Card) error {
+	var retired, newer bool
+	if err := tx.QueryRow(`SELECT count(*) > 0 FROM cards_retired WHERE id = ?`, c.ID).Scan(&retired); err != nil {
+		return err
+	} else if retired {
+		return ErrRetired
+	}
+	err := tx.QueryRow(`SELECT count(*) > 0 FROM cards WHERE project = ? AND line = ? AND at >= ?`, c.Project,
+		c.line(), c.At.UnixMicro()).Scan(&newer)
+	if err != nil || newer {
+		return err
+	}
+	return put(tx, c)
 }

@@ -78,31 +78,33 @@ func (b *Book) change(edit func(*contents) error) error {
 // commit is change without the wait. The index is written under the same
 // lock, so that of two writers the later one's index stays.
 func (b *Book) commit(edit func(*contents) error) error {
-	return b.db.Tx(func(tx *sql.Tx) error {
-		c, err := read(tx)
-		if err != nil {
-			return err
-		}
-		before := c.rows()
-		if err := edit(&c); err != nil {
-			return err
-		}
-		for id, body := range c.rows() {
-			if !bytes.Equal(before[id], body) {
-				if _, err := tx.Exec(`INSERT INTO rules VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET body = excluded.body`, id,
-					string(body)); err != nil {
-					return err
-				}
-			}
-			delete(before, id)
-		}
-		for id := range before {
-			if _, err := tx.Exec(`DELETE FROM rules WHERE id = ?`, id); err != nil {
+	return b.db.Tx(func(tx *sql.Tx) error { return b.editIn(tx, edit) })
+}
+
+func (b *Book) editIn(tx *sql.Tx, edit func(*contents) error) error {
+	c, err := read(tx)
+	if err != nil {
+		return err
+	}
+	before := c.rows()
+	if err := edit(&c); err != nil {
+		return err
+	}
+	for id, body := range c.rows() {
+		if !bytes.Equal(before[id], body) {
+			if _, err := tx.Exec(`INSERT INTO rules VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET body = excluded.body`, id,
+				string(body)); err != nil {
 				return err
 			}
 		}
-		return c.index().write(b.home)
-	})
+		delete(before, id)
+	}
+	for id := range before {
+		if _, err := tx.Exec(`DELETE FROM rules WHERE id = ?`, id); err != nil {
+			return err
+		}
+	}
+	return c.index().write(b.home)
 }
 
 type ruleRow struct {
@@ -132,19 +134,36 @@ func (b *Book) Export(each func(any) error) error {
 // Import takes one row of Export. What is here already stays as it is, so a
 // second import changes nothing. The caller has a person's consent.
 func (b *Book) Import(row json.RawMessage) error {
+	return b.change(func(c *contents) error { return c.importRow(row) })
+}
+
+// ImportAll is Import for many rows, as part of a transaction that the caller flushes.
+func (b *Book) ImportAll(tx *sql.Tx, rows []json.RawMessage) error {
+	return b.editIn(tx, func(c *contents) (err error) {
+		for i := 0; err == nil && i < len(rows); i++ {
+			err = c.importRow(rows[i])
+		}
+		return err
+	})
+}
+
+// CheckRow reports why Import would refuse a row.
+func CheckRow(row json.RawMessage) error { return new(contents).importRow(row) }
+
+func (c *contents) importRow(row json.RawMessage) error {
 	var r ruleRow
 	if err := json.Unmarshal(row, &r); err != nil {
 		return err
 	}
 	switch r.Type {
 	case "rule":
-		return b.importRule(r.Rule)
+		return c.importRule(r.Rule)
 	case "profile":
 		var p Profile
 		if err := json.Unmarshal(row, &p); err != nil {
 			return err
 		}
-		return b.change(func(c *contents) error { return c.profile.fill(p) })
+		return c.profile.fill(p)
 	}
 	return i18n.Errorf("a row's type must be \"rule\" or \"profile\"")
 }

@@ -248,22 +248,20 @@ func (c *contents) switchEarlier(r Rule, off bool) {
 	}
 }
 
-func (b *Book) importRule(r Rule) error {
+func (c *contents) importRule(r Rule) error {
 	if err := r.clean(); err != nil {
 		return err
 	}
-	return b.change(func(c *contents) error {
-		if c.saying(r.Text, r.Reach) >= 0 {
-			return nil
-		}
-		plain := len(r.ID) <= 40 && strings.Trim(r.ID, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
-		if !plain || r.ID == "" || r.ID == profileID || find(c.rules, r.ID) >= 0 {
-			r.ID = c.newID()
-		}
-		if r.At.IsZero() {
-			r.At = time.Now().UTC().Truncate(time.Second)
-		}
-		c.rules = append(c.rules, r)
+	if c.saying(r.Text, r.Reach) >= 0 {
 		return nil
-	})
+	}
+	plain := len(r.ID) <= 40 && strings.Trim(r.ID, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+	if !plain || r.ID == "" || r.ID == profileID || find(c.rules, r.ID) >= 0 {
+		r.ID = c.newID()
+	}
+	if r.At.IsZero() {
+		r.At = time.Now().UTC().Truncate(time.Second)
+	}
+	c.rules = append(c.rules, r)
+	return nil
 }

@@ -48,7 +48,7 @@ func TestCardsFollowTheirAccount(t *testing.T) {
 	laptop.leave(handover.Card{Next: "three"})
 	settled("three;")
 
-	check(desk.cards().Import(handover.Card{ID: "card-ahead", Project: desk.scope, Next: "from a fast clock",
+	testkit.Must(desk.cards().Receive(handover.Card{ID: "card-ahead", Project: desk.scope, Next: "from a fast clock",
 		At: time.Now().Add(time.Hour), Expires: time.Now().Add(2 * time.Hour)}))
 	settled("from a fast clock;")
 	last := laptop.leave(handover.Card{Next: "four"})
