@@ -15,6 +15,7 @@ import (
 	"github.com/ncruces/go-sqlite3/driver"
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 
+	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/proc"
 )
 
@@ -193,6 +194,10 @@ func (db *DB) explain(err error) error {
 	}
 	if errors.Is(err, ErrNewer) || errors.Is(err, ErrDamaged) {
 		return fmt.Errorf("%s %w", db.path, err)
+	}
+	if reason := refusedWrite(err); reason != nil {
+		return i18n.Later("cannot write to %s (%w). In an agent's sandbox, use belay's MCP tools, such as check, "+
+			"which run outside it. Elsewhere, set BELAY_HOME to a folder that can be written", filepath.Dir(db.path), reason)
 	}
 	return fmt.Errorf("%s: %w", db.path, err)
 }

@@ -20,3 +20,16 @@ func Unwritable(err error) error {
 	}
 	return nil
 }
+
+// refusedWrite returns the system's reason if err means that this process may not write, and otherwise nil.
+func refusedWrite(err error) error {
+	for _, reason := range []error{syscall.EROFS, syscall.EPERM, syscall.EACCES} {
+		if errors.Is(err, reason) {
+			return reason
+		}
+	}
+	if errors.Is(err, sqlite3.READONLY) {
+		return syscall.EROFS
+	}
+	return nil
+}
