@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,7 +17,7 @@ import (
 //
 // Its .git has the form of the project's. Where that is a file or a link, as in
 // a linked worktree or a submodule, it leads to a repository in the new folder
-// aside.
+// aside. Each submodule and nested repository in t becomes one in the same way.
 func (s *Store) InitCopy(ctx context.Context, t Tree, root, aside string) (*Repo, error) {
 	shared, err := s.sharedFiles(ctx)
 	if err != nil {
@@ -39,8 +41,44 @@ func (s *Store) InitCopy(ctx context.Context, t Tree, root, aside string) (*Repo
 	if err != nil {
 		return nil, err
 	}
-	_, err = s.readTree(ctx, t, filepath.Join(copied.GitDir, "index"))
-	return copied, err
+	index, err := s.readTree(ctx, t, filepath.Join(copied.GitDir, "index"))
+	if err != nil {
+		return nil, err
+	}
+	return copied, s.initNested(ctx, t, root, aside, index)
+}
+
+// initNested calls InitCopy for the repositories directly inside this one, and
+// has the copy's index hold its submodules as such, in place of their files.
+func (s *Store) initNested(ctx context.Context, t Tree, root, aside string, index runner) error {
+	folders, err := s.lsTree(ctx, string(t), "-rd")
+	if err != nil {
+		return err
+	}
+	// A folder sorts before those inside it, whose .git it has then written.
+	for _, name := range slices.Sorted(maps.Keys(folders)) {
+		sub, err := openRepo(s.abs(name))
+		if err != nil || exists(filepath.Join(root, name, ".git")) || !exists(filepath.Join(root, name)) {
+			continue
+		}
+		nested := *s
+		nested.repo = sub
+		if err := s.borrow(sub.CommonDir); err != nil {
+			return err
+		}
+		if _, err := nested.InitCopy(ctx, Tree(folders[name].ID), filepath.Join(root, name),
+			filepath.Join(aside, "modules", name)); err != nil {
+			return err
+		}
+		staged, err := s.git().run(ctx, "ls-files", "-z", "--stage", "--", name)
+		if err == nil && strings.HasPrefix(staged, modeGitlink) {
+			_, err = index.input(staged).run(ctx, "update-index", "-z", "--index-info")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // placeCopy decides where the copy at root has its repository. If that is not
