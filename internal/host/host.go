@@ -21,6 +21,8 @@ const (
 	SubagentStart
 	SubagentStop
 	SessionEnd
+	// Interrupt ends a turn without a Stop: the user has broken in, or the model's API has failed.
+	Interrupt
 )
 
 // Event is one hook call.

@@ -85,6 +85,8 @@ func kindOf(name string) Kind {
 		return SubagentStop
 	case "SessionEnd":
 		return SessionEnd
+	case "Interrupt", "StopFailure":
+		return Interrupt
 	}
 	return Other
 }

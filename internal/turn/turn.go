@@ -17,7 +17,7 @@ import (
 	"github.com/belay/belay/internal/project/git"
 )
 
-// A Turn lasts from a session's first call that may write until its Stop, next prompt or end.
+// A Turn lasts from a session's first call that may write until its Stop, interrupt, next prompt or end.
 type Turn struct {
 	ID int64 `json:"-"`
 	// Session is empty where it is not known.

@@ -50,7 +50,7 @@ func (h Handler) Handle(ctx context.Context) error {
 		return errors.Join(h.track(ctx), h.deliverLate())
 	case host.Stop:
 		return h.stop(ctx)
-	case host.SessionEnd:
+	case host.Interrupt, host.SessionEnd:
 		return h.closeTurns(ctx)
 	}
 	return nil

@@ -44,6 +44,8 @@ func (Host) Hooks() []host.Hook {
 		{Event: "PostToolUse", Timeout: 30},
 		{Event: "PostToolUseFailure", Timeout: 30},
 		{Event: "Stop", Timeout: 120},
+		{Event: "Interrupt", Timeout: 3},
+		{Event: "StopFailure", Timeout: 30},
 		{Event: "SubagentStart", Timeout: 30},
 		{Event: "SubagentStop", Timeout: 30},
 		{Event: "SessionEnd", Timeout: 3},

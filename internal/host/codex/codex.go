@@ -49,6 +49,7 @@ func (Host) Hooks() []host.Hook {
 		{Event: "PreToolUse", Timeout: 30},
 		{Event: "PostToolUse", Timeout: 30},
 		{Event: "Stop", Timeout: 120},
+		{Event: "Interrupt", Timeout: 3},
 		{Event: "SubagentStart", Timeout: 30},
 		{Event: "SubagentStop", Timeout: 30},
 		{Event: "SessionEnd", Timeout: 3},

@@ -13,7 +13,7 @@ func TestInstalledHooksStayTrusted(t *testing.T) {
 	for _, hook := range (Host{}).Hooks() {
 		fmt.Fprintln(all, Host{}.TrustHash(hook, "/usr/bin/belay hook codex"))
 	}
-	if got, want := fmt.Sprintf("%x", all.Sum(nil)[:8]), "6107220079763cb8"; got != want {
+	if got, want := fmt.Sprintf("%x", all.Sum(nil)[:8]), "e517ba1a7214c45b"; got != want {
 		t.Errorf("the hooks' hashes come to %s, not %s", got, want)
 	}
 }

@@ -174,6 +174,7 @@ func describeEvent(e host.Event) string {
 	words := []string{map[host.Kind]string{
 		host.SessionStart: "start", host.Prompt: "prompt", host.BeforeTool: "before", host.AfterTool: "after",
 		host.Stop: "stop", host.SubagentStart: "subagent start", host.SubagentStop: "subagent stop", host.SessionEnd: "end",
+		host.Interrupt: "interrupt",
 	}[e.Kind]}
 	if e.Tool.Name != "" {
 		words = append(words, map[host.ToolKind]string{
