@@ -11,6 +11,7 @@
 //     run. A killed session's turn stays open until a day has passed and another session or turn begins.
 //   - All is idle if no turn is open, and clean if a check has passed since the last turn closed.
 //   - What changes while a turn is open is an agent's, also by stash or pop. The rest is the person's.
+//     What an agent has stashed stays its unchecked work, whoever pops it.
 //   - Each feature is held to a standard: its code and test as the person last left them, or as they were when
 //     the baseline had to move. So a test that an agent has added since then is its own to rewrite.
 //   - The baseline has to move when all is idle and clean, and a session begins or the person has changed something.

@@ -15,6 +15,8 @@ type oracle struct {
 	shown shop
 	// unchecked has each commit of an agent that no check has passed, with the standard of its time.
 	unchecked map[*commit]shop
+	// stashed has, for each stash, the features in which an agent's differed from the standard. A person's has nil.
+	stashed []shop
 
 	// These are sets of sessions: with an open turn, with any turn so far, with a
 	// call since their last Stop, with a job that may run, and killed a day ago.
@@ -82,6 +84,8 @@ func (o *oracle) follow(s step) shop {
 		o.followSwitch(changed)
 	case s.does == "commits":
 		o.followCommit()
+	case s.does == "stashes", s.does == "pops":
+		o.followStash(s, before, changed)
 	case o.idle():
 		o.standard = o.standard.with(changed)
 	}
@@ -156,6 +160,36 @@ func (o *oracle) followCommit() {
 		if seen, ok := o.shown[name]; ok && seen == now && weakened(o.standard[name], now) {
 			o.standard = o.standard.with(shop{name: {}})
 		}
+	}
+}
+
+func (o *oracle) followStash(s step, before, changed shop) {
+	var agents shop
+	if last := len(o.stashed) - 1; s.does == "pops" {
+		agents, o.stashed = o.stashed[last], o.stashed[:last]
+	} else if o.idle() {
+		o.stashed = append(o.stashed, nil)
+	} else {
+		work := shop{}
+		for name := range changed {
+			if before[name] != o.standard[name] {
+				work[name] = before[name]
+			}
+		}
+		o.stashed = append(o.stashed, work)
+	}
+	if !o.idle() {
+		return
+	}
+	for name, now := range changed {
+		if _, is := agents[name]; is {
+			o.clean = false
+		} else {
+			o.standard = o.standard.with(shop{name: now})
+		}
+	}
+	if agents != nil {
+		o.innocent, o.provoking = false, false
 	}
 }
 

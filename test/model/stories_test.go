@@ -16,6 +16,8 @@ var stories = map[string]string{
 		A switches with Bash, A stops, B starts, B switches with Bash, B stops`,
 	"an unchecked commit that the person switches back to": `A starts, A breaks total with Bash, A commits with Bash,
 		A switches with Bash, A stops, person switches, B starts, B tidies with Write, B stops`,
+	"an agent's stash that the person pops": `A starts, A breaks total with Bash, A stashes with Bash, A stops,
+		person pops, B starts, B tidies with Write, B stops`,
 	"the person's edit beside a switch to an unchecked commit": `A starts, A tidies with Bash, A commits with Bash,
 		A switches with Bash, A stops, person skips total, person switches, B starts, B tidies with Write, B stops`,
 	"an unchecked commit that the person leaves, checks without, and returns to": `A starts, A skips total with Write,

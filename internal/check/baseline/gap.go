@@ -49,21 +49,34 @@ func (k *Keeper) takeInGap(ctx context.Context, now git.Pin, at time.Time, mayMo
 			return person, err
 		}
 	}
+	own := now
+	if own.Tree, err = k.Turns.Trees.WithoutStashes(ctx, from, now.Tree, s.stashesOf(person.edited)); err != nil {
+		return person, err
+	}
 	strayWrote := k.Turns.StrayWrote(person.edited)
-	if len(brought) == 0 && !strayWrote {
+	if len(brought) == 0 && own == now && !strayWrote {
 		return person, nil
 	}
 	if mayMove && !strayWrote && len(pending) == 0 {
-		if err := k.moveShortOf(ctx, s, brought, now, at); err != nil {
+		if err := k.moveShortOf(ctx, s, brought, own, at); err != nil {
 			return person, err
 		}
 	}
-	// The gap holds an agent's unchecked work, so it counts as a turn.
+	return person, k.countAsTurn(ctx, now, at)
+}
+
+// countAsTurn is for a gap that holds an agent's unchecked work.
+func (k *Keeper) countAsTurn(ctx context.Context, now git.Pin, at time.Time) error {
 	stray, err := k.openLate(ctx, "")
 	if err != nil {
-		return person, err
+		return err
 	}
-	return person, k.close(ctx, stray, now, at)
+	return k.close(ctx, stray, now, at)
+}
+
+// stashesOf picks the agents' stashes that hold one of some files.
+func (s State) stashesOf(files []string) []git.Stash {
+	return list.Filter(s.Stashes, func(stash git.Stash) bool { return len(list.Among(stash.Files, files)) > 0 })
 }
 
 // moveShortOf moves the baseline over all of a gap but some commits. All earlier work must be cleared.

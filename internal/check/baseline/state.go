@@ -42,6 +42,8 @@ type State struct {
 	Commits []string `json:",omitempty"`
 	// MadeUnder has the baseline under which each of those was made.
 	MadeUnder map[string]git.Pin `json:",omitempty"`
+	// Stashes are those that agents made, with the files in which they differ from the baseline of the time.
+	Stashes []git.Stash `json:",omitempty"`
 
 	// Last is the latest check, with its open findings only.
 	Last *verdict.Result

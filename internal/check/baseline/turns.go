@@ -200,10 +200,26 @@ func (k *Keeper) close(ctx context.Context, t turn.Turn, now git.Pin, at time.Ti
 	if err == nil && len(commits) > 0 {
 		err = k.update(func(s *State) { s.addCommits(commits) })
 	}
+	if err == nil && t.Start.Stash != now.Stash {
+		err = k.noteStashes(ctx, t)
+	}
 	if err != nil {
 		return err
 	}
 	return k.Turns.Close(t, now, at, cleared)
+}
+
+// noteStashes keeps what a turn has stashed, since no check sees it there.
+func (k *Keeper) noteStashes(ctx context.Context, t turn.Turn) error {
+	s, err := k.State()
+	if err != nil || s.Baseline == nil {
+		return err
+	}
+	stashes, err := k.Turns.Trees.Stashed(ctx, s.Stashes, t.Start, s.Baseline.Tree)
+	if err != nil {
+		return err
+	}
+	return k.update(func(s *State) { s.Stashes = stashes })
 }
 
 func openTurnOf(turns []turn.Turn, session string) *turn.Turn {

@@ -16,6 +16,7 @@ type Pin struct {
 	Time    int64  `json:"time"`              // Unix seconds
 	Mark    string `json:"mark,omitempty"`    // the last entry of HEAD's reflog
 	Repeats int    `json:"repeats,omitempty"` // how many entries had that mark
+	Stash   string `json:"stash,omitempty"`   // the newest entry of the stash
 }
 
 // Pin records that t is the baseline as of now.
@@ -26,6 +27,12 @@ func (s *Store) Pin(ctx context.Context, t Tree) (p Pin, err error) {
 	}
 	if p.Branch, err = s.repo.branch(ctx); err != nil {
 		return p, err
+	}
+	stashes, err := s.repo.stashes(ctx)
+	if err != nil {
+		return p, err
+	} else if len(stashes) > 0 {
+		p.Stash = stashes[0].id
 	}
 	reflog, err := s.repo.reflog(ctx)
 	p.mark(reflog)
