@@ -54,12 +54,8 @@ func (g *gatherer) ownerOf(
 	switch {
 	case !f.Blocks(): // it sends nobody back, so it is worth no run
 		return g.lastAuthor(ctx, f.File, stretches)
-	case len(stretches) == 0 && !g.installedAt.IsZero(): // no file has changed, but the packages have
-		turns, err := g.Keeper.Turns.Since(g.installedAt)
-		if len(turns) == 0 {
-			return "", err
-		}
-		return turns[0].Session, err
+	case len(stretches) == 0:
+		return g.unrecordedAuthor()
 	}
 	// Halve the stretches until one is left that began without the problem.
 	for len(stretches) > 1 {
@@ -77,8 +73,6 @@ func (g *gatherer) ownerOf(
 		}
 	}
 	switch {
-	case len(stretches) == 0:
-		return "", nil
 	case len(stretches[0].Sessions) == 0:
 		return verdict.Nobody, nil
 	case len(stretches[0].Sessions) == 1:
@@ -89,6 +83,20 @@ func (g *gatherer) ownerOf(
 		return "", ctx.Err() // its snapshots have expired
 	}
 	return g.culprit(ctx, f, stretches[0], authors, try)
+}
+
+// unrecordedAuthor is the session that changed the packages or an ignored file, where the snapshots are all the same.
+func (g *gatherer) unrecordedAuthor() (string, error) {
+	wrote, err := g.rewritten()
+	at := cmp.Or(g.installedAt, wrote.at)
+	if err != nil || at.IsZero() {
+		return "", err
+	}
+	turns, err := g.Keeper.Turns.Since(at)
+	if turns = list.Filter(turns, func(t turn.Turn) bool { return t.Began.Before(at) }); len(turns) != 1 {
+		return "", err
+	}
+	return turns[0].Session, err
 }
 
 func (g *gatherer) lastAuthor(ctx context.Context, file string, stretches []turn.Stretch) (string, error) {

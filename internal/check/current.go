@@ -42,7 +42,7 @@ func (g *gatherer) runWorkingTree(ctx context.Context) (*compare.Evidence, error
 		ownOutput := slices.Equal(inputs, disturbed) && !slices.ContainsFunc(inputs, language.IsSource)
 		if len(inputs) == 0 || ownOutput {
 			g.result.Tree = after
-			return e, g.remember(fresh)
+			return e, g.rememberCurrent(e, fresh)
 		}
 		disturbed, current, g.result.At = inputs, after, ended
 	}
@@ -53,13 +53,11 @@ func (g *gatherer) runWorkingTree(ctx context.Context) (*compare.Evidence, error
 // runChecks adds each check's run on the working tree, and returns those that were not remembered ones.
 func (g *gatherer) runChecks(ctx context.Context, e *compare.Evidence) (fresh []*compare.Run, err error) {
 	for _, check := range e.Now {
-		var ran *compare.Run
-		if g.req.Quick || g.req.Recent {
-			if ran, err = g.runs.Recall(e.Current, check); err != nil {
-				return nil, err
-			}
+		ran, err := g.recallCurrent(e, check)
+		if err != nil {
+			return nil, err
 		}
-		if ran == nil || ran.InCopy {
+		if ran == nil {
 			if ran, err = g.runs.InPlace(ctx, e.Current, check, compare.WorkingTree.Word()); err != nil {
 				return nil, err
 			}
@@ -68,6 +66,21 @@ func (g *gatherer) runChecks(ctx context.Context, e *compare.Evidence) (fresh []
 		e.Runs[compare.RunID{Check: check.Name, Of: compare.WorkingTree}] = ran
 	}
 	return fresh, nil
+}
+
+// recallCurrent returns a remembered run that speaks for the working tree, if the request accepts one.
+func (g *gatherer) recallCurrent(e *compare.Evidence, check runner.Check) (*compare.Run, error) {
+	if accepted := g.req.Quick || g.req.Recent; !accepted || e.Rewritten {
+		return nil, nil
+	}
+	ran, err := g.runs.Recall(e.Current, check)
+	if ran == nil || ran.InCopy {
+		return nil, err
+	}
+	if wrote, err := g.rewritten(); err != nil || wrote.at.After(ran.At) {
+		return nil, err
+	}
+	return ran, nil
 }
 
 // repeat runs the working tree once more. It returns nil if the code has changed, since the run

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/belay/belay/internal/check/baseline"
@@ -29,10 +30,13 @@ type gatherer struct {
 	result verdict.Result
 	// installedAt is the answer of reinstalled.
 	installedAt time.Time
+	// rewritten is findRewrite, which walks the files, at most once.
+	rewritten func() (rewrite, error)
 }
 
 // gather returns all the evidence that compare.Decide needs.
 func (g *gatherer) gather(ctx context.Context) (*compare.Evidence, error) {
+	g.rewritten = sync.OnceValues(func() (rewrite, error) { return g.findRewrite(ctx) })
 	e, err := g.runWorkingTree(ctx)
 	if err != nil || e.Unchanged {
 		return e, err
@@ -55,7 +59,7 @@ func (g *gatherer) gather(ctx context.Context) (*compare.Evidence, error) {
 		decision, err := compare.Decide(e)
 		need, lacking := errors.AsType[*compare.Need](err)
 		if !lacking {
-			return e, errors.Join(err, g.remember(decision.Repeated), g.remember(decision.Reconfirmed))
+			return e, errors.Join(err, g.rememberCurrent(e, decision.Repeated), g.remember(decision.Reconfirmed))
 		}
 		if need.In.Runs[need.ID], err = g.make(ctx, need); err != nil {
 			return nil, err
@@ -70,6 +74,14 @@ func (g *gatherer) remember(runs []*compare.Run) (err error) {
 		err = errors.Join(err, g.runs.Remember(ran))
 	}
 	return err
+}
+
+// rememberCurrent keeps runs of the working tree, unless they would be taken for the base's.
+func (g *gatherer) rememberCurrent(e *compare.Evidence, runs []*compare.Run) error {
+	if e.Rewritten {
+		return nil
+	}
+	return g.remember(runs)
 }
 
 // make makes or finds the run that a comparison needs.
@@ -93,7 +105,7 @@ func (g *gatherer) make(ctx context.Context, need *compare.Need) (*compare.Run, 
 		return g.runs.InCopy(ctx, tree, need.Check, doing)
 	case id.Try > 0:
 		return g.runs.InCopy(ctx, tree, need.Check, i18n.F("%s, again", doing))
-	case tree == e.Current && inPlace != nil:
+	case tree == e.Current && inPlace != nil && (id.Of != compare.Base || !e.Rewritten):
 		return inPlace, nil
 	case id.Of == compare.Base && e.Edits.UpgradesDependencies():
 		// A copy gets today's packages; a run from before the change had the base's own.

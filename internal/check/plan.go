@@ -77,8 +77,16 @@ func (g *gatherer) plan(ctx context.Context, current git.Tree) (_ *compare.Evide
 		}
 		e.Reinstalled = !g.installedAt.IsZero()
 	}
+	if g.usesBaseline() && e.Base == current {
+		wrote, err := g.rewritten()
+		if err != nil {
+			return nil, err
+		}
+		e.CodeRewritten = wrote.code || g.failedUnchanged()
+		e.Rewritten = e.CodeRewritten || !wrote.at.IsZero()
+	}
 	nothingOwed := len(e.Promises) == 0 && g.began.Given == nil && g.req.Goal == nil && !e.Reinstalled
-	e.Unchanged = g.req.Quick && e.Base == current && nothingOwed
+	e.Unchanged = g.req.Quick && e.Base == current && nothingOwed && !e.Rewritten
 	return e, nil
 }
 

@@ -108,7 +108,7 @@ func (e *Evidence) pairs() (pairs []*pair, err error) {
 			pairs = append(pairs, p)
 		}
 		p.onBase, p.before = true, p.after
-		if e.Base == e.Current {
+		if e.Base == e.Current && !e.Rewritten {
 			continue
 		}
 		if p.before, err = e.run(check, Base, 0, Recipe{Onto: e.Base}); err != nil {

@@ -12,7 +12,7 @@ import (
 
 // doubt returns the findings as they stand after that question, and the stale runs that it has borne out.
 func (j judge) doubt(findings []verdict.Finding) (_ []verdict.Finding, reconfirmed []*Run, err error) {
-	if j.Base == j.Current && !j.Reinstalled {
+	if j.Base == j.Current && !j.Reinstalled && !j.Rewritten {
 		return findings, nil, nil
 	}
 	outdated := map[*pair]bool{}
@@ -142,7 +142,7 @@ func (j judge) doubtOldFailure(p *pair, f verdict.Finding) (verdict.Finding, err
 		return regression(p, f, "It passes on the base, without the ignored files that were written since."), nil
 	}
 	upgraded := j.Edits.UpgradesDependencies()
-	seen, err := j.testimony(p, f, upgraded || j.Reinstalled || rebuilt)
+	seen, err := j.testimony(p, f, upgraded || j.Reinstalled || j.CodeRewritten || rebuilt)
 	switch {
 	case err != nil:
 		return f, err

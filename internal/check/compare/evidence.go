@@ -54,6 +54,10 @@ type Evidence struct {
 	Unchanged bool
 	// Reinstalled is set if the installed packages have changed during a turn since the baseline.
 	Reinstalled bool
+	// Rewritten is set if Base and Current are one tree, but a turn has written what no snapshot
+	// records. The working tree's run then does not speak for the base.
+	// CodeRewritten adds that it wrote source code, and not just data that any run of the tests may leave.
+	Rewritten, CodeRewritten bool
 	// Others compare the working tree with further bases, for what Base cannot show.
 	Others []OtherBase
 	// Runs holds the runs made so far. A nil run was asked for, and cannot be had.
