@@ -33,3 +33,27 @@ os.getenv("DB_PASSWORD", "§")
 		scenario.Contains(t, w.Sh("grep -rl "+password+" ~/.belay || echo none"), "none")
 	})
 }
+
+func TestSecretsInOtherFormsAreMasked(t *testing.T) {
+	t.Parallel()
+	const password = "tangerine" + "77"
+	_, c := scenario.GuardedWorld(t)
+	text := strings.ReplaceAll(`- value: §
+  name: DB_PASSWORD
+- value: database1
+  name: DB_HOST
+<property name="hibernate.connection.password">§</property>
+helm repo add shop localhost --password §
+#define WIFI_PASSWORD "§"
+npm config set //localhost/:_password §`, "§", password)
+	response := scenario.Fields{"text": text, "variables": []scenario.Fields{
+		{"name": "DB_PASSWORD", "type": "secret", "value": password},
+		{"Value": password, "name": "/prod/db/password"},
+		{"name": "DB_HOST", "value": "database2"},
+	}}
+	out := c.Run(c.Payload("PostToolUse", scenario.Fields{
+		"tool_name": "mcp__cloud__list", "tool_input": scenario.Fields{}, "tool_use_id": "1", "tool_response": response,
+	}), "hook", "claude")
+	scenario.Contains(t, out.Stdout, "[masked]", "database1", "database2")
+	scenario.Lacks(t, out.Stdout, password)
+}

@@ -48,6 +48,20 @@ func TestAnEditOfARuleIsKept(t *testing.T) {
 	scenario.Contains(t, briefing(w, "both"), "ls -r", "ls -R")
 }
 
+func TestMarksAndUnitsAreMeaning(t *testing.T) {
+	t.Parallel()
+	w := scenario.NewWorld(t, scenario.ShShop)
+	for _, pair := range [][2]string{
+		{"Stage with git add .", "Stage with git add"}, {`Quote with "`, "Quote with '"},
+		{"The limit is 5 Mb", "The limit is 5 MB"}, {"Write ok!", "Write !ok"},
+	} {
+		addRule(w, pair[0])
+		if w.Remembered(pair[0]) == w.Remembered(pair[1]) || addRule(w, pair[1]).Repeat {
+			t.Errorf("%q is taken for %q", pair[1], pair[0])
+		}
+	}
+}
+
 func TestAnEditOfAMemoryIsKept(t *testing.T) {
 	t.Parallel()
 	w := scenario.NewWorld(t, scenario.ShShop)

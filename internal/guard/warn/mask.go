@@ -122,9 +122,14 @@ func (m *masker) scan(literal host.Literal) {
 }
 
 // maskByKey masks a JSON value that only its key shows to be a secret, as in "password": "…".
+// The name of a "value" is in a field nearby.
 func (m *masker) maskByKey(literal host.Literal) bool {
-	start := len(literal.Key) + len(`:"`)
-	for _, match := range secret.Find(string(literal.Key) + `:"` + string(literal.Raw) + `"`) {
+	start, around := len(literal.Key)+len(`:"`), string(literal.Key)+`:"`+string(literal.Raw)+`"`
+	if bytes.HasSuffix(literal.Key, []byte("alue")) {
+		start = min(literal.At, lead/2)
+		around = string(m.tool.Response[literal.At-start : min(len(m.tool.Response), literal.At+len(literal.Raw)+lead/2)])
+	}
+	for _, match := range secret.Find(around) {
 		if match.Start == start && match.End == start+len(literal.Raw) && !m.source {
 			m.replace(literal.At, literal.At+len(literal.Raw), match.Kind)
 			return true

@@ -24,20 +24,28 @@ func spelling(text string) (words, code []string) {
 			if bare := strings.TrimRight(strings.TrimLeft(word, `("'“‘`), `.,;:!?)"'”’。`); bare != "" {
 				word = bare
 			}
-			words = append(words, word)
-			if inBackticks || looksLikeCode(word) {
+			if inBackticks || looksLikeCode(word) || isUnit(word, words) {
 				code = append(code, word)
 			}
+			words = append(words, word)
 		}
 	}
 	return words, code
 }
 
+// isUnit reports whether a word may be the unit of the number before it, as Mb and MB are.
+func isUnit(word string, before []string) bool {
+	const digits = "0123456789.,"
+	unit := strings.TrimLeft(word, digits)
+	followsNumber := unit != word || len(before) > 0 && strings.Trim(before[len(before)-1], digits) == ""
+	return followsNumber && len(unit) <= len("Mbps") && strings.ContainsFunc(unit, unicode.IsUpper)
+}
+
 func looksLikeCode(word string) bool {
 	if !strings.ContainsFunc(word, unicode.IsLetter) {
-		return false
+		return strings.Trim(word, `./*"'`) == "" // git add .
 	}
-	if strings.HasPrefix(word, "-") || strings.ContainsAny(word, `/\_.=$%@*(`) {
+	if word[0] == '-' || word[0] == '!' || strings.ContainsAny(word, `/\_.=$%@*(`) {
 		return true
 	}
 	lower := strings.IndexFunc(word, unicode.IsLower)

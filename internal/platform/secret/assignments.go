@@ -87,7 +87,7 @@ func (a *assignment) readValue(s string, at int) int {
 		from++
 	case ":-":
 		if !lower.any(a.name) && strings.HasSuffix(s[:at], "${"+a.name) {
-			return from // left to findFallbacks
+			return from // left to findDefaults
 		}
 	}
 	start := blank.skip(s, from)

@@ -7,7 +7,8 @@ import (
 
 // findLabelled finds the secrets whose name is joined to them by something other than an operator.
 func findLabelled(s string) []Match {
-	return slices.Concat(findElements(s), findPairs(s), findArguments(s), findFallbacks(s))
+	return slices.Concat(findElements(s), findNamedElements(s), findPairs(s), findArguments(s), findFallbacks(s),
+		findDefaults(s), findSettings(s))
 }
 
 // maxLiteral bounds how far a value is read, and maxGap how far its name may be from it.
@@ -107,7 +108,7 @@ func readContent(s string, at int) (content literal, tag string) {
 		1 : open]
 }
 
-// findPairs finds a value that follows its name as a field of its own, in YAML, JSON or XML.
+// findPairs finds a value and its name in fields of their own, in YAML, JSON or XML.
 func findPairs(s string) (found []Match) {
 	for at := index(s, "alue", 0); at >= 0; at = index(s, "alue", at+1) {
 		if byteAt(s, at-1)|0x20 != 'v' {
@@ -121,20 +122,30 @@ func findPairs(s string) (found []Match) {
 		if strings.IndexByte(":=>", byteAt(s, sign)) < 0 {
 			continue
 		}
-		name := pairedName(s[max(0, at-maxGap) : at-1])
-		if name == "" {
-			continue
-		}
 		value := readLiteral(s, blank.skip(s, sign+1))
 		// In code a bare word is a variable. In YAML it fills its line, and in XML its element.
 		next := byteAt(s, blank.skip(s, value.end()))
 		endsLine := next < ' ' || next == '#' || next == '\\'
 		isText := value.quoted || s[sign] == '>' || s[sign] == ':' && endsLine
-		if isText && value.isSecretOf(name) {
+		if !isText || len(value.text) < minValueLength {
+			continue
+		}
+		if name := nameOfPair(s, at-1, value.end(), s[sign] == '>'); value.isSecretOf(name) {
 			found = append(found, value.match(roleOf(name)))
 		}
 	}
 	return found
+}
+
+// nameOfPair returns the name that goes with the value field at s[from:to], or "".
+func nameOfPair(s string, from, to int, isElement bool) string {
+	if name := pairedName(s[max(0, from-maxGap):from]); name != "" {
+		return name
+	}
+	if isElement {
+		return nextElementName(s, from, to)
+	}
+	return siblingName(s, from, to)
 }
 
 // pairedName returns the secret's name in a name or key field that ends before, or "".
@@ -183,7 +194,10 @@ func findArguments(s string) (found []Match) {
 		if open < 0 || !dotted.all(strings.Trim(head[open+1:], " \t\r\n\"'\\")) || !takesSetting(head[:open]) {
 			continue
 		}
-		rest := strings.TrimPrefix(strings.TrimLeft(s[at+1:], " \t\r\n"), "default=")
+		rest := strings.TrimLeft(s[at+1:], " \t\r\n")
+		if after, ok := strings.CutPrefix(rest, "default"); ok {
+			rest = strings.TrimLeft(after, " =:")
+		}
 		if value := readLiteral(s, len(s)-len(rest)); value.quoted && value.isSecretOf(name) {
 			found = append(found, value.match(roleOf(name)))
 		}
@@ -198,9 +212,9 @@ func takesSetting(code string) bool {
 	return strings.Contains(callee, "env") || endsWith(callee, "define", "config", "property", "default")
 }
 
-// findFallbacks finds env.NAME || 'value' in its spellings, and the shell's ${NAME:-value}.
+// findFallbacks finds env.NAME || 'value' in its spellings.
 func findFallbacks(s string) (found []Match) {
-	for _, operator := range [...]string{"||", "??", "?:", " or ", ":-"} {
+	for _, operator := range [...]string{"||", "??", "?:", " or ", ".unwrap_or("} {
 		for at := seek(s, operator, 0); at >= 0; at = seek(s, operator, at+len(operator)) {
 			end := blank.back(s, at)
 			if byteAt(s, end-1) == ')' {
@@ -211,8 +225,7 @@ func findFallbacks(s string) (found []Match) {
 				continue
 			}
 			value := readLiteral(s, blank.skip(s, at+len(operator)))
-			isText := value.quoted || operator == ":-" && byteAt(s, value.end()) == '}'
-			if isText && value.isSecretOf(name) {
+			if value.quoted && value.isSecretOf(name) {
 				found = append(found, value.match(roleOf(name)))
 			}
 		}

@@ -20,6 +20,11 @@ var labelledForms = []string{
 	`<add key="DB_PASSWORD" value="§"/>`, "<name>DB_PASSWORD</name>\n<value>§</value>",
 	`os.getenv("DB_PASSWORD", "§")`, `os.environ.get('DB_PASSWORD', default='§')`, `ENV.fetch("DB_PASSWORD", "§")`,
 	`process.env.DB_PASSWORD || '§'`, `getenv('DB_PASSWORD') ?: '§'`, "a: ${DB_PASSWORD:-§}",
+	"- value: §\r\n  name: DB_PASSWORD\r\n", `{"value":"§","name":"DB_PASSWORD"}`, `<add value="§" key="DB_PASSWORD"/>`,
+	"<value>§</value>\n<name>DB_PASSWORD</name>", `{"Name": "/prod/DB_PASSWORD", "Type": "SecureString", "Value": "§"}`,
+	`<entry key="DB_PASSWORD">§</entry>`, "<key>DB_PASSWORD</key>\n<string>§</string>", "ENV DB_PASSWORD §",
+	"${DB_PASSWORD:=§}", "${DB_PASSWORD:§}", `var("DB_PASSWORD").unwrap_or("§")`, `getenv("DB_PASSWORD", default = "§")`,
+	"mysql.exe -p§", "curl -fsSLu a:§ b", "sqlcmd -U sa -P §", "CREATE LOGIN a WITH PASSWORD = N'§'",
 }
 
 func TestLabelledSecrets(t *testing.T) {
@@ -43,6 +48,9 @@ func TestLabelsWithoutSecrets(t *testing.T) {
 		"mysql -p shop_live", "mysql a; find . -print0", "docker run --name mysql -p3306:3306 a", "curl -u admin a.org:8080",
 		"<password>Passwort</password>", "define('LANG_PASSWORD', 'Passwort')", `f("DB_PASSWORD", "DB_USER1")`,
 		"- name: DB_PASSWORD\n  valueFrom: a\n- name: HOST\n  value: database1", `{name: "DB_PASSWORD", value: chosen1}`,
+		"- value: database1\n- name: DB_PASSWORD\n", "- name: HOST\n  value: database1\nb:\n  name: DB_PASSWORD",
+		`[{"value":"database1"},{"name":"DB_PASSWORD"}]`, "${DB_PASSWORD:?missing1}", "the --password option",
+		"<name>HOST</name><value>database1</value><name>DB_PASSWORD</name>", `#define SSH_PASSWORD "keyboard"`,
 		"a node identified by 'anchor1'", `"CREATE USER a IDENTIFIED BY '" + chosen + "'"`,
 	} {
 		if found := Find(s); len(found) > 0 {

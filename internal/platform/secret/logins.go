@@ -22,10 +22,15 @@ func findLogins(s string) (found []Match) {
 		{name: "mariadb", joined: p},
 		{name: "mongo", apart: either},
 		{name: "docker login", apart: either},
+		{name: "podman login", apart: either},
+		{name: "registry login", apart: either},
+		{name: "az login", apart: either},
+		{name: "sqlcmd", apart: []string{"-P"}},
+		{name: "ldap", apart: []string{"-w"}},
 		{name: "sshpass", joined: p, apart: p, once: true},
 		{name: "redis-cli", apart: []string{"-a", "--pass"}},
 		{name: "curl", joined: []string{"-u", "--user="}, withUser: true,
-			apart: []string{"-u", "-su", "-sSu", "-U", "--user", "--proxy-user"}},
+			apart: []string{"-u", "-U", "--user", "--proxy-user"}},
 	} {
 		for at := seek(s, c.name, 0); at >= 0; at = seek(s, c.name, at) {
 			start := at
@@ -33,12 +38,36 @@ func findLogins(s string) (found []Match) {
 			if s[at-1] == 'b' && byteAt(s, at) == '-' {
 				at = lower.skip(s, at+1) // mariadb-dump
 			}
+			if strings.HasPrefix(s[at:], ".exe") {
+				at += len(".exe")
+			}
 			if !urlSafe.has(byteAt(s, start-1)) && blank.has(byteAt(s, at)) {
 				found, at = c.read(s, at, found)
 			}
 		}
 	}
-	return append(found, findSQLPasswords(s)...)
+	return slices.Concat(found, findSQLPasswords(s), findPasswordOptions(s))
+}
+
+// findPasswordOptions finds the word after an option that takes a password in any program.
+// Manuals write such options too, so the word must not be a plain one.
+func findPasswordOptions(s string) (found []Match) {
+	for _, cue := range [...]string{"--password ", "-storepass ", "-keypass ", "requirepass ", "masterauth "} {
+		for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
+			if value := readLiteral(s, at+len(cue)); value.isPassword() && value.isSecretOf("password") {
+				found = append(found, value.match(password))
+			}
+		}
+	}
+	return found
+}
+
+// takesPassword reports whether a password follows a word, which may join short options, as -fsSLu does.
+func (c client) takesPassword(option string) bool {
+	if len(option) > 2 && c.withUser && option[0] == '-' && letter.all(option[1:]) {
+		option = "-" + option[len(option)-1:]
+	}
+	return slices.Contains(c.apart, option)
 }
 
 // read adds the passwords among the arguments that start at s[at], and returns where the command ends.
@@ -48,7 +77,7 @@ func (c client) read(s string, at int, found []Match) ([]Match, int) {
 		if at == len(s) || strings.IndexByte("\r\n;|&", s[at]) >= 0 {
 			return found, at
 		}
-		start, isPassword := at, slices.Contains(c.apart, previous)
+		start, isPassword := at, c.takesPassword(previous)
 		for _, flag := range c.joined {
 			if !isPassword && strings.HasPrefix(s[at:], flag) {
 				start, isPassword = at+len(flag), true
@@ -106,7 +135,11 @@ func (l literal) isPassword() bool {
 func findSQLPasswords(s string) (found []Match) {
 	for _, cue := range [...]string{" BY ", " by ", "PASSWORD ", "password "} {
 		for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
-			value := readLiteral(s, blank.skip(s, at+len(cue)))
+			start := blank.skip(s, at+len(cue))
+			value := readLiteral(s, start+wordAt(s[start:], []string{"= "}))
+			if strings.HasPrefix(s[start:], "= N'") {
+				value = readLiteral(s, start+len("= N"))
+			}
 			if value.quoted && value.isPassword() && setsPassword(s[max(0, at-maxGap):at], cue[0] == ' ') {
 				found = append(found, value.match(password))
 			}
@@ -119,7 +152,8 @@ func findSQLPasswords(s string) (found []Match) {
 func setsPassword(statement string, by bool) bool {
 	statement = strings.ToLower(statement[strings.LastIndexByte(statement, ';')+1:])
 	if !by {
-		return containsAny(statement, "create user ", "alter user ", "create role ", "alter role ")
+		return containsAny(statement, "create user ", "alter user ", "create role ", "alter role ",
+			"create login ", "alter login ")
 	}
 	// In lower case, "identified by" is also plain English.
 	return strings.Contains(statement, "identified") && containsAny(statement, "user ", "grant ", "role ", "@")
