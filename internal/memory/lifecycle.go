@@ -89,7 +89,8 @@ func (it Item) stage() Stage {
 
 // Forget deletes memories with their earlier wordings, all or none, and cuts their text
 // out of the turns that quote it. Nothing of them stays in the database's files or its backups.
-func (s *Store) Forget(ids ...string) error {
+// It returns those texts.
+func (s *Store) Forget(ids ...string) (texts []string, err error) {
 	quoted := quotes{}
 	for _, id := range ids {
 		it, err := s.Get(id)
@@ -97,30 +98,33 @@ func (s *Store) Forget(ids ...string) error {
 			err = quoted.find(s.db, it)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	err := s.write(func(w *writer) error {
+	err = s.write(func(w *writer) error {
 		doomed := map[int64]Item{}
 		for _, id := range ids {
 			it, err := s.get(w, id)
 			if err != nil {
 				return err
 			}
-			line, err := wordings(w, it)
+			line, err := w.allWordings(it)
 			if err != nil {
 				return err
 			}
 			for _, wording := range line {
 				doomed[wording.key] = wording
+				if quote := wording.quote(); quote != "" {
+					texts = append(texts, quote)
+				}
 			}
 		}
 		return w.forgetAll(slices.Collect(maps.Values(doomed)), quoted)
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return s.scrub()
+	return texts, s.scrub()
 }
 
 // scrub removes what deleted rows leave behind. FTS5 keeps their terms until it merges.
@@ -154,22 +158,26 @@ func (p *Pruned) count(it Item) {
 
 // Prune deletes, in every project and as thoroughly as Forget, what has expired
 // or no longer holds, and the turns older than olderTurns. With 0 every turn
-// goes, and with less none.
-func (s *Store) Prune(ctx context.Context, olderTurns time.Duration, dryRun bool) (p Pruned, err error) {
+// goes, and with less none. Spare, unless nil, picks what stays by its project, id and status.
+func (s *Store) Prune(
+	ctx context.Context, olderTurns time.Duration, dryRun bool, spare func(Item) bool,
+) (p Pruned, err error) {
 	const where = `(kind = 'turn' AND ?1 AND at <= ?2 OR status != 'active' OR expires != 0 AND expires <= ?3)`
 	if dryRun {
 		err = store.EachContext(ctx, s.db, func(rows *sql.Rows) error {
 			var it Item
-			err := rows.Scan(&it.Kind, &it.Status)
-			p.count(it)
+			err := rows.Scan(&it.Project, &it.ID, &it.Kind, &it.Status)
+			if spare == nil || !spare(it) {
+				p.count(it)
+			}
 			return err
-		}, `SELECT kind, status FROM memories_shown WHERE `+where, pruneArgs(olderTurns)...)
+		}, `SELECT project, id, kind, status FROM memories_shown WHERE `+where, pruneArgs(olderTurns)...)
 		return p, err
 	}
 	if err := s.ClearUp(ctx); err != nil {
 		return p, err
 	}
-	p, err = s.prune(ctx, olderTurns, where, -1)
+	p, err = s.prune(ctx, olderTurns, where, -1, spare)
 	if p.Total() == 0 {
 		return p, err
 	}
@@ -188,7 +196,7 @@ const (
 // DropTurns deletes only the turns older than age, and does not rewrite the database.
 // It keeps turns without a role, which someone imported on purpose.
 func (s *Store) DropTurns(ctx context.Context, age time.Duration) (int, error) {
-	p, err := s.prune(ctx, age, keptTooLong, -1)
+	p, err := s.prune(ctx, age, keptTooLong, -1, nil)
 	return p.Turns, err
 }
 
@@ -201,7 +209,7 @@ func (s *Store) DropSomeTurns(ctx context.Context, age time.Duration) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, mostTime)
 	defer cancel()
-	if _, err := s.prune(ctx, age, keptTooLong, mostTurns); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := s.prune(ctx, age, keptTooLong, mostTurns, nil); !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
 	return nil
@@ -216,7 +224,9 @@ func pruneArgs(age time.Duration) []any {
 
 // prune deletes what where selects, up to limit rows. It finds them before
 // it takes the write lock, and takes at least one step however soon ctx ends.
-func (s *Store) prune(ctx context.Context, age time.Duration, where string, limit int) (p Pruned, err error) {
+func (s *Store) prune(
+	ctx context.Context, age time.Duration, where string, limit int, spare func(Item) bool,
+) (p Pruned, err error) {
 	args := pruneArgs(age)
 	doomed, err := keys(context.WithoutCancel(ctx), s.db, where+` LIMIT ?4`, append(args, limit)...)
 	if err != nil {
@@ -232,6 +242,9 @@ func (s *Store) prune(ctx context.Context, age time.Duration, where string, limi
 			page = page[:slices.Index(page, step[len(step)-1].key)+1]
 		}
 		doomed = doomed[len(page):]
+		if spare != nil {
+			step = slices.DeleteFunc(step, spare)
+		}
 		for i := 0; err == nil && i < len(step); i++ {
 			p.count(step[i])
 			err = w.remove(step[i])

@@ -103,7 +103,7 @@ func TestRepeatsCorrectionsAndRefusals(t *testing.T) {
 	_, err = s.Import(t.Context(), []Item{{Project: "p", Text: "old timeout", Expires: time.Unix(1, 0)}})
 	testkit.NoError(t, err)
 	finds(t, s, q, next)
-	if p, err := s.Prune(t.Context(), time.Hour, false); err != nil || p != (Pruned{Expired: 1, Inactive: 1}) {
+	if p, err := s.Prune(t.Context(), time.Hour, false, nil); err != nil || p != (Pruned{Expired: 1, Inactive: 1}) {
 		t.Errorf("pruned %+v, %v", p, err)
 	}
 }
@@ -132,11 +132,11 @@ func TestSecretsAndForgottenTextAreNotOnDisk(t *testing.T) {
 	kept := remember(t, s, Draft{Text: "Deploy with " + token}, Stored)
 	testkit.NoError(t, s.AddTurn("p", "s", "user", "Note: The zyxwvq host is quagmirk. "+token, time.Now()))
 	testkit.NoError(t, store.Backup(home))
-	if err := s.Forget(id, "none"); !errors.Is(err, ErrNotFound) {
+	if _, err := s.Forget(id, "none"); !errors.Is(err, ErrNotFound) {
 		t.Fatal(err)
 	}
 	nowhereIn(t, home, tail)
-	testkit.NoError(t, s.Forget(id))
+	testkit.Must(s.Forget(id))
 	nowhereIn(t, home, "yxwvq")
 	nowhereIn(t, home, "uagmirk")
 	finds(t, s, Query{Scope: "p", Text: "deploy"}, kept)

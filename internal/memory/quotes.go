@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"regexp"
 	"strings"
 
 	"github.com/belay/belay/internal/platform/store"
@@ -32,7 +33,7 @@ func (q quotes) of(db store.Querier, it Item) (words string, turns []int64, err 
 	if known || len(words) < minQuote || it.Kind == Turn {
 		return words, turns, nil
 	}
-	turns, err = keys(context.Background(), db, `kind = 'turn' AND ? IN ('', project) AND instr(text, ?)`,
+	turns, err = keys(context.Background(), db, `kind = 'turn' AND ? IN ('', project) AND instr(lower(text), lower(?))`,
 		it.Project, words)
 	q[quote{it.Project, words}] = turns
 	return words, turns, err
@@ -43,10 +44,22 @@ func (w *writer) unquote(it Item, quoted quotes) error {
 	if err != nil || len(found) == 0 {
 		return err
 	}
+	anyCase := regexp.MustCompile("(?i)" + regexp.QuoteMeta(words))
 	turns, err := items(w, `key IN (SELECT value FROM json_each(?))`, list(found))
 	for i := 0; err == nil && i < len(turns); i++ {
-		turns[i].Text = strings.ReplaceAll(turns[i].Text, words, "[forgotten]")
+		turns[i].Text = anyCase.ReplaceAllLiteralString(turns[i].Text, Forgotten)
 		err = w.put(&turns[i])
 	}
 	return err
+}
+
+// Forgotten stands in for the words of a forgotten memory.
+const Forgotten = "[forgotten]"
+
+// quote is what to cut out of other texts once the memory is forgotten, or "".
+func (it Item) quote() string {
+	if quote := strings.TrimRight(it.Text, ".!"); len(quote) >= minQuote && it.Kind != Turn {
+		return quote
+	}
+	return ""
 }

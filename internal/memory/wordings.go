@@ -22,6 +22,23 @@ func wordings(db store.Querier, it Item) ([]Item, error) {
 	return line, nil
 }
 
+// allWordings adds to a memory's wordings its twins that no longer hold, such as a refuted one, with theirs.
+func (w *writer) allWordings(it Item) ([]Item, error) {
+	twins, err := w.alike(it)
+	if err != nil {
+		return nil, err
+	}
+	var all []Item
+	for _, twin := range append(slices.DeleteFunc(twins, func(t Item) bool { return t.Status == Active }), it) {
+		line, err := wordings(w, twin)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, line...)
+	}
+	return all, nil
+}
+
 func includes(line []Item, it Item) bool {
 	return slices.ContainsFunc(line, func(other Item) bool { return other.key == it.key })
 }

@@ -61,6 +61,11 @@ func isOtherProject(remote, origin string) bool {
 	return strings.Count(remote, "/") > 1 && !strings.EqualFold(path.Base(remote), path.Base(origin))
 }
 
+// MainRemote is mainRemote for this clone.
+func (p *Project) MainRemote(ctx context.Context) (string, error) {
+	return p.mainRemote(ctx, p.Repo.CommonDir)
+}
+
 // sameRepository reports whether two remotes have one name and owner. Over SSH, the
 // host may go by another name, and some servers put further parts into the path.
 func sameRepository(a, b string) bool {

@@ -75,3 +75,16 @@ func TestAnEditOfAMemoryIsKept(t *testing.T) {
 	w.Belay(0, "import", "rows.jsonl", "--yes")
 	scenario.Contains(t, w.Belay(0, "memory", "list"), forceDelete, safeDelete, "branch main", "ls -r", "ls -R")
 }
+
+func TestForgettingLeavesNoCopyOfTheWords(t *testing.T) {
+	t.Parallel()
+	const words = `The quokka door opens with "a<b"`
+	w := scenario.NewWorld(t, scenario.ShShop)
+	c := w.Chat("s")
+	c.Prompts("Remember this:\n" + words)
+	c.Send("Stop", scenario.Fields{"last_assistant_message": "Saved that the" + words[len("The"):]})
+	w.Belay(0, "memory", "refute", w.Remembered(words))
+	w.Belay(0, "memory", "forget", w.Remembered(words))
+	scenario.Lacks(t, w.Sh(`grep -rl quokka "$HOME/.belay" || true`), "belay")
+	scenario.Contains(t, w.Belay(0, "memory", "brief"), "Remember this:", "[forgotten]")
+}

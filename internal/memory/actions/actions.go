@@ -14,6 +14,7 @@ import (
 	"github.com/belay/belay/internal/memory/handover"
 	"github.com/belay/belay/internal/memory/memoryhook"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/config"
 	"github.com/belay/belay/internal/project/usagelog"
@@ -24,13 +25,14 @@ type Mind struct {
 	*memory.Store
 	Cards *handover.Store
 	Place project.Place
+	DB    *store.DB
 	// Scope is the project's id, and Root the folder that a memory's files are named from.
 	Scope, Root string
 }
 
 // Open sees the memory from p's worktree, or outside one from dir.
 func Open(ctx context.Context, p *project.Project, dir string) (m Mind, err error) {
-	m.Place, m.Root = p.Place, dir
+	m.Place, m.DB, m.Root = p.Place, p.DB, dir
 	if p.Repo != nil {
 		m.Root = p.Repo.Root
 	}
@@ -130,12 +132,12 @@ func (m Mind) Look(id string, anyCard, anyMemory bool) (f Found, err error) {
 }
 
 // PruneOld is Prune with the age of history that the user's own config gives.
-func (m Mind) PruneOld(ctx context.Context, dryRun bool) (memory.Pruned, error) {
+func (m Mind) PruneOld(ctx context.Context, dryRun bool, spare func(memory.Item) bool) (memory.Pruned, error) {
 	own, err := config.Load(m.Place.Home, nil)
 	if err != nil {
 		return memory.Pruned{}, err
 	}
-	return m.Prune(ctx, own.History.Duration(), dryRun)
+	return m.Prune(ctx, own.History.Duration(), dryRun, spare)
 }
 
 // Delete forgets memories and cards of this project, or with anywhere of any.

@@ -139,7 +139,7 @@ func TestVectorsFollowTheirMemories(t *testing.T) {
 	if r.vectors() != 2 {
 		t.Fatal("saying it again dropped a vector")
 	}
-	testkit.NoError(t, r.Forget(id))
+	testkit.Must(r.Forget(id))
 	if r.vectors() != 0 {
 		t.Fatal("a vector outlived its text")
 	}
@@ -149,8 +149,8 @@ func TestVectorsFollowTheirMemories(t *testing.T) {
 	id = r.remember("p", "Never deploy on Fridays")
 	r.with(func() {
 		r.during = func(texts []string) {
-			if texts[0] != "배포" && r.Forget(id) != nil {
-				t.Error("cannot forget while the model works")
+			if texts[0] != "배포" {
+				testkit.Must(r.Forget(id))
 			}
 		}
 	})

@@ -67,7 +67,7 @@ func (h Handler) closeSession() (err error) {
 	return errors.Join(err, h.Folder.Leave(session.RollMidTurn))
 }
 
-// Forget deletes memories and, for a turn, the copies that its session's folder holds.
+// Forget deletes memories, and the copies of their words that are kept outside the database.
 func Forget(home store.Home, m *memory.Store, ids ...string) error {
 	for _, id := range ids {
 		if item, err := m.Get(id); err == nil && item.Role != "" {
@@ -76,7 +76,8 @@ func Forget(home store.Home, m *memory.Store, ids ...string) error {
 			}
 		}
 	}
-	return m.Forget(ids...)
+	quotes, err := m.Forget(ids...)
+	return errors.Join(err, unquote(home, quotes))
 }
 
 // forgetPrompts removes the copies of its prompts that a session's folder holds.

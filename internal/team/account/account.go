@@ -48,7 +48,7 @@ type Store struct{ db *db.DB }
 
 // Open migrates the tables.
 func Open(ctx context.Context, d *db.DB) (*Store, error) {
-	return &Store{d}, d.Migrate(ctx, "account", schema)
+	return &Store{d}, d.Migrate(ctx, "account", schema, erasSchema)
 }
 
 // An Account is one person.

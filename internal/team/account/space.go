@@ -134,7 +134,10 @@ func (s *Store) SpaceFor(ctx context.Context, a Account, key string, write bool)
 // has seen one has missed none below it.
 func Next(ctx context.Context, tx *sql.Tx, space string) (seq int64, err error) {
 	err = tx.QueryRowContext(ctx, `UPDATE spaces SET seq = seq + 1 WHERE id = $1 RETURNING seq`, space).Scan(&seq)
-	return seq, err
+	if err != nil {
+		return 0, err
+	}
+	return seq, noteEra(ctx, tx, space, seq)
 }
 
 // Share makes the named account a reader or writer of a project that a owns.

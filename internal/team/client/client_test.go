@@ -185,7 +185,7 @@ func converge(t *testing.T, databaseURL string, r *rand.Rand) {
 		case action == 8 && it.Status == memory.Active:
 			testkit.Must(m.Judge(it.ID, memory.Helped, ""))
 		case action == 9:
-			check(m.Forget(it.ID))
+			testkit.Must(m.Forget(it.ID))
 			delete(owed, it.Text)
 			forgotten[it.ID] = true
 			for id := it.Supersedes; id != ""; id = earlier[id] {
@@ -277,7 +277,7 @@ func TestOnlyRewordingsConflict(t *testing.T) {
 	if it := testkit.Must(a.Get(id)); it.Status != memory.Superseded || it.Uses != 1 {
 		t.Errorf("merged to %+v", it)
 	}
-	testkit.Must(a.Prune(t.Context(), 0, false))
+	testkit.Must(a.Prune(t.Context(), 0, false, nil))
 	a.sync()
 	b.sync()
 	a.holds("port 3", "port 4")
@@ -331,7 +331,7 @@ func TestWhatIsPrivateStaysSo(t *testing.T) {
 		!strings.Contains(err.Error(), "ana wrote") {
 		t.Errorf("promoting a teammate's memory: %v", err)
 	}
-	check(ben.Forget(id))
+	testkit.Must(ben.Forget(id))
 	ben.sync()
 	a.sync()
 	a.holds("shared", "global", "a prompt")
@@ -382,7 +382,7 @@ func TestRestoredBackupsLoseNothing(t *testing.T) {
 	testkit.Must(tm.database.ExecContext(t.Context(), `VACUUM INTO $1`, strings.TrimPrefix(serverCopy, "sqlite:")))
 	testkit.Must(a.p.DB.Exec(`VACUUM INTO ?`, homeCopy.Path("belay.db")))
 	a.remember(memory.Draft{Text: "late"})
-	check(a.Forget(doomed))
+	testkit.Must(a.Forget(doomed))
 	a.sync()
 	b.remember(memory.Draft{Text: "later"})
 	b.sync()

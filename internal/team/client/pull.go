@@ -47,7 +47,10 @@ func (x *exchange) pull(ctx context.Context) error {
 				return err
 			}
 		}
-		if resp.Cursor < x.cursor { // the server went back to a backup
+		if err := x.checkRemote(); err != nil {
+			return err
+		}
+		if x.wentBack(resp) {
 			err, resp.More = x.rewind(), true
 		} else {
 			err = x.take(resp)
@@ -85,6 +88,7 @@ func (x *exchange) take(page wire.SyncResponse) error {
 	}
 	x.report.Deleted += deleted
 	x.cursor = page.Cursor
+	x.set(linkedEra, mark{Version: page.Cursor, Text: page.Era})
 	return x.save()
 }
 

@@ -104,7 +104,9 @@ func (s *syncState) save() error {
 // rewind forgets what was agreed, so that everything is compared afresh.
 func (s *syncState) rewind() error {
 	for n, m := range s.marks {
-		s.set(n, mark{Private: m.Private})
+		if n != linkedRemote {
+			s.set(n, mark{Private: m.Private})
+		}
 	}
 	s.cursor = 0
 	return s.save()

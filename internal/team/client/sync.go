@@ -50,6 +50,8 @@ type exchange struct {
 	syncState
 	login           Login
 	key, name, role string
+	spaceKey        string   // the server's key for the linked space
+	remotes         []string // all of the clone's
 	memories        *memory.Store
 	rules           *rule.Book
 	cards           *handover.Store
@@ -80,11 +82,7 @@ func (l Login) open(
 		if err != nil {
 			return nil, err
 		}
-		remotes, err := p.Repo.Remotes(ctx)
-		if err != nil {
-			return nil, err
-		}
-		x.scope, x.name, x.key = scope.ID, scope.Name, keyOf(remotes, p.Repo.Root, me)
+		x.scope, x.name = scope.ID, scope.Name
 	}
 	cfg, err := config.Load(p.Home, nil)
 	if err != nil {
@@ -111,20 +109,18 @@ func (l Login) open(
 		x.cursor = 0 // pull again, to get the turns that earlier syncs skipped
 	}
 	x.history = cfg.TeamHistory
-	return x, nil
-}
-
-// keyOf names a project as account.KeyOf does: by a remote, preferring one that the server knows.
-func keyOf(remotes []string, root string, me wire.Me) string {
-	for _, remote := range remotes {
-		if slices.ContainsFunc(me.Projects, func(p wire.Project) bool { return p.Key == "remote:"+remote }) {
-			return "remote:" + remote
+	if i := slices.IndexFunc(me.Projects, func(q wire.Project) bool { return q.ID == x.space }); i >= 0 {
+		x.spaceKey = me.Projects[i].Key
+	}
+	if x.space != "" {
+		if err := x.load(); err != nil {
+			return nil, err
 		}
 	}
-	if len(remotes) > 0 {
-		return "remote:" + remotes[0]
+	if global {
+		return x, nil
 	}
-	return "folder:" + root
+	return x, x.identify(ctx, p, me)
 }
 
 func (x *exchange) run(ctx context.Context) error {
@@ -180,7 +176,7 @@ func (l Login) syncProject(ctx context.Context, p *project.Project, me wire.Me, 
 		return err
 	}
 	for _, other := range me.Projects {
-		if other.Key == x.key && other.ID != x.space && other.Owner != me.Name {
+		if x.mayBe(other) && other.ID != x.space && other.Owner != me.Name {
 			r.Offers, r.Notes = append(r.Offers, other.Owner), append(r.Notes, offer(other.Owner))
 		}
 	}
@@ -210,19 +206,14 @@ func (l Login) Join(ctx context.Context, who approval.Person, p *project.Project
 		if err != nil {
 			return err
 		}
-		space := ""
-		isWanted := func(q wire.Project) bool { return q.Key == x.key && q.Owner == owner }
-		if i := slices.IndexFunc(me.Projects, isWanted); i >= 0 {
-			space = me.Projects[i].ID
-		} else if owner != me.Name {
+		space := x.spaceOf(owner, me)
+		if space == "" && owner != me.Name {
 			return i18n.Errorf("%s does not share this project with you; they can run belay team share %s in it", owner, me.Name)
 		}
 		if space == "" || space != x.space {
 			return x.move(space)
 		}
-		if err := x.load(); err != nil {
-			return err
-		}
+		x.set(linkedRemote, mark{Text: x.key})
 		return x.rewind()
 	})
 }

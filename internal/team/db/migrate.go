@@ -12,7 +12,7 @@ import (
 var ErrNewer = errors.New("the database was written by a newer belay: upgrade belay")
 
 // knownSteps is SQL for how many steps this build has of a row's feature. It is NULL for an unknown feature.
-const knownSteps = `CASE feature WHEN 'account' THEN 1 WHEN 'board' THEN 3 WHEN 'memories' THEN 3 END`
+const knownSteps = `CASE feature WHEN 'account' THEN 2 WHEN 'board' THEN 3 WHEN 'memories' THEN 3 END`
 
 // migrationLock is "belay" in ASCII.
 const migrationLock = 0x62656c6179

@@ -172,8 +172,8 @@ func (w *writer) keep(d draft) (f outcome) {
 			continue
 		}
 		old := parent.item()
-		old.Status, old.Updated, it.Supersedes = memory.Superseded, now(), cmp.Or(it.Supersedes, id)
-		if err := w.putItem(&parent, old); err != nil {
+		old.Status, old.Updated = memory.Superseded, now()
+		if err := cmp.Or(w.putItem(&parent, old), w.adopt(d.space, private, &it, id)); err != nil {
 			return outcome{err: err}
 		}
 	}

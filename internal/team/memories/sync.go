@@ -57,7 +57,13 @@ func (s *Store) sync(c *api.Call) (any, error) {
 			return nil, err
 		}
 	}
-	err = s.pull(ctx, c.Account, req.Cursor, &resp)
+	if err := s.pull(ctx, c.Account, req.Cursor, &resp); err != nil {
+		return nil, err
+	}
+	if resp.FromEra, err = s.accounts.Era(ctx, sp.ID, req.Cursor); err != nil {
+		return nil, err
+	}
+	resp.Era, err = s.accounts.Era(ctx, sp.ID, resp.Cursor)
 	return resp, err
 }
 
@@ -117,6 +123,8 @@ func (w *writer) apply(space string, ch wire.Change) (wire.Result, error) {
 	case r.gone():
 		return wire.Result{Outcome: wire.Gone, Version: r.version}, nil
 	case r.key != 0 && r.body == body:
+	case ch.Deleted && ch.Type == wire.Memory:
+		err = w.forget(&r, ch.Private)
 	case ch.Deleted || r.key == 0 || ch.Base == r.version || ch.Type != wire.Memory:
 		err = w.put(&r, body)
 	default:

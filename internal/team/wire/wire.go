@@ -73,6 +73,10 @@ type SyncResponse struct {
 	// number, even if that is lower than the cursor sent.
 	Cursor int64 `json:"cursor"`
 	More   bool  `json:"more,omitempty"`
+	// Era goes with Cursor, and FromEra with the cursor sent. If FromEra is not the Era
+	// that came with that cursor, the server was restored from an older backup.
+	Era     string `json:"era,omitempty"`
+	FromEra string `json:"from_era"`
 }
 
 // The outcomes of a change. The first rule that fits decides:

@@ -22,6 +22,7 @@ import (
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/team/client"
 )
 
 func (a *app) withMemory(
@@ -217,7 +218,11 @@ func (a *app) memoryPrune() *cobra.Command {
 	var dry bool
 	cmd := a.withMemory("prune", "Delete old history and what no longer holds, in every project",
 		func(cmd *cobra.Command, m actions.Mind, _ []string) error {
-			n, err := m.PruneOld(cmd.Context(), dry)
+			unsent, err := client.Unsent(m.Place.Home, m.DB)
+			if err != nil {
+				return err
+			}
+			n, err := m.PruneOld(cmd.Context(), dry, unsent)
 			if err != nil {
 				return err
 			}

@@ -83,7 +83,7 @@ func (a *app) teamLogout() *cobra.Command {
 
 func (a *app) teamSync() *cobra.Command {
 	var join string
-	var detached bool
+	var detached, stay bool
 	cmd := &cobra.Command{
 		Use:   "sync",
 		Short: "Exchange memories, rules and cards with the team server, and publish tasks",
@@ -98,10 +98,12 @@ func (a *app) teamSync() *cobra.Command {
 				ctx, cancel = context.WithTimeout(ctx, detachedSync)
 				defer cancel()
 			}
-			if join != "" || l.NeedsPerson(p.Place, detached) {
+			if join != "" || stay || l.NeedsPerson(p.Place, detached) {
 				who, err := a.person(cmd)
 				if err == nil && join != "" {
 					err = l.Join(ctx, who, p, join)
+				} else if err == nil && stay {
+					err = l.Stay(ctx, who, p)
 				}
 				if err != nil {
 					return err
@@ -115,6 +117,8 @@ func (a *app) teamSync() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&join, "join", "", "from now on, sync this project with the one that `OWNER` shares")
+	cmd.Flags().BoolVar(&stay, "stay", false, "go on with the same project after the clone's remote has changed")
+	cmd.MarkFlagsMutuallyExclusive("join", "stay")
 	cmd.Flags().BoolVar(&detached, "detached", false, "run for a hook")
 	cmd.Flag("detached").Hidden = true
 	return cmd

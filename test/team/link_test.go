@@ -1,0 +1,73 @@
+//go:build unix
+
+package team_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/belay/belay/test/scenario"
+)
+
+func TestSyncKeepsClonesOfAStarterApart(t *testing.T) {
+	t.Parallel()
+	s := newTeamServer(t)
+	shop, early, late := s.machine("ana"), s.machine("ana"), s.machine("ana")
+	synced(early)
+	shop.Remembered("The quokka rack is one")
+	synced(shop)
+	for i, w := range []*scenario.World{early, late} {
+		w.Sh(fmt.Sprintf("git remote rename origin upstream && git remote add origin https://example.com/ana/app%d", i))
+		w.Remembered("The walrus plan is private")
+	}
+	scenario.Contains(t, early.Belay(2, "team", "sync"), "no longer example.com/acme/shop", "--stay", "--join ana")
+	scenario.Lacks(t, synced(early, "--join", "ana")+synced(late), "quokka")
+	scenario.Lacks(t, synced(shop), "walrus")
+}
+
+func TestARenamedRepositoryAndAForkGoOnSharing(t *testing.T) {
+	t.Parallel()
+	s := newTeamServer(t)
+	ana, ben := s.machine("ana"), s.machine("ben")
+	ana.Belay(0, "team", "share", "ben")
+	ben.Sh("git remote rename origin upstream && git remote add origin https://example.com/ben/shop")
+	scenario.Contains(t, ben.Belay(0, "team", "sync"), "--join ana")
+	synced(ben, "--join", "ana")
+	ana.Sh("git remote set-url origin https://example.com/acme/store")
+	ana.Remembered("The quokka rack is one")
+	synced(ana, "--stay")
+	synced(ana)
+	scenario.Contains(t, synced(ben), "quokka")
+}
+
+func TestSyncGivesANewRepositoryAtAnOldPathNothing(t *testing.T) {
+	t.Parallel()
+	w := newTeamServer(t).machine("ana")
+	w.Sh("git remote remove origin")
+	w.Remembered("The quokka rack is one")
+	synced(w)
+	w.Sh("mv .git ../old.git && git init -q && rm -rf ../old.git")
+	w.Remembered("The walrus plan is new")
+	synced(w)
+	scenario.Lacks(t, w.Belay(0, "memory", "list"), "quokka")
+}
+
+func TestARestoredServerGetsWhatItLost(t *testing.T) {
+	t.Parallel()
+	s := newTeamServer(t)
+	ana, laptop := s.machine("ana"), s.machine("ana")
+	synced(laptop)
+	s.stop()
+	s.host.Sh("cp -R ~/.belay ~/backup")
+	s.start()
+	ana.Remembered("The quokka rack is one")
+	synced(ana)
+	s.stop()
+	s.host.Sh("rm -r ~/.belay && mv ~/backup ~/.belay")
+	s.start()
+	laptop.Remembered("The walrus plan is first")
+	laptop.Remembered("Invoices are mailed on Fridays")
+	synced(laptop)
+	scenario.Contains(t, synced(ana), "walrus", "Fridays")
+	scenario.Contains(t, synced(laptop), "quokka")
+}
