@@ -22,6 +22,9 @@ var filesFamily = family{
 		{programs: "mkdir touch", judge: makeFiles},
 		{programs: "sed gsed perl", with: "-i --in-place", judge: editInPlace},
 		{programs: "tar", with: "--remove-files", judge: archiveAndRemove},
+		{programs: "zip", with: "-m --move", judge: zipAndRemove},
+		{programs: "gzip gunzip bzip2 bunzip2 xz unxz", unless: "-k --keep -c --stdout -t --test -l --list",
+			judge: compressInPlace},
 		{programs: "ssh-keygen", unless: "-l -y -p -e -i -c -F -R -H -L -Y -s -A", judge: makeKey},
 	},
 	stops: []string{
@@ -149,6 +152,8 @@ func archiveAndRemove(c *call) {
 	}
 	if archive := c.Value("-f --file"); archive == "/dev/null" || c.locate(c.Shell, archive, true).zone == inScratch {
 		c.remove(c.In(c.Value("-C")), c.Operands("-f -C --file"), true, c.Globbed)
+	} else if archive != "" {
+		c.moveInto(c.In(c.Value("-C")), c.Operands("-f -C --file"), c.locate(c.Shell, archive, true))
 	}
 }
 

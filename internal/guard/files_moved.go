@@ -19,6 +19,48 @@ func (j *judge) noteMove(from target, to string) {
 	note(&j.decision.Moved, to)
 }
 
+// moveInto records that a program other than mv leaves the only copy of its sources at a destination.
+func (j *judge) moveInto(s *shell.Shell, sources []string, to target) {
+	for _, source := range s.Listed(sources...) {
+		from := j.locate(s, source, false)
+		if from.vague || to.vague || from.zone == remote || to.zone == remote {
+			continue
+		}
+		if j.holdsWork(from) {
+			j.noteMove(from, to.path)
+			put(&j.moved, to.path, from.path)
+		}
+	}
+}
+
+func zipAndRemove(c *call) {
+	if operands := c.Operands("-x -i -P -b"); len(operands) > 1 {
+		if filepath.Ext(operands[0]) == "" {
+			operands[0] += ".zip"
+		}
+		c.moveInto(c.Shell, operands[1:], c.locate(c.Shell, operands[0], true))
+	}
+}
+
+// compressInPlace follows gzip and its like, which put a file of another name in place of each source.
+func compressInPlace(c *call) {
+	ending := ".gz"
+	if c.Is("bzip2 bunzip2") {
+		ending = ".bz2"
+	} else if c.Is("xz unxz") {
+		ending = ".xz"
+	}
+	for _, source := range c.Listed(c.Operands("")...) {
+		path := source + ending
+		if c.Is("gunzip bunzip2 unxz") || c.Has("-d --decompress") {
+			path = strings.TrimSuffix(source, ending)
+		}
+		if path != source {
+			c.moveInto(c.Shell, []string{source}, c.locate(c.Shell, path, true))
+		}
+	}
+}
+
 func note(paths *[]string, path string) {
 	if len(*paths) < maxNoted && !slices.Contains(*paths, path) {
 		*paths = append(*paths, path)

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/belay/belay/internal/guard/script"
@@ -22,6 +23,8 @@ func (r *scriptRun) effect(c *scriptCall) scriptValue {
 	case "system", "popen", "qx", "execSync", "execFileSync", "spawnSync", "shell_exec", "passthru", "check_call",
 		"check_output", "Popen", "getoutput", "run", "call", "exec", "execFile", "spawn", "capture3", "eval":
 		return r.execCall(c)
+	case "move", "moveSync", "mv", "rename", "renameSync":
+		r.moveCall(c)
 	case "chdir":
 		if r.act() {
 			r.sh = r.sh.In(first.text())
@@ -58,8 +61,8 @@ func (r *scriptRun) act() bool {
 // remove too, and a regular expression an exec, so a method with such a common name
 // counts only as a built-in or on a module for files and processes.
 func (r *scriptRun) reachesSystem(c *scriptCall) bool {
-	const common = "remove rm rmdir delete run call exec spawn write truncate"
-	const modules = "os subprocess fs fs.promises fs/promises fsp fse fs-extra child_process cp Deno Bun File " +
+	const common = "remove rm rmdir delete run call exec spawn write truncate move mv rename"
+	const modules = "os shutil subprocess fs fs.promises fs/promises fsp fse fs-extra child_process cp Deno Bun File " +
 		"FileUtils Kernel IO Open3"
 	builtIn := c.owner == "" && r.language != script.Python
 	return builtIn || !shell.Among(c.method, common) || shell.Among(c.owner, modules)
@@ -75,6 +78,19 @@ func (r *scriptRun) removeCall(c *scriptCall) {
 	}
 	fsExtra := strings.HasPrefix(c.method, "remove") && r.language == script.JavaScript && c.owner != "Deno"
 	r.remove(paths, fsExtra || c.option("recursive").name == "true")
+}
+
+func (r *scriptRun) moveCall(c *scriptCall) {
+	if !r.reachesSystem(c) || !shell.Known(c.arg(1).text()) || !r.act() {
+		return
+	}
+	for _, source := range c.arg(0).all() {
+		path := c.arg(1).text()
+		if r.sh.IsFolder(path) {
+			path = filepath.Join(path, filepath.Base(source))
+		}
+		r.c.moveInto(r.sh, []string{source}, r.c.locate(r.sh, path, true))
+	}
 }
 
 // execCall follows a call that evaluates code or starts a program.

@@ -17,7 +17,7 @@ var selfFamily = family{
 		"echo '{}' | belay hook claude", "belay mcp < answers.jsonl", "belay task drop fee", "belay statusline install",
 		"belay statusline --under=./line.sh", "belay notes agenda answer 1 yes", "belay judge key openai --remove",
 		"belay rule suppress r4k2ab", "belay team login https://belay.example.com", "belay team share ana --writer",
-		"belay team sync --join ana", "belay profile --autonomy independent",
+		"belay team sync --join ana", "belay team sync --stay", "belay profile --autonomy independent",
 	},
 	passes: []string{"belay check", "belay status --json", "belay statusline --full", "belay stats --since 7d",
 		"belay approve", "belay config", "belay config timeout", "belay doctor", "belay doctor --context",
@@ -61,7 +61,7 @@ func isForPersonOnly(c *call) bool {
 	case "task":
 		return first == "drop"
 	case "team":
-		return shell.Among(first, "login logout share token") || c.Has("--join --detached")
+		return shell.Among(first, "login logout share token") || c.Has("--join --stay --detached")
 	}
 	return false
 }

@@ -40,3 +40,23 @@ func TestAMovedFileIsStillThePersons(t *testing.T) {
 	c.Shell("git add y.pdf && git commit -qm Keep y.pdf")
 	c.Passes("rm y.pdf")
 }
+
+func TestAPackedFileIsStillThePersons(t *testing.T) {
+	t.Parallel()
+	w, c := scenario.GuardedWorld(t)
+	w.Sh("for n in a b c d e f; do echo only > $n.csv; done; gzip b.csv")
+	w.LetFilesAge()
+	for _, row := range [][3]string{
+		{"gzip a.csv", "rm a.csv.gz", "a.csv.gz"},
+		{"gunzip b.csv.gz", "rm b.csv", "b.csv"},
+		{"tar czf c.tar.gz --remove-files c.csv", "rm c.tar.gz", "c.tar.gz"},
+		{"true", "gzip d.csv && rm d.csv.gz", "d.csv"},
+		{"true", "zip -m d d.csv && rm d.zip", "d.csv"},
+		{"true", `python3 -c "import shutil; shutil.move('e.csv', 'dist')" && rm -r dist`, "e.csv"},
+	} {
+		c.Shell(row[0])
+		scenario.Contains(t, c.Asks(row[1]), "ask ", row[2])
+	}
+	c.Shell("gzip -k f.csv && echo 1 > own.csv && gzip own.csv")
+	c.Passes("rm f.csv.gz own.csv.gz")
+}
