@@ -23,6 +23,7 @@ func TestNoIgnoredFileOutlastsACheckInTheCopy(t *testing.T) {
 		})
 		w.Write(testkit.Files{
 			".npmrc": "walrus1", ".env": "A=walrus2", "app/local_settings.py": "walrus3", "node_modules/p/i": "dep",
+			"node_modules/p/.npmrc": "walrus4",
 		})
 		w.LetFilesAge()
 		w.Write(testkit.Files{"src/tax.c": "bad"})

@@ -71,7 +71,13 @@ func (p *plan) lends() bool {
 // isLent reports whether an item is in the copy only for the length of a run.
 func (it *item) isLent() bool {
 	isBorrowedFile := it.tracked == nil && it.from != "" && it.link == ""
-	return isBorrowedFile && !it.installed && !it.stays
+	return isBorrowedFile && !it.stays && (!it.installed || holdsRegistryLogin(it.from))
+}
+
+// holdsRegistryLogin reports whether a file among the dependencies is an installer's settings, which may hold a token.
+func holdsRegistryLogin(path string) bool {
+	name := filepath.Base(path)
+	return name == "pip.conf" || name == "pip.ini" || name == ".npmrc"
 }
 
 func startCleaner(dir string) (*os.Process, error) {
