@@ -139,7 +139,8 @@ func findPairs(s string) (found []Match) {
 
 // nameOfPair returns the name that goes with the value field at s[from:to], or "".
 func nameOfPair(s string, from, to int, isElement bool) string {
-	if name := pairedName(s[max(0, from-maxGap):from]); name != "" {
+	opensEntry := strings.HasSuffix(s[:from], "- ")
+	if name := pairedName(s[max(0, from-maxGap):from]); name != "" && !opensEntry {
 		return name
 	}
 	if isElement {

@@ -51,6 +51,7 @@ func TestLabelsWithoutSecrets(t *testing.T) {
 		"- value: database1\n- name: DB_PASSWORD\n", "- name: HOST\n  value: database1\nb:\n  name: DB_PASSWORD",
 		`[{"value":"database1"},{"name":"DB_PASSWORD"}]`, "${DB_PASSWORD:?missing1}", "the --password option",
 		"<name>HOST</name><value>database1</value><name>DB_PASSWORD</name>", `#define SSH_PASSWORD "keyboard"`,
+		"  name: DB_PASSWORD\n- value: database1\n",
 		"a node identified by 'anchor1'", `"CREATE USER a IDENTIFIED BY '" + chosen + "'"`,
 	} {
 		if found := Find(s); len(found) > 0 {
