@@ -28,9 +28,9 @@ func (q quotes) find(db store.Querier, it Item) error {
 
 // of searches only for a wording that find has not seen.
 func (q quotes) of(db store.Querier, it Item) (words string, turns []int64, err error) {
-	words = strings.TrimRight(it.Text, ".!")
+	words = it.quote()
 	turns, known := q[quote{it.Project, words}]
-	if known || len(words) < minQuote || it.Kind == Turn {
+	if known || words == "" {
 		return words, turns, nil
 	}
 	turns, err = keys(context.Background(), db, `kind = 'turn' AND ? IN ('', project) AND instr(lower(text), lower(?))`,
