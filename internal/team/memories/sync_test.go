@@ -146,7 +146,7 @@ func TestRankingIsTheLocalStores(t *testing.T) {
 			}
 			items, changes = append(items, it), append(changes, wire.Change{Type: wire.Memory, ID: it.ID, Body: marshal(it)})
 		}
-		_, err = local.Import(items)
+		_, err = local.Import(t.Context(), items)
 		testkit.NoError(t, err)
 		ann := newUser(t, open(t, url), "ann")
 		ann.sync(0, changes...)
