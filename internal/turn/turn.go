@@ -33,6 +33,8 @@ type Turn struct {
 	Host int `json:",omitempty"`
 	// Fresh is set if all earlier work had been cleared when the turn opened.
 	Fresh bool `json:",omitempty"`
+	// Hidden names the person's files and folders that Start leaves out, where they were listed.
+	Hidden []string `json:",omitempty"`
 }
 
 // IsOpen reports whether the turn still goes on.

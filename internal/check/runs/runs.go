@@ -77,6 +77,14 @@ func (m Maker) InCopy(ctx context.Context, tree git.Tree, check runner.Check, do
 	return ran, err
 }
 
+// Without is InCopy with some ignored files left out.
+func (m Maker) Without(
+	ctx context.Context, tree git.Tree, check runner.Check, doing string, ignored []string,
+) (*compare.Run, error) {
+	left := list.Set(ignored)
+	return m.inCopy(ctx, tree, check, doing, func(file basecopy.Borrowed) bool { return left[file.Path] })
+}
+
 // On returns a run of check on tree: a remembered one, or else a new one in the copy.
 func (m Maker) On(ctx context.Context, tree git.Tree, check runner.Check, doing string) (*compare.Run, error) {
 	if ran, err := m.Recall(tree, check); ran != nil || err != nil {

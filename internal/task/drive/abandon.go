@@ -2,9 +2,11 @@ package drive
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/approval"
 	"github.com/belay/belay/internal/task/lifecycle"
@@ -31,20 +33,45 @@ func Abandon(ctx context.Context, p *project.Project, who approval.Person) (run 
 	if d.main, err = lifecycle.Open(p); err != nil {
 		return nil, err
 	}
-	if err := d.discardLanded(ctx); err != nil {
+	if err := d.releaseJobs(ctx); err != nil {
 		return nil, err
 	}
-	for _, job := range d.run.Jobs {
-		if !job.underWay() || d.run.Chat != "" { // a chat's task stays its own
-			continue
-		}
-		job.Wall = wall(NeedsPerson, i18n.T("its drive was given up"), "", "belay task reopen "+job.Slug)
-		if err := d.enter(ctx); err != nil {
+	// A chat's task stays its own.
+	jobs := list.Filter(d.run.Jobs, func(job *Job) bool { return job.underWay() && d.run.Chat == "" })
+	for _, job := range jobs {
+		if err := d.canDrop(ctx, job); err != nil {
 			return nil, err
 		}
+	}
+	for _, job := range jobs {
+		job.Wall = wall(NeedsPerson, i18n.T("its drive was given up"), "", "belay task reopen "+job.Slug)
 		if err := d.work(ctx, job); err != nil {
 			return nil, err
 		}
 	}
 	return d.run, d.update(func(r *Run) { r.Ended, r.Wall = true, nil })
+}
+
+// canDrop returns an error if a job's work cannot be taken out from under the person's edits.
+func (d *driver) canDrop(ctx context.Context, job *Job) error {
+	if err := d.enter(ctx); err != nil {
+		return err
+	}
+	w, err := d.workerFor(ctx, job)
+	if err != nil {
+		return err
+	}
+	if err := w.mendRecord(ctx); err != nil {
+		return err
+	}
+	work, err := w.changes(ctx)
+	if err != nil {
+		return err
+	}
+	back, err := work.TakeBack(ctx, "HEAD")
+	if err != nil || len(back.Conflicts) == 0 {
+		return err
+	}
+	stop := w.tangled(back.Conflicts, "belay drive drop")
+	return i18n.Errorf("nothing is changed, since %s: %s; %s", stop.Cause, strings.Join(back.Conflicts, ", "), stop.Lift)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/turn"
 )
 
 // runAgent runs one agent as one round, counts what it spends as it goes, and
@@ -153,8 +154,12 @@ func (w *worker) try(ctx context.Context, e *task.Entry) error {
 	if err != nil {
 		return err
 	}
+	if err := w.nextTurn(ctx, turn.Turn{Session: agentTurn}); err != nil {
+		return err
+	}
 	began := time.Now()
 	outcome, err := w.runAgent(ctx, w.job.Slug, w.job.Began, job)
+	err = cmp.Or(w.nextTurn(ctx, turn.Turn{Session: ownTurn}), err)
 	// Do this even after a stop, or the next drive would mistake the agent's commits for a person's.
 	if err := cmp.Or(w.uncommit(context.WithoutCancel(ctx), branches), err); err != nil {
 		return err

@@ -210,7 +210,7 @@ func (d *driver) open(ctx context.Context) (err error) {
 }
 
 func (d *driver) drive(ctx context.Context) error {
-	if err := cmp.Or(d.discardLanded(ctx), d.enter(ctx)); err != nil {
+	if err := cmp.Or(d.releaseJobs(ctx), d.enter(ctx)); err != nil {
 		return err
 	}
 	if w := d.run.Wall; w != nil && !w.freeToRetry() && !d.Retry && w.Standing == d.fingerprint(ctx) {

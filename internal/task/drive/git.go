@@ -38,6 +38,10 @@ func gitIn(ctx context.Context, dir string, args ...string) (string, error) {
 }
 
 func gitWith(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+	return gitFed(ctx, dir, env, "", args...)
+}
+
+func gitFed(ctx context.Context, dir string, env []string, input string, args ...string) (string, error) {
 	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
@@ -47,7 +51,7 @@ func gitWith(ctx context.Context, dir string, env []string, args ...string) (str
 	for retries := 50; ; retries-- {
 		var stdout, stderr bytes.Buffer
 		exit, err := proc.Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: env, Stdout: &stdout,
-			Stderr: &stderr, Patience: gitGrace})
+			Stderr: &stderr, Stdin: strings.NewReader(input), Patience: gitGrace})
 		switch {
 		case err != nil || exit.Code == 0:
 			return strings.TrimRight(stdout.String(), "\n"), err
@@ -58,13 +62,15 @@ func gitWith(ctx context.Context, dir string, env []string, args ...string) (str
 	}
 }
 
+// requireClean refuses the uncommitted work that git shows. What git hides is safe all the same,
+// since it is in no turn.
 func requireClean(ctx context.Context, dir string) error {
 	if _, err := gitIn(ctx, dir, "rev-parse", "--verify", "HEAD"); err != nil {
 		return i18n.Errorf("a drive builds on a commit, and this repository has none yet")
 	}
 	status, err := gitIn(ctx, dir, append([]string{"status", "--porcelain"}, notPlans...)...)
 	if status != "" {
-		return i18n.Errorf("a drive commits all that changes, so it needs a clean tree: "+
+		return i18n.Errorf("a drive needs a clean tree: "+
 			"commit or stash this, or add --worktree\n%s", text.Head(status, 10))
 	}
 	return err
@@ -84,8 +90,17 @@ func (d *driver) workDir(name string) string {
 	return filepath.Join(workHome(d.origin.Home), d.origin.Worktree(), name, filepath.Base(d.origin.Repo.Root))
 }
 
-// taskDir names the worktree of a task that is worked on beside others.
-func (d *driver) taskDir(slug string) string { return d.workDir("task-" + slug) }
+// taskDir names a new worktree for a task that is worked on beside others. An earlier one may have been kept.
+func (d *driver) taskDir(slug string) string {
+	for name := "task-" + slug; ; name += "+" {
+		if _, err := os.Stat(readyFile(d.workDir(name))); err != nil {
+			return d.workDir(name)
+		}
+	}
+}
+
+// readyFile is written once the worktree at dir is whole.
+func readyFile(dir string) string { return filepath.Join(filepath.Dir(dir), "ready") }
 
 // enter names the drive's branch if it has none yet, and opens the drive's own worktree if it uses one.
 func (d *driver) enter(ctx context.Context) (err error) {
@@ -138,9 +153,9 @@ func (d *driver) onBranch(ctx context.Context) error {
 	if err := requireClean(ctx, dir); err != nil {
 		return i18n.Errorf("the drive's branch is %s, and this checkout is on another: %w", d.run.Branch, err)
 	}
-	args := []string{"switch", "--quiet", "--force-create", d.run.Branch}
+	args := []string{"switch", "--quiet", "--no-overwrite-ignore", "--force-create", d.run.Branch}
 	if d.hasBranch(ctx, d.run.Branch) && !d.merged(ctx, dir) {
-		args = slices.Delete(args, 2, 3)
+		args = slices.Delete(args, 3, 4)
 	}
 	_, err := gitIn(ctx, dir, args...)
 	return err
@@ -165,7 +180,7 @@ func isAncestor(ctx context.Context, dir, commit, of string) bool {
 // plans and the installed dependencies of desk.
 func (d *driver) checkOut(ctx context.Context, desk *lifecycle.Desk, dir, commit string) (*lifecycle.Desk, error) {
 	from := desk.Project
-	ready := filepath.Join(filepath.Dir(dir), "ready")
+	ready := readyFile(dir)
 	if _, err := os.Stat(ready); err != nil {
 		if err := d.discard(ctx, dir); err != nil { // half made, so no one has worked in it
 			return nil, err
@@ -199,7 +214,7 @@ func (d *driver) checkOut(ctx context.Context, desk *lifecycle.Desk, dir, commit
 // copyPlans brings over what is not committed under .belay.
 func copyPlans(ctx context.Context, from, to string) error {
 	listed, err := gitIn(ctx, from, "ls-files", "-z", "--others", "--modified", "--", ".belay")
-	for file := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
+	for _, file := range fields(listed) {
 		data, readErr := os.ReadFile(filepath.Join(from, file))
 		if os.IsNotExist(readErr) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(to, file)))
@@ -219,55 +234,9 @@ func (d *driver) discard(ctx context.Context, dir string) error {
 	if place, err := project.Locate(d.origin.Home, dir); err == nil && place.Repo.GitDir != place.Repo.CommonDir {
 		defer os.RemoveAll(place.Path(""))
 	}
-	if err := os.RemoveAll(filepath.Join(filepath.Dir(dir), "ready")); err != nil {
+	if err := os.RemoveAll(readyFile(dir)); err != nil {
 		return err
 	}
 	_, _ = gitIn(ctx, d.origin.Repo.Root, "worktree", "remove", "--force", "--force", dir) // git may not know it yet
 	return os.RemoveAll(filepath.Dir(dir))
-}
-
-// discardLanded removes the worktrees of tasks that a killed drive had just committed.
-func (d *driver) discardLanded(ctx context.Context) (err error) {
-	for _, job := range d.run.Jobs {
-		if job.Commit != "" && job.Dir == d.taskDir(job.Slug) && d.run.job(job.Slug) == nil {
-			err = errors.Join(err, d.discard(ctx, job.Dir))
-		}
-	}
-	return err
-}
-
-// saveWork makes a backup commit of the desk's files on top of parent. It changes neither the files nor the index,
-// and runs no git hook.
-func saveWork(
-	ctx context.Context, desk *lifecycle.Desk, parent, message string,
-) (commit string, changed bool, err error) {
-	dir, index := desk.Project.Repo.Root, []string{"GIT_INDEX_FILE=" + desk.Project.Path("drive.index")}
-	defer os.Remove(desk.Project.Path("drive.index"))
-	_ = os.Remove(desk.Project.Path("drive.index.lock")) // only a killed drive can have left one
-	var tree string
-	for _, args := range [][]string{{"read-tree", parent}, append([]string{"add", "--all"}, notPlans...), {"write-tree"}} {
-		if tree, err = gitWith(ctx, dir, index, args...); err != nil {
-			return "", false, err
-		}
-	}
-	if before, err := gitIn(ctx, dir, "rev-parse", parent+"^{tree}"); err != nil || before == tree {
-		return parent, false, err
-	}
-	commit, err = gitIn(ctx, dir, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", message, tree)
-	return commit, true, err
-}
-
-// restore puts HEAD and the files outside .belay back to a commit. It leaves alone what saveWork does not save,
-// such as ignored files.
-func restore(ctx context.Context, dir, commit string) error {
-	for _, args := range [][]string{
-		append([]string{"add", "--all"}, notPlans...),
-		{"reset", "--quiet", "--soft", commit},
-		append([]string{"restore", "--quiet", "--source", commit, "--staged", "--worktree"}, notPlans...),
-	} {
-		if _, err := gitIn(ctx, dir, args...); err != nil {
-			return err
-		}
-	}
-	return nil
 }

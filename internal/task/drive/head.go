@@ -3,8 +3,10 @@ package drive
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/task"
@@ -49,6 +51,18 @@ func (w *worker) uncommit(ctx context.Context, others []string) error {
 	}
 	_, err = gitIn(ctx, dir, "reset", "--quiet", "--soft", w.job.Base)
 	return err
+}
+
+// uncommitUntil is uncommit for an agent whose drive was killed, unless a person has committed after a time.
+func (w *worker) uncommitUntil(ctx context.Context, at time.Time) error {
+	if !isAncestor(ctx, w.job.Dir, w.job.Base, "HEAD") {
+		return nil
+	}
+	later, err := gitIn(ctx, w.job.Dir, "rev-list", "-1", fmt.Sprint("--max-age=", at.Unix()), w.job.Base+"..HEAD")
+	if err != nil || later != "" {
+		return err
+	}
+	return w.uncommit(ctx, nil)
 }
 
 // followHead puts the work on top of what a person has committed meanwhile. The

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/check/runner"
@@ -17,6 +16,7 @@ import (
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/task"
 	"github.com/belay/belay/internal/task/lifecycle"
+	"github.com/belay/belay/internal/turn"
 )
 
 // session is the session id under which a drive starts its tasks.
@@ -31,9 +31,6 @@ func (d *driver) begin(ctx context.Context, e *task.Entry) (*Job, error) {
 		return nil, err
 	}
 	job := &Job{Slug: e.Slug, Title: e.Title, Dir: d.main.Project.Repo.Root}
-	if err := requireClean(ctx, job.Dir); err != nil {
-		return nil, err
-	}
 	var err error
 	if job.Base, err = gitIn(ctx, job.Dir, "rev-parse", "HEAD"); err != nil {
 		return nil, err
@@ -69,27 +66,36 @@ type worker struct {
 	*driver
 	job  *Job
 	desk *lifecycle.Desk
+	open turn.Turn // the drive's turn that goes on now
+}
+
+func (d *driver) workerFor(ctx context.Context, job *Job) (w *worker, err error) {
+	w = &worker{driver: d, job: job, desk: d.main}
+	d.landing.Lock()
+	defer d.landing.Unlock()
+	if err = d.onBranch(ctx); err == nil && job.Dir != d.main.Project.Repo.Root {
+		w.desk, err = d.checkOut(ctx, d.main, job.Dir, job.Base)
+	}
+	return w, err
 }
 
 // work ends with the task committed or set aside, or else with an error that
 // leaves it where the next drive can take it up.
-func (d *driver) work(ctx context.Context, job *Job) (err error) {
-	w := &worker{d, job, d.main}
-	d.landing.Lock()
-	if err = d.onBranch(ctx); err == nil && job.Dir != d.main.Project.Repo.Root {
-		w.desk, err = d.checkOut(ctx, d.main, job.Dir, job.Base)
+func (d *driver) work(ctx context.Context, job *Job) error {
+	w, err := d.workerFor(ctx, job)
+	if err != nil {
+		return err
 	}
-	d.landing.Unlock()
-	if err == nil && job.Began.IsZero() {
-		err = d.update(func(*Run) { job.Began = time.Now() })
+	if err := w.recorded(ctx, func() error {
+		err := w.finishMoving(ctx)
+		for err == nil && job.underWay() {
+			err = w.advance(ctx)
+		}
+		return err
+	}); err != nil {
+		return err
 	}
-	if err == nil {
-		err = w.finishMoving(ctx)
-	}
-	for err == nil && job.underWay() {
-		err = w.advance(ctx)
-	}
-	return err
+	return d.releaseJob(ctx, job)
 }
 
 // advance takes the one step that the task's state calls for.
@@ -229,11 +235,11 @@ func (w *worker) outsideScope(ctx context.Context, e *task.Entry) (string, error
 	if len(e.Scope) == 0 {
 		return "", nil
 	}
-	commit, _, err := saveWork(ctx, w.desk, w.job.Base, "scope")
+	c, err := w.pack(ctx, "scope")
 	if err != nil {
 		return "", err
 	}
-	changed, err := gitIn(ctx, w.job.Dir, "diff", "-z", "--name-only", "--no-renames", w.job.Base, commit)
+	changed, err := gitIn(ctx, w.job.Dir, "diff", "-z", "--name-only", "--no-renames", w.job.Base, c.commit)
 	return strings.Join(slices.DeleteFunc(strings.Split(changed, "\x00"), func(file string) bool {
 		return file == "" || e.InScope(file) || runner.IsTestSide(file, nil, nil)
 	}), "\n"), err

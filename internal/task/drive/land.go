@@ -12,6 +12,7 @@ import (
 
 	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/task"
@@ -27,6 +28,13 @@ func (w *worker) seal(ctx context.Context, req check.Request) error {
 	}
 	if conflicts, err := w.catchUp(ctx); err != nil || conflicts != "" {
 		return errors.Join(err, w.conflicted(conflicts))
+	}
+	c, err := w.pack(ctx, "Work on "+w.job.Slug)
+	if err != nil {
+		return err
+	}
+	if err := w.proveAlone(ctx, c, req); err != nil {
+		return err
 	}
 	// Reuse the runs of the check just made, which belay made itself on this same tree.
 	req.Recent = true
@@ -61,10 +69,11 @@ func (w *worker) catchUp(ctx context.Context) (conflicts string, err error) {
 	if err != nil || tip == w.job.Base || w.inPlace() {
 		return "", err
 	}
-	held, _, err := saveWork(ctx, w.desk, w.job.Base, "Work on "+w.job.Slug)
+	c, err := w.pack(ctx, "Work on "+w.job.Slug)
 	if err != nil {
 		return "", err
 	}
+	held := c.commit
 	if held == w.job.Base {
 		held = tip
 	}
@@ -90,8 +99,11 @@ func (w *worker) move(ctx context.Context) (conflicts string, err error) {
 	dir := w.job.Dir
 	own := filepath.Join(dir, string(task.OpenFolder), w.job.Slug+".md")
 	plan, _ := os.ReadFile(own) // it may have had the names of its tests filled in
-	_, _ = gitIn(ctx, dir, "reset", "--quiet")
-	if _, err := gitIn(ctx, dir, "clean", "--quiet", "--force", "-d", "--", ".",
+	// With the work in the index, the reset removes its new files and no others.
+	if _, err := gitIn(ctx, dir, "read-tree", "--reset", "--no-recurse-submodules", w.job.Moving); err != nil {
+		return "", err
+	}
+	if _, err := gitIn(ctx, dir, "clean", "--quiet", "--force", "-d", "--", ".belay",
 		":(exclude)"+filepath.ToSlash(own[len(dir)+1:])); err != nil {
 		return "", err
 	}
@@ -144,7 +156,10 @@ func (w *worker) land(ctx context.Context) error {
 
 // unseal takes back the seal and any commit, and keeps the files to be proved again.
 func (w *worker) unseal(ctx context.Context) error {
-	if _, err := gitIn(ctx, w.job.Dir, "reset", "--quiet", w.job.Base); err != nil {
+	if _, err := gitIn(ctx, w.job.Dir, "reset", "--quiet", "--soft", w.job.Base); err != nil {
+		return err
+	}
+	if err := w.restage(ctx, w.job.Base); err != nil {
 		return err
 	}
 	return w.desk.Reopen(ctx, w.job.Slug)
@@ -156,7 +171,7 @@ func (w *worker) changedSinceSeal(ctx context.Context) bool {
 
 // commit puts the task's one commit on the branch. If head is empty, it first makes it.
 func (w *worker) commit(ctx context.Context, head string) (err error) {
-	dir, root := w.job.Dir, w.main.Project.Repo.Root
+	root := w.main.Project.Repo.Root
 	open, done := task.OpenFolder.File(w.job.Slug), task.DoneFolder.File(w.job.Slug)
 	if head == "" {
 		if head, err = w.makeCommit(ctx, open, done); err != nil || head == "" {
@@ -167,7 +182,7 @@ func (w *worker) commit(ctx context.Context, head string) (err error) {
 	if !w.inPlace() {
 		// Undo edits to the plan in the main checkout, which would block the merge. The commit has the plan in done/.
 		_, _ = gitIn(ctx, root, "checkout", "--quiet", "HEAD", "--", open) // if git tracks it
-		if _, err := gitIn(ctx, root, "merge", "--quiet", "--ff-only", head); err != nil {
+		if _, err := gitIn(ctx, root, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", head); err != nil {
 			return wall(Commit, i18n.F("the branch would not take the commit of %s", w.job.Slug), err.Error(),
 				i18n.F("put that right in %s, then run: belay drive", root))
 		}
@@ -181,9 +196,6 @@ func (w *worker) commit(ctx context.Context, head string) (err error) {
 		return err
 	}
 	w.tell(Event{Task: w.job.Slug, Step: "committed", Text: head[:10] + " " + w.job.Title})
-	if !w.inPlace() {
-		return w.discard(ctx, dir)
-	}
 	return nil
 }
 
@@ -197,21 +209,12 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 	dir := w.job.Dir
 	message := strings.NewReplacer("{title}", text.Line(w.job.Title), "{slug}", w.job.Slug, "{number}",
 		strconv.Itoa(w.run.commits()+1)).Replace(cfg.CommitMessage)
-	for _, args := range [][]string{{"reset", "--quiet"}, append([]string{"add", "--all"}, notPlans...),
-		{"rm", "--quiet", "--cached", "--ignore-unmatch", "--", open}} {
-		if _, err := gitIn(ctx, dir, args...); err != nil {
-			return "", err
-		}
-	}
-	_, _ = gitIn(ctx, dir, "add", "--", done) // unless the project ignores .belay
-	staged, err := gitIn(ctx, dir, "write-tree")
-	if err == nil {
-		err = w.update(func(*Run) { w.job.Staged = staged })
-	}
-	if err != nil {
+	index, remove := w.scratchIndex()
+	defer remove()
+	if err := w.stageSealed(ctx, index, open, done); err != nil {
 		return "", err
 	}
-	_, refusal := gitIn(ctx, dir, "commit", "--quiet", "--allow-empty", "--message", message)
+	_, refusal := gitWith(ctx, dir, index, "commit", "--quiet", "--allow-empty", "--message", message)
 	stopped := ctx.Err() // git may have finished all the same
 	ctx = context.WithoutCancel(ctx)
 	made, err := gitIn(ctx, dir, "rev-parse", "HEAD", "HEAD^{tree}")
@@ -223,9 +226,17 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 		return "", wall(Commit, i18n.F("git refused the commit of %s", w.job.Slug), refusal.Error(),
 			i18n.F("put that right in %s, then run: belay drive", dir))
 	}
+	if err := w.vetHooks(ctx, head, tree); err != nil {
+		return "", cmp.Or(w.unseal(ctx), err)
+	}
 	hooked := w.changedSinceSeal(ctx)
 	if try := &w.job.Tries[len(w.job.Tries)-1]; hooked && !try.Hooked {
 		return "", errors.Join(w.unseal(ctx), w.update(func(*Run) { try.Hooked = true }))
+	}
+	if hooked {
+		if err := w.proveHooked(ctx, head); err != nil {
+			return "", cmp.Or(w.unseal(ctx), err)
+		}
 	}
 	return head, w.update(func(*Run) {
 		w.job.Staged = tree
@@ -233,6 +244,68 @@ func (w *worker) makeCommit(ctx context.Context, open, done string) (string, err
 			w.job.Risks = append(w.job.Risks, i18n.T("a commit hook changed files after they were checked"))
 		}
 	})
+}
+
+// stageSealed puts the task's commit into a scratch index. The project's gets
+// the same changes, so that a person can make a refused commit by hand.
+func (w *worker) stageSealed(ctx context.Context, index []string, open, done string) error {
+	dir := w.job.Dir
+	c, err := w.pack(ctx, "Work on "+w.job.Slug)
+	if err != nil {
+		return err
+	}
+	if err := w.fillIndex(ctx, index, c.commit); err != nil {
+		return err
+	}
+	if _, err := gitWith(ctx, dir, index, "update-index", "--force-remove", "--", open); err != nil {
+		return err
+	}
+	_, _ = gitWith(ctx, dir, index, "add", "--", done) // unless the project ignores .belay
+	staged, err := gitWith(ctx, dir, index, "write-tree")
+	if err != nil {
+		return err
+	}
+	if err := w.update(func(*Run) { w.job.Staged = staged }); err != nil {
+		return err
+	}
+	return w.stage(ctx, c.Work, staged)
+}
+
+// vetHooks returns a wall if git's hooks have put more than the drive's work into a commit.
+func (w *worker) vetHooks(ctx context.Context, commit, tree string) error {
+	if tree == w.job.Staged {
+		return nil
+	}
+	c, err := w.pack(ctx, "Work on "+w.job.Slug)
+	if err != nil {
+		return err
+	}
+	added, addedErr := gitIn(ctx, w.job.Dir, "diff-tree", "-r", "-z", "--name-only", w.job.Staged, tree)
+	unlike, err := gitIn(ctx, w.job.Dir, "diff-tree", "-r", "-z", "--name-only", c.commit, tree)
+	if err := errors.Join(addedErr, err); err != nil {
+		return err
+	}
+	if foreign := list.Filter(list.Among(fields(added), fields(unlike)), isWork); len(foreign) > 0 {
+		return wall(Commit, i18n.F("a commit hook adds files that are no part of %s", w.job.Slug),
+			strings.Join(foreign, "\n"), i18n.F("put that right in %s, then run: belay drive", w.job.Dir))
+	}
+	return w.stage(ctx, c.Work, commit)
+}
+
+// proveHooked returns a wall if a commit fails, once hooks have changed what was sealed.
+func (w *worker) proveHooked(ctx context.Context, commit string) error {
+	req, reqErr := w.request()
+	tree, treeErr := w.turns().Trees.TreeOf(ctx, commit)
+	base, err := w.turns().Trees.TreeOf(ctx, w.job.Base)
+	if err := cmp.Or(reqErr, treeErr, err); err != nil {
+		return err
+	}
+	failing, err := w.desk.Checker.FailsAlone(ctx, check.Alone{Tree: tree, Base: base, Checked: w.job.Sealed}, req)
+	if err != nil || len(failing) == 0 {
+		return err
+	}
+	return wall(Commit, i18n.F("a commit hook changes %s so that it fails", w.job.Slug), strings.Join(failing, "\n"),
+		i18n.F("put that right in %s, then run: belay drive", w.job.Dir))
 }
 
 // retro generates the task's retrospective, and marks it as automatic. Nothing in it becomes a memory or a rule.

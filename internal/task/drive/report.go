@@ -2,6 +2,7 @@ package drive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,7 +76,8 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 		r.Last = last
 	}
 	if d.run.Dir != d.origin.Repo.Root && r.Done && r.Unapproved == 0 {
-		err = d.discard(ctx, d.run.Dir)
+		kept, releaseErr := d.release(ctx, d.run.Dir, true)
+		err = errors.Join(releaseErr, d.update(func(run *Run) { run.Kept = kept }))
 	} else {
 		// Blocked tasks can be reopened, and the drive then goes on where it was.
 		err = d.update(func(run *Run) { run.Ended = run.Ended && (r.Done || len(run.Jobs) == 0) })
@@ -103,6 +105,12 @@ func (out *reportText) wall(w *Wall) {
 func (out *reportText) risks(j *Job) {
 	for _, risk := range j.Risks {
 		out.line("    risk: %s", risk)
+	}
+}
+
+func (out *reportText) kept(dir string, files []string) {
+	if len(files) > 0 {
+		out.line("  The worktree %s is kept, since no commit holds: %s", dir, strings.Join(files, ", "))
 	}
 }
 
@@ -149,7 +157,9 @@ func (r *Report) String() string {
 	}
 	for _, j := range r.Jobs {
 		out.job(j)
+		out.kept(j.Dir, j.Kept)
 	}
+	out.kept(r.Dir, r.Kept)
 	if r.Wall != nil {
 		out.line("  wall: %s", r.Wall.Error())
 		out.wall(r.Wall)

@@ -68,6 +68,8 @@ type Run struct {
 	Branch   string   `json:"branch,omitempty"`
 	// Dir is where Branch is checked out: the worktree itself, or one made for the drive.
 	Dir string `json:"dir,omitempty"`
+	// Kept names files for whose sake a worktree that was made for the drive stays.
+	Kept []string `json:"kept,omitempty"`
 	// Chat names the session that works through the tasks itself, in place of a drive's agents.
 	Chat    string    `json:"chat,omitempty"`
 	HeldAt  int       `json:"held_at,omitempty"` // the round in which it was last kept from stopping
@@ -101,6 +103,12 @@ type Job struct {
 	Base  string    `json:"base,omitempty"`
 	Dir   string    `json:"dir,omitempty"`
 	Began time.Time `json:"began,omitzero"` // once that worktree was ready
+	// Recorded is set once the record of turns has its work.
+	Recorded bool `json:"recorded,omitempty"`
+	// Unsure names the files that appeared just as the drive was killed.
+	Unsure []string `json:"unsure,omitempty"`
+	// Kept names files for whose sake its worktree stays.
+	Kept []string `json:"kept,omitempty"`
 	// Baseline is what the work is judged against, whoever pins another meanwhile.
 	Baseline *git.Pin `json:"baseline,omitempty"`
 	// Sealed is the snapshot that was proved, and Staged git's tree for the commit.

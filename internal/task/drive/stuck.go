@@ -64,16 +64,22 @@ func (d *driver) reopenStuck(ctx context.Context) error {
 func (w *worker) setAside(ctx context.Context) error {
 	reason := w.job.Wall.Cause + "\n\n" + w.job.Wall.Evidence
 	side := strings.Replace(w.run.Branch, "belay/", "belay/stuck/", 1) + "/" + w.job.Slug
-	commit, changed, err := saveWork(ctx, w.desk, w.job.Base, "Unfinished: "+w.job.Title+"\n\n"+reason)
+	c, err := w.pack(ctx, "Unfinished: "+w.job.Title+"\n\n"+reason)
 	if err != nil {
 		return err
 	}
-	if changed {
+	back, err := c.TakeBack(ctx, w.job.Base)
+	if err != nil {
+		return err
+	} else if len(back.Conflicts) > 0 {
+		return w.tangled(back.Conflicts, "belay drive")
+	}
+	if c.commit != w.job.Base {
 		// Never overwrite a side branch: after a kill in mid-cleanup, it has all the work and the files only a part.
 		for w.hasBranch(ctx, side) {
 			side += "+"
 		}
-		if _, err := gitIn(ctx, w.job.Dir, "branch", side, commit); err != nil {
+		if _, err := gitIn(ctx, w.job.Dir, "branch", side, c.commit); err != nil {
 			return err
 		}
 	}
@@ -86,12 +92,15 @@ func (w *worker) setAside(ctx context.Context) error {
 	}
 	w.landing.Lock()
 	defer w.landing.Unlock()
-	if w.inPlace() {
-		err = restore(ctx, w.job.Dir, w.job.Base)
-	} else {
-		err = w.discard(ctx, w.job.Dir)
+	ctx = context.WithoutCancel(ctx)
+	left, err := back.Do(ctx)
+	if err == nil { // the task's own commit may be there
+		_, err = gitIn(ctx, w.job.Dir, "reset", "--quiet", "--soft", w.job.Base)
 	}
-	if err = errors.Join(err, w.main.SetAside(ctx, w.job.Slug, reason)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(w.stage(ctx, c.Work, w.job.Base), w.main.SetAside(ctx, w.job.Slug, reason)); err != nil {
 		return err
 	}
 	w.tell(Event{Task: w.job.Slug, Step: "stuck", Text: w.job.Wall.Error()})
@@ -100,6 +109,10 @@ func (w *worker) setAside(ctx context.Context) error {
 		if from := w.job.Baseline; from != nil && from.Head != w.job.Base {
 			w.job.Risks = []string{i18n.F("what was committed meanwhile stays on the branch, and may hold the cause: "+
 				"git log -p %.10s..%.10s", from.Head, w.job.Base)}
+		}
+		if len(left) > 0 {
+			w.job.Risks = append(w.job.Risks,
+				i18n.F("not taken back, since no snapshot holds them: %s", strings.Join(left, ", ")))
 		}
 	})
 }

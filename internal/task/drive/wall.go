@@ -34,6 +34,8 @@ const (
 	MissingTool  WallKind = "missing tool"
 	Login        WallKind = "login"
 	Commit       WallKind = "commit refused"
+	Uncarried    WallKind = "left out"
+	Tangled      WallKind = "your edits"
 	Replans      WallKind = "replans"
 	Waiting      WallKind = "stalled waiting"
 	Unapproved   WallKind = "approval"
@@ -54,7 +56,7 @@ var _ = [...]i18n.Text{
 	i18n.Text(Rounds), i18n.Text(Time), i18n.Text(Unmeasured), i18n.Text(Budget), i18n.Text(Host),
 	i18n.Text(MissingTool), i18n.Text(Login), i18n.Text(Commit), i18n.Text(Replans), i18n.Text(Waiting),
 	i18n.Text(Unapproved), i18n.Text(NoPlan), i18n.Text(Tries), i18n.Text(NoProgress), i18n.Text(Tension),
-	i18n.Text(Scope), i18n.Text(Irreversible), i18n.Text(NeedsPerson),
+	i18n.Text(Scope), i18n.Text(Irreversible), i18n.Text(NeedsPerson), i18n.Text(Uncarried), i18n.Text(Tangled),
 }
 
 func (w *Wall) Error() string { return w.Kind.Word() + ": " + w.Cause }
@@ -66,7 +68,8 @@ func wall(kind WallKind, cause, evidence, lift string) *Wall {
 
 // freeToRetry reports whether finding out if the wall still stands costs no tokens.
 func (w *Wall) freeToRetry() bool {
-	return slices.Contains([]WallKind{Rounds, Time, Budget, MissingTool, Commit, Waiting, Unapproved}, w.Kind)
+	return slices.Contains([]WallKind{Rounds, Time, Budget, MissingTool, Commit, Waiting, Unapproved, Uncarried,
+		Tangled}, w.Kind)
 }
 
 // The limits that no flag moves.

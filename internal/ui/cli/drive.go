@@ -157,6 +157,9 @@ func (a *app) driveDrop() *cobra.Command {
 					if job.Side != "" && job.Commit == "" {
 						a.speak("The unfinished work on %s is on the branch %s.", job.Slug, job.Side)
 					}
+					if len(job.Kept) > 0 {
+						a.speak("The worktree %s is kept, since no commit holds: %s", job.Dir, strings.Join(job.Kept, ", "))
+					}
 				}
 			})
 		})}
