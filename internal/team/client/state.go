@@ -1,10 +1,12 @@
 package client
 
 import (
+	"context"
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 
 	"github.com/belay/belay/internal/memory"
 	"github.com/belay/belay/internal/platform/store"
@@ -84,21 +86,55 @@ func (s *syncState) foreign(n recordKey) bool {
 
 func (s *syncState) set(n recordKey, m mark) { s.marks[n], s.unsaved[n] = m, m }
 
-func (s *syncState) save() error {
-	defer clear(s.unsaved)
-	return s.db.Tx(func(tx *sql.Tx) error {
-		for n, m := range s.unsaved {
-			data, _ := json.Marshal(m) // plain data
-			_, err := tx.Exec(`INSERT OR REPLACE INTO team_marks VALUES (?, ?, ?, ?, ?, ?)`,
-				s.scope, n.kind, n.id, s.space, s.account, string(data))
-			if err != nil {
+// marksPerStep is how many marks one transaction writes or deletes.
+const marksPerStep = 2000
+
+// inSteps runs a statement for each mark, in short transactions, and then stores the link to a space. The marks
+// about the link go into the last with it, so that a sync which is cut short meets the same news again.
+func (s *syncState) inSteps(marks map[recordKey]mark, query, space string) error {
+	var left, last []recordKey
+	for n := range marks {
+		if n.kind == linkedEra.kind {
+			last = append(last, n)
+		} else {
+			left = append(left, n)
+		}
+	}
+	return store.InSteps(context.Background(), func() (more bool, err error) {
+		step := left[:min(len(left), marksPerStep)]
+		left = left[len(step):]
+		return len(left) > 0, s.db.Tx(func(tx *sql.Tx) error {
+			if len(left) > 0 {
+				return s.forEach(tx, query, step, marks)
+			}
+			if err := s.forEach(tx, query, slices.Concat(step, last), marks); err != nil {
 				return err
 			}
-		}
-		_, err := tx.Exec(`INSERT OR REPLACE INTO team_links VALUES (?, ?, ?, ?, ?, ?)`,
-			s.server, s.account, s.scope, s.space, s.cursor, s.history)
-		return err
+			_, err := tx.Exec(`INSERT OR REPLACE INTO team_links VALUES (?, ?, ?, ?, ?, ?)`,
+				s.server, s.account, s.scope, space, s.cursor, s.history)
+			return err
+		})
 	})
+}
+
+func (s *syncState) forEach(tx *sql.Tx, query string, keys []recordKey, marks map[recordKey]mark) error {
+	stmt, err := tx.Prepare(query)
+	if err != nil {
+		return err
+	}
+	defer stmt.Close()
+	for _, n := range keys {
+		data, _ := json.Marshal(marks[n]) // plain data
+		if _, err := stmt.Exec(string(data), s.scope, n.kind, n.id, s.space, s.account); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *syncState) save() error {
+	defer clear(s.unsaved)
+	return s.inSteps(s.unsaved, `INSERT OR REPLACE INTO team_marks VALUES (?2, ?3, ?4, ?5, ?6, ?1)`, s.space)
 }
 
 // rewind forgets what was agreed, so that everything is compared afresh.
@@ -112,13 +148,21 @@ func (s *syncState) rewind() error {
 	return s.save()
 }
 
-// move points the scope at another space, and frees its records to go there.
+// move points the scope at another space, and frees its records to go there. If it is cut
+// short the scope stays where it was, and the next sync gets the marks back by reading from the start.
 func (s *syncState) move(space string) error {
-	_, err := s.db.Exec(`DELETE FROM team_marks WHERE scope = ? AND space = ? AND account = ?`,
-		s.scope, s.space, s.account)
+	if err := s.load(); err != nil {
+		return err
+	}
+	s.cursor = 0
+	if err := s.save(); err != nil {
+		return err
+	}
+	err := s.inSteps(s.marks,
+		`DELETE FROM team_marks WHERE (scope, type, id, space, account) = (?2, ?3, ?4, ?5, ?6)`, space)
 	if err != nil {
 		return err
 	}
-	s.space, s.cursor = space, 0
-	return s.save()
+	s.space = space
+	return s.load()
 }
