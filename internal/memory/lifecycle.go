@@ -91,6 +91,9 @@ func (it Item) stage() Stage {
 // out of the turns that quote it. Nothing of them stays in the database's files or its backups.
 // It returns those texts.
 func (s *Store) Forget(ids ...string) (texts []string, err error) {
+	if err := s.takeInLate(); err != nil {
+		return nil, err
+	}
 	quoted := quotes{}
 	for _, id := range ids {
 		it, err := s.Get(id)
@@ -227,6 +230,9 @@ func pruneArgs(age time.Duration) []any {
 func (s *Store) prune(
 	ctx context.Context, age time.Duration, where string, limit int, spare func(Item) bool,
 ) (p Pruned, err error) {
+	if err := s.takeInLate(); err != nil {
+		return p, err
+	}
 	args := pruneArgs(age)
 	doomed, err := keys(context.WithoutCancel(ctx), s.db, where+` LIMIT ?4`, append(args, limit)...)
 	if err != nil {

@@ -62,7 +62,7 @@ func (s *Store) Suggest(scope, root, session, prompt string) ([]Hit, error) {
 		return nil, nil
 	}
 	start := time.Now()
-	if err := s.restem(func() bool { return time.Since(start) > restemAtPrompt }); err != nil {
+	if err := s.restem(func() bool { return time.Since(start) > restemAtPrompt }); store.UnlessBusy(err) != nil {
 		return nil, err
 	}
 	ix, err := s.index(scope, false)
@@ -105,7 +105,10 @@ const maxSuggested = 3
 func (s *Store) offer(session string, hits []Hit) (fresh []Hit, err error) {
 	for _, h := range hits {
 		result, err := s.db.Exec(`INSERT OR IGNORE INTO memory_offers VALUES (?, ?, ?)`, session, h.key, now().UnixMilli())
-		if err != nil {
+		if store.Busy(err) {
+			fresh = append(fresh, h) // better twice than never
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		if n, _ := result.RowsAffected(); n > 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/belay/belay/internal/memory/rank"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/secret"
+	"github.com/belay/belay/internal/platform/store"
 )
 
 // A Draft is something to remember. Only Text is needed.
@@ -150,7 +151,8 @@ func (it Item) restated(again Item) Item {
 	return it
 }
 
-// AddTurn keeps a prompt or a reply as the next turn of a session.
+// AddTurn keeps a prompt or a reply as the next turn of a session. If the
+// database stays busy, the next writer stores it.
 func (s *Store) AddTurn(scope, session, role, text string, at time.Time) error {
 	if strings.TrimSpace(text) == "" {
 		return nil
@@ -159,7 +161,11 @@ func (s *Store) AddTurn(scope, session, role, text string, at time.Time) error {
 	if _, err := it.clean(); err != nil {
 		return err
 	}
-	return s.write(func(w *writer) error { return w.put(&it) })
+	err := s.write(func(w *writer) error { return w.put(&it) })
+	if store.Busy(err) {
+		return s.keepForLater(it)
+	}
+	return err
 }
 
 // clean masks and checks every field that came from outside, and fills in the defaults.

@@ -31,7 +31,15 @@ type entry struct {
 	sign           int
 }
 
+// write runs f in a transaction, after the turns that came before it.
 func (s *Store) write(f func(*writer) error) error {
+	if err := s.takeInLate(); err != nil {
+		return err
+	}
+	return s.transact(f)
+}
+
+func (s *Store) transact(f func(*writer) error) error {
 	return s.db.Tx(func(tx *sql.Tx) error {
 		w := &writer{Tx: tx, from: shown, statements: map[string]*sql.Stmt{}}
 		if err := tx.QueryRow(`SELECT revision, thread FROM memory_clock`).Scan(&w.revision, &w.thread); err != nil {

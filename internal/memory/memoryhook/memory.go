@@ -118,13 +118,15 @@ func (h Handler) openSession(ctx context.Context, p *project.Project, m *memory.
 		return errors.Join(h.retrace(), m.OfferAgain(h.Folder.Key), h.offerCard(ctx, p, cards, scope))
 	}
 	err = errors.Join(h.Folder.Leave(session.RollMidTurn), h.Folder.Remove(fileEnded), h.recoverCrashes(ctx, cards, scope),
-		h.offerCard(ctx, p, cards, scope), cards.Prune())
+		h.offerCard(ctx, p, cards, scope))
+	p.DB.Hurry() // the next session can do the rest as well
+	err = errors.Join(err, store.UnlessBusy(cards.Prune()))
 	// History spans projects, so only the user's own setting deletes it, and only if it parses.
 	if own, loadErr := config.Load(h.Home, nil); loadErr == nil {
-		err = errors.Join(err, m.DropSomeTurns(ctx, own.History.Duration()))
+		err = errors.Join(err, store.UnlessBusy(m.DropSomeTurns(ctx, own.History.Duration())))
 	}
 	if h.Event.Source != "resume" && h.Settings().Advice {
-		err = errors.Join(err, h.offerExtraction(m, scope), h.offerHabit(p, m, scope))
+		err = errors.Join(err, h.offerExtraction(m, scope), store.UnlessBusy(h.offerHabit(p, m, scope)))
 	}
 	return err
 }
@@ -134,13 +136,14 @@ func (h Handler) keepsHistory() bool { return h.SettingsError() == nil && h.Sett
 
 // hearPrompt offers the notes that fit a prompt, stores it, and updates the session's trail.
 func (h Handler) hearPrompt(_ context.Context, p *project.Project, m *memory.Store, scope string) (err error) {
+	p.DB.Hurry()
 	t, root := h.Folder.Trail(), h.Root()
 	if t.Project != scope {
 		cards, err := handover.Open(p.DB)
-		if err != nil {
-			return err
+		if err == nil {
+			err = cards.Visit(scope, h.Folder.Key)
 		}
-		if err := cards.Visit(scope, h.Folder.Key); err != nil {
+		if store.UnlessBusy(err) != nil {
 			return err
 		}
 		t = session.Trail{}
@@ -154,7 +157,8 @@ func (h Handler) hearPrompt(_ context.Context, p *project.Project, m *memory.Sto
 	}
 	if h.keepsHistory() && strings.TrimSpace(prompt) != "" {
 		t.Requests = append(t.Requests[max(0, len(t.Requests)-2):], text.Line(text.Cut(prompt, 800)))
-		err = errors.Join(err, m.AddTurn(scope, h.Folder.Key, "user", prompt, t.Prompted), rule.Heard(p.DB, scope, prompt))
+		err = errors.Join(err, m.AddTurn(scope, h.Folder.Key, "user", prompt, t.Prompted),
+			store.UnlessBusy(rule.Heard(p.DB, scope, prompt)))
 	}
 	err = errors.Join(err, h.nudge(t.Prompts))
 	t.Prompts++
@@ -201,5 +205,6 @@ func (h Handler) keepReply() error {
 	if err != nil {
 		return err
 	}
+	p.DB.Hurry()
 	return m.AddTurn(scope, h.Folder.Key, "assistant", secret.MaskValues(h.Event.LastMessage, os.Environ()), time.Now())
 }

@@ -5,10 +5,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -37,6 +39,8 @@ var (
 type DB struct {
 	*sql.DB
 	path string
+	// patience is how much longer, in nanoseconds, it will wait for the lock in all. See Hurry.
+	patience atomic.Int64
 }
 
 // Open opens the store in h, and creates it if there is none.
@@ -47,14 +51,15 @@ func Open(h Home) (*DB, error) {
 	if _, err := h.Dir(); err != nil {
 		return nil, err
 	}
-	path := h.Path("belay.db")
-	pool, err := driver.Open(URI(path, settings), func(c *sqlite3.Conn) error {
-		return errors.Join(fts5.Register(c), c.BusyHandler(waitForLock(path)))
+	db := &DB{path: h.Path("belay.db")}
+	db.patience.Store(math.MaxInt64)
+	pool, err := driver.Open(URI(db.path, settings), func(c *sqlite3.Conn) error {
+		return errors.Join(fts5.Register(c), c.BusyHandler(db.waitForLock()))
 	})
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{pool, path}
+	db.DB = pool
 	if err := db.prepare(); err != nil {
 		pool.Close()
 		return nil, db.explain(err)

@@ -29,3 +29,6 @@ func InSteps(ctx context.Context, step func() (more bool, err error)) error {
 func (db *DB) LockImports(ctx context.Context) (unlock func(), err error) {
 	return proc.Lock(ctx, db.home().Path("import.lock"), nil)
 }
+
+// LateDir is the folder for writes that found the database busy.
+func (db *DB) LateDir() string { return db.home().Path("late") }

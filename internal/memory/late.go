@@ -1,0 +1,67 @@
+package memory
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/belay/belay/internal/platform/store"
+)
+
+// A turn that finds the database busy waits in a file of its own, masked already, for the next writer.
+
+func (s *Store) keepForLater(it Item) error {
+	data, err := json.Marshal(it)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(s.db.LateDir(), 0o700); err != nil {
+		return err
+	}
+	name := fmt.Sprintf("%019d-%s.json", it.At.UnixNano(), it.ID)
+	return store.WriteFile(filepath.Join(s.db.LateDir(), name), data, 0o600)
+}
+
+// takeInLate stores the turns that wait, oldest first. Any number of processes may do so at once.
+func (s *Store) takeInLate() error {
+	const perStep = 20
+	late := os.DirFS(s.db.LateDir())
+	names, _ := fs.Glob(late, "[0-9]*.json") // the pattern is sound
+	for step := range slices.Chunk(names, perStep) {
+		err := s.transact(func(w *writer) (err error) {
+			for i := 0; err == nil && i < len(step); i++ {
+				err = w.putLate(late, step[i])
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		for _, name := range step {
+			_ = os.Remove(filepath.Join(s.db.LateDir(), name)) // one that stays is known by its id
+		}
+	}
+	return nil
+}
+
+// putLate passes over a turn that another process has taken in, and one that a power cut has left unreadable.
+func (w *writer) putLate(late fs.FS, name string) error {
+	data, err := fs.ReadFile(late, name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var it Item
+	if readable := json.Unmarshal(data, &it) == nil && it.Kind == Turn; !readable {
+		return nil
+	}
+	known, err := w.number(`SELECT 1 FROM memories WHERE project = ?1 AND id = ?2
+		UNION SELECT 1 FROM memory_forgotten WHERE project = ?1 AND id = ?2`, it.Project, it.ID)
+	if err != nil || known != 0 {
+		return err
+	}
+	return w.put(&it)
+}
