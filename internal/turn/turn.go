@@ -178,14 +178,37 @@ func (l *List) Adopt(from string) error {
 		AND (SELECT count(*) FROM turns WHERE worktree = ?1) = 0`, from)
 }
 
-// Expire forgets the turns of worktrees that are gone, and the cleared ones past an age but for each worktree's last.
-func Expire(db *store.DB, gone []string, age time.Duration) error {
+// Held names turns that are needed even once they are cleared: those of some sessions that ended after a time.
+type Held struct {
+	Sessions []string
+	Since    time.Time
+}
+
+// Held lists the worktree's turns among those named.
+func (l *List) Held(held Held) ([]Turn, error) {
+	sessions, _ := json.Marshal(held.Sessions) // strings always encode
+	return l.find(`WHERE worktree = ?1 AND session IN (SELECT value FROM json_each(?2)) AND ended >= ?3`,
+		string(sessions), held.since())
+}
+
+func (h Held) since() int64 {
+	if h.Since.IsZero() {
+		return 0
+	}
+	return h.Since.UnixNano()
+}
+
+// Expire forgets the turns of worktrees that are gone, and the cleared ones past an age,
+// but for each worktree's last and those held.
+func Expire(db *store.DB, gone []string, age time.Duration, held Held) error {
 	if err := db.Migrate("turn", schema); err != nil {
 		return err
 	}
 	names, _ := json.Marshal(gone) // strings always encode
+	sessions, _ := json.Marshal(held.Sessions)
 	_, err := db.Exec(`DELETE FROM turns WHERE worktree IN (SELECT value FROM json_each(?)) OR cleared = 1 AND ended < ?
-		AND closed < (SELECT max(closed) FROM turns AS others WHERE others.worktree = turns.worktree)`,
-		string(names), time.Now().Add(-age).UnixNano())
+		AND closed < (SELECT max(closed) FROM turns AS others WHERE others.worktree = turns.worktree)
+		AND (session IN (SELECT value FROM json_each(?)) AND ended >= ?) IS NOT TRUE`,
+		string(names), time.Now().Add(-age).UnixNano(), string(sessions), held.since())
 	return err
 }

@@ -131,8 +131,8 @@ func (k *Keeper) Snapshots() ([]git.Tree, error) {
 }
 
 // Expire forgets every clone's runs and cleared turns past an age, and all about each worktree
-// whose folder in home is gone.
-func Expire(home store.Home, db *store.DB, age time.Duration) error {
+// whose folder in home is gone. Held turns do not age.
+func Expire(home store.Home, db *store.DB, age time.Duration, held turn.Held) error {
 	if err := runs.Expire(db, age); err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func Expire(home store.Home, db *store.DB, age time.Duration) error {
 	}, `SELECT worktree FROM verdict_state`); err != nil {
 		return err
 	}
-	if err := turn.Expire(db, gone, age); err != nil {
+	if err := turn.Expire(db, gone, age, held); err != nil {
 		return err
 	}
 	for _, worktree := range gone {

@@ -15,7 +15,6 @@ import (
 	"github.com/belay/belay/internal/platform/disk"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/internal/project"
-	"github.com/belay/belay/internal/task/drive"
 	"github.com/belay/belay/internal/task/lifecycle"
 )
 
@@ -92,11 +91,7 @@ func thinSnapshots(home store.Home, worktree string) error {
 	defer cancel()
 	// Another project's fault is not this session's news: its own checks report it.
 	_ = lifecycle.With(place, func(d *lifecycle.Desk) error {
-		driven, err := drive.Snapshots(d.Project.DB)
-		if err != nil {
-			return err
-		}
-		return d.DropSnapshots(ctx, time.Hour, driven...) // a call under way may still want a younger one
+		return d.DropSnapshots(ctx, time.Hour) // a call under way may still want a younger one
 	})
 	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/setup/contextcost"
 	"github.com/belay/belay/internal/task/drive"
+	"github.com/belay/belay/internal/task/lifecycle"
 )
 
 const (
@@ -133,7 +134,11 @@ func sweepWorktrees(home store.Home) (err error) {
 		return errors.Join(err, openErr)
 	}
 	defer db.Close()
-	return errors.Join(err, baseline.Expire(home, db, keepUnused), drive.Expire(home, db))
+	_, held, readErr := lifecycle.Driven(db)
+	if readErr != nil {
+		return errors.Join(err, readErr)
+	}
+	return errors.Join(err, baseline.Expire(home, db, keepUnused, held), drive.Expire(home, db))
 }
 
 func idleFor(path string) time.Duration { return time.Since(lastWrite(path)) }

@@ -21,8 +21,8 @@ import (
 
 // The sessions of a drive's turns.
 const (
-	agentTurn = "drive-agent" // an agent is at work
-	ownTurn   = "drive-own"   // checks and git's hooks run
+	agentTurn = lifecycle.DriveAgentTurn
+	ownTurn   = lifecycle.DriveOwnTurn
 )
 
 const (

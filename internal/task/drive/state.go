@@ -18,6 +18,7 @@ import (
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/task/lifecycle"
 )
 
 // Limits are the walls that a person can move. Zero Tokens or Cost is no limit.
@@ -95,7 +96,7 @@ type Run struct {
 	Ended bool `json:"ended"`
 }
 
-// A Job is one task within a Run.
+// A Job is one task within a Run. [lifecycle.Driven] reads Base, Began, Baseline and Sealed as they are stored.
 type Job struct {
 	Slug  string `json:"slug"`
 	Title string `json:"title"`
@@ -199,11 +200,9 @@ func (r *Run) commits() (n int) {
 	return n
 }
 
-const schema = `CREATE TABLE drive_runs (worktree TEXT PRIMARY KEY, run BLOB NOT NULL)`
-
 // Latest returns the worktree's latest drive, or nil.
 func Latest(p *project.Project) (*Run, error) {
-	if err := p.DB.Migrate("drive", schema); err != nil {
+	if err := p.DB.Migrate("drive", lifecycle.DriveSchema); err != nil {
 		return nil, err
 	}
 	var data []byte

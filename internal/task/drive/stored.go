@@ -8,12 +8,12 @@ import (
 	"os"
 
 	"github.com/belay/belay/internal/platform/store"
-	"github.com/belay/belay/internal/project/git"
+	"github.com/belay/belay/internal/task/lifecycle"
 )
 
 // everyRun returns the latest drive of each worktree.
 func everyRun(db *store.DB) (map[string]*Run, error) {
-	if err := db.Migrate("drive", schema); err != nil {
+	if err := db.Migrate("drive", lifecycle.DriveSchema); err != nil {
 		return nil, err
 	}
 	all := map[string]*Run{}
@@ -26,20 +26,6 @@ func everyRun(db *store.DB) (map[string]*Run, error) {
 		all[worktree] = &Run{}
 		return json.Unmarshal(data, all[worktree])
 	}, `SELECT worktree, run FROM drive_runs`)
-}
-
-// Snapshots lists the trees that any drive needs to go on.
-func Snapshots(db *store.DB) (trees []git.Tree, err error) {
-	all, err := everyRun(db)
-	for _, run := range all {
-		for _, job := range run.Jobs {
-			trees = append(trees, job.Sealed)
-			if job.Baseline != nil {
-				trees = append(trees, job.Baseline.Tree)
-			}
-		}
-	}
-	return trees, err
 }
 
 // Expire forgets the ended drives of worktrees whose folder in home is gone.

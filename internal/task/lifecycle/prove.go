@@ -214,7 +214,7 @@ func (d *Desk) DoneAll(ctx context.Context, req check.Request) (all []Sealing, e
 	}
 }
 
-// Tidy deletes old snapshots, except those that are a task's base.
+// Tidy deletes the snapshots that are a week old and that nothing needs.
 // It does so once a day, however often it is called.
 func (d *Desk) Tidy(ctx context.Context) error {
 	mark := d.Project.Path("tidied")
@@ -228,8 +228,19 @@ func (d *Desk) Tidy(ctx context.Context) error {
 	return d.DropSnapshots(ctx, 7*24*time.Hour)
 }
 
-// DropSnapshots deletes the snapshots past an age that nothing refers to, and keeps those given.
-func (d *Desk) DropSnapshots(ctx context.Context, age time.Duration, keep ...git.Tree) error {
+// DropSnapshots deletes the snapshots past an age that no baseline, turn, finding, task or drive needs.
+func (d *Desk) DropSnapshots(ctx context.Context, age time.Duration) error {
+	keep, held, err := Driven(d.Project.DB)
+	if err != nil {
+		return err
+	}
+	turns, err := d.Checker.Keeper.Turns.Held(held)
+	if err != nil {
+		return err
+	}
+	for _, t := range turns {
+		keep = append(keep, t.Start.Tree, t.End.Tree)
+	}
 	b, err := d.Board(ctx)
 	if err != nil {
 		return err
