@@ -44,6 +44,15 @@ func TestSecretsInOtherFormsAreMasked(t *testing.T) {
   name: DB_HOST
 <property name="hibernate.connection.password">§</property>
 helm repo add shop localhost --password §
+machine localhost login me password §
+htpasswd -b users me §
+openssl rsa -passin pass:§
+SET PASSWORD FOR me = '§';
+CREATE USER me IDENTIFIED BY §;
+get(url, auth=("me", "§"))
+source.setPassword("§");
+ENV.fetch("DB_PASSWORD") { "§" }
+DB_PASSWORD="ripe blue §"
 #define WIFI_PASSWORD "§"
 npm config set //localhost/:_password §`, "§", password)
 	response := scenario.Fields{"text": text, "variables": []scenario.Fields{

@@ -33,8 +33,20 @@ func findAssignments(s string) []Match {
 			at = start + len(a.value)
 			if a.isSecret() {
 				found = append(found, Match{r.kind(), start, at})
+			} else if a.quoted && r == password && a.next == ' ' {
+				found = a.appendPassphrase(found, s, start)
 			}
 		}
+	}
+	return found
+}
+
+// appendPassphrase adds the string with spaces whose text starts at s[start], if it is a password.
+func (a *assignment) appendPassphrase(found []Match, s string, start int) []Match {
+	phrase := readLiteral(s, start-1)
+	phrase.text = strings.TrimSuffix(phrase.text, `\`)
+	if isPassphrase(phrase.text, a.isShellStyle()) {
+		return append(found, phrase.match(password))
 	}
 	return found
 }

@@ -8,7 +8,7 @@ import (
 // findLabelled finds the secrets whose name is joined to them by something other than an operator.
 func findLabelled(s string) []Match {
 	return slices.Concat(findElements(s), findNamedElements(s), findPairs(s), findArguments(s), findFallbacks(s),
-		findDefaults(s), findSettings(s))
+		findDefaults(s), findSettings(s), findFetchBlocks(s))
 }
 
 // maxLiteral bounds how far a value is read, and maxGap how far its name may be from it.
@@ -56,7 +56,9 @@ func (l literal) isSecretOf(name string) bool {
 		return false
 	}
 	isSentence := blank.any(l.text) && (len(l.text) < 32 || !looksRandom(l.text))
-	if isSentence || strings.EqualFold(l.text, name) {
+	if isSentence {
+		return r == password && isPassphrase(l.text, !lower.any(name))
+	} else if strings.EqualFold(l.text, name) {
 		return false
 	}
 	a := assignment{name: name, value: l.text, role: r, quoted: true, tight: !isCaption(l.text)}
@@ -211,6 +213,23 @@ func takesSetting(code string) bool {
 	code = strings.TrimRight(code, " ")
 	callee := strings.ToLower(code[dotted.back(code, len(code)):])
 	return strings.Contains(callee, "env") || endsWith(callee, "define", "config", "property", "default")
+}
+
+// findFetchBlocks finds Ruby's ENV.fetch("NAME") { "value" }.
+func findFetchBlocks(s string) (found []Match) {
+	const cue = "ENV.fetch("
+	for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
+		name := readLiteral(s, at+len(cue))
+		block := strings.TrimLeft(s[name.end():], "\\\"') ")
+		if !strings.HasPrefix(block, "{") {
+			continue
+		}
+		value := readLiteral(s, blank.skip(s, len(s)-len(block)+1))
+		if value.quoted && value.isSecretOf(name.text) {
+			found = append(found, value.match(roleOf(name.text)))
+		}
+	}
+	return found
 }
 
 // findFallbacks finds env.NAME || 'value' in its spellings.

@@ -25,6 +25,14 @@ var labelledForms = []string{
 	`<entry key="DB_PASSWORD">§</entry>`, "<key>DB_PASSWORD</key>\n<string>§</string>", "ENV DB_PASSWORD §",
 	"${DB_PASSWORD:=§}", "${DB_PASSWORD:§}", `var("DB_PASSWORD").unwrap_or("§")`, `getenv("DB_PASSWORD", default = "§")`,
 	"mysql.exe -p§", "curl -fsSLu a:§ b", "sqlcmd -U sa -P §", "CREATE LOGIN a WITH PASSWORD = N'§'",
+	"machine a.org login me password §", "1\tmachine a\r\n2\t  login me\r\n3\t  password §\r\n",
+	"default login me password §\n", `"machine a.org\npassword §\nlogin me"`,
+	"htpasswd -bc .htpasswd admin §", "htpasswd -nbB -C 10 admin '§' > file",
+	"openssl rsa -passin pass:§ -in a", `openssl pkcs12 -passout "pass:§"`,
+	"SET PASSWORD FOR 'a'@'%' = '§';", "SET PASSWORD FOR a = PASSWORD('§');",
+	"create user a identified by §;", "GRANT CONNECT TO a IDENTIFIED BY §;",
+	`get(url, auth=("me", "§"))`, `HTTPBasicAuth(user, '§')`, `source.setPassword("§");`,
+	`ENV.fetch("DB_PASSWORD") { "§" }`,
 }
 
 func TestLabelledSecrets(t *testing.T) {
@@ -43,6 +51,18 @@ func TestLabelledSecrets(t *testing.T) {
 	}
 }
 
+func TestPasswordsWithSpaces(t *testing.T) {
+	for form, value := range map[string]string{
+		`DB_PASSWORD="§"`: "ripe blue tangerine", `a --password '§' b`: "ripe blue tangerine",
+		`setPassword("§")`: "ripe blue tangerine", `{\"password\": \"§\"}`: "Ripe t4ngerine!",
+	} {
+		s := strings.Replace(form, "§", value, 1)
+		if got := replace(s, Find(s)); got != strings.Replace(form, "§", Masked, 1) {
+			t.Errorf("%q: got %q", form, got)
+		}
+	}
+}
+
 func TestLabelsWithoutSecrets(t *testing.T) {
 	for _, s := range []string{
 		"mysql -p shop_live", "mysql a; find . -print0", "docker run --name mysql -p3306:3306 a", "curl -u admin a.org:8080",
@@ -52,6 +72,10 @@ func TestLabelsWithoutSecrets(t *testing.T) {
 		`[{"value":"database1"},{"name":"DB_PASSWORD"}]`, "${DB_PASSWORD:?missing1}", "the --password option",
 		"<name>HOST</name><value>database1</value><name>DB_PASSWORD</name>", `#define SSH_PASSWORD "keyboard"`,
 		"  name: DB_PASSWORD\n- value: database1\n",
+		"the machine account password expires", "the default login and password values\n", "htpasswd -c file someone1",
+		"htpasswd -b file someone1", "first pass:collect", "the user is identified by cookies", "setPassword(chosen1)",
+		"CREATE USER a IDENTIFIED BY RANDOM PASSWORD", `auth=("basic", "digest", "bearer")`, `LABEL_PASSWORD="Mot secret"`,
+		`password: "must have 8 characters"`, `"PASSWORD=" + chosen + " b"`,
 		"a node identified by 'anchor1'", `"CREATE USER a IDENTIFIED BY '" + chosen + "'"`,
 	} {
 		if found := Find(s); len(found) > 0 {
@@ -67,7 +91,7 @@ func FuzzLabelled(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		for _, m := range append(findLabelled(s), findLogins(s)...) {
+		for _, m := range Find(s) {
 			if m.Start < 0 || m.End <= m.Start || m.End > len(s) {
 				t.Fatalf("bad match %v", m)
 			}

@@ -46,7 +46,7 @@ func findLogins(s string) (found []Match) {
 			}
 		}
 	}
-	return slices.Concat(found, findSQLPasswords(s), findPasswordOptions(s))
+	return slices.Concat(found, findSQLPasswords(s), findSetPasswords(s), findPasswordOptions(s))
 }
 
 // findPasswordOptions finds the word after an option that takes a password in any program.
@@ -54,12 +54,16 @@ func findLogins(s string) (found []Match) {
 func findPasswordOptions(s string) (found []Match) {
 	for _, cue := range [...]string{"--password ", "-storepass ", "-keypass ", "requirepass ", "masterauth "} {
 		for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
-			if value := readLiteral(s, at+len(cue)); value.isPassword() && value.isSecretOf("password") {
+			if value := readLiteral(s, at+len(cue)); value.isPassword() && value.isOptionsPassword() {
 				found = append(found, value.match(password))
 			}
 		}
 	}
 	return found
+}
+
+func (l literal) isOptionsPassword() bool {
+	return l.isSecretOf("password") || blank.any(l.text) && isPassphrase(l.text, true)
 }
 
 // takesPassword reports whether a password follows a word, which may join short options, as -fsSLu does.
@@ -140,7 +144,43 @@ func findSQLPasswords(s string) (found []Match) {
 			if strings.HasPrefix(s[start:], "= N'") {
 				value = readLiteral(s, start+len("= N"))
 			}
-			if value.quoted && value.isPassword() && setsPassword(s[max(0, at-maxGap):at], cue[0] == ' ') {
+			before, by := s[max(0, at-maxGap):at], cue[0] == ' '
+			isValue := value.quoted || by && isBareSQLPassword(before, value.text)
+			if isValue && value.isPassword() && setsPassword(before, by) {
+				found = append(found, value.match(password))
+			}
+		}
+	}
+	return found
+}
+
+// isBareSQLPassword reports whether a word without quotes, after a statement and BY, is a password as Oracle takes it.
+func isBareSQLPassword(statement, value string) bool {
+	if !endsWith(statement, "identified") || !letter.has(byteAt(value, 0)) {
+		return false
+	}
+	if value := strings.ToLower(value); value == "values" || value == "random" || strings.Contains(value, "password") {
+		return false
+	}
+	words := wordsBefore(statement, len(statement), 4)
+	namesUser := endsWith(words[0], "create", "alter") && endsWith(words[1], "user", "role")
+	return namesUser || words[1] == "TO" && words[3] == "IDENTIFIED"
+}
+
+// findSetPasswords finds SET PASSWORD FOR user = 'value', with or without PASSWORD() around the value.
+func findSetPasswords(s string) (found []Match) {
+	for _, cue := range [...]string{"SET PASSWORD ", "set password "} {
+		for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
+			start := at + len(cue)
+			target, _, assigns := strings.Cut(s[start:min(len(s), start+maxGap)], "=")
+			words := strings.Fields(target)
+			namesUser := len(words) == 2 && strings.EqualFold(words[0], "for")
+			if !assigns || len(words) > 0 && !namesUser {
+				continue
+			}
+			start = blank.skip(s, start+len(target)+1)
+			value := readLiteral(s, start+wordAt(s[start:], []string{"PASSWORD(", "password("}))
+			if value.quoted && value.isPassword() {
 				found = append(found, value.match(password))
 			}
 		}

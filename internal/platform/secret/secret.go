@@ -27,7 +27,7 @@ type Match struct {
 func Find(s string) []Match {
 	// Where two scans find the same text, the earlier one names it.
 	return merge(slices.Concat(findTokens(s), findPrivateKeys(s), findWebhooks(s), findURLPasswords(s),
-		findAssignments(s), findLabelled(s), findLogins(s)))
+		findAssignments(s), findLabelled(s), findLogins(s), findByPosition(s)))
 }
 
 // Mask replaces with Masked each secret that Find finds, and those that a

@@ -90,6 +90,31 @@ func isStockWord(value string) bool {
 	return stem == "" && strings.HasPrefix("1234567890", value)
 }
 
+// isPassphrase tells a password with spaces from a label, a message or the code between two strings.
+// A word such as "s3cret" marks one. In a setting, so do plain words that do not start like a sentence.
+func isPassphrase(text string, isSetting bool) bool {
+	isWords := (alnum | hyphen | blank).all(strings.Map(dropSymbols, text))
+	if len(text) < 8 || !alnum.has(text[0]) || !isWords || isPlaceholder(text) {
+		return false
+	}
+	if strings.HasSuffix(text, " ") || containsAny(strings.ToLower(text), "pass", "your ", "enter ") {
+		return false
+	}
+	for at := digit.until(text, 0); at < len(text); at = digit.until(text, at+1) {
+		if letter.has(byteAt(text, at-1)) && lower.has(byteAt(text, at+1)) {
+			return true
+		}
+	}
+	return isSetting && (lower.has(text[0]) || digit.any(text))
+}
+
+func dropSymbols(r rune) rune {
+	if strings.ContainsRune("!@#&*", r) {
+		return -1
+	}
+	return r
+}
+
 func isPath(value string) bool {
 	for _, prefix := range [...]string{"./", "../", "~/"} {
 		if strings.HasPrefix(value, prefix) {
