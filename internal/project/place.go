@@ -137,6 +137,8 @@ func (p Place) flagged(flag Flag) string {
 	for dir := p.flagHolder(); dir != ""; dir = filepath.Dir(dir) {
 		if _, err := os.Stat(p.Home.Path("clones", p.flagKey(dir), string(flag))); err == nil {
 			return dir
+		} else if flag == Paused && len(p.pauseFiles(dir)) > 0 {
+			return dir
 		} else if p.Repo != nil || dir == filepath.Dir(dir) {
 			break
 		}
@@ -164,7 +166,15 @@ func (p Place) Root() string {
 // Set turns flag on or off, where Is finds it.
 func (p Place) Set(flag Flag, on bool) error {
 	p.claimPaths()
-	dir, err := p.Home.Dir("clones", p.flagKey(cmp.Or(p.flagged(flag), p.flagHolder())))
+	holder := cmp.Or(p.flagged(flag), p.flagHolder())
+	dir, err := p.Home.Dir("clones", p.flagKey(holder))
+	if err == nil && flag == Paused {
+		if on {
+			err = p.markPause(holder)
+		} else {
+			err = p.unmarkPause(holder)
+		}
+	}
 	if err != nil {
 		return err
 	}
