@@ -6,8 +6,20 @@ import (
 )
 
 // findByPosition finds the passwords that are known by their place among other words.
-func findByPosition(s string) []Match {
-	return slices.Concat(findNetrc(s), findHtpasswd(s), findPassSources(s), findSetters(s), findLoginPairs(s))
+func findByPosition(s string) (found []Match) {
+	const cue = "assw"
+	for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
+		end := lower.skip(s[:min(len(s), at+len("assword"))], at)
+		switch before, next := s[:end], byteAt(s, end); {
+		case blank.has(next) && strings.HasSuffix(before, "password"):
+			found = appendNetrc(found, s, end)
+		case blank.has(next) && strings.HasSuffix(before, "htpasswd"):
+			found = appendHtpasswd(found, s, end)
+		case next == '(' && endsWith(before, "setpassword", "set_password", "withpassword", "with_password"):
+			found = appendLastArgument(found, s, end+1)
+		}
+	}
+	return slices.Concat(found, findPassSources(s), findLoginPairs(s))
 }
 
 // wordsBefore returns the n words that end at s[at], with "" for those that are missing.
@@ -21,21 +33,18 @@ func wordsBefore(s string, at, n int) []string {
 	return words[len(words)-n:]
 }
 
-// findNetrc finds the password in `machine host login user password value`, on one line or several.
-func findNetrc(s string) (found []Match) {
-	const cue = "password"
-	for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
-		start, before := blank.skip(s, at+len(cue)), s[max(0, at-maxGap):at]
-		if start == at+len(cue) || !containsAny(before, "machine", "login") {
-			continue
-		}
-		value := readLiteral(s, start)
-		if rest := s[start:min(len(s), start+maxLiteral)]; !value.quoted {
-			value.text = rest[:strings.IndexAny(rest+" ", " \t\r\n\"'`\\")]
-		}
-		if value.isPassword() && isNetrcEntry(wordsBefore(s, at, 4), s[value.end():]) {
-			found = append(found, value.match(password))
-		}
+// appendNetrc adds the value after s[at] in `machine host login user password value`, on one line or several.
+func appendNetrc(found []Match, s string, at int) []Match {
+	if !containsAny(s[max(0, at-maxGap):at], "machine", "login") {
+		return found
+	}
+	start := blank.skip(s, at)
+	value := readLiteral(s, start)
+	if rest := s[start:min(len(s), start+maxLiteral)]; !value.quoted {
+		value.text = rest[:strings.IndexAny(rest+" ", " \t\r\n\"'`\\")]
+	}
+	if value.isPassword() && isNetrcEntry(wordsBefore(s, at-len("password"), 4), s[value.end():]) {
+		return append(found, value.match(password))
 	}
 	return found
 }
@@ -51,18 +60,15 @@ func isNetrcEntry(words []string, after string) bool {
 	return !isProse && (strings.HasSuffix(words[0], "machine") || words[1] == "default" && endsLine)
 }
 
-// findHtpasswd finds the last argument of `htpasswd -b file user value`. With -n there is no file.
-func findHtpasswd(s string) (found []Match) {
-	const cue = "htpasswd -"
-	for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
-		options, operands := readCommand(s[:min(len(s), at+maxLiteral)], at+len(cue)-1)
-		place := 2
-		if strings.Contains(options, "n") {
-			place = 1
-		}
-		if strings.Contains(options, "b") && len(operands) > place && operands[place].isPassword() {
-			found = append(found, operands[place].match(password))
-		}
+// appendHtpasswd adds the last argument after s[at] in `htpasswd -b file user value`. With -n there is no file.
+func appendHtpasswd(found []Match, s string, at int) []Match {
+	options, operands := readCommand(s[:min(len(s), at+maxLiteral)], blank.skip(s, at))
+	place := 2
+	if strings.Contains(options, "n") {
+		place = 1
+	}
+	if strings.Contains(options, "b") && len(operands) > place && operands[place].isPassword() {
+		return append(found, operands[place].match(password))
 	}
 	return found
 }
@@ -90,7 +96,7 @@ func readCommand(s string, at int) (options string, operands []literal) {
 // findPassSources finds OpenSSL's `-passin pass:value`.
 func findPassSources(s string) (found []Match) {
 	const cue = "pass:"
-	for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
+	for at := index(s, cue, 0); at >= 0; at = index(s, cue, at+len(cue)) {
 		option := strings.TrimRight(s[max(0, at-maxGap):at], " \t\r\n\\\"',=")
 		if !endsWith(option, "-pass", "-passin", "-passout", "-password", "-passcerts") {
 			continue
@@ -106,30 +112,21 @@ func findPassSources(s string) (found []Match) {
 	return found
 }
 
-// findSetters finds setPassword("value").
-func findSetters(s string) (found []Match) {
-	const cue = "assword"
-	for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
-		open := at + len(cue)
-		if byteAt(s, open) == '(' && endsWith(s[:open], "setpassword", "set_password", "withpassword", "with_password") {
-			found = appendLastArgument(found, s, open+1)
-		}
-	}
-	return found
-}
-
 // findLoginPairs finds auth=("user", "value") and BasicAuth("user", "value").
 func findLoginPairs(s string) (found []Match) {
-	for _, cue := range [...]string{"auth=(", "auth = (", "Auth("} {
-		for at := seek(s, cue, 0); at >= 0; at = seek(s, cue, at+len(cue)) {
-			if cue[0] == 'A' && !endsWith(s[:at], "basic", "digest", "proxy") {
-				continue
-			}
-			user := readLiteral(s, at+len(cue))
-			rest := strings.TrimLeft(s[user.end():], "\\\"'")
-			if strings.HasPrefix(rest, ",") {
-				found = appendLastArgument(found, s, len(s)-len(rest)+1)
-			}
+	const cue = "uth"
+	for at := index(s, cue, 0); at >= 0; at = index(s, cue, at+len(cue)) {
+		end := at + len(cue)
+		opener := wordAt(s[end:], []string{"=(", " = ("})
+		if byteAt(s, end) == '(' && endsWith(s[:end], "basicauth", "digestauth", "proxyauth") {
+			opener = 1
+		}
+		if opener == 0 || !endsWith(s[:end], "auth") {
+			continue
+		}
+		user := readLiteral(s, end+opener)
+		if rest := strings.TrimLeft(s[user.end():], "\\\"'"); strings.HasPrefix(rest, ",") {
+			found = appendLastArgument(found, s, len(s)-len(rest)+1)
 		}
 	}
 	return found
