@@ -73,3 +73,21 @@ func TestRecallByMeaning(t *testing.T) {
 		scenario.Lacks(t, w.Belay(0, "recall", "wireguard"), "goes on by words")
 	}
 }
+
+func TestTheEmbeddingsKeyStaysWithItsServer(t *testing.T) {
+	t.Parallel()
+	w := scenario.NewWorld(t)
+	w.Remembered(stagingFact)
+	w.Run("own\n", "judge", "key", "embeddings")
+	for _, want := range []string{"Bearer own", ""} {
+		var got atomic.Value
+		endpoint := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			got.Store(r.Header.Get("Authorization"))
+		}))
+		t.Cleanup(endpoint.Close)
+		w.Belay(0, "config", "--user", "embeddings.endpoint", endpoint.URL)
+		if w.Belay(0, "recall", "staging"); got.Load() != want {
+			t.Errorf("the server got %q, want %q", got.Load(), want)
+		}
+	}
+}

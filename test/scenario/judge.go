@@ -11,8 +11,8 @@ import (
 
 // A SecondModel gives its answer to every request, and keeps the last one.
 type SecondModel struct {
-	Answer, Request atomic.Value
-	Calls           atomic.Int32
+	Answer, Request, Authorization atomic.Value
+	Calls                          atomic.Int32
 }
 
 // SecondModel starts a model on loopback that finds nothing, and makes it the judge.
@@ -21,6 +21,7 @@ func (w *World) SecondModel() *SecondModel {
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		m.Request.Store(string(body))
+		m.Authorization.Store(r.Header.Get("Authorization"))
 		m.Calls.Add(1)
 		fmt.Fprintf(out, `{"choices":[{"message":{"content":%q},"finish_reason":"stop"}],"usage":{"prompt_tokens":100}}`,
 			m.Answer.Load())

@@ -118,3 +118,30 @@ func TestATerminalAsksAboutSuggestions(t *testing.T) {
 	w.IsIn("refunds-work", task.Planned)
 	scenario.Lacks(t, w.Sh("cat .belay/tasks/*"), "Gold plating")
 }
+
+func TestAKeyGoesOnlyToTheServerThatItWasSavedFor(t *testing.T) {
+	testkit.Slow(t)
+	t.Parallel()
+	w := scenario.NewWorld(t, scenario.ShShop)
+	sentTo := func(m *scenario.SecondModel, want string) {
+		t.Helper()
+		w.Sh("echo ok >> src/new.c")
+		w.Belay(0, "judge", "diff", "--base", "HEAD")
+		if got := m.Authorization.Swap("unasked"); got != want {
+			t.Errorf("the server got %q, want %q", got, want)
+		}
+	}
+	scenario.Contains(t, w.Run("vendors\n", "judge", "key", "openai").Stdout, "only at api.openai.com")
+	first := w.SecondModel()
+	sentTo(first, "")
+	w.Run("firsts\n", "judge", "key", "openai")
+	sentTo(first, "Bearer firsts")
+	second := w.SecondModel()
+	sentTo(second, "")
+
+	// The first release stored a key without its server.
+	w.Sh("echo seconds > ~/.belay/judge-openai.key")
+	sentTo(second, "Bearer seconds")
+	w.Sh("echo seconds > ~/.belay/judge-openai.key")
+	sentTo(w.SecondModel(), "")
+}

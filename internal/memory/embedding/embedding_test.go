@@ -175,6 +175,7 @@ func TestWhatIsSent(t *testing.T) {
 	if r.bearer != "Bearer own" {
 		t.Fatal(r.bearer)
 	}
+	testkit.NoError(t, os.WriteFile(r.home.Path("judge-embeddings.key"), []byte("own\nmodels.invalid\n"), 0o600))
 	if _, err := open(r.home, config.Embeddings{Endpoint: "http://models.invalid/v1"}); err == nil {
 		t.Error("a key may go over plain HTTP")
 	}

@@ -32,14 +32,14 @@ type endpoint struct {
 	key string
 }
 
-// open loads the key saved for embeddings, so that the judge's key never goes to another server.
+// open loads the key saved for this embeddings endpoint; the judge's keys never go to it.
 func open(home store.Home, settings config.Embeddings) (*endpoint, error) {
 	address, err := url.Parse(settings.Endpoint)
 	if err != nil {
 		return nil, i18n.Errorf("embeddings.endpoint is no address: set it again")
 	}
 	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/embeddings") + "/embeddings"
-	key, err := apikey.Load(home, "embeddings")
+	key, err := apikey.Load(home, "embeddings", settings.Endpoint)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func TestKeys(t *testing.T) {
 	if err := os.WriteFile(path, []byte("an-older-key"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if err := Save(home, who, "openai", " 'the-key'\r\n"); err != nil {
+	if err := Save(home, who, "openai", "", " 'the-key'\r\n"); err != nil {
 		t.Fatal(err)
 	}
 	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" ||
@@ -35,16 +35,16 @@ func TestKeys(t *testing.T) {
 		t.Errorf("%s is not private: %v, %v", path, info, err)
 	}
 	for i, err := range []error{
-		Save(home, approval.Person{}, "openai", "another"), Remove(home, approval.Person{}, "openai"),
-		Save(home, who, "../x", "another"),
-		Save(home, who, "openai", "\n"), Save(home, who, "openai", "another\nline"),
-		Save(home, who, "openai", strings.Repeat("another", MaxSize)),
+		Save(home, approval.Person{}, "openai", "", "another"), Remove(home, approval.Person{}, "openai"),
+		Save(home, who, "../x", "", "another"),
+		Save(home, who, "openai", "", "\n"), Save(home, who, "openai", "", "another\nline"),
+		Save(home, who, "openai", "", strings.Repeat("another", MaxSize)),
 	} {
 		if err == nil || strings.Contains(err.Error(), "another") {
 			t.Errorf("%d: got %v", i, err)
 		}
 	}
-	if key, err := Load(home, "openai"); err != nil || key != "the-key" {
+	if key, err := Load(home, "openai", ""); err != nil || key != "the-key" {
 		t.Errorf("got %q, %v", key, err)
 	}
 	for range 2 {
@@ -52,7 +52,7 @@ func TestKeys(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	if key, err := Load(home, "openai"); err != nil || key != "" {
+	if key, err := Load(home, "openai", ""); err != nil || key != "" {
 		t.Errorf("got %q, %v", key, err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/project"
+	"github.com/belay/belay/internal/project/apikey"
 	"github.com/belay/belay/internal/project/config"
 	"github.com/belay/belay/internal/setup"
 )
@@ -38,6 +39,7 @@ func (a *app) config() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			apikey.Settle(a.home)
 			change := setup.Change{Key: args[0], User: user}
 			if !unset {
 				change.Value = &args[1]

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,6 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/belay/belay/internal/project/apikey"
+	"github.com/belay/belay/internal/project/approval"
+	"github.com/belay/belay/internal/project/config"
 )
 
 func (a *app) judgeKey() *cobra.Command {
@@ -34,15 +37,8 @@ func (a *app) judgeKey() *cobra.Command {
 			if remove {
 				err = apikey.Remove(a.home, who, provider)
 			} else {
-				var key []byte
-				if key, err = a.readSecret(cmd.Context(), "key"); err == nil {
-					err = apikey.Save(a.home, who, provider, string(key))
-				}
-				user := "the judge"
-				if provider == "embeddings" {
-					user = "recall"
-				}
-				done = "Saved the key in " + path + ". Only " + user + " uses it."
+				done, err = a.saveKey(cmd.Context(), who, provider)
+				done = "Saved the key in " + path + ". " + done
 			}
 			if err != nil {
 				return err
@@ -52,6 +48,25 @@ func (a *app) judgeKey() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&remove, "remove", false, "delete the key")
 	return cmd
+}
+
+// saveKey reads a key and saves it for the endpoint that is set now. It says where the key will go.
+func (a *app) saveKey(ctx context.Context, who approval.Person, provider string) (use string, err error) {
+	cfg, err := config.Load(a.home, nil)
+	if err != nil {
+		return "", err
+	}
+	key, err := a.readSecret(ctx, "key")
+	if err != nil {
+		return "", err
+	}
+	user, endpoint := "the judge", apikey.Endpoint(cfg, provider)
+	if provider == "embeddings" {
+		user = "recall"
+	}
+	server := cmp.Or(apikey.Server(provider, endpoint), "the endpoint that you set next")
+	return "Only " + user + " uses it, and only at " + server + ".",
+		apikey.Save(a.home, who, provider, endpoint, string(key))
 }
 
 // readSecret reads without echo from a terminal, and otherwise to the end of the input.

@@ -57,7 +57,7 @@ type api struct {
 }
 
 func newAPI(home store.Home, j config.Judge, provider string) (Transport, error) {
-	key, err := apikey.Load(home, provider)
+	key, err := apikey.Load(home, provider, j.Endpoint)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func newAPI(home store.Home, j config.Judge, provider string) (Transport, error)
 	a.url = a.address(*base)
 	switch name := a.url.Hostname(); {
 	case key == "" && !a.own:
-		return nil, fmt.Errorf("there is no key for %s: run belay judge key %[1]s", provider)
+		return nil, fmt.Errorf("there is no key for %s at %s: run belay judge key %[1]s", provider, a.url.Host)
 	case key != "" && a.url.Scheme != "https" && !strings.EqualFold(name, "localhost") && !net.ParseIP(name).IsLoopback():
 		return nil, fmt.Errorf("the key would go to %s unencrypted: use https in judge.endpoint, or run belay judge key "+
 			"%s --remove", a.url.Host, provider)

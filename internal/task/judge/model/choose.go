@@ -64,7 +64,7 @@ func usual(home store.Home, j config.Judge, prefer string) (Transport, error) {
 		return newAPI(home, j, "openai")
 	}
 	for _, provider := range []string{"anthropic", "openai"} {
-		if key, err := apikey.Load(home, provider); key != "" || err != nil {
+		if key, err := apikey.Load(home, provider, ""); key != "" || err != nil {
 			return newAPI(home, j, provider)
 		}
 	}
