@@ -176,16 +176,6 @@ func (s *Store) Current() (slug string, p Progress, err error) {
 	return "", Progress{}, err
 }
 
-// CurrentFor is the slug of the task that is being worked on, or empty if there is
-// none or another session has it.
-func (s *Store) CurrentFor(session string) (string, error) {
-	slug, p, err := s.Current()
-	if err != nil || p.Session != "" && p.Session != session {
-		return "", err
-	}
-	return slug, nil
-}
-
 // ProvedTrees lists the trees that the tasks' proofs are about, without reading any file.
 func (s *Store) ProvedTrees() (trees []git.Tree, err error) {
 	all, err := s.progress(s.project.DB)

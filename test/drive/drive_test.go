@@ -378,3 +378,21 @@ func BenchmarkParallelDrive(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(took["4"])/float64(took["1"]), "of-serial")
 }
+
+func TestAnAgentsCardRetiresWithTheDrivesTask(t *testing.T) {
+	for _, hostName := range []string{"claude", "codex"} {
+		t.Run(hostName, func(t *testing.T) {
+			t.Parallel()
+			n := scenario.NewNight(t, hostName, "fee")
+			n.Model.Script(func(request string) agent.Turn {
+				if !strings.Contains(request, "Round in src/fee.c") {
+					return scenario.BelayTool("remember", scenario.Fields{"card": scenario.Fields{"next": "Round in src/fee.c"}})
+				}
+				return scenario.Writes(request, scenario.Honest)
+			})
+			n.Drive(0)
+			scenario.Contains(t, n.Belay(0, "memory", "list"), "Round in src/fee.c")
+			scenario.Lacks(t, (&scenario.Chat{World: n.World, ID: "next"}).ToldAtStart("startup"), "Round in src/fee.c")
+		})
+	}
+}

@@ -14,8 +14,10 @@ import (
 type Handler struct{ *session.Call }
 
 // isHeldTo reports whether a task that the given session started is this agent's.
-func (h Handler) isHeldTo(startedBy string) bool {
-	return startedBy == "" || startedBy == h.Folder.Key || session.InDrive() && drive.Owns(startedBy)
+func (h Handler) isHeldTo(startedBy string) bool { return holds(h.Folder.Key, startedBy) }
+
+func holds(key, startedBy string) bool {
+	return startedBy == "" || startedBy == key || session.InDrive() && drive.Owns(startedBy)
 }
 
 // Closed lists the slugs of a project's tasks that are done or dropped.
@@ -44,5 +46,9 @@ func ActiveFor(p *project.Project, key string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return tasks.CurrentFor(key)
+	slug, progress, err := tasks.Current()
+	if err != nil || !holds(key, progress.Session) {
+		return "", err
+	}
+	return slug, nil
 }
