@@ -52,3 +52,21 @@ func TestScriptsBehindACommand(t *testing.T) {
 			withMakefile("test:\n\tnode --test green.mjs\n", changeRate)},
 	})
 }
+
+func TestStepsBehindAWrapper(t *testing.T) {
+	testkit.Need(t, "node", "rake")
+	behind := func(command, file, code string) testkit.Files {
+		files := nodeScripts("")
+		files[".belay/config.toml"], files[file] = "test = \""+command+"\"\n", code
+		return files
+	}
+	const tasks = "task :unit do\n  sh 'node --test red.mjs'\nend\ntask(:rate) { sh 'sh verify.sh' }\n"
+	const function = "set -e\nrun() { echo \"$*\"; \"$@\"; }\nrun node --test red.mjs\n"
+	breakRate := func(w *scenario.World) { w.Write(testkit.Files{"rate": "5\n"}) }
+	runTrials(t, []trial{
+		{"rake", "unknown: unrun", behind("rake", "Rakefile", tasks+"task default: %i[unit rate]\n"), breakRate},
+		{"plain rake", "pass", behind("rake unit", "Rakefile", tasks), changeRate},
+		{"function", "unknown: unrun", behind("sh ci.sh", "ci.sh", function+"run sh verify.sh\n"), breakRate},
+		{"plain function", "pass", behind("sh ci.sh", "ci.sh", function+"run echo done\n"), changeRate},
+	})
+}

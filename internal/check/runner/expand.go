@@ -66,7 +66,7 @@ func (x *expansion) shell(code string, s scope) {
 		return
 	}
 	if file, err := syntax.NewParser().Parse(strings.NewReader(code), ""); err == nil {
-		w := shellWalk{x, map[string]*syntax.Stmt{}}
+		w := shellWalk{expansion: x, functions: map[string]*syntax.Stmt{}}
 		w.list(file.Stmts, &s)
 	}
 }
@@ -74,6 +74,7 @@ func (x *expansion) shell(code string, s scope) {
 type shellWalk struct {
 	*expansion
 	functions map[string]*syntax.Stmt
+	args      []string // of the function that is being followed
 }
 
 func (w shellWalk) list(stmts []*syntax.Stmt, s *scope) {
@@ -117,7 +118,11 @@ func (w shellWalk) stmt(stmt *syntax.Stmt, s *scope) {
 		}
 	case *syntax.IfClause:
 		for choice, i := w.next(), 0; cmd != nil; cmd, i = cmd.Else, i+1 {
-			w.list(cmd.Cond, &aside)
+			if canFail(cmd) {
+				w.list(cmd.Cond, s)
+			} else {
+				w.list(cmd.Cond, &aside)
+			}
 			inner = s.in(choice, i)
 			w.list(cmd.Then, &inner)
 		}
@@ -137,6 +142,17 @@ func (w shellWalk) stmt(stmt *syntax.Stmt, s *scope) {
 	}
 }
 
+// canFail reports whether an if ends in an exit code other than 0, so that its condition judges the code.
+func canFail(cmd *syntax.IfClause) (fails bool) {
+	syntax.Walk(cmd, func(node syntax.Node) bool {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) == 2 {
+			fails = fails || hasWord([]string{"exit", "return"}, call.Args[0].Lit()) && call.Args[1].Lit() != "0"
+		}
+		return !fails
+	})
+	return fails
+}
+
 // simple follows one call: of a shell function, of cd, or of a program.
 func (w shellWalk) simple(cmd *syntax.CallExpr, s *scope) {
 	argv := make([]string, len(cmd.Args))
@@ -146,7 +162,10 @@ func (w shellWalk) simple(cmd *syntax.CallExpr, s *scope) {
 	switch {
 	case len(argv) == 0:
 	case w.functions[argv[0]] != nil:
+		w.args = argv[1:]
 		w.stmt(w.functions[argv[0]], s)
+	case len(argv) == 1 && argv[0] == "" && len(w.args) > 0: // run() { "$@"; }
+		w.call(w.args, *s)
 	case argv[0] == "cd":
 		s.dir = path.Join(s.dir, strings.TrimPrefix(argv[len(argv)-1], "/"))
 		if _, plain := literal(cmd.Args[len(argv)-1]); !plain && s.script != "" && argv[len(argv)-1] == "/.." {
@@ -186,14 +205,8 @@ func (x *expansion) call(argv []string, s scope) {
 	x.calls = append(x.calls, argv)
 	named, isShell := "", false
 	switch program := programOf(argv); {
-	case program == "make" || program == "gmake":
-		if x.make(argv[1:], s) {
-			return
-		}
-	case hasWord([]string{"npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all", "turbo", "lerna"}, program):
-		if x.manager(program, argv[1:], s) {
-			return
-		}
+	case x.tasks(program, argv[1:], s):
+		return
 	case hasWord([]string{"sh", "bash", "zsh", "dash", "source", "."}, path.Base(argv[0])):
 		rest := slices.DeleteFunc(operands(argv[1:]), func(word string) bool { return word == "pipefail" })
 		if len(rest) > 0 && hasWord(argv, "-c", "-ec", "-lc", "-euc") {
@@ -214,6 +227,32 @@ func (x *expansion) call(argv []string, s scope) {
 	if named == "" || !x.scriptFile(named, isShell, argv[0] == "." || argv[0] == "source", s) {
 		x.steps = append(x.steps, step{s, argv})
 	}
+}
+
+// tasks expands a call of a program that runs a project's named tasks, and reports whether it did.
+func (x *expansion) tasks(program string, args []string, s scope) bool {
+	switch program {
+	case "make", "gmake":
+		return x.make(args, s)
+	case "just":
+		return x.just(args, s)
+	case "rake":
+		return x.rake(args, s)
+	case "npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all", "turbo", "lerna":
+		return x.manager(program, args, s)
+	}
+	return false
+}
+
+// taskFile reads the first of the named files that dir has, and notes it as a script.
+func (x *expansion) taskFile(dir string, names ...string) string {
+	for _, name := range names {
+		if file := path.Join(dir, name); name != "" && x.read(file) != "" {
+			x.scripts = append(x.scripts, file)
+			return x.read(file)
+		}
+	}
+	return ""
 }
 
 // scriptFile notes a file that a call runs or loads, and reports whether it expanded it as a shell script.

@@ -73,11 +73,13 @@ func (r *run) markHiddenSteps() {
 type trace struct {
 	steps        []step
 	seen, failed []bool
-	guessed      int // the step taken to have run the failing tests, though it is no known runner; or -1
+	guessed      int  // the step taken to have run the failing tests, though it is no known runner; or -1
+	wrapped      bool // the failing tests are a known runner's, and not those of a script's own report
 }
 
 func hidesSteps(steps []step, started []launch) bool {
 	t := trace{steps: steps, seen: make([]bool, len(steps)), failed: make([]bool, len(steps)), guessed: -1}
+	t.wrapped = slices.ContainsFunc(started, func(in launch) bool { return in.failed && in.tool != "" })
 	t.assign(started)
 	if !slices.Contains(t.failed, true) {
 		t.guess()
@@ -116,10 +118,14 @@ func (t *trace) assign(started []launch) {
 	}
 }
 
-// guess blames the last unknown program, preferring one whose words mention tests.
+// guess blames an unknown program, preferring one whose words mention tests. A report is written by the last
+// of those that fit; a runner may be behind any, so the first is taken and the rest are in doubt.
 func (t *trace) guess() {
 	for i, s := range t.steps {
 		better := t.guessed < 0 || s.aboutTests() || !t.steps[t.guessed].aboutTests()
+		if t.wrapped && t.guessed >= 0 {
+			better = s.wrapperRank() > t.steps[t.guessed].wrapperRank()
+		}
 		if better && s.tool() == "" && s.judges() {
 			t.guessed = i
 		}
@@ -145,12 +151,13 @@ func (t *trace) hidesAfter(at int) bool {
 	failing := t.steps[at]
 	for i, s := range t.steps {
 		inOtherMember := s.member != "" && failing.member != "" && s.member != failing.member
+		inReportingScript := at == t.guessed && !t.wrapped && s.script != "" && s.script == failing.script
 		switch {
 		case t.seen[i] || s.optional || !s.judges():
 		case i < at && !inOtherMember: // it ran before
 		case s.excludes(failing.scope) || t.anySeen(func(other step) bool { return other.excludes(s.scope) }):
 		case inOtherMember && s.tool() == "" && t.anySeen(func(other step) bool { return other.member == s.member }):
-		case at == t.guessed && s.script != "" && s.script == failing.script && s.tool() == "":
+		case inReportingScript && s.tool() == "":
 		default:
 			return true
 		}
@@ -216,6 +223,9 @@ func (s step) tool() string {
 
 // judges reports whether a step could find fault with the code, unlike one that prints, tidies or publishes.
 func (s step) judges() bool {
+	if s.argv[0] == "" { // a variable names the program
+		return true
+	}
 	switch words := s.argv; programOf(words) {
 	case "", ":", "[", "test", "true", "false", "echo", "printf", "exit", "return", "set", "unset", "export", "shift",
 		"trap", "wait", "sleep", "read",
@@ -231,6 +241,19 @@ func (s step) judges() bool {
 	default:
 		return after(words, "tool") != "cover" && (after(words, "-m") != "coverage" || hasWord(words, "run"))
 	}
+}
+
+// wrapperRank orders steps by how likely they are to start a runner.
+func (s step) wrapperRank() int {
+	switch {
+	case hasWord(s.argv, "install", "sync", "build"):
+		return 0
+	case containsAny(strings.ToLower(strings.Join(s.argv, " ")), "test", "spec", "e2e"):
+		return 3
+	case s.argv[0] == "" || s.aboutTests():
+		return 2
+	}
+	return 1
 }
 
 func (s step) aboutTests() bool { return aboutTests(strings.Join(s.argv, " ")) }

@@ -6,16 +6,68 @@ import (
 	"testing"
 )
 
+const justSample = `py := "python -m"
+alias t := test
+all: (test "-q") lint
+ci: test && lint
+[group('a')]
+@test *args='a:b':
+    {{py}} pytest {{args}}
+    -flake8
+lint: # quick
+    ruff .
+script:
+    #!/bin/sh
+    pytest
+    mypy .
+`
+
+const rakeSample = `namespace :py do
+  task :run do
+    sh "python", "-m", "pytest", "#{ENV["K"]}"
+    puts "the system 'works'"
+  end
+  task :unit => :run
+end
+task :both, [:x] do
+  Rake::Task["py:unit"].invoke
+  abort "wrong" unless File.exist?("a")
+end
+task late: [:rubocop,
+  "py:unit"]
+task default: %w[
+  py:unit
+  rubocop
+]
+`
+
+func FuzzTaskFiles(f *testing.F) {
+	f.Add(justSample)
+	f.Add(rakeSample)
+	f.Fuzz(func(_ *testing.T, code string) {
+		x := &expansion{read: func(string) string { return code }, packages: func() []string { return nil }}
+		x.shell("just; rake", scope{dir: "."})
+		hidesSteps(x.steps, []launch{{tool: "pytest", failed: true}})
+	})
+}
+
 func TestHidesSteps(t *testing.T) {
 	tree := map[string]string{
 		"pnpm-workspace.yaml": "packages: ['p/*']", "p/a/package.json": `{"scripts": {"test": "jest"}}`,
 		"p/b/package.json": `{"name": "b", "scripts": {"test": "jest"}}`,
 		"Makefile": "T = pytest\nci: lint\n\t$(T)\n\t-flake8\nlint:\n\truff\nall: ci\n\tmypy .\nloop:\n" +
 			"\t$(MAKE) loop\n",
+		"justfile": justSample, "Rakefile": rakeSample, "wrap.sh": "pip install -r test.txt\n$RUNNER -q\n",
+		"two.sh": "python run.py\nflake8\n",
 	}
 	for command, want := range map[string]bool{
 		"pytest && jest": true, "pytest a && pytest b": true, "pytest; flake8": true, "make all": true, "pnpm -r test": true,
 		"for d in a b; do pytest $d || exit 1; done": true, "ruff && pytest": false, "pytest && echo done": false,
+		"just": true, "just t": false, "just ci": true, "just lint test": false, "just script": true, "just test lint": false,
+		"rake": true, "bundle exec rake py:unit": false, "rake both": true, "rake late": false, "rake other": false,
+		"sh wrap.sh": false, "sh two.sh": true, "pytest; $PYTHON -m flake8": true,
+		"ruff check . && python runtests.py":   false,
+		"pytest; if ! flake8; then exit 1; fi": true, "pytest; if git diff --quiet; then echo clean; fi": false,
 		"pytest | tee log":                      false,
 		"if x; then pytest -x; else pytest; fi": false, "make": false, "make loop": false, "pnpm --filter b test": false,
 	} {
