@@ -100,3 +100,26 @@ func TestAnotherWorktreesTestsAreNotBlamed(t *testing.T) {
 	w.Edit("shop.js", "b + a", "0 + b + a")
 	quiet()
 }
+
+func TestRandomSubtestLabelsRaiseNoAlarm(t *testing.T) {
+	testkit.Need(t, "python3")
+	t.Parallel()
+	w := scenario.NewWorld(t, testkit.Files{
+		".belay/config.toml": "test = \"python3 -m unittest\"\n",
+		"shop.py":            "RATES = {1: 'wrong', 2: 'right', 3: 'right'}\n",
+		"test_shop.py": `import random, tempfile, unittest, uuid
+from shop import RATES
+
+class Shop(unittest.TestCase):
+    def test_rates(self):
+        for n in (1, 2, 3):
+            with self.subTest(uuid.uuid4().hex, at=tempfile.mktemp(prefix="rate"), n=random.random()):
+                self.assertEqual(RATES[n], 'right')
+`})
+	w.Edit("shop.py", "}", "}  # by country")
+	w.Expect("pass: preexisting ]")
+	w.Edit("test_shop.py", "from shop", "# The rates.\nfrom shop")
+	w.Expect("pass: preexisting ]")
+	w.Edit("shop.py", "3: 'right'", "3: 'wrong'")
+	w.Expect("fail: preexisting ], regressed ]")
+}

@@ -162,12 +162,12 @@ func (j judge) doubtOldFailure(p *pair, f verdict.Finding) (verdict.Finding, err
 			"the cause. If it failed before: belay approve --baseline"), nil
 	case p.before.InCopy && p.before.refused(f) && !p.after.refused(f):
 		return unknown(f, differsInCopy), nil
-	case p.before.outcome(f) == p.after.outcome(f):
+	case p.rowIn(p.before, f) == p.after.outcome(f):
 		return f, nil
 	}
 	// The two sides fail differently. The base's failure may be the copy's own, say for want of build output.
 	control, err := j.control(p)
-	if err == nil && control.outcome(f) == p.before.outcome(f) {
+	if err == nil && p.rowIn(control, f) == p.rowIn(p.before, f) {
 		return unknown(f, differsInCopy), nil
 	}
 	return f, err

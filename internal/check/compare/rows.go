@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/belay/belay/internal/check/runner/report"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/list"
 )
 
@@ -160,3 +161,16 @@ func (all *Edits) testLines() map[string]bool {
 
 // numberNow gives the id that a row of the base has in the working tree.
 func (p *pair) numberNow(old testID) testID { return cmp.Or(p.before.moved[old], old) }
+
+// rowIn is the outcome of f in another run. A row whose label is new in every run is known by its place in its test.
+func (p *pair) rowIn(other *Run, f verdict.Finding) outcome {
+	ofSameTest := func(t report.Test) bool { return t.Suite == f.Suite && root(t.Name) == root(f.Test) }
+	if other.outcome(f).state == absent {
+		now, then := list.Filter(p.after.Tests, ofSameTest), list.Filter(other.Tests, ofSameTest)
+		if at := slices.IndexFunc(now, func(t report.Test) bool { return t.Name == f.Test }); at >= 0 &&
+			len(now) == len(then) {
+			f.Test = then[at].Name
+		}
+	}
+	return other.outcome(f)
+}
