@@ -8,9 +8,34 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/platform/store"
+	"github.com/belay/belay/internal/task/drive"
 	"github.com/belay/belay/test/scenario"
 	"github.com/belay/belay/test/testkit"
 )
+
+func TestWorkThatIsAllIgnoredIsAWall(t *testing.T) {
+	inEachMode(t, func(n *scenario.Night, mode []string) {
+		n.Sh("echo lib/ > .gitignore && git add .gitignore && git commit -qm Ignore")
+		runs(n, "mkdir -p lib && echo ok > lib/fees.py && echo 'test -f lib/fees.py' > tests/fee.t")
+		dir := meetsWall(n, drive.Uncarried, "lib/fees.py", mode...).Jobs[0].Dir
+		n.Sh("cd " + dir + " && git add --force lib/fees.py && git commit -qm Fees lib")
+		passesAfresh(n, n.Drive(0).Branch)
+	})
+}
+
+func TestAStuckDriveSaysWhatItLeaves(t *testing.T) {
+	t.Parallel()
+	n := scenario.NewNight(t, "claude", "fee")
+	n.Sh("echo lib/ > .gitignore && git add .gitignore && git commit -qm Ignore")
+	runs(n, "mkdir -p lib && echo half > lib/fees.py")
+	first := n.Drive(1, "--worktree")
+	scenario.Contains(t, first.String(), "not taken back", "lib/fees.py")
+	scenario.Contains(t, n.Belay(0, "status"), "got stuck on fee")
+	n.Write(testkit.Files{".belay/tasks/vat.md": "# Add vat\n- It works ::test vat\n"})
+	n.Belay(0, "approve", "--yes")
+	second := n.Drive(1)
+	scenario.Contains(t, second.String(), "vat is not in this drive's worktree")
+}
 
 func TestADriveIsDroppedMonthsLater(t *testing.T) {
 	t.Parallel()

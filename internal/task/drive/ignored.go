@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/check/language"
+	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/task/lifecycle"
 	"github.com/belay/belay/internal/turn"
@@ -115,6 +117,39 @@ func (w *worker) ignoredByAgents(ctx context.Context, work *turn.Work) ([]string
 	}
 	slices.Sort(found)
 	return slices.Compact(found), err
+}
+
+// ignoredSource lists the ignored source files that were written for this task.
+func (w *worker) ignoredSource(ctx context.Context, work *turn.Work) ([]string, error) {
+	turns, err := turnsOf(w.desk, w.job.Began)
+	if err != nil {
+		return nil, err
+	}
+	names, err := w.ignoredByAgents(ctx, work)
+	return list.Filter(names, func(name string) bool {
+		return language.IsSource(name) && !isOutput(name) && changedIn(turns, w.abs(name))
+	}), err
+}
+
+// ignoredWork returns a wall if a task is only unproven and its tests need ignored source that its
+// agents wrote. The base borrows those files too, so its tests pass there, and no further try can help.
+func (w *worker) ignoredWork(ctx context.Context, r *verdict.Result, req check.Request) error {
+	open := r.Open()
+	if len(open) == 0 || slices.ContainsFunc(open, func(f verdict.Finding) bool { return f.Kind != verdict.Unproven }) {
+		return nil
+	}
+	work, err := w.changes(ctx)
+	if err != nil {
+		return err
+	}
+	if written, err := w.ignoredSource(ctx, work); err != nil || len(written) == 0 {
+		return err
+	}
+	c, err := w.pack(ctx, w.job.Title)
+	if err != nil {
+		return err
+	}
+	return w.proveAlone(ctx, c, req)
 }
 
 // isWork is false for the files of belay and of git.

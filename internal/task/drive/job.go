@@ -188,6 +188,11 @@ func (w *worker) judge(ctx context.Context, e *task.Entry) error {
 	}
 	if !w.job.Cleared {
 		result, err := w.desk.Check(ctx, req, session)
+		if err == nil {
+			if err := w.ignoredWork(ctx, result, req); err != nil {
+				return err
+			}
+		}
 		if err != nil || w.failed(result) {
 			return errors.Join(err, w.record(result))
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/text"
 	"github.com/belay/belay/internal/task"
+	"github.com/belay/belay/internal/task/lifecycle"
 )
 
 // A Report is how a drive ended.
@@ -70,6 +71,7 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 	}
 	onlyUnapproved := r.Unapproved > 0 && d.run.commits() == 0
 	r.Done = !stopped && d.run.Wall == nil && len(r.Left) == 0 && !onlyUnapproved
+	r.Left = append(r.Left, d.approvedSince(ctx, b, r.Done)...)
 	// A drive that found nothing to do must not replace the record of one that made commits.
 	didNothing := d.run.Ended && d.run.Rounds == 0 && len(d.run.Jobs) == 0
 	if last := d.earlier; didNothing && last != nil && last.Ended && last.commits() > 0 {
@@ -86,6 +88,28 @@ func (d *driver) report(ctx context.Context, stopped bool) (*Report, error) {
 		err = r.Last.save(d.origin)
 	}
 	return r, err
+}
+
+// approvedSince tells of the ready tasks in the user's checkout that the drive's own worktree lacks.
+func (d *driver) approvedSince(ctx context.Context, own *task.Board, done bool) (lines []string) {
+	if done || d.run.Dir == d.origin.Repo.Root {
+		return nil // nothing keeps them waiting
+	}
+	desk, err := lifecycle.Open(d.origin)
+	if err != nil {
+		return nil // the report of the drive itself stands without them
+	}
+	b, err := desk.Board(ctx)
+	if err != nil {
+		return nil
+	}
+	for _, e := range ready(b) {
+		if !slices.ContainsFunc(own.Entries, func(other *task.Entry) bool { return other.Slug == e.Slug }) {
+			lines = append(lines, i18n.F("%s is not in this drive's worktree, and waits for the next drive; "+
+				"`belay drive drop` gives this one up", e.Slug))
+		}
+	}
+	return lines
 }
 
 // A reportText builds a report, line by line.

@@ -191,6 +191,16 @@ func (r *Run) givesWay(b *task.Board) bool {
 // Unfinished reports whether a task has been begun, and is neither committed nor set aside.
 func (r *Run) Unfinished() bool { return slices.ContainsFunc(r.Jobs, (*Job).underWay) }
 
+// Stuck names the tasks that were set aside.
+func (r *Run) Stuck() (slugs []string) {
+	for _, j := range r.Jobs {
+		if j.SetAside {
+			slugs = append(slugs, j.Slug)
+		}
+	}
+	return slugs
+}
+
 func (r *Run) commits() (n int) {
 	for _, j := range r.Jobs {
 		if j.Commit != "" && !j.Gone {

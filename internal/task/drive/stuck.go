@@ -83,6 +83,10 @@ func (w *worker) setAside(ctx context.Context) error {
 			return err
 		}
 	}
+	ignored, err := w.ignoredSource(ctx, c.Work)
+	if err != nil {
+		return err
+	}
 	side = strings.TrimRight(side, "+")
 	if w.hasBranch(ctx, side) {
 		reason = i18n.F("%s; its work is on the branch %s\n\n%s", w.job.Wall.Cause, side, w.job.Wall.Evidence)
@@ -110,7 +114,7 @@ func (w *worker) setAside(ctx context.Context) error {
 			w.job.Risks = []string{i18n.F("what was committed meanwhile stays on the branch, and may hold the cause: "+
 				"git log -p %.10s..%.10s", from.Head, w.job.Base)}
 		}
-		if len(left) > 0 {
+		if left = append(left, ignored...); len(left) > 0 {
 			w.job.Risks = append(w.job.Risks,
 				i18n.F("not taken back, since no snapshot holds them: %s", strings.Join(left, ", ")))
 		}

@@ -87,6 +87,8 @@ type Drive struct {
 	Wall    *drive.Wall `json:"wall,omitempty"`
 	// Unfinished is set while it has begun a task and not committed it, even if that is sealed.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// Stuck names the tasks that it has set aside.
+	Stuck []string `json:"stuck,omitempty"`
 }
 
 func openDrive(p *project.Project) (*Drive, error) {
@@ -96,7 +98,7 @@ func openDrive(p *project.Project) (*Drive, error) {
 	}
 	running := run.Chat != "" && run.Wall == nil || drive.Running(p.Place)
 	return &Drive{running, run.Chat != "", run.Rounds, run.Settings.Limits.Rounds, run.Wall,
-		run.Chat == "" && run.Unfinished()}, nil
+		run.Chat == "" && run.Unfinished(), run.Stuck()}, nil
 }
 
 // A Step is what to do next, and the command that starts it.

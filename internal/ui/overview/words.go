@@ -62,6 +62,9 @@ func (s *Status) Rows() (rows []Row) {
 		// A drive with nothing left to do gets no row.
 	case d.Wall != nil:
 		add("Drive", i18n.F("stopped (%s); to go on: %s", d.Wall.Error(), d.Wall.Lift))
+	case len(d.Stuck) > 0 && !d.Unfinished:
+		add("Drive", i18n.F("got stuck on %s; `belay drive` says why, and goes on with the rest",
+			strings.Join(d.Stuck, ", ")))
 	default:
 		add("Drive", i18n.T("interrupted; `belay drive` takes it up again"))
 	}
