@@ -69,3 +69,12 @@ func TestADriveIsDroppedMonthsLater(t *testing.T) {
 	}
 	scenario.Contains(t, history(n), "+agent", "+half")
 }
+
+func TestNoTryIsAnnouncedPastALimit(t *testing.T) {
+	t.Parallel()
+	n := scenario.NewNight(t, "claude", "fee")
+	runs(n, "echo half > src/fee.c")
+	said := n.Belay(1, n.Args("--max-rounds", "1")...)
+	scenario.Contains(t, said, "try 1: Add fee")
+	scenario.Lacks(t, said, "try 2")
+}

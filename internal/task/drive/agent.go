@@ -134,6 +134,9 @@ func (d *driver) spend(more host.Usage) (over *Wall) {
 
 // try has a fresh agent work on the task. Its answer decides nothing: judge checks the files afterwards.
 func (w *worker) try(ctx context.Context, e *task.Entry) error {
+	if stop := w.limit(false); stop != nil {
+		return stop
+	}
 	offer, err := w.desk.Checker.Offer(ctx)
 	if err != nil {
 		return err
