@@ -9,6 +9,7 @@ package runner
 import (
 	"time"
 
+	"github.com/belay/belay/internal/check/footprint"
 	"github.com/belay/belay/internal/check/runner/report"
 )
 
@@ -41,6 +42,8 @@ type Options struct {
 	// a daemon that the run starts would stay confined, and so is ended with it
 	Confined bool
 	Progress func(tests int) // may be nil; never called concurrently
+	// Select, if set, lets the runners leave out units, reorder them and end early.
+	Select *footprint.Selection
 }
 
 // Result is what one run of a check showed. No text in it holds Root or Temp,
@@ -58,4 +61,11 @@ type Result struct {
 	Unreadable string // a report was written but could not be read
 	Output     string // the end of the output, for people
 	Took       time.Duration
+
+	// Footprints has the units that ran to their end, and those around them. Runners add to it.
+	Footprints *footprint.Record `json:"-"`
+	// Left lists the units of Selection.Skip that the runners met and left out.
+	Left []string `json:"-"`
+	// Stopped is set if a runner ended early because of Selection.FailFast. That is no Cut.
+	Stopped bool `json:"-"`
 }

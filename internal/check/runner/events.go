@@ -24,11 +24,18 @@ import (
 //go:embed hooks/*.py hooks/*.cjs hooks/*.mjs
 var hooks embed.FS
 
-// installHooks writes hooks into a private folder, beside the settings they
+// installHooks writes hooks into a private folder, beside the settings and the selection that they
 // read and the folder "events" for what they write, and returns its path.
 func (r *run) installHooks(folder string, names ...string) (string, error) {
 	settings := strings.Join(append([]string{r.token, r.opts.Root, r.opts.Origin}, r.others.listed...), "\x00")
 	if _, err := r.write(path.Join(folder, "settings"), settings); err != nil {
+		return "", err
+	}
+	selection, err := r.selectionJSON()
+	if err == nil {
+		_, err = r.write(path.Join(folder, "selection.json"), selection)
+	}
+	if err != nil {
 		return "", err
 	}
 	for _, name := range names {
@@ -78,13 +85,14 @@ func (r *run) countIn(folder string, isTest func(line []byte) bool) {
 // An event is a line that a hook writes as soon as it knows it, so that a
 // runner that dies leaves what it had. One file is one invocation.
 type event struct {
-	Kind    string // begin, start, stop, test, broken, cut, end
+	Kind    string // begin, start, stop, test, broken, cut, left, stopped, end
 	Tool    string // begin
 	Dir     string // begin
 	ID      string // pairs a start with its test or stop
 	File    string // absolute; on begin, the only file of this invocation
 	Project string // tells apart several runs of one file
 	Name    string
+	Unit    string // test, broken: the unit that holds it; left: the unit that was left out
 	Status  string // passed, failed, skipped
 	Message string
 	Subtest *string // the label of a subtest of the test Name, which follows its subtests
@@ -140,7 +148,7 @@ func (r *run) readEvents(in io.Reader) (begin event, rep *report.Report, err err
 			file, fileSuite = e.File, suiteOf(e.File)
 		}
 		t := report.Test{Suite: fileSuite, Name: e.Name, File: file, Line: e.Line, Flaky: e.Flaky, Faults: e.Faults,
-			Message: text.Cut(e.Message, report.MaxMessage)}
+			Unit: e.Unit, Message: text.Cut(e.Message, report.MaxMessage)}
 		if e.Project != "" {
 			t.Suite += " [" + e.Project + "]"
 		}
@@ -161,7 +169,12 @@ func (r *run) readEvents(in io.Reader) (begin event, rep *report.Report, err err
 			}
 			rep.Tests = append(rep.Tests, t)
 		case "broken":
-			rep.Broken = append(rep.Broken, report.Break{Suite: t.Suite, File: t.File, Line: t.Line, Message: t.Message})
+			rep.Broken = append(rep.Broken,
+				report.Break{Suite: t.Suite, File: t.File, Line: t.Line, Message: t.Message, Unit: t.Unit})
+		case "left":
+			r.result.Left = append(r.result.Left, e.Unit)
+		case "stopped":
+			r.result.Stopped = true
 		case "cut":
 			rep.Cut = append(rep.Cut, t.Suite)
 		case "end":

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/belay/belay/internal/check/footprint"
 	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/proc"
 	"github.com/belay/belay/internal/platform/secret"
@@ -44,6 +45,7 @@ func Run(ctx context.Context, c Check, opts Options) (Result, error) {
 	r.explainIdleMake()
 	r.markHiddenSteps()
 	r.excuseOtherWorktrees()
+	r.noteUnfollowed()
 	if r.result.TimedOut && r.result.Expected {
 		r.result.Cut = append(r.result.Cut, "")
 	}
@@ -76,6 +78,7 @@ func newRun(c Check, opts Options) (*run, error) {
 	}
 	r := &run{check: c, opts: opts, dir: filepath.Join(opts.Root, c.Dir), env: slices.Clone(opts.Env),
 		argv: plainCall(c.Command), token: rand.Text(), paths: pathReplacer(pairs)}
+	r.result.Footprints = &footprint.Record{}
 	r.findOtherWorktrees()
 	r.setenv("PWD", r.dir)
 	r.setenv(activeVariable, r.token)

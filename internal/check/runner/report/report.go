@@ -46,6 +46,15 @@ func (s Status) String() string {
 	return "failed"
 }
 
+// Carried says where a result that was taken over comes from.
+type Carried uint8
+
+// The zero value is for a test that ran.
+const (
+	FromPlace Carried = iota + 1 // a run in the project itself
+	FromCopy
+)
+
 // A Test is one result. Suite and Name together identify the test.
 type Test struct {
 	Suite   string // package, file, class or binary
@@ -60,6 +69,10 @@ type Test struct {
 	// Runner and Dir say which tool ran the test, and in which folder. Whoever
 	// ran it sets them.
 	Runner, Dir string
+	// Unit is the ID of the innermost footprint.Unit that holds the test, if its runner records those.
+	Unit string `json:",omitempty"`
+	// Carried is set on a result that was taken over from an earlier run.
+	Carried Carried `json:",omitempty"`
 
 	Status     Status
 	Flaky      bool // passed on the runner's own retry
@@ -77,6 +90,7 @@ type Break struct {
 	Suite, File string
 	Line        int
 	Message     string
+	Unit        string `json:",omitempty"` // as in Test
 }
 
 // A Report is the results of one run.

@@ -1,0 +1,158 @@
+package footprint
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+// A Record is the footprints of one run. The zero value is empty and ready for use.
+type Record struct {
+	Keys  []Key
+	Units []Unit
+	// Unfollowed names a step of the command, such as a compiler or a linter, whose inputs are not known.
+	Unfollowed string `json:",omitempty"`
+	// Stamps says, by path, how the inputs stood that a snapshot does not show.
+	Stamps map[string]string `json:",omitempty"`
+	// Env has a short digest of each variable of the run's environment.
+	Env map[string]string `json:",omitempty"`
+
+	numbers map[Key]int
+	places  map[string]int
+}
+
+// Number returns the number of a key, and adds the key if it is new.
+func (r *Record) Number(key Key) int {
+	if r.numbers == nil {
+		r.numbers = make(map[Key]int, len(r.Keys))
+		for n, known := range r.Keys {
+			r.numbers[known] = n
+		}
+	}
+	n, known := r.numbers[key]
+	if !known {
+		n = len(r.Keys)
+		r.numbers[key], r.Keys = n, append(r.Keys, key)
+	}
+	return n
+}
+
+// Set makes a set of keys.
+func (r *Record) Set(keys ...Key) Set {
+	numbers := make([]int, len(keys))
+	for i, key := range keys {
+		numbers[i] = r.Number(key)
+	}
+	return NewSet(numbers)
+}
+
+// KeysOf lists the keys in a set.
+func (r *Record) KeysOf(s Set) (keys []Key) {
+	for n := range s.All {
+		keys = append(keys, r.Keys[n])
+	}
+	return keys
+}
+
+// Unit finds a unit by its ID, or returns nil. The pointer is good until the next Add.
+func (r *Record) Unit(id string) *Unit {
+	if r.places == nil {
+		r.places = make(map[string]int, len(r.Units))
+		for i, u := range r.Units {
+			r.places[u.ID] = i
+		}
+	}
+	if i, known := r.places[id]; known {
+		return &r.Units[i]
+	}
+	return nil
+}
+
+// Add adds a unit. If its ID is there already, the two become one that uses what either does.
+func (r *Record) Add(u Unit) {
+	known := r.Unit(u.ID)
+	if known == nil {
+		r.places[u.ID], r.Units = len(r.Units), append(r.Units, u)
+		return
+	}
+	known.Uses, known.Lists = known.Uses.union(u.Uses), known.Lists.union(u.Lists)
+	known.Starts, known.Took = cmp.Or(known.Starts, u.Starts), max(known.Took, u.Took)
+}
+
+// Around yields a unit and then those that hold it, up to the top.
+func (r *Record) Around(id string) iter.Seq[*Unit] {
+	return func(yield func(*Unit) bool) {
+		for u := r.Unit(id); u != nil && yield(u) && u.Within != ""; {
+			u = r.Unit(u.Within)
+		}
+	}
+}
+
+// Inside reports whether a unit, or one around it, is among ids.
+func (r *Record) Inside(id string, ids map[string]bool) bool {
+	for u := range r.Around(id) {
+		if ids[u.ID] {
+			return true
+		}
+	}
+	return false
+}
+
+// CarriedInto returns the record of a later run, with the units of this one that the run left out.
+// A unit around one of those keeps its earlier footprint beside the new one.
+func (r *Record) CarriedInto(later *Record, left map[string]bool) *Record {
+	kept := map[string]bool{}
+	for _, u := range r.Units {
+		if r.Inside(u.ID, left) {
+			for around := range r.Around(u.ID) {
+				kept[around.ID] = true
+			}
+		}
+	}
+	if len(kept) == 0 {
+		return later
+	}
+	merged := &Record{Keys: slices.Clone(r.Keys), Unfollowed: later.Unfollowed}
+	for _, u := range r.Units {
+		if kept[u.ID] {
+			merged.Add(u)
+		}
+	}
+	numbers := make([]int, len(later.Keys))
+	for n, key := range later.Keys {
+		numbers[n] = merged.Number(key)
+	}
+	renumber := func(s Set) Set {
+		var renumbered []int
+		for n := range s.All {
+			renumbered = append(renumbered, numbers[n])
+		}
+		return NewSet(renumbered)
+	}
+	for _, u := range later.Units {
+		u.Uses, u.Lists = renumber(u.Uses), renumber(u.Lists)
+		merged.Add(u)
+	}
+	return merged
+}
+
+// Only is the selection that leaves out every unit but these, what is in them, and the units around them.
+func (r *Record) Only(ids map[string]bool) *Selection {
+	open := map[string]bool{}
+	for id := range ids {
+		for u := range r.Around(id) {
+			open[u.ID] = true
+		}
+	}
+	only := &Selection{Earlier: r}
+	for _, u := range r.Units {
+		around := r.Unit(u.Within)
+		if around == nil || open[u.ID] || r.Inside(u.Within, ids) {
+			continue
+		}
+		if open[around.ID] || around.Within == "" {
+			only.Skip = append(only.Skip, u.ID)
+		}
+	}
+	return only
+}
