@@ -1,8 +1,13 @@
 package affected
 
-import "github.com/belay/belay/internal/check/footprint"
+import (
+	"github.com/belay/belay/internal/check/footprint"
+	"github.com/belay/belay/internal/check/footprint/javascript"
+)
 
 // tracerOf returns the tracer that a unit's Language names, or nil.
 func tracerOf(language string) footprint.Tracer {
-	return map[string]footprint.Tracer{}[language]
+	return map[string]footprint.Tracer{
+		javascript.Language: javascript.Trace,
+	}[language]
 }
