@@ -16,12 +16,19 @@ func SameCode(a, b string) bool {
 	return inOrder(codeA, wordsB) && inOrder(codeB, wordsA)
 }
 
+// The punctuation that prose puts before and after a word.
+const opening, closing = `("'“‘`, `.,;:!?)"'”’。`
+
 // spelling returns a text's words without the punctuation around them, and those of them that are code.
 func spelling(text string) (words, code []string) {
-	for i, part := range strings.Split(norm.NFKC.String(text), "`") {
+	parts := strings.Split(norm.NFKC.String(text), "`")
+	for i, part := range parts {
 		inBackticks := i%2 == 1
+		if !inBackticks {
+			part = trimAtBackticks(part, i > 0, i < len(parts)-1)
+		}
 		for word := range strings.FieldsSeq(part) {
-			if bare := strings.TrimRight(strings.TrimLeft(word, `("'“‘`), `.,;:!?)"'”’。`); bare != "" {
+			if bare := strings.TrimRight(strings.TrimLeft(word, opening), closing); bare != "" {
 				word = bare
 			}
 			if inBackticks || looksLikeCode(word) || isUnit(word, words) {
@@ -31,6 +38,17 @@ func spelling(text string) (words, code []string) {
 		}
 	}
 	return words, code
+}
+
+// trimAtBackticks drops the punctuation of prose that touches code in backticks, as it would around any word.
+func trimAtBackticks(prose string, afterCode, beforeCode bool) string {
+	if afterCode {
+		prose = strings.TrimLeft(prose, closing)
+	}
+	if beforeCode {
+		prose = strings.TrimRight(prose, opening)
+	}
+	return prose
 }
 
 // isUnit reports whether a word may be the unit of the number before it, as Mb and MB are.
