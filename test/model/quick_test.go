@@ -60,6 +60,11 @@ func quickPlay(t *testing.T) func([]step, *counts) error {
 	must(t, err)
 	must(t, place.Set(project.Trusted, true))
 	must(t, check.With(place, func(*check.Checker) error { return nil }))
+	// As init does. Without an id, the copies would not be known as this project restored.
+	p, err := place.Open()
+	must(t, err)
+	_, err = p.ID(t.Context())
+	must(t, errors.Join(err, p.Close()))
 	must(t, os.CopyFS(template, os.DirFS(root)))
 
 	q := &quick{t: t, trees: map[git.Tree]map[string]git.Entry{}, blobs: map[string][]byte{}}
@@ -102,6 +107,9 @@ func (q *quick) check() answer {
 func (q *quick) decide(ctx context.Context, atStop bool) *verdict.Result {
 	began, err := q.keeper.BeginCheck(ctx)
 	must(q.t, err)
+	if began.Baseline == nil {
+		q.t.Fatal("a check began without a baseline: no hook has recorded one")
+	}
 	result := &verdict.Result{At: time.Now()}
 	began.Start, err = q.keeper.Turns.Trees.Snapshot(ctx)
 	must(q.t, err)
