@@ -60,7 +60,7 @@ func (s site) dir() string {
 
 func (s site) isClone() bool { return strings.HasPrefix(s.alias, "clone:") }
 
-func (p *Project) site(own string) site {
+func (p Place) site(own string) site {
 	here := site{alias: own}
 	switch {
 	case p.Repo == nil:

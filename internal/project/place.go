@@ -130,7 +130,10 @@ const (
 )
 
 // Is reports whether flag is set on this clone; outside one, on this folder or one above.
-func (p Place) Is(flag Flag) bool { return p.flagged(flag) != "" }
+// A clone may also have the pause of the plain folder that it was made in.
+func (p Place) Is(flag Flag) bool {
+	return p.flagged(flag) != "" || flag == Paused && p.inheritsPause()
+}
 
 // flagged returns the git directory or the folder that has flag, or "".
 func (p Place) flagged(flag Flag) string {
@@ -165,6 +168,9 @@ func (p Place) Root() string {
 
 // Set turns flag on or off, where Is finds it.
 func (p Place) Set(flag Flag, on bool) error {
+	if on && p.Repo == nil && p.Is(flag) {
+		return nil // the time of a folder's pause tells which repositories have it
+	}
 	p.claimPaths()
 	holder := cmp.Or(p.flagged(flag), p.flagHolder())
 	dir, err := p.Home.Dir("clones", p.flagKey(holder))
@@ -172,7 +178,7 @@ func (p Place) Set(flag Flag, on bool) error {
 		if on {
 			err = p.markPause(holder)
 		} else {
-			err = p.unmarkPause(holder)
+			err = errors.Join(p.unmarkPause(holder), p.endInheritedPause())
 		}
 	}
 	if err != nil {

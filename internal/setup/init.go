@@ -207,12 +207,20 @@ func Uninstall(home store.Home, who approval.Person) (removed, kept []string, er
 }
 
 // Pause switches the hooks off for a clone.
-func Pause(place project.Place, who approval.Person) error {
+func Pause(ctx context.Context, place project.Place, who approval.Person) error {
 	if err := who.Present(); err != nil {
 		return err
 	}
 	place.Record(usagelog.Event{Kind: usagelog.Paused})
-	return place.Set(project.Paused, true)
+	if err := place.Set(project.Paused, true); err != nil || place.Repo == nil {
+		return err
+	}
+	// Only a clone with an id is known again after a restore. A pause must work without the database, though.
+	if opened, err := place.Open(); err == nil {
+		defer opened.Close()
+		_, _ = opened.ID(ctx)
+	}
+	return nil
 }
 
 // Resume switches them on again. It loosens nothing, so anyone may.

@@ -249,7 +249,7 @@ func (a *app) pause() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := setup.Pause(place, who); err != nil {
+			if err := setup.Pause(cmd.Context(), place, who); err != nil {
 				return err
 			}
 			return a.report(map[string]bool{"paused": true}, func() {
