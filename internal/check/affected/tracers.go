@@ -3,11 +3,13 @@ package affected
 import (
 	"github.com/belay/belay/internal/check/footprint"
 	"github.com/belay/belay/internal/check/footprint/javascript"
+	"github.com/belay/belay/internal/check/footprint/rust"
 )
 
 // tracerOf returns the tracer that a unit's Language names, or nil.
 func tracerOf(language string) footprint.Tracer {
 	return map[string]footprint.Tracer{
 		javascript.Language: javascript.Trace,
+		rust.Language:       rust.Trace,
 	}[language]
 }

@@ -92,7 +92,7 @@ for arg; do
 	test:test | test:t) ;;
 	nextest-run:run | nextest-run:r)
 		printf "[profile.default.junit]\npath = '''%s'''\n" "$call/junit.xml" >"$call/nextest.toml"
-		set -- "$@" --tool-config-file "belay:$call/nextest.toml" ;;
+		set -- "$@" --tool-config-file "belay:$call/nextest.toml" LEAVE ;;
 	*) continue ;;
 	esac
 	placed=yes
@@ -117,27 +117,36 @@ func (cargo) attach(r *run) (func(), error) {
 		c := newCargoRun(r, invocation{dir: r.dir, args: r.argv[1:]})
 		r.filter(c.line)
 		r.count(c.stream.Finished)
-		return c.collect, nil
+		c.crates = newCrateRun(r, c.workspace)
+		gate, err := c.crates.gateOptions()
+		r.argv = slices.Insert(slices.Clone(r.argv), 2, gate...)
+		return c.collect, err
 	}
 	if lookPath("cargo", r.opts.Env) == "" {
 		return nil, nil
+	}
+	var crates *crateRun
+	if startsWith(r.argv, "cargo", "nextest", "run") {
+		crates = newCrateRun(r, newCargoRun(r, invocation{dir: r.dir, args: r.argv[1:]}).workspace)
 	}
 	r.countIn(r.temp("cargo"), func(line []byte) bool {
 		return bytes.HasSuffix(bytes.TrimSpace(line), []byte(" ... ok")) || bytes.Contains(line, []byte(" PASS ["))
 	})
 	return func() {
-		for _, in := range r.invocations("cargo") {
-			c := newCargoRun(r, in)
-			log, _ := os.ReadFile(r.temp("cargo", strings.TrimPrefix(filepath.Ext(in.folder), ".")))
-			for line := range bytes.Lines(log) {
-				c.line(line)
+			for _, in := range r.invocations("cargo") {
+				c := newCargoRun(r, in)
+				c.crates = crates
+				log, _ := os.ReadFile(r.temp("cargo", strings.TrimPrefix(filepath.Ext(in.folder), ".")))
+				for line := range bytes.Lines(log) {
+					c.line(line)
+				}
+				if exists(filepath.Join(in.folder, "nextest.toml")) && c.collectNextest(log) {
+					continue
+				}
+				c.collect()
 			}
-			if exists(filepath.Join(in.folder, "nextest.toml")) && c.collectNextest(log) {
-				continue
-			}
-			c.collect()
-		}
-	}, r.shim("cargo", strings.Replace(cargoShim, "NOTE\n", noteCall("cargo"), 1))
+		}, r.shim("cargo",
+			strings.NewReplacer("NOTE\n", noteCall("cargo"), "LEAVE", crates.nextestOptions()).Replace(cargoShim))
 }
 
 // separateCargoTarget keeps a copy out of a build folder that the user shares
@@ -148,19 +157,25 @@ func separateCargoTarget(r *run) {
 		return
 	}
 	shared := r.getenv("CARGO_TARGET_DIR")+r.getenv("CARGO_BUILD_TARGET_DIR")+r.getenv("CARGO_BUILD_BUILD_DIR") != ""
+	shared = shared || containsAny(strings.Join(cargoConfigs(r), "\n"), "target-dir", "build-dir")
+	if shared {
+		r.setenv("CARGO_TARGET_DIR", filepath.Join(r.dir, "target"))
+		r.setenv("CARGO_BUILD_BUILD_DIR", filepath.Join(r.dir, "target"))
+	}
+}
+
+// cargoConfigs returns the text of each of cargo's config files.
+func cargoConfigs(r *run) (configs []string) {
 	folders := []string{cargoHome(r.env)}
 	for dir := r.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		folders = append(folders, filepath.Join(dir, ".cargo"))
 	}
 	for _, folder := range folders {
 		for _, name := range []string{"config", "config.toml"} {
-			shared = shared || containsAny(readText(filepath.Join(folder, name)), "target-dir", "build-dir")
+			configs = append(configs, readText(filepath.Join(folder, name)))
 		}
 	}
-	if shared {
-		r.setenv("CARGO_TARGET_DIR", filepath.Join(r.dir, "target"))
-		r.setenv("CARGO_BUILD_BUILD_DIR", filepath.Join(r.dir, "target"))
-	}
+	return configs
 }
 
 func cargoHome(env []string) string {

@@ -21,6 +21,7 @@ type cargoRun struct {
 	stream    report.CargoStream
 	selectors map[string]string // by suite: the options that run only that binary
 	errors    buildLog
+	crates    *crateRun // nil if no footprints are recorded
 }
 
 func newCargoRun(r *run, in invocation) *cargoRun {
@@ -66,6 +67,7 @@ func (c *cargoRun) suite(binary, source string) string {
 	if source == "doc" {
 		suite := binary + " (doc)"
 		c.selectors[suite] = "--workspace --doc"
+		c.crates.ownDocTests(suite, binary)
 		return suite
 	}
 	file := filepath.Join(c.workspace, source)
@@ -99,6 +101,9 @@ func (c *cargoRun) suite(binary, source string) string {
 	}
 	suite := c.r.relative(c.workspace, file)
 	c.selectors[suite] = shellLine(selector...)
+	if len(depInfo) > 0 {
+		c.crates.ownBinary(suite, source)
+	}
 	return suite
 }
 
@@ -137,6 +142,7 @@ func (c *cargoRun) collect() {
 		t := &rep.Tests[i]
 		t.ID = cmp.Or(c.selectors[t.Suite], "--workspace")
 	}
+	c.crates.record(rep)
 	c.r.add("cargo", c.workspace, rep)
 }
 
@@ -166,6 +172,7 @@ func (c *cargoRun) collectNextest(log []byte) bool {
 		if bytes.Contains(log, []byte("not run due to")) {
 			rep.Cut = append(rep.Cut, "")
 		}
+		c.crates.recordNextest(rep)
 		c.r.add("nextest", c.workspace, rep)
 	}
 	return true
