@@ -56,7 +56,7 @@ func (k *Checker) FailsAlone(ctx context.Context, a Alone, req Request) (failing
 func (a Alone) loses(ctx context.Context, maker runs.Maker, check runner.Check) ([]string, error) {
 	doing := i18n.T("the commit alone")
 	inPlace, err := maker.Recall(a.Checked, check)
-	if err == nil && (inPlace == nil || inPlace.InCopy) {
+	if err == nil && (inPlace == nil || inPlace.InCopy || inPlace.Selected) {
 		inPlace, err = maker.InPlace(ctx, a.Checked, check, compare.WorkingTree.Word())
 	}
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 	"runtime/debug"
 
 	"github.com/belay/belay/internal/check/baseline"
-	"github.com/belay/belay/internal/check/compare"
 	"github.com/belay/belay/internal/check/runs"
 	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/host"
@@ -68,7 +67,11 @@ type Request struct {
 	// the working tree, and runs nothing when the tree is the base.
 	Quick   bool
 	Sandbox host.Sandbox
-	// Recent accepts a remembered run of the working tree, and Skip leaves checks out by name.
+	// Affected runs only the tests that the change can affect, as Quick does too. Explain adds why each ran.
+	Affected, Explain bool
+	// Session, if set, is the agent that waits. The check may end at the first failure for which it is sent back.
+	Session string
+	// Recent accepts a remembered whole run of the working tree, and Skip leaves checks out by name.
 	Recent bool
 	Skip   []string
 	// Goal, if set, adds the cases of a task.
@@ -115,12 +118,21 @@ func (k *Checker) check(ctx context.Context, req Request) (*verdict.Result, erro
 	if err != nil {
 		return nil, err
 	}
-	g := &gatherer{Checker: k, req: req, began: began, runs: k.maker(req)}
-	evidence, err := g.gather(ctx)
-	if err != nil {
-		return nil, err
+	maker, effort := k.maker(req), newEffort(req, began.Standing)
+	defer maker.Memo.Close()
+	maker.Whole = effort.whole
+	for {
+		g := &gatherer{Checker: k, req: req, began: began, runs: maker, effort: effort}
+		result, err := g.attempt(ctx)
+		if !effort.raise(err) {
+			return result, err
+		}
+		began.Start = g.began.Start
 	}
-	decision, err := compare.Decide(evidence)
+}
+
+func (g *gatherer) attempt(ctx context.Context) (*verdict.Result, error) {
+	evidence, decision, err := g.gather(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +140,7 @@ func (k *Checker) check(ctx context.Context, req Request) (*verdict.Result, erro
 }
 
 func (k *Checker) maker(req Request) runs.Maker {
-	return runs.Maker{Project: k.project, Trees: k.trees,
+	return runs.Maker{Project: k.project, Trees: k.trees, Memo: &runs.Memo{},
 		Env: req.Env, Hosted: req.Hosted, Sandbox: req.Sandbox, Progress: req.progress}
 }
 

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/runner"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/project/git"
 )
 
@@ -22,7 +25,7 @@ func (g *gatherer) runWorkingTree(ctx context.Context) (*compare.Evidence, error
 	if err != nil {
 		return nil, err
 	}
-	g.began.Start = current
+	g.began.Start = cmp.Or(g.began.Start, current)
 	var disturbed []string
 	for range maxAttempts {
 		e, err := g.plan(ctx, current)
@@ -33,6 +36,9 @@ func (g *gatherer) runWorkingTree(ctx context.Context) (*compare.Evidence, error
 		if err != nil || len(fresh) == 0 {
 			return e, err
 		}
+		if !slices.ContainsFunc(fresh, func(ran *compare.Run) bool { return !ran.Remembered }) { // nothing was started
+			return e, errors.Join(g.noteMade(ctx, fresh), g.rememberCurrent(ctx, e, fresh))
+		}
 		ended := time.Now()
 		after, inputs, err := g.changedSince(ctx, current)
 		if err != nil {
@@ -42,7 +48,7 @@ func (g *gatherer) runWorkingTree(ctx context.Context) (*compare.Evidence, error
 		ownOutput := slices.Equal(inputs, disturbed) && !slices.ContainsFunc(inputs, language.IsSource)
 		if len(inputs) == 0 || ownOutput {
 			g.result.Tree = after
-			return e, g.rememberCurrent(e, fresh)
+			return e, errors.Join(g.noteMade(ctx, fresh), g.rememberCurrent(ctx, e, fresh))
 		}
 		disturbed, current, g.result.At = inputs, after, ended
 	}
@@ -52,29 +58,39 @@ func (g *gatherer) runWorkingTree(ctx context.Context) (*compare.Evidence, error
 
 // runChecks adds each check's run on the working tree, and returns those that were not remembered ones.
 func (g *gatherer) runChecks(ctx context.Context, e *compare.Evidence) (fresh []*compare.Run, err error) {
-	for _, check := range e.Now {
+	g.runs.Checks = e.Now
+	for i, check := range e.Now {
 		ran, err := g.recallCurrent(e, check)
 		if err != nil {
 			return nil, err
 		}
 		if ran == nil {
-			if ran, err = g.runs.InPlace(ctx, e.Current, check, compare.WorkingTree.Word()); err != nil {
+			if ran, err = g.runCurrent(ctx, e, check); err != nil {
 				return nil, err
 			}
 			fresh = append(fresh, ran)
 		}
 		e.Runs[compare.RunID{Check: check.Name, Of: compare.WorkingTree}] = ran
+		if ran.Stopped { // the other checks can wait for the fix
+			e.Now = e.Now[i : i+1]
+			e.Earlier = list.Filter(e.Earlier, func(c runner.Check) bool { return c.Name == check.Name })
+			break
+		}
 	}
 	return fresh, nil
 }
 
-// recallCurrent returns a remembered run that speaks for the working tree, if the request accepts one.
+// recallCurrent returns an earlier run that speaks for the working tree, if the request accepts one.
 func (g *gatherer) recallCurrent(e *compare.Evidence, check runner.Check) (*compare.Run, error) {
+	fits := func(ran *compare.Run) bool { return ran != nil && !ran.InCopy && (!ran.Selected || g.selects(check)) }
+	if made := g.effort.made[check.Name]; fits(made) && made.Tree == e.Current {
+		return made, nil
+	}
 	if accepted := g.req.Quick || g.req.Recent; !accepted || e.Rewritten {
 		return nil, nil
 	}
 	ran, err := g.runs.Recall(e.Current, check)
-	if ran == nil || ran.InCopy {
+	if !fits(ran) {
 		return nil, err
 	}
 	if wrote, err := g.rewritten(); err != nil || wrote.at.After(ran.At) {
@@ -83,14 +99,13 @@ func (g *gatherer) recallCurrent(e *compare.Evidence, check runner.Check) (*comp
 	return ran, nil
 }
 
-// repeat runs the working tree once more. It returns nil if the code has changed, since the run
-// then says nothing of tree.
-func (g *gatherer) repeat(ctx context.Context, tree git.Tree, check runner.Check) (*compare.Run, error) {
-	again, err := g.runs.InPlace(ctx, tree, check, i18n.T("again, in case it is flaky"))
+// unlessCodeChanged passes on a further run of the working tree. It returns nil if the code has
+// changed, since the run then says nothing of its tree.
+func (g *gatherer) unlessCodeChanged(ctx context.Context, again *compare.Run, err error) (*compare.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, inputs, err := g.changedSince(ctx, tree); err != nil || slices.ContainsFunc(inputs, language.IsSource) {
+	if _, inputs, err := g.changedSince(ctx, again.Tree); err != nil || slices.ContainsFunc(inputs, language.IsSource) {
 		return nil, err
 	}
 	return again, nil

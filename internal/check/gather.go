@@ -23,9 +23,10 @@ import (
 // A gatherer does the I/O of one check.
 type gatherer struct {
 	*Checker
-	req   Request
-	began baseline.Check
-	runs  runs.Maker
+	req    Request
+	began  baseline.Check
+	runs   runs.Maker
+	effort *effort
 	// result starts with the base, the tree and the time.
 	result verdict.Result
 	// installedAt is the answer of reinstalled.
@@ -34,13 +35,34 @@ type gatherer struct {
 	rewritten func() (rewrite, error)
 }
 
-// gather returns all the evidence that compare.Decide needs.
-func (g *gatherer) gather(ctx context.Context) (*compare.Evidence, error) {
+// gather makes each run that compare.Decide asks for, and returns the evidence with its decision.
+// Its error is a *compare.Need if that takes a new attempt with whole runs.
+func (g *gatherer) gather(ctx context.Context) (e *compare.Evidence, d compare.Decision, err error) {
+	if e, err = g.start(ctx); err != nil {
+		return nil, d, err
+	}
+	for {
+		d, err = compare.Decide(e)
+		need, lacking := errors.AsType[*compare.Need](err)
+		if !lacking {
+			return e, d, errors.Join(err, g.rememberCurrent(ctx, e, d.Repeated), g.remember(ctx, d.Reconfirmed))
+		} else if need.ID.Of == compare.WholeRuns {
+			return nil, d, err
+		}
+		if need.In.Runs[need.ID], err = g.make(ctx, need); err != nil {
+			return nil, d, err
+		}
+	}
+}
+
+// start runs the working tree, and adds to the evidence all that takes no run.
+func (g *gatherer) start(ctx context.Context) (*compare.Evidence, error) {
 	g.rewritten = sync.OnceValues(func() (rewrite, error) { return g.findRewrite(ctx) })
 	e, err := g.runWorkingTree(ctx)
 	if err != nil || e.Unchanged {
 		return e, err
 	}
+	e.Confirmed = g.confirmed()
 	if e.Edits, err = g.edits(ctx, e.Base, e.Current, e.Plan); err != nil {
 		return nil, err
 	}
@@ -55,33 +77,24 @@ func (g *gatherer) gather(ctx context.Context) (*compare.Evidence, error) {
 		}
 	}
 	g.runs.Change = g.change(e)
-	for {
-		decision, err := compare.Decide(e)
-		need, lacking := errors.AsType[*compare.Need](err)
-		if !lacking {
-			return e, errors.Join(err, g.rememberCurrent(e, decision.Repeated), g.remember(decision.Reconfirmed))
-		}
-		if need.In.Runs[need.ID], err = g.make(ctx, need); err != nil {
-			return nil, err
-		}
-	}
+	return e, nil
 }
 
 func (g *gatherer) usesBaseline() bool { return g.req.Base == "" && g.began.Baseline != nil }
 
-func (g *gatherer) remember(runs []*compare.Run) (err error) {
+func (g *gatherer) remember(ctx context.Context, runs []*compare.Run) (err error) {
 	for _, ran := range runs {
-		err = errors.Join(err, g.runs.Remember(ran))
+		err = errors.Join(err, g.runs.Remember(ctx, ran))
 	}
 	return err
 }
 
 // rememberCurrent keeps runs of the working tree, unless they would be taken for the base's.
-func (g *gatherer) rememberCurrent(e *compare.Evidence, runs []*compare.Run) error {
+func (g *gatherer) rememberCurrent(ctx context.Context, e *compare.Evidence, runs []*compare.Run) error {
 	if e.Rewritten {
 		return nil
 	}
-	return g.remember(runs)
+	return g.remember(ctx, runs)
 }
 
 // make makes or finds the run that a comparison needs.
@@ -94,7 +107,13 @@ func (g *gatherer) make(ctx context.Context, need *compare.Need) (*compare.Run, 
 	inPlace := e.Runs[compare.RunID{Check: id.Check, Of: compare.WorkingTree}]
 	switch {
 	case id.Of == compare.WorkingTree:
-		return g.repeat(ctx, tree, need.Check)
+		again, err := g.runs.InPlace(ctx, tree, need.Check, i18n.T("again, in case it is flaky"))
+		return g.unlessCodeChanged(ctx, again, err)
+	case id.Of == compare.Alone:
+		again, err := g.runs.Alone(ctx, need.Like, need.Only, true, doing)
+		return g.unlessCodeChanged(ctx, again, err)
+	case need.Only != nil:
+		return g.runs.Alone(ctx, need.Like, need.Only, false, doing)
 	case id.Of == compare.Witness:
 		return g.runs.Witness(tree, need.Check, g.installedAt)
 	case id.Of == compare.BareBase:
@@ -115,6 +134,10 @@ func (g *gatherer) make(ctx context.Context, need *compare.Need) (*compare.Run, 
 		} else if earlier != nil && !earlier.BorrowedNewer {
 			earlier.OwnPackages = true
 			return earlier, nil
+		}
+	case id.Of == compare.OldTests, id.Of == compare.RenamedTests:
+		if tree != e.Base {
+			return g.runs.OldTests(ctx, tree, need.Check, e.Runs[compare.RunID{Check: id.Check, Of: compare.Base}], doing)
 		}
 	}
 	return g.runs.On(ctx, tree, need.Check, doing)
@@ -166,7 +189,7 @@ func (k *Checker) edits(ctx context.Context, from, to git.Tree, plan compare.Pla
 // seen, and with the tree that a person left while the baseline could not move.
 func (g *gatherer) otherBases(ctx context.Context, e *compare.Evidence) (others []compare.OtherBase, err error) {
 	start := func(pin git.Pin, now, earlier []runner.Check) (_ *compare.Evidence, err error) {
-		other := &compare.Evidence{Current: e.Current, Runs: maps.Clone(e.Runs),
+		other := &compare.Evidence{Current: e.Current, Runs: maps.Clone(e.Runs), Confirmed: e.Confirmed,
 			Plan: compare.Plan{Now: now, Earlier: earlier, Configured: e.Configured, TestFiles: e.TestFiles}}
 		if other.Base, err = g.Keeper.Follow(ctx, g.began.State, pin); err != nil {
 			return nil, err

@@ -71,6 +71,8 @@ func (k *Checker) Look(ctx context.Context, name string, req Request) (s Sight, 
 type Timing struct {
 	verdict.Ran
 	Problem string `json:"problem,omitempty"` // why it gives no evidence
+	// Follows says how finely its tests can be selected: by "test", "file" or "package", or not at all.
+	Follows string `json:"follows,omitempty"`
 }
 
 // Time runs each offered check that is not slow once, in the working tree, and keeps the runs as evidence.
@@ -85,6 +87,7 @@ func (k *Checker) Time(ctx context.Context, o Offer, req Request) (timings []Tim
 		return nil, err
 	}
 	maker := k.maker(req)
+	defer maker.Memo.Close()
 	for _, check := range list.Filter(o.Checks, func(c runner.Check) bool { return !c.Slow }) {
 		ran, err := maker.InPlace(ctx, tree, check, i18n.T("timing"))
 		if err != nil {
@@ -92,12 +95,12 @@ func (k *Checker) Time(ctx context.Context, o Offer, req Request) (timings []Tim
 		}
 		_, inputs, err := k.changedSince(ctx, tree)
 		if err == nil && !slices.ContainsFunc(inputs, language.IsSource) {
-			err = maker.Remember(ran)
+			err = maker.Remember(ctx, ran)
 		}
 		if err != nil {
 			return nil, err
 		}
-		timing := Timing{ran.Summary(), ran.WhyNoResults()}
+		timing := Timing{Ran: ran.Summary(), Problem: ran.WhyNoResults(), Follows: grainOf(ran)}
 		if len(ran.Broken) > 0 {
 			timing.Problem = compare.Explain(i18n.T("Some of it does not build or load:"), ran.Broken[0].Message)
 		} else if ran.FailedOutsideTests() {

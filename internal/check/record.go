@@ -25,6 +25,7 @@ func (g *gatherer) record(ctx context.Context, e *compare.Evidence, d compare.De
 		result.Counts.Passed += summary.Counts.Passed
 		result.Counts.Failed += summary.Counts.Failed
 		result.Counts.Skipped += summary.Counts.Skipped
+		result.Carried += summary.Carried
 	}
 	if result.Findings, err = g.withoutAccepted(d.Findings); err != nil {
 		return nil, err
@@ -33,8 +34,20 @@ func (g *gatherer) record(ctx context.Context, e *compare.Evidence, d compare.De
 	if err := g.blame(ctx, e, result.Findings); err != nil {
 		return nil, err
 	}
+	if d.Early {
+		if err := g.endEarly(); err != nil {
+			return nil, err
+		}
+	}
+	missed, err := g.learnMisses(d.Runs)
+	if err != nil {
+		return nil, err
+	}
+	if g.req.Explain {
+		result.Why = g.reasons(d.Runs)
+	}
 	standing := g.req.Base == "" && g.req.Test == ""
-	g.count(standing, e.Unchanged)
+	g.count(standing, e.Unchanged, missed)
 	if g.began.Idle && !g.req.Hosted { // a person reads this result
 		if err := g.Keeper.Tell(result.Findings); err != nil {
 			return nil, err
@@ -43,6 +56,19 @@ func (g *gatherer) record(ctx context.Context, e *compare.Evidence, d compare.De
 	return result, g.Keeper.Record(ctx, g.began, baseline.Outcome{
 		Result: result, Runs: d.Runs, Standing: standing, Partial: len(e.Slow) > 0, Blamed: g.req.Hosted,
 	})
+}
+
+// endEarly lets a result that may lack findings stand, if it is enough to send the waiting agent back.
+func (g *gatherer) endEarly() error {
+	findings := g.result.Findings
+	if !slices.ContainsFunc(findings, func(f verdict.Finding) bool { return f.Blocks() && f.Owner == g.req.Session }) {
+		return errTooEarly
+	}
+	for i := range findings {
+		findings[i].Hash = "" // accepting them would move the baseline over unchecked work
+	}
+	g.result.Early = true
+	return nil
 }
 
 // withoutAccepted drops the findings that a person has approved or committed.
@@ -63,11 +89,12 @@ func (g *gatherer) withoutAccepted(findings []verdict.Finding) (kept []verdict.F
 
 // count records a check for the statistics. A regression counts when it first
 // shows, not again at each check that still has it.
-func (g *gatherer) count(standing, ranNothing bool) {
+func (g *gatherer) count(standing, ranNothing bool, missed int) {
 	result, was := &g.result, g.began
 	c := &usagelog.Check{
 		Verdict: string(result.Verdict),
 		Passed:  result.Counts.Passed, Failed: result.Counts.Failed, Skipped: result.Counts.Skipped,
+		Carried: result.Carried, Missed: missed,
 		Clear:  standing && result.Verdict != verdict.Unknown,
 		Edited: was.Last == nil || was.Last.Tree != result.Tree,
 	}

@@ -27,13 +27,19 @@ func Digests(ctx context.Context, repo *git.Repo, s *git.Store) (map[string]stri
 	return digests, err
 }
 
+// Inputs lists the ignored files that are neither dependencies nor output.
+func Inputs(ctx context.Context, repo *git.Repo, s *git.Store) (names []string, err error) {
+	err = eachInput(ctx, repo, s, func(name string, _ fs.FileInfo) bool {
+		names = append(names, name)
+		return len(names) < maxDataFiles
+	})
+	return names, err
+}
+
 // Unrecorded lists the inputs that can change while the snapshot stays the same: the ignored ones, other
 // than dependencies, and the tracked files whose size is not the one that git last saw, as with other line ends.
 func Unrecorded(ctx context.Context, repo *git.Repo, s *git.Store) (names []string, err error) {
-	if err := eachInput(ctx, repo, s, func(name string, _ fs.FileInfo) bool {
-		names = append(names, name)
-		return len(names) < maxDataFiles
-	}); err != nil {
+	if names, err = Inputs(ctx, repo, s); err != nil {
 		return nil, err
 	}
 	indexed, err := repo.IndexedFiles(ctx)

@@ -48,7 +48,7 @@ type Outcome struct {
 // Record remembers a check. If it leaves nothing open, it clears the turns that had closed when it began.
 func (k *Keeper) Record(ctx context.Context, c Check, o Outcome) (err error) {
 	kept := *o.Result
-	kept.Findings = o.Result.Open()
+	kept.Findings, kept.Why = o.Result.Open(), nil
 	if !o.Standing {
 		return k.update(func(s *State) { s.Last = &kept })
 	}

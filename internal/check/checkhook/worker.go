@@ -41,6 +41,7 @@ const maxFindings = 200
 func (h Handler) RunChecks(ctx context.Context) error {
 	var results []Checked
 	var tidying []error
+	var complete []project.Place
 	started, places := time.Now(), h.written()
 	for _, place := range places {
 		own := Checked{Root: place.Repo.Root, Worktree: place.Worktree()}
@@ -53,6 +54,9 @@ func (h Handler) RunChecks(ctx context.Context) error {
 			result = verdict.NoEvidence(err)
 		}
 		tidying = append(tidying, own.Untidy)
+		if !result.Early { // else the next Stop completes the check, even if the agent changes nothing
+			complete = append(complete, place)
+		}
 		open := result.Open()
 		own.Tree, own.Note, own.Open = result.Tree, result.Note, open[:min(len(open), maxFindings)]
 		results = append(results, own)
@@ -61,7 +65,7 @@ func (h Handler) RunChecks(ctx context.Context) error {
 		return err
 	}
 	// Only now, so that the next Stop makes up for results that were never saved.
-	for _, place := range places {
+	for _, place := range complete {
 		if info, err := os.Stat(h.Folder.Path(session.FileWrote + place.Worktree())); err == nil &&
 			info.ModTime().Before(started) {
 			_ = h.Folder.Remove(session.FileWrote + place.Worktree()) // if it stays, the next Stop checks once more

@@ -54,7 +54,7 @@ func (j judge) repeatFailures() (flaky []verdict.Finding, repeated []*Run, err e
 		failures := list.Filter(first, func(f verdict.Finding) bool {
 			return f.Check == p.check().Name && f.Kind.Verdict() == verdict.Fail
 		})
-		if p.after.TimedOut || !slices.ContainsFunc(failures, mayBeChance) {
+		if p.after.TimedOut || p.after.Selected || !slices.ContainsFunc(failures, mayBeChance) {
 			continue
 		}
 		merged, err := j.repeat(p, failures)
@@ -106,7 +106,13 @@ func (j judge) repeat(p *pair, failures []verdict.Finding) (*Run, error) {
 
 // passedOnlyInCopy reports whether f is a regression whose one known pass was in the copy.
 func (p *pair) passedOnlyInCopy(f verdict.Finding) bool {
-	return f.Kind == verdict.Regressed && p.before.InCopy && p.before.promised[subjectID(f)] == "" && p.before.Clears(f)
+	return f.Kind == verdict.Regressed && p.before.inCopy(f) && p.before.promised[subjectID(f)] == "" && p.before.Clears(f)
+}
+
+// mayDifferInCopy reports whether the base may have been spared a failure only because it ran in a copy.
+func (p *pair) mayDifferInCopy(f verdict.Finding) bool {
+	skippedInCopy := f.Kind == verdict.Failing && p.before.inCopy(f) && p.before.outcome(f).state == skipped
+	return skippedInCopy || p.passedOnlyInCopy(f)
 }
 
 // confirm keeps the suspects from a run of old tests that fail each time it is repeated.

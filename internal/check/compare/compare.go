@@ -196,6 +196,9 @@ func (c *comparison) presentTests(p *pair) {
 
 // missingTests goes through the base's tests that the working tree's run lacks.
 func (c *comparison) missingTests(p *pair) {
+	if p.after.Stopped {
+		return
+	}
 	unreached := map[string]int{}
 	var suites []string
 	for t := range p.before.each {
@@ -244,7 +247,7 @@ func (c *comparison) transition(old, now placed) {
 			now.Faults, old.Faults)))
 	case now.Failed > 0:
 		c.add(now.finding(verdict.Preexisting, ""))
-	case now.Flaky:
+	case now.Flaky && now.Carried == 0:
 		c.add(now.finding(verdict.Flaky, passedOnRepeat.String()))
 	case old.Failed > 0:
 		c.add(now.finding(verdict.Fixed, ""))

@@ -19,6 +19,8 @@ type Decision struct {
 	// Repeated and Reconfirmed are worth remembering: the runs among Runs that were
 	// repeated, and the stale runs of the base that a new one has borne out.
 	Repeated, Reconfirmed []*Run
+	// Early is set if a run has ended at its first failure, so that more findings may follow.
+	Early bool
 }
 
 // A pair is one check's runs on the two sides. A check that one side lacks has an empty run there.
@@ -45,6 +47,12 @@ func Decide(e *Evidence) (d Decision, err error) {
 	j := judge{Evidence: e, renumbered: map[RunID]*Run{}}
 	if j.pairs, err = e.pairs(); err != nil {
 		return d, err
+	}
+	if err := j.confirmSelected(); err != nil {
+		return d, err
+	}
+	if slices.ContainsFunc(j.workingRuns(), func(r *Run) bool { return r.Stopped }) {
+		return j.earlyDecision(), nil
 	}
 	flaky, repeated, err := j.repeatFailures()
 	if err != nil {

@@ -72,13 +72,14 @@ const changedOutside i18n.Text = "%s ran well on the base earlier, and no longer
 
 // doubtNewFailure looks for another cause than the change.
 func (j judge) doubtNewFailure(p *pair, f verdict.Finding) (verdict.Finding, error) {
-	if p.before.promised[subjectID(f)] != "" {
+	if p.before.promised[subjectID(f)] != "" || p.after.Selected {
 		return f, nil
 	}
 	inSource := f.Kind == verdict.Broken && f.Line > 0
 	blamed := f.Kind == verdict.Regressed || f.Kind == verdict.Broken || f.Kind == verdict.Skipped
 	// A database may have gone down since the base ran, or a variable been unset.
-	if blamed && !inSource && p.before.Stale && !p.before.OwnPackages {
+	mayBeOutdated := p.before.Stale && !p.before.OwnPackages && !p.before.Selected // that one was tried alone
+	if blamed && !inSource && mayBeOutdated {
 		again, err := j.runBefore(p, Base, 1, j.Base)
 		if err != nil {
 			return f, err
@@ -87,8 +88,7 @@ func (j judge) doubtNewFailure(p *pair, f verdict.Finding) (verdict.Finding, err
 			return j.againstCopy(p, again, f, unknown(f, changedOutside))
 		}
 	}
-	skippedInCopy := f.Kind == verdict.Failing && p.before.InCopy && p.before.outcome(f).state == skipped
-	if !skippedInCopy && !p.passedOnlyInCopy(f) {
+	if !p.mayDifferInCopy(f) {
 		return f, nil
 	}
 	control, err := j.control(p)
@@ -131,7 +131,7 @@ func (j judge) owedToNewerFiles(p *pair, base *Run, f verdict.Finding) (bool, er
 
 // doubtOldFailure lets the base excuse a failure only on evidence that the real base had it too.
 func (j judge) doubtOldFailure(p *pair, f verdict.Finding) (verdict.Finding, error) {
-	if p.before.OwnPackages || !p.before.InCopy && !j.Reinstalled {
+	if p.before.OwnPackages || !p.before.inCopy(f) && !j.Reinstalled {
 		return f, nil
 	}
 	rebuilt, err := j.owedToNewerFiles(p, p.before, f)

@@ -4,6 +4,7 @@
 // Decide takes these steps, one file each:
 //
 //   - promise.go and rows.go bring the base's results up to date;
+//   - alone.go confirms what a run of only some tests has found;
 //   - chance.go repeats new failures;
 //   - compare.go and renamed.go set each test beside its result on the base;
 //   - doubt.go makes sure that the base's run speaks for the real base;
@@ -58,6 +59,8 @@ type Evidence struct {
 	// records. The working tree's run then does not speak for the base.
 	// CodeRewritten adds that it wrote source code, and not just data that any run of the tests may leave.
 	Rewritten, CodeRewritten bool
+	// Confirmed has the keys of the findings that the last check against this base left open.
+	Confirmed map[string]bool
 	// Others compare the working tree with further bases, for what Base cannot show.
 	Others []OtherBase
 	// Runs holds the runs made so far. A nil run was asked for, and cannot be had.
@@ -98,6 +101,14 @@ const (
 	RenamedTests = Subject(i18n.Text("old tests on the new code, renamed"))
 	TaskBase     = Subject(i18n.Text("the task's base"))
 	OldCode      = Subject(i18n.Text("new tests on the old code"))
+
+	// These run only the tests of some findings.
+	Alone         = Subject(i18n.Text("the failures alone"))
+	BaseAlone     = Subject(i18n.Text("the failures alone, on the base"))
+	ControlAlone  = Subject(i18n.Text("the failures alone, in the copy"))
+	OldTestsAlone = Subject(i18n.Text("the failing old tests alone"))
+	// WholeRuns is no run. It asks for new evidence, in which this check has no selected run.
+	WholeRuns = Subject("whole runs")
 )
 
 // Word is the subject in the user's language.
@@ -116,6 +127,9 @@ type Need struct {
 	ID    RunID
 	Check runner.Check
 	Tree  Recipe
+	// Only, if set, names the tests to run, and Like is a run of the same tree that has them.
+	Only []Focus
+	Like *Run
 }
 
 func (n *Need) Error() string { return fmt.Sprintf("a run of %s is missing: %s", n.ID.Check, n.ID.Of) }
@@ -126,5 +140,5 @@ func (e *Evidence) run(check runner.Check, of Subject, try int, tree Recipe) (*R
 	if ran, asked := e.Runs[id]; asked {
 		return ran, nil
 	}
-	return nil, &Need{e, id, check, tree}
+	return nil, &Need{In: e, ID: id, Check: check, Tree: tree}
 }

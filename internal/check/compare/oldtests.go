@@ -70,6 +70,9 @@ func (j judge) hiddenIn(p *pair, c *comparison) ([]verdict.Finding, error) {
 			subject, tree, old, suspects = RenamedTests, renamedTree, renamed, c.suspects(p, renamed)
 		}
 	}
+	if old.Selected {
+		return suspects, j.confirmOldTests(p, old, suspects)
+	}
 	if slices.ContainsFunc(suspects, func(f verdict.Finding) bool { return f.Test != "" || old.exitCodeOnly() }) {
 		repeat := func(try int) (*Run, error) { return j.run(p.check(), subject, try, tree) }
 		if suspects, err = confirm(p, old, suspects, repeat); err != nil {
@@ -148,7 +151,7 @@ func (j judge) unlessCopyAtFault(p *pair, old *Run, suspects []verdict.Finding) 
 	for _, f := range suspects {
 		now := f
 		now.Test = p.numberNow(subjectID(f)).name
-		worksInCopy := p.before.InCopy && p.before.outcome(now).state == passed
+		worksInCopy := p.before.inCopy(now) && p.before.outcome(now).state == passed
 		if !old.InCopy || worksInCopy {
 			kept = append(kept, f)
 			continue

@@ -24,6 +24,10 @@ type Run struct {
 	// set if that copy held ignored files from after then, which the real base did not have.
 	Since         time.Time `json:",omitzero"`
 	BorrowedNewer bool      `json:",omitempty"`
+	// Selected is set unless all tests ran, in their own order. The other results are carried over.
+	Selected bool `json:",omitempty"`
+	// Why, if set, says why the tests of a unit ran.
+	Why func(unit string) string `json:"-"`
 
 	Check runner.Check `json:"-"`
 	Tree  git.Tree     `json:"-"`
@@ -112,7 +116,22 @@ func (r *Run) Counts() (c verdict.Counts) {
 // Summary describes the run for a result.
 func (r *Run) Summary() verdict.Ran {
 	return verdict.Ran{Name: r.Check.Name, Command: r.Check.Command, Dir: r.Check.Dir,
-		Exit: r.Exit, Millis: r.Took.Milliseconds(), Counts: r.Counts()}
+		Exit: r.Exit, Millis: r.Took.Milliseconds(), Counts: r.Counts(), Carried: r.carried()}
+}
+
+func (r *Run) carried() (n int) {
+	for i := range r.Tests {
+		if r.Tests[i].Carried != 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// inCopy reports whether the result for f's subject comes from a copy.
+func (r *Run) inCopy(f verdict.Finding) bool {
+	t := r.tests()[subjectID(f)]
+	return r.InCopy && (t.Test == nil || t.Carried != report.FromPlace)
 }
 
 // exitCodeOnly reports whether the exit code is all that this check has to say.
@@ -156,7 +175,7 @@ func (r *Run) FailedOutsideTests() bool {
 func (r *Run) WorthRemembering() bool {
 	inSource := slices.ContainsFunc(r.Broken, func(b report.Break) bool { return b.Line > 0 })
 	failedBeforeAnyTest := len(r.Tests) == 0 && len(r.Broken) > 0 && !inSource
-	return !r.noResults() && !failedBeforeAnyTest
+	return !r.noResults() && !failedBeforeAnyTest && !r.Stopped
 }
 
 // breakIn returns the build or load error of a suite.
@@ -199,7 +218,7 @@ func (r *Run) whyMissing(suite string) string {
 
 // cutAt reports whether the run ended before it had been through test's suite.
 func (r *Run) cutAt(test *report.Test) bool {
-	return slices.Contains(r.Cut, "") || slices.Contains(r.Cut, test.Suite)
+	return r.Stopped || slices.Contains(r.Cut, "") || slices.Contains(r.Cut, test.Suite)
 }
 
 // misses reports whether test may exist although the run does not list it.

@@ -42,7 +42,7 @@ type Unit struct {
 
 	// Took is its own time, without that of the units in it.
 	Took time.Duration `json:",omitempty"`
-	// At is when it last ran, in seconds of Unix time. Runners leave it to their caller.
+	// At is when it last ran, in milliseconds of Unix time. Runners leave it to their caller.
 	At int64 `json:",omitempty"`
 }
 

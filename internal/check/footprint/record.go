@@ -21,6 +21,9 @@ type Record struct {
 	places  map[string]int
 }
 
+// Absent is the stamp of a file that is not there.
+const Absent = "absent"
+
 // Number returns the number of a key, and adds the key if it is new.
 func (r *Record) Number(key Key) int {
 	if r.numbers == nil {
@@ -77,6 +80,7 @@ func (r *Record) Add(u Unit) {
 	}
 	known.Uses, known.Lists = known.Uses.union(u.Uses), known.Lists.union(u.Lists)
 	known.Starts, known.Took = cmp.Or(known.Starts, u.Starts), max(known.Took, u.Took)
+	known.At = max(known.At, u.At)
 }
 
 // Around yields a unit and then those that hold it, up to the top.

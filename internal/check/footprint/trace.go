@@ -1,5 +1,10 @@
 package footprint
 
+import (
+	"slices"
+	"strings"
+)
+
 // A Tracer knows one language. It says which keys of a record a change has touched.
 type Tracer func(Change) (Touched, error)
 
@@ -7,6 +12,13 @@ type Tracer func(Change) (Touched, error)
 type Tree interface {
 	Files() []string // sorted
 	ReadFile(path string) ([]byte, error)
+}
+
+// HasFolder reports whether a tree has a file below dir.
+func HasFolder(tree Tree, dir string) bool {
+	files := tree.Files()
+	i, _ := slices.BinarySearch(files, dir+"/")
+	return i < len(files) && strings.HasPrefix(files[i], dir+"/")
 }
 
 // A Change is the way from the tree on which a record was made to the tree that is to be judged.

@@ -1,8 +1,10 @@
 package runs
 
 import (
+	"context"
 	"database/sql"
 	"errors"
+	"iter"
 	"math"
 	"time"
 
@@ -84,6 +86,35 @@ func (m Maker) recall(tree git.Tree, check runner.Check, key string, sameToolcha
 	return ran, nil
 }
 
+// latest yields the runs of check with today's toolchain from which results may be carried over: those
+// on tree, and then the newest. One that a person started serves anyone, since it lacked nothing.
+func (m Maker) latest(tree git.Tree, check runner.Check) iter.Seq2[*compare.Run, error] {
+	return func(yield func(*compare.Run, error) bool) {
+		var found []int64
+		err := store.Each(m.Project.DB, func(rows *sql.Rows) error {
+			found = append(found, 0)
+			return rows.Scan(&found[len(found)-1])
+		}, `SELECT rowid FROM verdict_runs WHERE clone = ? AND command IN (?, ?) AND toolchain = ?
+			ORDER BY tree = ? DESC, at DESC LIMIT ?`, m.Project.Clone(),
+			m.commandKey(m.setting(), check), m.commandKey(atTerminal, check), m.toolchain(check), string(tree), maxRead)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for _, row := range found {
+			var data []byte
+			ran := &compare.Run{Check: check, Remembered: true}
+			err := m.Project.DB.QueryRow(`SELECT tree, result FROM verdict_runs WHERE rowid = ?`, row).Scan(&ran.Tree, &data)
+			if err == nil {
+				err = decode(ran, data)
+			}
+			if !errors.Is(err, sql.ErrNoRows) && !yield(ran, err) {
+				return
+			}
+		}
+	}
+}
+
 // maxWitnesses bounds the runs that are read in search of one that was made in place.
 const maxWitnesses = 8
 
@@ -121,13 +152,18 @@ func (m Maker) Witness(base git.Tree, check runner.Check, reinstalled time.Time)
 }
 
 // Remember keeps a run, unless what went wrong with it may be gone next time.
-func (m Maker) Remember(ran *compare.Run) error {
-	return m.remember(ran, m.commandKey(m.setting(), ran.Check))
+func (m Maker) Remember(ctx context.Context, ran *compare.Run) error {
+	return m.remember(ctx, ran, m.commandKey(m.setting(), ran.Check))
 }
 
-func (m Maker) remember(ran *compare.Run, key string) error {
+func (m Maker) remember(ctx context.Context, ran *compare.Run, key string) error {
 	if !ran.WorthRemembering() {
 		return nil
+	}
+	if ran.Footprints != nil && ran.Footprints.Stamps == nil {
+		if err := m.stamp(ctx, ran); err != nil {
+			return err
+		}
 	}
 	data, err := encode(ran)
 	if err != nil {

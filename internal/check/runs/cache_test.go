@@ -23,7 +23,7 @@ func TestOnlyTheNewestRunsAreRemembered(t *testing.T) {
 	r, ran := Maker{Project: p}, &compare.Run{}
 	for i := 1; i <= 2*keptRuns; i++ {
 		ran.At, ran.Tree = time.Unix(0, int64(i)), git.Tree(fmt.Sprint(i))
-		if err := r.Remember(ran); err != nil {
+		if err := r.Remember(t.Context(), ran); err != nil {
 			t.Fatal(err)
 		}
 		var n, oldest int

@@ -12,7 +12,7 @@ import (
 )
 
 // A run is stored as compressed JSON values: the number of tests, the run
-// without them, and then each test. No suite is ever in memory as one text.
+// without them, each test, and then the footprints. No suite is ever in memory as one text.
 
 func encode(r *compare.Run) ([]byte, error) {
 	var data bytes.Buffer
@@ -26,7 +26,7 @@ func encode(r *compare.Run) ([]byte, error) {
 	for i := 0; i < len(r.Tests) && err == nil; i++ {
 		err = encoder.Encode(&r.Tests[i])
 	}
-	err = errors.Join(err, compressor.Close())
+	err = errors.Join(err, encoder.Encode(r.Footprints), compressor.Close())
 	return data.Bytes(), err
 }
 
@@ -42,9 +42,12 @@ func decode(r *compare.Run, data []byte) error {
 		if err := decoder.Decode(test); err != nil {
 			return err
 		}
-		for _, repeated := range []*string{&test.Suite, &test.File, &test.Runner, &test.Dir} {
+		for _, repeated := range []*string{&test.Suite, &test.File, &test.Runner, &test.Dir, &test.Unit} {
 			*repeated = unique.Make(*repeated).Value()
 		}
 	}
-	return nil
+	if !decoder.More() {
+		return nil
+	}
+	return decoder.Decode(&r.Footprints)
 }

@@ -2,6 +2,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/belay/belay/internal/check/basecopy"
 	"github.com/belay/belay/internal/check/compare"
+	"github.com/belay/belay/internal/check/footprint"
 	"github.com/belay/belay/internal/check/runner"
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/confine"
@@ -37,6 +39,13 @@ type Maker struct {
 	Progress func(doing string, tests int)
 	// Change tells which files of a copy are newer than the base.
 	Change Change
+	// Checks are all those of the project, and Whole names the ones for which nothing may be carried over.
+	Checks []runner.Check
+	Whole  map[string]bool
+	Memo   *Memo
+
+	// selection is that of the one run for which this copy of the Maker is used.
+	selection *footprint.Selection
 }
 
 // A Change is the time from a base to the working tree.
@@ -61,6 +70,7 @@ func (m Maker) isNewer(file basecopy.Borrowed) bool {
 
 // InPlace runs check in the working tree, of which tree is a snapshot.
 func (m Maker) InPlace(ctx context.Context, tree git.Tree, check runner.Check, doing string) (*compare.Run, error) {
+	defer m.Memo.forgetIgnored()
 	return m.execute(ctx, tree, check, nil, doing)
 }
 
@@ -85,18 +95,6 @@ func (m Maker) Without(
 	return m.inCopy(ctx, tree, check, doing, func(file basecopy.Borrowed) bool { return left[file.Path] })
 }
 
-// On returns a run of check on tree: a remembered one, or else a new one in the copy.
-func (m Maker) On(ctx context.Context, tree git.Tree, check runner.Check, doing string) (*compare.Run, error) {
-	if ran, err := m.Recall(tree, check); ran != nil || err != nil {
-		return ran, err
-	}
-	ran, err := m.InCopy(ctx, tree, check, doing)
-	if err != nil {
-		return nil, err
-	}
-	return ran, m.Remember(ran)
-}
-
 // Bare is On for the tree of an earlier run in the copy, but without the ignored files that the change wrote.
 func (m Maker) Bare(ctx context.Context, base *compare.Run, doing string) (*compare.Run, error) {
 	// A second edit of a file hides the time of its first, which the earlier run may have seen.
@@ -111,7 +109,7 @@ func (m Maker) Bare(ctx context.Context, base *compare.Run, doing string) (*comp
 	if err != nil {
 		return nil, err
 	}
-	return ran, m.remember(ran, key)
+	return ran, m.remember(ctx, ran, key)
 }
 
 func (m Maker) inCopy(
@@ -153,6 +151,7 @@ func (m Maker) execute(
 		Root: m.Project.Repo.Root, Origin: m.Project.Repo.Root, Temp: temp,
 		Env:      slices.Concat(m.Env, []string{"BELAY_CHECK=1"}),
 		Progress: func(tests int) { m.Progress(doing+": "+check.Command, tests) },
+		Select:   m.selection,
 	}
 	var fence *confine.Fence
 	asRun := check
@@ -170,7 +169,15 @@ func (m Maker) execute(
 	}
 	opts.Wrap = m.wrapper(fence, opts)
 	result, err := runner.Run(ctx, asRun, opts)
-	return &compare.Run{Result: result, At: time.Now(), EnvKey: m.envKey(), Check: check, Tree: tree}, err
+	if err != nil {
+		return nil, err
+	}
+	ran := &compare.Run{Result: result, At: time.Now(), EnvKey: m.envKey(), Check: check, Tree: tree}
+	ran.Footprints = cmp.Or(ran.Footprints, &footprint.Record{})
+	for i := range ran.Footprints.Units {
+		ran.Footprints.Units[i].At = ran.At.UnixMilli()
+	}
+	return ran, nil
 }
 
 // wrapper puts a command behind the fence, if there is one, and that into the
@@ -194,7 +201,7 @@ func (m Maker) wrapper(fence *confine.Fence, opts runner.Options) func(argv []st
 func (m Maker) envKey() string {
 	lasting := list.Filter(m.Env, func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return !slices.Contains([]string{"_", "PWD", "OLDPWD", "SHLVL"}, name)
+		return !changesByItself(name)
 	})
 	slices.Sort(lasting)
 	return approval.ID(approval.Hash(lasting...))

@@ -25,6 +25,14 @@ type Ran struct {
 	Exit    int    `json:"exit"`
 	Millis  int64  `json:"ms"`
 	Counts  Counts `json:"counts"`
+	Carried int    `json:"carried"`
+}
+
+// A Reason says why some tests of a check ran.
+type Reason struct {
+	Check   string   `json:"check"`
+	Because string   `json:"because"`
+	Tests   []string `json:"tests,omitempty"`
 }
 
 // A Base is what the working tree was compared with.
@@ -41,6 +49,11 @@ type Result struct {
 	Counts   Counts    `json:"counts"`
 	Findings []Finding `json:"findings"`
 	Checks   []Ran     `json:"checks"`
+	// Carried is how many of the counted results were carried over from an earlier run.
+	Carried int      `json:"carried"`
+	Why     []Reason `json:"why,omitempty"`
+	// Early is set if the check ended at its first confirmed failure.
+	Early bool `json:"early,omitempty"`
 	// Task names the task whose Cases these are.
 	Task  string `json:"task,omitempty"`
 	Cases []Case `json:"cases,omitempty"`

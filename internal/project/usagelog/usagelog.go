@@ -77,6 +77,9 @@ type Check struct {
 	Skipped int    `json:"s,omitempty"`
 	// Caught counts the regressions that the previous check did not have.
 	Caught int `json:"new,omitempty"`
+	// Carried counts the results that were carried over, and Missed the failures that would have been.
+	Carried int `json:"carried,omitempty"`
+	Missed  int `json:"missed,omitempty"`
 	// Clear means that the usual checks ran, and left nothing to send an agent back for.
 	Clear bool `json:"clear,omitempty"`
 	// Edited means that the files differ from those of the previous check.

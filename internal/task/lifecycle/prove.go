@@ -130,7 +130,7 @@ func (d *Desk) Done(ctx context.Context, name, retro string, req check.Request) 
 			e.Slug, e.Slug)
 	}
 	if err == nil {
-		req.Base, req.Test, req.Quick = "", "", false
+		req.Base, req.Test, req.Quick, req.Affected = "", "", false, false
 		defer d.renewWatch(ctx)
 		s.Result, err = d.prove(ctx, e, req)
 	}

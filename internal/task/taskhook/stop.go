@@ -26,7 +26,7 @@ func (h Handler) Check(
 	if err != nil {
 		return nil, err
 	}
-	req.Quick = true
+	req.Quick, req.Session = true, h.Folder.Key
 	cfg, err := h.SettingsOf(place)
 	if err != nil {
 		return nil, err

@@ -22,7 +22,8 @@ func (a *app) check() *cobra.Command {
 		Long: `Run the project's tests on the working tree and on a base, and compare them test by test.
 
 Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no evidence), 2 wrong usage.`,
-		Example: "  belay check\n  belay check --base origin/main --format github\n  belay check --test 'make test'",
+		Example: "  belay check\n  belay check --affected --explain\n  belay check --base origin/main --format github\n" +
+			"  belay check --test 'make test'",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			show, ok := map[string]func(*verdict.Result){
 				"text": a.showResult, "github": a.showAnnotations, "markdown": a.showMarkdown, "json": nil,
@@ -33,6 +34,9 @@ Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no eviden
 			a.json = a.json || format == "json"
 			if err := notEmpty(cmd, "base", "test"); err != nil {
 				return err
+			}
+			if req.Explain && !req.Affected {
+				return i18n.Errorf("--explain says why --affected ran a test: give both")
 			}
 			place, err := a.place()
 			if err != nil {
@@ -56,6 +60,9 @@ Exit status: 0 pass, 1 fail, 3 review (a person must look), 4 unknown (no eviden
 		"compare with `REF` (default: the baseline, else the merge base with the default branch)")
 	cmd.Flags().StringVar(&req.Test, "test", "",
 		"run the shell command `CMD`, from the project's root, instead of the usual checks")
+	cmd.Flags().BoolVar(&req.Affected, "affected", false,
+		"run only the tests that the change can affect, and carry the other results over")
+	cmd.Flags().BoolVar(&req.Explain, "explain", false, "with --affected, say why each test ran")
 	cmd.Flags().StringVar(&format, "format", "text", "text, json, github (annotations) or markdown")
 	return cmd
 }

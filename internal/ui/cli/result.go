@@ -31,6 +31,10 @@ func footer(r *verdict.Result) string {
 	if r.Counts != (verdict.Counts{}) {
 		line += ": " + counted(r.Counts)
 	}
+	if r.Carried > 0 {
+		total := r.Counts.Passed + r.Counts.Failed + r.Counts.Skipped
+		line += i18n.F(" (%d ran, %d carried over)", total-r.Carried, r.Carried)
+	}
 	return i18n.F("%s. Compared with %s.", line, r.Base.Label)
 }
 
@@ -101,8 +105,18 @@ func (t *terminal) showFindings(r *verdict.Result) {
 	for i, line := range lines {
 		t.say("%s %s", painted{dim, text.Pad(kinds[i].Word(), 11)}, line)
 	}
+	t.showReasons(r.Why)
 	if line := footer(r); line != "" {
 		t.say("\n%s", painted{dim, line})
+	}
+}
+
+func (t *terminal) showReasons(reasons []verdict.Reason) {
+	for _, reason := range reasons {
+		t.speak("\n%s ran because %s", reason.Check, text.Line(reason.Because))
+		for _, test := range reason.Tests {
+			t.say("    %s", text.Line(test))
+		}
 	}
 }
 

@@ -125,6 +125,7 @@ func (c *counter) addCheck(e usagelog.Event) {
 	c.Checks.add(e.Check.Verdict)
 	day.Checks.add(e.Check.Verdict)
 	c.Regressions += e.Check.Caught
+	c.Carried, c.Missed = c.Carried+e.Check.Carried, c.Missed+e.Check.Missed
 	day.Regressions += e.Check.Caught
 	c.History = append(c.History[max(0, len(c.History)+1-maxHistory):],
 		Verdict{time.Unix(e.At, 0), e.Check.Verdict, e.Check.Passed, e.Check.Failed, e.Check.Skipped})

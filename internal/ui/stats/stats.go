@@ -29,6 +29,8 @@ type Summary struct {
 	Checks      Verdicts   `json:"checks"`
 	Regressions int        `json:"regressions_caught"`
 	SentBack    int        `json:"sent_back"`
+	Carried     int        `json:"results_carried_over"`
+	Missed      int        `json:"missed_by_selection"`
 	Tasks       Tasks      `json:"tasks"`
 	Evidence    Evidence   `json:"evidence"`
 	Scope       Scope      `json:"scope"`

@@ -1,2 +1,0 @@
-// Package affected chooses the tests that a change can affect, from the footprints of an earlier run.
-package affected

@@ -1,0 +1,159 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/belay/belay/internal/check/verdict"
+	"github.com/belay/belay/internal/platform/list"
+)
+
+// In a selected run a test may fail by chance, or for want of the tests that were left out. So a
+// new finding from such a run holds only if its test, run alone, does the same again, and on the base
+// does as it is known to. Anything else is left to whole runs, which the other steps know how to doubt.
+
+// A Focus names a test to run alone, or with no Test a suite.
+type Focus struct {
+	Suite, Test string
+	// WithNeighbours adds the other tests of its file, for a test that no run of the base can vouch for.
+	WithNeighbours bool
+}
+
+// wholeRuns is the Need for the check to be made again, with nothing carried over for p.
+func (j judge) wholeRuns(p *pair) error {
+	return &Need{In: j.Evidence, ID: RunID{Check: p.check().Name, Of: WholeRuns}, Check: p.check()}
+}
+
+// confirmSelected confirms the new findings of each check that has a selected run on either side.
+func (j judge) confirmSelected() error {
+	selected := list.Filter(j.presentPairs(), func(p *pair) bool { return p.after.Selected || p.before.Selected })
+	if len(selected) == 0 {
+		return nil
+	}
+	findings := list.Filter(compare(j.pairs, j.Edits).findings, j.isUnconfirmed)
+	for _, p := range selected {
+		suspects := list.Filter(findings, func(f verdict.Finding) bool { return f.Check == p.check().Name })
+		if len(suspects) == 0 || p.after.TimedOut {
+			continue
+		}
+		if err := j.confirmAlone(p, suspects); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isUnconfirmed reports whether a finding is new, and has no cause that the edits show.
+func (j judge) isUnconfirmed(f verdict.Finding) bool {
+	inEditedFile := j.Edits.byPath[f.File] != nil
+	switch {
+	case !f.Open() || f.Inherited || j.Confirmed[f.Key()]:
+		return false
+	case f.Kind == verdict.Removed:
+		return len(j.Edits.tests) == 0
+	case f.Kind == verdict.Skipped:
+		return !inEditedFile
+	case f.Kind == verdict.Broken && f.Line > 0:
+		return !inEditedFile || j.IsTest(f.File) // a test file may need another to be loaded first
+	}
+	return true
+}
+
+func (j judge) confirmAlone(p *pair, suspects []verdict.Finding) error {
+	if !p.canRunAlone(p.after, suspects) {
+		return j.wholeRuns(p)
+	}
+	if p.after.Selected {
+		places := []Subject{Alone}
+		if slices.ContainsFunc(suspects, p.mayDifferInCopy) {
+			places = append(places, ControlAlone)
+		}
+		for _, place := range places {
+			again, err := j.alone(p, RunID{Of: place}, p.after, suspects)
+			if err != nil {
+				return err
+			}
+			if again == nil || len(list.Filter(suspects, again.Reproduces)) < len(suspects) {
+				return j.wholeRuns(p)
+			}
+		}
+	}
+	return j.confirmOnBase(p, 0, suspects)
+}
+
+// confirmOldTests does the same for what fails in a selected run of the base's tests on the new code.
+func (j judge) confirmOldTests(p *pair, old *Run, suspects []verdict.Finding) error {
+	suspects = list.Filter(suspects, func(f verdict.Finding) bool { return !j.Confirmed[f.Key()] })
+	if len(suspects) == 0 {
+		return nil
+	}
+	if !p.onBase || !p.canRunAlone(old, suspects) {
+		return j.wholeRuns(p)
+	}
+	if slices.ContainsFunc(suspects, func(f verdict.Finding) bool { return f.Test != "" }) {
+		again, err := j.alone(p, RunID{Of: OldTestsAlone}, old, suspects)
+		if err != nil {
+			return err
+		}
+		if len(list.Filter(suspects, again.fails)) < len(suspects) {
+			return j.wholeRuns(p)
+		}
+	}
+	if slices.ContainsFunc(suspects, func(f verdict.Finding) bool { return !p.before.Clears(f) }) {
+		return j.wholeRuns(p) // with no pass on the base to go by, the copy may be at fault
+	}
+	return j.confirmOnBase(p, 1, suspects)
+}
+
+// canRunAlone reports whether each finding is about one test or one build, of a run that got to its end.
+func (p *pair) canRunAlone(ran *Run, findings []verdict.Finding) bool {
+	return len(ran.Cut) == 0 && !slices.ContainsFunc(findings, func(f verdict.Finding) bool {
+		_, isBuild := ran.breakIn(f.Suite)
+		return f.Kind == verdict.Unrun || f.Test == "" && !isBuild
+	})
+}
+
+// confirmOnBase makes sure that the suspects, alone and today, fare on the base as its run says.
+func (j judge) confirmOnBase(p *pair, try int, suspects []verdict.Finding) error {
+	known := list.Filter(suspects, func(f verdict.Finding) bool { return !p.isNew(f) })
+	if len(known) == 0 || !p.onBase {
+		return nil
+	}
+	again, err := j.alone(p, RunID{Of: BaseAlone, Try: try}, p.before, known)
+	if err != nil {
+		return err
+	}
+	for _, f := range known {
+		was := p.before.outcome(f).state
+		if again.outcome(f).state != was || was == passed && !again.Clears(f) {
+			return j.wholeRuns(p)
+		}
+	}
+	return nil
+}
+
+// isNew reports whether the base has no result of its own for a finding's test.
+func (p *pair) isNew(f verdict.Finding) bool {
+	return f.Test != "" && (p.before.outcome(f).state == absent || p.before.promised[subjectID(f)] != "")
+}
+
+// alone returns a run of the findings' tests on the tree of another run.
+func (j judge) alone(p *pair, id RunID, like *Run, findings []verdict.Finding) (*Run, error) {
+	id.Check = p.check().Name
+	if ran, asked := j.Runs[id]; asked {
+		return ran, nil
+	}
+	need := &Need{In: j.Evidence, ID: id, Check: like.Check, Tree: Recipe{Onto: like.Tree}, Like: like}
+	for _, f := range findings {
+		need.Only = append(need.Only, Focus{f.Suite, f.Test, p.isNew(f)})
+	}
+	return nil, need
+}
+
+// earlyDecision is all that can be said when a run has ended at its first failure.
+func (j judge) earlyDecision() Decision {
+	failures := list.Filter(compare(j.pairs, j.Edits).findings, func(f verdict.Finding) bool {
+		return f.Kind.Verdict() == verdict.Fail && pairNamed(j.pairs, f.Check).after.Stopped
+	})
+	return Decision{Findings: append(j.withHashes(withoutParents(failures)), j.Findings...), Runs: j.workingRuns(),
+		Early: true}
+}
