@@ -2,6 +2,7 @@ package affected
 
 import (
 	"github.com/belay/belay/internal/check/footprint"
+	"github.com/belay/belay/internal/check/footprint/golang"
 	"github.com/belay/belay/internal/check/footprint/javascript"
 	"github.com/belay/belay/internal/check/footprint/rust"
 )
@@ -9,6 +10,7 @@ import (
 // tracerOf returns the tracer that a unit's Language names, or nil.
 func tracerOf(language string) footprint.Tracer {
 	return map[string]footprint.Tracer{
+		golang.Language:     golang.Trace,
 		javascript.Language: javascript.Trace,
 		rust.Language:       rust.Trace,
 	}[language]

@@ -44,24 +44,32 @@ func (goTest) detect(p *project) []Check {
 
 // goDirective returns the paths that a go.mod or go.work gives for a verb.
 func goDirective(content, verb string) (paths []string) {
-	inBlock := false
-	for line := range strings.Lines(content) {
-		line, _, _ = strings.Cut(line, "//")
-		rest, isVerb := strings.CutPrefix(strings.TrimSpace(line), verb)
-		switch value := strings.Trim(rest, " \t\"`"); {
-		case inBlock && strings.TrimSpace(line) == ")":
-			inBlock = false
-		case inBlock:
-			if value = strings.Trim(line, " \t\n\"`"); value != "" {
-				paths = append(paths, path.Clean(value))
-			}
-		case isVerb && value == "(":
-			inBlock = true
-		case isVerb:
-			paths = append(paths, path.Clean(value))
-		}
+	for _, line := range goDirectiveLines(content, verb) {
+		paths = append(paths, path.Clean(strings.Trim(line, "\"`")))
 	}
 	return paths
+}
+
+// goDirectiveLines returns what follows a verb, and the lines of its blocks.
+func goDirectiveLines(content, verb string) (lines []string) {
+	block := ""
+	for line := range strings.Lines(content) {
+		line, _, _ = strings.Cut(line, "//")
+		line = strings.TrimSpace(line)
+		opens, isOpening := strings.CutSuffix(line, "(")
+		switch rest, isVerb := strings.CutPrefix(line, verb); {
+		case line == "":
+		case line == ")":
+			block = ""
+		case isOpening:
+			block = strings.TrimSpace(opens)
+		case block == verb:
+			lines = append(lines, line)
+		case block == "" && isVerb:
+			lines = append(lines, strings.TrimSpace(rest))
+		}
+	}
+	return lines
 }
 
 // goShim keeps each invocation's JSON in a file. Unless the caller asked for
@@ -118,6 +126,14 @@ func (goTest) attach(r *run) (func(), error) {
 // attachGoDirectly serves a command that is just go test, without shell or shims.
 func attachGoDirectly(r *run) (collect func()) {
 	args := slices.DeleteFunc(r.argv[2:], func(arg string) bool { return hasAnyPrefix(arg, "-failfast", "--failfast") })
+	plan := r.planGo(r.dir, args)
+	if plan != nil {
+		if planned, ok := plan.arguments(); ok {
+			args = planned
+		} else {
+			plan = nil
+		}
+	}
 	r.argv, r.direct = append([]string{"go", "test", "-json", "-count=1"}, args...), true
 	stream, started := &report.GoStream{}, false
 	r.count(stream.Finished)
@@ -129,6 +145,9 @@ func attachGoDirectly(r *run) (collect func()) {
 		var rep *report.Report
 		if started {
 			rep = stream.Report()
+		}
+		if rep != nil && plan != nil {
+			plan.finish(stream, rep)
 		}
 		addGo(r, r.dir, rep)
 	}

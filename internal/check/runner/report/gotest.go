@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A GoStream reads the output of go test -json, which may be mixed with other
@@ -21,17 +22,47 @@ type GoStream struct {
 	packages map[string]*goPackage
 	builds   map[string]*excerpt // compiler output by import path
 	building *excerpt            // takes the compiler's plain lines, before Go 1.24
+
+	ended     map[string]GoEnded
+	announces bool
 }
+
+// GoEnded says how a package ended.
+type GoEnded struct {
+	Whole   bool // it was built, and neither ended early nor failed outside its tests
+	NoTests bool // it has no test files
+	Took    time.Duration
+	Tests   []GoTimed // those at the top level
+}
+
+// GoTimed is a test with its time.
+type GoTimed struct {
+	Name string
+	Took time.Duration
+}
+
+// Ended says how a package ended, if go spoke of it. Call it after Report.
+func (s *GoStream) Ended(pkg string) (ended GoEnded, spoken bool) {
+	ended, spoken = s.ended[pkg]
+	return ended, spoken
+}
+
+// Announces reports whether go told of a package's start, as it does since 1.20.
+func (s *GoStream) Announces() bool { return s.announces }
 
 type goEvent struct {
 	Action, Package, Test, Output string
 	ImportPath, FailedBuild       string
+	Elapsed                       float64
 }
+
+func (e *goEvent) took() time.Duration { return time.Duration(e.Elapsed * float64(time.Second)) }
 
 // A goPackage is a test binary that has not ended yet.
 type goPackage struct {
 	running map[string]*goTest
 	started int
+	timed   []GoTimed
 	output  excerpt // outside any test
 	crash   excerpt // from the latest line that looks like the start of a panic
 	failed  *Test   // the latest test to fail
@@ -67,6 +98,7 @@ func isGoEvent(line []byte) bool {
 func (s *GoStream) Line(line []byte) []byte {
 	if s.packages == nil {
 		s.packages, s.builds = map[string]*goPackage{}, map[string]*excerpt{}
+		s.ended = map[string]GoEnded{}
 	}
 	// Another program's unfinished line may come before an event.
 	start := max(0, bytes.Index(line, []byte(`{"Time":`)))
@@ -127,7 +159,7 @@ func (s *GoStream) event(e *goEvent) (shown string) {
 		}
 		return e.Output
 	case "start":
-		shown = s.end(e)
+		shown, s.announces = s.end(e), true
 	case "run", "pause", "cont", "output", "pass", "fail", "skip", "bench":
 	default:
 		return ""
@@ -197,6 +229,9 @@ func (p *goPackage) print(t *goTest, e *goEvent) (shown string) {
 
 func (s *GoStream) result(p *goPackage, running *goTest, e *goEvent) (shown string) {
 	t := Test{Suite: e.Package, Name: e.Test}
+	if !strings.Contains(e.Test, "/") && s.b.n < MaxTests {
+		p.timed = append(p.timed, GoTimed{e.Test, e.took()})
+	}
 	output := ""
 	if running != nil && e.Action != "pass" {
 		output = string(running.output)
@@ -252,6 +287,7 @@ func (s *GoStream) end(e *goEvent) (shown string) {
 		return ""
 	}
 	if e.Action == "skip" || p.noTests {
+		s.ended[e.Package] = GoEnded{Whole: e.Action != "fail", NoTests: true}
 		return ""
 	}
 	unfinished := slices.SortedFunc(maps.Keys(p.running), func(a, b string) int {
@@ -281,7 +317,9 @@ func (s *GoStream) end(e *goEvent) (shown string) {
 		s.b.cut(e.Package)
 		p.shareCrash(&s.b)
 	}
-	if e.Action == "fail" && p.failed == nil {
+	failedOutside := e.Action == "fail" && p.failed == nil
+	s.ended[e.Package] = GoEnded{Whole: !early && !failedOutside && e.Action != "", Took: e.took(), Tests: p.timed}
+	if failedOutside {
 		output := cmp.Or(string(p.crash), string(p.output))
 		file, line := goFailure(output)
 		s.b.broken = append(s.b.broken, Break{Suite: e.Package, File: file, Line: line,
@@ -308,6 +346,7 @@ func (p *goPackage) shareCrash(b *builder) {
 }
 
 func (s *GoStream) buildFailed(pkg, importPath string) {
+	s.ended[pkg] = GoEnded{}
 	b := Break{Suite: pkg, Message: "the package does not build"}
 	if output := s.builds[importPath]; output != nil && len(*output) > 0 {
 		b.Message = message(string(*output))

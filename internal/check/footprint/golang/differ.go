@@ -1,0 +1,125 @@
+package golang
+
+import (
+	"go/scanner"
+	"go/token"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// tokens returns up to limit tokens of a piece of source, in a form that ignores its layout.
+func tokens(source []byte, comments bool, limit int) string {
+	var s scanner.Scanner
+	var mode scanner.Mode
+	if comments {
+		mode = scanner.ScanComments
+	}
+	s.Init(token.NewFileSet().AddFile("", -1, len(source)), source, nil, mode)
+	var out strings.Builder
+	for ; limit != 0; limit-- {
+		_, kind, literal := s.Scan()
+		if kind == token.EOF {
+			break
+		}
+		if literal == "" || kind == token.SEMICOLON {
+			literal = kind.String()
+		}
+		out.WriteString(literal + "\x00")
+	}
+	return out.String()
+}
+
+// meaning is all of a file that can matter to go test.
+func (f *file) meaning() string {
+	if f.opaque {
+		return "opaque " + string(f.source)
+	}
+	parts := slices.Concat(f.directives, []string{tokens(f.source, false, -1)})
+	for _, d := range f.decls {
+		if d.isExample() {
+			parts = append(parts, tokens(d.source, true, -1))
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func (d *decl) isExample() bool {
+	return d.file.test && len(d.names) == 1 && strings.HasPrefix(d.names[0], "Example")
+}
+
+// startUp is the name under which a summary has all that affects a test binary as a whole.
+const startUp = "start-up"
+
+// summary gives for each name the text of what the files declare under it.
+func summary(files []*file) map[string][]string {
+	texts := map[string][]string{}
+	for _, f := range files {
+		if f.opaque {
+			texts[startUp] = append(texts[startUp], f.path, f.meaning())
+			continue
+		}
+		if len(f.directives) > 0 {
+			texts[startUp] = append(append(texts[startUp], f.path), f.directives...)
+		}
+		for _, d := range f.decls {
+			text := []string{f.path, f.pkg, tokens(d.source, d.isExample(), -1)}
+			for _, m := range d.mentions {
+				text = append(text, f.behind(m.from)...)
+			}
+			for _, name := range d.names {
+				texts[name] = append(texts[name], text...)
+			}
+			if d.early {
+				texts[startUp] = append(texts[startUp], text...)
+			}
+		}
+	}
+	return texts
+}
+
+// differing lists the names under which two versions of some files declare something else.
+func differing(before, after []*file) (names []string) {
+	was, is := summary(before), summary(after)
+	for name := range was {
+		if is[name] == nil {
+			names = append(names, name)
+		}
+	}
+	for name, text := range is {
+		if !slices.Equal(was[name], text) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// linksOtherwise reports whether two versions of a package differ in its name, or in imports that may act at start-up.
+func linksOtherwise(before, after []*file) bool {
+	linked := func(files []*file) map[string]bool {
+		set := map[string]bool{}
+		for _, f := range files {
+			if f.pkg != "" && !f.test {
+				set["package "+f.pkg] = true
+			}
+			condition := strings.Join(f.directive("go:build"), "")
+			if hasPlatform(f.path) {
+				condition += f.path
+			}
+			for _, in := range f.imports {
+				if !isStandard(in.path) || registers(in.path) {
+					set[in.path+" "+condition] = true
+				}
+			}
+		}
+		return set
+	}
+	return !maps.Equal(linked(before), linked(after))
+}
+
+// registers reports whether linking a standard package changes what others do.
+func registers(importPath string) bool {
+	first, _, nested := strings.Cut(importPath, "/")
+	return nested && among(first, "crypto image hash") || among(importPath, "expvar net/http/pprof time/tzdata")
+}

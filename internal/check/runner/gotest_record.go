@@ -1,0 +1,137 @@
+package runner
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/belay/belay/internal/check/footprint"
+	"github.com/belay/belay/internal/check/footprint/golang"
+	"github.com/belay/belay/internal/check/runner/report"
+)
+
+// A goRecorder turns what a planned call did into footprints.
+type goRecorder struct {
+	*goPlan
+	record   *footprint.Record
+	stream   *report.GoStream
+	top      string
+	files    *goFiles
+	own      map[string]bool // the folders that are units
+	starters func() func(dir, test string) bool
+}
+
+// finish names each result's unit, and records those that ran to their end.
+func (p *goPlan) finish(stream *report.GoStream, rep *report.Report) {
+	r, module := p.run, p.sources.Module
+	rec := &goRecorder{goPlan: p, record: r.result.Footprints, stream: stream, files: newGoFiles(r),
+		top: "go test in " + r.relative(p.dir, "."), own: map[string]bool{}, starters: sync.OnceValue(p.sources.Starters)}
+	for i := range rep.Tests {
+		t := &rep.Tests[i]
+		if t.Unit = t.Suite; rec.byTest() {
+			outermost, _, _ := strings.Cut(t.Name, "/")
+			t.Unit = goTestUnit(t.Suite, outermost)
+		}
+	}
+	for i := range rep.Broken {
+		rep.Broken[i].Unit = rep.Broken[i].Suite
+	}
+	binaries := map[string]golang.Binary{} // all are read first, so that starters sees them
+	for _, folder := range p.folders {
+		dir := r.relative(p.dir, folder.dir)
+		if rec.own[dir] = true; !p.left[folder.importPath] {
+			binaries[dir] = p.sources.Binary(dir)
+		}
+	}
+	r.result.Stopped = p.failFast && r.result.Exit != 0 && hasFailure(rep.Tests, rep.Broken)
+	lists := []footprint.Key{module.Packages()}
+	for _, folder := range p.folders {
+		if p.left[folder.importPath] {
+			r.result.Left = append(r.result.Left, folder.importPath)
+		} else if !rec.addPackage(folder, binaries[r.relative(p.dir, folder.dir)]) {
+			lists = append(lists, module.Anything()...) // any change may mend it
+		}
+	}
+	rec.record.Add(footprint.Unit{ID: rec.top, Language: golang.Language, Lists: rec.record.Set(lists...),
+		Uses: rec.record.Set(append(p.sources.Imports(), module.Alone())...)})
+}
+
+// byTest reports whether tests are units. -skip came with Go 1.20, as did the event that starts a package.
+func (rec *goRecorder) byTest() bool { return !rec.whole && rec.stream.Announces() }
+
+// addPackage reports whether the folder has a footprint.
+func (rec *goRecorder) addPackage(folder goFolder, binary golang.Binary) bool {
+	dir, module := rec.run.relative(rec.dir, folder.dir), rec.sources.Module
+	ended, log, ok := rec.outcome(folder, dir)
+	if !ok {
+		return false
+	}
+	uses := slices.Concat(binary.Uses, log.keys)
+	for _, name := range binary.Paths {
+		uses = append(uses, rec.files.keysOf(name)...)
+	}
+	lists := []footprint.Key{module.Build(dir)}
+	for _, linked := range binary.Linked {
+		if !rec.own[linked] { // no other unit would have it compiled
+			lists = append(lists, module.Build(linked))
+		}
+	}
+	unit := footprint.Unit{ID: folder.importPath, Within: rec.top, Uses: rec.record.Set(uses...),
+		Lists: rec.record.Set(lists...), Took: ended.Took}
+	if binary.StartsEarly && !ended.NoTests {
+		unit.Starts = "a program"
+	}
+	program, blamed := cmp.Or(log.program, log.perhaps), false
+	for _, test := range ended.Tests {
+		starts := ""
+		if program != "" && rec.starters()(dir, test.Name) {
+			starts, blamed = program, true
+		}
+		if rec.byTest() {
+			unit.Took = max(0, unit.Took-test.Took)
+			rec.record.Add(footprint.Unit{ID: goTestUnit(unit.ID, test.Name), Within: unit.ID, Starts: starts,
+				Uses: rec.record.Set(module.Test(dir, test.Name)), Took: test.Took})
+		} else {
+			unit.Starts = cmp.Or(unit.Starts, starts)
+		}
+	}
+	if !blamed {
+		unit.Starts = cmp.Or(log.program, unit.Starts)
+	}
+	rec.record.Add(unit)
+	rec.addLeft(unit.ID, ended)
+	return true
+}
+
+// outcome returns how a package ended and what it opened. It fails if either is not known.
+func (rec *goRecorder) outcome(folder goFolder, dir string) (ended report.GoEnded, log goLog, ok bool) {
+	res := &rec.run.result
+	ended, ok = rec.stream.Ended(folder.importPath)
+	if !ok {
+		// Go passes over a folder whose files are all for other systems.
+		endedItself := res.Exit == 0 || res.Exit == 1 && rec.stream.Finished() > 0
+		ranThrough := endedItself && !res.TimedOut && !res.Stopped
+		return report.GoEnded{NoTests: true}, log, ranThrough && !rec.sources.IsPackage(dir)
+	}
+	if !ended.Whole || ended.NoTests {
+		return ended, log, ended.Whole
+	}
+	data, _ := os.ReadFile(rec.at(folder, ".log"))
+	log, ok = rec.files.readLog(string(data), folder.dir)
+	return ended, log, ok
+}
+
+// addLeft reports the skipped tests. Go 1.20 runs examples all the same.
+func (rec *goRecorder) addLeft(importPath string, ended report.GoEnded) {
+	ran := map[string]bool{}
+	for _, test := range ended.Tests {
+		ran[test.Name] = true
+	}
+	for _, name := range rec.skipped[importPath] {
+		if !ran[name] && !ended.NoTests {
+			rec.run.result.Left = append(rec.run.result.Left, goTestUnit(importPath, name))
+		}
+	}
+}
