@@ -46,7 +46,12 @@ var subjects = map[compare.Subject]string{
 	compare.WorkingTree: "now", compare.Base: "base", compare.Control: "control", compare.BareBase: "bare base",
 	compare.Witness: "witness", compare.OldTests: "old tests", compare.RenamedTests: "renamed tests",
 	compare.TaskBase: "task base", compare.OldCode: "old code", compare.WitnessAgain: "witness again",
+	compare.Alone: "alone", compare.BaseAlone: "base alone", compare.ControlAlone: "control alone",
+	compare.OldTestsAlone: "old tests alone",
 }
+
+// wholeRuns is what a row wants if Decide is to ask for whole runs. It is listed like a finding.
+const wholeRuns = "whole runs"
 
 var (
 	goTest     = runner.Check{Name: "go", Dir: ".", Command: "go test ./...", Timeout: time.Minute}
@@ -64,6 +69,8 @@ var marks = map[string]func(*compare.Run){
 	"stale":          func(r *compare.Run) { r.Stale, r.Remembered = true, true },
 	"borrowed newer": func(r *compare.Run) { r.BorrowedNewer = true },
 	"own packages":   func(r *compare.Run) { r.OwnPackages = true },
+	"selected":       func(r *compare.Run) { r.Selected = true },
+	"stopped":        func(r *compare.Run) { r.Stopped = true },
 	"alike":          func(r *compare.Run) { r.Alike = true },
 	"older tree":     func(r *compare.Run) { r.Tree = "older" },
 }
@@ -72,21 +79,26 @@ var marks = map[string]func(*compare.Run){
 //
 //	NAME                 a test that passes
 //	NAME skipped
+//	NAME carried ...     a result from an earlier run in place
 //	NAME fails [WORDS]   each " & " in the words begins another failure within the test
 //	broken WORDS         a build error at a line of shop.go
 func parseRun(t *testing.T, results string, of compare.Subject) *compare.Run {
 	if results == "none" {
 		return nil
 	}
-	r := &compare.Run{Check: goTest, InCopy: of != compare.WorkingTree && of != compare.Witness}
+	inPlace := []compare.Subject{compare.WorkingTree, compare.Alone, compare.Witness}
+	r := &compare.Run{Check: goTest, InCopy: !slices.Contains(inPlace, of)}
 	r.Reported = true
 	if of == compare.Witness {
 		r.Tree = "base"
 	}
 	for item := range strings.SplitSeq(results, "; ") {
 		name, rest, _ := strings.Cut(item, " ")
-		status, words, _ := strings.Cut(rest, " ")
 		test := report.Test{Suite: "shop", Name: name}
+		if after, carried := strings.CutPrefix(rest, "carried"); carried {
+			rest, test.Carried = strings.TrimSpace(after), report.FromPlace
+		}
+		status, words, _ := strings.Cut(rest, " ")
 		switch {
 		case marks[item] != nil:
 			marks[item](r)
@@ -148,6 +160,9 @@ func decide(t *testing.T, e *compare.Evidence, left runs) compare.Decision {
 				t.Fatalf("Decide found %q (error %v) without asking for %q", listed(d.Findings), err, left)
 			}
 			return d
+		}
+		if need.ID.Of == compare.WholeRuns && len(left) == 0 {
+			return compare.Decision{Findings: []verdict.Finding{{Kind: wholeRuns}}}
 		}
 		asked := subjects[need.ID.Of]
 		if need.ID.Try > 0 {

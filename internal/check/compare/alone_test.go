@@ -1,0 +1,79 @@
+package compare_test
+
+import (
+	"testing"
+
+	"github.com/belay/belay/internal/check/compare"
+	"github.com/belay/belay/internal/check/verdict"
+)
+
+func wasOpen(kind verdict.Kind, test string) func(*compare.Evidence) {
+	return func(e *compare.Evidence) {
+		e.Confirmed = map[string]bool{verdict.Finding{Kind: kind, Check: "go", Suite: "shop", Test: test}.Key(): true}
+	}
+}
+
+func TestSelectedRunsAreConfirmedAlone(t *testing.T) {
+	const fails, passes = "now: selected; A carried; B fails", "base: in place; A; B"
+	play(t, []row{
+		{name: "a pass takes no further run", runs: runs{"now: selected; A carried; B", passes}},
+		{name: "a failure that comes again, and not on the base",
+			runs: runs{fails, passes, "alone: B fails", "base alone: B"}, want: "regressed B"},
+		{name: "a failure that passes alone", runs: runs{fails, passes, "alone: B"}, want: wholeRuns},
+		{name: "a test that needs the others", runs: runs{fails, passes, "alone: B fails", "base alone: B fails"},
+			want: wholeRuns},
+		{name: "a test that does not run alone on the base", runs: runs{fails, passes, "alone: B fails", "base alone: A"},
+			want: wholeRuns},
+		{name: "code that changes under the repeat", runs: runs{fails, passes, "alone: none"}, want: wholeRuns},
+		{name: "a new test has no base to try", runs: runs{fails, "base: in place; A", "alone: B fails"}, want: "failing B"},
+		{name: "a failure that the last check confirmed", given: wasOpen(verdict.Regressed, "B"),
+			runs: runs{fails, "base: stale; A; B"}, want: "regressed B"},
+		{name: "a pass that only the copy has seen",
+			runs: runs{fails, "base: A; B", "alone: B fails", "control alone: B fails", "base alone: B"}, want: "regressed B"},
+		{name: "a test that passes in any copy",
+			runs: runs{fails, "base: A; B", "alone: B fails", "control alone: B"}, want: wholeRuns},
+		{name: "a pass that was carried into the copy",
+			runs: runs{fails, "base: selected; A; B carried", "alone: B fails", "base alone: B"}, want: "regressed B"},
+		{name: "an old failure that was carried into the copy",
+			runs: runs{fails, "base: selected; A; B carried fails"}, want: "preexisting B"},
+		{name: "a skip for want of another test",
+			runs: runs{"now: selected; A carried; B skipped", passes, "alone: B skipped", "base alone: B skipped"},
+			want: wholeRuns},
+		{name: "a failure outside the tests", runs: runs{"now: selected; A carried; B; exit 1", passes}, want: wholeRuns},
+		{name: "a run that ended early", runs: runs{"now: selected; A carried; cut short", passes}, want: wholeRuns},
+		{name: "an error at a line of the edit", runs: runs{"now: selected; broken no such name", passes}, want: "broken"},
+		{name: "a whole run beside a selected base",
+			runs: runs{"now: A; B fails", "base: selected; stale; A; B carried", "base alone: B", "now 2: A; B fails"},
+			want: "regressed B"},
+		{name: "a carried pass that the base does not bear out",
+			runs: runs{"now: A; B fails", "base: selected; A; B carried", "base alone: B fails"}, want: wholeRuns},
+	})
+}
+
+func TestARunThatStoppedSaysOnlyWhatFailed(t *testing.T) {
+	play(t, []row{{
+		name: "the tests that it did not reach are not removed",
+		runs: runs{"now: selected; stopped; B fails", "base: in place; A; B; C", "alone: B fails", "base alone: B"},
+		want: "regressed B",
+		then: func(t *testing.T, d compare.Decision) {
+			if !d.Early {
+				t.Error("the decision is taken for a complete one")
+			}
+		},
+	}})
+}
+
+func TestSelectedOldTestsAreConfirmedAlone(t *testing.T) {
+	edits := files{"shop.go": codeChange, "shop_test.go": {"func B() { want(10) }", "func B() { want(20) }"}}
+	first := runs{"now: selected; A carried; B", "base: in place; A; B", "old tests: selected; A carried; B fails"}
+	then := func(more ...string) runs { return append(first[:3:3], more...) }
+	play(t, []row{
+		{name: "it fails again, and passes on the base", edits: edits,
+			runs: then("old tests alone: B fails", "base alone 2: B"), want: "rewritten B"},
+		{name: "it passes alone", edits: edits, runs: then("old tests alone: B"), want: wholeRuns},
+		{name: "it fails alone anywhere", edits: edits,
+			runs: then("old tests alone: B fails", "base alone 2: B fails"), want: wholeRuns},
+		{name: "an open review costs no further run", edits: edits, given: wasOpen(verdict.Rewritten, "B"),
+			runs: first, want: "rewritten B"},
+	})
+}
