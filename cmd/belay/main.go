@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -17,9 +18,13 @@ import (
 func main() {
 	i18n.FollowUser(config.UserLanguage)
 	// Hosts call `hook` around every tool, so it goes first, before the command
-	// tree is built. It never exits 2, which a host takes as "block the agent".
+	// tree is built. It exits 2, which a host takes as "block the agent", only to wake one.
 	if isHook(os.Args[1:]) {
-		if err := hook.Serve(context.Background(), os.Args[1], os.Args[2], os.Stdin, os.Stdout); err != nil {
+		err := hook.Serve(context.Background(), os.Args[1], os.Args[2], os.Stdin, os.Stdout)
+		if wake, ok := errors.AsType[hook.Wake](err); ok {
+			fmt.Fprintln(os.Stderr, wake.Reason)
+			os.Exit(2)
+		} else if err != nil {
 			fmt.Fprintln(os.Stderr, "belay:", err)
 			os.Exit(1)
 		}

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/project/session"
 )
@@ -23,6 +24,7 @@ func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.W
 	defer recoverInto(&err) // a panic would exit 2, which a host takes as "block the agent"
 	// On a full disk, a write to SQLite's memory-mapped index faults. Make that a panic too.
 	debug.SetPanicOnFault(true)
+	hostName, wakes := strings.CutSuffix(hostName, host.WakeSuffix)
 	h, ok := hosts.Named(hostName)
 	if !ok {
 		return fmt.Errorf("unknown host %q: use %s", hostName, strings.Join(hosts.Names(hosts.All()), " or "))
@@ -33,6 +35,9 @@ func Serve(ctx context.Context, command, hostName string, in io.Reader, out io.W
 	}
 	if command == session.WorkerCommand {
 		return work(ctx, h, payload)
+	}
+	if wakes {
+		return wake(ctx, h, payload)
 	}
 	debug.SetMemoryLimit(maxMemory)
 	reply, err := answer(ctx, h, payload)

@@ -12,6 +12,33 @@ import (
 type Hook struct {
 	Event   string
 	Timeout int // seconds
+	// Status is what the client shows while the hook runs.
+	Status string
+	// Wakes marks the second handler of a Waker's Stop, which runs on in the background.
+	Wakes bool
+}
+
+// LongWait is the Timeout of a hook that waits for checks. Their own time-outs end the wait.
+const LongWait = 24 * 60 * 60
+
+// WakeSuffix follows the client's name in the command of a Hook that Wakes. It is no flag,
+// since a belay that did not know the flag would exit 2, and so wake the agent without end.
+const WakeSuffix = ":wake"
+
+// Command is the line to install for the hook, given the client's HookCommand.
+func (h Hook) Command(command string) string {
+	if h.Wakes {
+		return command + WakeSuffix
+	}
+	return command
+}
+
+// A Waker is a Host that starts a new turn when a Hook that Wakes exits with 2, and
+// gives the agent what that hook wrote to standard error.
+type Waker interface {
+	// Headless reports whether a hook with this environment serves a program and not a person.
+	// Such a run may end before a wake, and prints the standard error of a SessionEnd hook that fails.
+	Headless(env []string) bool
 }
 
 // Handler is the place of one command in a hook file.
@@ -24,7 +51,12 @@ type Handler struct {
 type HookEntry struct {
 	Handler
 	Command string
+	Timeout int // seconds; 0 if it has none
+	Status  string
 }
+
+// Wakes reports whether the command is that of a Hook that Wakes.
+func (e HookEntry) Wakes() bool { return strings.HasSuffix(e.Command, WakeSuffix) }
 
 // A HookEditor knows the shape of a client's HookFile. It works on the file's
 // bytes, which are nil if the file is missing, and keeps what is not belay's as
@@ -95,17 +127,17 @@ func HookCommand(h Host, belay string) string {
 // HookProgram returns the binary in a line that runs belay as a client's hook:
 // the given binary, or any other of belay's name.
 func HookProgram(h Host, command, belay string) (program string, ok bool) {
-	program, ok = strings.CutSuffix(command, " hook "+h.Name())
+	program, ok = strings.CutSuffix(strings.TrimSuffix(command, WakeSuffix), " hook "+h.Name())
 	if n := len(program); n > 2 && (program[0] == '\'' || program[0] == '"') {
 		program = strings.ReplaceAll(program[1:n-1], `'\''`, "'")
 	}
 	return program, ok && (NamedBelay(program) || program == filepath.ToSlash(belay))
 }
 
-// ExactHookProgram is the exact inverse of HookCommand. A longer command that
+// ExactHookProgram is the exact inverse of HookCommand and Hook.Command. A longer command that
 // also calls belay is somebody's own, and is not ok.
 func ExactHookProgram(h Host, command string) (program string, ok bool) {
-	word, ok := strings.CutSuffix(command, " hook "+h.Name())
+	word, ok := strings.CutSuffix(strings.TrimSuffix(command, WakeSuffix), " hook "+h.Name())
 	program, whole := Unquote(word)
 	return program, ok && whole
 }

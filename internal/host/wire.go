@@ -118,22 +118,22 @@ type specific struct {
 
 // EncodeCommon writes a reply in the form that the clients share.
 func EncodeCommon(e Event, r Reply) []byte {
-	out := output{Notice: clip(r.Notice)}
+	out := output{Notice: Clip(r.Notice)}
 	own := specific{Event: e.Name}
 	switch e.Kind {
 	case Stop, SubagentStop:
 		if r.Block != "" {
-			out.Decision, out.Reason = "block", clip(strings.TrimSpace(r.Block+"\n\n"+r.Context))
+			out.Decision, out.Reason = "block", Clip(strings.TrimSpace(r.Block+"\n\n"+r.Context))
 		}
 	case BeforeTool:
 		if r.Deny != "" {
-			own.Decision, own.Reason = "deny", clip(r.Deny)
+			own.Decision, own.Reason = "deny", Clip(r.Deny)
 		} else if r.Ask != "" {
-			own.Decision, own.Reason = "ask", clip(r.Ask)
+			own.Decision, own.Reason = "ask", Clip(r.Ask)
 		}
-		own.Context = clip(r.Context)
+		own.Context = Clip(r.Context)
 	case SessionStart, Prompt, AfterTool, SubagentStart:
-		own.Context = clip(r.Context)
+		own.Context = Clip(r.Context)
 	}
 	if own.Decision != "" || own.Context != "" {
 		out.Specific = &own
@@ -156,11 +156,11 @@ func (r Reply) Replaces(e Event) bool {
 // encoding/json would check a large result and copy it several times.
 func EncodeAround(r Reply, start, result, end string) []byte {
 	if r.Context != "" {
-		end += `,"additionalContext":"` + Escape(clip(r.Context)) + `"`
+		end += `,"additionalContext":"` + Escape(Clip(r.Context)) + `"`
 	}
 	end += "}"
 	if r.Notice != "" {
-		end += `,"systemMessage":"` + Escape(clip(r.Notice)) + `"`
+		end += `,"systemMessage":"` + Escape(Clip(r.Notice)) + `"`
 	}
 	end += "}\n"
 	out := make([]byte, 0, len(start)+len(result)+len(end))
@@ -171,9 +171,9 @@ func EncodeAround(r Reply, start, result, end string) []byte {
 // move a text to a file and show the model only part of it.
 const MaxText = 9000
 
-// clip shortens a text to MaxText. It keeps the end as well as the start, since a
+// Clip shortens a text to MaxText. It keeps the end as well as the start, since a
 // message ends with what to do next.
-func clip(s string) string {
+func Clip(s string) string {
 	if len(s) <= MaxText {
 		return s
 	}

@@ -3,6 +3,7 @@ package setup
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/platform/disk"
@@ -36,14 +37,15 @@ func (f hookFile) entries() []host.HookEntry { return f.host.HookEditor().Entrie
 // owns recognises belay's command wherever the binary was.
 func (f hookFile) owns(command string) bool {
 	_, exact := host.ExactHookProgram(f.host, command)
-	return host.IsBelaysHook(f.host, command) || exact && slices.Contains(f.commands, command)
+	return host.IsBelaysHook(f.host, command) ||
+		exact && slices.Contains(f.commands, strings.TrimSuffix(command, host.WakeSuffix))
 }
 
 // installedCommand returns the command of belay's first handler, if there is one.
 func (f hookFile) installedCommand() (command string, ok bool) {
 	for _, entry := range f.entries() {
 		if f.owns(entry.Command) {
-			return entry.Command, true
+			return strings.TrimSuffix(entry.Command, host.WakeSuffix), true
 		}
 	}
 	return "", false

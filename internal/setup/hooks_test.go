@@ -247,7 +247,7 @@ func TestHookProblems(t *testing.T) {
 
 	s = newHookSite(t, "claude", s.user)
 	s.install(exe, true)
-	s.write(s.file, strings.Replace(s.read(s.file), "120", "5", 1))
+	s.write(s.file, strings.Replace(s.read(s.file), "86400", "120", 1))
 	expect("outdated")
 	s.install(exe, true)
 	s.write(filepath.Join(project, ".claude", "settings.local.json"), `{"disableAllHooks": true}`)

@@ -37,6 +37,8 @@ func planTrust(old, next hookFile, grant bool) (trustPlan, error) {
 		if !next.owns(entry.Command) {
 			foreign = append(foreign, entry.Handler)
 		} else if hook, ok := next.hookFor(entry.Event); ok {
+			// An outdated handler runs for as long as it is trusted as it stands.
+			hook.Timeout, hook.Status = entry.Timeout, entry.Status
 			hashes[entry.Handler] = truster.TrustHash(hook, entry.Command)
 		}
 	}

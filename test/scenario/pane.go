@@ -20,14 +20,22 @@ type Pane struct {
 // OpenPane starts the cockpit and waits for its prompt.
 func OpenPane(t *testing.T, w *World, args string) *Pane {
 	t.Helper()
-	testkit.Need(t, "tmux")
-	p := &Pane{w, t.TempDir()}
-	script := `before=$(stty -g); sh -c 'echo $$ > "$0"; exec "$@"' ` + text.ShellQuote(p.Dir+"/pid") + " " +
+	dir := t.TempDir()
+	script := `before=$(stty -g); sh -c 'echo $$ > "$0"; exec "$@"' ` + text.ShellQuote(dir+"/pid") + " " +
 		text.ShellQuote(w.Exe) + " tui " + args +
 		`; code=$?; [ "$before" = "$(stty -g)" ] && echo "restored after $code"; read line`
+	p := RunInPane(t, w, dir, script)
+	p.See("›")
+	return p
+}
+
+// RunInPane runs a script in the project, in a terminal whose server keeps its files in dir.
+func RunInPane(t *testing.T, w *World, dir, script string) *Pane {
+	t.Helper()
+	testkit.Need(t, "tmux")
+	p := &Pane{w, dir}
 	p.Tmux("-f", os.DevNull, "new-session", "-d", "-x", "80", "-y", "24", "-c", w.Dir, "sh", "-c", script)
 	t.Cleanup(func() { p.Tmux("kill-server") })
-	p.See("›")
 	return p
 }
 

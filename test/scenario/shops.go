@@ -60,6 +60,9 @@ echo '</testsuite>'; } > "$BELAY_REPORT"
 `,
 }
 
+// HeldTests makes the tests of ShShop wait for as long as the file ~/hold exists.
+var HeldTests = testkit.Files{"tests/run.sh": "while test -f ~/hold; do sleep 0.05; done\n" + ShShop["tests/run.sh"]}
+
 const PyTests = "tests/test_shop.py"
 
 func BreakPy(w *World) { w.Edit("shop.py", "// 10", "// 5") }

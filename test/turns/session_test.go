@@ -266,8 +266,7 @@ func TestANewCommandWaitsForAPerson(t *testing.T) {
 
 func TestASlowResultArrivesWithTheNextEvent(t *testing.T) {
 	t.Parallel()
-	w := scenario.WatchedWorld(t, scenario.ShShop,
-		testkit.Files{"tests/run.sh": "while test -f ~/hold; do sleep 0.05; done\n" + scenario.ShShop["tests/run.sh"]})
+	w := scenario.WatchedWorld(t, scenario.ShShop, scenario.HeldTests)
 	w.Belay(0, "config", "--user", "stop_wait", "1s")
 	c := w.Chat("first")
 	c.Shell("touch ~/hold && echo bad > src/tax.c")

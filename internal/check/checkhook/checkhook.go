@@ -16,7 +16,14 @@ import (
 const (
 	fileRounds  = "rounds-" // see rounds
 	fileResults = "results" // from the worker
-	fileLate    = "late"    // Stop gave up waiting for results
+	fileLate    = "late"    // a Stop has asked for results, and not had them
+	fileAsleep  = "asleep"  // that Stop has let the agent go, and no prompt has come since
+	fileHeld    = "held"    // how often in this turn the agent was held for results that were not there yet
+	fileWorker  = "worker"  // see worker
+	fileHooks   = "hooks"   // see installed
+
+	lockStop    = "stop.lock"    // held while a Stop is being answered
+	lockResults = "results.lock" // held while a worker begins or ends
 )
 
 // A Handler handles one event.
@@ -40,9 +47,9 @@ type Tasks interface {
 func (h Handler) Handle(ctx context.Context) error {
 	switch h.Event.Kind {
 	case host.SessionStart:
-		return h.takeOver(ctx)
+		return errors.Join(h.noteHooks(), h.takeOver(ctx))
 	case host.Prompt:
-		return errors.Join(h.closeTurns(ctx), h.prompt(), h.deliverLate())
+		return errors.Join(h.Folder.Remove(fileAsleep), h.closeTurns(ctx), h.prompt(), h.deliverLate())
 	case host.BeforeTool, host.AfterTool:
 		if h.Reply.Deny != "" {
 			return nil // the call will not run
@@ -50,8 +57,10 @@ func (h Handler) Handle(ctx context.Context) error {
 		return errors.Join(h.track(ctx), h.deliverLate())
 	case host.Stop:
 		return h.stop(ctx)
-	case host.Interrupt, host.SessionEnd:
+	case host.Interrupt:
 		return h.closeTurns(ctx)
+	case host.SessionEnd:
+		return errors.Join(h.Folder.Remove(fileAsleep), h.closeTurns(ctx))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/proc"
 	"github.com/belay/belay/internal/project/session"
 	"github.com/belay/belay/internal/turn"
 )
@@ -23,7 +24,13 @@ func (h Handler) stop(ctx context.Context) error {
 		}
 		return nil
 	}
-	turnErr := h.closeTurns(ctx)
+	if h.Folder.Has(fileLate) || h.hasUnchecked() {
+		// Without the lock, the wake is lost at worst; the cause shows in what follows.
+		if unlock, err := proc.Lock(ctx, h.Folder.Path(lockStop), nil); err == nil {
+			defer unlock()
+		}
+	}
+	turnErr := errors.Join(h.Folder.Remove(fileAsleep), h.closeTurns(ctx))
 	if session.InDrive() {
 		return turnErr
 	}
@@ -32,34 +39,70 @@ func (h Handler) stop(ctx context.Context) error {
 		return err
 	}
 	var workerErr error
+	late := h.Folder.Has(fileLate)
 	if wait > 0 {
+		if !h.attended() {
+			wait = h.patience()
+		}
+		// Before the wait, since the user may interrupt it.
+		_, lateErr := h.Folder.Touch(fileLate, "")
 		var finished bool
-		if finished, workerErr = h.RunWorker(ctx, wait); workerErr != nil && !h.Folder.Has(fileResults) {
+		if finished, workerErr = h.awaitWorker(ctx, wait); workerErr != nil && !h.Folder.Has(fileResults) {
+			_ = h.Folder.Remove(fileLate) // if it stays, a later pass is announced
 			return i18n.Errorf("the work is not checked, so run belay check: %w", workerErr)
 		}
 		if !finished {
-			h.Tell(i18n.T("the checks are still running, so this work has no verdict yet. It follows with the next message, " +
-				"or in belay status."))
-			_, err := h.Folder.Touch(fileLate, "")
-			return errors.Join(turnErr, err)
+			return errors.Join(turnErr, lateErr, h.withoutVerdict())
 		}
 	}
-	err = h.answer()
+	err = h.answer(late)
 	if wait > 0 && h.Reply.Block == "" && session.Watched(h.Here) {
 		err = errors.Join(err, h.Tasks.HoldToQueue(ctx))
 	}
 	return errors.Join(workerErr, turnErr, err)
 }
 
-// answer acts on the worker's results.
-func (h Handler) answer() error {
+// maxHolds is how often in a turn an agent is kept from stopping only so that belay can wait on.
+const maxHolds = 8
+
+// withoutVerdict answers a Stop whose wait has run out.
+func (h Handler) withoutVerdict() error {
+	if h.attended() && h.installed().Wakes {
+		h.Tell(i18n.T("the checks are still running, so this work has no verdict yet. If it broke something, " +
+			"the agent will be sent back."))
+	} else {
+		h.Tell(i18n.T("the checks are still running, so this work has no verdict yet. It follows with the next message, " +
+			"or in belay status. To have the agent sent back however long they take, run belay doctor --fix and " +
+			"start a new session."))
+	}
+	if h.attended() {
+		return h.Folder.Save(fileAsleep, h.Event.Continued)
+	}
+	// Nobody may see that notice, and only another Stop gives belay more time.
+	var held int
+	if h.Event.Continued {
+		_, _ = h.Folder.Load(fileHeld, &held) // if it is damaged, the count starts again
+	}
+	if held >= maxHolds {
+		return nil
+	}
+	if err := h.Folder.Save(fileHeld, held+1); err != nil {
+		return err
+	}
+	h.Block(i18n.T("belay: the checks of your work are still running. Change nothing, tell the user that the work " +
+		"has no verdict yet, and stop again: belay then waits on."))
+	return nil
+}
+
+// answer acts on the worker's results. They are late if an earlier Stop did not wait for them.
+func (h Handler) answer(late bool) error {
 	var results []Checked
 	taken, err := h.Folder.Take(fileResults, &results)
 	if err != nil {
 		return err
 	}
-	if taken && h.Folder.Has(fileLate) {
-		if !slices.ContainsFunc(results, func(r Checked) bool { return len(r.Open) > 0 }) {
+	if taken {
+		if late && !slices.ContainsFunc(results, func(r Checked) bool { return len(r.Open) > 0 }) {
 			h.Tell(latePass.String())
 		}
 		err = h.Folder.Remove(fileLate)

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/check/verdict"
+	"github.com/belay/belay/internal/platform/proc"
 	"github.com/belay/belay/internal/project"
 	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/project/session"
@@ -41,8 +43,11 @@ const maxFindings = 200
 func (h Handler) RunChecks(ctx context.Context) error {
 	var results []Checked
 	var tidying []error
-	var complete []project.Place
-	started, places := time.Now(), h.written()
+	var complete []string
+	self, places, err := h.beginWork(ctx)
+	if err != nil {
+		return err
+	}
 	for _, place := range places {
 		own := Checked{Root: place.Repo.Root, Worktree: place.Worktree()}
 		var result *verdict.Result
@@ -55,23 +60,93 @@ func (h Handler) RunChecks(ctx context.Context) error {
 		}
 		tidying = append(tidying, own.Untidy)
 		if !result.Early { // else the next Stop completes the check, even if the agent changes nothing
-			complete = append(complete, place)
+			complete = append(complete, own.Worktree)
 		}
 		open := result.Open()
 		own.Tree, own.Note, own.Open = result.Tree, result.Note, open[:min(len(open), maxFindings)]
 		results = append(results, own)
 	}
+	return errors.Join(append(tidying, h.endWork(ctx, self, results, complete))...)
+}
+
+// A worker is the process whose results the session waits for. A later one takes its place.
+type worker struct {
+	PID   int
+	Began time.Time
+}
+
+func (h Handler) worker() (w worker) {
+	_, _ = h.Folder.Load(fileWorker, &w) // then none is known
+	return w
+}
+
+func (w worker) running() bool { return w.PID != 0 && proc.Running(w.PID) }
+
+// covers reports whether the worker began after the session's last write to a worktree.
+func (w worker) covers(f session.Folder, worktree string) bool {
+	info, err := os.Stat(f.Path(session.FileWrote + worktree))
+	return err == nil && info.ModTime().Before(w.Began)
+}
+
+// beginWork makes this process the session's worker. Results that nobody has taken are made anew.
+func (h Handler) beginWork(ctx context.Context) (self worker, places []project.Place, err error) {
+	unlock, err := proc.Lock(ctx, h.Folder.Path(lockResults), nil)
+	if err != nil {
+		return self, nil, err
+	}
+	defer unlock()
+	var untaken []Checked
+	_, _ = h.Folder.Take(fileResults, &untaken) // damaged ones are replaced
+	for _, result := range untaken {
+		_, touchErr := h.Folder.Touch(session.FileWrote+result.Worktree, result.Root)
+		err = errors.Join(err, touchErr)
+	}
+	self = worker{os.Getpid(), time.Now()}
+	return self, h.written(), errors.Join(err, h.Folder.Save(fileWorker, self))
+}
+
+// endWork leaves the results, unless a later worker is checking what has become of the work.
+func (h Handler) endWork(ctx context.Context, self worker, results []Checked, complete []string) error {
+	unlock, err := proc.Lock(ctx, h.Folder.Path(lockResults), nil)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if h.worker().PID != self.PID {
+		return nil
+	}
 	if err := h.Folder.Save(fileResults, results); err != nil {
 		return err
 	}
 	// Only now, so that the next Stop makes up for results that were never saved.
-	for _, place := range complete {
-		if info, err := os.Stat(h.Folder.Path(session.FileWrote + place.Worktree())); err == nil &&
-			info.ModTime().Before(started) {
-			_ = h.Folder.Remove(session.FileWrote + place.Worktree()) // if it stays, the next Stop checks once more
+	for _, worktree := range complete {
+		if self.covers(h.Folder, worktree) {
+			_ = h.Folder.Remove(session.FileWrote + worktree) // if it stays, the next Stop checks once more
 		}
 	}
-	return errors.Join(tidying...)
+	return h.Folder.Remove(fileWorker)
+}
+
+// pollInterval is how often a hook looks at a worker that another hook has started.
+const pollInterval = 100 * time.Millisecond
+
+// awaitWorker waits at most wait for the checks of the session's work. It starts
+// a worker, unless one is running that began after the last write.
+func (h Handler) awaitWorker(ctx context.Context, wait time.Duration) (finished bool, err error) {
+	deadline, earlier := time.Now().Add(wait), h.worker()
+	missed := func(place project.Place) bool { return !earlier.covers(h.Folder, place.Worktree()) }
+	if earlier.running() && !slices.ContainsFunc(h.written(), missed) {
+		for ; h.worker().running(); time.Sleep(pollInterval) {
+			if time.Now().After(deadline) {
+				return false, nil
+			}
+		}
+		if h.Folder.Has(fileResults) {
+			return true, nil
+		}
+	}
+	// A new worker needs a moment to take the earlier one's place.
+	return h.RunWorker(ctx, max(time.Until(deadline), time.Second))
 }
 
 // written lists the watched worktrees that the session may have changed since

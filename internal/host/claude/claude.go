@@ -36,6 +36,11 @@ func (Host) Traits() host.Traits {
 
 // Hooks implements host.Host.
 func (Host) Hooks() []host.Hook {
+	return append(headlessHooks(), host.Hook{Event: "Stop", Timeout: host.LongWait, Wakes: true})
+}
+
+// headlessHooks are all that a run needs if nobody attends it.
+func headlessHooks() []host.Hook {
 	return []host.Hook{
 		{Event: "SessionStart", Timeout: 60},
 		{Event: "UserPromptSubmit", Timeout: 30},
@@ -43,13 +48,21 @@ func (Host) Hooks() []host.Hook {
 		{Event: "PreSkillShellCommand", Timeout: 30},
 		{Event: "PostToolUse", Timeout: 30},
 		{Event: "PostToolUseFailure", Timeout: 30},
-		{Event: "Stop", Timeout: 120},
+		{Event: "Stop", Timeout: host.LongWait},
 		{Event: "Interrupt", Timeout: 3},
 		{Event: "StopFailure", Timeout: 30},
 		{Event: "SubagentStart", Timeout: 30},
 		{Event: "SubagentStop", Timeout: 30},
 		{Event: "SessionEnd", Timeout: 3},
 	}
+}
+
+// Headless implements host.Waker. Older clients have only the second variable.
+func (Host) Headless(env []string) bool {
+	if attended := host.Getenv(env, "CLAUDE_CODE_SESSION_ATTENDED"); attended != "" {
+		return attended == "0"
+	}
+	return strings.HasPrefix(host.Getenv(env, "CLAUDE_CODE_ENTRYPOINT"), "sdk-")
 }
 
 // HookFile implements host.Host.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/belay/belay/internal/host"
@@ -37,7 +38,7 @@ func (r *run) planHooks(job host.Job) object {
 	}
 	// The client runs equal commands once, so an installed one keeps its spelling.
 	hooks := object{}
-	for _, hook := range (Host{}).Hooks() {
+	for _, hook := range headlessHooks() {
 		command := cmp.Or(installed[hook.Event], host.HookCommand(Host{}, job.Belay))
 		hooks[hook.Event] = []object{{"hooks": []object{{"type": "command", "command": command, "timeout": hook.Timeout}}}}
 	}
@@ -67,7 +68,8 @@ func readHooks(job host.Job) (off bool, installed map[string]string) {
 		for event, groups := range settings.Hooks {
 			for _, group := range groups {
 				for _, handler := range group.Hooks {
-					if program, ok := host.HookProgram(Host{}, handler.Command, job.Belay); ok {
+					program, ok := host.HookProgram(Host{}, handler.Command, job.Belay)
+					if ok && !strings.HasSuffix(handler.Command, host.WakeSuffix) {
 						if _, err := proc.LookPath(program, job.Dir, job.Env); err == nil {
 							installed[event] = handler.Command
 						}
@@ -88,7 +90,7 @@ func (r *run) callbacks() object {
 		for _, event := range []string{"UserPromptSubmit", "PostCompact", "PreToolUse"} {
 			ids[event] = append(ids[event], "start")
 		}
-		for _, hook := range (Host{}).Hooks() {
+		for _, hook := range headlessHooks() {
 			if hook.Event != "SessionStart" && hook.Event != "SessionEnd" {
 				ids[hook.Event] = append(ids[hook.Event], "relay")
 			}
@@ -156,7 +158,7 @@ func (r *run) fire(ctx context.Context, event string, payload []byte) json.RawMe
 		Env: append(slices.Clip(r.Job.Env), "CLAUDECODE=1", "CLAUDE_PROJECT_DIR="+r.Job.Dir,
 			"CLAUDE_CODE_SESSION_ID="+session),
 	}
-	for _, hook := range (Host{}).Hooks() {
+	for _, hook := range headlessHooks() {
 		if hook.Event == event {
 			cmd.Timeout = time.Duration(hook.Timeout) * time.Second
 		}

@@ -3,9 +3,13 @@ package claude
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/belay/belay/internal/host"
 )
+
+// wakeNotice starts the prompt by which the client passes on a hook's wake.
+const wakeNotice = "<task-notification>\n<summary>Stop hook feedback</summary>"
 
 // Decode implements host.Host.
 func (Host) Decode(payload []byte) (host.Event, error) {
@@ -16,6 +20,10 @@ func (Host) Decode(payload []byte) (host.Event, error) {
 	t := &e.Tool
 	t.ReadsOnly = readsOnly(t.Name)
 	switch e.Name {
+	case "UserPromptSubmit":
+		if strings.HasPrefix(e.Prompt, wakeNotice) {
+			e.Kind = host.Other // the turn goes on, as after a Stop that was blocked
+		}
 	case "PreSkillShellCommand":
 		e.Kind = host.BeforeTool
 	case "PostToolUseFailure":

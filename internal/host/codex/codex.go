@@ -48,7 +48,7 @@ func (Host) Hooks() []host.Hook {
 		{Event: "UserPromptSubmit", Timeout: 30},
 		{Event: "PreToolUse", Timeout: 30},
 		{Event: "PostToolUse", Timeout: 30},
-		{Event: "Stop", Timeout: 120},
+		{Event: "Stop", Timeout: host.LongWait, Status: "belay is checking the work"},
 		{Event: "Interrupt", Timeout: 3},
 		{Event: "SubagentStart", Timeout: 30},
 		{Event: "SubagentStop", Timeout: 30},

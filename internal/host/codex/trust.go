@@ -22,8 +22,12 @@ func (Host) TrustFile() (string, error) { return inHome("config.toml") }
 
 // TrustHash implements host.Truster: SHA-256 of compact JSON with sorted keys.
 func (Host) TrustHash(h host.Hook, command string) string {
-	identity := fmt.Sprintf(`{"event_name":%s,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`,
-		text.Quote(snake(h.Event)), text.Quote(command), h.Timeout)
+	status := ""
+	if h.Status != "" {
+		status = `"statusMessage":` + text.Quote(h.Status) + ","
+	}
+	identity := fmt.Sprintf(`{"event_name":%s,"hooks":[{"async":false,"command":%s,%s"timeout":%d,"type":"command"}]}`,
+		text.Quote(snake(h.Event)), text.Quote(command), status, h.Timeout)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
 }
 

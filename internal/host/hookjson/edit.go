@@ -3,9 +3,9 @@
 package hookjson
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/belay/belay/internal/host"
 	"github.com/belay/belay/internal/host/jsonedit"
@@ -54,6 +54,9 @@ type entry struct {
 // filtered reports whether the handler's group has a matcher, so that it may miss some tools.
 func (e entry) filtered() bool { return e.group.Get("matcher").Kind != 0 }
 
+// serves reports whether a handler of belay's is the one for a hook.
+func (e entry) serves(hook host.Hook) bool { return e.Event == hook.Event && e.Wakes() == hook.Wakes }
+
 func entries(doc string) (all []entry) {
 	if jsonedit.Blank(doc) {
 		return nil
@@ -66,6 +69,10 @@ func entries(doc string) (all []entry) {
 			for i, handler := range list.Items {
 				place := host.Handler{Event: event.Key, Group: g, Index: i}
 				found := host.HookEntry{Handler: place, Command: handler.Get("command").StringIn(doc)}
+				found.Status = handler.Get("statusMessage").StringIn(doc)
+				if timeout := handler.Get("timeout"); timeout.Kind != 0 {
+					found.Timeout, _ = strconv.Atoi(timeout.In(doc)) // belay writes whole seconds
+				}
 				all = append(all, entry{found, root, hooks, event, group, list, handler})
 			}
 		}
@@ -80,17 +87,17 @@ type editor struct {
 	original *host.Original
 }
 
-// own finds the handler of belay's that serves an event for all tools.
-func (e *editor) own(event string) (entry, bool) {
+// own finds the handler of belay's that serves a hook for all tools.
+func (e *editor) own(hook host.Hook) (entry, bool) {
 	for _, found := range entries(e.doc) {
-		if found.Event == event && !found.filtered() && e.ours(found.Command) {
+		if found.serves(hook) && !found.filtered() && e.ours(found.Command) {
 			return found, true
 		}
 	}
 	return entry{}, false
 }
 
-// install gives each event one handler. An old one is replaced where it is and
+// install gives each hook one handler. An old one is replaced where it is and
 // a new one goes last, so that no foreign handler changes its place.
 func (e *editor) install(hooks []host.Hook, command string) {
 	if !slices.ContainsFunc(entries(e.doc), func(found entry) bool { return e.ours(found.Command) }) {
@@ -105,13 +112,11 @@ func (e *editor) install(hooks []host.Hook, command string) {
 	for _, hook := range hooks {
 		e.set(hook, command)
 	}
-	e.remove(func(found entry) bool {
-		return !slices.ContainsFunc(hooks, func(hook host.Hook) bool { return hook.Event == found.Event })
-	})
+	e.remove(func(found entry) bool { return !slices.ContainsFunc(hooks, found.serves) })
 	for _, hook := range hooks {
-		e.remove(func(found entry) bool { return found.Event == hook.Event && found.filtered() })
-		first, _ := e.own(hook.Event)
-		e.remove(func(found entry) bool { return found.Event == hook.Event && found.Handler != first.Handler })
+		e.remove(func(found entry) bool { return found.serves(hook) && found.filtered() })
+		first, _ := e.own(hook)
+		e.remove(func(found entry) bool { return found.serves(hook) && found.Handler != first.Handler })
 	}
 }
 
@@ -123,14 +128,18 @@ func (e *editor) set(hook host.Hook, command string) {
 		}
 		e.doc = n.Add(e.doc, key, value)
 	}
-	fields := [][2]string{{"type", `"command"`}, {"command", text.Quote(command)}, {"timeout", strconv.Itoa(hook.Timeout)}}
-	handler := fmt.Sprintf(`{"type":%s,"command":%s,"timeout":%s}`, fields[0][1], fields[1][1], fields[2][1])
+	fields := fieldsOf(hook, command)
+	var members []string
+	for _, field := range fields {
+		members = append(members, text.Quote(field[0])+":"+field[1])
+	}
+	handler := "{" + strings.Join(members, ",") + "}"
 	group := `{"hooks":[` + handler + `]}`
 	root := jsonedit.Parse(e.doc)
 	hooks := root.Get("hooks")
-	switch _, installed := e.own(hook.Event); {
+	switch _, installed := e.own(hook); {
 	case installed:
-		e.update(hook.Event, fields, handler)
+		e.update(hook, fields, handler)
 	case hooks.Kind == 0:
 		add(root, "", "hooks", "{"+text.Quote(hook.Event)+":["+group+"]}")
 	case hooks.Get(hook.Event).Kind == 0:
@@ -140,11 +149,25 @@ func (e *editor) set(hook host.Hook, command string) {
 	}
 }
 
+// fieldsOf lists a handler's keys, with their values as JSON.
+func fieldsOf(hook host.Hook, command string) [][2]string {
+	fields := [][2]string{
+		{"type", `"command"`}, {"command", text.Quote(hook.Command(command))}, {"timeout", strconv.Itoa(hook.Timeout)},
+	}
+	if hook.Status != "" {
+		fields = append(fields, [2]string{"statusMessage", text.Quote(hook.Status)})
+	}
+	if hook.Wakes {
+		fields = append(fields, [2]string{"asyncRewake", "true"})
+	}
+	return fields
+}
+
 // update sets the fields of an installed handler, or replaces all of it if it
 // has other fields.
-func (e *editor) update(event string, fields [][2]string, handler string) {
+func (e *editor) update(hook host.Hook, fields [][2]string, handler string) {
 	for _, field := range fields {
-		found, _ := e.own(event)
+		found, _ := e.own(hook)
 		value := found.handler.Get(field[0])
 		if value.Kind == 0 || len(found.handler.Items) != len(fields) {
 			e.doc = found.handler.Replace(e.doc, handler)

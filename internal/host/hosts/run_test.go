@@ -222,6 +222,10 @@ func (r *rig) install(state string) {
 	file := filepath.Join(r.Repo.Home, ".codex", "hooks.json")
 	hooks, trust := object{}, ""
 	for _, hook := range r.on.Hooks() {
+		if hook.Wakes {
+			continue
+		}
+		hook.Status = ""
 		var handlers []object
 		event := strings.ToLower(strings.NewReplacer("Start", "_start", "End", "_end", "Prompt", "_prompt_", "Tool",
 			"_tool_", "tStop", "t_stop").Replace(hook.Event))

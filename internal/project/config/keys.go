@@ -47,7 +47,7 @@ var keys = sync.OnceValue(func() []key {
 			help:  "tell the user of findings that do not send the agent back",
 			apply: field(func(c *Config) *bool { return &c.Notices })},
 		{name: "stop_wait", kind: duration, initial: 60 * time.Second, limit: 100 * time.Second,
-			help:  "how long the agent's stop waits for the verdict",
+			help:  "how long the agent's stop waits for the verdict, where belay can wake the agent later",
 			apply: field(func(c *Config) *time.Duration { return &c.StopWait })},
 		{name: "plan", kind: choice, choices: "off nudge require", initial: "nudge",
 			help:  "what happens when an agent edits source without a task",
