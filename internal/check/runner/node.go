@@ -2,7 +2,9 @@ package runner
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -30,7 +32,11 @@ esac
 real=$(command -v node) PATH=$shimmed_path`
 
 func (node) attach(r *run) (func(), error) {
-	home, err := r.installHooks("node", "preload.cjs", "vitest.mjs", "task_runners.cjs")
+	home, err := r.installHooks("node", "preload.cjs", "vitest.mjs", "task_runners.cjs", "calls.cjs", "notes.cjs",
+		"usage.cjs", "coverage.cjs", "units.cjs", "jest_units.cjs", "vitest_units.cjs", "node_units.cjs")
+	if err == nil {
+		err = errors.Join(os.Mkdir(filepath.Join(home, "notes"), 0o700), os.Mkdir(filepath.Join(home, "scripts"), 0o700))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +49,7 @@ func (node) attach(r *run) (func(), error) {
 	r.setenv("COREPACK_ENABLE_AUTO_PIN", "0")
 	return func() {
 		r.collectEvents(home)
+		r.collectNodeFootprints(home)
 		explainMissingPackages(r)
 	}, r.shim("node", fmt.Sprintf(nodeShim, text.ShellQuote(preload)))
 }

@@ -10,6 +10,9 @@ const [token, , , ...otherWorktrees] = fs.readFileSync(path.join(__dirname, 'set
 const { writeSync } = fs; // tests replace these
 const { stringify } = JSON;
 const outermost = () => process.env.BELAY_RUN === token;
+// Under a coverage tool, every test must run and V8's counts are not belay's to take.
+const mayRecord = !process.env.NODE_V8_COVERAGE && !process.env.NYC_CONFIG;
+let jestUnits, mochaUnits;
 
 /** @param {string} file */
 const inOtherWorktree = (file) => otherWorktrees.some((dir) => path.resolve(file).startsWith(dir + path.sep));
@@ -60,7 +63,7 @@ function withoutOtherWorktrees(config) {
   return Object.freeze({ ...config, modulePathIgnorePatterns: [...config.modulePathIgnorePatterns, ...patterns] });
 }
 
-function jestConfig(real) {
+function jestConfig(real, core) {
   async function readConfigs(...args) {
     const read = await real.readConfigs(...args);
     if (!outermost() || read.globalConfig.listTests || args[0].showConfig || args[0].clearCache) return read;
@@ -68,6 +71,7 @@ function jestConfig(real) {
     const reporters = [...(read.globalConfig.reporters || [['default', {}]]), [__filename, {}]];
     const settings = { reporters, bail: 0, ci: true, updateSnapshot: 'none', watch: false, watchAll: false };
     if (read.globalConfig.watch) settings.onlyChanged = false;
+    Object.assign(settings, jestUnits?.attach({ ...read.globalConfig, ...settings }, exports.log, core));
     const configs = read.configs.map(withoutOtherWorktrees);
     return { ...read, configs, globalConfig: Object.freeze({ ...read.globalConfig, ...settings }) };
   }
@@ -94,7 +98,7 @@ class JestReporter {
   }
 
   onTestResult(file, result) {
-    const place = jestPlace(file);
+    const place = { ...jestPlace(file), unit: jestUnits?.ended(file, result) };
     this.onTestCaseResult(file);
     if (result.testExecError) {
       exports.log('broken', { ...place, ...failure(result.failureMessage || result.testExecError, file.path) });
@@ -111,7 +115,9 @@ class JestReporter {
   }
 
   onRunComplete(_, run) {
-    if (run.wasInterrupted || run.runExecError) exports.log('cut');
+    const stopped = jestUnits?.complete();
+    if (stopped) for (const id of this.running.keys()) exports.log('stop', { id });
+    if ((run.wasInterrupted && !stopped) || run.runExecError) exports.log('cut');
     exports.log('end');
     process.env.BELAY_RUN = token;
   }
@@ -140,14 +146,19 @@ function watchMocha(Mocha) {
   };
   Mocha.prototype.run = function (...args) {
     const log = logOf(this);
+    let units = log && mochaUnits && new mochaUnits.MochaRun(['mocha', ...process.argv.slice(2)], log);
+    if (!units?.attach(this)) units = undefined;
     const runner = run.apply(this, args);
-    if (log) recordMocha(runner, log);
+    if (log) recordMocha(runner, log, units);
+    units?.follow(runner);
     return runner;
   };
 }
 
-function recordMocha(runner, log) {
-  const place = (test) => ({ id: 'current', file: test.file, name: test.titlePath().join(' > ') });
+function recordMocha(runner, log, units) {
+  const name = (test) => test.titlePath().join(' > ');
+  const unit = (file) => file && units?.unit(file);
+  const place = (test) => ({ id: 'current', file: test.file, unit: unit(test.file), name: name(test) });
   runner.on('test', (test) => log('start', place(test)));
   runner.on('pass', (test) => log('test', { ...place(test), status: 'passed', flaky: test.currentRetry() > 0 }));
   runner.on('pending', (test) => log('test', { ...place(test), status: 'skipped' }));
@@ -157,11 +168,11 @@ function recordMocha(runner, log) {
     const file = test.file || (test.parent && test.parent.file);
     const { message, line } = failure(error, file);
     log('stop', { id: 'current' });
-    log('broken', { file, line, message: `${test.title}: ${message}` });
+    log('broken', { file, line, unit: unit(file), message: `${test.title}: ${message}` });
     log('cut', { file });
   });
   runner.prependOnceListener('end', () => {
-    if (runner._abort) log('cut');
+    if (runner._abort && !units?.stopped) log('cut');
     log('end');
   });
 }
@@ -173,7 +184,7 @@ function watchModules() {
     const real = load.apply(this, arguments);
     if (request === 'jest-config' && real.readConfigs) {
       const fromJestCore = /@jest[\\/]core[\\/]/.test((parent && parent.filename) || '');
-      if (fromJestCore) return jestConfig(real);
+      if (fromJestCore) return jestConfig(real, parent);
     }
     if (!/mocha|run-helpers/.test(request) || Object(real) !== real || patched.has(real)) return real;
     if (typeof real === 'function' && real.prototype && real.prototype.loadFilesAsync) {
@@ -201,8 +212,10 @@ function addVitestArguments(main) {
   const reporters = [...(chosen ? [] : ['default']), path.join(__dirname, 'vitest.mjs')];
   const added = ['--run', ...reporters.map((reporter) => `--reporter=${reporter}`)];
   args.splice(args.includes('--') ? args.indexOf('--') : args.length, 0, ...added);
-  process.argv.splice(2, Infinity, ...args);
-  globalThis[Symbol.for('belay')] = { log: begin('vitest'), failure, chosen, otherWorktrees, home: path.dirname(main) };
+  const words = ['vitest', ...process.argv.splice(2, Infinity, ...args)];
+  const log = begin('vitest');
+  const units = mayRecord ? new (require('./vitest_units.cjs').VitestRun)(words, log).prepare() : undefined;
+  globalThis[Symbol.for('belay')] = { log, units, failure, chosen, otherWorktrees, home: path.dirname(main) };
 }
 
 // Package managers put node's own folder first on PATH, before the shim that
@@ -232,10 +245,14 @@ function watchNodeTest(main) {
   const queued = [];
   const reported = [];
   const failedAt = []; // by depth: whether a test has failed since the one around it began
-  let log, crash, parent, planned, exited, seen, failed;
+  let log, crash, parent, planned, exited, seen, failed, recording;
 
   const open = () => {
-    log = begin('node:test', main);
+    const write = begin('node:test', main);
+    const hasGlobalSetup = process.execArgv.some((arg) => arg.startsWith('--test-global-setup'));
+    const standsAlone = child && main && !hasGlobalSetup;
+    if (mayRecord && standsAlone) recording = require('./node_units.cjs').nodeTestFile(main, write);
+    log = (kind, fields) => write(kind, { ...fields, unit: recording?.unit });
     const { exit } = process;
     process.exit = /** @returns {never} */ function (...args) {
       exited = exited || !planned;
@@ -258,6 +275,7 @@ function watchNodeTest(main) {
       log('test', { file: main, name: path.basename(main), status: 'passed' }); // a script of bare assertions
     }
     if (!exited) log('end');
+    recording?.end({ whole: !exited, failed: Boolean(code || failed) });
   };
 
   const named = (stack, data) => {
@@ -304,7 +322,11 @@ function watchNodeTest(main) {
     return inherited.emit.apply(this, arguments);
   }
   Object.defineProperty(Readable.prototype, 'emit', { value: emit, writable: true, configurable: true });
-  watchChildren(() => (parent = parent || !log));
+  watchChildren(() => {
+    if (parent || log) return;
+    parent = true;
+    if (mayRecord && !process.execArgv.includes('--test')) require('./node_units.cjs').nodeTestScript();
+  });
   if (child) open();
 }
 
@@ -316,10 +338,26 @@ function mainFile() {
   }
 }
 
+// Records in a runner's worker, or in a process or thread that a test has started.
+function followOrder(threads) {
+  const text = threads.getEnvironmentData?.('BELAY_NOTE') ?? process.env.BELAY_NOTE;
+  const order = text && JSON.parse(text);
+  if (!order || order.home !== __dirname) return;
+  threads.setEnvironmentData?.('BELAY_NOTE', undefined);
+  if (threads.isMainThread || order.tool) delete process.env.BELAY_NOTE;
+  const isWorker = !threads.isMainThread || process.send;
+  if (!order.tool || isWorker) require(`./${order.tool ?? 'node'}_units.cjs`).work(order);
+}
+
 exports = module.exports = JestReporter;
 
+if (mayRecord && !outermost()) followOrder(require('worker_threads'));
 if (outermost() && require('worker_threads').isMainThread) {
   const main = mainFile();
+  const isMocha = /[\\/]mocha[\\/](bin[\\/]_?mocha(\.js)?|lib[\\/]cli[\\/]cli\.js)$/.test(main);
+  const isJest = /[\\/]jest(-cli)?[\\/]bin[\\/]jest\.js$/.test(main);
+  if (isJest && mayRecord) (jestUnits = require('./jest_units.cjs')).prepare();
+  if (isMocha && mayRecord) (mochaUnits = require('./node_units.cjs')).record();
   const program = /\/node_modules\/(turbo|lage|lerna|wireit)\/(?:bin|dist)\/(?:\1|cli)(?:\.js)?$/;
   const [, taskRunner] = program.exec(String(main).replace(/\\/g, '/')) || [];
   if (taskRunner) require('./task_runners.cjs')[taskRunner](process.argv.slice(2));

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const { log, failure, chosen, otherWorktrees, home } = globalThis[Symbol.for('belay')];
+const { log, units, failure, chosen, otherWorktrees, home } = globalThis[Symbol.for('belay')];
 
 /**
  * The glob, relative to root, for all that is in dir.
@@ -26,6 +26,7 @@ export default class Reporter {
       if (config.snapshotOptions) config.snapshotOptions.updateSnapshot = 'none';
     }
     if (vitest.cache?.results) vitest.cache.results.writeToCache = async () => {};
+    if (units?.attach(vitest)) this.units = units;
     if (!chosen) await this.restoreReporters(vitest);
   }
 
@@ -62,15 +63,20 @@ export default class Reporter {
     for (const file of this.vitest.state.getFiles()) this.recordFile(file);
     for (const error of errors) {
       const file = error.VITEST_TEST_PATH;
-      log('broken', { file, ...failure(error, file) });
+      const unit = this.units?.unitOfError(error);
+      if (unit || !this.units?.stopped) log('broken', { file, unit, ...failure(error, file) });
     }
+    this.units?.complete();
     log('end');
   }
 
   recordFile(file) {
-    if (this.recorded.has(file.id)) return;
+    // After a stop, vitest calls the tests that it did not reach skipped.
+    if (this.recorded.has(file.id) || this.units?.stopped) return;
     this.recorded.add(file.id);
-    this.record(file, [], { file: file.filepath, project: file.projectName || undefined });
+    const unit = this.units?.unitOfFile(file);
+    this.record(file, [], { file: file.filepath, project: file.projectName || undefined, unit });
+    this.units?.end(file);
   }
 
   record(task, names, place) {
