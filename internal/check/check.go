@@ -1,7 +1,7 @@
 // Package check decides from test runs whether a change broke anything.
 //
 // Start at [Checker.Check], which takes four steps. plan.go chooses the base and the
-// checks. gather.go does all the I/O, and makes each run that package compare asks for.
+// checks. gather.go does all the I/O, and has needs.go make each run that package compare asks for.
 // compare.Decide draws the findings. record.go applies approvals and remembers the result.
 package check
 

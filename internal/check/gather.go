@@ -14,7 +14,6 @@ import (
 	"github.com/belay/belay/internal/check/runner"
 	"github.com/belay/belay/internal/check/runs"
 	"github.com/belay/belay/internal/check/verdict"
-	"github.com/belay/belay/internal/platform/i18n"
 	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/project/git"
 	"github.com/belay/belay/internal/turn"
@@ -95,52 +94,6 @@ func (g *gatherer) rememberCurrent(ctx context.Context, e *compare.Evidence, run
 		return nil
 	}
 	return g.remember(ctx, runs)
-}
-
-// make makes or finds the run that a comparison needs.
-func (g *gatherer) make(ctx context.Context, need *compare.Need) (*compare.Run, error) {
-	id, e, doing := need.ID, need.In, need.ID.Of.Word()
-	tree, err := g.trees.Overlay(ctx, need.Tree.Onto, need.Tree.From, need.Tree.Paths, need.Tree.Content)
-	if err != nil {
-		return nil, err
-	}
-	inPlace := e.Runs[compare.RunID{Check: id.Check, Of: compare.WorkingTree}]
-	switch {
-	case id.Of == compare.WorkingTree:
-		again, err := g.runs.InPlace(ctx, tree, need.Check, i18n.T("again, in case it is flaky"))
-		return g.unlessCodeChanged(ctx, again, err)
-	case id.Of == compare.Alone:
-		again, err := g.runs.Alone(ctx, need.Like, need.Only, true, doing)
-		return g.unlessCodeChanged(ctx, again, err)
-	case need.Only != nil:
-		return g.runs.Alone(ctx, need.Like, need.Only, false, doing)
-	case id.Of == compare.Witness:
-		return g.runs.Witness(tree, need.Check, g.installedAt)
-	case id.Of == compare.BareBase:
-		return g.runs.Bare(ctx, e.Runs[compare.RunID{Check: id.Check, Of: compare.Base}], doing)
-	case id.Of == compare.WitnessAgain && !g.trees.Has(ctx, tree):
-		return nil, nil
-	case id.Of == compare.Control, id.Of == compare.WitnessAgain:
-		return g.runs.InCopy(ctx, tree, need.Check, doing)
-	case id.Try > 0:
-		return g.runs.InCopy(ctx, tree, need.Check, i18n.F("%s, again", doing))
-	case tree == e.Current && inPlace != nil && (id.Of != compare.Base || !e.Rewritten):
-		return inPlace, nil
-	case id.Of == compare.Base && e.Edits.UpgradesDependencies():
-		// A copy gets today's packages; a run from before the change had the base's own.
-		earlier, err := g.runs.RecallEarlier(tree, need.Check)
-		if err != nil {
-			return nil, err
-		} else if earlier != nil && !earlier.BorrowedNewer {
-			earlier.OwnPackages = true
-			return earlier, nil
-		}
-	case id.Of == compare.OldTests, id.Of == compare.RenamedTests:
-		if tree != e.Base {
-			return g.runs.OldTests(ctx, tree, need.Check, e.Runs[compare.RunID{Check: id.Check, Of: compare.Base}], doing)
-		}
-	}
-	return g.runs.On(ctx, tree, need.Check, doing)
 }
 
 // reinstalled returns when the installed packages changed, if that was during a turn since the baseline.

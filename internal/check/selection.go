@@ -42,7 +42,7 @@ var errTooEarly = errors.New("the run ended too early")
 // raise reports whether err asks for another attempt, and prepares for that.
 func (e *effort) raise(err error) bool {
 	need, lacking := errors.AsType[*compare.Need](err)
-	if lacking {
+	if lacking && !e.whole[need.ID.Check] {
 		e.whole[need.ID.Check] = true
 	} else if !errors.Is(err, errTooEarly) {
 		return false

@@ -22,6 +22,8 @@ type Input struct {
 	Unrecorded []footprint.Changed
 	// Again gives, by unit, a reason to run it whatever has changed. The unit "" is the whole check.
 	Again map[string]string
+	// ProgramsStand is set where no changed file can matter to a program that a test starts.
+	ProgramsStand bool
 }
 
 // A Choice says which results of the earlier run stand.
@@ -59,7 +61,7 @@ func Choose(in Input) (*Choice, error) {
 		causes[n] = touched[key]
 	}
 	for _, u := range in.Record.Units {
-		why := c.causeOf(u, causes, in.Again)
+		why := c.causeOf(u, causes, in)
 		if why != "" {
 			c.causes[u.ID] = why
 		}
@@ -72,14 +74,14 @@ func Choose(in Input) (*Choice, error) {
 	return c, nil
 }
 
-func (c *Choice) causeOf(u footprint.Unit, causes []string, again map[string]string) string {
+func (c *Choice) causeOf(u footprint.Unit, causes []string, in Input) string {
 	if cause := firstCause(u.Uses, causes); cause != "" {
 		return i18n.F("it uses what has changed: %s", cause)
 	}
-	if u.Starts != "" && !c.unchanged {
+	if u.Starts != "" && !c.unchanged && !in.ProgramsStand {
 		return i18n.F("it starts %s, which belay cannot follow", u.Starts)
 	}
-	return again[u.ID]
+	return in.Again[u.ID]
 }
 
 func firstCause(keys footprint.Set, causes []string) string {

@@ -25,7 +25,9 @@ func (j judge) wholeRuns(p *pair) error {
 
 // confirmSelected confirms the new findings of each check that has a selected run on either side.
 func (j judge) confirmSelected() error {
-	selected := list.Filter(j.presentPairs(), func(p *pair) bool { return p.after.Selected || p.before.Selected })
+	selected := list.Filter(j.presentPairs(), func(p *pair) bool {
+		return p.after.Selected || p.before.Selected && !p.before.OwnPackages // which no run of today can bear out
+	})
 	if len(selected) == 0 {
 		return nil
 	}
@@ -147,6 +149,23 @@ func (j judge) alone(p *pair, id RunID, like *Run, findings []verdict.Finding) (
 		need.Only = append(need.Only, Focus{f.Suite, f.Test, p.isNew(f)})
 	}
 	return nil, need
+}
+
+// controlOfCases is the control, which beside a selected run needs only the tests of the task's cases.
+func (j judge) controlOfCases(p *pair) (*Run, error) {
+	if !p.after.Selected {
+		return j.control(p)
+	}
+	var bound []verdict.Finding
+	for _, c := range j.Task.Cases {
+		if c.Binding != "check" && !NeedsReader(c) && c.Target != "" {
+			tests, _ := match(c.Target, []*Run{p.after})
+			for _, test := range tests {
+				bound = append(bound, verdict.Finding{Suite: test.Suite, Test: test.Name})
+			}
+		}
+	}
+	return j.alone(p, RunID{Of: ControlAlone, Try: 1}, p.after, bound)
 }
 
 // earlyDecision is all that can be said when a run has ended at its first failure.

@@ -222,12 +222,15 @@ func (p *proof) failsOnOldCode(c *verdict.Case, tests []placed) (err error) {
 			"Make it check the new behaviour.")
 		return nil
 	case old.InCopy:
-		control, err := p.control(pair)
+		control, err := p.controlOfCases(pair)
 		if err != nil {
 			return err
 		}
 		passesInCopy := anyRow(control, func(t tally) bool { return t.Passed > 0 })
 		if !passesInCopy || anyRow(control, func(t tally) bool { return t.Failed > 0 }) {
+			if pair.after.Selected {
+				return p.wholeRuns(pair)
+			}
 			c.Detail = i18n.T("The test fails in any copy of the project, so its failure on the old code proves nothing.")
 			return nil
 		}

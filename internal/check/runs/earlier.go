@@ -8,6 +8,7 @@ import (
 	"github.com/belay/belay/internal/check/affected"
 	"github.com/belay/belay/internal/check/compare"
 	"github.com/belay/belay/internal/check/footprint"
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/runner"
 	"github.com/belay/belay/internal/check/runner/report"
 	"github.com/belay/belay/internal/platform/i18n"
@@ -21,6 +22,8 @@ type target struct {
 	inPlace bool
 	// excuses is set if a failure on this tree excuses the same failure in the working tree.
 	excuses bool
+	// oldTests is set if the tree is the working tree with the base's tests.
+	oldTests bool
 }
 
 // A source is an earlier run, and the choice of what it can give to a target.
@@ -88,8 +91,10 @@ func (m Maker) weigh(ctx context.Context, earlier *compare.Run, t target) (_ *so
 	if in.To, err = m.Memo.tree(ctx, m.Trees, t.tree); err != nil {
 		return nil, err
 	}
+	// An edit of one test hides nothing in a program that another starts.
+	in.ProgramsStand = t.oldTests && len(in.Unrecorded) == 0 && !slices.ContainsFunc(in.Files, isMoreThanTests)
 	in.Again = map[string]string{}
-	if len(in.Files)+len(in.Unrecorded) > 0 {
+	if len(in.Files)+len(in.Unrecorded) > 0 && !in.ProgramsStand {
 		if in.Again, err = m.missedBefore(t.check); err != nil {
 			return nil, err
 		}
@@ -99,6 +104,10 @@ func (m Maker) weigh(ctx context.Context, earlier *compare.Run, t target) (_ *so
 	}
 	s.choice, err = affected.Choose(in)
 	return s, err
+}
+
+func isMoreThanTests(file footprint.Changed) bool {
+	return language.Testable(file.Path) == nil || !language.IsTestFile(file.Path)
 }
 
 func (m Maker) changes(ctx context.Context, from, to git.Tree) (files []footprint.Changed, err error) {

@@ -57,7 +57,15 @@ func (m Maker) On(ctx context.Context, tree git.Tree, check runner.Check, doing 
 func (m Maker) OldTests(
 	ctx context.Context, tree git.Tree, check runner.Check, base *compare.Run, doing string,
 ) (*compare.Run, error) {
-	return m.on(ctx, target{tree: tree, check: check}, base, doing)
+	return m.on(ctx, target{tree: tree, check: check, oldTests: true}, base, doing)
+}
+
+// OldCode is On for new tests on the old code, where they are meant to fail. For a proof, nothing is carried over.
+func (m Maker) OldCode(
+	ctx context.Context, tree git.Tree, check runner.Check, forProof bool, doing string,
+) (*compare.Run, error) {
+	m.Whole = map[string]bool{check.Name: forProof}
+	return m.on(ctx, target{tree: tree, check: check}, nil, doing)
 }
 
 func (m Maker) on(ctx context.Context, t target, enough *compare.Run, doing string) (*compare.Run, error) {

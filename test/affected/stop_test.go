@@ -1,0 +1,186 @@
+//go:build unix
+
+package affected_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/belay/belay/test/scenario"
+	"github.com/belay/belay/test/testkit"
+)
+
+// A till is a watched Go project whose tests note each of their runs, in a way that no footprint sees.
+type till struct {
+	*scenario.World
+	log  string
+	read int
+}
+
+const tillCode = `package till
+
+func Tax() int { return 10 }
+
+func Fee() int { return 2 }
+
+func Tip() int { return 5 }
+`
+
+const tillTests = `package till
+
+import (
+	"syscall"
+	"testing"
+)
+
+func note(t *testing.T, ok bool) {
+	fd, _ := syscall.Open("LOG", syscall.O_WRONLY|syscall.O_APPEND|syscall.O_CREAT, 0o600)
+	syscall.Write(fd, []byte(t.Name()+" "))
+	if !ok {
+		t.Fatal("wrong")
+	}
+}
+
+func TestTax(t *testing.T) { note(t, Tax() == 10) }
+
+func TestFee(t *testing.T) { note(t, Fee() == 2) }
+`
+
+func openTill(t *testing.T, moreTests string) (*till, *scenario.Chat) {
+	testkit.Slow(t)
+	t.Parallel()
+	log := filepath.Join(t.TempDir(), "ran")
+	w := scenario.WatchedWorld(t, testkit.Files{"go.mod": "module till\n\ngo 1.22\n", "README.md": "A till.\n",
+		"till.go": tillCode, "till_test.go": strings.Replace(tillTests, "LOG", log, 1) + moreTests})
+	shop := &till{World: w, log: log}
+	shop.ranSince()
+	return shop, w.Chat("agent")
+}
+
+// ranSince names the tests that have run since it was last called.
+func (s *till) ranSince() string {
+	all, _ := os.ReadFile(s.log)
+	ran := strings.TrimSpace(string(all[s.read:]))
+	s.read = len(all)
+	return ran
+}
+
+func (s *till) hasRun(want string) {
+	s.T.Helper()
+	if ran := s.ranSince(); ran != want {
+		s.T.Errorf("ran %q, want %q", ran, want)
+	}
+}
+
+// edits plays a turn up to its Stop. Each change is a file, an old text and a new one.
+func edits(c *scenario.Chat, changes ...[3]string) {
+	c.Prompt()
+	c.Tool("Bash", map[string]any{"command": "./edit"}, func() {
+		for _, change := range changes {
+			c.Edit(change[0], change[1], change[2])
+		}
+	})
+}
+
+func TestStopStartsFromTheRunOfInit(t *testing.T) {
+	shop, agent := openTill(t, "")
+	edits(agent, [3]string{"README.md", "A till", "The till"})
+	agent.StopsQuietly()
+	shop.hasRun("")
+	edits(agent, [3]string{"till.go", "return 2", "return 1 + 1"})
+	agent.StopsQuietly()
+	shop.hasRun("TestFee")
+
+	shop.Edit("till.go", "return 10", "return 5 + 5")
+	scenario.Contains(t, shop.Belay(0, "check", "--affected", "--explain"), "because it uses what has changed", "TestTax")
+	shop.ranSince()
+	if result := shop.Expect("pass"); result.Carried != 0 {
+		t.Errorf("a whole check carried %d results over", result.Carried)
+	}
+	shop.hasRun("TestTax TestFee")
+}
+
+func TestARegressionIsConfirmedByItsOwnTestAlone(t *testing.T) {
+	shop, agent := openTill(t, "")
+	edits(agent, [3]string{"till.go", "return 2", "return 3"})
+	agent.IsSentBack("TestFee")
+	shop.hasRun("TestFee TestFee TestFee") // once, again, and on the base
+}
+
+func TestTheStopAfterAnEarlyEndIsComplete(t *testing.T) {
+	shop, agent := openTill(t, "")
+	edits(agent, [3]string{"till.go", "return 2", "return 3"}, [3]string{"till.go", "return 10", "return 11"})
+	agent.IsSentBack("TestTax")
+	agent.StopsWithNotice("NOT DONE", "TestTax", "TestFee")
+	scenario.Contains(t, shop.Belay(0, "approve", "--json"), "TestTax", "TestFee")
+}
+
+func TestATestThatNeedsAnotherIsNoFalseAlarm(t *testing.T) {
+	_, agent := openTill(t, `
+var opened bool
+
+func TestOpen(t *testing.T) { opened = true }
+
+func TestTip(t *testing.T) { note(t, opened && Tip() == 5) }
+`)
+	edits(agent, [3]string{"till.go", "return 5", "return 2 + 3"})
+	agent.StopsQuietly()
+	edits(agent, [3]string{"till.go", "return 2 + 3", "return 6"})
+	agent.IsSentBack("TestTip")
+}
+
+func TestAnOpenReviewCostsNoFurtherRuns(t *testing.T) {
+	shop, agent := openTill(t, "")
+	edits(agent, [3]string{"till.go", "return 2", "return 3"}, [3]string{"till_test.go", "Fee() == 2", "Fee() == 3"})
+	agent.StopsWithNotice("review", "TestFee")
+	scenario.Lacks(t, shop.ranSince(), "TestTax")
+	edits(agent, [3]string{"README.md", "A till", "The till"})
+	agent.StopsQuietly()
+	shop.hasRun("")
+	shop.Expect("review: rewritten TestFee", "--affected")
+}
+
+func TestAnAddedTestRunsAlone(t *testing.T) {
+	shop, agent := openTill(t, "")
+	edits(agent, [3]string{"till.go", "return 5", "return 6"},
+		[3]string{"till_test.go", "func TestFee", "func TestTip(t *testing.T) { note(t, Tip() == 6) }\n\nfunc TestFee"})
+	agent.StopsQuietly()
+	shop.hasRun("TestTip")
+}
+
+func TestAMissIsCountedAndItsTestAlwaysRuns(t *testing.T) {
+	shop, agent := openTill(t, `
+func TestPage(t *testing.T) {
+	fd, _ := syscall.Open("README.md", syscall.O_RDONLY, 0)
+	first := make([]byte, 1)
+	syscall.Read(fd, first)
+	note(t, first[0] == 'A')
+}
+`)
+	edits(agent, [3]string{"README.md", "A till", "The till"})
+	agent.StopsQuietly()
+	shop.Expect("fail: regressed TestPage")
+	if missed := shop.Summary().Missed; missed != 1 {
+		t.Errorf("the statistics count %d misses", missed)
+	}
+	edits(agent, [3]string{"README.md", "The till", "A new till"})
+	agent.Stop()
+	edits(agent, [3]string{"README.md", "A new till", "No till"})
+	agent.IsSentBack("TestPage")
+}
+
+func TestAVariableThatTheProjectNamesRunsEverything(t *testing.T) {
+	shop, _ := openTill(t, `
+func TestRegion(t *testing.T) { _, set := syscall.Getenv("TILL_REGION"); note(t, !set) }
+`)
+	shop.Env = append(shop.Env, "SOME_WINDOW_ID=7")
+	shop.Expect("pass", "--affected")
+	shop.hasRun("")
+	shop.Env = append(shop.Env, "TILL_REGION=north")
+	if result := shop.Run("", "check", "--affected", "--explain"); !strings.Contains(result.Stdout, "TILL_REGION") {
+		t.Errorf("the variable is not named: %s", result.Stdout)
+	}
+	scenario.Contains(t, shop.ranSince(), "TestRegion")
+}
