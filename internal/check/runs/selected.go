@@ -170,6 +170,9 @@ func (m Maker) run(ctx context.Context, t target, doing string) (*compare.Run, e
 func (m Maker) carried(t target, from *source) *compare.Run {
 	ran := &compare.Run{At: time.Now(), EnvKey: m.envKey(), InCopy: from.InCopy, Check: t.check, Tree: t.tree,
 		Selected: true, Remembered: true}
+	if !t.inPlace { // it is no newer evidence, and must not pass for the working tree's latest run
+		ran.At = from.At.Add(-time.Nanosecond)
+	}
 	ran.Reported, ran.Expected = from.Reported, from.Expected
 	ran.Footprints = &footprint.Record{
 		Keys: from.Footprints.Keys, Units: from.Footprints.Units, Unfollowed: from.Footprints.Unfollowed,
