@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/belay/belay/internal/check/runner/report"
@@ -91,6 +92,7 @@ for arg; do
 done
 unset BELAY_RUN
 mkdir -p "$out/go" && log=$(mktemp "$out/go/XXXXXX") && pwd -P >"$log.dir" || exit
+[ -f "$out/go-plan" ] && . "$out/go-plan"
 if [ -n "$json" ]; then
 	{ go test -count=1 "$@"; echo $? >"$log.exit"; } | tee "$log"
 else
@@ -111,11 +113,16 @@ func (goTest) attach(r *run) (func(), error) {
 		return attachGoDirectly(r), nil
 	}
 	r.countIn(r.temp("go"), endsGoTest)
+	plan := r.planShimmedGo()
 	return func() {
 		for _, marker := range matching(r.temp("go"), "*.dir") {
 			dir, _ := os.ReadFile(marker)
 			var rep *report.Report
-			if log := strings.TrimSuffix(marker, ".dir"); hasGoEvents(log) {
+			switch log := strings.TrimSuffix(marker, ".dir"); {
+			case !hasGoEvents(log):
+			case plan != nil && exists(log+".planned"):
+				rep = plan.readPlanned(log)
+			default:
 				rep = r.read(log)
 			}
 			addGo(r, strings.TrimSuffix(string(dir), "\n"), rep)
@@ -125,14 +132,10 @@ func (goTest) attach(r *run) (func(), error) {
 
 // attachGoDirectly serves a command that is just go test, without shell or shims.
 func attachGoDirectly(r *run) (collect func()) {
-	args := slices.DeleteFunc(r.argv[2:], func(arg string) bool { return hasAnyPrefix(arg, "-failfast", "--failfast") })
+	args := withoutFailFast(r.argv[2:])
 	plan := r.planGo(r.dir, args)
 	if plan != nil {
-		if planned, ok := plan.arguments(); ok {
-			args = planned
-		} else {
-			plan = nil
-		}
+		args = plan.args
 	}
 	r.argv, r.direct = append([]string{"go", "test", "-json", "-count=1"}, args...), true
 	stream, started := &report.GoStream{}, false
@@ -147,7 +150,7 @@ func attachGoDirectly(r *run) (collect func()) {
 			rep = stream.Report()
 		}
 		if rep != nil && plan != nil {
-			plan.finish(stream, rep)
+			plan.finish(rep, strconv.Itoa(r.result.Exit))
 		}
 		addGo(r, r.dir, rep)
 	}

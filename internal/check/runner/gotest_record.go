@@ -15,18 +15,19 @@ import (
 // A goRecorder turns what a planned call did into footprints.
 type goRecorder struct {
 	*goPlan
-	record   *footprint.Record
-	stream   *report.GoStream
-	top      string
-	files    *goFiles
-	own      map[string]bool // the folders that are units
-	starters func() func(dir, test string) bool
+	record     *footprint.Record
+	rep        *report.Report
+	ranThrough bool // go came to every package
+	top        string
+	files      *goFiles
+	own        map[string]bool // the folders that are units
+	starters   func() func(dir, test string) bool
 }
 
-// finish names each result's unit, and records those that ran to their end.
-func (p *goPlan) finish(stream *report.GoStream, rep *report.Report) {
+// finish names each result's unit, and records those that ran to their end. exit is go's code.
+func (p *goPlan) finish(rep *report.Report, exit string) {
 	r, module := p.run, p.sources.Module
-	rec := &goRecorder{goPlan: p, record: r.result.Footprints, stream: stream, files: newGoFiles(r),
+	rec := &goRecorder{goPlan: p, record: r.result.Footprints, rep: rep, files: newGoFiles(r),
 		top: "go test in " + r.relative(p.dir, "."), own: map[string]bool{}, starters: sync.OnceValue(p.sources.Starters)}
 	for i := range rep.Tests {
 		t := &rep.Tests[i]
@@ -45,7 +46,9 @@ func (p *goPlan) finish(stream *report.GoStream, rep *report.Report) {
 			binaries[dir] = p.sources.Binary(dir)
 		}
 	}
-	r.result.Stopped = p.failFast && r.result.Exit != 0 && hasFailure(rep.Tests, rep.Broken)
+	failed := hasFailure(rep.Tests, rep.Broken)
+	r.result.Stopped = r.result.Stopped || p.failFast && failed
+	rec.ranThrough = exit == "0" || exit == "1" && !p.failFast && len(rep.Tests) > 0
 	lists := []footprint.Key{module.Packages()}
 	for _, folder := range p.folders {
 		if p.left[folder.importPath] {
@@ -54,12 +57,16 @@ func (p *goPlan) finish(stream *report.GoStream, rep *report.Report) {
 			lists = append(lists, module.Anything()...) // any change may mend it
 		}
 	}
+	uses := p.sources.Imports()
+	if r.direct {
+		uses = append(uses, module.Alone())
+	}
 	rec.record.Add(footprint.Unit{ID: rec.top, Language: golang.Language, Lists: rec.record.Set(lists...),
-		Uses: rec.record.Set(append(p.sources.Imports(), module.Alone())...)})
+		Uses: rec.record.Set(uses...)})
 }
 
 // byTest reports whether tests are units. -skip came with Go 1.20, as did the event that starts a package.
-func (rec *goRecorder) byTest() bool { return !rec.whole && rec.stream.Announces() }
+func (rec *goRecorder) byTest() bool { return !rec.whole && rec.rep.Announced }
 
 // addPackage reports whether the folder has a footprint.
 func (rec *goRecorder) addPackage(folder goFolder, binary golang.Binary) bool {
@@ -81,9 +88,9 @@ func (rec *goRecorder) addPackage(folder goFolder, binary golang.Binary) bool {
 	unit := footprint.Unit{ID: folder.importPath, Within: rec.top, Uses: rec.record.Set(uses...),
 		Lists: rec.record.Set(lists...), Took: ended.Took}
 	if binary.StartsEarly && !ended.NoTests {
-		unit.Starts = "a program"
+		unit.Starts = unnamedProgram
 	}
-	program, blamed := cmp.Or(log.program, log.perhaps), false
+	program, blamed := rec.programOf(log, binary), false
 	for _, test := range ended.Tests {
 		starts := ""
 		if program != "" && rec.starters()(dir, test.Name) {
@@ -105,15 +112,24 @@ func (rec *goRecorder) addPackage(folder goFolder, binary golang.Binary) bool {
 	return true
 }
 
+// programOf names a program that a package's tests have started, or may have.
+func (rec *goRecorder) programOf(log goLog, binary golang.Binary) string {
+	isCode := func(name string) bool { return rec.files.kindOf(name) >= goCode }
+	hinted := log.hint || binary.HoldsScript || slices.ContainsFunc(binary.Paths, isCode)
+	if log.program == "" && log.gone && hinted {
+		return unnamedProgram
+	}
+	return log.program
+}
+
+const unnamedProgram = "os/exec"
+
 // outcome returns how a package ended and what it opened. It fails if either is not known.
 func (rec *goRecorder) outcome(folder goFolder, dir string) (ended report.GoEnded, log goLog, ok bool) {
-	res := &rec.run.result
-	ended, ok = rec.stream.Ended(folder.importPath)
+	ended, ok = rec.rep.Ended[folder.importPath]
 	if !ok {
 		// Go passes over a folder whose files are all for other systems.
-		endedItself := res.Exit == 0 || res.Exit == 1 && rec.stream.Finished() > 0
-		ranThrough := endedItself && !res.TimedOut && !res.Stopped
-		return report.GoEnded{NoTests: true}, log, ranThrough && !rec.sources.IsPackage(dir)
+		return report.GoEnded{NoTests: true}, log, rec.ranThrough && !rec.sources.IsPackage(dir)
 	}
 	if !ended.Whole || ended.NoTests {
 		return ended, log, ended.Whole

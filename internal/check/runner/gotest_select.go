@@ -25,6 +25,7 @@ type goPlan struct {
 	left     map[string]bool     // the packages that are not on the command line
 	skipped  map[string][]string // by package, the tests that its binary is told to skip
 	failFast bool
+	args     []string // what follows "go test"
 }
 
 // goWrapper starts each test binary, in its package's folder, with the flags that are its alone.
@@ -56,8 +57,12 @@ func (r *run) planGo(dir string, args []string) *goPlan {
 	if !ok {
 		return nil
 	}
-	return &goPlan{goCall: call, run: r, dir: dir, folders: folders, sources: r.goSourcesOf(dir, folders),
+	p := &goPlan{goCall: call, run: r, dir: dir, folders: folders, sources: r.goSourcesOf(dir, folders),
 		left: map[string]bool{}, skipped: map[string][]string{}}
+	if p.args, ok = p.arguments(); !ok {
+		return nil
+	}
+	return p
 }
 
 func (p *goPlan) at(folder goFolder, name string) string {

@@ -101,3 +101,48 @@ func TestGoRecordsAndLeavesOut(t *testing.T) {
 		}
 	}
 }
+
+func TestGoSeesProgramsThatLeaveLittleTrace(t *testing.T) {
+	testkit.Slow(t)
+	testkit.Need(t, "go")
+	files := testkit.Files{"go.mod": "module shop\n\ngo 1.22\n", "bin/run": "#!/bin/sh\n", "calm/data": "text"}
+	starts := map[string]bool{}
+	for name, body := range map[string]string{
+		"made":  `p := t.TempDir() + "/x"; os.WriteFile(p, []byte("#!/bin/sh\n"), 0o700); start(p, "")`,
+		"moved": `start("./run", "../bin")`,
+		"self":  `if os.Getenv("CHILD") == "" { t.Setenv("CHILD", "1"); start(os.Args[0], "") }`,
+		"calm":  `os.ReadFile("data"); exec.LookPath("git"); os.WriteFile(t.TempDir()+"/x", nil, 0o600); _ = start`,
+	} {
+		starts[name], files[name+"/a_test.go"] = name != "calm", `package a
+
+import ("os"; "os/exec"; "testing")
+
+func start(program, dir string) {
+	cmd := exec.Cmd{Path: program, Dir: dir, Stdin: os.Stdin, Stdout: os.Stderr, Stderr: os.Stderr}
+	if err := cmd.Run(); err != nil {
+		panic(err)
+	}
+}
+
+func TestIt(t *testing.T) { `+body+" }\n"
+	}
+	repo := repoWith(t, files)
+	repo.Sh("chmod +x bin/run calm/data")
+	res := runClean(t, repo, "go test ./...")
+	for name, want := range starts {
+		if u := res.Footprints.Unit("shop/" + name + " TestIt"); u == nil || (u.Starts != "") != want {
+			t.Errorf("%s: %+v\n%s", name, u, res.Output)
+		}
+	}
+}
+
+func FuzzGoLog(f *testing.F) {
+	f.Add("# test log\ngetenv PATH\nchdir /a\nstat ../b\nopen ./c\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		r := &run{dir: "/project", opts: Options{Root: "/project"}}
+		log, _ := newGoFiles(r).readLog(content, r.dir)
+		if slices.Contains(log.keys, footprint.Key{}) {
+			t.Error("a key has no path")
+		}
+	})
+}

@@ -22,6 +22,7 @@ type earlyRun struct {
 
 	literals      []string
 	reads, starts bool
+	foreign       bool // it is a dependency that may read
 }
 
 func newEarlyRun(s *Sources, dir string) *earlyRun {
@@ -74,7 +75,9 @@ func (e *earlyRun) follow(f *file, m mention) {
 			e.reachAll(e.sources.load(dir), m.name)
 			continue
 		}
-		e.reads = e.reads || mayRead(importPath, m.name, f.test)
+		if mayRead(importPath, m.name, f.test) {
+			e.reads, e.foreign = true, e.foreign || !isStandard(importPath)
+		}
 		e.starts = e.starts || startsProgram(importPath, m.name) || runsGo(importPath)
 	}
 }
@@ -109,6 +112,16 @@ func (e *earlyRun) paths() (paths []string) {
 		}
 	}
 	return paths
+}
+
+// mayFindPage reports whether the code searches folders, or has a piece of a page's name.
+func (e *earlyRun) mayFindPage() bool {
+	searches := func(name string) bool { return e.called[name] }
+	names := func(literal string) bool {
+		return among(path.Ext(literal), pageTypes) || among("."+literal, pageTypes) || strings.Contains(literal, "README")
+	}
+	return e.foreign || slices.ContainsFunc(e.literals, names) ||
+		slices.ContainsFunc(strings.Fields(".ReadDir .Readdir .Readdirnames .Walk .WalkDir .Glob .ParseGlob"), searches)
 }
 
 // mayRead reports whether a name from a package that is not local may read a file. Of a dependency only

@@ -27,7 +27,8 @@ const (
 	keyTest     = "test"     // DIR NAME: what one test can reach
 	keyImport   = "import"   // DIR PATH DIR: an edge of the import graph, which is never touched
 	keyPackages = "packages" // which folders hold Go files
-	keyAnyData  = "data"     // every file that is not Go
+	keyAnyData  = "data"     // every file that is neither Go nor a page
+	keyAnyPage  = "page"     // every page
 	keyAnyCode  = "code"     // every Go file
 	keyAlone    = "alone"    // the command is go test and nothing else; never touched
 	keySource   = "source"   // filed under a Go file, so that a change shows even if git ignores it
@@ -44,7 +45,7 @@ func (m Module) Packages() footprint.Key { return m.key(keyPackages) }
 
 // Anything is touched by every change.
 func (m Module) Anything() []footprint.Key {
-	return []footprint.Key{m.key(keyAnyCode), m.key(keyAnyData)}
+	return []footprint.Key{m.key(keyAnyCode), m.key(keyAnyData), m.key(keyAnyPage)}
 }
 
 // Alone says that no other program is part of the command, so that a file which no test uses is explained.
@@ -61,6 +62,8 @@ func IsSource(name string) bool {
 	base := path.Base(name)
 	return strings.HasSuffix(base, ".go") && base[0] != '.' && base[0] != '_'
 }
+
+const pageTypes = ".md .markdown .rst .adoc"
 
 // isForeignSource reports whether go would hand a file to another compiler or to the linker.
 func isForeignSource(name string) bool {

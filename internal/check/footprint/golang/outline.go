@@ -1,10 +1,12 @@
 package golang
 
 import (
+	"bytes"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"path"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +18,7 @@ type file struct {
 	source     []byte
 	pkg        string
 	test       bool
+	script     bool // it holds the first line of one
 	imports    []imported
 	decls      []*decl
 	directives []string // each with the two tokens that follow it
@@ -57,10 +60,10 @@ func parse(name string, source []byte) *file {
 		return f
 	}
 	f.readDirectives(tree)
-	if f.isIgnored() {
+	if f.isIgnored(tree) {
 		return &file{path: name, test: f.test}
 	}
-	f.pkg = tree.Name.Name
+	f.pkg, f.script = tree.Name.Name, bytes.Contains(source, []byte("#!/")) || bytes.Contains(source, []byte("#! /"))
 	for _, spec := range tree.Imports {
 		var in imported
 		in.path, _ = strconv.Unquote(spec.Path.Value) // it parsed
@@ -100,8 +103,14 @@ func isDirective(comment string) bool {
 		strings.HasPrefix(comment[2:], "line ")
 }
 
-func (f *file) isIgnored() bool {
-	return slices.Contains(f.directives, "//go:build ignore\npackage\x00main\x00")
+// isIgnored reports whether a file is in no build: a generator, or a list of tools to install.
+func (f *file) isIgnored(tree *ast.File) bool {
+	constraint := strings.Join(f.directive("go:build"), "")
+	declares := func(node ast.Decl) bool {
+		group, ok := node.(*ast.GenDecl)
+		return !ok || group.Tok != token.IMPORT
+	}
+	return constraint == " ignore" || constraint == " tools" && !slices.ContainsFunc(tree.Decls, declares)
 }
 
 // directive returns the arguments of each directive with a name such as "go:embed".
@@ -225,9 +234,23 @@ func (f *file) isInert(call *ast.CallExpr) bool {
 		return among(fun.Name, "new len "+basicTypes) ||
 			fun.Name == "make" && len(call.Args) == 1
 	case *ast.SelectorExpr:
-		return nameOf(fun.X) == "errors" && fun.Sel.Name == "New" && slices.Contains(f.imports, imported{path: "errors"})
+		from := nameOf(fun.X)
+		return slices.Contains(f.imports, imported{path: from}) && makesOnlyAValue(from+"."+fun.Sel.Name, call.Args)
 	}
 	return false
+}
+
+func makesOnlyAValue(function string, args []ast.Expr) bool {
+	if function != "regexp.MustCompile" || len(args) != 1 {
+		return among(function, "errors.New time.Duration")
+	}
+	literal, ok := args[0].(*ast.BasicLit)
+	if !ok {
+		return false
+	}
+	pattern, _ := strconv.Unquote(literal.Value) // anything else does not compile
+	_, err := syntax.Parse(pattern, syntax.Perl)
+	return err == nil
 }
 
 func nameOf(expr ast.Expr) string {

@@ -36,6 +36,7 @@ type Binary struct {
 	Paths []string
 	// StartsEarly is set if it may start a program outside any test, where the log does not show it.
 	StartsEarly bool
+	HoldsScript bool // its source has the first line of one
 }
 
 // Abs returns where a file or folder is on disk.
@@ -114,15 +115,20 @@ func (s *Sources) Binary(dir string) Binary {
 			if f.directive("go:linkname") != nil {
 				b.Uses = append(b.Uses, s.Module.key(keyAnyCode))
 			}
+			b.HoldsScript = b.HoldsScript || f.script
 			early.reads = early.reads || f.opaque
 			early.begin(f)
 		}
 	}
 	early.finish()
+	named := early.paths()
 	if early.reads {
 		b.Uses = append(b.Uses, s.Module.key(keyAnyData))
 	}
-	b.Paths, b.StartsEarly = append(b.Paths, early.paths()...), early.starts
+	if early.reads && (len(named) > 0 || early.mayFindPage()) {
+		b.Uses = append(b.Uses, s.Module.key(keyAnyPage))
+	}
+	b.Paths, b.StartsEarly = append(b.Paths, named...), early.starts
 	return b
 }
 

@@ -56,7 +56,8 @@ func newTracer(change footprint.Change) *tracer {
 			continue
 		}
 		if key.Name == keySource && IsSource(key.Path) {
-			if _, found := slices.BinarySearch(shown, key.Path); !found {
+			_, found := slices.BinarySearch(shown, key.Path)
+			if !found && change.Record.Stamps[key.Path] != footprint.Absent {
 				t.hidden[path.Dir(key.Path)] = true
 			}
 		} else if path.Base(key.Path) == "go.mod" {
@@ -104,7 +105,9 @@ func (t *tracer) take(changed footprint.Changed) {
 	if isTestdata {
 		t.touch(name, keyBinary, path.Clean("."+owner))
 	}
-	if isTestdata || !IsSource(name) {
+	if among(path.Ext(name), pageTypes) && !isTestdata {
+		t.touch(name, keyAnyPage)
+	} else if isTestdata || !IsSource(name) {
 		t.touch(name, keyAnyData)
 	}
 	if !IsSource(name) {

@@ -180,6 +180,10 @@ func TestWhatAnEditTouches(t *testing.T) {
 		{"an unexported method", "tax/tax.go", "m + 0", "m + 1", "ExampleRound, build tax"},
 		{"an import's target", "tax/tax.go", `"strings"`, `strings "bytes"`, "TestLabel, build tax"},
 		{"what a variable's value calls", "tax/tax.go", "[]int{1}", "nil", linked},
+		{"a pattern", "tax/tax.go", `import "strings"`, `import ("regexp"; "strings"); var r = regexp.MustCompile("a")`,
+			"build tax"},
+		{"a pattern that panics", "tax/tax.go", `import "strings"`,
+			`import ("regexp"; "strings"); var r = regexp.MustCompile("(")`, linked},
 		{"a new init", "tax/tax.go", "func Unused", "func init() {}\nfunc Unused", linked},
 		{"a blank import", "tax/tax.go", `import "strings"`, `import ("strings"; _ "image/png")`, linked},
 		{"a build constraint", "tax/tax.go", "package tax", "//go:build linux\n\npackage tax", linked},
@@ -241,6 +245,19 @@ func TestWhatRunsOutsideTests(t *testing.T) {
 		b := s.Binary("web")
 		if reads := slices.Contains(b.Uses, s.Module.key(keyAnyData)); reads != c.reads || b.StartsEarly != c.starts {
 			t.Errorf("%s: reads %v, starts %v", c.code, reads, b.StartsEarly)
+		}
+	}
+}
+
+func TestAPageIsReadEarlyOnlyIfItCanBeFound(t *testing.T) {
+	for call, want := range map[string]bool{
+		`os.Open(name)`: false, `os.Open(name + ".md")`: true, `os.ReadDir(name)`: true,
+	} {
+		files := shop()
+		files["tax/early.go"] = `package tax; import "os"; func init() { ` + call + " }"
+		s := sourcesOf(t, files)
+		if slices.Contains(s.Binary("web").Uses, s.Module.key(keyAnyPage)) != want {
+			t.Errorf("%s: reads pages is %v", call, !want)
 		}
 	}
 }

@@ -41,15 +41,6 @@ type GoTimed struct {
 	Took time.Duration
 }
 
-// Ended says how a package ended, if go spoke of it. Call it after Report.
-func (s *GoStream) Ended(pkg string) (ended GoEnded, spoken bool) {
-	ended, spoken = s.ended[pkg]
-	return ended, spoken
-}
-
-// Announces reports whether go told of a package's start, as it does since 1.20.
-func (s *GoStream) Announces() bool { return s.announces }
-
 type goEvent struct {
 	Action, Package, Test, Output string
 	ImportPath, FailedBuild       string
@@ -125,7 +116,9 @@ func (s *GoStream) Report() *Report {
 	for _, name := range slices.Sorted(maps.Keys(s.packages)) {
 		s.end(&goEvent{Package: name})
 	}
-	return s.b.report(Go)
+	rep := s.b.report(Go)
+	rep.Ended, rep.Announced = s.ended, s.announces
+	return rep
 }
 
 // foreign picks up build errors as Go wrote them before 1.24, in plain text.

@@ -104,6 +104,9 @@ type Report struct {
 	// Logs holds, by index in Tests, where each failed test of Go wrote from.
 	// go test prints an error like a log line; only the source tells them apart.
 	Logs map[int]map[LogSite]int
+	// Ended says how each package of Go ended. Announced is set if go told of their starts, as it does since 1.20.
+	Ended     map[string]GoEnded
+	Announced bool
 }
 
 // A LogSite is a line from which a test of Go wrote through testing.T.
