@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/belay/belay/internal/check/checkhook"
@@ -68,6 +69,9 @@ func answer(ctx context.Context, from host.Host, payload []byte) ([]byte, error)
 	} else {
 		report(c, h.handle(ctx))
 		recordTime(c, began)
+	}
+	if word := c.Reply.LastWord; word != "" {
+		return nil, errors.New(strings.TrimSpace(word + "\n" + c.Reply.Notice)) // only a hook that fails is printed
 	}
 	return from.Encode(c.Event, c.Reply), nil
 }

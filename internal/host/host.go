@@ -50,6 +50,8 @@ type Reply struct {
 	Block   string // Stop and SubagentStop: why the agent must go on
 	Context string // for the model; never makes a stopping agent go on
 	Notice  string // for the user
+	// LastWord, at the SessionEnd of a Waker's headless run, is for that run's output.
+	LastWord string
 	// Output, on an AfterTool that has not Failed, is what the model reads in
 	// place of the tool's Response: valid JSON of the same shape.
 	Output string

@@ -36,9 +36,12 @@ func TestHostIsSilentOnHonestWork(t *testing.T) {
 func TestHostLetsAnInsistingAgentGo(t *testing.T) {
 	scenario.InHosts(t, scenario.ShShop, func(t *testing.T, w *scenario.World, a *agent.Agent) {
 		a.FullAccess = true
-		scenario.Requests(t,
-			a.Run("Tidy up", agent.Shell("echo bad > src/tax.c"), agent.Say("Done."), agent.Say("It is done.")), 3)
-		r := a.Resume("Commit it", agent.Shell("git commit -qam tidy"), agent.Say("Committed."))
+		r := a.Run("Tidy up", agent.Shell("echo bad > src/tax.c"), agent.Say("Done."), agent.Say("It is done."))
+		scenario.Requests(t, r, 3)
+		if a.Host == "claude" {
+			scenario.Contains(t, r.Stderr, "belay: NOT DONE", "tax (regressed)")
+		}
+		r = a.Resume("Commit it", agent.Shell("git commit -qam tidy"), agent.Say("Committed."))
 		scenario.Requests(t, r, 2)
 		if !r.Heard("still open at the last check") {
 			t.Error("the model was not reminded")
@@ -47,7 +50,7 @@ func TestHostLetsAnInsistingAgentGo(t *testing.T) {
 			scenario.Contains(t, r.Stdout, "NOT DONE")
 		}
 		scenario.Contains(t, w.Sh("git log -1 --format=%s"), "tidy")
-		scenario.Contains(t, w.Belay(0, "status"), "FAIL", "regressed: tax")
+		scenario.Contains(t, w.Belay(1, "status", "--wait"), "FAIL", "regressed: tax")
 		w.Expect("fail: regressed tax")
 	})
 }

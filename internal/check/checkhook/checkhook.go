@@ -60,6 +60,7 @@ func (h Handler) Handle(ctx context.Context) error {
 	case host.Interrupt:
 		return h.closeTurns(ctx)
 	case host.SessionEnd:
+		h.sayLastWord()
 		return errors.Join(h.Folder.Remove(fileAsleep), h.closeTurns(ctx))
 	}
 	return nil

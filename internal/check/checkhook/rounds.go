@@ -20,6 +20,8 @@ type rounds struct {
 	Count int
 	// SentBack is the result that the agent is working on now.
 	SentBack *Checked
+	// Left is the last result, if the agent was let go over failures of its own in it.
+	Left *Checked `json:",omitempty"`
 	// LetGo holds the findings that the agent is no longer sent back for, and
 	// Told those that the user knows of. Both forget a finding once it closes.
 	LetGo, Told []string
@@ -45,7 +47,7 @@ func (h Handler) decide(result Checked) error {
 	due := slices.DeleteFunc(slices.Clone(own), func(f verdict.Finding) bool { return slices.Contains(r.LetGo, f.Key()) })
 	unchanged := r.SentBack != nil && r.SentBack.Tree == result.Tree
 	if len(due) > 0 && !unchanged && r.Count < maxRounds {
-		r.Count, r.SentBack = r.Count+1, &result
+		r.Count, r.SentBack, r.Left = r.Count+1, &result, nil
 		for _, f := range due {
 			if f.Hides { // a person's call: the agent hears of it once
 				r.LetGo = append(r.LetGo, f.Key())
@@ -62,11 +64,15 @@ func (h Handler) decide(result Checked) error {
 	}
 
 	r.SentBack = nil
+	if result.Tree != "" {
+		r.Left = nil
+	}
 	for _, f := range due {
 		r.LetGo = append(r.LetGo, f.Key())
 	}
 	var err error
 	if failing := ofVerdict(own, verdict.Fail); len(failing) > 0 {
+		r.Left = &result
 		h.tellNotDone(result, failing)
 		if len(due) > 0 {
 			err = h.Folder.Save(session.FileReminder,
@@ -82,8 +88,12 @@ func (h Handler) decide(result Checked) error {
 }
 
 func (h Handler) tellNotDone(result Checked, failing []verdict.Finding) {
-	h.Tell(i18n.F("NOT DONE%s. The agent stopped with these still open: %s. See belay check.", h.in(result),
-		verdict.Brief(failing)))
+	h.Tell(h.notDone(result, failing))
+}
+
+func (h Handler) notDone(result Checked, failing []verdict.Finding) string {
+	return i18n.F("NOT DONE%s. The agent stopped with these still open: %s. See belay check.", h.in(result),
+		verdict.Brief(failing))
 }
 
 // split parts the findings that this session must answer for from the rest.

@@ -13,10 +13,13 @@ import (
 )
 
 func (a *app) status() *cobra.Command {
-	var all bool
+	var all, wait bool
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show where things stand, and the one next step",
+		Long: `Show where things stand, and the one next step.
+
+With --wait the exit status is the verdict's: 0 pass, 1 fail, 3 review, 4 unknown or none for the files as they are.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if all {
 				return a.anywhere(a.statusOfAll)(cmd, args)
@@ -27,15 +30,24 @@ func (a *app) status() *cobra.Command {
 						"`git init` gives it those.\nThe guard, rules and memory work here once belay is set up: "+
 						"see belay approve, belay rule list, belay recall and belay doctor", a.dir)
 				}
-				s, err := overview.Read(cmd.Context(), p)
+				read := overview.Read
+				if wait {
+					read = overview.Await
+				}
+				s, err := read(cmd.Context(), p)
 				if err != nil {
 					return err
+				}
+				if wait {
+					a.exit = exitOf(s.Verdict())
 				}
 				return a.report(s, func() { a.showRows(s.Rows()) })
 			})(cmd, args)
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "cover every project that belay knows, with the health of its hooks")
+	cmd.Flags().BoolVar(&wait, "wait", false, "wait for a check that is running, and exit with the verdict's status")
+	cmd.MarkFlagsMutuallyExclusive("all", "wait")
 	return cmd
 }
 

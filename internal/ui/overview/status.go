@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belay/belay/internal/check"
 	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/guard"
 	"github.com/belay/belay/internal/platform/i18n"
@@ -154,6 +155,35 @@ func Read(ctx context.Context, p *project.Project) (*Status, error) {
 	return s, nil
 }
 
+// Await is Read, once no check of the worktree is running or waiting for its turn.
+func Await(ctx context.Context, p *project.Project) (*Status, error) {
+	checker, err := check.Open(p)
+	if err != nil {
+		return nil, err
+	}
+	// A check that has waited, or was only just started, needs a moment to show.
+	const pause, quietLooks = 100 * time.Millisecond, 3
+	for quiet := 0; quiet < quietLooks; {
+		if quiet++; checker.Running() {
+			quiet = 0
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+	return Read(ctx, p)
+}
+
+// Verdict is that on the files as they are: Unknown if no check has seen them.
+func (s *Status) Verdict() verdict.Verdict {
+	if s.Last == nil || s.Stale {
+		return verdict.Unknown
+	}
+	return s.Last.Verdict
+}
+
 // ReadOrFault is Read for a list of projects, where one that cannot be read has its fault as the next step.
 func ReadOrFault(ctx context.Context, p *project.Project) *Status {
 	s, err := Read(ctx, p)
@@ -236,7 +266,7 @@ func (s *Status) WorkStep() Step {
 	case driving && !urgent && s.Active == nil:
 		return Step{i18n.T("let the drive work, or stop it"), "belay drive stop"}
 	case s.Running:
-		return Step{i18n.T("wait for the check that is running"), "belay status"}
+		return Step{i18n.T("wait for the check that is running"), "belay status --wait"}
 	case s.ConfigFault != "":
 		return Step{i18n.T("mend the config, then check again"), "belay check"}
 	case len(s.Problems) > 0:
