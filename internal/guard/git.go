@@ -12,6 +12,7 @@ var gitFamily = family{
 	name: "git",
 	rules: []rule{
 		{programs: "git git-*", judge: judgeGit},
+		{programs: "gh", unless: "-h", judge: opensPullRequest},
 		{programs: "patch", unless: "--dry-run", judge: keepSecretsInPatch},
 		{programs: "patch", with: "-R --reverse", judge: reverseGitDiff},
 		{programs: "patch", unless: "-R --reverse", judge: applyPatches},

@@ -13,6 +13,11 @@ func (g *gitCall) push() {
 	const saferShared = "push to a new branch and open a pull request, or undo with git revert"
 	server, specs := g.first()
 	force, lease, deletes := g.Has("-f --force"), g.Has("--force-with-lease"), g.Has("-d --delete")
+	sendsWork := func(spec string) bool { return spec == ":" || !strings.HasPrefix(spec, ":") }
+	onlyDeletes := deletes || len(specs) > 0 && !slices.ContainsFunc(specs, sendsWork)
+	if !g.Has("-n") && !onlyDeletes {
+		g.notePush(cmp.Or(g.workTree, "."))
+	}
 	if g.Has("-n") || strings.HasPrefix(server, "/") && g.locate(g.Shell, server, true).zone == inScratch {
 		return
 	}

@@ -52,6 +52,8 @@ type Decision struct {
 	// Spare are those to which it would copy something, or move anything else.
 	Moved []string `json:"-"`
 	Spare []string `json:"-"`
+	// Pushes are the commands in the call that would send a worktree's work to others.
+	Pushes []Push `json:"-"`
 }
 
 // Reason explains a stop to the model and the user.

@@ -43,7 +43,7 @@ type handlers struct {
 func newHandlers(c *session.Call) handlers {
 	h := handlers{Call: c, task: taskhook.Handler{Call: c}, setup: setuphook.Handler{Call: c}}
 	h.check = checkhook.Handler{Call: c, Tasks: h.task}
-	h.guard = guardhook.Handler{Call: c, MayWrite: h.check.MayWrite}
+	h.guard = guardhook.Handler{Call: c, MayWrite: h.check.MayWrite, Vet: h.check.Vet}
 	h.memory = memoryhook.Handler{
 		Call: c, ClosedTasks: taskhook.Closed, Crowded: func() bool { return contextcost.Crowded(c.Here, c.Host) },
 	}
@@ -63,6 +63,10 @@ func answer(ctx context.Context, from host.Host, payload []byte) ([]byte, error)
 		return nil, err
 	}
 	h := newHandlers(c)
+	if c.Event.Kind == host.BeforeTool {
+		stop := h.limitTime(&began)
+		defer stop()
+	}
 	if err := store.CheckFormat(c.Home.Path()); err != nil {
 		h.guard.Unrecorded(ctx)
 		report(c, i18n.Errorf("only the guard works: %w", err))
@@ -114,7 +118,10 @@ func work(ctx context.Context, from host.Host, payload []byte) error {
 	if err != nil {
 		return err
 	}
-	if c.Event.Kind != host.SessionStart {
+	switch c.Event.Kind {
+	case host.BeforeTool:
+		return newHandlers(c).check.CheckPushed(ctx)
+	case host.Stop:
 		return newHandlers(c).check.RunChecks(ctx)
 	}
 	// The hook may be gone by now, so the user hears of a fault with the next prompt.

@@ -15,6 +15,7 @@ import (
 // The files of a session's folder. Those that end in a dash are per worktree.
 const (
 	fileRounds  = "rounds-" // see rounds
+	filePush    = "push-"   // see pushed
 	fileResults = "results" // from the worker
 	fileLate    = "late"    // a Stop has asked for results, and not had them
 	fileAsleep  = "asleep"  // that Stop has let the agent go, and no prompt has come since
@@ -37,6 +38,8 @@ type Tasks interface {
 	// Check runs in the worker. It checks a worktree with its active task, and fills
 	// in the plan gate's data and the judge's advice.
 	Check(ctx context.Context, place project.Place, into *Checked) (*verdict.Result, error)
+	// Verdict is Check for a push: in mid-turn, and with nothing but the result.
+	Verdict(ctx context.Context, place project.Place) (*verdict.Result, error)
 	// GateAtStop answers for the source that changed with no task.
 	GateAtStop(Checked) error
 	// HoldToQueue may send back an agent whose work has passed, for the next task.

@@ -30,6 +30,9 @@ type Handler struct {
 	*session.Call
 	// MayWrite reports whether the event's tool call could change a file.
 	MayWrite func() bool
+	// Vet checks the work that a call would push. It may deny the call. If a person
+	// must decide, it returns the question, as a Decision to Ask.
+	Vet func(context.Context, []guard.Push) guard.Decision
 }
 
 // Setting is how the guard sees a folder; place is the worktree that holds
@@ -128,6 +131,11 @@ func (h Handler) BeforeTool(ctx context.Context) (err error) {
 		}
 	}
 	h.Writes = d.Writes
+	if len(d.Pushes) > 0 && d.Level != guard.Deny {
+		if d = withQuestion(d, h.Vet(ctx, d.Pushes)); h.Reply.Deny != "" {
+			return nil
+		}
+	}
 	if d.Level != guard.Pass {
 		dir, _ := filepath.EvalSymlinks(h.Event.Cwd)
 		err = h.stopCall(guard.NewStop(d, h.Host.Name(), cmp.Or(dir, h.Event.Cwd), shown, exact))
@@ -136,6 +144,18 @@ func (h Handler) BeforeTool(ctx context.Context) (err error) {
 		err = errors.Join(err, h.journalStart(d))
 	}
 	return err
+}
+
+// withQuestion adds a further question to a decision, so that one answer covers both.
+func withQuestion(d, further guard.Decision) guard.Decision {
+	switch {
+	case further.Level != guard.Ask:
+	case d.Level == guard.Ask:
+		d.Loss = i18n.F("%s. It would also %s", d.Loss, further.Loss)
+	default:
+		d.Level, d.Family, d.Part, d.Loss, d.Safer = further.Level, further.Family, further.Part, further.Loss, further.Safer
+	}
+	return d
 }
 
 // AfterTool masks the tool's output, and records that the call has ended.

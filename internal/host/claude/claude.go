@@ -44,8 +44,8 @@ func headlessHooks() []host.Hook {
 	return []host.Hook{
 		{Event: "SessionStart", Timeout: 60},
 		{Event: "UserPromptSubmit", Timeout: 30},
-		{Event: "PreToolUse", Timeout: 30},
-		{Event: "PreSkillShellCommand", Timeout: 30},
+		{Event: "PreToolUse", Timeout: host.LongWait},
+		{Event: "PreSkillShellCommand", Timeout: host.LongWait},
 		{Event: "PostToolUse", Timeout: 30},
 		{Event: "PostToolUseFailure", Timeout: 30},
 		{Event: "Stop", Timeout: host.LongWait},

@@ -46,7 +46,7 @@ func (Host) Hooks() []host.Hook {
 	return []host.Hook{
 		{Event: "SessionStart", Timeout: 60},
 		{Event: "UserPromptSubmit", Timeout: 30},
-		{Event: "PreToolUse", Timeout: 30},
+		{Event: "PreToolUse", Timeout: host.LongWait},
 		{Event: "PostToolUse", Timeout: 30},
 		{Event: "Stop", Timeout: host.LongWait, Status: "belay is checking the work"},
 		{Event: "Interrupt", Timeout: 3},

@@ -13,7 +13,7 @@ func TestInstalledHooksStayTrusted(t *testing.T) {
 	for _, hook := range (Host{}).Hooks() {
 		fmt.Fprintln(all, Host{}.TrustHash(hook, "/usr/bin/belay hook codex"))
 	}
-	if got, want := fmt.Sprintf("%x", all.Sum(nil)[:8]), "f436b3c1b7af7aea"; got != want {
+	if got, want := fmt.Sprintf("%x", all.Sum(nil)[:8]), "3f0e3f17b43a2fb9"; got != want {
 		t.Errorf("the hooks' hashes come to %s, not %s", got, want)
 	}
 }

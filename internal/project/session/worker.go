@@ -13,8 +13,8 @@ import (
 	"github.com/belay/belay/internal/platform/proc"
 )
 
-// WorkerCommand is the hidden command that runs the slow work of an event: the checks for a Stop,
-// or the daily backup.
+// WorkerCommand is the hidden command that runs the slow work of an event: the checks for a Stop
+// or a push, or the daily backup.
 const WorkerCommand = "hook-worker"
 
 // RunWorker hands the event to a process that outlives this hook, and waits
