@@ -156,10 +156,8 @@ func (t *terminal) showChanges(plans []setup.HookPlan) {
 
 func (t *terminal) showDone(done setup.Done) {
 	t.say("")
-	var total time.Duration
 	for _, c := range done.Checks {
 		took := time.Duration(c.Millis) * time.Millisecond
-		total += took
 		outcome := ""
 		if c.Counts != (verdict.Counts{}) {
 			outcome = ", " + counted(c.Counts)
@@ -171,9 +169,7 @@ func (t *terminal) showDone(done setup.Done) {
 			t.speak("    Tests that fail already are not held against an agent; any other failure is.")
 		}
 	}
-	if total > time.Minute {
-		t.speak("That is longer than a stopping agent waits, so verdicts will arrive with the next message.")
-	}
+	t.showCost(done.Checks)
 	for _, h := range done.Hosts {
 		switch {
 		case !h.Changed:
@@ -196,6 +192,38 @@ func (t *terminal) showDone(done setup.Done) {
 	if slices.ContainsFunc(done.Hosts, func(h setup.Installed) bool { return h.Changed || h.KitChanged }) {
 		t.speak("Start a new agent session to use them. `belay uninstall` takes them out.")
 	}
+}
+
+// showCost says how long a turn's check will take, going by the one timed run.
+func (t *terminal) showCost(checks []check.Timing) {
+	if len(checks) == 0 {
+		return
+	}
+	var total, whole float64 // seconds; whole is that of the checks whose tests cannot be selected
+	var slowest check.Timing // of the others
+	for _, c := range checks {
+		seconds := float64(c.Millis) / 1000
+		total += seconds
+		if c.Follows == "" {
+			whole += seconds
+		} else if c.Millis >= slowest.Millis {
+			slowest = c
+		}
+	}
+	selected := map[string]i18n.Text{"test": "the tests", "file": "the test files", "package": "the packages"}
+	switch {
+	case slowest.Follows == "":
+		t.speak("A turn that changes files waits about %.1fs: belay cannot tell which of these tests a change affects.",
+			total)
+	case whole == 0:
+		t.speak("A turn runs only %s that its changes can affect, so it waits from a moment to about %.1fs.",
+			selected[slowest.Follows], total)
+	default:
+		t.speak("A turn waits up to about %.1fs: %.1fs for checks that run whole, and the rest only for %s that it "+
+			"can affect.",
+			total, whole, selected[slowest.Follows])
+	}
+	t.speak("A turn that only reads waits for nothing; one that breaks or edits tests can take about three times as long.")
 }
 
 func (a *app) uninstall() *cobra.Command {
