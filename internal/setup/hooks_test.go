@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/belay/belay/internal/host"
+	"github.com/belay/belay/internal/host/codex"
+	"github.com/belay/belay/internal/host/hookjson"
 	"github.com/belay/belay/internal/host/hosts"
 	"github.com/belay/belay/internal/platform/store"
 	"github.com/belay/belay/test/testkit"
@@ -252,4 +254,35 @@ func TestHookProblems(t *testing.T) {
 	s.install(exe, true)
 	s.write(filepath.Join(project, ".claude", "settings.local.json"), `{"disableAllHooks": true}`)
 	expect("disableAllHooks")
+}
+
+// shortHooks is a host with the hooks of the first release.
+type shortHooks struct{ codex.Host }
+
+func (h shortHooks) Hooks() []host.Hook {
+	hooks := h.Host.Hooks()
+	for i := range hooks {
+		hooks[i].Timeout, hooks[i].Status = min(hooks[i].Timeout, 120), ""
+	}
+	return hooks
+}
+
+func (h shortHooks) HookEditor() host.HookEditor {
+	return hookjson.Format{Hooks: h.Hooks(), CheckKey: func(string, []byte) error { return nil }}
+}
+
+func TestOutdatedHooksStayTrustedAndAreUpgraded(t *testing.T) {
+	s := newHookSite(t, "codex", t.TempDir())
+	exe, current := filepath.Join(s.user, "belay"), s.host
+	s.write(exe, "#!/bin/sh\n")
+	s.host = shortHooks{}
+	s.install(exe, true)
+	s.host = current
+	if got := HookProblems(current, exe, ""); len(got) != 1 || !strings.Contains(got[0].What, "outdated") {
+		t.Errorf("before the upgrade: %+v", got)
+	}
+	s.install(exe, true)
+	if got := HookProblems(current, exe, ""); len(got) > 0 {
+		t.Errorf("after the upgrade: %+v", got)
+	}
 }
