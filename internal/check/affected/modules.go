@@ -1,4 +1,24 @@
 package affected
 
-// reaches reports whether a changed file that nothing else explains can matter to the check.
-func reaches(Input, string) bool { return true }
+import (
+	"sync"
+
+	"github.com/belay/belay/internal/check/footprint"
+	"github.com/belay/belay/internal/check/reach"
+	"github.com/belay/belay/internal/check/runner"
+)
+
+// reachOf returns a function that says whether a changed file which nothing else explains can matter to the check.
+func reachOf(in Input) func(file string) bool {
+	find := sync.OnceValue(func() *reach.Reach { return reach.NewProject(in.Change, in.Checks, IsAside).Of(in.Check) })
+	return func(file string) bool { return find().Has(file) }
+}
+
+// Independence returns a function that says whether two checks of a tree have no use for each other's code.
+func Independence(tree footprint.Tree, checks []runner.Check) func(a, b runner.Check) bool {
+	project := reach.NewProject(footprint.Change{From: tree, To: tree}, checks, IsAside)
+	return func(a, b runner.Check) bool {
+		first, second := project.Of(a), project.Of(b)
+		return !first.DependsOn(second) && !second.DependsOn(first)
+	}
+}

@@ -23,6 +23,7 @@ func touchedBy(in Input) (touched map[footprint.Key]string, unexplained string, 
 	if err != nil {
 		return nil, "", err
 	}
+	reaches := reachOf(in)
 	byPath := map[string][]footprint.Key{}
 	for _, key := range in.Record.Keys {
 		byPath[key.Path] = append(byPath[key.Path], key)
@@ -32,13 +33,13 @@ func touchedBy(in Input) (touched map[footprint.Key]string, unexplained string, 
 		// Another step of the command may have built what the tests use from a file that they never load.
 		followed := in.Record.Unfollowed == "" || len(byPath[file.Path]) > 0 || language.IsTestFile(file.Path)
 		explained := followed && traced.Explained[file.Path] || isRead && isData(in, file.Path)
-		if !explained && matters(in, file.Path) {
+		if !explained && matters(in, file.Path, reaches) {
 			return nil, i18n.F("%s has changed, and no footprint explains that", file.Path), nil
 		}
 		touchFile(traced.Keys, file, in.From, in.To)
 	}
 	for _, file := range slices.Concat(in.Unrecorded, mayBeBuilt(in)) {
-		if len(byPath[file.Path]) == 0 && matters(in, file.Path) {
+		if len(byPath[file.Path]) == 0 && matters(in, file.Path, reaches) {
 			return nil, i18n.F("%s has changed, and no footprint explains that", file.Path), nil
 		}
 		touchFile(traced.Keys, file, in.From, in.To)
@@ -113,12 +114,12 @@ func isData(in Input, file string) bool {
 }
 
 // matters reports whether a file could act on the check's tests in a way that no footprint shows.
-func matters(in Input, file string) bool {
+func matters(in Input, file string, reaches func(string) bool) bool {
 	hasFootprints := len(in.Record.Units) > 0
 	if hasFootprints && IsAside(file) && !slices.Contains(in.Check.Scripts, file) {
 		return false
 	}
-	return reaches(in, file)
+	return reaches(file)
 }
 
 // IsAside reports whether a file is for people, editors or CI. It matters only to a test that is seen to read it.

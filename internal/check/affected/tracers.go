@@ -5,6 +5,8 @@ import (
 	"github.com/belay/belay/internal/check/footprint/golang"
 	"github.com/belay/belay/internal/check/footprint/javascript"
 	"github.com/belay/belay/internal/check/footprint/rust"
+	"github.com/belay/belay/internal/check/reach"
+	"github.com/belay/belay/internal/check/runner"
 )
 
 // tracerOf returns the tracer that a unit's Language names, or nil.
@@ -13,5 +15,6 @@ func tracerOf(language string) footprint.Tracer {
 		golang.Language:     golang.Trace,
 		javascript.Language: javascript.Trace,
 		rust.Language:       rust.Trace,
+		runner.ByModule:     reach.Tracer(IsAside),
 	}[language]
 }

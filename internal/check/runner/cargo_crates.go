@@ -5,7 +5,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ type crateRun struct {
 
 // newCrateRun returns nil if the crates' tests cannot be told apart or left out.
 func newCrateRun(r *run, workspace string) *crateRun {
-	if runtime.GOOS == "windows" || setsUpCargo(r, workspace) {
+	if windows || setsUpCargo(r, workspace) {
 		return nil
 	}
 	w := rust.Load(os.DirFS(r.opts.Root), r.relative(workspace, "."))

@@ -36,14 +36,18 @@ const gradleInit = `allprojects {
 }
 `
 
-func (gradle) attach(r *run) (func(), error) {
+func (tool gradle) attach(r *run) (func(), error) {
 	// A daemon would run the tests outside the check's sandbox and time limit.
 	r.setenv("GRADLE_OPTS", strings.TrimSpace(r.getenv("GRADLE_OPTS")+
 		" -Dorg.gradle.daemon=false -Dorg.gradle.caching=false -Dorg.gradle.continue=true"))
 	called := callsProgram(r.argv, "gradle", "gradlew") ||
 		callsProgram(r.argv, "sh", "bash") && callsProgram(r.argv[1:], "gradlew")
 	if called || lookPath("gradle", r.opts.Env) != "" {
-		script, err := r.write("belay.gradle", gradleInit)
+		more, err := tool.modulesInit(r)
+		if err != nil {
+			return nil, err
+		}
+		script, err := r.write("belay.gradle", gradleInit+more)
 		if err != nil {
 			return nil, err
 		}
@@ -99,6 +103,7 @@ func (g *gradleOutput) collect(r *run) {
 			return arg == "test" || strings.HasSuffix(arg, ":test")
 		}) && !slices.Contains(in.args, "-x")
 	})
+	modules := gradleModules(r)
 	for _, file := range r.freshIn(r.dir, "*/TEST-*.xml", "test-results") {
 		task := filepath.Dir(file)
 		module := filepath.Dir(filepath.Dir(filepath.Dir(task)))
@@ -106,7 +111,7 @@ func (g *gradleOutput) collect(r *run) {
 		if scope == ":test" {
 			scope = ""
 		}
-		r.addJVM("gradle", r.dir, module, scope, file)
+		modules.gather(module, func() { r.addJVM("gradle", r.dir, module, scope, file) })
 		tests = true
 	}
 	stale := slices.IndexFunc(g.upToDate, func(task string) bool {
@@ -126,6 +131,7 @@ func (g *gradleOutput) collect(r *run) {
 	} else if len(g.wrong) > 0 {
 		r.add("gradle", r.dir, append(g.compiler, g.wrong...).failure())
 	}
+	modules.record()
 }
 
 func (gradle) rerun(c Check, t report.Test) string {

@@ -14,17 +14,34 @@ func TestGradleDetection(t *testing.T) {
 	}, "x:gradle: ./gradlew test --continue", "y:gradle: gradle test --continue")
 }
 
-func TestGradle(t *testing.T) {
+func gradleProject(t *testing.T) (_ *toolProject, results []string) {
+	t.Helper()
 	needDebianJars(t, "junit/junit/4.x")
 	files, want := jvmModules()
 	want = inScopes(want, ":a:test", ":b:test")
 	files["settings.gradle"] = "include 'a', 'b'\n"
 	files["build.gradle"] = "subprojects {\napply plugin: 'java'\nrepositories { maven { url = uri('" +
 		debianRepository + "') } }\ndependencies { testImplementation 'junit:junit:4.x' }\n}\n"
+	files["b/build.gradle"] = "dependencies { testRuntimeOnly project(':a') }\n"
 	files["Makefile"] = "test:\n\tgradle -q test\n"
 	p := newToolProject(t, files, "gradle", "make")
 	// Java finds the home folder without looking at HOME.
 	p.Env = append(p.Env, "GRADLE_USER_HOME="+p.Home+"/.gradle")
+	return p, want
+}
+
+func TestGradleLeavesOutAProject(t *testing.T) {
+	p, want := gradleProject(t)
+	res := p.run("")
+	p.want(res, want...)
+	p.want(p.without(res, "module a"), want[2])
+	if used := res.Footprints.KeysOf(res.Footprints.Unit("module b").Uses); len(used) != 2 {
+		t.Errorf("b, which depends on a, uses %v", used)
+	}
+}
+
+func TestGradle(t *testing.T) {
+	p, want := gradleProject(t)
 	res := p.run("")
 	p.want(res, want...)
 	// The passing module is now up to date, and must run all the same.

@@ -34,7 +34,11 @@ func (maven) detect(p *project) []Check {
 	return checks
 }
 
-func (maven) attach(r *run) (func(), error) {
+func (m maven) attach(r *run) (func(), error) {
+	modules, err := m.attachModules(r)
+	if err != nil {
+		return nil, err
+	}
 	var log buildLog
 	var spoke, skipped bool
 	r.watch(func(raw []byte) {
@@ -64,7 +68,7 @@ func (maven) attach(r *run) (func(), error) {
 			if scope == "." {
 				scope = ""
 			}
-			r.addJVM("maven", r.dir, module, scope, file)
+			modules.gather(module, func() { r.addJVM("maven", r.dir, module, scope, file) })
 			tests = true
 		}
 		if !tests && log.with("Compilation failure") == "" {
@@ -80,6 +84,7 @@ func (maven) attach(r *run) (func(), error) {
 		} else if log.with("Failed to execute goal", "Non-parseable POM", "processing the POMs", "forked VM") != "" {
 			r.add("maven", r.dir, log.failure())
 		}
+		modules.record()
 	}, r.shim("mvn", noteCall("mvn"))
 }
 

@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/belay/belay/internal/check/footprint"
 	"github.com/belay/belay/test/testkit"
 )
 
@@ -30,6 +32,20 @@ func jvmModules() (files testkit.Files, results []string) {
 			"failed A com.example.AppTest | bad @a/src/test/java/com/example/AppTest.java:5",
 			"skipped A com.example.AppTest | later", "passed B com.example.AppTest | good",
 		}
+}
+
+// without runs the check again, but for a unit of an earlier run.
+func (p *toolProject) without(earlier Result, unit string) Result {
+	p.t.Helper()
+	res, err := Run(p.t.Context(), p.check, Options{Root: p.Dir, Temp: p.t.TempDir() + "/it's temp", Env: p.Env,
+		Select: &footprint.Selection{Skip: []string{unit}}})
+	if err != nil || earlier.Footprints.Unit(unit) == nil || !slices.Equal(res.Left, []string{unit}) {
+		p.t.Fatalf("%v: left %v of %+v\n%s", err, res.Left, earlier.Footprints.Units, res.Output)
+	}
+	if strings.Contains(res.Output, "AssertionError") || res.Footprints.Unfollowed+earlier.Footprints.Unfollowed != "" {
+		p.t.Errorf("the failing module ran, or a test has no unit: %+v", res)
+	}
+	return res
 }
 
 func inScopes(results []string, a, b string) []string {
@@ -67,6 +83,7 @@ func TestMaven(t *testing.T) {
 	res := p.run("")
 	p.want(res, want...)
 	p.wantRerun(res, "bad", "expected:<1> but was:<2>")
+	p.want(p.without(res, "module a"), want[2])
 	// The second module is not reached, and its report from before must not count.
 	p.want(p.run("make test"), want[0], want[1], "cut")
 	p.Edit("a/src/test/java/com/example/AppTest.java", "(1, 2)", "(1, nope)")

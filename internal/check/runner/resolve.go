@@ -14,10 +14,7 @@ import (
 func Resolve(c Check, src Source) Check {
 	files := slices.Sorted(slices.Values(src.Files()))
 	p := &project{src: src, files: files}
-	x := &expansion{read: p.read, packages: func() []string {
-		return slices.DeleteFunc(p.dirsWith("package.json"), func(dir string) bool { return foreign(dir + "/x") })
-	}}
-	x.shell(c.Command, scope{dir: path.Clean(c.Dir)})
+	x := p.expand(c)
 	found := slices.DeleteFunc(x.scripts, func(file string) bool { return !p.has(file) || isProduct(p, file) })
 	var dirs []string
 	for _, s := range x.steps {

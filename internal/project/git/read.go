@@ -134,6 +134,17 @@ func (f *TreeFS) ReadFile(name string) ([]byte, error) {
 	return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 }
 
+// Link returns where a symbolic link leads, and "" for any other file or if it cannot be read.
+func (f *TreeFS) Link(name string) string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if e, ok := f.entries[name]; ok && e.IsLink() {
+		target, _ := f.cat.read(e.ID) // ReadFile reports the fault
+		return string(target)
+	}
+	return ""
+}
+
 // Close ends the git process, if one was started.
 func (f *TreeFS) Close() error {
 	f.mu.Lock()
