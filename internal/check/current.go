@@ -59,15 +59,24 @@ func (g *gatherer) runWorkingTree(ctx context.Context) (*compare.Evidence, error
 // runChecks adds each check's run on the working tree, and returns those that were not remembered ones.
 func (g *gatherer) runChecks(ctx context.Context, e *compare.Evidence) (fresh []*compare.Run, err error) {
 	g.runs.Checks = e.Now
-	for i, check := range e.Now {
-		ran, err := g.recallCurrent(e, check)
-		if err != nil {
+	recalled := map[string]*compare.Run{}
+	for _, check := range e.Now {
+		if recalled[check.Name], err = g.recallCurrent(e, check); err != nil {
 			return nil, err
 		}
+	}
+	made, err := g.runTogether(ctx, e, list.Filter(e.Now, func(c runner.Check) bool { return recalled[c.Name] == nil }))
+	if err != nil {
+		return nil, err
+	}
+	for i, check := range e.Now {
+		ran := cmp.Or(recalled[check.Name], made[check.Name])
 		if ran == nil {
 			if ran, err = g.runCurrent(ctx, e, check); err != nil {
 				return nil, err
 			}
+		}
+		if recalled[check.Name] == nil {
 			fresh = append(fresh, ran)
 		}
 		e.Runs[compare.RunID{Check: check.Name, Of: compare.WorkingTree}] = ran

@@ -43,6 +43,8 @@ type Maker struct {
 	Checks []runner.Check
 	Whole  map[string]bool
 	Memo   *Memo
+	// Lane, if set, keeps the temp folder apart from those of runs at the same time.
+	Lane string
 
 	// selection is that of the one run for which this copy of the Maker is used.
 	selection *footprint.Selection
@@ -138,11 +140,12 @@ func (m Maker) execute(
 	ctx context.Context, tree git.Tree, check runner.Check, copied *basecopy.Copy, doing string,
 ) (*compare.Run, error) {
 	m.Progress(doing+": "+check.Command, 0)
+	folder := filepath.Join("run", m.Lane)
 	// Emptied first too, so that what a killed check left is never read as a report.
-	if err := os.RemoveAll(m.Project.Path("run")); err != nil {
+	if err := os.RemoveAll(m.Project.Path(folder)); err != nil {
 		return nil, err
 	}
-	temp, err := m.Project.Dir("run")
+	temp, err := m.Project.Dir(folder)
 	if err != nil {
 		return nil, err
 	}
