@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/belay/belay/internal/check/verdict"
@@ -140,4 +142,32 @@ func TestAnEditSparesTheOtherCrates(t *testing.T) {
 	w.Write(testkit.Files{"data/fee.txt": "3"})
 	w.Edit("tax/src/lib.rs", "= 10", "= 5")
 	wantRun(t, w, 1, "total", "has_rate")
+}
+
+func TestAnInterruptEndsAllChecks(t *testing.T) {
+	testkit.Slow(t)
+	t.Parallel()
+	const script = "echo $$ >>~/pids; exec sleep 300\n"
+	w := scenario.NewWorld(t, scriptsIn("api", "web"), testkit.Files{"api/test.sh": script, "web/test.sh": script})
+	w.Env = append(w.Env, "GOMAXPROCS=2")
+	cmd := w.Command(w.Exe, "check")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	var pids []string
+	scenario.Eventually(t, "both checks began", func() bool {
+		data, _ := os.ReadFile(filepath.Join(w.Home, "pids"))
+		pids = strings.Fields(string(data))
+		return len(pids) == 2
+	})
+	if err := cmd.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+		t.Errorf("it ended with %v", err)
+	}
+	for _, word := range pids {
+		pid, _ := strconv.Atoi(word)
+		scenario.Eventually(t, "the check ended", func() bool { return syscall.Kill(pid, 0) != nil })
+	}
 }

@@ -1,6 +1,7 @@
 package affected
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/belay/belay/internal/check/footprint"
@@ -10,7 +11,10 @@ import (
 
 // reachOf returns a function that says whether a changed file which nothing else explains can matter to the check.
 func reachOf(in Input) func(file string) bool {
-	find := sync.OnceValue(func() *reach.Reach { return reach.NewProject(in.Change, in.Checks, IsAside).Of(in.Check) })
+	find := sync.OnceValue(func() *reach.Reach {
+		in.Files = slices.Concat(in.Files, in.Unrecorded)
+		return reach.NewProject(in.Change, in.Checks, IsAside).Of(in.Check)
+	})
 	return func(file string) bool { return find().Has(file) }
 }
 

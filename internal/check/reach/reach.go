@@ -54,10 +54,8 @@ func (r *Reach) Has(file string) bool {
 			return true
 		}
 	}
-	if r.isAside(file) {
-		return r.unread || r.anyPage && language.IsProse(file)
-	}
-	return r.unread || r.inNeededModule(file)
+	fitsPattern := r.anyPage && language.IsProse(file)
+	return r.unread || fitsPattern || r.inNeededModule(file) && !r.isPageOf(".", file)
 }
 
 // DependsOn reports whether the check has use for the code of another.
@@ -95,8 +93,8 @@ func (r *Reach) isPageOf(dir, file string) bool {
 		dir = module
 	}
 	name := strings.TrimPrefix(file, dir+"/")
-	return r.isAside(file) && !language.IsSource(file) && !language.InTestFolder(file) &&
-		(runner.IsInert(name) || name[0] == '.')
+	isCodeOrTest := language.IsSource(file) || language.InTestFolder(file)
+	return r.isAside(file) && !isCodeOrTest && (runner.IsInert(name) || name[0] == '.')
 }
 
 // inGuestOf reports whether a file lies in a module below dir which is in none of the check's languages.

@@ -85,7 +85,7 @@ func TestWhatIsInReach(t *testing.T) {
 			"package.json package-lock.json patches/x.patch", button + " " + tax},
 		"a package's name": {web,
 			tree{"web/package.json": `{"scripts": {"test": "jest"}, "dependencies": {"@shop/kit": "*"}}`},
-			button, java + " libs/ui/README.md"},
+			button + " libs/ui/mails/welcome.md", java + " libs/ui/README.md"},
 		"an undeclared import": {web, tree{app: "import b from '@shop/kit/button'"}, button, java},
 		"a relative import":    {web, tree{app: "import b from '../../libs/ui/index.js'"}, button, money},
 		"an inherited alias":   {web, tree{"tsconfig.json": `{"paths": {"~/*": ["libs/ui/*"]}}`}, button, money},
