@@ -27,7 +27,7 @@ const gap = "*"
 // A line is one line of a file that is being read.
 type line struct {
 	file    string
-	isCode  bool // in which only strings and imports name anything
+	isCode  bool // in which a bare word names nothing
 	imports bool
 	// fromFile is set if its relative paths start at the file, and not in the folder of the command.
 	fromFile bool
@@ -110,14 +110,14 @@ func (l line) words(text string) (words []string) {
 		text += " " + joint().ReplaceAllLiteralString(text, "/")
 	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, `\\`, "/"), `\`, "/")
-	quoted, start := false, 0
+	quoted, start := !l.isCode || l.imports || strings.HasPrefix(text, "//go:embed"), 0
 	for i := 0; i <= len(text); i++ {
 		if i < len(text) && isPathByte(text[i]) {
 			continue
 		}
 		word := text[start:i]
-		canName := quoted || l.imports || !l.isCode || strings.Contains(word, "../")
-		if word != "" && len(word) < 400 && canName {
+		looksLikePath := strings.Contains(word, "/") || language.IsProse(word)
+		if word != "" && len(word) < 400 && (quoted || looksLikePath) {
 			words = append(words, word)
 		}
 		start, quoted = i+1, quoted || i < len(text) && strings.IndexByte("\"'`", text[i]) >= 0
