@@ -4,6 +4,7 @@ import (
 	"github.com/belay/belay/internal/check/footprint"
 	"github.com/belay/belay/internal/check/footprint/golang"
 	"github.com/belay/belay/internal/check/footprint/javascript"
+	"github.com/belay/belay/internal/check/footprint/python"
 	"github.com/belay/belay/internal/check/footprint/rust"
 	"github.com/belay/belay/internal/check/reach"
 	"github.com/belay/belay/internal/check/runner"
@@ -14,6 +15,7 @@ func tracerOf(language string) footprint.Tracer {
 	return map[string]footprint.Tracer{
 		golang.Language:     golang.Trace,
 		javascript.Language: javascript.Trace,
+		python.Language:     python.Trace,
 		rust.Language:       rust.Trace,
 		runner.ByModule:     reach.Tracer(IsAside),
 	}[language]

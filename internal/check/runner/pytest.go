@@ -34,7 +34,8 @@ real=$(command -v poetry) PATH=$shimmed_path
 	export POETRY_VIRTUALENVS_CREATE=false`
 
 func (pytest) attach(r *run) (func(), error) {
-	home, err := r.installHooks("python", "sitecustomize.py", "belay_recorder.py", "belay_subtests.py")
+	home, err := r.installHooks("python", "sitecustomize.py", "belay_recorder.py", "belay_subtests.py",
+		"belay_watch.py", "belay_usage.py", "belay_selection.py")
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +60,7 @@ func (pytest) attach(r *run) (func(), error) {
 	r.count(standIn.sweep)
 	return func() {
 		r.collectEvents(home)
+		r.collectPythonFootprints(home)
 		standIn.collect(r)
 		explainMissingPython(r)
 	}, r.shim("poetry", fmt.Sprintf(poetryShim, text.ShellQuote(r.opts.Root), text.ShellQuote(r.opts.Origin)))

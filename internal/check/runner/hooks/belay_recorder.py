@@ -84,7 +84,9 @@ class Outcome:
 
 def pytest_addoption(parser, pluginmanager):
     if outermost():
-        pluginmanager.register(new_pytest_recorder(), "belay")
+        recorder = new_pytest_recorder()
+        pluginmanager.register(recorder, "belay")
+        recorder.units = sys.modules["belay_selection"].attach(pluginmanager, recorder)
         pluginmanager.register(belay_subtests.TestCasePlugin(), "belay-subtests")
 
 
@@ -93,6 +95,7 @@ def new_pytest_recorder():
 
     class Recorder:
         log = None
+        units: "Any" = None  # names the unit of each result, where footprints are recorded
 
         @pytest.hookimpl(hookwrapper=True)
         def pytest_load_initial_conftests(self, early_config):
@@ -113,6 +116,8 @@ def new_pytest_recorder():
         def close(self):
             if not self.whole:
                 self.log("cut")
+            if self.units:
+                self.units.close(self.whole)
             self.log.close()
             os.environ.pop("BELAY_WORKER", None)
             os.environ["PYTEST_ADDOPTS"] = self.options
@@ -142,14 +147,16 @@ def new_pytest_recorder():
         def place(self, nodeid):
             file, _, name = nodeid.partition("::")
             root = str(getattr(self.config, "rootpath", None) or self.config.rootdir)
-            return {"file": os.path.join(root, file) if file else "", "name": name or os.path.basename(file)}
+            return {"file": os.path.join(root, file) if file else "", "name": name or os.path.basename(file),
+                    "unit": self.units.holding(nodeid) if self.units else ""}
 
         def pytest_collectreport(self, report):
             place = self.place(report.nodeid)
             if report.failed:
                 text = report.longreprtext
                 if os.path.isfile(place["file"]):
-                    self.log("broken", file=place["file"], line=line_in(text, place["file"]), message=explain(text))
+                    self.log("broken", file=place["file"], unit=place["unit"], line=line_in(text, place["file"]),
+                             message=explain(text))
                 else:  # a folder, whose files are now unknown
                     self.log("broken", file=place["file"], message=explain(text))
                     self.log("cut")
@@ -157,7 +164,7 @@ def new_pytest_recorder():
                 self.log("test", status="skipped", message=skip_reason(report), **place)
 
         def pytest_deselected(self, items):
-            for item in items:
+            for item in self.units.deselect(items) if self.units else items:
                 self.log("test", status="skipped", message="deselected", **self.place(item.nodeid))
 
         def pytest_runtest_logstart(self, nodeid):
@@ -181,7 +188,8 @@ def new_pytest_recorder():
 
         def pytest_sessionfinish(self, session, exitstatus):
             stopped = session.shouldstop or session.shouldfail or getattr(self, "interrupted", False)
-            self.whole = exitstatus in (0, 1, 5) and not stopped
+            asked = self.units and self.units.stopped and session.shouldfail == self.units.stopped
+            self.whole = exitstatus in (0, 1, 5) and (asked or not stopped)
 
         def pytest_keyboard_interrupt(self):  # also pytest.exit(), whatever its code
             self.interrupted = True

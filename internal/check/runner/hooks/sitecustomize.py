@@ -48,6 +48,7 @@ def _belay():
         module = sys.modules[name] = type(sys)(name)
         vars(module).update(__file__=loader.path, TOKEN=token)
         loader.exec_module(module)
+        vars(module).update(ROOT=root)
         return module
 
     def on_rewrite(module):
@@ -58,15 +59,23 @@ def _belay():
         load("belay_subtests")
         return load("belay_recorder")
 
+    def pytest_recorder() -> "Any":
+        for name in ("belay_watch", "belay_usage", "belay_selection"):
+            load(name)
+        return recorder()
+
     def add_plugin(config: "Any", plugin: "Any") -> None:
         config.default_plugins += (plugin.__name__,)
 
     patches = {"_pytest.assertion.rewrite": on_rewrite}
     if os.environ.get("BELAY_RUN") == token:
-        patches["_pytest.config"] = lambda module: add_plugin(module, recorder())
+        patches["_pytest.config"] = lambda module: add_plugin(module, pytest_recorder())
         patches["unittest.runner"] = lambda module: recorder().watch_unittest(module)
     elif os.environ.pop("BELAY_WORKER", None) == token:  # started by xdist
         patches["_pytest.config"] = lambda module: add_plugin(module, load("belay_subtests"))
+
+    if "BELAY_UNIT" in os.environ and sys.version_info >= (3, 8):  # started by a test
+        load("belay_watch").follow_child(os.environ["BELAY_UNIT"])
 
     class AfterImport:
         @staticmethod

@@ -1,0 +1,61 @@
+package python
+
+import (
+	"strings"
+	"testing"
+)
+
+// Each row has m.py, an edit of it, and user.py, whose function f the edit must reach or must spare.
+func TestTraceFollowsNames(t *testing.T) {
+	const spin = "def slow(): return 1\n"
+	for name, c := range map[string]struct {
+		module, old, edited, user string
+		spared                    bool
+	}{
+		"alias":            {"A = 1", "1", "2", "from m import A as B\ndef f(): return B", false},
+		"star":             {"A = 1", "1", "2", "from m import *\ndef f(): return A", false},
+		"inner import":     {"A = 1", "1", "2", "def f():\n from m import A as B\n return B", false},
+		"string":           {"A = 1", "1", "2", "def f(x): return patch('m.A')", false},
+		"f-string":         {"A = 1", "1", "2", "from m import A\ndef f(): return f'is {A}'", false},
+		"whole module":     {"A = 1", "1", "2", "import m\ndef f(): return show(m)", false},
+		"computed import":  {"A = 1", "1", "2", "def f(a, b): return getattr(import_module(a), b)", false},
+		"default":          {"A = 1", "1", "2", "import m\ndef g(a=m.A): pass\ndef f(): return g", false},
+		"condition":        {"A = 1", "1", "2", "import m\nif m.A:\n B = 1\ndef f(): return B", false},
+		"namesake":         {"A = 1", "1", "2", "A = 5\ndef f(): return A", true},
+		"other name":       {"A = 1\nB = 3", "1", "2", "import m\ndef f(): return m.B", true},
+		"layout":           {"A = [1, 2]", " 2", "\n 2", "import m\ndef f(): return m.A", true},
+		"main":             {"A = 3\nif __name__ == '__main__':\n A = 1", "1", "2", "import m\ndef f(): m.A", true},
+		"order":            {"A = 1\nB = A\nA = 2", "B = A\nA = 2", "A = 2\nB = A", "import m\ndef f(): m.B", false},
+		"order of fields":  {"class P:\n a: int\n b: int", "a: int\n b", "b: int\n a", "import m\ndef f(): m.P()", false},
+		"new override":     {"class P(Q):\n a = 1", " a", " def go(s): pass\n a", "import m\ndef f(): m.P()", false},
+		"new private":      {"class P:\n a = 1", " a", " def _go(s): pass\n a", "import m\ndef f(): m.P()", true},
+		"generator":        {"def g(): return 1", "return", "yield", "import m\ndef f(): m.g()", false},
+		"docstring":        {"def g(): 'a'", "'a'", "'b'", "import m\ndef f(): m.g.__doc__", false},
+		"wrapped in cache": {spin + "g = lru_cache(9)(slow)", "1", "2", "import m\ndef f(): m.g()", false},
+		"odd decorator":    {spin + "@once\ndef g(): return slow()", "1", "2", "import m\ndef f(): m.g()", false},
+		"global":           {spin + "V = 0\ndef g():\n global V\n V = slow()", "1", "2", "import m\ndef f(): m.V", false},
+		"kept attribute": {spin, "1", "2",
+			"import m\ndef f(o):\n if o.v is None:\n  o.v = m.slow()\n return o.v", false},
+		"plain call": {spin, "1", "2", "import m\ndef f(): return m.slow()", true},
+	} {
+		touched := traceEdit(tree{"m.py": c.module, "user.py": c.user}, strings.Replace(c.module, c.old, c.edited, 1))
+		if reached := touched.Keys[Code("user.py", "f")] != ""; reached == c.spared || !touched.Explained["m.py"] {
+			t.Errorf("%s: touched %v", name, touched.Keys)
+		}
+	}
+}
+
+func TestTraceGivesUpOnEffects(t *testing.T) {
+	files := tree{"m.py": "A = 1\n", "lib.py": "ALL = []\ndef add(x): ALL.append(x)\ndef twice(x): return 2 * x\n" +
+		"class Plugin:\n def __init_subclass__(cls): pass\nclass Plain: pass\n"}
+	for added, effects := range map[string]bool{
+		"print(A)": true, "B = lib.add(1)": true, "lib.ALL[0] = 1": true, "@lib.add\ndef g(): pass": true,
+		"class B(lib.Plugin): pass": true, "class B(Model): pass": true, "import plugin": true,
+		"def pytest_configure(): pass": true, "from __future__ import annotations": true,
+		"B = lib.twice(1)": false, "class B(lib.Plain): pass": false, "import os": false, "B = re.compile('a')": false,
+	} {
+		if touched := traceEdit(files, files["m.py"]+added); (touched.Keys[Effects("m.py")] != "") != effects {
+			t.Errorf("%q: touched %v", added, touched.Keys)
+		}
+	}
+}
