@@ -141,3 +141,36 @@ func TestGoMissesNoKindOfFault(t *testing.T) {
 	}
 	w.Expect("pass", "--affected")
 }
+
+func TestGoMindsALineThatATestCites(t *testing.T) {
+	testkit.Slow(t)
+	w := scenario.NewWorld(t, scenario.GoShop, testkit.Files{"line_test.go": `package shop
+
+import ("fmt"; "path"; "runtime"; "testing")
+
+// TestLine knows where it stands.
+func TestLine(t *testing.T) {
+	if _, file, line, _ := runtime.Caller(0); fmt.Sprint(path.Base(file), ":", line) != "line_test.go:7" { t.Fatal(line) }
+}
+`})
+	w.Expect("pass")
+	w.Edit("line_test.go", "where it", "where\n// it")
+	scenario.Contains(t, w.Belay(1, "check", "--affected"), "TestLine")
+}
+
+func TestGoFollowsAReplacedModule(t *testing.T) {
+	testkit.Slow(t)
+	w := scenario.NewWorld(t, scenario.GoShop, testkit.Files{
+		"go.mod":      "module example.com/shop\n\ngo 1.22\n\nrequire x.org/fee v0.0.0\n\nreplace x.org/fee => ./fee\n",
+		"fee/go.mod":  "module x.org/fee\n",
+		"fee/fee.go":  "package fee\n\nfunc Of() int { return 1 }\n",
+		"fee_test.go": "package shop\nimport (\"testing\"; \"x.org/fee\")\nfunc TestFee(t *testing.T) { _ = 1 / fee.Of() }\n",
+	})
+	w.Expect("pass")
+	w.Edit("fee/fee.go", "return 1", "return 3")
+	if result := w.Expect("pass", "--affected", "--explain"); result.Carried != 2 {
+		t.Errorf("%d results were carried over: %+v", result.Carried, result.Why)
+	}
+	w.Edit("fee/fee.go", "return 3", "return 0")
+	scenario.Contains(t, w.Belay(1, "check", "--affected"), "TestFee")
+}

@@ -46,7 +46,7 @@ func (r *run) planGo(dir string, args []string) *goPlan {
 	call, preset := parseGoCall(args), parseGoCall(strings.Fields(r.goSetting("GOFLAGS")))
 	isNative := cmp.Or(r.goSetting("GOOS"), runtime.GOOS) == runtime.GOOS &&
 		cmp.Or(r.goSetting("GOARCH"), runtime.GOARCH) == runtime.GOARCH
-	hasModules := r.goSetting("GO111MODULE") != "off"
+	hasModules := r.goSetting("GO111MODULE") != "off" && !r.hasOuterGoWork(dir)
 	if understood := call != nil && preset != nil; windows || !understood || !isNative || !hasModules {
 		return nil
 	}

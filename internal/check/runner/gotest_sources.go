@@ -75,6 +75,19 @@ func readGoRequirements(manifest string, local goModuleFolders, required map[str
 	}
 }
 
+// hasOuterGoWork reports whether go may use a go.work that is not the project's, and so other local modules.
+func (r *run) hasOuterGoWork(dir string) bool {
+	if setting := r.goSetting("GOWORK"); setting != "" && setting != "auto" {
+		return setting != "off"
+	}
+	for ; !exists(filepath.Join(dir, "go.work")); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+	return !within(r.opts.Root, dir)
+}
+
 func (r *run) goModuleCache() string {
 	first, _, _ := strings.Cut(r.goSetting("GOPATH"), string(filepath.ListSeparator))
 	return cmp.Or(r.goSetting("GOMODCACHE"),

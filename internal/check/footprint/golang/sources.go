@@ -1,11 +1,13 @@
 package golang
 
 import (
+	"bytes"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -108,10 +110,17 @@ func (s *Sources) Binary(dir string) Binary {
 	linked := s.linked(dir)
 	b := Binary{Uses: []footprint.Key{s.Module.key(keyBinary, dir)}, Linked: slices.Sorted(maps.Keys(linked))}
 	early := newEarlyRun(s, dir)
+	cited := citedIn(linked[dir])
 	for _, from := range b.Linked {
+		if filepath.IsAbs(from) { // no tree shows a new file there
+			b.Paths = append(b.Paths, from)
+		}
 		for _, f := range linked[from] {
 			b.Uses = append(b.Uses, footprint.Key{Kind: footprint.Code, Path: f.path, Name: keySource})
 			b.Paths = append(b.Paths, s.inputsOf(f)...)
+			if cited[path.Base(f.path)] {
+				b.Paths = append(b.Paths, s.Abs(f.path))
+			}
 			if f.directive("go:linkname") != nil {
 				b.Uses = append(b.Uses, s.Module.key(keyAnyCode))
 			}
@@ -130,6 +139,19 @@ func (s *Sources) Binary(dir string) Binary {
 	}
 	b.Paths, b.StartsEarly = append(b.Paths, named...), early.starts
 	return b
+}
+
+// citedIn returns the files of which tests give a line, as in "log.go:12". Even a comment moves those.
+func citedIn(files []*file) map[string]bool {
+	cited := map[string]bool{}
+	for _, f := range files {
+		if f.test && bytes.Contains(f.source, []byte(".go:")) {
+			for _, match := range regexp.MustCompile(`([\w-]+)\\*\.go:\d`).FindAllSubmatch(f.source, -1) {
+				cited[string(match[1])+".go"] = true
+			}
+		}
+	}
+	return cited
 }
 
 // Imports returns the edges between the packages that were read, by which Trace finds importers.
