@@ -69,6 +69,8 @@ const s = "😀😀😀😀😀😀😀😀"; function wide() {
 		{1, 7, "outer"},
 		{1, 0, "outer"},
 		{1, 16, "outer"},
+		{1, 25, "outer"},
+		{8, 0, "outer"},
 		{2, 16, "outer outer.first"},
 		{5, 4, "outer outer.second"},
 		{4, 8, "outer outer.second"},
@@ -86,6 +88,15 @@ const s = "😀😀😀😀😀😀😀😀"; function wide() {
 			if slices.Sort(names); strings.Join(names, " ") != row.want {
 				t.Errorf("%d:%d gives %q, want %q", row.line, row.column, names, row.want)
 			}
+		}
+	}
+}
+
+func TestTheEndOfAFunctionIsNotTheNextOne(t *testing.T) {
+	o := Read("a.js", []byte("const a = () => {\n  return 1\n};\nconst b = () => 2"))
+	for column := range 3 {
+		if keys := o.At(3, column); slices.Contains(keys, code("a.js", "b")) {
+			t.Errorf("column %d gives %v", column, keys)
 		}
 	}
 }

@@ -48,6 +48,7 @@ func (p *parser) method(f function) bool {
 	if !p.is("{") {
 		return false
 	}
+	f.body = p.next.end()
 	p.block(true)
 	p.finish(f, effects)
 	return true
@@ -103,6 +104,7 @@ func (p *parser) arrow(beforeColon bool) bool {
 		}
 		committed = !hasResult || !beforeColon
 		if p.is("{") {
+			f.body = p.next.end()
 			p.block(true)
 		} else {
 			p.assignmentBefore(beforeColon)

@@ -12,7 +12,7 @@ import (
 type place struct {
 	near  int // a few tokens before it
 	start int
-	body  int // the end of its parameters
+	body  int // the end of its parameters, or of the brace after them
 	end   int
 }
 
@@ -65,9 +65,11 @@ func (s search) among(functions []*part, limit int, found []*part) []*part {
 		if f.near > s.to {
 			break
 		}
-		// A place among a function's parameters is that function's own.
-		if s.first == s.last && f.start <= s.first && s.first < f.body {
-			limit = f.body
+		// A place in a function, or on its last line, is not near the next one. Nor is its head near those in it.
+		if s.first == s.last && f.start <= s.first {
+			if limit = min(limit, f.end); s.first < f.body {
+				limit = f.body
+			}
 		}
 		holds := f.start <= s.last && s.first < f.end
 		onLine := s.from <= f.start && f.start <= s.to
