@@ -171,3 +171,31 @@ func TestAnInterruptEndsAllChecks(t *testing.T) {
 		scenario.Eventually(t, "the check ended", func() bool { return syscall.Kill(pid, 0) != nil })
 	}
 }
+
+func TestAnEditSparesTheOtherMavenModules(t *testing.T) {
+	testkit.Need(t, "mvn")
+	const jars = "/usr/share/maven-repo" // Debian's, so that no network is needed
+	if _, err := os.Stat(jars + "/org/apache/maven/plugins/maven-surefire-plugin"); err != nil {
+		testkit.Missing(t, jars)
+	}
+	t.Parallel()
+	const head, parent = "<project><modelVersion>4.0.0</modelVersion>\n",
+		"<groupId>g</groupId><artifactId>all</artifactId><version>1</version>"
+	files := testkit.Files{
+		".gitignore": "target\n", ".mvn/maven.config": "--offline\n-Dmaven.repo.local=" + jars + "\n",
+		"pom.xml": head + parent + "<packaging>pom</packaging><properties><maven.compiler.source>8" +
+			"</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>\n" +
+			"<modules><module>tax</module><module>cart</module></modules>\n<dependencies><dependency><groupId>junit" +
+			"</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies></project>",
+	}
+	for _, name := range []string{"tax", "cart"} {
+		files[name+"/pom.xml"] = head + "<parent>" + parent + "</parent><artifactId>" + name + "</artifactId></project>"
+		files[name+"/src/main/java/App.java"] = "class App { static int one() { return 1; } }\n"
+		files[name+"/src/test/java/AppTest.java"] = "public class AppTest { @org.junit.Test public void " + name +
+			"Works() { org.junit.Assert.assertEquals(1, App.one()); } }\n"
+	}
+	w := scenario.NewWorld(t, files)
+	w.Belay(0, "check")
+	w.Edit("cart/src/main/java/App.java", "return 1", "return 2 - 1")
+	wantRun(t, w, 0, "cartWorks")
+}

@@ -115,11 +115,11 @@ func TestWhatIsInReach(t *testing.T) {
 	} {
 		files := monorepo(c.files)
 		maps.DeleteFunc(files, func(_, content string) bool { return content == "-" })
-		for _, file := range strings.Fields(c.in + " " + c.out) {
+		for file := range strings.FieldsSeq(c.in + " " + c.out) {
 			files[file] += ""
 		}
 		r := projectOf(files).Of(c.check)
-		for _, file := range strings.Fields(c.in + " " + c.out) {
+		for file := range strings.FieldsSeq(c.in + " " + c.out) {
 			if want := slices.Contains(strings.Fields(c.in), file); r.Has(file) != want {
 				t.Errorf("%s: %s in reach is %v; named %v, needed %v", name, file, !want, r.named, r.needed)
 			}

@@ -99,7 +99,8 @@ func (w *Workspace) isProject(dir string) bool {
 // isOutput reports whether a folder is git's, or holds builds or installed packages.
 func (w *Workspace) isOutput(dir string) bool {
 	return slices.Contains([]string{".git", "node_modules", "__pycache__"}, path.Base(dir)) ||
-		within(path.Join(w.Dir, "target"), dir) || w.has(path.Join(dir, "CACHEDIR.TAG")) || w.has(path.Join(dir, "pyvenv.cfg"))
+		within(path.Join(w.Dir, "target"), dir) || w.has(path.Join(dir, "CACHEDIR.TAG")) ||
+		w.has(path.Join(dir, "pyvenv.cfg"))
 }
 
 // place adds a file or a folder, present or not. If it is built into c, its sources are followed.
