@@ -13,11 +13,7 @@ func (g *gitCall) push() {
 	const saferShared = "push to a new branch and open a pull request, or undo with git revert"
 	server, specs := g.first()
 	force, lease, deletes := g.Has("-f --force"), g.Has("--force-with-lease"), g.Has("-d --delete")
-	sendsWork := func(spec string) bool { return spec == ":" || !strings.HasPrefix(spec, ":") }
-	onlyDeletes := deletes || len(specs) > 0 && !slices.ContainsFunc(specs, sendsWork)
-	if !g.Has("-n") && !onlyDeletes {
-		g.notePush(cmp.Or(g.workTree, "."))
-	}
+	g.noteWorkSent(specs)
 	if g.Has("-n") || strings.HasPrefix(server, "/") && g.locate(g.Shell, server, true).zone == inScratch {
 		return
 	}
@@ -59,6 +55,14 @@ func (g *gitCall) push() {
 			g.ask(say("overwrite %s on the remote, with any commits that others have pushed to it", ref),
 				"git push --force-with-lease")
 		}
+	}
+}
+
+// noteWorkSent records a push, unless it is a dry run or only deletes.
+func (g *gitCall) noteWorkSent(specs []string) {
+	sends := func(spec string) bool { return spec == ":" || !strings.HasPrefix(spec, ":") }
+	if !g.Has("-n -d --delete") && (len(specs) == 0 || slices.ContainsFunc(specs, sends)) {
+		g.notePush(cmp.Or(g.workTree, "."))
 	}
 }
 
