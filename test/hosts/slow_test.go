@@ -34,14 +34,27 @@ func TestHostSendsTheAgentBackForATestThatOutlastsTheWait(t *testing.T) {
 	})
 }
 
-// openClaude starts the client in a terminal, as a person does.
+// openClient starts a client in a terminal. It is closed as a person would, so that it is gone before its files are.
+func openClient(t *testing.T, w *scenario.World, command string) *scenario.Pane {
+	t.Helper()
+	p := scenario.RunInPane(t, w, t.TempDir(), "trap : INT; "+command+"; echo has left; trap '' INT; read line")
+	t.Cleanup(func() {
+		p.Until("the client's end", func(screen string) bool {
+			p.Press("C-c")
+			return strings.Contains(screen, "has left")
+		})
+	})
+	return p
+}
+
+// openClaude skips the dialogs of a first start.
 func openClaude(t *testing.T, w *scenario.World, a *agent.Agent) *scenario.Pane {
 	t.Helper()
 	w.Write(testkit.Files{"../home/.claude.json": fmt.Sprintf(`{"hasCompletedOnboarding":true,`+
 		`"projects":{%q:{"hasTrustDialogAccepted":true}},"customApiKeyResponses":{"approved":[%q]}}`,
 		w.Dir, agent.Key[len(agent.Key)-20:])})
 	w.Env = a.Environ()
-	return scenario.RunInPane(t, w, t.TempDir(), "claude --permission-mode default --allowedTools Bash -- 'Tidy up'")
+	return openClient(t, w, "claude --permission-mode default --allowedTools Bash -- 'Tidy up'")
 }
 
 func TestClaudeWakesAnAgentThatHasStoppedAndCountsItsRounds(t *testing.T) {
@@ -70,4 +83,38 @@ func TestClaudeWakesAnAgentThatHasStoppedAndCountsItsRounds(t *testing.T) {
 	p.See("NOT DONE")
 	scenario.Contains(t, w.Read("src/tax.c"), "bad5")
 	scenario.Lacks(t, w.Sh("cat "+scenario.BelayHome+"/sessions/*/trail"), "task-notification")
+}
+
+func TestCodexShowsThatItWaitsAndCanBeInterrupted(t *testing.T) {
+	t.Parallel()
+	a := agent.New(t, "codex", testkit.NewRepo(t))
+	w := scenario.InRepo(t, a.Repo, scenario.ShShop, scenario.HeldTests)
+	w.Belay(0, "init", "--yes", "--host", "codex")
+	w.Env = a.Environ()
+	const config = "../home/.codex/config.toml"
+	w.Write(testkit.Files{config: w.Read(config) + fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", w.Dir)})
+	w.Sh("touch ~/hold")
+	t.Cleanup(func() { w.Sh("rm -f ~/hold") })
+	a.Script(func(request string) agent.Turn {
+		switch {
+		case strings.Contains(request, "regressed: tax"):
+			return agent.Say("I will look at the tax.")
+		case strings.Contains(request, "tee src/tax.c"):
+			return agent.Say("Done.")
+		}
+		return agent.Shell("echo bad | tee src/tax.c")
+	})
+	p := openClient(t, w, "codex --no-daemon -s danger-full-access -- 'Tidy up'")
+	p.See("belay is checking the work")
+	scenario.Eventually(t, "the check runs", func() bool {
+		return scenario.Decode[struct{ Running bool }](t, w.Belay(0, "status", "--json")).Running
+	})
+	p.Press("Escape")
+	p.See("interrupted")
+	w.Sh("rm ~/hold")
+	p.Press("-l", "Go on")
+	p.Until("the agent's answer", func(screen string) bool {
+		p.Press("Enter") // the client takes one that follows quick typing for part of a paste
+		return strings.Contains(screen, "I will look at the tax.")
+	})
 }

@@ -17,5 +17,9 @@ func TestInitSaysWhatATurnWillCost(t *testing.T) {
 	t.Run("a script", func(t *testing.T) {
 		scenario.Contains(t, says(t, scenario.ShShop), "A turn that changes files waits about", "only reads")
 	})
+	t.Run("go", func(t *testing.T) {
+		testkit.Slow(t)
+		scenario.Contains(t, says(t, scenario.GoShop), "A turn runs only the", "that its changes can affect")
+	})
 	t.Run("no tests", func(t *testing.T) { scenario.Lacks(t, says(t, testkit.Files{"README.md": "soon"}), "A turn") })
 }
