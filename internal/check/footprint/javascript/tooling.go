@@ -3,6 +3,7 @@ package javascript
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -68,18 +69,33 @@ func (t *tracing) namedBy(file string) (files []string) {
 			}
 		}
 	}
-	listing := false
+	option := ""
 	for _, match := range settingsWord().FindAllStringSubmatch(settings, -1) {
 		word := strings.TrimPrefix(match[1], "<rootDir>")
-		if match[2] != "" {
-			listing = containsAny(strings.ToLower(word), "include", "exclude", "ignore", "coveragefrom", "entry", "input")
-		} else if !listing && strings.ContainsAny(word, "./") && strings.Trim(word, "./") != "" {
-			for _, dir := range []string{path.Dir(file), t.Dir, "."} {
-				files = append(files, t.from.byStem[withoutExtension(path.Join(dir, word))]...)
-			}
+		if match[2] != "" || strings.HasPrefix(word, "--") {
+			option = strings.ToLower(word)
+			continue
+		}
+		for _, dir := range []string{path.Dir(file), t.Dir, "."} {
+			files = append(files, t.meantBy(option, dir, word)...)
 		}
 	}
 	return files
+}
+
+// meantBy lists the files that a word in an option's value may make a runner load. A folder, such as the root of the
+// tests or an alias, stands for its index only in an option that is known to load code.
+func (t *tracing) meantBy(option, dir, word string) []string {
+	isPath := strings.ContainsAny(word, "./") && strings.Trim(word, "./") != ""
+	if !isPath || containsAny(option, "include", "exclude", "ignore", "coveragefrom", "entry", "input") {
+		return nil
+	}
+	loads := containsAny(option, "setup", "teardown", "transform", "reporter", "environment", "resolver", "runner",
+		"preset", "plugin", "require", "import", "loader", "sequencer", "processor")
+	stem := withoutExtension(path.Join(dir, word))
+	return slices.DeleteFunc(slices.Clone(t.from.byStem[stem]), func(file string) bool {
+		return !loads && withoutExtension(file) != stem
+	})
 }
 
 func isScriptOfRunner(field, command string) bool {
