@@ -303,7 +303,8 @@ func (u *pythonUsage) places(kind footprint.Kind, file string) (keys []footprint
 		inside := isBelow(root, file)
 		passing := slices.ContainsFunc(slices.Concat(u.Installed, []string{u.run.opts.Temp, u.run.getenv("TMPDIR"),
 			os.TempDir(), "/tmp", "/private/tmp", "/private/var/folders", "/dev", "/proc", "/sys"}), func(dir string) bool {
-			return dir != "" && isBelow(dir, file) && !(inside && isBelow(dir, root))
+			holdsProject := inside && isBelow(dir, root)
+			return dir != "" && isBelow(dir, file) && !holdsProject
 		})
 		if !passing && !containsAny(file, "__pycache__", ".hypothesis", ".pytest_cache", "site-packages") {
 			keys = append(keys, footprint.Key{Kind: kind, Path: u.run.relative(root, file)})

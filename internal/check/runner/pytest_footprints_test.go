@@ -314,3 +314,26 @@ func TestPytestRecordsNothingWithWorkers(t *testing.T) {
 		t.Errorf("units = %+v", res.Footprints.Units)
 	}
 }
+
+func TestPytestBefore312RecordsWholeFiles(t *testing.T) {
+	needPytest(t)
+	const interpreter = "/usr/bin/python3"
+	if exec.Command(interpreter, "-c", "import sys, pytest; assert not hasattr(sys, 'monitoring')").Run() != nil {
+		t.Skip("the system's Python has no pytest, or is 3.12 or later")
+	}
+	files := pythonStore()
+	res := runClean(t, repoWith(t, files), interpreter+" -m pytest")
+	if res.Exit != 0 || len(res.Footprints.Units) == 0 {
+		t.Fatalf("exit %d, %d units\n%s", res.Exit, len(res.Footprints.Units), res.Output)
+	}
+	for _, c := range [][4]string{
+		{"store/tax.py", "return 7", "return 1", "all"},
+		{"store/kept.txt", "4", "5", "all"},
+		{"store/spare.py", "1", "2", ""},
+		{"tests/test_programs.py", `"true"`, `"false"`, "isolated programs.py shell"},
+	} {
+		if got := pythonAffected(t, res.Footprints, files, c[0], c[1], c[2]); got != c[3] {
+			t.Errorf("%s: %q to %q affects %q, want %q", c[0], c[1], c[2], got, c[3])
+		}
+	}
+}

@@ -12,10 +12,10 @@ import (
 
 // outlives reports whether a dotted name that a function stores into belongs to a module or a class.
 func (b *block) outlives(names []string) bool {
-	switch root := names[0]; {
-	case root == "cls":
+	switch root := names[0]; root {
+	case "cls":
 		return b.within != nil
-	case root == "self":
+	case "self":
 		return b.within != nil && len(names) > 1 && b.within.sharesContainer(names[1])
 	default:
 		binders := b.module.bound[root]
@@ -79,7 +79,7 @@ func isCache(names []string) bool {
 // fillsOnce reports whether a function asks if something is there that it stores, and returns that.
 // It may be an attribute of a lasting object, or a default.
 func (b *block) fillsOnce(names []string) bool {
-	if b.hasLocal(names[0]) || len(names) == 1 && !holds(b.head, wordList(" "+names[0]+" ")) {
+	if b.hasLocal(names[0]) || len(names) == 1 && !b.hasContainerDefault(names[0]) {
 		return false
 	}
 	stored := names[len(names)-1]
@@ -91,7 +91,7 @@ func (b *block) fillsOnce(names []string) bool {
 			isIt := len(names) == 1 || t.kind == quoted || textAt(s.tokens, i-1) == "."
 			if isIt && strings.Trim(t.text, `"'`) == stored {
 				asks = asks || tries || asksFor(s, i)
-				same = append(same, s.tokens[0].text, s.tokens[len(s.tokens)-1].text)
+				same = append(same, sidesOf(s)...)
 			}
 		}
 	})
@@ -105,13 +105,34 @@ func (b *block) fillsOnce(names []string) bool {
 	return asks && returns
 }
 
+// sidesOf returns the variables that an assignment sets or copies.
+func sidesOf(s statement) (names []string) {
+	for _, side := range split(s.tokens, "=", 0) {
+		if len(side) == 1 {
+			names = append(names, side[0].text)
+		}
+	}
+	return names
+}
+
 // asksFor reports whether a statement tests if the thing at a place is there, or takes it.
 func asksFor(s statement, at int) bool {
 	next := textAt(s.tokens, at+1)
 	if next == "." {
 		return wordList(" get setdefault ").has(textAt(s.tokens, at+2))
 	}
-	return s.keyword() != "return" && (next == "" || wordList(" is and or ) , ").has(next))
+	if s.tokens[at].kind == quoted {
+		return holds(s.tokens, " hasattr getattr __dict__ ")
+	}
+	return s.keyword() != "return" && (next == "" || wordList(" is and or ").has(next))
+}
+
+// hasContainerDefault reports whether a parameter's default can be filled, as in f(n, seen={}).
+func (b *block) hasContainerDefault(name string) bool {
+	return slices.ContainsFunc(split(b.head, ",", 1), func(parameter []token) bool {
+		text := spell(parameter)
+		return strings.Contains(" "+text, " "+name+" ") && (strings.Contains(text, "= {") || strings.Contains(text, "= ["))
+	})
 }
 
 // followCaches touches the functions that may have kept a result of those touched so far.

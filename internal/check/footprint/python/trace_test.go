@@ -36,6 +36,8 @@ func TestTraceFollowsNames(t *testing.T) {
 		"global":           {spin + "V = 0\ndef g():\n global V\n V = slow()", "1", "2", "import m\ndef f(): m.V", false},
 		"kept attribute": {spin, "1", "2",
 			"import m\ndef f(o):\n if o.v is None:\n  o.v = m.slow()\n return o.v", false},
+		"kept in a default": {spin, "1", "2",
+			"import m\ndef f(n, seen={}):\n if n not in seen:\n  seen[n] = m.slow()\n return seen[n]", false},
 		"plain call": {spin, "1", "2", "import m\ndef f(): return m.slow()", true},
 	} {
 		touched := traceEdit(tree{"m.py": c.module, "user.py": c.user}, strings.Replace(c.module, c.old, c.edited, 1))

@@ -1,0 +1,38 @@
+//go:build unix
+
+package affected_test
+
+import (
+	"testing"
+
+	"github.com/belay/belay/test/scenario"
+	"github.com/belay/belay/test/testkit"
+)
+
+func TestPytestRunsOnlyWhatAnEditAffects(t *testing.T) {
+	testkit.Need(t, "pytest")
+	t.Parallel()
+	w := scenario.WatchedWorld(t, testkit.Files{
+		"pyproject.toml": "[project]\nname = 'till'\nversion = '1.0'\n[tool.pytest.ini_options]\n" +
+			"addopts = \"-m 'not slow'\"\nmarkers = ['slow']\n",
+		"till.py":     "FEE = 2\n\ndef tax():\n    return 10\n\ndef unused():\n    return 0\n",
+		"test_tax.py": "from till import tax\n\ndef test_tax():\n    assert tax() == 10\n",
+		"test_fee.py": "import pytest, till\n\ndef test_fee():\n    assert till.FEE == 2\n\ndef test_other():\n    pass\n\n" +
+			"@pytest.mark.slow\n@pytest.mark.parametrize('n', [1, 2])\ndef test_slow(n):\n    pass\n"})
+	for _, c := range []struct {
+		file, old, edited string
+		carried           int
+	}{
+		{"pyproject.toml", "1.0", "1.1", 5},
+		{"till.py", "return 10", "return 5 + 5", 4},
+		{"till.py", "FEE = 2", "FEE = 1 + 1", 3},
+		{"test_fee.py", "def test_other", "def test_new():\n    assert till.tax()\n\ndef test_other", 5},
+	} {
+		w.Edit(c.file, c.old, c.edited)
+		if result := w.Expect("pass", "--affected"); result.Carried != c.carried {
+			t.Errorf("after %q, %d results were carried over, want %d", c.edited, result.Carried, c.carried)
+		}
+	}
+	w.Edit("till.py", "return 0", "return = 0") // in a function that no test runs
+	scenario.Contains(t, w.Belay(1, "check", "--affected"), "SyntaxError")
+}
