@@ -87,7 +87,8 @@ func (t *tracing) namedBy(file string) (files []string) {
 // tests or an alias, stands for its index only in an option that is known to load code.
 func (t *tracing) meantBy(option, dir, word string) []string {
 	isPath := strings.ContainsAny(word, "./") && strings.Trim(word, "./") != ""
-	if !isPath || containsAny(option, "include", "exclude", "ignore", "coveragefrom", "entry", "input") {
+	isRecorded := strings.HasPrefix(option, "setupfiles") // they run inside each test file
+	if !isPath || isRecorded || containsAny(option, "include", "exclude", "ignore", "coveragefrom", "entry", "input") {
 		return nil
 	}
 	loads := containsAny(option, "setup", "teardown", "transform", "reporter", "environment", "resolver", "runner",

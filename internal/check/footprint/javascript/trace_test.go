@@ -210,6 +210,8 @@ func TestWhatAnEditTouches(t *testing.T) {
 			"lib/index.ts", "", "import '../src'"}, edits{taxFile, "n *", "n +"}, "tax"},
 		"a transformer's import": {edits{"jest.config.js", "", "x = {transform: {'.ts$': '<rootDir>/lib'}}",
 			"lib/index.ts", "", "import '../src'"}, edits{taxFile, "n *", "n +"}, "everything"},
+		"an idle set-up's import": {edits{"jest.config.js", "", "x = {setupFiles: ['./other.ts']}",
+			"other.ts", "", "import './src'"}, edits{taxFile, "n *", "n +"}, "tax"},
 		"a global setup": {nil, edits{"tools/port.ts", "1", "2"}, "everything"},
 
 		"an edited test": {nil, edits{"tax.test.ts", "40", "41"}, "tax"},
