@@ -37,6 +37,10 @@ func (node) attach(r *run) (func(), error) {
 	if err == nil {
 		err = errors.Join(os.Mkdir(filepath.Join(home, "notes"), 0o700), os.Mkdir(filepath.Join(home, "scripts"), 0o700))
 	}
+	if err == nil {
+		// vite 6 refuses to load a reporter from outside the project, but leaves one in node_modules to Node.
+		_, err = r.write("node/node_modules/belay.mjs", "export { default } from '../vitest.mjs';")
+	}
 	if err != nil {
 		return nil, err
 	}

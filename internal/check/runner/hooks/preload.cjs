@@ -209,7 +209,7 @@ function addVitestArguments(main) {
   if (/^(list|init|bench|-v|--version|-h|--help)$/.test(args[0])) return;
   if (args[0] === 'watch' || args[0] === 'dev') args[0] = 'run';
   const chosen = args.some((arg) => /^--reporter(=|$)/.test(arg));
-  const reporters = [...(chosen ? [] : ['default']), path.join(__dirname, 'vitest.mjs')];
+  const reporters = [...(chosen ? [] : ['default']), path.join(__dirname, 'node_modules', 'belay.mjs')];
   const added = ['--run', ...reporters.map((reporter) => `--reporter=${reporter}`)];
   args.splice(args.includes('--') ? args.indexOf('--') : args.length, 0, ...added);
   const words = ['vitest', ...process.argv.splice(2, Infinity, ...args)];
