@@ -127,7 +127,7 @@ func TestFootprintsOfIsolatedFiles(t *testing.T) {
 			if got := jsUnits(res, func(u footprint.Unit) bool { return u.Starts != "" }); got != "utility" {
 				t.Errorf("programs are started by %q", got)
 			}
-			if got := jsReached(t, res, files, "n / 10", "n / 5"); got != "shop total" {
+			if got := jsReached(t, res, files, "n / 10", "n / 5"); got != "shop" {
 				t.Errorf("an edit of tax reaches %q", got)
 			}
 			wantChoice(t, repo, command, res)

@@ -18,6 +18,7 @@ const compiled = new Map();
 const fresh = new Set();
 /** @type {Map<string, {text: string, code: string}>} */
 const kept = new Map();
+let sandboxes = 0; // since coverage last started
 let session;
 
 function ask(method, params) {
@@ -35,7 +36,7 @@ function ask(method, params) {
 /** @param {any} name a script's path or URL, perhaps with a query */
 function fileOf(name) {
   const isFile = typeof name === 'string' && (name.startsWith('file:') || path.isAbsolute(name));
-  return isFile && !/^\/@|\/node_modules\//.test(name) ? followed(name.replace(/\?.*/, '')) : '';
+  return isFile && !/^(file:\/\/)?\/@|\/node_modules\//.test(name) ? followed(name.replace(/\?.*/, '')) : '';
 }
 
 /**
@@ -50,6 +51,8 @@ function watchScripts(see) {
       see?.(file, args[contextAt]);
       compiled.set(file, compiled.has(file) && compiled.get(file) !== args[0] ? null : args[0]);
       fresh.add(file);
+      // V8 would reuse the script of an earlier test file, and not tell of its functions again.
+      if (sandboxes > 0 && owner === vm) args[0] += `\n// ${sandboxes}`;
     });
     before(owner, name, compiling);
   };
@@ -71,15 +74,23 @@ function start() {
   }
 }
 
-// V8 holds on to all that has run until coverage is stopped.
-function stop() {
+/**
+ * Begins a test file that shares no modules with earlier ones. V8 holds on to all that has run until
+ * coverage is stopped, but to stop and start it walks the heap thrice, so that is done only when memory is short.
+ */
+function startAfresh() {
   compiled.clear();
   fresh.clear();
+  const { used_heap_size: used, heap_size_limit: limit } = require('v8').getHeapStatistics();
+  const crowded = used > Math.min(limit / 2, 2 ** 30) && sandboxes >= 5;
+  if (sandboxes++ > 0 && !crowded) return;
+  sandboxes = 1;
   try {
     ask('Profiler.stopPreciseCoverage');
   } catch {
     // It had not started.
   }
+  start();
 }
 
 /** The text of a script that Node's loader for ES modules has compiled. */
@@ -112,11 +123,11 @@ function take(note) {
     const read = new Set(note.read);
     for (const script of ask('Profiler.takePreciseCoverage').result) {
       const file = fileOf(script.url);
-      if (!file) continue;
+      if (!file || (sandboxes > 0 && !compiled.has(file))) continue;
       const ranges = script.functions.map((f) => f.ranges[0]).filter((range) => range.count > 0);
       const ran = ranges.flatMap((range) => [range.startOffset, range.endOffset]);
       note.scripts.push({ file, code: codeOf(file, script), ran });
-      fresh.delete(file);
+      if (ran[0] === 0) fresh.delete(file); // else V8 has reused a script, and tells only of new functions
     }
     note.read = read; // without what was read just now
     for (const file of fresh) note.scripts.push({ file });
@@ -145,4 +156,4 @@ function takeFiles(note) {
   for (const file of fresh) if (file) note.read.add(file);
 }
 
-module.exports = { watchScripts, start, stop, take, takeFiles };
+module.exports = { watchScripts, start, startAfresh, take, takeFiles };

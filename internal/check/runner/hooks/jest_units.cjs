@@ -43,15 +43,13 @@ function beginFile([config, environment, , transformer, , , file]) {
   if (!top || typeof file !== 'string') return;
   const note = (usage.tests = new Note());
   watchTransformer(transformer);
-  coverage.stop();
-  coverage.start();
+  coverage.startAfresh();
   const { teardown } = environment;
   environment.teardown = async function (...args) {
     try {
       return await teardown.apply(this, args);
     } finally {
       coverage.take(note);
-      coverage.stop();
       note.types ||= checksTypes(transformer);
       usage.tests = undefined;
       usage.shared.write([top]);

@@ -112,7 +112,8 @@ class MochaRun extends Invocation {
     });
     // The hooks after a test of the root suite have run only when the next part begins.
     const rootTests = this.parts.filter((part) => part.type === 'test');
-    const endRootTests = () => rootTests.splice(0).forEach(endPart);
+    const endRootTests = (count = Infinity) => rootTests.splice(0, count).forEach(endPart);
+    runner.on('test', (test) => endRootTests(rootTests.indexOf(test)));
     runner.prependListener('suite', (suite) => suite.root || endRootTests());
     runner.on('suite end', (suite) => (suite.root ? endRootTests() : endPart(suite)));
     // What runs only after the last file is the teardown of them all.

@@ -11,7 +11,7 @@ const { writeSync } = fs; // tests replace these
 const { stringify } = JSON;
 const outermost = () => process.env.BELAY_RUN === token;
 // Under a coverage tool, every test must run and V8's counts are not belay's to take.
-const mayRecord = !process.env.NODE_V8_COVERAGE && !process.env.NYC_CONFIG;
+const mayRecord = parseInt(process.versions.node, 10) >= 18 && !process.env.NODE_V8_COVERAGE && !process.env.NYC_CONFIG;
 let jestUnits, mochaUnits;
 
 /** @param {string} file */
