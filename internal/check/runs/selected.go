@@ -71,7 +71,7 @@ func (m Maker) OldCode(
 func (m Maker) on(ctx context.Context, t target, enough *compare.Run, doing string) (*compare.Run, error) {
 	whole := m.Whole[t.check.Name]
 	ran, err := m.Recall(t.tree, t.check)
-	if err != nil || ran != nil && !(whole && ran.Selected) {
+	if err != nil || ran != nil && (!whole || !ran.Selected) {
 		return ran, err
 	}
 	var from *source
