@@ -223,7 +223,8 @@ func (t *terminal) showCost(checks []check.Timing) {
 			"can affect.",
 			total, whole, selected[slowest.Follows])
 	}
-	t.speak("A turn that only reads waits for nothing; one that breaks or edits tests can take about three times as long.")
+	t.speak("A turn that only reads waits for nothing. " +
+		"One that breaks or rewrites a test also runs that test on the old files.")
 }
 
 func (a *app) uninstall() *cobra.Command {
