@@ -112,17 +112,16 @@ class Usage(Watcher):
 
     def settle(self) -> None:
         """Charges the functions that were heard, and arms them again."""
-        heard, arm, things = self.heard, monitoring and monitoring.set_local_events, []
+        heard, things = self.heard, []
         while heard:
             code = heard.pop()
             things.append(self.armed[id(code)][0])
             if self.forked:
                 self.note("code", absolute(code.co_filename), code.co_firstlineno)
-            else:
-                arm(self.tool, code, 0)
-                arm(self.tool, code, self.calls)
-        for account in self.charged() if things else ():
-            account.uses.update(things)
+        if things and not self.forked:
+            monitoring.restart_events()
+            for account in self.charged():
+                account.uses.update(things)
 
     def note(self, kind: str, path: str, line: int = 0) -> None:
         if self.forked:
