@@ -42,6 +42,9 @@ type Options struct {
 	// a daemon that the run starts would stay confined, and so is ended with it
 	Confined bool
 	Progress func(tests int) // may be nil; never called concurrently
+	// Cache, if set, is a folder that outlasts the run, for what is compiled from Files: those of the snapshot.
+	Cache string
+	Files []string
 	// Select, if set, lets the runners leave out units, reorder them and end early.
 	Select *footprint.Selection
 }

@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/runner/report"
 	"github.com/belay/belay/internal/platform/i18n"
+	"github.com/belay/belay/internal/platform/secret"
 	"github.com/belay/belay/internal/platform/text"
 )
 
@@ -35,7 +37,10 @@ real=$(command -v poetry) PATH=$shimmed_path
 
 func (pytest) attach(r *run) (func(), error) {
 	home, err := r.installHooks("python", "sitecustomize.py", "belay_recorder.py", "belay_subtests.py",
-		"belay_watch.py", "belay_usage.py", "belay_selection.py")
+		"belay_watch.py", "belay_usage.py", "belay_selection.py", "belay_bytecode.py")
+	if err == nil {
+		err = r.allowBytecode()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +69,18 @@ func (pytest) attach(r *run) (func(), error) {
 		standIn.collect(r)
 		explainMissingPython(r)
 	}, r.shim("poetry", fmt.Sprintf(poetryShim, text.ShellQuote(r.opts.Root), text.ShellQuote(r.opts.Origin)))
+}
+
+// allowBytecode tells the hook where it may keep compiled modules, and of which files of the project.
+func (r *run) allowBytecode() error {
+	words := []string{r.opts.Cache}
+	for _, file := range r.opts.Files {
+		if language.Python.Has(file) && !secret.IsSecretPath(file) {
+			words = append(words, filepath.FromSlash(file))
+		}
+	}
+	_, err := r.write("python/bytecode", strings.Join(words, "\x00"))
+	return err
 }
 
 // standInReports are the JUnit reports of pytest runs that missed the hook,

@@ -25,6 +25,7 @@ type kind struct {
 // A tool's cache goes whole, since only the tool knows which files belong together.
 var kinds = []kind{
 	{pattern: "worktrees/*/scratch", keep: keepUnused, costly: true},
+	{pattern: "worktrees/*/compiled*", keep: keepUnused},
 	{pattern: "worktrees/*/run", keep: day},
 	{pattern: "worktrees/*/snapshots", thin: thinSnapshots},
 	{pattern: "sandbox-cache/tmp/*", keep: session.KeepSessions},

@@ -51,7 +51,14 @@ def _belay():
         vars(module).update(ROOT=root)
         return module
 
+    bytecode = None
+    if sys.version_info >= (3, 8):
+        bytecode = load("belay_bytecode").Cache(root)
+        bytecode.serve_imports(machinery.SourceFileLoader)
+
     def on_rewrite(module):
+        if bytecode:
+            bytecode.serve_pytest(module)
         read = module._read_pyc
         module._read_pyc = lambda source, pyc, *rest: None if outdated(source, pyc) else read(source, pyc, *rest)
 
