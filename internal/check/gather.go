@@ -62,6 +62,11 @@ func (g *gatherer) start(ctx context.Context) (*compare.Evidence, error) {
 		return e, err
 	}
 	e.Confirmed = g.confirmed()
+	if e.Base != e.Current {
+		if e.CodeRewritten, err = g.rewroteIgnoredCode(ctx, e); err != nil {
+			return nil, err
+		}
+	}
 	if e.Edits, err = g.edits(ctx, e.Base, e.Current, e.Plan); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/belay/belay/internal/check/baseline"
 	"github.com/belay/belay/internal/check/compare"
+	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/runner"
 	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/platform/i18n"
@@ -82,7 +83,8 @@ func (g *gatherer) plan(ctx context.Context, current git.Tree) (_ *compare.Evide
 		if err != nil {
 			return nil, err
 		}
-		e.CodeRewritten = wrote.code || g.failedUnchanged()
+		g.runs.Rewritten = wrote.files
+		e.CodeRewritten = slices.ContainsFunc(wrote.files, language.IsSource) || g.failedUnchanged()
 		e.Rewritten = e.CodeRewritten || !wrote.at.IsZero()
 	}
 	nothingOwed := len(e.Promises) == 0 && g.began.Given == nil && g.req.Goal == nil && !e.Reinstalled

@@ -2,11 +2,13 @@ package check
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/belay/belay/internal/check/basecopy"
+	"github.com/belay/belay/internal/check/compare"
 	"github.com/belay/belay/internal/check/language"
 	"github.com/belay/belay/internal/check/verdict"
 	"github.com/belay/belay/internal/turn"
@@ -15,8 +17,8 @@ import (
 // A rewrite is what the turns since the baseline have written that no snapshot records: ignored
 // files, or line ends that git converts. After one, the same tree need not give the same results.
 type rewrite struct {
-	at   time.Time // of the last write; zero if there was none
-	code bool      // one of the files is source code
+	at    time.Time // of the last write; zero if there was none
+	files []string
 }
 
 func (g *gatherer) findRewrite(ctx context.Context) (found rewrite, err error) {
@@ -35,13 +37,29 @@ func (g *gatherer) findRewrite(ctx context.Context) (found rewrite, err error) {
 		at := turn.ChangedAt(filepath.Join(g.project.Repo.Root, name))
 		during := func(t turn.Turn) bool { return t.Began.Before(at) && (t.IsOpen() || t.Ended.After(at)) }
 		if at.After(g.began.PinnedAt) && slices.ContainsFunc(turns, during) {
-			found.code = found.code || language.IsSource(name)
+			found.files = append(found.files, name)
 			if at.After(found.at) {
 				found.at = at
 			}
 		}
 	}
 	return found, err
+}
+
+// rewroteIgnoredCode reports whether a turn has written source code that git ignores. It looks only if something fails.
+func (g *gatherer) rewroteIgnoredCode(ctx context.Context, e *compare.Evidence) (bool, error) {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(e.Runs)), func(ran *compare.Run) bool { return !ran.Passes() }) {
+		return false, nil
+	}
+	wrote, err := g.rewritten()
+	if err != nil {
+		return false, err
+	}
+	recorded, err := g.trees.Entries(ctx, e.Current)
+	return slices.ContainsFunc(wrote.files, func(name string) bool {
+		_, inSnapshot := recorded[name]
+		return !inSnapshot && language.IsSource(name)
+	}), err
 }
 
 // failedUnchanged reports whether the last check found a regression in the baseline's own tree.

@@ -33,7 +33,9 @@ func (j judge) confirmSelected() error {
 	}
 	findings := list.Filter(compare(j.pairs, j.Edits).findings, j.isUnconfirmed)
 	for _, p := range selected {
-		suspects := list.Filter(findings, func(f verdict.Finding) bool { return f.Check == p.check().Name })
+		suspects := list.Filter(findings, func(f verdict.Finding) bool {
+			return f.Check == p.check().Name && !p.mayHaveShifted(f)
+		})
 		if len(suspects) == 0 || p.after.TimedOut {
 			continue
 		}
@@ -171,7 +173,8 @@ func (j judge) controlOfCases(p *pair) (*Run, error) {
 // earlyDecision is all that can be said when a run has ended at its first failure.
 func (j judge) earlyDecision() Decision {
 	failures := list.Filter(compare(j.pairs, j.Edits).findings, func(f verdict.Finding) bool {
-		return f.Kind.Verdict() == verdict.Fail && pairNamed(j.pairs, f.Check).after.Stopped
+		p := pairNamed(j.pairs, f.Check)
+		return f.Kind.Verdict() == verdict.Fail && p.after.Stopped && !p.mayHaveShifted(f)
 	})
 	return Decision{Findings: append(j.withHashes(withoutParents(failures)), j.Findings...), Runs: j.workingRuns(),
 		Early: true}

@@ -57,7 +57,8 @@ type Evidence struct {
 	Reinstalled bool
 	// Rewritten is set if Base and Current are one tree, but a turn has written what no snapshot
 	// records. The working tree's run then does not speak for the base.
-	// CodeRewritten adds that it wrote source code, and not just data that any run of the tests may leave.
+	// CodeRewritten is set, whatever the trees, if it wrote source code, and not just data that any
+	// run of the tests may leave.
 	Rewritten, CodeRewritten bool
 	// Confirmed has the keys of the findings that the last check against this base left open.
 	Confirmed map[string]bool

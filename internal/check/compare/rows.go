@@ -57,6 +57,13 @@ func renumbered(p *pair, edits *Edits) *Run {
 	return changed
 }
 
+// mayHaveShifted reports whether f is a row that a run which ended early cannot tell from an old failure of its table.
+func (p *pair) mayHaveShifted(f verdict.Finding) bool {
+	return p.after.Stopped && slices.ContainsFunc(p.before.Tests, func(old report.Test) bool {
+		return old.Status == report.Failed && old.Suite == f.Suite && tableOf(old.Name) == tableOf(f.Test)
+	})
+}
+
 // movedFailures maps each failing row of the base to the row of its table that says the same now, under another number.
 func movedFailures(p *pair, edits *Edits) map[testID]testID {
 	source := edits.testLines()

@@ -95,6 +95,11 @@ func (m Maker) unrecorded(
 				footprint.Changed{Path: name, Added: was == footprint.Absent, Removed: now == footprint.Absent})
 		}
 	}
+	for _, name := range m.Rewritten {
+		if _, stamped := record.Stamps[name]; !stamped && inPlace {
+			changed = append(changed, footprint.Changed{Path: name})
+		}
+	}
 	ignored, err := m.ignoredInputs(ctx)
 	for _, name := range ignored {
 		if _, stamped := record.Stamps[name]; !stamped {

@@ -39,6 +39,8 @@ type Maker struct {
 	Progress func(doing string, tests int)
 	// Change tells which files of a copy are newer than the base.
 	Change Change
+	// Rewritten lists files that have changed since the base although the snapshot has not.
+	Rewritten []string
 	// Checks are all those of the project, and Whole names the ones for which nothing may be carried over.
 	Checks []runner.Check
 	Whole  map[string]bool
@@ -156,6 +158,9 @@ func (m Maker) execute(
 		Progress: func(tests int) { m.Progress(doing+": "+check.Command, tests) },
 		Select:   m.selection,
 	}
+	if err := m.allowCache(ctx, tree, &opts); err != nil {
+		return nil, err
+	}
 	var fence *confine.Fence
 	asRun := check
 	if copied != nil {
@@ -183,6 +188,22 @@ func (m Maker) execute(
 	return ran, nil
 }
 
+// allowCache gives a run the folder for compiled files. What a sandbox has written is never run outside one.
+func (m Maker) allowCache(ctx context.Context, tree git.Tree, opts *runner.Options) (err error) {
+	name := "compiled"
+	if m.Sandbox != nil {
+		name += "-in-sandbox"
+	}
+	if opts.Cache, err = m.Project.Dir(name); err != nil || tree == "" {
+		return err
+	}
+	files, err := m.Memo.tree(ctx, m.Trees, tree)
+	if err == nil {
+		opts.Files = files.Files()
+	}
+	return err
+}
+
 // wrapper puts a command behind the fence, if there is one, and that into the
 // host's sandbox, which could not be set up behind a fence.
 func (m Maker) wrapper(fence *confine.Fence, opts runner.Options) func(argv []string, dir string) []string {
@@ -194,7 +215,7 @@ func (m Maker) wrapper(fence *confine.Fence, opts runner.Options) func(argv []st
 			}
 		}
 		if m.Sandbox != nil {
-			argv = m.Sandbox(argv, dir, []string{opts.Root, opts.Temp})
+			argv = m.Sandbox(argv, dir, []string{opts.Root, opts.Temp, opts.Cache})
 		}
 		return argv
 	}
