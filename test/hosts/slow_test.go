@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/belay/belay/test/scenario"
 	"github.com/belay/belay/test/testkit"
@@ -113,8 +114,13 @@ func TestCodexShowsThatItWaitsAndCanBeInterrupted(t *testing.T) {
 	p.See("interrupted")
 	w.Sh("rm ~/hold")
 	p.Press("-l", "Go on")
+	p.See("Go on")
+	lastKey := time.Now()
 	p.Until("the agent's answer", func(screen string) bool {
-		p.Press("Enter") // the client takes one that follows quick typing for part of a paste
+		if time.Since(lastKey) > time.Second { // the client takes an Enter that follows a key closely for part of a paste
+			p.Press("Enter")
+			lastKey = time.Now()
+		}
 		return strings.Contains(screen, "I will look at the tax.")
 	})
 }
