@@ -78,12 +78,20 @@ func (m Maker) recall(tree git.Tree, check runner.Check, key string, sameToolcha
 	} else if err != nil {
 		return nil, err
 	}
-	ran := &compare.Run{Check: check, Tree: tree, Remembered: true}
-	if err := decode(ran, data); err != nil {
+	ran, err := m.read(data, tree, check)
+	if err != nil {
 		return nil, err
 	}
 	ran.Stale = time.Since(ran.At) >= freshFor || ran.EnvKey != m.envKey()
 	return ran, nil
+}
+
+func (m Maker) read(data []byte, tree git.Tree, check runner.Check) (*compare.Run, error) {
+	ran, err := m.Memo.decode(data)
+	if err == nil {
+		ran.Check, ran.Tree, ran.Remembered = check, tree, true
+	}
+	return ran, err
 }
 
 // latest yields the runs of check with today's toolchain from which results may be carried over: those
@@ -103,10 +111,11 @@ func (m Maker) latest(tree git.Tree, check runner.Check) iter.Seq2[*compare.Run,
 		}
 		for _, row := range found {
 			var data []byte
-			ran := &compare.Run{Check: check, Remembered: true}
-			err := m.Project.DB.QueryRow(`SELECT tree, result FROM verdict_runs WHERE rowid = ?`, row).Scan(&ran.Tree, &data)
+			var on git.Tree
+			var ran *compare.Run
+			err := m.Project.DB.QueryRow(`SELECT tree, result FROM verdict_runs WHERE rowid = ?`, row).Scan(&on, &data)
 			if err == nil {
-				err = decode(ran, data)
+				ran, err = m.read(data, on, check)
 			}
 			if !errors.Is(err, sql.ErrNoRows) && !yield(ran, err) {
 				return
@@ -165,7 +174,7 @@ func (m Maker) remember(ctx context.Context, ran *compare.Run, key string) error
 			return err
 		}
 	}
-	data, err := encode(ran)
+	data, err := m.Memo.encode(ran)
 	if err != nil {
 		return err
 	}

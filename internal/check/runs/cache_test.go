@@ -20,7 +20,7 @@ func TestOnlyTheNewestRunsAreRemembered(t *testing.T) {
 	if err := Migrate(p.DB); err != nil {
 		t.Fatal(err)
 	}
-	r, ran := Maker{Project: p}, &compare.Run{}
+	r, ran := Maker{Memo: &Memo{}, Project: p}, &compare.Run{}
 	for i := 1; i <= 2*keptRuns; i++ {
 		ran.At, ran.Tree = time.Unix(0, int64(i)), git.Tree(fmt.Sprint(i))
 		if err := r.Remember(t.Context(), ran); err != nil {

@@ -24,6 +24,8 @@ type target struct {
 	excuses bool
 	// oldTests is set if the tree is the working tree with the base's tests.
 	oldTests bool
+	// enough, if set, is a run whose tests are all that is wanted.
+	enough *compare.Run
 }
 
 // A source is an earlier run, and the choice of what it can give to a target.
@@ -53,6 +55,9 @@ func (m Maker) bestSource(ctx context.Context, t target) (best *source, oldFailu
 		}
 		for failure, unit := range failuresIn(earlier) {
 			oldFailures[failure] = oldFailures[failure] || m.ranBeforeChange(earlier, unit)
+		}
+		if next.shows(t.enough) {
+			return next, oldFailures, nil
 		}
 		if best == nil || next.choice.Cost() < best.choice.Cost() {
 			best = next

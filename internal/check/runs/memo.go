@@ -2,8 +2,11 @@ package runs
 
 import (
 	"context"
+	"crypto/sha256"
 	"sync"
 
+	"github.com/belay/belay/internal/check/compare"
+	"github.com/belay/belay/internal/platform/list"
 	"github.com/belay/belay/internal/project/git"
 )
 
@@ -12,6 +15,45 @@ type Memo struct {
 	mu     sync.Mutex
 	trees  map[git.Tree]*git.TreeFS
 	inputs *[]string
+	runs   []decoded
+}
+
+// A decoded run is known by the digest of its stored form.
+type decoded struct {
+	digest [sha256.Size]byte
+	run    compare.Run
+}
+
+// maxDecoded is enough for the base, the working tree and the run before it.
+const maxDecoded = 3
+
+// decode returns a stored run, whose tests and footprints the caller must not change.
+func (m *Memo) decode(data []byte) (*compare.Run, error) {
+	digest := sha256.Sum256(data)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, known := range m.runs {
+		if known.digest == digest {
+			return &known.run, nil // a copy
+		}
+	}
+	ran := &compare.Run{}
+	if err := decode(ran, data); err != nil {
+		return nil, err
+	}
+	m.runs = list.Last(append(m.runs, decoded{digest, *ran}), maxDecoded)
+	return ran, nil
+}
+
+// encode returns the stored form of a run, which decode then need not read.
+func (m *Memo) encode(ran *compare.Run) ([]byte, error) {
+	data, err := encode(ran)
+	stored := compare.Run{Result: ran.Result, At: ran.At, EnvKey: ran.EnvKey, InCopy: ran.InCopy,
+		Since: ran.Since, BorrowedNewer: ran.BorrowedNewer, Selected: ran.Selected}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.runs = list.Last(append(m.runs, decoded{sha256.Sum256(data), stored}), maxDecoded)
+	return data, err
 }
 
 // tree opens a tree for reading until Close.

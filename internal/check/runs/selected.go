@@ -50,14 +50,14 @@ func (m Maker) Affected(ctx context.Context, tree git.Tree, check runner.Check, 
 // On returns a run of check on a tree from before the change: a remembered one, or else one for
 // which the copy runs what no earlier run shows.
 func (m Maker) On(ctx context.Context, tree git.Tree, check runner.Check, doing string) (*compare.Run, error) {
-	return m.on(ctx, target{tree: tree, check: check, excuses: true}, nil, doing)
+	return m.on(ctx, target{tree: tree, check: check, excuses: true}, doing)
 }
 
 // OldTests is On for the base's tests on the new code. It starts nothing if the results of those tests are all known.
 func (m Maker) OldTests(
 	ctx context.Context, tree git.Tree, check runner.Check, base *compare.Run, doing string,
 ) (*compare.Run, error) {
-	return m.on(ctx, target{tree: tree, check: check, oldTests: true}, base, doing)
+	return m.on(ctx, target{tree: tree, check: check, oldTests: true, enough: base}, doing)
 }
 
 // OldCode is On for new tests on the old code, where they are meant to fail. For a proof, nothing is carried over.
@@ -65,10 +65,10 @@ func (m Maker) OldCode(
 	ctx context.Context, tree git.Tree, check runner.Check, forProof bool, doing string,
 ) (*compare.Run, error) {
 	m.Whole = map[string]bool{check.Name: forProof}
-	return m.on(ctx, target{tree: tree, check: check}, nil, doing)
+	return m.on(ctx, target{tree: tree, check: check}, doing)
 }
 
-func (m Maker) on(ctx context.Context, t target, enough *compare.Run, doing string) (*compare.Run, error) {
+func (m Maker) on(ctx context.Context, t target, doing string) (*compare.Run, error) {
 	whole := m.Whole[t.check.Name]
 	ran, err := m.Recall(t.tree, t.check)
 	if err != nil || ran != nil && (!whole || !ran.Selected) {
@@ -81,7 +81,7 @@ func (m Maker) on(ctx context.Context, t target, enough *compare.Run, doing stri
 			return nil, err
 		}
 	}
-	if from != nil && !from.choice.Nothing() && from.shows(enough) {
+	if from != nil && !from.choice.Nothing() && from.shows(t.enough) {
 		return m.carried(t, from), nil // it may lack tests, so it is not remembered
 	}
 	if from != nil {
