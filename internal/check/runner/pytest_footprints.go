@@ -112,6 +112,8 @@ func (u *pythonUsage) addUnits() {
 		switch a.Kind {
 		case "top", "file", "test":
 			u.charge(&units[i], i, a.Kind == "test")
+		case "fixture":
+			u.chargeObjects(&units[0], a)
 		case "statement", "reader":
 			u.chargeEdges(&units[u.tests[a.Name]], a)
 		}
@@ -189,6 +191,17 @@ func (u *pythonUsage) chargeThing(unit *pythonUnit, n int, isTest bool) {
 		}
 	}
 	unit.uses = append(unit.uses, u.numbersOf(n)...)
+}
+
+// chargeObjects records the constructors that a wide fixture ran, since its objects serve many tests.
+func (u *pythonUsage) chargeObjects(top *pythonUnit, fixture pythonAccount) {
+	for _, n := range fixture.Uses {
+		for _, used := range u.numbersOf(n) {
+			if key := u.record.Keys[used]; strings.HasSuffix(key.Name, ".__init__") {
+				top.uses = append(top.uses, u.number(python.Edge(python.Fixture(fixture.Name), key))...)
+			}
+		}
+	}
 }
 
 // chargeEdges records what a statement or a function has used. What no edge can say is charged to its host:

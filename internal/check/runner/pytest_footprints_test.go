@@ -97,6 +97,84 @@ def register(function):
 def handler():
     return 1
 `,
+		"store/box.py": `def weigh():
+    return 3
+
+def measure():
+    return 4
+
+class Box:
+    def __init__(self):
+        self._weight = None
+
+    def weight(self):
+        if self._weight is None:
+            self._weight = weigh() + self.extra()
+        return self._weight
+
+    def extra(self):
+        return 0
+
+class Shelf:
+    def __init__(self, sizes):
+        self.sizes = sizes
+
+    def size(self):
+        if self.sizes.get(1) is None:
+            self.sizes[1] = measure()
+        return self.sizes[1]
+
+_spare = None
+
+def spare():
+    global _spare
+    if _spare is None:
+        _spare = Box()
+    return _spare
+`,
+		"tests/test_box.py": `import functools, pytest
+from store.box import Box, Shelf, spare
+
+LASTING = Box()
+SIZES = {}
+
+@pytest.fixture(scope="module")
+def wide():
+    return Box()
+
+@functools.cache
+def one(kind):
+    return kind()
+
+def test_made1(): assert one(Box).weight() == 3
+def test_made2(): assert one(Box).weight() == 3
+
+def test_preset():
+    box = Box()
+    box._weight = 1
+    assert box.weight() == 1
+
+def test_lasting1(): assert LASTING.weight() == 3
+def test_lasting2(): assert LASTING.weight() == 3
+def test_wide1(wide): assert wide.weight() == 3
+def test_wide2(wide): assert wide.weight() == 3
+def test_spare1(): assert spare().weight() == 3
+def test_spare2(): assert spare().weight() == 3
+def test_shelf1(): assert Shelf(SIZES).size() == 4
+def test_shelf2(): assert Shelf(SIZES).size() == 4
+`,
+		"tests/test_heavy.py": `from store.box import Box
+
+class Heavy(Box):
+    def extra(self): return 10
+
+HEAVY = Heavy()
+size = 1
+
+def test_heavy1(): assert HEAVY.weight() == 13
+def test_heavy2(): assert HEAVY.weight() == 13
+`,
+		"store/note.txt": "a",
 		"store/lazy.py":  "VALUE = 6\n",
 		"store/child.py": "print(11)\n",
 		"store/spare.py": "X = 1\n",
@@ -165,7 +243,11 @@ class TestHeir(TestBase):
     pass
 `,
 		"tests/test_programs.py": `import subprocess, sys
-def test_shell(): subprocess.run("true", shell=True, check=True)
+def test_shell(): subprocess.run("true; true", shell=True, check=True)
+def test_cat(): subprocess.run(["cat", "note.txt"], cwd="store", check=True)
+def test_pipe(): subprocess.run("cat store/note.txt | head -1", shell=True, check=True)
+def test_sed(): subprocess.run(["sed", "s/a/b/", "store/note.txt"], check=True)
+def test_script(): subprocess.run(["sed", "r store/note.txt"], input=b"a", check=True)
 def test_isolated(): subprocess.run([sys.executable, "-I", "-c", "pass"], check=True)
 `}
 }
@@ -185,6 +267,9 @@ func pythonAffected(t *testing.T, record *footprint.Record, files testkit.Files,
 	after := maps.Clone(files)
 	if after[file] = strings.Replace(files[file], old, edited, 1); after[file] == files[file] {
 		t.Fatalf("%s has no %q", file, old)
+	}
+	if after[file] == "" {
+		delete(after, file)
 	}
 	touched, err := python.Trace(footprint.Change{Record: record, Dir: ".", From: sortedTree{treeOf(files)},
 		To: sortedTree{treeOf(after)}, Files: []footprint.Changed{{Path: file, Added: files[file] == ""}}})
@@ -225,7 +310,8 @@ func TestPytestFootprintsFollowEdits(t *testing.T) {
 			always = append(always, u.ID+" "+u.Starts)
 		}
 	}
-	want := []string{"tests/test_programs.py::test_shell sh", "tests/test_programs.py::test_isolated python"}
+	want := []string{"tests/test_programs.py::test_shell sh", "tests/test_programs.py::test_script sed",
+		"tests/test_programs.py::test_isolated python"}
 	if !slices.Equal(always, want) {
 		t.Errorf("always run: %q, want %q", always, want)
 	}
@@ -248,6 +334,13 @@ func TestPytestFootprintsFollowEdits(t *testing.T) {
 		{cart, "    pass", "    def __len__(self): return 0", "size source1 source2 total"},
 		{cart, "[function.__name__]", "[function]", "handlers source1 source2 total"},
 		{cart, "@register\n", "", "all"},
+		{"store/box.py", "return 3", "return 2", "heavy1 heavy2 lasting1 lasting2 made1 made2 spare1 spare2 wide1 wide2"},
+		{"store/box.py", "return 4", "return 2", "shelf1 shelf2"},
+		{"tests/test_heavy.py", "10", "11", "+heavy.py heavy1 heavy2"},
+		{"tests/test_heavy.py", "(self)", "(self, n=0)", "+heavy.py heavy1 heavy2"},
+		{"tests/test_heavy.py", "size = 1", "size = 2", "+heavy.py"},
+		{"tests/test_heavy.py", files["tests/test_heavy.py"], "", "heavy.py heavy1 heavy2"},
+		{"store/note.txt", "a", "b", "cat pipe sed"},
 		{"store/lazy.py", "6", "7", "lazy1 lazy2"},
 		{"store/child.py", "11", "12", "child"},
 		{"store/spare.py", "1", "2", ""},
@@ -330,7 +423,7 @@ func TestPytestBefore312RecordsWholeFiles(t *testing.T) {
 		{"store/tax.py", "return 7", "return 1", "all"},
 		{"store/kept.txt", "4", "5", "all"},
 		{"store/spare.py", "1", "2", ""},
-		{"tests/test_programs.py", `"true"`, `"false"`, "isolated programs.py shell"},
+		{"tests/test_programs.py", `; true"`, `; false"`, "cat isolated pipe programs.py script sed shell"},
 	} {
 		if got := pythonAffected(t, res.Footprints, files, c[0], c[1], c[2]); got != c[3] {
 			t.Errorf("%s: %q to %q affects %q, want %q", c[0], c[1], c[2], got, c[3])

@@ -3,8 +3,6 @@ package python
 import (
 	"slices"
 	"strings"
-
-	"github.com/belay/belay/internal/check/footprint"
 )
 
 // A cache hides from all tests but the first which functions made its content. Emptying it between tests
@@ -135,159 +133,51 @@ func (b *block) hasContainerDefault(name string) bool {
 	})
 }
 
-// followCaches touches the functions that may have kept a result of those touched so far.
-func (t *tracer) followCaches() {
-	for len(t.ran) > 0 {
-		ran := t.ran
-		t.ran = nil
-		for _, keeper := range t.keepers() {
-			if slices.ContainsFunc(ran, func(b *block) bool { return keeper.calls[Code(b.module.path, b.id)] }) {
-				t.reach(keeper.block)
-			}
-		}
+// constructor returns the __init__ that every object goes through, if a keeper stores only into its own object.
+func (b *block) constructor() *block {
+	if b.within == nil || b.oddDecorator() || b.decoratedWith(" cache lru_cache ") {
+		return nil
 	}
+	made := b.module.byID[b.within.id+".__init__"]
+	bypassed := slices.ContainsFunc(b.module.blocks, func(other *block) bool {
+		return other.mentionsAny(" __new__ ") && (other.within == b.within || other.about().inner[b.within.name()] != 0)
+	})
+	if b.kind != function || len(made) != 1 || bypassed {
+		return nil
+	}
+	if slices.ContainsFunc(b.about().changes, func(names []string) bool {
+		return b.outlives(names) || b.fillsOnce(names) && !b.ownsAttribute(names, made[0])
+	}) {
+		return nil
+	}
+	return made[0]
 }
 
-// A keeper is a function that remembers, with all that it may have called.
-type keeper struct {
-	*block
-	calls map[footprint.Key]bool
+// ownsAttribute reports whether a method stores into self.name, and not into a container that others may share.
+func (b *block) ownsAttribute(names []string, constructor *block) bool {
+	if len(names) != 2 || names[0] != "self" {
+		return false
+	}
+	stores := 0
+	for _, other := range b.about().changes {
+		if slices.Equal(names, other) {
+			stores++
+		}
+	}
+	values := b.valuesOf(names[1])
+	isNew := func(value string) bool { return value == "None " || value == "{ } " || value == "[ ] " }
+	first := constructor.valuesOf(names[1])
+	return len(values) == stores || len(first) == 1 && !slices.ContainsFunc(append(first, values...),
+		func(value string) bool { return !isNew(value) })
 }
 
-func (t *tracer) keepers() []keeper {
-	x := t.project()
-	if x.keepers != nil {
-		return x.keepers
-	}
-	x.keepers = []keeper{}
-	beside := map[int]map[int]bool{} // for each keeper's key, the keys that some unit uses with it
-	numbers := map[footprint.Key]int{}
-	for n, key := range t.Record.Keys {
-		numbers[key] = n
-		if m := x.byPath[key.Path]; m != nil && slices.ContainsFunc(m.byID[key.Name], (*block).remembers) {
-			beside[n] = map[int]bool{}
+// valuesOf spells what a method assigns to self.name.
+func (b *block) valuesOf(name string) (values []string) {
+	walk(b.body, func(s statement) {
+		at := find(s.tokens, "=")
+		if at >= 3 && spell(s.tokens[:3]) == "self . "+name+" " && (at == 3 || s.tokens[3].text == ":") {
+			values = append(values, spell(s.tokens[at+1:]))
 		}
-	}
-	for _, u := range t.Record.Units {
-		uses := slices.Collect(u.Uses.All)
-		for _, n := range uses {
-			for i := 0; beside[n] != nil && i < len(uses); i++ {
-				beside[n][uses[i]] = true
-			}
-		}
-	}
-	for n, key := range t.Record.Keys {
-		if beside[n] == nil {
-			continue
-		}
-		ranWith := func(other footprint.Key) bool { return t.known[other] && beside[n][numbers[other]] }
-		for _, b := range x.byPath[key.Path].byID[key.Name] {
-			x.addKeeper(b, ranWith)
-		}
-	}
-	x.addWrappers(func(key footprint.Key) bool { return t.known[key] })
-	return x.keepers
-}
-
-// addWrappers adds the keepers that are made like `fast = lru_cache(100)(slow)`.
-func (x *index) addWrappers(ran func(footprint.Key) bool) {
-	for _, m := range x.modules {
-		for _, b := range m.blocks {
-			if b.kind == binding && b.remembers() {
-				x.addKeeper(b, ran)
-			}
-		}
-	}
-}
-
-func (x *index) addKeeper(b *block, ran func(footprint.Key) bool) {
-	k := keeper{b, map[footprint.Key]bool{}}
-	x.addCallees(b, k.calls, ran)
-	x.keepers = append(x.keepers, k)
-}
-
-// addCallees adds the functions that a block names, and those that they name, as far as they ran.
-func (x *index) addCallees(b *block, calls map[footprint.Key]bool, ran func(footprint.Key) bool) {
-	for _, callee := range x.callees(b) {
-		key := Code(callee.module.path, callee.id)
-		if calls[key] || callee.kind == function && !ran(key) {
-			continue
-		}
-		calls[key] = true
-		for _, namesake := range callee.module.byID[callee.id] {
-			x.addCallees(namesake, calls, ran)
-		}
-	}
-}
-
-// callees lists what a block may run: for a class, its bases and the methods that Python calls by itself.
-func (x *index) callees(b *block) (found []*block) {
-	f := b.about()
-	if f.callees != nil {
-		return f.callees
-	}
-	names := f.outer
-	if b.kind == function {
-		names = mentions{}
-		walk(b.body, func(s statement) { f.note(names, s.tokens) })
-	}
-	for name, how := range names {
-		found = append(found, x.named(b, name, how)...)
-	}
-	if b.kind == class {
-		found = append(found, b.special(operators)...)
-	} else if b.within != nil && names["cls"]|names["super"] != 0 {
-		found = append(found, b.within)
-	}
-	for _, class := range found {
-		if names["with"] != 0 {
-			found = append(found, class.special(" enter exit aenter aexit ")...)
-		}
-	}
-	f.callees = append([]*block{}, found...)
-	return found
-}
-
-// special returns those of a class's methods whose names, without the underscores, are in a list.
-func (b *block) special(names wordList) (found []*block) {
-	for name := range strings.FieldsSeq(string(names)) {
-		found = append(found, b.module.byID[b.id+".__"+name+"__"]...)
-	}
-	return found
-}
-
-// named returns what a name that a block mentions may stand for.
-func (x *index) named(b *block, name string, how role) (found []*block) {
-	for _, other := range x.defining[name] {
-		if how&attribute != 0 && x.mayOwn(b, other) || b.module.bound["*"] != nil {
-			found = append(found, other)
-		}
-	}
-	if how&bare == 0 {
-		return found
-	}
-	for _, binder := range slices.Concat(b.module.bound[name], b.about().imports) {
-		if binder.kind != imported {
-			found = append(found, binder)
-		} else if binder.name() == name {
-			found = append(found, slices.DeleteFunc(slices.Clone(x.defining[binder.original]),
-				func(b *block) bool { return b.within != nil })...)
-		}
-	}
-	return found
-}
-
-// mayOwn reports whether x.name in a block may be the other block. A name such as split is taken for that of a
-// built-in type, unless the block is in the other's class or names that.
-func (x *index) mayOwn(b, other *block) bool {
-	f := b.about()
-	if other.within == nil {
-		return slices.ContainsFunc(x.importing[other.module.stem], func(u importUse) bool {
-			return u.in.module == b.module && f.inner[u.name.name()]|f.outer[u.name.name()] != 0
-		}) || len(x.defining[other.name()]) == 1 && !commonMethods.has(other.name())
-	}
-	if other.within == b.within || f.inner[other.within.name()] != 0 {
-		return true
-	}
-	return !commonMethods.has(other.name()) && !isDunder(other.name()) && (other.kind == function || b.kind != function)
+	})
+	return values
 }

@@ -10,6 +10,12 @@ import (
 // compare follows the changes of a loaded module. old is nil if it could not be read.
 func (t *tracer) compare(old *module, file string) {
 	now := t.project().byPath[file]
+	if now == nil && t.leavesAlone(old) {
+		for _, key := range t.keysIn[file] {
+			t.touch(key)
+		}
+		return
+	}
 	if old == nil || now == nil {
 		t.touch(Start())
 		return
@@ -33,6 +39,15 @@ func (t *tracer) compare(old *module, file string) {
 	if t.touch(Load(file)); differs {
 		t.ensureLoaded(file)
 	}
+}
+
+// leavesAlone reports whether a module is a file of tests that has been removed, and that nothing else needs.
+func (t *tracer) leavesAlone(old *module) bool {
+	if old == nil || !old.isTestFile() || slices.ContainsFunc(old.blocks, (*block).changesOthers) {
+		return false
+	}
+	x := t.project()
+	return !slices.Contains(t.To.Files(), old.path) && x.importing[old.stem] == nil && x.byMember[old.stem] == nil
 }
 
 func samePlace(a, b *block) bool { return a.first == b.first && a.last == b.last }

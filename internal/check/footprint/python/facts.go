@@ -55,6 +55,9 @@ func (b *block) about() *facts {
 		f.note(into, b.withoutTargets(s))
 		f.noteChanges(s)
 	})
+	if b.kind == binding && f.outer[b.name()] == member && b.mentionsAny(selfNaming) {
+		delete(f.outer, b.name())
+	}
 	return f
 }
 

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -64,6 +65,7 @@ func (t *tracer) reachUsers(used footprint.Key) {
 	for _, user := range t.usersOf[used] {
 		m := t.project().byPath[user.Path]
 		if m == nil {
+			t.touch(user) // a fixture
 			t.touch(Effects(user.Path))
 			continue
 		}
@@ -74,7 +76,7 @@ func (t *tracer) reachUsers(used footprint.Key) {
 			case loading:
 				t.reachStatement(b)
 			default:
-				t.reach(b)
+				t.reachKeeper(b)
 			}
 		}
 	}
@@ -177,7 +179,7 @@ func (t *tracer) taintNamesOf(b *block) {
 		switch {
 		case b.within == nil:
 			t.taint(m, name)
-		case b.kind != function || isDunder(name):
+		case b.kind != function || isDunder(name), m.isTestFile() && !strings.HasPrefix(name, "test"):
 			t.reachStatement(b.within)
 		default:
 			t.taintMember(name, attribute|member)
@@ -220,9 +222,23 @@ func (t *tracer) taint(m *module, name string) {
 	}
 	t.touchName(m, name)
 	t.taintNear(m, name)
-	t.taintMember(name, member)
+	if m.isTestFile() {
+		t.taintTestMember(m, name)
+	} else {
+		t.taintMember(name, member)
+	}
 	if t.first(step{"any name", nil, ""}) {
 		t.reachUnknownUsers()
+	}
+}
+
+// taintTestMember follows x.name where x may be a file of tests, as in request.module.name.
+func (t *tracer) taintTestMember(m *module, name string) {
+	t.touch(AnyName())
+	for _, b := range t.project().byMember[name] {
+		if b.module == m || b.module.mentioned(m.stem) || b.module.findsTestModules() {
+			t.reachMention(b, name, member)
+		}
 	}
 }
 
@@ -354,5 +370,18 @@ func (t *tracer) reachLineReaders(m *module) {
 func (m *module) hasTests() bool {
 	return slices.ContainsFunc(m.blocks, func(b *block) bool {
 		return b.kind == function && strings.HasPrefix(b.name(), "test")
+	})
+}
+
+// isTestFile reports whether a module is there for the runner, and not for the project's code.
+func (m *module) isTestFile() bool {
+	name := path.Base(m.path)
+	return (strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py")) && m.hasTests()
+}
+
+// findsTestModules reports whether a module may get hold of a file of tests without naming it.
+func (m *module) findsTestModules() bool {
+	return slices.ContainsFunc(m.blocks, func(b *block) bool {
+		return b.about().inner["module"]&attribute != 0 || b.mentionsAny(" getmodule "+dynamicImports[1:])
 	})
 }

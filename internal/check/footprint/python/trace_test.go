@@ -38,6 +38,7 @@ func TestTraceFollowsNames(t *testing.T) {
 			"import m\ndef f(o):\n if o.v is None:\n  o.v = m.slow()\n return o.v", false},
 		"kept in a default": {spin, "1", "2",
 			"import m\ndef f(n, seen={}):\n if n not in seen:\n  seen[n] = m.slow()\n return seen[n]", false},
+		"own name":   {"T = TypeVar('T', bound=A)", "=A", "=B", "T = TypeVar('T')\ndef f(): return T", true},
 		"plain call": {spin, "1", "2", "import m\ndef f(): return m.slow()", true},
 	} {
 		touched := traceEdit(tree{"m.py": c.module, "user.py": c.user}, strings.Replace(c.module, c.old, c.edited, 1))

@@ -37,6 +37,9 @@ const (
 		"lru_cache cached_property contextmanager asynccontextmanager fixture param parametrize skip skipif skipIf " +
 		"skipUnless xfail expectedFailure usefixtures filterwarnings patch "
 
+	// selfNaming are given the name that their result is bound to, as in T = TypeVar("T").
+	selfNaming wordList = " TypeVar ParamSpec NewType NamedTuple TypedDict namedtuple "
+
 	// plainBases keep no list of their subclasses.
 	plainBases wordList = " object int float str bytes list tuple dict set frozenset Exception BaseException ABC " +
 		"ABCMeta Generic Protocol NamedTuple TypedDict Enum IntEnum StrEnum Flag IntFlag TestCase " +
