@@ -52,7 +52,7 @@ func (b *block) about() *facts {
 			f.imports = append(f.imports, importsOf(s.tokens)...)
 			return
 		}
-		f.note(into, b.withoutTargets(s))
+		f.note(into, b.withoutLabels(b.withoutTargets(s)))
 		f.noteChanges(s)
 	})
 	if b.kind == binding && f.outer[b.name()] == member && b.mentionsAny(selfNaming) {
@@ -75,6 +75,21 @@ func (b *block) withoutTargets(s statement) []token {
 		return s.tokens[value:]
 	}
 	return nil
+}
+
+// withoutLabels drops the plain keys of a table, as in STYLES = {"reset": 0}, which name nothing.
+func (b *block) withoutLabels(tokens []token) (rest []token) {
+	if b.kind != binding || textAt(tokens, 0) != "=" || textAt(tokens, 1) != "{" {
+		return tokens
+	}
+	for i, t := range tokens {
+		// Where the values are strings too, the table may map names to their modules.
+		label := t.kind == quoted && textAt(tokens, i+1) == ":" && i+3 < len(tokens)
+		if !label || tokens[i+2].kind == quoted || textAt(tokens, i+2) == "(" {
+			rest = append(rest, t)
+		}
+	}
+	return rest
 }
 
 // evaluatedHead is the bases of a class or the defaults of a function, with the annotations if a decorator

@@ -39,6 +39,8 @@ func TestTraceFollowsNames(t *testing.T) {
 		"kept in a default": {spin, "1", "2",
 			"import m\ndef f(n, seen={}):\n if n not in seen:\n  seen[n] = m.slow()\n return seen[n]", false},
 		"own name":   {"T = TypeVar('T', bound=A)", "=A", "=B", "T = TypeVar('T')\ndef f(): return T", true},
+		"label":      {"def g(): 'a'", "'a'", "'b'", "S = {'g': 1}\ndef f(): return S", true},
+		"lazy name":  {"A = 1", "1", "2", "S = {'A': 'm'}\ndef f(): return S", false},
 		"plain call": {spin, "1", "2", "import m\ndef f(): return m.slow()", true},
 	} {
 		touched := traceEdit(tree{"m.py": c.module, "user.py": c.user}, strings.Replace(c.module, c.old, c.edited, 1))
