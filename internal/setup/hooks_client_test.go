@@ -16,6 +16,7 @@ import (
 // once with the file named after the event.
 const recorder = `#!/bin/sh
 payload=$(cat)
+case $2 in *:wake) exit ;; esac # the same Stop, given to the hook that waits
 printf '%s\n' "$payload" >> "$HOME/log"
 for reply in "$HOME"/reply.*; do
 	case $payload in *"\"hook_event_name\":\"${reply##*.}\""*) cat "$reply"; rm "$reply" ;; esac
