@@ -22,8 +22,8 @@ import (
 type effort struct {
 	// failFast lets a run end at its first failure.
 	failFast bool
-	// whole has the checks for which nothing may be carried over.
-	whole map[string]bool
+	// wholeNow has the checks that run whole in the working tree, and whole those that do on every tree.
+	wholeNow, whole map[string]bool
 	// made has the last complete run of each check on the working tree, and overlooked what its footprints had missed.
 	made       map[string]*compare.Run
 	overlooked map[string][]report.Test
@@ -32,7 +32,7 @@ type effort struct {
 func newEffort(req Request, last *verdict.Result) *effort {
 	// The check that follows a failure is complete, and so is one that proves a task.
 	failFast := req.Session != "" && req.Goal == nil && (last == nil || last.Verdict != verdict.Fail)
-	return &effort{failFast: failFast,
+	return &effort{failFast: failFast, wholeNow: map[string]bool{},
 		whole: map[string]bool{}, made: map[string]*compare.Run{}, overlooked: map[string][]report.Test{}}
 }
 
@@ -42,10 +42,14 @@ var errTooEarly = errors.New("the run ended too early")
 // raise reports whether err asks for another attempt, and prepares for that.
 func (e *effort) raise(err error) bool {
 	need, lacking := errors.AsType[*compare.Need](err)
-	if lacking && !e.whole[need.ID.Check] {
-		e.whole[need.ID.Check] = true
-	} else if !errors.Is(err, errTooEarly) {
+	switch {
+	case errors.Is(err, errTooEarly):
+	case !lacking || e.whole[need.ID.Check]:
 		return false
+	case firstRun(need, compare.WorkingTree).Selected: // that alone may settle it, as with a flaky test
+		e.wholeNow[need.ID.Check] = true
+	default:
+		e.wholeNow[need.ID.Check], e.whole[need.ID.Check] = true, true
 	}
 	e.failFast = false
 	return true
@@ -61,7 +65,7 @@ func (g *gatherer) runCurrent(ctx context.Context, e *compare.Evidence, check ru
 }
 
 func (g *gatherer) selects(check runner.Check) bool {
-	return (g.req.Quick || g.req.Affected) && !g.effort.whole[check.Name]
+	return (g.req.Quick || g.req.Affected) && !g.effort.wholeNow[check.Name]
 }
 
 // noteMade keeps the new runs of the working tree for a further attempt.

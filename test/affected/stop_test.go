@@ -106,7 +106,7 @@ func TestARegressionIsConfirmedByItsOwnTestAlone(t *testing.T) {
 	shop, agent := openTill(t, "")
 	edits(agent, [3]string{"till.go", "return 2", "return 3"})
 	agent.IsSentBack("TestFee")
-	shop.hasRun("TestFee TestFee TestFee") // once, again, and on the base
+	shop.hasRun("TestFee TestFee TestFee TestFee") // once, twice again, and on the base
 }
 
 func TestTheStopAfterAnEarlyEndIsComplete(t *testing.T) {

@@ -67,12 +67,8 @@ func (j judge) confirmAlone(p *pair, suspects []verdict.Finding) error {
 		return j.wholeRuns(p)
 	}
 	if p.after.Selected {
-		places := []Subject{Alone}
-		if slices.ContainsFunc(suspects, p.mayDifferInCopy) {
-			places = append(places, ControlAlone)
-		}
-		for _, place := range places {
-			again, err := j.alone(p, RunID{Of: place}, p.after, suspects)
+		for _, id := range p.repeatsAlone(suspects) {
+			again, err := j.alone(p, id, p.after, suspects)
 			if err != nil {
 				return err
 			}
@@ -82,6 +78,24 @@ func (j judge) confirmAlone(p *pair, suspects []verdict.Finding) error {
 		}
 	}
 	return j.confirmOnBase(p, 0, suspects)
+}
+
+// minRepeatsAlone is above that of whole runs, since a test alone costs little, and a race can lose twice.
+const minRepeatsAlone = 2
+
+// repeatsAlone lists the runs of the working tree in which the suspects must do the same again.
+func (p *pair) repeatsAlone(suspects []verdict.Finding) (ids []RunID) {
+	repeats := minRepeatsAlone
+	if unsteadyIn(p.before, p.after).explains(suspects) {
+		repeats = maxRepeats
+	}
+	for try := range repeats {
+		ids = append(ids, RunID{Of: Alone, Try: try})
+	}
+	if slices.ContainsFunc(suspects, p.mayDifferInCopy) {
+		ids[repeats-1] = RunID{Of: ControlAlone}
+	}
+	return ids
 }
 
 // confirmOldTests does the same for what fails in a selected run of the base's tests on the new code.
