@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/belay/belay/internal/check/verdict"
+	"github.com/belay/belay/internal/platform/text"
 )
 
 // turns replays commits as an agent's turns.
@@ -151,7 +152,7 @@ func (s *side) timeAt(ctx context.Context, c change, command string) (*timing, e
 func quote(words ...string) string {
 	quoted := slices.Clone(words)
 	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		quoted[i] = text.ShellQuote(word)
 	}
 	return strings.Join(quoted, " ")
 }
